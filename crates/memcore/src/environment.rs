@@ -1,0 +1,89 @@
+//! The variables that the client and the user set for us, read once by each binary.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use chrono::{TimeDelta, Utc};
+
+use crate::{Time, text};
+
+/// These decide which account a model call is billed to, and where the text goes.
+const PROVIDER_VARIABLES: [&str; 14] = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "ANTHROPIC_BASE_URL",
+    "ANTHROPIC_BEDROCK_BASE_URL",
+    "ANTHROPIC_FOUNDRY_API_KEY",
+    "ANTHROPIC_FOUNDRY_BASE_URL",
+    "ANTHROPIC_FOUNDRY_RESOURCE",
+    "ANTHROPIC_VERTEX_BASE_URL",
+    "ANTHROPIC_VERTEX_PROJECT_ID",
+    "AWS_BEARER_TOKEN_BEDROCK",
+    "AWS_PROFILE",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "CLAUDE_CODE_USE_VERTEX",
+];
+
+#[derive(Clone, Default)]
+pub struct Environment(BTreeMap<OsString, OsString>);
+
+impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
+    fn from_iter<I: IntoIterator<Item = (K, V)>>(variables: I) -> Self {
+        Self(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+}
+
+impl Environment {
+    /// An empty value counts as unset.
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        self.0.get(&OsString::from(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    pub fn is_on(&self, name: &str) -> bool {
+        let is_yes =
+            |value: &str| ["1", "true", "yes", "on"].iter().any(|yes| value.eq_ignore_ascii_case(yes));
+        self.text(name).is_some_and(|value| is_yes(value.trim()))
+    }
+
+    pub fn hooks_disabled(&self) -> bool {
+        self.is_on("MEMCORE_DISABLE")
+    }
+
+    pub fn session_opted_out(&self) -> bool {
+        self.is_on("CLAUDE_SKIP_SESSION_LEARNINGS")
+    }
+
+    /// Whether a person is at the session, as opposed to `claude -p` or an SDK.
+    pub fn session_attended(&self) -> bool {
+        match self.text("CLAUDE_CODE_SESSION_ATTENDED") {
+            Some(attended) => attended != "0",
+            None => !self.text("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk")),
+        }
+    }
+
+    /// Tells accounts apart without storing a credential.
+    pub fn provider_hash(&self) -> String {
+        let values = PROVIDER_VARIABLES.map(|name| self.text(name).unwrap_or_default());
+        text::fingerprint(values.join("\0"))
+    }
+
+    /// Expands a leading `~`.
+    pub fn expand_home(&self, path: &str) -> PathBuf {
+        match (path.strip_prefix("~/").or((path == "~").then_some("")), self.path("HOME")) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => PathBuf::from(path),
+        }
+    }
+
+    /// The time, shifted by `MEMCORE_TEST_CLOCK_SHIFT` seconds so that tests need not wait for back-offs.
+    pub fn now(&self) -> Time {
+        let shift = self.text("MEMCORE_TEST_CLOCK_SHIFT").and_then(|seconds| seconds.parse::<i32>().ok());
+        Utc::now() + TimeDelta::seconds(shift.unwrap_or(0).into())
+    }
+}

@@ -1,0 +1,51 @@
+//! Reading, replacing and locking files that other programs use at the same time.
+
+mod lock;
+mod replace;
+mod text_file;
+
+use std::io;
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use fs_err::os::unix::fs::OpenOptionsExt;
+
+pub use lock::Lock;
+pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
+pub use text_file::TextFile;
+
+/// Opens a file that only the user can read, making it and its folder when they are missing.
+pub fn open_private(path: &Path) -> io::Result<fs_err::File> {
+    create_parent(path)?;
+    fs_err::OpenOptions::new().create(true).append(true).read(true).mode(0o600).open(path)
+}
+
+pub fn remove_if_present(path: &Path) -> io::Result<()> {
+    if_present(fs_err::remove_file(path)).map(drop)
+}
+
+/// The paths in a folder, sorted. A missing folder is empty.
+pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = if_present(fs_err::read_dir(folder))?.into_iter().flatten();
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    Ok(paths)
+}
+
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+fn create_parent(path: &Path) -> io::Result<&Path> {
+    let folder = path.parent().unwrap_or(Path::new("/"));
+    let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    created.map_err(|error| naming("create the folder", folder, &error))?;
+    Ok(folder)
+}
+
+fn naming(action: &str, path: &Path, error: &io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("failed to {action} `{}`: {error}", path.display()))
+}

@@ -1,0 +1,34 @@
+//! What the hooks and the worker both need: the client's formats, our files, and the rules for text.
+//!
+//! There is no database, network or model here, and the environment and the time are passed in.
+
+mod environment;
+mod error;
+pub mod files;
+mod layout;
+pub mod log;
+pub mod memory;
+pub mod notice;
+mod project;
+mod redact;
+pub mod session;
+pub mod settings;
+pub mod spool;
+pub mod text;
+pub mod transcript;
+
+pub use environment::Environment;
+pub use error::{Error, Result};
+pub use layout::Layout;
+pub use project::{Project, encode_path};
+pub use redact::redact;
+pub use session::SessionId;
+pub use settings::Settings;
+
+pub type Time = chrono::DateTime<chrono::Utc>;
+
+#[cfg(test)]
+fn seeded_cases() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,150 @@
+//! One note in a memory file, and how new ones are worded.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Layout, Project, redact, text};
+
+pub const PIN: &str = "📌";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Scope {
+    Project,
+    Global,
+}
+
+impl Scope {
+    pub const ALL: [Self; 2] = [Self::Project, Self::Global];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Project => "project",
+            Self::Global => "global",
+        }
+    }
+
+    /// The short id by which people name an entry. It lasts as long as the entry's wording.
+    pub fn id(self, key: &str) -> String {
+        text::fingerprint(format!("{}{key}", self.name()))[..7].to_owned()
+    }
+
+    pub fn index(self, layout: &Layout, project: &Project) -> PathBuf {
+        match self {
+            Self::Project => project.index(),
+            Self::Global => layout.global_memory(),
+        }
+    }
+
+    pub fn archive(self, layout: &Layout, project: &Project) -> PathBuf {
+        match self {
+            Self::Project => project.archive(),
+            Self::Global => layout.global_archive(),
+        }
+    }
+}
+
+/// An entry's kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Category {
+    Feedback,
+    Fact,
+    Solution,
+    Architecture,
+    Project,
+    Decision,
+}
+
+impl Category {
+    pub const ALL: [Self; 6] =
+        [Self::Feedback, Self::Fact, Self::Solution, Self::Architecture, Self::Project, Self::Decision];
+
+    pub fn section(self) -> &'static str {
+        match self {
+            Self::Feedback => "Feedback",
+            Self::Fact => "Key Facts",
+            Self::Solution => "Solutions",
+            Self::Architecture => "Architecture",
+            Self::Project => "Active Projects",
+            Self::Decision => "Decisions",
+        }
+    }
+
+    pub fn of_section(section: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|category| same_title(category.section(), section))
+    }
+}
+
+/// Headings match whatever their case, emphasis, emoji or colon.
+pub(super) fn same_title(one: &str, other: &str) -> bool {
+    text::words(one) == text::words(other)
+}
+
+/// A list item with all that is nested in it, or a paragraph, table, quotation or code block.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Whole lines of the file.
+    pub span: Range<usize>,
+    /// The bullet or number with its spacing; empty when this is no list item.
+    pub marker: String,
+    pub text: String,
+    /// See `entry_key`.
+    pub key: String,
+    /// The nearest heading above.
+    pub section: Option<String>,
+    pub pinned: bool,
+}
+
+impl Entry {
+    pub(super) fn new(source: &str, span: Range<usize>, section: Option<String>) -> Self {
+        let raw = &source[span.clone()];
+        let (marker, text) = raw.split_at(marker_length(raw));
+        let text = text.trim_end().replace("\r\n", "\n");
+        let pinned = text.contains(PIN) || section.as_ref().is_some_and(|title| title.contains(PIN));
+        Self { span, marker: marker.to_owned(), key: entry_key(&text), text, section, pinned }
+    }
+
+    pub fn category(&self) -> Option<Category> {
+        Category::of_section(self.section.as_deref()?)
+    }
+}
+
+/// Identifies an entry by its normalised text, so files need carry no ids.
+pub fn entry_key(text: &str) -> String {
+    text::fingerprint(text::normalise(text))
+}
+
+pub(super) fn marker_length(line: &str) -> usize {
+    let indented = line.trim_start_matches(' ');
+    let after_digits = indented.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    let after_marker = if after_digits.len() < indented.len() {
+        after_digits.strip_prefix(['.', ')'])
+    } else {
+        indented.strip_prefix(['-', '*', '+', '•'])
+    };
+    let spaced = after_marker.filter(|rest| rest.starts_with([' ', '\t']));
+    spaced.map_or(0, |rest| line.len() - rest.trim_start_matches([' ', '\t']).len())
+}
+
+/// Makes any text safe as one entry: a redacted line that is no pin, heading, fence, comment or import.
+pub fn entry_line(text: &str, scope: Scope) -> String {
+    let line = text::one_line(&redact(text).replace(PIN, " ")).replace("<!--", "<! --");
+    let line = line[marker_length(&line)..].trim_start_matches(['\u{fe0f}', ' ']);
+    let opens_block = ["# ", "## ", "### ", "```", "~~~", "> "].iter().any(|start| line.starts_with(start))
+        || marker_length(line) > 0
+        || !line.is_empty() && line.chars().all(|mark| "-*_ ".contains(mark));
+    let mut safe = String::from(if opens_block { "\\" } else { "" });
+    for character in line.chars() {
+        // In a rules file the client reads `@path` as "load that file". An address is harmless.
+        let is_harmless = || safe.ends_with(|last: char| last.is_ascii_alphanumeric());
+        if character == '@' && scope == Scope::Global && !is_harmless() {
+            safe.truncate(safe.trim_end_matches('\\').len());
+            safe.push('\\');
+        }
+        safe.push(character);
+    }
+    safe
+}

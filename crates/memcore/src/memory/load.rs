@@ -1,0 +1,58 @@
+//! How much of a MEMORY.md the client loads.
+
+use serde::Serialize;
+
+use super::{Document, Entry};
+use crate::text;
+
+/// The client drops whatever lies past either figure.
+pub const LOAD_LIMIT: Size = Size { lines: 200, chars: 25_000 };
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Size {
+    pub lines: usize,
+    /// In UTF-16 units, as the client counts.
+    pub chars: usize,
+}
+
+impl Size {
+    pub fn of(text: &str) -> Self {
+        Self { lines: text.split_inclusive('\n').count(), chars: text::utf16_len(text) }
+    }
+
+    pub fn exceeds(self, limit: Self) -> bool {
+        self.lines > limit.lines || self.chars > limit.chars
+    }
+}
+
+impl Document {
+    /// Without front matter and comments, which do not count.
+    pub fn size(&self) -> Size {
+        self.running_sizes().last().map_or(Size::default(), |(_, size)| size)
+    }
+
+    /// The offset up to which the client loads this file.
+    pub fn loaded_length(&self) -> usize {
+        let loaded = self.running_sizes().take_while(|(_, size)| !size.exceeds(LOAD_LIMIT));
+        loaded.last().map_or(0, |(end, _)| end)
+    }
+
+    pub fn unloaded_entries(&self) -> &[Entry] {
+        let loaded = self.loaded_length();
+        &self.entries()[self.entries().partition_point(|entry| entry.span.end <= loaded)..]
+    }
+
+    /// For each line that counts, its end and the size up to there.
+    fn running_sizes(&self) -> impl Iterator<Item = (usize, Size)> {
+        let (mut end, mut size) = (self.body_start, Size::default());
+        self.text()[self.body_start..].split_inclusive('\n').filter_map(move |line| {
+            let next_comment = self.comments.partition_point(|comment| comment.end <= end);
+            let in_comment = self.comments.get(next_comment).is_some_and(|comment| comment.contains(&end));
+            end += line.len();
+            (!in_comment).then(|| {
+                size = Size { lines: size.lines + 1, chars: size.chars + text::utf16_len(line) };
+                (end, size)
+            })
+        })
+    }
+}

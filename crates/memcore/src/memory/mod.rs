@@ -1,0 +1,21 @@
+//! The memory files: any Markdown, read as entries and changed only where we mean to.
+
+pub mod archive;
+pub mod decisions;
+mod document;
+mod draft;
+mod entry;
+pub mod journal;
+mod load;
+mod observed;
+mod placement;
+mod replay;
+pub mod topic;
+
+pub use document::Document;
+pub use draft::{Draft, Edit, FileEdits};
+pub use entry::{Category, Entry, PIN, Scope, entry_key, entry_line};
+pub use load::{LOAD_LIMIT, Size};
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,170 @@
+//! Chooses where a new entry goes: in its section if it can, and always where the client loads it.
+
+use std::collections::HashSet;
+
+use super::draft::{Place, Unit};
+use super::entry::same_title;
+use super::{Document, Draft, Entry};
+
+/// Ends a list, and the client does not count it.
+const SEPARATOR: &str = "\n<!-- -->\n";
+
+/// An offset, and the framing that goes before and after an entry there.
+struct Spot {
+    at: usize,
+    before: String,
+    after: &'static str,
+}
+
+impl Draft {
+    /// Adds one line of text as a list item.
+    pub fn add(&mut self, section: &str, text: &str) {
+        let mut bullets = self.document().entries().iter().map(|entry| entry.marker.trim());
+        let bullet = bullets.find(|marker| ["-", "*", "+"].contains(marker)).unwrap_or("-");
+        self.add_raw(Some(section), &format!("{bullet} {text}\n"));
+    }
+
+    /// Adds an entry's exact lines.
+    pub fn add_raw(&mut self, section: Option<&str>, raw: &str) {
+        self.insert(&Place { section: section.map(str::to_owned), ..Place::default() }, raw, true);
+    }
+
+    /// Moves these entries up if they lie past the load limits, as far as there is room for them all.
+    pub fn keep_loaded(&mut self, keys: &HashSet<String>) {
+        for _ in 0..keys.len() {
+            let document = self.document();
+            let loaded = &document.entries()[..document.entries().len() - document.unloaded_entries().len()];
+            let is_stranded = |entry: &&Entry| {
+                keys.contains(&entry.key) && !loaded.iter().any(|copy| copy.key == entry.key)
+            };
+            let Some(stranded) = document.unloaded_entries().iter().find(is_stranded).cloned() else {
+                return;
+            };
+            if loaded.iter().all(|entry| keys.contains(&entry.key)) && !loaded.is_empty() {
+                return;
+            }
+            let raw = document.raw(&stranded).to_owned();
+            self.remove(std::slice::from_ref(&stranded));
+            let spots = spots_at_top(self.document(), stranded.section.as_deref());
+            self.insert_at_first(
+                &spots,
+                &Place { section: stranded.section, ..Place::default() },
+                &raw,
+                true,
+            );
+        }
+    }
+
+    pub(super) fn insert(&mut self, place: &Place, raw: &str, must_load: bool) {
+        let document = self.document();
+        let anchor = place.after.as_deref().and_then(|key| document.find(key));
+        let mut spots = anchor.map(|anchor| bare(document, anchor.span.end)).unwrap_or_default();
+        spots.extend(spots_in_section(document, place.section.as_deref()));
+        spots.extend(spots_at_top(document, place.section.as_deref()));
+        self.insert_at_first(&spots, place, raw, must_load);
+    }
+
+    /// Takes the first spot where the entry stands by itself and every other entry reads as before.
+    fn insert_at_first(&mut self, spots: &[Spot], place: &Place, raw: &str, must_load: bool) {
+        let raw = if raw.ends_with('\n') { raw.to_owned() } else { format!("{raw}\n") };
+        let key = Document::parse(raw.as_str())
+            .entries()
+            .first()
+            .map(|entry| entry.key.clone())
+            .unwrap_or_default();
+        let suits = |spot: &&Spot, must_load: bool| {
+            let mut trial = self.text().to_owned();
+            trial
+                .insert_str(spot.at, &self.with_line_endings(&format!("{}{raw}{}", spot.before, spot.after)));
+            let trial = Document::parse(trial);
+            let Some(new) = trial.entries().iter().find(|entry| entry.span.start >= spot.at) else {
+                return false;
+            };
+            let others =
+                trial.entries().iter().filter(|entry| entry.span != new.span).map(|entry| &entry.key);
+            new.key == key
+                && others.eq(self.document().entries().iter().map(|entry| &entry.key))
+                && (!must_load || new.span.end <= trial.loaded_length())
+        };
+        let spot = spots.iter().find(|spot| suits(spot, must_load));
+        let Some(spot) = spot.or_else(|| spots.iter().find(|spot| suits(spot, false))).or(spots.last())
+        else {
+            return;
+        };
+
+        let place = Place { twins: self.document().copies(&key), ..place.clone() };
+        let mut at = spot.at;
+        for (text, unit) in
+            [(&*spot.before, Unit::Framing), (&raw, Unit::Entry(place)), (spot.after, Unit::Framing)]
+        {
+            let length = self.text().len();
+            self.splice(at..at, text, unit);
+            at += self.text().len() - length;
+        }
+    }
+}
+
+/// After the section's last item, under its heading, or in a new section at the end.
+fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
+    let end = document.text().len();
+    let Some(title) = section else {
+        let unheaded = document.entries().iter().take_while(|entry| entry.section.is_none()).last();
+        return unheaded.map(|entry| bare(document, entry.span.end)).unwrap_or_default();
+    };
+    let mut spots = Vec::new();
+    for (at, heading) in document.headings.iter().enumerate() {
+        if same_title(&heading.title, title) {
+            let body = heading.span.end..document.headings.get(at + 1).map_or(end, |next| next.span.start);
+            let items = document.entries().iter().filter(|entry| body.contains(&entry.span.start));
+            let last_item = items.rev().find(|entry| !entry.marker.is_empty());
+            spots.extend(last_item.map(|item| bare(document, item.span.end)).unwrap_or_default());
+            spots.extend(bare(document, body.start));
+        }
+    }
+    if spots.is_empty() {
+        spots.push(headed(document, end, title, ""));
+    }
+    spots
+}
+
+/// In a section of its own before all others, or failing that above the first entry.
+fn spots_at_top(document: &Document, section: Option<&str>) -> Vec<Spot> {
+    let first_entry = document.entries().first().map_or(document.text().len(), |entry| entry.span.start);
+    let first_section = document.headings.iter().find(|heading| heading.level > 1);
+    let mut spots = Vec::new();
+    match (first_section, section) {
+        (Some(first), Some(title)) if same_title(&first.title, title) => {
+            spots.extend(bare(document, first.span.end))
+        }
+        (Some(first), Some(title)) => spots.push(headed(document, first.span.start, title, "\n")),
+        _ => {}
+    }
+    // Entries above the first section may fill most of the file, and moving just below them gains little.
+    spots
+        .retain(|spot| document.entries().iter().take_while(|entry| entry.span.start < spot.at).count() <= 5);
+    spots.extend(bare(document, first_entry.min(first_section.map_or(usize::MAX, |first| first.span.start))));
+    spots.extend(bare(document, document.body_start));
+    spots
+}
+
+/// One offset, with more and more spacing to keep the entry apart from its neighbours.
+fn bare(document: &Document, at: usize) -> Vec<Spot> {
+    let newline = missing_newline(document, at);
+    let spacings = [("", ""), ("", "\n"), ("\n", ""), ("\n", "\n"), ("\n", SEPARATOR)];
+    spacings
+        .into_iter()
+        .map(|(before, after)| Spot { at, before: format!("{newline}{before}"), after })
+        .collect()
+}
+
+fn headed(document: &Document, at: usize, title: &str, after: &'static str) -> Spot {
+    let above = &document.text()[..at];
+    let is_spaced = above.is_empty() || above.ends_with("\n\n") || above.ends_with("\n\r\n");
+    let before =
+        format!("{}{}## {title}\n", missing_newline(document, at), if is_spaced { "" } else { "\n" });
+    Spot { at, before, after }
+}
+
+fn missing_newline(document: &Document, at: usize) -> &'static str {
+    if at == 0 || document.text()[..at].ends_with('\n') { "" } else { "\n" }
+}

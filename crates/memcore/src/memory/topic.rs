@@ -1,0 +1,110 @@
+//! Topic files: the detail behind an index line, in the form that the client itself writes.
+
+use std::ops::Range;
+use std::path::{Component, Path};
+
+use pulldown_cmark::{Event, LinkType, Parser, Tag};
+
+use super::Category;
+use crate::{SessionId, text};
+
+const RESERVED_NAMES: [&str; 4] = ["memory", "decisions", "archive", "claude"];
+const TITLE_WORDS: usize = 6;
+const TITLE_CHARS: usize = 48;
+const NAME_CHARS: usize = 48;
+
+#[derive(Debug, PartialEq)]
+pub struct Link {
+    /// Relative to the memory folder, and inside it.
+    pub file: String,
+    /// The whole of `[title](file)`.
+    pub span: Range<usize>,
+}
+
+/// An entry's first link to a topic file.
+pub fn link(text: &str) -> Option<Link> {
+    links(text).into_iter().next()
+}
+
+/// Links that lead out of the memory folder are not topics: stored text does not choose paths.
+pub fn links(text: &str) -> Vec<Link> {
+    if !text.contains("](") {
+        return Vec::new();
+    }
+    let topic = |(event, span)| {
+        let Event::Start(Tag::Link { link_type: LinkType::Inline, dest_url, .. }) = event else {
+            return None;
+        };
+        let file = dest_url.split('#').next()?.trim_start_matches("./").replace("%20", " ");
+        let stays_inside = Path::new(&file).components().all(|part| matches!(part, Component::Normal(_)));
+        (stays_inside && file.ends_with(".md") && !file.contains([':', '~'])).then_some(Link { file, span })
+    };
+    Parser::new(text).into_offset_iter().filter_map(topic).collect()
+}
+
+/// What an index line says after its leading link, or all of it when it has none.
+pub fn summary(text: &str) -> &str {
+    let leading = link(text).filter(|link| text::normalise(&text[..link.span.start]).is_empty());
+    leading.map_or(text, |link| text[link.span.end..].trim_start_matches([' ', '—', '–', '-', ':', '*']))
+}
+
+/// A topic file's text without its front matter.
+pub fn body(file: &str) -> &str {
+    file[super::document::front_matter_length(file)..].trim()
+}
+
+/// The type in a topic file's front matter, whether it is flat or nested under `metadata`.
+pub fn kind(file: &str) -> Option<&str> {
+    let front_matter = &file[..super::document::front_matter_length(file)];
+    let value = front_matter.lines().find_map(|line| line.trim_start().strip_prefix("type:"))?;
+    Some(value.trim().trim_matches(['"', '\'']))
+}
+
+/// The first few words of a note, safe inside a link's brackets.
+pub fn title(text: &str) -> String {
+    let plain = text.replace(['[', ']', '`', '*', '\\', '<', '>'], "");
+    let words: Vec<&str> = plain.split_whitespace().take(TITLE_WORDS).collect();
+    text::shorten(words.join(" ").trim_end_matches(['.', ',', ':', ';']), TITLE_CHARS)
+}
+
+/// A file name made of the title's letters and digits alone, and not yet taken.
+pub fn free_name(title: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
+    let stem: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(NAME_CHARS).collect();
+    let stem = if stem.is_empty() || RESERVED_NAMES.contains(&stem.as_str()) {
+        format!("note-{stem}")
+    } else {
+        stem
+    };
+    let stem = stem.trim_end_matches('-');
+    let mut names =
+        (1..).map(|number| if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") });
+    names.find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+pub struct Topic<'a> {
+    pub file: &'a str,
+    pub description: &'a str,
+    pub category: Option<Category>,
+    pub session: Option<&'a SessionId>,
+    pub body: &'a str,
+}
+
+impl Topic<'_> {
+    pub fn to_file(&self) -> String {
+        let kind = match self.category {
+            Some(Category::Feedback) => "feedback",
+            Some(Category::Fact | Category::Solution) => "reference",
+            _ => "project",
+        };
+        let origin =
+            self.session.map(|session| format!("  originSessionId: {session}\n")).unwrap_or_default();
+        // A JSON string is valid YAML whatever it holds.
+        let description = serde_json::Value::from(self.description);
+        format!(
+            "---\nname: {}\ndescription: {description}\nmetadata:\n  type: {kind}\n{origin}---\n\n{}\n",
+            self.file.trim_end_matches(".md"),
+            self.body.trim_end(),
+        )
+    }
+}

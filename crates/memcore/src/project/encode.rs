@@ -1,0 +1,48 @@
+//! The client's folder name for a path.
+
+use std::path::Path;
+
+const MAX_LENGTH: usize = 200;
+
+/// The client works on UTF-16 units, so one emoji becomes two dashes.
+pub fn encode_path(path: &Path) -> String {
+    let units: Vec<u16> = path.to_string_lossy().encode_utf16().collect();
+    let plain =
+        |unit: &u16| u8::try_from(*unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let name: String = units.iter().take(MAX_LENGTH).map(plain).collect();
+    if units.len() <= MAX_LENGTH {
+        return name;
+    }
+    let hash = units.iter().fold(0i32, |hash, &unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    format!("{name}-{}", base36(hash.unsigned_abs()))
+}
+
+fn base36(number: u32) -> String {
+    let higher = if number >= 36 { base36(number / 36) } else { String::new() };
+    higher.chars().chain(char::from_digit(number % 36, 36)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn matches_the_folders_that_the_client_makes() {
+        let times = |text: &str, count| text.repeat(count);
+        let cases = [
+            ("my_app.v2/a b".into(), "my-app-v2-a-b".into()),
+            (".config/A+B@c".into(), "-config-A-B-c".into()),
+            ("caf\u{e9}".into(), "caf-".into()),
+            ("cafe\u{301}".into(), "cafe-".into()),
+            ("日本語".into(), "---".into()),
+            ("x🚀y".into(), "x--y".into()),
+            (times("a", 189), times("a", 189)),
+            (times("a", 190), times("a", 189) + "-13yfmr"),
+            (times("a", 120) + "/" + &times("b", 120), times("a", 120) + "-" + &times("b", 68) + "-wo71fw"),
+            (times("é🚀_", 20) + "/" + &times("z", 150), times("-", 81) + &times("z", 108) + "-w36pio"),
+        ];
+        for (path, folder) in cases {
+            assert_eq!(encode_path(&Path::new("/home/user").join(path)), format!("-home-user-{folder}"));
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Finds a repository's root from the files in `.git`, since starting git would cost a hook too much.
+
+use std::path::{Path, PathBuf};
+
+use crate::files::TextFile;
+
+pub(super) fn checkout(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+pub(super) fn repository_root(directory: &Path) -> PathBuf {
+    match checkout(directory) {
+        Some(checkout) => main_checkout(checkout).unwrap_or_else(|| checkout.to_owned()),
+        None => directory.to_owned(),
+    }
+}
+
+/// A submodule also has a `.git` file, but no `commondir`, and so stays its own root.
+fn main_checkout(worktree: &Path) -> Option<PathBuf> {
+    let read = |path: PathBuf| Some(TextFile::read(&path).ok()??.text);
+    let git_folder = worktree.join(read(worktree.join(".git"))?.strip_prefix("gitdir:")?.trim());
+    let common = git_folder.join(read(git_folder.join("commondir"))?.trim()).canonicalize().ok()?;
+    if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
+}

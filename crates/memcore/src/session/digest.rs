@@ -1,0 +1,209 @@
+//! The model-free record of a session: the user's words, files edited and commands that worked.
+//!
+//! The worker caches it with its cursor, so that a hook has only the transcript's tail to read.
+
+use std::collections::HashSet;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::transcript::{Event, Kind, Progress, Reader, Turn, paste};
+use crate::{Layout, Result, SessionId, files, text};
+
+pub(super) const WHOLE_UP_TO_CHARS: usize = 300;
+const TRIMMED_CHARS: usize = 360;
+const PASTE_CHARS: usize = 120;
+const QUESTION_CHARS: usize = 120;
+const COMMAND_CHARS: usize = 160;
+/// Both are more than the largest injection can hold.
+const MAX_MESSAGES: usize = 600;
+const MAX_ACTIONS: usize = 200;
+/// The newest messages are what "go on" refers to, so they outlast older ones that read as rules.
+const RECENT_MESSAGES: usize = 8;
+const MAX_TAIL_BYTES: u64 = 64 << 20;
+
+const RULE_WORDS: [&str; 30] = [
+    "never",
+    "always",
+    "don't",
+    "don’t",
+    "dont",
+    "not",
+    "no",
+    "must",
+    "only",
+    "stop",
+    "avoid",
+    "instead",
+    "prefer",
+    "remember",
+    "rule",
+    "wrong",
+    "nie",
+    "immer",
+    "nicht",
+    "jamais",
+    "toujours",
+    "nunca",
+    "siempre",
+    "sempre",
+    "não",
+    "никогда",
+    "всегда",
+    "не",
+    "절대",
+    "항상",
+];
+const UNSPACED_RULE_WORDS: [&str; 9] =
+    ["不要", "不能", "必须", "永远", "禁止", "别用", "ないで", "必ず", "絶対"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Message {
+    seq: u64,
+    pub line: u64,
+    pub text: String,
+    /// What the words answered, when that was not a plain prompt.
+    pub occasion: String,
+    pub is_long: bool,
+    is_rule: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct Action {
+    seq: u64,
+    pub is_edit: bool,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Digest {
+    pub transcript: PathBuf,
+    progress: Progress,
+    pub(super) messages: Vec<Message>,
+    pub(super) actions: Vec<Action>,
+    pub(super) dropped_messages: usize,
+    pub(super) dropped_actions: usize,
+    pub(super) skipped_bytes: u64,
+    pub(super) opted_out: bool,
+}
+
+impl Digest {
+    pub fn new(transcript: PathBuf, progress: Progress, turns: impl IntoIterator<Item = Turn>) -> Self {
+        let mut digest = Self { transcript, progress, ..Self::default() };
+        turns.into_iter().for_each(|turn| digest.add(&turn));
+        digest.prune();
+        digest
+    }
+
+    /// A missing or damaged cache is an empty digest, which then reads the transcript from its start.
+    pub fn load(layout: &Layout, session: &SessionId) -> Self {
+        let json = fs_err::read(layout.digest(session)).unwrap_or_default();
+        serde_json::from_slice(&json).unwrap_or_default()
+    }
+
+    pub fn save(&self, layout: &Layout, session: &SessionId) -> io::Result<()> {
+        files::replace_cache(&layout.digest(session), &serde_json::to_vec(self)?)
+    }
+
+    /// Adds what the worker has not read yet.
+    pub fn catch_up(&mut self, transcript: &Path) -> Result<()> {
+        let mut reader = Reader::open(transcript, self.progress.clone())?;
+        self.skipped_bytes = reader.limit_to_last(MAX_TAIL_BYTES)?;
+        while let Some(events) = reader.next_line()? {
+            for event in events {
+                match event {
+                    Event::Turn(turn) => self.add(&turn),
+                    Event::Rewind { from_seq } => {
+                        self.messages.retain(|message| message.seq < from_seq);
+                        self.actions.retain(|action| action.seq < from_seq);
+                    }
+                    Event::OptOut => self.opted_out = true,
+                    Event::ForkedFrom(_) => {}
+                }
+            }
+        }
+        self.progress = reader.finish()?;
+        Ok(())
+    }
+
+    fn add(&mut self, turn: &Turn) {
+        match turn.kind {
+            Kind::Prompt | Kind::Rejection | Kind::Answer => self.messages.push(Message::from(turn)),
+            Kind::Edit => {
+                self.actions.push(Action { seq: turn.seq, is_edit: true, text: text::one_line(&turn.text) })
+            }
+            Kind::Command if !turn.only_looks() => {
+                let text = text::shorten(&text::one_line(&turn.text), COMMAND_CHARS);
+                self.actions.push(Action { seq: turn.seq, is_edit: false, text });
+            }
+            _ => {}
+        }
+        if self.messages.len() > 2 * MAX_MESSAGES || self.actions.len() > 2 * MAX_ACTIONS {
+            self.prune();
+        }
+    }
+
+    /// Keeps the latest copy of each repeat, since that one shows the order, and enforces the bounds.
+    pub(super) fn prune(&mut self) {
+        keep_last_copies(&mut self.messages, |message| (message.occasion.clone(), message.text.clone()));
+        keep_last_copies(&mut self.actions, |action| action.text.clone());
+
+        let excess = self.messages.len().saturating_sub(MAX_MESSAGES);
+        let dropped: HashSet<u64> =
+            self.cut_order().iter().take(excess).map(|&at| self.messages[at].seq).collect();
+        self.messages.retain(|message| !dropped.contains(&message.seq));
+        self.dropped_messages += excess;
+        self.dropped_actions += self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS)).count();
+    }
+
+    /// Indexes of the messages, the most dispensable first: long, then plain, then rules and recent ones.
+    pub(super) fn cut_order(&self) -> Vec<usize> {
+        let recent_from = self.messages.len().saturating_sub(RECENT_MESSAGES);
+        let mut order: Vec<usize> = (0..self.messages.len()).collect();
+        order.sort_by_key(|&at| (!self.messages[at].is_long, self.messages[at].is_rule || at >= recent_from));
+        order
+    }
+}
+
+impl From<&Turn> for Message {
+    fn from(turn: &Turn) -> Self {
+        let is_short = |text: &str| text.chars().nth(WHOLE_UP_TO_CHARS).is_none();
+        let whole = paste::map_pasted(&turn.text, str::to_owned);
+        let typed = paste::map_pasted(&turn.text, |_| String::new());
+        let paste_chars = if is_short(&whole) { WHOLE_UP_TO_CHARS } else { PASTE_CHARS };
+        let shown = paste::map_pasted(&turn.text, |pasted| {
+            format!("[pasted: {}]", text::shorten(&text::one_line(pasted), paste_chars))
+        });
+        // A few typed words beside a long paste are still a short message.
+        let is_long = !is_short(&whole) && (typed.is_empty() || !is_short(&typed));
+        let text = if is_long {
+            text::shorten_middle(&text::one_line(&shown), TRIMMED_CHARS)
+        } else {
+            text::shorten_middle(&shown, 2 * WHOLE_UP_TO_CHARS)
+        };
+        let occasion = match turn.kind {
+            Kind::Rejection => "refusing a tool call".to_owned(),
+            Kind::Answer => {
+                format!("asked \"{}\"", text::shorten(&text::one_line(&turn.detail), QUESTION_CHARS))
+            }
+            _ => String::new(),
+        };
+        let is_rule = turn.kind == Kind::Rejection || reads_as_rule(&text);
+        Self { seq: turn.seq, line: turn.line, text, occasion, is_long, is_rule }
+    }
+}
+
+/// A guess that only decides what is cut first when not everything fits.
+pub(super) fn reads_as_rule(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let mut words = text.split(|letter: char| !letter.is_alphanumeric() && !"'’".contains(letter));
+    words.any(|word| RULE_WORDS.contains(&word)) || UNSPACED_RULE_WORDS.iter().any(|word| text.contains(word))
+}
+
+fn keep_last_copies<T, K: std::hash::Hash + Eq>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {
+    let mut seen = HashSet::new();
+    items.reverse();
+    items.retain(|item| seen.insert(key(item)));
+    items.reverse();
+}

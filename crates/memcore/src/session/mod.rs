@@ -1,0 +1,13 @@
+//! What carries one session across compaction: the model's notes and the user's own words.
+
+mod digest;
+mod frame;
+mod id;
+mod notes;
+mod recharge;
+
+pub use digest::Digest;
+pub(crate) use frame::strip_frames;
+pub use id::SessionId;
+pub use notes::{Notes, Revision};
+pub use recharge::Recharge;

@@ -1,0 +1,223 @@
+//! Lays out a session's memory for Claude, within a budget, and counts what does not fit.
+
+use std::path::Path;
+
+use super::digest::reads_as_rule;
+use super::{Digest, Notes, frame};
+use crate::{Layout, Result, SessionId, text};
+
+/// The client replaces longer hook output with a stub.
+const MAX_UTF16_UNITS: usize = 9_900;
+const MAX_NOTE_CHARS: usize = 600;
+
+const INTRODUCTION: &str = "A record of this session so far, not a new request. Lists run from oldest to \
+    newest, and where two items disagree the later one holds.";
+const NEWER_THAN_NOTES: &str = "Said after the notes above were written:";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Section {
+    Decisions,
+    State,
+    Blockers,
+    Context,
+    Preferences,
+    Corrections,
+    Files,
+    Commands,
+    Words,
+}
+
+const SECTIONS: [(Section, &str); 9] = [
+    (Section::Decisions, "Key Decisions Made"),
+    (Section::State, "Current State"),
+    (Section::Blockers, "Active Problems / Blockers"),
+    (Section::Context, "Important Context"),
+    (Section::Preferences, "User Preferences (this session)"),
+    (Section::Corrections, "Corrections to remember"),
+    (Section::Files, "Files edited"),
+    (Section::Commands, "Commands that worked"),
+    (Section::Words, "The user's own words"),
+];
+
+/// What is cut first comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Tier {
+    Action,
+    LongMessage,
+    State,
+    ShortMessage,
+    Decision,
+    Correction,
+}
+
+const TIERS: [(Tier, &str); 6] = [
+    (Tier::Action, "files and commands"),
+    (Tier::LongMessage, "long messages"),
+    (Tier::State, "notes on state"),
+    (Tier::ShortMessage, "older short messages"),
+    (Tier::Decision, "older decisions"),
+    (Tier::Correction, "older preferences and corrections"),
+];
+
+struct Item {
+    section: Section,
+    tier: Tier,
+    /// The order of cutting within the tier.
+    rank: usize,
+    line: String,
+    is_newer_than_notes: bool,
+}
+
+pub struct Recharge {
+    pub notes: Option<Notes>,
+    digest: Digest,
+}
+
+impl Recharge {
+    pub fn new(notes: Option<Notes>, mut digest: Digest) -> Self {
+        digest.prune();
+        Self { notes: notes.filter(|_| !digest.opted_out), digest }
+    }
+
+    /// Gathers what can be read. A part that cannot goes to `report`, and the rest is still shown.
+    pub fn gather(
+        layout: &Layout,
+        session: &SessionId,
+        transcript: Option<&Path>,
+        mut report: impl FnMut(crate::Error),
+    ) -> Self {
+        let mut digest = Digest::load(layout, session);
+        let known = digest.transcript.clone();
+        let caught_up: Result<()> =
+            match transcript.into_iter().chain([known.as_path()]).find(|path| path.exists()) {
+                Some(path) => {
+                    crate::transcript::checked_path(path, layout).and_then(|path| digest.catch_up(&path))
+                }
+                None => Ok(()),
+            };
+        caught_up.unwrap_or_else(&mut report);
+        let notes = Notes::load(&layout.session_notes(session)).map_err(report);
+        Self::new(notes.ok().flatten(), digest)
+    }
+
+    /// Empty when the session has left nothing to remember. Paths under `directory` are made relative.
+    pub fn render(&self, directory: &Path, max_tokens: usize) -> String {
+        let items = self.items(directory);
+        if items.is_empty() && self.goal().is_empty() {
+            return String::new();
+        }
+        let mut cut_order: Vec<usize> = (0..items.len()).collect();
+        cut_order.sort_by_key(|&at| (items[at].tier, items[at].rank));
+        let render = |cuts: usize| self.lay_out(&items, &cut_order[..cuts]);
+        let fits = |text: &str| text::tokens(text) <= max_tokens && text::utf16_len(text) <= MAX_UTF16_UNITS;
+        let whole = render(0);
+        if fits(&whole) {
+            return whole;
+        }
+        let counts: Vec<usize> = (0..items.len()).collect();
+        render(counts.partition_point(|&cuts| !fits(&render(cuts))))
+    }
+
+    fn goal(&self) -> String {
+        self.notes.as_ref().map(|notes| text::shorten(&notes.goal, MAX_NOTE_CHARS)).unwrap_or_default()
+    }
+
+    fn items(&self, directory: &Path) -> Vec<Item> {
+        let mut items = Vec::new();
+        let mut push = |section, tier, rank, line: String, is_newer_than_notes| {
+            items.push(Item { section, tier, rank, line: frame::disarm(&line), is_newer_than_notes });
+        };
+        if let Some(notes) = &self.notes {
+            let lists = [
+                (Section::State, Tier::State, &notes.state),
+                (Section::Context, Tier::State, &notes.context),
+                (Section::Blockers, Tier::State, &notes.blockers),
+                (Section::Decisions, Tier::Decision, &notes.decisions),
+                (Section::Preferences, Tier::Correction, &notes.preferences),
+                (Section::Corrections, Tier::Correction, &notes.corrections),
+            ];
+            for (section, tier, list) in lists {
+                for note in list {
+                    // session-recharge's files keep corrections under Important Context, unlabelled.
+                    let tier = if section == Section::Context && reads_as_rule(note) {
+                        Tier::Correction
+                    } else {
+                        tier
+                    };
+                    push(section, tier, 0, format!("- {}", text::shorten(note, MAX_NOTE_CHARS)), false);
+                }
+            }
+        }
+        for (rank, action) in self.digest.actions.iter().enumerate() {
+            let (section, line) = if action.is_edit {
+                let path = Path::new(&action.text);
+                (Section::Files, format!("- {}", path.strip_prefix(directory).unwrap_or(path).display()))
+            } else {
+                (Section::Commands, format!("- {}", action.text))
+            };
+            push(section, Tier::Action, rank, line, false);
+        }
+        let mut ranks = vec![0; self.digest.messages.len()];
+        self.digest.cut_order().into_iter().enumerate().for_each(|(rank, at)| ranks[at] = rank);
+        for (message, rank) in self.digest.messages.iter().zip(ranks) {
+            let tier = if message.is_long { Tier::LongMessage } else { Tier::ShortMessage };
+            let line = match message.occasion.as_str() {
+                "" => format!("- {}", message.text),
+                occasion => format!("- ({occasion}) {}", message.text),
+            };
+            let is_newer = self.notes.as_ref().is_some_and(|notes| message.line > notes.last_line);
+            push(Section::Words, tier, rank, line, is_newer);
+        }
+        items
+    }
+
+    fn lay_out(&self, items: &[Item], cut: &[usize]) -> String {
+        let mut kept = vec![true; items.len()];
+        cut.iter().for_each(|&at| kept[at] = false);
+        let mut lines = vec![frame::OPEN.to_owned(), INTRODUCTION.to_owned()];
+        if !self.goal().is_empty() {
+            lines.push(format!("\n### Session Goal\n{}", frame::disarm(&self.goal())));
+        }
+        for (section, heading) in SECTIONS {
+            let mut previous: Option<&Item> = None;
+            for (item, _) in items.iter().zip(&kept).filter(|(item, kept)| **kept && item.section == section)
+            {
+                if previous.is_none() {
+                    lines.push(format!("\n### {heading}"));
+                }
+                if item.is_newer_than_notes && !previous.is_some_and(|item| item.is_newer_than_notes) {
+                    lines.push(NEWER_THAN_NOTES.to_owned());
+                }
+                lines.push(item.line.clone());
+                previous = Some(item);
+            }
+        }
+        lines.extend(self.omissions(items, cut));
+        lines.push(frame::CLOSE.to_owned());
+        lines.join("\n") + "\n"
+    }
+
+    fn omissions(&self, items: &[Item], cut: &[usize]) -> Vec<String> {
+        let counted = TIERS.iter().filter_map(|(tier, name)| {
+            let never_cached = match tier {
+                Tier::Action => self.digest.dropped_actions,
+                Tier::ShortMessage => self.digest.dropped_messages,
+                _ => 0,
+            };
+            let count = never_cached + cut.iter().filter(|&&at| items[at].tier == *tier).count();
+            (count > 0).then(|| format!("{count} {name}"))
+        });
+        let counted = counted.collect::<Vec<_>>().join(", ");
+        let mut lines = Vec::new();
+        if !counted.is_empty() {
+            lines.push(format!("\nLeft out to fit the budget: {counted}."));
+        }
+        if self.digest.skipped_bytes > 0 {
+            let megabytes = self.digest.skipped_bytes.div_ceil(1 << 20);
+            lines.push(format!(
+                "\nLeft out: {megabytes} MB of older transcript that is too much to read here."
+            ));
+        }
+        lines
+    }
+}

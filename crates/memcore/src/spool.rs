@@ -1,0 +1,105 @@
+//! Markers that hooks leave for the worker. They are hints: the transcript is the durable record.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Environment, Layout, Project, SessionId, Time, files};
+
+const WAITING: &str = "json";
+const CLAIMED: &str = "claimed";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Event {
+    Started,
+    Changed,
+    Compacting,
+    Ended,
+    CleanUpDue,
+}
+
+/// Holds all that depends on the session's environment, since the worker may have another's.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Marker {
+    pub event: Event,
+    pub at: Time,
+    pub session: SessionId,
+    pub transcript: PathBuf,
+    pub project: Project,
+    pub provider: String,
+    pub attended: bool,
+    pub opted_out: bool,
+    /// Whether MEMORY.md existed. One that appears later does not predate us.
+    pub had_memory: bool,
+}
+
+impl Marker {
+    pub fn new(
+        event: Event,
+        session: SessionId,
+        transcript: PathBuf,
+        project: Project,
+        environment: &Environment,
+    ) -> Self {
+        Self {
+            event,
+            at: environment.now(),
+            session,
+            transcript,
+            had_memory: project.index().exists(),
+            project,
+            provider: environment.provider_hash(),
+            attended: environment.session_attended(),
+            opted_out: environment.session_opted_out(),
+        }
+    }
+
+    /// One file for each session and event, so the spool stays small even if no worker ever runs.
+    pub fn post(&self, layout: &Layout) -> io::Result<()> {
+        // An opt-out has its own name, so that no later marker can overwrite it.
+        let opt_out = if self.opted_out { "-out" } else { "" };
+        let name = format!("{}-{:?}{opt_out}.{WAITING}", self.session, self.event);
+        files::replace_cache(&layout.spool().join(name), &serde_json::to_vec(self)?)
+    }
+}
+
+/// A marker that has been set apart from new ones. If it is not finished, it is claimed again.
+pub struct Claim {
+    /// `None` when the file is damaged.
+    pub marker: Option<Marker>,
+    path: PathBuf,
+}
+
+impl Claim {
+    pub fn finish(self) -> io::Result<()> {
+        files::remove_if_present(&self.path)
+    }
+}
+
+pub fn is_empty(layout: &Layout) -> bool {
+    let mut entries = std::fs::read_dir(layout.spool()).into_iter().flatten().flatten();
+    !entries.any(|entry| [WAITING, CLAIMED].iter().any(|state| is_in_state(&entry.path(), state)))
+}
+
+/// Claims every marker, oldest first. Only one process may do so at a time.
+pub fn claim_all(layout: &Layout) -> io::Result<Vec<Claim>> {
+    let in_state = |state| -> io::Result<Vec<PathBuf>> {
+        Ok(files::list(&layout.spool())?.into_iter().filter(|path| is_in_state(path, state)).collect())
+    };
+    for path in in_state(WAITING)? {
+        fs_err::rename(&path, path.with_extension(CLAIMED))?;
+    }
+    let read = |path: PathBuf| Claim {
+        marker: fs_err::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok()),
+        path,
+    };
+    let mut claims: Vec<Claim> = in_state(CLAIMED)?.into_iter().map(read).collect();
+    claims.sort_by_key(|claim| claim.marker.as_ref().map(|marker| marker.at));
+    Ok(claims)
+}
+
+fn is_in_state(path: &Path, state: &str) -> bool {
+    path.extension().is_some_and(|extension| extension == state)
+}

@@ -1,0 +1,142 @@
+//! Measuring, shortening and comparing text in any script.
+
+use std::collections::BTreeSet;
+
+use sha2::{Digest, Sha256};
+
+const NEGATIONS: [&str; 9] = ["not", "no", "never", "avoid", "without", "stop", "不", "别", "勿"];
+const SIMILAR_FROM: f64 = 0.6;
+
+/// An estimate: four ASCII characters, two of another alphabet, or one CJK character or emoji.
+pub fn tokens(text: &str) -> usize {
+    text.chars().map(|character| [1, 2, 4, 4][character.len_utf8() - 1]).sum::<usize>().div_ceil(4)
+}
+
+/// The length as the client counts it.
+pub fn utf16_len(text: &str) -> usize {
+    text.chars().map(char::len_utf16).sum()
+}
+
+/// Sixteen hex digits that stay the same in every release, so they may be stored.
+pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
+    let digest = Sha256::digest(bytes);
+    format!("{:016x}", digest.iter().take(8).fold(0u64, |number, &byte| number << 8 | u64::from(byte)))
+}
+
+/// Joins lines, and drops control characters, which a terminal would act on.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|character: char| character.is_whitespace() || character.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// At most `max_chars` characters, the last being `…` when some were cut.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    if text.chars().nth(max_chars).is_none() {
+        return text.to_owned();
+    }
+    let head: String = text.chars().take(max_chars.saturating_sub(1)).collect();
+    format!("{}…", head.trim_end())
+}
+
+/// Keeps `max_chars` from the start and the end, where people put the request, and counts the rest.
+pub fn shorten_middle(text: &str, max_chars: usize) -> String {
+    let length = text.chars().count();
+    if length <= max_chars {
+        return text.to_owned();
+    }
+    let (cut, head_chars) = (length - max_chars, max_chars * 2 / 3);
+    let head: String = text.chars().take(head_chars).collect();
+    let tail: String = text.chars().skip(head_chars + cut).collect();
+    format!("{head} […{cut} characters cut…] {tail}")
+}
+
+/// `1 entry`, `2 entries`.
+pub fn count(number: usize, singular: &str) -> String {
+    match (number, singular.strip_suffix("ry")) {
+        (1, _) => format!("1 {singular}"),
+        (_, Some(stem)) => format!("{number} {stem}ries"),
+        _ => format!("{number} {singular}s"),
+    }
+}
+
+/// The form in which two copies of one note are equal: no case, spacing, pin, emphasis or full stop.
+pub fn normalise(text: &str) -> String {
+    let plain = text.replace("\\@", "@").replace("**", "").replace(['📌', '\u{fe0f}'], "");
+    one_line(&plain).trim_end_matches(['.', '。']).to_lowercase()
+}
+
+/// Lower-case words. In scripts that are written without spaces, each character counts as one.
+pub fn words(text: &str) -> Vec<String> {
+    let mut words = vec![String::new()];
+    for character in text.to_lowercase().replace("n't", " not").replace("n’t", " not").chars() {
+        if is_unspaced(character) {
+            words.extend([character.to_string(), String::new()]);
+        } else if !character.is_alphanumeric() {
+            words.push(String::new());
+        } else if let Some(word) = words.last_mut() {
+            word.push(character);
+        }
+    }
+    words.retain(|word| !word.is_empty());
+    words
+}
+
+fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// The words of a note, prepared for many comparisons.
+pub struct Wording(BTreeSet<String>);
+
+impl Wording {
+    pub fn of(text: &str) -> Self {
+        Self(words(text).into_iter().collect())
+    }
+
+    /// Whether one could be an edit of the other.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let shared = self.0.intersection(&other.0).count();
+        shared > 0 && shared as f64 / (self.0.len() + other.0.len() - shared) as f64 >= SIMILAR_FROM
+    }
+
+    /// Whether both say one thing. A negation or another number says something else.
+    pub fn restates(&self, other: &Self) -> bool {
+        self.resembles(other) && self.is_negated() == other.is_negated() && self.numbers().eq(other.numbers())
+    }
+
+    fn is_negated(&self) -> bool {
+        NEGATIONS.iter().any(|word| self.0.contains(*word))
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|word| word.contains(|character: char| character.is_ascii_digit()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_is_four_ascii_characters_or_one_cjk_character() {
+        assert_eq!([tokens("abcdefgh"), tokens("日本語"), tokens("да"), tokens("")], [2, 3, 1, 0]);
+    }
+
+    #[test]
+    fn shortening_counts_characters_and_shows_the_cut() {
+        assert_eq!(shorten("日本語です", 5), "日本語です");
+        assert_eq!(shorten("日本語です", 4), "日本語…");
+        assert_eq!(shorten_middle("ab日本語yz", 3), "ab […4 characters cut…] z");
+    }
+
+    #[test]
+    fn a_negation_or_another_number_is_not_a_restatement() {
+        let restates = |a, b| Wording::of(a).restates(&Wording::of(b));
+        assert!(restates("Run the formatter before each commit.", "run the formatter before every commit"));
+        assert!(!restates(
+            "Run the formatter before each commit",
+            "Don't run the formatter before each commit"
+        ));
+        assert!(!restates("Export batches hold at most 500 rows", "Export batches hold at most 900 rows"));
+    }
+}
