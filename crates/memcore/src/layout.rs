@@ -58,8 +58,12 @@ impl Layout {
         self.data().join("spool")
     }
 
+    pub fn journals(&self) -> PathBuf {
+        self.data().join("journal")
+    }
+
     pub fn journal(&self, project: &Project) -> PathBuf {
-        self.data().join("journal").join(project.key())
+        self.journals().join(project.key())
     }
 
     /// Topic files, decisions and journals that were forgotten, kept until they are purged.

@@ -6,6 +6,40 @@ use sha2::{Digest, Sha256};
 
 const NEGATIONS: [&str; 9] = ["not", "no", "never", "avoid", "without", "stop", "不", "别", "勿"];
 const SIMILAR_FROM: f64 = 0.6;
+const RULE_WORDS: [&str; 30] = [
+    "never",
+    "always",
+    "don't",
+    "don’t",
+    "dont",
+    "not",
+    "no",
+    "must",
+    "only",
+    "stop",
+    "avoid",
+    "instead",
+    "prefer",
+    "remember",
+    "rule",
+    "wrong",
+    "nie",
+    "immer",
+    "nicht",
+    "jamais",
+    "toujours",
+    "nunca",
+    "siempre",
+    "sempre",
+    "não",
+    "никогда",
+    "всегда",
+    "не",
+    "절대",
+    "항상",
+];
+const UNSPACED_RULE_WORDS: [&str; 9] =
+    ["不要", "不能", "必须", "永远", "禁止", "别用", "ないで", "必ず", "絶対"];
 
 /// An estimate: four ASCII characters, two of another alphabet, or one CJK character or emoji.
 pub fn tokens(text: &str) -> usize {
@@ -83,6 +117,13 @@ pub fn words(text: &str) -> Vec<String> {
 
 fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// A guess that only decides what is cut first when not everything fits.
+pub fn reads_as_rule(text: &str) -> bool {
+    let text = text.to_lowercase();
+    let mut words = text.split(|letter: char| !letter.is_alphanumeric() && !"'’".contains(letter));
+    words.any(|word| RULE_WORDS.contains(&word)) || UNSPACED_RULE_WORDS.iter().any(|word| text.contains(word))
 }
 
 /// The words of a note, prepared for many comparisons.

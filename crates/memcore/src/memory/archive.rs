@@ -1,35 +1,57 @@
 //! The archive: dated blocks of the entries that left a memory file, as cc-simple-memory wrote them.
 
-use super::{Draft, Entry};
+use super::{Document, Draft, Entry};
 use crate::Time;
 
-/// Moves entries from `index` to the end of `archive`.
-pub fn move_entries(index: &mut Draft, entries: &[Entry], archive: &mut Draft, now: Time) {
-    copy_entries(index, entries, archive, now);
-    index.remove(entries);
-}
+const BLOCK_TITLE: &str = "Archived ";
 
-/// Appends the entries' exact lines, each under the heading that it had.
-pub fn copy_entries(index: &Draft, entries: &[Entry], archive: &mut Draft, now: Time) {
-    if entries.is_empty() {
-        return;
-    }
-    let mut block =
-        format!("\n## Archived {}\n", now.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S"));
-    let mut previous: Option<&Entry> = None;
+/// The entries' exact lines, each under the heading that it had.
+pub fn lines(index: &Document, entries: &[Entry]) -> String {
+    let (mut lines, mut previous) = (String::new(), None::<&Entry>);
     for entry in entries {
         let new_section = previous.is_none_or(|previous| previous.section != entry.section);
         let continues_list =
             previous.is_some_and(|previous| !previous.marker.is_empty()) && !entry.marker.is_empty();
         if new_section || !continues_list {
-            block.push('\n');
+            lines.push('\n');
         }
         if let Some(section) = entry.section.as_ref().filter(|_| new_section) {
-            block += &format!("### {section}\n");
+            lines += &format!("### {section}\n");
         }
-        let raw = index.document().raw(entry);
-        block.extend([raw, if raw.ends_with('\n') { "" } else { "\n" }]);
+        let raw = index.raw(entry);
+        lines.extend([raw, if raw.ends_with('\n') { "" } else { "\n" }]);
         previous = Some(entry);
     }
-    archive.append(&block);
+    lines
+}
+
+/// All that one change archives goes into one block.
+pub fn append(archive: &mut Draft, lines: &str, now: Time) {
+    let time = now.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S");
+    if lines.is_empty() {
+        return;
+    }
+    if archive.text() == archive.original_text() {
+        archive.append_framing(&format!("\n## {BLOCK_TITLE}{time}\n"));
+    }
+    archive.append(lines);
+}
+
+/// Also removes the headings that this leaves empty.
+pub fn remove(archive: &mut Draft, entries: &[Entry]) {
+    let block_of = |entry: &Entry| {
+        let mut above =
+            archive.document().headings.iter().rev().filter(|heading| heading.span.start < entry.span.start);
+        above.find(|heading| heading.title.starts_with(BLOCK_TITLE)).map(|heading| heading.title.clone())
+    };
+    let mut blocks: Vec<String> = entries.iter().filter_map(block_of).collect();
+    blocks.dedup();
+    archive.remove(entries);
+    archive.close_gaps(entries);
+    blocks.iter().for_each(|title| archive.remove_empty_section(title));
+}
+
+/// The heading that an archived entry had in its memory file.
+pub fn former_section(entry: &Entry) -> Option<String> {
+    entry.section.clone().filter(|title| !title.starts_with(BLOCK_TITLE))
 }

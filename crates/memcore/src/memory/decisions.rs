@@ -5,6 +5,7 @@ use chrono::NaiveDate;
 use super::{Category, Document, Draft};
 use crate::text;
 
+pub const FILE_NAME: &str = "DECISIONS.md";
 const HEADER: &str = "# Decision Log\n\nChoices made in this project and why, oldest first.\n\
     MEMORY.md lists the ones that matter now.\n";
 const POINTER: &str = "📌 Full decision log: memory/DECISIONS.md";
@@ -19,8 +20,7 @@ pub struct Decision<'a> {
     pub replaces: &'a str,
 }
 
-/// Logs the decision, and makes sure that the index points to the log.
-pub fn record(log: &mut Draft, index: &mut Draft, decision: &Decision) {
+pub fn append(log: &mut Draft, decision: &Decision) {
     if log.text().trim().is_empty() {
         log.append_framing(HEADER);
     }
@@ -34,7 +34,10 @@ pub fn record(log: &mut Draft, index: &mut Draft, decision: &Decision) {
     let known = fields.iter().filter(|(_, value)| !value.is_empty());
     let bullets: String = known.map(|(name, value)| format!("- **{name}:** {value}\n")).collect();
     log.append(&format!("\n## {}: {title}\n{bullets}", decision.date));
-    if !index.text().contains("DECISIONS.md") {
+}
+
+pub fn point_to_log(index: &mut Draft) {
+    if !index.text().contains(FILE_NAME) {
         index.add_raw(Some(Category::Decision.section()), POINTER);
     }
 }

@@ -20,6 +20,10 @@ impl Size {
         Self { lines: text.split_inclusive('\n').count(), chars: text::utf16_len(text) }
     }
 
+    pub fn minus(self, part: Self) -> Self {
+        Self { lines: self.lines.saturating_sub(part.lines), chars: self.chars.saturating_sub(part.chars) }
+    }
+
     pub fn exceeds(self, limit: Self) -> bool {
         self.lines > limit.lines || self.chars > limit.chars
     }

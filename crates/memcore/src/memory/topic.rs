@@ -12,6 +12,8 @@ const RESERVED_NAMES: [&str; 4] = ["memory", "decisions", "archive", "claude"];
 const TITLE_WORDS: usize = 6;
 const TITLE_CHARS: usize = 48;
 const NAME_CHARS: usize = 48;
+/// What is left in the index of a text that moves to a topic file.
+const SUMMARY_CHARS: usize = 140;
 
 #[derive(Debug, PartialEq)]
 pub struct Link {
@@ -107,4 +109,19 @@ impl Topic<'_> {
             self.body.trim_end(),
         )
     }
+}
+
+/// The start of a text, cut so that it opens no link or code span which it does not close.
+pub fn summarise(text: &str) -> String {
+    let mut summary = text::shorten(text, SUMMARY_CHARS);
+    if summary != text {
+        let open_code = summary.rfind('`').filter(|_| summary.matches('`').count() % 2 == 1);
+        let open_link = summary.rfind('[').filter(|&at| !summary[at..].contains(')'));
+        let between_words = summary.rfind(' ').filter(|&at| at > summary.len() / 2);
+        let end = [open_code, open_link, between_words].into_iter().flatten().filter(|&at| at > 0).min();
+        summary = end.map_or(summary.clone(), |end| {
+            format!("{}…", summary[..end].trim_end_matches([' ', ',', ';', ':']))
+        });
+    }
+    summary
 }

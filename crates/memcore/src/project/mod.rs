@@ -52,7 +52,7 @@ impl Project {
     }
 
     pub fn decisions(&self) -> PathBuf {
-        self.memory.join("DECISIONS.md")
+        self.memory.join(crate::memory::decisions::FILE_NAME)
     }
 
     pub fn archive(&self) -> PathBuf {

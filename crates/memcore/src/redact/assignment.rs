@@ -59,7 +59,7 @@ pub(super) fn secret_after(text: &str, keyword: Range<usize>) -> Option<Range<us
     let name_length = text[..keyword.end].chars().rev().take(64).take_while(|&last| is_name(last)).count();
     let name = text[keyword.end - name_length..keyword.end].to_ascii_lowercase();
     let qualified = |stem: &str| {
-        let stem = text[..keyword.start].ends_with(' ').then(|| &text[..keyword.start]).unwrap_or(stem);
+        let stem = if text[..keyword.start].ends_with(' ') { &text[..keyword.start] } else { stem };
         let stem = stem.trim_end_matches(['_', '-', ' ']).as_bytes();
         let ends_with =
             |word: &&str| stem[stem.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes());

@@ -23,41 +23,6 @@ const MAX_ACTIONS: usize = 200;
 const RECENT_MESSAGES: usize = 8;
 const MAX_TAIL_BYTES: u64 = 64 << 20;
 
-const RULE_WORDS: [&str; 30] = [
-    "never",
-    "always",
-    "don't",
-    "don’t",
-    "dont",
-    "not",
-    "no",
-    "must",
-    "only",
-    "stop",
-    "avoid",
-    "instead",
-    "prefer",
-    "remember",
-    "rule",
-    "wrong",
-    "nie",
-    "immer",
-    "nicht",
-    "jamais",
-    "toujours",
-    "nunca",
-    "siempre",
-    "sempre",
-    "não",
-    "никогда",
-    "всегда",
-    "не",
-    "절대",
-    "항상",
-];
-const UNSPACED_RULE_WORDS: [&str; 9] =
-    ["不要", "不能", "必须", "永远", "禁止", "别用", "ないで", "必ず", "絶対"];
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Message {
     seq: u64,
@@ -189,16 +154,9 @@ impl From<&Turn> for Message {
             }
             _ => String::new(),
         };
-        let is_rule = turn.kind == Kind::Rejection || reads_as_rule(&text);
+        let is_rule = turn.kind == Kind::Rejection || text::reads_as_rule(&text);
         Self { seq: turn.seq, line: turn.line, text, occasion, is_long, is_rule }
     }
-}
-
-/// A guess that only decides what is cut first when not everything fits.
-pub(super) fn reads_as_rule(text: &str) -> bool {
-    let text = text.to_lowercase();
-    let mut words = text.split(|letter: char| !letter.is_alphanumeric() && !"'’".contains(letter));
-    words.any(|word| RULE_WORDS.contains(&word)) || UNSPACED_RULE_WORDS.iter().any(|word| text.contains(word))
 }
 
 fn keep_last_copies<T, K: std::hash::Hash + Eq>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {

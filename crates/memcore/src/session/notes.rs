@@ -144,7 +144,7 @@ impl Notes {
         let additions =
             [&revision.decisions, &revision.corrections, &revision.preferences, &revision.context];
         for (items, added) in lasting.into_iter().zip(additions) {
-            items.retain(|item| !retired.contains(&&*item));
+            items.retain(|item| !retired.contains(&item));
             for item in cleaned_answer(added) {
                 if !items.iter().any(|known| text::normalise(known) == text::normalise(&item)) {
                     items.push(item);

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use super::digest::reads_as_rule;
 use super::{Digest, Notes, frame};
 use crate::{Layout, Result, SessionId, text};
 
@@ -139,7 +138,7 @@ impl Recharge {
             for (section, tier, list) in lists {
                 for note in list {
                     // session-recharge's files keep corrections under Important Context, unlabelled.
-                    let tier = if section == Section::Context && reads_as_rule(note) {
+                    let tier = if section == Section::Context && text::reads_as_rule(note) {
                         Tier::Correction
                     } else {
                         tier

@@ -1,0 +1,97 @@
+//! The checks that each operation from a clean-up call must pass.
+
+use memcore::Settings;
+use memcore::memory::{Entry, Scope, Size, entry_line};
+
+use super::free_pass;
+use crate::Result;
+use crate::edit::{Change, NewEntry, State, Verb};
+use crate::literals::{self, checked_merge};
+use crate::operation::{self, Handles, Operation, Refusal, Stop, require};
+
+pub(super) struct Tidier<'a> {
+    scope: Scope,
+    settings: &'a Settings,
+    /// How many more entries may go than the target calls for.
+    spare: usize,
+}
+
+impl<'a> Tidier<'a> {
+    /// Makes the free pass, whose removals count against the run's too.
+    pub fn new(change: &mut Change, scope: Scope, settings: &'a Settings) -> Result<Self> {
+        let document = change.document(scope)?;
+        let spare = (document.entries().len() * settings.gc.spare_percent.min(100) / 100).max(1);
+        let needed = document.size().lines.saturating_sub(settings.gc.target(scope).lines);
+        let dead_links = free_pass::run(change, scope, settings)?;
+        Ok(Self { scope, settings, spare: spare.saturating_sub(dead_links.saturating_sub(needed)) })
+    }
+
+    pub fn apply(
+        &mut self,
+        change: &mut Change,
+        handles: &Handles,
+        operation: Operation,
+    ) -> Result<(), Stop> {
+        let scope = self.scope;
+        let reworded = |text| NewEntry { text, ..NewEntry::default() };
+        let gone = match operation {
+            Operation::Archive { entry, reason } => {
+                let (_, entries) = handles.resolve_removable(&[entry], change)?;
+                self.allow_removal(change, &entries)?;
+                change.move_to_archive(scope, &entries, State::Archived, &operation::safe_reason(reason))?;
+                entries
+            }
+            Operation::Merge { entries, text } => {
+                let (_, parts) = handles.resolve_removable(&entries, change)?;
+                let text = checked_merge(&parts, &text, scope, self.settings)?;
+                self.allow_removal(change, &parts[1..])?;
+                change.replace(Verb::Merged, scope, &parts, &reworded(text), usize::MAX)?;
+                parts
+            }
+            Operation::Supersede { entry, claim } => {
+                let (_, old) = handles.resolve_removable(&[entry], change)?;
+                let text = self.checked_rewording(change, &old[0], &claim.text)?;
+                // Shortening an entry that keeps its substance is what a file with too many characters needs.
+                let is_over_in_chars =
+                    change.document(scope)?.size().chars > self.settings.gc.target(scope).chars;
+                if !(is_over_in_chars
+                    && text.len() < old[0].text.len()
+                    && literals::keeps(&old[0].text, &text))
+                {
+                    self.spare = self.spare.checked_sub(1).ok_or(Refusal::TooManyRemovals)?;
+                }
+                change.replace(Verb::Replaced, scope, &old, &reworded(text), usize::MAX)?;
+                old
+            }
+            Operation::Confirm { .. } => return Ok(()),
+            // With no conversation there is nothing that a new entry could rest on.
+            Operation::Add { .. } => return Err(Refusal::NoEvidence.into()),
+        };
+        change.index(scope)?.close_gaps(&gone);
+        Ok(())
+    }
+
+    /// A rewording may drop what is outdated, but any command, path or number in it must come from memory.
+    fn checked_rewording(&self, change: &mut Change, old: &Entry, text: &str) -> Result<String, Stop> {
+        require(self.scope == Scope::Project, Refusal::NotUsersWords)?;
+        let line = entry_line(text, self.scope);
+        require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
+        require(line.chars().count() <= self.settings.learning.max_entry_chars, Refusal::TooLong)?;
+        require(literals::keeps_links(&old.text, &line), Refusal::Lossy)?;
+        let memory = change.document(self.scope)?.text();
+        require(literals::literals(&line).iter().all(|literal| memory.contains(literal)), Refusal::Invented)?;
+        Ok(line)
+    }
+
+    /// Removals are free while the file is over its target, and come out of the spare ones after that.
+    fn allow_removal(&mut self, change: &mut Change, entries: &[Entry]) -> Result<(), Stop> {
+        let document = change.document(self.scope)?;
+        let (mut size, mut beyond_target) = (document.size(), 0);
+        for entry in entries {
+            beyond_target += usize::from(!size.exceeds(self.settings.gc.target(self.scope)));
+            size = size.minus(Size::of(document.raw(entry)));
+        }
+        self.spare = self.spare.checked_sub(beyond_target).ok_or(Refusal::TooManyRemovals)?;
+        Ok(())
+    }
+}

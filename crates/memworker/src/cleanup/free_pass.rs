@@ -1,0 +1,87 @@
+//! The clean-up that needs no judgement: repeats, dead links, and text that belongs in a topic file.
+
+use std::collections::HashSet;
+
+use memcore::Settings;
+use memcore::memory::{Entry, Scope, topic};
+
+use crate::Result;
+use crate::edit::{Change, NewEntry, State, Verb};
+
+const MOVE_MARKS: [&str; 2] = ["(→ topic file)", "(-> topic file)"];
+
+/// Returns how many entries went for their dead links. A repeat or a move loses no entry.
+pub(super) fn run(change: &mut Change, scope: Scope, settings: &Settings) -> Result<usize> {
+    let repeats = repeats(change.document(scope)?.entries());
+    archive(change, scope, &repeats, "it was a repeat")?;
+    if scope == Scope::Global {
+        return Ok(0);
+    }
+    let project = change.project;
+    let is_gone = |link: &topic::Link| {
+        [project.memory.as_path(), project.checkout()].iter().all(|folder| !folder.join(&link.file).exists())
+    };
+    let is_dead = |entry: &&Entry| {
+        let is_index_line =
+            topic::summary(&entry.text).len() < entry.text.len() && !entry.text.contains('\n');
+        !entry.pinned && is_index_line && topic::links(&entry.text).iter().all(is_gone)
+    };
+    let dead: Vec<Entry> = change.document(scope)?.entries().iter().filter(is_dead).cloned().collect();
+    archive(change, scope, &dead, "its topic file is gone")?;
+    move_to_topic_files(change, settings)?;
+    Ok(dead.len())
+}
+
+/// Every copy but one: the pinned one if there is one, else the first. The same words under another
+/// heading may be about something else, unless both headings are our own broad ones.
+fn repeats(entries: &[Entry]) -> Vec<Entry> {
+    let identity = |entry: &Entry| {
+        let is_label = entry.text.split_whitespace().count() < 3 || entry.marker.is_empty();
+        (entry.key.clone(), entry.section.clone().filter(|_| is_label && entry.category().is_none()))
+    };
+    let mut kept: HashSet<_> = entries.iter().filter(|entry| entry.pinned).map(identity).collect();
+    entries.iter().filter(|entry| !entry.pinned && !kept.insert(identity(entry))).cloned().collect()
+}
+
+fn archive(change: &mut Change, scope: Scope, entries: &[Entry], reason: &str) -> Result<()> {
+    if !entries.is_empty() {
+        change.move_to_archive(scope, entries, State::Archived, reason)?;
+        change.index(scope)?.close_gaps(entries);
+    }
+    Ok(())
+}
+
+fn move_to_topic_files(change: &mut Change, settings: &Settings) -> Result<()> {
+    let (scope, max_chars) = (Scope::Project, settings.learning.max_entry_chars);
+    // From the end, so that the spans of the others stay right.
+    for entry in change.document(scope)?.entries().to_vec().into_iter().rev() {
+        let is_marked = MOVE_MARKS.iter().any(|mark| entry.text.contains(mark));
+        // Tables, code and nested lists are laid out on purpose, so they move only to make room.
+        let is_prose = !entry.text.starts_with(['|', '>', '<'])
+            && !entry.text.contains("```")
+            && !entry.text.lines().skip(1).any(|line| line.trim_start().starts_with(['-', '*', '+']));
+        let is_too_long = entry.text.chars().count() > max_chars
+            && (is_prose || change.document(scope)?.size().exceeds(settings.gc.target(scope)));
+        // A row of links is an index already.
+        if entry.pinned || !(is_marked || is_too_long) || topic::links(&entry.text).len() > 1 {
+            continue;
+        }
+        let detail = MOVE_MARKS.iter().fold(entry.text.clone(), |text, mark| text.replace(mark, ""));
+        let new = NewEntry { text: headline(&entry, &detail, is_prose), detail, ..NewEntry::default() };
+        change.replace(Verb::Moved, scope, &[entry], &new, usize::MAX)?;
+    }
+    Ok(())
+}
+
+fn headline(entry: &Entry, text: &str, is_prose: bool) -> String {
+    let first_line =
+        text.lines().find(|line| line.contains(char::is_alphanumeric) && !line.starts_with("```"));
+    let lead = match (is_prose, entry.marker.is_empty(), &entry.section) {
+        (true, ..) => text.to_owned(),
+        (false, true, Some(section)) => {
+            format!("{section}: {}", first_line.unwrap_or_default().replace('|', " "))
+        }
+        (false, ..) => first_line.unwrap_or(text).replace('|', " "),
+    };
+    topic::summarise(topic::summary(&memcore::text::one_line(&lead)))
+}

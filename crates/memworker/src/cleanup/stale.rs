@@ -1,0 +1,113 @@
+//! Finds entries that name a file or folder which has left the repository.
+//!
+//! Many words look like paths (`and/or`, `origin/main`, a file still to be written), so a missing one
+//! counts only with a sign that it was once there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Seek, Write};
+use std::path::{Component, Path};
+use std::process::{Command, Stdio};
+
+use memcore::Project;
+use memcore::memory::{Scope, topic};
+
+use crate::edit::{Record, State};
+use crate::literals::tokens;
+
+/// Keeps `show` quick in a repository with a long history.
+const COMMITS_SEARCHED: &str = "2000";
+const MAX_PATHS_SEARCHED: usize = 500;
+
+pub(crate) fn note_existing_paths(project: &Project, record: &mut Record) {
+    for path in named_paths(&record.text, project) {
+        if !record.known_paths.contains(&path) && exists(project, &path) {
+            record.known_paths.push(path);
+        }
+    }
+}
+
+/// By entry key.
+pub(crate) fn stale_paths(
+    project: &Project,
+    scope: Scope,
+    records: &BTreeMap<String, Record>,
+) -> BTreeMap<String, Vec<String>> {
+    let live = records.iter().filter(|(_, record)| {
+        scope == Scope::Project && record.state == State::Live && project.root.exists()
+    });
+    let missing: Vec<(&String, &Record, String)> = live
+        .flat_map(|(key, record)| {
+            named_paths(&record.text, project).into_iter().map(move |path| (key, record, path))
+        })
+        .filter(|(.., path)| !exists(project, path))
+        .collect();
+    let unseen = missing.iter().filter(|(_, record, path)| !record.known_paths.contains(path));
+    let tracked =
+        once_tracked(project, &unseen.map(|(.., path)| path.as_str()).take(MAX_PATHS_SEARCHED).collect());
+    let was_there = |path: &str| match &tracked {
+        Some(files) => files.iter().any(|file| Path::new(file).starts_with(path)),
+        // With no history to ask, a file's name under a folder that does exist is the best sign.
+        None => {
+            Path::new(path).extension().is_some()
+                && path.split_once('/').is_some_and(|(folder, _)| exists(project, folder))
+        }
+    };
+    let mut stale = BTreeMap::<String, Vec<String>>::new();
+    for (key, record, path) in missing {
+        if record.known_paths.contains(&path) || was_there(&path) {
+            stale.entry(key.clone()).or_default().push(path);
+        }
+    }
+    stale
+}
+
+/// Relative to the repository, and inside it.
+fn named_paths(text: &str, project: &Project) -> BTreeSet<String> {
+    let links = topic::links(text);
+    let path = |word: &str| {
+        let word = word.split(':').next().filter(|_| !word.contains("://"))?;
+        let path =
+            Path::new(word).strip_prefix(&project.root).unwrap_or(Path::new(word.trim_start_matches("./")));
+        let is_named = word.contains('/')
+            || path.extension().is_some_and(|end| end.to_string_lossy().starts_with(char::is_alphabetic));
+        let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)))
+            && !word.contains(['*', '~', '$', '<', '{', '=']);
+        let is_topic = links.iter().any(|link| path == Path::new(&link.file));
+        (is_named && is_plain && !is_topic)
+            .then(|| path.to_string_lossy().trim_end_matches('/').to_owned())
+            .filter(|path| !path.is_empty())
+    };
+    tokens(text).filter_map(path).collect()
+}
+
+fn exists(project: &Project, path: &str) -> bool {
+    [project.checkout(), &project.root, &project.directory]
+        .iter()
+        .any(|folder| folder.join(path).symlink_metadata().is_ok())
+}
+
+/// The files at or under these paths that git has known. `None` when there is no history.
+fn once_tracked(project: &Project, paths: &BTreeSet<&str>) -> Option<Vec<String>> {
+    if paths.is_empty() || !project.checkout().join(".git").exists() {
+        return None;
+    }
+    let git = |arguments: &[&str], paths: &BTreeSet<&str>, input: Stdio| {
+        let mut git = Command::new("git");
+        // A repository's own settings could otherwise name a program to run.
+        git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs"]).args(arguments).arg("--").args(paths);
+        let output = git.current_dir(project.checkout()).stdin(input).output().ok()?;
+        output.status.success().then_some(output.stdout)
+    };
+    let mut commits = tempfile::tempfile().ok()?;
+    commits
+        .write_all(&git(&["rev-list", "-n", COMMITS_SEARCHED, "HEAD"], &BTreeSet::new(), Stdio::null())?)
+        .ok()?;
+    commits.rewind().ok()?;
+    let mut files = git(
+        &["diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--name-only", "-z"],
+        paths,
+        commits.into(),
+    )?;
+    files.extend(git(&["ls-files", "-z"], paths, Stdio::null())?);
+    Some(String::from_utf8_lossy(&files).split_terminator('\0').map(str::to_owned).collect())
+}

@@ -1,0 +1,53 @@
+//! What every piece of work is handed: the folders, the environment, the database and the model.
+
+use std::fmt::Display;
+
+use memcore::files::Lock;
+use memcore::{Environment, Layout, Project, Settings, Time};
+
+use crate::Result;
+use crate::model::{Client, Model};
+use crate::store::Store;
+
+pub struct Context {
+    pub layout: Layout,
+    pub environment: Environment,
+    pub(crate) store: Store,
+    pub(crate) model: Box<dyn Model>,
+}
+
+/// One lock for each kind of work. A holder of one takes only those further down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Activity {
+    /// Learning and clean-up, which therefore never run beside each other.
+    Jobs,
+    /// Apart from `Jobs`, so that `/session-recharge` need not wait for a long learning call.
+    Notes,
+    Intake,
+    /// Held for a few milliseconds, and never during a model call.
+    Edit,
+}
+
+impl Context {
+    pub fn open(layout: Layout, environment: Environment) -> Result<Self> {
+        let store = Store::open(&layout, environment.now())?;
+        let model = Box::new(Client::new(&layout, &environment));
+        Ok(Self { layout, environment, store, model })
+    }
+
+    pub fn now(&self) -> Time {
+        self.environment.now()
+    }
+
+    pub fn log(&self, message: impl Display) {
+        memcore::log::write(&self.layout, self.now(), message);
+    }
+
+    pub fn settings(&self, project: &Project) -> Result<Settings> {
+        Ok(Settings::load(&self.layout, project)?)
+    }
+
+    pub(crate) fn lock(&self, activity: Activity) -> Result<Lock> {
+        Ok(Lock::wait(&self.layout.lock(&format!("{activity:?}").to_lowercase()))?)
+    }
+}

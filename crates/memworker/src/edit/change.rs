@@ -1,0 +1,129 @@
+//! One change being drafted. It holds the edit lock, and nothing is written until `commit`.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use memcore::files::Lock;
+use memcore::memory::{Document, Draft, Scope};
+use memcore::{Project, redact};
+
+use super::ledger::Ledger;
+use super::{Actor, Effects, Line, Record, Summary, Verb, commit, news};
+use crate::context::Activity;
+use crate::{Context, Result};
+
+pub(crate) struct Change<'a> {
+    pub context: &'a Context,
+    pub project: &'a Project,
+    pub summary: Summary,
+    pub effects: Effects,
+    /// The keys of project entries that must end up inside the load limits.
+    pub must_load: HashSet<String>,
+    drafts: HashMap<PathBuf, Draft>,
+    ledgers: BTreeMap<Scope, Ledger>,
+    _lock: Lock,
+}
+
+impl<'a> Change<'a> {
+    pub fn begin(context: &'a Context, project: &'a Project, actor: Actor) -> Result<Self> {
+        let lock = context.lock(Activity::Edit)?;
+        commit::finish_pending(context)?;
+        Ok(Self {
+            context,
+            project,
+            summary: Summary::new(actor, context.now()),
+            effects: Effects::default(),
+            must_load: HashSet::new(),
+            drafts: HashMap::new(),
+            ledgers: BTreeMap::new(),
+            _lock: lock,
+        })
+    }
+
+    pub fn draft(&mut self, path: &Path) -> Result<&mut Draft> {
+        use std::collections::hash_map::Entry::{Occupied, Vacant};
+        Ok(match self.drafts.entry(path.to_owned()) {
+            Occupied(draft) => draft.into_mut(),
+            Vacant(place) => place.insert(Draft::open(path)?),
+        })
+    }
+
+    pub fn is_drafted(&self, path: &Path) -> bool {
+        self.drafts.contains_key(path)
+    }
+
+    pub fn index(&mut self, scope: Scope) -> Result<&mut Draft> {
+        self.records(scope)?;
+        self.draft(&scope.index(&self.context.layout, self.project))
+    }
+
+    pub fn archive(&mut self, scope: Scope) -> Result<&mut Draft> {
+        self.draft(&scope.archive(&self.context.layout, self.project))
+    }
+
+    pub fn document(&mut self, scope: Scope) -> Result<&Document> {
+        Ok(self.index(scope)?.document())
+    }
+
+    /// By entry key. The first use of a scope also notices what other writers have done.
+    pub fn records(&mut self, scope: Scope) -> Result<&mut BTreeMap<String, Record>> {
+        let ledger = match self.ledgers.remove(&scope) {
+            Some(ledger) => ledger,
+            None => {
+                let (context, project) = (self.context, self.project);
+                let index = self.draft(&scope.index(&context.layout, project))?;
+                let (ledger, document) = (Ledger::open(context, project, scope, index)?, index.document());
+                let loaded =
+                    &document.entries()[..document.entries().len() - document.unloaded_entries().len()];
+                let pins: Vec<String> =
+                    loaded.iter().filter(|entry| entry.pinned).map(|entry| entry.key.clone()).collect();
+                self.must_load.extend(pins.into_iter().filter(|_| scope == Scope::Project));
+                ledger
+            }
+        };
+        Ok(&mut self.ledgers.entry(scope).or_insert(ledger).records)
+    }
+
+    pub fn note(&mut self, verb: Verb, scope: Scope, key: &str, text: &str) {
+        self.summary.lines.push(Line::about(verb, scope, key, text));
+    }
+
+    /// A line about more than one entry.
+    pub fn remark(&mut self, verb: Verb, scope: Scope, text: String) {
+        self.summary.lines.push(Line { verb, scope, id: String::new(), text });
+    }
+
+    /// Moves entries that this change has pushed past the load limits back inside them.
+    pub fn keep_loaded(&mut self) {
+        if let Some(index) = self.drafts.get_mut(&self.project.index()) {
+            index.keep_loaded(&std::mem::take(&mut self.must_load));
+        }
+    }
+
+    /// The files that would change, in the order of their paths.
+    pub fn changed_drafts(&self) -> Vec<&Draft> {
+        let mut drafts: Vec<&Draft> = self.drafts.values().filter(|draft| draft.edits().is_some()).collect();
+        drafts.sort_by_key(|draft| draft.path());
+        drafts
+    }
+
+    pub fn commit(mut self) -> Result<Summary> {
+        self.keep_loaded();
+        self.effects.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
+        self.effects.files.sort_by_key(|file| file.write_order());
+        for (scope, ledger) in &mut self.ledgers {
+            let Some(index) = self.drafts.get(&scope.index(&self.context.layout, self.project)) else {
+                continue;
+            };
+            if index.text() != index.original_text() {
+                self.effects.snapshots.push((index.path().to_owned(), redact(index.text())));
+            }
+            ledger.align(self.project, index.document(), Some(self.summary.at), self.summary.at);
+            self.effects.records.extend(ledger.changes());
+        }
+        if let Some(id) = commit::commit(self.context, self.project, &self.summary, self.effects)? {
+            news::update(self.context, self.project, id)?;
+        }
+        Ok(self.summary)
+    }
+}

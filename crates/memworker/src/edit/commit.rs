@@ -1,0 +1,136 @@
+//! Writes a change so that a crash at any point loses nothing and repeats nothing.
+//!
+//! The intent is stored first, then the files are written, and the records and the job's end come
+//! last, in one transaction. Whoever next takes the edit lock finishes an intent that is left over.
+
+use std::path::PathBuf;
+
+use memcore::memory::{Draft, FileEdits, Scope};
+use memcore::{Project, SessionId, files};
+use serde::{Deserialize, Serialize};
+
+use super::{Record, Summary};
+use crate::context::Activity;
+use crate::store::Forgetting;
+use crate::{Context, Result};
+
+const SAVE_ATTEMPTS: usize = 10;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct RecordChange {
+    pub scope: Scope,
+    pub file: PathBuf,
+    pub key: String,
+    pub before: Option<Record>,
+    pub after: Option<Record>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Effects {
+    pub files: Vec<FileEdits>,
+    pub records: Vec<RecordChange>,
+    pub forgetting: Option<Forgetting>,
+    /// Earlier changes, and whether each is undone from now on.
+    pub undone: Vec<(i64, bool)>,
+    /// Purges and withdrawals keep no copy of what they remove.
+    pub irreversible: bool,
+
+    // The rest is needed only until the change is complete.
+    pub snapshots: Vec<(PathBuf, String)>,
+    pub finished_job: Option<i64>,
+    pub left_off: Option<(SessionId, String, Vec<String>)>,
+    pub deleted_changes: Vec<i64>,
+}
+
+/// Returns the change's id, unless it leaves nothing to keep in the history.
+pub(super) fn commit(
+    context: &Context,
+    project: &Project,
+    summary: &Summary,
+    effects: Effects,
+) -> Result<Option<i64>> {
+    effects.files.iter().try_for_each(|file| files::ensure_writable(&file.path))?;
+    let is_empty = effects.files.is_empty() && effects.records.is_empty() && summary.lines.is_empty();
+    if is_empty {
+        context.store.atomically(|| store_results(context, &effects))?;
+        return Ok(None);
+    }
+    let id = context.store.add_pending_change(project, summary, &effects)?;
+    complete(context, id, effects)?;
+    Ok(Some(id))
+}
+
+pub(crate) fn recover(context: &Context) -> Result<()> {
+    let _edit = context.lock(Activity::Edit)?;
+    finish_pending(context)
+}
+
+pub(super) fn finish_pending(context: &Context) -> Result<()> {
+    for id in context.store.pending_changes()? {
+        match complete(context, id, context.store.effects(id)?) {
+            Ok(()) => context.log(format_args!("finished change {id}, which had been cut short")),
+            Err(error) => context.log(format_args!("could not finish change {id}: {error}")),
+        }
+    }
+    Ok(())
+}
+
+fn complete(context: &Context, id: i64, mut effects: Effects) -> Result<()> {
+    let store = &context.store;
+    for (written, file) in effects.files.iter().enumerate() {
+        if let Err(error) = write(file) {
+            // If the files written so far cannot be put back either, the intent stays for a later run.
+            if effects.files[..written].iter().rev().all(|file| write(&file.reversed()).is_ok()) {
+                store.delete_change(id)?;
+            }
+            return Err(error);
+        }
+    }
+    store.atomically(|| {
+        store_results(context, &effects)?;
+        if let Some(forgetting) = &effects.forgetting {
+            store.add_forgetting(id, forgetting)?;
+        }
+        if effects.irreversible {
+            (effects.files, effects.records) = Default::default();
+        }
+        (effects.snapshots, effects.finished_job, effects.left_off, effects.deleted_changes) =
+            Default::default();
+        store.set_effects(id, &effects)
+    })
+}
+
+fn store_results(context: &Context, effects: &Effects) -> Result<()> {
+    let store = &context.store;
+    effects
+        .records
+        .iter()
+        .try_for_each(|change| store.set_record(&change.file, &change.key, change.after.as_ref()))?;
+    effects.snapshots.iter().try_for_each(|(path, snapshot)| store.set_snapshot(path, snapshot))?;
+    effects.deleted_changes.iter().try_for_each(|id| store.delete_change(*id))?;
+    for &(id, undone) in &effects.undone {
+        store.set_undone(id, undone)?;
+        match store.effects(id)?.forgetting {
+            Some(_) if undone => store.remove_forgetting(id)?,
+            Some(forgetting) => store.add_forgetting(id, &forgetting)?,
+            None => {}
+        }
+    }
+    if let Some((session, left_off, blockers)) = &effects.left_off {
+        store.set_left_off(session, left_off, blockers)?;
+    }
+    effects.finished_job.map_or(Ok(()), |job| store.finish_job(job))
+}
+
+/// Works from the file as it is now, so that an edit made since the draft was opened survives.
+fn write(file: &FileEdits) -> Result<()> {
+    for _ in 0..SAVE_ATTEMPTS {
+        let mut draft = Draft::open(&file.path)?;
+        draft.replay(file);
+        if draft.save()? {
+            return Ok(());
+        }
+    }
+    Err(memcore::Error::Contended(file.path.clone()).into())
+}

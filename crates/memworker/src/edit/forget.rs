@@ -1,0 +1,221 @@
+//! Takes an entry, a session or a project out of memory, in a way that can be undone.
+
+use std::path::{Path, PathBuf};
+
+use memcore::memory::{Entry, Scope, decisions, journal, topic};
+use memcore::{Project, SessionId, files, transcript};
+
+use super::view::{Found, find_id};
+use super::{Actor, Change, State, Summary, Verb};
+use crate::context::Activity;
+use crate::store::Forgetting;
+use crate::{Context, Error, Result, intake};
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// By its id.
+    Entry(String),
+    Session(SessionId),
+    /// All of one project. Global memory stays.
+    Everything,
+}
+
+/// Entries go to the archive. Topic files, decisions, journals and notes go to our `forgotten` folder.
+pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<Summary> {
+    let project = &target.prepare(context, project)?;
+    let _intake = context.lock(Activity::Intake)?;
+    let mut change = Change::begin(context, project, Actor::User)?;
+    let (memory, forgotten) = (&project.memory, context.layout.forgotten(project));
+    for (scope, entries) in change.live_entries_of(target)? {
+        change.move_to_archive(scope, &entries, State::Forgotten, "you forgot it")?;
+        for entry in entries.iter().filter(|_| scope == Scope::Project) {
+            change.move_companions(&entry.text, memory, &forgotten)?;
+        }
+    }
+    if matches!(target, Target::Everything) {
+        for path in
+            markdown_files(memory)?.iter().filter(|path| ![project.index(), project.archive()].contains(path))
+        {
+            change.move_file(path, &forgotten.join(path.strip_prefix(memory).unwrap_or(path)))?;
+        }
+    }
+    let sessions = change.take_out_sessions(target, Some(&forgotten))?;
+    let summary = change.commit()?;
+    refresh_digests(context, &sessions)?;
+    Ok(summary)
+}
+
+impl Target {
+    /// Takes in what is waiting, so that none of it turns up later, and returns the project to work in.
+    pub(super) fn prepare(&self, context: &Context, project: &Project) -> Result<Project> {
+        if !matches!(self, Self::Entry(_)) {
+            intake::take_in(context, |_| false)?;
+        }
+        let Self::Session(id) = self else { return Ok(project.clone()) };
+        match context.store.session(id)? {
+            Some(session) => Ok(session.project),
+            None if transcript::find_by_id(id, &context.layout).is_some()
+                || context.layout.session_notes(id).exists() =>
+            {
+                Ok(project.clone())
+            }
+            None => Err(Error::NoTranscript(id.to_string())),
+        }
+    }
+}
+
+impl Change<'_> {
+    fn live_entries_of(&mut self, target: &Target) -> Result<Vec<(Scope, Vec<Entry>)>> {
+        if let Target::Entry(id) = target {
+            let Found { scope, key, .. } = find_id(self, id)?;
+            let copies: Vec<Entry> =
+                self.document(scope)?.entries().iter().filter(|entry| entry.key == key).cloned().collect();
+            if copies.is_empty() {
+                return Err(Error::Refused(format!(
+                    "entry {id} has already left memory. To erase its text too, add --purge."
+                )));
+            }
+            return Ok(vec![(scope, copies)]);
+        }
+        let mut found = Vec::new();
+        for (scope, key) in self.keys_of(target)? {
+            let copies = self.document(scope)?.entries().iter().filter(|entry| entry.key == key).cloned();
+            found.extend(copies.map(|entry| (scope, entry)));
+        }
+        found.sort_by_key(|(scope, entry)| (*scope, entry.span.start));
+        let group =
+            |same: &[(Scope, Entry)]| (same[0].0, same.iter().map(|(_, entry)| entry.clone()).collect());
+        Ok(found.chunk_by(|one, other| one.0 == other.0).map(group).collect())
+    }
+
+    /// The target's entries, whether live or not.
+    pub(super) fn keys_of(&mut self, target: &Target) -> Result<Vec<(Scope, String)>> {
+        let mut keys = Vec::new();
+        match target {
+            Target::Entry(id) => keys.extend([find_id(self, id)?].map(|found| (found.scope, found.key))),
+            Target::Everything => {
+                keys.extend(self.records(Scope::Project)?.keys().map(|key| (Scope::Project, key.clone())))
+            }
+            Target::Session(session) => {
+                for scope in Scope::ALL {
+                    let own = self.records(scope)?.iter().filter(|(_, record)| {
+                        record.origin.as_ref().is_some_and(|origin| origin.session == *session)
+                    });
+                    keys.extend(own.map(|(key, _)| (scope, key.clone())));
+                }
+            }
+        }
+        Ok(keys)
+    }
+
+    /// Hides the sessions' turns, and moves their journal lines and notes to `keep_in`, or deletes them.
+    pub(super) fn take_out_sessions(
+        &mut self,
+        target: &Target,
+        keep_in: Option<&Path>,
+    ) -> Result<Vec<SessionId>> {
+        let (layout, project) = (&self.context.layout, self.project);
+        let (session, sessions, what) = match target {
+            Target::Entry(_) => return Ok(Vec::new()),
+            Target::Session(id) => (Some(id), vec![id.clone()], format!("session {id}")),
+            Target::Everything => {
+                (None, self.context.store.session_ids(Some(project))?, format!("all of {}", project.name()))
+            }
+        };
+        let kept = |folder: &str, path: &Path| Some(keep_in?.join(folder).join(path.file_name()?));
+        for path in markdown_files(&layout.journal(project))? {
+            let draft = self.draft(&path)?;
+            let whole_file = || std::iter::once(0..draft.text().len()).collect();
+            let blocks =
+                session.map_or_else(whole_file, |session| journal::blocks_of(draft.document(), session));
+            self.move_passages(&path, blocks, kept("journal", &path).as_deref())?;
+        }
+        for path in sessions.iter().map(|session| layout.session_notes(session)) {
+            match kept("sessions", &path) {
+                Some(kept) => self.move_file(&path, &kept)?,
+                None => self.draft(&path)?.write_whole(""),
+            }
+        }
+        let (purged, up_to) = (keep_in.is_none(), self.summary.at);
+        self.effects.forgetting =
+            Some(Forgetting { project_key: project.key(), session: session.cloned(), up_to, purged });
+        self.remark(if purged { Verb::Purged } else { Verb::Forgot }, Scope::Project, what);
+        Ok(sessions)
+    }
+
+    /// Moves what belongs to an entry between two folders: its logged decision, and its topic files
+    /// unless the index still links to them from where they are.
+    pub(super) fn move_companions(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
+        for path in self.unshared_topics(entry_text, from)? {
+            let place = to.join(path.strip_prefix(from).unwrap_or(&path));
+            self.move_file(&path, &place)?;
+        }
+        let log = from.join(decisions::FILE_NAME);
+        let records = decisions::records_of(self.draft(&log)?.document(), entry_text);
+        self.move_passages(&log, records, Some(&to.join(decisions::FILE_NAME)))
+    }
+
+    pub(super) fn unshared_topics(&mut self, entry_text: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+        let is_memory = folder == self.project.memory;
+        let entries = self.document(Scope::Project)?.entries();
+        let is_shared = |file: &str| {
+            is_memory
+                && entries.iter().any(|entry| topic::links(&entry.text).iter().any(|link| link.file == file))
+        };
+        let paths: Vec<PathBuf> = topic::links(entry_text)
+            .iter()
+            .filter(|link| !is_shared(&link.file))
+            .map(|link| folder.join(&link.file))
+            .collect();
+        Ok(paths.into_iter().filter(|path| self.is_topic(path)).collect())
+    }
+
+    fn move_file(&mut self, from: &Path, to: &Path) -> Result<()> {
+        let text = self.draft(from)?.text().to_owned();
+        if !text.is_empty() {
+            match self.draft(to)? {
+                taken if taken.exists() => taken.append(&text),
+                free => free.write_whole(&text),
+            }
+            self.draft(from)?.write_whole("");
+        }
+        Ok(())
+    }
+
+    /// `spans` run from last to first.
+    fn move_passages(
+        &mut self,
+        from: &Path,
+        spans: Vec<std::ops::Range<usize>>,
+        to: Option<&Path>,
+    ) -> Result<()> {
+        let source = self.draft(from)?;
+        let passage: String = spans.iter().rev().map(|span| &source.text()[span.clone()]).collect();
+        spans.into_iter().for_each(|span| source.remove_passage(span));
+        if let Some(to) = to.filter(|_| !passage.is_empty()) {
+            self.draft(to)?.append(&passage);
+        }
+        Ok(())
+    }
+}
+
+/// In the folder and below it. Linked folders are not entered, since they may lead anywhere.
+pub(super) fn markdown_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in files::list(folder)? {
+        if path.is_dir() && !path.is_symlink() {
+            found.extend(markdown_files(&path)?);
+        } else if path.is_file() && path.extension().is_some_and(|extension| extension == "md") {
+            found.push(path);
+        }
+    }
+    Ok(found)
+}
+
+/// Makes the cached words of these sessions match their turns again. The caller holds the intake lock.
+pub(super) fn refresh_digests(context: &Context, sessions: &[SessionId]) -> Result<()> {
+    for id in sessions.iter().filter(|id| context.layout.digest(id).exists()) {
+        context.store.session(id)?.map_or(Ok(()), |session| intake::save_digest(context, &session))?;
+    }
+    Ok(())
+}

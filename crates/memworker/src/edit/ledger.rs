@@ -1,0 +1,158 @@
+//! Keeps the records of one memory file in step with the file, whoever has written to it.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+
+use memcore::files::TextFile;
+use memcore::memory::{Document, Draft, Entry, FileEdits, PIN, Scope};
+use memcore::{Project, Time, redact};
+
+use super::commit::RecordChange;
+use super::{Actor, Change, Effects, Line, Record, State, Summary, Verb};
+use crate::{Context, Result, cleanup};
+
+/// Past this many pairs of vanished and new entries, the file was rewritten and not edited.
+const MAX_COMPARISONS: usize = 2_500;
+
+pub(super) struct Ledger {
+    scope: Scope,
+    path: PathBuf,
+    stored: BTreeMap<String, Record>,
+    pub records: BTreeMap<String, Record>,
+}
+
+/// Records what others have changed in the project's and the global memory.
+pub(crate) fn notice_other_writers(context: &Context, project: &Project) -> Result<()> {
+    for scope in Scope::ALL {
+        let path = scope.index(&context.layout, project);
+        let snapshot = context.store.memory_file(&path)?.map(|file| file.snapshot);
+        if snapshot != Some(redact(&TextFile::read_text(&path)?)) {
+            Change::begin(context, project, Actor::OtherWriter)?.document(scope)?;
+        }
+    }
+    Ok(())
+}
+
+impl Ledger {
+    /// What has happened to the file since we last saw it is stored at once, as a change of its own.
+    pub fn open(context: &Context, project: &Project, scope: Scope, index: &Draft) -> Result<Self> {
+        let (store, path, now) = (&context.store, index.path(), context.now());
+        let stored = store.records(path)?;
+        let mut ledger = Self { scope, path: path.to_owned(), records: stored.clone(), stored };
+        let (known, snapshot) = (store.memory_file(path)?.map(|file| file.snapshot), redact(index.text()));
+        let changed_at = path.metadata().and_then(|file| file.modified()).map_or(now, Time::from).min(now);
+        let lines =
+            ledger.align(project, index.document(), known.is_some().then_some(changed_at), changed_at);
+        let records = ledger.changes();
+        if records.is_empty() && known.as_ref() == Some(&snapshot) {
+            return Ok(ledger);
+        }
+        store.atomically(|| {
+            records
+                .iter()
+                .try_for_each(|change| store.set_record(path, &change.key, change.after.as_ref()))?;
+            store.set_snapshot(path, &snapshot)?;
+            if let Some(known) = known.filter(|_| !lines.is_empty()) {
+                let edits = FileEdits::observed(path, &Document::parse(known), &Document::parse(snapshot));
+                let effects = Effects { files: vec![edits], records, ..Effects::default() };
+                let summary = Summary { lines, ..Summary::new(Actor::OtherWriter, changed_at) };
+                store.set_effects(
+                    store.add_pending_change(project, &summary, &Effects::default())?,
+                    &effects,
+                )?;
+            }
+            Ok(())
+        })?;
+        ledger.stored = ledger.records.clone();
+        Ok(ledger)
+    }
+
+    /// Makes exactly the document's entries live, and says what that took.
+    pub fn align(
+        &mut self,
+        project: &Project,
+        document: &Document,
+        new_since: Option<Time>,
+        now: Time,
+    ) -> Vec<Line> {
+        let mut present = HashSet::new();
+        let entries: Vec<&Entry> =
+            document.entries().iter().filter(|entry| present.insert(&entry.key)).collect();
+        let mut lines = self.follow_vanished(&entries, now);
+        for entry in entries {
+            let mut note = |verb| lines.push(Line::about(verb, self.scope, &entry.key, &entry.text));
+            if self.records.get(&entry.key).is_none_or(|record| record.state == State::Purged) {
+                note(Verb::Added);
+                self.records.insert(entry.key.clone(), Record::found(entry, new_since));
+            }
+            let record = self.records.entry(entry.key.clone()).or_default();
+            if record.state != State::Live {
+                note(Verb::Restored);
+                record.revive();
+            } else if record.text.contains(PIN) != entry.text.contains(PIN) {
+                note(if entry.text.contains(PIN) { Verb::Pinned } else { Verb::Unpinned });
+            }
+            if record.text != entry.text {
+                record.text = redact(&entry.text);
+            }
+            record.section.clone_from(&entry.section);
+            if self.scope == Scope::Project {
+                cleanup::note_existing_paths(project, record);
+            }
+        }
+        lines
+    }
+
+    /// A live record whose entry is gone was either edited into another entry, or removed.
+    fn follow_vanished(&mut self, entries: &[&Entry], now: Time) -> Vec<Line> {
+        let present: HashSet<&String> = entries.iter().map(|entry| &entry.key).collect();
+        let is_vanished =
+            |(key, record): &(&String, &Record)| record.state == State::Live && !present.contains(key);
+        let vanished: Vec<(String, Record)> = self
+            .records
+            .iter()
+            .filter(is_vanished)
+            .map(|(key, record)| (key.clone(), record.clone()))
+            .collect();
+        let mut unknown: Vec<&Entry> =
+            entries.iter().copied().filter(|entry| !self.records.contains_key(&entry.key)).collect();
+        if vanished.len() * unknown.len() > MAX_COMPARISONS {
+            unknown.clear();
+        }
+        let mut lines = Vec::new();
+        for (key, mut record) in vanished {
+            let successor = Document::successor(&record.text, &unknown);
+            if let Some(entry) = successor {
+                unknown.retain(|other| other.key != entry.key);
+                let (text, replaced) = (redact(&entry.text), vec![record.text.clone()]);
+                self.records.insert(
+                    entry.key.clone(),
+                    Record { text, replaced, author: Actor::OtherWriter, ..record.clone() },
+                );
+                lines.push(Line::about(Verb::Edited, self.scope, &entry.key, &entry.text));
+            } else {
+                lines.push(Line::about(Verb::Removed, self.scope, &key, &record.text));
+            }
+            record.leave(
+                State::Removed,
+                if successor.is_some() { "it was edited" } else { "it was deleted from the file" },
+                now,
+            );
+            self.records.insert(key, record);
+        }
+        lines
+    }
+
+    pub fn changes(&self) -> Vec<RecordChange> {
+        let keys =
+            self.records.keys().chain(self.stored.keys().filter(|key| !self.records.contains_key(*key)));
+        let change = |key: &String| RecordChange {
+            scope: self.scope,
+            file: self.path.clone(),
+            key: key.clone(),
+            before: self.stored.get(key).cloned(),
+            after: self.records.get(key).cloned(),
+        };
+        keys.filter(|key| self.stored.get(*key) != self.records.get(*key)).map(change).collect()
+    }
+}

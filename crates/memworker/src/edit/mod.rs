@@ -1,0 +1,30 @@
+//! Every change to memory goes through here: drafted in memory, recorded, and only then written.
+
+mod change;
+mod commit;
+mod entries;
+mod erase;
+mod forget;
+mod history;
+mod ledger;
+mod news;
+mod purge;
+mod record;
+mod summary;
+mod undo;
+mod user;
+mod view;
+
+pub(crate) use change::Change;
+pub(crate) use commit::{Effects, recover};
+pub(crate) use entries::NewEntry;
+pub use forget::{Target, forget};
+pub use history::{HistoryItem, history};
+pub(crate) use ledger::notice_other_writers;
+pub use purge::{Purged, purge};
+pub use record::{Origin, Record, State};
+pub use summary::{Actor, Line, Summary, Verb};
+pub(crate) use undo::withdraw;
+pub use undo::{Undone, undo};
+pub use user::{Note, compact_archive, remember, restore, set_pinned};
+pub use view::{EntryView, FileView, Provenance, archive_view, index_view, why};

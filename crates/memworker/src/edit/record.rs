@@ -1,0 +1,83 @@
+//! What is known about an entry. Once the entry has left its file, this is its tombstone.
+
+use memcore::memory::{Entry, entry_key, topic};
+use memcore::text::{self, Wording};
+use memcore::{SessionId, Time, redact};
+use serde::{Deserialize, Serialize};
+
+use super::Actor;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    #[default]
+    Live,
+    Archived,
+    /// By hand, by Claude or by an undo.
+    Removed,
+    Forgotten,
+    /// Only the key, a hash, is left.
+    Purged,
+}
+
+/// The words that an entry was learnt from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub session: SessionId,
+    pub message_id: String,
+    pub said_at: Time,
+    pub said_by_user: bool,
+    pub evidence: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// Redacted, unlike the file, which is the user's.
+    pub text: String,
+    pub state: State,
+    pub author: Actor,
+    pub section: Option<String>,
+    /// `None` for an entry that was there before us.
+    pub since: Option<Time>,
+    pub left_at: Option<Time>,
+    /// Why it left.
+    pub reason: String,
+    pub origin: Option<Origin>,
+    /// The texts that this one superseded or merged.
+    pub replaced: Vec<String>,
+    pub tags: Vec<String>,
+    pub confirmations: u32,
+    pub confirmed_at: Option<Time>,
+    /// Paths in the text that have been seen to exist, so their absence later means something.
+    pub known_paths: Vec<String>,
+}
+
+impl Record {
+    pub(super) fn found(entry: &Entry, since: Option<Time>) -> Self {
+        Self { text: redact(&entry.text), section: entry.section.clone(), since, ..Self::default() }
+    }
+
+    pub(super) fn leave(&mut self, state: State, reason: &str, now: Time) {
+        (self.state, self.reason, self.left_at) = (state, reason.to_owned(), Some(now));
+    }
+
+    pub(super) fn revive(&mut self) {
+        (self.state, self.reason, self.left_at) = (State::Live, String::new(), None);
+    }
+
+    /// Whether learning `text` from `origin` would bring this entry back on words said before it left.
+    pub(super) fn forbids(&self, key: &str, text: &str, origin: &Origin) -> bool {
+        if self.left_at.is_none_or(|left_at| origin.said_at > left_at) {
+            return false;
+        }
+        let (own, new) = (Wording::of(topic::summary(&self.text)), Wording::of(text));
+        let same_words = self.origin.as_ref().is_some_and(|first| {
+            let (first_quote, quote) = (text::normalise(&first.evidence), text::normalise(&origin.evidence));
+            first.message_id == origin.message_id
+                && (first_quote.contains(&quote) || quote.contains(&first_quote))
+        });
+        // What we archived may be followed by a close rewording; what the user removed may not.
+        key == entry_key(text) || self.state != State::Archived && (same_words || own.restates(&new))
+    }
+}

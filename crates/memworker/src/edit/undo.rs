@@ -1,0 +1,172 @@
+//! Reverses changes: one at the user's word, or all of a session's when it opts out.
+
+use memcore::memory::Scope;
+use memcore::{Project, files, redact, text};
+use serde::Serialize;
+
+use super::erase::Eraser;
+use super::forget::refresh_digests;
+use super::{Actor, Change, Effects, Line, State, Summary, Verb, news};
+use crate::context::Activity;
+use crate::store::{Session, StoredChange};
+use crate::{Context, Error, Result};
+
+#[derive(Debug, Serialize)]
+pub struct Undone {
+    pub change: i64,
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// Texts that the change had brought in, and that were not removed since they have been changed.
+    pub left_alone: Vec<String>,
+}
+
+/// With no id, the last change of ours that is neither undone nor itself an undo.
+pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Undone> {
+    let _intake = context.lock(Activity::Intake)?;
+    let mut change = Change::begin(context, project, Actor::User)?;
+    let target = choose(context, project, id)?;
+    let effects = context.store.effects(target.id)?;
+    if effects.irreversible {
+        return Err(Error::Refused(format!(
+            "change {} was a purge, which cannot be undone. To undo an earlier change, give its number from `claude-memory history`.",
+            target.id
+        )));
+    }
+    if target.project_key != project.key()
+        && target.summary.lines.iter().any(|line| line.scope == Scope::Project)
+    {
+        return Err(Error::Refused(format!(
+            "change {} also changed another project's memory. Undo it in that project.",
+            target.id
+        )));
+    }
+
+    let left_alone = reverse(&mut change, &effects, true)?;
+    change.summary.undoes = Some(target.id);
+    change.summary.lines =
+        target.summary.lines.iter().map(|line| Line { verb: opposite(line.verb), ..line.clone() }).collect();
+    // Undoing an undo puts its change back in force.
+    change.effects.undone =
+        effects.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(target.id, true)]).collect();
+    change.must_load.clear();
+    let summary = change.commit()?;
+    if effects.forgetting.is_some() || !effects.undone.is_empty() {
+        refresh_digests(context, &context.store.session_ids(Some(project))?)?;
+    }
+    Ok(Undone { change: target.id, summary, left_alone })
+}
+
+fn choose(context: &Context, project: &Project, id: Option<i64>) -> Result<StoredChange> {
+    let mut changes = context.store.changes(project, 0)?.into_iter();
+    let Some(id) = id else {
+        let is_ours = |summary: &Summary| {
+            summary.actor != Actor::OtherWriter && summary.undoes.is_none() && !summary.lines.is_empty()
+        };
+        let nothing =
+            || Error::Refused("there is nothing to undo. `claude-memory history` lists all changes.".into());
+        return changes.find(|change| !change.undone && is_ours(&change.summary)).ok_or_else(nothing);
+    };
+    match changes.find(|change| change.id == id).ok_or(Error::NoChange(id))? {
+        change if change.undone => {
+            Err(Error::Refused(format!("change {id} is undone already. To bring it back, undo the undo.")))
+        }
+        change => Ok(change),
+    }
+}
+
+fn reverse(change: &mut Change, effects: &Effects, leave_tombstones: bool) -> Result<Vec<String>> {
+    let mut left_alone = Vec::new();
+    for file in effects.files.iter().rev() {
+        let index = Scope::ALL
+            .into_iter()
+            .find(|scope| scope.index(&change.context.layout, change.project) == file.path);
+        let draft = match index {
+            Some(scope) => change.index(scope)?,
+            None => change.draft(&file.path)?,
+        };
+        let left = draft.replay(&file.reversed());
+        left_alone.extend(left.iter().filter(|_| index.is_some()).map(|text| text::one_line(&redact(text))));
+    }
+    let now = change.summary.at;
+    for record in &effects.records {
+        let records = change.records(record.scope)?;
+        let current = records.remove(&record.key);
+        // An entry that the user takes back is one that they removed.
+        let tombstone = current.filter(|_| leave_tombstones).map(|mut current| {
+            current.leave(State::Removed, "the change that added it was undone", now);
+            current
+        });
+        records.extend(record.before.clone().or(tombstone).map(|restored| (record.key.clone(), restored)));
+    }
+    Ok(left_alone)
+}
+
+fn opposite(verb: Verb) -> Verb {
+    match verb {
+        Verb::Added | Verb::Restored => Verb::Removed,
+        Verb::Archived | Verb::Removed | Verb::Forgot => Verb::Restored,
+        Verb::Pinned => Verb::Unpinned,
+        Verb::Unpinned => Verb::Pinned,
+        _ => Verb::Reverted,
+    }
+}
+
+/// Takes back all that came from an opted-out session, and keeps only its id. An entry that the user
+/// has since pinned or reworded is theirs, and stays. The caller holds the intake lock.
+pub(crate) fn withdraw(context: &Context, session: &Session) -> Result<()> {
+    let (store, project) = (&context.store, &session.project);
+    store.drop_jobs(&session.id)?;
+    let mut change = Change::begin(context, project, Actor::Learning)?;
+    let mut learnt = store.changes(project, 0)?;
+    learnt.retain(|stored| stored.summary.session.as_ref() == Some(&session.id));
+    let mut eraser = Eraser::default();
+    for stored in &learnt {
+        let effects = store.effects(stored.id)?;
+        let own = effects
+            .records
+            .iter()
+            .filter(|record| record.before.as_ref().is_none_or(|before| before.state != State::Live));
+        own.filter_map(|record| record.after.as_ref())
+            .filter(|record| record.state == State::Live)
+            .for_each(|record| eraser.add_entry(&record.text));
+        if !stored.undone {
+            reverse(&mut change, &effects, false)?;
+        }
+    }
+    if !learnt.is_empty() {
+        // Another session may have superseded an entry, which put it in the archive.
+        change.erase_from_archives(&eraser)?;
+        change.erase_from_bookkeeping(&eraser)?;
+        for scope in Scope::ALL {
+            change.records(scope)?.retain(|key, record| record.state == State::Live || !eraser.has_key(key));
+        }
+        change.must_load.clear();
+        change.effects.irreversible = true;
+        change.effects.deleted_changes = learnt.iter().map(|stored| stored.id).collect();
+        change.commit()?;
+        news::update(context, project, i64::MAX)?;
+        context.log(format_args!(
+            "session {} opted out: what was learnt from it is withdrawn",
+            session.id.short()
+        ));
+    } else {
+        drop(change);
+    }
+
+    files::remove_if_present(&context.layout.session_notes(&session.id))?;
+    files::remove_if_present(&context.layout.digest(&session.id))?;
+    let (stamp, progress) = Default::default();
+    store.atomically(|| {
+        store.erase_turns(&session.id)?;
+        store.set_left_off(&session.id, "", &[])?;
+        store.update_session(&Session {
+            watched: false,
+            learning_due: false,
+            notes_due: false,
+            stamp,
+            progress,
+            ..session.clone()
+        })
+    })?;
+    store.scrub()
+}

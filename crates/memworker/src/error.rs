@@ -1,0 +1,48 @@
+//! Errors whose messages name the cause and the next step.
+
+use std::path::PathBuf;
+
+use crate::model::Failure;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Core(#[from] memcore::Error),
+    #[error("memcore/state.db: {0}. Check the disk's free space and the file's permissions, then try again.")]
+    Database(rusqlite::Error),
+    #[error("{0} was written by a newer memcore and was left untouched. Update memcore.")]
+    NewerDatabase(PathBuf),
+    #[error(transparent)]
+    Model(#[from] Failure),
+    #[error("{0}. Calls go on tomorrow, or when you raise the cap under [spend] in memcore/config.toml.")]
+    Capped(String),
+    #[error("there is no transcript for session {0}. Give the id that /status shows in Claude Code.")]
+    NoTranscript(String),
+    #[error("{0} has no session yet. Use Claude Code there first, or name another folder with --project.")]
+    NoSession(PathBuf),
+    #[error(
+        "no entry has the id {0:?}. `claude-memory show` lists the ids, and `show archive` the archived ones."
+    )]
+    NoEntry(String),
+    #[error("{0:?} matches more than one entry. Give more of the id.")]
+    AmbiguousId(String),
+    #[error("there is no change {0} in this project. `claude-memory history` lists them.")]
+    NoChange(i64),
+    /// A request that makes sense but cannot be met; the text says why and what to do.
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Self::Database(error)
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Core(error.into())
+    }
+}

@@ -1,0 +1,192 @@
+//! Takes in what hooks and the client have left: markers from the spool, and new transcript lines.
+
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use memcore::notice::Subject;
+use memcore::session::Digest;
+use memcore::spool::{self, Marker};
+use memcore::transcript::{self, Event, Reader};
+use memcore::{Project, SessionId, Time};
+
+use crate::context::Activity;
+use crate::queue::plan;
+use crate::store::Session;
+use crate::{Context, Error, Result, cleanup, edit};
+
+pub(crate) struct Intake {
+    /// When something will become due with no further marker.
+    pub look_again_at: Option<Time>,
+    /// One session's trouble does not hold up the others.
+    pub errors: Vec<Error>,
+}
+
+/// Brings every watched session up to date. Those that `is_due_now` names have their jobs queued at once.
+pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool) -> Result<Intake> {
+    let _intake = context.lock(Activity::Intake)?;
+    let mut errors = Vec::new();
+    for claim in spool::claim_all(&context.layout)? {
+        match &claim.marker {
+            Some(marker) => {
+                if register(context, marker)? && marker.event == spool::Event::CleanUpDue {
+                    errors.extend(cleanup::queue_at_session_end(context, &marker.session).err());
+                }
+            }
+            None => context.log("dropped a damaged marker from the spool"),
+        }
+        claim.finish()?;
+    }
+    let mut times = Vec::new();
+    for mut session in context.store.watched_sessions()? {
+        session.learning_due |= is_due_now(&session.id);
+        match attend_to(context, &mut session) {
+            Ok(time) => times.extend(time),
+            Err(error) => {
+                context.log(format_args!("session {}: {error}", session.id.short()));
+                if matches!(error, Error::Core(memcore::Error::Settings { .. })) {
+                    let message = format!("memcore is not learning until this is mended: {error}");
+                    Subject::of_project("settings", &session.project).post(&context.layout, &message)?;
+                }
+                errors.push(error);
+            }
+        }
+    }
+    Ok(Intake { look_again_at: times.into_iter().min(), errors })
+}
+
+/// Returns whether the session is one that we keep track of.
+fn register(context: &Context, marker: &Marker) -> Result<bool> {
+    let settings = context.settings(&marker.project);
+    if !marker.opted_out
+        && settings.is_ok_and(|settings| settings.excludes(&marker.project, &context.environment))
+    {
+        return Ok(false);
+    }
+    context.store.atomically(|| {
+        let index = marker.project.index();
+        if !marker.had_memory && context.store.memory_file(&index)?.is_none() {
+            context.store.set_snapshot(&index, "")?;
+        }
+        context.store.register(marker)
+    })?;
+    Ok(true)
+}
+
+/// Watches a session that a command names, which no hook may have reported.
+pub(crate) fn adopt(context: &Context, id: &SessionId, project: &Project) -> Result<Session> {
+    let missing = || Error::NoTranscript(id.to_string());
+    let known = context.store.session(id)?;
+    let path = match &known {
+        Some(session) => session.transcript.clone(),
+        None => transcript::find_by_id(id, &context.layout).ok_or_else(missing)?,
+    };
+    let mut marker =
+        Marker::new(spool::Event::Changed, id.clone(), path, project.clone(), &context.environment);
+    // The caller's variable speaks for the caller's session only.
+    marker.opted_out &=
+        context.environment.text("CLAUDE_CODE_SESSION_ID").is_none_or(|own| own == id.as_str())
+            && known.is_none();
+    match known {
+        Some(session) => context.store.update_session(&Session { watched: true, ..session })?,
+        None => context.store.register(&marker)?,
+    }
+    context.store.session(id)?.ok_or_else(missing)
+}
+
+fn attend_to(context: &Context, session: &mut Session) -> Result<Option<Time>> {
+    if !session.opted_out {
+        let settings = context.settings(&session.project)?;
+        Subject::of_project("settings", &session.project).withdraw(&context.layout)?;
+        if settings.excludes(&session.project, &context.environment) {
+            context.store.drop_jobs(&session.id)?;
+            return context
+                .store
+                .update_session(&Session { watched: false, ..session.clone() })
+                .map(|()| None);
+        }
+        let (grew, look_again_at) = context.store.atomically(|| {
+            let grew = read_new_lines(context, session)?;
+            let look_again_at =
+                if session.opted_out { None } else { plan::queue_due_work(context, session, &settings)? };
+            context.store.update_session(session)?;
+            Ok((grew, look_again_at))
+        })?;
+        if !session.opted_out {
+            if grew || session.watched && !context.layout.digest(&session.id).exists() {
+                save_digest(context, session)?;
+            }
+            // What Claude or the user changed in memory gets its date from being noticed soon.
+            if let Err(error) = edit::notice_other_writers(context, &session.project) {
+                context.log(error);
+            }
+            return Ok(look_again_at);
+        }
+    }
+    edit::withdraw(context, session)?;
+    Ok(None)
+}
+
+/// Stores the turns after the cursor, and moves the cursor in `session`. Returns whether there were lines.
+pub(crate) fn read_new_lines(context: &Context, session: &mut Session) -> Result<bool> {
+    let Some(path) = locate(context, session)? else { return Ok(false) };
+    let (metadata, now) = (fs_err::metadata(&path)?, context.now());
+    let stamp =
+        format!("{}:{}:{}.{}", metadata.ino(), metadata.len(), metadata.mtime(), metadata.mtime_nsec());
+    session.transcript = path;
+    if stamp == session.stamp {
+        return Ok(false);
+    }
+
+    let mut reader = Reader::open(&session.transcript, session.progress.clone())?;
+    if reader.started_over() {
+        context.log(format_args!(
+            "session {}: the transcript was replaced, so it is read again",
+            session.id.short()
+        ));
+        context.store.clear_line_numbers(&session.id)?;
+    }
+    while !session.opted_out
+        && let Some(events) = reader.next_line()?
+    {
+        for event in events {
+            match event {
+                Event::Turn(turn) => context.store.add_turn(&session.id, &turn, now)?,
+                Event::Rewind { from_seq } => context.store.rewind(&session.id, from_seq)?,
+                Event::OptOut => session.opted_out = true,
+                Event::ForkedFrom(parent) => {
+                    session.opted_out |=
+                        context.store.session(&parent)?.is_some_and(|parent| parent.opted_out);
+                }
+            }
+        }
+    }
+    context.store.drop_purged_turns()?;
+    let progress = reader.finish()?;
+    let damaged = progress.damaged_lines().saturating_sub(session.progress.damaged_lines());
+    if damaged > 0 {
+        context.log(format_args!(
+            "session {}: skipped damage in {damaged} transcript lines",
+            session.id.short()
+        ));
+    }
+    let modified = metadata.modified().map_or(now, Time::from);
+    session.active_at = session.active_at.max(modified).min(now);
+    (session.progress, session.stamp) = (progress, stamp);
+    Ok(true)
+}
+
+/// `None` for a session that never had a prompt, or whose transcript the client has swept away.
+fn locate(context: &Context, session: &Session) -> Result<Option<PathBuf>> {
+    let path = Some(session.transcript.clone()).filter(|path| path.exists());
+    let path = path.or_else(|| transcript::find_by_id(&session.id, &context.layout));
+    Ok(path.map(|path| transcript::checked_path(&path, &context.layout)).transpose()?)
+}
+
+pub(crate) fn save_digest(context: &Context, session: &Session) -> Result<()> {
+    if session.progress.offset() > 0 {
+        let turns = context.store.turns(&session.id)?;
+        Digest::new(session.transcript.clone(), session.progress.clone(), turns)
+            .save(&context.layout, &session.id)?;
+    }
+    Ok(())
+}

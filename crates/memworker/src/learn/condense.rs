@@ -1,0 +1,57 @@
+//! Has a cheap model shorten Claude's side of a long span, before a dearer one reads it.
+
+use std::collections::BTreeMap;
+
+use memcore::{Settings, redact};
+use serde::Deserialize;
+
+use crate::conversation::Conversation;
+use crate::model::{Request, Task};
+use crate::store::Job;
+use crate::{Context, Error, Result, spend};
+
+#[derive(Deserialize)]
+struct Answer {
+    replies: Vec<Reply>,
+}
+
+#[derive(Deserialize)]
+struct Reply {
+    id: String,
+    text: String,
+}
+
+pub(super) fn is_needed(conversation: &Conversation, settings: &Settings) -> bool {
+    let limits = &settings.condense;
+    limits.enabled
+        && conversation.user_messages() > limits.over_messages
+        && conversation.prose_bytes() > limits.over_bytes
+}
+
+pub(super) fn request(conversation: &Conversation, settings: &Settings) -> Request {
+    Request::new(Task::Condense, conversation.render(), settings)
+}
+
+/// This only saves money, so when it fails the span goes on whole, and it is not tried again.
+pub(super) fn condense(
+    context: &Context,
+    job: &Job,
+    conversation: &mut Conversation,
+    settings: &Settings,
+) -> Result<()> {
+    if let Some(replies) = &job.condensed {
+        conversation.shorten_replies(replies);
+        return Ok(());
+    }
+    let replies = match spend::ask(context, &request(conversation, settings), job.attended, settings) {
+        Ok(Answer { replies }) => replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect(),
+        Err(Error::Model(failure)) if !failure.stops_all_calls() => {
+            context.log(format_args!("{job}: not condensed, since {failure}"));
+            BTreeMap::new()
+        }
+        Err(error) => return Err(error),
+    };
+    context.store.keep_condensed(job.id, &replies)?;
+    conversation.shorten_replies(&replies);
+    Ok(())
+}

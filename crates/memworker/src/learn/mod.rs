@@ -1,0 +1,117 @@
+//! Learning from one span of a session: show it, ask, check the answer, and change memory.
+
+mod apply;
+mod condense;
+mod on_demand;
+
+use memcore::memory::{Scope, journal};
+use memcore::{Project, Settings, files, redact, text};
+use serde::Deserialize;
+use serde_json::Value;
+
+pub use on_demand::{Preview, Verdict, choose_session, extract, preview};
+
+use crate::conversation::{Conversation, as_text};
+use crate::edit::{Actor, Change};
+use crate::model::{Request, Task};
+use crate::operation::{self, Handles};
+use crate::queue::plan;
+use crate::store::{Job, Span};
+use crate::{Context, Result, cleanup, spend};
+
+const MAX_JOURNAL_LINES: usize = 10;
+const JOURNAL_LINE_CHARS: usize = 400;
+
+#[derive(Deserialize)]
+struct Answer {
+    operations: Vec<Value>,
+    journal: Option<Vec<String>>,
+    left_off: Option<String>,
+    blockers: Option<Vec<String>>,
+}
+
+/// Returns what came of it.
+pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Settings) -> Result<String> {
+    let turns = context.store.own_turns(&job.session, span)?;
+    let mut conversation = Conversation::new(turns.clone(), span.slice, settings);
+    if conversation.prose_bytes() == 0 || !plan::learns_from(job.attended, settings) {
+        return Ok("dropped: it was rewound, forgotten or switched off".into());
+    }
+    // Memory that cannot be read or written shows here, before anything is paid for.
+    files::ensure_writable(&job.project.index())?;
+    crate::edit::notice_other_writers(context, &job.project)?;
+    if condense::is_needed(&conversation, settings) {
+        condense::condense(context, job, &mut conversation, settings)?;
+    }
+    let (request, handles) = request(context, &job.project, job.attended, &conversation, settings)?;
+    let answer: Answer = spend::ask(context, &request, job.attended, settings)?;
+
+    let mut change = Change::begin(context, &job.project, Actor::Learning)?;
+    if context.store.job(job.id)?.is_none() {
+        return Ok("dropped: the session opted out meanwhile".into());
+    }
+    change.summary.session = Some(job.session.clone());
+    change.effects.finished_job = Some(job.id);
+    // The user may have rewound, forgotten or purged some of it during the call.
+    let still_said = context.store.own_turns(&job.session, span)?;
+    if still_said == turns {
+        write_journal(&mut change, job, &conversation, &answer)?;
+    }
+    let mut learner = apply::Learner::new(job, &conversation, &still_said, &handles, settings);
+    let refusals =
+        operation::apply_each(answer.operations, |operation| learner.apply(&mut change, operation))?;
+    let summary = change.commit()?;
+    operation::count_refusals(context, &job.project, &refusals)?;
+    cleanup::queue_after_extraction(context, job, settings)?;
+    Ok(summary.tally() + &operation::describe(&refusals))
+}
+
+fn request(
+    context: &Context,
+    project: &Project,
+    attended: bool,
+    conversation: &Conversation,
+    settings: &Settings,
+) -> Result<(Request, Handles)> {
+    let mut handles = Handles::default();
+    let mut input = format!("Project: {}\n", as_text(&text::one_line(&redact(&project.name()))));
+    if let Some(time) = conversation.last_turn().and_then(|turn| turn.timestamp) {
+        input += &format!("Date of the conversation: {}\n", time.with_timezone(&chrono::Local).date_naive());
+    }
+    if !attended {
+        input += "A program ran this session, and its prompts are not a person's rules. Global memory cannot be changed.\n";
+    }
+    for scope in Scope::ALL {
+        let document = memcore::memory::Document::parse(files::TextFile::read_text(
+            &scope.index(&context.layout, project),
+        )?);
+        let listing =
+            handles.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
+        input += &format!("<memory scope=\"{}\">\n{listing}</memory>\n", scope.name());
+    }
+    Ok((Request::new(Task::Learn, input + &conversation.render(), settings), handles))
+}
+
+fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, answer: &Answer) -> Result<()> {
+    let line =
+        |text: &String| text::shorten(&memcore::memory::entry_line(text, Scope::Project), JOURNAL_LINE_CHARS);
+    let lines = |texts: &Option<Vec<String>>| -> Vec<String> {
+        texts.iter().flatten().map(line).filter(|line| !line.is_empty()).take(MAX_JOURNAL_LINES).collect()
+    };
+    if let Some(left_off) = &answer.left_off {
+        change.effects.left_off = Some((job.session.clone(), line(left_off), lines(&answer.blockers)));
+    }
+    let (context, entries) = (change.context, lines(&answer.journal));
+    let Some(session) = context.store.session(&job.session)?.filter(|_| !entries.is_empty()) else {
+        return Ok(());
+    };
+    let at = conversation.last_turn().and_then(|turn| turn.timestamp).unwrap_or(change.summary.at);
+    let turn = conversation.first_turn().map_or("", |turn| &turn.uuid);
+    let anchor = journal::Anchor { at, session: &job.session, turn, transcript: &session.transcript };
+    journal::append(
+        change.draft(&journal::file_for(&context.layout.journal(&job.project), at))?,
+        &anchor,
+        &entries,
+    );
+    Ok(())
+}

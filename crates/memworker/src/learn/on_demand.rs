@@ -1,0 +1,109 @@
+//! Learning from one session because a command asked, or only showing what that would send.
+
+use memcore::{Project, SessionId, transcript};
+use serde::Serialize;
+
+use super::condense;
+use crate::context::Activity;
+use crate::conversation::{self, Conversation};
+use crate::model::Request;
+use crate::queue::{self, Report, plan};
+use crate::store::{Span, Work};
+use crate::{Context, Error, Result, intake};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Learn,
+    CondenseThenLearn,
+    NothingNew,
+    TooShort,
+    OptedOut,
+    Excluded,
+    LearningOff,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Preview {
+    pub session: SessionId,
+    pub verdict: Verdict,
+    pub user_messages: usize,
+    pub prose_chars: usize,
+    /// In order. A learning call that follows a condensing one will have shorter replies than shown.
+    pub calls: Vec<Request>,
+}
+
+/// The session that was named, else the one that the command runs in, else the project's newest.
+pub fn choose_session(context: &Context, project: &Project, named: Option<SessionId>) -> Result<SessionId> {
+    let own = context.environment.text("CLAUDE_CODE_SESSION_ID").and_then(|id| id.parse().ok());
+    let newest = || transcript::newest(project, &context.layout).map(|(session, _)| session);
+    let chosen = named.or(own).or_else(newest).or(context.store.session_ids(Some(project))?.pop());
+    chosen.ok_or_else(|| Error::NoSession(project.directory.clone()))
+}
+
+pub fn extract(context: &Context, project: &Project, id: &SessionId) -> Result<(Verdict, Report)> {
+    intake::take_in(context, |_| false)?;
+    let verdict = preview(context, project, id)?.verdict;
+    if verdict != Verdict::Excluded {
+        let _intake = context.lock(Activity::Intake)?;
+        intake::adopt(context, id, project)?;
+    }
+    let report = queue::run_now(
+        context,
+        |other| other == id,
+        |job| job.session == *id && matches!(job.work, Work::Learn(_)),
+    )?;
+    Ok((verdict, report))
+}
+
+/// Stores nothing and calls nothing.
+pub fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<Preview> {
+    let _intake = context.lock(Activity::Intake)?;
+    context.store.rehearse(|| {
+        let mut session = intake::adopt(context, id, project)?;
+        let settings = context.settings(&session.project)?;
+        let mut preview = Preview {
+            session: id.clone(),
+            verdict: Verdict::Learn,
+            user_messages: 0,
+            prose_chars: 0,
+            calls: Vec::new(),
+        };
+        if settings.excludes(&session.project, &context.environment) {
+            return Ok(Preview { verdict: Verdict::Excluded, ..preview });
+        }
+        intake::read_new_lines(context, &mut session)?;
+        if session.opted_out {
+            return Ok(Preview { verdict: Verdict::OptedOut, ..preview });
+        }
+        if !plan::learns_from(session.attended, &settings) {
+            return Ok(Preview { verdict: Verdict::LearningOff, ..preview });
+        }
+
+        let queued = context.store.jobs()?.into_iter().filter(|job| job.session == *id);
+        let mut spans: Vec<Span> = queued
+            .filter_map(|job| if let Work::Learn(span) = job.work { Some(span) } else { None })
+            .collect();
+        let new = context.store.own_turns(id, Span::after(session.queued_seq))?;
+        if plan::is_worth_a_call(&new, &settings) {
+            spans.extend(conversation::chunks(&new, &settings));
+        } else if spans.is_empty() {
+            preview.prose_chars = plan::prose_chars(&new);
+            preview.verdict = if preview.prose_chars == 0 { Verdict::NothingNew } else { Verdict::TooShort };
+        }
+        for span in spans {
+            let turns = context.store.own_turns(id, span)?;
+            preview.prose_chars += span.slice.map_or(plan::prose_chars(&turns), |(start, end)| end - start);
+            let conversation = Conversation::new(turns, span.slice, &settings);
+            preview.user_messages += conversation.user_messages();
+            if condense::is_needed(&conversation, &settings) {
+                preview.verdict = Verdict::CondenseThenLearn;
+                preview.calls.push(condense::request(&conversation, &settings));
+            }
+            preview.calls.push(
+                super::request(context, &session.project, session.attended, &conversation, &settings)?.0,
+            );
+        }
+        Ok(preview)
+    })
+}

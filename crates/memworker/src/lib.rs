@@ -1,0 +1,25 @@
+//! The slow half of memcore: it follows transcripts, asks the model, and changes memory.
+//!
+//! A sentence travels in one direction: `intake` stores it as a turn, `queue` puts it in a job,
+//! `learn` shows it to the `model` and checks the answer, and `edit` writes the Markdown.
+
+pub mod cleanup;
+mod context;
+mod conversation;
+pub mod edit;
+mod error;
+mod intake;
+pub mod learn;
+mod literals;
+mod model;
+mod operation;
+pub mod queue;
+mod session_notes;
+mod spend;
+pub mod stats;
+mod store;
+
+pub use context::Context;
+pub use error::{Error, Result};
+pub use model::{Failure, Request, Task};
+pub use session_notes::refresh_session_notes;

@@ -1,0 +1,45 @@
+//! Reads what `claude -p` printed. Its exit code and `subtype` both say "success" for some failures,
+//! so only a structured answer with no error beside it counts.
+
+use memcore::{redact, text};
+use serde_json::Value;
+
+use super::{Failure, Reply};
+
+const MAX_CAUSE_CHARS: usize = 200;
+
+pub(super) fn interpret(exited_with_0: bool, output: &str, errors: &str) -> Reply {
+    // A wrapper script may print lines of its own before the result.
+    let parsed = serde_json::from_str(output)
+        .ok()
+        .or_else(|| serde_json::from_str(output.trim().lines().last()?).ok());
+    // A `verbose` setting turns the output into a list that ends with the result.
+    let mut result = match parsed {
+        Some(Value::Array(mut messages)) => messages.pop().unwrap_or_default(),
+        other => other.unwrap_or_default(),
+    };
+    let usd = result["total_cost_usd"].as_f64().unwrap_or(0.0).max(0.0);
+    let answer = if !result.is_object() {
+        Err(classify(None, if errors.trim().is_empty() { "the client printed no result" } else { errors }))
+    } else if result["is_error"] == true || !exited_with_0 {
+        let message = result["result"].as_str().or(result["errors"][0].as_str()).unwrap_or(errors);
+        Err(classify(result["api_error_status"].as_u64(), message))
+    } else if result["structured_output"].is_object() {
+        Ok(result["structured_output"].take())
+    } else {
+        Err(Failure::Other("it gave no structured answer".into()))
+    };
+    Reply { usd, answer }
+}
+
+fn classify(status: Option<u64>, message: &str) -> Failure {
+    let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.to_lowercase().contains(phrase));
+    let cause = text::shorten(&text::one_line(&redact(message)), MAX_CAUSE_CHARS);
+    if matches!(status, Some(401 | 403)) || says(&["not logged in", "/login", "invalid api key"]) {
+        Failure::Login(cause)
+    } else if matches!(status, Some(402 | 429)) || says(&["hit your", "usage limit", "credit balance"]) {
+        Failure::Limit(cause)
+    } else {
+        Failure::Other(cause)
+    }
+}

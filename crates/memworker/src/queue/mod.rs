@@ -1,0 +1,14 @@
+//! Decides what is due, in what order, and what happens when it fails.
+
+pub(crate) mod plan;
+mod run;
+mod serve;
+mod standing;
+
+pub(crate) use run::run_now;
+pub use run::{Outcome, Report, flush};
+pub use serve::serve;
+pub use standing::Standing;
+pub(crate) use standing::standings;
+
+pub use crate::store::{Job, Work};

@@ -1,0 +1,60 @@
+//! Turns a session's new text into jobs, once it is due.
+
+use chrono::TimeDelta;
+use memcore::transcript::Turn;
+use memcore::{Settings, Time};
+
+use crate::store::{Session, Span, Work};
+use crate::{Context, Result, conversation};
+
+/// The last reply reaches the transcript about a tenth of a second after Stop.
+const SETTLING: TimeDelta = TimeDelta::milliseconds(600);
+/// A session that was killed never ends, and the terminal of one that was not may stay open for days.
+const WATCH_WITHOUT_END: TimeDelta = TimeDelta::days(14);
+
+pub(crate) fn learns_from(attended: bool, settings: &Settings) -> bool {
+    settings.learning.enabled && (attended || settings.learning.unattended)
+}
+
+/// Updates `session`, which the caller stores. Returns when to look at it again.
+pub(crate) fn queue_due_work(
+    context: &Context,
+    session: &mut Session,
+    settings: &Settings,
+) -> Result<Option<Time>> {
+    let now = context.now();
+    session.active_at = session.active_at.min(now);
+    let idle_at = session.active_at + TimeDelta::seconds(settings.learning.idle_seconds.into());
+    if std::mem::take(&mut session.notes_due) && settings.session_memory.enabled {
+        context.store.queue(session, Work::SessionNotes)?;
+    }
+
+    let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
+    let prose = || turns.iter().filter(|turn| turn.kind.is_prose()).map(|turn| turn.text.len());
+    let is_due = std::mem::take(&mut session.learning_due)
+        || now >= idle_at
+        || prose().sum::<usize>() >= settings.learning.after_bytes;
+    let (learns, is_enough) = (learns_from(session.attended, settings), is_worth_a_call(&turns, settings));
+    if learns && is_enough && is_due {
+        for span in conversation::chunks(&turns, settings) {
+            context.store.queue(session, Work::Learn(span))?;
+        }
+    }
+    // What was said while learning was off stays unlearnt when it is switched on.
+    if !learns || is_enough && is_due {
+        session.queued_seq = turns.last().map_or(session.queued_seq, |turn| turn.seq);
+    }
+
+    session.watched = now < if session.ended { idle_at } else { idle_at + WATCH_WITHOUT_END };
+    let settled_at =
+        Some(session.active_at + SETTLING).filter(|&settled_at| !session.ended && now < settled_at);
+    Ok(settled_at.or((learns && is_enough && !is_due).then_some(idle_at)))
+}
+
+pub(crate) fn is_worth_a_call(turns: &[Turn], settings: &Settings) -> bool {
+    prose_chars(turns) >= settings.learning.min_chars.max(1)
+}
+
+pub(crate) fn prose_chars(turns: &[Turn]) -> usize {
+    turns.iter().filter(|turn| turn.kind.is_prose()).map(|turn| turn.text.chars().count()).sum()
+}

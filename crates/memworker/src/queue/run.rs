@@ -1,0 +1,153 @@
+//! Runs jobs, and records how they ended.
+
+use std::collections::HashSet;
+
+use memcore::notice::Subject;
+use memcore::{SessionId, files};
+
+use super::{Standing, standings};
+use crate::context::Activity;
+use crate::store::{Job, Work};
+use crate::{Context, Error, Result, cleanup, edit, intake, learn, session_notes, spend};
+
+const SET_ASIDE: Subject = Subject::general("set-aside");
+
+#[derive(Debug)]
+pub enum Outcome {
+    /// Says what came of it.
+    Done(String),
+    /// A spending cap holds the job back.
+    Waiting(Error),
+    Failed(Error),
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub jobs: Vec<(Job, Outcome)>,
+    /// Sessions that could not be read.
+    pub errors: Vec<Error>,
+    /// The jobs still queued afterwards.
+    pub left: usize,
+}
+
+impl Report {
+    pub fn has_failure(&self) -> bool {
+        !self.errors.is_empty() || self.jobs.iter().any(|(_, outcome)| matches!(outcome, Outcome::Failed(_)))
+    }
+}
+
+/// Runs everything pending on the caller's account, whatever its due time, back-off or pause.
+pub fn flush(context: &Context) -> Result<Report> {
+    let mut report = run_now(context, |_| true, |_| true)?;
+    // A worker that has just finished the tenth extraction may be about to queue a clean-up.
+    drop(context.lock(Activity::Jobs)?);
+    let is_new_clean_up = |job: &Job| matches!(job.work, Work::CleanUp(_)) && job.attempts == 0;
+    if context.store.jobs()?.iter().any(is_new_clean_up) {
+        report.jobs.extend(run_now(context, |_| false, is_new_clean_up)?.jobs);
+    }
+    report.left = context.store.jobs()?.len();
+    Ok(report)
+}
+
+pub(crate) fn run_now(
+    context: &Context,
+    is_due_now: impl Fn(&SessionId) -> bool,
+    is_wanted: impl Fn(&Job) -> bool,
+) -> Result<Report> {
+    let mut report = Report { errors: intake::take_in(context, is_due_now)?.errors, ..Report::default() };
+    let mut tried = HashSet::new();
+    // A job that a worker is running is still in the table, so this also waits for that one.
+    while let Some(job) =
+        context.store.jobs()?.into_iter().find(|job| is_wanted(job) && !tried.contains(&job.id))
+    {
+        tried.insert(job.id);
+        let Some(outcome) = run(context, &job, |_| Ok(true))? else { continue };
+        if matches!(&outcome, Outcome::Failed(Error::Model(failure)) if failure.stops_all_calls()) {
+            let needs_model = |job: &Job| !matches!(job.work, Work::CleanUp(_));
+            tried.extend(context.store.jobs()?.into_iter().filter(needs_model).map(|job| job.id));
+        }
+        report.jobs.push((job, outcome));
+    }
+    report.left = context.store.jobs()?.into_iter().filter(is_wanted).count();
+    publish_backlog(context)?;
+    Ok(report)
+}
+
+/// Runs the job if it is still there, and still wanted, once its turn has come.
+pub(super) fn run(
+    context: &Context,
+    job: &Job,
+    is_still_wanted: impl Fn(&Job) -> Result<bool>,
+) -> Result<Option<Outcome>> {
+    let _turn =
+        context.lock(if job.work == Work::SessionNotes { Activity::Notes } else { Activity::Jobs })?;
+    // A change that a crash cut short finishes its job, which must not then be paid for again.
+    edit::recover(context)?;
+    let Some(job) = context.store.job(job.id)? else { return Ok(None) };
+    if !is_still_wanted(&job)? {
+        return Ok(None);
+    }
+    let outcome = match perform(context, &job) {
+        Ok(result) => {
+            context.log(format_args!("{job}: {result}"));
+            Outcome::Done(result)
+        }
+        Err(Error::Capped(cap)) => {
+            spend::report_cap(context, &cap)?;
+            Outcome::Waiting(Error::Capped(cap))
+        }
+        Err(error) => {
+            record_failure(context, &job, &error)?;
+            Outcome::Failed(error)
+        }
+    };
+    Ok(Some(outcome))
+}
+
+fn perform(context: &Context, job: &Job) -> Result<String> {
+    let settings = context.settings(&job.project)?;
+    let result = match job.work {
+        _ if settings.excludes(&job.project, &context.environment) => {
+            "dropped: the project is excluded".into()
+        }
+        // It removes its own job, at a moment when no new text can slip past.
+        Work::SessionNotes => return session_notes::update(context, job, &settings),
+        Work::Learn(span) => learn::learn(context, job, span, &settings)?,
+        Work::CleanUp(scope) => cleanup::run_queued(context, job, scope, &settings)?,
+    };
+    context.store.finish_job(job.id)?;
+    Ok(result)
+}
+
+fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
+    context.log(format_args!("{job}: {error}"));
+    if matches!(error, Error::Model(failure) if failure.stops_all_calls()) {
+        // The pause is the back-off, and the job is not to blame.
+        return Ok(());
+    }
+    context.store.record_failure(job.id, &error.to_string(), context.now())?;
+    if context.settings(&job.project).is_ok_and(|settings| job.attempts + 1 == settings.retry.attempts) {
+        let message = format!("memcore set aside {job}: {error} `claude-memory flush` tries it again.");
+        context.log(&message);
+        SET_ASIDE.post(&context.layout, &message)?;
+    }
+    Ok(())
+}
+
+/// Tells `session-start`, which opens no database, whether waking a worker could do any good.
+pub(super) fn publish_backlog(context: &Context) -> Result<()> {
+    let (set_aside, others): (Vec<_>, Vec<_>) =
+        standings(context)?.into_iter().partition(|(_, standing)| *standing == Standing::SetAside);
+    if set_aside.is_empty() {
+        SET_ASIDE.withdraw(&context.layout)?;
+    }
+    let may_have_work =
+        |session: &crate::store::Session| !session.ended || session.learning_due || session.opted_out;
+    let flag = context.layout.work_waiting();
+    if !others.is_empty() || context.store.watched_sessions()?.iter().any(may_have_work) {
+        files::open_private(&flag)?;
+    } else {
+        files::remove_if_present(&flag)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! The worker's life: work while anything is ready, wait while something soon will be, then leave.
+
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use memcore::files::{self, Lock};
+use memcore::{Environment, Layout, Settings, Time, spool};
+
+use super::run::{publish_backlog, run};
+use super::{Standing, standings};
+use crate::store::Job;
+use crate::{Context, Result, intake, spend};
+
+const POLL: Duration = Duration::from_millis(100);
+/// A retry further off than this is left to the worker that the next hook wakes.
+const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
+
+/// Returns at once if this account already has a worker. Each account has its own, since a worker
+/// can only bill the one whose variables it inherited; their jobs still run one at a time.
+pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
+    // A hook that saw the lock held has left its marker to us, so look once more after letting go.
+    while layout.data().exists()
+        && let Some(presence) = Lock::try_take(&layout.worker_lock(&environment.provider_hash()))?
+    {
+        let context = Context::open(layout.clone(), environment.clone())?;
+        while let Some(wake_at) = work(&context)? {
+            if !wait(&context, &presence, wake_at)? {
+                return Ok(());
+            }
+        }
+        expire_history(&context)?;
+        drop((context, presence));
+        if spool::is_empty(layout) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// Runs all that is ready. Returns when more will be, if that is worth waiting for.
+fn work(context: &Context) -> Result<Option<Time>> {
+    let is_ready = |job: &Job| {
+        Ok(standings(context)?
+            .iter()
+            .any(|(other, standing)| other.id == job.id && *standing == Standing::Ready))
+    };
+    loop {
+        // Before every job, since a new marker may be more urgent, or may be an opt-out.
+        let look_again_at = intake::take_in(context, |_| false)?.look_again_at;
+        publish_backlog(context)?;
+        let jobs = standings(context)?;
+        if let Some((job, _)) = jobs.iter().find(|(_, standing)| *standing == Standing::Ready) {
+            run(context, job, is_ready)?;
+            continue;
+        }
+        let mut times = Vec::from_iter(look_again_at);
+        for (_, standing) in &jobs {
+            match standing {
+                Standing::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
+                Standing::Capped(cap) => spend::report_cap(context, cap)?,
+                _ => {}
+            }
+        }
+        return Ok(times.into_iter().min());
+    }
+}
+
+/// Sleeps until the time, a new marker, or work done by a command. `false` means our folder is gone.
+fn wait(context: &Context, presence: &Lock, until: Time) -> Result<bool> {
+    let (started, work_done) = (context.now(), context.store.work_done()?);
+    while (started..until).contains(&context.now())
+        && spool::is_empty(&context.layout)
+        && !presence.is_orphaned()
+    {
+        if context.store.work_done()? != work_done {
+            break;
+        }
+        std::thread::sleep(POLL);
+    }
+    Ok(!presence.is_orphaned())
+}
+
+fn expire_history(context: &Context) -> Result<()> {
+    // A broken file may have asked to keep more than the default, so then nothing goes.
+    let Ok(Settings { history, .. }) = Settings::load_global(&context.layout) else { return Ok(()) };
+    let cutoff =
+        context.now().checked_sub_signed(TimeDelta::days(history.keep_days.into())).unwrap_or_default();
+    let expired = context.store.atomically(|| context.store.expire_turns(cutoff))?;
+    for session in &expired {
+        files::remove_if_present(&context.layout.digest(session))?;
+    }
+    if !expired.is_empty() {
+        context.log(format_args!("history.keep_days: deleted the text of {} sessions", expired.len()));
+    }
+    let dropped = context.store.keep_newest_changes(history.max_changes)?;
+    if dropped > 0 {
+        context
+            .log(format_args!("history.max_changes: the oldest {dropped} changes can no longer be undone"));
+    }
+    Ok(())
+}

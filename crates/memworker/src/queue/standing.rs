@@ -1,0 +1,98 @@
+//! Why each job can or cannot run now. The worker acts on it and `stats` shows it.
+
+use std::fmt;
+
+use chrono::{Local, TimeDelta};
+use memcore::Time;
+
+use crate::model::Task;
+use crate::store::{Job, Work};
+use crate::{Context, Result, spend};
+
+const BACK_OFF_FACTOR: i64 = 4;
+const MAX_BACK_OFF: TimeDelta = TimeDelta::days(1);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Standing {
+    Ready,
+    OtherAccount,
+    BackingOff(Time),
+    /// An earlier span of the same session goes first, so that later words can supersede it.
+    Behind,
+    Paused(Time),
+    Capped(String),
+    SetAside,
+    BrokenSettings,
+}
+
+pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
+    let (now, provider) = (context.now(), context.environment.provider_hash());
+    let (usage, pause) = (context.store.usage(now)?, spend::active_pause(context)?);
+    let mut judged: Vec<(Job, Standing)> = Vec::new();
+    for job in context.store.jobs()? {
+        let Ok(settings) = context.settings(&job.project) else {
+            judged.push((job, Standing::BrokenSettings));
+            continue;
+        };
+        let wait =
+            i64::from(settings.retry.first_wait_seconds) * BACK_OFF_FACTOR.pow(job.attempts.clamp(1, 10) - 1);
+        let wait = TimeDelta::seconds(wait.min(MAX_BACK_OFF.num_seconds()));
+        let retry_at = job.failed_at.filter(|&at| (at..at + wait).contains(&now)).map(|at| at + wait);
+        let is_earlier_span = |(other, standing): &(Job, Standing)| {
+            let both_learn = matches!((other.work, job.work), (Work::Learn(_), Work::Learn(_)));
+            both_learn
+                && other.session == job.session
+                && !matches!(standing, Standing::SetAside | Standing::OtherAccount)
+        };
+        let task = if job.work == Work::SessionNotes { Task::SessionNotes } else { Task::Learn };
+        let standing = if job.attempts >= settings.retry.attempts {
+            Standing::SetAside
+        } else if job.provider != provider {
+            Standing::OtherAccount
+        } else if let Some(retry_at) = retry_at {
+            Standing::BackingOff(retry_at)
+        } else if matches!(job.work, Work::CleanUp(_)) {
+            // It does what it can without a model.
+            Standing::Ready
+        } else if let Some((until, _)) = pause {
+            Standing::Paused(until)
+        } else if let Some(cap) = spend::cap_reached(&usage, task, job.attended, &settings.spend) {
+            Standing::Capped(cap)
+        } else if judged.iter().any(is_earlier_span) {
+            Standing::Behind
+        } else {
+            Standing::Ready
+        };
+        judged.push((job, standing));
+    }
+    Ok(judged)
+}
+
+impl fmt::Display for Standing {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let clock = |time: &Time| time.with_timezone(&Local).format("%H:%M");
+        match self {
+            Self::Ready => write!(formatter, "ready"),
+            Self::OtherAccount => {
+                write!(formatter, "waiting for a session with its provider variables, or `flush`")
+            }
+            Self::BackingOff(until) => write!(formatter, "failed, and is tried again at {}", clock(until)),
+            Self::Behind => write!(formatter, "waiting for an earlier part of its session"),
+            Self::Paused(until) => write!(formatter, "paused until {}", clock(until)),
+            Self::Capped(cap) => write!(formatter, "waiting, since {cap}"),
+            Self::SetAside => write!(formatter, "set aside after repeated failures; `flush` tries it again"),
+            Self::BrokenSettings => write!(formatter, "waiting for a settings file to be mended"),
+        }
+    }
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.work {
+            Work::SessionNotes => write!(formatter, "session memory of {}", self.session.short()),
+            Work::Learn(_) => write!(formatter, "learning from session {}", self.session.short()),
+            Work::CleanUp(scope) => write!(formatter, "clean-up of {} memory", scope.name()),
+        }?;
+        write!(formatter, " in {}", self.project.name())
+    }
+}

@@ -1,0 +1,131 @@
+//! The figures behind `claude-memory stats`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use memcore::files::TextFile;
+use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
+use memcore::{Project, SessionId, Settings, Time};
+use serde::Serialize;
+
+use crate::model::Task;
+use crate::operation::REFUSED_COUNTER;
+use crate::queue::{Standing, plan, standings};
+use crate::store::{Span, Usage};
+use crate::{Context, Result, intake, spend};
+
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    pub project: PathBuf,
+    pub excluded: bool,
+    pub learning: bool,
+    pub memory: Vec<FileStats>,
+    pub queue: Vec<QueuedJob>,
+    /// Sessions with new text that is not due yet.
+    pub sessions_waiting: usize,
+    pub spend: Spend,
+    pub paused: Option<Paused>,
+    pub refused_operations: BTreeMap<String, u64>,
+    pub damaged_transcript_lines: u64,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileStats {
+    pub scope: Scope,
+    pub path: PathBuf,
+    pub size: Size,
+    /// `None` for the global file, which is loaded whole.
+    pub load_limit: Option<Size>,
+    pub entries: usize,
+    pub pinned: usize,
+    pub not_loaded: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct QueuedJob {
+    pub job: String,
+    pub session: SessionId,
+    pub status: String,
+    pub set_aside: bool,
+    pub attempts: u32,
+    pub last_error: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Spend {
+    pub today: Usage,
+    pub usd_per_day: f64,
+    pub calls_per_day: u32,
+    pub cap_reached: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Paused {
+    pub until: Time,
+    pub reason: String,
+}
+
+/// What cannot be read becomes a warning, since this is where people look when something is wrong.
+pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
+    let mut warnings: Vec<String> =
+        intake::take_in(context, |_| false)?.errors.iter().map(ToString::to_string).collect();
+    let settings = context.settings(project).unwrap_or_else(|error| {
+        warnings.push(error.to_string());
+        Settings::default()
+    });
+    warnings.extend(settings.ignored.clone());
+    let files = Scope::ALL
+        .map(|scope| file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string())));
+    warnings.sort();
+    warnings.dedup();
+
+    let mut sessions_waiting = 0;
+    for session in context.store.watched_sessions()? {
+        let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
+        sessions_waiting += usize::from(plan::is_worth_a_call(&turns, &settings));
+    }
+    let queued = standings(context)?.into_iter().map(|(job, standing)| QueuedJob {
+        job: job.to_string(),
+        status: standing.to_string(),
+        set_aside: standing == Standing::SetAside,
+        session: job.session,
+        attempts: job.attempts,
+        last_error: job.error,
+    });
+    let (usage, caps) = (context.store.usage(context.now())?, &settings.spend);
+    let cap_reached = spend::cap_reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
+    Ok(Stats {
+        project: project.root.clone(),
+        excluded: settings.excludes(project, &context.environment),
+        learning: settings.learning.enabled,
+        memory: files.into_iter().flatten().collect(),
+        queue: queued.collect(),
+        sessions_waiting,
+        spend: Spend {
+            today: usage.all,
+            usd_per_day: caps.usd_per_day,
+            calls_per_day: caps.calls_per_day,
+            cap_reached,
+        },
+        paused: spend::active_pause(context)?.map(|(until, reason)| Paused { until, reason }),
+        refused_operations: context.store.counters(project, REFUSED_COUNTER)?.into_iter().collect(),
+        damaged_transcript_lines: context.store.damaged_lines(project)?,
+        warnings,
+    })
+}
+
+fn file_stats(context: &Context, project: &Project, scope: Scope) -> Result<FileStats> {
+    let path = scope.index(&context.layout, project);
+    let document = Document::parse(TextFile::read_text(&path)?);
+    let load_limit = (scope == Scope::Project).then_some(LOAD_LIMIT);
+    Ok(FileStats {
+        scope,
+        path,
+        size: document.size(),
+        load_limit,
+        entries: document.entries().len(),
+        pinned: document.entries().iter().filter(|entry| entry.pinned).count(),
+        not_loaded: load_limit.map_or(0, |_| document.unloaded_entries().len()),
+    })
+}

@@ -1,0 +1,126 @@
+//! The queue. A job's row exists until its work is done.
+
+use std::collections::BTreeMap;
+
+use memcore::memory::Scope;
+use memcore::{Project, SessionId, Time};
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::{Json, Session, Store, json, named};
+use crate::Result;
+
+/// Turns by their `seq`, both ends included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Span {
+    pub first: u64,
+    pub last: u64,
+    /// For one turn that is larger than a chunk: the characters of it that this span takes.
+    pub slice: Option<(usize, usize)>,
+}
+
+impl Span {
+    pub(crate) fn after(seq: u64) -> Self {
+        Self { first: seq + 1, last: i64::MAX.unsigned_abs(), slice: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    SessionNotes,
+    Learn(Span),
+    CleanUp(Scope),
+}
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub(crate) id: i64,
+    pub work: Work,
+    /// The session whose text this is, or whose activity made a clean-up due.
+    pub session: SessionId,
+    pub project: Project,
+    pub(crate) provider: String,
+    pub(crate) attended: bool,
+    pub attempts: u32,
+    pub(crate) failed_at: Option<Time>,
+    pub error: Option<String>,
+    pub(crate) condensed: Option<BTreeMap<String, String>>,
+}
+
+impl Store {
+    /// Queuing the same work again changes nothing, so new input never resets a back-off.
+    pub fn queue(&self, session: &Session, work: Work) -> Result<()> {
+        self.execute(
+            "INSERT OR IGNORE INTO jobs (work, session, project, provider, attended) VALUES (?, ?, ?, ?, ?)",
+            params![
+                Json(work),
+                session.id.as_str(),
+                Json(&session.project),
+                session.provider,
+                session.attended
+            ],
+        )?;
+        Ok(())
+    }
+
+    /// In the order in which they should run.
+    pub fn jobs(&self) -> Result<Vec<Job>> {
+        let mut jobs = self.all("SELECT * FROM jobs ORDER BY id", [], read_job)?;
+        jobs.sort_by_key(|job| match job.work {
+            Work::SessionNotes => 0,
+            Work::Learn(_) if job.attended => 1,
+            Work::Learn(_) => 2,
+            Work::CleanUp(_) => 3,
+        });
+        Ok(jobs)
+    }
+
+    pub fn job(&self, id: i64) -> Result<Option<Job>> {
+        self.one("SELECT * FROM jobs WHERE id = ?", [id], read_job)
+    }
+
+    /// A value that changes when any process queues or finishes a job.
+    pub fn work_done(&self) -> Result<(i64, i64)> {
+        let sql = "SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), count(*) FROM jobs";
+        let counts =
+            self.one(sql, [], |row| Ok((row.get::<_, Option<i64>>(0)?.unwrap_or(0), row.get(1)?)))?;
+        Ok(counts.unwrap_or_default())
+    }
+
+    pub fn finish_job(&self, id: i64) -> Result<()> {
+        self.execute("DELETE FROM jobs WHERE id = ?", [id]).map(drop)
+    }
+
+    pub fn drop_jobs(&self, session: &SessionId) -> Result<()> {
+        self.execute("DELETE FROM jobs WHERE session = ?", [session.as_str()]).map(drop)
+    }
+
+    pub fn record_failure(&self, id: i64, error: &str, now: Time) -> Result<()> {
+        let sql = "UPDATE jobs SET attempts = attempts + 1, failed_at = ?, error = ? WHERE id = ?";
+        self.execute(sql, params![now, error, id]).map(drop)
+    }
+
+    pub fn keep_condensed(&self, id: i64, replies: &BTreeMap<String, String>) -> Result<()> {
+        self.execute("UPDATE jobs SET condensed = ? WHERE id = ?", params![Json(replies), id]).map(drop)
+    }
+
+    pub fn drop_condensed(&self) -> Result<()> {
+        self.execute("UPDATE jobs SET condensed = NULL", []).map(drop)
+    }
+}
+
+fn read_job(row: &Row) -> rusqlite::Result<Job> {
+    Ok(Job {
+        id: row.get("id")?,
+        work: json(row, "work")?,
+        session: named(row, "session")?,
+        project: json(row, "project")?,
+        provider: row.get("provider")?,
+        attended: row.get("attended")?,
+        attempts: row.get("attempts")?,
+        failed_at: row.get("failed_at")?,
+        error: row.get("error")?,
+        condensed: row.get::<_, Option<Json<_>>>("condensed")?.map(|Json(replies)| replies),
+    })
+}

@@ -1,0 +1,155 @@
+//! The redacted conversation, and what has been forgotten of it.
+
+use memcore::transcript::Turn;
+use memcore::{Project, SessionId, Time};
+use rusqlite::{Row, params};
+use serde::{Deserialize, Serialize};
+
+use super::{Span, Store, name_of, named};
+use crate::Result;
+
+const REMEMBERED: &str = "session = ?1 AND id NOT IN (SELECT id FROM forgotten_turns WHERE session = ?1)";
+
+/// One session, or with none all of a project up to a time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Forgetting {
+    pub project_key: String,
+    pub session: Option<SessionId>,
+    pub up_to: Time,
+    pub purged: bool,
+}
+
+impl Store {
+    /// A turn that is stored already, as after a transcript was replaced, only learns its new line.
+    pub fn add_turn(&self, session: &SessionId, turn: &Turn, now: Time) -> Result<()> {
+        self.execute(
+            "INSERT INTO turns (session, seq, line, uuid, part, at, kind, text, detail, is_copy)
+             SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9,
+                 EXISTS (SELECT 1 FROM turns WHERE uuid = ?4 AND part = ?5 AND text = ?8)
+             WHERE NOT EXISTS (SELECT 1 FROM erased_records WHERE uuid = ?4)
+             ON CONFLICT DO UPDATE SET line = ?3",
+            params![
+                session.as_str(),
+                turn.seq,
+                turn.line,
+                turn.uuid,
+                turn.part,
+                turn.timestamp.unwrap_or(now),
+                name_of(turn.kind),
+                turn.text,
+                turn.detail,
+            ],
+        )?;
+        Ok(())
+    }
+
+    pub fn rewind(&self, session: &SessionId, from_seq: u64) -> Result<()> {
+        self.execute("DELETE FROM turns WHERE session = ? AND seq >= ?", params![session.as_str(), from_seq])
+            .map(drop)
+    }
+
+    /// For when a transcript is read again from its start, and old line numbers mean nothing.
+    pub fn clear_line_numbers(&self, session: &SessionId) -> Result<()> {
+        self.execute("UPDATE turns SET line = 0 WHERE session = ?", [session.as_str()]).map(drop)
+    }
+
+    /// All that the session holds, including what a fork inherited.
+    pub fn turns(&self, session: &SessionId) -> Result<Vec<Turn>> {
+        self.all(
+            &format!("SELECT * FROM turns WHERE {REMEMBERED} ORDER BY seq"),
+            [session.as_str()],
+            read_turn,
+        )
+    }
+
+    /// The turns in the span that were first said in this session.
+    pub fn own_turns(&self, session: &SessionId, span: Span) -> Result<Vec<Turn>> {
+        let sql = format!(
+            "SELECT * FROM turns WHERE {REMEMBERED} AND seq BETWEEN ?2 AND ?3 AND NOT is_copy ORDER BY seq"
+        );
+        self.all(&sql, params![session.as_str(), span.first, span.last], read_turn)
+    }
+
+    /// Removes a session's text and every fork's copy of it, for good.
+    pub fn erase_turns(&self, session: &SessionId) -> Result<()> {
+        let sql =
+            "INSERT OR IGNORE INTO erased_records SELECT uuid FROM turns WHERE session = ? AND NOT is_copy";
+        self.execute(sql, [session.as_str()])?;
+        let sql = "DELETE FROM turns WHERE session = ? OR (is_copy AND uuid IN erased_records)";
+        self.execute(sql, [session.as_str()]).map(drop)
+    }
+
+    /// Offers each of a session's turns to `rewrite`, which returns whether it changed it.
+    pub fn rewrite_turns(&self, session: &SessionId, rewrite: impl Fn(&mut Turn) -> bool) -> Result<bool> {
+        let mut changed = false;
+        for mut turn in self.all("SELECT * FROM turns WHERE session = ?", [session.as_str()], read_turn)? {
+            if rewrite(&mut turn) {
+                let sql = "UPDATE turns SET text = ?, detail = ? WHERE session = ? AND seq = ?";
+                self.execute(sql, params![turn.text, turn.detail, session.as_str(), turn.seq])?;
+                self.execute("INSERT OR IGNORE INTO erased_records VALUES (?)", [&turn.uuid])?;
+                changed = true;
+            }
+        }
+        Ok(changed)
+    }
+
+    pub fn add_forgetting(&self, change: i64, forgetting: &Forgetting) -> Result<()> {
+        let Forgetting { project_key, session, up_to, purged } = forgetting;
+        let session = session.as_ref().map(SessionId::as_str);
+        self.execute(
+            "INSERT INTO forgettings VALUES (?, ?, ?, ?, ?)",
+            params![change, project_key, session, up_to, purged],
+        )?;
+        self.drop_purged_turns()
+    }
+
+    pub fn remove_forgetting(&self, change: i64) -> Result<()> {
+        self.execute("DELETE FROM forgettings WHERE change = ? AND NOT purged", [change]).map(drop)
+    }
+
+    pub fn drop_purged_turns(&self) -> Result<()> {
+        let purged = "SELECT id FROM forgotten_turns WHERE purged";
+        self.execute(&format!("INSERT OR IGNORE INTO erased_records SELECT uuid FROM turns WHERE id IN ({purged}) AND NOT is_copy"), [])?;
+        if self.execute(&format!("DELETE FROM turns WHERE id IN ({purged})"), [])? > 0 {
+            self.execute("DELETE FROM turns WHERE is_copy AND uuid IN erased_records", [])?;
+        }
+        Ok(())
+    }
+
+    /// Deletes the text of sessions that were last active before `cutoff` and have no work left.
+    pub fn expire_turns(&self, cutoff: Time) -> Result<Vec<SessionId>> {
+        let expired: Vec<SessionId> = self.all(
+            "SELECT id FROM sessions WHERE active_at < ? AND NOT watched AND id NOT IN (SELECT session FROM jobs)
+                 AND EXISTS (SELECT 1 FROM turns WHERE session = sessions.id)",
+            [cutoff],
+            |row| named(row, "id"),
+        )?;
+        for session in &expired {
+            self.execute("DELETE FROM turns WHERE session = ?", [session.as_str()])?;
+        }
+        Ok(expired)
+    }
+
+    /// The memory files that Claude opened in this project, with the number of sessions that did.
+    pub fn memory_reads(&self, project: &Project) -> Result<Vec<(String, u32)>> {
+        self.all(
+            "SELECT text, count(DISTINCT session) FROM turns JOIN sessions ON sessions.id = session
+             WHERE project_key = ? AND kind = 'memory_read' AND NOT is_copy GROUP BY text",
+            [project.key()],
+            |row| Ok((row.get(0)?, row.get(1)?)),
+        )
+    }
+}
+
+fn read_turn(row: &Row) -> rusqlite::Result<Turn> {
+    Ok(Turn {
+        seq: row.get("seq")?,
+        line: row.get("line")?,
+        uuid: row.get("uuid")?,
+        part: row.get("part")?,
+        timestamp: row.get("at")?,
+        kind: named(row, "kind")?,
+        text: row.get("text")?,
+        detail: row.get("detail")?,
+    })
+}
