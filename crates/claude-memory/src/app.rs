@@ -1,0 +1,49 @@
+//! What a command is given: the folders, the environment, the project, and the way to print.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use memcore::{Environment, Layout, Project};
+use memworker::Context;
+use serde::Serialize;
+
+use crate::cli::Options;
+
+pub struct App {
+    pub layout: Layout,
+    pub environment: Environment,
+    options: Options,
+}
+
+impl App {
+    pub fn new(options: Options) -> Result<Self> {
+        let environment: Environment = std::env::vars_os().collect();
+        Ok(Self { layout: Layout::from_environment(&environment)?, environment, options })
+    }
+
+    pub fn context(&self) -> Result<Context> {
+        Ok(Context::open(self.layout.clone(), self.environment.clone())?)
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        self.project_in(None)
+    }
+
+    pub fn project_in(&self, directory: Option<&Path>) -> Result<Project> {
+        let directory = directory.or(self.options.project.as_deref()).unwrap_or(Path::new("."));
+        ensure!(
+            directory.canonicalize().is_ok_and(|directory| directory.is_dir()),
+            "{} is not a folder. Name the project's folder with --project.",
+            directory.display()
+        );
+        Ok(Project::resolve(directory, &self.layout, &self.environment))
+    }
+
+    /// Prints `data` with `--json`, and otherwise the lines. Colour is dropped for pipes and `NO_COLOR`.
+    pub fn print<T: Serialize>(&self, data: &T, lines: impl FnOnce(&T) -> Vec<String>) -> Result<()> {
+        let lines = if self.options.json { vec![serde_json::to_string_pretty(data)?] } else { lines(data) };
+        let text: String = lines.into_iter().map(|line| line + "\n").collect();
+        Ok(anstream::stdout().write_all(text.as_bytes())?)
+    }
+}

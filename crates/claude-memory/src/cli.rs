@@ -1,0 +1,104 @@
+//! The commands and the options that they share.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+use crate::app::App;
+use crate::commands::*;
+
+/// See and steer what Claude Code remembers.
+#[derive(Parser)]
+#[command(name = "claude-memory", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Options for every command")]
+pub struct Options {
+    /// Use this folder's project instead of the working directory's
+    #[arg(long, global = true, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// List memory entries with their ids
+    Show(show::Show),
+    /// Print the project's decision log
+    Decisions,
+    /// Show sizes against the load limits, the queue, and today's spend
+    Stats,
+    /// Print the end of the log
+    Log(log::Log),
+    /// Add an entry
+    Remember(remember::Remember),
+    /// Take an entry, a session or the whole project out of memory
+    Forget(forget::Forget),
+    /// Protect an entry from the model and from clean-up
+    Pin(EntryId),
+    /// Take that protection away
+    Unpin(EntryId),
+    /// Bring back an entry that was archived, forgotten or deleted
+    Restore(EntryId),
+    /// Show where an entry came from and what it replaced
+    Why(EntryId),
+    /// List the changes to memory, ours and other writers'
+    History(history::History),
+    /// Reverse one change, and keep later edits
+    Undo(undo::Undo),
+    /// Learn from a session now
+    Extract(extract::Extract),
+    /// Refresh a session's memory and print it
+    Recharge(recharge::Recharge),
+    /// Run everything that is pending now, and wait for it
+    Flush,
+    /// Clean up the project's and the global memory
+    Gc(gc::Gc),
+    /// Drop repeated entries from the archives
+    CompactArchive(compact_archive::CompactArchive),
+    #[command(hide = true)]
+    Slash(slash::Slash),
+    #[command(hide = true)]
+    Worker(worker::Worker),
+}
+
+#[derive(Args)]
+pub struct EntryId {
+    /// The entry's id, as `show` lists it
+    id: String,
+}
+
+impl Command {
+    pub fn run(self, app: &App) -> Result<()> {
+        match self {
+            Self::Show(command) => command.run(app),
+            Self::Decisions => decisions::run(app),
+            Self::Stats => stats::run(app),
+            Self::Log(command) => command.run(app),
+            Self::Remember(command) => command.run(app),
+            Self::Forget(command) => command.run(app),
+            Self::Pin(EntryId { id }) => pin::run(app, &id, true),
+            Self::Unpin(EntryId { id }) => pin::run(app, &id, false),
+            Self::Restore(EntryId { id }) => restore::run(app, &id),
+            Self::Why(EntryId { id }) => why::run(app, &id),
+            Self::History(command) => command.run(app),
+            Self::Undo(command) => command.run(app),
+            Self::Extract(command) => command.run(app),
+            Self::Recharge(command) => command.run(app),
+            Self::Flush => flush::run(app),
+            Self::Gc(command) => command.run(app),
+            Self::CompactArchive(command) => command.run(app),
+            Self::Slash(command) => command.run(app),
+            Self::Worker(command) => command.run(app),
+        }
+    }
+}

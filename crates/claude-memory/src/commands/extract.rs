@@ -1,0 +1,72 @@
+use anyhow::Result;
+use clap::Args;
+use memcore::{SessionId, text};
+use memworker::learn::{self, Preview, Verdict};
+
+use crate::app::App;
+use crate::output::{STRONG, check_report, paint, printable, report_json, report_lines};
+
+#[derive(Args)]
+pub struct Extract {
+    /// Print the verdict and the exact prompt, and call nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// The session's id [default: the one that this runs in, or the project's newest]
+    #[arg(long, value_name = "ID")]
+    session: Option<SessionId>,
+}
+
+impl Extract {
+    pub fn run(self, app: &App) -> Result<()> {
+        let (context, project) = (app.context()?, app.project()?);
+        let session = learn::choose_session(&context, &project, self.session)?;
+        if self.dry_run {
+            return app.print(&learn::preview(&context, &project, &session)?, preview_lines);
+        }
+        let (verdict, report) = learn::extract(&context, &project, &session)?;
+        let mut data = report_json(&report);
+        data["verdict"] = serde_json::to_value(verdict)?;
+        app.print(&data, |_| match verdict {
+            Verdict::Learn | Verdict::CondenseThenLearn => report_lines(&report),
+            skipped => vec![format!("Session {session}: {}", explain(skipped))],
+        })?;
+        check_report(&report)
+    }
+}
+
+fn preview_lines(preview: &Preview) -> Vec<String> {
+    let mut lines = vec![
+        format!("Session: {}", preview.session),
+        format!(
+            "New text: {} characters of prose, {}",
+            preview.prose_chars,
+            text::count(preview.user_messages, "user message")
+        ),
+        format!("Verdict: {}", explain(preview.verdict)),
+    ];
+    for (number, call) in (1..).zip(&preview.calls) {
+        let title = |part| {
+            paint(
+                STRONG,
+                format!("\n--- Call {number} of {} ({}): {part} ---", preview.calls.len(), call.model),
+            )
+        };
+        lines.extend([title("system prompt"), call.system_prompt.trim_end().to_owned()]);
+        lines.extend([title("input"), printable(call.input.trim_end())]);
+    }
+    lines
+}
+
+fn explain(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Learn => "learn from it",
+        Verdict::CondenseThenLearn => {
+            "condense, then learn; Claude's replies will be shorter than the learning call shows"
+        }
+        Verdict::NothingNew => "skip: nothing is new since it was last learnt from",
+        Verdict::TooShort => "skip: too short to be worth a call (learning.min_chars)",
+        Verdict::OptedOut => "skip: opted out, by SKIP_MEMORY_EXTRACTION or CLAUDE_SKIP_SESSION_LEARNINGS",
+        Verdict::Excluded => "skip: the project is excluded under [privacy]",
+        Verdict::LearningOff => "skip: learning is switched off for this session under [learning]",
+    }
+}

@@ -1,0 +1,88 @@
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use clap::{ArgGroup, Args};
+use memcore::{Project, SessionId, text};
+use memworker::Context;
+use memworker::edit::{self, Target};
+
+use crate::app::App;
+use crate::output::{WARNING, change_lines, paint};
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("target").required(true))]
+pub struct Forget {
+    /// The entry's id, as `show` lists it
+    #[arg(group = "target")]
+    id: Option<String>,
+    /// All that came from this session
+    #[arg(long, group = "target", value_name = "ID")]
+    session: Option<SessionId>,
+    /// All of this project; global memory stays
+    #[arg(long, group = "target")]
+    everything: bool,
+    /// Also erase the text from the archive, the journal and the history. This cannot be undone
+    #[arg(long)]
+    purge: bool,
+    /// Purge without asking
+    #[arg(long, short)]
+    yes: bool,
+}
+
+impl Forget {
+    pub fn run(self, app: &App) -> Result<()> {
+        let (context, project) = (app.context()?, app.project()?);
+        let target =
+            self.id.map(Target::Entry).or(self.session.map(Target::Session)).unwrap_or(Target::Everything);
+        if !self.purge {
+            return forget(app, &context, &project, &target);
+        }
+        if !self.yes {
+            confirm(&context, &project, &target)?;
+        }
+        let purged = edit::purge(&context, &project, &target)?;
+        let out_of_reach = format!(
+            "Claude Code's own transcripts in {}, sessions that are open now, and your backups",
+            app.layout.projects().display()
+        );
+        let mut data = serde_json::to_value(&purged)?;
+        data["out_of_reach"] = out_of_reach.clone().into();
+        app.print(&data, |_| {
+            let mut lines = change_lines(&purged.summary);
+            lines.extend(purged.still_in.iter().map(|place| {
+                paint(WARNING, format!("The text is also in {place}, which says more and was left."))
+            }));
+            lines.push(format!("memcore cannot reach {out_of_reach}."));
+            lines
+        })
+    }
+}
+
+pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) -> Result<()> {
+    let way_back = "`claude-memory undo` brings it back.".to_owned();
+    app.print(&edit::forget(context, project, target)?, |summary| {
+        [change_lines(summary), vec![way_back]].concat()
+    })
+}
+
+fn confirm(context: &Context, project: &Project, target: &Target) -> Result<()> {
+    let what = match target {
+        Target::Entry(id) => format!(
+            "\"{}\"",
+            text::shorten(&text::one_line(&edit::why(context, project, id)?.record.text), 200)
+        ),
+        Target::Session(id) => format!("all that came from session {id}"),
+        Target::Everything => format!("all memory and history of {}", project.root.display()),
+    };
+    write!(io::stderr(), "Erase {what} for good? [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    if !answer.ends_with('\n') {
+        writeln!(io::stderr())?;
+    }
+    ensure!(
+        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+        "nothing was erased. Answer y, or add --yes."
+    );
+    Ok(())
+}

@@ -1,0 +1,45 @@
+use anyhow::Result;
+use clap::Args;
+use memworker::edit::{self, Actor, HistoryItem};
+use serde_json::json;
+
+use crate::app::App;
+use crate::output::{FAINT, STRONG, change_line, local_time, paint};
+
+const LINES_PER_CHANGE: usize = 10;
+
+#[derive(Args)]
+pub struct History {
+    /// How many changes, newest first
+    #[arg(long, default_value_t = 30, value_name = "N")]
+    limit: usize,
+}
+
+impl History {
+    pub fn run(self, app: &App) -> Result<()> {
+        let mut changes = edit::history(&app.context()?, &app.project()?)?;
+        let older = changes.split_off(self.limit.min(changes.len())).len();
+        app.print(&json!({"changes": changes, "older": older}), |_| {
+            let mut lines: Vec<String> = changes.iter().flat_map(describe).collect();
+            lines.extend((older > 0).then(|| paint(FAINT, format!("{older} older; --limit shows more"))));
+            if lines.is_empty() { vec!["Memory has not changed yet.".into()] } else { lines }
+        })
+    }
+}
+
+fn describe(HistoryItem { id, undone, summary }: &HistoryItem) -> Vec<String> {
+    let who = match (summary.actor, &summary.session, summary.undoes) {
+        (.., Some(undone)) => format!("you, undoing {undone}"),
+        (_, Some(session), _) => format!("learning from session {session}"),
+        (Actor::CleanUp, ..) => "clean-up".into(),
+        (Actor::OtherWriter, ..) => "another writer (Claude, an editor or a tool)".into(),
+        _ => "you".into(),
+    };
+    let state = if *undone { " (undone)" } else { "" };
+    let mut lines = vec![format!("{}  {}  {who}{state}", paint(STRONG, id), local_time(summary.at))];
+    lines.extend(summary.lines.iter().take(LINES_PER_CHANGE).map(|line| format!("  {}", change_line(line))));
+    if summary.lines.len() > LINES_PER_CHANGE {
+        lines.push(paint(FAINT, format!("  … in all {}; --json lists them", summary.tally())));
+    }
+    lines
+}

@@ -1,0 +1,20 @@
+//! One file for each command.
+
+pub mod compact_archive;
+pub mod decisions;
+pub mod extract;
+pub mod flush;
+pub mod forget;
+pub mod gc;
+pub mod history;
+pub mod log;
+pub mod pin;
+pub mod recharge;
+pub mod remember;
+pub mod restore;
+pub mod show;
+pub mod slash;
+pub mod stats;
+pub mod undo;
+pub mod why;
+pub mod worker;

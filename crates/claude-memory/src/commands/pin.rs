@@ -1,0 +1,8 @@
+use anyhow::Result;
+
+use crate::app::App;
+use crate::output::change_lines;
+
+pub fn run(app: &App, id: &str, pinned: bool) -> Result<()> {
+    app.print(&memworker::edit::set_pinned(&app.context()?, &app.project()?, id, pinned)?, change_lines)
+}

@@ -1,0 +1,61 @@
+use anyhow::{Result, bail};
+use clap::Args;
+use memcore::{SessionId, session, transcript};
+use memworker::{Error, learn};
+use serde_json::json;
+
+use crate::app::App;
+use crate::output::printable;
+
+#[derive(Args)]
+pub struct Recharge {
+    /// The session's id [default: the one that this runs in, or the project's newest]
+    session: Option<SessionId>,
+}
+
+impl Recharge {
+    /// A model's failure is told, but is no error: it would abort `/session-recharge`, and the rest is useful.
+    pub fn run(self, app: &App) -> Result<()> {
+        let (context, project) = (app.context(), app.project()?);
+        let id = match (self.session, &context) {
+            (Some(id), _) => id,
+            (None, Ok(context)) => learn::choose_session(context, &project, None)?,
+            (None, Err(error)) => bail!("{error}"),
+        };
+        let refreshed =
+            context.and_then(|context| Ok(memworker::refresh_session_notes(&context, &id, &project)?));
+        let is_own = app.environment.text("CLAUDE_CODE_SESSION_ID") == Some(id.as_str());
+        let problem = match refreshed {
+            // The client writes no transcript until a session's first prompt.
+            Err(error) if matches!(error.downcast_ref(), Some(Error::NoTranscript(_))) => match () {
+                () if is_own => None,
+                () if app.layout.session_notes(&id).exists() => Some(error),
+                () => return Err(error),
+            },
+            other => other.err(),
+        };
+        let mut problems = Vec::from_iter(problem.map(|error| error.to_string()));
+
+        let path = transcript::find_by_id(&id, &app.layout);
+        let recharge = session::Recharge::gather(&app.layout, &id, path.as_deref(), |error| {
+            problems.push(error.to_string())
+        });
+        let max_tokens =
+            memcore::Settings::load(&app.layout, &project).unwrap_or_default().session_memory.max_tokens;
+        let text = recharge.render(&project.directory, max_tokens);
+        app.print(
+            &json!({"session": id, "text": text, "notes": recharge.notes, "problems": problems}),
+            |_| {
+                let memory = if text.is_empty() {
+                    "This session has nothing to remember yet."
+                } else {
+                    text.trim_end()
+                };
+                let reasons = problems
+                    .iter()
+                    .map(|problem| format!("The session's notes were not refreshed: {problem}"));
+                [memory.to_owned()].into_iter().chain(reasons).map(|line| printable(&line)).collect()
+            },
+        )
+    }
+}

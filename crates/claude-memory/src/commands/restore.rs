@@ -1,0 +1,8 @@
+use anyhow::Result;
+
+use crate::app::App;
+use crate::output::change_lines;
+
+pub fn run(app: &App, id: &str) -> Result<()> {
+    app.print(&memworker::edit::restore(&app.context()?, &app.project()?, id)?, change_lines)
+}

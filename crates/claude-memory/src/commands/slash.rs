@@ -1,0 +1,92 @@
+//! Behind `/remember` and `/forget`. The user's text arrives on standard input, where no shell sees it.
+
+use std::io::Read;
+
+use anyhow::{Result, ensure};
+use clap::{Args, ValueEnum};
+use memcore::memory::Scope;
+use memcore::text;
+use memworker::edit::{self, EntryView, Target};
+
+use super::remember::Remember;
+use super::{forget, show};
+use crate::app::App;
+use crate::output::printable;
+
+const MAX_BYTES: u64 = 1 << 20;
+const MAX_CANDIDATES: usize = 15;
+
+#[derive(Args)]
+pub struct Slash {
+    #[arg(value_enum)]
+    command: Which,
+    /// Instead of standard input
+    text: Option<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Which {
+    Remember,
+    Forget,
+}
+
+impl Slash {
+    /// Errors are printed as the result, since a failing command would abort the slash command.
+    pub fn run(self, app: &App) -> Result<()> {
+        let result = self.text.map_or_else(read_input, Ok).and_then(|text| match self.command {
+            Which::Remember => remember(app, text.trim()),
+            Which::Forget => forget(app, text.trim()),
+        });
+        result.or_else(|error| {
+            app.print(&error.to_string(), |error| vec![printable(&format!("Not done: {error}"))])
+        })
+    }
+}
+
+fn read_input() -> Result<String> {
+    let mut bytes = Vec::new();
+    std::io::stdin().take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_BYTES,
+        "the text is over 1 MB. Put it in a file, and remember its path."
+    );
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn remember(app: &App, mut text: &str) -> Result<()> {
+    let mut command = Remember::default();
+    while let Some((flag @ ("--global" | "--pin"), rest)) = text.split_once(char::is_whitespace) {
+        *if flag == "--pin" { &mut command.pin } else { &mut command.global } = true;
+        text = rest.trim_start();
+    }
+    Remember { text: vec![text.to_owned()], ..command }.run(app)
+}
+
+/// Forgets the entry that has this id, or the only one with these words. Otherwise it lists the closest.
+fn forget(app: &App, wanted: &str) -> Result<()> {
+    let words = text::words(wanted);
+    ensure!(!words.is_empty(), "say what to forget: an entry's id, or some of its words.");
+    let (context, project) = (app.context()?, app.project()?);
+    let mut entries = Vec::new();
+    for scope in Scope::ALL {
+        entries.extend(edit::index_view(&context, &project, scope)?.entries);
+    }
+    let is_match = |entry: &&EntryView| {
+        entry.id == wanted || text::words(&entry.text).windows(words.len()).any(|run| run == words)
+    };
+    let mut ids: Vec<String> = entries.iter().filter(is_match).map(|entry| entry.id.clone()).collect();
+    ids.dedup();
+    if let [id] = &ids[..] {
+        return forget::forget(app, &context, &project, &Target::Entry(id.clone()));
+    }
+    let shared =
+        |entry: &EntryView| text::words(&entry.text).iter().filter(|word| words.contains(word)).count();
+    entries.sort_by_cached_key(|entry| std::cmp::Reverse(shared(entry)));
+    let heading = format!(
+        "Nothing was forgotten: {} of {} have these words. The closest are:",
+        ids.len(),
+        text::count(entries.len(), "entry")
+    );
+    entries.truncate(MAX_CANDIDATES);
+    app.print(&entries, |entries| [heading].into_iter().chain(entries.iter().map(show::entry_line)).collect())
+}

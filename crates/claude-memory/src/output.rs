@@ -1,0 +1,83 @@
+//! The wording and colours that several commands share.
+
+use std::fmt::Display;
+
+use anstyle::{AnsiColor, Style};
+use memcore::{Time, text};
+use memworker::edit::{Line, Summary};
+use memworker::queue::{Outcome, Report};
+use serde_json::{Value, json};
+
+pub const STRONG: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const WARNING: Style = AnsiColor::Yellow.on_default();
+pub const ADDED: Style = AnsiColor::Green.on_default();
+pub const REMOVED: Style = AnsiColor::Red.on_default();
+
+const LINE_CHARS: usize = 160;
+
+pub fn paint(style: Style, text: impl Display) -> String {
+    format!("{style}{}{style:#}", printable(&text.to_string()))
+}
+
+/// Stored text without the control characters that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.chars().filter(|character| !character.is_control() || matches!(character, '\n' | '\t')).collect()
+}
+
+pub fn local_time(time: Time) -> String {
+    time.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M").to_string()
+}
+
+pub fn change_line(line: &Line) -> String {
+    let scope = if line.scope == memcore::memory::Scope::Global { " (global)" } else { "" };
+    let id = if line.id.is_empty() { String::new() } else { format!("{}  ", paint(FAINT, &line.id)) };
+    let text = text::shorten(&text::one_line(&line.text), LINE_CHARS);
+    format!("{:<9} {id}{text}{scope}", line.verb.name()).trim_end().to_owned()
+}
+
+pub fn change_lines(summary: &Summary) -> Vec<String> {
+    let lines: Vec<String> = summary.lines.iter().map(change_line).collect();
+    if lines.is_empty() { vec!["Nothing needed changing.".into()] } else { lines }
+}
+
+pub fn report_json(report: &Report) -> Value {
+    let jobs = report.jobs.iter().map(|(job, outcome)| {
+        let (status, detail) = describe(outcome);
+        json!({"job": job.to_string(), "session": job.session, "status": status, "detail": detail})
+    });
+    let errors: Vec<String> = report.errors.iter().map(ToString::to_string).collect();
+    json!({"jobs": jobs.collect::<Vec<_>>(), "errors": errors, "still_queued": report.left})
+}
+
+/// Failures are left to `check_report`, which puts them on standard error.
+pub fn report_lines(report: &Report) -> Vec<String> {
+    let others = report.jobs.iter().filter(|(_, outcome)| !matches!(outcome, Outcome::Failed(_)));
+    let line = |(job, outcome): &(_, Outcome)| {
+        let (status, detail) = describe(outcome);
+        printable(&format!("{status}: {job}: {detail}"))
+    };
+    others.map(line).collect()
+}
+
+pub fn check_report(report: &Report) -> anyhow::Result<()> {
+    let failed = report.jobs.iter().filter_map(|(job, outcome)| match outcome {
+        Outcome::Failed(error) => Some(format!("{job}: {error}")),
+        _ => None,
+    });
+    let causes: Vec<String> = report.errors.iter().map(ToString::to_string).chain(failed).collect();
+    anyhow::ensure!(
+        causes.is_empty(),
+        "{}\nNothing is lost. `claude-memory flush` tries again.",
+        causes.join("\n")
+    );
+    Ok(())
+}
+
+fn describe(outcome: &Outcome) -> (&'static str, String) {
+    match outcome {
+        Outcome::Done(result) => ("done", result.clone()),
+        Outcome::Waiting(error) => ("waiting", error.to_string()),
+        Outcome::Failed(error) => ("failed", error.to_string()),
+    }
+}

@@ -1,0 +1,16 @@
+//! PreCompact and SessionEnd: makes the session due now, and tells the summariser what to keep.
+
+use memcore::spool::Event;
+
+/// Plain text, since the client hands PreCompact's output to the summariser as it is.
+const FOR_THE_SUMMARISER: &str = "Keep in the summary: every rule and correction from the user, word for word; \
+    each decision with its reason; approaches that failed; and the next step. \
+    Where two instructions conflict, keep the later one.\n";
+
+fn main() {
+    memhooks::run("capture-learnings", |hook| {
+        let is_compacting = hook.event == "PreCompact";
+        hook.hand_over(if is_compacting { Event::Compacting } else { Event::Ended }, &hook.settings());
+        if is_compacting { FOR_THE_SUMMARISER.into() } else { String::new() }
+    });
+}

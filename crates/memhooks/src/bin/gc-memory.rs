@@ -1,0 +1,19 @@
+//! SessionEnd: asks for a clean-up if MEMORY.md has grown too large, whoever filled it.
+
+use memcore::files::TextFile;
+use memcore::memory::Size;
+use memcore::spool::Event;
+
+fn main() {
+    memhooks::run("gc-memory", |hook| {
+        let settings = hook.settings();
+        let memory = TextFile::read_text(&hook.project.index()).inspect_err(|error| hook.log(error));
+        // Comments count here, which saves parsing. The worker measures again without them.
+        if settings.gc.automatic
+            && Size::of(&memory.unwrap_or_default()).exceeds(settings.gc.due_at_session_end())
+        {
+            hook.hand_over(Event::CleanUpDue, &settings);
+        }
+        String::new()
+    });
+}

@@ -1,0 +1,47 @@
+//! Reads one JSON value from the client and goes, whether or not the pipe is ever closed.
+
+use std::io::{self, BufReader, Read};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use serde::Deserialize;
+
+const MAX_MB: u64 = 32;
+/// The client allows SessionEnd 1.5 seconds in all.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Deserialize)]
+pub(crate) struct Input {
+    pub session_id: String,
+    pub transcript_path: PathBuf,
+    pub cwd: Option<PathBuf>,
+    #[serde(default)]
+    pub hook_event_name: String,
+    #[serde(default)]
+    pub source: String,
+}
+
+pub(crate) fn read() -> Result<Input, String> {
+    let mut stdin = BufReader::new(Impatient { started: Instant::now() }).take(MAX_MB << 20);
+    let input = Input::deserialize(&mut serde_json::Deserializer::from_reader(&mut stdin));
+    input.map_err(
+        |error| if stdin.limit() == 0 { format!("it is over {MAX_MB} MB") } else { error.to_string() },
+    )
+}
+
+/// Standard input, which fails when it has nothing to give and time is up.
+struct Impatient {
+    started: Instant,
+}
+
+impl Read for Impatient {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let stdin = rustix::stdio::stdin();
+        let left = Timespec::try_from(PATIENCE.saturating_sub(self.started.elapsed())).unwrap_or_default();
+        if poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&left))? == 0 {
+            return Err(io::Error::other("it did not arrive within a second"));
+        }
+        Ok(rustix::io::read(stdin, buffer)?)
+    }
+}

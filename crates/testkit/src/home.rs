@@ -1,0 +1,199 @@
+//! A throwaway home with one project. Programs run there with an emptied environment.
+
+use std::collections::BTreeMap;
+use std::io::{PipeReader, PipeWriter, Read, Write};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::sync::atomic::AtomicU32;
+
+use rustix::io::{FdFlags, fcntl_setfd};
+use tempfile::TempDir;
+
+use crate::{Output, files_in, read, write};
+
+pub struct Home {
+    pub root: PathBuf,
+    /// `~/shop`, with an empty `.git`.
+    pub project: PathBuf,
+    /// `~/.claude`.
+    pub config: PathBuf,
+    /// The project's memory folder, which does not exist yet.
+    pub memory: PathBuf,
+    pub(crate) sessions: AtomicU32,
+    variables: Mutex<BTreeMap<String, String>>,
+    /// Every process started here inherits the writing end, so the pipe closes when the last has gone.
+    lifeline: Mutex<(PipeReader, PipeWriter)>,
+    _folder: TempDir,
+}
+
+impl Default for Home {
+    fn default() -> Self {
+        let folder = tempfile::Builder::new().prefix("memcore-").tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let (project, config) = (root.join("shop"), root.join(".claude"));
+        for folder in [project.join(".git"), config.join("projects"), root.join("bin")] {
+            std::fs::create_dir_all(folder).unwrap();
+        }
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let git = std::env::split_paths(&path).map(|folder| folder.join("git")).find(|git| git.exists());
+        std::os::unix::fs::symlink(git.expect("the tests need git"), root.join("bin/git")).unwrap();
+
+        let text = |path: &Path| path.to_str().unwrap().to_owned();
+        let variables = [
+            ("HOME", text(&root)),
+            ("PATH", text(&root.join("bin"))),
+            ("TZ", "UTC".into()),
+            ("CLAUDE_BIN", text(&Path::new(env!("CARGO_MANIFEST_DIR")).join("stand-in.sh"))),
+        ];
+        let home = Self {
+            memory: config.join("projects").join(memcore::encode_path(&project)).join("memory"),
+            sessions: AtomicU32::new(0),
+            variables: Mutex::new(variables.map(|(name, value)| (name.to_owned(), value)).into()),
+            lifeline: Mutex::new(std::io::pipe().unwrap()),
+            _folder: folder,
+            root,
+            project,
+            config,
+        };
+        home.script_empty_answers();
+        home
+    }
+}
+
+impl Home {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// For every later program. memcore reads an empty value as unset.
+    pub fn set(&self, name: &str, value: impl ToString) {
+        self.variables.lock().unwrap().insert(name.to_owned(), value.to_string());
+    }
+
+    /// Later programs live this many seconds from now.
+    pub fn shift_clock(&self, seconds: i64) {
+        self.set("MEMCORE_TEST_CLOCK_SHIFT", seconds);
+    }
+
+    pub fn configure(&self, settings: &str) {
+        memcore::files::replace_cache(&self.config.join("memcore/config.toml"), settings.as_bytes()).unwrap();
+    }
+
+    pub fn index_path(&self) -> PathBuf {
+        self.memory.join("MEMORY.md")
+    }
+
+    pub fn global_path(&self) -> PathBuf {
+        self.config.join("rules/global-memory.md")
+    }
+
+    /// The text of MEMORY.md.
+    pub fn index(&self) -> String {
+        read(self.index_path())
+    }
+
+    pub fn write_index(&self, content: impl AsRef<[u8]>) {
+        write(self.index_path(), content);
+    }
+
+    pub fn log(&self) -> String {
+        read(self.config.join("memcore/memcore.log"))
+    }
+
+    /// The files of the home that hold this text, other than the client's transcripts and scripted answers.
+    pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
+        let is_given = |path: &PathBuf| {
+            path.extension().is_some_and(|extension| extension == "jsonl")
+                || path.parent().is_some_and(|folder| folder.ends_with("model") || folder.ends_with("bin"))
+        };
+        files_in(&self.root).into_iter().filter(|path| !is_given(path) && read(path).contains(text)).collect()
+    }
+
+    /// The id that `show` lists for the first entry with this text in it.
+    #[track_caller]
+    pub fn id_of(&self, text: &str) -> String {
+        let shown = self.cli(&["show", "--json"]).json();
+        let mut entries =
+            shown["files"].as_array().unwrap().iter().flat_map(|file| file["entries"].as_array().unwrap());
+        let entry = entries.find(|entry| entry["text"].as_str().unwrap().contains(text));
+        entry.unwrap_or_else(|| panic!("no entry has {text:?}: {shown}"))["id"].as_str().unwrap().to_owned()
+    }
+
+    pub fn cli(&self, arguments: &[&str]) -> Output {
+        self.run(self.command("claude-memory").args(arguments), b"")
+    }
+
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) {
+        let mut git = self.program(&self.root.join("bin/git"));
+        self.run(
+            git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments),
+            b"",
+        )
+        .ok();
+    }
+
+    /// One of our binaries, ready to run in the project.
+    pub fn command(&self, binary: &str) -> Command {
+        self.program(&Self::binary(binary))
+    }
+
+    pub fn binary(name: &str) -> PathBuf {
+        let path = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
+        assert!(path.exists(), "{name} is not built: run `cargo test --workspace`");
+        path
+    }
+
+    pub fn program(&self, path: &Path) -> Command {
+        let mut command = Command::new(path);
+        command.env_clear().envs(self.variables.lock().unwrap().iter()).current_dir(&self.project);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let lifeline = self.lifeline.lock().unwrap().1.try_clone().unwrap();
+        // SAFETY: `fcntl` is async-signal-safe. Set in the child, the flag lets no other test's child in.
+        #[expect(unsafe_code)]
+        unsafe {
+            command.pre_exec(move || Ok(fcntl_setfd(&lifeline, FdFlags::empty())?));
+        }
+        command
+    }
+
+    pub fn run(&self, command: &mut Command, input: &[u8]) -> Output {
+        let mut child = command.spawn().unwrap();
+        // A program may rightly exit before it has read all of its input.
+        let _ = child.stdin.take().unwrap().write_all(input);
+        let output = child.wait_with_output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let home = self.root.to_str().unwrap().to_owned();
+        Output {
+            code: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+            home,
+        }
+    }
+
+    /// Waits until every process started so far has exited. A worker stays while an open session has
+    /// text that is not due yet, or a retry is near, so end the session or `flush` first.
+    pub fn settle(&self) {
+        let (mut reader, writer) =
+            std::mem::replace(&mut *self.lifeline.lock().unwrap(), std::io::pipe().unwrap());
+        drop(writer);
+        reader.read_to_end(&mut Vec::new()).unwrap();
+    }
+}
+
+impl Drop for Home {
+    /// A worker leaves when its folder is gone. One that was just starting may make it again.
+    fn drop(&mut self) {
+        let data = self.config.join("memcore");
+        std::thread::scope(|scope| {
+            let settled = scope.spawn(|| self.settle());
+            while !settled.is_finished() {
+                let _ = std::fs::remove_dir_all(&data);
+                std::thread::sleep(std::time::Duration::from_millis(5));
+            }
+        });
+    }
+}

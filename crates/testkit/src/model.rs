@@ -1,0 +1,83 @@
+//! Scripts the stand-in for `claude`, and reads back what it was sent.
+
+use serde_json::{Value, json};
+
+use crate::{Home, fixture, read, write};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Task {
+    Learn,
+    Condense,
+    Notes,
+    CleanUp,
+}
+
+impl Task {
+    const ALL: [Self; 4] = [Self::Learn, Self::Condense, Self::Notes, Self::CleanUp];
+
+    fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+}
+
+#[derive(Debug)]
+pub struct Call {
+    pub arguments: Vec<String>,
+    /// As `env` prints it.
+    pub environment: String,
+    pub input: String,
+}
+
+impl Call {
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        self.arguments.iter().skip_while(|argument| *argument != name).nth(1).map(String::as_str)
+    }
+}
+
+impl Home {
+    pub(crate) fn script_empty_answers(&self) {
+        std::fs::create_dir_all(self.root.join("model/calls")).unwrap();
+        let empty = json!({"operations": [], "replies": [], "goal": ""});
+        Task::ALL.into_iter().for_each(|task| self.answer(task, empty.clone()));
+    }
+
+    /// Every later call for this task gets this structured answer, at one cent.
+    pub fn answer(&self, task: Task, answer: Value) {
+        let result = json!({"subtype": "success", "is_error": false, "total_cost_usd": 0.01, "structured_output": answer});
+        self.print_for(task, &result.to_string());
+    }
+
+    pub fn answer_operations(&self, task: Task, operations: Value) {
+        self.answer(task, json!({"operations": operations}));
+    }
+
+    /// Every later call prints what the real client printed in `fixtures/nested/NAME.json`.
+    pub fn fail_like(&self, name: &str) {
+        let output = std::fs::read_to_string(fixture(&format!("nested/{name}.json"))).unwrap();
+        Task::ALL.into_iter().for_each(|task| self.print_for(task, &output));
+    }
+
+    pub fn print_for(&self, task: Task, output: &str) {
+        let path = self.root.join(format!("model/{}.json", task.name()));
+        memcore::files::replace_cache(&path, output.as_bytes()).unwrap();
+    }
+
+    /// Runs this shell code in the middle of every later call for the task.
+    pub fn during_call(&self, task: Task, script: &str) {
+        write(self.root.join(format!("model/{}.sh", task.name())), script);
+    }
+
+    pub fn calls(&self, task: Task) -> Vec<Call> {
+        let folders = memcore::files::list(&self.root.join("model/calls")).unwrap().into_iter();
+        let call = |folder: std::path::PathBuf| Call {
+            arguments: read(folder.join("arguments")).split_terminator('\0').map(str::to_owned).collect(),
+            environment: read(folder.join("environment")),
+            input: read(folder.join("input")),
+        };
+        folders.filter(|folder| read(folder.join("task")) == task.name()).map(call).collect()
+    }
+
+    pub fn call_count(&self) -> usize {
+        Task::ALL.into_iter().map(|task| self.calls(task).len()).sum()
+    }
+}
