@@ -1,0 +1,149 @@
+"""A scratch home in which the real client runs, with an environment built from nothing."""
+
+import json
+import os
+import shlex
+import shutil
+import socket
+import subprocess
+import time
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self
+
+from mock_api import MockApi
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+FAKE_KEY = "sk-ant-made-up-key-for-the-mock-0000000000"
+
+
+def wait_until(condition: Callable[[], object], explain: Callable[[], str] = str) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(explain())
+        time.sleep(0.1)
+
+
+class Sandbox:
+    def __init__(self, root: Path) -> None:
+        if [name for _, name in socket.if_nameindex()] != ["lo"]:
+            raise RuntimeError("the network is reachable: run these tests with e2e/run")
+        self.root, self.api = root.resolve(), MockApi()
+        self.home = self.root / "a home"
+        self.project, self.config = self.home / "my_shop", self.home / ".claude"
+        for folder in (self.project, self.config, self.root / "tmp", self.root / "bin"):
+            folder.mkdir(parents=True)
+        # First on the PATH, so that the installer and nested calls find this client and no other.
+        (self.root / "bin/claude").symlink_to(Path(os.environ["CLAUDE_CLIENT"]).resolve(strict=True))
+        (self.root / "bin/cargo").symlink_to(shutil.which("cargo") or "cargo")
+        temporary = str(self.root / "tmp")
+        self.env = {
+            "HOME": str(self.home),
+            "PATH": f"{self.root}/bin:{self.home}/.local/bin:/usr/bin:/bin",
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+            "TERM": "xterm-256color",
+            "TMPDIR": temporary,
+            "CLAUDE_CODE_TMPDIR": temporary,
+            "XDG_RUNTIME_DIR": temporary,
+            "ANTHROPIC_API_KEY": FAKE_KEY,
+            "ANTHROPIC_BASE_URL": self.api.url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        }
+
+    def run(self, *command: str | Path, cwd: Path | None = None, check: bool = True, **env: str) -> str:
+        """Returns standard output and standard error together."""
+        done = subprocess.run(
+            command,
+            cwd=cwd or self.project,
+            env={**self.env, **env},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=900,
+            check=False,
+        )
+        if (done.returncode == 0) != check:
+            raise AssertionError(f"{command} exited with {done.returncode}:\n{done.stdout}")
+        return done.stdout
+
+    def install(self, *arguments: str | Path, check: bool = True, **env: str) -> str:
+        """The Rust toolchain and its downloads are the only things taken from the real home."""
+        toolchain = {
+            "CARGO_HOME": os.environ.get("CARGO_HOME", str(Path.home() / ".cargo")),
+            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+            "CARGO_TARGET_DIR": os.environ.get("CARGO_TARGET_DIR", str(REPOSITORY / "target")),
+        }
+        return self.run(REPOSITORY / "install.sh", *arguments, cwd=None, check=check, **{**toolchain, **env})
+
+    def ask(self, prompt: str, *flags: str, cwd: Path | None = None) -> str:
+        return self.run("claude", "-p", prompt, *flags, cwd=cwd)
+
+    def memory(self) -> str:
+        return "".join(path.read_text() for path in self.config.glob("projects/*/memory/MEMORY.md"))
+
+    def log(self) -> str:
+        return "".join(path.read_text() for path in self.config.glob("memcore/memcore.log"))
+
+    def close(self) -> None:
+        """Leaves no worker behind: with learning off and no calls allowed, none has a reason to wait."""
+        if (self.config / "memcore").exists():
+            settings = "[learning]\nenabled = false\n[session_memory]\nenabled = false\n"
+            (self.config / "memcore/config.toml").write_text(settings)
+            command = self.home / ".local/share/memcore/plugin/bin/claude-memory"
+            self.run(command, "flush")
+            self.run(command, "worker", "--wait")
+        self.api.close()
+
+
+class Terminal:
+    """The interactive client in a private tmux server. Use it in a `with` block."""
+
+    def __init__(self, box: Sandbox, *flags: str) -> None:
+        self.box, self.name = box, uuid.uuid4().hex[:8]
+        path = box.home / ".claude.json"
+        state = json.loads(path.read_text()) if path.exists() else {}
+        if not state.get("hasCompletedOnboarding"):
+            state.update(hasCompletedOnboarding=True, customApiKeyResponses={"approved": [FAKE_KEY[-20:]]})
+            state.setdefault("projects", {}).setdefault(str(box.project), {})["hasTrustDialogAccepted"] = True
+            path.write_text(json.dumps(state))
+        variables = [f"{name}={value}" for name, value in box.env.items()]
+        command = shlex.join(["exec", "env", "-i", *variables, "claude", "--permission-mode", "manual", *flags])
+        self.tmux("new-session", "-d", "-x", "200", "-y", "60", "-c", str(box.project), command)
+
+    def tmux(self, *arguments: str) -> str:
+        command = ["tmux", "-L", self.name, "-f", "/dev/null", *arguments]
+        env = {**self.box.env, "TMUX_TMPDIR": self.box.env["TMPDIR"]}
+        return subprocess.run(command, env=env, capture_output=True, text=True, check=False).stdout
+
+    def screen(self) -> str:
+        return self.tmux("capture-pane", "-p")
+
+    def wait(self, needle: str) -> None:
+        wait_until(lambda: needle in self.screen(), lambda: f"no {needle!r} on the screen:\n{self.screen()}")
+
+    def submit(self, line: str) -> None:
+        self.tmux("send-keys", "-l", line)
+        self.wait(line[-15:])
+        time.sleep(0.5)  # Otherwise Enter is taken as part of a paste.
+        self.tmux("send-keys", "Enter")
+
+    def pid(self) -> int:
+        return int(self.tmux("display-message", "-p", "#{pane_pid}"))
+
+    def __enter__(self) -> Self:
+        try:
+            self.wait("❯")
+        except TimeoutError:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pid = self.tmux("display-message", "-p", "#{pane_pid}").strip()
+        self.tmux("kill-server")  # Only the private server started above.
+        # The client still runs its SessionEnd hooks.
+        wait_until(lambda: not pid or not Path(f"/proc/{pid}/exe").exists())

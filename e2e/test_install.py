@@ -1,0 +1,55 @@
+import json
+
+from mock_api import strings
+from sandbox import REPOSITORY
+
+
+def test_the_plugin_validates_in_the_checkout_and_as_staged(box):
+    staged = box.home / ".local/share/memcore/plugin"
+    for folder in (REPOSITORY, staged):
+        for manifest in ("plugin.json", "marketplace.json"):
+            assert "passed" in box.run("claude", "plugin", "validate", "--strict", folder / ".claude-plugin" / manifest)
+    assert {path.name for path in staged.iterdir()} == {".claude-plugin", "LICENSE", "bin", "commands", "hooks", "skills"}
+
+
+def test_installing_again_keeps_one_plugin_and_the_users_settings(empty):
+    own = {"model": "opus", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]}}
+    (empty.config / "settings.json").write_text(json.dumps(own))
+    for _ in range(2):
+        assert "shadows" not in empty.install()
+    plugins = json.loads(empty.run("claude", "plugin", "list", "--json"))
+    assert [(plugin["id"], plugin["enabled"]) for plugin in plugins] == [("memcore@memcore", True)]
+    assert own.items() <= json.loads((empty.config / "settings.json").read_text()).items()
+    assert "0 of 200 lines" in empty.run("claude-memory", "stats")
+    empty.ask("hello")
+    assert strings(empty.api.chat[0]).count("Keep this project's memory up") == 1
+
+
+def test_another_claude_memory_is_reported_and_left_and_does_not_break_the_plugin(empty):
+    other = empty.home / ".local/bin/claude-memory"
+    other.parent.mkdir(parents=True)
+    other.write_text("#!/bin/sh\nexit 1\n")
+    other.chmod(0o755)
+    assert f"{other} is another program and shadows ours" in empty.install()
+    assert other.read_text() == "#!/bin/sh\nexit 1\n"
+    empty.ask("/remember Tabs, not spaces.")
+    assert "- Tabs, not spaces." in empty.memory()
+
+
+def test_all_that_is_missing_is_named_at_once(empty):
+    (empty.root / "only").mkdir()
+    (empty.root / "only/dirname").symlink_to("/usr/bin/dirname")
+    output = empty.install(check=False, PATH=str(empty.root / "only"), CARGO_HOME=str(empty.root / "none"))
+    for advice in ("rustup.rs", "a C compiler", "npm install -g @anthropic-ai/claude-code"):
+        assert advice in output
+
+
+def test_the_demo_needs_no_client_and_leaves_nothing(empty):
+    (empty.root / "bin/claude").unlink()
+    before = set(empty.root.rglob("*"))
+    output = empty.install("--demo")
+    assert "(refusing a tool call) We use pnpm in this repo, never npm." in output
+    assert "made-up-password" not in output and "Just raise the lock timeout" not in output
+    assert "Use Postgres" in empty.install("--demo", REPOSITORY / "crates/testkit/fixtures/transcripts/interactive.jsonl")
+    assert "cannot read nothing.jsonl" in empty.install("--demo", "nothing.jsonl", check=False)
+    assert set(empty.root.rglob("*")) == before and not empty.api.nested
