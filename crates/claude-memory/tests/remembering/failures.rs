@@ -1,0 +1,109 @@
+//! A model that fails changes nothing, and loses nothing.
+
+use serde_json::json;
+use testkit::{Home, Task, read, wait_until};
+
+use crate::{ENTRY, RULE, add, learning_home, stats};
+
+#[test]
+fn every_captured_failure_leaves_memory_and_the_cursor_as_they_were() {
+    for path in testkit::files_in(&testkit::fixture("nested")) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        let home = Home::new();
+        home.write_index("- Old fact.\n");
+        home.fail_like(name);
+        let mut session = home.session();
+        session.exchange(RULE).pre_compact();
+        assert!(home.cli(&["flush"]).failure().contains("Nothing is lost"), "{name}");
+        assert_eq!(home.index(), "- Old fact.\n", "{name}");
+        assert!(!home.config.join("session-memories").exists(), "{name}");
+
+        home.answer_operations(Task::Learn, json!([add("project", ENTRY, "always use pnpm")]));
+        home.answer(Task::Notes, json!({"goal": "Use pnpm."}));
+        wait_until(|| home.cli(&["flush"]).code == Some(0));
+        assert!(home.index().contains(ENTRY) && session.recharged().contains("Use pnpm."), "{name}");
+    }
+}
+
+#[test]
+fn a_login_or_limit_error_pauses_calls_and_is_told_once() {
+    for name in ["401", "not-logged-in", "429-subscription-limit"] {
+        let home = Home::new();
+        home.fail_like(name);
+        for _ in 0..3 {
+            home.session().exchange(RULE).end();
+            home.settle();
+        }
+        assert_eq!(home.call_count(), 1, "{name}");
+        assert!(home.session().start().notice().contains("paused"), "{name}");
+        assert_eq!(home.session().start().notice(), "");
+        home.settle();
+
+        for (minutes, calls) in [(16, 2), (40, 2), (47, 3)] {
+            home.shift_clock(minutes * 60);
+            assert_eq!(home.session().start().notice(), "");
+            home.settle();
+            assert_eq!(home.call_count(), calls, "{name} after {minutes} minutes");
+        }
+    }
+}
+
+#[test]
+fn a_failing_span_backs_off_whatever_is_said_then_is_set_aside_and_blocks_nothing() {
+    let home = learning_home();
+    home.configure("[retry]\nfirst_wait_seconds = 3600\nattempts = 2\n");
+    home.during_call(Task::Learn, "! grep -q Poison \"$call/input\" || exit 1");
+    let mut session = home.session();
+    for words in ["Poison.", RULE] {
+        session.exchange(words).end();
+        home.settle();
+        assert_eq!(home.call_count(), 1);
+    }
+    home.shift_clock(3601);
+    home.session().start();
+    home.settle();
+    assert!(home.index().contains(ENTRY));
+    assert_eq!(stats(&home)["queue"][0]["set_aside"], true);
+    assert!(home.session().start().notice().contains("set aside"));
+
+    home.during_call(Task::Learn, "");
+    home.cli(&["flush"]).ok();
+    assert_eq!(stats(&home)["queue"], json!([]));
+}
+
+#[test]
+fn a_model_that_hangs_and_forks_is_ended_with_all_its_children() {
+    let home = Home::new();
+    home.configure("[learning]\ntimeout_seconds = 1\n");
+    home.during_call(Task::Learn, "sleep 900 & sleep 900");
+    home.session().exchange(RULE);
+    assert!(home.cli(&["extract"]).failure().contains("did not answer within 1 second"));
+    home.settle();
+}
+
+#[test]
+fn a_missing_client_is_named() {
+    let home = Home::new();
+    home.set("CLAUDE_BIN", "");
+    home.session().exchange(RULE);
+    assert!(home.cli(&["extract"]).failure().contains("set CLAUDE_BIN"));
+}
+
+#[test]
+fn a_damaged_database_is_kept_aside_and_a_newer_one_is_left_untouched() {
+    let home = learning_home();
+    let database = home.config.join("memcore/state.db");
+    testkit::write(&database, "not a database ".repeat(100));
+    home.hold_session(RULE);
+    home.settle();
+    assert!(home.index().contains(ENTRY) && home.files_holding("not a database").len() == 1);
+    assert!(home.session().start().notice().contains("state.db was damaged"));
+    home.settle();
+
+    // SQLite keeps `user_version` at this place in its header.
+    let mut newer = std::fs::read(&database).unwrap();
+    newer[63] = 99;
+    testkit::write(&database, &newer);
+    assert!(home.cli(&["flush"]).failure().contains("newer memcore"));
+    assert_eq!(read(&database), String::from_utf8_lossy(&newer));
+}
