@@ -39,11 +39,15 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+/// Makes a folder, and those above it, for the user alone.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    created.map_err(|error| naming("create the folder", folder, &error))
+}
+
 fn create_parent(path: &Path) -> io::Result<&Path> {
     let folder = path.parent().unwrap_or(Path::new("/"));
-    let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
-    created.map_err(|error| naming("create the folder", folder, &error))?;
-    Ok(folder)
+    create_folder(folder).map(|()| folder)
 }
 
 fn naming(action: &str, path: &Path, error: &io::Error) -> io::Error {

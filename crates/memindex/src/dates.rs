@@ -1,0 +1,143 @@
+//! Dates as terms: each item is indexed under its day, month and year, and a query may name any of them.
+
+use std::ops::Range;
+
+use chrono::{Datelike, Days, Local, Month, NaiveDate, NaiveTime, TimeDelta};
+use memcore::Time;
+
+/// The terms of an item from this time.
+pub(crate) fn terms_of(time: Time) -> [String; 5] {
+    let date = time.with_timezone(&Local).date_naive();
+    let (year, month, day) = (Some(date.year()), Some(date.month()), Some(date.day()));
+    [term(year, month, day), term(year, month, None), term(year, None, None), term(None, month, day), term(None, month, None)]
+}
+
+fn term(year: Option<i32>, month: Option<u32>, day: Option<u32>) -> String {
+    format!("{}-{}-{}", year.unwrap_or(0), month.unwrap_or(0), day.unwrap_or(0))
+}
+
+pub(crate) struct NamedDate {
+    pub span: Range<usize>,
+    pub terms: Vec<String>,
+}
+
+/// Finds `2026-03-04`, `4 March 2026`, `March 4th`, `in May`, `2026`, `yesterday`, `last week` and the like.
+pub(crate) fn named_in(query: &str, now: Time) -> Vec<NamedDate> {
+    let query = query.to_ascii_lowercase();
+    let words: Vec<&str> = query.split(|mark: char| !mark.is_ascii_alphanumeric() && mark != '-').filter(|word| !word.is_empty()).collect();
+    let offset = |word: &str| word.as_ptr().addr() - query.as_ptr().addr();
+    let (mut found, mut at) = (Vec::new(), 0);
+    while at < words.len() {
+        let follows_preposition = at > 0 && ["in", "during", "of", "last", "from"].contains(&words[at - 1]);
+        let Some((length, terms)) = relative(&words[at..], now).or_else(|| absolute(&words[at..], follows_preposition)) else {
+            at += 1;
+            continue;
+        };
+        let last = words[at + length - 1];
+        found.push(NamedDate { span: offset(words[at])..offset(last) + last.len(), terms });
+        at += length;
+    }
+    found
+}
+
+/// How many of the words it takes, and its terms.
+fn absolute(words: &[&str], follows_preposition: bool) -> Option<(usize, Vec<String>)> {
+    let word = |at: usize| words.get(at).copied().unwrap_or_default();
+    let year = |word: &str| word.parse().ok().filter(|year| (1990..2100).contains(year));
+    let month = |word: &str| word.parse::<Month>().ok().map(|month| month.number_from_month());
+    let day = |word: &str| {
+        let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
+        number.parse().ok().filter(|day| (1..=31).contains(day))
+    };
+    let numeric: Vec<&str> = word(0).split('-').collect();
+    let (length, year, month, day) = match (month(word(0)), day(word(0)), month(word(1)), day(word(1))) {
+        (Some(month), _, _, Some(day)) | (_, Some(day), Some(month), _) => {
+            (2 + usize::from(year(word(2)).is_some()), year(word(2)), Some(month), Some(day))
+        }
+        (Some(month), ..) if year(word(1)).is_some() => (2, year(word(1)), Some(month), None),
+        // By themselves `may`, `march` and `dec` are more often other words.
+        (Some(month), ..) if follows_preposition || word(0).len() > 3 && word(0) != "march" => (1, None, Some(month), None),
+        _ => (1, Some(year(numeric[0])?), numeric.get(1).and_then(|month| month.parse().ok()), numeric.get(2).and_then(|word| day(word))),
+    };
+    // People remember the month more surely than the day.
+    let wider = day.map(|_| term(year, month, None));
+    Some((length, [term(year, month, day)].into_iter().chain(wider).collect()))
+}
+
+fn relative(words: &[&str], now: Time) -> Option<(usize, Vec<String>)> {
+    let today = now.with_timezone(&Local).date_naive();
+    let weekday = u64::from(today.weekday().num_days_from_monday());
+    let (length, days_ago) = match words {
+        ["today", ..] => (1, 0..=0),
+        ["yesterday", ..] => (1, 1..=1),
+        ["this", "week", ..] => (2, 0..=weekday),
+        ["last", "week", ..] => (2, 1..=weekday + 7),
+        [which @ ("this" | "last"), "month", ..] => {
+            let date = if *which == "last" { today - Days::new(today.day().into()) } else { today };
+            return Some((2, vec![term(Some(date.year()), Some(date.month()), None)]));
+        }
+        [number, "days", "ago", ..] => number.parse::<u16>().ok().map(|days| (3, days.into()..=days.into()))?,
+        _ => return None,
+    };
+    let days = days_ago.map(|days| today - Days::new(days));
+    Some((length, days.map(|date| term(Some(date.year()), Some(date.month()), Some(date.day()))).collect()))
+}
+
+/// Reads `2026-03-04`, `2026-03`, an ISO time, `today`, `yesterday`, `last-week`, `last-3-months` or `10d`.
+pub fn parse_since(text: &str, now: Time) -> Option<Time> {
+    let text = text.trim().to_lowercase().replace([' ', '_'], "-");
+    let today = now.with_timezone(&Local).date_naive();
+    let date = match text.as_str() {
+        "today" => Some(today),
+        "yesterday" => today.pred_opt(),
+        _ => ["", "-01", "-01-01"].iter().find_map(|rest| format!("{text}{rest}").parse::<NaiveDate>().ok()),
+    };
+    if let Some(date) = date.filter(|date| date.year() >= 1000) {
+        let midnight = date.and_time(NaiveTime::MIN);
+        return Some(midnight.and_local_timezone(Local).earliest().map_or(midnight.and_utc(), |time| time.to_utc()));
+    }
+    let span = text.trim_start_matches("last-").trim_end_matches("-ago");
+    let unit = span.trim_start_matches(|digit: char| digit.is_ascii_digit());
+    let count = if unit == span { Some(1) } else { span[..span.len() - unit.len()].parse::<u16>().ok() };
+    let hours = match unit.trim_start_matches('-').trim_end_matches('s') {
+        "h" | "hour" => 1,
+        "d" | "day" => 24,
+        "w" | "week" => 7 * 24,
+        "month" => 30 * 24,
+        "y" | "year" => 365 * 24,
+        _ => return text.to_uppercase().parse().ok(),
+    };
+    now.checked_sub_signed(TimeDelta::hours(hours * i64::from(count?)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn noon() -> Time {
+        NaiveDate::from_ymd_opt(2026, 3, 4).unwrap().and_hms_opt(12, 0, 0).unwrap().and_local_timezone(Local).unwrap().to_utc()
+    }
+
+    #[test]
+    fn dates_are_found_as_people_write_them() {
+        let cases = [
+            ("on 2025-05-07?", "2025-5-7 2025-5-0"),
+            ("7th May, 2025", "2025-5-7 2025-5-0"),
+            ("May 7", "0-5-7 0-5-0"),
+            ("in May, or Oct 2024", "0-5-0 2024-10-0"),
+            ("yesterday and last month", "2026-3-3 2026-2-0"),
+            ("we may use port 8080", ""),
+        ];
+        for (query, terms) in cases {
+            let found: Vec<String> = named_in(query, noon()).into_iter().flat_map(|date| date.terms).collect();
+            assert_eq!(found.join(" "), terms, "{query}");
+        }
+    }
+
+    #[test]
+    fn since_takes_dates_and_spans() {
+        let hours_ago = |text| parse_since(text, noon()).map(|time| (noon() - time).num_hours());
+        let texts = ["2026-03-03", "today", "last-week", "Last 3 months", "2d", "30", "soon"];
+        assert_eq!(texts.map(hours_ago), [Some(36), Some(12), Some(168), Some(2160), Some(48), None, None]);
+    }
+}

@@ -1,0 +1,40 @@
+//! Tells whether two errors are the same one.
+
+use memcore::text;
+
+/// Fewer words, such as `Error: failed`, fit too many faults.
+const MIN_WORDS: usize = 3;
+const TELLING_LINES: usize = 2;
+
+/// A hash of the first of `error_lines`, without what differs from run to run: folders, numbers and
+/// hashes. `None` when they say too little.
+pub fn error_signature(error_lines: &str) -> Option<String> {
+    let lines = error_lines.lines().filter(|line| !line.starts_with("Exit code ")).take(TELLING_LINES);
+    let mut words = Vec::new();
+    for chunk in lines.flat_map(str::split_whitespace) {
+        let is_absolute = chunk.trim_start_matches(['\'', '"', '`', '(', '[']).starts_with(['/', '~']);
+        let kept = if is_absolute { chunk.rsplit('/').next().unwrap_or(chunk) } else { chunk };
+        words.extend(text::words(kept).into_iter().filter(|word| !varies(word)));
+    }
+    (words.len() >= MIN_WORDS).then(|| text::fingerprint(words.join(" ")))
+}
+
+/// `3000`, `12ms` and `9f3ab07c` vary, where `E0432` and `TS2307` name the fault.
+fn varies(word: &str) -> bool {
+    let is_hash = word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hash || word.starts_with(|first: char| first.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::error_signature as signature;
+
+    #[test]
+    fn folders_and_numbers_do_not_matter_but_names_and_codes_do() {
+        let error = "Exit code 1\n/home/a/app.ts:12: error TS2307: Cannot find module 'left-pad' (31ms)";
+        assert!(signature(error).is_some() && signature("Exit code 1\nFailed.").is_none());
+        for (old, new, is_same) in [("/home/a", "/srv/b/c", true), ("1", "7", true), ("left", "right", false), ("TS2307", "TS2308", false)] {
+            assert_eq!(signature(&error.replace(old, new)) == signature(error), is_same, "{new}");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What the index holds, and what a search returns.
+
+use std::path::{Path, PathBuf};
+
+use memcore::{SessionId, Time, encode_path};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Message,
+    /// A command that was run, or a file that was edited.
+    Command,
+    /// An entry with its topic file, a topic file by itself, or a logged decision.
+    Memory,
+    Journal,
+    /// A session's memory file.
+    Session,
+    Archive,
+}
+
+impl Kind {
+    pub const ALL: [Self; 6] = [Self::Message, Self::Command, Self::Memory, Self::Journal, Self::Session, Self::Archive];
+
+    pub fn name(self) -> &'static str {
+        ["message", "command", "memory", "journal", "session", "archive"][self as usize]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    User,
+    Assistant,
+}
+
+/// Whose searches find an item.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Owner {
+    /// By its root folder.
+    Project(PathBuf),
+    Global,
+    /// Found only by a search of all projects.
+    #[default]
+    Unknown,
+}
+
+impl Owner {
+    /// Folders that the client gives one memory are one project here too.
+    pub(crate) fn key(&self) -> String {
+        match self {
+            Self::Project(root) => encode_path(root),
+            Self::Global => "(global)".into(),
+            Self::Unknown => "(unknown)".into(),
+        }
+    }
+
+    pub fn label(&self) -> &Path {
+        match self {
+            Self::Project(root) => root,
+            Self::Global => Path::new("global"),
+            Self::Unknown => Path::new("unknown"),
+        }
+    }
+}
+
+/// Its texts are already redacted.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Item {
+    pub id: String,
+    pub kind: Kind,
+    pub owner: Owner,
+    pub time: Time,
+    /// Set when `time` is only when the file last changed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undated: bool,
+    pub text: String,
+    /// An entry's topic files, the question behind an answer, or a command's error.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub detail: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session: Option<SessionId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    /// The Markdown files that the text came from, the main one first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Fix>,
+}
+
+/// What was done after a command failed.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Fix {
+    pub steps: Vec<String>,
+    /// Whether the failed command itself worked afterwards.
+    pub confirmed: bool,
+}
+
+impl Item {
+    pub fn whole_text(&self) -> String {
+        if self.detail.is_empty() { self.text.clone() } else { format!("{}\n\n{}", self.text, self.detail) }
+    }
+}

@@ -1,0 +1,187 @@
+//! Any text as a query. There is no syntax to get wrong: quotes mark a phrase, and the rest is words.
+
+use memcore::Time;
+
+use crate::dates;
+use crate::terms::{self, Analyser, Shape};
+
+/// A set of a query's terms, as bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TermSet(u64);
+
+impl TermSet {
+    pub(crate) fn insert(&mut self, index: usize) {
+        self.0 |= 1 << index;
+    }
+
+    pub(crate) fn has(self, index: usize) -> bool {
+        self.0 >> index & 1 == 1
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    pub fn intersection(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+}
+
+const MAX_TERMS: usize = u64::BITS as usize;
+const MAX_QUERY_CHARS: usize = 4000;
+/// In a small index every word looks rare or common by chance, so it counts as having this many more items.
+const UNSEEN_ITEMS: f32 = 100.0;
+const EVERYDAY_SHARE: f32 = 0.25;
+
+#[derive(Debug)]
+pub(crate) struct QueryTerm {
+    pub text: String,
+    /// `None` for a date.
+    pub shape: Option<Shape>,
+    /// Set for words that name a date, which an item may match by its time alone.
+    names_date: bool,
+    pub is_in_phrase: bool,
+    /// The number of items with the term, once the index has been asked.
+    pub items: u64,
+}
+
+#[derive(Debug)]
+pub struct Query {
+    pub(crate) terms: Vec<QueryTerm>,
+    /// Each as `spelled` gives it.
+    pub(crate) phrases: Vec<String>,
+    /// Whether there are words outside the phrases.
+    pub(crate) has_loose_words: bool,
+    pub(crate) all_items: u64,
+}
+
+impl Query {
+    pub fn parse(text: &str, now: Time) -> Self {
+        let text = memcore::text::shorten(text, MAX_QUERY_CHARS).replace(['“', '”'], "\"");
+        let mut query = Self::of_words(&text, now);
+        let pieces: Vec<&str> = text.split('"').collect();
+        for (at, piece) in pieces.iter().enumerate().filter(|(_, piece)| !spelled(piece).trim().is_empty()) {
+            if at % 2 == 0 || at + 1 == pieces.len() {
+                query.has_loose_words = true;
+                continue;
+            }
+            query.phrases.push(spelled(piece));
+            Analyser::default().for_each_term(piece, |found| {
+                let own = query.terms.iter_mut().filter(|term| term.text == found.text && found.shape != Shape::Compound);
+                own.for_each(|term| term.is_in_phrase = true);
+            });
+        }
+        query
+    }
+
+    /// Quotes mean nothing here.
+    pub fn of_words(text: &str, now: Time) -> Self {
+        let (dates, mut terms) = (dates::named_in(text, now), Vec::<QueryTerm>::new());
+        let mut push = |text: &str, shape, names_date| {
+            if terms.len() < MAX_TERMS && terms.iter().all(|term| term.text != text) {
+                terms.push(QueryTerm { text: text.to_owned(), shape, names_date, is_in_phrase: false, items: 0 });
+            }
+        };
+        dates.iter().flat_map(|date| &date.terms).take(MAX_TERMS / 4).for_each(|term| push(term, None, true));
+        Analyser::default().for_each_term(text, |term| {
+            push(term.text, Some(term.shape), dates.iter().any(|date| date.span.contains(&term.span.start)));
+        });
+        Self { terms, phrases: Vec::new(), has_loose_words: false, all_items: 0 }
+    }
+
+    /// False for a query of signs, or of words such as `the` that are not indexed.
+    pub fn has_terms(&self) -> bool {
+        !self.terms.is_empty()
+    }
+
+    /// The terms that this text has.
+    pub fn terms_in(&self, text: &str) -> TermSet {
+        let mut found = TermSet::default();
+        Analyser::default().for_each_term(text, |term| self.position(term.text).into_iter().for_each(|at| found.insert(at)));
+        found
+    }
+
+    pub(crate) fn position(&self, term: &str) -> Option<usize> {
+        self.terms.iter().position(|own| own.text == term)
+    }
+
+    /// BM25's inverse document frequency, shared out where terms overlap.
+    pub(crate) fn weight(&self, term: &QueryTerm) -> f32 {
+        let (all, some) = (self.all_items as f32, term.items as f32);
+        overlap_share(term) * (1.0 + (all - some + 0.5).max(0.0) / (some + 0.5)).ln()
+    }
+
+    /// How much these terms tell about a subject: 1 for each word that the index has just once or never.
+    pub fn information(&self, set: TermSet) -> f32 {
+        let all = self.all_items as f32 + UNSEEN_ITEMS;
+        let tells = |term: &QueryTerm| {
+            // Most pairs of characters in a sentence straddle two words.
+            let is_accident = term.shape == Some(Shape::Pair) && term.items == 0;
+            let share = if terms::is_everyday(&term.text) { EVERYDAY_SHARE } else { overlap_share(term) };
+            if term.names_date || is_accident { 0.0 } else { share * (all / term.items.max(1) as f32).ln() / all.ln() }
+        };
+        self.members(set).map(tells).sum()
+    }
+
+    /// The share of the query's information that these terms carry.
+    pub fn coverage(&self, set: TermSet) -> f32 {
+        self.information(set) / self.information(TermSet(u64::MAX)).max(f32::EPSILON)
+    }
+
+    /// How many of these terms are words that could name a subject.
+    pub fn subject_words(&self, set: TermSet) -> usize {
+        let is_subject = |term: &&QueryTerm| {
+            let is_word = matches!(term.shape, Some(Shape::Word | Shape::Pair)) && term.text.contains(char::is_alphabetic);
+            is_word && term.text.len() > 1 && !term.names_date && !terms::is_everyday(&term.text)
+        };
+        self.members(set).filter(is_subject).count()
+    }
+
+    pub fn names_a_subject(&self) -> bool {
+        self.subject_words(TermSet(u64::MAX)) > 0
+    }
+
+    fn members(&self, set: TermSet) -> impl Iterator<Item = &QueryTerm> {
+        self.terms.iter().enumerate().filter(move |(at, _)| set.has(*at)).map(|(_, term)| term)
+    }
+
+    pub(crate) fn has_phrases_in(&self, text: &str) -> bool {
+        self.phrases.is_empty() || {
+            let text = spelled(text);
+            self.phrases.iter().all(|phrase| text.contains(phrase))
+        }
+    }
+}
+
+fn overlap_share(term: &QueryTerm) -> f32 {
+    if term.shape == Some(Shape::Character) { 0.3 } else { 1.0 }
+}
+
+/// The words in order with a space around each, so that a phrase matches whatever the punctuation.
+fn spelled(text: &str) -> String {
+    format!(" {} ", memcore::text::words(&terms::fold(text)).join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn any_text_is_a_query_that_its_own_excerpt_can_be_cut_from(text in "(\\PC|[a-cA-C_.'’\"+# 0-9]|May |日本){0,80}") {
+            let query = Query::parse(&text, Time::default());
+            let excerpt = query.excerpt(&text, 30);
+            prop_assert!(excerpt.text.chars().count() <= 32, "{}", excerpt.text);
+            prop_assert!(excerpt.marks.iter().all(|mark| excerpt.text.get(mark.clone()).is_some()));
+        }
+    }
+}

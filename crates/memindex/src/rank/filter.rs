@@ -1,0 +1,64 @@
+//! Which items a search may return.
+
+use std::path::PathBuf;
+
+use memcore::{SessionId, Time};
+use tantivy::DocId;
+
+use crate::reader::Segment;
+use crate::schema::{Facts, label};
+use crate::{Kind, Owner, Result};
+
+#[derive(Clone, Debug, Default)]
+pub struct Filter {
+    /// This project, by its root, and what is global. `None` is every project.
+    pub project: Option<PathBuf>,
+    /// Empty for every kind.
+    pub kinds: Vec<Kind>,
+    pub since: Option<Time>,
+    /// Sessions whose turns are left out, each from a time on.
+    pub without: Vec<(SessionId, Time)>,
+}
+
+/// A filter made ready for one segment.
+pub(crate) struct Gate<'a> {
+    filter: &'a Filter,
+    segment: &'a Segment,
+    owners: Option<[u32; 2]>,
+    /// Sorted.
+    left_out: Vec<DocId>,
+}
+
+impl Filter {
+    pub(crate) fn gate<'a>(&'a self, segment: &'a Segment) -> Result<Gate<'a>> {
+        let mut left_out = Vec::new();
+        for (session, from) in &self.without {
+            let turns = segment.labelled(&label::source(session.as_str()))?.into_iter();
+            left_out.extend(turns.filter(|&turn| segment.time(turn) >= from.timestamp()));
+        }
+        left_out.sort_unstable();
+        let owners = self.owners().map(|owners| owners.map(|owner| Facts::owner_hash(&owner)));
+        Ok(Gate { filter: self, segment, owners, left_out })
+    }
+
+    pub(crate) fn admits_owner(&self, owner: &Owner) -> bool {
+        self.owners().is_none_or(|owners| owners.iter().any(|admitted| admitted.key() == owner.key()))
+    }
+
+    fn owners(&self) -> Option<[Owner; 2]> {
+        Some([Owner::Project(self.project.clone()?), Owner::Global])
+    }
+}
+
+impl Gate<'_> {
+    /// `None` for an item that may not be returned.
+    pub fn facts(&self, document: DocId) -> Option<Facts> {
+        let (facts, Filter { kinds, since, .. }) = (self.segment.facts(document), self.filter);
+        let is_admitted = self.owners.is_none_or(|owners| owners.contains(&facts.owner))
+            && (kinds.is_empty() || kinds.contains(&facts.kind))
+            && !self.segment.reader.is_deleted(document)
+            && since.is_none_or(|since| self.segment.time(document) >= since.timestamp())
+            && self.left_out.binary_search(&document).is_err();
+        is_admitted.then_some(facts)
+    }
+}

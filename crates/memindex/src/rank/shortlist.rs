@@ -1,0 +1,108 @@
+//! Chooses the passages that are worth scoring in full.
+
+use std::ops::Range;
+
+use tantivy::{DocId, DocSet, TERMINATED};
+
+use super::filter::Gate;
+use super::{PASSAGE_SHARE, Scorer, kind_weight, saturate};
+use crate::reader::Segment;
+use crate::schema::Facts;
+use crate::{Kind, Result, TermSet};
+
+/// Both grow with the number of hits that are asked for.
+const POSTINGS_PER_HIT: u64 = 4_000;
+const PASSAGES_PER_HIT: usize = 6;
+const MIN_HITS: usize = 10;
+
+pub(super) struct Passage {
+    pub segment: usize,
+    pub documents: Range<DocId>,
+    pub facts: Facts,
+    promise: f32,
+}
+
+impl Passage {
+    pub fn is_talk(&self) -> bool {
+        self.facts.kind == Kind::Message
+    }
+}
+
+/// One term in one item.
+struct Match {
+    document: DocId,
+    term: u8,
+    score: f32,
+}
+
+/// In the order of their segments and documents.
+pub(super) fn choose(segments: &[Segment], gates: &[Gate], scorer: &Scorer, limit: usize) -> Result<Vec<Passage>> {
+    let (terms, limit) = (&scorer.query.terms, limit.clamp(MIN_HITS, u32::MAX as usize));
+    let mut rarest_first: Vec<usize> = (0..terms.len()).filter(|&index| terms[index].items > 0).collect();
+    rarest_first.sort_by_key(|&index| (!terms[index].is_in_phrase, terms[index].items));
+
+    let mut matches: Vec<Vec<Match>> = segments.iter().map(|_| Vec::new()).collect();
+    let (mut postings_read, mut found) = (0, 0);
+    for index in rarest_first {
+        let term = &terms[index];
+        postings_read += term.items;
+        if postings_read > POSTINGS_PER_HIT * limit as u64 && found >= limit && !term.is_in_phrase {
+            break;
+        }
+        for ((segment, gate), matches) in segments.iter().zip(gates).zip(&mut matches) {
+            let mut postings = segment.postings(term)?;
+            while postings.doc() != TERMINATED {
+                if gate.facts(postings.doc()).is_some() {
+                    let frequency = if term.shape.is_some() { scorer.frequency(segment, &postings) } else { 1.0 };
+                    matches.push(Match { document: postings.doc(), term: index as u8, score: scorer.weights[index] * saturate(frequency) });
+                    found += 1;
+                }
+                postings.advance();
+            }
+        }
+    }
+
+    let mut passages = Vec::new();
+    for (at, matches) in matches.iter_mut().enumerate() {
+        matches.sort_by_key(|found| found.document);
+        gather(at, &segments[at], matches, scorer, &mut passages);
+    }
+    // Whether the words of a phrase stand together shows only in the text, so none can be ruled out yet.
+    let wanted = limit * PASSAGES_PER_HIT;
+    if passages.len() > wanted && scorer.query.phrases.is_empty() {
+        let time = |passage: &Passage| segments[passage.segment].time(passage.documents.start);
+        passages.select_nth_unstable_by(wanted, |one, other| other.promise.total_cmp(&one.promise).then_with(|| time(other).cmp(&time(one))));
+        passages.truncate(wanted);
+        passages.sort_by_key(|passage| (passage.segment, passage.documents.start));
+    }
+    Ok(passages)
+}
+
+/// A passage promises the score of its best item, and a share for the terms that it has anywhere.
+fn gather(at: usize, segment: &Segment, mut matches: &[Match], scorer: &Scorer, passages: &mut Vec<Passage>) {
+    while let Some(&Match { document, .. }) = matches.first() {
+        let facts = segment.facts(document);
+        // A passage is cut in two where a segment filled up.
+        let end = (document + u32::from(facts.after) + 1).min(segment.reader.max_doc());
+        let (inside, rest) = matches.split_at(matches.iter().take_while(|found| found.document < end).count());
+        let (mut best, mut seen, mut anywhere) = (None::<f32>, TermSet::default(), 0.0);
+        for item in inside.chunk_by(|one, other| one.document == other.document) {
+            let mut own = TermSet::default();
+            for term in item.iter().map(|found| usize::from(found.term)) {
+                anywhere += if seen.has(term) { 0.0 } else { scorer.weights[term] };
+                own.insert(term);
+                seen.insert(term);
+            }
+            if scorer.query.phrases.is_empty() || scorer.has_phrase_terms(own) {
+                best = Some(best.unwrap_or(0.0).max(item.iter().map(|found| found.score).sum()));
+            }
+        }
+        passages.extend(best.map(|best| Passage {
+            segment: at,
+            documents: document.saturating_sub(facts.before.into())..end,
+            promise: (best + PASSAGE_SHARE * anywhere) * kind_weight(facts.kind),
+            facts,
+        }));
+        matches = rest;
+    }
+}

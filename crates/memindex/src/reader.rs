@@ -1,0 +1,231 @@
+//! Opens the index and reads items from it. It takes no lock and writes nothing.
+
+use std::cell::OnceCell;
+use std::cmp::Reverse;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use tantivy::columnar::ColumnValues;
+use tantivy::fieldnorm::FieldNormReader;
+use tantivy::postings::SegmentPostings;
+use tantivy::schema::{Field, IndexRecordOption, Value};
+use tantivy::store::StoreReader;
+use tantivy::{DocId, DocSet, Index, SegmentReader, TERMINATED, TantivyDocument, Term};
+
+use crate::query::QueryTerm;
+use crate::rank::{self, Filter};
+use crate::schema::{FACTS, Facts, Fields, Payload, TIME, VERSION, label, schema};
+use crate::{Item, Query, Result, TermSet, damaged};
+
+const META_FILE: &str = "meta.json";
+
+pub struct Reader {
+    folder: PathBuf,
+    index: Index,
+    segments: Vec<Segment>,
+    bookmark: String,
+}
+
+#[derive(Debug)]
+pub struct Hit {
+    pub item: Item,
+    pub score: f32,
+    /// The query's terms that the item has.
+    pub own_terms: TermSet,
+    /// Those that the message before it and the one after it have.
+    pub adjacent_terms: TermSet,
+}
+
+impl Reader {
+    /// `None` when there is no index, or it is of another version.
+    pub fn open(folder: &Path) -> Result<Option<Self>> {
+        // A merge may remove a segment between the reading of the list and the opening of its files.
+        if Self::exists(folder) { Self::try_open(folder).or_else(|_| Self::try_open(folder)) } else { Ok(None) }
+    }
+
+    pub fn exists(folder: &Path) -> bool {
+        folder.join(META_FILE).exists()
+    }
+
+    fn try_open(folder: &Path) -> Result<Option<Self>> {
+        let index = Index::open_in_dir(folder).map_err(damaged)?;
+        let metas = index.load_metas().map_err(damaged)?;
+        let payload = metas.payload.and_then(|payload| serde_json::from_str::<Payload>(&payload).ok());
+        let Some(Payload { version: VERSION, bookmark }) = payload else { return Ok(None) };
+        let fields = schema().1;
+        let segments = metas.segments.into_iter().map(|meta| Segment::open(&index.segment(meta), fields));
+        let segments = segments.collect::<tantivy::Result<_>>().map_err(damaged)?;
+        Ok(Some(Self { folder: folder.to_owned(), index, segments, bookmark }))
+    }
+
+    /// What the writer gave with its last commit.
+    pub fn bookmark(&self) -> &str {
+        &self.bookmark
+    }
+
+    pub fn item_count(&self) -> u64 {
+        self.segments.iter().map(|segment| u64::from(segment.reader.num_docs())).sum()
+    }
+
+    /// Whether a file has changed since the last commit, which is a reason to `verify`.
+    pub fn looks_touched(&self) -> bool {
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let committed = modified(&self.folder.join(META_FILE));
+        let paths = memcore::files::list(&self.folder).unwrap_or_default();
+        let is_segment = |path: &&PathBuf| path.file_name().is_some_and(|name| name.len() > 32);
+        paths.iter().filter(is_segment).any(|path| modified(path) > committed)
+    }
+
+    /// Reads every file against its checksum.
+    pub fn verify(&self) -> Result<()> {
+        let bad = self.index.validate_checksum().map_err(damaged)?;
+        bad.iter().next().map_or(Ok(()), |path| Err(damaged(format_args!("{} has changed", path.display()))))
+    }
+
+    /// The best `limit` hits, best first. It also tells `query` how common its terms are.
+    pub fn search(&self, query: &mut Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+        query.all_items = self.segments.iter().map(|segment| u64::from(segment.reader.max_doc())).sum();
+        for term in &mut query.terms {
+            term.items = self.segments.iter().map(|segment| segment.count(term)).sum::<Result<u64>>()?;
+        }
+        let hits = self.ranked(query, filter, limit)?;
+        if hits.is_empty() && query.has_loose_words && !query.phrases.is_empty() {
+            // In a sentence, quotes may only set off a name that is remembered roughly.
+            query.phrases.clear();
+            query.terms.iter_mut().for_each(|term| term.is_in_phrase = false);
+            return self.ranked(query, filter, limit);
+        }
+        Ok(hits)
+    }
+
+    fn ranked(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+        let mut hits = Vec::new();
+        for scored in rank::rank(&self.segments, query, filter, limit)? {
+            if hits.len() == limit {
+                break;
+            }
+            let item = self.segments[scored.segment].item(scored.document)?;
+            if filter.admits_owner(&item.owner) && query.has_phrases_in(&item.whole_text()) {
+                hits.push(Hit { item, score: scored.score, own_terms: scored.own_terms, adjacent_terms: scored.adjacent_terms });
+            }
+        }
+        Ok(hits)
+    }
+
+    /// The newest `limit` items that hold this text, in any case. It reads every item that it passes.
+    pub fn scan(&self, wanted: &str, filter: &Filter, limit: usize) -> Result<Vec<Item>> {
+        let wanted = wanted.to_lowercase();
+        self.newest(filter, |segment| Ok((0..segment.reader.max_doc()).collect()), limit, |item| {
+            item.whole_text().to_lowercase().contains(&wanted)
+        })
+    }
+
+    /// Items from Markdown only.
+    pub fn with_id(&self, id: &str, filter: &Filter) -> Result<Option<Item>> {
+        Ok(self.newest(filter, |segment| segment.labelled(&label::id(id)), 1, |_| true)?.pop())
+    }
+
+    /// Commands that failed with this error and were followed by a fix, newest first.
+    pub fn fixed_failures(&self, signature: &str, filter: &Filter, limit: usize) -> Result<Vec<Item>> {
+        self.newest(filter, |segment| segment.labelled(&label::fixed_error(signature)), limit, |_| true)
+    }
+
+    fn newest(
+        &self,
+        filter: &Filter,
+        candidates: impl Fn(&Segment) -> Result<Vec<DocId>>,
+        limit: usize,
+        is_wanted: impl Fn(&Item) -> bool,
+    ) -> Result<Vec<Item>> {
+        let mut found: Vec<Item> = Vec::new();
+        for segment in &self.segments {
+            let gate = filter.gate(segment)?;
+            // In the order of storage, since the texts are compressed in blocks.
+            for document in candidates(segment)?.into_iter().rev().filter(|&document| gate.facts(document).is_some()) {
+                if found.len() == limit && found.last().is_none_or(|last| last.time.timestamp() > segment.time(document)) {
+                    continue;
+                }
+                let item = segment.item(document)?;
+                if filter.admits_owner(&item.owner) && is_wanted(&item) {
+                    found.insert(found.partition_point(|other| Reverse(other.time) <= Reverse(item.time)), item);
+                    found.truncate(limit);
+                }
+            }
+        }
+        Ok(found)
+    }
+}
+
+pub(crate) struct Segment {
+    pub reader: SegmentReader,
+    pub lengths: FieldNormReader,
+    fields: Fields,
+    facts: Arc<dyn ColumnValues<u64>>,
+    times: Arc<dyn ColumnValues<i64>>,
+    store: OnceCell<StoreReader>,
+}
+
+impl Segment {
+    fn open(segment: &tantivy::Segment, fields: Fields) -> tantivy::Result<Self> {
+        let reader = SegmentReader::open(segment)?;
+        Ok(Self {
+            lengths: reader.get_fieldnorms_reader(fields.words)?,
+            facts: reader.fast_fields().u64(FACTS)?.first_or_default_col(0),
+            times: reader.fast_fields().i64(TIME)?.first_or_default_col(0),
+            store: OnceCell::new(),
+            fields,
+            reader,
+        })
+    }
+
+    pub fn facts(&self, document: DocId) -> Facts {
+        Facts::unpack(self.facts.get_val(document))
+    }
+
+    pub fn time(&self, document: DocId) -> i64 {
+        self.times.get_val(document)
+    }
+
+    pub fn total_terms(&self) -> Result<u64> {
+        Ok(self.reader.inverted_index(self.fields.words).map_err(damaged)?.total_num_tokens())
+    }
+
+    pub fn postings(&self, term: &QueryTerm) -> Result<SegmentPostings> {
+        self.postings_in(self.field_of(term), &term.text)
+    }
+
+    pub fn labelled(&self, label: &str) -> Result<Vec<DocId>> {
+        let mut postings = self.postings_in(self.fields.labels, label)?;
+        let documents = std::iter::successors(Some(postings.doc()), |&last| (last != TERMINATED).then(|| postings.advance()));
+        Ok(documents.filter(|&document| document != TERMINATED).collect())
+    }
+
+    fn count(&self, term: &QueryTerm) -> Result<u64> {
+        let field = self.field_of(term);
+        let index = self.reader.inverted_index(field).map_err(damaged)?;
+        Ok(index.doc_freq(&Term::from_field_text(field, &term.text)).map_err(damaged)?.into())
+    }
+
+    fn field_of(&self, term: &QueryTerm) -> Field {
+        if term.shape.is_some() { self.fields.words } else { self.fields.labels }
+    }
+
+    fn postings_in(&self, field: Field, text: &str) -> Result<SegmentPostings> {
+        let index = self.reader.inverted_index(field).map_err(damaged)?;
+        let postings = index.read_postings(&Term::from_field_text(field, text), IndexRecordOption::WithFreqs);
+        Ok(postings.map_err(damaged)?.unwrap_or_else(SegmentPostings::empty))
+    }
+
+    fn item(&self, document: DocId) -> Result<Item> {
+        let store = match self.store.get() {
+            Some(store) => store,
+            None => {
+                let opened = self.reader.get_store_reader(4).map_err(damaged)?;
+                self.store.get_or_init(|| opened)
+            }
+        };
+        let stored: TantivyDocument = store.get(document).map_err(damaged)?;
+        let json = stored.get_first(self.fields.item).and_then(|value| value.as_bytes());
+        serde_json::from_slice(json.unwrap_or_default()).map_err(damaged)
+    }
+}

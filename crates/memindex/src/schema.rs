@@ -1,0 +1,96 @@
+//! How an item is laid out in tantivy.
+
+use serde::{Deserialize, Serialize};
+use tantivy::schema::{FAST, Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
+
+use crate::{Kind, Owner};
+
+/// Raise this with any change to the fields, the terms or what is indexed: the index is then rebuilt.
+pub(crate) const VERSION: u32 = 1;
+pub(crate) const FACTS: &str = "facts";
+pub(crate) const TIME: &str = "time";
+
+/// Stored with each commit.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Payload {
+    pub version: u32,
+    /// The writer's own note of how far it has come.
+    pub bookmark: String,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Fields {
+    /// The terms, which arrive already analysed and separated by spaces.
+    pub words: Field,
+    /// Terms that are looked up whole: see `label`, and dates.
+    pub labels: Field,
+    pub facts: Field,
+    pub time: Field,
+    /// The `Item`, as JSON.
+    pub item: Field,
+}
+
+pub(crate) fn schema() -> (Schema, Fields) {
+    let indexed = |tokenizer, option, has_lengths| {
+        let indexing = TextFieldIndexing::default().set_tokenizer(tokenizer).set_index_option(option);
+        TextOptions::default().set_indexing_options(indexing.set_fieldnorms(has_lengths))
+    };
+    let mut schema = Schema::builder();
+    let fields = Fields {
+        words: schema.add_text_field("words", indexed("whitespace", IndexRecordOption::WithFreqs, true)),
+        labels: schema.add_text_field("labels", indexed("raw", IndexRecordOption::Basic, false)),
+        facts: schema.add_u64_field(FACTS, FAST),
+        time: schema.add_i64_field(TIME, FAST),
+        item: schema.add_bytes_field("item", STORED),
+    };
+    (schema.build(), fields)
+}
+
+pub(crate) mod label {
+    /// What is replaced or removed together: a file, a session, or a passage of one.
+    pub fn source(name: &str) -> String {
+        format!("source {name}")
+    }
+
+    pub fn id(id: &str) -> String {
+        format!("id {id}")
+    }
+
+    pub fn fixed_error(signature: &str) -> String {
+        format!("error {signature}")
+    }
+}
+
+/// All that ranking must know of an item, packed so that it costs one read.
+///
+/// A passage is a run of messages that were added together, and so have consecutive document numbers.
+/// Any other item is a passage by itself.
+#[derive(Clone, Copy)]
+pub(crate) struct Facts {
+    /// See `Facts::owner_hash`.
+    pub owner: u32,
+    pub kind: Kind,
+    /// How many items of the passage come before and after this one.
+    pub before: u8,
+    pub after: u8,
+    /// In terms.
+    pub passage_length: u16,
+}
+
+impl Facts {
+    /// Two owners may share a hash, so a hit's owner is checked again once it is read.
+    pub fn owner_hash(owner: &Owner) -> u32 {
+        u32::from_str_radix(&memcore::text::fingerprint(owner.key())[..6], 16).unwrap_or(0)
+    }
+
+    pub fn pack(self) -> u64 {
+        let ([a, b, c, _], [low, high]) = (self.owner.to_le_bytes(), self.passage_length.to_le_bytes());
+        u64::from_le_bytes([self.before, self.after, self.kind as u8, low, high, a, b, c])
+    }
+
+    pub fn unpack(packed: u64) -> Self {
+        let [before, after, kind, low, high, a, b, c] = packed.to_le_bytes();
+        let kind = Kind::ALL.get(usize::from(kind)).copied().unwrap_or_default();
+        Self { owner: u32::from_le_bytes([a, b, c, 0]), kind, before, after, passage_length: u16::from_le_bytes([low, high]) }
+    }
+}

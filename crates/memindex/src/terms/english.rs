@@ -1,0 +1,50 @@
+//! What a stemmer does not know about English.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+const STOP_WORDS: &str = "a about above after again against all also am an and any are as at be because been before \
+being below between both but by can cannot could did do does doing done down during each few for from further had has \
+have having he her here hers herself him himself his how i if in into is it its itself just me might more most must my \
+myself no nor not now of off on once only or other our ours ourselves out over own same shall she should so some such \
+than that the their theirs them themselves then there these they this those through to too under until up us very was \
+we were what when where which while who whom whose why will with would you your yours yourself yourselves";
+
+/// Stems that steer any coding conversation and name no subject.
+const EVERYDAY_STEMS: &str = "actual add agre ahead alreadi alright anoth anyth awesom back bad better branch build \
+carri chang check clean code come commit continu cool correct creat current els error everyth explain fail file find \
+fine finish first fix get give go good great happen hello help hey hi hmm implement instead issu keep know last let \
+lgtm like look make mayb mean merg move much need new next nice nope noth ok okay one perfect plan pleas pr problem \
+proceed push put readi realli rememb remind result retri revert review right run say see seem show someth sorri sound \
+start step still stop stuff sure take tell test thank thing think time tri undo updat use wait want way well work write \
+wrong yeah yep yes yet";
+
+/// Each verb, then its irregular forms. Forms that are also other words, such as `left`, are not here.
+const IRREGULAR_VERBS: &str = "become became,begin began begun,break broke broken,bring brought,build built,\
+buy bought,catch caught,choose chose chosen,come came,draw drew drawn,drive drove driven,eat ate eaten,fall fell fallen,\
+feel felt,find found,fly flew flown,forget forgot forgotten,freeze froze frozen,get got gotten,give gave given,\
+go went gone goes,grow grew grown,hang hung,hear heard,hide hid hidden,hold held,keep kept,know knew known,learn learnt,\
+lose lost,make made,mean meant,meet met,override overrode overridden,overwrite overwrote overwritten,pay paid,\
+rebuild rebuilt,rewrite rewrote rewritten,run ran,say said,see saw seen,sell sold,send sent,show shown,sleep slept,\
+speak spoke spoken,spend spent,take took taken,teach taught,tell told,think thought,throw threw thrown,\
+understand understood,win won,write wrote written";
+
+type Words = LazyLock<HashSet<&'static str>>;
+
+pub(crate) fn is_stop_word(word: &str) -> bool {
+    static WORDS: Words = LazyLock::new(|| STOP_WORDS.split(' ').collect());
+    WORDS.contains(word)
+}
+
+pub(crate) fn is_everyday(term: &str) -> bool {
+    static STEMS: Words = LazyLock::new(|| EVERYDAY_STEMS.split(' ').collect());
+    STEMS.contains(term)
+}
+
+pub(super) fn base_form(word: &str) -> &str {
+    static BASES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
+        let verbs = IRREGULAR_VERBS.split(',').filter_map(|verb| verb.split_once(' '));
+        verbs.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect()
+    });
+    BASES.get(word).copied().unwrap_or(word)
+}

@@ -1,0 +1,130 @@
+//! Turns any text into the terms that are indexed and looked up.
+
+mod english;
+mod split;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+
+pub(crate) use english::{is_everyday, is_stop_word};
+pub(crate) use split::Shape;
+
+/// Longer words are hashes and encoded data, which their start identifies well enough.
+const MAX_WORD_CHARS: usize = 48;
+const MAX_KNOWN_WORDS: usize = 100_000;
+
+pub(crate) struct Term<'a> {
+    pub text: &'a str,
+    pub span: Range<usize>,
+    pub shape: Shape,
+}
+
+/// Keeps the words that it has seen, since stemming is most of the work.
+#[derive(Default)]
+pub(crate) struct Analyser {
+    known: HashMap<Box<str>, Box<str>>,
+}
+
+impl Analyser {
+    pub fn for_each_term(&mut self, text: &str, mut visit: impl FnMut(Term)) {
+        if self.known.len() > MAX_KNOWN_WORDS {
+            self.known.clear();
+        }
+        split::for_each_piece(text, |span, shape| {
+            let piece = &text[span.clone()];
+            let mut visit = |text: &str| {
+                if !text.is_empty() {
+                    visit(Term { text, span: span.clone(), shape });
+                }
+            };
+            match self.known.get(piece) {
+                Some(term) => visit(term),
+                None => {
+                    let term = term_of(piece);
+                    visit(&term);
+                    self.known.insert(piece.into(), term.into());
+                }
+            }
+        });
+    }
+}
+
+/// Empty for a stop word.
+fn term_of(piece: &str) -> String {
+    let word: String = fold(piece).chars().filter(|&letter| letter != '_').take(MAX_WORD_CHARS).collect();
+    if is_stop_word(&word) {
+        String::new()
+    } else if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        Stemmer::create(Algorithm::English).stem(english::base_form(&word)).into_owned()
+    } else if word.starts_with(|letter| ('а'..='я').contains(&letter)) {
+        Stemmer::create(Algorithm::Russian).stem(&word).into_owned()
+    } else {
+        word
+    }
+}
+
+/// Lower case, without accents, and with one form for characters that have several.
+pub(crate) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let mut folded = String::new();
+    let plain = text.nfkd().filter(|mark| !('\u{300}'..='\u{36f}').contains(mark));
+    for letter in plain.nfc().flat_map(char::to_lowercase) {
+        match letter {
+            'ß' => folded += "ss",
+            'æ' => folded += "ae",
+            'œ' => folded += "oe",
+            'ø' => folded.push('o'),
+            'ł' => folded.push('l'),
+            'đ' => folded.push('d'),
+            'ı' => folded.push('i'),
+            'ς' => folded.push('σ'),
+            other => folded.push(other),
+        }
+    }
+    folded
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(text: &str) -> String {
+        let mut terms = Vec::new();
+        Analyser::default().for_each_term(text, |term| terms.push(term.text.to_owned()));
+        terms.join(" ")
+    }
+
+    #[test]
+    fn forms_of_one_word_give_one_term() {
+        let same = [
+            ("deploying", "Deployed"),
+            ("chose", "choosing"),
+            ("Café", "cafe\u{301}"),
+            ("Straße", "STRASSE"),
+            ("ошибки", "Ошибка"),
+            ("max_retries", "maxRetries"),
+            ("Anna's", "anna"),
+            ("ＡＰＩ", "api"),
+        ];
+        for (one, other) in same {
+            assert!(terms(one) == terms(other) && !terms(one).is_empty(), "{one}: {}", terms(one));
+        }
+    }
+
+    #[test]
+    fn identifiers_give_their_parts_and_their_whole() {
+        assert_eq!(terms("parseHTTPConfig APIs"), "pars http config parsehttpconfig api");
+        assert_eq!(terms("src/main.rs, v1.20.3."), "src main rs main.rs v1 20 3 v1.20.3");
+        assert_eq!(terms("don't use c++ or C#, but c"), "use c++ c# c");
+    }
+
+    #[test]
+    fn scripts_without_spaces_give_characters_and_pairs() {
+        assert_eq!(terms("用redis缓存"), "用 redi 缓 存 缓存");
+    }
+}

@@ -1,0 +1,123 @@
+//! Adds and removes items. The caller sees to it that there is one writer at a time.
+
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use memcore::files;
+use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
+use tantivy::{Index, IndexWriter, TantivyDocument, Term};
+
+use crate::schema::{Facts, Fields, Payload, VERSION, label, schema};
+use crate::terms::Analyser;
+use crate::{Item, Kind, Result, damaged, dates, error_signature, unwritable};
+
+pub const MAX_PASSAGE_ITEMS: usize = 128;
+const BUFFER_BYTES: usize = 48 << 20;
+/// Each segment costs every reader some files to open.
+const SEGMENTS_PER_MERGE: usize = 4;
+const DELETED_SHARE_TO_MERGE: f32 = 0.3;
+
+pub struct Writer {
+    folder: PathBuf,
+    writer: IndexWriter,
+    fields: Fields,
+    analyser: Analyser,
+}
+
+impl Writer {
+    /// Starts an empty index in the place of whatever is in the folder.
+    pub fn create(folder: &Path) -> Result<Self> {
+        files::if_present(fs_err::remove_dir_all(folder)).and_then(|_| files::create_folder(folder)).map_err(unwritable)?;
+        Self::of(folder, &Index::create_in_dir(folder, schema().0).map_err(unwritable)?)
+    }
+
+    pub fn open(folder: &Path) -> Result<Self> {
+        Self::of(folder, &Index::open_in_dir(folder).map_err(damaged)?)
+    }
+
+    fn of(folder: &Path, index: &Index) -> Result<Self> {
+        // A single thread keeps the documents in the order in which they are added.
+        let writer = index.writer_with_num_threads(1, BUFFER_BYTES).map_err(unwritable)?;
+        let mut policy = LogMergePolicy::default();
+        policy.set_min_num_segments(SEGMENTS_PER_MERGE);
+        policy.set_min_layer_size(500);
+        policy.set_del_docs_ratio_before_merge(DELETED_SHARE_TO_MERGE);
+        writer.set_merge_policy(Box::new(policy));
+        Ok(Self { folder: folder.to_owned(), writer, fields: schema().1, analyser: Analyser::default() })
+    }
+
+    /// Removes the items that have been added under this source so far.
+    pub fn remove(&mut self, source: &str) {
+        self.writer.delete_term(Term::from_field_text(self.fields.labels, &label::source(source)));
+    }
+
+    /// Adds items that stand alone.
+    pub fn add(&mut self, sources: &[&str], items: &[Item]) -> Result<()> {
+        items.chunks(1).try_for_each(|item| self.add_passage(sources, item))
+    }
+
+    /// Adds at most `MAX_PASSAGE_ITEMS` messages in a row, each of which is ranked with its neighbours.
+    pub fn add_passage(&mut self, sources: &[&str], items: &[Item]) -> Result<()> {
+        let mut length = 0usize;
+        let mut analyse = |item: &Item| {
+            let mut words = String::with_capacity(item.text.len());
+            for text in [&item.text, &item.detail] {
+                self.analyser.for_each_term(text, |term| {
+                    words.extend([term.text, " "]);
+                    length += 1;
+                });
+            }
+            words
+        };
+        let words: Vec<String> = items.iter().map(&mut analyse).collect();
+        let owner = items.first().map_or(0, |item| Facts::owner_hash(&item.owner));
+        let sources: Vec<String> = sources.iter().map(|source| label::source(source)).collect();
+        for (at, (item, words)) in items.iter().zip(words).enumerate() {
+            let (before, after) = (at as u8, (items.len() - 1 - at) as u8);
+            let facts = Facts { owner, kind: item.kind, before, after, passage_length: length.try_into().unwrap_or(u16::MAX) };
+            let mut document = TantivyDocument::new();
+            document.add_text(self.fields.words, words);
+            sources.iter().chain(&own_labels(item)).for_each(|label| document.add_text(self.fields.labels, label));
+            document.add_u64(self.fields.facts, facts.pack());
+            document.add_i64(self.fields.time, item.time.timestamp());
+            document.add_bytes(self.fields.item, &serde_json::to_vec(item).map_err(unwritable)?);
+            self.writer.add_document(document).map_err(unwritable)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the changes visible, and `bookmark` with them, all at once.
+    pub fn commit(mut self, bookmark: String) -> Result<()> {
+        let mut commit = self.writer.prepare_commit().map_err(unwritable)?;
+        commit.set_payload(&serde_json::to_string(&Payload { version: VERSION, bookmark }).map_err(unwritable)?);
+        commit.commit().map_err(unwritable)?;
+        self.finish()
+    }
+
+    /// A removed item is only marked as such. This writes the files that hold one again without it.
+    pub fn erase_removed(mut self) -> Result<()> {
+        self.writer.set_merge_policy(Box::new(NoMergePolicy));
+        let segments = self.writer.index().searchable_segment_metas().map_err(damaged)?;
+        let ids: Vec<_> = segments.into_iter().filter(|segment| segment.has_deletes()).map(|segment| segment.id()).collect();
+        if !ids.is_empty() {
+            self.writer.merge(&ids).wait().map_err(unwritable)?;
+        }
+        self.writer.garbage_collect_files().wait().map_err(unwritable)?;
+        self.finish()
+    }
+
+    fn finish(self) -> Result<()> {
+        self.writer.wait_merging_threads().map_err(unwritable)?;
+        let make_private = |path: &PathBuf| fs_err::set_permissions(path, PermissionsExt::from_mode(0o600));
+        let paths = files::list(&self.folder).map_err(unwritable)?;
+        paths.iter().filter(|path| path.is_file()).try_for_each(make_private).map_err(unwritable)
+    }
+}
+
+fn own_labels(item: &Item) -> Vec<String> {
+    let mut labels = if item.undated { Vec::new() } else { dates::terms_of(item.time).to_vec() };
+    // A turn's id leads to `state.db`, and a term for each would make the index much slower to build.
+    labels.extend((!matches!(item.kind, Kind::Message | Kind::Command)).then(|| label::id(&item.id)));
+    labels.extend(item.fix.as_ref().and_then(|_| error_signature(&item.detail)).map(|signature| label::fixed_error(&signature)));
+    labels
+}
