@@ -24,7 +24,7 @@ const KEY_QUALIFIERS: [&str; 11] = [
     "account",
     "app",
 ];
-const NOT_VALUES: [&str; 20] = [
+const NOT_VALUES: [&str; 21] = [
     "string",
     "str",
     "text",
@@ -45,7 +45,12 @@ const NOT_VALUES: [&str; 20] = [
     "token",
     "empty",
     "bearer",
+    "same-origin",
 ];
+/// Names in which "pass" is a round of work.
+const PASSES: [&str; 5] = ["first_pass", "second_pass", "final_pass", "single_pass", "render_pass"];
+/// Where a secret is kept is worth remembering. A bare `/` could begin a key in base64.
+const PATH_STARTS: [&str; 8] = ["~/", "./", "../", "/home/", "/Users/", "/etc/", "/run/", "/var/"];
 
 static ASSIGNMENT: LazyLock<Regex> = LazyLock::new(|| {
     let separator = r#"(?:(?:\\?["']|\*\*|`)?\]?[ \t]*(?::=|=>|[:=：])(?:\*\*)?[ \t]*| is:? | )"#;
@@ -65,7 +70,7 @@ pub(super) fn secret_after(text: &str, keyword: Range<usize>) -> Option<Range<us
             |word: &&str| stem[stem.len().saturating_sub(word.len())..].eq_ignore_ascii_case(word.as_bytes());
         KEY_QUALIFIERS.iter().any(ends_with)
     };
-    if name.strip_suffix("key").is_some_and(|stem| !qualified(stem)) {
+    if name.strip_suffix("key").is_some_and(|stem| !qualified(stem)) || PASSES.contains(&name.as_str()) {
         return None;
     }
 
@@ -76,7 +81,14 @@ pub(super) fn secret_after(text: &str, keyword: Range<usize>) -> Option<Range<us
     let value = quoted.or(found.get(5))?;
     let plain =
         if quoted.is_some() { value.as_str() } else { value.as_str().trim_end_matches([',', ';', '.', ')']) };
-    if is_placeholder(plain) {
+    let is_argument = quoted.is_none() && value.as_str().ends_with([',', ')']);
+    let is_count = name.ends_with("token") && rest.starts_with(['s', 'S']) && plain.len() < 16;
+    if is_placeholder(plain)
+        || is_count
+        || PATH_STARTS.iter().any(|start| plain.starts_with(start))
+        // Elsewhere `my_secret` may well be someone's password.
+        || is_name_of_secret(plain) && (is_argument || name.ends_with("token") || !plain.contains(char::is_lowercase))
+    {
         return None;
     }
 
@@ -117,10 +129,25 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || NOT_VALUES.iter().any(|word| value.eq_ignore_ascii_case(word))
 }
 
+/// A variable of several words, one of which names a secret: `API_KEY`, `accessToken`.
+fn is_name_of_secret(value: &str) -> bool {
+    let has_hump =
+        value.as_bytes().windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    let lower = value.to_ascii_lowercase();
+    value.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+        && (has_hump || value.contains('_'))
+        && NAMES.iter().any(|name| lower.contains(name))
+}
+
 /// A call, a generic type, a field or a flag: `next()`, `Option<String>`, `config.token`, `--stdin`.
 fn is_code(value: &str) -> bool {
     let after_name =
         value.trim_start_matches(|letter: char| letter.is_ascii_alphabetic() || "_.:".contains(letter));
     let is_field = after_name.is_empty() && value.contains(['.', ':']);
-    is_field || value.starts_with("--") || after_name.starts_with(['(', '<', '['])
+    let is_call = value.strip_suffix('(').is_some_and(|name| name.chars().all(char::is_alphanumeric));
+    is_field
+        || is_call
+        || value.starts_with("process.env.")
+        || value.starts_with("--")
+        || after_name.starts_with(['(', '<', '['])
 }

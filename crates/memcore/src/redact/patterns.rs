@@ -52,11 +52,11 @@ patterns! {
     "sg.", r"SG\.[\w-]{16,}\.[\w-]{16,}", "SG.{}.{}";
     "age-secret-key-", r"AGE-SECRET-KEY-1\w{30,}", "AGE-SECRET-KEY-1{}";
     "eyj", r"eyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*", "eyJ{}.eyJ{}.{}";
-    "bearer ", r"(?i:bearer) +([\w.~+/-]*\d[\w.~+/-]{7,}=*|[\w.~+/-]{20,}=*)", "Authorization: Bearer {}";
+    "bearer ", r"(?i:bearer) +([\w.~+/-]*\d[\w.~+/-]{7,}=*|[\w.~+/-]*[A-Za-z]{16}[\w.~+/-]*=*)", "Authorization: Bearer {}";
     "authorization", r#"(?i:authorization["']?: *["']?(?:basic|token)) +([\w+/.-]{8,}=*)"#, "authorization: Basic {}";
     "://", r#"://[^\s:/"'<>]{0,128}:([^\s/"'<>]{1,256})@[\w\[]"#, "postgres://app:p@ss{}@db/shop";
     " -u ", r#" -u +["']?[\w.@-]*[A-Za-z][\w.@-]*:([^\s"'/]{4,})"#, "curl -u admin:{} host";
-    "mysql", r"mysql\w* [^\n|;&]{0,120}?-p([^\s-]\S{3,})", "mysql -u root -p{} shop";
+    "mysql", r"mysql\w* (?:[^\n|;&]{0,120}? )?-p([^\s-]\S{3,})", "mysql -u root -p{} shop";
     "-----begin", r"-----BEGIN[A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?:[\s\S]{0,32}?(?:[\w+/=:,-]|\s|\\[rn])*?-----END[A-Z0-9 ]*-----|(?:(?:\s|\\[rn])*[\w+/=]{16,})*)",
         "-----BEGIN RSA PRIVATE KEY-----\n{}\n{}==\n-----END RSA PRIVATE KEY-----";
 }
