@@ -15,6 +15,7 @@ pub(super) const WHOLE_UP_TO_CHARS: usize = 300;
 const TRIMMED_CHARS: usize = 360;
 const PASTE_CHARS: usize = 120;
 const QUESTION_CHARS: usize = 120;
+const REFUSED_CHARS: usize = 100;
 const COMMAND_CHARS: usize = 160;
 /// Both are more than the largest injection can hold.
 const MAX_MESSAGES: usize = 600;
@@ -99,7 +100,7 @@ impl Digest {
                 self.actions.push(Action { seq: turn.seq, is_edit: true, text: text::one_line(&turn.text) })
             }
             Kind::Command if !turn.only_looks() => {
-                let text = text::shorten(&text::one_line(&turn.text), COMMAND_CHARS);
+                let text = text::shorten(without_output_filters(&text::one_line(&turn.text)), COMMAND_CHARS);
                 self.actions.push(Action { seq: turn.seq, is_edit: false, text });
             }
             _ => {}
@@ -148,7 +149,14 @@ impl From<&Turn> for Message {
             text::shorten_middle(&shown, 2 * WHOLE_UP_TO_CHARS)
         };
         let occasion = match turn.kind {
-            Kind::Rejection => "refusing a tool call".to_owned(),
+            Kind::Rejection if turn.detail.is_empty() => "refusing a tool call".to_owned(),
+            // "Not that one" means nothing without it.
+            Kind::Rejection => {
+                format!(
+                    "refusing a tool call: {}",
+                    text::shorten(&text::one_line(&turn.detail), REFUSED_CHARS)
+                )
+            }
             Kind::Answer => {
                 format!("asked \"{}\"", text::shorten(&text::one_line(&turn.detail), QUESTION_CHARS))
             }
@@ -159,9 +167,35 @@ impl From<&Turn> for Message {
     }
 }
 
+/// `make test 2>&1 | tail -20` is `make test`, and is listed once however its output was trimmed.
+fn without_output_filters(mut command: &str) -> &str {
+    while let Some((before, filter)) = command.rsplit_once(" | ")
+        && let Some(count) = filter.strip_prefix("head").or_else(|| filter.strip_prefix("tail"))
+        && count.chars().all(|character| character.is_ascii_digit() || " -n".contains(character))
+    {
+        command = before;
+    }
+    command.strip_suffix(" 2>&1").unwrap_or(command)
+}
+
 fn keep_last_copies<T, K: std::hash::Hash + Eq>(items: &mut Vec<T>, key: impl Fn(&T) -> K) {
     let mut seen = HashSet::new();
     items.reverse();
     items.retain(|item| seen.insert(key(item)));
     items.reverse();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_trimming_of_output_is_taken_off_a_command() {
+        for trimmed in ["make test 2>&1 | tail -20", "make test | head -n 50 | tail", "make test 2>&1"] {
+            assert_eq!(without_output_filters(trimmed), "make test");
+        }
+        for whole in ["make | tee log", "make | tail -1 && make install", "sh -c 'make | head -3'"] {
+            assert_eq!(without_output_filters(whole), whole);
+        }
+    }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::Kind;
-use super::wire::{Block, Content, Record, Text, decode};
+use super::wire::{Block, Content, Record, decode};
 use crate::{redact, text};
 
 const MAX_OPEN_CALLS: usize = 64;
@@ -43,7 +43,7 @@ impl OpenCalls {
         #[derive(Deserialize)]
         struct Input {
             #[serde(alias = "file_path", alias = "notebook_path")]
-            command: Text,
+            command: String,
         }
 
         let kind = match call.name {
@@ -53,7 +53,7 @@ impl OpenCalls {
             "AskUserQuestion" => Kind::Answer,
             _ => return,
         };
-        let subject = decode(call.input).map(|input: Input| input.command.0).unwrap_or_default();
+        let subject = decode(call.input).map(|input: Input| input.command).unwrap_or_default();
         if kind == Kind::MemoryRead && !(subject.contains("/memory/") && subject.ends_with(".md")) {
             return;
         }
@@ -88,13 +88,14 @@ impl OpenCalls {
 }
 
 fn failure(call: Option<Call>, output: &str, record: &Record) -> Option<Finding> {
-    let feedback = decode(record.user_feedback).map(|Text(words)| words);
+    let feedback: Option<String> = decode(record.user_feedback);
     if feedback.is_some() || output.starts_with(REJECTED) {
         let worded = || {
             let (_, reason) = BEFORE_REASON.iter().find_map(|marker| output.split_once(marker))?;
             reason.split(AFTER_REASON).next().map(str::to_owned)
         };
-        return Some((Kind::Rejection, feedback.or_else(worded)?, String::new()));
+        let refused = call.map(|call| call.subject).unwrap_or_default();
+        return Some((Kind::Rejection, feedback.or_else(worded)?, refused));
     }
     let call = call.filter(|call| call.kind == Kind::Command)?;
     let error = redact(&text::shorten(output, ERROR_WINDOW_CHARS));

@@ -46,7 +46,7 @@ pub enum Event {
 pub enum Kind {
     /// Typed or queued by the user.
     Prompt,
-    /// The user's words on refusing a tool call.
+    /// The user's words on refusing a tool call, whose command or path is in `detail` if it had one.
     Rejection,
     /// The user's answer to the question in `detail`.
     Answer,

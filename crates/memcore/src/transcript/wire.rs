@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use memchr::memmem;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -46,7 +47,7 @@ pub(super) struct Message<'a> {
 pub(super) struct Block<'a> {
     #[serde(rename = "type", borrow)]
     pub kind: Cow<'a, str>,
-    pub text: Text,
+    pub text: String,
     pub id: &'a str,
     pub name: &'a str,
     pub input: Option<&'a RawValue>,
@@ -59,10 +60,6 @@ pub(super) struct Block<'a> {
 #[derive(Default)]
 pub(super) struct Content<'a>(pub Vec<Block<'a>>);
 
-/// A string in which half an emoji becomes U+FFFD instead of failing its record.
-#[derive(Default)]
-pub(super) struct Text(pub String);
-
 impl Record<'_> {
     /// Empty for the session's first prompt. Having no parent does not prove that by itself: the
     /// chain may just have broken, and taking that for a rewind would lose all the words before it.
@@ -74,7 +71,7 @@ impl Record<'_> {
 
 impl Content<'_> {
     pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().filter(|block| block.kind == "text").map(|block| block.text.0.as_str())
+        self.0.iter().filter(|block| block.kind == "text").map(|block| block.text.as_str())
     }
 
     pub fn joined(&self) -> String {
@@ -90,6 +87,7 @@ pub(super) fn decode<'a, T: Deserialize<'a>>(raw: Option<&'a RawValue>) -> Optio
 /// Visits each record on a line, even beside damage, and returns whether the line was intact.
 pub(super) fn for_each_record(line: &[u8], mut visit: impl FnMut(Record<'_>)) -> bool {
     let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
+    let line = mend_surrogates(line);
     let mut rest = line.trim_start_matches('\u{feff}').trim_ascii();
     let mut intact = true;
     for _ in 0..MAX_SALVAGE_ATTEMPTS {
@@ -131,17 +129,28 @@ fn next_record_start(damaged: &str) -> &str {
     objects.find(starts_record).unwrap_or_default()
 }
 
-impl<'de> Deserialize<'de> for Text {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let Content(blocks) = Content::deserialize(deserializer)?;
-        Ok(blocks.into_iter().next().unwrap_or_default().text)
+/// The client can cut a string between the halves of an emoji, and half of one would fail its record.
+fn mend_surrogates(mut json: Cow<'_, str>) -> Cow<'_, str> {
+    const ESCAPE_BYTES: usize = r"\u0000".len();
+    let unit = |json: &str, at: usize| {
+        u16::from_str_radix(json.get(at..at + ESCAPE_BYTES)?.strip_prefix(r"\u")?, 16).ok()
+    };
+    let mut from = 0;
+    while let Some(at) = memmem::find(&json.as_bytes()[from..], br"\u").map(|found| from + found) {
+        from = at + 1;
+        let is_escape = json[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0;
+        match (unit(&json, at).filter(|_| is_escape), unit(&json, at + ESCAPE_BYTES)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => from = at + 2 * ESCAPE_BYTES,
+            (Some(0xd800..=0xdfff), _) => json.to_mut().replace_range(at..at + ESCAPE_BYTES, r"\ufffd"),
+            _ => {}
+        }
     }
+    json
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        // Asked for bytes, serde_json accepts lone surrogates, and hands a list to `visit_seq`.
-        deserializer.deserialize_bytes(ContentVisitor)
+        deserializer.deserialize_any(ContentVisitor)
     }
 }
 
@@ -154,12 +163,8 @@ impl<'de> Visitor<'de> for ContentVisitor {
         formatter.write_str("a string or a list of blocks")
     }
 
-    fn visit_bytes<E: de::Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        let text = match String::from_utf8_lossy(bytes) {
-            Cow::Borrowed(text) => text.to_owned(),
-            Cow::Owned(mended) => mended.replace("\u{fffd}\u{fffd}\u{fffd}", "\u{fffd}"),
-        };
-        Ok(Content(vec![Block { kind: "text".into(), text: Text(text), ..Block::default() }]))
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content(vec![Block { kind: "text".into(), text: text.to_owned(), ..Block::default() }]))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
