@@ -83,8 +83,12 @@ register() {
 link_command() {
     ours=$plugin_dir/bin/claude-memory
     link=$HOME/.local/bin/claude-memory
-    if [ ! -e "$link" ]; then
-        # -f replaces a link whose target is gone.
+    case $(readlink "$link" || true) in
+    */memcore/plugin/bin/claude-memory) is_ours=true ;;
+    *) is_ours=false ;;
+    esac
+    if [ ! -e "$link" ] || $is_ours; then
+        # -f replaces a link whose target is gone, or is an earlier install of ours in another folder.
         { mkdir -p "$HOME/.local/bin" && ln -sf "$ours" "$link"; } ||
             echo "Note: cannot create $link. The command is $ours."
     fi
