@@ -15,9 +15,9 @@ def text(body: str) -> Json:
     return {"content": [{"type": "text", "text": body}], "stop": "end_turn"}
 
 
-def tool(name: str, arguments: Json) -> Json:
+def tool(name: str, arguments: Json, preface: str = "") -> Json:
     block = {"type": "tool_use", "id": "toolu_" + uuid.uuid4().hex[:20], "name": name, "input": arguments}
-    return {"content": [block], "stop": "tool_use"}
+    return {"content": [*text(preface)["content"], block] if preface else [block], "stop": "tool_use"}
 
 
 def answer(structured: Json) -> Json:

@@ -82,6 +82,10 @@ class Sandbox:
     def ask(self, prompt: str, *flags: str, cwd: Path | None = None) -> str:
         return self.run("claude", "-p", prompt, *flags, cwd=cwd)
 
+    def configure(self, settings: str) -> None:
+        (self.config / "memcore").mkdir(exist_ok=True)
+        (self.config / "memcore/config.toml").write_text(settings)
+
     def memory(self) -> str:
         return "".join(path.read_text() for path in self.config.glob("projects/*/memory/MEMORY.md"))
 
@@ -91,8 +95,7 @@ class Sandbox:
     def close(self) -> None:
         """Leaves no worker behind: with learning off and no calls allowed, none has a reason to wait."""
         if (self.config / "memcore").exists():
-            settings = "[learning]\nenabled = false\n[session_memory]\nenabled = false\n"
-            (self.config / "memcore/config.toml").write_text(settings)
+            self.configure("[learning]\nenabled = false\n[session_memory]\nenabled = false\n")
             command = self.home / ".local/share/memcore/plugin/bin/claude-memory"
             self.run(command, "flush")
             self.run(command, "worker", "--wait")

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 from mock_api import strings
 from sandbox import REPOSITORY
@@ -9,7 +10,14 @@ def test_the_plugin_validates_in_the_checkout_and_as_staged(box):
     for folder in (REPOSITORY, staged):
         for manifest in ("plugin.json", "marketplace.json"):
             assert "passed" in box.run("claude", "plugin", "validate", "--strict", folder / ".claude-plugin" / manifest)
-    assert {path.name for path in staged.iterdir()} == {".claude-plugin", "LICENSE", "bin", "commands", "hooks", "skills"}
+    assert {path.name for path in staged.iterdir()} == {
+        ".claude-plugin",
+        "LICENSE",
+        "bin",
+        "commands",
+        "hooks",
+        "skills",
+    }
 
 
 def test_installing_again_keeps_one_plugin_and_the_users_settings(empty):
@@ -18,11 +26,36 @@ def test_installing_again_keeps_one_plugin_and_the_users_settings(empty):
     for _ in range(2):
         assert "shadows" not in empty.install()
     plugins = json.loads(empty.run("claude", "plugin", "list", "--json"))
-    assert [(plugin["id"], plugin["enabled"]) for plugin in plugins] == [("memcore@memcore", True)]
+    ours = [(plugin["id"], plugin["enabled"]) for plugin in plugins if "memcore" in plugin["id"]]
+    assert ours == [("memcore@memcore", True)]
     assert own.items() <= json.loads((empty.config / "settings.json").read_text()).items()
     assert "0 of 200 lines" in empty.run("claude-memory", "stats")
     empty.ask("hello")
     assert strings(empty.api.chat[0]).count("Keep this project's memory up") == 1
+
+
+def test_installing_again_puts_a_new_build_to_work_without_a_new_version(empty):
+    old = empty.root / "old"
+    (old / "release").mkdir(parents=True)
+    for path in [*REPOSITORY.glob("crates/memhooks/src/bin/*.rs"), Path("claude-memory"), Path("cargo")]:
+        (old / "release" / path.stem).write_text("#!/bin/sh\necho The old build.\n")
+        (old / "release" / path.stem).chmod(0o755)
+    (old / "release/cargo").rename(old / "cargo")
+    empty.install(CARGO_TARGET_DIR=str(old), PATH=f"{old}:{empty.env['PATH']}")
+    empty.ask("hello")
+    assert "The old build." in strings(empty.api.chat[-1])
+
+    assert "shadows" not in empty.install()
+    empty.ask("/remember Tabs, not spaces.")
+    context = strings(empty.api.chat[-1])
+    assert "Keep this project's memory up" in context and "The old build." not in context
+    assert "Tabs, not spaces." in empty.run("claude-memory", "show")
+
+
+def test_installing_into_another_folder_moves_the_plugin_and_the_link(box):
+    box.install(XDG_DATA_HOME=str(box.home / "data"))
+    assert (box.home / ".local/bin/claude-memory").resolve().is_relative_to(box.home / "data")
+    assert str(box.home / "data") in box.run("claude", "plugin", "list")
 
 
 def test_another_claude_memory_is_reported_and_left_and_does_not_break_the_plugin(empty):
@@ -48,8 +81,10 @@ def test_the_demo_needs_no_client_and_leaves_nothing(empty):
     (empty.root / "bin/claude").unlink()
     before = set(empty.root.rglob("*"))
     output = empty.install("--demo")
-    assert "(refusing a tool call) We use pnpm in this repo, never npm." in output
+    assert "(refusing a tool call: npm install pg) We use pnpm in this repo, never npm." in output
     assert "made-up-password" not in output and "Just raise the lock timeout" not in output
-    assert "Use Postgres" in empty.install("--demo", REPOSITORY / "crates/testkit/fixtures/transcripts/interactive.jsonl")
+    assert "Use Postgres" in empty.install(
+        "--demo", REPOSITORY / "crates/testkit/fixtures/transcripts/interactive.jsonl"
+    )
     assert "cannot read nothing.jsonl" in empty.install("--demo", "nothing.jsonl", check=False)
     assert set(empty.root.rglob("*")) == before and not empty.api.nested

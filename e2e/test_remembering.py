@@ -64,17 +64,34 @@ def test_clear_is_captured(box):
         wait_for_entry(box)
 
 
-def test_a_killed_client_loses_nothing(box):
+def kill_once_written(box, terminal, words):
+    wait_until(lambda: any(words in path.read_text() for path in box.config.glob("projects/*/*.jsonl")))
+    os.kill(terminal.pid(), signal.SIGKILL)
+
+
+def test_a_client_killed_between_turns_is_learnt_from_when_idle(box):
     learns_the_rule(box)
-    (box.config / "memcore").mkdir(exist_ok=True)
-    (box.config / "memcore/config.toml").write_text("[learning]\nidle_seconds = 4\n")
+    box.configure("[learning]\nidle_seconds = 4\n")
     with Terminal(box) as terminal:
         terminal.submit(RULE)
-        terminal.wait("Noted.")
-        wait_until(lambda: any("Noted." in path.read_text() for path in box.config.glob("projects/*/*.jsonl")))
-        os.kill(terminal.pid(), signal.SIGKILL)
+        # The reply is on the screen before Stop fires, and only Stop starts the worker.
+        wait_until((box.config / "memcore/state.db").exists, terminal.screen)
+        kill_once_written(box, terminal, "Noted.")
     wait_for_entry(box)
-    assert "Noted." in strings(box.api.nested[0])
+    assert "Noted." in strings(box.api.nested)
+
+
+def test_a_client_killed_in_its_first_turn_is_learnt_from_at_the_next_start(box):
+    learns_the_rule(box)
+    box.api.replies = [tool("Bash", {"command": "touch x"}, LONG_REPLY)]
+    box.configure("[learning]\nidle_seconds = 1\n")
+    with Terminal(box) as terminal:
+        terminal.submit(RULE)
+        terminal.wait("Do you want to proceed?")
+        kill_once_written(box, terminal, "Noted.")
+    assert not box.api.nested
+    with Terminal(box):
+        wait_for_entry(box)
 
 
 def test_session_recharge_works_by_its_bare_name_with_and_without_a_model(box):
@@ -114,7 +131,7 @@ def test_two_sessions_at_once_are_kept_apart(box):
 def test_a_worktree_shares_its_repositorys_memory(box):
     worktree = box.home / "feature branch"
     box.run("git", "-c", "user.name=t", "-c", "user.email=t@example.com", "commit", "--allow-empty", "-qm", "Start")
-    box.run("git", "worktree", "add", "-q", worktree)
+    box.run("git", "worktree", "add", "-qb", "feature", worktree)
     (worktree / "src").mkdir()
     learns_the_rule(box)
     box.ask(RULE, cwd=worktree / "src")
@@ -140,7 +157,9 @@ def test_the_words_of_an_answer_and_a_refusal_count_as_the_users(box):
         terminal.submit("never create files there")
         terminal.wait("OK.")
     recharged = box.run("claude-memory", "recharge")
-    assert '- (asked "Which database?") MariaDB, as ops asked\n- (refusing a tool call) never create' in recharged
+    assert (
+        '- (asked "Which database?") MariaDB, as ops asked\n- (refusing a tool call: touch x) never create' in recharged
+    )
 
 
 def test_a_path_in_stored_text_pulls_in_no_file(box):
@@ -152,3 +171,9 @@ def test_a_path_in_stored_text_pulls_in_no_file(box):
     wait_until(lambda: box.api.nested, box.log)
     assert str(secret) in strings(box.api.chat[0]) and str(secret) in strings(box.api.nested[0])
     assert "combination" not in strings(box.api.chat + box.api.nested)
+
+    # It is our escaping that keeps the file out.
+    rules = box.config / "rules/global-memory.md"
+    rules.write_text(rules.read_text().replace("\\@", "@"))
+    box.ask("hello")
+    assert "combination" in strings(box.api.chat[-1])
