@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::entry::same_title;
+use super::placement::SEPARATOR;
 use super::{Document, Entry};
 use crate::files::{self, TextFile};
 use crate::{Result, text};
@@ -121,20 +122,46 @@ impl Draft {
     /// Puts these exact lines in an entry's place.
     pub fn replace_entry(&mut self, entry: &Entry, raw: &str) {
         let place = Place::of(self.document(), entry);
-        self.splice(entry.span.clone(), raw, Unit::Entry(place));
+        self.splice_entry(entry, raw, place);
     }
 
     pub fn remove(&mut self, entries: &[Entry]) {
+        let expected = self.document().entries().len().saturating_sub(entries.len());
         let mut entries: Vec<(&Entry, Place)> =
             entries.iter().map(|entry| (entry, Place::of(self.document(), entry))).collect();
         // From the end, so that the spans before stay right.
         entries.sort_by_key(|(entry, _)| std::cmp::Reverse(entry.span.start));
         let mut gone = std::collections::HashMap::<&str, usize>::new();
-        for (entry, mut place) in entries {
+        for (entry, place) in &mut entries {
             let gone = gone.entry(&entry.key).or_default();
             place.twins = place.twins.saturating_sub(*gone);
             *gone += 1;
-            self.splice(entry.span.clone(), "", Unit::Entry(place));
+        }
+        // All at once if that does no harm, since checking each removal takes a parse.
+        let mut trial = self.clone();
+        for (entry, place) in &entries {
+            trial.splice(entry.span.clone(), "", Unit::Entry(place.clone()));
+        }
+        if trial.document().entries().len() == expected {
+            *self = trial;
+        } else {
+            entries.into_iter().for_each(|(entry, place)| self.splice_entry(entry, "", place));
+        }
+    }
+
+    /// Keeps the neighbours apart: without `1. a`, Markdown reads `2. b` as more of the paragraph above.
+    fn splice_entry(&mut self, entry: &Entry, raw: &str, place: Place) {
+        let expected = self.document().entries().len().saturating_sub(raw.is_empty().into());
+        let below = self.text.len() - entry.span.end;
+        self.splice(entry.span.clone(), raw, Unit::Entry(place));
+        let at = self.text.len() - below;
+        for spacing in ["", "\n", SEPARATOR] {
+            let mut trial = self.clone();
+            trial.splice(at..at, spacing, Unit::Framing);
+            if trial.document().entries().len() == expected {
+                *self = trial;
+                return;
+            }
         }
     }
 

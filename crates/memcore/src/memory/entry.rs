@@ -110,6 +110,17 @@ impl Entry {
     pub fn category(&self) -> Option<Category> {
         Category::of_section(self.section.as_deref()?)
     }
+
+    /// The entry's lines with a pin in front. `None` for a block, which that would break.
+    pub fn with_pin(&self, raw: &str) -> Option<String> {
+        let rest = raw.strip_prefix(&self.marker)?;
+        (!is_block(&self.text)).then(|| format!("{}{PIN} {rest}", self.marker))
+    }
+}
+
+/// Whether an entry's text is a table, a quotation or fenced code, to which nothing can be put in front.
+pub fn is_block(text: &str) -> bool {
+    text.contains('\n') && ["|", ">", "```", "~~~"].iter().any(|start| text.trim_start().starts_with(start))
 }
 
 /// Identifies an entry by its normalised text, so files need carry no ids.

@@ -14,7 +14,7 @@ pub mod topic;
 
 pub use document::Document;
 pub use draft::{Draft, Edit, FileEdits};
-pub use entry::{Category, Entry, PIN, Scope, entry_key, entry_line};
+pub use entry::{Category, Entry, PIN, Scope, entry_key, entry_line, is_block};
 pub use load::{LOAD_LIMIT, Size};
 
 #[cfg(test)]

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::draft::{Place, Unit};
 use super::entry::same_title;
-use super::{Document, Draft, Entry};
+use super::{Document, Draft, Entry, PIN};
 
 /// Ends a list, and the client does not count it.
-const SEPARATOR: &str = "\n<!-- -->\n";
+pub(super) const SEPARATOR: &str = "\n<!-- -->\n";
 
 /// An offset, and the framing that goes before and after an entry there.
 struct Spot {
@@ -31,28 +31,42 @@ impl Draft {
 
     /// Moves these entries up if they lie past the load limits, as far as there is room for them all.
     pub fn keep_loaded(&mut self, keys: &HashSet<String>) {
+        let mut keys = keys.clone();
         for _ in 0..keys.len() {
             let document = self.document();
-            let loaded = &document.entries()[..document.entries().len() - document.unloaded_entries().len()];
+            let (loaded, unloaded) =
+                document.entries().split_at(document.entries().len() - document.unloaded_entries().len());
             let is_stranded = |entry: &&Entry| {
-                keys.contains(&entry.key) && !loaded.iter().any(|copy| copy.key == entry.key)
+                let is_as_good = |copy: &Entry| copy.key == entry.key && (copy.pinned || !entry.pinned);
+                keys.contains(&entry.key) && !loaded.iter().any(is_as_good)
             };
-            let Some(stranded) = document.unloaded_entries().iter().find(is_stranded).cloned() else {
-                return;
-            };
+            let Some(stranded) = unloaded.iter().find(is_stranded).cloned() else { return };
             if loaded.iter().all(|entry| keys.contains(&entry.key)) && !loaded.is_empty() {
                 return;
             }
+            // An entry that its heading pins needs a pin of its own where the heading cannot follow.
             let raw = document.raw(&stranded).to_owned();
-            self.remove(std::slice::from_ref(&stranded));
-            let spots = spots_at_top(self.document(), stranded.section.as_deref());
-            self.insert_at_first(
-                &spots,
-                &Place { section: stranded.section, ..Place::default() },
-                &raw,
-                true,
-            );
+            let with_pin = stranded.with_pin(&raw).filter(|_| stranded.pinned);
+            match [raw].into_iter().chain(with_pin).find_map(|raw| self.moved_to_top(&stranded, &raw)) {
+                Some(moved) => *self = moved,
+                None => drop(keys.remove(&stranded.key)),
+            }
         }
+    }
+
+    /// `None` if the move would cost a pin.
+    fn moved_to_top(&self, entry: &Entry, raw: &str) -> Option<Self> {
+        let mut moved = self.clone();
+        moved.remove(std::slice::from_ref(entry));
+        let spots = spots_at_top(moved.document(), entry.section.as_deref());
+        moved.insert_at_first(
+            &spots,
+            &Place { section: entry.section.clone(), ..Place::default() },
+            raw,
+            true,
+        );
+        let pins = |draft: &Self| draft.document().entries().iter().filter(|entry| entry.pinned).count();
+        (pins(&moved) >= pins(self)).then_some(moved)
     }
 
     pub(super) fn insert(&mut self, place: &Place, raw: &str, must_load: bool) {
@@ -72,6 +86,8 @@ impl Draft {
             .first()
             .map(|entry| entry.key.clone())
             .unwrap_or_default();
+        let may_be_pinned =
+            raw.contains(PIN) || place.section.as_ref().is_some_and(|title| title.contains(PIN));
         let suits = |spot: &&Spot, must_load: bool| {
             let mut trial = self.text().to_owned();
             trial
@@ -83,6 +99,7 @@ impl Draft {
             let others =
                 trial.entries().iter().filter(|entry| entry.span != new.span).map(|entry| &entry.key);
             new.key == key
+                && (may_be_pinned || !new.pinned)
                 && others.eq(self.document().entries().iter().map(|entry| &entry.key))
                 && (!must_load || new.span.end <= trial.loaded_length())
         };
@@ -104,6 +121,11 @@ impl Draft {
     }
 }
 
+/// A heading with a pin pins all below it, so it is no place for an entry from one without.
+fn same_section(one: &str, other: &str) -> bool {
+    same_title(one, other) && one.contains(PIN) == other.contains(PIN)
+}
+
 /// After the section's last item, under its heading, or in a new section at the end.
 fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
     let end = document.text().len();
@@ -113,7 +135,7 @@ fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
     };
     let mut spots = Vec::new();
     for (at, heading) in document.headings.iter().enumerate() {
-        if same_title(&heading.title, title) {
+        if same_section(&heading.title, title) {
             let body = heading.span.end..document.headings.get(at + 1).map_or(end, |next| next.span.start);
             let items = document.entries().iter().filter(|entry| body.contains(&entry.span.start));
             let last_item = items.rev().find(|entry| !entry.marker.is_empty());
@@ -133,7 +155,7 @@ fn spots_at_top(document: &Document, section: Option<&str>) -> Vec<Spot> {
     let first_section = document.headings.iter().find(|heading| heading.level > 1);
     let mut spots = Vec::new();
     match (first_section, section) {
-        (Some(first), Some(title)) if same_title(&first.title, title) => {
+        (Some(first), Some(title)) if same_section(&first.title, title) => {
             spots.extend(bare(document, first.span.end))
         }
         (Some(first), Some(title)) => spots.push(headed(document, first.span.start, title, "\n")),

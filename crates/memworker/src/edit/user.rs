@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_line};
+use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_line, is_block};
 use memcore::{Project, text};
 
 use super::view::{Found, find_id};
@@ -79,7 +79,7 @@ pub fn restore(context: &Context, project: &Project, id: &str) -> Result<Summary
         Some(entry) => {
             (record.section.or(archive::former_section(entry)), log.document().raw(entry).to_owned())
         }
-        None => (record.section, format!("- {text}\n")),
+        None => (record.section, format!("{}{text}\n", if is_block(&text) { "" } else { "- " })),
     };
     archive::remove(log, archived.as_slice());
     if scope == Scope::Project {
@@ -114,6 +114,12 @@ pub fn compact_archive(context: &Context, project: &Project, scopes: &[Scope]) -
     change.commit()
 }
 
+fn without_pin(text: &str) -> String {
+    // Some keyboards follow an emoji with a variation selector.
+    let text = text.replace(&format!("{PIN}\u{fe0f}"), PIN);
+    text.replace(&format!("{PIN} "), "").replace(&format!(" {PIN}"), "").replace(PIN, "")
+}
+
 impl Change<'_> {
     fn set_pinned(&mut self, scope: Scope, key: &str, pinned: bool) -> Result<()> {
         let index = self.index(scope)?;
@@ -128,20 +134,12 @@ impl Change<'_> {
                 )));
             }
             let raw = index.document().raw(entry);
-            let new = if pinned {
-                format!("{}{PIN} {}", entry.marker, &raw[entry.marker.len()..])
-            } else {
-                raw.replace(&format!("{PIN} "), "").replace(&format!(" {PIN}"), "").replace(PIN, "")
-            };
-            if pinned
-                && entry.text.starts_with(['|', '`', '~', '>'])
-                && entry.marker.is_empty()
-                && entry.text.contains('\n')
-            {
+            let new = if pinned { entry.with_pin(raw) } else { Some(without_pin(raw)) };
+            let Some(new) = new else {
                 return Err(Error::Refused(format!(
                     "entry {id} is a table or block, which a {PIN} in front would break. Put one in its heading."
                 )));
-            }
+            };
             // Without its pin a bare line would run into the entry above.
             let bullet = if !pinned && entry.marker.is_empty() && raw.starts_with(PIN) { "- " } else { "" };
             let new = format!("{bullet}{new}");
@@ -153,7 +151,7 @@ impl Change<'_> {
                 if pinned { Verb::Pinned } else { Verb::Unpinned },
                 scope,
                 key,
-                entry.text.replace(PIN, "").trim(),
+                without_pin(&entry.text).trim(),
             );
         }
         if pinned && scope == Scope::Project {
