@@ -34,7 +34,17 @@ pub fn append(archive: &mut Draft, lines: &str, now: Time) {
     if archive.text() == archive.original_text() {
         archive.append_framing(&format!("\n## {BLOCK_TITLE}{time}\n"));
     }
-    archive.append(lines);
+    let block = archive.text().get(archive.original_text().len()..).unwrap_or_default();
+    archive.append(continued(block, lines).unwrap_or(lines));
+}
+
+/// The lines without their heading, if the block ends in a list under the same one and they go on with it.
+fn continued<'a>(block: &str, lines: &'a str) -> Option<&'a str> {
+    let (block, addition) = (Document::parse(block), Document::parse(lines));
+    let (last, next) = (block.entries().last()?, addition.entries().first()?);
+    let goes_on =
+        !last.marker.is_empty() && last.marker == next.marker && former_section(last) == next.section;
+    goes_on.then(|| &lines[next.span.start..])
 }
 
 /// Also removes the headings that this leaves empty.

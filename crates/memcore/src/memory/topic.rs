@@ -50,6 +50,16 @@ pub fn summary(text: &str) -> &str {
     leading.map_or(text, |link| text[link.span.end..].trim_start_matches([' ', '—', '–', '-', ':', '*']))
 }
 
+/// The text with each link to a topic file reduced to its title.
+pub fn unlinked(text: &str) -> String {
+    let mut plain = text.to_owned();
+    for link in links(text).into_iter().rev() {
+        let title = text[link.span.clone()].rsplit_once("](").and_then(|(title, _)| title.strip_prefix('['));
+        plain.replace_range(link.span, title.filter(|title| !title.trim().is_empty()).unwrap_or(&link.file));
+    }
+    plain
+}
+
 /// A topic file's text without its front matter.
 pub fn body(file: &str) -> &str {
     file[super::document::front_matter_length(file)..].trim()

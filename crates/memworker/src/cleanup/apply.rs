@@ -1,7 +1,7 @@
 //! The checks that each operation from a clean-up call must pass.
 
 use memcore::Settings;
-use memcore::memory::{Entry, Scope, Size, entry_line};
+use memcore::memory::{Entry, Scope, entry_key, entry_line};
 
 use super::free_pass;
 use crate::Result;
@@ -19,11 +19,7 @@ pub(super) struct Tidier<'a> {
 impl<'a> Tidier<'a> {
     /// Makes the free pass, whose removals count against the run's too.
     pub fn new(change: &mut Change, scope: Scope, settings: &'a Settings) -> Result<Self> {
-        let document = change.document(scope)?;
-        let spare = (document.entries().len() * settings.gc.spare_percent.min(100) / 100).max(1);
-        let needed = document.size().lines.saturating_sub(settings.gc.target(scope).lines);
-        let dead_links = free_pass::run(change, scope, settings)?;
-        Ok(Self { scope, settings, spare: spare.saturating_sub(dead_links.saturating_sub(needed)) })
+        Ok(Self { scope, settings, spare: free_pass::run(change, scope, settings)? })
     }
 
     pub fn apply(
@@ -44,7 +40,11 @@ impl<'a> Tidier<'a> {
             Operation::Merge { entries, text } => {
                 let (_, parts) = handles.resolve_removable(&entries, change)?;
                 let text = checked_merge(&parts, &text, scope, self.settings)?;
-                self.allow_removal(change, &parts[1..])?;
+                // A merge into what another entry says already leaves nothing in its parts' place.
+                let key = entry_key(&text);
+                let adds_entry =
+                    change.document(scope)?.find(&key).is_none() || parts.iter().any(|part| part.key == key);
+                self.allow_removal(change, &parts[adds_entry.into()..])?;
                 change.replace(Verb::Merged, scope, &parts, &reworded(text), usize::MAX)?;
                 parts
             }
@@ -85,12 +85,8 @@ impl<'a> Tidier<'a> {
 
     /// Removals are free while the file is over its target, and come out of the spare ones after that.
     fn allow_removal(&mut self, change: &mut Change, entries: &[Entry]) -> Result<(), Stop> {
-        let document = change.document(self.scope)?;
-        let (mut size, mut beyond_target) = (document.size(), 0);
-        for entry in entries {
-            beyond_target += usize::from(!size.exceeds(self.settings.gc.target(self.scope)));
-            size = size.minus(Size::of(document.raw(entry)));
-        }
+        let target = self.settings.gc.target(self.scope);
+        let beyond_target = free_pass::beyond_target(change.document(self.scope)?, entries, target);
         self.spare = self.spare.checked_sub(beyond_target).ok_or(Refusal::TooManyRemovals)?;
         Ok(())
     }

@@ -3,19 +3,20 @@
 use std::collections::HashSet;
 
 use memcore::Settings;
-use memcore::memory::{Entry, Scope, topic};
+use memcore::memory::{Document, Entry, Scope, Size, entry_line, topic};
 
 use crate::Result;
 use crate::edit::{Change, NewEntry, State, Verb};
 
 const MOVE_MARKS: [&str; 2] = ["(→ topic file)", "(-> topic file)"];
 
-/// Returns how many entries went for their dead links. A repeat or a move loses no entry.
+/// Returns how many of the run's spare removals are left. A repeat or a move loses no entry.
 pub(super) fn run(change: &mut Change, scope: Scope, settings: &Settings) -> Result<usize> {
+    let spare = spare_removals(change.document(scope)?, settings);
     let repeats = repeats(change.document(scope)?.entries());
     archive(change, scope, &repeats, "it was a repeat")?;
     if scope == Scope::Global {
-        return Ok(0);
+        return Ok(spare);
     }
     let project = change.project;
     let is_gone = |link: &topic::Link| {
@@ -27,13 +28,38 @@ pub(super) fn run(change: &mut Change, scope: Scope, settings: &Settings) -> Res
         !entry.pinned && is_index_line && topic::links(&entry.text).iter().all(is_gone)
     };
     let dead: Vec<Entry> = change.document(scope)?.entries().iter().filter(is_dead).cloned().collect();
-    archive(change, scope, &dead, "its topic file is gone")?;
+    let left = spare.checked_sub(beyond_target(change.document(scope)?, &dead, settings.gc.target(scope)));
+    if left.is_some() {
+        archive(change, scope, &dead, "its topic file is gone")?;
+    } else {
+        // More than a run may remove, as when an index was copied without its topic files.
+        // These lines are then all that is left, so they lose only the link.
+        for entry in dead.iter().rev() {
+            let (old, line) = (std::slice::from_ref(entry), entry_line(&topic::unlinked(&entry.text), scope));
+            change.replace_with_line(Verb::Replaced, scope, old, &NewEntry::default(), &line)?;
+        }
+    }
     move_to_topic_files(change, settings)?;
-    Ok(dead.len())
+    Ok(left.unwrap_or(spare))
 }
 
-/// Every copy but one: the pinned one if there is one, else the first. The same words under another
-/// heading may be about something else, unless both headings are our own broad ones.
+/// How many more entries may go than the target calls for.
+fn spare_removals(document: &Document, settings: &Settings) -> usize {
+    (document.entries().len() * settings.gc.spare_percent.min(100) / 100).max(1)
+}
+
+/// How many of these would go after the file has reached its target.
+pub(super) fn beyond_target(document: &Document, entries: &[Entry], target: Size) -> usize {
+    let (mut size, mut beyond) = (document.size(), 0);
+    for entry in entries {
+        beyond += usize::from(!size.exceeds(target));
+        size = size.minus(Size::of(document.raw(entry)));
+    }
+    beyond
+}
+
+/// Every copy but one: the pinned one if there is one, else the first. A label or a block under
+/// another heading may be about something else, unless both headings are our own broad ones.
 fn repeats(entries: &[Entry]) -> Vec<Entry> {
     let identity = |entry: &Entry| {
         let is_label = entry.text.split_whitespace().count() < 3 || entry.marker.is_empty();
@@ -67,7 +93,12 @@ fn move_to_topic_files(change: &mut Change, settings: &Settings) -> Result<()> {
             continue;
         }
         let detail = MOVE_MARKS.iter().fold(entry.text.clone(), |text, mark| text.replace(mark, ""));
-        let new = NewEntry { text: headline(&entry, &detail, is_prose), detail, ..NewEntry::default() };
+        let text = headline(&entry, &detail, is_prose);
+        // What is long here is the link, and moving the rest again would only repeat it in the topic file.
+        if !is_marked && text == topic::summary(&entry.text) {
+            continue;
+        }
+        let new = NewEntry { text, detail: topic::summary(&detail).to_owned(), ..NewEntry::default() };
         change.replace(Verb::Moved, scope, &[entry], &new, usize::MAX)?;
     }
     Ok(())

@@ -64,9 +64,22 @@ impl Change<'_> {
         new: &NewEntry,
         max_chars: usize,
     ) -> Result<()> {
-        let Some((first, others)) = old.split_first() else { return Ok(()) };
+        let Some(first) = old.first() else { return Ok(()) };
         let line = self.index_line(scope, first.category(), new, Some(first), max_chars)?;
-        let key = entry_key(&line);
+        self.replace_with_line(verb, scope, old, new, &line)
+    }
+
+    /// As `replace`, with exactly this line, which inherits no link.
+    pub fn replace_with_line(
+        &mut self,
+        verb: Verb,
+        scope: Scope,
+        old: &[Entry],
+        new: &NewEntry,
+        line: &str,
+    ) -> Result<()> {
+        let Some((first, others)) = old.split_first() else { return Ok(()) };
+        let key = entry_key(line);
         self.copy_to_archive(scope, old)?;
         let index = self.index(scope)?;
         let was_loaded = first.span.end <= index.document().loaded_length();
@@ -77,14 +90,14 @@ impl Change<'_> {
             let (above, below): (Vec<Entry>, Vec<Entry>) =
                 others.iter().cloned().partition(|entry| entry.span.start < first.span.start);
             index.remove(&below);
-            index.reword(first, &line);
+            index.reword(first, line);
             index.remove(&above);
         }
         if verb == Verb::Replaced && new.origin.is_some() && first.category() == Some(Category::Decision) {
             self.log_decision(scope, new, &entry_line(topic::summary(&first.text), scope))?;
         }
         self.mark_left(scope, old, State::Archived, &format!("it became {}", scope.id(&key)))?;
-        self.record_new(verb, scope, &line, new, old)?;
+        self.record_new(verb, scope, line, new, old)?;
         if !was_loaded && new.origin.is_none() {
             // Tidying is no reason to move an entry up.
             self.must_load.remove(&key);
@@ -178,7 +191,12 @@ impl Change<'_> {
             tags,
             ..Record::default()
         };
-        records.insert(key.clone(), record);
+        // An entry that stood there all along keeps its own past.
+        let is_other = old.iter().all(|entry| entry.key != key);
+        match records.get_mut(&key).filter(|known| known.state == State::Live && is_other) {
+            Some(known) => known.replaced.extend(record.replaced),
+            None => drop(records.insert(key.clone(), record)),
+        }
         self.note(verb, scope, &key, line);
         self.must_load.extend((scope == Scope::Project).then_some(key));
         Ok(())
