@@ -105,7 +105,10 @@ impl Draft {
 
     pub fn exists(&self) -> bool {
         let is_blank = self.text.trim().is_empty();
-        !is_blank || self.original.is_some() && !self.delete_if_blank
+        // A symlink or a byte order mark is not in the text, so an undo could not bring it back.
+        let is_kept =
+            |file: &TextFile| !self.delete_if_blank || self.path.is_symlink() || !file.encode("").is_empty();
+        !is_blank || self.original.as_ref().is_some_and(is_kept)
     }
 
     /// Gives an entry new text, and keeps its bullet.
@@ -215,7 +218,7 @@ impl Draft {
         self.splice(span, "", Unit::Passage);
     }
 
-    /// Replaces all of the file. Empty text deletes it.
+    /// Replaces all of the file. Empty text deletes a plain file, and empties any other.
     pub fn write_whole(&mut self, text: &str) {
         self.delete_if_blank = true;
         self.splice_exactly(0..self.text.len(), text, Unit::WholeFile);

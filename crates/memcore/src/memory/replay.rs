@@ -115,7 +115,7 @@ impl Draft {
     }
 
     fn replay_whole_file(&mut self, edit: &Edit) -> bool {
-        if self.text() == edit.removed || !self.exists() {
+        if self.text() == edit.removed || self.text().is_empty() {
             self.write_whole(&edit.inserted);
             return true;
         }

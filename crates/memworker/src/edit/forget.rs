@@ -33,10 +33,10 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
         }
     }
     if matches!(target, Target::Everything) {
-        for path in
-            markdown_files(memory)?.iter().filter(|path| ![project.index(), project.archive()].contains(path))
-        {
-            change.move_file(path, &forgotten.join(path.strip_prefix(memory).unwrap_or(path)))?;
+        for path in markdown_files(memory)? {
+            if ![project.index(), project.archive()].contains(&path) && !change.is_borrowed(&path) {
+                change.move_file(&path, &forgotten.join(path.strip_prefix(memory).unwrap_or(&path)))?;
+            }
         }
     }
     let sessions = change.take_out_sessions(target, Some(&forgotten))?;
@@ -167,14 +167,20 @@ impl Change<'_> {
             .filter(|link| !is_shared(&link.file))
             .map(|link| folder.join(&link.file))
             .collect();
-        Ok(paths.into_iter().filter(|path| self.is_topic(path)).collect())
+        Ok(paths.into_iter().filter(|path| self.is_topic(path) && !self.is_borrowed(path)).collect())
+    }
+
+    /// Whether this topic file is reached through a symlink. It lives elsewhere, and is not ours to take.
+    pub(super) fn is_borrowed(&self, path: &Path) -> bool {
+        let mut steps = path.ancestors().take_while(|step| *step != self.project.memory);
+        path.starts_with(&self.project.memory) && self.is_topic(path) && steps.any(Path::is_symlink)
     }
 
     fn move_file(&mut self, from: &Path, to: &Path) -> Result<()> {
         let text = self.draft(from)?.text().to_owned();
         if !text.is_empty() {
             match self.draft(to)? {
-                taken if taken.exists() => taken.append(&text),
+                taken if !taken.text().is_empty() => taken.append(&text),
                 free => free.write_whole(&text),
             }
             self.draft(from)?.write_whole("");

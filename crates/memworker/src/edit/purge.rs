@@ -56,11 +56,13 @@ impl Change<'_> {
     fn remove_for_good(&mut self, target: &Target) -> Result<(Eraser, Vec<Origin>)> {
         let (mut eraser, mut origins, now) = (Eraser::default(), Vec::new(), self.summary.at);
         let folders = [self.project.memory.clone(), self.context.layout.forgotten(self.project)];
-        for (scope, key) in self.keys_of(target)? {
+        let mut keys = self.keys_of(target)?;
+        self.add_earlier_wordings(&mut keys)?;
+        for (at, (scope, key)) in keys.into_iter().enumerate() {
             let copies: Vec<Entry> =
                 self.document(scope)?.entries().iter().filter(|entry| entry.key == key).cloned().collect();
             let text = match target {
-                Target::Entry(id) => find_id(self, id)?.text,
+                Target::Entry(id) if at == 0 => find_id(self, id)?.text,
                 _ => self.records(scope)?.get(&key).map(|record| record.text.clone()).unwrap_or_default(),
             };
             self.index(scope)?.remove(&copies);
@@ -79,6 +81,27 @@ impl Change<'_> {
             self.note(Verb::Purged, scope, &key, "");
         }
         Ok((eraser, origins))
+    }
+
+    /// What was moved, merged or edited into an entry is the same fact. What newer words superseded is not.
+    fn add_earlier_wordings(&mut self, keys: &mut Vec<(Scope, String)>) -> Result<()> {
+        let mut at = 0;
+        while let Some((scope, key)) = keys.get(at).cloned() {
+            at += 1;
+            let records = self.records(scope)?;
+            let Some(record) = records.get(&key) else { continue };
+            let parts: Vec<_> =
+                records.iter().filter(|(_, part)| record.replaced.contains(&part.text)).collect();
+            let is_reworded = record.author != Actor::Learning
+                || record.origin.is_none()
+                || parts.iter().any(|(_, part)| part.origin == record.origin);
+            for (key, part) in parts {
+                if is_reworded && part.state != State::Live && !keys.contains(&(scope, key.clone())) {
+                    keys.push((scope, key.clone()));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// From turns, notes and journals. Returns the sessions whose turns changed.
@@ -190,7 +213,9 @@ impl Change<'_> {
             }
             Target::Everything => {
                 for path in markdown_files(&project.memory)?.into_iter().chain(markdown_files(&forgotten)?) {
-                    self.draft(&path)?.write_whole("");
+                    if !self.is_borrowed(&path) {
+                        self.draft(&path)?.write_whole("");
+                    }
                 }
                 changes.retain(|stored| stored.project_key == project.key());
             }

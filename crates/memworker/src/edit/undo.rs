@@ -1,6 +1,6 @@
 //! Reverses changes: one at the user's word, or all of a session's when it opts out.
 
-use memcore::memory::Scope;
+use memcore::memory::{Scope, topic};
 use memcore::{Project, files, redact, text};
 use serde::Serialize;
 
@@ -87,6 +87,9 @@ fn reverse(change: &mut Change, effects: &Effects, leave_tombstones: bool) -> Re
         let left = draft.replay(&file.reversed());
         left_alone.extend(left.iter().filter(|_| index.is_some()).map(|text| text::one_line(&redact(text))));
     }
+    if !left_alone.is_empty() {
+        keep_linked_topics(change, effects)?;
+    }
     let now = change.summary.at;
     for record in &effects.records {
         let records = change.records(record.scope)?;
@@ -99,6 +102,23 @@ fn reverse(change: &mut Change, effects: &Effects, leave_tombstones: bool) -> Re
         records.extend(record.before.clone().or(tombstone).map(|restored| (record.key.clone(), restored)));
     }
     Ok(left_alone)
+}
+
+/// An index line that stays, because it has been changed since, still needs its topic file.
+fn keep_linked_topics(change: &mut Change, effects: &Effects) -> Result<()> {
+    let memory = &change.project.memory;
+    if !change.is_drafted(&change.project.index()) {
+        return Ok(());
+    }
+    let links = change.document(Scope::Project)?.entries().iter().flat_map(|entry| topic::links(&entry.text));
+    for path in links.map(|link| memory.join(link.file)).collect::<Vec<_>>() {
+        if effects.files.iter().any(|file| file.path == path) && change.draft(&path)?.text().is_empty() {
+            let draft = change.draft(&path)?;
+            let text = draft.original_text().to_owned();
+            draft.write_whole(&text);
+        }
+    }
+    Ok(())
 }
 
 fn opposite(verb: Verb) -> Verb {
