@@ -1,6 +1,6 @@
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Args;
 use memcore::redact;
 use memworker::cleanup::{self, Cleaned, Options};
@@ -32,23 +32,25 @@ impl Gc {
         app.print(&json!({"dry_run": self.dry_run, "files": results, "diff": diff}), |_| {
             let mut lines: Vec<String> =
                 diff.lines().map(colour).chain(results.iter().flat_map(describe)).collect();
-            if self.dry_run {
-                lines.push("This was a dry run: nothing was written.".into());
-            } else if results.iter().any(|cleaned| !cleaned.files.is_empty()) {
-                lines.push(
-                    "`claude-memory history` lists the changes, and `claude-memory undo` reverses them."
-                        .into(),
-                );
-            }
+            let changed = results.iter().filter(|cleaned| !cleaned.files.is_empty()).count();
+            lines.extend(match changed {
+                _ if self.dry_run => Some("This was a dry run: nothing was written.".into()),
+                0 => None,
+                1 => Some("`claude-memory history` lists the changes, and `claude-memory undo` reverses them.".into()),
+                _ => Some("`claude-memory history` lists the changes. Each `claude-memory undo` reverses one file's.".into()),
+            });
             lines
-        })
+        })?;
+        let failures: Vec<String> = results.into_iter().filter_map(|cleaned| cleaned.failed).collect();
+        ensure!(failures.is_empty(), "{}", failures.join("\n"));
+        Ok(())
     }
 }
 
 fn describe(cleaned: &Cleaned) -> Vec<String> {
     let (name, before, after) = (cleaned.scope.name(), cleaned.before, cleaned.after);
     let Some(change) = &cleaned.change else {
-        return vec![format!("Skipped {name} memory: {}.", cleaned.skipped.unwrap_or_default())];
+        return cleaned.skipped.iter().map(|reason| format!("Skipped {name} memory: {reason}.")).collect();
     };
     let sizes =
         format!("{} to {} lines, {} to {} characters", before.lines, after.lines, before.chars, after.chars);

@@ -1,11 +1,13 @@
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use memcore::memory::{Category, Scope};
+use memcore::files::TextFile;
+use memcore::memory::{Category, Document, Scope};
+use memcore::text;
 use memworker::edit::{self, Note};
 
 use crate::app::App;
-use crate::output::change_lines;
+use crate::output::{WARNING, change_lines, paint};
 
 const KINDS: [&str; 6] = ["feedback", "fact", "solution", "architecture", "project", "decision"];
 
@@ -37,6 +39,15 @@ impl Remember {
             pinned: self.pin,
             tags: self.tag,
         };
-        app.print(&edit::remember(&app.context()?, &app.project()?, note)?, change_lines)
+        let project = app.project()?;
+        app.print(&edit::remember(&app.context()?, &project, note)?, |summary| {
+            let index = Document::parse(TextFile::read_text(&project.index()).unwrap_or_default());
+            let unloaded = if self.global { 0 } else { index.unloaded_entries().len() };
+            let warning = format!(
+                "MEMORY.md is past the load limits, so Claude does not see its last {}. Run `claude-memory gc`.",
+                text::count(unloaded, "entry")
+            );
+            change_lines(summary).into_iter().chain((unloaded > 0).then(|| paint(WARNING, warning))).collect()
+        })
     }
 }

@@ -55,7 +55,9 @@ fn read_input() -> Result<String> {
 
 fn remember(app: &App, mut text: &str) -> Result<()> {
     let mut command = Remember::default();
-    while let Some((flag @ ("--global" | "--pin"), rest)) = text.split_once(char::is_whitespace) {
+    while let (flag @ ("--global" | "--pin"), rest) =
+        text.split_once(char::is_whitespace).unwrap_or((text, ""))
+    {
         *if flag == "--pin" { &mut command.pin } else { &mut command.global } = true;
         text = rest.trim_start();
     }
@@ -71,10 +73,12 @@ fn forget(app: &App, wanted: &str) -> Result<()> {
     for scope in Scope::ALL {
         entries.extend(edit::index_view(&context, &project, scope)?.entries);
     }
+    ensure!(!entries.is_empty(), "memory has no entries.");
     let is_match = |entry: &&EntryView| {
         entry.id == wanted || text::words(&entry.text).windows(words.len()).any(|run| run == words)
     };
     let mut ids: Vec<String> = entries.iter().filter(is_match).map(|entry| entry.id.clone()).collect();
+    ids.sort();
     ids.dedup();
     if let [id] = &ids[..] {
         return forget::forget(app, &context, &project, &Target::Entry(id.clone()));

@@ -40,6 +40,8 @@ pub struct Cleaned {
     pub after: Size,
     /// Why nothing was done.
     pub skipped: Option<&'static str>,
+    /// Why the file could not be cleaned.
+    pub failed: Option<String>,
     /// Why the model had no part in it.
     pub without_model: Option<String>,
     pub refused: Vec<String>,
@@ -68,10 +70,33 @@ struct Run<'a> {
 pub fn clean_up(context: &Context, project: &Project, options: Options) -> Result<Vec<Cleaned>> {
     let settings = &context.settings(project)?;
     let _jobs = context.lock(Activity::Jobs)?;
-    Scope::ALL
-        .into_iter()
-        .map(|scope| Run { context, project, scope, settings, options, job: None }.clean())
-        .collect()
+    // One file that cannot be cleaned neither stops the other nor hides what was done to it.
+    let clean = |scope: Scope| {
+        Run { context, project, scope, settings, options, job: None }.clean().unwrap_or_else(|error| {
+            Cleaned {
+                failed: Some(error.to_string()),
+                ..Cleaned::untouched(scope, scope.index(&context.layout, project), Size::default())
+            }
+        })
+    };
+    Ok(Scope::ALL.map(clean).into())
+}
+
+impl Cleaned {
+    fn untouched(scope: Scope, path: PathBuf, size: Size) -> Self {
+        Self {
+            scope,
+            path,
+            before: size,
+            after: size,
+            skipped: None,
+            failed: None,
+            without_model: None,
+            refused: Vec::new(),
+            change: None,
+            files: Vec::new(),
+        }
+    }
 }
 
 pub(crate) fn run_queued(context: &Context, job: &Job, scope: Scope, settings: &Settings) -> Result<String> {
@@ -102,18 +127,7 @@ impl Run<'_> {
         let (document, records) = (change.document(scope)?.clone(), change.records(scope)?.clone());
         drop(change);
         let worth = Worth::gather(context, project, scope, records)?;
-        let size = document.size();
-        let mut cleaned = Cleaned {
-            scope,
-            path,
-            before: size,
-            after: size,
-            skipped: None,
-            without_model: None,
-            refused: Vec::new(),
-            change: None,
-            files: Vec::new(),
-        };
+        let mut cleaned = Cleaned::untouched(scope, path, document.size());
         cleaned.skipped = self.reason_to_skip(&cleaned.path, &document, &worth)?;
         if cleaned.skipped.is_some() {
             return Ok(cleaned);

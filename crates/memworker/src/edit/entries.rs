@@ -1,6 +1,7 @@
 //! The things that can be done to entries. Whatever leaves a file here is archived first.
 
 use chrono::Local;
+use memcore::files::TextFile;
 use memcore::memory::decisions::{self, Decision};
 use memcore::memory::topic::{self, Topic};
 use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_key, entry_line};
@@ -11,6 +12,8 @@ use crate::Result;
 
 const MAX_TAGS: usize = 8;
 const TAG_CHARS: usize = 40;
+/// A pin is meant to be loaded whole, but one pasted file must not push all else past the load limits.
+const PINNED_LENGTH_FACTOR: usize = 10;
 
 /// Its texts may be anything: they are made safe here.
 #[derive(Default)]
@@ -27,9 +30,19 @@ pub(crate) struct NewEntry {
 impl Change<'_> {
     /// The entry that already says `text`, with or without a link in front.
     pub fn find_text(&mut self, scope: Scope, text: &str) -> Result<Option<Entry>> {
-        let key = entry_key(&entry_line(text, scope));
+        let line = entry_line(text, scope);
+        let (key, start) = (entry_key(&line), topic::summarise(topic::summary(&line)));
+        let memory = &self.project.memory;
+        // Of a long text the index has only the start.
+        let has_rest = |link: topic::Link| {
+            TextFile::read_text(&memory.join(link.file))
+                .is_ok_and(|file| text::normalise(&file).contains(&text::normalise(&line)))
+        };
         let says_it = |entry: &&Entry| {
-            entry.key == key || entry.text.contains("](") && entry_key(topic::summary(&entry.text)) == key
+            let summary = topic::summary(&entry.text);
+            entry.key == key
+                || summary.len() < entry.text.len() && entry_key(summary) == key
+                || summary == start && topic::link(&entry.text).is_some_and(has_rest)
         };
         Ok(self.document(scope)?.entries().iter().find(says_it).cloned())
     }
@@ -215,7 +228,8 @@ impl Change<'_> {
         if scope == Scope::Global {
             return Ok(text);
         }
-        let is_too_long = !new.pinned && text.chars().count() > max_chars;
+        let max_chars = max_chars.saturating_mul(if new.pinned { PINNED_LENGTH_FACTOR } else { 1 });
+        let is_too_long = text.chars().count() > max_chars;
         let summary = if is_too_long { topic::summarise(topic::summary(&text)) } else { text.clone() };
         let body =
             [if is_too_long { new.text.as_str() } else { "" }, &new.detail].map(|part| redact(part.trim()));
@@ -233,7 +247,7 @@ impl Change<'_> {
             .1
             .first()
             .map(|link| self.project.memory.join(&link.file))
-            .filter(|path| self.is_topic(path));
+            .filter(|path| self.is_topic(path) && self.draft(path).is_ok());
         match existing {
             _ if body.is_empty() => {}
             Some(path) => {
