@@ -86,11 +86,10 @@ fn forget(app: &App, wanted: &str) -> Result<()> {
     let shared =
         |entry: &EntryView| text::words(&entry.text).iter().filter(|word| words.contains(word)).count();
     entries.sort_by_cached_key(|entry| std::cmp::Reverse(shared(entry)));
-    let heading = format!(
-        "Nothing was forgotten: {} of {} have these words. The closest are:",
-        ids.len(),
-        text::count(entries.len(), "entry")
-    );
+    let heading = match ids.len() {
+        0 => "Nothing was forgotten: no entry has these words. The closest are:".into(),
+        count => format!("Nothing was forgotten: {count} entries have these words. The closest are:"),
+    };
     entries.truncate(MAX_CANDIDATES);
     app.print(&entries, |entries| [heading].into_iter().chain(entries.iter().map(show::entry_line)).collect())
 }

@@ -1,12 +1,21 @@
 //! Clean-up, editing and accounting, through the real binaries.
 
-use testkit::Home;
+mod accounting;
+mod any_markdown;
+mod clean_up;
+mod commands;
+mod concurrency;
+mod forgetting;
+mod properties;
+mod scheduling;
+mod staleness;
+mod support;
 
 #[test]
-fn remember_adds_an_entry_and_undo_takes_it_back() {
-    let home = Home::new();
-    home.cli(&["remember", "Use pnpm."]).ok();
-    assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n");
-    home.cli(&["undo"]).ok();
-    assert!(!home.index_path().exists());
+fn every_file_here_is_declared() {
+    let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/editing");
+    for file in testkit::files_in(&folder).iter().filter(|file| file.extension() == Some("rs".as_ref())) {
+        let name = file.file_stem().unwrap().to_str().unwrap();
+        assert!(name == "main" || include_str!("main.rs").contains(&format!("mod {name};")), "{name}");
+    }
 }

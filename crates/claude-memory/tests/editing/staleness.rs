@@ -1,0 +1,49 @@
+//! Entries that name a file or folder which has left the repository.
+
+use testkit::{Task, write};
+
+use crate::support::*;
+
+#[test]
+fn show_flags_only_paths_that_git_once_knew() {
+    let home = home_with(
+        "- The mailer is `src/mail.rs:40`.\n- Jobs live in jobs/.\n- Start at src/main.rs.\n\
+         - Write src/planned.rs next, and/or rebase on origin/main.\n",
+    );
+    for file in ["src/mail.rs", "src/main.rs", "jobs/nightly.sh"] {
+        write(home.project.join(file), "");
+    }
+    for command in ["init", "add .", "commit -m one", "rm -r src/mail.rs jobs", "commit -m two"] {
+        home.git(&command.split(' ').collect::<Vec<_>>());
+    }
+    shows!(home.cli(&["show", "project"]), @"
+    Project memory (4 entries) ~/.claude/projects/-HOME-shop/memory/MEMORY.md
+      53916ca  The mailer is `src/mail.rs:40`. [stale: src/mail.rs left the repository]
+      d9da3f6  Jobs live in jobs/. [stale: jobs left the repository]
+      369a50e  Start at src/main.rs.
+      aad5922  Write src/planned.rs next, and/or rebase on origin/main.
+    ");
+    assert_eq!(home.call_count(), 0);
+}
+
+#[test]
+fn an_entry_that_goes_stale_is_put_before_the_model_in_an_unchanged_file() {
+    let home = home_with("- Settings are in app.toml.\n- Use pnpm.\n");
+    write(home.project.join("app.toml"), "");
+    home.cli(&["gc"]).ok();
+    std::fs::remove_file(home.project.join("app.toml")).unwrap();
+    home.cli(&["gc"]).ok();
+    let inputs = home.calls(Task::CleanUp).into_iter().map(|call| call.input.contains("STALE: app.toml"));
+    assert_eq!(inputs.collect::<Vec<_>>(), [false, true]);
+}
+
+#[test]
+fn with_no_model_a_stale_entry_goes_first() {
+    let home = home_with(format!("- Settings are in app.toml.\n{}", notes(0..200)));
+    home.configure("[gc]\nuse_model = false\n");
+    write(home.project.join("app.toml"), "");
+    home.cli(&["show"]).ok();
+    std::fs::remove_file(home.project.join("app.toml")).unwrap();
+    home.cli(&["gc"]).ok();
+    assert_eq!(home.index(), notes(0..180));
+}
