@@ -97,6 +97,17 @@ fn undo_leaves_an_entry_that_was_pinned_since_with_its_topic_file() {
 }
 
 #[test]
+fn an_entry_that_was_added_again_stays_in_the_archive_when_its_removal_is_undone() {
+    let home = home_with("- Use pnpm.\n- Other.\n");
+    home.cli(&["forget", &home.id_of("pnpm")]).ok();
+    home.cli(&["remember", "Use pnpm."]).ok();
+    home.cli(&["undo", "1"]).ok();
+    assert_eq!(home.index().matches("pnpm").count(), 1);
+    home.cli(&["undo", "2"]).ok();
+    assert!(archive(&home).contains("- Use pnpm.\n"));
+}
+
+#[test]
 fn undo_brings_back_a_file_that_another_writer_overwrote() {
     let index = "# Memory\n\n## Feedback\n- 📌 Never push to main.\n- Use pnpm.\n";
     let home = home_with(index);

@@ -153,7 +153,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    fn copy_to_archive(&mut self, scope: Scope, entries: &[Entry]) -> Result<()> {
+    pub(super) fn copy_to_archive(&mut self, scope: Scope, entries: &[Entry]) -> Result<()> {
         let (now, document) = (self.summary.at, self.document(scope)?);
         let lines = archive::lines(document, entries);
         archive::append(self.archive(scope)?, &lines, now);

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::erase::Eraser;
 use super::forget::refresh_digests;
-use super::{Actor, Change, Effects, Line, State, Summary, Verb, news};
+use super::{Actor, Change, Effects, Line, Record, State, Summary, Verb, news};
 use crate::context::Activity;
 use crate::store::{Session, StoredChange};
 use crate::{Context, Error, Result};
@@ -41,7 +41,15 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         )));
     }
 
+    let back_already = back_already(&mut change, &effects)?;
     let left_alone = reverse(&mut change, &effects, true)?;
+    // Their place in the file is owed to a later change. Should that be undone, the archive must have them.
+    for (scope, key) in back_already {
+        let entry = change.document(scope)?.find(&key).cloned();
+        if change.archive(scope)?.document().find(&key).is_none() {
+            change.copy_to_archive(scope, entry.as_slice())?;
+        }
+    }
     change.summary.undoes = Some(target.id);
     change.summary.lines =
         target.summary.lines.iter().map(|line| Line { verb: opposite(line.verb), ..line.clone() }).collect();
@@ -72,6 +80,20 @@ fn choose(context: &Context, project: &Project, id: Option<i64>) -> Result<Store
         }
         change => Ok(change),
     }
+}
+
+/// The archived entries that this change took out and that have been added again since.
+fn back_already(change: &mut Change, effects: &Effects) -> Result<Vec<(Scope, String)>> {
+    let is_live = |record: &Option<Record>| record.as_ref().is_some_and(|record| record.state == State::Live);
+    let mut back = Vec::new();
+    for left in effects.records.iter().filter(|record| is_live(&record.before) && !is_live(&record.after)) {
+        if change.document(left.scope)?.find(&left.key).is_some()
+            && change.archive(left.scope)?.document().find(&left.key).is_some()
+        {
+            back.push((left.scope, left.key.clone()));
+        }
+    }
+    Ok(back)
 }
 
 fn reverse(change: &mut Change, effects: &Effects, leave_tombstones: bool) -> Result<Vec<String>> {
