@@ -189,6 +189,16 @@ fn with_no_model_an_oversized_file_ends_within_the_load_limits_by_score() {
 }
 
 #[test]
+fn with_no_model_the_headings_that_go_count_towards_the_goal() {
+    let sections =
+        |count| (0..count).map(|at| format!("## Part {at}\n{}\n", notes(at..at + 1))).collect::<String>();
+    let home = home_with(sections(100));
+    home.configure("[gc]\nuse_model = false\n");
+    home.cli(&["gc"]).ok();
+    assert_eq!(home.index(), sections(60));
+}
+
+#[test]
 fn the_global_file_has_its_own_target_and_archive() {
     let home = Home::new();
     write(home.global_path(), notes(0..60));

@@ -67,6 +67,8 @@ impl Worth {
         // Of equals the lowest in the file goes first, since the client was not loading it anyway.
         ranked.sort_by(|(one, a), (other, b)| one.total_cmp(other).then(b.span.start.cmp(&a.span.start)));
         let (mut size, mut weakest) = (document.size(), Vec::new());
+        let mut left = BTreeMap::<_, usize>::new();
+        document.entries().iter().for_each(|entry| *left.entry(&entry.section).or_default() += 1);
         for (_, entry) in ranked {
             if !size.exceeds(goal) {
                 break;
@@ -74,6 +76,12 @@ impl Worth {
             let is_spaced = document.text()[entry.span.end..].starts_with(['\n', '\r']);
             size =
                 size.minus(Size::of(document.raw(entry))).minus(Size { lines: is_spaced.into(), chars: 0 });
+            // A section's last entry takes the heading with it.
+            let left = left.entry(&entry.section).or_insert(1);
+            *left -= 1;
+            if let Some(title) = entry.section.as_ref().filter(|_| *left == 0) {
+                size = size.minus(Size::of(&format!("## {title}\n")));
+            }
             weakest.push(entry.clone());
         }
         weakest.sort_by_key(|entry| entry.span.start);
