@@ -99,7 +99,7 @@ fn a_purge_erases_every_copy_whether_or_not_it_was_forgotten_first() {
         home.answer_operations(Task::Learn, json!([add(FACT, WORDS)]));
         session.exchange("Let us get on with the export.").end();
         home.cli(&["flush"]).ok();
-        home.cli(&["extract", "--backfill"]).ok();
+        assert!(home.calls(Task::Learn)[1..].iter().all(|call| !call.input.contains("anzibar")));
         assert_erased(&home, "anzibar");
     }
 }
