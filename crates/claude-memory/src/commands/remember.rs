@@ -44,7 +44,7 @@ impl Remember {
             let index = Document::parse(TextFile::read_text(&project.index()).unwrap_or_default());
             let unloaded = if self.global { 0 } else { index.unloaded_entries().len() };
             let warning = format!(
-                "MEMORY.md is past the load limits, so Claude does not see its last {}. Run `claude-memory gc`.",
+                "MEMORY.md is past the load limits, so Claude does not see {}. Run `claude-memory gc`.",
                 text::count(unloaded, "entry")
             );
             change_lines(summary).into_iter().chain((unloaded > 0).then(|| paint(WARNING, warning))).collect()
