@@ -3,7 +3,7 @@
 set -eu
 
 source_dir=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P)
-binaries="session-start extract-learnings capture-learnings recharge-inject gc-memory claude-memory"
+binaries="session-start extract-learnings capture-learnings recharge-inject gc-memory prompt-recall claude-memory"
 
 usage() {
     cat <<END

@@ -40,6 +40,15 @@ impl App {
         Ok(Project::resolve(directory, &self.layout, &self.environment))
     }
 
+    /// A line that comes before the result. With `--json` it goes to standard error.
+    pub fn tell(&self, line: &str) -> Result<()> {
+        Ok(if self.options.json {
+            writeln!(anstream::stderr(), "{line}")
+        } else {
+            writeln!(anstream::stdout(), "{line}")
+        }?)
+    }
+
     /// Prints `data` with `--json`, and otherwise the lines. Colour is dropped for pipes and `NO_COLOR`.
     pub fn print<T: Serialize>(&self, data: &T, lines: impl FnOnce(&T) -> Vec<String>) -> Result<()> {
         let lines = if self.options.json { vec![serde_json::to_string_pretty(data)?] } else { lines(data) };

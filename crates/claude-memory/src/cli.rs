@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
+use serde::de::DeserializeOwned;
 
 use crate::app::App;
 use crate::commands::*;
@@ -39,6 +41,12 @@ pub enum Command {
     Stats,
     /// Print the end of the log
     Log(log::Log),
+    /// Search past conversations and memory
+    Search(search::Search),
+    /// Show a hit in full, with the turns around it
+    Expand(expand::Expand),
+    /// Take in all existing transcripts and memory now, with no model
+    Index(index::Index),
     /// Add an entry
     Remember(remember::Remember),
     /// Take an entry, a session or the whole project out of memory
@@ -77,6 +85,13 @@ pub struct EntryId {
     id: String,
 }
 
+/// Parses one of these names into the enum that serde makes of it.
+pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &[&'static str],
+) -> impl TypedValueParser<Value = T> + use<T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
+}
+
 impl Command {
     pub fn run(self, app: &App) -> Result<()> {
         match self {
@@ -84,6 +99,9 @@ impl Command {
             Self::Decisions => decisions::run(app),
             Self::Stats => stats::run(app),
             Self::Log(command) => command.run(app),
+            Self::Search(command) => command.run(app),
+            Self::Expand(command) => command.run(app),
+            Self::Index(command) => command.run(app),
             Self::Remember(command) => command.run(app),
             Self::Forget(command) => command.run(app),
             Self::Pin(EntryId { id }) => pin::run(app, &id, true),

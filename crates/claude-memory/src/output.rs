@@ -1,6 +1,7 @@
 //! The wording and colours that several commands share.
 
 use std::fmt::Display;
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use memcore::{Time, text};
@@ -14,6 +15,7 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const ADDED: Style = AnsiColor::Green.on_default();
 pub const REMOVED: Style = AnsiColor::Red.on_default();
 
+pub const MATCH: Style = AnsiColor::Cyan.on_default().bold();
 const LINE_CHARS: usize = 160;
 
 pub fn paint(style: Style, text: impl Display) -> String {
@@ -23,6 +25,26 @@ pub fn paint(style: Style, text: impl Display) -> String {
 /// Stored text without the control characters that a terminal would obey.
 pub fn printable(text: &str) -> String {
     text.chars().filter(|character| !character.is_control() || matches!(character, '\n' | '\t')).collect()
+}
+
+/// On standard error, so that it never spoils JSON.
+pub fn warn(message: &str) {
+    let _ = writeln!(anstream::stderr(), "{}", paint(WARNING, format!("claude-memory: {message}")));
+}
+
+/// Fails unless the user answers yes.
+pub fn confirm(question: &str, otherwise: &str) -> anyhow::Result<()> {
+    write!(io::stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    if !answer.ends_with('\n') {
+        writeln!(io::stderr())?;
+    }
+    anyhow::ensure!(
+        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+        "{otherwise}. Answer y, or add --yes."
+    );
+    Ok(())
 }
 
 pub fn local_time(time: Time) -> String {

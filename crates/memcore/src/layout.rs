@@ -22,6 +22,10 @@ impl Layout {
         &self.config
     }
 
+    pub fn client_settings(&self) -> PathBuf {
+        self.config.join("settings.json")
+    }
+
     pub fn projects(&self) -> PathBuf {
         self.config.join("projects")
     }
@@ -34,8 +38,12 @@ impl Layout {
         self.config.join("memory/global-archive.md")
     }
 
+    pub fn all_session_notes(&self) -> PathBuf {
+        self.config.join("session-memories")
+    }
+
     pub fn session_notes(&self, session: &SessionId) -> PathBuf {
-        self.config.join(format!("session-memories/{session}.md"))
+        self.all_session_notes().join(format!("{session}.md"))
     }
 
     pub fn data(&self) -> PathBuf {
@@ -80,8 +88,26 @@ impl Layout {
         self.lock(&format!("worker-{provider}"))
     }
 
+    pub fn search_index(&self) -> PathBuf {
+        self.data().join("index")
+    }
+
+    pub fn session_caches(&self) -> PathBuf {
+        self.data().join("cache/sessions")
+    }
+
     pub fn digest(&self, session: &SessionId) -> PathBuf {
-        self.data().join(format!("cache/sessions/{session}.json"))
+        self.session_caches().join(format!("{session}.json"))
+    }
+
+    pub fn shown(&self, session: &SessionId) -> PathBuf {
+        self.session_caches().join(format!("{session}.shown.json"))
+    }
+
+    /// What hooks need to know about one memory file from the database.
+    pub fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
+        let name = crate::text::fingerprint(index.as_os_str().as_encoded_bytes());
+        self.data().join(format!("cache/memory/{name}.{part}.json"))
     }
 
     pub fn notices(&self) -> PathBuf {

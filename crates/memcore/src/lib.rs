@@ -2,9 +2,11 @@
 //!
 //! There is no database, network or model here, and the environment and the time are passed in.
 
+pub mod client_settings;
 mod environment;
 mod error;
 pub mod files;
+pub mod journals;
 mod layout;
 pub mod log;
 pub mod memory;
@@ -13,6 +15,7 @@ mod project;
 mod redact;
 pub mod session;
 pub mod settings;
+mod sketch;
 pub mod spool;
 pub mod text;
 pub mod transcript;
@@ -20,10 +23,11 @@ pub mod transcript;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use layout::Layout;
-pub use project::{Project, encode_path};
+pub use project::{Project, decode_folder, encode_path};
 pub use redact::redact;
 pub use session::SessionId;
 pub use settings::Settings;
+pub use sketch::Sketch;
 
 pub type Time = chrono::DateTime<chrono::Utc>;
 

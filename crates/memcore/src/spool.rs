@@ -14,6 +14,7 @@ const CLAIMED: &str = "claimed";
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     Started,
+    Resumed,
     Changed,
     Compacting,
     Ended,

@@ -93,6 +93,20 @@ pub fn count(number: usize, singular: &str) -> String {
     }
 }
 
+/// How long ago, in the largest unit that says enough: `today`, `3 days ago`, `5 months ago`.
+pub fn age(then: crate::Time, now: crate::Time) -> String {
+    let date = |time: crate::Time| time.with_timezone(&chrono::Local).date_naive();
+    let ago = |number: i64, unit| format!("{} ago", count(number as usize, unit));
+    match (date(now) - date(then)).num_days() {
+        ..=0 => "today".into(),
+        1 => "yesterday".into(),
+        days @ ..14 => ago(days, "day"),
+        days @ ..60 => ago(days / 7, "week"),
+        days @ ..730 => ago(days / 30, "month"),
+        days => ago(days / 365, "year"),
+    }
+}
+
 /// The form in which two copies of one note are equal: no case, spacing, pin, emphasis or full stop.
 pub fn normalise(text: &str) -> String {
     let plain = text.replace("\\@", "@").replace("**", "").replace(['📌', '\u{fe0f}'], "");

@@ -11,15 +11,26 @@ const MAX_MB: u64 = 32;
 /// The client allows SessionEnd 1.5 seconds in all.
 const PATIENCE: Duration = Duration::from_secs(1);
 
+/// The fields of any event that some hook needs.
 #[derive(Deserialize)]
-pub(crate) struct Input {
-    pub session_id: String,
-    pub transcript_path: PathBuf,
-    pub cwd: Option<PathBuf>,
+pub struct Input {
+    pub(crate) session_id: String,
+    pub(crate) transcript_path: PathBuf,
+    pub(crate) cwd: Option<PathBuf>,
     #[serde(default)]
-    pub hook_event_name: String,
+    pub(crate) hook_event_name: String,
+    /// What caused a `SessionStart`.
     #[serde(default)]
     pub source: String,
+    #[serde(default)]
+    pub prompt: String,
+    /// A failed tool's output.
+    #[serde(default)]
+    pub error: String,
+    #[serde(default)]
+    pub is_interrupt: bool,
+    /// Set inside a subagent.
+    pub agent_id: Option<String>,
 }
 
 pub(crate) fn read() -> Result<Input, String> {

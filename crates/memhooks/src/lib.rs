@@ -1,14 +1,19 @@
 //! The runner that every hook shares. Whatever happens, a hook logs it and exits 0.
 
 mod input;
+mod response;
 mod wake;
 
 use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 
+use memcore::session::Shown;
 use memcore::spool::{Event, Marker};
 use memcore::{Environment, Layout, Project, SessionId, Settings, transcript};
+
+pub use input::Input;
+pub use response::Response;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -31,8 +36,7 @@ pub struct Hook {
     pub transcript: PathBuf,
     /// Such as `PreCompact`.
     pub event: String,
-    /// What caused a `SessionStart`.
-    pub source: String,
+    pub input: Input,
     name: &'static str,
 }
 
@@ -71,10 +75,10 @@ impl Hook {
         let session = input.session_id.parse()?;
         let transcript = transcript::checked_path(&input.transcript_path, &layout)?;
         // `cwd` follows Claude's `cd`, and the variable does not.
-        let directory = environment.path("CLAUDE_PROJECT_DIR").or(input.cwd).unwrap_or(".".into());
+        let directory = environment.path("CLAUDE_PROJECT_DIR").or(input.cwd.clone()).unwrap_or(".".into());
         let project = Project::resolve(&directory, &layout, &environment);
-        let (event, source) = (input.hook_event_name, input.source);
-        Ok(Self { layout, environment, project, session, transcript, event, source, name })
+        let event = input.hook_event_name.clone();
+        Ok(Self { layout, environment, project, session, transcript, event, input, name })
     }
 
     pub fn log(&self, message: impl Display) {
@@ -99,6 +103,12 @@ impl Hook {
             &self.environment,
         );
         if let Err(error) = marker.post(&self.layout) {
+            self.log(memcore::Error::from(error));
+        }
+    }
+
+    pub fn save_shown(&self, shown: &Shown) {
+        if let Err(error) = shown.save(&self.layout, &self.session) {
             self.log(memcore::Error::from(error));
         }
     }

@@ -9,7 +9,13 @@ use memcore::Time;
 pub(crate) fn terms_of(time: Time) -> [String; 5] {
     let date = time.with_timezone(&Local).date_naive();
     let (year, month, day) = (Some(date.year()), Some(date.month()), Some(date.day()));
-    [term(year, month, day), term(year, month, None), term(year, None, None), term(None, month, day), term(None, month, None)]
+    [
+        term(year, month, day),
+        term(year, month, None),
+        term(year, None, None),
+        term(None, month, day),
+        term(None, month, None),
+    ]
 }
 
 fn term(year: Option<i32>, month: Option<u32>, day: Option<u32>) -> String {
@@ -24,12 +30,17 @@ pub(crate) struct NamedDate {
 /// Finds `2026-03-04`, `4 March 2026`, `March 4th`, `in May`, `2026`, `yesterday`, `last week` and the like.
 pub(crate) fn named_in(query: &str, now: Time) -> Vec<NamedDate> {
     let query = query.to_ascii_lowercase();
-    let words: Vec<&str> = query.split(|mark: char| !mark.is_ascii_alphanumeric() && mark != '-').filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = query
+        .split(|mark: char| !mark.is_ascii_alphanumeric() && mark != '-')
+        .filter(|word| !word.is_empty())
+        .collect();
     let offset = |word: &str| word.as_ptr().addr() - query.as_ptr().addr();
     let (mut found, mut at) = (Vec::new(), 0);
     while at < words.len() {
         let follows_preposition = at > 0 && ["in", "during", "of", "last", "from"].contains(&words[at - 1]);
-        let Some((length, terms)) = relative(&words[at..], now).or_else(|| absolute(&words[at..], follows_preposition)) else {
+        let Some((length, terms)) =
+            relative(&words[at..], now).or_else(|| absolute(&words[at..], follows_preposition))
+        else {
             at += 1;
             continue;
         };
@@ -46,7 +57,8 @@ fn absolute(words: &[&str], follows_preposition: bool) -> Option<(usize, Vec<Str
     let year = |word: &str| word.parse().ok().filter(|year| (1990..2100).contains(year));
     let month = |word: &str| word.parse::<Month>().ok().map(|month| month.number_from_month());
     let day = |word: &str| {
-        let number = ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
+        let number =
+            ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
         number.parse().ok().filter(|day| (1..=31).contains(day))
     };
     let numeric: Vec<&str> = word(0).split('-').collect();
@@ -56,8 +68,15 @@ fn absolute(words: &[&str], follows_preposition: bool) -> Option<(usize, Vec<Str
         }
         (Some(month), ..) if year(word(1)).is_some() => (2, year(word(1)), Some(month), None),
         // By themselves `may`, `march` and `dec` are more often other words.
-        (Some(month), ..) if follows_preposition || word(0).len() > 3 && word(0) != "march" => (1, None, Some(month), None),
-        _ => (1, Some(year(numeric[0])?), numeric.get(1).and_then(|month| month.parse().ok()), numeric.get(2).and_then(|word| day(word))),
+        (Some(month), ..) if follows_preposition || word(0).len() > 3 && word(0) != "march" => {
+            (1, None, Some(month), None)
+        }
+        _ => (
+            1,
+            Some(year(numeric[0])?),
+            numeric.get(1).and_then(|month| month.parse().ok()),
+            numeric.get(2).and_then(|word| day(word)),
+        ),
     };
     // People remember the month more surely than the day.
     let wider = day.map(|_| term(year, month, None));
@@ -76,7 +95,9 @@ fn relative(words: &[&str], now: Time) -> Option<(usize, Vec<String>)> {
             let date = if *which == "last" { today - Days::new(today.day().into()) } else { today };
             return Some((2, vec![term(Some(date.year()), Some(date.month()), None)]));
         }
-        [number, "days", "ago", ..] => number.parse::<u16>().ok().map(|days| (3, days.into()..=days.into()))?,
+        [number, "days", "ago", ..] => {
+            number.parse::<u16>().ok().map(|days| (3, days.into()..=days.into()))?
+        }
         _ => return None,
     };
     let days = days_ago.map(|days| today - Days::new(days));
@@ -94,7 +115,9 @@ pub fn parse_since(text: &str, now: Time) -> Option<Time> {
     };
     if let Some(date) = date.filter(|date| date.year() >= 1000) {
         let midnight = date.and_time(NaiveTime::MIN);
-        return Some(midnight.and_local_timezone(Local).earliest().map_or(midnight.and_utc(), |time| time.to_utc()));
+        return Some(
+            midnight.and_local_timezone(Local).earliest().map_or(midnight.and_utc(), |time| time.to_utc()),
+        );
     }
     let span = text.trim_start_matches("last-").trim_end_matches("-ago");
     let unit = span.trim_start_matches(|digit: char| digit.is_ascii_digit());
@@ -115,7 +138,13 @@ mod tests {
     use super::*;
 
     fn noon() -> Time {
-        NaiveDate::from_ymd_opt(2026, 3, 4).unwrap().and_hms_opt(12, 0, 0).unwrap().and_local_timezone(Local).unwrap().to_utc()
+        NaiveDate::from_ymd_opt(2026, 3, 4)
+            .unwrap()
+            .and_hms_opt(12, 0, 0)
+            .unwrap()
+            .and_local_timezone(Local)
+            .unwrap()
+            .to_utc()
     }
 
     #[test]
@@ -129,7 +158,8 @@ mod tests {
             ("we may use port 8080", ""),
         ];
         for (query, terms) in cases {
-            let found: Vec<String> = named_in(query, noon()).into_iter().flat_map(|date| date.terms).collect();
+            let found: Vec<String> =
+                named_in(query, noon()).into_iter().flat_map(|date| date.terms).collect();
             assert_eq!(found.join(" "), terms, "{query}");
         }
     }

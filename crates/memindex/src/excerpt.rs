@@ -23,7 +23,8 @@ impl Query {
     pub fn excerpt(&self, text: &str, max_chars: usize) -> Excerpt {
         let text = text::one_line(&text::shorten(text, MAX_SCANNED_CHARS));
         let mut matches = Vec::new();
-        Analyser::default().for_each_term(&text, |term| matches.extend(self.position(term.text).map(|at| (term.span, at))));
+        Analyser::default()
+            .for_each_term(&text, |term| matches.extend(self.position(term.text).map(|at| (term.span, at))));
         matches.sort_by_key(|(span, _)| span.start);
 
         // Room is left for the words around the matches.
@@ -49,9 +50,12 @@ impl Excerpt {
     /// For a search by substring, ignoring case.
     pub fn of_substring(text: &str, wanted: &str, max_chars: usize) -> Self {
         let (text, wanted) = (text::one_line(text), text::one_line(wanted).to_lowercase());
-        let lower = |text: &str| text.chars().flat_map(char::to_lowercase).take(wanted.chars().count()).eq(wanted.chars());
+        let lower = |text: &str| {
+            text.chars().flat_map(char::to_lowercase).take(wanted.chars().count()).eq(wanted.chars())
+        };
         let start = text.char_indices().map(|(at, _)| at).find(|&at| lower(&text[at..]));
-        let found = start.map_or(0..0, |start| start..advance(&text, start, wanted.chars().count().min(max_chars)));
+        let found =
+            start.map_or(0..0, |start| start..advance(&text, start, wanted.chars().count().min(max_chars)));
         Self::around(&text, found.clone(), &[(found, 0)], max_chars)
     }
 
@@ -60,7 +64,9 @@ impl Excerpt {
         let lead = if shown.start > 0 { "…" } else { "" };
         let tail = if shown.end < text.len() { "…" } else { "" };
         let mut excerpt = Self { text: [lead, &text[shown.clone()], tail].concat(), ..Self::default() };
-        for (span, at) in matches.iter().filter(|(span, _)| shown.start <= span.start && span.end <= shown.end) {
+        for (span, at) in
+            matches.iter().filter(|(span, _)| shown.start <= span.start && span.end <= shown.end)
+        {
             let mark = span.start - shown.start + lead.len()..span.end - shown.start + lead.len();
             excerpt.terms.insert(*at);
             match excerpt.marks.last_mut() {
@@ -76,11 +82,18 @@ impl Excerpt {
 fn widen(text: &str, core: Range<usize>, max_chars: usize) -> Range<usize> {
     let spare = max_chars.saturating_sub(text[core.clone()].chars().count());
     let after = text[core.end..].chars().take(spare).count();
-    let back = |chars: usize| text[..core.start].char_indices().rev().take(chars).last().map_or(core.start, |(at, _)| at);
+    let back = |chars: usize| {
+        text[..core.start].char_indices().rev().take(chars).last().map_or(core.start, |(at, _)| at)
+    };
     let earliest = back((spare * 2 / 3).max(spare - after));
     let before = &text[earliest..core.start];
-    let sentence = [". ", "? ", "! ", "。"].iter().filter_map(|end| Some(before.find(end)? + end.len())).min();
-    let start = if earliest == 0 { 0 } else { earliest + sentence.or(before.find(' ').map(|space| space + 1)).unwrap_or(0) };
+    let sentence =
+        [". ", "? ", "! ", "。"].iter().filter_map(|end| Some(before.find(end)? + end.len())).min();
+    let start = if earliest == 0 {
+        0
+    } else {
+        earliest + sentence.or(before.find(' ').map(|space| space + 1)).unwrap_or(0)
+    };
     let end = advance(text, start, max_chars).max(core.end);
     let between_words = text[core.end..end].rfind(' ').filter(|_| end < text.len());
     start..between_words.map_or(end, |space| core.end + space)

@@ -33,7 +33,12 @@ mod tests {
     fn folders_and_numbers_do_not_matter_but_names_and_codes_do() {
         let error = "Exit code 1\n/home/a/app.ts:12: error TS2307: Cannot find module 'left-pad' (31ms)";
         assert!(signature(error).is_some() && signature("Exit code 1\nFailed.").is_none());
-        for (old, new, is_same) in [("/home/a", "/srv/b/c", true), ("1", "7", true), ("left", "right", false), ("TS2307", "TS2308", false)] {
+        for (old, new, is_same) in [
+            ("/home/a", "/srv/b/c", true),
+            ("1", "7", true),
+            ("left", "right", false),
+            ("TS2307", "TS2308", false),
+        ] {
             assert_eq!(signature(&error.replace(old, new)) == signature(error), is_same, "{new}");
         }
     }

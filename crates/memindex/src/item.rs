@@ -21,7 +21,8 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 6] = [Self::Message, Self::Command, Self::Memory, Self::Journal, Self::Session, Self::Archive];
+    pub const ALL: [Self; 6] =
+        [Self::Message, Self::Command, Self::Memory, Self::Journal, Self::Session, Self::Archive];
 
     pub fn name(self) -> &'static str {
         ["message", "command", "memory", "journal", "session", "archive"][self as usize]

@@ -29,7 +29,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("the search index cannot be used ({0}). `claude-memory index --rebuild` builds it again.")]
     Damaged(String),
-    #[error("the search index cannot be written ({0}). Check the disk's free space and the folder's permissions.")]
+    #[error(
+        "the search index cannot be written ({0}). Check the disk's free space and the folder's permissions."
+    )]
     Unwritable(String),
 }
 

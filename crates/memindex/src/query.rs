@@ -71,7 +71,10 @@ impl Query {
             }
             query.phrases.push(spelled(piece));
             Analyser::default().for_each_term(piece, |found| {
-                let own = query.terms.iter_mut().filter(|term| term.text == found.text && found.shape != Shape::Compound);
+                let own = query
+                    .terms
+                    .iter_mut()
+                    .filter(|term| term.text == found.text && found.shape != Shape::Compound);
                 own.for_each(|term| term.is_in_phrase = true);
             });
         }
@@ -83,7 +86,13 @@ impl Query {
         let (dates, mut terms) = (dates::named_in(text, now), Vec::<QueryTerm>::new());
         let mut push = |text: &str, shape, names_date| {
             if terms.len() < MAX_TERMS && terms.iter().all(|term| term.text != text) {
-                terms.push(QueryTerm { text: text.to_owned(), shape, names_date, is_in_phrase: false, items: 0 });
+                terms.push(QueryTerm {
+                    text: text.to_owned(),
+                    shape,
+                    names_date,
+                    is_in_phrase: false,
+                    items: 0,
+                });
             }
         };
         dates.iter().flat_map(|date| &date.terms).take(MAX_TERMS / 4).for_each(|term| push(term, None, true));
@@ -101,7 +110,8 @@ impl Query {
     /// The terms that this text has.
     pub fn terms_in(&self, text: &str) -> TermSet {
         let mut found = TermSet::default();
-        Analyser::default().for_each_term(text, |term| self.position(term.text).into_iter().for_each(|at| found.insert(at)));
+        Analyser::default()
+            .for_each_term(text, |term| self.position(term.text).into_iter().for_each(|at| found.insert(at)));
         found
     }
 
@@ -122,7 +132,11 @@ impl Query {
             // Most pairs of characters in a sentence straddle two words.
             let is_accident = term.shape == Some(Shape::Pair) && term.items == 0;
             let share = if terms::is_everyday(&term.text) { EVERYDAY_SHARE } else { overlap_share(term) };
-            if term.names_date || is_accident { 0.0 } else { share * (all / term.items.max(1) as f32).ln() / all.ln() }
+            if term.names_date || is_accident {
+                0.0
+            } else {
+                share * (all / term.items.max(1) as f32).ln() / all.ln()
+            }
         };
         self.members(set).map(tells).sum()
     }
@@ -135,7 +149,8 @@ impl Query {
     /// How many of these terms are words that could name a subject.
     pub fn subject_words(&self, set: TermSet) -> usize {
         let is_subject = |term: &&QueryTerm| {
-            let is_word = matches!(term.shape, Some(Shape::Word | Shape::Pair)) && term.text.contains(char::is_alphabetic);
+            let is_word = matches!(term.shape, Some(Shape::Word | Shape::Pair))
+                && term.text.contains(char::is_alphabetic);
             is_word && term.text.len() > 1 && !term.names_date && !terms::is_everyday(&term.text)
         };
         self.members(set).filter(is_subject).count()

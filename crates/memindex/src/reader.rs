@@ -40,7 +40,11 @@ impl Reader {
     /// `None` when there is no index, or it is of another version.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
         // A merge may remove a segment between the reading of the list and the opening of its files.
-        if Self::exists(folder) { Self::try_open(folder).or_else(|_| Self::try_open(folder)) } else { Ok(None) }
+        if Self::exists(folder) {
+            Self::try_open(folder).or_else(|_| Self::try_open(folder))
+        } else {
+            Ok(None)
+        }
     }
 
     pub fn exists(folder: &Path) -> bool {
@@ -106,7 +110,12 @@ impl Reader {
             }
             let item = self.segments[scored.segment].item(scored.document)?;
             if filter.admits_owner(&item.owner) && query.has_phrases_in(&item.whole_text()) {
-                hits.push(Hit { item, score: scored.score, own_terms: scored.own_terms, adjacent_terms: scored.adjacent_terms });
+                hits.push(Hit {
+                    item,
+                    score: scored.score,
+                    own_terms: scored.own_terms,
+                    adjacent_terms: scored.adjacent_terms,
+                });
             }
         }
         Ok(hits)
@@ -115,9 +124,12 @@ impl Reader {
     /// The newest `limit` items that hold this text, in any case. It reads every item that it passes.
     pub fn scan(&self, wanted: &str, filter: &Filter, limit: usize) -> Result<Vec<Item>> {
         let wanted = wanted.to_lowercase();
-        self.newest(filter, |segment| Ok((0..segment.reader.max_doc()).collect()), limit, |item| {
-            item.whole_text().to_lowercase().contains(&wanted)
-        })
+        self.newest(
+            filter,
+            |segment| Ok((0..segment.reader.max_doc()).collect()),
+            limit,
+            |item| item.whole_text().to_lowercase().contains(&wanted),
+        )
     }
 
     /// Items from Markdown only.
@@ -141,13 +153,20 @@ impl Reader {
         for segment in &self.segments {
             let gate = filter.gate(segment)?;
             // In the order of storage, since the texts are compressed in blocks.
-            for document in candidates(segment)?.into_iter().rev().filter(|&document| gate.facts(document).is_some()) {
-                if found.len() == limit && found.last().is_none_or(|last| last.time.timestamp() > segment.time(document)) {
+            for document in
+                candidates(segment)?.into_iter().rev().filter(|&document| gate.facts(document).is_some())
+            {
+                if found.len() == limit
+                    && found.last().is_none_or(|last| last.time.timestamp() > segment.time(document))
+                {
                     continue;
                 }
                 let item = segment.item(document)?;
                 if filter.admits_owner(&item.owner) && is_wanted(&item) {
-                    found.insert(found.partition_point(|other| Reverse(other.time) <= Reverse(item.time)), item);
+                    found.insert(
+                        found.partition_point(|other| Reverse(other.time) <= Reverse(item.time)),
+                        item,
+                    );
                     found.truncate(limit);
                 }
             }
@@ -196,7 +215,9 @@ impl Segment {
 
     pub fn labelled(&self, label: &str) -> Result<Vec<DocId>> {
         let mut postings = self.postings_in(self.fields.labels, label)?;
-        let documents = std::iter::successors(Some(postings.doc()), |&last| (last != TERMINATED).then(|| postings.advance()));
+        let documents = std::iter::successors(Some(postings.doc()), |&last| {
+            (last != TERMINATED).then(|| postings.advance())
+        });
         Ok(documents.filter(|&document| document != TERMINATED).collect())
     }
 

@@ -91,6 +91,12 @@ impl Facts {
     pub fn unpack(packed: u64) -> Self {
         let [before, after, kind, low, high, a, b, c] = packed.to_le_bytes();
         let kind = Kind::ALL.get(usize::from(kind)).copied().unwrap_or_default();
-        Self { owner: u32::from_le_bytes([a, b, c, 0]), kind, before, after, passage_length: u16::from_le_bytes([low, high]) }
+        Self {
+            owner: u32::from_le_bytes([a, b, c, 0]),
+            kind,
+            before,
+            after,
+            passage_length: u16::from_le_bytes([low, high]),
+        }
     }
 }

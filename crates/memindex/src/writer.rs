@@ -27,7 +27,9 @@ pub struct Writer {
 impl Writer {
     /// Starts an empty index in the place of whatever is in the folder.
     pub fn create(folder: &Path) -> Result<Self> {
-        files::if_present(fs_err::remove_dir_all(folder)).and_then(|_| files::create_folder(folder)).map_err(unwritable)?;
+        files::if_present(fs_err::remove_dir_all(folder))
+            .and_then(|_| files::create_folder(folder))
+            .map_err(unwritable)?;
         Self::of(folder, &Index::create_in_dir(folder, schema().0).map_err(unwritable)?)
     }
 
@@ -74,10 +76,19 @@ impl Writer {
         let sources: Vec<String> = sources.iter().map(|source| label::source(source)).collect();
         for (at, (item, words)) in items.iter().zip(words).enumerate() {
             let (before, after) = (at as u8, (items.len() - 1 - at) as u8);
-            let facts = Facts { owner, kind: item.kind, before, after, passage_length: length.try_into().unwrap_or(u16::MAX) };
+            let facts = Facts {
+                owner,
+                kind: item.kind,
+                before,
+                after,
+                passage_length: length.try_into().unwrap_or(u16::MAX),
+            };
             let mut document = TantivyDocument::new();
             document.add_text(self.fields.words, words);
-            sources.iter().chain(&own_labels(item)).for_each(|label| document.add_text(self.fields.labels, label));
+            sources
+                .iter()
+                .chain(&own_labels(item))
+                .for_each(|label| document.add_text(self.fields.labels, label));
             document.add_u64(self.fields.facts, facts.pack());
             document.add_i64(self.fields.time, item.time.timestamp());
             document.add_bytes(self.fields.item, &serde_json::to_vec(item).map_err(unwritable)?);
@@ -89,7 +100,9 @@ impl Writer {
     /// Makes the changes visible, and `bookmark` with them, all at once.
     pub fn commit(mut self, bookmark: String) -> Result<()> {
         let mut commit = self.writer.prepare_commit().map_err(unwritable)?;
-        commit.set_payload(&serde_json::to_string(&Payload { version: VERSION, bookmark }).map_err(unwritable)?);
+        commit.set_payload(
+            &serde_json::to_string(&Payload { version: VERSION, bookmark }).map_err(unwritable)?,
+        );
         commit.commit().map_err(unwritable)?;
         self.finish()
     }
@@ -98,7 +111,11 @@ impl Writer {
     pub fn erase_removed(mut self) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
         let segments = self.writer.index().searchable_segment_metas().map_err(damaged)?;
-        let ids: Vec<_> = segments.into_iter().filter(|segment| segment.has_deletes()).map(|segment| segment.id()).collect();
+        let ids: Vec<_> = segments
+            .into_iter()
+            .filter(|segment| segment.has_deletes())
+            .map(|segment| segment.id())
+            .collect();
         if !ids.is_empty() {
             self.writer.merge(&ids).wait().map_err(unwritable)?;
         }
@@ -118,6 +135,11 @@ fn own_labels(item: &Item) -> Vec<String> {
     let mut labels = if item.undated { Vec::new() } else { dates::terms_of(item.time).to_vec() };
     // A turn's id leads to `state.db`, and a term for each would make the index much slower to build.
     labels.extend((!matches!(item.kind, Kind::Message | Kind::Command)).then(|| label::id(&item.id)));
-    labels.extend(item.fix.as_ref().and_then(|_| error_signature(&item.detail)).map(|signature| label::fixed_error(&signature)));
+    labels.extend(
+        item.fix
+            .as_ref()
+            .and_then(|_| error_signature(&item.detail))
+            .map(|signature| label::fixed_error(&signature)),
+    );
     labels
 }

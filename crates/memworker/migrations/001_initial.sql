@@ -17,6 +17,8 @@ CREATE TABLE sessions (
     progress TEXT NOT NULL DEFAULT '{}',  -- JSON Progress: the cursor
     damaged_lines INTEGER NOT NULL DEFAULT 0,
     queued_seq INTEGER NOT NULL DEFAULT 0,  -- turns up to here have had a learning job
+    imported INTEGER NOT NULL DEFAULT 0,    -- found on disk; no hook has reported it
+    old_seq INTEGER NOT NULL DEFAULT 0,     -- turns up to here are learnt from only by a backfill
     left_off TEXT NOT NULL DEFAULT '',
     blockers TEXT NOT NULL DEFAULT '[]'
 ) STRICT;
@@ -57,6 +59,23 @@ JOIN sessions ON sessions.id = forgettings.session
     OR (forgettings.session IS NULL AND sessions.project_key = forgettings.project_key)
 JOIN turns ON turns.session = sessions.id AND (forgettings.session IS NOT NULL OR turns.at <= forgettings.up_to);
 
+-- Sessions whose stored turns were changed, hidden or deleted. The index reads on from the last id it saw.
+CREATE TABLE revisions (id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL UNIQUE) STRICT;
+CREATE TRIGGER turn_changed AFTER UPDATE OF text, detail ON turns BEGIN
+    INSERT OR REPLACE INTO revisions (session) VALUES (old.session);
+END;
+CREATE TRIGGER turn_deleted AFTER DELETE ON turns BEGIN
+    INSERT OR REPLACE INTO revisions (session) VALUES (old.session);
+END;
+CREATE TRIGGER forgotten AFTER INSERT ON forgettings BEGIN
+    INSERT OR REPLACE INTO revisions (session) SELECT id FROM sessions
+    WHERE id = new.session OR (new.session IS NULL AND project_key = new.project_key);
+END;
+CREATE TRIGGER unforgotten AFTER DELETE ON forgettings BEGIN
+    INSERT OR REPLACE INTO revisions (session) SELECT id FROM sessions
+    WHERE id = old.session OR (old.session IS NULL AND project_key = old.project_key);
+END;
+
 CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     work TEXT NOT NULL,               -- JSON Work
@@ -67,6 +86,7 @@ CREATE TABLE jobs (
     attempts INTEGER NOT NULL DEFAULT 0,
     failed_at TEXT,
     error TEXT,
+    backfill INTEGER NOT NULL DEFAULT 0,
     condensed TEXT,                   -- JSON; kept so that a retry does not pay for it again
     UNIQUE (session, work)
 ) STRICT;
@@ -122,3 +142,6 @@ CREATE TABLE counters (
     value INTEGER NOT NULL,
     PRIMARY KEY (project_key, name)
 ) STRICT;
+
+-- Tells the index when the database is another than the one it was built from.
+INSERT INTO counters VALUES ('', 'database', random());

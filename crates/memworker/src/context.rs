@@ -26,6 +26,7 @@ pub(crate) enum Activity {
     Intake,
     /// Held for a few milliseconds, and never during a model call.
     Edit,
+    Index,
 }
 
 impl Context {

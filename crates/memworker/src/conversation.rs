@@ -89,7 +89,12 @@ impl Conversation {
     pub fn render(&self) -> String {
         let element = |Passage { turn, shown }: &Passage| match turn.kind {
             Kind::Prompt => format!("<user>{shown}</user>\n"),
-            Kind::Rejection => format!("<user refusing=\"a tool call\">{shown}</user>\n"),
+            Kind::Rejection => {
+                let call =
+                    text::shorten(&text::one_line(&turn.detail), COMMAND_CHARS).replace(['"', '<', '>'], "'");
+                let call = if call.is_empty() { call } else { format!(": {call}") };
+                format!("<user refusing=\"a tool call{call}\">{shown}</user>\n")
+            }
             Kind::Answer => format!("<claude>{}</claude>\n<user>{shown}</user>\n", as_text(&turn.detail)),
             Kind::Reply => format!("<claude id=\"{}\">{shown}</claude>\n", reply_id(turn)),
             Kind::FailedCommand => format!("<ran failed>{shown}</ran>\n"),

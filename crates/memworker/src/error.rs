@@ -15,6 +15,8 @@ pub enum Error {
     #[error("{0} was written by a newer memcore and was left untouched. Update memcore.")]
     NewerDatabase(PathBuf),
     #[error(transparent)]
+    Index(#[from] memindex::Error),
+    #[error(transparent)]
     Model(#[from] Failure),
     #[error("{0}. Calls go on tomorrow, or when you raise the cap under [spend] in memcore/config.toml.")]
     Capped(String),

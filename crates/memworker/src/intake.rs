@@ -1,18 +1,17 @@
 //! Takes in what hooks and the client have left: markers from the spool, and new transcript lines.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use memcore::notice::Subject;
 use memcore::session::Digest;
 use memcore::spool::{self, Marker};
-use memcore::transcript::{self, Event, Reader};
-use memcore::{Project, SessionId, Time};
+use memcore::transcript::{self, Event, Progress, Reader};
+use memcore::{Project, SessionId, Time, files};
 
 use crate::context::Activity;
 use crate::queue::plan;
 use crate::store::Session;
-use crate::{Context, Error, Result, cleanup, edit};
+use crate::{Context, Error, Result, cleanup, edit, history};
 
 pub(crate) struct Intake {
     /// When something will become due with no further marker.
@@ -67,6 +66,7 @@ fn register(context: &Context, marker: &Marker) -> Result<bool> {
         if !marker.had_memory && context.store.memory_file(&index)?.is_none() {
             context.store.set_snapshot(&index, "")?;
         }
+        history::begin_following(context, marker)?;
         context.store.register(marker)
     })?;
     Ok(true)
@@ -87,6 +87,16 @@ pub(crate) fn adopt(context: &Context, id: &SessionId, project: &Project) -> Res
         context.environment.text("CLAUDE_CODE_SESSION_ID").is_none_or(|own| own == id.as_str())
             && known.is_none();
     match known {
+        Some(session) if session.imported => {
+            context.store.register(&marker)?;
+            let session = context.store.session(id)?.ok_or_else(missing)?;
+            context.store.update_session(&Session {
+                imported: false,
+                queued_seq: 0,
+                old_seq: 0,
+                ..session
+            })?
+        }
         Some(session) => context.store.update_session(&Session { watched: true, ..session })?,
         None => context.store.register(&marker)?,
     }
@@ -129,50 +139,68 @@ fn attend_to(context: &Context, session: &mut Session) -> Result<Option<Time>> {
 /// Stores the turns after the cursor, and moves the cursor in `session`. Returns whether there were lines.
 pub(crate) fn read_new_lines(context: &Context, session: &mut Session) -> Result<bool> {
     let Some(path) = locate(context, session)? else { return Ok(false) };
-    let (metadata, now) = (fs_err::metadata(&path)?, context.now());
-    let stamp =
-        format!("{}:{}:{}.{}", metadata.ino(), metadata.len(), metadata.mtime(), metadata.mtime_nsec());
     session.transcript = path;
-    if stamp == session.stamp {
-        return Ok(false);
+    Reading::of(session)?.map_or(Ok(false), |reading| reading.store(context, session).map(|()| true))
+}
+
+/// The new part of a transcript. Reading needs no database, so several can be read at once.
+pub(crate) struct Reading {
+    events: Vec<Event>,
+    progress: Progress,
+    started_over: bool,
+    stamp: String,
+    modified: Option<Time>,
+}
+
+impl Reading {
+    /// `None` when the file is as it was.
+    pub fn of(session: &Session) -> memcore::Result<Option<Self>> {
+        let metadata = fs_err::metadata(&session.transcript)?;
+        let (stamp, modified) = (files::stamp(&metadata), metadata.modified().ok().map(Time::from));
+        if stamp == session.stamp {
+            return Ok(None);
+        }
+        let (mut reader, mut events) =
+            (Reader::open(&session.transcript, session.progress.clone())?, Vec::new());
+        while let Some(more) = reader.next_line()? {
+            events.extend(more);
+        }
+        Ok(Some(Self {
+            events,
+            started_over: reader.started_over(),
+            progress: reader.finish()?,
+            stamp,
+            modified,
+        }))
     }
 
-    let mut reader = Reader::open(&session.transcript, session.progress.clone())?;
-    if reader.started_over() {
-        context.log(format_args!(
-            "session {}: the transcript was replaced, so it is read again",
-            session.id.short()
-        ));
-        context.store.clear_line_numbers(&session.id)?;
-    }
-    while !session.opted_out
-        && let Some(events) = reader.next_line()?
-    {
-        for event in events {
+    pub fn store(self, context: &Context, session: &mut Session) -> Result<()> {
+        let (store, now, short) = (&context.store, context.now(), session.id.short());
+        if self.started_over {
+            context.log(format_args!("session {short}: the transcript was replaced, so it is read again"));
+            store.clear_line_numbers(&session.id)?;
+        }
+        session.opted_out |= self.events.contains(&Event::OptOut);
+        for event in self.events {
             match event {
-                Event::Turn(turn) => context.store.add_turn(&session.id, &turn, now)?,
-                Event::Rewind { from_seq } => context.store.rewind(&session.id, from_seq)?,
-                Event::OptOut => session.opted_out = true,
+                _ if session.opted_out => break,
+                Event::Turn(turn) => store.add_turn(&session.id, &turn, now)?,
+                Event::Rewind { from_seq } => store.rewind(&session.id, from_seq)?,
                 Event::ForkedFrom(parent) => {
-                    session.opted_out |=
-                        context.store.session(&parent)?.is_some_and(|parent| parent.opted_out);
+                    session.opted_out = store.session(&parent)?.is_some_and(|parent| parent.opted_out)
                 }
+                Event::OptOut => {}
             }
         }
+        store.drop_purged_turns()?;
+        let damaged = self.progress.damaged_lines().saturating_sub(session.progress.damaged_lines());
+        if damaged > 0 {
+            context.log(format_args!("session {short}: skipped damage in {damaged} transcript lines"));
+        }
+        session.active_at = session.active_at.max(self.modified.unwrap_or(now)).min(now);
+        (session.progress, session.stamp) = (self.progress, self.stamp);
+        Ok(())
     }
-    context.store.drop_purged_turns()?;
-    let progress = reader.finish()?;
-    let damaged = progress.damaged_lines().saturating_sub(session.progress.damaged_lines());
-    if damaged > 0 {
-        context.log(format_args!(
-            "session {}: skipped damage in {damaged} transcript lines",
-            session.id.short()
-        ));
-    }
-    let modified = metadata.modified().map_or(now, Time::from);
-    session.active_at = session.active_at.max(modified).min(now);
-    (session.progress, session.stamp) = (progress, stamp);
-    Ok(true)
 }
 
 /// `None` for a session that never had a prompt, or whose transcript the client has swept away.
@@ -185,8 +213,9 @@ fn locate(context: &Context, session: &Session) -> Result<Option<PathBuf>> {
 pub(crate) fn save_digest(context: &Context, session: &Session) -> Result<()> {
     if session.progress.offset() > 0 {
         let turns = context.store.turns(&session.id)?;
-        Digest::new(session.transcript.clone(), session.progress.clone(), turns)
-            .save(&context.layout, &session.id)?;
+        let mut digest = Digest::new(session.transcript.clone(), session.progress.clone(), turns);
+        digest.inherited = context.store.inherited(&session.id)?;
+        digest.save(&context.layout, &session.id)?;
     }
     Ok(())
 }

@@ -80,6 +80,8 @@ pub(crate) enum Refusal {
     Pinned,
     #[error("removed before, and no newer evidence")]
     Tombstone,
+    #[error("an old session against a newer entry")]
+    Outdated,
     #[error("too many removals")]
     TooManyRemovals,
     #[error("too many additions")]

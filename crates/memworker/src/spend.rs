@@ -11,7 +11,7 @@ use crate::store::{DayUsage, Pause, Usage};
 use crate::{Context, Error, Result};
 
 /// The rest of a day's cap is kept for session memory.
-const SHARE_BESIDES_NOTES: f64 = 0.8;
+pub(crate) const SHARE_BESIDES_NOTES: f64 = 0.8;
 const SHARE_UNATTENDED: f64 = 0.25;
 const FIRST_PAUSE: TimeDelta = TimeDelta::minutes(15);
 const MAX_PAUSE_DOUBLINGS: u32 = 4;

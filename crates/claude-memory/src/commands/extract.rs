@@ -14,10 +14,19 @@ pub struct Extract {
     /// The session's id [default: the one that this runs in, or the project's newest]
     #[arg(long, value_name = "ID")]
     session: Option<SessionId>,
+    /// Learn from the project's sessions from before memcore, after showing the cost
+    #[arg(long, conflicts_with = "session")]
+    backfill: bool,
+    /// Backfill without asking
+    #[arg(long, short)]
+    yes: bool,
 }
 
 impl Extract {
     pub fn run(self, app: &App) -> Result<()> {
+        if self.backfill {
+            return super::backfill::run(app, self.dry_run, self.yes);
+        }
         let (context, project) = (app.context()?, app.project()?);
         let session = learn::choose_session(&context, &project, self.session)?;
         if self.dry_run {
@@ -63,7 +72,7 @@ fn explain(verdict: Verdict) -> &'static str {
         Verdict::CondenseThenLearn => {
             "condense, then learn; Claude's replies will be shorter than the learning call shows"
         }
-        Verdict::NothingNew => "skip: nothing is new since it was last learnt from",
+        Verdict::NothingNew => "skip: it has no text that is not learnt from yet",
         Verdict::TooShort => "skip: too short to be worth a call (learning.min_chars)",
         Verdict::OptedOut => "skip: opted out, by SKIP_MEMORY_EXTRACTION or CLAUDE_SKIP_SESSION_LEARNINGS",
         Verdict::Excluded => "skip: the project is excluded under [privacy]",

@@ -1,13 +1,11 @@
-use std::io::{self, Write};
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{ArgGroup, Args};
 use memcore::{Project, SessionId, text};
 use memworker::Context;
 use memworker::edit::{self, Target};
 
 use crate::app::App;
-use crate::output::{WARNING, change_lines, paint};
+use crate::output::{WARNING, change_lines, confirm, paint};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("target").required(true))]
@@ -38,7 +36,7 @@ impl Forget {
             return forget(app, &context, &project, &target);
         }
         if !self.yes {
-            confirm(&context, &project, &target)?;
+            confirm_purge(&context, &project, &target)?;
         }
         let purged = edit::purge(&context, &project, &target)?;
         let out_of_reach = format!(
@@ -65,7 +63,7 @@ pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) 
     })
 }
 
-fn confirm(context: &Context, project: &Project, target: &Target) -> Result<()> {
+fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<()> {
     let what = match target {
         Target::Entry(id) => format!(
             "\"{}\"",
@@ -74,15 +72,5 @@ fn confirm(context: &Context, project: &Project, target: &Target) -> Result<()> 
         Target::Session(id) => format!("all that came from session {id}"),
         Target::Everything => format!("all memory and history of {}", project.root.display()),
     };
-    write!(io::stderr(), "Erase {what} for good? [y/N] ")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    if !answer.ends_with('\n') {
-        writeln!(io::stderr())?;
-    }
-    ensure!(
-        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-        "nothing was erased. Answer y, or add --yes."
-    );
-    Ok(())
+    confirm(&format!("Erase {what} for good?"), "nothing was erased")
 }

@@ -43,6 +43,12 @@ impl Recharge {
         let max_tokens =
             memcore::Settings::load(&app.layout, &project).unwrap_or_default().session_memory.max_tokens;
         let text = recharge.render(&project.directory, max_tokens);
+        let mut shown = session::Shown::load(&app.layout, &id);
+        if let Some(notes) = recharge.notes.as_ref().filter(|_| is_own && shown.compacted_at.is_some()) {
+            // Claude reads this output, so the notes need not be delivered again. Failing costs a repeat.
+            shown.notes_line = notes.last_line;
+            let _ = shown.save(&app.layout, &id);
+        }
         app.print(
             &json!({"session": id, "text": text, "notes": recharge.notes, "problems": problems}),
             |_| {

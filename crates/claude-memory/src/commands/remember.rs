@@ -1,12 +1,13 @@
 use anyhow::Result;
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use memcore::files::TextFile;
 use memcore::memory::{Category, Document, Scope};
 use memcore::text;
 use memworker::edit::{self, Note};
 
 use crate::app::App;
+use crate::cli::one_of;
 use crate::output::{WARNING, change_lines, paint};
 
 const KINDS: [&str; 6] = ["feedback", "fact", "solution", "architecture", "project", "decision"];
@@ -23,7 +24,7 @@ pub struct Remember {
     #[arg(long)]
     pub pin: bool,
     /// Chooses the section [default: fact]
-    #[arg(long, value_parser = PossibleValuesParser::new(KINDS).try_map(|kind| serde_json::from_value::<Category>(kind.into())))]
+    #[arg(long, value_parser = one_of::<Category>(&KINDS))]
     pub kind: Option<Category>,
     /// May be repeated
     #[arg(long)]

@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 use memcore::memory::Scope;
 use memcore::text;
@@ -14,6 +14,8 @@ use crate::app::App;
 use crate::output::printable;
 
 const MAX_BYTES: u64 = 1 << 20;
+/// The commands put this after the text, to show that all of it arrived.
+const LAST_LINE: &str = "(end of text)";
 const MAX_CANDIDATES: usize = 15;
 
 #[derive(Args)]
@@ -50,7 +52,9 @@ fn read_input() -> Result<String> {
         bytes.len() as u64 <= MAX_BYTES,
         "the text is over 1 MB. Put it in a file, and remember its path."
     );
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    let text = String::from_utf8_lossy(&bytes);
+    let cut = "Claude Code cuts a command's text at three backticks in a row. Write it with single ones.";
+    Ok(text.trim_end().strip_suffix(LAST_LINE).context(cut)?.to_owned())
 }
 
 fn remember(app: &App, mut text: &str) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Reading, replacing and locking files that other programs use at the same time.
 
+mod cache;
 mod lock;
 mod replace;
 mod text_file;
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use fs_err::os::unix::fs::OpenOptionsExt;
 
+pub use cache::{read_cache, stamp, update_cache};
 pub use lock::Lock;
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
 pub use text_file::TextFile;
@@ -30,6 +32,19 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
     paths.sort();
     Ok(paths)
+}
+
+/// In the folder and below it. Linked folders are not entered, since they may lead anywhere.
+pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in list(folder)? {
+        if path.is_dir() && !path.is_symlink() {
+            found.extend(markdown_in(&path)?);
+        } else if path.is_file() && path.extension().is_some_and(|extension| extension == "md") {
+            found.push(path);
+        }
+    }
+    Ok(found)
 }
 
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {

@@ -61,6 +61,15 @@ pub fn remove(archive: &mut Draft, entries: &[Entry]) {
     blocks.iter().for_each(|title| archive.remove_empty_section(title));
 }
 
+/// The time of the block that an entry stands in.
+pub fn archived_at(archive: &Document, entry: &Entry) -> Option<Time> {
+    let above = &archive.headings
+        [..archive.headings.partition_point(|heading| heading.span.start < entry.span.start)];
+    let time = above.iter().rev().find_map(|heading| heading.title.strip_prefix(BLOCK_TITLE))?;
+    let local = chrono::NaiveDateTime::parse_from_str(time, "%Y-%m-%d %H:%M:%S").ok()?;
+    Some(local.and_local_timezone(chrono::Local).earliest()?.to_utc())
+}
+
 /// The heading that an archived entry had in its memory file.
 pub fn former_section(entry: &Entry) -> Option<String> {
     entry.section.clone().filter(|title| !title.starts_with(BLOCK_TITLE))

@@ -1,9 +1,9 @@
 //! DECISIONS.md: a log of choices with their reasons, oldest first.
 
-use chrono::NaiveDate;
+use chrono::{Local, NaiveDate, NaiveTime};
 
 use super::{Category, Document, Draft};
-use crate::text;
+use crate::{Time, text};
 
 pub const FILE_NAME: &str = "DECISIONS.md";
 const HEADER: &str = "# Decision Log\n\nChoices made in this project and why, oldest first.\n\
@@ -42,14 +42,61 @@ pub fn point_to_log(index: &mut Draft) {
     }
 }
 
+/// A decision as the log has it.
+pub struct Logged {
+    /// The start of its day.
+    pub time: Option<Time>,
+    pub choice: String,
+    /// The rest of the record, such as `Why: …`.
+    pub reasons: String,
+    /// Whether a later decision says that it replaces this one.
+    pub is_replaced: bool,
+}
+
+impl Logged {
+    pub fn is_about(&self, entry_text: &str) -> bool {
+        states(&text::normalise(&self.choice), &text::normalise(super::topic::summary(entry_text)))
+    }
+}
+
+/// Oldest first. Each `##` section is one decision, whatever it holds.
+pub fn parse(log: &str) -> Vec<Logged> {
+    let mut logged: Vec<Logged> = Vec::new();
+    for span in Document::parse(log).sections(2) {
+        let mut lines =
+            log[span].lines().map(|line| line.trim_start_matches(['#', '-', ' ']).replace("**", ""));
+        let title = lines.next().unwrap_or_default();
+        let date = title.get(..10).and_then(|date| date.parse::<NaiveDate>().ok());
+        let title = if date.is_some() { title[10..].trim_start_matches([':', ' ']) } else { &title };
+        let (choices, reasons): (Vec<String>, Vec<String>) =
+            lines.filter(|line| !line.is_empty()).partition(|line| line.starts_with("Choice: "));
+        for replaced in reasons.iter().filter_map(|line| line.strip_prefix("Replaces: ")) {
+            logged.iter_mut().for_each(|earlier| earlier.is_replaced |= earlier.is_about(replaced));
+        }
+        let choice = choices.first().map_or(title, |line| &line["Choice: ".len()..]);
+        let subject = (!choice.starts_with(title.trim_end_matches('…'))).then(|| title.to_owned());
+        logged.push(Logged {
+            time: date
+                .and_then(|date| date.and_time(NaiveTime::MIN).and_local_timezone(Local).earliest())
+                .map(|time| time.to_utc()),
+            choice: choice.to_owned(),
+            reasons: subject.into_iter().chain(reasons).collect::<Vec<_>>().join("\n"),
+            is_replaced: false,
+        });
+    }
+    logged
+}
+
 /// The places of the logged decisions whose choice is this entry's text, last first.
 pub fn records_of(log: &Document, entry_text: &str) -> Vec<std::ops::Range<usize>> {
     let wanted = text::normalise(super::topic::summary(entry_text));
-    let is_choice = |line: &str| {
-        let line = text::normalise(line);
-        let choice = line.strip_prefix("- choice: ").unwrap_or_default();
-        let shortened = wanted.strip_suffix('…').is_some_and(|start| choice.starts_with(start));
-        !choice.is_empty() && (choice == wanted || shortened)
-    };
+    let is_choice =
+        |line: &str| states(text::normalise(line).strip_prefix("- choice: ").unwrap_or_default(), &wanted);
     log.sections(2).into_iter().rev().filter(|span| log.text()[span.clone()].lines().any(is_choice)).collect()
+}
+
+/// Both are normalised. The entry may be the start of a long choice.
+fn states(choice: &str, entry: &str) -> bool {
+    !choice.is_empty()
+        && (choice == entry || entry.strip_suffix('…').is_some_and(|start| choice.starts_with(start)))
 }

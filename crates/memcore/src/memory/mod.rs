@@ -10,12 +10,14 @@ mod load;
 mod observed;
 mod placement;
 mod replay;
+mod retired;
 pub mod topic;
 
 pub use document::Document;
 pub use draft::{Draft, Edit, FileEdits};
 pub use entry::{Category, Entry, PIN, Scope, entry_key, entry_line, is_block};
 pub use load::{LOAD_LIMIT, Size};
+pub use retired::Retired;
 
 #[cfg(test)]
 mod tests;

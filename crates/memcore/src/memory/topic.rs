@@ -65,10 +65,20 @@ pub fn body(file: &str) -> &str {
     file[super::document::front_matter_length(file)..].trim()
 }
 
+/// The body under its description, for a topic file that no index line introduces.
+pub fn with_description(file: &str) -> String {
+    let description = field(file, "description:").filter(|description| !body(file).contains(description));
+    format!("{}\n{}", description.unwrap_or_default(), body(file)).trim().to_owned()
+}
+
 /// The type in a topic file's front matter, whether it is flat or nested under `metadata`.
 pub fn kind(file: &str) -> Option<&str> {
+    field(file, "type:")
+}
+
+fn field<'a>(file: &'a str, name: &str) -> Option<&'a str> {
     let front_matter = &file[..super::document::front_matter_length(file)];
-    let value = front_matter.lines().find_map(|line| line.trim_start().strip_prefix("type:"))?;
+    let value = front_matter.lines().find_map(|line| line.trim_start().strip_prefix(name))?;
     Some(value.trim().trim_matches(['"', '\'']))
 }
 

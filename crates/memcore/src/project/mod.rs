@@ -1,5 +1,6 @@
 //! Finds a project's memory folder exactly as the client does.
 
+mod decode;
 mod encode;
 mod root;
 
@@ -7,10 +8,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+pub use decode::decode_folder;
 pub use encode::encode_path;
 
-use crate::files::TextFile;
-use crate::{Environment, Layout};
+use crate::{Environment, Layout, client_settings};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
@@ -47,6 +48,17 @@ impl Project {
         root::checkout(&self.directory).unwrap_or(&self.directory)
     }
 
+    /// Whether the client loads MEMORY.md in this project.
+    pub fn has_auto_memory(&self, layout: &Layout, environment: &Environment) -> bool {
+        let setting = client_settings::of_project("autoMemoryEnabled", &self.directory, &self.root, layout);
+        !environment.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY") && setting.unwrap_or(true)
+    }
+
+    /// The main checkout and its linked worktrees.
+    pub fn checkouts(&self) -> Vec<PathBuf> {
+        [vec![self.root.clone()], root::worktrees(&self.root)].concat()
+    }
+
     pub fn index(&self) -> PathBuf {
         self.memory.join("MEMORY.md")
     }
@@ -72,20 +84,6 @@ fn configured_memory(
     layout: &Layout,
     environment: &Environment,
 ) -> Option<PathBuf> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct ClientSettings {
-        auto_memory_directory: String,
-    }
-
-    let strongest_first = [
-        root.join(".claude/settings.local.json"),
-        directory.join(".claude/settings.local.json"),
-        directory.join(".claude/settings.json"),
-        layout.config().join("settings.json"),
-    ];
-    let settings: ClientSettings = strongest_first
-        .iter()
-        .find_map(|path| serde_json::from_str(&TextFile::read(path).ok()??.text).ok())?;
-    Some(environment.expand_home(&settings.auto_memory_directory)).filter(|path| path.is_absolute())
+    let folder: String = client_settings::of_project("autoMemoryDirectory", directory, root, layout)?;
+    Some(environment.expand_home(&folder)).filter(|path| path.is_absolute())
 }

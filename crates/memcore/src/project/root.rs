@@ -15,6 +15,15 @@ pub(super) fn repository_root(directory: &Path) -> PathBuf {
     }
 }
 
+pub(super) fn worktrees(root: &Path) -> Vec<PathBuf> {
+    let listed = [".git/worktrees", "worktrees"].map(|folder| crate::files::list(&root.join(folder)));
+    let checkout = |folder: PathBuf| {
+        let git_file = folder.join(TextFile::read(&folder.join("gitdir")).ok()??.text.trim());
+        git_file.parent()?.canonicalize().ok()
+    };
+    listed.into_iter().flatten().flatten().filter_map(checkout).collect()
+}
+
 /// A submodule also has a `.git` file, but no `commondir`, and so stays its own root.
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let read = |path: PathBuf| Some(TextFile::read(&path).ok()??.text);

@@ -45,6 +45,9 @@ pub(super) struct Action {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Digest {
     pub transcript: PathBuf,
+    /// For a fork: the sessions whose turns it has copies of, each from a time on.
+    #[serde(default)]
+    pub inherited: Vec<(SessionId, crate::Time)>,
     progress: Progress,
     pub(super) messages: Vec<Message>,
     pub(super) actions: Vec<Action>,

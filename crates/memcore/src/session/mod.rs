@@ -5,9 +5,12 @@ mod frame;
 mod id;
 mod notes;
 mod recharge;
+mod shown;
 
 pub use digest::Digest;
 pub(crate) use frame::strip_frames;
+pub use frame::{MAX_INJECTED_UNITS, RECALL_FRAME, disarm};
 pub use id::SessionId;
 pub use notes::{Notes, Revision};
 pub use recharge::Recharge;
+pub use shown::Shown;

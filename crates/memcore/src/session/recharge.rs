@@ -5,12 +5,12 @@ use std::path::Path;
 use super::{Digest, Notes, frame};
 use crate::{Layout, Result, SessionId, text};
 
-/// The client replaces longer hook output with a stub.
-const MAX_UTF16_UNITS: usize = 9_900;
 const MAX_NOTE_CHARS: usize = 600;
 
 const INTRODUCTION: &str = "A record of this session so far, not a new request. Lists run from oldest to \
     newest, and where two items disagree the later one holds.";
+const LATE: &str =
+    "These notes were not ready at the last compaction. What was said since then overrides them.\n";
 const NEWER_THAN_NOTES: &str = "Said after the notes above were written:";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -108,13 +108,22 @@ impl Recharge {
         let mut cut_order: Vec<usize> = (0..items.len()).collect();
         cut_order.sort_by_key(|&at| (items[at].tier, items[at].rank));
         let render = |cuts: usize| self.lay_out(&items, &cut_order[..cuts]);
-        let fits = |text: &str| text::tokens(text) <= max_tokens && text::utf16_len(text) <= MAX_UTF16_UNITS;
+        let fits = |text: &str| {
+            text::tokens(text) <= max_tokens
+                && text::utf16_len(text) <= frame::MAX_INJECTED_UNITS - LATE.len()
+        };
         let whole = render(0);
         if fits(&whole) {
             return whole;
         }
         let counts: Vec<usize> = (0..items.len()).collect();
         render(counts.partition_point(|&cuts| !fits(&render(cuts))))
+    }
+
+    /// For notes that reach Claude some time after the compaction.
+    pub fn render_late(&self, max_tokens: usize) -> String {
+        let text = self.render(Path::new(""), max_tokens.saturating_sub(text::tokens(LATE)));
+        text.replacen(INTRODUCTION, &format!("{LATE}{INTRODUCTION}"), 1)
     }
 
     fn goal(&self) -> String {

@@ -36,7 +36,7 @@ pub(super) fn overlay(base: Settings, path: &Path, file: &str) -> Result<Setting
 fn may_set(section: &str, key: &str, current: &Value, wanted: &Value) -> bool {
     match (section, key, current, wanted) {
         (_, _, _, Value::Boolean(on)) => !on,
-        ("session_memory", "max_tokens", ..) => true,
+        ("session_memory", "max_tokens", ..) | ("recall", ..) => true,
         ("gc", ..) => !key.starts_with("global") && (key.ends_with("_lines") || key.ends_with("_chars")),
         ("spend", _, Value::Float(current), Value::Float(wanted)) => wanted < current,
         ("spend", _, Value::Integer(current), Value::Integer(wanted)) => wanted < current,

@@ -30,6 +30,7 @@ pub struct Settings {
     pub retry: Retry,
     pub privacy: Privacy,
     pub history: History,
+    pub recall: Recall,
     /// One message for each setting that a project's file was not allowed to make.
     #[serde(skip)]
     pub ignored: Vec<String>,
@@ -115,8 +116,20 @@ table! {
 
 table! {
     History {
-        keep_days: u32 = 30,
+        enabled: bool = true,
+        keep_days: Option<u32> = None,
+        max_megabytes: u32 = 2_048,
         max_changes: u32 = 10_000,
+    }
+}
+
+table! {
+    Recall {
+        enabled: bool = true,
+        on_failure: bool = true,
+        max_hits: usize = 3,
+        max_tokens: usize = 300,
+        min_coverage: f32 = 0.5,
     }
 }
 
@@ -160,6 +173,7 @@ impl Settings {
             ("spend.usd_per_day", self.spend.usd_per_day, 0.0),
             ("retry.first_wait_seconds", self.retry.first_wait_seconds.into(), 1.0),
             ("retry.attempts", self.retry.attempts.into(), 1.0),
+            ("history.max_megabytes", self.history.max_megabytes.into(), 1.0),
             ("history.max_changes", self.history.max_changes.into(), 1.0),
         ];
         let low = minimums.iter().find(|(_, value, minimum)| !value.is_finite() || value < minimum);

@@ -3,9 +3,11 @@
 //! Bytes become lines (`lines`), lines become records (`wire`), and records become redacted turns
 //! (`narrator`). `Progress` holds all that is needed to go on later from where a reading stopped.
 
+mod error_lines;
 mod lines;
 mod locate;
 mod narrator;
+mod opening;
 pub mod paste;
 mod rewind;
 mod speech;
@@ -17,7 +19,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use error_lines::error_lines;
 pub use locate::{checked_path, find_by_id, newest};
+pub use opening::Opening;
+pub use speech::own_words;
 pub use turn::{Event, Kind, Turn};
 
 use crate::{Error, Result};

@@ -2,6 +2,7 @@
 
 use crate::session::strip_frames;
 
+const MIN_TYPED_WORDS: usize = 5;
 const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
 
 /// A text that starts with one of these is a machine's, all of it.
@@ -49,6 +50,18 @@ pub(super) fn classify(text: &str) -> Speech {
     }
     let note = text.starts_with("<user-memory-input>").then(|| element(text, "user-memory-input")).flatten();
     Speech::Words(note.unwrap_or(text).to_owned())
+}
+
+/// What the user typed in a prompt that a hook is given, or what they pasted if they typed next to
+/// nothing. `None` for a machine's message or a slash command.
+pub fn own_words(prompt: &str) -> Option<String> {
+    let first_word = prompt.split_whitespace().next()?;
+    let Speech::Words(words) = classify(prompt) else { return None };
+    let typed = super::paste::map_pasted(&words, |_| String::new());
+    let says_enough = typed.split_whitespace().nth(MIN_TYPED_WORDS).is_some();
+    // A path has a second slash, and a command does not.
+    let is_command = first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'));
+    (!is_command).then(|| if says_enough { typed } else { super::paste::map_pasted(&words, str::to_owned) })
 }
 
 pub(super) fn opts_out(words: &str) -> bool {

@@ -13,11 +13,6 @@ use crate::{redact, text};
 
 const MAX_OPEN_CALLS: usize = 64;
 const MAX_COMMAND_CHARS: usize = 2000;
-const ERROR_LINES: usize = 4;
-const MAX_ERROR_CHARS: usize = 400;
-/// Enough of an error to redact a secret that starts in its first lines.
-const ERROR_WINDOW_CHARS: usize = 8000;
-
 const REJECTED: &str = "The user doesn't want to proceed with this tool use.";
 const BEFORE_REASON: [&str; 2] = ["the user said:", "following reason for the rejection:"];
 const AFTER_REASON: &str = "\n\nNote: The user's next message";
@@ -98,9 +93,7 @@ fn failure(call: Option<Call>, output: &str, record: &Record) -> Option<Finding>
         return Some((Kind::Rejection, feedback.or_else(worded)?, refused));
     }
     let call = call.filter(|call| call.kind == Kind::Command)?;
-    let error = redact(&text::shorten(output, ERROR_WINDOW_CHARS));
-    let lines: Vec<&str> = error.lines().filter(|line| !line.trim().is_empty()).take(ERROR_LINES).collect();
-    Some((Kind::FailedCommand, call.subject, text::shorten(&lines.join("\n"), MAX_ERROR_CHARS)))
+    Some((Kind::FailedCommand, call.subject, super::error_lines(output)))
 }
 
 fn answers(record: &Record) -> Option<Vec<Finding>> {

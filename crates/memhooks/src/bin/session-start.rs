@@ -1,9 +1,9 @@
 //! SessionStart: registers the session, tells Claude to keep its memory up, and passes on notices.
 
+use memcore::session::Shown;
 use memcore::spool::{self, Event};
 use memcore::{notice, text};
-use memhooks::Hook;
-use serde_json::json;
+use memhooks::{Hook, Response};
 
 const MAX_PATH_CHARS: usize = 1000;
 
@@ -12,32 +12,32 @@ fn main() {
 }
 
 fn respond(hook: &Hook) -> String {
-    if hook.source == "compact" || hook.is_excluded(&hook.settings()) {
+    let (layout, source) = (&hook.layout, hook.input.source.as_str());
+    if source == "compact" || hook.is_excluded(&hook.settings()) {
         return String::new();
     }
     let opted_out = hook.environment.session_opted_out();
-    let is_work_waiting = opted_out || hook.layout.work_waiting().exists() || !spool::is_empty(&hook.layout);
+    let is_work_waiting = opted_out
+        || layout.work_waiting().exists()
+        || !spool::is_empty(layout)
+        || !layout.search_index().exists();
     // Before the worker wakes, since a notice that it leaves now is for the next session.
-    let notices = if hook.environment.session_attended() {
-        notice::take(&hook.layout, &hook.project)
-    } else {
-        Vec::new()
-    };
-    hook.mark(Event::Started);
+    let notices =
+        if hook.environment.session_attended() { notice::take(layout, &hook.project) } else { Vec::new() };
+    hook.mark(if source == "resume" { Event::Resumed } else { Event::Started });
     if is_work_waiting {
         hook.wake_worker();
     }
+    if source == "fork" {
+        let mut shown = Shown::default();
+        shown.is_fork = true;
+        hook.save_shown(&shown);
+    }
 
-    let mut output = serde_json::Map::new();
     // A resumed or forked session still has the instruction in its context.
-    if !opted_out && !matches!(hook.source.as_str(), "resume" | "fork") {
-        let context = json!({"hookEventName": "SessionStart", "additionalContext": instruction(hook)});
-        output.insert("hookSpecificOutput".into(), context);
-    }
-    if !notices.is_empty() {
-        output.insert("systemMessage".into(), notices.join("\n").into());
-    }
-    if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) }
+    let context =
+        if opted_out || matches!(source, "resume" | "fork") { String::new() } else { instruction(hook) };
+    Response { context, notice: notices.join("\n") }.to_json("SessionStart")
 }
 
 fn instruction(hook: &Hook) -> String {

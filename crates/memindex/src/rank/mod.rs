@@ -5,8 +5,8 @@
 mod filter;
 mod shortlist;
 
-use tantivy::postings::Postings;
 use tantivy::DocId;
+use tantivy::postings::Postings;
 
 pub use filter::Filter;
 
@@ -39,7 +39,12 @@ struct Scorer<'a> {
 }
 
 /// Best first; of equals, the newest.
-pub(crate) fn rank(segments: &[Segment], query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Scored>> {
+pub(crate) fn rank(
+    segments: &[Segment],
+    query: &Query,
+    filter: &Filter,
+    limit: usize,
+) -> Result<Vec<Scored>> {
     let total_terms = segments.iter().map(Segment::total_terms).sum::<Result<u64>>()?;
     let scorer = Scorer {
         query,
@@ -48,13 +53,18 @@ pub(crate) fn rank(segments: &[Segment], query: &Query, filter: &Filter, limit: 
     };
     let gates = segments.iter().map(|segment| filter.gate(segment)).collect::<Result<Vec<_>>>()?;
     let passages = shortlist::choose(segments, &gates, &scorer, limit)?;
-    let lengths: Vec<f32> = passages.iter().filter(|passage| passage.is_talk()).map(|passage| passage.facts.passage_length.into()).collect();
+    let lengths: Vec<f32> = passages
+        .iter()
+        .filter(|passage| passage.is_talk())
+        .map(|passage| passage.facts.passage_length.into())
+        .collect();
     let average_passage = (lengths.iter().sum::<f32>() / lengths.len().max(1) as f32).max(1.0);
 
     let mut scored = Vec::new();
     for own in passages.chunk_by(|one, other| one.segment == other.segment) {
         let (segment, gate) = (&segments[own[0].segment], &gates[own[0].segment]);
-        let mut postings = query.terms.iter().map(|term| segment.postings(term)).collect::<Result<Vec<_>>>()?;
+        let mut postings =
+            query.terms.iter().map(|term| segment.postings(term)).collect::<Result<Vec<_>>>()?;
         for passage in own {
             let items = scorer.score(segment, passage, &mut postings, average_passage);
             scored.extend(items.filter(|item| gate.facts(item.document).is_some()));
@@ -67,7 +77,13 @@ pub(crate) fn rank(segments: &[Segment], query: &Query, filter: &Filter, limit: 
 
 impl Scorer<'_> {
     /// Passages must come in the order of their documents, since postings only move forward.
-    fn score(&self, segment: &Segment, passage: &Passage, postings: &mut [impl Postings], average_passage: f32) -> impl Iterator<Item = Scored> {
+    fn score(
+        &self,
+        segment: &Segment,
+        passage: &Passage,
+        postings: &mut [impl Postings],
+        average_passage: f32,
+    ) -> impl Iterator<Item = Scored> {
         let (start, count) = (passage.documents.start, passage.documents.len());
         let (mut scores, mut terms) = (vec![0.0; count], vec![TermSet::default(); count]);
         let (mut frequencies, mut passage_score) = (vec![0.0; count], 0.0);
@@ -85,14 +101,16 @@ impl Scorer<'_> {
                     let frequency = self.frequency(segment, postings);
                     occurrences += postings.term_freq() as f32;
                     for (distance, share) in NEIGHBOURS {
-                        let reader = at.checked_add_signed(-distance).and_then(|reader| frequencies.get_mut(reader));
+                        let reader =
+                            at.checked_add_signed(-distance).and_then(|reader| frequencies.get_mut(reader));
                         reader.into_iter().for_each(|sum| *sum += share * frequency);
                     }
                 }
                 postings.advance();
             }
             if occurrences > 0.0 {
-                let length = if is_date { 1.0 } else { f32::from(passage.facts.passage_length) / average_passage };
+                let length =
+                    if is_date { 1.0 } else { f32::from(passage.facts.passage_length) / average_passage };
                 passage_score += self.weights[index] * saturate(occurrences / (1.0 - B + B * length));
                 for (score, frequency) in scores.iter_mut().zip(&mut frequencies) {
                     *score += self.weights[index] * saturate(std::mem::take(frequency));
@@ -105,7 +123,8 @@ impl Scorer<'_> {
             let terms_at = |at: usize| terms.get(at).copied().unwrap_or_default();
             let (own_terms, before) = (terms[at], terms_at(at.wrapping_sub(1)));
             let context = if passage.is_talk() { passage_score } else { scores[at] };
-            let is_hit = !own_terms.is_empty() && self.has_phrase_terms(own_terms) || is_question && !before.is_empty();
+            let is_hit = !own_terms.is_empty() && self.has_phrase_terms(own_terms)
+                || is_question && !before.is_empty();
             is_hit.then(|| Scored {
                 segment: passage.segment,
                 document: start + at as DocId,

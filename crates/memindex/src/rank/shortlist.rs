@@ -36,7 +36,12 @@ struct Match {
 }
 
 /// In the order of their segments and documents.
-pub(super) fn choose(segments: &[Segment], gates: &[Gate], scorer: &Scorer, limit: usize) -> Result<Vec<Passage>> {
+pub(super) fn choose(
+    segments: &[Segment],
+    gates: &[Gate],
+    scorer: &Scorer,
+    limit: usize,
+) -> Result<Vec<Passage>> {
     let (terms, limit) = (&scorer.query.terms, limit.clamp(MIN_HITS, u32::MAX as usize));
     let mut rarest_first: Vec<usize> = (0..terms.len()).filter(|&index| terms[index].items > 0).collect();
     rarest_first.sort_by_key(|&index| (!terms[index].is_in_phrase, terms[index].items));
@@ -53,8 +58,13 @@ pub(super) fn choose(segments: &[Segment], gates: &[Gate], scorer: &Scorer, limi
             let mut postings = segment.postings(term)?;
             while postings.doc() != TERMINATED {
                 if gate.facts(postings.doc()).is_some() {
-                    let frequency = if term.shape.is_some() { scorer.frequency(segment, &postings) } else { 1.0 };
-                    matches.push(Match { document: postings.doc(), term: index as u8, score: scorer.weights[index] * saturate(frequency) });
+                    let frequency =
+                        if term.shape.is_some() { scorer.frequency(segment, &postings) } else { 1.0 };
+                    matches.push(Match {
+                        document: postings.doc(),
+                        term: index as u8,
+                        score: scorer.weights[index] * saturate(frequency),
+                    });
                     found += 1;
                 }
                 postings.advance();
@@ -71,7 +81,9 @@ pub(super) fn choose(segments: &[Segment], gates: &[Gate], scorer: &Scorer, limi
     let wanted = limit * PASSAGES_PER_HIT;
     if passages.len() > wanted && scorer.query.phrases.is_empty() {
         let time = |passage: &Passage| segments[passage.segment].time(passage.documents.start);
-        passages.select_nth_unstable_by(wanted, |one, other| other.promise.total_cmp(&one.promise).then_with(|| time(other).cmp(&time(one))));
+        passages.select_nth_unstable_by(wanted, |one, other| {
+            other.promise.total_cmp(&one.promise).then_with(|| time(other).cmp(&time(one)))
+        });
         passages.truncate(wanted);
         passages.sort_by_key(|passage| (passage.segment, passage.documents.start));
     }
@@ -84,7 +96,8 @@ fn gather(at: usize, segment: &Segment, mut matches: &[Match], scorer: &Scorer, 
         let facts = segment.facts(document);
         // A passage is cut in two where a segment filled up.
         let end = (document + u32::from(facts.after) + 1).min(segment.reader.max_doc());
-        let (inside, rest) = matches.split_at(matches.iter().take_while(|found| found.document < end).count());
+        let (inside, rest) =
+            matches.split_at(matches.iter().take_while(|found| found.document < end).count());
         let (mut best, mut seen, mut anywhere) = (None::<f32>, TermSet::default(), 0.0);
         for item in inside.chunk_by(|one, other| one.document == other.document) {
             let mut own = TermSet::default();

@@ -12,7 +12,7 @@ we were what when where which while who whom whose why will with would you your 
 
 /// Stems that steer any coding conversation and name no subject.
 const EVERYDAY_STEMS: &str = "actual add agre ahead alreadi alright anoth anyth awesom back bad better branch build \
-carri chang check clean code come commit continu cool correct creat current els error everyth explain fail file find \
+carri chang check clean code come commit continu cool correct creat current decid discuss earlier els error everyth explain fail file find \
 fine finish first fix get give go good great happen hello help hey hi hmm implement instead issu keep know last let \
 lgtm like look make mayb mean merg move much need new next nice nope noth ok okay one perfect plan pleas pr problem \
 proceed push put readi realli rememb remind result retri revert review right run say see seem show someth sorri sound \

@@ -25,7 +25,9 @@ pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, Sha
             // A voicing mark may be stored apart from its kana.
             at += length_while(&text[at..], |mark| matches!(mark, '\u{3099}' | '\u{309a}'));
             visit(start..at, Shape::Character);
-            if let Some(previous) = previous_character.replace(start..at).filter(|previous| previous.end == start) {
+            if let Some(previous) =
+                previous_character.replace(start..at).filter(|previous| previous.end == start)
+            {
                 visit(previous.start..at, Shape::Pair);
             }
         } else if is_in_word(first) {
@@ -34,7 +36,7 @@ pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, Sha
             let (sign, ending) = (sign_length(&text[start..at], rest), ending_length(rest));
             at += sign;
             // What stands before `'t` is always a helping verb, and `don` or `won` would be another word.
-if !rest[..ending].ends_with(['t', 'T']) {
+            if !rest[..ending].ends_with(['t', 'T']) {
                 for_each_part(text, start..at, &mut visit);
             }
             if text[at..].strip_prefix('.').is_some_and(|next| next.starts_with(is_in_word)) {
@@ -83,7 +85,8 @@ fn sign_length(word: &str, rest: &str) -> usize {
 fn ending_length(rest: &str) -> usize {
     let Some(after) = rest.strip_prefix(['\'', '’']) else { return 0 };
     let ending = &after[..length_while(after, is_in_word)];
-    let is_english = ["s", "t", "d", "m", "re", "ve", "ll"].iter().any(|known| known.eq_ignore_ascii_case(ending));
+    let is_english =
+        ["s", "t", "d", "m", "re", "ve", "ll"].iter().any(|known| known.eq_ignore_ascii_case(ending));
     if is_english { rest.len() - after.len() + ending.len() } else { 0 }
 }
 

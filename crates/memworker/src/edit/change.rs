@@ -122,6 +122,7 @@ impl<'a> Change<'a> {
             self.effects.records.extend(ledger.changes());
         }
         if let Some(id) = commit::commit(self.context, self.project, &self.summary, self.effects)? {
+            self.ledgers.values().try_for_each(|ledger| ledger.publish(self.context))?;
             news::update(self.context, self.project, id)?;
         }
         Ok(self.summary)

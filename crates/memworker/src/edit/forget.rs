@@ -9,7 +9,7 @@ use super::view::{Found, find_id};
 use super::{Actor, Change, State, Summary, Verb};
 use crate::context::Activity;
 use crate::store::Forgetting;
-use crate::{Context, Error, Result, intake};
+use crate::{Context, Error, Result, intake, search};
 
 #[derive(Clone, Debug)]
 pub enum Target {
@@ -33,7 +33,7 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
         }
     }
     if matches!(target, Target::Everything) {
-        for path in markdown_files(memory)? {
+        for path in files::markdown_in(memory)? {
             if ![project.index(), project.archive()].contains(&path) && !change.is_borrowed(&path) {
                 change.move_file(&path, &forgotten.join(path.strip_prefix(memory).unwrap_or(&path)))?;
             }
@@ -42,6 +42,10 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
     let sessions = change.take_out_sessions(target, Some(&forgotten))?;
     let summary = change.commit()?;
     refresh_digests(context, &sessions)?;
+    // The recall hook checks an entry against the files, but a turn only against the index.
+    if !sessions.is_empty() {
+        search::update_if_built(context, project)?;
+    }
     Ok(summary)
 }
 
@@ -50,6 +54,7 @@ impl Target {
     pub(super) fn prepare(&self, context: &Context, project: &Project) -> Result<Project> {
         if !matches!(self, Self::Entry(_)) {
             intake::take_in(context, |_| false)?;
+            crate::history::Import::catch_up(context, Some(project))?;
         }
         let Self::Session(id) = self else { return Ok(project.clone()) };
         match context.store.session(id)? {
@@ -123,7 +128,7 @@ impl Change<'_> {
             }
         };
         let kept = |folder: &str, path: &Path| Some(keep_in?.join(folder).join(path.file_name()?));
-        for path in markdown_files(&layout.journal(project))? {
+        for path in files::markdown_in(&layout.journal(project))? {
             let draft = self.draft(&path)?;
             let whole_file = || std::iter::once(0..draft.text().len()).collect();
             let blocks =
@@ -203,19 +208,6 @@ impl Change<'_> {
         }
         Ok(())
     }
-}
-
-/// In the folder and below it. Linked folders are not entered, since they may lead anywhere.
-pub(super) fn markdown_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for path in files::list(folder)? {
-        if path.is_dir() && !path.is_symlink() {
-            found.extend(markdown_files(&path)?);
-        } else if path.is_file() && path.extension().is_some_and(|extension| extension == "md") {
-            found.push(path);
-        }
-    }
-    Ok(found)
 }
 
 /// Makes the cached words of these sessions match their turns again. The caller holds the intake lock.

@@ -64,6 +64,7 @@ impl Ledger {
             Ok(())
         })?;
         ledger.stored = ledger.records.clone();
+        ledger.publish(context)?;
         Ok(ledger)
     }
 
@@ -141,6 +142,10 @@ impl Ledger {
             self.records.insert(key, record);
         }
         lines
+    }
+
+    pub fn publish(&self, context: &Context) -> Result<()> {
+        super::publish::publish(context, &self.path, &self.records)
     }
 
     pub fn changes(&self) -> Vec<RecordChange> {

@@ -8,6 +8,7 @@ mod forget;
 mod history;
 mod ledger;
 mod news;
+mod publish;
 mod purge;
 mod record;
 mod summary;

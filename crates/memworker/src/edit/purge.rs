@@ -7,7 +7,7 @@ use memcore::{Project, SessionId, files};
 use serde::Serialize;
 
 use super::erase::Eraser;
-use super::forget::{markdown_files, refresh_digests};
+use super::forget::refresh_digests;
 use super::view::find_id;
 use super::{Actor, Change, Origin, Record, State, Summary, Target, Verb};
 use crate::context::Activity;
@@ -25,6 +25,9 @@ pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Pu
     let project = &target.prepare(context, project)?;
     // The unread end of a transcript may hold the text, and must be stored to be erased.
     crate::intake::take_in(context, |_| false)?;
+    // So may an old one, which a later import would bring back.
+    let mut import = crate::history::Import::of_everything(context)?;
+    import.finish(context, &mut |_| {})?;
     let _intake = context.lock(Activity::Intake)?;
     let mut change = Change::begin(context, project, Actor::User)?;
     change.effects.irreversible = true;
@@ -48,6 +51,7 @@ pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Pu
     context.store.drop_condensed()?;
     refresh_digests(context, &touched)?;
     context.store.scrub()?;
+    crate::search::update_if_built(context, project)?;
     Ok(Purged { summary, still_in })
 }
 
@@ -148,7 +152,7 @@ impl Change<'_> {
         let journals =
             if everywhere { files::list(&layout.journals())? } else { vec![layout.journal(self.project)] };
         for folder in journals.iter().chain([&layout.forgotten(self.project)]) {
-            for path in markdown_files(folder)? {
+            for path in files::markdown_in(folder)? {
                 self.erase_from_file(&path, exact)?;
                 for (session, eraser) in &loose {
                     self.erase_from_blocks(&path, session, eraser)?;
@@ -187,7 +191,7 @@ impl Change<'_> {
             }
             Target::Session(session) => {
                 self.draft(&forgotten.join(format!("sessions/{session}.md")))?.write_whole("");
-                for path in markdown_files(&forgotten.join("journal"))? {
+                for path in files::markdown_in(&forgotten.join("journal"))? {
                     let draft = self.draft(&path)?;
                     memcore::memory::journal::blocks_of(draft.document(), session)
                         .into_iter()
@@ -212,7 +216,9 @@ impl Change<'_> {
                 changes = own;
             }
             Target::Everything => {
-                for path in markdown_files(&project.memory)?.into_iter().chain(markdown_files(&forgotten)?) {
+                for path in
+                    files::markdown_in(&project.memory)?.into_iter().chain(files::markdown_in(&forgotten)?)
+                {
                     if !self.is_borrowed(&path) {
                         self.draft(&path)?.write_whole("");
                     }
@@ -234,7 +240,7 @@ impl Change<'_> {
                 .filter(|entry| eraser.erase_prose(&entry.text).is_some());
             places.extend(entries.map(|entry| format!("entry {}", scope.id(&entry.key))));
         }
-        for path in markdown_files(&self.project.memory)? {
+        for path in files::markdown_in(&self.project.memory)? {
             // A file that cannot be decoded is no reason to stop a purge.
             if self.is_topic(&path)
                 && self.draft(&path).is_ok_and(|topic| eraser.erase_prose(topic.text()).is_some())

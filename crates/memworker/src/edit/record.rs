@@ -58,6 +58,11 @@ impl Record {
         Self { text: redact(&entry.text), section: entry.section.clone(), since, ..Self::default() }
     }
 
+    /// When the words behind it were said, or else when it was written.
+    pub fn said_at(&self) -> Option<Time> {
+        self.origin.as_ref().map(|origin| origin.said_at).or(self.since)
+    }
+
     pub(super) fn leave(&mut self, state: State, reason: &str, now: Time) {
         (self.state, self.reason, self.left_at) = (state, reason.to_owned(), Some(now));
     }

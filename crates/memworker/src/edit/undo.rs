@@ -60,6 +60,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     let summary = change.commit()?;
     if effects.forgetting.is_some() || !effects.undone.is_empty() {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;
+        crate::search::update_if_built(context, project)?;
     }
     Ok(Undone { change: target.id, summary, left_alone })
 }
@@ -197,6 +198,7 @@ pub(crate) fn withdraw(context: &Context, session: &Session) -> Result<()> {
 
     files::remove_if_present(&context.layout.session_notes(&session.id))?;
     files::remove_if_present(&context.layout.digest(&session.id))?;
+    files::remove_if_present(&context.layout.shown(&session.id))?;
     let (stamp, progress) = Default::default();
     store.atomically(|| {
         store.erase_turns(&session.id)?;

@@ -57,6 +57,7 @@ impl<'a> Learner<'a> {
                 if new.detail.is_empty() && old[0].key == entry_key(&entry_line(&new.text, scope)) {
                     return self.confirm(change, scope, &old[0]);
                 }
+                self.require_older(change, scope, &old[0])?;
                 self.allow_removal(scope, 1)?;
                 change.replace(Verb::Replaced, scope, &old, &new, max_chars)?;
             }
@@ -78,6 +79,7 @@ impl<'a> Learner<'a> {
             }
             Operation::Archive { entry, reason } => {
                 let (scope, entries) = self.handles.resolve_removable(&[entry], change)?;
+                self.require_older(change, scope, &entries[0])?;
                 self.allow_removal(scope, 1)?;
                 change.move_to_archive(
                     scope,
@@ -121,6 +123,14 @@ impl<'a> Learner<'a> {
             pinned: false,
             origin: Some(origin),
         })
+    }
+
+    /// In a backfill the conversation is old, and may only overrule what is known to be older still.
+    fn require_older(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), Stop> {
+        let said_at = change.records(scope)?.get(&entry.key).and_then(|record| record.said_at());
+        let is_older =
+            said_at.is_some() && said_at <= self.conversation.last_turn().and_then(|turn| turn.timestamp);
+        Ok(require(!self.job.backfill || is_older, Refusal::Outdated)?)
     }
 
     fn confirm(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), Stop> {

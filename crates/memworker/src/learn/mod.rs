@@ -16,7 +16,7 @@ use crate::edit::{Actor, Change};
 use crate::model::{Request, Task};
 use crate::operation::{self, Handles};
 use crate::queue::plan;
-use crate::store::{Job, Span};
+use crate::store::{Job, Session, Span};
 use crate::{Context, Result, cleanup, spend};
 
 const MAX_JOURNAL_LINES: usize = 10;
@@ -64,6 +64,19 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     operation::count_refusals(context, &job.project, &refusals)?;
     cleanup::queue_after_extraction(context, job, settings)?;
     Ok(summary.tally() + &operation::describe(&refusals))
+}
+
+/// The calls that learning from this conversation would make, in order.
+pub(crate) fn requests(
+    context: &Context,
+    session: &Session,
+    conversation: &Conversation,
+    settings: &Settings,
+) -> Result<Vec<Request>> {
+    let condensing =
+        condense::is_needed(conversation, settings).then(|| condense::request(conversation, settings));
+    let (learning, _) = request(context, &session.project, session.attended, conversation, settings)?;
+    Ok(condensing.into_iter().chain([learning]).collect())
 }
 
 fn request(

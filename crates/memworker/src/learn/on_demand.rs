@@ -89,6 +89,7 @@ pub fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<P
             spans.extend(conversation::chunks(&new, &settings));
         } else if spans.is_empty() {
             preview.prose_chars = plan::prose_chars(&new);
+            preview.user_messages = new.iter().filter(|turn| turn.kind.is_user()).count();
             preview.verdict = if preview.prose_chars == 0 { Verdict::NothingNew } else { Verdict::TooShort };
         }
         for span in spans {
@@ -98,11 +99,8 @@ pub fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<P
             preview.user_messages += conversation.user_messages();
             if condense::is_needed(&conversation, &settings) {
                 preview.verdict = Verdict::CondenseThenLearn;
-                preview.calls.push(condense::request(&conversation, &settings));
             }
-            preview.calls.push(
-                super::request(context, &session.project, session.attended, &conversation, &settings)?.0,
-            );
+            preview.calls.extend(super::requests(context, &session, &conversation, &settings)?);
         }
         Ok(preview)
     })

@@ -8,7 +8,7 @@ use memcore::{SessionId, files};
 use super::{Standing, standings};
 use crate::context::Activity;
 use crate::store::{Job, Work};
-use crate::{Context, Error, Result, cleanup, edit, intake, learn, session_notes, spend};
+use crate::{Context, Error, Result, cleanup, edit, history, intake, learn, search, session_notes, spend};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
 
@@ -46,6 +46,10 @@ pub fn flush(context: &Context) -> Result<Report> {
         report.jobs.extend(run_now(context, |_| false, is_new_clean_up)?.jobs);
     }
     report.left = context.store.jobs()?.len();
+    let upkeep =
+        history::Upkeep::default().finish(context).and_then(|()| search::update_for_open_sessions(context));
+    // Broken settings stop this too, and are reported already if any session was waiting.
+    report.errors.extend(upkeep.err().filter(|_| report.errors.is_empty()));
     Ok(report)
 }
 

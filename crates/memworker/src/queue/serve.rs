@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use chrono::TimeDelta;
-use memcore::files::{self, Lock};
-use memcore::{Environment, Layout, Settings, Time, spool};
+use memcore::files::Lock;
+use memcore::{Environment, Layout, Time, spool};
 
 use super::run::{publish_backlog, run};
 use super::{Standing, standings};
 use crate::store::Job;
-use crate::{Context, Result, intake, spend};
+use crate::{Context, Result, history, intake, search, spend};
 
 const POLL: Duration = Duration::from_millis(100);
 /// A retry further off than this is left to the worker that the next hook wakes.
@@ -28,7 +28,7 @@ pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
                 return Ok(());
             }
         }
-        expire_history(&context)?;
+
         drop((context, presence));
         if spool::is_empty(layout) {
             break;
@@ -44,13 +44,21 @@ fn work(context: &Context) -> Result<Option<Time>> {
             .iter()
             .any(|(other, standing)| other.id == job.id && *standing == Standing::Ready))
     };
+    // Trouble with history or the index is no reason to stop learning.
+    let logged = |result: Result<()>| result.unwrap_or_else(|error| context.log(error));
+    let mut upkeep = history::Upkeep::default();
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
         let look_again_at = intake::take_in(context, |_| false)?.look_again_at;
         publish_backlog(context)?;
+        logged(search::update_for_open_sessions(context));
         let jobs = standings(context)?;
         if let Some((job, _)) = jobs.iter().find(|(_, standing)| *standing == Standing::Ready) {
             run(context, job, is_ready)?;
+            continue;
+        }
+        if !upkeep.is_done() {
+            logged(upkeep.step(context));
             continue;
         }
         let mut times = Vec::from_iter(look_again_at);
@@ -78,24 +86,4 @@ fn wait(context: &Context, presence: &Lock, until: Time) -> Result<bool> {
         std::thread::sleep(POLL);
     }
     Ok(!presence.is_orphaned())
-}
-
-fn expire_history(context: &Context) -> Result<()> {
-    // A broken file may have asked to keep more than the default, so then nothing goes.
-    let Ok(Settings { history, .. }) = Settings::load_global(&context.layout) else { return Ok(()) };
-    let cutoff =
-        context.now().checked_sub_signed(TimeDelta::days(history.keep_days.into())).unwrap_or_default();
-    let expired = context.store.atomically(|| context.store.expire_turns(cutoff))?;
-    for session in &expired {
-        files::remove_if_present(&context.layout.digest(session))?;
-    }
-    if !expired.is_empty() {
-        context.log(format_args!("history.keep_days: deleted the text of {} sessions", expired.len()));
-    }
-    let dropped = context.store.keep_newest_changes(history.max_changes)?;
-    if dropped > 0 {
-        context
-            .log(format_args!("history.max_changes: the oldest {dropped} changes can no longer be undone"));
-    }
-    Ok(())
 }

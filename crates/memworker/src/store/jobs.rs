@@ -42,6 +42,8 @@ pub struct Job {
     pub project: Project,
     pub(crate) provider: String,
     pub(crate) attended: bool,
+    /// Whether the text is from before memcore followed the session.
+    pub(crate) backfill: bool,
     pub attempts: u32,
     pub(crate) failed_at: Option<Time>,
     pub error: Option<String>,
@@ -51,15 +53,15 @@ pub struct Job {
 impl Store {
     /// Queuing the same work again changes nothing, so new input never resets a back-off.
     pub fn queue(&self, session: &Session, work: Work) -> Result<()> {
+        let backfill = matches!(work, Work::Learn(span) if span.last <= session.old_seq);
         self.execute(
-            "INSERT OR IGNORE INTO jobs (work, session, project, provider, attended) VALUES (?, ?, ?, ?, ?)",
+"INSERT OR IGNORE INTO jobs (work, session, project, provider, attended, backfill) VALUES (?, ?, ?, ?, ?, ?)",
             params![
                 Json(work),
                 session.id.as_str(),
                 Json(&session.project),
                 session.provider,
-                session.attended
-            ],
+                session.attended, backfill],
         )?;
         Ok(())
     }
@@ -69,9 +71,10 @@ impl Store {
         let mut jobs = self.all("SELECT * FROM jobs ORDER BY id", [], read_job)?;
         jobs.sort_by_key(|job| match job.work {
             Work::SessionNotes => 0,
+            Work::Learn(_) if job.backfill => 3,
             Work::Learn(_) if job.attended => 1,
             Work::Learn(_) => 2,
-            Work::CleanUp(_) => 3,
+            Work::CleanUp(_) => 4,
         });
         Ok(jobs)
     }
@@ -118,6 +121,7 @@ fn read_job(row: &Row) -> rusqlite::Result<Job> {
         project: json(row, "project")?,
         provider: row.get("provider")?,
         attended: row.get("attended")?,
+        backfill: row.get("backfill")?,
         attempts: row.get("attempts")?,
         failed_at: row.get("failed_at")?,
         error: row.get("error")?,

@@ -1,6 +1,7 @@
 //! `state.db`. All SQL lives here, one file for each group of tables.
 
 mod changes;
+mod history;
 mod jobs;
 mod ledger;
 mod sessions;
@@ -19,6 +20,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use changes::StoredChange;
+pub(crate) use history::{Marks, StoredTurn};
 pub use jobs::{Job, Span, Work};
 
 pub(crate) use sessions::Session;
@@ -64,7 +66,7 @@ impl Store {
         let version: usize = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
         let missing = MIGRATIONS.get(version..).ok_or_else(|| Error::NewerDatabase(path.to_owned()))?;
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON",
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
         )?;
         let store = Self { connection };
         for (migration, version) in missing.iter().zip(version + 1..) {
@@ -94,8 +96,10 @@ impl Store {
         work()
     }
 
-    /// Deleted text is overwritten in the database itself, but lingers in the write-ahead log.
+    /// Deleted text is overwritten in the database itself, but lingers in the write-ahead log, and in the
+    /// search index until its next update sees this count.
     pub fn scrub(&self) -> Result<()> {
+        self.set_counter(None, history::ERASURES, self.counter(None, history::ERASURES)? + 1)?;
         Ok(self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 

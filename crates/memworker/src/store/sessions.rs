@@ -27,6 +27,34 @@ pub(crate) struct Session {
     pub stamp: String,
     pub progress: Progress,
     pub queued_seq: u64,
+    /// Found on disk, and never reported by a hook.
+    pub imported: bool,
+    /// Turns up to here are learnt from only by a backfill.
+    pub old_seq: u64,
+}
+
+impl Session {
+    /// One that was found on disk, and of which nothing has been read yet.
+    pub fn found(id: SessionId, project: Project, attended: bool) -> Self {
+        Self {
+            id,
+            project,
+            attended,
+            transcript: PathBuf::new(),
+            provider: String::new(),
+            active_at: Time::default(),
+            ended: true,
+            watched: false,
+            opted_out: false,
+            learning_due: false,
+            notes_due: false,
+            stamp: String::new(),
+            progress: Progress::default(),
+            queued_seq: 0,
+            imported: true,
+            old_seq: 0,
+        }
+    }
 }
 
 impl Store {
@@ -62,6 +90,20 @@ impl Store {
         self.one("SELECT * FROM sessions WHERE id = ?", [id.as_str()], read_session)
     }
 
+    pub fn project_root(&self, id: &SessionId) -> Result<Option<PathBuf>> {
+        self.one("SELECT project ->> 'root' AS root FROM sessions WHERE id = ?", [id.as_str()], |row| {
+            named(row, "root")
+        })
+    }
+
+    /// An import could only guess the project, where a hook knows it.
+    pub fn follow(&self, id: &SessionId, project: &Project) -> Result<()> {
+        let moved = "INSERT OR REPLACE INTO revisions (session) SELECT id FROM sessions WHERE id = ? AND project_key != ?";
+        self.execute(moved, [id.as_str(), &project.key()])?;
+        let sql = "UPDATE sessions SET project_key = ?, project = ? WHERE id = ?";
+        self.execute(sql, params![project.key(), Json(project), id.as_str()]).map(drop)
+    }
+
     pub fn watched_sessions(&self) -> Result<Vec<Session>> {
         self.all("SELECT * FROM sessions WHERE watched ORDER BY active_at", [], read_session)
     }
@@ -75,7 +117,8 @@ impl Store {
     pub fn update_session(&self, session: &Session) -> Result<()> {
         self.execute(
             "UPDATE sessions SET transcript = ?, active_at = ?, watched = ?, opted_out = ?, learning_due = ?,
-                 notes_due = ?, stamp = ?, progress = ?, damaged_lines = ?, queued_seq = ? WHERE id = ?",
+                 notes_due = ?, stamp = ?, progress = ?, damaged_lines = ?, queued_seq = ?, imported = ?,
+                 old_seq = ? WHERE id = ?",
             params![
                 session.transcript.to_string_lossy(),
                 session.active_at,
@@ -87,6 +130,8 @@ impl Store {
                 Json(&session.progress),
                 session.progress.damaged_lines(),
                 session.queued_seq,
+                session.imported,
+                session.old_seq,
                 session.id.as_str(),
             ],
         )?;
@@ -110,7 +155,7 @@ impl Store {
     }
 }
 
-fn read_session(row: &Row) -> rusqlite::Result<Session> {
+pub(super) fn read_session(row: &Row) -> rusqlite::Result<Session> {
     Ok(Session {
         id: named(row, "id")?,
         project: json(row, "project")?,
@@ -126,5 +171,7 @@ fn read_session(row: &Row) -> rusqlite::Result<Session> {
         stamp: row.get("stamp")?,
         progress: json(row, "progress")?,
         queued_seq: row.get("queued_seq")?,
+        imported: row.get("imported")?,
+        old_seq: row.get("old_seq")?,
     })
 }

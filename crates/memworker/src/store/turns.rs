@@ -8,7 +8,8 @@ use serde::{Deserialize, Serialize};
 use super::{Span, Store, name_of, named};
 use crate::Result;
 
-const REMEMBERED: &str = "session = ?1 AND id NOT IN (SELECT id FROM forgotten_turns WHERE session = ?1)";
+pub(super) const REMEMBERED: &str =
+    "session = ?1 AND id NOT IN (SELECT id FROM forgotten_turns WHERE session = ?1)";
 
 /// One session, or with none all of a project up to a time.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -103,31 +104,39 @@ impl Store {
         self.drop_purged_turns()
     }
 
+    /// Changes whenever a session or project is forgotten or brought back, or a session opts out.
+    pub fn forgetting_count(&self) -> Result<i64> {
+        Ok(self.value::<i64>("SELECT sum(change) FROM forgettings", [])? + self.marks()?.erasures)
+    }
+
+    /// Whether text from this session, or from this project at this time, was forgotten or opted out.
+    pub fn is_kept_out(
+        &self,
+        session: Option<&SessionId>,
+        root: Option<&std::path::Path>,
+        at: Time,
+    ) -> Result<bool> {
+        self.value(
+        "SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ?1 AND opted_out) OR EXISTS (
+                 SELECT 1 FROM forgettings WHERE session = ?1 OR (session IS NULL AND project_key = ?2 AND up_to >= ?3))",
+        params![session.map(SessionId::as_str), root.map(memcore::encode_path), at],
+    )
+    }
+
     pub fn remove_forgetting(&self, change: i64) -> Result<()> {
         self.execute("DELETE FROM forgettings WHERE change = ? AND NOT purged", [change]).map(drop)
     }
 
     pub fn drop_purged_turns(&self) -> Result<()> {
+        if !self.value::<bool>("SELECT EXISTS (SELECT 1 FROM forgettings WHERE purged)", [])? {
+            return Ok(());
+        }
         let purged = "SELECT id FROM forgotten_turns WHERE purged";
         self.execute(&format!("INSERT OR IGNORE INTO erased_records SELECT uuid FROM turns WHERE id IN ({purged}) AND NOT is_copy"), [])?;
         if self.execute(&format!("DELETE FROM turns WHERE id IN ({purged})"), [])? > 0 {
             self.execute("DELETE FROM turns WHERE is_copy AND uuid IN erased_records", [])?;
         }
         Ok(())
-    }
-
-    /// Deletes the text of sessions that were last active before `cutoff` and have no work left.
-    pub fn expire_turns(&self, cutoff: Time) -> Result<Vec<SessionId>> {
-        let expired: Vec<SessionId> = self.all(
-            "SELECT id FROM sessions WHERE active_at < ? AND NOT watched AND id NOT IN (SELECT session FROM jobs)
-                 AND EXISTS (SELECT 1 FROM turns WHERE session = sessions.id)",
-            [cutoff],
-            |row| named(row, "id"),
-        )?;
-        for session in &expired {
-            self.execute("DELETE FROM turns WHERE session = ?", [session.as_str()])?;
-        }
-        Ok(expired)
     }
 
     /// The memory files that Claude opened in this project, with the number of sessions that did.
@@ -141,7 +150,7 @@ impl Store {
     }
 }
 
-fn read_turn(row: &Row) -> rusqlite::Result<Turn> {
+pub(super) fn read_turn(row: &Row) -> rusqlite::Result<Turn> {
     Ok(Turn {
         seq: row.get("seq")?,
         line: row.get("line")?,

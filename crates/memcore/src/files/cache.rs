@@ -1,0 +1,24 @@
+//! Files that can be made again, and telling when they must be.
+
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+
+use super::replace_cache;
+
+/// A missing or damaged cache is an empty one.
+pub fn read_cache<T: DeserializeOwned + Default>(path: &Path) -> T {
+    serde_json::from_slice(&std::fs::read(path).unwrap_or_default()).unwrap_or_default()
+}
+
+/// Writes only what differs.
+pub fn update_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    if std::fs::read(path).is_ok_and(|old| old == bytes) { Ok(()) } else { replace_cache(path, bytes) }
+}
+
+/// Changes whenever the file does.
+pub fn stamp(file: &std::fs::Metadata) -> String {
+    format!("{}:{}:{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec())
+}

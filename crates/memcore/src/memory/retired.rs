@@ -1,0 +1,50 @@
+//! The entries that have left a memory file, cached so that a hook does not offer them again from
+//! the talk, journal line or topic file that says the same.
+
+use std::io;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Layout, SessionId, Sketch, Time, files};
+
+/// The share of an entry's words that a text needs to say the same; less in the entry's own session.
+const SAME_FROM: f32 = 0.6;
+const SAME_IN_SESSION_FROM: f32 = 0.4;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Retired {
+    pub words: Sketch,
+    pub left_at: Time,
+    /// Set when the user took it out, as opposed to a model or a clean-up.
+    pub by_user: bool,
+    /// The session and message that it was learnt from.
+    pub origin: Option<(SessionId, String)>,
+    /// Fingerprints of the names of its topic files.
+    pub topics: Vec<String>,
+}
+
+impl Retired {
+    pub fn load(layout: &Layout, index: &Path) -> Vec<Self> {
+        files::read_cache(&layout.memory_cache(index, "retired"))
+    }
+
+    pub fn save(all: &[Self], layout: &Layout, index: &Path) -> io::Result<()> {
+        files::update_cache(&layout.memory_cache(index, "retired"), &serde_json::to_vec(all)?)
+    }
+
+    /// Whether a text from before the entry left says what the entry said.
+    pub fn is_echoed_by(&self, words: &Sketch, time: Time, session: Option<&SessionId>) -> bool {
+        let is_own = self.origin.as_ref().is_some_and(|(own, _)| Some(own) == session);
+        time <= self.left_at
+            && self.words.share_in(words) >= if is_own { SAME_IN_SESSION_FROM } else { SAME_FROM }
+    }
+
+    pub fn linked_to(&self, topic: &Path) -> bool {
+        topic.file_name().is_some_and(|name| self.topics.contains(&Self::topic_name(&name.to_string_lossy())))
+    }
+
+    pub fn topic_name(file: &str) -> String {
+        crate::text::fingerprint(file.rsplit('/').next().unwrap_or(file))
+    }
+}

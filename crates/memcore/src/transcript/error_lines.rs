@@ -1,0 +1,76 @@
+//! Picks the few lines of a failed command's output that say what went wrong.
+
+use crate::{redact, text};
+
+const MAX_LINES: usize = 4;
+const MAX_CHARS: usize = 400;
+/// Of the start and the end of the output together.
+const WINDOW_CHARS: usize = 24_000;
+const MARKS: [&str; 16] = [
+    "error",
+    "err!",
+    "fatal",
+    "panic",
+    "exception",
+    "fail",
+    "not found",
+    "no such",
+    "cannot",
+    "can't",
+    "could not",
+    "unable",
+    "denied",
+    "refused",
+    "invalid",
+    "missing",
+];
+
+/// Redacted. The exit code, then the output from its first line that reads as an error: banners and
+/// progress come before that, and are the same whatever the fault.
+pub fn error_lines(output: &str) -> String {
+    let output = text::shorten_middle(output, WINDOW_CHARS);
+    let output = without_colours(&output);
+    let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
+    let exit_code = lines.next_if(|line| line.starts_with("Exit code "));
+    let lines: Vec<&str> = lines.collect();
+    let is_error = |line: &&str| {
+        let line = line.to_ascii_lowercase();
+        // A test that passes, or a crate that compiles, may have such a word in its name.
+        let is_progress = line.ends_with(" ok")
+            || ["compiling ", "checking ", "download", "warning", ">", "file \""]
+                .iter()
+                .any(|start| line.starts_with(start));
+        let starts_or_ends_word = |at: usize, mark: &str| {
+            !line[..at].ends_with(['_', '/', '-']) && !line[at + mark.len()..].starts_with(['_', '/', '-'])
+        };
+        !is_progress
+            && MARKS.iter().any(|mark| line.match_indices(mark).any(|(at, _)| starts_or_ends_word(at, mark)))
+    };
+    let first = lines.iter().position(is_error).unwrap_or(0);
+    // From the top, since a secret may begin on a line before the first one that is kept.
+    let redacted = redact(&lines[..lines.len().min(first + MAX_LINES * 20)].join("\n"));
+    let kept = redacted.lines().skip(redacted.lines().position(|line| is_error(&line)).unwrap_or(0));
+    text::shorten(
+        &exit_code.into_iter().chain(kept).take(MAX_LINES).collect::<Vec<_>>().join("\n"),
+        MAX_CHARS,
+    )
+}
+
+fn without_colours(output: &str) -> String {
+    let mut pieces = output.split("\u{1b}[");
+    let after_code = |piece| str::split_once(piece, char::is_alphabetic).map_or("", |(_, rest)| rest);
+    pieces.next().into_iter().chain(pieces.map(after_code)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::error_lines;
+
+    #[test]
+    fn banners_and_progress_are_passed_over() {
+        let build = "Exit code 101\n  Compiling thiserror v2\ntest on_error ... ok\n\n\u{1b}[1;31merror\u{1b}[0m[E0432]: no crate\n a\n b\n c";
+        assert_eq!(error_lines(build), "Exit code 101\nerror[E0432]: no crate\na\nb");
+        assert_eq!(error_lines("Traceback:\n  File \"errors.py\"\nKeyError: 'id'"), "KeyError: 'id'");
+        assert_eq!(error_lines("Exit code 2\nusage: tool FILE"), "Exit code 2\nusage: tool FILE");
+    }
+}

@@ -1,0 +1,89 @@
+//! Learning from old sessions, which happens only when the user asks and has seen the cost.
+
+use memcore::{Project, Settings};
+use serde::Serialize;
+
+use super::Import;
+use crate::context::Activity;
+use crate::conversation::{self, Conversation};
+use crate::model::{Request, Task};
+use crate::queue::{self, Report, plan};
+use crate::store::{Session, Span, Work};
+use crate::{Context, Error, Result, intake, learn, spend};
+
+/// Sonnet's list prices, and the length of a usual answer.
+const USD_PER_INPUT_TOKEN: f64 = 3e-6;
+const USD_PER_ANSWER: f64 = 15e-6 * 600.0;
+const BYTES_PER_TOKEN: f64 = 3.5;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Estimate {
+    pub sessions: usize,
+    pub calls: usize,
+    pub bytes: usize,
+    pub usd: f64,
+    /// How long the daily caps make it take; `None` if they allow no call.
+    pub days: Option<u32>,
+}
+
+pub fn estimate_backfill(context: &Context, project: &Project) -> Result<Estimate> {
+    let settings = context.settings(project)?;
+    if settings.excludes(project, &context.environment) || !settings.learning.enabled {
+        return Err(Error::Refused(
+            "learning is switched off for this project. See [learning] and [privacy] in memcore/config.toml."
+                .into(),
+        ));
+    }
+    intake::take_in(context, |_| false)?;
+    Import::catch_up(context, Some(project))?;
+    let mut estimate = Estimate::default();
+    for session in context.store.sessions_to_backfill(project)? {
+        let spans = old_spans(context, &session, &settings)?;
+        estimate.sessions += usize::from(!spans.is_empty());
+        for span in spans {
+            let conversation =
+                Conversation::new(context.store.own_turns(&session.id, span)?, span.slice, &settings);
+            for Request { task, system_prompt, input, .. } in
+                learn::requests(context, &session, &conversation, &settings)?
+            {
+                let bytes = system_prompt.len() + input.len();
+                (estimate.calls, estimate.bytes) = (estimate.calls + 1, estimate.bytes + bytes);
+                // Condensing costs about what it saves.
+                estimate.usd += if task == Task::Learn {
+                    bytes as f64 / BYTES_PER_TOKEN * USD_PER_INPUT_TOKEN + USD_PER_ANSWER
+                } else {
+                    0.0
+                };
+            }
+        }
+    }
+    let days = (estimate.usd / settings.spend.usd_per_day)
+        .max(estimate.calls as f64 / f64::from(settings.spend.calls_per_day));
+    estimate.days = days.is_finite().then(|| (days / spend::SHARE_BESIDES_NOTES).ceil() as u32);
+    Ok(estimate)
+}
+
+/// Queues the old sessions, oldest first so that later words supersede, and runs what today's caps allow.
+pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
+    let (store, settings) = (&context.store, context.settings(project)?);
+    let intake = context.lock(Activity::Intake)?;
+    store.atomically(|| {
+        for session in store.sessions_to_backfill(project)? {
+            let payer = Session { provider: context.environment.provider_hash(), ..session.clone() };
+            old_spans(context, &session, &settings)?
+                .into_iter()
+                .try_for_each(|span| store.queue(&payer, Work::Learn(span)))?;
+            store.update_session(&Session { old_seq: 0, ..session })?;
+        }
+        Ok(())
+    })?;
+    drop(intake);
+    queue::run_now(context, |_| false, |job| job.backfill && job.project.key() == project.key())
+}
+
+fn old_spans(context: &Context, session: &Session, settings: &Settings) -> Result<Vec<Span>> {
+    let turns =
+        context.store.own_turns(&session.id, Span { first: 0, last: session.old_seq, slice: None })?;
+    let is_wanted = plan::learns_from(session.attended, settings) && plan::is_worth_a_call(&turns, settings);
+    Ok(if is_wanted { conversation::chunks(&turns, settings) } else { Vec::new() })
+}

@@ -1,0 +1,229 @@
+//! Stores the text of transcripts that no hook reported. No model reads it unless a backfill is asked for.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+use chrono::TimeDelta;
+use memcore::spool::{Event, Marker};
+use memcore::transcript::{self, Opening};
+use memcore::{Project, Time, files, text};
+
+use super::Limits;
+use super::discover::{self, Discovery, Transcript, name_of, project_of_folder};
+use crate::context::Activity;
+use crate::intake::{self, Reading};
+use crate::store::Session;
+use crate::{Context, Result, edit};
+
+/// One step holds the intake lock for about a second at most.
+const STEP_BYTES: u64 = 256 << 20;
+const STEP_TRANSCRIPTS: usize = 2_000;
+const MAX_READERS: usize = 4;
+/// A session that is taken up again after this long is an old one with a new part.
+const OLD_AFTER: TimeDelta = TimeDelta::hours(1);
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    pub bytes_read: u64,
+    pub total_bytes: u64,
+}
+
+pub(crate) struct Import {
+    found: Discovery,
+    limits: Limits,
+    /// By folder and starting directory; `None` for a project that must be left out.
+    projects: HashMap<(String, Option<PathBuf>), Option<Project>>,
+    is_complete: bool,
+    pub progress: Progress,
+    pub transcripts_read: usize,
+    pub warnings: Vec<String>,
+}
+
+impl Import {
+    pub fn of_everything(context: &Context) -> Result<Self> {
+        Self::new(context, || discover::everything(context))
+    }
+
+    /// Takes in what is new in one project, or in all, and returns the warnings.
+    pub fn catch_up(context: &Context, project: Option<&Project>) -> Result<Vec<String>> {
+        let mut import = Self::new(context, || discover::news(context, project))?;
+        import.finish(context, &mut |_| {})?;
+        Ok(import.warnings)
+    }
+
+    fn new(context: &Context, discover: impl FnOnce() -> Result<Discovery>) -> Result<Self> {
+        let limits = Limits::load(context)?;
+        let mut found = if limits.keeps_anything() { discover()? } else { Discovery::default() };
+        found.transcripts.retain(|transcript| Time::from(transcript.modified) >= limits.cutoff);
+        let progress = Progress {
+            bytes_read: 0,
+            total_bytes: found.transcripts.iter().map(|transcript| transcript.bytes).sum(),
+        };
+        Ok(Self {
+            found,
+            limits,
+            projects: HashMap::new(),
+            is_complete: true,
+            progress,
+            transcripts_read: 0,
+            warnings: Vec::new(),
+        })
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.found.transcripts.is_empty() && self.found.folder_times.is_empty()
+    }
+
+    pub fn finish(&mut self, context: &Context, report: &mut impl FnMut(Progress)) -> Result<()> {
+        while !self.is_done() {
+            self.step(context, report)?;
+        }
+        Ok(())
+    }
+
+    /// Stores the newest transcripts that are left.
+    pub fn step(&mut self, context: &Context, report: &mut impl FnMut(Progress)) -> Result<()> {
+        let _intake = context.lock(Activity::Intake)?;
+        let store = &context.store;
+        if self.transcripts_read > 0 && store.used_bytes()? >= self.limits.max_bytes {
+            let left = text::count(self.found.transcripts.drain(..).count(), "older transcript");
+            self.warnings.push(format!("history.max_megabytes is reached: {left} not taken in"));
+        }
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some(transcript) =
+            self.found.transcripts.pop_if(|_| bytes < STEP_BYTES && batch.len() < STEP_TRANSCRIPTS)
+        {
+            bytes += transcript.bytes;
+            batch.push(transcript);
+        }
+        // The first session to store a record owns it, and that should not be a fork.
+        batch.sort_by_key(|transcript| transcript.created);
+        let mut sessions = Vec::new();
+        for transcript in &batch {
+            match self.session_for(context, transcript)? {
+                Some(session) => sessions.push((session, transcript.bytes)),
+                None => self.progress.total_bytes -= transcript.bytes,
+            }
+        }
+
+        let opted_out = store.atomically(|| {
+            let opted_out = self.read_all(context, &sessions, report)?;
+            if self.found.transcripts.is_empty() {
+                let mut times = self.found.folder_times.drain(..).filter(|_| self.is_complete);
+                times.try_for_each(|(counter, time)| store.set_counter(None, &counter, time))?;
+            }
+            Ok(opted_out)
+        })?;
+        opted_out.iter().try_for_each(|session| edit::withdraw(context, session))
+    }
+
+    /// `None` for a transcript that must be left alone.
+    fn session_for(&mut self, context: &Context, transcript: &Transcript) -> Result<Option<Session>> {
+        let Ok(path) = transcript::checked_path(&transcript.path, &context.layout) else { return Ok(None) };
+        let known = context.store.session(&transcript.session)?;
+        let opening = known.is_none().then(|| Opening::read(&path)).flatten();
+        let cwd = known
+            .as_ref()
+            .map(|known| &known.project.directory)
+            .or(opening.as_ref().map(|opening| &opening.cwd));
+        let folder = transcript.path.parent().map(name_of).unwrap_or_default();
+        let project = self.projects.entry((folder.to_owned(), cwd.cloned())).or_insert_with(|| {
+            let project = known.as_ref().map_or_else(
+                || project_of_folder(context, folder, cwd.map(PathBuf::as_path)),
+                |known| known.project.clone(),
+            );
+            let settings =
+                context.settings(&project).inspect_err(|error| self.warnings.push(error.to_string()));
+            settings
+                .is_ok_and(|settings| !settings.excludes(&project, &context.environment))
+                .then_some(project)
+        });
+        // The project may be let in again, and then its folder must be looked through.
+        self.is_complete &= project.is_some();
+        let Some(project) = project.clone() else { return Ok(None) };
+        let attended = opening.is_none_or(|opening| opening.is_attended());
+        let session = known.unwrap_or_else(|| Session::found(transcript.session.clone(), project, attended));
+        Ok((!session.watched && !session.opted_out).then_some(Session { transcript: path, ..session }))
+    }
+
+    /// Reads on several threads and stores on this one, in order. Returns the sessions that opted out.
+    fn read_all(
+        &mut self,
+        context: &Context,
+        sessions: &[(Session, u64)],
+        report: &mut impl FnMut(Progress),
+    ) -> Result<Vec<Session>> {
+        let readers =
+            std::thread::available_parallelism().map_or(1, usize::from).min(MAX_READERS).min(sessions.len());
+        std::thread::scope(|scope| {
+            let start_reader = |first: usize| {
+                let (sender, receiver) = mpsc::sync_channel(4);
+                let own = sessions.iter().skip(first).step_by(readers);
+                scope.spawn(move || {
+                    own.map(|(session, _)| Reading::of(session))
+                        .try_for_each(|reading| sender.send(reading).ok())
+                });
+                receiver
+            };
+            let receivers: Vec<_> = (0..readers).map(start_reader).collect();
+            let mut opted_out = Vec::new();
+            for ((session, bytes), receiver) in sessions.iter().zip(receivers.iter().cycle()) {
+                match receiver.recv() {
+                    Ok(Ok(Some(reading))) => {
+                        let mut session = session.clone();
+                        reading.store(context, &mut session)?;
+                        keep_as_old(context, &mut session)?;
+                        self.transcripts_read += 1;
+                        opted_out.extend(session.opted_out.then_some(session));
+                    }
+                    Ok(Err(error)) => self.warnings.push(error.to_string()),
+                    Ok(Ok(None)) | Err(_) => {}
+                }
+                self.progress.bytes_read += bytes;
+                report(self.progress);
+            }
+            Ok(opted_out)
+        })
+    }
+}
+
+/// Stores the session with all its turns so far marked as ones that only a backfill learns from.
+fn keep_as_old(context: &Context, session: &mut Session) -> Result<()> {
+    if let Some(last) = context.store.last_turn(&session.id)? {
+        // A copied or restored file is newer than what was said in it.
+        session.active_at = session.active_at.min(last.timestamp.unwrap_or(session.active_at));
+        if session.old_seq == session.queued_seq && session.imported {
+            session.old_seq = last.seq;
+        }
+        session.queued_seq = last.seq;
+    }
+    context.store.add_imported(session)
+}
+
+/// For the first marker of a session that may have been going before we knew of it. An old session
+/// that is resumed is learnt from here on. Any other is learnt from in full, even if an import saw it first.
+pub(crate) fn begin_following(context: &Context, marker: &Marker) -> Result<()> {
+    let mut session = match context.store.session(&marker.session)? {
+        Some(session) if session.imported => session,
+        None if marker.event == Event::Resumed
+            && !marker.opted_out
+            && context.settings(&marker.project).is_ok() =>
+        {
+            let found = Session::found(marker.session.clone(), marker.project.clone(), marker.attended);
+            let mut session = Session { transcript: marker.transcript.clone(), ..found };
+            // The usual reading of the session reports any trouble.
+            let _ = intake::read_new_lines(context, &mut session);
+            keep_as_old(context, &mut session)?;
+            session
+        }
+        _ => return Ok(()),
+    };
+    let has_grown = marker.transcript.metadata().is_ok_and(|file| files::stamp(&file) != session.stamp);
+    let is_old = (marker.event == Event::Resumed || has_grown) && marker.at - session.active_at > OLD_AFTER;
+    if !is_old && session.old_seq > 0 {
+        (session.queued_seq, session.old_seq) = (0, 0);
+    }
+    context.store.follow(&session.id, &marker.project)?;
+    context.store.update_session(&Session { imported: false, ..session })
+}

@@ -1,0 +1,143 @@
+//! Keeps history within its limits, oldest out first.
+
+use std::time::Duration;
+
+use chrono::TimeDelta;
+use memcore::notice::Subject;
+use memcore::{SessionId, Settings, Time, client_settings, files, text};
+
+use crate::context::Activity;
+use crate::store::Session;
+use crate::{Context, Result};
+
+/// A cache is made again if its session is resumed.
+const KEEP_CACHES: Duration = Duration::from_secs(30 * 24 * 3600);
+const TOLD_OF_CAP: &str = "history cap told";
+
+pub(crate) struct Limits {
+    /// Sessions that were last active before this are not kept.
+    pub cutoff: Time,
+    /// The setting behind `cutoff`.
+    reason: &'static str,
+    pub max_bytes: u64,
+    max_changes: u32,
+    now: Time,
+}
+
+impl Limits {
+    /// A broken file is an error, since it may have asked to keep more, or less, than the default.
+    pub fn load(context: &Context) -> Result<Self> {
+        let (Settings { history, .. }, now) = (Settings::load_global(&context.layout)?, context.now());
+        let (days, reason) = match history.keep_days {
+            _ if !history.enabled => (Some(0), "history.enabled"),
+            Some(days) => ((days > 0).then_some(days), "history.keep_days"),
+            None => (client_settings::cleanup_period_days(&context.layout), "cleanupPeriodDays"),
+        };
+        let cutoff =
+            days.and_then(|days| now.checked_sub_signed(TimeDelta::days(days.into()))).unwrap_or_default();
+        Ok(Self {
+            cutoff,
+            reason,
+            max_bytes: u64::from(history.max_megabytes) << 20,
+            max_changes: history.max_changes,
+            now,
+        })
+    }
+
+    pub fn keeps_anything(&self) -> bool {
+        self.cutoff < self.now
+    }
+}
+
+/// Returns a line for each limit that bit.
+pub(super) fn enforce(context: &Context) -> Result<Vec<String>> {
+    let (store, limits, _intake) = (&context.store, Limits::load(context)?, context.lock(Activity::Intake)?);
+    let (expired, crowded_out) = store.atomically(|| {
+        let expired = store.sessions_at_rest(limits.cutoff, u32::MAX)?;
+        expired.iter().try_for_each(|session| drop_text(context, session).map(drop))?;
+        let mut crowded_out = 0;
+        if store.used_bytes()? > limits.max_bytes {
+            for session in store.sessions_at_rest(limits.now, u32::MAX)? {
+                if store.used_bytes()? > limits.max_bytes {
+                    crowded_out += usize::from(drop_text(context, &session)?);
+                }
+            }
+        }
+        Ok((expired.len(), crowded_out))
+    })?;
+    if expired > 0 {
+        store.scrub()?;
+    }
+    if crowded_out > 0 && store.counter(None, TOLD_OF_CAP)? == 0 {
+        store.set_counter(None, TOLD_OF_CAP, 1)?;
+        let message = "memcore's history has reached history.max_megabytes, so the oldest conversations now make room. Memory is not affected.";
+        Subject::general("history-cap").post(&context.layout, message)?;
+    }
+
+    let deleted = |reason, count| {
+        (count > 0).then(|| format!("{reason}: deleted the text of {}", text::count(count, "session")))
+    };
+    let changes = store.keep_newest_changes(limits.max_changes)?;
+    let lines = [
+        deleted(limits.reason, expired),
+        deleted("history.max_megabytes", crowded_out),
+        (changes > 0)
+            .then(|| format!("history.max_changes: the oldest {changes} changes can no longer be undone")),
+    ];
+    Ok(lines.into_iter().flatten().inspect(|line| context.log(line)).collect())
+}
+
+/// A project may be excluded after its old sessions were taken in. They come back if it is let in again.
+pub(super) fn drop_excluded(context: &Context) -> Result<()> {
+    let (store, _intake) = (&context.store, context.lock(Activity::Intake)?);
+    for project in store.projects()? {
+        if !context.settings(&project).is_ok_and(|settings| settings.excludes(&project, &context.environment))
+        {
+            continue;
+        }
+        let mut dropped = 0;
+        store.atomically(|| {
+            for id in store.session_ids(Some(&project))? {
+                let Some(session) = store.session(&id)? else { continue };
+                if drop_text(context, &id)? {
+                    store.drop_jobs(&id)?;
+                    store.update_session(&Session {
+                        watched: false,
+                        stamp: String::new(),
+                        progress: Default::default(),
+                        ..session
+                    })?;
+                    dropped += 1;
+                }
+            }
+            Ok(())
+        })?;
+        if dropped > 0 {
+            store.scrub()?;
+            context.log(format_args!(
+                "{} is excluded: deleted the text of {}",
+                project.name(),
+                text::count(dropped, "session")
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn drop_old_caches(context: &Context) -> Result<()> {
+    for path in files::list(&context.layout.session_caches())? {
+        if path
+            .metadata()
+            .and_then(|file| file.modified())
+            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP_CACHES))
+        {
+            files::remove_if_present(&path)?;
+        }
+    }
+    Ok(())
+}
+
+fn drop_text(context: &Context, session: &SessionId) -> Result<bool> {
+    files::remove_if_present(&context.layout.digest(session))?;
+    context.store.drop_turns(session)
+}

@@ -1,0 +1,154 @@
+//! Turns memory files, archives, journals and session notes into items.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use memcore::files::TextFile;
+use memcore::journals::Day;
+use memcore::memory::{Document, Scope, archive, decisions, topic};
+use memcore::session::Notes;
+use memcore::{SessionId, Time, redact, text};
+use memindex::{Item, Kind, Owner};
+
+use crate::edit::{Record, State};
+use crate::{Context, Result, history};
+
+/// An entry is one item with its topic files and its logged decision. Those of no entry stand alone.
+pub(super) fn memory(
+    context: &Context,
+    scope: Scope,
+    owner: &Owner,
+    index: &Path,
+    others: &[PathBuf],
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Item>> {
+    let mut read = |path: &Path| {
+        redact(
+            &TextFile::read_text(path)
+                .inspect_err(|error| warnings.push(error.to_string()))
+                .unwrap_or_default(),
+        )
+    };
+    let log_path = index.with_file_name(decisions::FILE_NAME);
+    let mut texts: BTreeMap<&Path, String> = others.iter().map(|path| (path.as_path(), read(path))).collect();
+    let mut logged = decisions::parse(&texts.remove(log_path.as_path()).unwrap_or_default());
+    let (records, mut items) = (context.store.records(index)?, Vec::new());
+    let (mut seen, mut linked) = (HashSet::new(), HashSet::new());
+
+    let document = Document::parse(
+        TextFile::read_text(index).inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default(),
+    );
+    for entry in document.entries().iter().filter(|entry| seen.insert(&entry.key)) {
+        let mut item = entry_item(scope.id(&entry.key), &entry.text, owner, index, records.get(&entry.key));
+        let mut details = Vec::new();
+        for path in topic::links(&entry.text).iter().map(|link| index.with_file_name(&link.file)) {
+            if let Some(text) = texts.get(path.as_path()).filter(|_| !item.files.contains(&path)) {
+                details.push(topic::body(text).to_owned());
+                linked.insert(path.clone());
+                item.files.push(path);
+            }
+        }
+        for decision in logged.extract_if(.., |decision| decision.is_about(&entry.text)) {
+            details.push(decision.reasons);
+            item.files.push(log_path.clone());
+        }
+        items.push(Item { detail: details.join("\n\n"), ..item });
+    }
+
+    for (path, text) in texts.iter().filter(|(path, _)| !linked.contains(**path)) {
+        let text = topic::with_description(text);
+        items.extend((!text.is_empty()).then(|| file_item(Kind::Memory, text, owner, path)));
+    }
+    for decision in logged {
+        let kind = if decision.is_replaced { Kind::Archive } else { Kind::Memory };
+        let item = file_item(
+            kind,
+            format!("{}\n{}", decision.choice, decision.reasons).trim().to_owned(),
+            owner,
+            &log_path,
+        );
+        items.push(dated(item, decision.time));
+    }
+    Ok(items)
+}
+
+/// Without what was forgotten, which stays in the file only so that it can be restored.
+pub(super) fn archive(
+    context: &Context,
+    scope: Scope,
+    owner: &Owner,
+    index: &Path,
+    path: &Path,
+) -> Result<Vec<Item>> {
+    let (document, records, mut seen) =
+        (Document::parse(TextFile::read_text(path)?), context.store.records(index)?, HashSet::new());
+    let entries = document.entries().iter().rev().filter(|entry| seen.insert(&entry.key));
+    let items = entries.filter_map(|entry| {
+        let record = records.get(&entry.key);
+        let item = Item {
+            kind: Kind::Archive,
+            ..entry_item(scope.id(&entry.key), &entry.text, owner, path, record)
+        };
+        let time = record.and_then(Record::said_at).or_else(|| archive::archived_at(&document, entry));
+        record.is_none_or(|record| record.state == State::Archived).then(|| dated(item, time))
+    });
+    Ok(items.collect())
+}
+
+pub(super) fn journal(context: &Context, owner: &Owner, day: &Day) -> Result<Vec<Item>> {
+    let mut items = Vec::new();
+    for block in day.blocks()? {
+        let owner = match block.client_folder(&context.layout) {
+            Some(folder) if *owner == Owner::Global => {
+                Owner::Project(history::project_of_folder(context, folder, None).root)
+            }
+            _ => owner.clone(),
+        };
+        let root = if let Owner::Project(root) = &owner { Some(root.as_path()) } else { None };
+        if !context.store.is_kept_out(block.session.as_ref(), root, block.time)? {
+            let item = file_item(Kind::Journal, block.lines.join("\n"), &owner, &day.path);
+            items.push(Item { session: block.session, ..dated(item, Some(block.time)) });
+        }
+    }
+    Ok(items)
+}
+
+pub(super) fn notes(context: &Context, owner: &Owner, session: &SessionId, path: &Path) -> Result<Vec<Item>> {
+    let Some(notes) = Notes::load(path)? else { return Ok(Vec::new()) };
+    let lists =
+        [notes.decisions, notes.corrections, notes.preferences, notes.context, notes.state, notes.blockers];
+    let item = file_item(
+        Kind::Session,
+        [vec![notes.goal], lists.concat()].concat().join("\n").trim().to_owned(),
+        owner,
+        path,
+    );
+    let is_kept_out = context.store.is_kept_out(Some(session), None, item.time)?;
+    Ok(Vec::from_iter((!is_kept_out).then(|| Item {
+        session: Some(session.clone()),
+        undated: false,
+        ..item
+    })))
+}
+
+fn entry_item(id: String, text: &str, owner: &Owner, path: &Path, record: Option<&Record>) -> Item {
+    dated(Item { id, ..file_item(Kind::Memory, redact(text), owner, path) }, record.and_then(Record::said_at))
+}
+
+fn file_item(kind: Kind, text: String, owner: &Owner, path: &Path) -> Item {
+    Item {
+        // One digit longer than an entry's id, so that neither is taken for the other.
+        id: text::fingerprint(format!("{}{text}", path.display()))[..8].to_owned(),
+        kind,
+        owner: owner.clone(),
+        time: path.metadata().and_then(|file| file.modified()).map(Time::from).unwrap_or_default(),
+        undated: true,
+        text,
+        files: vec![path.to_owned()],
+        ..Item::default()
+    }
+}
+
+fn dated(item: Item, time: Option<Time>) -> Item {
+    Item { time: time.unwrap_or(item.time), undated: time.is_none(), ..item }
+}

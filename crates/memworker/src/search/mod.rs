@@ -1,0 +1,158 @@
+//! Searching history and memory. Each search first takes in whatever has changed.
+
+mod expand;
+mod fixes;
+mod markdown;
+mod sources;
+mod turns;
+mod update;
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use memcore::{Project, SessionId, Time, files, spool};
+use memindex::{Excerpt, Filter, Item, Query, Reader};
+pub use memindex::{Kind, Role, parse_since};
+use serde::Serialize;
+
+pub use expand::{Expansion, expand};
+pub(crate) use update::{Reach, check, update, update_for_open_sessions, update_if_built};
+
+use crate::history::Import;
+use crate::{Context, Error, Result, intake};
+
+const SNIPPET_CHARS: usize = 200;
+
+#[derive(Debug)]
+pub struct Search {
+    pub text: String,
+    pub all_projects: bool,
+    pub limit: usize,
+    /// By substring, in any case.
+    pub exact: bool,
+    pub since: Option<Time>,
+    /// Empty for every kind.
+    pub kinds: Vec<Kind>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Results {
+    pub hits: Vec<Hit>,
+    /// Whether the limit left some out.
+    pub more: bool,
+    /// What could not be searched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Hit {
+    pub id: String,
+    pub kind: Kind,
+    pub project: PathBuf,
+    pub timestamp: Time,
+    pub score: f32,
+    pub text: String,
+    pub snippet: String,
+    /// Where the query's words stand in `snippet`.
+    #[serde(skip)]
+    pub marks: Vec<Range<usize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<SessionId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<PathBuf>,
+}
+
+pub fn search(context: &Context, project: &Project, search: &Search) -> Result<Results> {
+    let filter = Filter {
+        project: (!search.all_projects).then(|| project.root.clone()),
+        kinds: search.kinds.clone(),
+        since: search.since,
+        without: Vec::new(),
+    };
+    let (mut hits, warnings) = with_fresh_index(context, project, search.all_projects, |reader| {
+        find(reader, search, &filter, context.now())
+    })?;
+    let more = hits.len() > search.limit;
+    hits.truncate(search.limit);
+    Ok(Results { hits, more, warnings })
+}
+
+fn find(reader: &Reader, search: &Search, filter: &Filter, now: Time) -> memindex::Result<Vec<Hit>> {
+    let (mut query, limit) = (Query::parse(&search.text, now), search.limit.saturating_add(1));
+    if search.text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    if search.exact || !query.has_terms() {
+        let wanted = if search.exact { &search.text } else { unquoted(search.text.trim()) };
+        let hit = |item: Item| {
+            Hit::new(Excerpt::of_substring(&item.whole_text(), wanted, SNIPPET_CHARS), item, 1.0)
+        };
+        return Ok(reader.scan(wanted, filter, limit)?.into_iter().map(hit).collect());
+    }
+    let found = reader.search(&mut query, filter, limit)?.into_iter();
+    Ok(found
+        .map(|hit| Hit::new(query.excerpt(&hit.item.whole_text(), SNIPPET_CHARS), hit.item, hit.score))
+        .collect())
+}
+
+fn unquoted(text: &str) -> &str {
+    Some(text.trim_matches('"')).filter(|inner| !inner.is_empty()).unwrap_or(text)
+}
+
+/// Damage that shows only on reading is mended, and then `read` runs again. Also returns the warnings.
+fn with_fresh_index<T>(
+    context: &Context,
+    project: &Project,
+    all_projects: bool,
+    read: impl Fn(&Reader) -> memindex::Result<T>,
+) -> Result<(T, Vec<String>)> {
+    let reach =
+        if all_projects { Reach::All(Some(project)) } else { Reach::Projects(std::slice::from_ref(project)) };
+    let mut warnings = match take_in_news(context, Some(project).filter(|_| !all_projects)) {
+        Err(error @ Error::Core(memcore::Error::Settings { .. })) => vec![error.to_string()],
+        other => other?,
+    };
+    let (reader, unreadable) = update(context, reach)?;
+    warnings.extend(unreadable);
+    warnings.dedup();
+    let result = read(&reader).or_else(|error| {
+        context.log(error);
+        check(context, true)?;
+        Ok::<_, Error>(read(&update(context, reach)?.0)?)
+    });
+    Ok((result?, warnings))
+}
+
+fn take_in_news(context: &Context, project: Option<&Project>) -> Result<Vec<String>> {
+    let has_grown = |session: &crate::store::Session| {
+        session.transcript.metadata().is_ok_and(|file| files::stamp(&file) != session.stamp)
+    };
+    if !spool::is_empty(&context.layout) || context.store.watched_sessions()?.iter().any(has_grown) {
+        intake::take_in(context, |_| false)?;
+    }
+    Import::catch_up(context, project)
+}
+
+impl Hit {
+    fn new(excerpt: Excerpt, item: Item, score: f32) -> Self {
+        Self {
+            project: item.owner.label().to_owned(),
+            text: item.whole_text(),
+            id: item.id,
+            kind: item.kind,
+            timestamp: item.time,
+            score,
+            snippet: excerpt.text,
+            marks: excerpt.marks,
+            session_id: item.session,
+            message_id: item.message_id,
+            role: item.role,
+            files: item.files,
+        }
+    }
+}

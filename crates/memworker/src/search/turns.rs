@@ -1,0 +1,75 @@
+//! Turns a session's stored turns into items, passage by passage.
+
+use std::collections::HashSet;
+
+use memcore::SessionId;
+use memcore::transcript::{Kind as TurnKind, paste};
+use memindex::{Item, Kind, MAX_PASSAGE_ITEMS, Owner, Role, Writer};
+
+use super::fixes;
+use crate::store::StoredTurn;
+use crate::{Context, Result};
+
+const TURNS_PER_PASSAGE: u64 = MAX_PASSAGE_ITEMS as u64;
+
+/// Writes again every passage that the turns from `seq` on can have changed.
+pub(super) fn index(
+    context: &Context,
+    writer: &mut Writer,
+    session: &SessionId,
+    seq: u64,
+    is_new_index: bool,
+) -> Result<()> {
+    let first = seq.saturating_sub(fixes::LOOK_AHEAD as u64) / TURNS_PER_PASSAGE;
+    let turns = context.store.stored_turns(session, first * TURNS_PER_PASSAGE)?;
+    let owner = context.store.project_root(session)?.map_or(Owner::Unknown, Owner::Project);
+    if first == 0 && !is_new_index {
+        writer.remove(session.as_str());
+    }
+    let (number, mut start) = (|stored: &StoredTurn| stored.turn.seq / TURNS_PER_PASSAGE, 0);
+    for passage in turns.chunk_by(|one, other| number(one) == number(other)) {
+        let name = format!("{session}/{}", number(&passage[0]));
+        if first > 0 {
+            writer.remove(&name);
+        }
+        let (mut messages, mut commands, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for (at, stored) in (start..).zip(passage) {
+            let Some(item) = item(stored, session, &owner) else { continue };
+            let fix = fixes::after(&turns[at..], owner.label());
+            if item.kind == Kind::Message {
+                messages.push(item);
+            } else if seen.insert((&stored.turn.text, &stored.turn.detail, fix.is_some())) {
+                commands.push(Item { fix, ..item });
+            }
+        }
+        writer.add_passage(&[session.as_str(), &name], &messages)?;
+        writer.add(&[session.as_str(), &name], &commands)?;
+        start += passage.len();
+    }
+    Ok(())
+}
+
+pub(super) fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, owner: &Owner) -> Option<Item> {
+    let text = match turn.kind {
+        TurnKind::MemoryRead => return None,
+        TurnKind::Edit => format!("edited {}", turn.text),
+        kind if kind.is_user() => paste::map_pasted(&turn.text, str::to_owned),
+        _ => turn.text.clone(),
+    };
+    Some(Item {
+        id: format!("t{id}"),
+        kind: if turn.kind.is_prose() { Kind::Message } else { Kind::Command },
+        owner: owner.clone(),
+        time: turn.timestamp.unwrap_or_default(),
+        text,
+        detail: if turn.kind == TurnKind::Answer {
+            format!("(asked: {})", turn.detail)
+        } else {
+            turn.detail.clone()
+        },
+        session: Some(session.clone()),
+        message_id: Some(turn.uuid.clone()),
+        role: Some(if turn.kind.is_user() { Role::User } else { Role::Assistant }),
+        ..Item::default()
+    })
+}

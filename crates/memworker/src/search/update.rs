@@ -1,0 +1,198 @@
+//! Brings the index up to date with `state.db` and the Markdown, and rebuilds it when it cannot be used.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use memcore::{Project, Settings, files, text};
+use memindex::{Reader, Writer};
+use serde::{Deserialize, Serialize};
+
+use super::sources::{self, Group};
+use super::turns;
+use crate::context::Activity;
+use crate::store::Marks;
+use crate::{Context, Error, Result, history};
+
+/// Whose Markdown to look at. Global memory and new turns are always taken in.
+#[derive(Clone, Copy)]
+pub(crate) enum Reach<'a> {
+    Projects(&'a [Project]),
+    /// With the project at hand, which may have had no session yet.
+    All(Option<&'a Project>),
+}
+
+/// Committed with the index, so that after a crash it never claims more than it holds.
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+struct Bookmark {
+    marks: Marks,
+    has_turns: bool,
+}
+
+/// By source. Saved after the commit: a crash in between only repeats some work.
+type Stamps = BTreeMap<String, String>;
+
+struct Plan {
+    reader: Option<Reader>,
+    from: Bookmark,
+    to: Bookmark,
+    /// Only those that have changed, with the stamps that were indexed.
+    groups: Vec<(Group, Stamps)>,
+}
+
+pub(crate) fn update_for_open_sessions(context: &Context) -> Result<()> {
+    let mut projects: Vec<Project> =
+        context.store.watched_sessions()?.into_iter().map(|session| session.project).collect();
+    projects.extend(context.store.jobs()?.into_iter().map(|job| job.project));
+    projects.sort_by(|one, other| one.directory.cmp(&other.directory));
+    projects.dedup();
+    let (_, unreadable) = update(context, Reach::Projects(&projects))?;
+    unreadable.into_iter().for_each(|warning| context.log(warning));
+    Ok(())
+}
+
+/// For a command that takes text out, which must be gone from the index when the command returns.
+pub(crate) fn update_if_built(context: &Context, project: &Project) -> Result<()> {
+    if context.layout.search_index().exists() {
+        update(context, Reach::Projects(std::slice::from_ref(project)))?;
+    }
+    Ok(())
+}
+
+/// Returns the index, and a warning for each file that could not be read. When nothing has changed,
+/// it takes no lock.
+pub(crate) fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<String>)> {
+    if let Some(reader) = Plan::new(context, reach)?.into_current_reader() {
+        return Ok((reader, Vec::new()));
+    }
+    let (_index, folder) = (context.lock(Activity::Index)?, context.layout.search_index());
+    let warnings = match Plan::new(context, reach)?.carry_out(context) {
+        // Writing reads too, and so can be the first to meet damage.
+        Err(Error::Index(error))
+            if Reader::open(&folder)
+                .is_ok_and(|reader| reader.is_some_and(|reader| reader.verify().is_err())) =>
+        {
+            discard(context, error)?;
+            Plan::new(context, reach)?.carry_out(context)?
+        }
+        other => other?,
+    };
+    let gone = || memindex::Error::Damaged("it was removed meanwhile".into());
+    Ok((Reader::open(&folder)?.ok_or_else(gone)?, warnings))
+}
+
+/// Reads all of the index, and discards it if it is damaged or `always`.
+pub(crate) fn check(context: &Context, always: bool) -> Result<()> {
+    let _index = context.lock(Activity::Index)?;
+    if always {
+        return discard(context, "a new one is needed");
+    }
+    let verified = Reader::open(&context.layout.search_index())
+        .and_then(|reader| reader.map_or(Ok(()), |reader| reader.verify()));
+    verified.or_else(|error| discard(context, error))
+}
+
+fn discard(context: &Context, reason: impl std::fmt::Display) -> Result<()> {
+    context.log(format_args!("building the search index again: {reason}"));
+    Ok(files::if_present(fs_err::remove_dir_all(context.layout.search_index())).map(drop)?)
+}
+
+impl Plan {
+    fn new(context: &Context, reach: Reach) -> Result<Self> {
+        let usable = |reader: Reader| {
+            let bookmark: Bookmark = serde_json::from_str(reader.bookmark()).ok()?;
+            (!reader.looks_touched() || reader.verify().is_ok()).then_some((reader, bookmark))
+        };
+        let opened = Reader::open(&context.layout.search_index()).ok().flatten().and_then(usable);
+        // With a broken settings file, the last choice stands.
+        let last_choice = opened.as_ref().is_some_and(|(_, from)| from.has_turns);
+        let has_turns =
+            Settings::load_global(&context.layout).map_or(last_choice, |settings| settings.history.enabled);
+        let to = Bookmark { marks: context.store.marks()?, has_turns };
+        let fits = |(_, from): &(Reader, Bookmark)| {
+            from.has_turns == has_turns
+                && from.marks.database == to.marks.database
+                && from.marks.turn <= to.marks.turn
+        };
+        let (reader, from) = opened.filter(fits).unzip();
+        let from = from.unwrap_or_default();
+
+        let projects = match reach {
+            // Erased text may have been in any project's files.
+            Reach::Projects(projects) if reader.is_some() && from.marks.erasures == to.marks.erasures => {
+                projects.to_vec()
+            }
+            Reach::Projects(projects) => [projects.to_vec(), history::all_projects(context)?].concat(),
+            Reach::All(own) => own.cloned().into_iter().chain(history::all_projects(context)?).collect(),
+        };
+        let indexed = |group: &Group| {
+            if reader.is_some() { files::read_cache(&stamps_path(context, group)) } else { Stamps::new() }
+        };
+        let groups = sources::groups(context, &projects)?.into_iter().map(|group| (indexed(&group), group));
+        let groups = groups
+            .filter(|(indexed, group)| *indexed != stamps_of(group))
+            .map(|(indexed, group)| (group, indexed))
+            .collect();
+        Ok(Self { reader, from, to, groups })
+    }
+
+    fn is_current(&self) -> bool {
+        self.reader.is_some() && self.from == self.to && self.groups.is_empty()
+    }
+
+    fn into_current_reader(self) -> Option<Reader> {
+        self.is_current().then_some(self.reader)?
+    }
+
+    fn carry_out(self, context: &Context) -> Result<Vec<String>> {
+        let (folder, mut warnings) = (context.layout.search_index(), Vec::new());
+        if self.is_current() {
+            return Ok(warnings);
+        }
+        let is_new = self.reader.is_none();
+        drop(self.reader);
+        let mut writer = if is_new { Writer::create(&folder)? } else { Writer::open(&folder)? };
+        if self.to.has_turns {
+            for (session, seq) in context.store.sessions_changed_since(self.from.marks)? {
+                turns::index(context, &mut writer, &session, seq, is_new)?;
+            }
+        }
+        for (group, indexed) in &self.groups {
+            let now = stamps_of(group);
+            indexed.keys().filter(|name| !now.contains_key(*name)).for_each(|name| writer.remove(name));
+            for source in
+                group.sources.iter().filter(|source| indexed.get(&source.name) != Some(&source.stamp))
+            {
+                writer.remove(&source.name);
+                writer.add(&[&source.name], &source.items(context, &mut warnings)?)?;
+            }
+        }
+
+        let bookmark = |bookmark: Bookmark| serde_json::to_string(&bookmark).unwrap_or_default();
+        if !is_new && self.from.marks.erasures != self.to.marks.erasures {
+            let not_yet_erased = Marks { erasures: self.from.marks.erasures, ..self.to.marks };
+            writer.commit(bookmark(Bookmark { marks: not_yet_erased, ..self.to }))?;
+            Writer::open(&folder)?.erase_removed()?;
+            writer = Writer::open(&folder)?;
+        }
+        writer.commit(bookmark(self.to))?;
+        for (group, _) in &self.groups {
+            files::replace_cache(
+                &stamps_path(context, group),
+                &serde_json::to_vec(&stamps_of(group)).unwrap_or_default(),
+            )?;
+        }
+        Ok(warnings)
+    }
+}
+
+fn stamps_of(group: &Group) -> Stamps {
+    group.sources.iter().map(|source| (source.name.clone(), source.stamp.clone())).collect()
+}
+
+fn stamps_path(context: &Context, group: &Group) -> PathBuf {
+    context
+        .layout
+        .search_index()
+        .join("sources")
+        .join(text::fingerprint(group.folder.as_os_str().as_encoded_bytes()))
+}

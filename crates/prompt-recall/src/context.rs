@@ -1,0 +1,100 @@
+//! What the session's context already holds, so that none of it is offered again.
+
+use std::cell::OnceCell;
+
+use memcore::files::TextFile;
+use memcore::memory::{Document, Entry, Retired, Scope};
+use memcore::session::{Digest, Shown};
+use memcore::{Sketch, Time};
+use memhooks::Hook;
+use memindex::{Filter, Item, Kind};
+
+/// The share of a text's words that another must have to repeat it.
+const REPEAT_FROM: f32 = 0.8;
+
+/// Files are read only once a hit needs them, since most prompts have none.
+pub struct Context<'a> {
+    pub hook: &'a Hook,
+    pub now: Time,
+    pub shown: Shown,
+    entries: OnceCell<Vec<LiveEntry>>,
+    retired: OnceCell<Vec<Retired>>,
+}
+
+pub struct LiveEntry {
+    pub id: String,
+    pub text: String,
+    /// Whether the client has put it into the context.
+    pub is_loaded: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn load(hook: &'a Hook) -> Self {
+        let shown = Shown::load(&hook.layout, &hook.session);
+        Self { hook, now: hook.environment.now(), shown, entries: OnceCell::new(), retired: OnceCell::new() }
+    }
+
+    /// This project's items of these kinds, without the turns that are still in the context.
+    pub fn filter(&self, kinds: &[Kind]) -> Filter {
+        let Hook { layout, session, project, .. } = self.hook;
+        let mut filter = Filter {
+            project: Some(project.root.clone()),
+            kinds: kinds.to_vec(),
+            since: None,
+            without: vec![(session.clone(), self.shown.compacted_at.unwrap_or_default())],
+        };
+        if self.shown.is_fork {
+            let digest = Digest::load(layout, session);
+            // Until the worker has read the fork, any conversation may be the one that it copies.
+            if digest.transcript.as_os_str().is_empty() {
+                filter.kinds = vec![Kind::Memory];
+            }
+            filter.without.extend(digest.inherited);
+        }
+        filter
+    }
+
+    /// Whether this is a journal line or a note about the conversation that Claude is in.
+    pub fn is_about_itself(&self, item: &Item) -> bool {
+        let is_before_compaction = self.shown.compacted_at.is_some_and(|time| item.time < time);
+        item.session.as_ref() == Some(&self.hook.session)
+            && (item.kind == Kind::Session || !is_before_compaction)
+    }
+
+    pub fn has_shown(&self, id: &str, words: &Sketch) -> bool {
+        self.shown.ids.iter().any(|shown| shown == id)
+            || self.shown.lines().iter().any(|line| repeats(words, line))
+    }
+
+    /// The entries of the project's and the global memory as the files have them now.
+    pub fn entries(&self) -> &[LiveEntry] {
+        let Hook { layout, project, environment, .. } = self.hook;
+        let read = |scope: Scope| {
+            let document =
+                Document::parse(TextFile::read_text(&scope.index(layout, project)).unwrap_or_default());
+            let loaded_length = match scope {
+                Scope::Global => usize::MAX,
+                Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
+                Scope::Project => 0,
+            };
+            let live = |entry: &Entry| LiveEntry {
+                id: scope.id(&entry.key),
+                text: entry.text.clone(),
+                is_loaded: entry.span.end <= loaded_length,
+            };
+            document.entries().iter().map(live).collect::<Vec<_>>()
+        };
+        self.entries.get_or_init(|| Scope::ALL.into_iter().flat_map(read).collect())
+    }
+
+    pub fn retired(&self) -> &[Retired] {
+        let Hook { layout, project, .. } = self.hook;
+        self.retired.get_or_init(|| {
+            Scope::ALL.iter().flat_map(|scope| Retired::load(layout, &scope.index(layout, project))).collect()
+        })
+    }
+}
+
+pub fn repeats(text: &Sketch, other: &Sketch) -> bool {
+    text.share_in(other) >= REPEAT_FROM
+}

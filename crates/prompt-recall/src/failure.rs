@@ -1,0 +1,38 @@
+//! Says what helped the last time that a command failed in the same way.
+
+use memcore::{Sketch, text, transcript};
+use memindex::{Fix, Item, Kind, Reader, Result, error_signature};
+
+use crate::context::Context;
+use crate::frame::Note;
+
+const CANDIDATES: usize = 5;
+const COMMAND_CHARS: usize = 100;
+
+pub fn recall(open: impl FnOnce() -> Result<Option<Reader>>, context: &Context) -> Result<Vec<Note>> {
+    let input = &context.hook.input;
+    let signature = error_signature(&transcript::error_lines(&input.error)).filter(|_| !input.is_interrupt);
+    let Some(signature) = signature.filter(|signature| !context.shown.ids.contains(signature)) else {
+        return Ok(Vec::new());
+    };
+    let Some(reader) = open()? else { return Ok(Vec::new()) };
+    let failures = reader.fixed_failures(&signature, &context.filter(&[Kind::Command]), CANDIDATES)?;
+    let is_confirmed = |item: &&Item| item.fix.as_ref().is_some_and(|fix| fix.confirmed);
+    let Some(item @ Item { fix: Some(Fix { steps, confirmed }), .. }) =
+        failures.iter().find(is_confirmed).or(failures.first())
+    else {
+        return Ok(Vec::new());
+    };
+    let (command, steps) = (text::shorten(&text::one_line(&item.text), COMMAND_CHARS), steps.join("; "));
+    let text = if *confirmed {
+        format!("`{command}` failed this way. Claude then {steps}; after that it worked.")
+    } else {
+        format!("`{command}` failed this way. Claude then {steps}, which gave no error.")
+    };
+    let words = Sketch::of(&text);
+    let is_retired = context
+        .retired()
+        .iter()
+        .any(|retired| retired.by_user && retired.is_echoed_by(&words, item.time, item.session.as_ref()));
+    Ok(Vec::from_iter((!is_retired).then(|| Note { key: signature, ..Note::of(item, text, context.now) })))
+}

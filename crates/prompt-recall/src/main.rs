@@ -1,0 +1,85 @@
+//! UserPromptSubmit and PostToolUseFailure: adds the few memories that bear on a prompt or an error.
+//! Its usual answer is silence.
+
+mod context;
+mod failure;
+mod frame;
+mod prompt;
+mod source;
+
+use memcore::session::{Digest, Notes, Recharge, Shown};
+use memcore::{Settings, text};
+use memhooks::{Hook, Response};
+use memindex::Reader;
+
+use context::Context;
+
+fn main() {
+    memhooks::run("prompt-recall", respond);
+}
+
+fn respond(hook: &Hook) -> String {
+    let settings = hook.settings();
+    if hook.is_excluded(&settings) || hook.environment.session_opted_out() {
+        return String::new();
+    }
+    let (is_failure, is_subagent) = (hook.event == "PostToolUseFailure", hook.input.agent_id.is_some());
+    let mut context = Context::load(hook);
+    let late_notes =
+        if is_subagent { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
+    let notes = recall(hook, &settings, &context, is_failure).unwrap_or_else(|error| {
+        hook.log(error);
+        hook.wake_worker();
+        Vec::new()
+    });
+    let (recalled, ids) =
+        frame::render(&notes, is_failure, settings.recall.max_tokens, text::utf16_len(&late_notes));
+
+    let text = late_notes + &recalled;
+    // A subagent has a context of its own.
+    if !text.is_empty() && !is_subagent {
+        context.shown.ids.extend(ids);
+        context.shown.add(&recalled);
+        hook.save_shown(&context.shown);
+    }
+    Response { context: text, ..Response::default() }.to_json(if is_failure {
+        "PostToolUseFailure"
+    } else {
+        "UserPromptSubmit"
+    })
+}
+
+fn recall(
+    hook: &Hook,
+    settings: &Settings,
+    context: &Context,
+    is_failure: bool,
+) -> memindex::Result<Vec<frame::Note>> {
+    let open = || {
+        let reader = Reader::open(&hook.layout.search_index())?;
+        if reader.is_none() && hook.layout.data().exists() {
+            hook.wake_worker();
+        }
+        Ok(reader)
+    };
+    match settings.recall.enabled {
+        true if !is_failure => prompt::recall(open, context, &settings.recall),
+        true if settings.recall.on_failure => failure::recall(open, context),
+        _ => Ok(Vec::new()),
+    }
+}
+
+/// The session's notes, if the model finished them after `recharge-inject` had run.
+fn late_notes(hook: &Hook, settings: &Settings, shown: &mut Shown) -> String {
+    let load = |_| {
+        Notes::load(&hook.layout.session_notes(&hook.session)).inspect_err(|error| hook.log(error)).ok()?
+    };
+    let Some(notes) = shown.compacted_at.and_then(load).filter(|notes| notes.last_line > shown.notes_line)
+    else {
+        return String::new();
+    };
+    shown.notes_line = notes.last_line;
+    let text = Recharge::new(Some(notes), Digest::default()).render_late(settings.session_memory.max_tokens);
+    shown.add(&text);
+    text
+}

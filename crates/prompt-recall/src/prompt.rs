@@ -1,0 +1,118 @@
+//! Chooses the hits that really cover a prompt.
+
+use memcore::settings::Recall;
+use memcore::{Sketch, text, transcript};
+use memindex::{Hit, Kind, Query, Reader, Result, TermSet};
+
+use crate::context::{Context, repeats};
+use crate::frame::{self, Note};
+use crate::source;
+
+const KINDS: [Kind; 4] = [Kind::Message, Kind::Memory, Kind::Journal, Kind::Session];
+const CANDIDATES: usize = 10;
+/// Of a long prompt, the start and the end say what it is about.
+const PROMPT_CHARS: usize = 1_500;
+/// What a word counts for when it is beside the excerpt and not in it.
+const NEARBY_SHARE: f32 = 0.7;
+/// No one hit covers a long prompt. This much of it, as `Query::information` counts, is no accident.
+const PLENTY_OF_INFORMATION: f32 = 5.0;
+/// A hit must tell at least this much; a single word must be rare to do so.
+const LEAST_INFORMATION: f32 = 0.8;
+/// A hit that is much weaker than the best one is not worth its tokens.
+const SHARE_OF_BEST_SCORE: f32 = 0.6;
+
+pub fn recall(
+    open: impl FnOnce() -> Result<Option<Reader>>,
+    context: &Context,
+    settings: &Recall,
+) -> Result<Vec<Note>> {
+    let Some(words) = transcript::own_words(&context.hook.input.prompt) else { return Ok(Vec::new()) };
+    let words = text::shorten_middle(&words, PROMPT_CHARS);
+    let mut query = Query::of_words(&words, context.now);
+    if !query.names_a_subject() {
+        return Ok(Vec::new());
+    }
+    let Some(reader) = open()? else { return Ok(Vec::new()) };
+    let hits = reader.search(&mut query, &context.filter(&KINDS), CANDIDATES)?;
+
+    let judge = Judge {
+        query: &query,
+        context,
+        settings,
+        prompt: Sketch::of(&words),
+        is_question: words.contains(['?', '？']),
+    };
+    let (mut chosen, mut least_score) = (Vec::<(Note, Sketch)>::new(), 0.0);
+    for hit in &hits {
+        if chosen.len() == settings.max_hits || hit.score < least_score {
+            break;
+        }
+        let Some(excerpt) = judge.excerpt_worth_showing(hit) else { continue };
+        // A hit that was shown before still sets the bar, so that asking again does not bring ever weaker ones.
+        least_score = f32::max(least_score, hit.score * SHARE_OF_BEST_SCORE);
+        let words = Sketch::of(&excerpt);
+        if !context.has_shown(&hit.item.id, &words) && !chosen.iter().any(|(_, other)| repeats(&words, other))
+        {
+            chosen.push((Note::of(&hit.item, excerpt, context.now), words));
+        }
+    }
+    Ok(chosen.into_iter().map(|(note, _)| note).collect())
+}
+
+struct Judge<'a> {
+    query: &'a Query,
+    context: &'a Context<'a>,
+    settings: &'a Recall,
+    prompt: Sketch,
+    is_question: bool,
+}
+
+impl Judge<'_> {
+    fn excerpt_worth_showing(&self, Hit { item, own_terms, adjacent_terms, .. }: &Hit) -> Option<String> {
+        let is_curated = item.kind == Kind::Memory;
+        let around = own_terms.union(*adjacent_terms);
+        if !self.is_covered(*own_terms, around, is_curated) || self.context.is_about_itself(item) {
+            return None;
+        }
+        let excerpt = self
+            .query
+            .excerpt(&source::unseen_text(item, self.context)?, frame::excerpt_chars(self.settings));
+        // A long text has many words by chance, so only those that stand together count.
+        let nearby = if is_curated { around } else { excerpt.terms.union(*adjacent_terms) };
+        let words = Sketch::of(&excerpt.text);
+        let is_worth_it = words.share_in(&self.prompt) < 0.7
+            && words != Sketch::default()
+            && self.is_covered(
+                excerpt.terms.union(self.query.terms_in(if is_curated { &item.text } else { "" })),
+                nearby,
+                is_curated,
+            )
+            && !self.is_in_loaded_memory(&words, nearby.intersection(around), is_curated)
+            && source::still_holds(item, &excerpt.text, self.context);
+        is_worth_it.then_some(excerpt.text)
+    }
+
+    fn is_covered(&self, own: TermSet, nearby: TermSet, is_curated: bool) -> bool {
+        let query = self.query;
+        let blend = |measure: fn(&Query, TermSet) -> f32| {
+            measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
+        };
+        let (coverage, information) = (blend(Query::coverage), blend(Query::information));
+        let least_subjects = if is_curated || self.is_question { 1 } else { 2 };
+        query.subject_words(nearby) >= if coverage > 0.75 { least_subjects } else { 2 }
+            && information >= LEAST_INFORMATION
+            && (coverage >= self.settings.min_coverage || query.information(own) >= PLENTY_OF_INFORMATION)
+    }
+
+    /// Talk adds nothing to a loaded entry on the same subject, and may be what that entry replaced.
+    fn is_in_loaded_memory(&self, words: &Sketch, terms: TermSet, is_curated: bool) -> bool {
+        let answers_as_well = |entry: &str| {
+            let shared = self.query.terms_in(entry).intersection(terms);
+            self.query.information(shared) >= 0.8 * self.query.information(terms)
+        };
+        let loaded = self.context.entries().iter().filter(|entry| entry.is_loaded);
+        loaded.into_iter().any(|entry| {
+            !is_curated && answers_as_well(&entry.text) || repeats(words, &Sketch::of(&entry.text))
+        })
+    }
+}

@@ -1,0 +1,47 @@
+//! Checks a hit against the files, since the index may be older than they are.
+
+use memcore::files::TextFile;
+use memcore::memory::{Retired, Scope};
+use memcore::{Sketch, redact};
+use memindex::{Item, Kind};
+
+use crate::context::Context;
+
+/// The part of the item that Claude does not have yet. `None` for an entry that has been deleted.
+pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
+    if !is_entry(item, context) {
+        return Some(item.whole_text());
+    }
+    let entry = context.entries().iter().find(|entry| entry.id == item.id)?;
+    Some(if entry.is_loaded { item.detail.clone() } else { item.whole_text() })
+}
+
+/// Whether the item's files still say this, and no entry that said the same has been taken out since.
+pub fn still_holds(item: &Item, excerpt: &str, context: &Context) -> bool {
+    let words = Sketch::of(excerpt);
+    let in_files = || {
+        let texts = item.files.iter().map(|path| redact(&TextFile::read_text(path).unwrap_or_default()));
+        words.share_in(&Sketch::of(&texts.collect::<Vec<_>>().join("\n"))) >= 1.0
+    };
+    let whole = Sketch::of(&item.text);
+    let is_retired_by = |retired: &Retired| match item.kind {
+        // A clean-up archives for lack of room, which leaves a topic file or a decision as true as it was.
+        Kind::Memory => {
+            retired.by_user
+                && (retired.linked_to(&item.files[0]) || retired.is_echoed_by(&whole, item.time, None))
+        }
+        _ => {
+            let is_its_source =
+                retired.origin.as_ref().is_some_and(|(_, message)| Some(message) == item.message_id.as_ref());
+            is_its_source || retired.is_echoed_by(&words, item.time, item.session.as_ref())
+        }
+    };
+    (item.files.is_empty() || in_files())
+        && (is_entry(item, context) || !context.retired().iter().any(is_retired_by))
+}
+
+fn is_entry(item: &Item, context: &Context) -> bool {
+    let is_index =
+        |scope: &Scope| item.files.first() == Some(&scope.index(&context.hook.layout, &context.hook.project));
+    item.kind == Kind::Memory && Scope::ALL.iter().any(is_index)
+}
