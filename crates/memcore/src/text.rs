@@ -48,7 +48,7 @@ pub fn tokens(text: &str) -> usize {
 
 /// The length as the client counts it.
 pub fn utf16_len(text: &str) -> usize {
-    text.chars().map(char::len_utf16).sum()
+    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
 }
 
 /// Sixteen hex digits that stay the same in every release, so they may be stored.
@@ -82,6 +82,15 @@ pub fn shorten_middle(text: &str, max_chars: usize) -> String {
     let head: String = text.chars().take(head_chars).collect();
     let tail: String = text.chars().skip(head_chars + cut).collect();
     format!("{head} […{cut} characters cut…] {tail}")
+}
+
+/// About this many bytes from each end, on two lines. It costs the same for any length of text.
+pub fn ends(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
+    if text.len() <= 2 * bytes {
+        return text.into();
+    }
+    let boundary = |near: usize| (0..=near).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    format!("{}\n{}", &text[..boundary(bytes)], &text[boundary(text.len() - bytes)..]).into()
 }
 
 /// `1 entry`, `2 entries`.

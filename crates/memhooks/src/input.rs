@@ -1,13 +1,13 @@
 //! Reads one JSON value from the client and goes, whether or not the pipe is ever closed.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Deserialize;
 
-const MAX_MB: u64 = 32;
+const MAX_MB: usize = 32;
 /// The client allows SessionEnd 1.5 seconds in all.
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -34,11 +34,22 @@ pub struct Input {
 }
 
 pub(crate) fn read() -> Result<Input, String> {
-    let mut stdin = BufReader::new(Impatient { started: Instant::now() }).take(MAX_MB << 20);
-    let input = Input::deserialize(&mut serde_json::Deserializer::from_reader(&mut stdin));
-    input.map_err(
-        |error| if stdin.limit() == 0 { format!("it is over {MAX_MB} MB") } else { error.to_string() },
-    )
+    let (mut stdin, mut json, mut chunk) = (Impatient { started: Instant::now() }, Vec::new(), [0; 1 << 16]);
+    loop {
+        let length = stdin.read(&mut chunk).map_err(|error| error.to_string())?;
+        json.extend_from_slice(&chunk[..length]);
+        if json.len() > MAX_MB << 20 {
+            return Err(format!("it is over {MAX_MB} MB"));
+        }
+        // Parsing after every chunk would take the square of the time.
+        if length == 0 || json.len() < chunk.len() || json.trim_ascii_end().ends_with(b"}") {
+            let text = memcore::transcript::mend(&json);
+            match Input::deserialize(&mut serde_json::Deserializer::from_str(&text)) {
+                Err(error) if error.is_eof() && length > 0 => {}
+                parsed => return parsed.map_err(|error| error.to_string()),
+            }
+        }
+    }
 }
 
 /// Standard input, which fails when it has nothing to give and time is up.

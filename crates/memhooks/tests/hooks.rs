@@ -6,8 +6,14 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 use testkit::{Home, files_in, fixture, read, write};
 
-const HOOKS: [&str; 5] =
-    ["session-start", "extract-learnings", "capture-learnings", "recharge-inject", "gc-memory"];
+const HOOKS: [&str; 6] = [
+    "session-start",
+    "extract-learnings",
+    "capture-learnings",
+    "recharge-inject",
+    "gc-memory",
+    "prompt-recall",
+];
 
 #[test]
 fn every_captured_payload_is_accepted_by_every_hook() {

@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use memcore::text;
 
-use crate::terms::Analyser;
 use crate::{Query, TermSet};
 
 /// Bounds the time that one huge paste can take.
@@ -23,8 +22,7 @@ impl Query {
     pub fn excerpt(&self, text: &str, max_chars: usize) -> Excerpt {
         let text = text::one_line(&text::shorten(text, MAX_SCANNED_CHARS));
         let mut matches = Vec::new();
-        Analyser::default()
-            .for_each_term(&text, |term| matches.extend(self.position(term.text).map(|at| (term.span, at))));
+        self.for_each_match(&text, |span, at| matches.push((span, at)));
         matches.sort_by_key(|(span, _)| span.start);
 
         // Room is left for the words around the matches.

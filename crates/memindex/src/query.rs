@@ -1,5 +1,8 @@
 //! Any text as a query. There is no syntax to get wrong: quotes mark a phrase, and the rest is words.
 
+use std::cell::OnceCell;
+use std::ops::Range;
+
 use memcore::Time;
 
 use crate::dates;
@@ -35,6 +38,10 @@ const MAX_TERMS: usize = u64::BITS as usize;
 const MAX_QUERY_CHARS: usize = 4000;
 /// In a small index every word looks rare or common by chance, so it counts as having this many more items.
 const UNSEEN_ITEMS: f32 = 100.0;
+/// A date scores once, where a word also scores through an item's neighbours.
+const DATE_STRESS: f32 = 1.5;
+/// With more words than this outside its quotes, a query is a sentence that happens to quote something.
+const MAX_WORDS_BESIDE_PHRASE: usize = 4;
 const EVERYDAY_SHARE: f32 = 0.25;
 
 #[derive(Debug)]
@@ -44,9 +51,12 @@ pub(crate) struct QueryTerm {
     pub shape: Option<Shape>,
     /// Set for words that name a date, which an item may match by its time alone.
     names_date: bool,
+    is_everyday: bool,
     pub is_in_phrase: bool,
     /// The number of items with the term, once the index has been asked.
     pub items: u64,
+    /// How often the query has it.
+    repeats: u32,
 }
 
 #[derive(Debug)]
@@ -57,6 +67,8 @@ pub struct Query {
     /// Whether there are words outside the phrases.
     pub(crate) has_loose_words: bool,
     pub(crate) all_items: u64,
+    /// See `terms::starts_of`.
+    starts: OnceCell<Vec<(usize, String)>>,
 }
 
 impl Query {
@@ -78,20 +90,33 @@ impl Query {
                 own.for_each(|term| term.is_in_phrase = true);
             });
         }
+        let loose = query.terms.iter().filter(|term| !term.is_in_phrase && term.shape == Some(Shape::Word));
+        if loose.count() > MAX_WORDS_BESIDE_PHRASE {
+            query.drop_phrases();
+        }
         query
+    }
+
+    pub(crate) fn drop_phrases(&mut self) {
+        self.phrases.clear();
+        self.terms.iter_mut().for_each(|term| term.is_in_phrase = false);
     }
 
     /// Quotes mean nothing here.
     pub fn of_words(text: &str, now: Time) -> Self {
         let (dates, mut terms) = (dates::named_in(text, now), Vec::<QueryTerm>::new());
         let mut push = |text: &str, shape, names_date| {
-            if terms.len() < MAX_TERMS && terms.iter().all(|term| term.text != text) {
+            if let Some(known) = terms.iter_mut().find(|term| term.text == text) {
+                known.repeats += 1;
+            } else if terms.len() < MAX_TERMS {
                 terms.push(QueryTerm {
                     text: text.to_owned(),
                     shape,
                     names_date,
+                    is_everyday: terms::is_everyday(text),
                     is_in_phrase: false,
                     items: 0,
+                    repeats: 1,
                 });
             }
         };
@@ -99,7 +124,7 @@ impl Query {
         Analyser::default().for_each_term(text, |term| {
             push(term.text, Some(term.shape), dates.iter().any(|date| date.span.contains(&term.span.start)));
         });
-        Self { terms, phrases: Vec::new(), has_loose_words: false, all_items: 0 }
+        Self { terms, phrases: Vec::new(), has_loose_words: false, all_items: 0, starts: OnceCell::new() }
     }
 
     /// False for a query of signs, or of words such as `the` that are not indexed.
@@ -110,28 +135,54 @@ impl Query {
     /// The terms that this text has.
     pub fn terms_in(&self, text: &str) -> TermSet {
         let mut found = TermSet::default();
-        Analyser::default()
-            .for_each_term(text, |term| self.position(term.text).into_iter().for_each(|at| found.insert(at)));
+        self.for_each_match(text, |_, at| found.insert(at));
         found
     }
 
-    pub(crate) fn position(&self, term: &str) -> Option<usize> {
-        self.terms.iter().position(|own| own.text == term)
+    /// The terms that this text may have, found many times faster than by `terms_in`.
+    pub fn likely_terms_in(&self, text: &str) -> TermSet {
+        let (text, mut found) = (terms::fold(text).replace('_', ""), TermSet::default());
+        self.starts().iter().filter(|(_, start)| text.contains(start)).for_each(|(at, _)| found.insert(*at));
+        found
+    }
+
+    fn starts(&self) -> &[(usize, String)] {
+        let own = |at: usize| terms::starts_of(&self.terms[at].text).map(move |start| (at, start.to_owned()));
+        self.starts.get_or_init(|| (0..self.terms.len()).flat_map(own).collect())
+    }
+
+    /// Visits each place where the text has a term, with the term's position in the query.
+    pub(crate) fn for_each_match(&self, text: &str, mut visit: impl FnMut(Range<usize>, usize)) {
+        let starts = self.starts();
+        let may_match = |word: &str| {
+            starts
+                .iter()
+                .any(|(_, start)| start.as_bytes()[0] == word.as_bytes()[0] && word.starts_with(start))
+        };
+        Analyser::default().for_each_likely_term(text, may_match, |term| {
+            if let Some(at) = self.terms.iter().position(|own| own.text == term.text) {
+                visit(term.span, at);
+            }
+        });
     }
 
     /// BM25's inverse document frequency, shared out where terms overlap.
     pub(crate) fn weight(&self, term: &QueryTerm) -> f32 {
         let (all, some) = (self.all_items as f32, term.items as f32);
-        overlap_share(term) * (1.0 + (all - some + 0.5).max(0.0) / (some + 0.5)).ln()
+        let stress = if term.shape.is_none() { DATE_STRESS } else { (term.repeats as f32).sqrt() };
+        stress * overlap_share(term) * (1.0 + (all - some + 0.5).max(0.0) / (some + 0.5)).ln()
     }
 
     /// How much these terms tell about a subject: 1 for each word that the index has just once or never.
     pub fn information(&self, set: TermSet) -> f32 {
+        if set.is_empty() {
+            return 0.0;
+        }
         let all = self.all_items as f32 + UNSEEN_ITEMS;
         let tells = |term: &QueryTerm| {
             // Most pairs of characters in a sentence straddle two words.
             let is_accident = term.shape == Some(Shape::Pair) && term.items == 0;
-            let share = if terms::is_everyday(&term.text) { EVERYDAY_SHARE } else { overlap_share(term) };
+            let share = if term.is_everyday { EVERYDAY_SHARE } else { overlap_share(term) };
             if term.names_date || is_accident {
                 0.0
             } else {
@@ -151,7 +202,7 @@ impl Query {
         let is_subject = |term: &&QueryTerm| {
             let is_word = matches!(term.shape, Some(Shape::Word | Shape::Pair))
                 && term.text.contains(char::is_alphabetic);
-            is_word && term.text.len() > 1 && !term.names_date && !terms::is_everyday(&term.text)
+            is_word && term.text.len() > 1 && !term.names_date && !term.is_everyday
         };
         self.members(set).filter(is_subject).count()
     }
@@ -187,6 +238,16 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
+
+    #[test]
+    fn the_shortcut_to_matches_misses_no_form_of_a_word() {
+        for text in
+            ["went happily", "chose abilities", "tries Relational", "hopping agreed", "overwrote sensibility"]
+        {
+            let query = Query::of_words(text, Time::default());
+            assert_eq!(query.terms_in(text), TermSet(0b11), "{text}");
+        }
+    }
 
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]

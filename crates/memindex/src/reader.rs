@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use tantivy::columnar::ColumnValues;
 use tantivy::fieldnorm::FieldNormReader;
+use tantivy::index::SegmentComponent;
 use tantivy::postings::SegmentPostings;
 use tantivy::schema::{Field, IndexRecordOption, Value};
 use tantivy::store::StoreReader;
@@ -18,6 +19,10 @@ use crate::schema::{FACTS, Facts, Fields, Payload, TIME, VERSION, label, schema}
 use crate::{Item, Query, Result, TermSet, damaged};
 
 const META_FILE: &str = "meta.json";
+const PARTS: [SegmentComponent; 7] = {
+    use SegmentComponent::*;
+    [Postings, Positions, FastFields, FieldNorms, Terms, Store, Delete]
+};
 
 pub struct Reader {
     folder: PathBuf,
@@ -56,6 +61,17 @@ impl Reader {
         let metas = index.load_metas().map_err(damaged)?;
         let payload = metas.payload.and_then(|payload| serde_json::from_str::<Payload>(&payload).ok());
         let Some(Payload { version: VERSION, bookmark }) = payload else { return Ok(None) };
+        // tantivy trusts what it reads. No file changes after its commit, so one that did is not opened.
+        let modified = |name: &Path| folder.join(name).metadata().and_then(|file| file.modified()).ok();
+        let committed = modified(Path::new(META_FILE));
+        if let Some(name) = metas
+            .segments
+            .iter()
+            .flat_map(|segment| PARTS.map(|part| segment.relative_path(part)))
+            .find(|name| modified(name) > committed)
+        {
+            return Err(damaged(format_args!("{} has changed", name.display())));
+        }
         let fields = schema().1;
         let segments = metas.segments.into_iter().map(|meta| Segment::open(&index.segment(meta), fields));
         let segments = segments.collect::<tantivy::Result<_>>().map_err(damaged)?;
@@ -71,18 +87,14 @@ impl Reader {
         self.segments.iter().map(|segment| u64::from(segment.reader.num_docs())).sum()
     }
 
-    /// Whether a file has changed since the last commit, which is a reason to `verify`.
-    pub fn looks_touched(&self) -> bool {
-        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-        let committed = modified(&self.folder.join(META_FILE));
-        let paths = memcore::files::list(&self.folder).unwrap_or_default();
-        let is_segment = |path: &&PathBuf| path.file_name().is_some_and(|name| name.len() > 32);
-        paths.iter().filter(is_segment).any(|path| modified(path) > committed)
-    }
-
     /// Reads every file against its checksum.
     pub fn verify(&self) -> Result<()> {
-        let bad = self.index.validate_checksum().map_err(damaged)?;
+        // Damage can crash the check itself, which then leaves this file behind.
+        let marker = self.folder.join("being-verified");
+        fs_err::File::create_new(&marker).map_err(damaged)?;
+        let bad = self.index.validate_checksum();
+        fs_err::remove_file(marker).map_err(damaged)?;
+        let bad = bad.map_err(damaged)?;
         bad.iter().next().map_or(Ok(()), |path| Err(damaged(format_args!("{} has changed", path.display()))))
     }
 
@@ -94,9 +106,8 @@ impl Reader {
         }
         let hits = self.ranked(query, filter, limit)?;
         if hits.is_empty() && query.has_loose_words && !query.phrases.is_empty() {
-            // In a sentence, quotes may only set off a name that is remembered roughly.
-            query.phrases.clear();
-            query.terms.iter_mut().for_each(|term| term.is_in_phrase = false);
+            // Beside other words, quotes may only set off a name that is remembered roughly.
+            query.drop_phrases();
             return self.ranked(query, filter, limit);
         }
         Ok(hits)
@@ -153,8 +164,10 @@ impl Reader {
         for segment in &self.segments {
             let gate = filter.gate(segment)?;
             // In the order of storage, since the texts are compressed in blocks.
-            for document in
-                candidates(segment)?.into_iter().rev().filter(|&document| gate.facts(document).is_some())
+            for document in candidates(segment)?
+                .into_iter()
+                .rev()
+                .filter(|&document| gate.admits(document, segment.facts(document)))
             {
                 if found.len() == limit
                     && found.last().is_none_or(|last| last.time.timestamp() > segment.time(document))

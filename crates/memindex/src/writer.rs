@@ -12,6 +12,7 @@ use crate::terms::Analyser;
 use crate::{Item, Kind, Result, damaged, dates, error_signature, unwritable};
 
 pub const MAX_PASSAGE_ITEMS: usize = 128;
+const LABEL_BYTES: usize = 256;
 const BUFFER_BYTES: usize = 48 << 20;
 /// Each segment costs every reader some files to open.
 const SEGMENTS_PER_MERGE: usize = 4;
@@ -83,7 +84,8 @@ impl Writer {
                 after,
                 passage_length: length.try_into().unwrap_or(u16::MAX),
             };
-            let mut document = TantivyDocument::new();
+            let json = serde_json::to_vec(item).map_err(unwritable)?;
+            let mut document = TantivyDocument::with_capacity(json.len() + words.len() + LABEL_BYTES);
             document.add_text(self.fields.words, words);
             sources
                 .iter()
@@ -91,7 +93,7 @@ impl Writer {
                 .for_each(|label| document.add_text(self.fields.labels, label));
             document.add_u64(self.fields.facts, facts.pack());
             document.add_i64(self.fields.time, item.time.timestamp());
-            document.add_bytes(self.fields.item, &serde_json::to_vec(item).map_err(unwritable)?);
+            document.add_bytes(self.fields.item, &json);
             self.writer.add_document(document).map_err(unwritable)?;
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use memcore::files::TextFile;
-use memcore::memory::{Document, Entry, Retired, Scope};
+use memcore::memory::{Document, Entry, Retired, Scope, loaded_part};
 use memcore::session::{Digest, Shown};
 use memcore::{Sketch, Time};
 use memhooks::Hook;
@@ -23,7 +23,6 @@ pub struct Context<'a> {
 
 pub struct LiveEntry {
     pub id: String,
-    pub text: String,
     /// Whether the client has put it into the context.
     pub is_loaded: bool,
 }
@@ -79,12 +78,20 @@ impl<'a> Context<'a> {
             };
             let live = |entry: &Entry| LiveEntry {
                 id: scope.id(&entry.key),
-                text: entry.text.clone(),
+
                 is_loaded: entry.span.end <= loaded_length,
             };
             document.entries().iter().map(live).collect::<Vec<_>>()
         };
         self.entries.get_or_init(|| Scope::ALL.into_iter().flat_map(read).collect())
+    }
+
+    /// The text that the client has loaded from both files.
+    pub fn loaded_memory(&self) -> String {
+        let Hook { layout, project, environment, .. } = self.hook;
+        let [own, global] =
+            Scope::ALL.map(|scope| TextFile::read_text(&scope.index(layout, project)).unwrap_or_default());
+        global + "\n" + if project.has_auto_memory(layout, environment) { loaded_part(&own) } else { "" }
     }
 
     pub fn retired(&self) -> &[Retired] {

@@ -1,5 +1,7 @@
 //! Chooses the hits that really cover a prompt.
 
+use std::cell::OnceCell;
+
 use memcore::settings::Recall;
 use memcore::{Sketch, text, transcript};
 use memindex::{Hit, Kind, Query, Reader, Result, TermSet};
@@ -18,6 +20,12 @@ const NEARBY_SHARE: f32 = 0.7;
 const PLENTY_OF_INFORMATION: f32 = 5.0;
 /// A hit must tell at least this much; a single word must be rare to do so.
 const LEAST_INFORMATION: f32 = 0.8;
+/// The coverage at which one word that names a subject can be enough.
+const NEARLY_ALL: f32 = 0.75;
+/// A question with this share of its words in the prompt is the same question.
+const ECHO_FROM: f32 = 0.7;
+/// The share of what a hit matched that a loaded entry needs to answer in its place.
+const ANSWERS_FROM: f32 = 0.8;
 /// A hit that is much weaker than the best one is not worth its tokens.
 const SHARE_OF_BEST_SCORE: f32 = 0.6;
 
@@ -41,11 +49,21 @@ pub fn recall(
         settings,
         prompt: Sketch::of(&words),
         is_question: words.contains(['?', '？']),
+        loaded: OnceCell::new(),
     };
     let (mut chosen, mut least_score) = (Vec::<(Note, Sketch)>::new(), 0.0);
     for hit in &hits {
         if chosen.len() == settings.max_hits || hit.score < least_score {
             break;
+        }
+        // A reply with none of the prompt's words counts only where the same thing was asked before.
+        let asks_the_same = |other: &Hit| {
+            other.item.session == hit.item.session
+                && other.item.time <= hit.item.time
+                && judge.is_echo(&other.item.text)
+        };
+        if query.subject_words(hit.own_terms) == 0 && !hits.iter().any(asks_the_same) {
+            continue;
         }
         let Some(excerpt) = judge.excerpt_worth_showing(hit) else { continue };
         // A hit that was shown before still sets the bar, so that asking again does not bring ever weaker ones.
@@ -65,6 +83,8 @@ struct Judge<'a> {
     settings: &'a Recall,
     prompt: Sketch,
     is_question: bool,
+    /// The lines of loaded memory, each with the terms that it may have.
+    loaded: OnceCell<Vec<(TermSet, String)>>,
 }
 
 impl Judge<'_> {
@@ -80,7 +100,7 @@ impl Judge<'_> {
         // A long text has many words by chance, so only those that stand together count.
         let nearby = if is_curated { around } else { excerpt.terms.union(*adjacent_terms) };
         let words = Sketch::of(&excerpt.text);
-        let is_worth_it = words.share_in(&self.prompt) < 0.7
+        let is_worth_it = !self.is_echo(&excerpt.text)
             && words != Sketch::default()
             && self.is_covered(
                 excerpt.terms.union(self.query.terms_in(if is_curated { &item.text } else { "" })),
@@ -92,6 +112,11 @@ impl Judge<'_> {
         is_worth_it.then_some(excerpt.text)
     }
 
+    /// Whether the text only says or asks what the prompt does, and so tells Claude nothing new.
+    fn is_echo(&self, text: &str) -> bool {
+        Sketch::of(text).share_in(&self.prompt) >= if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 }
+    }
+
     fn is_covered(&self, own: TermSet, nearby: TermSet, is_curated: bool) -> bool {
         let query = self.query;
         let blend = |measure: fn(&Query, TermSet) -> f32| {
@@ -99,20 +124,27 @@ impl Judge<'_> {
         };
         let (coverage, information) = (blend(Query::coverage), blend(Query::information));
         let least_subjects = if is_curated || self.is_question { 1 } else { 2 };
-        query.subject_words(nearby) >= if coverage > 0.75 { least_subjects } else { 2 }
+        query.subject_words(nearby) >= if coverage > NEARLY_ALL { least_subjects } else { 2 }
             && information >= LEAST_INFORMATION
             && (coverage >= self.settings.min_coverage || query.information(own) >= PLENTY_OF_INFORMATION)
     }
 
     /// Talk adds nothing to a loaded entry on the same subject, and may be what that entry replaced.
     fn is_in_loaded_memory(&self, words: &Sketch, terms: TermSet, is_curated: bool) -> bool {
-        let answers_as_well = |entry: &str| {
-            let shared = self.query.terms_in(entry).intersection(terms);
-            self.query.information(shared) >= 0.8 * self.query.information(terms)
+        let query = self.query;
+        let loaded = self.loaded.get_or_init(|| {
+            self.context
+                .loaded_memory()
+                .lines()
+                .map(|line| (query.likely_terms_in(line), line.to_owned()))
+                .collect()
+        });
+        let answers_as_well = |own: TermSet| {
+            query.information(own.intersection(terms)) >= ANSWERS_FROM * query.information(terms)
         };
-        let loaded = self.context.entries().iter().filter(|entry| entry.is_loaded);
-        loaded.into_iter().any(|entry| {
-            !is_curated && answers_as_well(&entry.text) || repeats(words, &Sketch::of(&entry.text))
+        let mut likely = loaded.iter().filter(|(likely, _)| answers_as_well(*likely));
+        likely.any(|(_, line)| {
+            !is_curated && answers_as_well(query.terms_in(line)) || repeats(words, &Sketch::of(line))
         })
     }
 }

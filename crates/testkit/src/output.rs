@@ -44,6 +44,12 @@ impl Output {
         self.field("/systemMessage").unwrap_or_default()
     }
 
+    /// The notices other than the one about history, which the first session of any test causes.
+    #[track_caller]
+    pub fn news(&self) -> String {
+        self.notice().lines().filter(|line| !line.contains("[history]")).collect::<Vec<_>>().join("\n")
+    }
+
     #[track_caller]
     fn field(&self, pointer: &str) -> Option<String> {
         let text = |json: Value| json.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();

@@ -6,7 +6,10 @@ use testkit::{Home, Output, files_in, read, write};
 use crate::support::*;
 
 fn slash(home: &Home, command: &str, text: &str) -> Output {
-    home.run(home.command("claude-memory").args(["slash", command]), format!("{text}\n").as_bytes())
+    home.run(
+        home.command("claude-memory").args(["slash", command]),
+        format!("{text}\n(end of text)\n").as_bytes(),
+    )
 }
 
 #[test]
@@ -189,4 +192,11 @@ fn tags_are_kept_outside_the_file() {
     home.cli(&["remember", "Use pnpm.", "--tag", "Tools", "--tag", "tools", "--tag", "js"]).ok();
     assert_eq!(home.cli(&["why", &home.id_of("pnpm"), "--json"]).json()["tags"], json!(["tools", "js"]));
     assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n");
+}
+
+#[test]
+fn slash_text_that_the_client_cut_short_is_refused() {
+    let home = Home::new();
+    let output = home.run(home.command("claude-memory").args(["slash", "remember"]), b"Use ");
+    assert!(output.ok().contains("three backticks") && home.index().is_empty());
 }

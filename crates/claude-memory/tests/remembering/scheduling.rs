@@ -34,6 +34,7 @@ fn a_killed_session_is_learnt_from_once_it_is_idle() {
     let home = learning_home();
     let mut killed = home.session();
     killed.start();
+    home.settle();
     killed.exchange(RULE);
     home.shift_clock(601);
     home.session().start();

@@ -30,20 +30,25 @@ pub fn remove_if_present(path: &Path) -> io::Result<()> {
 pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let entries = if_present(fs_err::read_dir(folder))?.into_iter().flatten();
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
-    paths.sort();
+    paths.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     Ok(paths)
 }
 
 /// In the folder and below it. Linked folders are not entered, since they may lead anywhere.
 pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
-    for path in list(folder)? {
-        if path.is_dir() && !path.is_symlink() {
+    for entry in if_present(fs_err::read_dir(folder))?.into_iter().flatten() {
+        let entry = entry?;
+        let (path, kind) = (entry.path(), entry.file_type()?);
+        if kind.is_dir() {
             found.extend(markdown_in(&path)?);
-        } else if path.is_file() && path.extension().is_some_and(|extension| extension == "md") {
+        } else if path.extension().is_some_and(|extension| extension == "md")
+            && (kind.is_file() || path.is_file())
+        {
             found.push(path);
         }
     }
+    found.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     Ok(found)
 }
 

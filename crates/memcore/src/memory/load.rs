@@ -29,6 +29,19 @@ impl Size {
     }
 }
 
+/// The start of a MEMORY.md that the client loads. Most files need no parsing for that.
+pub fn loaded_part(text: &str) -> &str {
+    if text.starts_with("---") || text.contains("<!--") {
+        return &text[..Document::parse(text).loaded_length()];
+    }
+    let mut size = Size::default();
+    let loaded = text.split_inclusive('\n').take_while(|line| {
+        size = Size { lines: size.lines + 1, chars: size.chars + text::utf16_len(line) };
+        !size.exceeds(LOAD_LIMIT)
+    });
+    &text[..loaded.map(str::len).sum()]
+}
+
 impl Document {
     /// Without front matter and comments, which do not count.
     pub fn size(&self) -> Size {

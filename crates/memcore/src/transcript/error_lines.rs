@@ -4,8 +4,7 @@ use crate::{redact, text};
 
 const MAX_LINES: usize = 4;
 const MAX_CHARS: usize = 400;
-/// Of the start and the end of the output together.
-const WINDOW_CHARS: usize = 24_000;
+const END_BYTES: usize = 12_000;
 const MARKS: [&str; 16] = [
     "error",
     "err!",
@@ -28,7 +27,7 @@ const MARKS: [&str; 16] = [
 /// Redacted. The exit code, then the output from its first line that reads as an error: banners and
 /// progress come before that, and are the same whatever the fault.
 pub fn error_lines(output: &str) -> String {
-    let output = text::shorten_middle(output, WINDOW_CHARS);
+    let output = text::ends(output, END_BYTES);
     let output = without_colours(&output);
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     let exit_code = lines.next_if(|line| line.starts_with("Exit code "));

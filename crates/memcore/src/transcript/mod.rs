@@ -24,6 +24,7 @@ pub use locate::{checked_path, find_by_id, newest};
 pub use opening::Opening;
 pub use speech::own_words;
 pub use turn::{Event, Kind, Turn};
+pub use wire::mend;
 
 use crate::{Error, Result};
 use lines::{Cursor, Line, Lines};

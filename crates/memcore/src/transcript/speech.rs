@@ -2,6 +2,8 @@
 
 use crate::session::strip_frames;
 
+/// The middle of a huge prompt is pasted, and a hook has no time for it.
+const PROMPT_END_BYTES: usize = 16_000;
 const MIN_TYPED_WORDS: usize = 5;
 const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
 
@@ -56,7 +58,7 @@ pub(super) fn classify(text: &str) -> Speech {
 /// nothing. `None` for a machine's message or a slash command.
 pub fn own_words(prompt: &str) -> Option<String> {
     let first_word = prompt.split_whitespace().next()?;
-    let Speech::Words(words) = classify(prompt) else { return None };
+    let Speech::Words(words) = classify(&crate::text::ends(prompt, PROMPT_END_BYTES)) else { return None };
     let typed = super::paste::map_pasted(&words, |_| String::new());
     let says_enough = typed.split_whitespace().nth(MIN_TYPED_WORDS).is_some();
     // A path has a second slash, and a command does not.

@@ -86,8 +86,7 @@ pub(super) fn decode<'a, T: Deserialize<'a>>(raw: Option<&'a RawValue>) -> Optio
 
 /// Visits each record on a line, even beside damage, and returns whether the line was intact.
 pub(super) fn for_each_record(line: &[u8], mut visit: impl FnMut(Record<'_>)) -> bool {
-    let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
-    let line = mend_surrogates(line);
+    let line = mend(line);
     let mut rest = line.trim_start_matches('\u{feff}').trim_ascii();
     let mut intact = true;
     for _ in 0..MAX_SALVAGE_ATTEMPTS {
@@ -129,12 +128,14 @@ fn next_record_start(damaged: &str) -> &str {
     objects.find(starts_record).unwrap_or_default()
 }
 
-/// The client can cut a string between the halves of an emoji, and half of one would fail its record.
-fn mend_surrogates(mut json: Cow<'_, str>) -> Cow<'_, str> {
+/// The client's JSON as text that parses. It can cut a string between the halves of an emoji, and half
+/// of one, like a stray byte, would fail the whole value.
+pub fn mend(json: &[u8]) -> Cow<'_, str> {
     const ESCAPE_BYTES: usize = r"\u0000".len();
     let unit = |json: &str, at: usize| {
         u16::from_str_radix(json.get(at..at + ESCAPE_BYTES)?.strip_prefix(r"\u")?, 16).ok()
     };
+    let mut json = str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Cow::Borrowed);
     let mut from = 0;
     while let Some(at) = memmem::find(&json.as_bytes()[from..], br"\u").map(|found| from + found) {
         from = at + 1;

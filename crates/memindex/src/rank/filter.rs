@@ -51,14 +51,13 @@ impl Filter {
 }
 
 impl Gate<'_> {
-    /// `None` for an item that may not be returned.
-    pub fn facts(&self, document: DocId) -> Option<Facts> {
-        let (facts, Filter { kinds, since, .. }) = (self.segment.facts(document), self.filter);
-        let is_admitted = self.owners.is_none_or(|owners| owners.contains(&facts.owner))
+    /// `facts` are the item's, or those of another in its passage.
+    pub fn admits(&self, document: DocId, facts: Facts) -> bool {
+        let Filter { kinds, since, .. } = self.filter;
+        self.owners.is_none_or(|owners| owners.contains(&facts.owner))
             && (kinds.is_empty() || kinds.contains(&facts.kind))
             && !self.segment.reader.is_deleted(document)
             && since.is_none_or(|since| self.segment.time(document) >= since.timestamp())
-            && self.left_out.binary_search(&document).is_err();
-        is_admitted.then_some(facts)
+            && self.left_out.binary_search(&document).is_err()
     }
 }

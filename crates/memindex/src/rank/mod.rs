@@ -21,6 +21,8 @@ const B: f32 = 0.75;
 /// the message before it more than from the one after.
 const NEIGHBOURS: [(isize, f32); 5] = [(-2, 0.25), (-1, 0.5), (0, 1.0), (1, 0.25), (2, 0.125)];
 const PASSAGE_SHARE: f32 = 0.5;
+/// About two sentences.
+const FULL_MESSAGE_TERMS: f32 = 24.0;
 /// A message with none of the words may still be the answer to a question, but not to a keyword.
 const MIN_TERMS_FOR_ANSWERS: usize = 3;
 
@@ -67,11 +69,16 @@ pub(crate) fn rank(
             query.terms.iter().map(|term| segment.postings(term)).collect::<Result<Vec<_>>>()?;
         for passage in own {
             let items = scorer.score(segment, passage, &mut postings, average_passage);
-            scored.extend(items.filter(|item| gate.facts(item.document).is_some()));
+            scored.extend(items.filter(|item| gate.admits(item.document, passage.facts)));
         }
     }
     let time = |item: &Scored| segments[item.segment].time(item.document);
-    scored.sort_by(|one, other| other.score.total_cmp(&one.score).then_with(|| time(other).cmp(&time(one))));
+    scored.sort_unstable_by(|one, other| {
+        other
+            .score
+            .total_cmp(&one.score)
+            .then_with(|| (time(other), one.document).cmp(&(time(one), other.document)))
+    });
     Ok(scored)
 }
 
@@ -122,13 +129,18 @@ impl Scorer<'_> {
         (0..count).filter_map(move |at| {
             let terms_at = |at: usize| terms.get(at).copied().unwrap_or_default();
             let (own_terms, before) = (terms[at], terms_at(at.wrapping_sub(1)));
-            let context = if passage.is_talk() { passage_score } else { scores[at] };
+            let document = start + at as DocId;
+            let (context, substance) = if passage.is_talk() {
+                (passage_score, substance(segment.lengths.fieldnorm(document)))
+            } else {
+                (scores[at], 1.0)
+            };
             let is_hit = !own_terms.is_empty() && self.has_phrase_terms(own_terms)
                 || is_question && !before.is_empty();
             is_hit.then(|| Scored {
                 segment: passage.segment,
-                document: start + at as DocId,
-                score: (scores[at] + PASSAGE_SHARE * context) * kind_weight(passage.facts.kind),
+                document,
+                score: (scores[at] + PASSAGE_SHARE * context) * substance * kind_weight(passage.facts.kind),
                 own_terms,
                 adjacent_terms: before.union(terms_at(at + 1)),
             })
@@ -148,6 +160,11 @@ impl Scorer<'_> {
 
 fn saturate(frequency: f32) -> f32 {
     frequency * (K1 + 1.0) / (frequency + K1)
+}
+
+/// "Yes, do that" borrows a high score from its neighbours, and has little to tell itself.
+fn substance(terms: u32) -> f32 {
+    (terms.max(1) as f32 / FULL_MESSAGE_TERMS).min(1.0).powf(0.2)
 }
 
 /// What someone chose to write down outranks talk, and what was taken out of memory comes last.

@@ -11,7 +11,7 @@ use crate::schema::Facts;
 use crate::{Kind, Result, TermSet};
 
 /// Both grow with the number of hits that are asked for.
-const POSTINGS_PER_HIT: u64 = 4_000;
+const POSTINGS_PER_HIT: u64 = 2_000;
 const PASSAGES_PER_HIT: usize = 6;
 const MIN_HITS: usize = 10;
 
@@ -47,36 +47,25 @@ pub(super) fn choose(
     rarest_first.sort_by_key(|&index| (!terms[index].is_in_phrase, terms[index].items));
 
     let mut matches: Vec<Vec<Match>> = segments.iter().map(|_| Vec::new()).collect();
-    let (mut postings_read, mut found) = (0, 0);
-    for index in rarest_first {
-        let term = &terms[index];
-        postings_read += term.items;
-        if postings_read > POSTINGS_PER_HIT * limit as u64 && found >= limit && !term.is_in_phrase {
-            break;
+    let (mut passages, mut unread, mut budget) =
+        (Vec::new(), &rarest_first[..], POSTINGS_PER_HIT * limit as u64);
+    // The filter may leave too little of what the rarest terms found, and then more are read.
+    while passages.len() < limit && !unread.is_empty() {
+        let mut postings = 0;
+        let affordable = unread.iter().take_while(|&&index| {
+            postings += terms[index].items;
+            postings <= budget || terms[index].is_in_phrase
+        });
+        let (next, rest) = unread.split_at(affordable.count().max(1));
+        passages.clear();
+        for (at, (segment, matches)) in segments.iter().zip(&mut matches).enumerate() {
+            next.iter().try_for_each(|&index| read_matches(segment, scorer, index, matches))?;
+            matches.sort_by_key(|found| found.document);
+            gather(at, segment, &gates[at], matches, scorer, &mut passages);
         }
-        for ((segment, gate), matches) in segments.iter().zip(gates).zip(&mut matches) {
-            let mut postings = segment.postings(term)?;
-            while postings.doc() != TERMINATED {
-                if gate.facts(postings.doc()).is_some() {
-                    let frequency =
-                        if term.shape.is_some() { scorer.frequency(segment, &postings) } else { 1.0 };
-                    matches.push(Match {
-                        document: postings.doc(),
-                        term: index as u8,
-                        score: scorer.weights[index] * saturate(frequency),
-                    });
-                    found += 1;
-                }
-                postings.advance();
-            }
-        }
+        (unread, budget) = (rest, budget.saturating_mul(4));
     }
 
-    let mut passages = Vec::new();
-    for (at, matches) in matches.iter_mut().enumerate() {
-        matches.sort_by_key(|found| found.document);
-        gather(at, &segments[at], matches, scorer, &mut passages);
-    }
     // Whether the words of a phrase stand together shows only in the text, so none can be ruled out yet.
     let wanted = limit * PASSAGES_PER_HIT;
     if passages.len() > wanted && scorer.query.phrases.is_empty() {
@@ -90,8 +79,30 @@ pub(super) fn choose(
     Ok(passages)
 }
 
+fn read_matches(segment: &Segment, scorer: &Scorer, index: usize, matches: &mut Vec<Match>) -> Result<()> {
+    let term = &scorer.query.terms[index];
+    let mut postings = segment.postings(term)?;
+    while postings.doc() != TERMINATED {
+        let frequency = if term.shape.is_some() { scorer.frequency(segment, &postings) } else { 1.0 };
+        matches.push(Match {
+            document: postings.doc(),
+            term: index as u8,
+            score: scorer.weights[index] * saturate(frequency),
+        });
+        postings.advance();
+    }
+    Ok(())
+}
+
 /// A passage promises the score of its best item, and a share for the terms that it has anywhere.
-fn gather(at: usize, segment: &Segment, mut matches: &[Match], scorer: &Scorer, passages: &mut Vec<Passage>) {
+fn gather(
+    at: usize,
+    segment: &Segment,
+    gate: &Gate,
+    mut matches: &[Match],
+    scorer: &Scorer,
+    passages: &mut Vec<Passage>,
+) {
     while let Some(&Match { document, .. }) = matches.first() {
         let facts = segment.facts(document);
         // A passage is cut in two where a segment filled up.
@@ -106,8 +117,10 @@ fn gather(at: usize, segment: &Segment, mut matches: &[Match], scorer: &Scorer, 
                 own.insert(term);
                 seen.insert(term);
             }
-            if scorer.query.phrases.is_empty() || scorer.has_phrase_terms(own) {
-                best = Some(best.unwrap_or(0.0).max(item.iter().map(|found| found.score).sum()));
+            let score = Some(item.iter().map(|found| found.score).sum());
+            let has_phrase = scorer.query.phrases.is_empty() || scorer.has_phrase_terms(own);
+            if score > best && has_phrase && gate.admits(item[0].document, facts) {
+                best = score;
             }
         }
         passages.extend(best.map(|best| Passage {

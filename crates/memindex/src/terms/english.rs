@@ -11,13 +11,17 @@ than that the their theirs them themselves then there these they this those thro
 we were what when where which while who whom whose why will with would you your yours yourself yourselves";
 
 /// Stems that steer any coding conversation and name no subject.
-const EVERYDAY_STEMS: &str = "actual add agre ahead alreadi alright anoth anyth awesom back bad better branch build \
-carri chang check clean code come commit continu cool correct creat current decid discuss earlier els error everyth explain fail file find \
-fine finish first fix get give go good great happen hello help hey hi hmm implement instead issu keep know last let \
-lgtm like look make mayb mean merg move much need new next nice nope noth ok okay one perfect plan pleas pr problem \
-proceed push put readi realli rememb remind result retri revert review right run say see seem show someth sorri sound \
-start step still stop stuff sure take tell test thank thing think time tri undo updat use wait want way well work write \
-wrong yeah yep yes yet";
+const EVERYDAY_STEMS: &str = "\
+abl actual add agre ahead alreadi alright alway anoth anyth ask awesom back bad base believ better bit \
+branch build carri case chang check claud clean code come comment commit complet continu cool correct creat \
+current decid differ discuss earlier easi els end enough error even ever everyth exact exampl explain fail \
+feel file find fine finish first fix follow full get give go good great guess happen hello help hey hi hmm \
+idea implement instead issu keep know last let lgtm like look lot make mani mayb md mean merg move much need \
+never new next nice nope noth ok okay one open part perfect place plan pleas possibl pr probabl problem \
+proceed proper push put question quick rather read readi real realli reason rememb remind remov result retri \
+revert review right run say see seem set show simpl sinc singl someth sorri sound start step still stop \
+stuff sure take tell test thank thing think thought time today tri understand undo updat use user wait want \
+way well whole without work write wrong yeah yep yes yet";
 
 /// Each verb, then its irregular forms. Forms that are also other words, such as `left`, are not here.
 const IRREGULAR_VERBS: &str = "become became,begin began begun,break broke broken,bring brought,build built,\
@@ -47,4 +51,9 @@ pub(super) fn base_form(word: &str) -> &str {
         verbs.flat_map(|(base, forms)| forms.split(' ').map(move |form| (form, base))).collect()
     });
     BASES.get(word).copied().unwrap_or(word)
+}
+
+pub(super) fn irregular_forms(term: &str) -> impl Iterator<Item = &str> {
+    let verbs = IRREGULAR_VERBS.split(',').filter_map(|verb| verb.split_once(' '));
+    verbs.filter(move |(base, _)| base.starts_with(term)).flat_map(|(_, forms)| forms.split(' '))
 }

@@ -3,11 +3,12 @@
 mod english;
 mod split;
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 pub(crate) use english::{is_everyday, is_stop_word};
 pub(crate) use split::Shape;
@@ -25,16 +26,34 @@ pub(crate) struct Term<'a> {
 /// Keeps the words that it has seen, since stemming is most of the work.
 #[derive(Default)]
 pub(crate) struct Analyser {
-    known: HashMap<Box<str>, Box<str>>,
+    known: FxHashMap<Box<str>, Box<str>>,
 }
 
 impl Analyser {
-    pub fn for_each_term(&mut self, text: &str, mut visit: impl FnMut(Term)) {
+    pub fn for_each_term(&mut self, text: &str, visit: impl FnMut(Term)) {
+        self.for_each_likely_term(text, |_| true, visit);
+    }
+
+    /// Skips the plain words of which `may_be_wanted` says that their term cannot matter.
+    pub fn for_each_likely_term(
+        &mut self,
+        text: &str,
+        may_be_wanted: impl Fn(&str) -> bool,
+        mut visit: impl FnMut(Term),
+    ) {
+        let mut lower = String::new();
         if self.known.len() > MAX_KNOWN_WORDS {
             self.known.clear();
         }
         split::for_each_piece(text, |span, shape| {
             let piece = &text[span.clone()];
+            if shape == Shape::Word && piece.is_ascii() {
+                piece.clone_into(&mut lower);
+                lower.make_ascii_lowercase();
+                if !may_be_wanted(&lower) {
+                    return;
+                }
+            }
             let mut visit = |text: &str| {
                 if !text.is_empty() {
                     visit(Term { text, span: span.clone(), shape });
@@ -50,6 +69,12 @@ impl Analyser {
             }
         });
     }
+}
+
+/// The starts that a plain lower-case word must have to give this term. A stemmer changes only endings.
+pub(crate) fn starts_of(term: &str) -> impl Iterator<Item = &str> {
+    let kept = if term.is_ascii() { term.len().saturating_sub(2).max(1) } else { term.len() };
+    term.get(..kept).into_iter().chain(english::irregular_forms(term))
 }
 
 /// Empty for a stop word.
@@ -68,7 +93,7 @@ fn term_of(piece: &str) -> String {
 
 /// Lower case, without accents, and with one form for characters that have several.
 pub(crate) fn fold(text: &str) -> String {
-    if text.is_ascii() {
+    if !text.contains(|mark: char| !mark.is_ascii() && (mark.is_alphanumeric() || is_combining_mark(mark))) {
         return text.to_ascii_lowercase();
     }
     let mut folded = String::new();

@@ -8,7 +8,7 @@ use memcore::{Project, SessionId, decode_folder, encode_path, files};
 use crate::{Context, Result};
 
 /// An older session that grows again has been resumed, which a hook reports.
-const LATEST_SESSIONS_CHECKED: usize = 50;
+const LATEST_SESSIONS_CHECKED: usize = 30;
 /// A folder that changed this lately may change again without its time moving.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 

@@ -48,7 +48,7 @@ pub fn index_all(
     warnings.append(&mut import.warnings);
     warnings.extend(finish_upkeep(context)?);
     search::check(context, rebuild)?;
-    let (reader, unreadable) = search::update(context, Reach::All(Some(project)))?;
+    let (reader, unreadable) = search::update(context, Reach::Thorough(Some(project)))?;
     warnings.extend(unreadable);
     Ok(Indexed {
         transcripts_read: import.transcripts_read,
@@ -92,7 +92,7 @@ impl Upkeep {
                 import.warnings.iter().for_each(|warning| context.log(warning));
                 finish_upkeep(context)?;
                 search::check(context, false)?;
-                search::update(context, Reach::All(None))?;
+                search::update(context, Reach::Thorough(None))?;
             }
             Self::Done => {}
         }

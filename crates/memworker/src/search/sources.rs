@@ -14,10 +14,15 @@ use crate::{Context, Error, Result};
 /// A file that changed this lately may change again without its time moving.
 const CLOCK_TICK: Duration = Duration::from_millis(10);
 
+/// An older day that is changed in place, and not replaced, waits for `index` or the daily upkeep.
+const LATEST_DAYS_CHECKED: usize = 30;
+
 /// The sources in one folder. Those that were there before and are not now are removed from the index.
 pub(super) struct Group {
     pub folder: PathBuf,
     pub sources: Vec<Source>,
+    /// For a journal: stands for all of its files in a quick check.
+    pub summary: String,
 }
 
 /// Files whose items are replaced together.
@@ -37,7 +42,12 @@ enum Content {
     Notes(SessionId, PathBuf),
 }
 
-pub(super) fn groups(context: &Context, projects: &[Project]) -> Result<Vec<Group>> {
+/// A journal for whose folder and summary `is_unchanged` holds is left out.
+pub(super) fn groups(
+    context: &Context,
+    projects: &[Project],
+    is_unchanged: impl Fn(&Path, &str) -> bool,
+) -> Result<Vec<Group>> {
     let layout = &context.layout;
     let global = memory_sources(
         Scope::Global,
@@ -46,26 +56,31 @@ pub(super) fn groups(context: &Context, projects: &[Project]) -> Result<Vec<Grou
         layout.global_archive(),
         Vec::new(),
     );
-    let mut groups = vec![Group { folder: layout.global_memory(), sources: global }, session_notes(context)?];
-    let forgettings = context.store.forgetting_count()?;
+    let mut groups = vec![
+        Group { folder: layout.global_memory(), sources: global, summary: String::new() },
+        session_notes(context)?,
+    ];
+    let (forgettings, mut journals_seen) =
+        (context.store.forgetting_count()?, std::collections::HashSet::new());
     for project in projects {
         let is_let_in =
             !context.settings(project).is_ok_and(|settings| settings.excludes(project, &context.environment));
         let owner = Owner::Project(project.root.clone());
-        let mut add = |folder: &Path, is_let_in: bool, sources: &dyn Fn() -> Vec<Source>| {
-            if groups.iter().all(|group| group.folder != folder) {
-                groups.push(Group {
-                    folder: folder.to_owned(),
-                    sources: if is_let_in { sources() } else { Vec::new() },
-                });
-            }
-        };
-        add(&project.memory, is_let_in, &|| {
+        if groups.iter().all(|group| group.folder != project.memory) {
             let mut others = files::markdown_in(&project.memory).unwrap_or_default();
-            others.retain(|path| ![project.index(), project.archive()].contains(path));
-            memory_sources(Scope::Project, owner.clone(), project.index(), project.archive(), others)
-        });
-        for folder in journals::folders(layout, project, &context.environment) {
+            let (index, archive) = (project.index(), project.archive());
+            others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
+            let sources = if is_let_in {
+                memory_sources(Scope::Project, owner.clone(), index, archive, others)
+            } else {
+                Vec::new()
+            };
+            groups.push(Group { folder: project.memory.clone(), sources, summary: String::new() });
+        }
+        for folder in journals::folders(layout, project, &context.environment)
+            .into_iter()
+            .filter(|folder| journals_seen.insert(folder.path.clone()))
+        {
             let owner = if folder.is_shared { Owner::Global } else { owner.clone() };
             // memsearch's files stay as they are when a session is forgotten, so they are read again.
             let salt = if folder.path.starts_with(layout.journals()) {
@@ -73,11 +88,19 @@ pub(super) fn groups(context: &Context, projects: &[Project]) -> Result<Vec<Grou
             } else {
                 forgettings.to_string()
             };
-            let source =
-                |day: Day| Source::new(&[&day.path.clone()], &salt, owner.clone(), Content::Journal(day));
-            add(&folder.path, is_let_in || folder.is_shared, &|| {
-                folder.days().into_iter().filter_map(source).collect()
-            });
+            let days = if is_let_in || folder.is_shared { folder.days() } else { Vec::new() };
+            let latest = days.iter().rev().take(LATEST_DAYS_CHECKED).map(|day| day.path.as_path());
+            let summary = stamp_of(latest.chain(days.first().map(|_| folder.path.as_path())), &salt)
+                .unwrap_or_default();
+            if !is_unchanged(&folder.path, &summary) {
+                let source =
+                    |day: Day| Source::new(&[&day.path.clone()], &salt, owner.clone(), Content::Journal(day));
+                groups.push(Group {
+                    sources: days.into_iter().filter_map(source).collect(),
+                    folder: folder.path,
+                    summary,
+                });
+            }
         }
     }
     Ok(groups)
@@ -106,25 +129,14 @@ fn session_notes(context: &Context) -> Result<Group> {
         let salt = owner.label().to_string_lossy().into_owned();
         sources.extend(Source::new(&[&path.clone()], &salt, owner, Content::Notes(session, path)));
     }
-    Ok(Group { folder, sources })
+    Ok(Group { folder, sources, summary: String::new() })
 }
 
 impl Source {
     /// `None` when none of the files exists. `salt` is whatever else the items depend on.
     fn new(paths: &[&Path], salt: &str, owner: Owner, content: Content) -> Option<Self> {
-        let stamp = |path: &&Path| {
-            let file = path.metadata().ok()?;
-            let is_unsettled =
-                file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age < CLOCK_TICK));
-            if is_unsettled {
-                std::thread::sleep(CLOCK_TICK);
-            }
-            Some(format!("{} {}\n", path.display(), files::stamp(&file)))
-        };
-        let stamps =
-            Some(paths.iter().filter_map(stamp).collect::<String>()).filter(|stamps| !stamps.is_empty())?;
         let name = text::fingerprint(paths.first()?.as_os_str().as_encoded_bytes());
-        Some(Self { name, stamp: text::fingerprint(stamps + salt), owner, content })
+        Some(Self { name, stamp: stamp_of(paths.iter().copied(), salt)?, owner, content })
     }
 
     /// A file that cannot be read has no items, and leaves a warning.
@@ -148,4 +160,17 @@ impl Source {
             other => other,
         }
     }
+}
+
+/// `None` when none of the paths exists.
+fn stamp_of<'a>(paths: impl Iterator<Item = &'a Path>, salt: &str) -> Option<String> {
+    let mut stamps = Vec::new();
+    for (path, file) in paths.filter_map(|path| Some((path, path.metadata().ok()?))) {
+        // What is read after this wait is what the stamp stands for.
+        if file.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age < CLOCK_TICK)) {
+            std::thread::sleep(CLOCK_TICK);
+        }
+        stamps.extend([path.as_os_str().as_encoded_bytes(), files::stamp(&file).as_bytes()].concat());
+    }
+    (!stamps.is_empty()).then(|| text::fingerprint([&stamps, salt.as_bytes()].concat()))
 }

@@ -1,7 +1,7 @@
 //! Brings the index up to date with `state.db` and the Markdown, and rebuilds it when it cannot be used.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use memcore::{Project, Settings, files, text};
 use memindex::{Reader, Writer};
@@ -19,6 +19,8 @@ pub(crate) enum Reach<'a> {
     Projects(&'a [Project]),
     /// With the project at hand, which may have had no session yet.
     All(Option<&'a Project>),
+    /// As `All`, and down to the oldest day of each journal.
+    Thorough(Option<&'a Project>),
 }
 
 /// Committed with the index, so that after a crash it never claims more than it holds.
@@ -100,7 +102,7 @@ impl Plan {
     fn new(context: &Context, reach: Reach) -> Result<Self> {
         let usable = |reader: Reader| {
             let bookmark: Bookmark = serde_json::from_str(reader.bookmark()).ok()?;
-            (!reader.looks_touched() || reader.verify().is_ok()).then_some((reader, bookmark))
+            Some((reader, bookmark))
         };
         let opened = Reader::open(&context.layout.search_index()).ok().flatten().and_then(usable);
         // With a broken settings file, the last choice stands.
@@ -122,16 +124,31 @@ impl Plan {
                 projects.to_vec()
             }
             Reach::Projects(projects) => [projects.to_vec(), history::all_projects(context)?].concat(),
-            Reach::All(own) => own.cloned().into_iter().chain(history::all_projects(context)?).collect(),
+            Reach::All(own) | Reach::Thorough(own) => {
+                own.cloned().into_iter().chain(history::all_projects(context)?).collect()
+            }
+        };
+        let is_quick = reader.is_some() && !matches!(reach, Reach::Thorough(_));
+        let is_unchanged = |folder: &Path, summary: &str| {
+            is_quick
+                && std::fs::read_to_string(stamps_path(context, folder).with_extension("summary"))
+                    .unwrap_or_default()
+                    == summary
         };
         let indexed = |group: &Group| {
-            if reader.is_some() { files::read_cache(&stamps_path(context, group)) } else { Stamps::new() }
+            if reader.is_some() {
+                files::read_cache(&stamps_path(context, &group.folder))
+            } else {
+                Stamps::new()
+            }
         };
-        let groups = sources::groups(context, &projects)?.into_iter().map(|group| (indexed(&group), group));
-        let groups = groups
-            .filter(|(indexed, group)| *indexed != stamps_of(group))
-            .map(|(indexed, group)| (group, indexed))
-            .collect();
+        let groups = sources::groups(context, &projects, is_unchanged)?
+            .into_iter()
+            .map(|group| (indexed(&group), group));
+        let has_changed = |(indexed, group): &(Stamps, Group)| {
+            *indexed != stamps_of(group) || is_quick && !group.summary.is_empty()
+        };
+        let groups = groups.filter(has_changed).map(|(indexed, group)| (group, indexed)).collect();
         Ok(Self { reader, from, to, groups })
     }
 
@@ -177,8 +194,12 @@ impl Plan {
         writer.commit(bookmark(self.to))?;
         for (group, _) in &self.groups {
             files::replace_cache(
-                &stamps_path(context, group),
+                &stamps_path(context, &group.folder),
                 &serde_json::to_vec(&stamps_of(group)).unwrap_or_default(),
+            )?;
+            files::replace_cache(
+                &stamps_path(context, &group.folder).with_extension("summary"),
+                group.summary.as_bytes(),
             )?;
         }
         Ok(warnings)
@@ -189,10 +210,10 @@ fn stamps_of(group: &Group) -> Stamps {
     group.sources.iter().map(|source| (source.name.clone(), source.stamp.clone())).collect()
 }
 
-fn stamps_path(context: &Context, group: &Group) -> PathBuf {
+fn stamps_path(context: &Context, folder: &Path) -> PathBuf {
     context
         .layout
         .search_index()
         .join("sources")
-        .join(text::fingerprint(group.folder.as_os_str().as_encoded_bytes()))
+        .join(text::fingerprint(folder.as_os_str().as_encoded_bytes()))
 }

@@ -1,0 +1,161 @@
+//! What a query may look like, and how hits are shown.
+
+use insta::assert_snapshot;
+use testkit::Home;
+
+use crate::{hits, home_with, texts};
+
+#[test]
+fn words_are_found_in_any_form_and_script() {
+    let cases = [
+        ("We deployed on Friday.", "deploying"),
+        ("Le café est fermé.", "CAFE"),
+        ("Call parseConfig first.", "parse config"),
+        ("Raise max_retries to five.", "maxRetries"),
+        ("The bug is in src/main.rs today.", "main.rs"),
+        ("It is written in C++ mostly.", "c++"),
+        ("数据库连接池太小了", "连接池"),
+        ("猫が好きです", "猫"),
+        ("데이터베이스를 백업했다", "데이터베이스"),
+        ("Please don't.", "don't"),
+        ("Use the => arrow.", "=>"),
+    ];
+    let home = home_with(&cases.map(|(message, _)| message));
+    for (message, query) in cases {
+        assert_eq!(texts(&home, &["--", query]), [message], "{query}");
+    }
+}
+
+#[test]
+fn any_text_is_a_valid_query() {
+    let home = home_with(&["Some words."]);
+    for query in [
+        "",
+        " ",
+        "\"",
+        "a AND (b OR",
+        "field:*",
+        "-x",
+        "\\",
+        "'; DROP TABLE turns; --",
+        "\u{1b}[2J",
+        &"long ".repeat(20_000),
+    ] {
+        assert_eq!(texts(&home, &["--", query]), [""; 0], "{query}");
+    }
+}
+
+#[test]
+fn a_quoted_phrase_must_stand_together_and_exact_takes_a_substring() {
+    let (together, apart) = ("The connection pool is full.", "Pool the connection logic.");
+    let home = home_with(&[together, apart]);
+    assert_eq!(texts(&home, &["connection pool"]).len(), 2);
+    assert_eq!(texts(&home, &["\"Connection pool\""]), [together]);
+    assert_eq!(texts(&home, &["\"connection pool\" logic"]), [together]);
+    assert_eq!(texts(&home, &["\"pool connection\""]), [""; 0]);
+    assert_eq!(texts(&home, &["--exact", "ECTION LOG"]), [apart]);
+}
+
+#[test]
+fn a_date_in_the_query_favours_its_time_and_since_leaves_older_hits_out() {
+    let home = Home::new();
+    for (date, words) in [("2025-03-04", "Release one."), ("2025-05-20", "Release two.")] {
+        let mut session = home.session();
+        session.time = format!("{date}T10:00:00Z").parse().ok();
+        session.user(words);
+    }
+    home.session().user("Release three.");
+    for (query, first) in [
+        ("release in March", "one"),
+        ("release 20 May 2025", "two"),
+        ("2025-03-04", "one"),
+        ("release", "three"),
+    ] {
+        assert_eq!(texts(&home, &[query])[0], format!("Release {first}."));
+    }
+    assert_eq!(
+        ["2025-04-01", "last-week"].map(|when| texts(&home, &["release", "--since", when]).len()),
+        [2, 1]
+    );
+    assert_snapshot!(home.cli(&["search", "release", "--since", "soon"]), @r#"
+    --- stderr
+    claude-memory: --since cannot read "soon". Give a date such as 2026-03-04, or yesterday, last-week or last-3-months.
+    --- exit 1
+    "#);
+}
+
+#[test]
+fn an_answer_is_found_by_the_words_of_its_question() {
+    let home = home_with(&["The staging server is slow.", "Which port is free?"]);
+    home.session().user("Which port does the staging database listen on?").claude("That would be 6432.");
+    assert!(texts(&home, &["staging database port"])[..2].contains(&"That would be 6432.".to_owned()));
+}
+
+#[test]
+fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
+    let home = Home::new();
+    let mut session = home.session_in(home.project.join("it's here"));
+    session.time = "2026-03-04T09:30:00Z".parse().ok();
+    session
+        .user("Hello.")
+        .claude("Hi.")
+        .user("Why is the export slow?")
+        .failed("make export", "Exit code 2\nError: lock timeout");
+    session
+        .claude(&format!(
+            "{}The advisory lock is held by cron. {}",
+            "I looked. ".repeat(40),
+            "More words. ".repeat(20)
+        ))
+        .user("Thanks.");
+    insta::with_settings!({filters => vec![(r"\(\d+ \w+ ago\)", "(AGE)")]}, {
+        assert_snapshot!(home.cli(&["search", "lock"]), @"
+        t4  command  2026-03-04 09:30 (AGE)
+          make export Exit code 2 Error: lock timeout
+        t5  assistant  2026-03-04 09:30 (AGE)
+          …I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. The advisory lock is held by cron. More words. More words. More words. More words. More…
+
+        `claude-memory expand ID` shows a hit in full.
+        ");
+    });
+    assert_snapshot!(home.cli(&["expand", "t4", "--context", "1"]), @r#"
+    t3  user  2026-03-04 09:30
+      Why is the export slow?
+    > t4  command  2026-03-04 09:30
+      make export
+
+      Exit code 2
+      Error: lock timeout
+    t5  assistant  2026-03-04 09:30
+      I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. The advisory lock is held by cron. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words.
+
+    Resume: cd "~/shop/it's here" && claude --resume 00000001-0000-4000-8000-000000000000
+    "#);
+    assert_snapshot!(home.cli(&["expand", "t99"]), @r#"
+    --- stderr
+    claude-memory: nothing has the id "t99". `claude-memory search` lists each hit's id.
+    --- exit 1
+    "#);
+
+    let mut hit = hits(&home, &["slow"]).remove(0);
+    assert!(
+        hit["score"].take().as_f64().unwrap() > 0.0
+            && hit["project"].take() == home.project.to_str().unwrap()
+    );
+    assert_snapshot!(format!("{hit:#}"), @r#"
+    {
+      "id": "t3",
+      "kind": "message",
+      "project": null,
+      "timestamp": "2026-03-04T09:30:00Z",
+      "score": null,
+      "text": "Why is the export slow?",
+      "snippet": "Why is the export slow?",
+      "session_id": "00000001-0000-4000-8000-000000000000",
+      "message_id": "00000001-0000-4000-9000-000000000003",
+      "role": "user"
+    }
+    "#);
+    home.set("CLICOLOR_FORCE", 1);
+    assert!(home.cli(&["search", "slow"]).ok().contains("mslow\u{1b}[0m?"));
+}

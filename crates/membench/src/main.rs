@@ -1,0 +1,45 @@
+//! Builds a seeded history, runs the real binaries on it, and prints what they cost as Markdown.
+
+mod corpus;
+mod home;
+mod measure;
+mod prose;
+mod scenarios;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Measures memcore's hooks, search and index.
+#[derive(Parser)]
+struct Options {
+    /// The folder with the binaries
+    binaries: PathBuf,
+    /// Multiples of the usual history: 1 GB of transcripts, 100,000 turns, 200 entries, a year of journals
+    #[arg(long, value_delimiter = ',', default_value = "1,10")]
+    scale: Vec<f64>,
+    /// Runs of each hook
+    #[arg(long, default_value_t = 300)]
+    runs: usize,
+    /// Build each history under this folder and leave it there, for profiling
+    #[arg(long)]
+    keep: Option<PathBuf>,
+}
+
+fn main() -> Result<()> {
+    if let [_, flag, program, arguments @ ..] = &std::env::args_os().collect::<Vec<_>>()[..]
+        && flag == measure::PEAK_FLAG
+    {
+        return measure::print_peak(program, arguments);
+    }
+    let options = Options::parse();
+    for &scale in &options.scale {
+        let home = home::Home::new(&options.binaries, options.keep.as_deref())?;
+        let corpus = corpus::build(&home, scale)?;
+        println!("\n## {scale} × the usual history\n\n{corpus}\n");
+        scenarios::index(&home)?;
+        scenarios::hooks_and_commands(&home, &corpus, options.runs)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,126 @@
+//! What is measured.
+
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use memcore::files::Lock;
+use memcore::{Environment, Layout};
+use serde_json::{Value, json};
+
+use crate::corpus::{Corpus, ERROR};
+use crate::home::Home;
+use crate::measure::Samples;
+use crate::prose::Prose;
+
+const PEAK_RUNS: usize = 20;
+const INDEX_RUNS: usize = 3;
+
+pub fn index(home: &Home) -> Result<()> {
+    // Files that were just written would be flushed during the runs.
+    home.program("sync").status()?;
+    let (mut counting, mut indexing) = (Samples::default(), Samples::default());
+    for _ in 0..INDEX_RUNS {
+        counting
+            .run(home.program("sh").args(["-c", "cat \"$0\"/*.jsonl | wc -l"]).arg(&home.transcripts), "")?;
+        let _ = (
+            std::fs::remove_file(home.data.join("state.db")),
+            std::fs::remove_dir_all(home.data.join("index")),
+        );
+        indexing.run(home.binary("claude-memory").arg("index"), "")?;
+    }
+    let (count, index) = (counting.percentile(50) / 1e3, indexing.percentile(50) / 1e3);
+    println!(
+        "`index`: {index:.2} s and {:.0} MB, {:.1} × `cat | wc -l` ({count:.2} s).\n",
+        indexing.peak_megabytes(),
+        index / count
+    );
+    Ok(())
+}
+
+pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize) -> Result<()> {
+    let long = &corpus.sessions[corpus.sessions.len() - 1];
+    std::fs::write(
+        home.data.join("config.toml"),
+        "[learning]\nenabled = false\n[session_memory]\nenabled = false\n[gc]\nautomatic = false\n",
+    )?;
+    Samples::default()
+        .run(&mut home.binary("extract-learnings"), &home.payload(long, "Stop", ("", Value::Null)))?;
+    home.cli(&["flush"])?;
+
+    let mut prose = Prose::new(2);
+    let prompt = |run: usize| corpus.prompts[run % corpus.prompts.len()].as_str();
+    let paste = prose.words(160_000);
+    let fresh: Vec<memcore::SessionId> =
+        (0..runs + PEAK_RUNS).map(|_| prose.uuid().parse()).collect::<Result<_, _>>()?;
+    let hook = |name, session, event, field| (home.binary(name), home.payload(session, event, field));
+    let cli = |arguments: &[&str]| {
+        let mut command = home.binary("claude-memory");
+        command.args(arguments);
+        (command, String::new())
+    };
+    let empty = |_| (home.program("/usr/bin/true"), String::new());
+
+    println!("| | Median, ms | p99, ms | × empty | Peak MB | Spoke |\n|---|---|---|---|---|---|");
+    let table = Table { runs, empty: &empty };
+    table.row("An empty process", &empty)?;
+    table.row("`search`", &|run| cli(&["search", prompt(run)]))?;
+
+    // Each hook finds a worker present, as it does for most of a session. None runs, so it takes no core.
+    let environment: Environment = [("HOME", &home.root)].into_iter().collect();
+    let presence =
+        Lock::wait(&Layout::from_environment(&environment)?.worker_lock(&environment.provider_hash()))?;
+    table.row("`session-start`", &|_| {
+        hook("session-start", &fresh[0], "SessionStart", ("source", json!("startup")))
+    })?;
+    table.row("`extract-learnings`", &|_| hook("extract-learnings", long, "Stop", ("", Value::Null)))?;
+    table
+        .row("`capture-learnings`", &|_| hook("capture-learnings", long, "PreCompact", ("", Value::Null)))?;
+    table.row("`gc-memory`", &|_| hook("gc-memory", long, "SessionEnd", ("", Value::Null)))?;
+    table.row("`recharge-inject`, longest transcript", &|_| {
+        hook("recharge-inject", long, "SessionStart", ("source", json!("compact")))
+    })?;
+    table.row("`prompt-recall`", &|run| {
+        hook("prompt-recall", &fresh[run], "UserPromptSubmit", ("prompt", json!(prompt(run))))
+    })?;
+    table.row("`prompt-recall`, 1 MB prompt", &|run| {
+        hook("prompt-recall", &fresh[run], "UserPromptSubmit", ("prompt", json!(paste)))
+    })?;
+    table.row("`prompt-recall`, failed tool", &|run| {
+        hook("prompt-recall", &fresh[run], "PostToolUseFailure", ("error", json!(ERROR)))
+    })?;
+    drop(presence);
+
+    let log = std::fs::read_to_string(home.data.join("memcore.log")).unwrap_or_default();
+    ensure!(!log.contains("prompt-recall:") && !log.contains("crashed"), "a hook failed:\n{log}");
+    Ok(())
+}
+
+type Case<'a> = &'a dyn Fn(usize) -> (Command, String);
+
+struct Table<'a> {
+    runs: usize,
+    empty: Case<'a>,
+}
+
+impl Table<'_> {
+    /// An empty process runs between the runs, so that the ratio holds on a machine whose speed drifts.
+    fn row(&self, name: &str, case: Case) -> Result<()> {
+        let (mut own, mut empty) = (Samples::default(), Samples::default());
+        for run in 0..self.runs {
+            for (samples, (mut command, input)) in [(&mut empty, (self.empty)(run)), (&mut own, case(run))] {
+                samples.run(&mut command, &input)?;
+            }
+        }
+        let mut peak = 0f64;
+        for (command, input) in (self.runs..self.runs + PEAK_RUNS).map(case) {
+            peak = peak.max(Samples::peak_megabytes_of(&command, &input)?);
+        }
+        let (median, p99) = (own.percentile(50), own.percentile(99));
+        println!(
+            "| {name} | {median:.1} | {p99:.1} | {:.1} | {peak:.0} | {}% |",
+            median / empty.percentile(50),
+            100 * own.spoke / self.runs
+        );
+        Ok(())
+    }
+}
