@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use memcore::{Environment, Layout, Project};
+use memcore::{Environment, Layout, Project, Settings};
 use memworker::Context;
 use serde::Serialize;
 
@@ -24,6 +24,11 @@ impl App {
 
     pub fn context(&self) -> Result<Context> {
         Ok(Context::open(self.layout.clone(), self.environment.clone())?)
+    }
+
+    /// With defaults for what cannot be read.
+    pub fn settings(&self) -> Result<Settings> {
+        Ok(Settings::read(&self.layout, Some(&self.project()?), &self.environment))
     }
 
     pub fn project(&self) -> Result<Project> {

@@ -73,6 +73,8 @@ pub enum Command {
     Gc(gc::Gc),
     /// Drop repeated entries from the archives
     CompactArchive(compact_archive::CompactArchive),
+    /// See and change settings
+    Config(config::Config),
     #[command(hide = true)]
     Slash(slash::Slash),
     #[command(hide = true)]
@@ -115,6 +117,7 @@ impl Command {
             Self::Flush => flush::run(app),
             Self::Gc(command) => command.run(app),
             Self::CompactArchive(command) => command.run(app),
+            Self::Config(command) => command.run(app),
             Self::Slash(command) => command.run(app),
             Self::Worker(command) => command.run(app),
         }

@@ -45,6 +45,10 @@ impl Environment {
         self.0.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())
     }
 
+    pub fn has_any(&self, prefix: &str) -> bool {
+        self.0.keys().any(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+    }
+
     pub fn is_on(&self, name: &str) -> bool {
         let is_yes =
             |value: &str| ["1", "true", "yes", "on"].iter().any(|yes| value.eq_ignore_ascii_case(yes));

@@ -25,8 +25,8 @@ pub enum Error {
     ReadOnly(PathBuf),
     #[error("{0} kept changing while it was being saved. Try again.")]
     Contended(PathBuf),
-    #[error("{path}: {cause}. Correct or remove that setting.")]
-    Settings { path: PathBuf, cause: String },
+    #[error("{0}")]
+    Settings(String),
 }
 
 // Not `#[from]`: the message already holds the cause, which a report would then print twice.

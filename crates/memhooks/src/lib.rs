@@ -85,9 +85,9 @@ impl Hook {
         memcore::log::write(&self.layout, self.environment.now(), format_args!("{}: {message}", self.name));
     }
 
-    /// With a broken file, the defaults. The worker does not guess, and captures nothing meanwhile.
+    /// With defaults for what cannot be read. The worker does not guess at privacy or spending.
     pub fn settings(&self) -> Settings {
-        Settings::load(&self.layout, &self.project).inspect_err(|error| self.log(error)).unwrap_or_default()
+        Settings::read(&self.layout, Some(&self.project), &self.environment)
     }
 
     pub fn is_excluded(&self, settings: &Settings) -> bool {

@@ -45,7 +45,16 @@ impl Context {
     }
 
     pub fn settings(&self, project: &Project) -> Result<Settings> {
-        Ok(Settings::load(&self.layout, project)?)
+        Ok(Settings::load(&self.layout, Some(project), &self.environment)?)
+    }
+
+    pub fn global_settings(&self) -> Result<Settings> {
+        Ok(Settings::load(&self.layout, None, &self.environment)?)
+    }
+
+    /// For what only reads, and so can do with defaults where a file is broken.
+    pub fn readable_settings(&self, project: &Project) -> Settings {
+        Settings::read(&self.layout, Some(project), &self.environment)
     }
 
     pub(crate) fn lock(&self, activity: Activity) -> Result<Lock> {

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use memcore::notice::Subject;
 use memcore::session::Digest;
 use memcore::spool::{self, Marker};
 use memcore::transcript::{self, Event, Progress, Reader};
@@ -42,10 +41,6 @@ pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool
             Ok(time) => times.extend(time),
             Err(error) => {
                 context.log(format_args!("session {}: {error}", session.id.short()));
-                if matches!(error, Error::Core(memcore::Error::Settings { .. })) {
-                    let message = format!("memcore is not learning until this is mended: {error}");
-                    Subject::of_project("settings", &session.project).post(&context.layout, &message)?;
-                }
                 errors.push(error);
             }
         }
@@ -106,7 +101,7 @@ pub(crate) fn adopt(context: &Context, id: &SessionId, project: &Project) -> Res
 fn attend_to(context: &Context, session: &mut Session) -> Result<Option<Time>> {
     if !session.opted_out {
         let settings = context.settings(&session.project)?;
-        Subject::of_project("settings", &session.project).withdraw(&context.layout)?;
+
         if settings.excludes(&session.project, &context.environment) {
             context.store.drop_jobs(&session.id)?;
             return context

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
-use memcore::{Project, SessionId, Settings, Time};
+use memcore::{Project, SessionId, Time};
 use serde::Serialize;
 
 use crate::model::Task;
@@ -70,11 +70,9 @@ pub struct Paused {
 pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
     let mut warnings: Vec<String> =
         intake::take_in(context, |_| false)?.errors.iter().map(ToString::to_string).collect();
-    let settings = context.settings(project).unwrap_or_else(|error| {
-        warnings.push(error.to_string());
-        Settings::default()
-    });
-    warnings.extend(settings.ignored.clone());
+    let settings = context.readable_settings(project);
+    warnings.retain(|warning| settings.problems.iter().all(|problem| !warning.contains(&problem.message)));
+    warnings.extend(settings.problems.iter().map(ToString::to_string));
     let files = Scope::ALL
         .map(|scope| file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string())));
     warnings.sort();

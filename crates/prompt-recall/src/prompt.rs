@@ -126,7 +126,8 @@ impl Judge<'_> {
         let least_subjects = if is_curated || self.is_question { 1 } else { 2 };
         query.subject_words(nearby) >= if coverage > NEARLY_ALL { least_subjects } else { 2 }
             && information >= LEAST_INFORMATION
-            && (coverage >= self.settings.min_coverage || query.information(own) >= PLENTY_OF_INFORMATION)
+            && (f64::from(coverage) >= self.settings.min_coverage
+                || query.information(own) >= PLENTY_OF_INFORMATION)
     }
 
     /// Talk adds nothing to a loaded entry on the same subject, and may be what that entry replaced.

@@ -2,6 +2,7 @@
 
 pub mod backfill;
 pub mod compact_archive;
+pub mod config;
 pub mod decisions;
 pub mod expand;
 pub mod extract;

@@ -40,8 +40,7 @@ impl Recharge {
         let recharge = session::Recharge::gather(&app.layout, &id, path.as_deref(), |error| {
             problems.push(error.to_string())
         });
-        let max_tokens =
-            memcore::Settings::load(&app.layout, &project).unwrap_or_default().session_memory.max_tokens;
+        let max_tokens = app.settings()?.session_memory.max_tokens;
         let text = recharge.render(&project.directory, max_tokens);
         let mut shown = session::Shown::load(&app.layout, &id);
         if let Some(notes) = recharge.notes.as_ref().filter(|_| is_own && shown.compacted_at.is_some()) {

@@ -1,33 +1,58 @@
-//! Settings: defaults, then the user's file, then the little that a project's file may change.
+//! Settings: defaults, then the user's file, then what a project's file may change, then the environment.
 
-mod project_file;
+mod file;
+mod key;
+mod layers;
 mod schema;
+mod value;
 
-use std::path::Path;
+use std::fmt;
+use std::path::{Path, PathBuf};
 
+pub use key::{Key, Reach, Setting};
+pub use layers::{PRESETS, project_file};
 pub use schema::*;
+pub use toml::Value;
+pub use value::Window;
 
-use crate::files::TextFile;
+use crate::memory::{Scope, Size};
 use crate::{Environment, Error, Layout, Project, Result};
 
+/// Where a value came from, the weakest first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Default,
+    GlobalFile(PathBuf),
+    ProjectFile(PathBuf),
+    Environment(String),
+    /// A preset, and where that was chosen.
+    Preset(String, Box<Source>),
+}
+
+/// A setting that was not applied. Its default, or a weaker source's value, stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    /// Names the place, the cause and the next step.
+    pub message: String,
+    /// Whether it may have been about privacy or spending, where a default is no safe guess.
+    pub stops_capture: bool,
+}
+
 impl Settings {
-    /// The user's settings, without any project's.
-    pub fn load_global(layout: &Layout) -> Result<Self> {
-        let path = layout.settings();
-        parse(&path, &TextFile::read_text(&path)?)
+    /// For all that stores, sends or spends: it fails while such a setting cannot be read.
+    pub fn load(layout: &Layout, project: Option<&Project>, environment: &Environment) -> Result<Self> {
+        let settings = Self::read(layout, project, environment);
+        match settings.problems.iter().find(|problem| problem.stops_capture) {
+            Some(problem) => Err(Error::Settings(problem.to_string())),
+            None => Ok(settings),
+        }
     }
 
-    pub fn load(layout: &Layout, project: &Project) -> Result<Self> {
-        let mut settings = Self::load_global(layout)?;
-        // A worktree may have its own copy, and an untracked one in the main checkout still counts.
-        let mut folders = vec![project.root.as_path(), project.checkout(), &project.directory];
-        folders.dedup();
-        for path in folders.iter().map(|folder| folder.join(".claude/memcore.toml")) {
-            if let Some(file) = TextFile::read(&path)? {
-                settings = project_file::overlay(settings, &path, &file.text)?;
-            }
-        }
-        Ok(settings)
+    pub fn source_of(&self, key: &Key) -> Source {
+        self.sources
+            .iter()
+            .rfind(|(name, _)| *name == key.name)
+            .map_or(Source::Default, |(_, source)| source.clone())
     }
 
     /// Whether nothing from this project may be stored or sent.
@@ -41,11 +66,66 @@ impl Settings {
     }
 }
 
-fn parse(path: &Path, file: &str) -> Result<Settings> {
-    let invalid = |cause| Error::Settings { path: path.to_owned(), cause };
-    let settings: Settings = toml::from_str(file).map_err(|error| {
-        let before = error.span().and_then(|span| file.get(..span.start)).unwrap_or_default();
-        invalid(format!("line {}: {}", before.matches('\n').count() + 1, error.message().trim()))
-    })?;
-    settings.first_out_of_range().map_or(Ok(settings), |cause| Err(invalid(cause)))
+impl Gc {
+    pub fn due_after_extractions(&self, scope: Scope) -> Size {
+        match scope {
+            Scope::Project => Size { lines: self.due_lines, chars: self.due_chars },
+            Scope::Global => Size { lines: self.global_due_lines, chars: usize::MAX },
+        }
+    }
+
+    pub fn due_at_session_end(&self) -> Size {
+        Size { lines: self.session_end_lines, chars: self.session_end_chars }
+    }
+
+    pub fn target(&self, scope: Scope) -> Size {
+        match scope {
+            Scope::Project => Size { lines: self.target_lines, chars: self.target_chars },
+            Scope::Global => Size { lines: self.global_target_lines, chars: usize::MAX },
+        }
+    }
+}
+
+impl Source {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::GlobalFile(_) => "global",
+            Self::ProjectFile(_) => "project",
+            Self::Environment(_) => "environment",
+            Self::Preset(..) => "preset",
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::GlobalFile(path) | Self::ProjectFile(path) => Some(path),
+            Self::Preset(_, source) => source.path(),
+            Self::Default | Self::Environment(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Default => write!(formatter, "default"),
+            Self::GlobalFile(path) | Self::ProjectFile(path) => {
+                write!(formatter, "{} file {}", self.kind(), path.display())
+            }
+            Self::Environment(name) => write!(formatter, "environment {name}"),
+            Self::Preset(name, source) => write!(formatter, "preset {name}, from the {source}"),
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(
+            formatter,
+            "{}{}",
+            self.message,
+            if self.stops_capture { " Nothing is captured until that is mended." } else { "" }
+        )
+    }
 }

@@ -1,191 +1,317 @@
-//! Every setting with its default. docs/settings.md describes them, and a test keeps the two in step.
+//! Every setting, with its default, its range and who may set it. docs/settings.md is generated from this.
 
-use serde::{Deserialize, Serialize};
+use super::value::{Preset, Window};
+use super::{Key, PRESETS, Problem, Reach, Setting, Source};
 
-use crate::memory::{Scope, Size};
-
-/// Declares a table of settings, so that each default stands beside its key.
-macro_rules! table {
-    ($name:ident { $($key:ident: $type:ty = $default:expr,)* }) => {
-        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct $name { $(pub $key: $type,)* }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($key: $default,)* }
-            }
-        }
+macro_rules! range {
+    () => {
+        None
+    };
+    ($least:literal, $most:literal) => {
+        Some(($least as f64, $most as f64))
     };
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Settings {
-    pub learning: Learning,
-    pub condense: Condense,
-    pub session_memory: SessionMemory,
-    pub gc: Gc,
-    pub spend: Spend,
-    pub retry: Retry,
-    pub privacy: Privacy,
-    pub history: History,
-    pub recall: Recall,
-    /// One message for each setting that a project's file was not allowed to make.
-    #[serde(skip)]
-    pub ignored: Vec<String>,
-}
-
-table! {
-    Learning {
-        enabled: bool = true,
-        unattended: bool = true,
-        model: String = "sonnet".into(),
-        timeout_seconds: u32 = 180,
-        idle_seconds: u32 = 600,
-        after_bytes: usize = 30_000,
-        min_chars: usize = 200,
-        chunk_bytes: usize = 80_000,
-        max_paste_chars: usize = 8_000,
-        max_memory_chars: usize = 60_000,
-        max_entry_chars: usize = 300,
-        max_additions: usize = 20,
-        max_removals: usize = 5,
-    }
-}
-
-table! {
-    Condense {
-        enabled: bool = true,
-        model: String = "haiku".into(),
-        timeout_seconds: u32 = 90,
-        over_messages: usize = 20,
-        over_bytes: usize = 30_000,
-    }
-}
-
-table! {
-    SessionMemory {
-        enabled: bool = true,
-        model: String = "haiku".into(),
-        timeout_seconds: u32 = 90,
-        max_tokens: usize = 2_000,
-    }
-}
-
-table! {
-    Gc {
-        automatic: bool = true,
-        use_model: bool = true,
-        model: String = "opus".into(),
-        timeout_seconds: u32 = 240,
-        every_extractions: u32 = 10,
-        due_lines: usize = 150,
-        due_chars: usize = 18_000,
-        global_due_lines: usize = 80,
-        session_end_lines: usize = 180,
-        session_end_chars: usize = 22_000,
-        target_lines: usize = 150,
-        target_chars: usize = 18_000,
-        global_target_lines: usize = 50,
-        spare_percent: usize = 10,
-    }
-}
-
-table! {
-    Spend {
-        usd_per_call: f64 = 1.0,
-        usd_per_day: f64 = 2.0,
-        calls_per_day: u32 = 60,
-    }
-}
-
-table! {
-    Retry {
-        first_wait_seconds: u32 = 120,
-        attempts: u32 = 5,
-    }
-}
-
-table! {
-    Privacy {
-        capture: bool = true,
-        excluded_projects: Vec<String> = Vec::new(),
-    }
-}
-
-table! {
-    History {
-        enabled: bool = true,
-        keep_days: Option<u32> = None,
-        max_megabytes: u32 = 2_048,
-        max_changes: u32 = 10_000,
-    }
-}
-
-table! {
-    Recall {
-        enabled: bool = true,
-        on_failure: bool = true,
-        max_hits: usize = 3,
-        max_tokens: usize = 300,
-        min_coverage: f32 = 0.5,
-    }
-}
-
-impl Gc {
-    pub fn due_after_extractions(&self, scope: Scope) -> Size {
-        match scope {
-            Scope::Project => Size { lines: self.due_lines, chars: self.due_chars },
-            Scope::Global => Size { lines: self.global_due_lines, chars: usize::MAX },
+macro_rules! schema {
+    ($(#[doc = $about:literal] $table:ident: $name:ident {
+        $(#[doc = $description:literal] $reach:ident $key:ident: $type:ty = $default:expr $(, $least:literal..=$most:literal)?;)*
+    })*) => {
+        #[derive(Clone, Debug)]
+        pub struct Settings {
+            pub(super) preset: Preset,
+            $(pub $table: $name,)*
+            pub problems: Vec<Problem>,
+            /// By key; the last one holds.
+            pub(super) sources: Vec<(&'static str, Source)>,
         }
-    }
 
-    pub fn due_at_session_end(&self) -> Size {
-        Size { lines: self.session_end_lines, chars: self.session_end_chars }
-    }
-
-    pub fn target(&self, scope: Scope) -> Size {
-        match scope {
-            Scope::Project => Size { lines: self.target_lines, chars: self.target_chars },
-            Scope::Global => Size { lines: self.global_target_lines, chars: usize::MAX },
+        impl Default for Settings {
+            fn default() -> Self {
+                let (problems, sources) = Default::default();
+                Self { preset: Preset(PRESETS[0]), $($table: $name { $($key: $default,)* },)* problems, sources }
+            }
         }
-    }
-}
 
-impl Settings {
-    pub(super) fn first_out_of_range(&self) -> Option<String> {
-        let minimums = [
-            ("learning.timeout_seconds", self.learning.timeout_seconds.into(), 1.0),
-            ("learning.chunk_bytes", self.learning.chunk_bytes as f64, 1000.0),
-            ("learning.max_entry_chars", self.learning.max_entry_chars as f64, 100.0),
-            ("condense.timeout_seconds", self.condense.timeout_seconds.into(), 1.0),
-            ("session_memory.timeout_seconds", self.session_memory.timeout_seconds.into(), 1.0),
-            ("session_memory.max_tokens", self.session_memory.max_tokens as f64, 300.0),
-            ("gc.timeout_seconds", self.gc.timeout_seconds.into(), 1.0),
-            ("gc.every_extractions", self.gc.every_extractions.into(), 1.0),
-            ("gc.session_end_lines", self.gc.session_end_lines as f64, 10.0),
-            ("gc.session_end_chars", self.gc.session_end_chars as f64, 1000.0),
-            ("gc.target_lines", self.gc.target_lines as f64, 10.0),
-            ("gc.target_chars", self.gc.target_chars as f64, 1000.0),
-            ("gc.global_target_lines", self.gc.global_target_lines as f64, 10.0),
-            ("spend.usd_per_call", self.spend.usd_per_call, 0.0),
-            ("spend.usd_per_day", self.spend.usd_per_day, 0.0),
-            ("retry.first_wait_seconds", self.retry.first_wait_seconds.into(), 1.0),
-            ("retry.attempts", self.retry.attempts.into(), 1.0),
-            ("history.max_megabytes", self.history.max_megabytes.into(), 1.0),
-            ("history.max_changes", self.history.max_changes.into(), 1.0),
-        ];
-        let low = minimums.iter().find(|(_, value, minimum)| !value.is_finite() || value < minimum);
-        let mut folders = self.privacy.excluded_projects.iter();
-        let relative = folders.find(|folder| !folder.trim().starts_with(['/', '~']) || folder.contains('*'));
-        low.map(|(key, value, minimum)| format!("{key} is {value}, but must be at least {minimum}")).or_else(
-            || {
-                Some(format!(
-                    "privacy.excluded_projects has {:?}, but takes folders that start with / or ~/",
-                    relative?
-                ))
+        $(
+            #[doc = $about]
+            #[derive(Clone, Debug)]
+            pub struct $name { $(#[doc = $description] pub $key: $type,)* }
+        )*
+
+        /// Each table's name and what it is about.
+        pub const TABLES: &[(&str, &str)] = &[$((stringify!($table), $about.trim_ascii()),)*];
+
+        pub static KEYS: &[Key] = &[
+            Key {
+                name: "preset",
+                description: "A set of values for the ranking weights, the minimum score, the decay rate and the git weight",
+                reach: Reach::Tuning,
+                range: None,
+                expected: Preset::EXPECTED,
+                get: |settings| settings.preset.to_value(),
+                set: |settings, value| Setting::from_value(value).map(|value| settings.preset = value),
             },
-        )
+            $($(Key {
+                name: concat!(stringify!($table), ".", stringify!($key)),
+                description: $description.trim_ascii(),
+                reach: Reach::$reach,
+                range: range!($($least, $most)?),
+                expected: <$type>::EXPECTED,
+                get: |settings| settings.$table.$key.to_value(),
+                set: |settings, value| Setting::from_value(value).map(|value| settings.$table.$key = value),
+            },)*)*
+        ];
+    };
+}
+
+schema! {
+    /// The brief that a session starts with.
+    session_start: SessionStart {
+        /// Off, a session is told nothing
+        Tuning enabled: bool = true;
+        /// The whole brief. Past the client's cap of about 2,400 it is clamped, with a notice
+        Tuning max_tokens: usize = 750, 0..=1_000_000;
+        /// Ranked memories
+        Tuning max_memories: usize = 8, 0..=1_000;
+        /// Journal files, newest first
+        Tuning max_files: usize = 2, 0..=1_000;
+        /// The newest lines of each journal file
+        Tuning max_lines_per_file: usize = 40, 0..=10_000;
+        /// One memory or journal line; a longer one is shortened
+        Tuning max_item_chars: usize = 240, 40..=5_000;
+        /// Keep some of the places for recent memories
+        Tuning recent_first: bool = true;
+        /// The share of the places that is kept for them
+        Tuning recent_ratio: f64 = 0.6, 0..=1;
+        /// What counts as recent
+        Tuning recent_window: Window = Window(30);
+        /// What counts as recent when too little does
+        Tuning fallback_window: Window = Window(90);
+        /// The share of words from which two items are one. A negation or another number keeps them apart
+        Tuning duplicate_similarity: f64 = 0.75, 0.3..=1;
+        /// The age at which files in `codemaps/` are called stale
+        Tuning codemap_days: u32 = 7, 1..=100_000;
+    }
+
+    /// How the brief scores a memory.
+    ranking: Ranking {
+        /// Weight of being new
+        Tuning time_decay: f64 = 0.40, 0..=1;
+        /// Weight of tags that match the project
+        Tuning tag_relevance: f64 = 0.25, 0..=1;
+        /// Weight of project and engineering keywords in the text
+        Tuning content_relevance: f64 = 0.15, 0..=1;
+        /// Weight of a text that is long, varied and gives reasons
+        Tuning content_quality: f64 = 0.20, 0..=1;
+        /// Weight of matching the branch name and where the last session left off
+        Tuning conversation_relevance: f64 = 0.25, 0..=1;
+        /// Decay per day; at 0.05 newness halves in two weeks
+        Tuning time_decay_rate: f64 = 0.05, 0..=1;
+        /// A memory with less is left out
+        Tuning min_score: f64 = 0.4, 0..=1;
+        /// Quality under this is low
+        Tuning low_quality_below: f64 = 0.2, 0..=1;
+        /// Multiplies the score when quality is low
+        Tuning low_quality_factor: f64 = 0.5, 0..=1;
+        /// Multiplies the score of an entry that names a file which has left the repository
+        Tuning stale_factor: f64 = 0.5, 0..=1;
+        /// Type bonus of a decision
+        Tuning decision_bonus: f64 = 0.3, -1..=1;
+        /// Type bonus of a note on architecture
+        Tuning architecture_bonus: f64 = 0.3, -1..=1;
+        /// Type bonus of feedback (an insight)
+        Tuning feedback_bonus: f64 = 0.2, -1..=1;
+        /// Type bonus of a fact (a reference)
+        Tuning fact_bonus: f64 = 0.2, -1..=1;
+        /// Type bonus of a solution (a bug fix)
+        Tuning solution_bonus: f64 = 0.15, -1..=1;
+        /// Type bonus of a project (a feature)
+        Tuning project_bonus: f64 = 0.1, -1..=1;
+        /// Type bonus of a topic file of type `session`
+        Tuning session_bonus: f64 = 0.15, -1..=1;
+        /// Type bonus of a topic file of type `note` or `todo`
+        Tuning note_bonus: f64 = 0.05, -1..=1;
+        /// Type bonus of a topic file of type `temporary`
+        Tuning temporary_bonus: f64 = -0.1, -1..=1;
+        /// The first step of the recency bonus
+        Tuning newest_days: u32 = 7, 0..=10_000;
+        /// The bonus up to that age
+        Tuning newest_bonus: f64 = 0.15, 0..=1;
+        /// The second step
+        Tuning newer_days: u32 = 14, 0..=10_000;
+        /// The bonus up to that age
+        Tuning newer_bonus: f64 = 0.10, 0..=1;
+        /// The third step
+        Tuning new_days: u32 = 30, 0..=10_000;
+        /// The bonus up to that age
+        Tuning new_bonus: f64 = 0.05, 0..=1;
+    }
+
+    /// Favours memories about what the repository has been busy with.
+    git: Git {
+        /// Off, git plays no part in the brief
+        Tuning enabled: bool = true;
+        /// Multiplies the score of a memory that matches
+        Tuning weight: f64 = 1.8, 0..=10;
+        /// How many memories may get that
+        Tuning max_memories: usize = 3, 0..=1_000;
+        /// How far back commits count
+        Tuning days: u32 = 14, 1..=10_000;
+        /// How many commits count
+        Tuning max_commits: usize = 20, 1..=1_000;
+        /// Also use the newest part of the changelog
+        Tuning changelog: bool = true;
+    }
+
+    /// Habits that earn a line in the brief.
+    preferences: Preferences {
+        /// Off, sessions are not scanned for them
+        Tuning enabled: bool = true;
+        /// The sessions that must have used a skill or agent, or confirmed a piece of feedback
+        Tuning min_sessions: usize = 3, 1..=1_000;
+        /// The newest sessions that are scanned; 0 is all
+        Tuning max_sessions: usize = 25, 0..=1_000_000;
+        /// Extracted text that is scanned in each; 0 is all
+        Tuning max_bytes_per_session: usize = 1 << 20, 0..=4_000_000_000u64;
+    }
+
+    /// What is added to a prompt or a failed tool call.
+    recall: Recall {
+        /// Off, nothing is recalled
+        Tuning enabled: bool = true;
+        /// Recall the fix for an error that was met before
+        Tuning on_failure: bool = true;
+        /// Hits for one prompt
+        Tuning max_hits: usize = 3, 0..=10;
+        /// All that one prompt gets
+        Tuning max_tokens: usize = 300, 0..=2_400;
+        /// The share of a prompt that a hit must cover. Higher is quieter
+        Tuning min_coverage: f64 = 0.5, 0..=1;
+    }
+
+    /// What carries a session across a compaction.
+    session_memory: SessionMemory {
+        /// Off, no model writes notes; the user's own words still come back
+        Guarded enabled: bool = true;
+        /// The model
+        UserGuarded model: String = "haiku".into();
+        /// For one call
+        User timeout_seconds: u32 = 90, 1..=3_600;
+        /// All that comes back after a compaction; the client's cap holds too
+        Tuning max_tokens: usize = 2_000, 300..=1_000_000;
+    }
+
+    /// Learning entries from conversations.
+    learning: Learning {
+        /// Off, no model reads a session for entries. What is said meanwhile stays unlearnt
+        Guarded enabled: bool = true;
+        /// Also learn from `claude -p` and SDK sessions
+        Guarded unattended: bool = true;
+        /// The model
+        UserGuarded model: String = "sonnet".into();
+        /// For one call
+        User timeout_seconds: u32 = 180, 1..=3_600;
+        /// A session that has been quiet this long is learnt from
+        User idle_seconds: u32 = 600, 0..=604_800;
+        /// So is one with this much new prose
+        User after_bytes: usize = 30_000, 1..=100_000_000;
+        /// Less prose than this is not worth a call
+        User min_chars: usize = 200, 0..=1_000_000;
+        /// The most conversation in one call
+        User chunk_bytes: usize = 80_000, 1_000..=2_000_000;
+        /// The most that the model sees of one paste
+        User max_paste_chars: usize = 8_000, 0..=1_000_000;
+        /// The most that it sees of one memory file
+        User max_memory_chars: usize = 60_000, 0..=1_000_000;
+        /// A longer entry goes to a topic file
+        Tuning max_entry_chars: usize = 300, 100..=10_000;
+        /// Entries that one call may add
+        User max_additions: usize = 20, 0..=1_000;
+        /// Entries that one call may remove
+        User max_removals: usize = 5, 0..=1_000;
+    }
+
+    /// Shortening Claude's side of a long span before learning from it.
+    condense: Condense {
+        /// Off, a long span is learnt from whole
+        Guarded enabled: bool = true;
+        /// The model
+        UserGuarded model: String = "haiku".into();
+        /// For one call
+        User timeout_seconds: u32 = 90, 1..=3_600;
+        /// A span is long with more user messages than this
+        User over_messages: usize = 20, 0..=100_000;
+        /// and more prose than this
+        User over_bytes: usize = 30_000, 0..=100_000_000;
+    }
+
+    /// Keeping memory files small.
+    gc: Gc {
+        /// Off, only `claude-memory gc` cleans up
+        Guarded automatic: bool = true;
+        /// Off, a clean-up does only what needs no model
+        Guarded use_model: bool = true;
+        /// The model
+        UserGuarded model: String = "opus".into();
+        /// For one call
+        User timeout_seconds: u32 = 240, 1..=3_600;
+        /// How often the sizes below are checked
+        User every_extractions: u32 = 10, 1..=10_000;
+        /// A clean-up is due then if MEMORY.md has more lines
+        Tuning due_lines: usize = 150, 0..=1_000_000;
+        /// or more characters
+        Tuning due_chars: usize = 18_000, 0..=100_000_000;
+        /// or if global memory has more lines
+        User global_due_lines: usize = 80, 0..=1_000_000;
+        /// It is due at a session's end if MEMORY.md has more lines
+        Tuning session_end_lines: usize = 180, 10..=1_000_000;
+        /// or more characters
+        Tuning session_end_chars: usize = 22_000, 1_000..=100_000_000;
+        /// What a clean-up aims at, in lines
+        Tuning target_lines: usize = 150, 10..=1_000_000;
+        /// and in characters
+        Tuning target_chars: usize = 18_000, 1_000..=100_000_000;
+        /// The aim for global memory
+        User global_target_lines: usize = 50, 10..=1_000_000;
+        /// The share of entries that a run may remove beyond reaching its aim
+        User spare_percent: usize = 10, 0..=100;
+    }
+
+    /// Caps on model calls. On a subscription, dollars are the client's estimate at API prices.
+    spend: Spend {
+        /// For one call
+        Guarded usd_per_call: f64 = 1.0, 0..=1_000;
+        /// For one local day
+        Guarded usd_per_day: f64 = 2.0, 0..=10_000;
+        /// For one local day; 0 switches all calls off
+        Guarded calls_per_day: u32 = 60, 0..=100_000;
+    }
+
+    /// What follows a failed call.
+    retry: Retry {
+        /// Each further wait is four times as long
+        User first_wait_seconds: u32 = 120, 1..=86_400;
+        /// After this many the job is set aside until `flush`
+        User attempts: u32 = 5, 1..=100;
+    }
+
+    /// What is kept out of memory and history.
+    privacy: Privacy {
+        /// Off, nothing is stored or sent. In a project's file it excludes that project
+        Guarded capture: bool = true;
+        /// Folders whose projects are excluded
+        UserGuarded excluded_projects: Vec<String> = Vec::new();
+    }
+
+    /// The conversation text that is kept for search and recall.
+    history: History {
+        /// Off, a session's text is deleted once it has been learnt from
+        UserGuarded enabled: bool = true;
+        /// The age limit; 0 is none. Unset, it is Claude Code's `cleanupPeriodDays` if you have set that, and otherwise none
+        UserGuarded keep_days: Option<u32> = None, 0..=1_000_000;
+        /// The size of `state.db` past which the oldest sessions go
+        UserGuarded max_megabytes: u32 = 2_048, 1..=10_000_000;
+        /// The changes to memory that can be listed and undone
+        User max_changes: u32 = 10_000, 1..=100_000_000;
     }
 }

@@ -29,7 +29,7 @@ pub fn remember(context: &Context, project: &Project, note: Note) -> Result<Summ
         ));
     }
     let pinned = pinned || text.contains(PIN);
-    let max_chars = context.settings(project).unwrap_or_default().learning.max_entry_chars;
+    let max_chars = context.readable_settings(project).learning.max_entry_chars;
     let mut change = Change::begin(context, project, Actor::User)?;
     match change.find_text(scope, &text)? {
         Some(entry) => {

@@ -7,7 +7,7 @@ mod retention;
 
 use chrono::{Datelike, Local};
 use memcore::notice::Subject;
-use memcore::{Project, Settings, text};
+use memcore::{Project, text};
 use serde::Serialize;
 
 pub use backfill::{Estimate, backfill, estimate_backfill};
@@ -120,7 +120,7 @@ fn finish_upkeep(context: &Context) -> Result<Vec<String>> {
 /// Tells the user once what is kept, where, and how to stop it.
 fn introduce(context: &Context) -> Result<()> {
     let (store, layout) = (&context.store, &context.layout);
-    if store.counter(None, INTRODUCED)? != 0 || !Settings::load_global(layout)?.history.enabled {
+    if store.counter(None, INTRODUCED)? != 0 || !context.global_settings()?.history.enabled {
         return Ok(());
     }
     let sessions = store.sessions_with_text()?;

@@ -27,7 +27,7 @@ pub(crate) struct Limits {
 impl Limits {
     /// A broken file is an error, since it may have asked to keep more, or less, than the default.
     pub fn load(context: &Context) -> Result<Self> {
-        let (Settings { history, .. }, now) = (Settings::load_global(&context.layout)?, context.now());
+        let (Settings { history, .. }, now) = (context.global_settings()?, context.now());
         let (days, reason) = match history.keep_days {
             _ if !history.enabled => (Some(0), "history.enabled"),
             Some(days) => ((days > 0).then_some(days), "history.keep_days"),

@@ -114,7 +114,7 @@ fn with_fresh_index<T>(
     let reach =
         if all_projects { Reach::All(Some(project)) } else { Reach::Projects(std::slice::from_ref(project)) };
     let mut warnings = match take_in_news(context, Some(project).filter(|_| !all_projects)) {
-        Err(error @ Error::Core(memcore::Error::Settings { .. })) => vec![error.to_string()],
+        Err(error @ Error::Core(memcore::Error::Settings(_))) => vec![error.to_string()],
         other => other?,
     };
     let (reader, unreadable) = update(context, reach)?;

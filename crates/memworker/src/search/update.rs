@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use memcore::{Project, Settings, files, text};
+use memcore::{Project, files, text};
 use memindex::{Reader, Writer};
 use serde::{Deserialize, Serialize};
 
@@ -107,8 +107,7 @@ impl Plan {
         let opened = Reader::open(&context.layout.search_index()).ok().flatten().and_then(usable);
         // With a broken settings file, the last choice stands.
         let last_choice = opened.as_ref().is_some_and(|(_, from)| from.has_turns);
-        let has_turns =
-            Settings::load_global(&context.layout).map_or(last_choice, |settings| settings.history.enabled);
+        let has_turns = context.global_settings().map_or(last_choice, |settings| settings.history.enabled);
         let to = Bookmark { marks: context.store.marks()?, has_turns };
         let fits = |(_, from): &(Reader, Bookmark)| {
             from.has_turns == has_turns

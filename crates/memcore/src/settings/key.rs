@@ -1,0 +1,149 @@
+//! What the schema knows about one setting.
+
+use toml::Value;
+
+use super::{KEYS, Settings};
+
+/// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    /// It tunes ranking or size, and any file may set it.
+    Tuning,
+    /// A project may switch it off or lower it. While it cannot be read, nothing is captured.
+    Guarded,
+    /// Only the user may set it. While it cannot be read, nothing is captured.
+    UserGuarded,
+    /// Only the user may set it.
+    User,
+}
+
+pub struct Key {
+    /// Such as `spend.usd_per_day`.
+    pub name: &'static str,
+    pub description: &'static str,
+    pub reach: Reach,
+    /// For a number: the least and the most.
+    pub range: Option<(f64, f64)>,
+    /// What a value must be, such as `a whole number`.
+    pub expected: &'static str,
+    pub(super) get: fn(&Settings) -> Option<Value>,
+    pub(super) set: fn(&mut Settings, &Value) -> Option<()>,
+}
+
+/// A type that a setting can have.
+pub trait Setting: Sized {
+    const EXPECTED: &'static str;
+    fn from_value(value: &Value) -> Option<Self>;
+    /// `None` when it is not set.
+    fn to_value(&self) -> Option<Value>;
+}
+
+impl Key {
+    /// Ignores case, and takes a dash for an underscore. The error suggests the nearest key.
+    pub fn named(name: &str) -> Result<&'static Self, String> {
+        let plain = plain(name);
+        KEYS.iter().find(|key| key.name == plain).ok_or_else(|| {
+            let name = crate::text::shorten(name, 60);
+            match Self::nearest(&plain) {
+                Some(key) => format!("there is no setting {name}. Did you mean {}?", key.name),
+                None => format!("there is no setting {name}. `claude-memory config list` shows them all."),
+            }
+        })
+    }
+
+    /// By the whole name, or else by its last part, for a key under the wrong table.
+    pub(super) fn nearest(name: &str) -> Option<&'static Self> {
+        let closest = |name: &str, part: fn(&str) -> &str, least: f64| {
+            let rated = KEYS
+                .iter()
+                .rev()
+                .map(|key| (strsim::normalized_damerau_levenshtein(part(name), part(key.name)), key));
+            rated.filter(|(likeness, _)| *likeness >= least).max_by(|one, other| one.0.total_cmp(&other.0))
+        };
+        let name = crate::text::shorten(&plain(name), 60);
+        let whole = closest(&name, |name| name, 0.7);
+        whole
+            .or_else(|| closest(&name, |name| name.rsplit('.').next().unwrap_or(name), 0.7))
+            .map(|(_, key)| key)
+    }
+
+    pub fn value_in(&self, settings: &Settings) -> Option<Value> {
+        (self.get)(settings)
+    }
+
+    pub fn variable(&self) -> String {
+        format!("MEMCORE_{}", self.name.replace('.', "_").to_uppercase())
+    }
+
+    pub fn is_guarded(&self) -> bool {
+        matches!(self.reach, Reach::Guarded | Reach::UserGuarded)
+    }
+
+    /// Reads a value as it is typed on a command line or in a variable, where text needs no quotes.
+    pub fn parse(&self, text: &str) -> Result<Value, String> {
+        let text = text.trim();
+        let switch = match text.to_lowercase().as_str() {
+            "true" | "on" | "yes" | "1" => Some(true.into()),
+            "false" | "off" | "no" | "0" => Some(false.into()),
+            _ => None,
+        };
+        let list =
+            Value::from(text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>());
+        let readings = [
+            text.parse().ok(),
+            text.parse::<f64>().ok().map(Value::from),
+            switch,
+            Some(text.into()),
+            Some(list),
+        ];
+        let mut results = readings.into_iter().flatten().map(|value| self.checked(&value));
+        let first = results.next().unwrap_or_else(|| Err(String::new()));
+        first.or_else(|error| results.find(Result::is_ok).unwrap_or(Err(error)))
+    }
+
+    /// The value in its usual form, or what is wrong with it.
+    pub fn checked(&self, value: &Value) -> Result<Value, String> {
+        let mut settings = Settings::default();
+        self.apply(&mut settings, value)?;
+        Ok(self.value_in(&settings).unwrap_or_else(|| value.clone()))
+    }
+
+    pub(super) fn apply(&self, settings: &mut Settings, value: &Value) -> Result<(), String> {
+        let is_in_range = self
+            .range
+            .zip(number(value))
+            .is_none_or(|((least, most), number)| (least..=most).contains(&number));
+        is_in_range.then(|| (self.set)(settings, value)).flatten().ok_or_else(|| {
+            format!(
+                "{} is {}, but must be {}.",
+                self.name,
+                crate::text::shorten(&value.to_string(), 60),
+                self.requirement()
+            )
+        })
+    }
+
+    pub fn requirement(&self) -> String {
+        self.range
+            .map_or(self.expected.into(), |(least, most)| format!("{} from {least} to {most}", self.expected))
+    }
+
+    /// Whether a project's file may change the setting from `current` to `wanted`.
+    pub fn project_may_set(&self, current: Option<&Value>, wanted: &Value) -> bool {
+        match (self.reach, wanted) {
+            _ if current == Some(wanted) => true,
+            (Reach::Tuning | Reach::Guarded, Value::Boolean(on)) => !on,
+            (Reach::Tuning, _) => true,
+            (Reach::Guarded, _) => number(wanted) <= current.and_then(number),
+            (Reach::UserGuarded | Reach::User, _) => false,
+        }
+    }
+}
+
+pub(super) fn number(value: &Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|integer| integer as f64))
+}
+
+pub(super) fn plain(name: &str) -> String {
+    name.trim().to_lowercase().replace('-', "_")
+}

@@ -1,0 +1,134 @@
+//! Lays each source's values over those of the weaker ones.
+
+use std::path::{Path, PathBuf};
+
+use toml::Value;
+
+use super::file::{self, Line};
+use super::key::plain;
+use super::{KEYS, Key, Problem, Settings, Source};
+use crate::files::TextFile;
+use crate::{Environment, Layout, Project};
+
+pub const PRESETS: [&str; 2] = ["active-development", "research"];
+/// `active-development` puts the same keys back to their defaults.
+const RESEARCH: [(&str, f64); 8] = [
+    ("ranking.time_decay", 0.25),
+    ("ranking.tag_relevance", 0.35),
+    ("ranking.content_relevance", 0.20),
+    ("ranking.content_quality", 0.30),
+    ("ranking.conversation_relevance", 0.20),
+    ("ranking.min_score", 0.3),
+    ("ranking.time_decay_rate", 0.03),
+    ("git.weight", 1.0),
+];
+const MAX_PROBLEMS: usize = 20;
+
+pub fn project_file(folder: &Path) -> PathBuf {
+    folder.join(".claude/memcore.toml")
+}
+
+impl Settings {
+    /// What can be read, with the rest in `problems`.
+    pub fn read(layout: &Layout, project: Option<&Project>, environment: &Environment) -> Self {
+        let mut settings = Self::default();
+        settings.read_file(&Source::GlobalFile(layout.settings()));
+        // A worktree may have its own copy, and an untracked one in the main checkout still counts.
+        let mut folders: Vec<&Path> = project
+            .iter()
+            .flat_map(|project| [&project.root, project.checkout(), &project.directory])
+            .collect();
+        folders.dedup();
+        folders.into_iter().for_each(|folder| settings.read_file(&Source::ProjectFile(project_file(folder))));
+
+        for key in KEYS.iter().filter(|_| environment.has_any("MEMCORE_")) {
+            let Some(text) = environment.text(&key.variable()) else { continue };
+            let applied = key
+                .parse(text)
+                .and_then(|value| settings.set(key, &value, &Source::Environment(key.variable())));
+            applied.unwrap_or_else(|cause| {
+                settings.report(format!("{}: {cause}", key.variable()), key.is_guarded())
+            });
+        }
+        settings
+    }
+
+    fn read_file(&mut self, source: &Source) {
+        let Some(path) = source.path() else { return };
+        let mut lines = match TextFile::read(path) {
+            Ok(None) => return,
+            Ok(Some(file)) => file::parse(&file.text),
+            // Where there is no folder there is no file.
+            Err(crate::Error::Io(error)) if error.kind() == std::io::ErrorKind::NotADirectory => return,
+            Err(error) => return self.report(error.to_string(), true),
+        };
+        // The file's other settings go over its preset.
+        lines.sort_by_key(|(number, line)| {
+            (!matches!(line, Line::Setting { name, .. } if plain(name) == "preset"), *number)
+        });
+        for (number, line) in lines {
+            if let Err((cause, stops_capture)) = self.apply(line, source) {
+                self.report(format!("{}: line {number}: {cause}", path.display()), stops_capture);
+            }
+        }
+    }
+
+    /// Fails with the cause, and whether it stops capture.
+    fn apply(&mut self, line: Line, source: &Source) -> Result<(), (String, bool)> {
+        let (name, value) = match line {
+            Line::Setting { name, value } => (name, value),
+            Line::Broken { table, cause } => {
+                let mut keys = KEYS
+                    .iter()
+                    .filter(|key| key.name.split_once('.').is_some_and(|(own, _)| own == plain(&table)))
+                    .peekable();
+                let is_harmless = keys.peek().is_some() && !keys.any(Key::is_guarded);
+                return Err((format!("{cause}. Correct or remove that line."), !is_harmless));
+            }
+        };
+        let key = Key::named(&name).map_err(|cause| {
+            let is_sensitive =
+                ["privacy.", "spend.", "history."].iter().any(|table| plain(&name).starts_with(table));
+            (cause, is_sensitive || Key::nearest(&name).is_some_and(Key::is_guarded))
+        })?;
+        let value = key.checked(&value).map_err(|cause| (cause, key.is_guarded()))?;
+        if matches!(source, Source::ProjectFile(_))
+            && !key.project_may_set(key.value_in(self).as_ref(), &value)
+        {
+            return Err((
+                format!(
+                    "a project's file may not set {} that way. Set it in your own config.toml.",
+                    key.name
+                ),
+                false,
+            ));
+        }
+        self.set(key, &value, source).map_err(|cause| (cause, key.is_guarded()))
+    }
+
+    fn set(&mut self, key: &Key, value: &Value, source: &Source) -> Result<(), String> {
+        key.apply(self, value)?;
+        self.sources.push((key.name, source.clone()));
+        if key.name == "preset" {
+            let source = Source::Preset(self.preset.0.into(), source.clone().into());
+            for (name, research) in RESEARCH {
+                let key = Key::named(name)?;
+                let value = if self.preset.0 == "research" {
+                    Some(research.into())
+                } else {
+                    key.value_in(&Self::default())
+                };
+                value.map_or(Ok(()), |value| self.set(key, &value, &source))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, message: String, stops_capture: bool) {
+        if self.problems.len() < MAX_PROBLEMS
+            || stops_capture && !self.problems.iter().any(|problem| problem.stops_capture)
+        {
+            self.problems.push(Problem { message: crate::redact(&message), stops_capture });
+        }
+    }
+}
