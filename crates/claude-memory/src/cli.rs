@@ -41,6 +41,10 @@ pub enum Command {
     Stats,
     /// Print the end of the log
     Log(log::Log),
+    /// Print the brief that a new session would get
+    Brief(brief::Brief),
+    /// List the skills, agents and feedback that keep coming up
+    Preferences,
     /// Search past conversations and memory
     Search(search::Search),
     /// Show a hit in full, with the turns around it
@@ -101,6 +105,8 @@ impl Command {
             Self::Decisions => decisions::run(app),
             Self::Stats => stats::run(app),
             Self::Log(command) => command.run(app),
+            Self::Brief(command) => command.run(app),
+            Self::Preferences => preferences::run(app),
             Self::Search(command) => command.run(app),
             Self::Expand(command) => command.run(app),
             Self::Index(command) => command.run(app),

@@ -104,6 +104,19 @@ impl Layout {
         self.session_caches().join(format!("{session}.shown.json"))
     }
 
+    pub fn project_caches(&self) -> PathBuf {
+        self.data().join("cache/projects")
+    }
+
+    pub fn project_cache(&self, project: &Project) -> PathBuf {
+        self.project_caches().join(project.key())
+    }
+
+    /// Memories from other tools, as Markdown: ranked and searched, but never loaded whole.
+    pub fn imported(&self, project: &Project) -> PathBuf {
+        self.data().join("imported").join(project.key())
+    }
+
     /// What hooks need to know about one memory file from the database.
     pub fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
         let name = crate::text::fingerprint(index.as_os_str().as_encoded_bytes());

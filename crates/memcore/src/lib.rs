@@ -28,7 +28,7 @@ pub use project::{Project, decode_folder, encode_path};
 pub use redact::redact;
 pub use session::SessionId;
 pub use settings::Settings;
-pub use sketch::Sketch;
+pub use sketch::{Gist, Sketch};
 
 pub type Time = chrono::DateTime<chrono::Utc>;
 

@@ -16,8 +16,12 @@ pub struct Sketch(Vec<u32>);
 
 impl Sketch {
     pub fn of(text: &str) -> Self {
-        let words = text::words(text).into_iter().filter(|word| !FILLERS.contains(&word.as_str()));
-        let mut hashes: Vec<u32> = words.map(|word| hash(&word)).collect();
+        Self::of_words(&text::words(text))
+    }
+
+    fn of_words(words: &[String]) -> Self {
+        let mut hashes: Vec<u32> =
+            words.iter().filter(|word| !FILLERS.contains(&word.as_str())).map(|word| hash(word)).collect();
         hashes.sort_unstable();
         hashes.dedup();
         Self(hashes)
@@ -25,8 +29,48 @@ impl Sketch {
 
     /// The share of this text's words that the other has too; 0 for a text with none.
     pub fn share_in(&self, other: &Self) -> f32 {
-        let shared = self.0.iter().filter(|hash| other.0.binary_search(hash).is_ok()).count();
-        shared as f32 / self.0.len().max(1) as f32
+        self.shared_with(other) as f32 / self.0.len().max(1) as f32
+    }
+
+    /// The words of several texts together.
+    pub fn union<'a>(sketches: impl Iterator<Item = &'a Self>) -> Self {
+        let hashes: std::collections::BTreeSet<u32> =
+            sketches.flat_map(|sketch| &sketch.0).copied().collect();
+        Self(hashes.into_iter().collect())
+    }
+
+    fn shared_with(&self, other: &Self) -> usize {
+        self.0.iter().filter(|hash| other.0.binary_search(hash).is_ok()).count()
+    }
+}
+
+/// What a note says, roughly: enough to tell whether another is a rewording of it.
+pub struct Gist {
+    words: Sketch,
+    is_negated: bool,
+    numbers: Vec<String>,
+}
+
+impl Gist {
+    pub fn of(text: &str) -> Self {
+        let mut words = text::words(text);
+        let (sketch, is_negated) =
+            (Sketch::of_words(&words), words.iter().any(|word| text::is_negation(word)));
+        words.retain(|word| word.contains(char::is_numeric));
+        words.sort();
+        Self { words: sketch, is_negated, numbers: words }
+    }
+
+    /// Whether the other has all of these words, or the two share `similarity` of theirs. A negation
+    /// or another number says something else.
+    pub fn adds_nothing_to(&self, other: &Self, similarity: f64) -> bool {
+        const MIN_WORDS_TO_BE_CONTAINED: usize = 4;
+        if self.is_negated != other.is_negated || self.numbers != other.numbers {
+            return false;
+        }
+        let (own, shared) = (self.words.0.len(), self.words.shared_with(&other.words));
+        shared == own && own >= MIN_WORDS_TO_BE_CONTAINED
+            || shared as f64 / (own + other.words.0.len() - shared) as f64 > similarity
     }
 }
 

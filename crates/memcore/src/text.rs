@@ -43,12 +43,20 @@ const UNSPACED_RULE_WORDS: [&str; 9] =
 
 /// An estimate: four ASCII characters, two of another alphabet, or one CJK character or emoji.
 pub fn tokens(text: &str) -> usize {
+    if text.is_ascii() {
+        return text.len().div_ceil(4);
+    }
     text.chars().map(|character| [1, 2, 4, 4][character.len_utf8() - 1]).sum::<usize>().div_ceil(4)
 }
 
 /// The length as the client counts it.
 pub fn utf16_len(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+}
+
+/// The length inside a JSON string, for text without control characters other than line ends.
+pub fn json_len(text: &str) -> usize {
+    utf16_len(text) + text.bytes().filter(|byte| matches!(byte, b'"' | b'\\' | b'\n')).count()
 }
 
 /// Sixteen hex digits that stay the same in every release, so they may be stored.
@@ -70,6 +78,16 @@ pub fn shorten(text: &str, max_chars: usize) -> String {
     }
     let head: String = text.chars().take(max_chars.saturating_sub(1)).collect();
     format!("{}…", head.trim_end())
+}
+
+/// As `shorten`, but after a whole sentence, or else a whole word, if that keeps a good part.
+pub fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
+    let short = shorten(text, max_chars);
+    let end = |mark: &str| short.rfind(mark).filter(|&at| at > short.len() / 3).map(|at| at + mark.len());
+    match end(". ").max(end("。")).or(end(" ")).filter(|_| short != text) {
+        Some(end) => format!("{}…", &short[..end]),
+        None => short,
+    }
 }
 
 /// Keeps `max_chars` from the start and the end, where people put the request, and counts the rest.
@@ -138,6 +156,10 @@ pub fn words(text: &str) -> Vec<String> {
     words
 }
 
+pub(crate) fn is_negation(word: &str) -> bool {
+    NEGATIONS.contains(&word)
+}
+
 fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
@@ -169,7 +191,7 @@ impl Wording {
     }
 
     fn is_negated(&self) -> bool {
-        NEGATIONS.iter().any(|word| self.0.contains(*word))
+        self.0.iter().any(|word| is_negation(word))
     }
 
     fn numbers(&self) -> impl Iterator<Item = &String> {

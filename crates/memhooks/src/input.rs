@@ -29,6 +29,8 @@ pub struct Input {
     pub error: String,
     #[serde(default)]
     pub is_interrupt: bool,
+    /// On a resume or a fork.
+    pub seconds_since_last_response: Option<f64>,
     /// Set inside a subagent.
     pub agent_id: Option<String>,
 }

@@ -99,7 +99,7 @@ impl Conversation {
             Kind::Reply => format!("<claude id=\"{}\">{shown}</claude>\n", reply_id(turn)),
             Kind::FailedCommand => format!("<ran failed>{shown}</ran>\n"),
             Kind::Edit => format!("<edited>{shown}</edited>\n"),
-            Kind::Command | Kind::MemoryRead => format!("<ran>{shown}</ran>\n"),
+            Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent => format!("<ran>{shown}</ran>\n"),
         };
         format!("<conversation>\n{}</conversation>\n", self.passages.iter().map(element).collect::<String>())
     }
@@ -179,7 +179,7 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     };
     match turn.kind {
         _ if turn.only_looks() => None,
-        Kind::MemoryRead => None,
+        Kind::MemoryRead | Kind::Skill | Kind::Agent => None,
         Kind::Prompt | Kind::Rejection | Kind::Answer => {
             Some(paste::pieces(&turn.text).into_iter().map(piece).collect())
         }

@@ -3,11 +3,14 @@
 //! A sentence travels in one direction: `intake` stores it as a turn, `queue` puts it in a job,
 //! `learn` shows it to the `model` and checks the answer, and `edit` writes the Markdown.
 
+pub mod brief;
 pub mod cleanup;
 mod context;
 mod conversation;
+mod derived;
 pub mod edit;
 mod error;
+mod git;
 pub mod history;
 mod intake;
 pub mod learn;

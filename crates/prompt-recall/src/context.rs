@@ -11,6 +11,7 @@ use memindex::{Filter, Item, Kind};
 
 /// The share of a text's words that another must have to repeat it.
 const REPEAT_FROM: f32 = 0.8;
+const MOSTLY_SHOWN_FROM: f32 = 0.6;
 
 /// Files are read only once a hit needs them, since most prompts have none.
 pub struct Context<'a> {
@@ -61,7 +62,10 @@ impl<'a> Context<'a> {
     }
 
     pub fn has_shown(&self, id: &str, words: &Sketch) -> bool {
+        // The brief shows a journal's lines one by one, and only the start of a topic file.
+        let parts = Sketch::union(self.shown.lines().iter().filter(|line| repeats(line, words)));
         self.shown.ids.iter().any(|shown| shown == id)
+            || words.share_in(&parts) >= MOSTLY_SHOWN_FROM
             || self.shown.lines().iter().any(|line| repeats(words, line))
     }
 

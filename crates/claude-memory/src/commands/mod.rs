@@ -1,6 +1,7 @@
 //! One file for each command.
 
 pub mod backfill;
+pub mod brief;
 pub mod compact_archive;
 pub mod config;
 pub mod decisions;
@@ -13,6 +14,7 @@ pub mod history;
 pub mod index;
 pub mod log;
 pub mod pin;
+pub mod preferences;
 pub mod recharge;
 pub mod remember;
 pub mod restore;

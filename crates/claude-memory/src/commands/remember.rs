@@ -10,8 +10,6 @@ use crate::app::App;
 use crate::cli::one_of;
 use crate::output::{WARNING, change_lines, paint};
 
-const KINDS: [&str; 6] = ["feedback", "fact", "solution", "architecture", "project", "decision"];
-
 #[derive(Args, Default)]
 pub struct Remember {
     /// What to remember. Put `--` first if it starts with a dash
@@ -24,7 +22,7 @@ pub struct Remember {
     #[arg(long)]
     pub pin: bool,
     /// Chooses the section [default: fact]
-    #[arg(long, value_parser = one_of::<Category>(&KINDS))]
+    #[arg(long, value_parser = one_of::<Category>(&Category::ALL.map(Category::name)))]
     pub kind: Option<Category>,
     /// May be repeated
     #[arg(long)]

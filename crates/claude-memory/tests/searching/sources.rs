@@ -37,7 +37,7 @@ fn every_kind_of_file_is_searched_and_an_entry_is_one_hit_with_its_topic_and_dec
     lines.sort();
     assert_snapshot!(lines.join("\n"), @r#"
     "archive" "An old walrus."
-    "archive" "Walrus in Redis.\nStorage"
+    "archive" "Storage: Walrus in Redis."
     "command" "edited ~/shop/walrus.rs"
     "command" "make walrus"
     "journal" "Fed the walrus."

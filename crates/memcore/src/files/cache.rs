@@ -22,3 +22,14 @@ pub fn update_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
 pub fn stamp(file: &std::fs::Metadata) -> String {
     format!("{}:{}:{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec())
 }
+
+/// Empty for a file that is not there.
+pub fn stamp_of(path: &Path) -> String {
+    path.metadata().map(|file| stamp(&file)).unwrap_or_default()
+}
+
+/// The time of the change that a stamp stands for, in seconds and nanoseconds.
+pub fn stamp_time(stamp: &str) -> Option<(i64, u32)> {
+    let (seconds, nanoseconds) = stamp.rsplit(':').next()?.split_once('.')?;
+    seconds.parse().ok().zip(nanoseconds.parse().ok())
+}

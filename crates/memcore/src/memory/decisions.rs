@@ -46,6 +46,8 @@ pub fn point_to_log(index: &mut Draft) {
 pub struct Logged {
     /// The start of its day.
     pub time: Option<Time>,
+    /// What was to be decided, if the title says more than the choice.
+    pub subject: Option<String>,
     pub choice: String,
     /// The rest of the record, such as `Why: …`.
     pub reasons: String,
@@ -54,6 +56,11 @@ pub struct Logged {
 }
 
 impl Logged {
+    pub fn text(&self) -> String {
+        let subject = self.subject.as_ref().map(|subject| format!("{subject}: ")).unwrap_or_default();
+        format!("{subject}{}\n{}", self.choice, self.reasons).trim_end().to_owned()
+    }
+
     pub fn is_about(&self, entry_text: &str) -> bool {
         states(&text::normalise(&self.choice), &text::normalise(super::topic::summary(entry_text)))
     }
@@ -80,7 +87,8 @@ pub fn parse(log: &str) -> Vec<Logged> {
                 .and_then(|date| date.and_time(NaiveTime::MIN).and_local_timezone(Local).earliest())
                 .map(|time| time.to_utc()),
             choice: choice.to_owned(),
-            reasons: subject.into_iter().chain(reasons).collect::<Vec<_>>().join("\n"),
+            reasons: reasons.join("\n"),
+            subject,
             is_replaced: false,
         });
     }

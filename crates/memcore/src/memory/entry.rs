@@ -62,6 +62,10 @@ impl Category {
     pub const ALL: [Self; 6] =
         [Self::Feedback, Self::Fact, Self::Solution, Self::Architecture, Self::Project, Self::Decision];
 
+    pub fn name(self) -> &'static str {
+        ["feedback", "fact", "solution", "architecture", "project", "decision"][self as usize]
+    }
+
     pub fn section(self) -> &'static str {
         match self {
             Self::Feedback => "Feedback",

@@ -54,6 +54,17 @@ impl Project {
         !environment.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY") && setting.unwrap_or(true)
     }
 
+    /// The checkout's own git folder, which for a worktree is inside the main one.
+    pub fn git_folder(&self) -> Option<PathBuf> {
+        root::git_folder(self.checkout())
+    }
+
+    /// `None` outside a repository, and on a detached head.
+    pub fn branch(&self) -> Option<String> {
+        let head = crate::files::TextFile::read_text(&self.git_folder()?.join("HEAD")).ok()?;
+        Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
+    }
+
     /// The main checkout and its linked worktrees.
     pub fn checkouts(&self) -> Vec<PathBuf> {
         [vec![self.root.clone()], root::worktrees(&self.root)].concat()

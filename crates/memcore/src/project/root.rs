@@ -24,10 +24,18 @@ pub(super) fn worktrees(root: &Path) -> Vec<PathBuf> {
     listed.into_iter().flatten().flatten().filter_map(checkout).collect()
 }
 
+pub(super) fn git_folder(checkout: &Path) -> Option<PathBuf> {
+    let own = checkout.join(".git");
+    if own.is_dir() { Some(own) } else { Some(checkout.join(read(own)?.strip_prefix("gitdir:")?.trim())) }
+}
+
+fn read(path: PathBuf) -> Option<String> {
+    Some(TextFile::read(&path).ok()??.text)
+}
+
 /// A submodule also has a `.git` file, but no `commondir`, and so stays its own root.
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
-    let read = |path: PathBuf| Some(TextFile::read(&path).ok()??.text);
-    let git_folder = worktree.join(read(worktree.join(".git"))?.strip_prefix("gitdir:")?.trim());
+    let git_folder = git_folder(worktree)?;
     let common = git_folder.join(read(git_folder.join("commondir"))?.trim()).canonicalize().ok()?;
     if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
 }

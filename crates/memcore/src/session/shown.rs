@@ -20,6 +20,8 @@ pub struct Shown {
     pub notes_line: u64,
     /// Whether the context began as a copy of another session's.
     pub is_fork: bool,
+    /// Whether `ids` covers the brief that the context began with.
+    pub had_brief: bool,
 }
 
 impl Shown {
@@ -30,6 +32,11 @@ impl Shown {
 
     pub fn save(&self, layout: &Layout, session: &SessionId) -> io::Result<()> {
         files::replace_cache(&layout.shown(session), &serde_json::to_vec(self)?)
+    }
+
+    /// A fork has what this session was shown, but none of its notes.
+    pub fn for_fork(self) -> Self {
+        Self { compacted_at: None, notes_line: 0, is_fork: true, ..self }
     }
 
     pub fn add(&mut self, text: &str) {

@@ -78,7 +78,7 @@ schema! {
         /// The newest lines of each journal file
         Tuning max_lines_per_file: usize = 40, 0..=10_000;
         /// One memory or journal line; a longer one is shortened
-        Tuning max_item_chars: usize = 240, 40..=5_000;
+        Tuning max_item_chars: usize = 400, 40..=5_000;
         /// Keep some of the places for recent memories
         Tuning recent_first: bool = true;
         /// The share of the places that is kept for them

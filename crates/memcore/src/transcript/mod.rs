@@ -48,6 +48,11 @@ impl Progress {
         self.cursor.lines
     }
 
+    /// The git branch of the last record, if it was on one.
+    pub fn branch(&self) -> Option<&str> {
+        Some(self.narrator.branch.as_str()).filter(|branch| !matches!(*branch, "" | "HEAD"))
+    }
+
     pub fn damaged_lines(&self) -> u64 {
         self.damaged_lines
     }

@@ -19,6 +19,7 @@ pub(super) struct Narrator {
     /// Set from one of our slash commands until the user speaks again.
     echoing_memory: bool,
     fork_reported: bool,
+    pub branch: String,
 }
 
 #[derive(Deserialize)]
@@ -36,6 +37,9 @@ impl Narrator {
             return;
         }
         events.extend(self.fork(record));
+        if let Some(branch) = record.git_branch.as_deref().filter(|branch| *branch != self.branch) {
+            self.branch = text::shorten(&text::one_line(&redact(branch)), 200);
+        }
         let findings = match (record.kind.as_ref(), &record.message) {
             ("user", Some(message)) => self.read_user(record, &message.content, events),
             ("assistant", Some(message)) if message.model.as_deref() != Some("<synthetic>") => {
@@ -112,6 +116,13 @@ impl Narrator {
         let words =
             if record.plan_content.is_some() && !words.is_empty() { paste::wrap(&words) } else { words };
         findings.push((Kind::Prompt, words, String::new()));
+        findings.extend(
+            content
+                .texts()
+                .filter(|_| from_person)
+                .filter_map(speech::skill_name)
+                .map(|name| (Kind::Skill, name, String::new())),
+        );
         findings
     }
 

@@ -70,10 +70,20 @@ pub(super) fn opts_out(words: &str) -> bool {
     words.contains(OPT_OUT_LINE) && words.lines().any(|line| line.trim() == OPT_OUT_LINE)
 }
 
+pub(super) fn is_own_command(name: &str) -> bool {
+    name.starts_with("memcore:") || OWN_COMMANDS.contains(&name)
+}
+
+/// The name of the user's or a plugin's command, if this text runs one.
+pub(super) fn skill_name(text: &str) -> Option<String> {
+    let name = element(text.strip_prefix("<command-message>")?, "command-name")?.trim_start_matches('/');
+    (!is_own_command(name)).then(|| crate::text::shorten(&crate::redact(name), 100))
+}
+
 /// Built-in commands put their name first; plugins' and the user's own put their message first.
 fn classify_command(text: &str) -> Speech {
     let name = element(text, "command-name").unwrap_or_default().trim_start_matches('/');
-    if name.starts_with("memcore:") || OWN_COMMANDS.contains(&name) {
+    if is_own_command(name) {
         return Speech::OwnCommand;
     }
     match element(text, "command-args") {

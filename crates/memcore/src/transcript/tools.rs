@@ -37,7 +37,7 @@ impl OpenCalls {
     pub fn open(&mut self, call: &Block) {
         #[derive(Deserialize)]
         struct Input {
-            #[serde(alias = "file_path", alias = "notebook_path")]
+            #[serde(alias = "file_path", alias = "notebook_path", alias = "skill", alias = "subagent_type")]
             command: String,
         }
 
@@ -46,10 +46,15 @@ impl OpenCalls {
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Kind::Edit,
             "Read" => Kind::MemoryRead,
             "AskUserQuestion" => Kind::Answer,
+            "Skill" => Kind::Skill,
+            "Agent" | "Task" => Kind::Agent,
             _ => return,
         };
         let subject = decode(call.input).map(|input: Input| input.command).unwrap_or_default();
         if kind == Kind::MemoryRead && !(subject.contains("/memory/") && subject.ends_with(".md")) {
+            return;
+        }
+        if kind == Kind::Skill && super::speech::is_own_command(&subject) {
             return;
         }
         if self.0.len() == MAX_OPEN_CALLS {

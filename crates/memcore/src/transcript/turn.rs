@@ -59,6 +59,10 @@ pub enum Kind {
     Edit,
     /// The path of a memory file that Claude opened.
     MemoryRead,
+    /// The name of a skill or slash command that was used.
+    Skill,
+    /// The type of a subagent that was started.
+    Agent,
 }
 
 impl Kind {

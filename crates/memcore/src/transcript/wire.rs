@@ -20,6 +20,8 @@ pub(super) struct Record<'a> {
     parent_uuid: Option<&'a str>,
     turn_position: Option<&'a RawValue>,
     pub timestamp: Option<&'a str>,
+    #[serde(borrow)]
+    pub git_branch: Option<Cow<'a, str>>,
     pub is_sidechain: Option<bool>,
     pub is_meta: Option<bool>,
     pub is_compact_summary: Option<bool>,

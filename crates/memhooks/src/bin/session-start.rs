@@ -1,54 +1,91 @@
-//! SessionStart: registers the session, tells Claude to keep its memory up, and passes on notices.
+//! SessionStart: registers the session, gives Claude the brief, and passes on notices to the user.
 
-use memcore::session::Shown;
+use std::time::Duration;
+
+use memcore::brief::{self, Brief, Continuing, Situation};
+use memcore::session::{MAX_INJECTED_UNITS, Shown};
 use memcore::spool::{self, Event};
-use memcore::{notice, text};
+use memcore::{SessionId, Settings, files, notice, text};
 use memhooks::{Hook, Response};
 
-const MAX_PATH_CHARS: usize = 1000;
+const MAX_PROBLEMS: usize = 3;
+const PROBLEM_CHARS: usize = 400;
 
 fn main() {
     memhooks::run("session-start", respond);
 }
 
 fn respond(hook: &Hook) -> String {
-    let (layout, source) = (&hook.layout, hook.input.source.as_str());
-    if source == "compact" || hook.is_excluded(&hook.settings()) {
+    let (layout, source, settings) = (&hook.layout, hook.input.source.as_str(), hook.settings());
+    if source == "compact" || hook.is_excluded(&settings) {
         return String::new();
     }
     let opted_out = hook.environment.session_opted_out();
     let is_work_waiting = opted_out
         || layout.work_waiting().exists()
-        || !spool::is_empty(layout)
-        || !layout.search_index().exists();
+        || !layout.search_index().exists()
+        || !spool::is_empty(layout);
     // Before the worker wakes, since a notice that it leaves now is for the next session.
-    let notices =
-        if hook.environment.session_attended() { notice::take(layout, &hook.project) } else { Vec::new() };
+    let notice = notices(hook, &settings).join("\n");
     hook.mark(if source == "resume" { Event::Resumed } else { Event::Started });
-    if is_work_waiting {
+
+    let brief = (!opted_out)
+        .then(|| brief(hook, &settings, MAX_INJECTED_UNITS.saturating_sub(text::json_len(&notice))));
+    if is_work_waiting || brief.as_ref().is_some_and(|brief| brief.needs_worker) {
         hook.wake_worker();
     }
-    if source == "fork" {
-        let mut shown = Shown::default();
-        shown.is_fork = true;
-        hook.save_shown(&shown);
-    }
-
-    // A resumed or forked session still has the instruction in its context.
-    let context =
-        if opted_out || matches!(source, "resume" | "fork") { String::new() } else { instruction(hook) };
-    Response { context, notice: notices.join("\n") }.to_json("SessionStart")
+    Response { context: brief.map(|brief| brief.text).unwrap_or_default(), notice }.to_json("SessionStart")
 }
 
-fn instruction(hook: &Hook) -> String {
-    let index = text::shorten(&text::one_line(&hook.project.index().to_string_lossy()), MAX_PATH_CHARS);
-    format!(
-        "Keep this project's memory up as you work: {index}\n\
-         - Note at once what a later session needs: the user's corrections, decisions with their reason, and \
-         causes found the hard way. Skip one-off requests and what the code already says.\n\
-         - MEMORY.md is an index of one-line entries, and only its first 200 lines are loaded. Put detail in a \
-         topic file beside it, linked as `- [Title](file.md) — summary`.\n\
-         - Replace an outdated entry instead of appending a new one. Entries with 📌 are pinned by the user: \
-         leave them as they are, and pin only when asked."
-    )
+fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
+    let problems = settings
+        .problems
+        .iter()
+        .take(MAX_PROBLEMS)
+        .map(ToString::to_string)
+        .chain(brief::budget_notice(settings));
+    let problems = problems
+        .inspect(|problem| hook.log(problem))
+        .map(|problem| format!("memcore: {}", text::shorten_middle(&problem, PROBLEM_CHARS)));
+    let mut notices: Vec<String> = problems.collect();
+    if hook.environment.session_attended() {
+        notices.extend(notice::take(&hook.layout, &hook.project));
+    }
+    notices
+}
+
+fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {
+    let Hook { layout, project, environment, session, input, .. } = hook;
+    // Nothing names the session that a fork copies. It is most likely the one that started last.
+    let last_started = layout.project_cache(project).join("last-started.json");
+    let earlier = match input.source.as_str() {
+        "resume" => Some(Shown::load(layout, session)),
+        "fork" => Some(
+            files::read_cache::<Option<SessionId>>(&last_started)
+                .map(|parent| Shown::load(layout, &parent))
+                .unwrap_or_default()
+                .for_fork(),
+        ),
+        _ => None,
+    };
+    let now = environment.now();
+    let last_active = input
+        .seconds_since_last_response
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds.min(1e9)).ok())
+        .map(|age| now - age);
+    let continuing = earlier.as_ref().map(|shown| Continuing {
+        session,
+        shown,
+        since: last_active.filter(|_| !shown.had_brief),
+    });
+    let brief =
+        Brief::compose(&Situation { layout, project, environment, settings, now, continuing, max_units });
+    brief.warnings.iter().for_each(|warning| hook.log(warning));
+
+    let mut shown = earlier.unwrap_or_default();
+    brief.add_to(&mut shown);
+    hook.save_shown(&shown);
+    // Without it a fork is only told some things twice.
+    let _ = files::update_cache(&last_started, format!("\"{session}\"").as_bytes());
+    brief
 }

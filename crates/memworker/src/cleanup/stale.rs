@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Seek, Write};
 use std::path::{Component, Path};
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use memcore::Project;
 use memcore::memory::{Scope, topic};
@@ -92,11 +92,7 @@ fn once_tracked(project: &Project, paths: &BTreeSet<&str>) -> Option<Vec<String>
         return None;
     }
     let git = |arguments: &[&str], paths: &BTreeSet<&str>, input: Stdio| {
-        let mut git = Command::new("git");
-        // A repository's own settings could otherwise name a program to run.
-        git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs"]).args(arguments).arg("--").args(paths);
-        let output = git.current_dir(project.checkout()).stdin(input).output().ok()?;
-        output.status.success().then_some(output.stdout)
+        crate::git::output(project, arguments.iter().chain(&["--"]).chain(paths), input)
     };
     let mut commits = tempfile::tempfile().ok()?;
     commits

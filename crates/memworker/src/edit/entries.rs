@@ -10,6 +10,7 @@ use memcore::{redact, text};
 use super::{Change, Origin, Record, State, Verb};
 use crate::Result;
 
+const MAX_CONFIRMING_SESSIONS: usize = 50;
 const MAX_TAGS: usize = 8;
 const TAG_CHARS: usize = 40;
 /// A pin is meant to be loaded whole, but one pasted file must not push all else past the load limits.
@@ -141,6 +142,8 @@ impl Change<'_> {
 
     pub fn confirm(&mut self, scope: Scope, entry: &Entry) -> Result<()> {
         let now = self.summary.at;
+        let own = || self.context.environment.text("CLAUDE_CODE_SESSION_ID")?.parse().ok();
+        let session = self.summary.session.clone().or_else(own);
         // Once for each change, however often a model repeats itself.
         if let Some(record) = self
             .records(scope)?
@@ -148,6 +151,8 @@ impl Change<'_> {
             .filter(|record| record.confirmed_at != Some(now) && record.since != Some(now))
         {
             (record.confirmations, record.confirmed_at) = (record.confirmations + 1, Some(now));
+            record.confirmed_in.extend(session.filter(|session| !record.confirmed_in.contains(session)));
+            record.confirmed_in.drain(..record.confirmed_in.len().saturating_sub(MAX_CONFIRMING_SESSIONS));
             self.note(Verb::Confirmed, scope, &entry.key, &entry.text);
         }
         Ok(())
@@ -196,6 +201,12 @@ impl Change<'_> {
             origin: new.origin.clone().or_else(|| parts.iter().find_map(|part| part.origin.clone())),
             replaced: parts.iter().map(|part| part.text.clone()).collect(),
             confirmations: if is_fresh { 0 } else { parts.iter().map(|part| part.confirmations).sum() },
+            confirmed_in: parts
+                .iter()
+                .filter(|_| !is_fresh)
+                .map(|part| part.confirmed_in.clone())
+                .max_by_key(Vec::len)
+                .unwrap_or_default(),
             known_paths: parts
                 .iter()
                 .flat_map(|part| part.known_paths.clone())

@@ -9,7 +9,7 @@ use super::view::{Found, find_id};
 use super::{Actor, Change, State, Summary, Verb};
 use crate::context::Activity;
 use crate::store::Forgetting;
-use crate::{Context, Error, Result, intake, search};
+use crate::{Context, Error, Result, derived, intake};
 
 #[derive(Clone, Debug)]
 pub enum Target {
@@ -44,7 +44,7 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
     refresh_digests(context, &sessions)?;
     // The recall hook checks an entry against the files, but a turn only against the index.
     if !sessions.is_empty() {
-        search::update_if_built(context, project)?;
+        derived::update_now(context, project)?;
     }
     Ok(summary)
 }

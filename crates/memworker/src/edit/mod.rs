@@ -22,6 +22,7 @@ pub(crate) use entries::NewEntry;
 pub use forget::{Target, forget};
 pub use history::{HistoryItem, history};
 pub(crate) use ledger::notice_other_writers;
+pub(crate) use publish::publish_missing;
 pub use purge::{Purged, purge};
 pub use record::{Origin, Record, State};
 pub use summary::{Actor, Line, Summary, Verb};

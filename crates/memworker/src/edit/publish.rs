@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use memcore::Sketch;
-use memcore::memory::{Retired, topic};
+use memcore::brief::state::{Annotation, Annotations};
+use memcore::memory::{Retired, Scope, topic};
+use memcore::{Project, Sketch};
 
 use super::{Record, State};
 use crate::{Context, Result};
@@ -12,7 +13,23 @@ use crate::{Context, Result};
 /// Keeps the recall hook quick after years of clean-ups.
 const MAX_RETIRED: usize = 1_000;
 
+/// For a cache that has been deleted, or that a crash left behind the database.
+pub(crate) fn publish_missing(context: &Context, project: &Project) -> Result<()> {
+    let _edit = context.lock(crate::context::Activity::Edit)?;
+    let mut indexes = Scope::ALL.into_iter().map(|scope| scope.index(&context.layout, project));
+    indexes.try_for_each(|index| publish(context, &index, &context.store.records(&index)?))
+}
+
 pub(super) fn publish(context: &Context, index: &Path, records: &BTreeMap<String, Record>) -> Result<()> {
+    let annotation = |record: &Record| Annotation {
+        time: record.confirmed_at.or(record.said_at()),
+        tags: record.tags.clone(),
+        confirming_sessions: record.confirmed_in.len(),
+    };
+    let live = records.iter().filter(|(_, record)| record.state == State::Live);
+    Annotations { entries: live.map(|(key, record)| (key.clone(), annotation(record))).collect() }
+        .save(&context.layout, index)?;
+
     let is_edit = |record: &Record| {
         records.values().any(|other| other.state == State::Live && other.replaced.contains(&record.text))
     };

@@ -51,7 +51,8 @@ pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Pu
     context.store.drop_condensed()?;
     refresh_digests(context, &touched)?;
     context.store.scrub()?;
-    crate::search::update_if_built(context, project)?;
+    crate::brief::discard(context, Some(project).filter(|_| !is_global))?;
+    crate::derived::update_now(context, project)?;
     Ok(Purged { summary, still_in })
 }
 

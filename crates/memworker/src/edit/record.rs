@@ -49,6 +49,8 @@ pub struct Record {
     pub tags: Vec<String>,
     pub confirmations: u32,
     pub confirmed_at: Option<Time>,
+    /// The latest sessions that confirmed it.
+    pub confirmed_in: Vec<SessionId>,
     /// Paths in the text that have been seen to exist, so their absence later means something.
     pub known_paths: Vec<String>,
 }

@@ -60,7 +60,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     let summary = change.commit()?;
     if effects.forgetting.is_some() || !effects.undone.is_empty() {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;
-        crate::search::update_if_built(context, project)?;
+        crate::derived::update_now(context, project)?;
     }
     Ok(Undone { change: target.id, summary, left_alone })
 }
@@ -212,5 +212,7 @@ pub(crate) fn withdraw(context: &Context, session: &Session) -> Result<()> {
             ..session.clone()
         })
     })?;
+    crate::brief::discard(context, Some(project))?;
+    crate::brief::prepare_all(context, std::slice::from_ref(project));
     store.scrub()
 }

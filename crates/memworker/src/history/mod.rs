@@ -50,6 +50,7 @@ pub fn index_all(
     search::check(context, rebuild)?;
     let (reader, unreadable) = search::update(context, Reach::Thorough(Some(project)))?;
     warnings.extend(unreadable);
+    crate::brief::prepare_all(context, std::slice::from_ref(project));
     Ok(Indexed {
         transcripts_read: import.transcripts_read,
         bytes_read: import.progress.bytes_read,

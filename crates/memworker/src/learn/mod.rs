@@ -111,8 +111,9 @@ fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, an
     let lines = |texts: &Option<Vec<String>>| -> Vec<String> {
         texts.iter().flatten().map(line).filter(|line| !line.is_empty()).take(MAX_JOURNAL_LINES).collect()
     };
-    if let Some(left_off) = &answer.left_off {
-        change.effects.left_off = Some((job.session.clone(), line(left_off), lines(&answer.blockers)));
+    if answer.left_off.is_some() || answer.blockers.is_some() {
+        let left_off = answer.left_off.as_ref().map(line).unwrap_or_default();
+        change.effects.left_off = Some((job.session.clone(), left_off, lines(&answer.blockers)));
     }
     let (context, entries) = (change.context, lines(&answer.journal));
     let Some(session) = context.store.session(&job.session)?.filter(|_| !entries.is_empty()) else {

@@ -8,7 +8,7 @@ use memcore::{SessionId, files};
 use super::{Standing, standings};
 use crate::context::Activity;
 use crate::store::{Job, Work};
-use crate::{Context, Error, Result, cleanup, edit, history, intake, learn, search, session_notes, spend};
+use crate::{Context, Error, Result, cleanup, derived, edit, history, intake, learn, session_notes, spend};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
 
@@ -38,7 +38,11 @@ impl Report {
 
 /// Runs everything pending on the caller's account, whatever its due time, back-off or pause.
 pub fn flush(context: &Context) -> Result<Report> {
+    let mut projects = Vec::new();
+    derived::add_active(context, &mut projects)?;
     let mut report = run_now(context, |_| true, |_| true)?;
+    projects.extend(report.jobs.iter().map(|(job, _)| job.project.clone()));
+    projects.dedup();
     // A worker that has just finished the tenth extraction may be about to queue a clean-up.
     drop(context.lock(Activity::Jobs)?);
     let is_new_clean_up = |job: &Job| matches!(job.work, Work::CleanUp(_)) && job.attempts == 0;
@@ -46,8 +50,9 @@ pub fn flush(context: &Context) -> Result<Report> {
         report.jobs.extend(run_now(context, |_| false, is_new_clean_up)?.jobs);
     }
     report.left = context.store.jobs()?.len();
-    let upkeep =
-        history::Upkeep::default().finish(context).and_then(|()| search::update_for_open_sessions(context));
+    let upkeep = history::Upkeep::default()
+        .finish(context)
+        .and_then(|()| derived::update_active(context, &mut projects));
     // Broken settings stop this too, and are reported already if any session was waiting.
     report.errors.extend(upkeep.err().filter(|_| report.errors.is_empty()));
     Ok(report)
@@ -73,6 +78,14 @@ pub(crate) fn run_now(
         report.jobs.push((job, outcome));
     }
     report.left = context.store.jobs()?.into_iter().filter(is_wanted).count();
+    let mut learnt: Vec<_> = report
+        .jobs
+        .iter()
+        .filter(|(job, _)| job.work != Work::SessionNotes)
+        .map(|(job, _)| job.project.clone())
+        .collect();
+    learnt.dedup();
+    crate::brief::prepare_all(context, &learnt);
     publish_backlog(context)?;
     Ok(report)
 }

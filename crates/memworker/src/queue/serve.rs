@@ -9,7 +9,7 @@ use memcore::{Environment, Layout, Time, spool};
 use super::run::{publish_backlog, run};
 use super::{Standing, standings};
 use crate::store::Job;
-use crate::{Context, Result, history, intake, search, spend};
+use crate::{Context, Result, derived, history, intake, spend};
 
 const POLL: Duration = Duration::from_millis(100);
 /// A retry further off than this is left to the worker that the next hook wakes.
@@ -46,12 +46,12 @@ fn work(context: &Context) -> Result<Option<Time>> {
     };
     // Trouble with history or the index is no reason to stop learning.
     let logged = |result: Result<()>| result.unwrap_or_else(|error| context.log(error));
-    let mut upkeep = history::Upkeep::default();
+    let (mut upkeep, mut projects) = (history::Upkeep::default(), Vec::new());
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
         let look_again_at = intake::take_in(context, |_| false)?.look_again_at;
         publish_backlog(context)?;
-        logged(search::update_for_open_sessions(context));
+        logged(derived::update_active(context, &mut projects));
         let jobs = standings(context)?;
         if let Some((job, _)) = jobs.iter().find(|(_, standing)| *standing == Standing::Ready) {
             run(context, job, is_ready)?;

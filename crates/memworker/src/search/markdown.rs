@@ -49,7 +49,7 @@ pub(super) fn memory(
             }
         }
         for decision in logged.extract_if(.., |decision| decision.is_about(&entry.text)) {
-            details.push(decision.reasons);
+            details.extend(decision.subject.into_iter().chain([decision.reasons]));
             item.files.push(log_path.clone());
         }
         items.push(Item { detail: details.join("\n\n"), ..item });
@@ -61,12 +61,7 @@ pub(super) fn memory(
     }
     for decision in logged {
         let kind = if decision.is_replaced { Kind::Archive } else { Kind::Memory };
-        let item = file_item(
-            kind,
-            format!("{}\n{}", decision.choice, decision.reasons).trim().to_owned(),
-            owner,
-            &log_path,
-        );
+        let item = file_item(kind, decision.text(), owner, &log_path);
         items.push(dated(item, decision.time));
     }
     Ok(items)

@@ -16,7 +16,7 @@ pub use memindex::{Kind, Role, parse_since};
 use serde::Serialize;
 
 pub use expand::{Expansion, expand};
-pub(crate) use update::{Reach, check, update, update_for_open_sessions, update_if_built};
+pub(crate) use update::{Reach, check, update, update_quietly};
 
 use crate::history::Import;
 use crate::{Context, Error, Result, intake};

@@ -68,6 +68,7 @@ pub(super) fn groups(
         let owner = Owner::Project(project.root.clone());
         if groups.iter().all(|group| group.folder != project.memory) {
             let mut others = files::markdown_in(&project.memory).unwrap_or_default();
+            others.extend(files::markdown_in(&layout.imported(project)).unwrap_or_default());
             let (index, archive) = (project.index(), project.archive());
             others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
             let sources = if is_let_in {

@@ -51,7 +51,7 @@ pub(super) fn index(
 
 pub(super) fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, owner: &Owner) -> Option<Item> {
     let text = match turn.kind {
-        TurnKind::MemoryRead => return None,
+        TurnKind::MemoryRead | TurnKind::Skill | TurnKind::Agent => return None,
         TurnKind::Edit => format!("edited {}", turn.text),
         kind if kind.is_user() => paste::map_pasted(&turn.text, str::to_owned),
         _ => turn.text.clone(),

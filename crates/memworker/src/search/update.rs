@@ -41,22 +41,9 @@ struct Plan {
     groups: Vec<(Group, Stamps)>,
 }
 
-pub(crate) fn update_for_open_sessions(context: &Context) -> Result<()> {
-    let mut projects: Vec<Project> =
-        context.store.watched_sessions()?.into_iter().map(|session| session.project).collect();
-    projects.extend(context.store.jobs()?.into_iter().map(|job| job.project));
-    projects.sort_by(|one, other| one.directory.cmp(&other.directory));
-    projects.dedup();
-    let (_, unreadable) = update(context, Reach::Projects(&projects))?;
+pub(crate) fn update_quietly(context: &Context, projects: &[Project]) -> Result<()> {
+    let (_, unreadable) = update(context, Reach::Projects(projects))?;
     unreadable.into_iter().for_each(|warning| context.log(warning));
-    Ok(())
-}
-
-/// For a command that takes text out, which must be gone from the index when the command returns.
-pub(crate) fn update_if_built(context: &Context, project: &Project) -> Result<()> {
-    if context.layout.search_index().exists() {
-        update(context, Reach::Projects(std::slice::from_ref(project)))?;
-    }
     Ok(())
 }
 

@@ -109,6 +109,54 @@ impl Store {
         self.all(sql, params![project.key(), count], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 
+    /// Newest first, without those that opted out.
+    pub fn latest_sessions(&self, project: &Project, count: usize) -> Result<Vec<Session>> {
+        let sql = "SELECT * FROM sessions WHERE project_key = ? AND NOT opted_out AND stamp != '' ORDER BY active_at DESC LIMIT ?";
+        self.all(sql, params![project.key(), count], read_session)
+    }
+
+    /// The sessions that have text, the one whose transcript changed last first.
+    pub fn sessions_by_modification(&self, project: &Project) -> Result<Vec<SessionId>> {
+        let sql = "SELECT id, stamp FROM sessions WHERE project_key = ? AND EXISTS (SELECT 1 FROM turns WHERE session = sessions.id)";
+        let mut sessions =
+            self.all(sql, [project.key()], |row| Ok((named(row, "id")?, row.get::<_, String>("stamp")?)))?;
+        sessions.sort_by_cached_key(|(_, stamp)| std::cmp::Reverse(memcore::files::stamp_time(stamp)));
+        Ok(sessions.into_iter().map(|(id, _)| id).collect())
+    }
+
+    /// Changes when a session of the project ends or is imported.
+    pub fn ended_sessions_stamp(&self, project: &Project) -> Result<String> {
+        self.value(
+            "SELECT count(*) || ' ' || max(active_at) FROM sessions WHERE project_key = ? AND ended",
+            [project.key()],
+        )
+    }
+
+    /// Reads the session's own turns in order until `visit` returns `false`. Returns whether that was all.
+    pub fn visit_turns(&self, session: &SessionId, mut visit: impl FnMut(Turn) -> bool) -> Result<bool> {
+        let mut statement = self.connection.prepare_cached(&format!(
+            "SELECT * FROM turns WHERE {REMEMBERED} AND NOT is_copy ORDER BY seq"
+        ))?;
+        for turn in statement.query_map([session.as_str()], read_turn)? {
+            if !visit(turn?) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The project's latest sessions that were forgotten or opted out, and when all of it was last forgotten.
+    pub fn kept_out(&self, project: &Project) -> Result<(Vec<SessionId>, Option<Time>)> {
+        let sql = "SELECT session FROM (SELECT id AS session, active_at AS at FROM sessions WHERE project_key = ?1 AND opted_out
+                   UNION ALL SELECT session, up_to FROM forgettings WHERE project_key = ?1 AND session IS NOT NULL)
+                   ORDER BY at DESC LIMIT 200";
+        let whole = "SELECT up_to FROM forgettings WHERE project_key = ? AND session IS NULL ORDER BY up_to";
+        Ok((
+            self.all(sql, [project.key()], |row| named(row, "session"))?,
+            self.one(whole, [project.key()], |row| row.get(0))?,
+        ))
+    }
+
     /// Each as its latest session saw it.
     pub fn projects(&self) -> Result<Vec<Project>> {
         self.all("SELECT project, max(active_at) FROM sessions GROUP BY project_key", [], |row| {

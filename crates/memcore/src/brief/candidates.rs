@@ -1,0 +1,251 @@
+//! Reads the memories that the client has not loaded: topic files, decisions, entries past the limit, imports.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::score::Fit;
+use super::state::{Annotation, Annotations};
+use super::talk::Talk;
+use super::{Item, Profile, Section, Situation, Surroundings};
+use crate::files::{self, TextFile};
+use crate::memory::{Category, Document, Entry, Scope, decisions, topic};
+use crate::{Time, redact, text};
+
+/// The start of a long topic file says what it is about.
+const SCORED_CHARS: usize = 2_000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Candidate {
+    /// As the brief would show it.
+    pub text: String,
+    /// Where the rest is, relative to the memory folder.
+    pub file: String,
+    pub kind: String,
+    pub time: Option<Time>,
+    /// Pins and the user's feedback do not decay.
+    pub is_lasting: bool,
+    pub is_stale: bool,
+    pub matches_git: bool,
+    /// Set when the client has loaded an entry that says the same.
+    pub is_loaded: bool,
+    #[serde(flatten)]
+    pub fit: Fit,
+    #[serde(skip)]
+    pub(super) git_keywords: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub candidates: Vec<Candidate>,
+    /// The texts of the entries that the client loads.
+    pub loaded: Vec<String>,
+    pub confirmed_feedback: Vec<String>,
+    /// Whether there are entries that the worker has not seen.
+    pub has_unseen_entries: bool,
+    pub warnings: Vec<String>,
+}
+
+struct Gatherer<'a> {
+    situation: &'a Situation<'a>,
+    around: &'a Surroundings,
+    profile: Profile,
+    talk: Option<Talk>,
+    found: Gathered,
+}
+
+struct Topic {
+    text: String,
+    modified: Option<Time>,
+}
+
+impl Candidate {
+    pub(super) fn item(&self, now: Time) -> Item {
+        let age = self.time.map_or("age unknown".into(), |time| text::age(time, now));
+        let stale = if self.is_stale { ", names a file that is gone" } else { "" };
+        let label = format!("{age}{}{}{stale}", if self.file.is_empty() { "" } else { ", " }, self.file);
+        Item { label, time: self.time, ..Item::new(Section::Memory, self.text.clone()) }
+    }
+}
+
+/// `paths` are the Markdown files of the memory folder and of the project's imports.
+pub(super) fn gather(situation: &Situation, around: &Surroundings, paths: &[PathBuf]) -> Gathered {
+    let Situation { layout, project, environment, .. } = situation;
+    let profile = Profile::detect(project);
+    let left_off =
+        around.left_off.iter().flat_map(|left_off| [&left_off.text].into_iter().chain(&left_off.blockers));
+    let left_off = left_off.map(String::as_str).collect::<Vec<_>>().join(" ");
+    let talk = Talk::at_start(around.branch.as_deref().unwrap_or_default(), &left_off, &profile.name);
+    let mut gatherer = Gatherer { situation, around, profile, talk, found: Gathered::default() };
+
+    let logs = [project.index(), project.archive(), project.decisions()];
+    let read_topic = |path: &PathBuf| {
+        let modified = path.metadata().and_then(|file| file.modified()).ok().map(Time::from);
+        (path.clone(), Topic { text: gatherer.read(path), modified })
+    };
+    let topics: BTreeMap<PathBuf, Topic> =
+        paths.iter().filter(|path| !logs.contains(path)).map(read_topic).collect();
+    let mut logged = decisions::parse(&gatherer.read(&project.decisions()));
+    let mut linked = HashSet::new();
+    for scope in Scope::ALL {
+        let path = scope.index(layout, project);
+        let (document, notes) = (
+            Document::parse(gatherer.read(&path)),
+            files::read_cache::<Annotations>(&Annotations::path(layout, &path)),
+        );
+        let loaded_length = match scope {
+            Scope::Global => usize::MAX,
+            Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
+            Scope::Project => 0,
+        };
+        for entry in document.entries() {
+            let links = topic::links(&entry.text)
+                .into_iter()
+                .filter(|_| scope == Scope::Project)
+                .map(|link| project.memory.join(link.file));
+            let own: Vec<_> = links
+                .filter_map(|path| topics.get_key_value(&path))
+                .filter(|(path, _)| linked.insert(*path))
+                .collect();
+            let decision = logged
+                .extract_if(.., |decision| scope == Scope::Project && decision.is_about(&entry.text))
+                .last();
+            gatherer.found.has_unseen_entries |= !notes.entries.contains_key(&entry.key);
+            gatherer.add_entry(
+                entry,
+                entry.span.end <= loaded_length,
+                notes.entries.get(&entry.key).cloned().unwrap_or_default(),
+                &own,
+                decision,
+            );
+        }
+    }
+    for (path, topic) in topics.iter().filter(|(path, _)| {
+        !linked.contains(path) && !around.removed.iter().any(|entry| entry.linked_to(path))
+    }) {
+        gatherer.add(topic_candidate(path, topic, situation), &topic::with_description(&topic.text), &[]);
+    }
+    for decision in logged.into_iter().filter(|decision| !decision.is_replaced) {
+        if !around.was_removed(&decision.choice, decision.time.unwrap_or_default(), None) {
+            gatherer.add_decision(Candidate::default(), decision, &[]);
+        }
+    }
+    gatherer.found
+}
+
+impl Gatherer<'_> {
+    fn read(&mut self, path: &Path) -> String {
+        TextFile::read_text(path)
+            .inspect_err(|error| self.found.warnings.push(error.to_string()))
+            .unwrap_or_default()
+    }
+
+    /// Of a loaded entry, only what stands behind it competes.
+    fn add_entry(
+        &mut self,
+        entry: &Entry,
+        is_loaded: bool,
+        note: Annotation,
+        topics: &[(&PathBuf, &Topic)],
+        decision: Option<decisions::Logged>,
+    ) {
+        let is_feedback = entry.category() == Some(Category::Feedback);
+        let preferences = &self.situation.settings.preferences;
+        if is_feedback && preferences.enabled && note.confirming_sessions >= preferences.min_sessions {
+            self.found.confirmed_feedback.push(text::one_line(&redact(topic::summary(&entry.text))));
+        }
+        self.found.loaded.extend(is_loaded.then(|| topic::summary(&entry.text).to_owned()));
+        let kind = entry.category().map(Category::name);
+        let own = Candidate {
+            kind: kind.unwrap_or_default().to_owned(),
+            time: note.time,
+            is_lasting: entry.pinned || is_feedback,
+            is_stale: self.around.state.stale.0.contains(&entry.key),
+            ..Candidate::default()
+        };
+        for (path, topic) in topics {
+            let file = topic_candidate(path, topic, self.situation);
+            let (kind, time) = (kind.map_or(file.kind, str::to_owned), own.time.or(file.time));
+            let lead = if is_loaded || topics.len() > 1 { "" } else { topic::summary(&entry.text) };
+            let body = topic::body(&topic.text);
+            let content = if body.contains(lead.trim_end_matches('…')) {
+                body.to_owned()
+            } else {
+                format!("{lead} — {body}")
+            };
+            self.add(
+                Candidate {
+                    kind,
+                    time,
+                    file: file.file,
+                    is_lasting: own.is_lasting || file.is_lasting,
+                    ..own.clone()
+                },
+                &content,
+                &note.tags,
+            );
+        }
+        match decision {
+            Some(decision) if !decision.reasons.is_empty() => self.add_decision(own, decision, &note.tags),
+            _ if is_loaded || !topics.is_empty() => {}
+            _ => self.add(own, &topic::unlinked(&entry.text), &note.tags),
+        }
+    }
+
+    fn add_decision(&mut self, entry: Candidate, decision: decisions::Logged, tags: &[String]) {
+        // The log's date is the decision's, where the entry's may be only when we first saw it.
+        let candidate = Candidate {
+            kind: "decision".into(),
+            file: decisions::FILE_NAME.into(),
+            time: decision.time.or(entry.time),
+            ..entry
+        };
+        self.add(
+            candidate,
+            &decision
+                .text()
+                .lines()
+                .map(|line| format!("{}. ", line.trim_end_matches('.')))
+                .collect::<String>(),
+            tags,
+        );
+    }
+
+    /// The text is redacted and shortened later, for the few that are shown.
+    fn add(&mut self, candidate: Candidate, content: &str, tags: &[String]) {
+        let content = text::shorten(content.trim(), SCORED_CHARS);
+        if !content.contains(char::is_alphanumeric) {
+            return;
+        }
+        let own_tags = [&self.profile.name, &self.profile.language].into_iter().filter(|tag| !tag.is_empty());
+        let tags: Vec<String> = own_tags.chain(tags).cloned().collect();
+        let lower = content.to_lowercase();
+        let starts_word = |keyword: &String| {
+            lower.contains(keyword)
+                && lower
+                    .match_indices(keyword)
+                    .any(|(at, _)| !lower[..at].ends_with(|last: char| last.is_ascii_alphanumeric()))
+        };
+        self.found.candidates.push(Candidate {
+            fit: Fit::of(&content, &tags, &self.profile, self.talk.as_ref()),
+            git_keywords: self.around.git.keywords.iter().filter(|keyword| starts_word(keyword)).count(),
+            text: content,
+            ..candidate
+        });
+    }
+}
+
+fn topic_candidate(path: &Path, topic: &Topic, situation: &Situation) -> Candidate {
+    let kind = topic::kind(&topic.text).unwrap_or_default().to_lowercase();
+    Candidate {
+        file: path
+            .strip_prefix(&situation.project.memory)
+            .map_or("imported".into(), |name| text::one_line(&name.to_string_lossy())),
+        is_lasting: matches!(kind.as_str(), "feedback" | "user"),
+        time: topic.modified,
+        kind,
+        ..Candidate::default()
+    }
+}

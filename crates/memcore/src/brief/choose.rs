@@ -1,0 +1,93 @@
+//! Gives the brief's places to the best memories, with some kept for recent ones.
+
+use chrono::TimeDelta;
+use serde::Serialize;
+
+use super::{Candidate, Item, Score, Section, Situation};
+use crate::settings::Window;
+use crate::{Gist, Time};
+
+#[derive(Debug, Serialize)]
+pub struct Judged {
+    #[serde(flatten)]
+    pub candidate: Candidate,
+    #[serde(flatten)]
+    pub score: Score,
+    pub included: bool,
+    /// Why it is in or out.
+    pub reason: String,
+    /// Out, although Claude does not have it.
+    #[serde(skip)]
+    pub(super) was_passed_over: bool,
+}
+
+impl Judged {
+    /// Takes over the page's verdict, if that left it out after all.
+    pub(super) fn follow(&mut self, items: &[Item]) {
+        let own =
+            items.iter().find(|item| item.section == Section::Memory && item.text == self.candidate.text);
+        if let Some(reason) = own.and_then(|item| item.left_out).filter(|_| self.included) {
+            (self.included, self.reason) = (false, reason.to_owned());
+        }
+    }
+}
+
+/// Best first.
+pub(super) fn ranked(candidates: Vec<Candidate>, situation: &Situation) -> Vec<(Candidate, Score)> {
+    let score = |candidate| (Score::of(&candidate, situation.settings, situation.now), candidate);
+    let mut ranked: Vec<_> =
+        candidates.into_iter().map(score).map(|(score, candidate)| (candidate, score)).collect();
+    ranked.sort_by(|one, other| other.1.unclamped.total_cmp(&one.1.unclamped));
+    ranked
+}
+
+/// Every candidate, best first.
+pub(super) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<Judged> {
+    let (limits, least) = (&situation.settings.session_start, situation.settings.ranking.min_score);
+    let (mut judged, mut eligible, mut gists) = (Vec::new(), Vec::new(), Vec::<Gist>::new());
+    for (candidate, score) in ranked(candidates, situation) {
+        let gist = Gist::of(&candidate.text);
+        let (reason, was_passed_over) = if candidate.is_loaded {
+            ("the client has loaded an entry that says the same".into(), false)
+        } else if gists.iter().any(|better| gist.adds_nothing_to(better, limits.duplicate_similarity)) {
+            ("a near-duplicate of a better one".into(), false)
+        } else if score.score < least {
+            (format!("under ranking.min_score = {least}"), true)
+        } else {
+            eligible.push(judged.len());
+            gists.push(gist);
+            (format!("past session_start.max_memories = {}", limits.max_memories), true)
+        };
+        judged.push(Judged { candidate, score, included: false, reason, was_passed_over });
+    }
+
+    let kept_for_recent = if limits.recent_first {
+        (limits.max_memories as f64 * limits.recent_ratio).round() as usize
+    } else {
+        0
+    };
+    let rounds = [
+        (Some(limits.recent_window), kept_for_recent, "among the best in session_start.recent_window"),
+        (Some(limits.fallback_window), kept_for_recent, "among the best in session_start.fallback_window"),
+        (None, limits.max_memories, "among the best"),
+    ];
+    let mut taken = 0;
+    for (window, places, reason) in rounds {
+        for &at in &eligible {
+            let memory: &mut Judged = &mut judged[at];
+            if taken < places
+                && !memory.included
+                && window.is_none_or(|window| is_within(&memory.candidate, window, situation.now))
+            {
+                (memory.included, memory.was_passed_over, memory.reason) = (true, false, reason.into());
+                taken += 1;
+            }
+        }
+    }
+    judged
+}
+
+/// A memory of unknown age is not recent.
+pub(super) fn is_within(candidate: &Candidate, Window(days): Window, now: Time) -> bool {
+    candidate.time.is_some_and(|time| now - time <= TimeDelta::days(days.into()))
+}

@@ -1,0 +1,138 @@
+//! The best few candidates, cached, so that a start costs the same however large memory has grown.
+
+use std::path::PathBuf;
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+
+use super::state::{self, Annotations};
+use super::{Candidate, Profile, Score, Situation, Surroundings, candidates, choose};
+use crate::memory::Scope;
+use crate::{Gist, Time, files, redact, text};
+
+/// Places beyond those that can be shown, for duplicates and for an order that shifts with time.
+const SPARE_PLACES: usize = 16;
+/// Scores are worked out anew at each start. It is the choice of candidates that ages.
+const GOOD_FOR: TimeDelta = TimeDelta::days(3);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Shortlist {
+    pub candidates: Vec<Candidate>,
+    /// How many more there are.
+    pub not_listed: usize,
+    pub confirmed_feedback: Vec<String>,
+    pub warnings: Vec<String>,
+    pub needs_worker: bool,
+    made_at: Time,
+    /// A fingerprint of all that it was made from.
+    basis: String,
+}
+
+impl Shortlist {
+    pub fn cached(situation: &Situation, around: &Surroundings) -> Self {
+        let (path, files) =
+            (state::for_checkout(situation.layout, situation.project, "shortlist"), memory_files(situation));
+        let (cached, basis) = (files::read_cache::<Self>(&path), basis(situation, around, &files));
+        if cached.basis == basis && (cached.made_at..cached.made_at + GOOD_FOR).contains(&situation.now) {
+            return cached;
+        }
+        let places = situation.settings.session_start.max_memories + SPARE_PLACES;
+        let shortlist = Self { basis, ..Self::new(situation, around, &files, places) };
+        // Without the cache the next start only takes longer.
+        let _ = serde_json::to_vec(&shortlist).map(|json| files::replace_cache(&path, &json));
+        shortlist
+    }
+
+    pub fn of_all(situation: &Situation, around: &Surroundings) -> Self {
+        Self::new(situation, around, &memory_files(situation), usize::MAX)
+    }
+
+    /// Keeps this many of the best, and as many of the best recent ones.
+    fn new(situation: &Situation, around: &Surroundings, files: &[PathBuf], places: usize) -> Self {
+        let (settings, now) = (situation.settings, situation.now);
+        let found = candidates::gather(situation, around, files);
+        let mut ranked = choose::ranked(found.candidates, situation);
+        let mut by_git: Vec<&mut (Candidate, Score)> =
+            ranked.iter_mut().filter(|(candidate, _)| candidate.git_keywords > 0).collect();
+        by_git.sort_by_key(|(candidate, _)| std::cmp::Reverse(candidate.git_keywords));
+        by_git
+            .into_iter()
+            .take(settings.git.max_memories)
+            .for_each(|(candidate, _)| candidate.matches_git = true);
+
+        let loaded: Vec<Gist> =
+            found.loaded.iter().filter(|_| !ranked.is_empty()).map(|text| Gist::of(text)).collect();
+        let mut shortlist = Self {
+            confirmed_feedback: found.confirmed_feedback,
+            warnings: found.warnings,
+            needs_worker: found.has_unseen_entries,
+            made_at: now,
+            ..Self::default()
+        };
+        let (limits, mut kept, mut taken) = (&settings.session_start, Vec::<Gist>::new(), [0; 3]);
+        for (mut candidate, _) in
+            choose::ranked(ranked.into_iter().map(|(candidate, _)| candidate).collect(), situation)
+        {
+            let windows = [None, Some(limits.recent_window), Some(limits.fallback_window)];
+            let is_in =
+                windows.map(|window| window.is_none_or(|window| choose::is_within(&candidate, window, now)));
+            if !is_in.iter().zip(taken).any(|(is_in, taken)| *is_in && taken < places) {
+                shortlist.not_listed += 1;
+                continue;
+            }
+            candidate.text = shown_part(&redact(&candidate.text), &candidate, limits.max_item_chars);
+            let gist = Gist::of(&candidate.text);
+            let repeats = |others: &[Gist]| {
+                others.iter().any(|other| gist.adds_nothing_to(other, limits.duplicate_similarity))
+            };
+            candidate.is_loaded = repeats(&loaded);
+            if !candidate.is_loaded && !repeats(&kept) {
+                taken.iter_mut().zip(is_in).for_each(|(taken, is_in)| *taken += usize::from(is_in));
+                kept.push(gist);
+            } else if places != usize::MAX {
+                continue;
+            }
+            shortlist.candidates.push(candidate);
+        }
+        shortlist
+    }
+}
+
+/// A topic file that does not fit gets half the room: its name is shown, and Claude can open it.
+fn shown_part(content: &str, candidate: &Candidate, max_chars: usize) -> String {
+    let lines = content.lines().map(|line| line.trim_start_matches('#'));
+    let whole = text::one_line(&lines.collect::<Vec<_>>().join(" "));
+    let is_long_file = !candidate.file.is_empty() && whole.chars().nth(max_chars).is_some();
+    text::shorten_to_sentence(&whole, if is_long_file { max_chars / 2 } else { max_chars })
+}
+
+fn memory_files(Situation { layout, project, .. }: &Situation) -> Vec<PathBuf> {
+    [&project.memory, &layout.imported(project)]
+        .into_iter()
+        .flat_map(|folder| files::markdown_in(folder).unwrap_or_default())
+        .collect()
+}
+
+fn basis(situation: &Situation, around: &Surroundings, memory_files: &[PathBuf]) -> String {
+    let Situation { layout, project, environment, settings, .. } = situation;
+    let indexes = Scope::ALL.map(|scope| scope.index(layout, project));
+    let caches = indexes
+        .iter()
+        .flat_map(|index| [Annotations::path(layout, index), layout.memory_cache(index, "retired")]);
+    let others: Vec<PathBuf> =
+        caches.chain([layout.global_memory()]).chain(Profile::inputs(project.checkout())).collect();
+    let mut basis = format!(
+        "{}{:?}",
+        env!("CARGO_PKG_VERSION"),
+        (
+            (&settings.session_start, &settings.ranking, &settings.git, &settings.preferences),
+            (&around.branch, &around.left_off, &around.git.keywords, &around.state.stale.0),
+            project.has_auto_memory(layout, environment),
+        )
+    );
+    for path in memory_files.iter().chain(&others) {
+        basis.extend([path.file_name().unwrap_or_default().to_string_lossy(), files::stamp_of(path).into()]);
+    }
+    text::fingerprint(basis)
+}

@@ -1,0 +1,43 @@
+//! What the repository has been busy with lately.
+
+use std::process::Stdio;
+
+use chrono::TimeDelta;
+use memcore::brief::state::GitContext;
+use memcore::brief::{self, Profile};
+use memcore::files::TextFile;
+use memcore::settings::Git;
+use memcore::{Project, Time, redact};
+
+const CHANGELOG_LINES: usize = 30;
+
+/// From the subjects of the latest commits, and the newest part of the changelog.
+pub(super) fn keywords(project: &Project, settings: &Git, now: Time) -> Vec<String> {
+    let since = format!("--since={}", (now - TimeDelta::days(settings.days.into())).to_rfc3339());
+    let log = [
+        "log",
+        "--no-merges",
+        "--no-show-signature",
+        "--format=%s",
+        &since,
+        "-n",
+        &settings.max_commits.to_string(),
+    ];
+    let mut text =
+        String::from_utf8_lossy(&crate::git::output(project, log, Stdio::null()).unwrap_or_default())
+            .into_owned();
+    let changelog =
+        GitContext::CHANGELOGS.iter().find_map(|name| TextFile::read(&project.checkout().join(name)).ok()?);
+    if let Some(changelog) = changelog.filter(|_| settings.changelog) {
+        text += &newest_entries(&changelog.text).join("\n");
+    }
+    brief::keywords(&redact(&text), &Profile::detect(project).name)
+}
+
+/// The list items of the first release that has any.
+fn newest_entries(changelog: &str) -> Vec<&str> {
+    let is_item = |line: &&str| line.trim_start().starts_with(['-', '*']);
+    let from_first_item = changelog.lines().skip_while(|line| !is_item(line));
+    let release = from_first_item.take_while(|line| !line.starts_with("## ") && !line.starts_with("# "));
+    release.filter(is_item).take(CHANGELOG_LINES).collect()
+}
