@@ -20,6 +20,8 @@ const COMMAND_CHARS: usize = 160;
 /// Both are more than the largest injection can hold.
 const MAX_MESSAGES: usize = 600;
 const MAX_ACTIONS: usize = 200;
+/// So is this, for all the messages together.
+const MAX_MESSAGE_CHARS: usize = 14_000;
 /// The newest messages are what "go on" refers to, so they outlast older ones that read as rules.
 const RECENT_MESSAGES: usize = 8;
 const MAX_TAIL_BYTES: u64 = 64 << 20;
@@ -52,6 +54,8 @@ pub struct Digest {
     pub(super) messages: Vec<Message>,
     pub(super) actions: Vec<Action>,
     pub(super) dropped_messages: usize,
+#[serde(default)]
+pub(super) dropped_long_messages: usize,
     pub(super) dropped_actions: usize,
     pub(super) skipped_bytes: u64,
     pub(super) opted_out: bool,
@@ -118,12 +122,19 @@ impl Digest {
         keep_last_copies(&mut self.messages, |message| (message.occasion.clone(), message.text.clone()));
         keep_last_copies(&mut self.actions, |action| action.text.clone());
 
-        let excess = self.messages.len().saturating_sub(MAX_MESSAGES);
-        let dropped: HashSet<u64> =
-            self.cut_order().iter().take(excess).map(|&at| self.messages[at].seq).collect();
-        self.messages.retain(|message| !dropped.contains(&message.seq));
-        self.dropped_messages += excess;
-        self.dropped_actions += self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS)).count();
+        let (mut order, mut chars) = (self.cut_order(), 0);
+let has_room = |&at: &usize| {
+    chars += self.messages[at].text.chars().count();
+    chars <= MAX_MESSAGE_CHARS
+};
+let kept = order.iter().rev().take(MAX_MESSAGES).copied().take_while(has_room).count();
+order.truncate(order.len() - kept);
+let long = order.iter().filter(|&&at| self.messages[at].is_long).count();
+self.dropped_long_messages += long;
+self.dropped_messages += order.len() - long;
+let dropped: HashSet<u64> = order.iter().map(|&at| self.messages[at].seq).collect();
+self.messages.retain(|message| !dropped.contains(&message.seq));
+self.dropped_actions += self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS)).count();
     }
 
     /// Indexes of the messages, the most dispensable first: long, then plain, then rules and recent ones.

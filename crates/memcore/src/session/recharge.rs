@@ -209,7 +209,8 @@ impl Recharge {
         let counted = TIERS.iter().filter_map(|(tier, name)| {
             let never_cached = match tier {
                 Tier::Action => self.digest.dropped_actions,
-                Tier::ShortMessage => self.digest.dropped_messages,
+                Tier::LongMessage => self.digest.dropped_long_messages,
+Tier::ShortMessage => self.digest.dropped_messages,
                 _ => 0,
             };
             let count = never_cached + cut.iter().filter(|&&at| items[at].tier == *tier).count();
