@@ -9,6 +9,7 @@ mod error;
 pub mod files;
 pub mod journals;
 mod layout;
+pub mod legacy;
 pub mod log;
 pub mod memory;
 pub mod notice;

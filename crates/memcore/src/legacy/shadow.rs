@@ -1,0 +1,32 @@
+//! Commands and skills of the replaced tools that have the name of one of ours, and would run instead.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::Tool;
+use crate::files::TextFile;
+use crate::{Layout, Project};
+
+/// The file must also hold one of the words, since the user may have written their own under that name.
+const FILES: [(Tool, &str, &[&str]); 5] = [
+    (Tool::SimpleMemory, "commands/memory-setup.md", &["cc-simple-memory", "memory-persistence"]),
+    (Tool::SimpleMemory, "skills/memory-system/SKILL.md", &["extract-learnings.sh", "memory-persistence"]),
+    (Tool::SessionRecharge, "commands/session-recharge.md", &["session-memory/", "extract.sh"]),
+    (Tool::Memsearch, "skills/memory-recall/SKILL.md", &["memsearch search"]),
+    (Tool::MemoryService, "commands/memory-recall.md", &["mcp memory service", "mcp-memory"]),
+];
+
+pub fn shadowing_commands(layout: &Layout, project: &Project) -> Vec<(Tool, PathBuf)> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::new());
+    let folders = [layout.config().to_owned(), project.checkout().join(".claude")];
+    for folder in folders.iter().filter(|folder| folder.canonicalize().is_ok_and(|real| seen.insert(real))) {
+        for (tool, name, words) in FILES {
+            let path = folder.join(name);
+            let text = TextFile::read_text(&path).unwrap_or_default().to_lowercase();
+            if words.iter().any(|word| text.contains(word)) {
+                found.push((tool, path));
+            }
+        }
+    }
+    found
+}
