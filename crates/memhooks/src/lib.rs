@@ -1,5 +1,6 @@
 //! The runner that every hook shares. Whatever happens, a hook logs it and exits 0.
 
+pub mod by_hand;
 mod input;
 mod response;
 mod wake;
@@ -25,6 +26,10 @@ pub enum Error {
     Input(String),
     #[error("cannot start {0}: {1}. Run install.sh again.")]
     Worker(PathBuf, std::io::Error),
+    #[error("usage: {0}. With no arguments it reads a hook's JSON from standard input.")]
+    Usage(&'static str),
+    #[error("there is no transcript at {0}. Give a .jsonl file from Claude Code's projects folder.")]
+    NoTranscript(PathBuf),
 }
 
 /// One event from the client, checked.

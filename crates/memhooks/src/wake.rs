@@ -1,6 +1,7 @@
 //! Starts the worker, unless one is there to see the spool already.
 
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use memcore::files::Lock;
@@ -13,9 +14,7 @@ pub(crate) fn wake(layout: &Layout, environment: &Environment) -> Result<(), Err
     if lock.map_err(memcore::Error::from)?.is_none() {
         return Ok(());
     }
-    let own_path =
-        std::env::current_exe().and_then(|path| path.canonicalize()).map_err(memcore::Error::from)?;
-    let program = own_path.with_file_name("claude-memory");
+    let program = claude_memory()?;
     let mut command = Command::new(&program);
     // The client waits for any child that keeps its pipes open.
     command.arg("worker").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
@@ -25,4 +24,11 @@ pub(crate) fn wake(layout: &Layout, environment: &Environment) -> Result<(), Err
         command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?));
     }
     command.spawn().map(drop).map_err(|error| Error::Worker(program, error))
+}
+
+/// The one beside this program, since the PATH may have cc-simple-memory's.
+pub(crate) fn claude_memory() -> Result<PathBuf, Error> {
+    let own_path =
+        std::env::current_exe().and_then(|path| path.canonicalize()).map_err(memcore::Error::from)?;
+    Ok(own_path.with_file_name("claude-memory"))
 }

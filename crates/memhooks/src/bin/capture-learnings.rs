@@ -8,6 +8,7 @@ const FOR_THE_SUMMARISER: &str = "Keep in the summary: every rule and correction
     Where two instructions conflict, keep the later one.\n";
 
 fn main() {
+    memhooks::by_hand::capture_learnings();
     memhooks::run("capture-learnings", |hook| {
         let is_compacting = hook.event == "PreCompact";
         hook.hand_over(if is_compacting { Event::Compacting } else { Event::Ended }, &hook.settings());

@@ -5,6 +5,7 @@ use memcore::memory::Size;
 use memcore::spool::Event;
 
 fn main() {
+    memhooks::by_hand::gc_memory();
     memhooks::run("gc-memory", |hook| {
         let settings = hook.settings();
         let memory = TextFile::read_text(&hook.project.index()).inspect_err(|error| hook.log(error));

@@ -3,6 +3,7 @@
 use memcore::session::{Recharge, Shown};
 
 fn main() {
+    memhooks::by_hand::recharge_inject();
     memhooks::run("recharge-inject", |hook| {
         if !matches!(hook.input.source.as_str(), "compact" | "") {
             return String::new();
