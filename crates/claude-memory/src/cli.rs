@@ -79,6 +79,10 @@ pub enum Command {
     CompactArchive(compact_archive::CompactArchive),
     /// See and change settings
     Config(config::Config),
+    /// Take over from cc-simple-memory, session-recharge, memsearch and mcp-memory-service's hooks
+    Migrate(migrate::Migrate),
+    /// Print a shell's completion script
+    Completions(completions::Completions),
     #[command(hide = true)]
     Slash(slash::Slash),
     #[command(hide = true)]
@@ -124,6 +128,8 @@ impl Command {
             Self::Gc(command) => command.run(app),
             Self::CompactArchive(command) => command.run(app),
             Self::Config(command) => command.run(app),
+            Self::Migrate(command) => command.run(app),
+            Self::Completions(command) => command.run(app),
             Self::Slash(command) => command.run(app),
             Self::Worker(command) => command.run(app),
         }

@@ -9,6 +9,8 @@ use memworker::edit::{Line, Summary};
 use memworker::queue::{Outcome, Report};
 use serde_json::{Value, json};
 
+use crate::exit::Status;
+
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const WARNING: Style = AnsiColor::Yellow.on_default();
@@ -90,8 +92,8 @@ pub fn check_report(report: &Report) -> anyhow::Result<()> {
     let causes: Vec<String> = report.errors.iter().map(ToString::to_string).chain(failed).collect();
     anyhow::ensure!(
         causes.is_empty(),
-        "{}\nNothing is lost. `claude-memory flush` tries again.",
-        causes.join("\n")
+        Status::Unfinished
+            .because(format!("{}\nNothing is lost. `claude-memory flush` tries again.", causes.join("\n")))
     );
     Ok(())
 }

@@ -3,6 +3,7 @@
 pub mod backfill;
 pub mod brief;
 pub mod compact_archive;
+pub mod completions;
 pub mod config;
 pub mod decisions;
 pub mod expand;
@@ -13,6 +14,7 @@ pub mod gc;
 pub mod history;
 pub mod index;
 pub mod log;
+pub mod migrate;
 pub mod pin;
 pub mod preferences;
 pub mod recharge;

@@ -1,0 +1,153 @@
+//! Finds our equivalent of each of the replaced tools' settings.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use memcore::files::{self, TextFile};
+use memcore::legacy::Tool;
+use memcore::settings::{Key, Source, Value};
+use memcore::{Project, Settings, redact};
+use serde_json::Value as Json;
+
+use super::plan::{Plan, Unmatched};
+use super::step::{Carried, Step};
+use crate::app::App;
+use crate::commands::config;
+
+/// Their name and ours. None may switch on something that uses the network.
+type Equivalents = &'static [(&'static str, &'static str)];
+
+const MEMORY_SERVICE: Equivalents = &[
+    ("hooks.sessionStart.enabled", "session_start.enabled"),
+    ("memoryService.maxMemoriesPerSession", "session_start.max_memories"),
+    ("memoryService.recentFirstMode", "session_start.recent_first"),
+    ("memoryService.recentMemoryRatio", "session_start.recent_ratio"),
+    ("memoryService.recentTimeWindow", "session_start.recent_window"),
+    ("memoryService.fallbackTimeWindow", "session_start.fallback_window"),
+    ("contextFormatting.maxContentLength", "session_start.max_item_chars"),
+    ("memoryScoring.weights.timeDecay", "ranking.time_decay"),
+    ("memoryScoring.weights.tagRelevance", "ranking.tag_relevance"),
+    ("memoryScoring.weights.contentRelevance", "ranking.content_relevance"),
+    ("memoryScoring.weights.contentQuality", "ranking.content_quality"),
+    ("memoryScoring.weights.conversationRelevance", "ranking.conversation_relevance"),
+    ("memoryScoring.minRelevanceScore", "ranking.min_score"),
+    ("memoryScoring.timeDecayRate", "ranking.time_decay_rate"),
+    ("gitAnalysis.enabled", "git.enabled"),
+    ("gitAnalysis.gitContextWeight", "git.weight"),
+    ("gitAnalysis.maxGitMemories", "git.max_memories"),
+    ("gitAnalysis.commitLookback", "git.days"),
+    ("gitAnalysis.maxCommits", "git.max_commits"),
+    ("gitAnalysis.includeChangelog", "git.changelog"),
+    ("naturalTriggers.enabled", "recall.enabled"),
+    ("naturalTriggers.maxMemoriesPerTrigger", "recall.max_hits"),
+];
+
+/// The model comes last, since it is left out when it is another provider's.
+const MEMSEARCH: Equivalents = &[
+    ("plugins.claude-code.summarize.enabled", "learning.enabled"),
+    ("plugins.claude-code.summarize.model", "learning.model"),
+];
+
+pub fn plan(plan: &mut Plan, app: &App, project: &Project) {
+    let service = app.layout.config().join("hooks/config.json");
+    // Any hook may keep a config.json there.
+    let is_theirs = |old: &Json| {
+        ["memoryService", "memoryScoring", "gitAnalysis"].iter().any(|key| old.get(key).is_some())
+    };
+    let json = |text: &str| serde_json::from_str(text).ok();
+    if let Some(old) = read(plan, &service, json).filter(is_theirs) {
+        plan.tools.insert(Tool::MemoryService);
+        carry(plan, app, service, &old, MEMORY_SERVICE);
+    }
+
+    let toml = |text: &str| toml::from_str(text).ok();
+    let own = app.environment.path("HOME").map(|home| (home.join(".memsearch/config.toml"), MEMSEARCH));
+    // A file that came with a repository decides nothing for the user.
+    for (file, equivalents) in own.into_iter().chain([(project.checkout().join(".memsearch.toml"), &[][..])])
+    {
+        let Some(old) = read(plan, &file, toml) else { continue };
+        let provider = old["plugins"]["claude-code"]["summarize"]["provider"].as_str().unwrap_or_default();
+        let usable = equivalents.len().saturating_sub(usize::from(!matches!(provider, "" | "native")));
+        plan.tools.insert(Tool::Memsearch);
+        carry(plan, app, file, &old, &equivalents[..usable]);
+    }
+}
+
+/// The parser's error is not shown, since it may quote a line with a key in it.
+fn read(plan: &mut Plan, file: &Path, parse: fn(&str) -> Option<Json>) -> Option<Json> {
+    let old = TextFile::read(file).transpose()?.ok().and_then(|file| parse(&file.text));
+    if old.is_none() {
+        plan.notes
+            .push(format!("{} cannot be read or parsed, so no setting is taken from it.", file.display()));
+    }
+    old
+}
+
+fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, equivalents: Equivalents) {
+    let own = Settings::read(&app.layout, None, &Default::default());
+    let (mut settings, mut unmatched) = (Vec::new(), Vec::new());
+    for (name, value) in flattened("", old) {
+        let equivalent = equivalents.iter().find(|(old_key, _)| *old_key == name);
+        let Some((old_key, Ok(key))) = equivalent.map(|(old_key, key)| (*old_key, Key::named(key))) else {
+            unmatched.push(redact(&name));
+            continue;
+        };
+        if value.is_null() || value == "" {
+            continue;
+        }
+        match Value::try_from(value).ok().and_then(|value| key.checked(&value).ok()) {
+            None => plan.notes.push(format!(
+                "{old_key} is not carried over: {} must be {}.",
+                key.name,
+                key.requirement()
+            )),
+            Some(value) if key.value_in(&own).as_ref() == Some(&value) => {}
+            Some(_) if own.source_of(key) != Source::Default => {
+                plan.notes
+                    .push(format!("{old_key} is not carried over: you have set {} yourself.", key.name));
+            }
+            Some(value) => settings.push(Carried { old_key, key: key.name, value }),
+        }
+    }
+    if !unmatched.is_empty() {
+        plan.no_equivalent.push(Unmatched { file: file.clone(), settings: unmatched });
+    }
+    if settings.is_empty() {
+        return;
+    }
+    // A line that cannot be read may be the user's own choice of one of these.
+    let unreadable = own.problems.first().map(|problem| problem.message.clone());
+    match unreadable.or(files::ensure_writable(&app.layout.settings()).err().map(|error| error.to_string())) {
+        Some(cause) => plan.problems.push(format!("no setting is taken from {}: {cause}", file.display())),
+        None => plan.steps.push(Step::CarrySettings { from: file, settings }),
+    }
+}
+
+/// Looks at the user's file again, which they may have changed while they read the plan.
+pub fn save(app: &App, settings: &[Carried]) -> Result<()> {
+    let own = Settings::read(&app.layout, None, &Default::default());
+    for Carried { key, value, .. } in settings {
+        if Key::named(key).is_ok_and(|key| own.source_of(key) == Source::Default) {
+            config::file::edit(&app.layout.settings(), key, Some(value))?;
+        }
+    }
+    Ok(())
+}
+
+fn flattened<'a>(name: &str, value: &'a Json) -> Vec<(String, &'a Json)> {
+    let Some(table) = value.as_object() else { return vec![(name.to_owned(), value)] };
+    let dot = if name.is_empty() { "" } else { "." };
+    table.iter().flat_map(|(key, inner)| flattened(&format!("{name}{dot}{key}"), inner)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_equivalent_is_a_setting_of_ours() {
+        for (_, name) in MEMORY_SERVICE.iter().chain(MEMSEARCH) {
+            assert_eq!(Key::named(name).map(|key| key.name), Ok(*name));
+        }
+    }
+}
