@@ -1,0 +1,99 @@
+//! The replaced tools' own settings.
+
+use testkit::{Home, read, write};
+
+use crate::support::{legacy_home, shows, variant};
+
+fn ours(home: &Home) -> String {
+    read(home.config.join("memcore/config.toml"))
+}
+
+#[test]
+fn equivalents_arrive_as_valid_settings() {
+    let home = legacy_home();
+    home.cli(&["migrate", "--yes"]).ok();
+    shows!(ours(&home), @r#"
+    [session_start]
+    recent_window = "last-week"
+    fallback_window = "last-2-weeks"
+    max_item_chars = 500
+
+    [ranking]
+    time_decay = 0.5
+    tag_relevance = 0.2
+    time_decay_rate = 0.15
+
+    [git]
+    weight = 1.2
+
+    [recall]
+    max_hits = 5
+
+    [learning]
+    model = "haiku"
+    "#);
+    assert_eq!(home.cli(&["config", "get", "git.weight"]).to_string(), "1.2\n");
+}
+
+#[test]
+fn the_users_own_values_and_preset_win() {
+    let home = Home::new();
+    write(home.config.join("hooks/config.json"), variant("mcp-hooks-config-old-flat"));
+    let own = "# Mine.\npreset = \"research\"\n\n[session_start]\nmax_memories = 8\n";
+    home.configure(own);
+    shows!(home.cli(&["migrate", "--yes"]), @"
+    Found mcp-memory-service.
+
+    No equivalent, in ~/.claude/hooks/config.json
+      memoryService.{endpoint, apiKey}, memoryScoring.weights.typeBonus
+
+    Notes
+      memoryService.maxMemoriesPerSession is not carried over: you have set session_start.max_memories yourself.
+      memoryScoring.weights.timeDecay is not carried over: you have set ranking.time_decay yourself.
+      memoryScoring.weights.tagRelevance is not carried over: you have set ranking.tag_relevance yourself.
+      memoryScoring.timeDecayRate is not carried over: you have set ranking.time_decay_rate yourself.
+
+    Nothing needs changing.
+    ");
+    assert_eq!(ours(&home), own);
+}
+
+#[test]
+fn nothing_is_written_into_a_file_that_has_a_fault() {
+    let home = legacy_home();
+    home.configure("[git]\nweight = \"heavy\"\n");
+    assert!(home.cli(&["migrate", "--yes"]).failure().contains("git.weight is \"heavy\""));
+    assert_eq!(ours(&home), "[git]\nweight = \"heavy\"\n");
+}
+
+#[test]
+fn a_value_out_of_range_and_another_providers_model_are_not_taken() {
+    let home = Home::new();
+    write(home.config.join("hooks/config.json"), r#"{"gitAnalysis": {"maxCommits": -4}}"#);
+    let summarize = "[plugins.claude-code.summarize]\nprovider = \"local\"\nmodel = \"small-chat\"\n";
+    write(home.root.join(".memsearch/config.toml"), summarize);
+    shows!(home.cli(&["migrate", "--yes"]), @"
+    Found memsearch, mcp-memory-service.
+
+    No equivalent, in ~/.memsearch/config.toml
+      plugins.claude-code.summarize.{model, provider}
+
+    Notes
+      gitAnalysis.maxCommits is not carried over: git.max_commits must be a whole number from 1 to 1000.
+
+    Nothing needs changing.
+    ");
+    assert_eq!(ours(&home), "");
+}
+
+#[test]
+fn no_key_or_address_is_printed_or_copied() {
+    let home = legacy_home();
+    write(home.project.join(".memsearch.toml"), "api_key = example-not-a-key\n");
+    for arguments in [&["migrate", "--dry-run"][..], &["migrate", "--yes", "--json"]] {
+        let output = home.cli(arguments).to_string();
+        assert!(output.contains("apiKey") && output.contains("cannot be read or parsed"), "{output}");
+        assert!(!output.contains("example-not-a-key") && !output.contains("://"), "{output}");
+    }
+    assert_eq!(home.files_holding("example-not-a-key").len(), 2);
+}
