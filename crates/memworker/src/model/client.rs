@@ -1,25 +1,20 @@
 //! Asks the model through a nested `claude -p`, on the user's own login.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
+use std::io;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
-use std::time::{Duration, Instant};
+use std::process::Command;
 
 use memcore::{Environment, Layout};
-use rustix::process::{Pid, Signal, kill_process_group};
 
-use super::{Failure, Model, Reply, Request, Task, result};
-
-const MAX_OUTPUT_BYTES: u64 = 16 << 20;
-const POLL: Duration = Duration::from_millis(10);
+use super::{Failure, Model, Reply, Request, Task, process, result};
 
 /// Safe mode keeps CLAUDE.md, memory and hooks out. `--bare` would too, but ignores subscription logins.
-const ISOLATION_FLAGS: [&str; 11] = [
+pub(crate) const SAFE_MODE: &str = "--safe-mode";
+/// These keep CLAUDE.md, rules and memory out. Hooks and MCP servers are off in any case.
+const INSTEAD_OF_SAFE_MODE: [(&str, &str); 2] =
+    [("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1"), ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")];
+const ISOLATION_FLAGS: [&str; 10] = [
     "-p",
-    "--safe-mode",
     "--tools",
     "",
     "--disable-slash-commands",
@@ -65,7 +60,7 @@ pub(crate) struct Client {
 impl Model for Client {
     fn ask(&self, request: &Request) -> Reply {
         let failed = |failure| Reply { usd: 0.0, answer: Err(failure) };
-        let Some(program) = self.program() else {
+        let Some(program) = find_client(&self.environment) else {
             return failed(Failure::NoClient("it was not found".into()));
         };
         self.run(&program, request).unwrap_or_else(|error| match error.kind() {
@@ -80,25 +75,19 @@ impl Client {
         Self { environment: environment.clone(), directory: layout.data() }
     }
 
-    fn program(&self) -> Option<PathBuf> {
-        let path = self.environment.path("PATH").unwrap_or_default();
-        let on_path = std::env::split_paths(&path)
-            .filter(|folder| folder.is_absolute())
-            .map(|folder| folder.join("claude"));
-        let in_home = self.environment.path("HOME").map(|home| home.join(".local/bin/claude"));
-        let is_program = |path: &PathBuf| {
-            path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
+        let call = |command: &mut Command| {
+            process::run(command, request.input.as_bytes(), &self.directory, request.timeout)
         };
-        self.environment.path("CLAUDE_BIN").or_else(|| on_path.chain(in_home).find(is_program))
+        let mut ended = call(self.command(program, request).arg(SAFE_MODE))?;
+        // An older client refuses the flag before it sends anything, so this costs no second call.
+        if !ended.succeeded && ended.errors.contains(&format!("unknown option '{SAFE_MODE}'")) {
+            ended = call(self.command(program, request).envs(INSTEAD_OF_SAFE_MODE))?;
+        }
+        Ok(result::interpret(ended.succeeded, &ended.output, &ended.errors))
     }
 
-    /// The streams are nameless files, not pipes: nothing can block on one, or hold one open.
-    fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
-        let stream = || tempfile::tempfile_in(&self.directory);
-        let (mut input, output, errors) = (stream()?, stream()?, stream()?);
-        input.write_all(request.input.as_bytes())?;
-        input.rewind()?;
-
+    fn command(&self, program: &Path, request: &Request) -> Command {
         let mut command = Command::new(program);
         command
             .args(ISOLATION_FLAGS)
@@ -109,36 +98,28 @@ impl Client {
             .args(["--json-schema", request.schema])
             .args(["--settings", NEUTRAL_SETTINGS])
             .envs(SET_VARIABLES)
-            .current_dir(&self.directory)
-            .process_group(0)
-            .stdin(input)
-            .stdout(output.try_clone()?)
-            .stderr(errors.try_clone()?);
+            .current_dir(&self.directory);
         for name in REMOVED_VARIABLES {
             command.env_remove(name);
         }
-        let succeeded = wait_and_end_group(command.spawn()?, request.timeout)?;
-        Ok(result::interpret(succeeded, &read(output)?, &read(errors)?))
+        command
     }
 }
 
-/// Returns whether the child exited with 0. Whatever it started ends with it.
-fn wait_and_end_group(mut child: Child, timeout: Duration) -> io::Result<bool> {
-    let started = Instant::now();
-    let mut status = child.try_wait();
-    while matches!(status, Ok(None)) && started.elapsed() < timeout {
-        std::thread::sleep(POLL);
-        status = child.try_wait();
-    }
-    // This fails when the group is already empty, which is the usual case.
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-    child.wait()?;
-    status?.map(|status| status.success()).ok_or(io::ErrorKind::TimedOut.into())
+pub(crate) fn find_client(environment: &Environment) -> Option<PathBuf> {
+    let in_home = || environment.path("HOME").map(|home| home.join(".local/bin/claude"));
+    environment
+        .path("CLAUDE_BIN")
+        .or_else(|| process::on_path("claude", environment))
+        .or_else(|| in_home().filter(|path| process::is_program(path)))
 }
 
-fn read(mut stream: File) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    stream.rewind()?;
-    stream.take(MAX_OUTPUT_BYTES).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+/// The flags of a call that have no substitute, as far as `claude --help` lists them.
+pub(crate) fn required_flags() -> impl Iterator<Item = &'static str> {
+    let with_values =
+        ["--model", "--effort", "--max-budget-usd", "--system-prompt", "--json-schema", "--settings"];
+    ISOLATION_FLAGS
+        .into_iter()
+        .filter(|flag| flag.starts_with("--") && *flag != "--max-turns")
+        .chain(with_values)
 }

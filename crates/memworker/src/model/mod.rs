@@ -1,6 +1,7 @@
 //! The model, as a function from a prompt to a JSON answer. It has no tools and touches no file.
 
 mod client;
+pub(crate) mod process;
 mod result;
 
 use std::time::Duration;
@@ -8,7 +9,7 @@ use std::time::Duration;
 use memcore::Settings;
 use serde::Serialize;
 
-pub(crate) use client::Client;
+pub(crate) use client::{Client, SAFE_MODE, find_client, required_flags};
 
 pub(crate) trait Model {
     fn ask(&self, request: &Request) -> Reply;
