@@ -83,6 +83,14 @@ pub enum Command {
     Migrate(migrate::Migrate),
     /// Print a shell's completion script
     Completions(completions::Completions),
+    /// Check the installation, and say how to mend what is wrong
+    Doctor,
+    /// Show what is in place, and offer the rest
+    Setup(setup::Setup),
+    /// Take back what was installed, and keep the memory
+    Uninstall(uninstall::Uninstall),
+    #[command(hide = true)]
+    CatchUp,
     #[command(hide = true)]
     Slash(slash::Slash),
     #[command(hide = true)]
@@ -130,6 +138,10 @@ impl Command {
             Self::Config(command) => command.run(app),
             Self::Migrate(command) => command.run(app),
             Self::Completions(command) => command.run(app),
+            Self::Doctor => doctor::run(app),
+            Self::Setup(command) => command.run(app),
+            Self::Uninstall(command) => command.run(app),
+            Self::CatchUp => catch_up::run(app),
             Self::Slash(command) => command.run(app),
             Self::Worker(command) => command.run(app),
         }

@@ -2,10 +2,12 @@
 
 pub mod backfill;
 pub mod brief;
+pub mod catch_up;
 pub mod compact_archive;
 pub mod completions;
 pub mod config;
 pub mod decisions;
+pub mod doctor;
 pub mod expand;
 pub mod extract;
 pub mod flush;
@@ -21,9 +23,11 @@ pub mod recharge;
 pub mod remember;
 pub mod restore;
 pub mod search;
+pub mod setup;
 pub mod show;
 pub mod slash;
 pub mod stats;
 pub mod undo;
+pub mod uninstall;
 pub mod why;
 pub mod worker;

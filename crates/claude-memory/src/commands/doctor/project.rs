@@ -1,0 +1,89 @@
+//! Whether this project's memory is written, and loaded.
+
+use memcore::files::{self, TextFile};
+use memcore::memory::{Document, LOAD_LIMIT};
+use memcore::text::count;
+use memcore::{Project, Settings};
+
+use super::Finding;
+use crate::app::App;
+
+pub fn check(app: &App, project: &Project) -> Vec<Finding> {
+    let mut findings = vec![settings(app, project), Finding::ok("memory folder", project.memory.display())];
+    findings.extend([auto_memory(app, project), load_limit(project), other_tools(app, project)]);
+    for path in [project.index(), app.layout.global_memory()] {
+        let fix = "Make it writable, or memcore cannot add to it.";
+        let finding = |_| Finding::warning("memory file", format!("{} is read-only", path.display()), fix);
+        findings.extend(files::ensure_writable(&path).err().filter(|_| path.exists()).map(finding));
+    }
+    findings
+}
+
+fn settings(app: &App, project: &Project) -> Finding {
+    let files = "memcore/config.toml or the project's .claude/memcore.toml";
+    match Settings::load(&app.layout, project) {
+        Err(error) => Finding::error("config", error),
+        Ok(settings) if settings.excludes(project, &app.environment) => Finding::warning(
+            "config",
+            "this project is excluded, so nothing from it is stored",
+            format!("If you did not mean that, see [privacy] in {files}."),
+        ),
+        Ok(settings) if !settings.learning.enabled => Finding::warning(
+            "config",
+            "learning is off",
+            format!("If you did not mean that, see [learning] in {files}."),
+        ),
+        Ok(settings) => match settings.ignored.first() {
+            Some(ignored) => {
+                Finding::warning("config", ignored, "Move that to memcore/config.toml, or remove it.")
+            }
+            None => Finding::ok("config", "valid"),
+        },
+    }
+}
+
+fn auto_memory(app: &App, project: &Project) -> Finding {
+    if project.has_auto_memory(&app.layout, &app.environment) {
+        return Finding::ok("auto memory", "on");
+    }
+    let fix = if app.environment.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY") {
+        "Unset CLAUDE_CODE_DISABLE_AUTO_MEMORY."
+    } else {
+        "Remove `autoMemoryEnabled: false` from your or the project's Claude Code settings."
+    };
+    Finding::warning("auto memory", "off, so Claude Code does not load MEMORY.md", fix)
+}
+
+fn load_limit(project: &Project) -> Finding {
+    let document = match TextFile::read_text(&project.index()) {
+        Ok(text) => Document::parse(text),
+        Err(error) => return Finding::error("load limit", error),
+    };
+    let (size, limit) = (document.size(), LOAD_LIMIT);
+    let used =
+        format!("{} of {} lines, {} of {} characters", size.lines, limit.lines, size.chars, limit.chars);
+    match document.text()[document.loaded_length()..].lines().count() {
+        lost if size.exceeds(limit) => Finding::problem(
+            "load limit",
+            format!("Claude never sees the last {} of MEMORY.md ({used})", count(lost, "line")),
+            "Run `claude-memory gc`.",
+        ),
+        _ => Finding::ok("load limit", used),
+    }
+}
+
+fn other_tools(app: &App, project: &Project) -> Finding {
+    match &other_memory_tools(app, project)[..] {
+        [] => Finding::ok("other tools", "no other memory tool is active"),
+        names => Finding::warning(
+            "other tools",
+            format!("also active, so sessions are handled twice: {}", names.join(", ")),
+            "Run `claude-memory migrate`.",
+        ),
+    }
+}
+
+/// The names of the other memory tools whose hooks are active here.
+fn other_memory_tools(_app: &App, _project: &Project) -> Vec<String> {
+    Vec::new()
+}

@@ -1,0 +1,102 @@
+//! The database, the index, and the work that waits in them.
+
+use memcore::Project;
+use memcore::text::count;
+use memworker::health;
+use memworker::installation::held;
+use memworker::stats::{self, QueuedJob, Stats};
+
+use super::Finding;
+use crate::app::App;
+use crate::output::local_time;
+
+pub fn check(app: &App, project: &Project) -> Vec<Finding> {
+    let mut findings = match health::database_damage(&app.layout) {
+        Some(damage) => vec![Finding::problem(
+            "state",
+            format!("state.db is damaged ({damage})"),
+            format!(
+                "Move {}* away, then run `claude-memory index`. Memory files are not affected.",
+                app.layout.database().display()
+            ),
+        )],
+        None => from_database(app, project).unwrap_or_else(|error| vec![Finding::error("state", error)]),
+    };
+    findings.push(match health::index_items(&app.layout) {
+        Ok(Some(items)) => Finding::ok("index", count(items as usize, "item")),
+        Ok(None) => {
+            Finding::warning("index", "not built yet", "Start a session, or run `claude-memory index`.")
+        }
+        Err(error) => Finding::error("index", error),
+    });
+    findings
+}
+
+fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
+    let context = app.context()?;
+    let others = health::collisions(&context, project)?;
+    let names: Vec<String> = others.iter().map(|root| root.display().to_string()).collect();
+    let mut findings = vec![if names.is_empty() {
+        Finding::ok("collisions", "no other project has this memory folder")
+    } else {
+        Finding::warning(
+            "collisions",
+            format!("this memory folder is also that of {}", names.join(", ")),
+            "Rename one of them, or give each its own autoMemoryDirectory in .claude/settings.local.json.",
+        )
+    }];
+    let stats = stats::gather(&context, project)?;
+    findings.extend([queue(&stats), set_aside(&stats), spend(&stats)]);
+    if let held @ 1.. = held::waiting(&app.layout)?.len() {
+        let detail = format!("{} from before the build not yet taken in", count(held, "event"));
+        findings.push(Finding::warning("queue", detail, "Run `claude-memory setup`."));
+    }
+    findings.push(Finding::ok("state", "state.db is sound"));
+    Ok(findings)
+}
+
+fn queue(stats: &Stats) -> Finding {
+    let jobs: Vec<&QueuedJob> = stats.queue.iter().filter(|job| !job.set_aside).collect();
+    if let Some(pause) = &stats.paused {
+        let detail = format!("model calls are paused until {}: {}", local_time(pause.until), pause.reason);
+        return Finding::warning("queue", detail, "Mend that, then run `claude-memory flush`.");
+    }
+    match jobs.iter().find(|job| job.last_error.is_some()).or(jobs.first()) {
+        None => Finding::ok("queue", "empty"),
+        Some(job) => Finding::warning(
+            "queue",
+            format!("{}; one is {}{}", count(jobs.len(), "job"), job.status, last_error(job)),
+            "`claude-memory stats` lists them, and `claude-memory flush` runs them now.",
+        ),
+    }
+}
+
+fn set_aside(stats: &Stats) -> Finding {
+    let jobs: Vec<&QueuedJob> = stats.queue.iter().filter(|job| job.set_aside).collect();
+    match jobs.last() {
+        None => Finding::ok("set aside", "no jobs"),
+        Some(job) => Finding::problem(
+            "set aside",
+            format!("{} failed too often{}", count(jobs.len(), "job"), last_error(job)),
+            "Mend that, then run `claude-memory flush`.",
+        ),
+    }
+}
+
+fn last_error(job: &QueuedJob) -> String {
+    job.last_error.as_ref().map(|error| format!(": {error}")).unwrap_or_default()
+}
+
+fn spend(Stats { spend, .. }: &Stats) -> Finding {
+    let (usd, calls) = (spend.today.usd, spend.today.calls);
+    let today =
+        format!("${usd:.2} of ${:.2} and {calls} of {} calls today", spend.usd_per_day, spend.calls_per_day);
+    match &spend.cap_reached {
+        None => Finding::ok("spend", today),
+        Some(cap) => Finding::warning(
+            "spend",
+            format!("{today}: {cap}"),
+            "Wait until tomorrow, or raise the cap under [spend] in memcore/config.toml.",
+        ),
+    }
+}
