@@ -1,9 +1,10 @@
 #!/bin/sh
-# Builds memcore and installs it as a Claude Code plugin. Safe to run again.
+# Installs memcore as a Claude Code plugin, from a checkout or a release bundle. Safe to run again.
 set -eu
 
 source_dir=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P)
-binaries="session-start extract-learnings capture-learnings recharge-inject gc-memory prompt-recall claude-memory"
+# shellcheck source=bin/lib/common.sh
+. "$source_dir/bin/lib/common.sh"
 
 usage() {
     cat <<END
@@ -17,20 +18,13 @@ fail() {
     exit 1
 }
 
-missing=""
-need() {
-    missing="$missing
-  - $1"
+is_bundle() {
+    [ ! -e "$source_dir/Cargo.toml" ]
 }
 
-find_build_tools() {
-    cargo=$(command -v cargo || true)
-    if [ -z "$cargo" ] && [ -x "${CARGO_HOME:-$HOME/.cargo}/bin/cargo" ]; then
-        cargo=${CARGO_HOME:-$HOME/.cargo}/bin/cargo
-    fi
-    [ -n "$cargo" ] || need "cargo (Rust): get it from https://rustup.rs"
-    command -v "${CC:-cc}" >/dev/null ||
-        need "a C compiler: 'apt install build-essential', 'dnf install gcc', or on macOS 'xcode-select --install'"
+find_tools() {
+    missing=
+    is_bundle || find_build_tools
 }
 
 find_client() {
@@ -43,7 +37,16 @@ stop_if_missing() {
     [ -z "$missing" ] || fail "install these first, then run this again:$missing"
 }
 
+# Sets `built` to the folder that has the binaries.
 build() {
+    if is_bundle; then
+        built=$source_dir/bin
+        (cd "$source_dir" && sha256 -c SHA256SUMS >/dev/null 2>&1) ||
+            fail "the bundle's files do not match its SHA256SUMS. Download and unpack it again."
+        "$built/claude-memory" --version >/dev/null 2>&1 ||
+            fail "this bundle does not run here. Get the one for $(uname -s) on $(uname -m), or install from a checkout."
+        return
+    fi
     echo "Building memcore (the first time takes a few minutes)..." >&2
     target_dir=${CARGO_TARGET_DIR:-$source_dir/target}
     "$cargo" build --release --locked --quiet --manifest-path "$source_dir/Cargo.toml" --target-dir "$target_dir" </dev/null ||
@@ -55,13 +58,7 @@ build() {
 stage() {
     fresh=$plugin_dir.new
     rm -rf "$fresh" "$plugin_dir.old"
-    mkdir -p "$fresh/bin" || fail "cannot write to $fresh. Set XDG_DATA_HOME to a folder of yours."
-    for part in .claude-plugin hooks commands skills LICENSE; do
-        cp -R "$source_dir/$part" "$fresh/"
-    done
-    for binary in $binaries; do
-        cp "$built/$binary" "$fresh/bin/"
-    done
+    assemble "$source_dir" "$built" "$fresh" || fail "cannot write to $fresh. Set XDG_DATA_HOME to a folder of yours."
     # Swapped in whole, so that a running session never meets half a binary.
     [ ! -e "$plugin_dir" ] || mv "$plugin_dir" "$plugin_dir.old"
     mv "$fresh" "$plugin_dir"
@@ -84,7 +81,7 @@ link_command() {
     ours=$plugin_dir/bin/claude-memory
     link=$HOME/.local/bin/claude-memory
     case $(readlink "$link" || true) in
-    */memcore/plugin/bin/claude-memory) is_ours=true ;;
+    */memcore/plugin/bin/claude-memory | */memcore-*/plugin/bin/claude-memory) is_ours=true ;;
     *) is_ours=false ;;
     esac
     if [ ! -e "$link" ] || $is_ours; then
@@ -108,22 +105,24 @@ link_command() {
 [ -n "${HOME:-}" ] || fail "HOME is not set. Set it to your home folder."
 case "${1:-}:$#" in
 :0)
-    find_build_tools
+    find_tools
     find_client
     stop_if_missing
     build
     plugin_dir=${XDG_DATA_HOME:-$HOME/.local/share}/memcore/plugin
     stage
     register
+    # An earlier install that never got built may have saved some sessions.
+    "$plugin_dir/bin/claude-memory" catch-up >/dev/null || true
     echo "Installed memcore from $plugin_dir."
     link_command
-    echo "It is active from your next Claude Code session. 'claude-memory stats' shows what it is doing."
+    echo "It is active from your next Claude Code session. 'claude-memory doctor' checks that all is well."
     ;;
 --demo:[12])
     transcript=${2:-$source_dir/demo/session.jsonl}
     { [ -f "$transcript" ] && [ -r "$transcript" ]; } ||
         fail "cannot read $transcript. Give a .jsonl file from ~/.claude/projects, or none for the sample."
-    find_build_tools
+    find_tools
     stop_if_missing
     build
     exec sh "$source_dir/demo/run.sh" "$built" "$transcript"
