@@ -1,0 +1,8 @@
+//! The launcher, `setup`, `uninstall` and `doctor`, with stand-ins for cargo and the client.
+//! The real ones are in `e2e/`.
+
+mod doctor;
+mod launcher;
+mod setup;
+mod support;
+mod uninstall;

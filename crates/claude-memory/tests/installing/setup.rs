@@ -1,0 +1,97 @@
+use insta::assert_snapshot;
+use testkit::{read, write};
+
+use crate::support::{Installed, make_read_only};
+
+#[test]
+fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
+    let installed = Installed::new();
+    assert_snapshot!(installed.cli(&["setup"]), @"
+    Plugin       installed, in ~/.local/share/memcore/plugin
+    Command      not linked for your own shell. `claude-memory setup --link` makes ~/.local/bin/claude-memory.
+    Permissions  `claude-memory setup --permissions` adds these to settings.json:
+                   Read(~/.claude/rules/global-memory.md)
+                   Read(~/.claude/memory/global-archive.md)
+                   Bash(claude-memory remember --global *)
+    ");
+    assert!(!installed.link().exists() && !installed.settings().exists());
+
+    assert_snapshot!(installed.cli(&["setup", "--yes"]), @"
+    Plugin       installed, in ~/.local/share/memcore/plugin
+    Command      linked as ~/.local/bin/claude-memory
+                 Add ~/.local/bin to your PATH.
+    Permissions  settings.json has the rules for global memory
+    ");
+    assert_eq!(installed.link().read_link().unwrap(), installed.plugin.join("bin/claude-memory"));
+    let settings = read(installed.settings());
+    assert_eq!(installed.cli(&["setup", "--yes", "--json"]).json()["link"]["state"], "in_place");
+    assert_eq!(read(installed.settings()), settings);
+}
+
+#[test]
+fn other_settings_keep_their_order_and_indentation() {
+    let installed = Installed::new();
+    let own = "{\n    \"zeta\": 1,\n    \"permissions\": {\n        \"deny\": [],\n        \"allow\": [\"Bash(ls)\"]\n    },\n    \"alpha\": \"é\"\n}\n";
+    write(installed.settings(), own);
+    installed.cli(&["setup", "--permissions"]).ok();
+    assert_snapshot!(read(installed.settings()), @r#"
+    {
+        "zeta": 1,
+        "permissions": {
+            "deny": [],
+            "allow": [
+                "Bash(ls)",
+                "Read(~/.claude/rules/global-memory.md)",
+                "Read(~/.claude/memory/global-archive.md)",
+                "Bash(claude-memory remember --global *)"
+            ]
+        },
+        "alpha": "é"
+    }
+    "#);
+    assert_eq!(read(installed.home.config.join("memcore/settings.before-setup.json")), own);
+    assert!(!installed.link().exists());
+}
+
+#[test]
+fn a_config_folder_outside_the_home_gets_absolute_rules() {
+    let installed = Installed::new();
+    installed.home.set("CLAUDE_CONFIG_DIR", installed.home.config.display());
+    installed.home.set("HOME", installed.home.project.display());
+    let rules = installed.cli(&["setup", "--json"]).json()["missing_permissions"].take();
+    assert_eq!(rules[0], format!("Read(/{})", installed.home.global_path().display()));
+}
+
+#[test]
+fn invalid_or_read_only_settings_are_reported_and_left_and_the_link_is_still_made() {
+    let mut errors = String::new();
+    for text in ["{\"model\": ", "[]", "{\"permissions\": {\"allow\": \"all\"}}", "{}"] {
+        let installed = Installed::new();
+        write(installed.settings(), text);
+        if text == "{}" {
+            make_read_only(installed.settings());
+        }
+        errors +=
+            &installed.cli(&["setup", "--yes"]).failure().replace(installed.home.root.to_str().unwrap(), "~");
+        assert!(read(installed.settings()) == text && installed.link().exists());
+    }
+    assert_snapshot!(errors, @"
+    claude-memory: ~/.claude/settings.json is invalid (EOF while parsing a value at line 1 column 10) and was left alone. Correct it.
+    claude-memory: ~/.claude/settings.json is invalid (it is not an object) and was left alone. Correct it.
+    claude-memory: ~/.claude/settings.json is invalid (permissions.allow is not a list) and was left alone. Correct it.
+    claude-memory: ~/.claude/settings.json is read-only and was left alone. Make it writable to let memcore change it.
+    ");
+}
+
+#[test]
+fn a_link_to_a_plugin_that_is_gone_is_mended_but_another_program_is_left() {
+    let installed = Installed::new();
+    write(installed.link(), "theirs");
+    assert!(installed.cli(&["setup", "--link"]).failure().contains("is another program and was left alone"));
+    assert_eq!(read(installed.link()), "theirs");
+
+    std::fs::remove_file(installed.link()).unwrap();
+    std::os::unix::fs::symlink("/gone/memcore/plugin/bin/claude-memory", installed.link()).unwrap();
+    assert_eq!(installed.cli(&["setup", "--json"]).json()["link"]["state"], "stale");
+    assert_eq!(installed.cli(&["setup", "--link", "--json"]).json()["link"]["state"], "in_place");
+}

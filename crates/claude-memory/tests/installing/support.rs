@@ -1,0 +1,103 @@
+use std::fs::Permissions;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::json;
+use testkit::{Home, Output, read, write};
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub const HELP: &str = "--safe-mode --tools --disable-slash-commands --strict-mcp-config --no-session-persistence \
+    --output-format --model --effort --max-budget-usd --system-prompt --json-schema --settings";
+
+pub fn repository() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+pub fn binaries() -> Vec<String> {
+    let common = read(repository().join("bin/lib/common.sh"));
+    let line = common.lines().find_map(|line| line.strip_prefix("binaries=")).unwrap();
+    line.trim_matches('"').split(' ').map(str::to_owned).collect()
+}
+
+/// Written by another process: a file that this one held open while a thread forked could not be run.
+pub fn script(path: impl AsRef<Path>, code: &str) {
+    let draft = path.as_ref().with_extension("draft");
+    write(&draft, format!("#!/bin/sh\n{code}\n"));
+    let _ = std::fs::remove_file(&path);
+    assert!(Command::new("install").arg(&draft).arg(path.as_ref()).status().unwrap().success());
+    std::fs::remove_file(draft).unwrap();
+}
+
+pub fn make_read_only(path: impl AsRef<Path>) {
+    std::fs::set_permissions(path, Permissions::from_mode(0o444)).unwrap();
+}
+
+pub fn copy_parts(parts: &[&str], root: &Path) {
+    std::fs::create_dir_all(root).unwrap();
+    let parts = parts.iter().map(|part| repository().join(part));
+    assert!(Command::new("cp").arg("-RP").args(parts).arg(root).status().unwrap().success());
+}
+
+/// A home as `install.sh` leaves it, but for the link. The client prints `~/client/<its arguments>`.
+pub struct Installed {
+    pub home: Home,
+    pub plugin: PathBuf,
+}
+
+impl Installed {
+    pub fn new() -> Self {
+        let home = Home::new();
+        let plugin = home.root.join(".local/share/memcore/plugin");
+        copy_parts(&[".claude-plugin", "hooks"], &plugin);
+        std::fs::create_dir(plugin.join("bin")).unwrap();
+        binaries()
+            .iter()
+            .for_each(|name| symlink(Home::binary(name), plugin.join("bin").join(name)).unwrap());
+        let stand_in = repository().join("crates/testkit/stand-in.sh");
+        let client = format!(
+            "[ \"$1\" != -p ] || exec '{}' \"$@\"\n\
+             echo \"$*\" >>\"$HOME/client/calls\"\n\
+             [ -z \"$CLAUDE_CODE_OAUTH_TOKEN\" ] || exec echo '{{\"loggedIn\": true}}'\n\
+             exec /bin/cat \"$HOME/client/$*\"",
+            stand_in.display()
+        );
+        script(home.root.join("bin/claude"), &client);
+        home.set("CLAUDE_BIN", "");
+        home.set("MEMCORE_PLUGIN_ROOT", plugin.display());
+
+        let installed = Self { home, plugin };
+        installed.client_says("--version", "2.1.358 (Claude Code)");
+        installed.client_says("--help", HELP);
+        let login = json!({"loggedIn": true, "authMethod": "claude.ai", "email": "someone@example.com"});
+        installed.client_says("auth status", login);
+        installed.list_plugin(true);
+        installed
+            .client_says("plugin marketplace list --json", json!([{"name": "other"}, {"name": "memcore"}]));
+        installed.client_says("plugin uninstall memcore@memcore --scope user", "");
+        installed.client_says("plugin marketplace remove memcore", "");
+        installed
+    }
+
+    pub fn client_says(&self, arguments: &str, output: impl ToString) {
+        write(self.home.root.join("client").join(arguments), output.to_string());
+    }
+
+    pub fn list_plugin(&self, enabled: bool) {
+        let ours = json!({"id": "memcore@memcore", "scope": "user", "enabled": enabled,
+            "installPath": "/nowhere", "readFromFolder": self.plugin});
+        self.client_says("plugin list --json", json!([{"id": "memcore-extras@other"}, ours]));
+    }
+
+    pub fn cli(&self, arguments: &[&str]) -> Output {
+        self.home.cli(arguments)
+    }
+
+    pub fn settings(&self) -> PathBuf {
+        self.home.config.join("settings.json")
+    }
+
+    pub fn link(&self) -> PathBuf {
+        self.home.root.join(".local/bin/claude-memory")
+    }
+}
