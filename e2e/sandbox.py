@@ -12,14 +12,21 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from mock_api import MockApi
+from mock_api import MockApi, strings, tool
 
 REPOSITORY = Path(__file__).resolve().parent.parent
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"))
+# The Rust toolchain and its downloads are the only things taken from the real home.
+TOOLCHAIN = {
+    "CARGO_HOME": os.environ.get("CARGO_HOME", str(Path.home() / ".cargo")),
+    "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
+    **{name: value for name, value in os.environ.items() if name.startswith("CARGO_PROFILE_")},
+}
 FAKE_KEY = "sk-ant-made-up-key-for-the-mock-0000000000"
 
 
-def wait_until(condition: Callable[[], object], explain: Callable[[], str] = str) -> None:
-    deadline = time.monotonic() + 60
+def wait_until(condition: Callable[[], object], explain: Callable[[], str] = str, seconds: int = 60) -> None:
+    deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
             raise TimeoutError(explain())
@@ -71,13 +78,14 @@ class Sandbox:
         return done.stdout
 
     def install(self, *arguments: str | Path, check: bool = True, **env: str) -> str:
-        """The Rust toolchain and its downloads are the only things taken from the real home."""
-        toolchain = {
-            "CARGO_HOME": os.environ.get("CARGO_HOME", str(Path.home() / ".cargo")),
-            "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
-            "CARGO_TARGET_DIR": os.environ.get("CARGO_TARGET_DIR", str(REPOSITORY / "target")),
-        }
-        return self.run(REPOSITORY / "install.sh", *arguments, cwd=None, check=check, **{**toolchain, **env})
+        environment = {**TOOLCHAIN, "CARGO_TARGET_DIR": str(TARGET), **env}
+        return self.run(REPOSITORY / "install.sh", *arguments, cwd=None, check=check, **environment)
+
+    def bash(self, command: str, *flags: str) -> str:
+        """Has the model run a command, and returns the request that carries its result."""
+        self.api.replies = [tool("Bash", {"command": command})]
+        self.ask("Run it.", "--allowedTools", "Bash", *flags)
+        return strings(self.api.chat[-1]["messages"])
 
     def ask(self, prompt: str, *flags: str, cwd: Path | None = None) -> str:
         return self.run("claude", "-p", prompt, *flags, cwd=cwd)
@@ -96,7 +104,7 @@ class Sandbox:
         """Leaves no worker behind: with learning off and no calls allowed, none has a reason to wait."""
         if (self.config / "memcore").exists():
             self.configure("[learning]\nenabled = false\n[session_memory]\nenabled = false\n")
-            command = self.home / ".local/share/memcore/plugin/bin/claude-memory"
+            command = TARGET / "release/claude-memory"
             self.run(command, "flush")
             self.run(command, "worker", "--wait")
         self.api.close()

@@ -37,7 +37,7 @@ def test_installing_again_keeps_one_plugin_and_the_users_settings(empty):
 def test_installing_again_puts_a_new_build_to_work_without_a_new_version(empty):
     old = empty.root / "old"
     (old / "release").mkdir(parents=True)
-    for path in [*REPOSITORY.glob("crates/memhooks/src/bin/*.rs"), Path("claude-memory"), Path("cargo")]:
+    for path in [*filter(Path.is_symlink, REPOSITORY.glob("bin/*")), Path("cargo")]:
         (old / "release" / path.stem).write_text("#!/bin/sh\necho The old build.\n")
         (old / "release" / path.stem).chmod(0o755)
     (old / "release/cargo").rename(old / "cargo")
