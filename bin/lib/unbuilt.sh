@@ -35,7 +35,8 @@ start_build() {
     if command -v setsid; then
         (setsid sh "$root/bin/lib/build.sh" "$data" "$version" &)
     else
-        (set -m && nohup sh "$root/bin/lib/build.sh" "$data" "$version" &)
+        # Without setsid, as on macOS, job control gives it a process group of its own.
+        sh -c 'set -m; nohup sh "$@" &' sh "$root/bin/lib/build.sh" "$data" "$version"
     fi
 } </dev/null >/dev/null 2>&1
 

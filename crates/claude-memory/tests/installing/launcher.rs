@@ -251,6 +251,8 @@ fn it_builds_with_what_macos_has_bash_for_sh_and_no_setsid() {
     command.arg(plugin.plugin.join("bin/session-start")).env("CLAUDE_PLUGIN_DATA", &plugin.data);
     let event = plugin.home.session().payload("SessionStart", json!({"source": "startup"}));
     assert!(plugin.home.run(&mut command, event.as_bytes()).notice().contains("is being built"));
+    // It holds the pipe whose closing `settle` waits for.
+    drop(command);
     plugin.home.settle();
     assert!(plugin.start().context().contains("MEMORY.md"));
 }
