@@ -77,6 +77,10 @@ pub enum Command {
     Gc(gc::Gc),
     /// Drop repeated entries from the archives
     CompactArchive(compact_archive::CompactArchive),
+    /// Open the viewer in a browser, until Ctrl-C
+    Ui(ui::Ui),
+    /// Serve this project's memory to an MCP host, on standard input and output
+    Mcp,
     /// See and change settings
     Config(config::Config),
     /// Take over from cc-simple-memory, session-recharge, memsearch and mcp-memory-service's hooks
@@ -135,6 +139,8 @@ impl Command {
             Self::Flush => flush::run(app),
             Self::Gc(command) => command.run(app),
             Self::CompactArchive(command) => command.run(app),
+            Self::Ui(command) => command.run(app),
+            Self::Mcp => mcp::run(app),
             Self::Config(command) => command.run(app),
             Self::Migrate(command) => command.run(app),
             Self::Completions(command) => command.run(app),

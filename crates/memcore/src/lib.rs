@@ -7,6 +7,7 @@ pub mod client_settings;
 mod environment;
 mod error;
 pub mod files;
+pub mod injected;
 pub mod journals;
 mod layout;
 pub mod legacy;

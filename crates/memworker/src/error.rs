@@ -32,6 +32,10 @@ pub enum Error {
     AmbiguousId(String),
     #[error("there is no change {0} in this project. `claude-memory history` lists them.")]
     NoChange(i64),
+    #[error(
+        "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again if yours should stand."
+    )]
+    EntryChanged { now: Option<crate::edit::Current> },
     /// A request that makes sense but cannot be met; the text says why and what to do.
     #[error("{0}")]
     Refused(String),

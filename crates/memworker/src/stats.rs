@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use chrono::{Days, Local, NaiveDate};
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
 use memcore::{Project, SessionId, Time};
@@ -64,6 +65,29 @@ pub struct Spend {
 pub struct Paused {
     pub until: Time,
     pub reason: String,
+}
+
+/// Over all projects. The last three are tokens that were injected.
+#[derive(Debug, Serialize)]
+pub struct Day {
+    pub day: NaiveDate,
+    pub usd: f64,
+    pub calls: u32,
+    pub brief: u64,
+    pub recall: u64,
+    pub compaction: u64,
+}
+
+/// The last `count` days, ending with today.
+pub fn by_day(context: &Context, count: u32) -> Result<Vec<Day>> {
+    let first = context.now().with_timezone(&Local).date_naive() - Days::new(count.saturating_sub(1).into());
+    let injected = memcore::injected::by_day(&context.layout, first)?;
+    let day = |day: NaiveDate| {
+        let (Usage { usd, calls, .. }, [brief, recall, compaction]) =
+            (context.store.usage_on(day)?.all, injected.get(&day).copied().unwrap_or_default());
+        Ok(Day { day, usd, calls, brief, recall, compaction })
+    };
+    first.iter_days().take(count as usize).map(day).collect()
 }
 
 /// What cannot be read becomes a warning, since this is where people look when something is wrong.

@@ -7,6 +7,7 @@ mod frame;
 mod prompt;
 mod source;
 
+use memcore::injected::{self, Occasion};
 use memcore::session::{Digest, Notes, Recharge, Shown};
 use memcore::{Settings, text};
 use memhooks::{Hook, Response};
@@ -35,6 +36,8 @@ fn respond(hook: &Hook) -> String {
     let (recalled, ids) =
         frame::render(&notes, is_failure, settings.recall.max_tokens, text::utf16_len(&late_notes));
 
+    injected::count(&hook.layout, context.now, Occasion::Compaction, &late_notes);
+    injected::count(&hook.layout, context.now, Occasion::Recall, &recalled);
     let text = late_notes + &recalled;
     // A subagent has a context of its own.
     if !text.is_empty() && !is_subagent {

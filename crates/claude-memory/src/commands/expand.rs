@@ -3,7 +3,6 @@ use clap::Args;
 use memcore::text;
 use memworker::search::{self, Expansion, Kind};
 
-use super::search::source;
 use crate::app::App;
 use crate::output::{FAINT, MATCH, STRONG, local_time, paint, printable};
 
@@ -34,7 +33,7 @@ fn lines(expansion: &Expansion) -> Vec<String> {
             Kind::Command => (paint(STRONG, &turn.id), COMMAND_CHARS),
             _ => (paint(STRONG, &turn.id), MESSAGE_CHARS),
         };
-        lines.push(format!("{title}  {}  {}", source(turn), paint(FAINT, local_time(turn.timestamp))));
+        lines.push(format!("{title}  {}  {}", turn.source(), paint(FAINT, local_time(turn.timestamp))));
         lines.extend(
             printable(&text::shorten_middle(&turn.text, max_chars))
                 .lines()

@@ -1,7 +1,7 @@
 use anyhow::{Context, Result};
 use clap::Args;
 use memcore::text;
-use memworker::search::{self, Hit, Kind, Results, Role};
+use memworker::search::{self, Hit, Kind, Results};
 
 use crate::app::App;
 use crate::cli::one_of;
@@ -66,7 +66,7 @@ fn lines(results: &Results, all_projects: bool, now: memcore::Time) -> Vec<Strin
     for hit in &results.hits {
         let project = if all_projects { format!("  {}", hit.project.display()) } else { String::new() };
         let when = format!("{} ({}){project}", local_time(hit.timestamp), text::age(hit.timestamp, now));
-        lines.push(format!("{}  {}  {}", paint(STRONG, &hit.id), source(hit), paint(FAINT, when)));
+        lines.push(format!("{}  {}  {}", paint(STRONG, &hit.id), hit.source(), paint(FAINT, when)));
         lines.push(format!("  {}", highlighted(hit)));
     }
     let more = if results.more { "--limit shows more. " } else { "" };
@@ -74,19 +74,9 @@ fn lines(results: &Results, all_projects: bool, now: memcore::Time) -> Vec<Strin
     lines
 }
 
-pub fn source(hit: &Hit) -> &'static str {
-    match (hit.kind, hit.role) {
-        (Kind::Message, Some(Role::User)) => "user",
-        (Kind::Message, _) => "assistant",
-        (kind, _) => kind.name(),
-    }
-}
-
-fn highlighted(Hit { snippet, marks, .. }: &Hit) -> String {
-    let (mut line, mut at) = (String::new(), 0);
-    for mark in marks {
-        line.extend([printable(&snippet[at..mark.start]), paint(MATCH, &snippet[mark.clone()])]);
-        at = mark.end;
-    }
-    line + &printable(&snippet[at..])
+fn highlighted(hit: &Hit) -> String {
+    hit.pieces()
+        .into_iter()
+        .map(|(text, is_match)| if is_match { paint(MATCH, text) } else { printable(text) })
+        .collect()
 }

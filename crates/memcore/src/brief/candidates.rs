@@ -96,6 +96,7 @@ pub(super) fn gather(situation: &Situation, around: &Surroundings, paths: &[Path
             files::read_cache::<Annotations>(&Annotations::path(layout, &path)),
         );
         let loaded_length = match scope {
+            _ if situation.host == super::Host::Other => 0,
             Scope::Global => usize::MAX,
             Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
             Scope::Project => 0,

@@ -44,8 +44,17 @@ pub struct Situation<'a> {
     pub now: Time,
     /// Set for a resumed or forked session, which gets only what is new to it.
     pub continuing: Option<Continuing<'a>>,
+    pub host: Host,
     /// The client's cap, less what else the hook prints.
     pub max_units: usize,
+}
+
+/// Who reads the brief.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    ClaudeCode,
+    /// It loads no memory itself, and changes memory through tools.
+    Other,
 }
 
 pub struct Continuing<'a> {
@@ -181,6 +190,9 @@ impl Surroundings {
 }
 
 fn instruction(situation: &Situation) -> String {
+    if situation.host == Host::Other {
+        return "Save the user's corrections, decisions with their reason, and causes found the hard way with `remember`.".into();
+    }
     let index = text::shorten(&text::one_line(&situation.project.index().to_string_lossy()), MAX_PATH_CHARS);
     format!(
         "Keep this project's memory up as you work: {index}\n\

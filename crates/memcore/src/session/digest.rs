@@ -54,8 +54,8 @@ pub struct Digest {
     pub(super) messages: Vec<Message>,
     pub(super) actions: Vec<Action>,
     pub(super) dropped_messages: usize,
-#[serde(default)]
-pub(super) dropped_long_messages: usize,
+    #[serde(default)]
+    pub(super) dropped_long_messages: usize,
     pub(super) dropped_actions: usize,
     pub(super) skipped_bytes: u64,
     pub(super) opted_out: bool,
@@ -123,18 +123,18 @@ impl Digest {
         keep_last_copies(&mut self.actions, |action| action.text.clone());
 
         let (mut order, mut chars) = (self.cut_order(), 0);
-let has_room = |&at: &usize| {
-    chars += self.messages[at].text.chars().count();
-    chars <= MAX_MESSAGE_CHARS
-};
-let kept = order.iter().rev().take(MAX_MESSAGES).copied().take_while(has_room).count();
-order.truncate(order.len() - kept);
-let long = order.iter().filter(|&&at| self.messages[at].is_long).count();
-self.dropped_long_messages += long;
-self.dropped_messages += order.len() - long;
-let dropped: HashSet<u64> = order.iter().map(|&at| self.messages[at].seq).collect();
-self.messages.retain(|message| !dropped.contains(&message.seq));
-self.dropped_actions += self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS)).count();
+        let has_room = |&at: &usize| {
+            chars += self.messages[at].text.chars().count();
+            chars <= MAX_MESSAGE_CHARS
+        };
+        let kept = order.iter().rev().take(MAX_MESSAGES).copied().take_while(has_room).count();
+        order.truncate(order.len() - kept);
+        let long = order.iter().filter(|&&at| self.messages[at].is_long).count();
+        self.dropped_long_messages += long;
+        self.dropped_messages += order.len() - long;
+        let dropped: HashSet<u64> = order.iter().map(|&at| self.messages[at].seq).collect();
+        self.messages.retain(|message| !dropped.contains(&message.seq));
+        self.dropped_actions += self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS)).count();
     }
 
     /// Indexes of the messages, the most dispensable first: long, then plain, then rules and recent ones.

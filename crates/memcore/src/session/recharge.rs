@@ -210,7 +210,7 @@ impl Recharge {
             let never_cached = match tier {
                 Tier::Action => self.digest.dropped_actions,
                 Tier::LongMessage => self.digest.dropped_long_messages,
-Tier::ShortMessage => self.digest.dropped_messages,
+                Tier::ShortMessage => self.digest.dropped_messages,
                 _ => 0,
             };
             let count = never_cached + cut.iter().filter(|&&at| items[at].tier == *tier).count();

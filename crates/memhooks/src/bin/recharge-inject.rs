@@ -1,5 +1,6 @@
 //! SessionStart after a compaction: gives Claude back the session's memory and the user's own words.
 
+use memcore::injected::{self, Occasion};
 use memcore::session::{Recharge, Shown};
 
 fn main() {
@@ -20,6 +21,7 @@ fn main() {
             shown.notes_line = recharge.notes.map_or(0, |notes| notes.last_line);
             shown.add(&text);
             hook.save_shown(&shown);
+            injected::count(&hook.layout, hook.environment.now(), Occasion::Compaction, &text);
         }
         text
     });

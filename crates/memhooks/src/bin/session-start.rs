@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use memcore::brief::{self, Brief, Continuing, Situation};
+use memcore::brief::{self, Brief, Continuing, Host, Situation};
+use memcore::injected::{self, Occasion};
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
 use memcore::spool::{self, Event};
 use memcore::{SessionId, Settings, files, notice, text};
@@ -78,13 +79,22 @@ fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {
         shown,
         since: last_active.filter(|_| !shown.had_brief),
     });
-    let brief =
-        Brief::compose(&Situation { layout, project, environment, settings, now, continuing, max_units });
+    let brief = Brief::compose(&Situation {
+        layout,
+        project,
+        environment,
+        settings,
+        now,
+        continuing,
+        host: Host::ClaudeCode,
+        max_units,
+    });
     brief.warnings.iter().for_each(|warning| hook.log(warning));
 
     let mut shown = earlier.unwrap_or_default();
     brief.add_to(&mut shown);
     hook.save_shown(&shown);
+    injected::count(layout, now, Occasion::Brief, &brief.text);
     // Without it a fork is only told some things twice.
     let _ = files::update_cache(&last_started, format!("\"{session}\"").as_bytes());
     brief

@@ -4,7 +4,7 @@ mod git;
 mod preferences;
 
 use memcore::brief::state::{GitContext, LeftOff, ProjectState};
-use memcore::brief::{Brief, Situation};
+use memcore::brief::{Brief, Host, Situation};
 use memcore::memory::Scope;
 use memcore::session::MAX_INJECTED_UNITS;
 use memcore::transcript::{Kind, paste};
@@ -23,7 +23,7 @@ const REQUEST_CHARS: usize = 200;
 const MIN_REQUEST_WORDS: usize = 5;
 
 /// The brief that a session starting now would get, with every candidate accounted for.
-pub fn preview(context: &Context, project: &Project) -> Result<Brief> {
+pub fn preview(context: &Context, project: &Project, host: Host) -> Result<Brief> {
     let settings = context.readable_settings(project);
     if settings.excludes(project, &context.environment) {
         return Err(Error::Refused(
@@ -32,7 +32,7 @@ pub fn preview(context: &Context, project: &Project) -> Result<Brief> {
     }
     intake::take_in(context, |_| false)?;
     let prepared = prepare(context, project);
-    let mut brief = Brief::explain(&situation(context, project, &settings));
+    let mut brief = Brief::explain(&Situation { host, ..situation(context, project, &settings) });
     brief.warnings.extend(
         prepared.err().map(|error| error.to_string()).filter(|error| !brief.warnings.contains(error)),
     );
@@ -103,6 +103,7 @@ fn situation<'a>(context: &'a Context, project: &'a Project, settings: &'a Setti
         settings,
         now: context.now(),
         continuing: None,
+        host: Host::ClaudeCode,
         max_units: MAX_INJECTED_UNITS,
     }
 }

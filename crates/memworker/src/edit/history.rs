@@ -1,9 +1,12 @@
 //! The list of changes to a project's and the global memory.
 
-use memcore::Project;
+use std::collections::HashSet;
+
+use memcore::memory::entry_key;
+use memcore::{Project, Time};
 use serde::Serialize;
 
-use super::{Summary, notice_other_writers};
+use super::{Actor, Record, State, Summary, Verb, notice_other_writers};
 use crate::{Context, Result};
 
 #[derive(Debug, Serialize)]
@@ -22,4 +25,53 @@ pub fn history(context: &Context, project: &Project) -> Result<Vec<HistoryItem>>
     Ok(changes
         .map(|change| HistoryItem { id: change.id, undone: change.undone, summary: change.summary })
         .collect())
+}
+
+/// What one change did to one entry.
+#[derive(Debug, Serialize)]
+pub struct Step {
+    pub change: i64,
+    pub at: Time,
+    pub actor: Actor,
+    pub verb: Verb,
+    pub undone: bool,
+    /// Each is empty where the entry was not in memory.
+    pub before: String,
+    pub after: String,
+}
+
+/// The changes to the entry with this whole id, and to those that it replaced. Newest first.
+pub fn steps(context: &Context, project: &Project, id: &str) -> Result<Vec<Step>> {
+    let (mut ids, mut steps) = (HashSet::from([id.to_owned()]), Vec::new());
+    for stored in context.store.changes(project, 0)? {
+        let Some(line) = stored.summary.lines.iter().find(|line| ids.contains(&line.id)) else { continue };
+        let records = context.store.effects(stored.id)?.records;
+        let Some(own) = records.iter().find(|record| record.scope.id(&record.key) == line.id) else {
+            continue;
+        };
+        let live = |record: &Option<Record>| {
+            record.as_ref().filter(|record| record.state == State::Live).map(|record| record.text.clone())
+        };
+        let is_new_wording = matches!(line.verb, Verb::Replaced | Verb::Merged | Verb::Moved | Verb::Edited);
+        let replaced = own
+            .after
+            .as_ref()
+            .filter(|_| is_new_wording)
+            .map(|record| record.replaced.clone())
+            .unwrap_or_default();
+        ids.extend(replaced.iter().map(|text| own.scope.id(&entry_key(text))));
+        let (before, after) =
+            (live(&own.before).unwrap_or_else(|| replaced.join("\n")), live(&own.after).unwrap_or_default());
+        let Summary { at, actor, .. } = stored.summary;
+        steps.push(Step {
+            change: stored.id,
+            at,
+            actor,
+            verb: line.verb,
+            undone: stored.undone,
+            before,
+            after,
+        });
+    }
+    Ok(steps)
 }

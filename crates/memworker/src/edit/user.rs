@@ -121,7 +121,7 @@ fn without_pin(text: &str) -> String {
 }
 
 impl Change<'_> {
-    fn set_pinned(&mut self, scope: Scope, key: &str, pinned: bool) -> Result<()> {
+    pub(super) fn set_pinned(&mut self, scope: Scope, key: &str, pinned: bool) -> Result<()> {
         let index = self.index(scope)?;
         let copies: Vec<Entry> =
             index.document().entries().iter().filter(|entry| entry.key == key).cloned().collect();

@@ -28,6 +28,8 @@ pub struct EntryView {
     pub pinned: bool,
     /// Whether the client loads it at the start of a session.
     pub loaded: bool,
+    /// When it was said or written, if that is known.
+    pub since: Option<memcore::Time>,
     /// Paths that it names and that have left the repository.
     pub stale_paths: Vec<String>,
 }
@@ -57,6 +59,7 @@ pub fn index_view(context: &Context, project: &Project, scope: Scope) -> Result<
     let loaded_length = if scope == Scope::Global { usize::MAX } else { document.loaded_length() };
     for (shown, entry) in view.entries.iter_mut().zip(document.entries()) {
         shown.loaded = entry.span.end <= loaded_length;
+        shown.since = records.get(&entry.key).and_then(Record::said_at);
         shown.stale_paths = stale.get(&entry.key).cloned().unwrap_or_default();
     }
     Ok(view)
@@ -89,6 +92,7 @@ impl FileView {
             text: redact(&entry.text),
             pinned: entry.pinned,
             loaded: false,
+            since: None,
             stale_paths: Vec::new(),
         };
         Self { scope, path, size: document.size(), entries: document.entries().iter().map(view).collect() }

@@ -109,7 +109,7 @@ pub(crate) fn project_of_folder(context: &Context, name: &str, cwd: Option<&Path
 }
 
 /// Those with a session, and those of which only the memory is left.
-pub(crate) fn all_projects(context: &Context) -> Result<Vec<Project>> {
+pub fn all_projects(context: &Context) -> Result<Vec<Project>> {
     let mut projects = context.store.projects()?;
     for folder in files::list(&context.layout.projects())? {
         let memory = folder.join("memory");

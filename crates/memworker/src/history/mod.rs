@@ -4,6 +4,7 @@ mod backfill;
 mod discover;
 mod import;
 mod retention;
+mod timeline;
 
 use chrono::{Datelike, Local};
 use memcore::notice::Subject;
@@ -11,10 +12,12 @@ use memcore::{Project, text};
 use serde::Serialize;
 
 pub use backfill::{Estimate, backfill, estimate_backfill};
-pub(crate) use discover::{all_projects, project_of_folder};
+pub use discover::all_projects;
+pub(crate) use discover::project_of_folder;
 pub use import::Progress;
 pub(crate) use import::{Import, begin_following};
 pub(crate) use retention::Limits;
+pub use timeline::{Timeline, timeline};
 
 use crate::search::{self, Reach};
 use crate::{Context, Result, intake};
@@ -112,6 +115,7 @@ impl Upkeep {
 fn finish_upkeep(context: &Context) -> Result<Vec<String>> {
     retention::drop_excluded(context)?;
     retention::drop_old_caches(context)?;
+    memcore::injected::drop_old(&context.layout, context.now())?;
     let deleted = retention::enforce(context)?;
     introduce(context)?;
     context.store.set_counter(None, UPKEEP_DAY, today(context))?;

@@ -56,7 +56,7 @@ pub struct Hit {
     pub snippet: String,
     /// Where the query's words stand in `snippet`.
     #[serde(skip)]
-    pub marks: Vec<Range<usize>>,
+    marks: Vec<Range<usize>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<SessionId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -139,6 +139,25 @@ fn take_in_news(context: &Context, project: Option<&Project>) -> Result<Vec<Stri
 }
 
 impl Hit {
+    /// Who said it, or else its kind.
+    pub fn source(&self) -> &'static str {
+        match (self.kind, self.role) {
+            (Kind::Message, Some(Role::User)) => "user",
+            (Kind::Message, _) => "assistant",
+            (kind, _) => kind.name(),
+        }
+    }
+
+    /// The snippet in order, each piece with whether it matches the query.
+    pub fn pieces(&self) -> Vec<(&str, bool)> {
+        let (mut pieces, mut at) = (Vec::new(), 0);
+        for mark in &self.marks {
+            pieces.extend([(&self.snippet[at..mark.start], false), (&self.snippet[mark.clone()], true)]);
+            at = mark.end;
+        }
+        pieces.push((&self.snippet[at..], false));
+        pieces
+    }
     fn new(excerpt: Excerpt, item: Item, score: f32) -> Self {
         Self {
             project: item.owner.label().to_owned(),

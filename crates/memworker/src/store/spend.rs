@@ -32,11 +32,15 @@ pub(crate) struct Pause {
 
 impl Store {
     pub fn usage(&self, now: Time) -> Result<DayUsage> {
+        self.usage_on(now.with_timezone(&Local).date_naive())
+    }
+
+    pub fn usage_on(&self, day: chrono::NaiveDate) -> Result<DayUsage> {
         let sum = |condition: &str| -> Result<Usage> {
             let sql = format!(
                 "SELECT count(*), total(usd), coalesce(sum(bytes), 0) FROM calls WHERE day = ? AND {condition}"
             );
-            let usage = self.one(&sql, [day(now)], |row| {
+            let usage = self.one(&sql, [day.to_string()], |row| {
                 Ok(Usage { calls: row.get(0)?, usd: row.get(1)?, bytes_sent: row.get(2)? })
             })?;
             Ok(usage.unwrap_or_default())

@@ -1,0 +1,65 @@
+//! Counts the tokens that hooks put into sessions: one appended line for each, in a file for each month.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use chrono::{Local, Months, NaiveDate};
+
+use crate::{Layout, Time, files, text};
+
+const KEEP: Months = Months::new(13);
+
+#[derive(Clone, Copy, Debug)]
+pub enum Occasion {
+    Brief,
+    Recall,
+    Compaction,
+}
+
+/// A count that cannot be written is no reason to stop.
+pub fn count(layout: &Layout, now: Time, occasion: Occasion, injected: &str) {
+    if !injected.is_empty() {
+        let day = now.with_timezone(&Local).date_naive();
+        let line = format!("{day} {} {}\n", occasion as usize, text::tokens(injected));
+        let _ =
+            files::open_private(&file_for(layout, day)).and_then(|mut file| file.write_all(line.as_bytes()));
+    }
+}
+
+/// From the month of `first` on. Each day has a sum for each `Occasion`.
+pub fn by_day(layout: &Layout, first: NaiveDate) -> io::Result<BTreeMap<NaiveDate, [u64; 3]>> {
+    let mut days = BTreeMap::<NaiveDate, [u64; 3]>::new();
+    for path in files::list(&folder(layout))?.into_iter().filter(|path| *path >= file_for(layout, first)) {
+        for line in String::from_utf8_lossy(&fs_err::read(path)?).lines() {
+            let mut add = || {
+                let mut fields = line.split(' ');
+                let sum = days
+                    .entry(fields.next()?.parse().ok()?)
+                    .or_default()
+                    .get_mut(fields.next()?.parse::<usize>().ok()?)?;
+                *sum += u64::from(fields.next()?.parse::<u32>().ok()?);
+                Some(())
+            };
+            // A full disk may have cut a line short.
+            add();
+        }
+    }
+    Ok(days)
+}
+
+pub fn drop_old(layout: &Layout, now: Time) -> io::Result<()> {
+    let oldest = file_for(layout, now.date_naive() - KEEP);
+    files::list(&folder(layout))?
+        .iter()
+        .filter(|path| **path < oldest)
+        .try_for_each(|path| files::remove_if_present(path))
+}
+
+fn folder(layout: &Layout) -> PathBuf {
+    layout.data().join("injected")
+}
+
+fn file_for(layout: &Layout, day: NaiveDate) -> PathBuf {
+    folder(layout).join(day.format("%Y-%m.log").to_string())
+}

@@ -1,0 +1,40 @@
+//! The tools' arguments. An unknown one is an error, so that `purge` is refused and not ignored.
+
+use rmcp::schemars::{self, JsonSchema};
+use serde::Deserialize;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SearchArguments {
+    /// Words that would have been used then. Double quotes mark a phrase.
+    pub query: String,
+    /// 5 by default, and 20 at most.
+    pub limit: Option<usize>,
+    /// A date such as 2026-03-04, or last-week.
+    pub since: Option<String>,
+    #[serde(default)]
+    pub all_projects: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ExpandArguments {
+    /// A hit's id.
+    pub id: String,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RememberArguments {
+    /// One sentence that stands alone.
+    pub text: String,
+    /// feedback, fact (the default), solution, architecture, project or decision.
+    pub kind: Option<String>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ForgetArguments {
+    /// The id of a `memory` hit.
+    pub id: String,
+}

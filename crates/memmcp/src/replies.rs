@@ -1,0 +1,54 @@
+//! Words the tools' results for an agent, in few tokens.
+
+use memcore::{Time, text};
+use memworker::edit::Summary;
+use memworker::search::{Expansion, Hit, Results};
+
+const HIT_CHARS: usize = 3_000;
+const NEIGHBOUR_CHARS: usize = 400;
+const LINE_CHARS: usize = 200;
+
+pub fn hits(results: &Results, all_projects: bool, now: Time) -> String {
+    let line = |hit: &Hit| {
+        let project = if all_projects { format!(", {}", hit.project.display()) } else { String::new() };
+        format!(
+            "- (id {}, {}, {}{project}) {}",
+            hit.id,
+            hit.source(),
+            text::age(hit.timestamp, now),
+            hit.snippet
+        )
+    };
+    let last = match (results.more, results.hits.is_empty()) {
+        (true, _) => Some("There are more hits: narrow the query or raise the limit."),
+        (false, true) => Some("Nothing found. Matching is by word, so try a synonym."),
+        (false, false) => None,
+    };
+    results.hits.iter().map(line).chain(last.map(str::to_owned)).collect::<Vec<_>>().join("\n")
+}
+
+pub fn expansion(expansion: &Expansion) -> String {
+    let turn = |turn: &Hit| {
+        let text = text::shorten_middle(
+            &turn.text,
+            if turn.id == expansion.id { HIT_CHARS } else { NEIGHBOUR_CHARS },
+        );
+        format!(
+            "(id {}, {}, {}) {}",
+            turn.id,
+            turn.source(),
+            turn.timestamp.date_naive(),
+            text.replace('\n', "\n  ")
+        )
+    };
+    expansion.turns.iter().map(turn).collect::<Vec<_>>().join("\n")
+}
+
+pub fn change(summary: &Summary) -> String {
+    let lines = summary.lines.iter().map(|line| {
+        format!("{} (id {}) {}", line.verb.name(), line.id, text::shorten(&line.text, LINE_CHARS))
+    });
+    Some(lines.collect::<Vec<_>>().join("\n"))
+        .filter(|lines| !lines.is_empty())
+        .unwrap_or("Nothing needed changing.".into())
+}

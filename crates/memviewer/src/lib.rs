@@ -1,0 +1,80 @@
+//! The viewer: one page on loopback, with its assets inside the binary.
+
+mod actions;
+mod assets;
+mod guard;
+mod reads;
+mod site;
+
+use std::io;
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+
+use axum::Router;
+use axum::routing::{get, post};
+use memcore::{Environment, Layout, Project};
+
+use site::Site;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot listen on port {0} ({1}). Choose another with --port, or leave that out.")]
+    Listen(u16, io::Error),
+    #[error("the viewer stopped: {0}. Start it again.")]
+    Serve(io::Error),
+}
+
+pub struct Viewer {
+    listener: TcpListener,
+    site: Arc<Site>,
+}
+
+impl Viewer {
+    /// Port 0 takes any that is free. `project` is the one shown first.
+    pub fn bind(
+        port: u16,
+        layout: Layout,
+        environment: Environment,
+        project: Project,
+    ) -> Result<Self, Error> {
+        let listener =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| Error::Listen(port, error))?;
+        let (port, token) =
+            (listener.local_addr().map_err(Error::Serve)?.port(), guard::new_token().map_err(Error::Serve)?);
+        Ok(Self { listener, site: Arc::new(Site { layout, environment, project, port, token }) })
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}/?token={}", self.site.port, self.site.token)
+    }
+
+    /// Until Ctrl-C. A change that is cut short then is finished by the next command.
+    pub fn serve(self) -> Result<(), Error> {
+        let routes = Router::new()
+            .route("/", get(assets::page))
+            .route("/{token}/{name}", get(assets::file))
+            .route("/api/projects", get(reads::projects))
+            .route("/api/memory", get(reads::memory))
+            .route("/api/entry", get(reads::entry))
+            .route("/api/history", get(reads::history))
+            .route("/api/search", get(reads::search))
+            .route("/api/expand", get(reads::expand))
+            .route("/api/sessions", get(reads::sessions))
+            .route("/api/brief", get(reads::brief))
+            .route("/api/usage", get(reads::usage))
+            .route("/api/change", post(actions::change))
+            .layer(axum::middleware::from_fn_with_state(Arc::clone(&self.site), guard::admit))
+            .with_state(self.site);
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Error::Serve)?;
+        let served = runtime.block_on(async {
+            self.listener.set_nonblocking(true)?;
+            tokio::select! {
+                served = axum::serve(tokio::net::TcpListener::from_std(self.listener)?, routes) => served,
+                stopped = tokio::signal::ctrl_c() => stopped,
+            }
+        });
+        runtime.shutdown_timeout(std::time::Duration::from_secs(1));
+        served.map_err(Error::Serve)
+    }
+}

@@ -1,0 +1,88 @@
+//! A project's sessions, each with what is known about it.
+
+use chrono::Local;
+use memcore::journals::{self, Day};
+use memcore::session::Notes;
+use memcore::transcript::paste;
+use memcore::{Project, SessionId, Time, text};
+use serde::Serialize;
+
+use super::Import;
+use crate::store::Session;
+use crate::{Context, Result, intake};
+
+const OPENING_CHARS: usize = 240;
+
+#[derive(Debug, Serialize)]
+pub struct Timeline {
+    pub sessions: Vec<Overview>,
+    /// What to skip for the next page, if there is one.
+    pub next: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    pub id: SessionId,
+    /// Of the last message.
+    pub at: Time,
+    pub branch: Option<String>,
+    /// The start of the first message, and its record's id.
+    pub opening: String,
+    pub first_turn: String,
+    pub messages: usize,
+    pub left_off: String,
+    pub journal: Vec<String>,
+    pub notes: Option<Notes>,
+}
+
+/// Newest first. Sessions whose text is forgotten or no longer kept are left out.
+pub fn timeline(context: &Context, project: &Project, skip: usize, count: usize) -> Result<Timeline> {
+    intake::take_in(context, |_| false)?;
+    if context.global_settings().is_ok() {
+        Import::catch_up(context, Some(project))?;
+    }
+    let end = skip.saturating_add(count).min(u32::MAX as usize);
+    let latest = context.store.latest_sessions(project, end + 1)?;
+    let days: Vec<Day> = journals::folders(&context.layout, project, &context.environment)
+        .iter()
+        .flat_map(|folder| folder.days())
+        .collect();
+    let page = latest
+        .iter()
+        .take(end)
+        .skip(skip)
+        .filter_map(|session| overview(context, session, &days).transpose());
+    Ok(Timeline { sessions: page.collect::<Result<_>>()?, next: (latest.len() > end).then_some(end) })
+}
+
+fn overview(context: &Context, session: &Session, days: &[Day]) -> Result<Option<Overview>> {
+    let mut messages = context.store.stored_turns(&session.id, 0)?;
+    messages.retain(|stored| stored.turn.kind.is_prose());
+    let Some((first, last)) =
+        messages.first().zip(messages.last()).map(|(first, last)| (&first.turn, &last.turn))
+    else {
+        return Ok(None);
+    };
+    let [start, at] = [first, last].map(|turn| turn.timestamp.unwrap_or(session.active_at));
+    let dates = start.with_timezone(&Local).date_naive()
+        ..=at.max(session.active_at).with_timezone(&Local).date_naive();
+    let blocks =
+        days.iter().filter(|day| dates.contains(&day.date)).flat_map(|day| day.blocks().unwrap_or_default());
+    Ok(Some(Overview {
+        id: session.id.clone(),
+        at,
+        branch: session.progress.branch().map(str::to_owned),
+        opening: text::shorten(
+            &text::one_line(&paste::map_pasted(&first.text, str::to_owned)),
+            OPENING_CHARS,
+        ),
+        first_turn: first.uuid.clone(),
+        messages: messages.len(),
+        left_off: context.store.left_off(&session.id)?.0,
+        journal: blocks
+            .filter(|block| block.session.as_ref() == Some(&session.id))
+            .flat_map(|block| block.lines)
+            .collect(),
+        notes: Notes::load(&context.layout.session_notes(&session.id)).unwrap_or_default(),
+    }))
+}
