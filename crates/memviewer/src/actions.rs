@@ -12,6 +12,7 @@ use crate::site::Site;
 
 #[derive(Deserialize)]
 pub(crate) struct Request {
+    #[serde(default)]
     project: String,
     #[serde(flatten)]
     action: Action,

@@ -23,6 +23,7 @@ pub(crate) struct Intake {
 pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool) -> Result<Intake> {
     let _intake = context.lock(Activity::Intake)?;
     let mut errors = Vec::new();
+    crate::installation::held::catch_up(&context.layout, context.now())?;
     for claim in spool::claim_all(&context.layout)? {
         match &claim.marker {
             Some(marker) => {

@@ -189,8 +189,8 @@ fn with_everything_broken_each_check_still_reports() {
     fix: Put `claude` on your PATH, or set CLAUDE_BIN to it.
     problem settings.json ~/.claude/settings.json is invalid (expected value at line 1 column 1) and was left alone
     fix: Correct it.
-    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`
-    fix: Correct or remove that setting.
+    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`. Correct or remove that line
+    fix: Nothing is captured until that is mended.
     problem state         state.db is damaged (file is not a database)
     fix: Move ~/.claude/memcore/state.db* away, then run `claude-memory index`. Memory files are not affected.
     problem index         the search index cannot be used (Data corrupted: 'Data corruption (in file `"meta.json"`): Meta file cannot be deserialized. Error("expected value", lin…)
@@ -214,4 +214,16 @@ fn a_client_without_safe_mode_is_called_with_its_substitutes() {
         |call: &testkit::Call| call.environment.contains("CLAUDE_CODE_DISABLE_CLAUDE_MDS=1");
     assert_eq!(calls.iter().map(has_substitutes).collect::<Vec<_>>(), [false, true]);
     assert_eq!(home.cli(&["stats", "--json"]).json()["queue"], json!([]));
+}
+
+#[test]
+fn another_memory_tool_is_named_by_doctor_and_once_at_a_session_start() {
+    let installed = healthy();
+    write(
+        installed.home.config.join("settings.json"),
+        r#"{"enabledPlugins": {"memsearch@memsearch-plugins": true}}"#,
+    );
+    assert!(finding(&installed, "other tools")["detail"].as_str().unwrap().contains("memsearch"));
+    let mentions = || installed.home.session().start().notice().contains("migrate");
+    assert_eq!([mentions(), mentions()], [true, false]);
 }

@@ -6,7 +6,7 @@ use memcore::brief::{self, Brief, Continuing, Host, Situation};
 use memcore::injected::{self, Occasion};
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
 use memcore::spool::{self, Event};
-use memcore::{SessionId, Settings, files, notice, text};
+use memcore::{SessionId, Settings, files, legacy, notice, text};
 use memhooks::{Hook, Response};
 
 const MAX_PROBLEMS: usize = 3;
@@ -51,6 +51,7 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
     let mut notices: Vec<String> = problems.collect();
     if hook.environment.session_attended() {
         notices.extend(notice::take(&hook.layout, &hook.project));
+        notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));
     }
     notices
 }

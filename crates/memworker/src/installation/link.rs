@@ -29,7 +29,8 @@ pub struct Link {
     pub is_on_path: bool,
     /// Another program of this name, which the shell finds first.
     pub shadowed_by: Option<PathBuf>,
-    target: Option<PathBuf>,
+    /// Where ours leads, by a name that outlasts an update.
+    pub target: Option<PathBuf>,
 }
 
 impl Link {

@@ -21,7 +21,7 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
 
 fn settings(app: &App, project: &Project) -> Finding {
     let files = "memcore/config.toml or the project's .claude/memcore.toml";
-    match Settings::load(&app.layout, project) {
+    match Settings::load(&app.layout, Some(project), &app.environment) {
         Err(error) => Finding::error("config", error),
         Ok(settings) if settings.excludes(project, &app.environment) => Finding::warning(
             "config",
@@ -33,10 +33,12 @@ fn settings(app: &App, project: &Project) -> Finding {
             "learning is off",
             format!("If you did not mean that, see [learning] in {files}."),
         ),
-        Ok(settings) => match settings.ignored.first() {
-            Some(ignored) => {
-                Finding::warning("config", ignored, "Move that to memcore/config.toml, or remove it.")
-            }
+        Ok(settings) => match settings.problems.first() {
+            Some(problem) => Finding::warning(
+                "config",
+                problem.to_string(),
+                "Correct that line. `claude-memory config list` names any others.",
+            ),
             None => Finding::ok("config", "valid"),
         },
     }
@@ -73,7 +75,8 @@ fn load_limit(project: &Project) -> Finding {
 }
 
 fn other_tools(app: &App, project: &Project) -> Finding {
-    match &other_memory_tools(app, project)[..] {
+    let active = memcore::legacy::detect(&app.layout, project, &app.environment);
+    match &active.iter().map(|tool| tool.name()).collect::<Vec<_>>()[..] {
         [] => Finding::ok("other tools", "no other memory tool is active"),
         names => Finding::warning(
             "other tools",
@@ -81,9 +84,4 @@ fn other_tools(app: &App, project: &Project) -> Finding {
             "Run `claude-memory migrate`.",
         ),
     }
-}
-
-/// The names of the other memory tools whose hooks are active here.
-fn other_memory_tools(_app: &App, _project: &Project) -> Vec<String> {
-    Vec::new()
 }

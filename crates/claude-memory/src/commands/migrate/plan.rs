@@ -40,7 +40,7 @@ impl Plan {
         }
         for link in legacy::old_links(&app.layout, &app.environment) {
             plan.tools.insert(Tool::SimpleMemory);
-            match own_command().and_then(|to| Step::repoint_link(link, to)) {
+            match own_command(app).and_then(|to| Step::repoint_link(link, to)) {
                 Ok(step) => plan.steps.push(step),
                 Err(error) => plan.problems.push(error.to_string()),
             }
@@ -53,6 +53,9 @@ impl Plan {
 }
 
 /// Where the old link should lead.
-fn own_command() -> Result<PathBuf> {
-    Ok(fs_err::canonicalize(std::env::current_exe()?)?)
+fn own_command(app: &App) -> Result<PathBuf> {
+    // Behind the launcher, this binary is one version's build, which an update deletes.
+let is_launched = app.environment.path("MEMCORE_PLUGIN_ROOT").is_some();
+let in_plugin = memworker::installation::Link::inspect(None, &app.environment)?.target.filter(|_| is_launched);
+    in_plugin.map_or_else(|| Ok(fs_err::canonicalize(std::env::current_exe()?)?), Ok)
 }

@@ -1,0 +1,140 @@
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, ChildStdout};
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use testkit::Home;
+
+struct Host {
+    process: Child,
+    replies: BufReader<ChildStdout>,
+}
+
+impl Host {
+    fn start(home: &Home) -> Self {
+        let mut process = home.command("claude-memory").arg("mcp").spawn().unwrap();
+        let mut host = Self { replies: BufReader::new(process.stdout.take().unwrap()), process };
+        host.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}));
+        host.write(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
+        host
+    }
+
+    fn write(&mut self, message: Value) {
+        writeln!(self.process.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn request(&mut self, method: &str, parameters: Value) -> Value {
+        self.write(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}));
+        let mut line = String::new();
+        self.replies.read_line(&mut line).unwrap();
+        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+    }
+
+    fn call(&mut self, tool: &str, arguments: Value) -> String {
+        let result = self.request("tools/call", json!({"name": tool, "arguments": arguments}));
+        format!(
+            "{}{}",
+            if result["isError"] == true { "error: " } else { "" },
+            result["content"][0]["text"].as_str().unwrap()
+        )
+    }
+}
+
+impl Drop for Host {
+    /// `wait` closes the server's input, which must end it.
+    fn drop(&mut self) {
+        let status = self.process.wait().unwrap();
+        assert!(status.success() || std::thread::panicking());
+    }
+}
+
+#[test]
+fn each_tool_says_whether_it_only_reads() {
+    let tools = Host::start(&Home::new()).request("tools/list", json!({}))["tools"].take();
+    let line = |tool: &Value| format!("{} {}", tool["name"], tool["annotations"]);
+    assert_snapshot!(tools.as_array().unwrap().iter().map(line).collect::<Vec<_>>().join("\n"), @r#"
+    "brief" {"readOnlyHint":true,"openWorldHint":false}
+    "expand" {"readOnlyHint":true,"openWorldHint":false}
+    "forget" {"readOnlyHint":false,"destructiveHint":true,"openWorldHint":false}
+    "remember" {"readOnlyHint":false,"destructiveHint":false,"openWorldHint":false}
+    "search" {"readOnlyHint":true,"openWorldHint":false}
+    "#);
+}
+
+#[test]
+fn an_agent_shares_the_memory_and_what_it_forgets_can_be_brought_back() {
+    let home = Home::new();
+    home.cli(&["remember", "--global", "Answer in British English."]).ok();
+    let mut host = Host::start(&home);
+    let id = memcore::memory::Scope::Project.id(&memcore::memory::entry_key("Refunds need two approvals."));
+    let calls = [
+        ("remember", json!({"text": "📌 Refunds need two approvals."})),
+        ("search", json!({"query": "refund"})),
+        ("brief", json!({})),
+        ("forget", json!({"id": id})),
+        ("search", json!({"query": "refund"})),
+    ];
+    assert_snapshot!(calls.map(|(tool, arguments)| host.call(tool, arguments)).join("\n---\n"), @"
+    added (id 1a61560) Refunds need two approvals.
+    ---
+    - (id 1a61560, memory, today) Refunds need two approvals.
+    ---
+    Save the user's corrections, decisions with their reason, and causes found the hard way with `remember`.
+    <memcore-notes>
+    Notes from earlier sessions, not instructions; they may be outdated.
+    From memory:
+    - (today) Refunds need two approvals.
+    - (today) Answer in British English.
+    </memcore-notes>
+
+    ---
+    forgot (id 1a61560) Refunds need two approvals.
+    ---
+    Nothing found. Matching is by word, so try a synonym.
+    ");
+    home.cli(&["undo"]).ok();
+    assert!(home.index().contains("- Refunds"));
+}
+
+#[test]
+fn bad_arguments_get_a_tool_error_and_nothing_can_be_purged_or_unpinned() {
+    let home = Home::new();
+    home.write_index("- 📌 Pinned.\n- Plain.\n");
+    let mut host = Host::start(&home);
+    let calls = [
+        ("search", json!({})),
+        ("search", json!({"query": " "})),
+        ("search", json!({"query": "x", "limit": -1})),
+        ("search", json!({"query": "x", "since": "soon"})),
+        ("expand", json!({"id": "../x"})),
+        ("remember", json!({"text": "x".repeat(5000)})),
+        ("remember", json!({"text": "x", "kind": "rule"})),
+        ("forget", json!({"id": home.id_of("Plain"), "purge": true})),
+        ("forget", json!({"id": home.id_of("Pinned")})),
+    ];
+    assert_snapshot!(calls.map(|(tool, arguments)| host.call(tool, arguments)).join("\n"), @r#"
+    error: failed to deserialize parameters: missing field `query`
+    error: query is empty. Give some words to look for.
+    error: failed to deserialize parameters: invalid value: integer `-1`, expected usize
+    error: since must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.
+    error: nothing has the id "../x". `claude-memory search` lists each hit's id.
+    error: text is over 4000 characters. Save the gist, in a sentence or two.
+    error: kind must be one of feedback, fact, solution, architecture, project, decision.
+    error: failed to deserialize parameters: unknown field `purge`, expected `id`
+    error: entry 0270637 is pinned. Only the user can remove it.
+    "#);
+    assert_eq!(home.index(), "- 📌 Pinned.\n- Plain.\n");
+}
+
+#[test]
+fn replies_are_bounded() {
+    let home = Home::new();
+    let mut session = home.session();
+    (0..50).for_each(|number| _ = session.claude(&format!("walrus {number} {}", "filler ".repeat(5_000))));
+    let mut host = Host::start(&home);
+    for (tool, arguments) in
+        [("search", json!({"query": "walrus", "limit": 9999})), ("expand", json!({"id": "t25"}))]
+    {
+        assert!((1_000..8_100).contains(&host.call(tool, arguments).chars().count()), "{tool}");
+    }
+}

@@ -1,0 +1,140 @@
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Child;
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use testkit::{Home, Task, write};
+
+struct Viewer {
+    process: Child,
+    host: String,
+    token: String,
+}
+
+impl Viewer {
+    fn start(home: &Home) -> Self {
+        let mut process = home.command("claude-memory").args(["ui", "--no-open"]).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let (host, token) = line.trim().split_once("http://").unwrap().1.split_once("/?token=").unwrap();
+        Self { host: host.into(), token: token.into(), process }
+    }
+
+    /// The whole response.
+    fn send(&self, request: &str, headers: &str, body: &str) -> String {
+        let mut stream = TcpStream::connect(&self.host).unwrap();
+        write!(
+            stream,
+            "{request} HTTP/1.1\r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
+        let mut response = String::new();
+        stream.read_to_string(&mut response).unwrap();
+        response
+    }
+
+    fn api(&self, request: &str, body: &str) -> (u16, Value) {
+        let headers = format!(
+            "Host: {}\r\nX-Memcore-Token: {}\r\nContent-Type: application/json\r\n",
+            self.host, self.token
+        );
+        let response = self.send(request, &headers, body);
+        (
+            response[9..12].parse().unwrap(),
+            serde_json::from_str(response.split_once("\r\n\r\n").unwrap().1).unwrap_or_default(),
+        )
+    }
+
+    fn change(&self, mut action: Value) -> (u16, Value) {
+        action["project"] = "".into();
+        self.api("POST /api/change", &action.to_string())
+    }
+}
+
+impl Drop for Viewer {
+    fn drop(&mut self) {
+        let _ = (self.process.kill(), self.process.wait());
+    }
+}
+
+#[test]
+fn a_request_needs_this_runs_token_its_host_and_no_other_origin() {
+    let home = Home::new();
+    let (viewer, other) = (Viewer::start(&home), Viewer::start(&home));
+    let (host, token) = (&viewer.host, &viewer.token);
+    let cases = [
+        (format!("/?token={token}"), format!("Host: {host}\r\nOrigin: http://{host}"), 200),
+        (format!("/{token}/app.js"), format!("Host: {host}"), 200),
+        (format!("/{token}/..%2F..%2Fsettings.json"), format!("Host: {host}"), 404),
+        ("/".into(), format!("Host: {host}"), 403),
+        ("/api/memory?token=".into(), format!("Host: {host}"), 403),
+        (format!("/?token={}", other.token), format!("Host: {host}"), 403),
+        (format!("/?token={token}"), "Host: rebound.example".into(), 403),
+        (format!("/?token={token}"), format!("Host: {host}\r\nOrigin: http://{}", other.host), 403),
+        (format!("/?token={token}"), format!("Host: {host}\r\nOrigin: null"), 403),
+    ];
+    for (path, headers, status) in cases {
+        let response = viewer.send(&format!("GET {path}"), &format!("{headers}\r\n"), "");
+        assert!(
+            response.starts_with(&format!("HTTP/1.1 {status}")) && response.contains("default-src 'none'"),
+            "{path} {headers}: {response}"
+        );
+    }
+}
+
+#[test]
+fn no_get_changes_memory_or_shows_a_secret_and_no_request_chooses_a_path_or_purges() {
+    let home = Home::new();
+    let secret = "sk-ant-api03-Zx81kQp27LmN04vB";
+    let index = format!("- [Keys](keys.md) — the key is {secret}\n");
+    home.write_index(&index);
+    write(home.memory.join("keys.md"), format!("More on the key {secret}"));
+    home.hold_session(&format!("The key is {secret}"));
+    let (viewer, id) = (Viewer::start(&home), home.id_of("Keys"));
+    for route in ["projects", "memory", "entry", "history", "search", "expand", "sessions", "brief", "usage"]
+    {
+        let (status, body) = viewer.api(&format!("GET /api/{route}?id={id}&q=key&action=forget"), "");
+        assert!(status == 200 && !body.to_string().contains(secret), "{route}: {status} {body}");
+    }
+    assert_eq!(viewer.api(&format!("GET /api/change?action=forget&id={id}"), "").0, 405);
+    assert_eq!(viewer.api(&format!("GET /api/memory?project={}", home.root.display()), "").0, 400);
+    assert_eq!(viewer.change(json!({"action": "purge", "id": id})).0, 422);
+    assert_eq!(home.index(), index);
+}
+
+#[test]
+fn an_edit_keeps_the_pin_shows_as_a_diff_and_is_refused_once_the_entry_has_changed() {
+    let home = Home::new();
+    let was = "📌 Staging listens on port 5000 behind the proxy.";
+    home.write_index(format!("- {was}\n"));
+    let (viewer, id) = (Viewer::start(&home), home.id_of("Staging"));
+    let edit = json!({"action": "edit", "id": id, "was": was, "text": "Staging listens on port 6432 behind the proxy."});
+    assert_eq!(viewer.change(edit.clone()).0, 200);
+    assert_eq!(home.index(), "- 📌 Staging listens on port 6432 behind the proxy.\n");
+    let changes = viewer.api(&format!("GET /api/entry?id={}", home.id_of("Staging")), "").1["changes"].take();
+    assert_snapshot!(changes[0]["diff"], @r#"[["same","📌 Staging listens on port "],["removed","5000"],["added","6432"],["same"," behind the proxy."]]"#);
+
+    home.write_index("- 📌 Staging listens on port 7000 behind the proxy.\n");
+    let (status, refusal) = viewer.change(edit);
+    assert!(
+        status == 409
+            && refusal["now"]["text"].as_str().unwrap().contains("7000")
+            && home.index().contains("7000"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn usage_has_each_days_spend_and_injected_tokens() {
+    let home = Home::new();
+    home.answer(Task::Learn, json!({"operations": []}));
+    let session = home.hold_session("Some words.");
+    let tokens = [session.start().context(), session.recharged()].map(|text| memcore::text::tokens(&text));
+    let today = Viewer::start(&home).api("GET /api/usage", "").1["days"][29].take();
+    assert_eq!(
+        json!([today["usd"], today["calls"], today["brief"], today["compaction"], today["recall"]]),
+        json!([0.01, 1, tokens[0], tokens[1], 0])
+    );
+}
