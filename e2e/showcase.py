@@ -72,7 +72,9 @@ class Showcase:
         self.run("claude-memory", "remember", "--global", "Answer in British English.", days_ago=28)
         for days_ago, words, reply, (kind, entry) in SESSIONS:
             operation = {"op": "add", "kind": kind, "text": entry, "evidence": words, "why": "One service fewer."}
-            self.answer("learn", {"operations": [operation], "journal": [reply], "left_off": reply}, 0.2 + days_ago / 40)
+            self.answer(
+                "learn", {"operations": [operation], "journal": [reply], "left_off": reply}, 0.2 + days_ago / 40
+            )
             self.answer("notes", {"goal": words, "state": [reply]}, 0.02)
             self.session(days_ago, [("user", words), ("assistant", reply), ("user", "Thanks, that works. " * 4)])
         (self.box.project / "src/tax.ts").unlink()

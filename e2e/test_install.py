@@ -1,8 +1,11 @@
 import json
+import os
 from pathlib import Path
 
+import pytest
+
 from mock_api import strings
-from sandbox import REPOSITORY
+from sandbox import REPOSITORY, TARGET
 
 
 def test_the_plugin_validates_in_the_checkout_and_as_staged(box):
@@ -88,3 +91,10 @@ def test_the_demo_needs_no_client_and_leaves_nothing(empty):
     )
     assert "cannot read nothing.jsonl" in empty.install("--demo", "nothing.jsonl", check=False)
     assert set(empty.root.rglob("*")) == before and not empty.api.nested
+
+
+@pytest.mark.skipif("CARGO_PROFILE_RELEASE_LTO" in os.environ, reason="only the real release profile is small")
+def test_the_hooks_are_small():
+    hooks = {"session-start": 2, "extract-learnings": 2, "capture-learnings": 2, "recharge-inject": 2, "gc-memory": 2}
+    for name, megabytes in {**hooks, "prompt-recall": 6}.items():
+        assert (TARGET / "release" / name).stat().st_size < megabytes * 1_000_000, name

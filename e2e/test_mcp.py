@@ -1,5 +1,4 @@
 import asyncio
-import json
 
 from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
@@ -43,4 +42,6 @@ def test_the_real_client_remembers_and_searches_through_it(empty):
     ]
     empty.ask("Note it, then look it up.", "--allowedTools", "mcp__memcore")
     assert "- Refunds need two approvals." in empty.memory()
-    assert "memory, today) Refunds" in strings(empty.api.chat[-1]["messages"]), json.dumps(empty.api.chat[-1]["messages"])
+    assert "memory, today) Refunds" in strings(empty.api.chat[-1]["messages"]), json.dumps(
+        empty.api.chat[-1]["messages"]
+    )

@@ -47,9 +47,14 @@ impl Home {
             .env_clear()
             .env("HOME", &self.root)
             .env("PATH", "/usr/bin:/bin")
-            .env("CLAUDE_BIN", self.root.join("no-claude"));
+            .env("CLAUDE_BIN", self.model());
         command.env("CLAUDE_PROJECT_DIR", &self.project).current_dir(&self.project);
         command
+    }
+
+    /// What stands in for `claude`. There is nothing here unless a scenario writes it.
+    pub fn model(&self) -> PathBuf {
+        self.root.join("model")
     }
 
     pub fn binary(&self, name: &str) -> Command {

@@ -3,8 +3,11 @@
 mod corpus;
 mod home;
 mod measure;
+mod peer;
 mod prose;
 mod scenarios;
+mod spend;
+mod viewer;
 
 use std::path::PathBuf;
 
@@ -19,6 +22,12 @@ struct Options {
     /// Multiples of the usual history: 1 GB of transcripts, 100,000 turns, 200 entries, a year of journals
     #[arg(long, value_delimiter = ',', default_value = "1,10")]
     scale: Vec<f64>,
+    /// The plugin's bin/ folder, to also time each hook through its launcher
+    #[arg(long, value_name = "DIR")]
+    launcher: Option<PathBuf>,
+    /// memsearch, to run it on the first history's journals
+    #[arg(long, value_name = "PROGRAM")]
+    memsearch: Option<PathBuf>,
     /// Runs of each hook
     #[arg(long, default_value_t = 300)]
     runs: usize,
@@ -34,12 +43,17 @@ fn main() -> Result<()> {
         return measure::print_peak(program, arguments);
     }
     let options = Options::parse();
+    let (launcher, mut memsearch) =
+        (options.launcher.map(std::path::absolute).transpose()?, options.memsearch);
+    spend::session(&home::Home::new(&options.binaries, None)?)?;
     for &scale in &options.scale {
         let home = home::Home::new(&options.binaries, options.keep.as_deref())?;
         let corpus = corpus::build(&home, scale)?;
         println!("\n## {scale} × the usual history\n\n{corpus}\n");
-        scenarios::index(&home)?;
-        scenarios::hooks_and_commands(&home, &corpus, options.runs)?;
+        scenarios::index(&home, if scale > 1.0 { 1 } else { 3 })?;
+        scenarios::hooks_and_commands(&home, &corpus, options.runs, launcher.as_deref())?;
+        viewer::routes(&home, &corpus)?;
+        memsearch.take().map_or(Ok(()), |program| peer::memsearch(&home, &corpus, &program))?;
     }
     Ok(())
 }

@@ -57,6 +57,10 @@ impl Samples {
         Ok(String::from_utf8(output.output()?.stdout)?.trim().parse()?)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.milliseconds.is_empty()
+    }
+
     pub fn percentile(&self, percent: usize) -> f64 {
         let mut sorted = self.milliseconds.clone();
         sorted.sort_by(f64::total_cmp);

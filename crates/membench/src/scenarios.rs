@@ -1,5 +1,6 @@
 //! What is measured.
 
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
@@ -13,13 +14,12 @@ use crate::measure::Samples;
 use crate::prose::Prose;
 
 const PEAK_RUNS: usize = 20;
-const INDEX_RUNS: usize = 3;
 
-pub fn index(home: &Home) -> Result<()> {
+pub fn index(home: &Home, runs: usize) -> Result<()> {
     // Files that were just written would be flushed during the runs.
     home.program("sync").status()?;
     let (mut counting, mut indexing) = (Samples::default(), Samples::default());
-    for _ in 0..INDEX_RUNS {
+    for _ in 0..runs {
         counting
             .run(home.program("sh").args(["-c", "cat \"$0\"/*.jsonl | wc -l"]).arg(&home.transcripts), "")?;
         let _ = (
@@ -37,7 +37,7 @@ pub fn index(home: &Home) -> Result<()> {
     Ok(())
 }
 
-pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize) -> Result<()> {
+pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: Option<&Path>) -> Result<()> {
     let long = &corpus.sessions[corpus.sessions.len() - 1];
     std::fs::write(
         home.data.join("config.toml"),
@@ -51,7 +51,7 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize) -> Result<(
     let prompt = |run: usize| corpus.prompts[run % corpus.prompts.len()].as_str();
     let paste = prose.words(160_000);
     let fresh: Vec<memcore::SessionId> =
-        (0..runs + PEAK_RUNS).map(|_| prose.uuid().parse()).collect::<Result<_, _>>()?;
+        (0..2 * runs + PEAK_RUNS).map(|_| prose.uuid().parse()).collect::<Result<_, _>>()?;
     let hook = |name, session, event, field| (home.binary(name), home.payload(session, event, field));
     let cli = |arguments: &[&str]| {
         let mut command = home.binary("claude-memory");
@@ -60,8 +60,10 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize) -> Result<(
     };
     let empty = |_| (home.program("/usr/bin/true"), String::new());
 
-    println!("| | Median, ms | p99, ms | × empty | Peak MB | Spoke |\n|---|---|---|---|---|---|");
-    let table = Table { runs, empty: &empty };
+    println!(
+        "| | Median, ms | p99, ms | × empty | Peak MB | Launched, ms | Spoke |\n|---|---|---|---|---|---|---|"
+    );
+    let table = Table { home, launcher, runs, empty: &empty };
     table.row("An empty process", &empty)?;
     table.row("`search`", &|run| cli(&["search", prompt(run)]))?;
 
@@ -69,8 +71,8 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize) -> Result<(
     let environment: Environment = [("HOME", &home.root)].into_iter().collect();
     let presence =
         Lock::wait(&Layout::from_environment(&environment)?.worker_lock(&environment.provider_hash()))?;
-    table.row("`session-start`", &|_| {
-        hook("session-start", &fresh[0], "SessionStart", ("source", json!("startup")))
+    table.row("`session-start`", &|run| {
+        hook("session-start", &fresh[run], "SessionStart", ("source", json!("startup")))
     })?;
     table.row("`extract-learnings`", &|_| hook("extract-learnings", long, "Stop", ("", Value::Null)))?;
     table
@@ -88,6 +90,7 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize) -> Result<(
     table.row("`prompt-recall`, failed tool", &|run| {
         hook("prompt-recall", &fresh[run], "PostToolUseFailure", ("error", json!(ERROR)))
     })?;
+    table.row("`remember`", &|run| cli(&["remember", &format!("Note {}.", run % 2)]))?;
     drop(presence);
 
     let log = std::fs::read_to_string(home.data.join("memcore.log")).unwrap_or_default();
@@ -98,6 +101,8 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize) -> Result<(
 type Case<'a> = &'a dyn Fn(usize) -> (Command, String);
 
 struct Table<'a> {
+    home: &'a Home,
+    launcher: Option<&'a Path>,
     runs: usize,
     empty: Case<'a>,
 }
@@ -111,13 +116,22 @@ impl Table<'_> {
                 samples.run(&mut command, &input)?;
             }
         }
+        let mut launched = Samples::default();
+        for (command, input) in (self.runs + PEAK_RUNS..2 * self.runs + PEAK_RUNS).map(case) {
+            let own = Path::new(command.get_program()).strip_prefix(&self.home.binaries).ok();
+            if let Some((folder, name)) = self.launcher.zip(own) {
+                launched.run(self.home.program(folder.join(name)).args(command.get_args()), &input)?;
+            }
+        }
+        let launched =
+            if launched.is_empty() { String::new() } else { format!("{:.1}", launched.percentile(50)) };
         let mut peak = 0f64;
         for (command, input) in (self.runs..self.runs + PEAK_RUNS).map(case) {
             peak = peak.max(Samples::peak_megabytes_of(&command, &input)?);
         }
         let (median, p99) = (own.percentile(50), own.percentile(99));
         println!(
-            "| {name} | {median:.1} | {p99:.1} | {:.1} | {peak:.0} | {}% |",
+            "| {name} | {median:.1} | {p99:.1} | {:.1} | {peak:.0} | {launched} | {}% |",
             median / empty.percentile(50),
             100 * own.spoke / self.runs
         );

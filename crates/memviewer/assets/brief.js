@@ -21,7 +21,11 @@ const COLUMNS = {
 export async function briefView() {
   /** @type {{text: string, tokens: number, max_tokens: number, memories: Judged[], warnings: string[]}} */
   const brief = await get("brief");
-  const headings = h("tr", {}, ["Memory", ...Object.values(COLUMNS)].map((name) => h("th", { scope: "col" }, name)));
+  const headings = h(
+    "tr",
+    {},
+    ["Memory", ...Object.values(COLUMNS)].map((name) => h("th", { scope: "col" }, name)),
+  );
   const table = h("table", {}, h("thead", {}, headings), h("tbody", {}, brief.memories.slice(0, ROWS_SHOWN).map(row)));
   return h(
     "div",
@@ -30,8 +34,15 @@ export async function briefView() {
     h(
       "section",
       { class: "card" },
-      h("div", { class: "spread" }, h("h2", {}, "The next session's brief"), h("span", { class: "faint" }, `${brief.tokens} of ${brief.max_tokens} tokens`)),
-      brief.text ? h("pre", {}, brief.text) : empty("The brief is switched off.", "See the session_start settings in claude-memory config list."),
+      h(
+        "div",
+        { class: "spread" },
+        h("h2", {}, "The next session's brief"),
+        h("span", { class: "faint" }, `${brief.tokens} of ${brief.max_tokens} tokens`),
+      ),
+      brief.text
+        ? h("pre", {}, brief.text)
+        : empty("The brief is switched off.", "See the session_start settings in claude-memory config list."),
     ),
     h(
       "section",
@@ -39,8 +50,16 @@ export async function briefView() {
       h("h2", {}, "Scores"),
       brief.memories.length > 0
         ? h("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": "Scores" }, table)
-        : empty("No memory competes for the brief.", "Claude Code loads MEMORY.md itself. Topic files, decisions and entries past the load limits are scored here."),
-      brief.memories.length > ROWS_SHOWN && h("p", { class: "faint" }, `claude-memory brief --explain lists the other ${brief.memories.length - ROWS_SHOWN}.`),
+        : empty(
+            "No memory competes for the brief.",
+            "Claude Code loads MEMORY.md itself. Topic files, decisions and entries past the load limits are scored here.",
+          ),
+      brief.memories.length > ROWS_SHOWN &&
+        h(
+          "p",
+          { class: "faint" },
+          `claude-memory brief --explain lists the other ${brief.memories.length - ROWS_SHOWN}.`,
+        ),
     ),
   );
 }
@@ -48,6 +67,16 @@ export async function briefView() {
 /** @param {Judged} memory */
 function row(memory) {
   const names = /** @type {(keyof typeof COLUMNS)[]} */ (Object.keys(COLUMNS));
-  const verdict = h("p", { class: "faint" }, badge(memory.included ? "in" : "out", memory.included ? "accent" : ""), ` ${memory.file || "MEMORY.md"}: ${memory.reason}`);
-  return h("tr", {}, h("td", {}, h("p", { class: "text" }, memory.text), verdict), names.map((name) => h("td", {}, memory[name]?.toFixed(2) ?? "–")));
+  const verdict = h(
+    "p",
+    { class: "faint" },
+    badge(memory.included ? "in" : "out", memory.included ? "accent" : ""),
+    ` ${memory.file || "MEMORY.md"}: ${memory.reason}`,
+  );
+  return h(
+    "tr",
+    {},
+    h("td", {}, h("p", { class: "text" }, memory.text), verdict),
+    names.map((name) => h("td", {}, memory[name]?.toFixed(2) ?? "–")),
+  );
 }

@@ -15,7 +15,12 @@ const dialog = /** @type {HTMLDialogElement} */ (byId("entry"));
 
 /** @param {Entry} entry */
 export async function openEntry(entry) {
-  const heading = h("div", { class: "spread" }, h("h2", {}, `Entry ${entry.id}`), button("Close", () => dialog.close(), "quiet"));
+  const heading = h(
+    "div",
+    { class: "spread" },
+    h("h2", {}, `Entry ${entry.id}`),
+    button("Close", () => dialog.close(), "quiet"),
+  );
   dialog.replaceChildren(heading, await details(entry).catch(problem));
   dialog.showModal();
 }
@@ -33,18 +38,33 @@ async function details(shown) {
     );
 
   const isLive = entry.state === "live";
-  const current = isLive ? editor(shown, act, outcome) : h("div", {}, h("p", { class: "text" }, entry.text), button("Restore", () => act({ action: "restore" }), "primary"));
+  const current = isLive
+    ? editor(shown, act, outcome)
+    : h(
+        "div",
+        {},
+        h("p", { class: "text" }, entry.text),
+        button("Restore", () => act({ action: "restore" }), "primary"),
+      );
   return h(
     "div",
     {},
     !isLive && h("p", {}, badge(entry.state, "warn"), entry.reason && ` ${entry.reason}`),
-    shown.stale_paths.length > 0 && h("p", {}, badge("stale", "warn"), ` ${shown.stale_paths.join(", ")} has left the repository.`),
+    shown.stale_paths.length > 0 &&
+      h("p", {}, badge("stale", "warn"), ` ${shown.stale_paths.join(", ")} has left the repository.`),
     current,
     outcome,
     topic && [h("h3", {}, "Topic file"), h("pre", {}, topic)],
     h("h3", {}, "Where it came from"),
     source(entry),
-    changes.length > 0 && [h("h3", {}, "Changes"), h("ul", { class: "steps" }, changes.map((one) => step(one, act)))],
+    changes.length > 0 && [
+      h("h3", {}, "Changes"),
+      h(
+        "ul",
+        { class: "steps" },
+        changes.map((one) => step(one, act)),
+      ),
+    ],
   );
 }
 
@@ -75,7 +95,17 @@ function editor(entry, act, outcome) {
     button("Archive", () => act({ action: "archive" })),
     button("Forget", () => act({ action: "forget" }), "danger"),
   );
-  return h("div", {}, field, actions, h("p", { class: "faint" }, "An archived entry can still be searched. A forgotten one is neither found nor recalled. Both can be undone."));
+  return h(
+    "div",
+    {},
+    field,
+    actions,
+    h(
+      "p",
+      { class: "faint" },
+      "An archived entry can still be searched. A forgotten one is neither found nor recalled. Both can be undone.",
+    ),
+  );
 }
 
 /** @type {(theirs: string | undefined, yours: string) => HTMLElement} */
@@ -103,6 +133,13 @@ function source({ origin, author, confirmations }) {
 /** @type {(change: Change, act: (request: {action: string, change: number}) => unknown) => HTMLElement} */
 function step({ step, diff }, act) {
   const runs = diff.map(([tag, text]) => (tag === "same" ? text : h(tag === "added" ? "ins" : "del", {}, text)));
-  const undo = step.undone ? badge("undone") : button("Undo", () => act({ action: "undo", change: step.change }), "quiet");
-  return h("li", {}, h("div", { class: "spread" }, h("span", {}, `${step.verb} by ${actors[step.actor]}, `, age(step.at)), undo), h("p", { class: "text" }, runs));
+  const undo = step.undone
+    ? badge("undone")
+    : button("Undo", () => act({ action: "undo", change: step.change }), "quiet");
+  return h(
+    "li",
+    {},
+    h("div", { class: "spread" }, h("span", {}, `${step.verb} by ${actors[step.actor]}, `, age(step.at)), undo),
+    h("p", { class: "text" }, runs),
+  );
 }

@@ -8,7 +8,12 @@ import { age, badge, button, empty, h } from "./dom.js";
 const LINES_SHOWN = 8;
 
 /** @type {Record<string, string>} */
-export const actors = { learning: "learning", clean_up: "a clean-up", user: "you", other_writer: "Claude or an editor" };
+export const actors = {
+  learning: "learning",
+  clean_up: "a clean-up",
+  user: "you",
+  other_writer: "Claude or an editor",
+};
 
 export async function historyView() {
   /** @type {{changes: Change[], older: number}} */
@@ -17,7 +22,8 @@ export async function historyView() {
     "section",
     { class: "card" },
     h("h2", {}, "Changes"),
-    changes.length === 0 && empty("Memory has not changed yet.", "Each change will be listed here, whoever makes it, and can be undone."),
+    changes.length === 0 &&
+      empty("Memory has not changed yet.", "Each change will be listed here, whoever makes it, and can be undone."),
     h("ul", { class: "steps" }, changes.map(row)),
     older > 0 && h("p", { class: "faint" }, `${older} older ones are listed by claude-memory history.`),
   );
@@ -30,7 +36,12 @@ function row({ id, at, actor, undone, lines }) {
   return h(
     "li",
     {},
-    h("div", { class: "spread" }, h("span", {}, h("strong", {}, `Change ${id}`), ` by ${actors[actor]}, `, age(at)), undone ? badge("undone") : !isFinal && button("Undo", undo, "quiet")),
+    h(
+      "div",
+      { class: "spread" },
+      h("span", {}, h("strong", {}, `Change ${id}`), ` by ${actors[actor]}, `, age(at)),
+      undone ? badge("undone") : !isFinal && button("Undo", undo, "quiet"),
+    ),
     lines.slice(0, LINES_SHOWN).map(({ verb, text }) => h("p", { class: "text" }, badge(verb), ` ${text}`)),
     lines.length > LINES_SHOWN && h("p", { class: "faint" }, `and ${lines.length - LINES_SHOWN} more`),
   );

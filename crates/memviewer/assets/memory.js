@@ -23,15 +23,25 @@ export async function memoryView() {
   const archive = h(
     "details",
     { class: "card" },
-    h("summary", {}, h("h2", {}, "Archive"), h("span", { class: "faint" }, count(archived.length + older, "entry", "entries"))),
-    h("ul", { class: "rows" }, archived.map((entry) => row(entry, true))),
+    h(
+      "summary",
+      {},
+      h("h2", {}, "Archive"),
+      h("span", { class: "faint" }, count(archived.length + older, "entry", "entries")),
+    ),
+    h(
+      "ul",
+      { class: "rows" },
+      archived.map((entry) => row(entry, true)),
+    ),
     older > 0 && h("p", { class: "faint" }, `${older} older ones are found by Search.`),
   );
   return h(
     "div",
     {},
     [...new Set(warnings)].map(problem),
-    !auto_memory && problem("Auto memory is off here, so Claude Code does not load MEMORY.md. Its entries compete for the brief."),
+    !auto_memory &&
+      problem("Auto memory is off here, so Claude Code does not load MEMORY.md. Its entries compete for the brief."),
     files.map((file) => fileCard(file, limit)),
     archived.length > 0 && archive,
   );
@@ -44,13 +54,19 @@ function fileCard(file, limit) {
   const advice = isProject
     ? "Entries appear as you work. To add one now, type /remember in Claude Code."
     : "Rules for every project go here. Add one with /remember --global.";
+  const name = h("span", { class: "path", title: file.path }, file.path.split("/").pop());
   const warning = `Past the load limits: Claude does not see ${count(unloaded.length, "entry", "entries")} below. Pin one to move it up, or run claude-memory gc.`;
   return h(
     "section",
     { class: "card" },
-    h("h2", {}, isProject ? "Project memory" : "Global memory"),
-    h("p", { class: "path" }, file.path),
-    isProject && h("div", { class: "gauges" }, gauge(file.size.lines, limit.lines, "lines"), gauge(file.size.chars, limit.chars, "characters")),
+    h("div", { class: "spread" }, h("h2", {}, isProject ? "Project memory" : "Global memory"), name),
+    isProject &&
+      h(
+        "div",
+        { class: "gauges" },
+        gauge(file.size.lines, limit.lines, "lines"),
+        gauge(file.size.chars, limit.chars, "characters"),
+      ),
     file.entries.length === 0 && empty("Nothing is remembered yet.", advice),
     sections(file.entries.filter((entry) => entry.loaded)),
     unloaded.length > 0 && h("div", { class: "unloaded" }, h("p", { class: "cut" }, warning), sections(unloaded)),
@@ -90,5 +106,9 @@ function row(entry, isArchived) {
     !isArchived && age(entry.since),
   );
   const text = h("span", { class: "text" }, entry.text.replace(/^📌\s*/u, ""));
-  return h("li", {}, h("button", { type: "button", class: "row", id: `entry-${entry.id}`, click: () => openEntry(entry) }, text, marks));
+  return h(
+    "li",
+    {},
+    h("button", { type: "button", class: "row", id: `entry-${entry.id}`, click: () => openEntry(entry) }, text, marks),
+  );
 }

@@ -7,21 +7,52 @@ import { age, badge, count, empty, h, lazyDetails, problem } from "./dom.js";
 /** @typedef {{id: string, kind: string, role?: string, timestamp: string, text: string, files?: string[]}} Turn */
 
 const PAUSE_MILLISECONDS = 80;
-const KINDS = { "": "Every kind", message: "Messages", command: "Commands", memory: "Memory", journal: "Journal", session: "Session notes", archive: "Archive" };
-const SPANS = { "": "Any time", "last-day": "Last day", "last-week": "Last week", "last-month": "Last month", "last-3-months": "Last 3 months" };
+const KINDS = {
+  "": "Every kind",
+  message: "Messages",
+  command: "Commands",
+  memory: "Memory",
+  journal: "Journal",
+  session: "Session notes",
+  archive: "Archive",
+};
+const SPANS = {
+  "": "Any time",
+  "last-day": "Last day",
+  "last-week": "Last week",
+  "last-month": "Last month",
+  "last-3-months": "Last 3 months",
+};
 
 export async function searchView() {
   /** @type {(name: string, label: string, options: Record<string, string>) => HTMLElement} */
   const choice = (name, label, options) =>
-    h("select", { name, "aria-label": label }, Object.entries(options).map(([value, text]) => h("option", { value }, text)));
+    h(
+      "select",
+      { name, "aria-label": label },
+      Object.entries(options).map(([value, text]) => h("option", { value }, text)),
+    );
   /** @type {(name: string, label: string) => HTMLElement} */
   const toggle = (name, label) => h("label", {}, h("input", { type: "checkbox", name, value: "true" }), label);
-  const query = { type: "search", name: "q", value: place().get("q") ?? "", "aria-label": "Search", autocomplete: "off" };
+  const query = {
+    type: "search",
+    name: "q",
+    value: place().get("q") ?? "",
+    "aria-label": "Search",
+    autocomplete: "off",
+  };
   const form = h(
     "form",
     { role: "search", submit: (event) => event.preventDefault() },
     h("input", { ...query, placeholder: "Search conversations and memory" }),
-    h("div", { class: "filters" }, choice("kind", "Kind", KINDS), choice("since", "Since", SPANS), toggle("all", "All projects"), toggle("exact", "Exact text")),
+    h(
+      "div",
+      { class: "filters" },
+      choice("kind", "Kind", KINDS),
+      choice("since", "Since", SPANS),
+      toggle("all", "All projects"),
+      toggle("exact", "Exact text"),
+    ),
   );
   const results = h("div", { "aria-live": "polite" });
 
@@ -32,7 +63,8 @@ export async function searchView() {
     const found = await hits(asked).catch(problem);
     if (own !== searches) return;
     results.replaceChildren(found);
-    if (form.isConnected) history.replaceState(null, "", `#${new URLSearchParams({ ...Object.fromEntries(place()), q: asked.q ?? "" })}`);
+    if (form.isConnected)
+      history.replaceState(null, "", `#${new URLSearchParams({ ...Object.fromEntries(place()), q: asked.q ?? "" })}`);
   }
   form.addEventListener("input", () => {
     clearTimeout(pause);
@@ -44,16 +76,40 @@ export async function searchView() {
 
 /** @param {Record<string, string>} asked */
 async function hits(asked) {
-  if (!asked.q?.trim()) return empty("Search everything that was said.", 'Try an identifier, an error, a "quoted phrase", or words with a date such as last week.');
+  if (!asked.q?.trim())
+    return empty(
+      "Search everything that was said.",
+      'Try an identifier, an error, a "quoted phrase", or words with a date such as last week.',
+    );
   /** @type {{hits: Hit[], more: boolean}} */
   const { hits, more } = await get("search", asked);
-  if (hits.length === 0) return empty("Nothing found.", "Matching is by word and not by meaning. Try a synonym, or loosen the filters.");
+  if (hits.length === 0)
+    return empty("Nothing found.", "Matching is by word and not by meaning. Try a synonym, or loosen the filters.");
   const row = (/** @type {Hit} */ hit) => {
-    const about = h("span", { class: "about" }, badge(hit.source), age(hit.timestamp), asked.all && h("span", { class: "path" }, hit.project));
-    const snippet = h("span", { class: "text" }, hit.pieces.map(([text, isMatch]) => (isMatch ? h("mark", {}, text) : text)));
-    return h("li", {}, lazyDetails([about, snippet], () => conversation(hit.id)));
+    const about = h(
+      "span",
+      { class: "about" },
+      badge(hit.source),
+      age(hit.timestamp),
+      asked.all && h("span", { class: "path" }, hit.project),
+    );
+    const snippet = h(
+      "span",
+      { class: "text" },
+      hit.pieces.map(([text, isMatch]) => (isMatch ? h("mark", {}, text) : text)),
+    );
+    return h(
+      "li",
+      {},
+      lazyDetails([about, snippet], () => conversation(hit.id)),
+    );
   };
-  return h("div", {}, h("p", { class: "faint" }, more ? `The best ${hits.length} hits` : count(hits.length, "hit")), h("ul", { class: "hits" }, hits.map(row)));
+  return h(
+    "div",
+    {},
+    h("p", { class: "faint" }, more ? `The best ${hits.length} hits` : count(hits.length, "hit")),
+    h("ul", { class: "hits" }, hits.map(row)),
+  );
 }
 
 /** @param {string} id A hit's, or a transcript record's. */
@@ -65,7 +121,17 @@ export async function conversation(id) {
       "div",
       { class: `turn ${kind} ${id === expansion.id ? "own" : ""}` },
       h("strong", {}, kind === "message" ? (role === "user" ? "You" : "Claude") : kind),
-      h("div", {}, h("p", { class: "text" }, text), files?.map((path) => h("p", { class: "path" }, path))),
+      h(
+        "div",
+        {},
+        h("p", { class: "text" }, text),
+        files?.map((path) => h("p", { class: "path" }, path)),
+      ),
     );
-  return h("div", { class: "turns" }, expansion.turns.map(turn), expansion.resume && h("p", { class: "faint" }, "Resume: ", h("code", {}, expansion.resume)));
+  return h(
+    "div",
+    { class: "turns" },
+    expansion.turns.map(turn),
+    expansion.resume && h("p", { class: "faint" }, "Resume: ", h("code", {}, expansion.resume)),
+  );
 }

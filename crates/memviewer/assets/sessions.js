@@ -17,7 +17,14 @@ import { conversation } from "./search.js";
  * @property {Notes | null} notes
  */
 
-const NOTE_HEADINGS = { decisions: "Decisions", corrections: "Corrections", state: "State", blockers: "Blockers", context: "Context", preferences: "Preferences" };
+const NOTE_HEADINGS = {
+  decisions: "Decisions",
+  corrections: "Corrections",
+  state: "State",
+  blockers: "Blockers",
+  context: "Context",
+  preferences: "Preferences",
+};
 
 export async function sessionsView() {
   const list = h("ol", { class: "timeline" });
@@ -30,12 +37,20 @@ export async function sessionsView() {
     [skip, older.hidden] = [next ?? 0, next === null];
   }
   await load();
-  const none = empty("No sessions yet.", "Work with Claude Code in this project, or run claude-memory index to take in older sessions.");
+  const none = empty(
+    "No sessions yet.",
+    "Work with Claude Code in this project, or run claude-memory index to take in older sessions.",
+  );
   return h("section", { class: "card" }, h("h2", {}, "Sessions"), list.childElementCount > 0 ? list : none, older);
 }
 
 /** @param {string[]} lines */
-const bullets = (lines) => h("ul", { class: "bullets" }, lines.map((line) => h("li", { class: "text" }, line)));
+const bullets = (lines) =>
+  h(
+    "ul",
+    { class: "bullets" },
+    lines.map((line) => h("li", { class: "text" }, line)),
+  );
 
 /** @param {Session} session */
 function session({ at, branch, opening, first_turn, messages, left_off, journal, notes }) {
@@ -43,11 +58,19 @@ function session({ at, branch, opening, first_turn, messages, left_off, journal,
   return h(
     "li",
     {},
-    h("div", { class: "about" }, h("strong", {}, when), age(at), branch && badge(branch), h("span", { class: "faint" }, count(messages, "message"))),
+    h(
+      "div",
+      { class: "about" },
+      h("strong", {}, when),
+      age(at),
+      branch && badge(branch),
+      h("span", { class: "faint" }, count(messages, "message")),
+    ),
     h("p", { class: "text" }, opening),
     journal.length > 0 && bullets(journal),
     left_off && h("p", { class: "text" }, h("span", { class: "faint" }, "Left off: "), left_off),
-    notes && h("details", {}, h("summary", {}, "Session memory"), h("p", { class: "text" }, notes.goal), noteLists(notes)),
+    notes &&
+      h("details", {}, h("summary", {}, "Session memory"), h("p", { class: "text" }, notes.goal), noteLists(notes)),
     lazyDetails(["How it began"], () => conversation(first_turn)),
   );
 }
@@ -55,5 +78,7 @@ function session({ at, branch, opening, first_turn, messages, left_off, journal,
 /** @param {Notes} notes */
 function noteLists(notes) {
   const names = /** @type {(keyof typeof NOTE_HEADINGS)[]} */ (Object.keys(NOTE_HEADINGS));
-  return names.filter((name) => notes[name].length > 0).flatMap((name) => [h("h3", {}, NOTE_HEADINGS[name]), bullets(notes[name])]);
+  return names
+    .filter((name) => notes[name].length > 0)
+    .flatMap((name) => [h("h3", {}, NOTE_HEADINGS[name]), bullets(notes[name])]);
 }

@@ -28,15 +28,21 @@ export async function usageView() {
       "section",
       { class: "card" },
       h("h2", {}, "Spend by day"),
-      h("p", { class: "faint" }, `All projects. Today: ${dollars(today.usd)} of ${dollars(usd_per_day)}, ${today.calls} of ${calls_per_day} calls.`),
-      chart(days, [{ name: "Spend", key: "usd" }], dollars, usd_per_day) ?? empty("Nothing was spent in the last 30 days.", "A model is called after a session ends or is compacted."),
+      h(
+        "p",
+        { class: "faint" },
+        `All projects. Today: ${dollars(today.usd)} of ${dollars(usd_per_day)}, ${today.calls} of ${calls_per_day} calls.`,
+      ),
+      chart(days, [{ name: "Spend", key: "usd" }], dollars, usd_per_day) ??
+        empty("Nothing was spent in the last 30 days.", "A model is called after a session ends or is compacted."),
     ),
     h(
       "section",
       { class: "card" },
       h("h2", {}, "Tokens injected by day"),
       h("p", { class: "faint" }, `All projects. Today: ${tokens(today.brief + today.recall + today.compaction)}.`),
-      chart(days, injected, tokens, null) ?? empty("Nothing was injected in the last 30 days.", "Start a session in Claude Code to see its brief here."),
+      chart(days, injected, tokens, null) ??
+        empty("Nothing was injected in the last 30 days.", "Start a session in Claude Code to see its brief here."),
     ),
   );
 }
@@ -57,8 +63,17 @@ function chart(days, series, format, cap) {
     let below = 0;
     return series.map(({ name, key }, colour) => {
       below += day[key];
-      const shape = { x: `${(at + 0.15) * width}%`, y: y(below), width: `${0.7 * width}%`, height: `${(100 * day[key]) / top}%` };
-      return svg("rect", { ...shape, class: `series-${colour}` }, svg("title", {}, `${day.day}, ${name}: ${format(day[key])}`));
+      const shape = {
+        x: `${(at + 0.15) * width}%`,
+        y: y(below),
+        width: `${0.7 * width}%`,
+        height: `${(100 * day[key]) / top}%`,
+      };
+      return svg(
+        "rect",
+        { ...shape, class: `series-${colour}` },
+        svg("title", {}, `${day.day}, ${name}: ${format(day[key])}`),
+      );
     });
   });
   const level = cap ?? highest;
@@ -66,11 +81,22 @@ function chart(days, series, format, cap) {
     svg("line", { x1: 0, x2: "100%", y1: y(level), y2: y(level), class: cap === null ? "level" : "level cap" }),
     svg("text", { x: 0, y: y(level), dy: -6 }, cap === null ? format(level) : `Cap ${format(level)}`),
   ];
-  const legend = series.length > 1 && h("span", { class: "legend" }, series.map(({ name }, colour) => h("span", { class: `series-${colour}` }, name)));
+  const legend =
+    series.length > 1 &&
+    h(
+      "span",
+      { class: "legend" },
+      series.map(({ name }, colour) => h("span", { class: `series-${colour}` }, name)),
+    );
   return h(
     "figure",
     {},
-    svg("svg", { class: "chart", role: "img", "aria-label": `Bars for ${days.length} days. The highest is ${format(highest)}.` }, bars, rule),
+    svg(
+      "svg",
+      { class: "chart", role: "img", "aria-label": `Bars for ${days.length} days. The highest is ${format(highest)}.` },
+      bars,
+      rule,
+    ),
     h("figcaption", { class: "spread faint" }, h("span", {}, days[0].day), legend, h("span", {}, "today")),
   );
 }

@@ -22,7 +22,9 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
 fn settings(app: &App, project: &Project) -> Finding {
     let files = "memcore/config.toml or the project's .claude/memcore.toml";
     match Settings::load(&app.layout, Some(project), &app.environment) {
-        Err(error) => Finding::error("config", error),
+        Err(error) => {
+            Finding::error("config", format!("{error} Run `claude-memory config list` to see every fault."))
+        }
         Ok(settings) if settings.excludes(project, &app.environment) => Finding::warning(
             "config",
             "this project is excluded, so nothing from it is stored",

@@ -1,0 +1,40 @@
+//! Runs memsearch beside `search`, on the same journals.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::corpus::Corpus;
+use crate::home::Home;
+use crate::measure::Samples;
+
+const MODEL: [&str; 4] = ["--provider", "onnx", "--model", "Xenova/all-MiniLM-L6-v2"];
+const RUNS: usize = 5;
+
+pub fn memsearch(home: &Home, corpus: &Corpus, program: &Path) -> Result<()> {
+    let command = |arguments: &[&str]| {
+        let mut command = home.program(program);
+        // It downloads its model, for which it may need the caller's proxy and certificates.
+        let is_for_downloads = |name: &str| {
+            ["HF_HUB_", "PROXY", "SSL_CERT", "CA_BUNDLE"]
+                .iter()
+                .any(|part| name.to_uppercase().contains(part))
+        };
+        command.envs(std::env::vars().filter(|(name, _)| is_for_downloads(name))).args(arguments).args(MODEL);
+        command
+    };
+    let (mut indexing, mut theirs, mut ours) = (Samples::default(), Samples::default(), Samples::default());
+    indexing.run(command(&["index"]).arg(home.data.join("journal")), "")?;
+    for prompt in corpus.prompts.iter().take(RUNS) {
+        theirs.run(&mut command(&["search", prompt]), "")?;
+        ours.run(home.binary("claude-memory").args(["search", "--kind", "journal", prompt]), "")?;
+    }
+    println!(
+        "\nOn the journals alone, `search` takes {:.0} ms. memsearch takes {:.0} ms and {:.0} MB, after {:.0} s to index them.",
+        ours.percentile(50),
+        theirs.percentile(50),
+        theirs.peak_megabytes(),
+        indexing.percentile(50) / 1e3,
+    );
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! Times the viewer's routes.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::Stdio;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::corpus::Corpus;
+use crate::home::Home;
+
+const RUNS: usize = 11;
+
+pub fn routes(home: &Home, corpus: &Corpus) -> Result<()> {
+    let mut viewer = home.binary("claude-memory").args(["ui", "--no-open"]).stdout(Stdio::piped()).spawn()?;
+    let mut line = String::new();
+    let read = BufReader::new(viewer.stdout.as_mut().context("no output")?).read_line(&mut line);
+    let timed = read.map_err(Into::into).and_then(|_| medians(line.trim(), corpus));
+    viewer.kill()?;
+    viewer.wait()?;
+    println!("\nThe viewer answers in: {}.", timed?.join(", "));
+    Ok(())
+}
+
+fn medians(announcement: &str, corpus: &Corpus) -> Result<Vec<String>> {
+    let address = announcement.split_once("http://").and_then(|(_, url)| url.split_once("/?"));
+    let (host, token) = address.context("the viewer printed no address")?;
+    let median = |route: &str| {
+        let mut milliseconds = Vec::new();
+        for prompt in corpus.prompts.iter().take(RUNS) {
+            let (query, started, mut response) =
+                (prompt.replace([' ', '?'], "+"), Instant::now(), String::new());
+            let mut stream = TcpStream::connect(host)?;
+            stream.write_all(
+                format!(
+                    "GET /api/{route}?{token}&q={query} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n"
+                )
+                .as_bytes(),
+            )?;
+            stream.read_to_string(&mut response)?;
+            ensure!(response.starts_with("HTTP/1.1 200"), "{route}: {response}");
+            milliseconds.push(started.elapsed().as_millis());
+        }
+        milliseconds.sort_unstable();
+        Ok(format!("{route} {} ms", milliseconds[milliseconds.len() / 2]))
+    };
+    ["projects", "memory", "search", "sessions", "history", "brief", "usage"]
+        .into_iter()
+        .map(median)
+        .collect()
+}
