@@ -1,5 +1,6 @@
 //! Replaces a file through a sibling and a rename, so that a reader sees the old bytes or the new.
 
+use std::fs::{File, TryLockError};
 use std::io::{self, Write};
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use super::{create_parent, if_present, naming, remove_if_present};
 use crate::{Error, Result};
 
 const MAX_LINK_DEPTH: usize = 16;
+const MAX_SIBLINGS: usize = 10_000;
 
 /// For files that can be made again: nothing is synced.
 pub fn replace_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
@@ -41,7 +43,9 @@ pub fn replace_unless_changed(path: &Path, expected: Option<&[u8]>, new: Option<
         return Ok(false);
     }
     rename(sibling, &target)?;
-    fs_err::File::open(create_parent(&target)?)?.sync_all()?;
+    // The file is replaced by now. Reporting a failure would have the caller take back the other half
+    // of a move, and some file systems cannot sync a folder at all.
+    let _ = target.parent().map(|folder| File::open(folder)?.sync_all());
     Ok(true)
 }
 
@@ -62,11 +66,42 @@ fn follow_links(path: &Path) -> PathBuf {
 fn write_sibling(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = create_parent(path)?;
     let write = || {
-        let mut sibling = tempfile::Builder::new().prefix(".memcore-").suffix(".tmp").tempfile_in(folder)?;
+        let mut sibling = new_sibling(folder)?;
         sibling.as_file_mut().write_all(bytes)?;
         Ok(sibling)
     };
     write().map_err(|error| naming("write", path, &error))
+}
+
+/// Siblings are numbered, and locked while in use. So the next write in a folder meets what a killed
+/// process left there, and removes it, with no listing and no clock.
+fn new_sibling(folder: &Path) -> io::Result<NamedTempFile> {
+    for number in 0..MAX_SIBLINGS {
+        let name = format!(".memcore-{number}.tmp");
+        let path = folder.join(&name);
+        if path.symlink_metadata().is_ok_and(|file| file.is_file())
+            && let Ok(left) = File::open(&path)
+            && left.try_lock().is_ok()
+            && is_at(&left, &path)
+        {
+            let _ = std::fs::remove_file(&path);
+        }
+        let mut sibling = match tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
+            created => created?,
+        };
+        let is_taken = matches!(sibling.as_file().try_lock(), Err(TryLockError::WouldBlock));
+        if !is_taken && is_at(sibling.as_file(), &path) {
+            return Ok(sibling);
+        }
+        // Before we had the lock, another process took it for a leftover. The name is no longer ours.
+        sibling.disable_cleanup(true);
+    }
+    Err(io::Error::other("its folder is full of .memcore-*.tmp files"))
+}
+
+fn is_at(file: &File, path: &Path) -> bool {
+    file.metadata().is_ok_and(|open| path.symlink_metadata().is_ok_and(|named| named.ino() == open.ino()))
 }
 
 fn rename(sibling: NamedTempFile, path: &Path) -> io::Result<()> {
