@@ -22,6 +22,8 @@ pub struct TextFile {
     pub text: String,
     encoding: Encoding,
     has_bom: bool,
+    /// The file ends its lines with a lone CR, for which `text` has LF.
+    has_cr_endings: bool,
 }
 
 impl TextFile {
@@ -64,12 +66,17 @@ impl TextFile {
         if has_bom {
             text.remove(0);
         }
-        Ok(Self { text, encoding, has_bom })
+        let has_cr_endings = !text.contains('\n') && text.contains('\r');
+        if has_cr_endings {
+            text = text.replace('\r', "\n");
+        }
+        Ok(Self { text, encoding, has_bom, has_cr_endings })
     }
 
     /// The bytes that this file would have if it held `text`.
     pub fn encode(&self, text: &str) -> Vec<u8> {
-        let text: String = self.has_bom.then_some(BOM).into_iter().chain(text.chars()).collect();
+        let ending = |character| if self.has_cr_endings && character == '\n' { '\r' } else { character };
+        let text: String = self.has_bom.then_some(BOM).into_iter().chain(text.chars().map(ending)).collect();
         match self.encoding {
             Encoding::Utf8 => text.into_bytes(),
             Encoding::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
@@ -96,7 +103,7 @@ mod tests {
         let text = "- café 日本語 🚀\r\n";
         for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be] {
             for has_bom in [false, true] {
-                let saved = TextFile { text: text.into(), encoding, has_bom };
+                let saved = TextFile { text: text.into(), encoding, has_bom, has_cr_endings: false };
                 assert_eq!(TextFile::decode(&saved.encode(text)), Ok(saved));
             }
         }
