@@ -4,6 +4,7 @@
 //! scored together with its neighbours without their words being indexed five times over.
 
 mod dates;
+mod distrust;
 mod excerpt;
 mod failure;
 mod item;

@@ -1,4 +1,4 @@
-//! Opens the index and reads items from it. It takes no lock and writes nothing.
+//! Opens the index and reads items from it. It takes no lock, and writes only to report damage.
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
@@ -13,12 +13,13 @@ use tantivy::schema::{Field, IndexRecordOption, Value};
 use tantivy::store::StoreReader;
 use tantivy::{DocId, DocSet, Index, SegmentReader, TERMINATED, TantivyDocument, Term};
 
+use crate::distrust::Watch;
 use crate::query::QueryTerm;
 use crate::rank::{self, Filter};
 use crate::schema::{FACTS, Facts, Fields, Payload, TIME, VERSION, label, schema};
 use crate::{Item, Query, Result, TermSet, damaged};
 
-const META_FILE: &str = "meta.json";
+pub(crate) const META_FILE: &str = "meta.json";
 const PARTS: [SegmentComponent; 7] = {
     use SegmentComponent::*;
     [Postings, Positions, FastFields, FieldNorms, Terms, Store, Delete]
@@ -29,6 +30,7 @@ pub struct Reader {
     index: Index,
     segments: Vec<Segment>,
     bookmark: String,
+    watch: Watch,
 }
 
 #[derive(Debug)]
@@ -57,6 +59,7 @@ impl Reader {
     }
 
     fn try_open(folder: &Path) -> Result<Option<Self>> {
+        let watch = Watch::begin(folder)?;
         let index = Index::open_in_dir(folder).map_err(damaged)?;
         let metas = index.load_metas().map_err(damaged)?;
         let payload = metas.payload.and_then(|payload| serde_json::from_str::<Payload>(&payload).ok());
@@ -75,7 +78,7 @@ impl Reader {
         let fields = schema().1;
         let segments = metas.segments.into_iter().map(|meta| Segment::open(&index.segment(meta), fields));
         let segments = segments.collect::<tantivy::Result<_>>().map_err(damaged)?;
-        Ok(Some(Self { folder: folder.to_owned(), index, segments, bookmark }))
+        Ok(Some(Self { folder: folder.to_owned(), index, segments, bookmark, watch }))
     }
 
     /// What the writer gave with its last commit.
@@ -100,6 +103,10 @@ impl Reader {
 
     /// The best `limit` hits, best first. It also tells `query` how common its terms are.
     pub fn search(&self, query: &mut Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+        self.watch.check(self.best(query, filter, limit))
+    }
+
+    fn best(&self, query: &mut Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
         query.all_items = self.segments.iter().map(|segment| u64::from(segment.reader.max_doc())).sum();
         for term in &mut query.terms {
             term.items = self.segments.iter().map(|segment| segment.count(term)).sum::<Result<u64>>()?;
@@ -162,9 +169,11 @@ impl Reader {
     ) -> Result<Vec<Item>> {
         let mut found: Vec<Item> = Vec::new();
         for segment in &self.segments {
-            let gate = filter.gate(segment)?;
+            let gate = self.watch.check(filter.gate(segment))?;
             // In the order of storage, since the texts are compressed in blocks.
-            for document in candidates(segment)?
+            for document in self
+                .watch
+                .check(candidates(segment))?
                 .into_iter()
                 .rev()
                 .filter(|&document| gate.admits(document, segment.facts(document)))
@@ -174,7 +183,7 @@ impl Reader {
                 {
                     continue;
                 }
-                let item = segment.item(document)?;
+                let item = self.watch.check(segment.item(document))?;
                 if filter.admits_owner(&item.owner) && is_wanted(&item) {
                     found.insert(
                         found.partition_point(|other| Reverse(other.time) <= Reverse(item.time)),

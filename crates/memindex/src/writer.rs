@@ -7,6 +7,8 @@ use memcore::files;
 use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
+use crate::distrust::Watch;
+use crate::reader::META_FILE;
 use crate::schema::{Facts, Fields, Payload, VERSION, label, schema};
 use crate::terms::Analyser;
 use crate::{Item, Kind, Result, damaged, dates, error_signature, unwritable};
@@ -23,6 +25,7 @@ pub struct Writer {
     writer: IndexWriter,
     fields: Fields,
     analyser: Analyser,
+    _watch: Watch,
 }
 
 impl Writer {
@@ -39,6 +42,7 @@ impl Writer {
     }
 
     fn of(folder: &Path, index: &Index) -> Result<Self> {
+        let _watch = Watch::begin(folder)?;
         // A single thread keeps the documents in the order in which they are added.
         let writer = index.writer_with_num_threads(1, BUFFER_BYTES).map_err(unwritable)?;
         let mut policy = LogMergePolicy::default();
@@ -46,7 +50,20 @@ impl Writer {
         policy.set_min_layer_size(500);
         policy.set_del_docs_ratio_before_merge(DELETED_SHARE_TO_MERGE);
         writer.set_merge_policy(Box::new(policy));
-        Ok(Self { folder: folder.to_owned(), writer, fields: schema().1, analyser: Analyser::default() })
+        // A writer that was killed leaves files behind, and this one would choose some of the same names.
+        writer.garbage_collect_files().wait().map_err(unwritable)?;
+        let is_temporary = |path: &&PathBuf| {
+            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"))
+        };
+        let paths = files::list(folder).map_err(unwritable)?;
+        paths.iter().filter(is_temporary).try_for_each(fs_err::remove_file).map_err(unwritable)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            writer,
+            fields: schema().1,
+            analyser: Analyser::default(),
+            _watch,
+        })
     }
 
     /// Removes the items that have been added under this source so far.
@@ -129,7 +146,12 @@ impl Writer {
         self.writer.wait_merging_threads().map_err(unwritable)?;
         let make_private = |path: &PathBuf| fs_err::set_permissions(path, PermissionsExt::from_mode(0o600));
         let paths = files::list(&self.folder).map_err(unwritable)?;
-        paths.iter().filter(|path| path.is_file()).try_for_each(make_private).map_err(unwritable)
+        let paths = || paths.iter().filter(|path| path.is_file());
+        paths().try_for_each(make_private).map_err(unwritable)?;
+        // Readers refuse a file that is newer than the commit, as older ones are once the clock is set back.
+        let newest = paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
+        let date_commit = |time| std::fs::File::open(self.folder.join(META_FILE))?.set_modified(time);
+        newest.map_or(Ok(()), date_commit).map_err(unwritable)
     }
 }
 
