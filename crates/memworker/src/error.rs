@@ -12,6 +12,10 @@ pub enum Error {
     Core(#[from] memcore::Error),
     #[error("memcore/state.db: {0}. Check the disk's free space and the file's permissions, then try again.")]
     Database(rusqlite::Error),
+    #[error(
+        "memcore/state.db is damaged ({0}). Try again: the next run keeps it aside and goes on with all that can be read of it."
+    )]
+    DamagedDatabase(String),
     #[error("{0} was written by a newer memcore and was left untouched. Update memcore.")]
     NewerDatabase(PathBuf),
     #[error(transparent)]
@@ -43,7 +47,18 @@ pub enum Error {
 
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
-        Self::Database(error)
+        use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType};
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        match error {
+            // Not the cause, which may quote stored text.
+            FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..) => {
+                Self::DamagedDatabase("a row cannot be read".into())
+            }
+            _ if matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)) => {
+                Self::DamagedDatabase(error.to_string())
+            }
+            _ => Self::Database(error),
+        }
     }
 }
 

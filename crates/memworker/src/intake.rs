@@ -22,6 +22,11 @@ pub(crate) struct Intake {
 /// Brings every watched session up to date. Those that `is_due_now` names have their jobs queued at once.
 pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool) -> Result<Intake> {
     let _intake = context.lock(Activity::Intake)?;
+    context.store.ensure_sound()?;
+    // A command that was killed halfway has no job that would come back to its change.
+    if !context.store.pending_changes()?.is_empty() {
+        edit::recover(context)?;
+    }
     let mut errors = Vec::new();
     crate::installation::held::catch_up(&context.layout, context.now())?;
     for claim in spool::claim_all(&context.layout)? {

@@ -9,7 +9,7 @@ use memcore::{Environment, Layout, Time, spool};
 use super::run::{publish_backlog, run};
 use super::{Standing, standings};
 use crate::store::Job;
-use crate::{Context, Result, derived, history, intake, spend};
+use crate::{Context, Error, Result, derived, history, intake, spend};
 
 const POLL: Duration = Duration::from_millis(100);
 /// A retry further off than this is left to the worker that the next hook wakes.
@@ -22,15 +22,24 @@ pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
     while layout.data().exists()
         && let Some(presence) = Lock::try_take(&layout.worker_lock(&environment.provider_hash()))?
     {
-        let context = Context::open(layout.clone(), environment.clone())?;
-        while let Some(wake_at) = work(&context)? {
-            if !wait(&context, &presence, wake_at)? {
-                return Ok(());
+        let attend = || {
+            let context = Context::open(layout.clone(), environment.clone())?;
+            while let Some(wake_at) = work(&context)? {
+                if !wait(&context, &presence, wake_at)? {
+                    break;
+                }
             }
+            Ok(())
+        };
+        match attend() {
+            // Opening it again is what replaces it.
+            Err(Error::DamagedDatabase(_)) => attend()?,
+            other => other?,
         }
 
-        drop((context, presence));
-        if spool::is_empty(layout) {
+        let is_orphaned = presence.is_orphaned();
+        drop(presence);
+        if is_orphaned || spool::is_empty(layout) {
             break;
         }
     }

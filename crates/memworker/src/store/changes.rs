@@ -18,6 +18,7 @@ pub(crate) struct StoredChange {
 
 impl Store {
     pub fn add_pending_change(&self, project: &Project, summary: &Summary, effects: &Effects) -> Result<i64> {
+        self.ensure_sound()?;
         let session = summary.session.as_ref().map(SessionId::as_str);
         self.value(
             "INSERT INTO changes (project_key, is_global, session, pending, summary, effects)
@@ -68,7 +69,7 @@ impl Store {
     }
 }
 
-fn read_change(row: &Row) -> rusqlite::Result<StoredChange> {
+pub(super) fn read_change(row: &Row) -> rusqlite::Result<StoredChange> {
     Ok(StoredChange {
         id: row.get("id")?,
         project_key: row.get("project_key")?,

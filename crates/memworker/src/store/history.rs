@@ -134,15 +134,17 @@ impl Store {
 
     /// Reads the session's own turns in order until `visit` returns `false`. Returns whether that was all.
     pub fn visit_turns(&self, session: &SessionId, mut visit: impl FnMut(Turn) -> bool) -> Result<bool> {
-        let mut statement = self.connection.prepare_cached(&format!(
-            "SELECT * FROM turns WHERE {REMEMBERED} AND NOT is_copy ORDER BY seq"
-        ))?;
-        for turn in statement.query_map([session.as_str()], read_turn)? {
-            if !visit(turn?) {
-                return Ok(false);
+        self.noting_damage(|connection| {
+            let mut statement = connection.prepare_cached(&format!(
+                "SELECT * FROM turns WHERE {REMEMBERED} AND NOT is_copy ORDER BY seq"
+            ))?;
+            for turn in statement.query_map([session.as_str()], read_turn)? {
+                if !visit(turn?) {
+                    return Ok(false);
+                }
             }
-        }
-        Ok(true)
+            Ok(true)
+        })
     }
 
     /// The project's latest sessions that were forgotten or opted out, and when all of it was last forgotten.

@@ -113,7 +113,7 @@ impl Store {
     }
 }
 
-fn read_job(row: &Row) -> rusqlite::Result<Job> {
+pub(super) fn read_job(row: &Row) -> rusqlite::Result<Job> {
     Ok(Job {
         id: row.get("id")?,
         work: json(row, "work")?,

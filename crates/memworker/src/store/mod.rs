@@ -4,18 +4,20 @@ mod changes;
 mod history;
 mod jobs;
 mod ledger;
+mod rescue;
+mod salvage;
 mod sessions;
 mod spend;
 mod turns;
 
-use std::path::Path;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use memcore::files::{self, Lock};
-use memcore::notice::Subject;
 use memcore::{Layout, Time};
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, ErrorCode, Params, Row, ToSql, Transaction, TransactionBehavior};
+use rusqlite::{Connection, Params, Row, ToSql, Transaction, TransactionBehavior};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -36,6 +38,8 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Store {
     connection: Connection,
+    path: PathBuf,
+    inode: u64,
 }
 
 impl Store {
@@ -43,14 +47,10 @@ impl Store {
         // SQLite does not wait for others while it switches a new file to WAL.
         let _opening = Lock::wait(&layout.lock("open"))?;
         let path = layout.database();
+        rescue::resume(layout, now)?;
         match Self::open_file(&path) {
-            Err(Error::Database(error))
-                if matches!(
-                    error.sqlite_error_code(),
-                    Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt)
-                ) =>
-            {
-                set_aside(layout, now)?;
+            Err(Error::DamagedDatabase(_)) => {
+                rescue::replace(layout, now)?;
                 Self::open_file(&path)
             }
             opened => opened,
@@ -59,7 +59,7 @@ impl Store {
 
     fn open_file(path: &Path) -> Result<Self> {
         // SQLite gives its side files the mode of this one.
-        drop(files::open_private(path)?);
+        let inode = files::open_private(path)?.metadata()?.ino();
         let connection = Connection::open(path)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(64);
@@ -68,7 +68,7 @@ impl Store {
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
         )?;
-        let store = Self { connection };
+        let store = Self { connection, path: path.to_owned(), inode };
         for (migration, version) in missing.iter().zip(version + 1..) {
             store.atomically(|| {
                 store.connection.execute_batch(migration)?;
@@ -78,6 +78,24 @@ impl Store {
         Ok(store)
     }
 
+    /// Fails once any process has met damage. What is stored here from then on may never be read.
+    pub fn ensure_sound(&self) -> Result<()> {
+        let is_replaced = self.path.metadata().is_ok_and(|file| file.ino() != self.inode);
+        if is_replaced || rescue::is_requested(&self.path) {
+            return Err(Error::DamagedDatabase("an earlier query found that".into()));
+        }
+        Ok(())
+    }
+
+    /// Damage in the middle of the file shows only when a query gets there.
+    fn noting_damage<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let result = query(&self.connection).map_err(Error::from);
+        if matches!(result, Err(Error::DamagedDatabase(_))) {
+            rescue::request(&self.path)?;
+        }
+        result
+    }
+
     /// Runs `work` in one transaction, or as part of the one that is open.
     pub fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         if !self.connection.is_autocommit() {
@@ -85,7 +103,7 @@ impl Store {
         }
         let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         let result = work()?;
-        transaction.commit()?;
+        self.noting_damage(|_| transaction.commit())?;
         Ok(result)
     }
 
@@ -104,7 +122,7 @@ impl Store {
     }
 
     fn execute(&self, sql: &str, parameters: impl Params) -> Result<usize> {
-        Ok(self.connection.prepare_cached(sql)?.execute(parameters)?)
+        self.noting_damage(|connection| connection.prepare_cached(sql)?.execute(parameters))
     }
 
     fn all<T>(
@@ -113,7 +131,9 @@ impl Store {
         parameters: impl Params,
         read: impl Fn(&Row) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        Ok(self.connection.prepare_cached(sql)?.query_map(parameters, read)?.collect::<Result<_, _>>()?)
+        self.noting_damage(|connection| {
+            connection.prepare_cached(sql)?.query_map(parameters, read)?.collect()
+        })
     }
 
     fn one<T>(
@@ -128,21 +148,6 @@ impl Store {
     fn value<T: FromSql + Default>(&self, sql: &str, parameters: impl Params) -> Result<T> {
         Ok(self.one(sql, parameters, |row| row.get::<_, Option<T>>(0))?.flatten().unwrap_or_default())
     }
-}
-
-fn set_aside(layout: &Layout, now: Time) -> Result<()> {
-    let kept = format!("state.damaged-{}.db", now.format("%Y%m%d-%H%M%S"));
-    for side in ["-wal", "-shm", ""] {
-        let renamed = fs_err::rename(
-            layout.data().join(format!("state.db{side}")),
-            layout.data().join(format!("{kept}{side}")),
-        );
-        files::if_present(renamed)?;
-    }
-    let message =
-        format!("memcore's state.db was damaged and is kept as {kept}. Your memory files are not affected.");
-    memcore::log::write(layout, now, &message);
-    Ok(Subject::general("database").post(layout, &message)?)
 }
 
 /// A column that holds a value as JSON.

@@ -28,6 +28,7 @@ impl Store {
              SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9,
                  EXISTS (SELECT 1 FROM turns WHERE uuid = ?4 AND part = ?5 AND text = ?8)
              WHERE NOT EXISTS (SELECT 1 FROM erased_records WHERE uuid = ?4)
+                 AND NOT EXISTS (SELECT 1 FROM counters WHERE project_key = '' AND name = ?10 AND value > ?11)
              ON CONFLICT DO UPDATE SET line = ?3",
             params![
                 session.as_str(),
@@ -39,6 +40,8 @@ impl Store {
                 name_of(turn.kind),
                 turn.text,
                 turn.detail,
+                super::salvage::CLOSED_BEFORE,
+                turn.timestamp.unwrap_or(now).timestamp_millis(),
             ],
         )?;
         Ok(())
