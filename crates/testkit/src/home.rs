@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
 
+use memcore::files::Lock;
+use memcore::{Environment, Layout};
 use rustix::io::{FdFlags, fcntl_setfd};
 use tempfile::TempDir;
 
@@ -172,6 +174,13 @@ impl Home {
             stderr: text(&output.stderr),
             home,
         }
+    }
+
+    /// While the result is held, hooks leave their markers and start no worker.
+    pub fn keep_worker_away(&self) -> Lock {
+        let environment: Environment = self.variables.lock().unwrap().iter().collect();
+        let layout = Layout::from_environment(&environment).unwrap();
+        Lock::wait(&layout.worker_lock(&environment.provider_hash())).unwrap()
     }
 
     /// Waits until every process started so far has exited. A worker stays while an open session has

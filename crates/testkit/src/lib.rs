@@ -6,9 +6,11 @@ mod home;
 mod model;
 mod output;
 mod session;
+#[cfg(target_os = "linux")]
+pub mod trace;
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 pub use home::Home;
 pub use model::{Call, Task};
@@ -33,6 +35,25 @@ pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
 pub fn files_in(folder: &Path) -> Vec<PathBuf> {
     let paths = memcore::files::list(folder).unwrap_or_default().into_iter();
     paths.flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] }).collect()
+}
+
+/// Makes `to` a copy of the folder `from`, with the files' times.
+pub fn copy_folder(from: &Path, to: &Path) {
+    memcore::files::if_present(std::fs::remove_dir_all(to)).unwrap();
+    std::fs::create_dir_all(to).unwrap();
+    for path in files_in(from) {
+        let copy = to.join(path.strip_prefix(from).unwrap());
+        write(&copy, std::fs::read(&path).unwrap());
+        set_modified(&copy, modified(&path));
+    }
+}
+
+pub fn modified(path: &Path) -> SystemTime {
+    path.metadata().unwrap().modified().unwrap()
+}
+
+pub fn set_modified(path: &Path, time: SystemTime) {
+    std::fs::File::open(path).unwrap().set_modified(time).unwrap();
 }
 
 /// For what a background worker will do. The limit only keeps a broken test from hanging.

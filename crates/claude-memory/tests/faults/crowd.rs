@@ -1,0 +1,62 @@
+//! Many sessions and an editor at once.
+
+use testkit::{Home, Task, read, write};
+
+use crate::support::{journal, messages};
+
+/// Learns `Service N has its own queue.` from the session that speaks of service N.
+const ANSWER: &str = r#"
+n=$(sed -n 's/.*Mind service \([0-9]*\) today.*/\1/p' "$call/input")
+printf '{"subtype":"success","is_error":false,"structured_output":{"journal":["Saw to service %s."],"operations":[
+  {"op":"add","scope":"project","kind":"fact","text":"Service %s has its own queue.","evidence":"Mind service %s today"}]}}' "$n" "$n" "$n"
+exit 0"#;
+
+#[test]
+fn twenty_sessions_and_an_editor_lose_and_repeat_nothing() {
+    let home = Home::new();
+    home.configure("[spend]\ncalls_per_day = 100\n");
+    home.write_index("## By hand\n");
+    // The editor saves during every call: the worker has read the file by then, and is yet to write it.
+    let edit = r#"echo "- Edit $number was typed." >>"$(cat "$HOME/index-path")""#;
+    write(home.root.join("index-path"), home.index_path().to_str().unwrap());
+    home.during_call(Task::Learn, &format!("{edit}\n{ANSWER}"));
+    std::thread::scope(|scope| {
+        for number in 10..30 {
+            let home = &home;
+            scope.spawn(move || {
+                let mut session = home.session();
+                session.start();
+                session.exchange(&format!("Mind service {number} today.")).stop();
+                assert_eq!(session.recharged().matches("Mind service").count(), 1);
+                session.end();
+            });
+        }
+    });
+    home.cli(&["flush"]).ok();
+    home.settle();
+    let (memory, journal) = (home.index() + &read(home.memory.join("ARCHIVE.md")), journal(&home));
+    for number in 10..30 {
+        assert_eq!(memory.matches(&format!("Service {number} has")).count(), 1, "{memory}");
+        assert_eq!(journal.matches(&format!("service {number}.")).count(), 1, "{journal}");
+    }
+    assert_eq!((home.calls(Task::Learn).len(), memory.matches("was typed").count()), (20, 20));
+    assert_eq!(messages(&home, "Mind service").len(), 20);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_in_the_middle_of_our_own_survives() {
+    use testkit::trace::{Syscall, Verdict, trace};
+
+    let (home, mut saves) = (Home::new(), 0);
+    home.write_index("- Old.\n");
+    let save_meanwhile = |call: Syscall| {
+        if call.path.starts_with(&home.memory) && call.path.extension() == Some("tmp".as_ref()) && saves < 8 {
+            saves += 1;
+            home.write_index(format!("{}- Edit {saves} was typed.\n", home.index()));
+        }
+        Verdict::Allow
+    };
+    trace(|| home.cli(&["remember", "Staging is on 8443."]), save_meanwhile).ok();
+    assert_eq!((home.index().matches("was typed").count(), home.index().matches("8443").count()), (8, 1));
+}
