@@ -1,0 +1,28 @@
+//! Any bytes can be read as a transcript, and reading them in two steps gives what one step gives.
+#![no_main]
+
+use std::io::Write;
+use std::path::Path;
+
+use memcore::transcript::{Event, Progress, Reader};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    let middle = bytes[..bytes.len() / 2].iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+    let (mut in_steps, mut progress) = (Vec::new(), Progress::default());
+    for part in [&bytes[..middle], &bytes[middle..]] {
+        file.write_all(part).unwrap();
+        progress = read(file.path(), progress, &mut in_steps);
+    }
+    let mut at_once = Vec::new();
+    assert_eq!(read(file.path(), Progress::default(), &mut at_once).offset(), progress.offset());
+    assert_eq!(at_once, in_steps);
+});
+
+fn read(path: &Path, progress: Progress, events: &mut Vec<Event>) -> Progress {
+    let mut reader = Reader::open(path, progress).unwrap();
+    while let Some(more) = reader.next_line().unwrap() {
+        events.extend(more);
+    }
+    reader.finish().unwrap()
+}
