@@ -23,10 +23,7 @@ pub(crate) struct Intake {
 pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool) -> Result<Intake> {
     let _intake = context.lock(Activity::Intake)?;
     context.store.ensure_sound()?;
-    // A command that was killed halfway has no job that would come back to its change.
-    if !context.store.pending_changes()?.is_empty() {
-        edit::recover(context)?;
-    }
+    edit::finish_interrupted(context)?;
     let mut errors = Vec::new();
     crate::installation::held::catch_up(&context.layout, context.now())?;
     for claim in spool::claim_all(&context.layout)? {

@@ -57,14 +57,18 @@ pub const SCENES: &[Scene] = &[
     Scene {
         name: "purge",
         prepare: |home| {
-            used(home).cli(&["remember", REMEMBERED]).ok();
+            used(home).hold_session(REMEMBERED);
+            home.cli(&["remember", REMEMBERED]).ok();
             command(home, &["forget", &home.id_of(REMEMBERED), "--purge", "--yes"])
         },
         check: |home| {
             if home.index().contains(REMEMBERED) {
                 home.cli(&["forget", &home.id_of(REMEMBERED), "--purge", "--yes"]).ok();
             }
-            assert_eq!(home.files_holding(REMEMBERED), [] as [std::path::PathBuf; 0]);
+            let mut left = home.files_holding(REMEMBERED);
+            left.retain(|path| path.starts_with(&home.config));
+            assert_eq!(left, [] as [std::path::PathBuf; 0]);
+            assert!(!home.cli(&["search", "invoices"]).ok().contains("numbered by year"));
         },
     },
     Scene {

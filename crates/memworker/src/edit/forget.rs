@@ -6,7 +6,7 @@ use memcore::memory::{Entry, Scope, decisions, journal, topic};
 use memcore::{Project, SessionId, files, transcript};
 
 use super::view::{Found, find_id};
-use super::{Actor, Change, State, Summary, Verb};
+use super::{Actor, Change, State, Summary, Verb, aftermath};
 use crate::context::Activity;
 use crate::store::Forgetting;
 use crate::{Context, Error, Result, derived, intake};
@@ -40,12 +40,15 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
         }
     }
     let sessions = change.take_out_sessions(target, Some(&forgotten))?;
+    // The recall hook checks an entry against the files, but a turn only against the index.
+    if sessions.is_empty() {
+        return change.commit();
+    }
+    aftermath::expect(context)?;
     let summary = change.commit()?;
     refresh_digests(context, &sessions)?;
-    // The recall hook checks an entry against the files, but a turn only against the index.
-    if !sessions.is_empty() {
-        derived::update_now(context, project)?;
-    }
+    derived::update_now(context, project)?;
+    aftermath::done(context)?;
     Ok(summary)
 }
 

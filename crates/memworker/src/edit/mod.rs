@@ -1,5 +1,6 @@
 //! Every change to memory goes through here: drafted in memory, recorded, and only then written.
 
+mod aftermath;
 mod change;
 mod commit;
 mod entries;
@@ -18,6 +19,7 @@ mod undo;
 mod user;
 mod view;
 
+pub(crate) use aftermath::finish_interrupted;
 pub(crate) use change::Change;
 pub(crate) use commit::{Effects, recover};
 pub(crate) use entries::NewEntry;

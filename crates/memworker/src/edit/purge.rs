@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::erase::Eraser;
 use super::forget::refresh_digests;
 use super::view::find_id;
-use super::{Actor, Change, Origin, Record, State, Summary, Target, Verb};
+use super::{Actor, Change, Origin, Record, State, Summary, Target, Verb, aftermath};
 use crate::context::Activity;
 use crate::{Context, Result};
 
@@ -33,6 +33,7 @@ pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Pu
     change.effects.irreversible = true;
 
     let (eraser, origins) = change.remove_for_good(target)?;
+    aftermath::expect(context)?;
     let is_global = change.summary.is_global();
     change.erase_from_archives(&eraser)?;
     change.erase_from_file(&project.decisions(), &eraser)?;
@@ -42,17 +43,18 @@ pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Pu
     let taken_out = change.take_out_sessions(target, None)?;
     change.remove_remains(target)?;
     let still_in = change.mentions(&eraser)?;
-    let summary = change.commit()?;
-
     for session in &taken_out {
         context.store.set_left_off(session, "", &[])?;
     }
+    let summary = change.commit()?;
+
     touched.extend(taken_out);
     context.store.drop_condensed()?;
     refresh_digests(context, &touched)?;
     context.store.scrub()?;
     crate::brief::discard(context, Some(project).filter(|_| !is_global))?;
     crate::derived::update_now(context, project)?;
+    aftermath::done(context)?;
     Ok(Purged { summary, still_in })
 }
 

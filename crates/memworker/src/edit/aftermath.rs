@@ -1,0 +1,35 @@
+//! Copies of text that a forget or a purge clears away after its change. If the command is killed before
+//! that, the next intake does it. All of this runs under the intake lock.
+
+use super::forget::refresh_digests;
+use crate::{Context, Result};
+
+const UNFINISHED: &str = "aftermath unfinished";
+
+pub(super) fn expect(context: &Context) -> Result<()> {
+    context.store.set_counter(None, UNFINISHED, 1)
+}
+
+pub(super) fn done(context: &Context) -> Result<()> {
+    context.store.set_counter(None, UNFINISHED, 0)
+}
+
+/// Finishes whatever a killed command left half done, since no job would come back to that.
+pub(crate) fn finish_interrupted(context: &Context) -> Result<()> {
+    let store = &context.store;
+    if !store.pending_changes()?.is_empty() {
+        super::recover(context)?;
+    }
+    if store.counter(None, UNFINISHED)? == 0 {
+        return Ok(());
+    }
+    store.drop_condensed()?;
+    refresh_digests(context, &store.session_ids(None)?)?;
+    store.scrub()?;
+    crate::brief::discard(context, None)?;
+    if context.layout.search_index().exists() {
+        // Trouble with the index must not stop intake, and its next update erases the same.
+        crate::search::update_quietly(context, &[]).unwrap_or_else(|error| context.log(error));
+    }
+    done(context)
+}
