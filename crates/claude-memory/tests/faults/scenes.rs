@@ -1,7 +1,9 @@
 //! Commands that write, each with the home that it starts from and what must hold once it has been cut short.
 
+use std::path::PathBuf;
+
 use serde_json::json;
-use testkit::{Home, Task, files_in, read, write};
+use testkit::{Home, Task, files_in, fixture, read, write};
 
 use crate::support::{ENTRY, JOURNAL_LINE, RULE, damage_table, damaged_copies, journal, messages};
 
@@ -67,7 +69,7 @@ pub const SCENES: &[Scene] = &[
             }
             let mut left = home.files_holding(REMEMBERED);
             left.retain(|path| path.starts_with(&home.config));
-            assert_eq!(left, [] as [std::path::PathBuf; 0]);
+            assert_eq!(left, [] as [PathBuf; 0]);
             assert!(!home.cli(&["search", "invoices"]).ok().contains("numbered by year"));
         },
     },
@@ -106,6 +108,7 @@ pub const SCENES: &[Scene] = &[
             assert_eq!(damaged_copies(home).len(), 1);
         },
     },
+    Scene { name: "migrate", prepare: migrating, check: is_migrated_by_another_run },
 ];
 
 /// What holds in every scene at every moment, even before anything has recovered.
@@ -114,14 +117,14 @@ pub fn assert_nothing_is_lost(home: &Home) {
     for entry in [KEPT, REPLACED, LINKED] {
         assert!(everything.contains(entry), "{entry:?} is in neither memory nor the archive");
     }
-    let is_markdown = |path: &std::path::PathBuf| path.extension().is_some_and(|ending| ending == "md");
+    let is_markdown = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "md");
     assert!(home.files_holding(DETAIL).iter().any(is_markdown), "the topic file is gone");
 }
 
 pub fn assert_is_in_order(home: &Home) {
     assert_eq!(messages(home, "walrus"), [OLD_TALK]);
     assert_eq!(home.index().matches(KEPT).count(), 1);
-    assert_eq!(files_in(&home.project), [] as [std::path::PathBuf; 0]);
+    assert_eq!(files_in(&home.project), [] as [PathBuf; 0]);
 }
 
 fn fresh(home: &Home) -> &Home {
@@ -172,6 +175,44 @@ fn is_learnt_once(home: &Home) {
     }
     assert!(!home.index().contains(REPLACED));
     assert_eq!(messages(home, "pnpm").len(), 1);
+}
+
+/// Returns the memory folder that cc-simple-memory used for a project with `_` in its name, and the right one.
+fn misnamed(home: &Home) -> [PathBuf; 2] {
+    let project = home.root.join("my_shop");
+    let names = [project.to_str().unwrap().replace(['/', '.'], "-"), memcore::encode_path(&project)];
+    names.map(|name| home.config.join("projects").join(name).join("memory"))
+}
+
+fn migrating(home: &Home) -> Vec<String> {
+    let [wrong, right] = misnamed(used(home));
+    std::fs::create_dir_all(home.root.join("my_shop/.git")).unwrap();
+    for name in ["MEMORY.md", "DECISIONS.md", "ARCHIVE.md", "invoice-export.md"] {
+        write(wrong.join(name), read(fixture("legacy").join(name)));
+    }
+    write(right.join("MEMORY.md"), format!("- {REMEMBERED}\n"));
+    for name in ["settings.json", "hooks/config.json", "commands/session-recharge.md"] {
+        let text = std::fs::read_to_string(fixture("legacy-home/dot-claude").join(name)).unwrap();
+        write(home.config.join(name), text.replace("/home/dev", home.root.to_str().unwrap()));
+    }
+    command(home, &["migrate", "--yes"])
+}
+
+fn is_migrated_by_another_run(home: &Home) {
+    home.cli(&["migrate", "--yes"]).ok();
+    assert!(home.cli(&["migrate", "--dry-run"]).ok().contains("Nothing needs changing"));
+    let settings = read(home.config.join("settings.json"));
+    assert!(settings.contains("check-command.sh") && !settings.contains("extract.sh"), "{settings}");
+    assert!(read(home.config.join("memcore/config.toml")).contains("last-2-weeks"));
+    let [wrong, right] = misnamed(home);
+    assert_eq!(read(right.join("MEMORY.md")).matches(REMEMBERED).count(), 1);
+    for name in ["MEMORY.md", "DECISIONS.md", "ARCHIVE.md", "invoice-export.md"] {
+        let (old, merged) = (read(fixture("legacy").join(name)), read(right.join(name)));
+        assert_eq!(read(wrong.join(name)), old);
+        for line in old.lines().filter(|line| line.starts_with("- ")) {
+            assert_eq!(merged.matches(line).count(), old.matches(line).count(), "{line} in:\n{merged}");
+        }
+    }
 }
 
 fn is_in_one_place(home: &Home) {
