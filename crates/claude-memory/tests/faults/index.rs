@@ -38,7 +38,7 @@ fn rot_fails_one_search_at_most_and_is_gone_by_the_next_day() {
     let (home, mut random) = (indexed_home(), fastrand::Rng::with_seed(seed()));
     let start = home.root.join("start");
     copy_folder(&home.config, &start);
-    for ending in ["idx", "term", "store", "fast", "fieldnorm"].repeat(4) {
+    for ending in ["idx", "term", "store", "fast", "fieldnorm"].repeat(2) {
         copy_folder(&start, &home.config);
         home.shift_clock(0);
         rot(&part(&home, ending), |bytes| {

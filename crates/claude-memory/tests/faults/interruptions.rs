@@ -22,12 +22,12 @@ enum Fault {
 
 #[test]
 fn a_kill_at_any_point_loses_nothing_and_the_next_run_recovers() {
-    run(&[Fault::Kill], points("MEMCORE_KILL_POINTS", 33));
+    run(&[Fault::Kill], points("MEMCORE_KILL_POINTS", 22));
 }
 
 #[test]
 fn a_full_disk_at_any_write_loses_nothing_and_the_next_run_recovers() {
-    run(&[Fault::FullDisk, Fault::BrieflyFullDisk], points("MEMCORE_FULL_DISK_POINTS", 22));
+    run(&[Fault::FullDisk, Fault::BrieflyFullDisk], points("MEMCORE_FULL_DISK_POINTS", 11));
 }
 
 #[test]

@@ -4,9 +4,11 @@ use testkit::{Home, Session, Task, read, write};
 
 use crate::support::messages;
 
+type Change = fn(&mut Session);
+
 #[test]
 fn old_words_stay_and_are_not_sent_again_and_new_ones_are_sent_once() {
-    let changes: [(&str, fn(&mut Session)); 4] = [
+    let changes: [(&str, Change); 4] = [
         ("emptied", |session| write(&session.transcript, "")),
         ("cut inside a line", |session| {
             let text = read(&session.transcript);
