@@ -82,6 +82,16 @@ fn a_model_that_hangs_and_forks_is_ended_with_all_its_children() {
 }
 
 #[test]
+fn a_model_does_not_outlive_a_caller_that_is_killed() {
+    let home = Home::new();
+    home.during_call(Task::Learn, "sleep 30 & kill -s KILL $PPID; wait; touch \"$HOME/outlived\"");
+    home.session().exchange(RULE);
+    assert_eq!(home.cli(&["extract"]).code, None);
+    home.settle();
+    assert!(!home.root.join("outlived").exists());
+}
+
+#[test]
 fn a_missing_client_is_named() {
     let home = Home::new();
     home.set("CLAUDE_BIN", "");

@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use memcore::Environment;
@@ -36,21 +36,44 @@ pub(crate) fn run(command: &mut Command, text: &[u8], folder: &Path, timeout: Du
     let (mut input, output, errors) = (stream()?, stream()?, stream()?);
     input.write_all(text)?;
     input.rewind()?;
-    command.process_group(0).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
-    let succeeded = wait_and_end_group(command.spawn()?, timeout)?;
+    let group = Group::start()?;
+    command.process_group(Pid::from_child(&group.0).as_raw_nonzero().get());
+    command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+    let succeeded = wait_and_end_group(command.spawn()?, group, timeout)?;
     Ok(Ended { succeeded, output: read(output)?, errors: read(errors)? })
 }
 
+/// A process group that ends when this is dropped, or when we are killed: its leader waits for our end of
+/// a pipe to close.
+struct Group(Child);
+
+impl Group {
+    fn start() -> io::Result<Self> {
+        let mut leader = Command::new("/bin/sh");
+        leader.args(["-c", "read -r _; kill -s KILL 0"]).env_clear().process_group(0);
+        leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
+    }
+}
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        // Either fails only if the leader has gone already.
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
 /// Returns whether the child exited with 0. Whatever it started ends with it.
-fn wait_and_end_group(mut child: Child, timeout: Duration) -> io::Result<bool> {
+fn wait_and_end_group(mut child: Child, group: Group, timeout: Duration) -> io::Result<bool> {
     let started = Instant::now();
     let mut status = child.try_wait();
     while matches!(status, Ok(None)) && started.elapsed() < timeout {
         std::thread::sleep(POLL);
         status = child.try_wait();
     }
-    // This fails when the group is already empty, which is the usual case.
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
+    drop(group);
+    // In case it has left the group.
+    let _ = child.kill();
     child.wait()?;
     status?.map(|status| status.success()).ok_or(io::ErrorKind::TimedOut.into())
 }
