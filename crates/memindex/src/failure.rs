@@ -4,19 +4,35 @@ use memcore::text;
 
 /// Fewer words, such as `Error: failed`, fit too many faults.
 const MIN_WORDS: usize = 3;
+/// A first line with this many needs no second.
+const ENOUGH_WORDS: usize = 5;
 const TELLING_LINES: usize = 2;
 
 /// A hash of the first of `error_lines`, without what differs from run to run: folders, numbers and
 /// hashes. `None` when they say too little.
 pub fn error_signature(error_lines: &str) -> Option<String> {
-    let lines = error_lines.lines().filter(|line| !line.starts_with("Exit code ")).take(TELLING_LINES);
     let mut words = Vec::new();
-    for chunk in lines.flat_map(str::split_whitespace) {
-        let is_absolute = chunk.trim_start_matches(['\'', '"', '`', '(', '[']).starts_with(['/', '~']);
-        let kept = if is_absolute { chunk.rsplit('/').next().unwrap_or(chunk) } else { chunk };
-        words.extend(text::words(kept).into_iter().filter(|word| !varies(word)));
+    for line in error_lines.lines().filter(|line| !line.starts_with("Exit code ")).take(TELLING_LINES) {
+        // Where it happened is no part of what happened.
+        if words.len() >= ENOUGH_WORDS || line.starts_with("at ") {
+            break;
+        }
+        let line = line
+            .split_once(" from ")
+            .filter(|(start, _)| start.contains("module"))
+            .map_or(line, |(start, _)| start);
+        for chunk in line.split_whitespace() {
+            let is_absolute = chunk.trim_start_matches(['\'', '"', '`', '(', '[']).starts_with(['/', '~']);
+            let kept = if is_absolute { chunk.rsplit('/').next().unwrap_or(chunk) } else { chunk };
+            let is_http_status = chunk
+                .trim_matches([',', '.', ':', '(', ')'])
+                .parse()
+                .is_ok_and(|number: u16| (400..600).contains(&number));
+            words.extend(text::words(kept).into_iter().filter(|word| is_http_status || !varies(word)));
+        }
     }
-    (words.len() >= MIN_WORDS).then(|| text::fingerprint(words.join(" ")))
+    let names_exception = words.iter().any(|word| word.len() > "error".len() && word.ends_with("error"));
+    (words.len() + usize::from(names_exception) >= MIN_WORDS).then(|| text::fingerprint(words.join(" ")))
 }
 
 /// `3000`, `12ms` and `9f3ab07c` vary, where `E0432` and `TS2307` name the fault.
@@ -33,6 +49,8 @@ mod tests {
     fn folders_and_numbers_do_not_matter_but_names_and_codes_do() {
         let error = "Exit code 1\n/home/a/app.ts:12: error TS2307: Cannot find module 'left-pad' (31ms)";
         assert!(signature(error).is_some() && signature("Exit code 1\nFailed.").is_none());
+        assert!(signature("KeyError: 'sku'").is_some());
+        assert_ne!(signature("curl: the URL returned 503"), signature("curl: the URL returned 401"));
         for (old, new, is_same) in [
             ("/home/a", "/srv/b/c", true),
             ("1", "7", true),

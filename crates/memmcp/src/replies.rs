@@ -11,13 +11,7 @@ const LINE_CHARS: usize = 200;
 pub fn hits(results: &Results, all_projects: bool, now: Time) -> String {
     let line = |hit: &Hit| {
         let project = if all_projects { format!(", {}", hit.project.display()) } else { String::new() };
-        format!(
-            "- (id {}, {}, {}{project}) {}",
-            hit.id,
-            hit.source(),
-            text::age(hit.timestamp, now),
-            hit.snippet
-        )
+        format!("- (id {}, {}, {}{project}) {}", hit.id, hit.source(), hit.age(now), hit.snippet)
     };
     let last = match (results.more, results.hits.is_empty()) {
         (true, _) => Some("There are more hits: narrow the query or raise the limit."),

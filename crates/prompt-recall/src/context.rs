@@ -61,6 +61,13 @@ impl<'a> Context<'a> {
             && (item.kind == Kind::Session || !is_before_compaction)
     }
 
+    /// Whether this memory was written after the client read the files.
+    pub fn is_newer_than_itself(&self, item: &Item) -> bool {
+        item.kind == Kind::Memory
+            && !item.undated
+            && self.shown.loaded_at.is_some_and(|time| item.time > time)
+    }
+
     pub fn has_shown(&self, id: &str, words: &Sketch) -> bool {
         // The brief shows a journal's lines one by one, and only the start of a topic file.
         let parts = Sketch::union(self.shown.lines().iter().filter(|line| repeats(line, words)));

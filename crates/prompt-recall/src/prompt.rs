@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use memcore::settings::Recall;
 use memcore::{Sketch, text, transcript};
-use memindex::{Hit, Kind, Query, Reader, Result, TermSet};
+use memindex::{Hit, Kind, Query, Reader, Result, Role, TermSet};
 
 use crate::context::{Context, repeats};
 use crate::frame::{self, Note};
@@ -26,6 +26,12 @@ const NEARLY_ALL: f32 = 0.75;
 const ECHO_FROM: f32 = 0.7;
 /// The share of what a hit matched that a loaded entry needs to answer in its place.
 const ANSWERS_FROM: f32 = 0.8;
+/// The share of what a hit matched that a later one needs to count as its update.
+const UPDATES_FROM: f32 = 0.5;
+/// Hits that differ by more than this may differ in the one word that matters.
+const ALL_BUT_SAME: f32 = 0.9;
+/// In a question with one of these, a single word is subject enough.
+const ABOUT_THE_PAST: [&str; 6] = ["we", "our", "did", "was", "were", "remember"];
 /// A hit that is much weaker than the best one is not worth its tokens.
 const SHARE_OF_BEST_SCORE: f32 = 0.6;
 
@@ -48,10 +54,12 @@ pub fn recall(
         context,
         settings,
         prompt: Sketch::of(&words),
-        is_question: words.contains(['?', '？']),
+        asks_about_past: words.contains(['?', '？'])
+            && text::words(&words).iter().any(|word| ABOUT_THE_PAST.contains(&word.as_str())),
         loaded: OnceCell::new(),
     };
     let (mut chosen, mut least_score) = (Vec::<(Note, Sketch)>::new(), 0.0);
+    let mut best_talk = None;
     for hit in &hits {
         if chosen.len() == settings.max_hits || hit.score < least_score {
             break;
@@ -65,16 +73,40 @@ pub fn recall(
         if query.subject_words(hit.own_terms) == 0 && !hits.iter().any(asks_the_same) {
             continue;
         }
-        let Some(excerpt) = judge.excerpt_worth_showing(hit) else { continue };
+        let Some(excerpt) = judge.excerpt_worth_showing(hit, false) else { continue };
         // A hit that was shown before still sets the bar, so that asking again does not bring ever weaker ones.
         least_score = f32::max(least_score, hit.score * SHARE_OF_BEST_SCORE);
         let words = Sketch::of(&excerpt);
-        if !context.has_shown(&hit.item.id, &words) && !chosen.iter().any(|(_, other)| repeats(&words, other))
+        if !context.has_shown(&hit.item.id, &words)
+            && !chosen.iter().any(|(_, other)| words.share_in(other) >= ALL_BUT_SAME)
         {
             chosen.push((Note::of(&hit.item, excerpt, context.now), words));
+            best_talk = best_talk.or(Some(hit).filter(|_| hit.item.kind != Kind::Memory));
         }
     }
+    // Later words on the same subject may have changed the answer, and often say it more briefly.
+    let updates = |hit: &&Hit| {
+        best_talk.is_some_and(|best: &Hit| {
+            let shared = query.information(hit.own_terms.intersection(best.own_terms));
+            hit.item.time > best.item.time && shared >= UPDATES_FROM * query.information(best.own_terms)
+        })
+    };
+    if let Some(hit) = hits.iter().filter(updates).max_by_key(|hit| hit.item.time)
+        && chosen.len() < settings.max_hits
+        && chosen.iter().all(|(note, _)| note.key != hit.item.id)
+        && let Some(excerpt) = judge.excerpt_worth_showing(hit, true)
+        && !context.has_shown(&hit.item.id, &Sketch::of(&excerpt))
+        && chosen.iter().all(|(note, _)| note.text != excerpt)
+    {
+        chosen.push((Note::of(&hit.item, excerpt, context.now), Sketch::default()));
+    }
     Ok(chosen.into_iter().map(|(note, _)| note).collect())
+}
+
+/// It tells nothing without its answer.
+fn is_bare_question(text: &str) -> bool {
+    text.strip_suffix(['?', '？'])
+        .is_some_and(|rest| !rest.contains(". ") && !rest.contains(['!', '。', '\n']))
 }
 
 struct Judge<'a> {
@@ -82,16 +114,29 @@ struct Judge<'a> {
     context: &'a Context<'a>,
     settings: &'a Recall,
     prompt: Sketch,
-    is_question: bool,
+    asks_about_past: bool,
     /// The lines of loaded memory, each with the terms that it may have.
     loaded: OnceCell<Vec<(TermSet, String)>>,
 }
 
 impl Judge<'_> {
-    fn excerpt_worth_showing(&self, Hit { item, own_terms, adjacent_terms, .. }: &Hit) -> Option<String> {
+    /// An update to a chosen hit need not cover the prompt by itself.
+    fn excerpt_worth_showing(
+        &self,
+        Hit { item, own_terms, adjacent_terms, .. }: &Hit,
+        is_update: bool,
+    ) -> Option<String> {
+        if item.kind == Kind::Message
+            && (item.role == Some(Role::Assistant) && transcript::is_narration(&item.text)
+                || is_bare_question(&item.text))
+        {
+            return None;
+        }
         let is_curated = item.kind == Kind::Memory;
         let around = own_terms.union(*adjacent_terms);
-        if !self.is_covered(*own_terms, around, is_curated) || self.context.is_about_itself(item) {
+        if !(is_update || self.is_covered(*own_terms, around, is_curated))
+            || self.context.is_about_itself(item)
+        {
             return None;
         }
         let excerpt = self
@@ -102,12 +147,14 @@ impl Judge<'_> {
         let words = Sketch::of(&excerpt.text);
         let is_worth_it = !self.is_echo(&excerpt.text)
             && words != Sketch::default()
-            && self.is_covered(
-                excerpt.terms.union(self.query.terms_in(if is_curated { &item.text } else { "" })),
-                nearby,
-                is_curated,
-            )
-            && !self.is_in_loaded_memory(&words, nearby.intersection(around), is_curated)
+            && (is_update && self.query.subject_words(excerpt.terms) >= 2
+                || self.is_covered(
+                    excerpt.terms.union(self.query.terms_in(if is_curated { &item.text } else { "" })),
+                    nearby,
+                    is_curated,
+                ))
+            && (self.context.is_newer_than_itself(item)
+                || !self.is_in_loaded_memory(&words, nearby.intersection(around), is_curated))
             && source::still_holds(item, &excerpt.text, self.context);
         is_worth_it.then_some(excerpt.text)
     }
@@ -123,7 +170,7 @@ impl Judge<'_> {
             measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
         };
         let (coverage, information) = (blend(Query::coverage), blend(Query::information));
-        let least_subjects = if is_curated || self.is_question { 1 } else { 2 };
+        let least_subjects = if is_curated || self.asks_about_past { 1 } else { 2 };
         query.subject_words(nearby) >= if coverage > NEARLY_ALL { least_subjects } else { 2 }
             && information >= LEAST_INFORMATION
             && (f64::from(coverage) >= self.settings.min_coverage

@@ -1,7 +1,7 @@
 //! Checks a hit against the files, since the index may be older than they are.
 
 use memcore::files::TextFile;
-use memcore::memory::{Retired, Scope};
+use memcore::memory::{Retired, Scope, topic};
 use memcore::{Sketch, redact};
 use memindex::{Item, Kind};
 
@@ -13,7 +13,12 @@ pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
         return Some(item.whole_text());
     }
     let entry = context.entries().iter().find(|entry| entry.id == item.id)?;
-    Some(if entry.is_loaded { item.detail.clone() } else { item.whole_text() })
+    let detail = topic::current(&item.detail);
+    Some(if entry.is_loaded && !context.is_newer_than_itself(item) {
+        detail.to_owned()
+    } else {
+        format!("{}\n\n{detail}", item.text)
+    })
 }
 
 /// Whether the item's files still say this, and no entry that said the same has been taken out since.

@@ -186,8 +186,17 @@ fn a_known_error_gets_what_worked_and_not_what_did_not() {
     let home = indexed(|home| {
         let mut session = home.session();
         session.failed("npm test", ERROR).ran("npm cache clean").failed("npm test", ERROR);
-        session.ran("ls").ran("npm install left-pad").edited("package.json").ran("npm test 2>&1 | tail");
-        home.session().failed("make", "Error: never solved at all").user("Leave it.").ran("make docs");
+        session
+            .ran("npm test 2>&1 | tail")
+            .ran("ls")
+            .ran("npm install left-pad")
+            .edited("package.json")
+            .ran("npm test");
+        home.session()
+            .failed("make", "Error: never solved at all")
+            .ran("rm -rf build/")
+            .user("Leave it.")
+            .ran("make docs");
     });
     let session = home.session();
     insta::with_settings!({filters => vec![(r"id t\d+", "id ID")]}, {
@@ -236,5 +245,66 @@ fn a_damaged_index_is_logged_and_mended_in_the_background() {
     assert!(
         home.log().contains("prompt-recall: the search index")
             && ask(&home.session(), QUESTION).contains(CAUSE)
+    );
+}
+
+#[test]
+fn narration_is_passed_over_for_the_answer() {
+    let home = indexed(|home| {
+        let mut session = home.session();
+        session
+            .user(QUESTION)
+            .claude("I'll check why the invoice export hangs.")
+            .claude("Now let me look at the logs.");
+        session.claude("Cron holds advisory lock 7.");
+    });
+    let notes = ask(&home.session(), QUESTION);
+    assert!(notes.contains("lock 7") && notes.matches("\n- (").count() == 1, "{notes}");
+}
+
+#[test]
+fn later_words_on_the_same_subject_come_too_and_come_first() {
+    let home = indexed(|home| {
+        let mut old = home.session();
+        old.time = "2025-01-01T10:00:00Z".parse().ok();
+        old.user("The staging database listens on port 5433.");
+        home.session().user("Staging database port is now 6543.");
+    });
+    let notes = ask(&home.session(), "Which port does the staging database listen on?");
+    assert!(notes.lines().nth(2).unwrap().contains("6543"), "{notes}");
+}
+
+#[test]
+fn an_entry_from_after_the_sessions_start_is_not_loaded_and_so_is_recalled() {
+    let home = indexed(|_| {});
+    let session = home.session();
+    session.start();
+    home.cli(&["remember", "Kafka topic names use dots as separators."]).ok();
+    home.cli(&["index"]).ok();
+    assert!(ask(&session, "How are Kafka topic names separated?").contains("dots"));
+}
+
+#[test]
+fn the_topic_file_of_a_superseded_entry_no_longer_speaks_for_it() {
+    let home = Home::new();
+    let learn = |operation: serde_json::Value| {
+        home.answer_operations(Task::Learn, json!([operation]));
+        home.hold_session("Go with that one.");
+    };
+    learn(
+        json!({"op": "add", "text": "Use Redis for sessions.", "detail": "The session store lives in Redis.", "evidence": "go with that"}),
+    );
+    learn(
+        json!({"op": "supersede", "entry": "e1", "text": "Use Postgres for sessions.", "evidence": "with that one"}),
+    );
+    assert!(
+        home.index().contains("[Use Postgres for sessions](use-redis-for-sessions.md)"),
+        "{}",
+        home.index()
+    );
+    let session = home.session();
+    assert!(
+        !(ask(&session, "Where does the session store live?") + &session.start().context())
+            .contains("lives in Redis")
     );
 }

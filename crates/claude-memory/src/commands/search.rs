@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
 use clap::Args;
-use memcore::text;
+
 use memworker::search::{self, Hit, Kind, Results};
 
 use crate::app::App;
@@ -65,7 +65,7 @@ fn lines(results: &Results, all_projects: bool, now: memcore::Time) -> Vec<Strin
     let mut lines = Vec::new();
     for hit in &results.hits {
         let project = if all_projects { format!("  {}", hit.project.display()) } else { String::new() };
-        let when = format!("{} ({}){project}", local_time(hit.timestamp), text::age(hit.timestamp, now));
+        let when = format!("{} ({}){project}", local_time(hit.timestamp), hit.age(now));
         lines.push(format!("{}  {}  {}", paint(STRONG, &hit.id), hit.source(), paint(FAINT, when)));
         lines.push(format!("  {}", highlighted(hit)));
     }

@@ -224,3 +224,15 @@ fn what_is_forgotten_leaves_the_brief_at_once() {
         home.cli(&["undo"]).ok();
     }
 }
+
+#[test]
+fn a_later_session_that_left_nothing_open_ends_the_older_blockers_and_an_empty_one_does_not() {
+    let home = Home::new();
+    end_session_on(&home, "HEAD", "Refunds are half done.");
+    home.session().user("Thanks.").end();
+    home.cli(&["flush"]).ok();
+    assert!(brief(&home).contains("CI is red"));
+    home.answer(Task::Learn, json!({"operations": [], "left_off": "", "blockers": []}));
+    home.hold_session("Finish the refunds.");
+    assert!(!brief(&home).contains("CI is red"));
+}

@@ -189,10 +189,10 @@ fn with_everything_broken_each_check_still_reports() {
     fix: Put `claude` on your PATH, or set CLAUDE_BIN to it.
     problem settings.json ~/.claude/settings.json is invalid (expected value at line 1 column 1) and was left alone
     fix: Correct it.
-    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`. Correct or remove that line
-    fix: Nothing is captured until that is mended.
+    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`. Correct or remove that line. Nothing is captured until that is mended
+    fix: Run `claude-memory config list` to see every fault.
     problem state         state.db is damaged (file is not a database)
-    fix: Move ~/.claude/memcore/state.db* away, then run `claude-memory index`. Memory files are not affected.
+    fix: Run `claude-memory flush`, which sets it aside and saves all that can be read. Memory files are not affected.
     problem index         the search index cannot be used (Data corrupted: 'Data corruption (in file `"meta.json"`): Meta file cannot be deserialized. Error("expected value", lin…)
     fix: `claude-memory index --rebuild` builds it again.
     --- stderr

@@ -18,6 +18,7 @@ fn words_are_found_in_any_form_and_script() {
         ("猫が好きです", "猫"),
         ("데이터베이스를 백업했다", "데이터베이스"),
         ("Please don't.", "don't"),
+        ("Log in with oauth2.", "oauth"),
         ("Use the => arrow.", "=>"),
     ];
     let home = home_with(&cases.map(|(message, _)| message));

@@ -170,7 +170,7 @@ impl Gatherer<'_> {
             let file = topic_candidate(path, topic, self.situation);
             let (kind, time) = (kind.map_or(file.kind, str::to_owned), own.time.or(file.time));
             let lead = if is_loaded || topics.len() > 1 { "" } else { topic::summary(&entry.text) };
-            let body = topic::body(&topic.text);
+            let body = topic::current(topic::body(&topic.text));
             let content = if body.contains(lead.trim_end_matches('…')) {
                 body.to_owned()
             } else {

@@ -9,6 +9,7 @@ use super::Category;
 use crate::{SessionId, text};
 
 const RESERVED_NAMES: [&str; 4] = ["memory", "decisions", "archive", "claude"];
+const SUPERSEDED: &str = "## Superseded ";
 const TITLE_WORDS: usize = 6;
 const TITLE_CHARS: usize = 48;
 const NAME_CHARS: usize = 48;
@@ -63,6 +64,17 @@ pub fn unlinked(text: &str) -> String {
 /// A topic file's text without its front matter.
 pub fn body(file: &str) -> &str {
     file[super::document::front_matter_length(file)..].trim()
+}
+
+/// Says in a topic file that its entry has been superseded. The older text stays above it.
+pub fn supersession(date: chrono::NaiveDate, now: &str) -> String {
+    format!("\n{SUPERSEDED}{date}: the text above may no longer hold\n\n{}\n", now.trim())
+}
+
+/// The part of a body that came after its last supersession.
+pub fn current(body: &str) -> &str {
+    let after = body.rsplit_once(SUPERSEDED).and_then(|(_, rest)| rest.split_once('\n'));
+    after.map_or(body, |(_, rest)| rest.trim())
 }
 
 /// The body under its description, for a topic file that no index line introduces.

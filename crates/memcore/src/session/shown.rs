@@ -16,6 +16,8 @@ pub struct Shown {
     pub ids: Vec<String>,
     /// What was said before this has left the context.
     pub compacted_at: Option<Time>,
+    /// When the client last read the memory files. It does not notice later entries.
+    pub loaded_at: Option<Time>,
     /// The `LastLine` of the session's notes as Claude last saw them.
     pub notes_line: u64,
     /// Whether the context began as a copy of another session's.

@@ -45,14 +45,28 @@ pub fn error_lines(output: &str) -> String {
         !is_progress
             && MARKS.iter().any(|mark| line.match_indices(mark).any(|(at, _)| starts_or_ends_word(at, mark)))
     };
-    let first = lines.iter().position(is_error).unwrap_or(0);
+    let start_of = |lines: &[&str]| {
+        lines
+            .iter()
+            .position(|line| is_error(line) && !is_banner(line))
+            .or_else(|| lines.iter().position(is_error))
+            .unwrap_or(0)
+    };
+    let first = start_of(&lines);
     // From the top, since a secret may begin on a line before the first one that is kept.
     let redacted = redact(&lines[..lines.len().min(first + MAX_LINES * 20)].join("\n"));
-    let kept = redacted.lines().skip(redacted.lines().position(|line| is_error(&line)).unwrap_or(0));
+    let kept = redacted.lines().skip(start_of(&redacted.lines().collect::<Vec<_>>()));
     text::shorten(
         &exit_code.into_iter().chain(kept).take(MAX_LINES).collect::<Vec<_>>().join("\n"),
         MAX_CHARS,
     )
+}
+
+/// A test runner's heading, which names the test and not what went wrong in it.
+fn is_banner(line: &str) -> bool {
+    line.starts_with(['=', '_', '●'])
+        || ["FAIL ", "--- FAIL", "failures:"].iter().any(|start| line.starts_with(start))
+        || line.ends_with("FAILED")
 }
 
 fn without_colours(output: &str) -> String {
@@ -70,6 +84,7 @@ mod tests {
         let build = "Exit code 101\n  Compiling thiserror v2\ntest on_error ... ok\n\n\u{1b}[1;31merror\u{1b}[0m[E0432]: no crate\n a\n b\n c";
         assert_eq!(error_lines(build), "Exit code 101\nerror[E0432]: no crate\na\nb");
         assert_eq!(error_lines("Traceback:\n  File \"errors.py\"\nKeyError: 'id'"), "KeyError: 'id'");
+        assert_eq!(error_lines("== FAILURES ==\n__ test_a __\nE  KeyError: 'id'"), "E  KeyError: 'id'");
         assert_eq!(error_lines("Exit code 2\nusage: tool FILE"), "Exit code 2\nusage: tool FILE");
     }
 }

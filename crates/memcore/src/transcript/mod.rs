@@ -22,7 +22,7 @@ use serde::{Deserialize, Serialize};
 pub use error_lines::error_lines;
 pub use locate::{checked_path, find_by_id, newest};
 pub use opening::Opening;
-pub use speech::own_words;
+pub use speech::{is_narration, own_words};
 pub use turn::{Event, Kind, Turn};
 pub use wire::mend;
 

@@ -66,6 +66,17 @@ pub fn own_words(prompt: &str) -> Option<String> {
     (!is_command).then(|| if says_enough { typed } else { super::paste::map_pasted(&words, str::to_owned) })
 }
 
+/// Whether a reply only announces Claude's next step: "Now let me look at the logs."
+pub fn is_narration(reply: &str) -> bool {
+    const OPENINGS: [&str; 9] =
+        ["i'll ", "i’ll ", "i will ", "let me ", "let's ", "now let", "now i'll ", "first, let", "next, "];
+    let announces = |sentence: &str| {
+        OPENINGS.iter().any(|opening| sentence.to_lowercase().starts_with(opening))
+            && !sentence.contains("because")
+    };
+    reply.len() < 200 && reply.split(". ").all(announces)
+}
+
 pub(super) fn opts_out(words: &str) -> bool {
     words.contains(OPT_OUT_LINE) && words.lines().any(|line| line.trim() == OPT_OUT_LINE)
 }

@@ -18,6 +18,7 @@ fn main() {
         if !hook.is_excluded(&settings) && !hook.environment.session_opted_out() {
             let mut shown = Shown::default();
             shown.compacted_at = Some(hook.environment.now());
+            shown.loaded_at = shown.compacted_at;
             shown.notes_line = recharge.notes.map_or(0, |notes| notes.last_line);
             shown.add(&text);
             hook.save_shown(&shown);

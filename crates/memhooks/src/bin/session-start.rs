@@ -93,6 +93,7 @@ fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {
     brief.warnings.iter().for_each(|warning| hook.log(warning));
 
     let mut shown = earlier.unwrap_or_default();
+    shown.loaded_at = Some(now);
     brief.add_to(&mut shown);
     hook.save_shown(&shown);
     injected::count(layout, now, Occasion::Brief, &brief.text);

@@ -57,6 +57,12 @@ fn for_each_part(text: &str, word: Range<usize>, visit: &mut impl FnMut(Range<us
         let starts_hump = at > start
             && match &bytes[at - 1..] {
                 [b'a'..=b'z' | b'0'..=b'9', b'A'..=b'Z', ..] => true,
+                // `oauth2` and `sha256` have a name and a number, where a hash has neither.
+                [b'a'..=b'z', b'0'..=b'9']
+                | [b'a'..=b'z', b'0'..=b'9', b'0'..=b'9']
+                | [b'a'..=b'z', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] => {
+                    at - start >= 3 && bytes[start..at].iter().all(u8::is_ascii_alphabetic)
+                }
                 // `APIs` is a plural, where `HTTPConfig` is two words.
                 [b'A'..=b'Z', b'A'..=b'Z', b'a'..=b'z', b'a'..=b'z', ..] => true,
                 _ => false,

@@ -127,19 +127,28 @@ fn left_off(context: &Context, project: &Project, settings: &Settings) -> Result
         if text.is_empty() {
             text = last_request(context, &session, settings)?.unwrap_or_default();
         }
-        if !text.is_empty() || !blockers.is_empty() {
+        // A model has read this session and found nothing open, so what an older one left is over.
+        let is_closed = session.queued_seq > session.old_seq
+            && settings.learning.enabled
+            && session.attended
+            && !has_job(context, &session)?;
+        if !text.is_empty() || !blockers.is_empty() || is_closed {
             found.retain(|other| other.branch != branch);
             found.push(LeftOff { session: session.id, branch, at, text, blockers });
         }
     }
+    found.retain(|left_off| !left_off.text.is_empty() || !left_off.blockers.is_empty());
     found.sort_by_key(|left_off| std::cmp::Reverse(left_off.at));
     Ok(found)
 }
 
+fn has_job(context: &Context, session: &Session) -> Result<bool> {
+    Ok(context.store.jobs()?.iter().any(|job| job.session == session.id))
+}
+
 /// Stands in while no model has said where an ended session left off.
 fn last_request(context: &Context, session: &Session, settings: &Settings) -> Result<Option<String>> {
-    let is_unread =
-        !settings.learning.enabled || context.store.jobs()?.iter().any(|job| job.session == session.id);
+    let is_unread = !settings.learning.enabled || has_job(context, session)?;
     if !session.ended || !session.attended || session.imported || !is_unread {
         return Ok(None);
     }

@@ -259,10 +259,18 @@ impl Change<'_> {
             .first()
             .map(|link| self.project.memory.join(&link.file))
             .filter(|path| self.is_topic(path) && self.draft(path).is_ok());
+        let date = self.summary.at.with_timezone(&Local).date_naive();
         match existing {
+            Some(path) if new.origin.is_some() => {
+                self.draft(&path)?
+                    .append(&topic::supersession(date, &format!("{}\n\n{body}", topic::summary(&summary))));
+                // A title that was made from the old words would go on saying them.
+                let titles = [inherited.0, summary.as_str()]
+                    .map(|text| format!("[{}](", topic::title(topic::summary(text))));
+                links.iter_mut().for_each(|link| *link = link.replacen(&titles[0], &titles[1], 1));
+            }
             _ if body.is_empty() => {}
             Some(path) => {
-                let date = self.summary.at.with_timezone(&Local).date_naive();
                 self.draft(&path)?.append(&format!("\n## Added {date}\n\n{body}\n"));
             }
             None => links.insert(0, self.write_topic(category, &summary, &body)?),

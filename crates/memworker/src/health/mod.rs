@@ -24,7 +24,9 @@ pub fn database_damage(layout: &Layout) -> Option<String> {
         connection.pragma_query_value(None, "quick_check", |row| row.get::<_, String>(0))
     };
     let verdict = check(Some(layout.database()).filter(|path| path.exists())?);
-    Some(verdict.unwrap_or_else(|error| error.to_string())).filter(|verdict| verdict != "ok")
+    let damage = Some(verdict.unwrap_or_else(|error| error.to_string())).filter(|verdict| verdict != "ok");
+    // This makes the next command check it too, and rescue it.
+    damage.inspect(|_| drop(memcore::files::open_private(&layout.database().with_extension("suspect"))))
 }
 
 /// The number of items, after checking every file. `None` when there is no index of this version.

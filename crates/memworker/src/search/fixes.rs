@@ -23,6 +23,8 @@ pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
         match turn.kind {
             // Nothing so far has helped. The later failure gets the fix, if there is one.
             Kind::FailedCommand if error_signature(&turn.detail).as_ref() == Some(&error) => return None,
+            // A pipe hides the exit status, so this says nothing.
+            Kind::Command if is_retry && turn.text.contains('|') && turn.text != failure.text => {}
             Kind::Command if is_retry && turn.text.trim() != failure.text.trim() && steps.is_empty() => {
                 return Some(Fix { steps: vec![step(turn, root)], confirmed: false });
             }
@@ -34,7 +36,11 @@ pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
                 let step = step(turn, root);
                 steps.retain(|earlier| *earlier != step);
                 steps.push(step);
-                if turn.kind == Kind::Command && !has_user_spoken && steps.len() <= MAX_STEPS {
+                if turn.kind == Kind::Command
+                    && !has_user_spoken
+                    && steps.len() <= MAX_STEPS
+                    && may_mend(&turn.text, failure)
+                {
                     first_to_work.get_or_insert_with(|| steps.clone());
                 }
             }
@@ -42,6 +48,16 @@ pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
         }
     }
     first_to_work.map(|steps| Fix { steps, confirmed: false })
+}
+
+/// With no retry to prove it, a command must share a word with the failure, or set something up.
+fn may_mend(command: &str, failure: &Turn) -> bool {
+    const SETTING_UP: [&str; 10] =
+        ["install", "add", "start", "restart", "up", "migrate", "generate", "login", "chmod", "kill"];
+    let known = text::words(&format!("{} {}", failure.text, failure.detail));
+    text::words(command)
+        .iter()
+        .any(|word| SETTING_UP.contains(&word.as_str()) || word.len() > 2 && known.contains(word))
 }
 
 fn step(turn: &Turn, root: &Path) -> String {

@@ -45,6 +45,9 @@ pub(super) fn memory(
             if let Some(text) = texts.get(path.as_path()).filter(|_| !item.files.contains(&path)) {
                 details.push(topic::body(text).to_owned());
                 linked.insert(path.clone());
+                if item.undated {
+                    item = dated(item, path.metadata().and_then(|file| file.modified()).ok().map(Time::from));
+                }
                 item.files.push(path);
             }
         }
@@ -57,7 +60,9 @@ pub(super) fn memory(
 
     for (path, text) in texts.iter().filter(|(path, _)| !linked.contains(**path)) {
         let text = topic::with_description(text);
-        items.extend((!text.is_empty()).then(|| file_item(Kind::Memory, text, owner, path)));
+        items.extend(
+            (!text.is_empty()).then(|| Item { undated: false, ..file_item(Kind::Memory, text, owner, path) }),
+        );
     }
     for decision in logged {
         let kind = if decision.is_replaced { Kind::Archive } else { Kind::Memory };

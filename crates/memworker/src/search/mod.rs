@@ -51,6 +51,9 @@ pub struct Hit {
     pub kind: Kind,
     pub project: PathBuf,
     pub timestamp: Time,
+    /// Set when `timestamp` is only when the file last changed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undated: bool,
     pub score: f32,
     pub text: String,
     pub snippet: String,
@@ -139,6 +142,10 @@ fn take_in_news(context: &Context, project: Option<&Project>) -> Result<Vec<Stri
 }
 
 impl Hit {
+    pub fn age(&self, now: Time) -> String {
+        if self.undated { "age unknown".into() } else { memcore::text::age(self.timestamp, now) }
+    }
+
     /// Who said it, or else its kind.
     pub fn source(&self) -> &'static str {
         match (self.kind, self.role) {
@@ -165,6 +172,7 @@ impl Hit {
             id: item.id,
             kind: item.kind,
             timestamp: item.time,
+            undated: item.undated,
             score,
             snippet: excerpt.text,
             marks: excerpt.marks,

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use memcore::SessionId;
-use memcore::transcript::{Kind as TurnKind, paste};
+use memcore::transcript::{Kind as TurnKind, is_narration, paste};
 use memindex::{Item, Kind, MAX_PASSAGE_ITEMS, Owner, Role, Writer};
 
 use super::fixes;
@@ -32,18 +32,21 @@ pub(super) fn index(
         if first > 0 {
             writer.remove(&name);
         }
-        let (mut messages, mut commands, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let (mut messages, mut standalone, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for (at, stored) in (start..).zip(passage) {
             let Some(item) = item(stored, session, &owner) else { continue };
             let fix = fixes::after(&turns[at..], owner.label());
-            if item.kind == Kind::Message {
+            if stored.turn.kind == TurnKind::Reply && is_narration(&item.text) {
+                // It stands alone, so that a request and its answer are neighbours.
+                standalone.push(item);
+            } else if item.kind == Kind::Message {
                 messages.push(item);
             } else if seen.insert((&stored.turn.text, &stored.turn.detail, fix.is_some())) {
-                commands.push(Item { fix, ..item });
+                standalone.push(Item { fix, ..item });
             }
         }
         writer.add_passage(&[session.as_str(), &name], &messages)?;
-        writer.add(&[session.as_str(), &name], &commands)?;
+        writer.add(&[session.as_str(), &name], &standalone)?;
         start += passage.len();
     }
     Ok(())

@@ -15,10 +15,7 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
         Some(damage) => vec![Finding::problem(
             "state",
             format!("state.db is damaged ({damage})"),
-            format!(
-                "Move {}* away, then run `claude-memory index`. Memory files are not affected.",
-                app.layout.database().display()
-            ),
+            "Run `claude-memory flush`, which sets it aside and saves all that can be read. Memory files are not affected.",
         )],
         None => from_database(app, project).unwrap_or_else(|error| vec![Finding::error("state", error)]),
     };
