@@ -8,6 +8,8 @@ case "$*" in
 *'"goal"'*) task=notes ;;
 *'"replies"'*) task=condense ;;
 *'"journal"'*) task=learn ;;
+*'"steps"'*) task=skills ;;
+*'"retire"'*) task=summary ;;
 *) task=cleanup ;;
 esac
 

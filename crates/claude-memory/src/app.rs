@@ -23,7 +23,7 @@ impl App {
     }
 
     pub fn context(&self) -> Result<Context> {
-        Ok(Context::open(self.layout.clone(), self.environment.clone())?)
+        Ok(Context::open(self.layout.clone(), self.environment.clone())?.with_remote(&memremote::Network))
     }
 
     /// With defaults for what cannot be read.

@@ -77,6 +77,16 @@ pub enum Command {
     Gc(gc::Gc),
     /// Drop repeated entries from the archives
     CompactArchive(compact_archive::CompactArchive),
+    /// Update the project review, the user profile and the skill candidates now
+    Maintain(maintain::Maintain),
+    /// Review and install skill candidates
+    Skills(skills::Skills),
+    /// Write this project's and the global memory to standard output, as one JSON file
+    Export(export::Export),
+    /// Merge an export, or take in another tool's memories or Markdown
+    Import(import::Import),
+    /// Push to and pull from the team's memory service now
+    Sync(sync::Sync),
     /// Open the viewer in a browser, until Ctrl-C
     Ui(ui::Ui),
     /// Serve this project's memory to an MCP host, on standard input and output
@@ -139,6 +149,11 @@ impl Command {
             Self::Flush => flush::run(app),
             Self::Gc(command) => command.run(app),
             Self::CompactArchive(command) => command.run(app),
+            Self::Maintain(command) => command.run(app),
+            Self::Skills(command) => command.run(app),
+            Self::Export(command) => command.run(app),
+            Self::Import(command) => command.run(app),
+            Self::Sync(command) => command.run(app),
             Self::Ui(command) => command.run(app),
             Self::Mcp => mcp::run(app),
             Self::Config(command) => command.run(app),

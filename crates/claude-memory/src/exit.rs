@@ -17,7 +17,10 @@ pub enum Status {
 pub const MEANINGS: [(Status, &str); 3] = [
     (Status::Done, "Done. Also when a search finds nothing, or the reader closes the pipe"),
     (Status::Failed, "Not done: an unknown command, scope or id, another error, or a no to a question"),
-    (Status::Unfinished, "Some work is left: a queued job failed, or `migrate` could not change a file"),
+    (
+        Status::Unfinished,
+        "Some work is left: a job failed, the team's service is down, or `migrate` could not change a file",
+    ),
 ];
 
 /// An error with an exit code of its own. Any other is `Failed`.

@@ -19,6 +19,7 @@ pub const REMOVED: Style = AnsiColor::Red.on_default();
 
 pub const MATCH: Style = AnsiColor::Cyan.on_default().bold();
 const LINE_CHARS: usize = 160;
+const LINES_PER_CHANGE: usize = 10;
 
 pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(&text.to_string()))
@@ -63,6 +64,14 @@ pub fn change_line(line: &Line) -> String {
 pub fn change_lines(summary: &Summary) -> Vec<String> {
     let lines: Vec<String> = summary.lines.iter().map(change_line).collect();
     if lines.is_empty() { vec!["Nothing needed changing.".into()] } else { lines }
+}
+
+/// Indented, with a tally in place of the rest.
+pub fn first_change_lines(summary: &Summary) -> Vec<String> {
+    let first = summary.lines.iter().take(LINES_PER_CHANGE).map(|line| format!("  {}", change_line(line)));
+    let rest = (summary.lines.len() > LINES_PER_CHANGE)
+        .then(|| paint(FAINT, format!("  … in all {}; --json lists them", summary.tally())));
+    first.chain(rest).collect()
 }
 
 pub fn report_json(report: &Report) -> Value {

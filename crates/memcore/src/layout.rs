@@ -117,6 +117,11 @@ impl Layout {
         self.data().join("imported").join(project.key())
     }
 
+    /// The project review, the user profile and skill candidates.
+    pub fn distilled(&self, project: &Project) -> PathBuf {
+        self.data().join("distilled").join(project.key())
+    }
+
     /// What hooks need to know about one memory file from the database.
     pub fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
         let name = crate::text::fingerprint(index.as_os_str().as_encoded_bytes());

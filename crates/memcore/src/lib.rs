@@ -20,8 +20,10 @@ pub mod session;
 pub mod settings;
 mod sketch;
 pub mod spool;
+pub mod supplements;
 pub mod text;
 pub mod transcript;
+pub mod wake;
 
 pub use environment::Environment;
 pub use error::{Error, Result};

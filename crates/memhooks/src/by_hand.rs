@@ -14,7 +14,9 @@ use memcore::transcript::{self, Opening};
 use memcore::{Environment, Layout, Project, SessionId, Settings};
 use serde_json::Value;
 
-use crate::{Error, wake};
+use memcore::wake;
+
+use crate::Error;
 
 struct Call {
     name: &'static str,
@@ -44,7 +46,7 @@ pub fn gc_memory() {
         finish("gc-memory", 1, |call| {
             let program = wake::claude_memory()?;
             let error = Command::new(&program).arg("gc").args(&call.arguments).exec();
-            Err(Error::Worker(program, error))
+            Err(memcore::Error::NoWorker(program, error).into())
         });
     }
 }
@@ -111,13 +113,13 @@ fn capture(call: &Call) -> Result<(), Error> {
     command.args(["recharge", session.as_str(), "--json", "--project"]).arg(&project.directory);
     // With its own id, `recharge` would take the notes as shown to Claude.
     command.env_remove("CLAUDE_CODE_SESSION_ID").stdin(Stdio::null()).stderr(Stdio::inherit());
-    let output = command.output().map_err(|error| Error::Worker(program, error))?;
+    let output = command.output().map_err(|error| memcore::Error::NoWorker(program, error))?;
     let result: Value = serde_json::from_slice(&output.stdout).unwrap_or_default();
     for problem in result["problems"].as_array().into_iter().flatten().filter_map(Value::as_str) {
         complain(call.name, problem);
     }
     // Learning from the session is due too, and need not be waited for.
-    wake::wake(layout, environment)
+    Ok(wake::worker(layout, environment).map(drop)?)
 }
 
 impl Call {

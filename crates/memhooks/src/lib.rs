@@ -3,7 +3,6 @@
 pub mod by_hand;
 mod input;
 mod response;
-mod wake;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -24,8 +23,7 @@ pub enum Error {
         "its input is not a hook's JSON ({0}). Claude Code runs this program; by hand, use claude-memory."
     )]
     Input(String),
-    #[error("cannot start {0}: {1}. Run install.sh again.")]
-    Worker(PathBuf, std::io::Error),
+
     #[error("usage: {0}. With no arguments it reads a hook's JSON from standard input.")]
     Usage(&'static str),
     #[error("there is no transcript at {0}. Give a .jsonl file from Claude Code's projects folder.")]
@@ -119,7 +117,7 @@ impl Hook {
     }
 
     pub fn wake_worker(&self) {
-        if let Err(error) = wake::wake(&self.layout, &self.environment) {
+        if let Err(error) = memcore::wake::worker(&self.layout, &self.environment) {
             self.log(error);
         }
     }

@@ -11,6 +11,8 @@ const LINES_SHOWN = 8;
 export const actors = {
   learning: "learning",
   clean_up: "a clean-up",
+  maintenance: "maintenance",
+  import: "an import",
   user: "you",
   other_writer: "Claude or an editor",
 };

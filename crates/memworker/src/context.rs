@@ -1,4 +1,4 @@
-//! What every piece of work is handed: the folders, the environment, the database and the model.
+//! What every piece of work is handed: the folders, the environment, the database and the way out.
 
 use std::fmt::Display;
 
@@ -6,14 +6,14 @@ use memcore::files::Lock;
 use memcore::{Environment, Layout, Project, Settings, Time};
 
 use crate::Result;
-use crate::model::{Client, Model};
+use crate::remote::{Offline, Remote};
 use crate::store::Store;
 
 pub struct Context {
     pub layout: Layout,
     pub environment: Environment,
     pub(crate) store: Store,
-    pub(crate) model: Box<dyn Model>,
+    pub(crate) remote: &'static dyn Remote,
 }
 
 /// One lock for each kind of work. A holder of one takes only those further down.
@@ -23,6 +23,8 @@ pub(crate) enum Activity {
     Jobs,
     /// Apart from `Jobs`, so that `/session-recharge` need not wait for a long learning call.
     Notes,
+    /// One exchange with the team's service.
+    Sharing,
     Intake,
     /// Held for a few milliseconds, and never during a model call.
     Edit,
@@ -32,8 +34,11 @@ pub(crate) enum Activity {
 impl Context {
     pub fn open(layout: Layout, environment: Environment) -> Result<Self> {
         let store = Store::open(&layout, environment.now())?;
-        let model = Box::new(Client::new(&layout, &environment));
-        Ok(Self { layout, environment, store, model })
+        Ok(Self { layout, environment, store, remote: &Offline })
+    }
+
+    pub fn with_remote(self, remote: &'static dyn Remote) -> Self {
+        Self { remote, ..self }
     }
 
     pub fn now(&self) -> Time {

@@ -12,7 +12,8 @@ const COMMAND_CHARS: usize = 160;
 const MIN_QUOTED_WORDS: usize = 3;
 /// Allows for each turn's tags.
 const FRAMING_BYTES: usize = 24;
-const TAGS: [&str; 8] = ["user", "claude", "pasted", "ran", "edited", "conversation", "memory", "notes"];
+const TAGS: [&str; 9] =
+    ["journal", "user", "claude", "pasted", "ran", "edited", "conversation", "memory", "notes"];
 
 /// One element of the prompt. Claude's replies between two messages of the user's are joined.
 struct Passage {
@@ -104,11 +105,10 @@ impl Conversation {
         format!("<conversation>\n{}</conversation>\n", self.passages.iter().map(element).collect::<String>())
     }
 
-    /// Ignores case and spacing. Of several places, the user's own latest words are taken.
+    /// Of several places, the user's own latest words are taken.
     pub fn find(&self, quotation: &str) -> Option<Source<'_>> {
-        let quotation = quotation.trim().trim_matches(['"', '“', '”']);
-        let (wanted, words) = (squeeze(quotation), text::words(&quotation.replace(['\'', '’'], "")).len());
-        let holds = |text: &str| words >= MIN_QUOTED_WORDS && squeeze(text).contains(&wanted);
+        let quotation = Quotation::new(quotation);
+        let holds = |text: &str| quotation.is_in(text);
         let found =
             self.passages.iter().filter(|passage| holds(&passage.shown)).map(|Passage { turn, .. }| {
                 let typed_by_user = turn.kind.is_user()
@@ -116,6 +116,21 @@ impl Conversation {
                 Source { turn, typed_by_user }
             });
         found.max_by_key(|source| source.typed_by_user)
+    }
+}
+
+/// A model's evidence. It is found whatever its case and spacing, unless it is too short to show anything.
+pub(crate) struct Quotation(Option<String>);
+
+impl Quotation {
+    pub fn new(quotation: &str) -> Self {
+        let quotation = quotation.trim().trim_matches(['"', '“', '”']);
+        let words = text::words(&quotation.replace(['\'', '’'], "")).len();
+        Self((words >= MIN_QUOTED_WORDS).then(|| squeeze(quotation)))
+    }
+
+    pub fn is_in(&self, text: &str) -> bool {
+        self.0.as_ref().is_some_and(|wanted| squeeze(text).contains(wanted))
     }
 }
 

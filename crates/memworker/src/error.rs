@@ -40,6 +40,8 @@ pub enum Error {
         "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again if yours should stand."
     )]
     EntryChanged { now: Option<crate::edit::Current> },
+    #[error(transparent)]
+    Service(#[from] crate::remote::ServiceFailure),
     /// A request that makes sense but cannot be met; the text says why and what to do.
     #[error("{0}")]
     Refused(String),

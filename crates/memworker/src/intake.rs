@@ -10,7 +10,7 @@ use memcore::{Project, SessionId, Time, files};
 use crate::context::Activity;
 use crate::queue::plan;
 use crate::store::Session;
-use crate::{Context, Error, Result, cleanup, edit, history};
+use crate::{Context, Error, Result, edit, history};
 
 pub(crate) struct Intake {
     /// When something will become due with no further marker.
@@ -30,7 +30,7 @@ pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool
         match &claim.marker {
             Some(marker) => {
                 if register(context, marker)? && marker.event == spool::Event::CleanUpDue {
-                    errors.extend(cleanup::queue_at_session_end(context, &marker.session).err());
+                    errors.extend(plan::queue_at_session_end(context, &marker.session).err());
                 }
             }
             None => context.log("dropped a damaged marker from the spool"),

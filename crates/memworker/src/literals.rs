@@ -56,9 +56,17 @@ pub(crate) fn checked_merge(
 
 pub(crate) fn keeps(old: &str, new: &str) -> bool {
     let (old, new) = (old.replace("\\@", "@"), new.replace("\\@", "@"));
+    keeps_links(&old, &new) && literals(&old).iter().all(|literal| holds(&new, literal))
+}
+
+pub(crate) fn holds(text: &str, literal: &str) -> bool {
     let spaced = |text: &str| format!(" {} ", tokens(text).collect::<Vec<_>>().join(" "));
-    let new_tokens = spaced(&new);
-    keeps_links(&old, &new) && literals(&old).iter().all(|literal| new_tokens.contains(&spaced(literal)))
+    spaced(text).contains(&spaced(literal))
+}
+
+/// Whether a claim has anything to do with the words that are given for it.
+pub(crate) fn bears_on(claim: &str, source: &str) -> bool {
+    memcore::Sketch::of(claim).share_in(&memcore::Sketch::of(source)) > 0.0
 }
 
 pub(crate) fn keeps_links(old: &str, new: &str) -> bool {
@@ -66,26 +74,34 @@ pub(crate) fn keeps_links(old: &str, new: &str) -> bool {
     topic::links(old).iter().all(|link| kept.iter().any(|kept| kept.file == link.file))
 }
 
-/// Code spans, commands, and words with a digit, a slash, an inner dot or underscore, or a flag's dash.
-pub(crate) fn literals(text: &str) -> Vec<String> {
-    let spans = text.split('`').skip(1).step_by(2).filter(|span| tokens(span).next().is_some());
-    let words: Vec<&str> = tokens(text).collect();
-    let is_exact = |word: &&&str| {
-        let is_abbreviation = matches!(**word, "e.g" | "i.e" | "and/or");
+pub(crate) fn code_spans(text: &str) -> Vec<String> {
+    text.split('`')
+        .skip(1)
+        .step_by(2)
+        .filter(|span| tokens(span).next().is_some())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// Words with a digit, a slash, an inner dot or underscore, or a flag's dash.
+pub(crate) fn exact_words(text: &str) -> Vec<String> {
+    let is_exact = |word: &&str| {
+        let is_abbreviation = matches!(*word, "e.g" | "i.e" | "and/or");
         !is_abbreviation
             && (word.starts_with('-')
                 || word.contains(|mark: char| mark.is_ascii_digit() || "/._".contains(mark)))
     };
+    tokens(text).filter(is_exact).map(str::to_owned).collect()
+}
+
+/// Code spans, exact words and commands.
+pub(crate) fn literals(text: &str) -> Vec<String> {
     let command = |pair: &[&str]| {
         let has_argument = !FUNCTION_WORDS.contains(&pair[1]) && text.contains(&pair.join(" "));
         PROGRAMS.contains(&pair[0]).then(|| if has_argument { pair.join(" ") } else { pair[0].to_owned() })
     };
-    let padded: Vec<&str> = words.iter().copied().chain([FUNCTION_WORDS[0]]).collect();
-    spans
-        .chain(words.iter().filter(is_exact).copied())
-        .map(str::to_owned)
-        .chain(padded.windows(2).filter_map(command))
-        .collect()
+    let padded: Vec<&str> = tokens(text).chain([FUNCTION_WORDS[0]]).collect();
+    [code_spans(text), exact_words(text), padded.windows(2).filter_map(command).collect()].concat()
 }
 
 /// Words without the punctuation around them. Other scripts separate too, as CJK has no spaces.

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use memcore::memory::{Category, Entry, Scope};
 use memcore::{Project, redact, text};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::conversation::as_text;
@@ -92,6 +93,10 @@ pub(crate) enum Refusal {
     Lossy,
     #[error("says what no entry said")]
     Invented,
+    #[error("not borne out by its evidence")]
+    Unfounded,
+    #[error("seen in too few sessions")]
+    TooFewSessions,
 }
 
 /// Ends one operation: either it is refused and the rest go on, or the whole change fails.
@@ -117,9 +122,9 @@ pub(crate) fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> 
 }
 
 /// Each operation is decoded by itself, so that one bad one costs only itself.
-pub(crate) fn apply_each(
+pub(crate) fn apply_each<T: DeserializeOwned>(
     proposed: Vec<Value>,
-    mut apply: impl FnMut(Operation) -> Result<(), Stop>,
+    mut apply: impl FnMut(T) -> Result<(), Stop>,
 ) -> Result<Vec<Refusal>> {
     let mut refusals = Vec::new();
     for operation in proposed {
@@ -171,12 +176,7 @@ impl Handles {
 
     /// The entry as it stands now. It is refused if it has changed since the model saw it.
     pub fn resolve(&self, handle: &str, change: &mut Change) -> Result<(Scope, Entry), Stop> {
-        let number = handle
-            .trim_matches(['[', ']', ' '])
-            .strip_prefix('e')
-            .and_then(|number| number.parse::<usize>().ok());
-        let (scope, key) =
-            number.and_then(|number| self.0.get(number.checked_sub(1)?)).ok_or(Refusal::UnknownEntry)?;
+        let (scope, key) = numbered(handle, 'e', &self.0).ok_or(Refusal::UnknownEntry)?;
         Ok((*scope, change.document(*scope)?.find(key).ok_or(Refusal::Changed)?.clone()))
     }
 
@@ -198,6 +198,12 @@ impl Handles {
         require(!has_pin, Refusal::Pinned)?;
         Ok((scope, found.into_iter().map(|(_, entry)| entry).collect()))
     }
+}
+
+/// The item that a handle such as `e3` names.
+pub(crate) fn numbered<'a, T>(handle: &str, letter: char, items: &'a [T]) -> Option<&'a T> {
+    let number: usize = handle.trim_matches(['[', ']', ' ']).strip_prefix(letter)?.parse().ok()?;
+    items.get(number.checked_sub(1)?)
 }
 
 /// Such as `; refused 2 (pinned entry, too long)`, or nothing.

@@ -74,8 +74,12 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
 
         let conversation = Conversation::new(turns, None, settings).render();
         let input = format!("<notes>\n{}</notes>\n{conversation}", as_text(&notes.with_handles()));
-        let revision: Revision =
-            spend::ask(context, &Request::new(Task::SessionNotes, input, settings), job.attended, settings)?;
+        let revision: Revision = spend::ask(
+            context,
+            &Request::new(Task::SessionNotes, input, settings, &context.environment)?,
+            job.attended,
+            settings,
+        )?;
         calls += 1;
 
         let _intake = context.lock(Activity::Intake)?;

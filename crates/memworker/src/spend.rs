@@ -2,7 +2,7 @@
 
 use chrono::{Datelike, Local, TimeDelta};
 use memcore::notice::Subject;
-use memcore::settings::Spend;
+use memcore::settings::{Provider, Secret, Spend};
 use memcore::{Settings, Time};
 use serde::de::DeserializeOwned;
 
@@ -15,6 +15,8 @@ pub(crate) const SHARE_BESIDES_NOTES: f64 = 0.8;
 const SHARE_UNATTENDED: f64 = 0.25;
 const FIRST_PAUSE: TimeDelta = TimeDelta::minutes(15);
 const MAX_PAUSE_DOUBLINGS: u32 = 4;
+/// Whatever a provider asks for.
+const LONGEST_PAUSE: std::time::Duration = std::time::Duration::from_secs(24 * 60 * 60);
 const PAUSED: Subject = Subject::general("paused");
 const CAP_NOTICE_DAY: &str = "cap notice day";
 
@@ -32,17 +34,18 @@ pub(crate) fn ask<T: DeserializeOwned>(
             None => store.start_call(request.task, attended, bytes, now),
         }
     })?;
-    let reply = context.model.ask(request);
+    let reply = crate::model::ask(context, request, settings);
     store.finish_call(call, reply.usd)?;
     context.log(format_args!(
         "{:?} call to {}: {bytes} bytes sent, ${:.4}",
         request.task, request.model, reply.usd
     ));
 
-    let provider = context.environment.provider_hash();
+    let provider = account(context, request.provider, settings);
     match &reply.answer {
         Err(failure) if failure.stops_all_calls() => {
-            let failures = store.extend_pause(&provider, &failure.to_string(), context.now())?;
+            let until = reply.retry_after.map(|wait| context.now() + wait.min(LONGEST_PAUSE));
+            let failures = store.extend_pause(&provider, &failure.to_string(), context.now(), until)?;
             if failures == 1 {
                 let advice = "Nothing is lost: it tries again later, or now with `claude-memory flush`.";
                 PAUSED
@@ -88,15 +91,30 @@ pub(crate) fn report_cap(context: &Context, cap: &str) -> Result<()> {
     Ok(())
 }
 
-/// When this account's calls may go on, and why they stopped; `None` if they may now.
-pub(crate) fn active_pause(context: &Context) -> Result<Option<(Time, String)>> {
-    let now = context.now();
-    let Some(Pause { failures, failed_at, reason }) =
-        context.store.pause(&context.environment.provider_hash())?
+/// When calls to this task's provider may go on, and why they stopped; `None` if they may now.
+pub(crate) fn active_pause(
+    context: &Context,
+    task: Task,
+    settings: &Settings,
+) -> Result<Option<(Time, String)>> {
+    let Some(Pause { failures, failed_at, until, reason }) =
+        context.store.pause(&account(context, task.provider(settings), settings))?
     else {
         return Ok(None);
     };
-    let until = failed_at + FIRST_PAUSE * (1 << failures.saturating_sub(1).min(MAX_PAUSE_DOUBLINGS));
+    let until =
+        until.unwrap_or(failed_at + FIRST_PAUSE * (1 << failures.saturating_sub(1).min(MAX_PAUSE_DOUBLINGS)));
     // A failure in the future means that the clock was set back.
-    Ok((failed_at..until).contains(&now).then_some((until, reason)))
+    Ok((failed_at..until).contains(&context.now()).then_some((until, reason)))
+}
+
+/// Another address or key is another account, so mending either ends a pause.
+fn account(context: &Context, provider: Provider, settings: &Settings) -> String {
+    let (address, key): (_, &Option<Secret>) = match provider {
+        Provider::Client => return context.environment.provider_hash(),
+        Provider::Anthropic => (&settings.anthropic.base_url, &settings.anthropic.api_key),
+        Provider::OpenAi => (&settings.openai.base_url, &settings.openai.api_key),
+    };
+    let key = key.as_ref().and_then(|key| key.reveal(&context.environment).ok()).unwrap_or_default();
+    memcore::text::fingerprint([provider.name(), address.as_str(), key].join("\0"))
 }

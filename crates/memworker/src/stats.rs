@@ -26,6 +26,8 @@ pub struct Stats {
     pub sessions_waiting: usize,
     pub spend: Spend,
     pub paused: Option<Paused>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<crate::sharing::Status>,
     pub refused_operations: BTreeMap<String, u64>,
     pub damaged_transcript_lines: u64,
     pub warnings: Vec<String>,
@@ -118,6 +120,8 @@ pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
     });
     let (usage, caps) = (context.store.usage(context.now())?, &settings.spend);
     let cap_reached = spend::cap_reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
+    let pauses: Vec<_> =
+        Task::ALL.iter().map(|task| spend::active_pause(context, *task, &settings)).collect::<Result<_>>()?;
     Ok(Stats {
         project: project.root.clone(),
         excluded: settings.excludes(project, &context.environment),
@@ -131,7 +135,8 @@ pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
             calls_per_day: caps.calls_per_day,
             cap_reached,
         },
-        paused: spend::active_pause(context)?.map(|(until, reason)| Paused { until, reason }),
+        paused: pauses.into_iter().flatten().next().map(|(until, reason)| Paused { until, reason }),
+        service: crate::sharing::status(context, project)?,
         refused_operations: context.store.counters(project, REFUSED_COUNTER)?.into_iter().collect(),
         damaged_transcript_lines: context.store.damaged_lines(project)?,
         warnings,

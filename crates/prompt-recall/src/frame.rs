@@ -28,7 +28,7 @@ impl Note {
             (Kind::Message, Some(Role::User)) => "the user",
             (Kind::Message, _) => "Claude",
             (Kind::Session, _) => "session notes",
-            (kind, _) => kind.name(),
+            (kind, _) => item.origin.as_deref().unwrap_or(kind.name()),
         };
         let age = if item.undated { "age unknown".into() } else { text::age(item.time, now) };
         let order = (item.kind != Kind::Memory, std::cmp::Reverse(item.time));

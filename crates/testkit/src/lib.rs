@@ -5,6 +5,7 @@
 mod home;
 mod model;
 mod output;
+pub mod server;
 mod session;
 #[cfg(target_os = "linux")]
 pub mod trace;

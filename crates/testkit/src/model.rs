@@ -10,10 +10,14 @@ pub enum Task {
     Condense,
     Notes,
     CleanUp,
+    /// The project review and the user profile.
+    Summary,
+    Skills,
 }
 
 impl Task {
-    const ALL: [Self; 4] = [Self::Learn, Self::Condense, Self::Notes, Self::CleanUp];
+    const ALL: [Self; 6] =
+        [Self::Learn, Self::Condense, Self::Notes, Self::CleanUp, Self::Summary, Self::Skills];
 
     fn name(self) -> String {
         format!("{self:?}").to_lowercase()
@@ -37,7 +41,7 @@ impl Call {
 impl Home {
     pub(crate) fn script_empty_answers(&self) {
         std::fs::create_dir_all(self.root.join("model/calls")).unwrap();
-        let empty = json!({"operations": [], "replies": [], "goal": ""});
+        let empty = json!({"operations": [], "replies": [], "skills": [], "goal": ""});
         Task::ALL.into_iter().for_each(|task| self.answer(task, empty.clone()));
     }
 

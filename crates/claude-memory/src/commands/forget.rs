@@ -10,7 +10,7 @@ use crate::output::{WARNING, change_lines, confirm, paint};
 #[derive(Args)]
 #[command(group = ArgGroup::new("target").required(true))]
 pub struct Forget {
-    /// The entry's id, as `show` lists it
+    /// An entry's id, as `show` lists it, or an imported memory's, as `search` does
     #[arg(group = "target")]
     id: Option<String>,
     /// All that came from this session
@@ -65,10 +65,9 @@ pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) 
 
 fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<()> {
     let what = match target {
-        Target::Entry(id) => format!(
-            "\"{}\"",
-            text::shorten(&text::one_line(&edit::why(context, project, id)?.record.text), 200)
-        ),
+        Target::Entry(id) => {
+            format!("\"{}\"", text::shorten(&text::one_line(&edit::text_of(context, project, id)?), 200))
+        }
         Target::Session(id) => format!("all that came from session {id}"),
         Target::Everything => format!("all memory and history of {}", project.root.display()),
     };

@@ -4,9 +4,7 @@ use memworker::edit::{self, Actor, HistoryItem};
 use serde_json::json;
 
 use crate::app::App;
-use crate::output::{FAINT, STRONG, change_line, local_time, paint};
-
-const LINES_PER_CHANGE: usize = 10;
+use crate::output::{FAINT, STRONG, first_change_lines, local_time, paint};
 
 #[derive(Args)]
 pub struct History {
@@ -32,14 +30,13 @@ fn describe(HistoryItem { id, undone, summary }: &HistoryItem) -> Vec<String> {
         (.., Some(undone)) => format!("you, undoing {undone}"),
         (_, Some(session), _) => format!("learning from session {session}"),
         (Actor::CleanUp, ..) => "clean-up".into(),
+        (Actor::Maintenance, ..) => "maintenance".into(),
+        (Actor::Import, ..) => "you, importing".into(),
         (Actor::OtherWriter, ..) => "another writer (Claude, an editor or a tool)".into(),
         _ => "you".into(),
     };
     let state = if *undone { " (undone)" } else { "" };
     let mut lines = vec![format!("{}  {}  {who}{state}", paint(STRONG, id), local_time(summary.at))];
-    lines.extend(summary.lines.iter().take(LINES_PER_CHANGE).map(|line| format!("  {}", change_line(line))));
-    if summary.lines.len() > LINES_PER_CHANGE {
-        lines.push(paint(FAINT, format!("  … in all {}; --json lists them", summary.tally())));
-    }
+    lines.extend(first_change_lines(summary));
     lines
 }

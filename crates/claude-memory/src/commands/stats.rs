@@ -41,6 +41,7 @@ fn lines(stats: &Stats) -> Vec<String> {
     let paused =
         stats.paused.iter().map(|pause| format!("until {}: {}", local_time(pause.until), pause.reason));
     lines.extend(paused.map(|pause| row("Paused", &paint(WARNING, pause))));
+    lines.extend(stats.service.iter().flat_map(service_rows));
     if !stats.refused_operations.is_empty() {
         let reasons: Vec<String> =
             stats.refused_operations.iter().map(|(reason, times)| format!("{reason}: {times}")).collect();
@@ -53,6 +54,19 @@ fn lines(stats: &Stats) -> Vec<String> {
     }
     lines.extend(stats.warnings.iter().map(|warning| row("Warning", &paint(WARNING, warning))));
     lines
+}
+
+fn service_rows(status: &memworker::sharing::Status) -> Vec<String> {
+    let copy = status.pulled_at.map_or("nothing pulled yet".into(), |at| {
+        format!("{}, pulled {}", count(status.memories, "memory"), local_time(at))
+    });
+    let waiting = if status.waiting > 0 {
+        format!("; {} waiting", count(status.waiting, "change"))
+    } else {
+        String::new()
+    };
+    let trouble = status.error.iter().chain(&status.notes).map(|line| row("", &paint(WARNING, line)));
+    [row("Service", &(copy + &waiting))].into_iter().chain(trouble).collect()
 }
 
 fn file_rows(file: &FileStats) -> Vec<String> {

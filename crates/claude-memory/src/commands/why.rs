@@ -28,6 +28,8 @@ fn lines(provenance: &Provenance) -> Vec<String> {
     let how = match record.author {
         Actor::Learning => "learnt from a session",
         Actor::CleanUp => "worded by a clean-up",
+        Actor::Maintenance => "written by maintenance",
+        Actor::Import => "imported",
         Actor::User => "added with `remember`",
         Actor::OtherWriter => "written to the file by Claude or by hand",
     };

@@ -17,7 +17,7 @@ impl Worker {
     pub fn run(self, app: &App) -> Result<()> {
         // The project's folder may be deleted or unmounted while we wait.
         std::env::set_current_dir("/")?;
-        let serve = || memworker::queue::serve(&app.layout, &app.environment);
+        let serve = || memworker::queue::serve(&app.layout, &app.environment, &memremote::Network);
         let served = serve().inspect_err(|error| {
             if app.layout.data().exists() {
                 memcore::log::write(&app.layout, app.environment.now(), format_args!("worker: {error}"));

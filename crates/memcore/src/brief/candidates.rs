@@ -11,6 +11,7 @@ use super::talk::Talk;
 use super::{Item, Profile, Section, Situation, Surroundings};
 use crate::files::{self, TextFile};
 use crate::memory::{Category, Document, Entry, Scope, decisions, topic};
+use crate::supplements::{Shelf, Supplement};
 use crate::{Time, redact, text};
 
 /// The start of a long topic file says what it is about.
@@ -21,7 +22,7 @@ const SCORED_CHARS: usize = 2_000;
 pub struct Candidate {
     /// As the brief would show it.
     pub text: String,
-    /// Where the rest is, relative to the memory folder.
+    /// Where the rest is, relative to the memory folder, or else a supplement's origin.
     pub file: String,
     pub kind: String,
     pub time: Option<Time>,
@@ -70,8 +71,13 @@ impl Candidate {
     }
 }
 
-/// `paths` are the Markdown files of the memory folder and of the project's imports.
-pub(super) fn gather(situation: &Situation, around: &Surroundings, paths: &[PathBuf]) -> Gathered {
+/// `paths` are the Markdown files of the memory folder.
+pub(super) fn gather(
+    situation: &Situation,
+    around: &Surroundings,
+    paths: &[PathBuf],
+    shelves: &[Shelf],
+) -> Gathered {
     let Situation { layout, project, environment, .. } = situation;
     let profile = Profile::detect(project);
     let left_off =
@@ -81,10 +87,8 @@ pub(super) fn gather(situation: &Situation, around: &Surroundings, paths: &[Path
     let mut gatherer = Gatherer { situation, around, profile, talk, found: Gathered::default() };
 
     let logs = [project.index(), project.archive(), project.decisions()];
-    let read_topic = |path: &PathBuf| {
-        let modified = path.metadata().and_then(|file| file.modified()).ok().map(Time::from);
-        (path.clone(), Topic { text: gatherer.read(path), modified })
-    };
+    let read_topic =
+        |path: &PathBuf| (path.clone(), Topic { text: gatherer.read(path), modified: files::modified(path) });
     let topics: BTreeMap<PathBuf, Topic> =
         paths.iter().filter(|path| !logs.contains(path)).map(read_topic).collect();
     let mut logged = decisions::parse(&gatherer.read(&project.decisions()));
@@ -133,10 +137,25 @@ pub(super) fn gather(situation: &Situation, around: &Surroundings, paths: &[Path
             gatherer.add_decision(Candidate::default(), decision, &[]);
         }
     }
+    shelves.iter().for_each(|shelf| gatherer.add_shelf(shelf));
     gatherer.found
 }
 
 impl Gatherer<'_> {
+    fn add_shelf(&mut self, shelf: &Shelf) {
+        for Supplement { origin, kind, tags, time, text, .. } in shelf.read(&mut self.found.warnings) {
+            if shelf.is_foreign && time <= self.around.state.forgotten_at {
+                continue;
+            }
+
+            let lines =
+                text.lines().filter(|line| !self.around.was_removed(line, time.unwrap_or_default(), None));
+            let text = lines.collect::<Vec<_>>().join("\n");
+            if !text.ends_with(':') {
+                self.add(Candidate { file: origin, kind, time, ..Candidate::default() }, &text, &tags);
+            }
+        }
+    }
     fn read(&mut self, path: &Path) -> String {
         TextFile::read_text(path)
             .inspect_err(|error| self.found.warnings.push(error.to_string()))
@@ -241,9 +260,7 @@ impl Gatherer<'_> {
 fn topic_candidate(path: &Path, topic: &Topic, situation: &Situation) -> Candidate {
     let kind = topic::kind(&topic.text).unwrap_or_default().to_lowercase();
     Candidate {
-        file: path
-            .strip_prefix(&situation.project.memory)
-            .map_or("imported".into(), |name| text::one_line(&name.to_string_lossy())),
+        file: text::one_line(&path.strip_prefix(&situation.project.memory).unwrap_or(path).to_string_lossy()),
         is_lasting: matches!(kind.as_str(), "feedback" | "user"),
         time: topic.modified,
         kind,

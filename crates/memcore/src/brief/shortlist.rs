@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::state::{self, Annotations};
 use super::{Candidate, Profile, Score, Situation, Surroundings, candidates, choose};
 use crate::memory::Scope;
+use crate::supplements::Shelf;
 use crate::{Gist, Time, files, redact, text};
 
 /// Places beyond those that can be shown, for duplicates and for an order that shifts with time.
@@ -32,7 +33,7 @@ pub(super) struct Shortlist {
 impl Shortlist {
     pub fn cached(situation: &Situation, around: &Surroundings) -> Self {
         let (path, files) =
-            (state::for_checkout(situation.layout, situation.project, "shortlist"), memory_files(situation));
+            (state::for_checkout(situation.layout, situation.project, "shortlist"), Files::list(situation));
         let (cached, basis) = (files::read_cache::<Self>(&path), basis(situation, around, &files));
         if cached.basis == basis && (cached.made_at..cached.made_at + GOOD_FOR).contains(&situation.now) {
             return cached;
@@ -45,13 +46,13 @@ impl Shortlist {
     }
 
     pub fn of_all(situation: &Situation, around: &Surroundings) -> Self {
-        Self::new(situation, around, &memory_files(situation), usize::MAX)
+        Self::new(situation, around, &Files::list(situation), usize::MAX)
     }
 
     /// Keeps this many of the best, and as many of the best recent ones.
-    fn new(situation: &Situation, around: &Surroundings, files: &[PathBuf], places: usize) -> Self {
+    fn new(situation: &Situation, around: &Surroundings, files: &Files, places: usize) -> Self {
         let (settings, now) = (situation.settings, situation.now);
-        let found = candidates::gather(situation, around, files);
+        let found = candidates::gather(situation, around, &files.memory, &files.shelves);
         let mut ranked = choose::ranked(found.candidates, situation);
         let mut by_git: Vec<&mut (Candidate, Score)> =
             ranked.iter_mut().filter(|(candidate, _)| candidate.git_keywords > 0).collect();
@@ -107,14 +108,19 @@ fn shown_part(content: &str, candidate: &Candidate, max_chars: usize) -> String 
     text::shorten_to_sentence(&whole, if is_long_file { max_chars / 2 } else { max_chars })
 }
 
-fn memory_files(Situation { layout, project, .. }: &Situation) -> Vec<PathBuf> {
-    [&project.memory, &layout.imported(project)]
-        .into_iter()
-        .flat_map(|folder| files::markdown_in(folder).unwrap_or_default())
-        .collect()
+struct Files {
+    memory: Vec<PathBuf>,
+    shelves: Vec<Shelf>,
 }
 
-fn basis(situation: &Situation, around: &Surroundings, memory_files: &[PathBuf]) -> String {
+impl Files {
+    fn list(Situation { layout, project, environment, .. }: &Situation) -> Self {
+        let memory = files::markdown_in(&project.memory).unwrap_or_default();
+        Self { memory, shelves: Shelf::all(layout, project, environment) }
+    }
+}
+
+fn basis(situation: &Situation, around: &Surroundings, listed: &Files) -> String {
     let Situation { layout, project, environment, settings, .. } = situation;
     let indexes = Scope::ALL.map(|scope| scope.index(layout, project));
     let caches = indexes
@@ -128,10 +134,11 @@ fn basis(situation: &Situation, around: &Surroundings, memory_files: &[PathBuf])
         (
             (&settings.session_start, &settings.ranking, &settings.git, &settings.preferences),
             (&around.branch, &around.left_off, &around.git.keywords, &around.state.stale.0),
+            (&around.state.supplements, &around.state.forgotten_at),
             project.has_auto_memory(layout, environment),
         )
     );
-    for path in memory_files.iter().chain(&others) {
+    for path in listed.memory.iter().chain(listed.shelves.iter().map(|shelf| &shelf.path)).chain(&others) {
         basis.extend([path.file_name().unwrap_or_default().to_string_lossy(), files::stamp_of(path).into()]);
     }
     text::fingerprint(basis)

@@ -24,6 +24,8 @@ pub struct ProjectState {
     pub kept_out: Vec<SessionId>,
     /// When all of the project was last forgotten.
     pub forgotten_at: Option<Time>,
+    /// A stamp of every supplement's file, so that the hook need look only at their shelves.
+    pub supplements: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -52,6 +52,11 @@ pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// `None` when there is no such file.
+pub fn modified(path: &Path) -> Option<crate::Time> {
+    path.metadata().and_then(|file| file.modified()).ok().map(Into::into)
+}
+
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),

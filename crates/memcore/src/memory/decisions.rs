@@ -67,6 +67,11 @@ impl Logged {
 }
 
 /// Oldest first. Each `##` section is one decision, whatever it holds.
+/// Whether this entry only says where the log is.
+pub fn is_pointer(entry_text: &str) -> bool {
+    entry_text == POINTER
+}
+
 pub fn parse(log: &str) -> Vec<Logged> {
     let mut logged: Vec<Logged> = Vec::new();
     for span in Document::parse(log).sections(2) {

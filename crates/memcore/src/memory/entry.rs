@@ -151,11 +151,15 @@ pub fn entry_line(text: &str, scope: Scope) -> String {
     let opens_block = ["# ", "## ", "### ", "```", "~~~", "> "].iter().any(|start| line.starts_with(start))
         || marker_length(line) > 0
         || !line.is_empty() && line.chars().all(|mark| "-*_ ".contains(mark));
-    let mut safe = String::from(if opens_block { "\\" } else { "" });
-    for character in line.chars() {
-        // In a rules file the client reads `@path` as "load that file". An address is harmless.
-        let is_harmless = || safe.ends_with(|last: char| last.is_ascii_alphanumeric());
-        if character == '@' && scope == Scope::Global && !is_harmless() {
+    let line = if opens_block { format!("\\{line}") } else { line.to_owned() };
+    if scope == Scope::Global { without_imports(&line) } else { line }
+}
+
+/// In a rules file or a skill, the client reads `@path` as "load that file". An address is harmless.
+pub fn without_imports(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character == '@' && !safe.ends_with(|last: char| last.is_ascii_alphanumeric()) {
             safe.truncate(safe.trim_end_matches('\\').len());
             safe.push('\\');
         }

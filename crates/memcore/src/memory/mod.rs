@@ -15,7 +15,7 @@ pub mod topic;
 
 pub use document::Document;
 pub use draft::{Draft, Edit, FileEdits};
-pub use entry::{Category, Entry, PIN, Scope, entry_key, entry_line, is_block};
+pub use entry::{Category, Entry, PIN, Scope, entry_key, entry_line, is_block, without_imports};
 pub use load::{LOAD_LIMIT, Size, loaded_part};
 pub use retired::Retired;
 

@@ -88,7 +88,7 @@ pub fn kind(file: &str) -> Option<&str> {
     field(file, "type:")
 }
 
-fn field<'a>(file: &'a str, name: &str) -> Option<&'a str> {
+pub(crate) fn field<'a>(file: &'a str, name: &str) -> Option<&'a str> {
     let front_matter = &file[..super::document::front_matter_length(file)];
     let value = front_matter.lines().find_map(|line| line.trim_start().strip_prefix(name))?;
     Some(value.trim().trim_matches(['"', '\'']))

@@ -2,7 +2,7 @@
 
 use toml::Value;
 
-use super::{KEYS, Settings};
+use super::{KEYS, Secret, Settings};
 
 /// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +71,12 @@ impl Key {
         (self.get)(settings)
     }
 
+    /// The value as it may be printed: a key is hidden, but the name of its variable is not.
+    pub fn shown(&self, value: &Value) -> Value {
+        let names_variable = value.as_str().is_some_and(|text| text.starts_with(Secret::VARIABLE_PREFIX));
+        if self.expected == Secret::EXPECTED && !names_variable { "[redacted]".into() } else { value.clone() }
+    }
+
     pub fn variable(&self) -> String {
         format!("MEMCORE_{}", self.name.replace('.', "_").to_uppercase())
     }
@@ -117,7 +123,7 @@ impl Key {
             format!(
                 "{} is {}, but must be {}.",
                 self.name,
-                crate::text::shorten(&value.to_string(), 60),
+                crate::text::shorten(&crate::redact(&self.shown(value).to_string()), 60),
                 self.requirement()
             )
         })

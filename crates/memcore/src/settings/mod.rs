@@ -1,5 +1,6 @@
 //! Settings: defaults, then the user's file, then what a project's file may change, then the environment.
 
+mod connection;
 mod file;
 mod key;
 mod layers;
@@ -9,6 +10,7 @@ mod value;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+pub use connection::{Address, CommandLine, FullPath, Protocol, Provider, Secret, Transport};
 pub use key::{Key, Reach, Setting};
 pub use layers::{PRESETS, project_file};
 pub use schema::*;

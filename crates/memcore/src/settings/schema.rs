@@ -1,5 +1,6 @@
 //! Every setting, with its default, its range and who may set it. docs/settings.md is generated from this.
 
+use super::connection::{Address, CommandLine, FullPath, Protocol, Provider, Secret, Transport};
 use super::value::{Preset, Window};
 use super::{Key, PRESETS, Problem, Reach, Setting, Source};
 
@@ -193,8 +194,12 @@ schema! {
     session_memory: SessionMemory {
         /// Off, no model writes notes; the user's own words still come back
         Guarded enabled: bool = true;
+        /// Who runs the model
+        UserGuarded provider: Provider = Provider::Client;
         /// The model
         UserGuarded model: String = "haiku".into();
+        /// A file to use instead of the built-in prompt
+        User prompt_file: Option<FullPath> = None;
         /// For one call
         User timeout_seconds: u32 = 90, 1..=3_600;
         /// All that comes back after a compaction; the client's cap holds too
@@ -207,8 +212,12 @@ schema! {
         Guarded enabled: bool = true;
         /// Also learn from `claude -p` and SDK sessions
         Guarded unattended: bool = true;
+        /// Who runs the model
+        UserGuarded provider: Provider = Provider::Client;
         /// The model
         UserGuarded model: String = "sonnet".into();
+        /// A file to use instead of the built-in prompt
+        User prompt_file: Option<FullPath> = None;
         /// For one call
         User timeout_seconds: u32 = 180, 1..=3_600;
         /// A session that has been quiet this long is learnt from
@@ -235,8 +244,12 @@ schema! {
     condense: Condense {
         /// Off, a long span is learnt from whole
         Guarded enabled: bool = true;
+        /// Who runs the model
+        UserGuarded provider: Provider = Provider::Client;
         /// The model
         UserGuarded model: String = "haiku".into();
+        /// A file to use instead of the built-in prompt
+        User prompt_file: Option<FullPath> = None;
         /// For one call
         User timeout_seconds: u32 = 90, 1..=3_600;
         /// A span is long with more user messages than this
@@ -251,8 +264,12 @@ schema! {
         Guarded automatic: bool = true;
         /// Off, a clean-up does only what needs no model
         Guarded use_model: bool = true;
+        /// Who runs the model
+        UserGuarded provider: Provider = Provider::Client;
         /// The model
         UserGuarded model: String = "opus".into();
+        /// A file to use instead of the built-in prompt
+        User prompt_file: Option<FullPath> = None;
         /// For one call
         User timeout_seconds: u32 = 240, 1..=3_600;
         /// How often the sizes below are checked
@@ -275,6 +292,144 @@ schema! {
         User global_target_lines: usize = 50, 10..=1_000_000;
         /// The share of entries that a run may remove beyond reaching its aim
         User spare_percent: usize = 10, 0..=100;
+    }
+
+    /// PROJECT.md: where the project stands.
+    project_review: ProjectReview {
+        /// On, it runs after a session, if its input has changed
+        Guarded enabled: bool = false;
+        /// Who runs the model
+        UserGuarded provider: Provider = Provider::Client;
+        /// The model
+        UserGuarded model: String = "sonnet".into();
+        /// A file to use instead of the built-in prompt
+        User prompt_file: Option<FullPath> = None;
+        /// For one call
+        User timeout_seconds: u32 = 180, 1..=3_600;
+        /// The least time between two runs in one project
+        User min_interval_hours: u32 = 24, 1..=10_000;
+    }
+
+    /// USER.md: how you like to work in the project.
+    user_profile: UserProfile {
+        /// On, it runs after a session, if its input has changed
+        Guarded enabled: bool = false;
+        /// Who runs the model
+        UserGuarded provider: Provider = Provider::Client;
+        /// The model
+        UserGuarded model: String = "sonnet".into();
+        /// A file to use instead of the built-in prompt
+        User prompt_file: Option<FullPath> = None;
+        /// For one call
+        User timeout_seconds: u32 = 180, 1..=3_600;
+        /// The least time between two runs in one project
+        User min_interval_hours: u32 = 24, 1..=10_000;
+    }
+
+    /// Skill candidates, from procedures that keep coming up.
+    skills: Skills {
+        /// On, it runs after a session, if its input has changed
+        Guarded enabled: bool = false;
+        /// Who runs the model
+        UserGuarded provider: Provider = Provider::Client;
+        /// The model
+        UserGuarded model: String = "sonnet".into();
+        /// A file to use instead of the built-in prompt
+        User prompt_file: Option<FullPath> = None;
+        /// For one call
+        User timeout_seconds: u32 = 180, 1..=3_600;
+        /// The least time between two runs in one project
+        User min_interval_hours: u32 = 24, 1..=10_000;
+        /// The sessions in which a procedure must have been seen
+        User min_sessions: usize = 3, 2..=100;
+        /// The newest sessions that are looked at
+        User max_sessions: usize = 25, 2..=1_000;
+        /// New candidates from one call
+        User max_candidates: usize = 3, 1..=100;
+    }
+
+    /// Bounds on the project review, the user profile and skill candidates.
+    maintenance: Maintenance {
+        /// The newest journal files that the model sees
+        User max_journal_files: usize = 12, 1..=1_000;
+        /// The most that it sees of them, of memory and of commands together
+        User max_input_chars: usize = 80_000, 1_000..=2_000_000;
+        /// Lines in PROJECT.md or USER.md
+        User max_items: usize = 60, 1..=10_000;
+        /// Lines that one call may remove
+        User max_removals: usize = 10, 0..=10_000;
+    }
+
+    /// The Anthropic API, for tasks whose provider is `anthropic`.
+    anthropic: Anthropic {
+        /// Where calls go
+        UserGuarded base_url: Address = Address("https://api.anthropic.com".into());
+        /// Unset, it is `ANTHROPIC_API_KEY` at the default address, and none at any other
+        User api_key: Option<Secret> = None;
+        /// A private CA's certificates, as PEM, to trust instead of the system's
+        User ca_file: Option<FullPath> = None;
+        /// For one answer
+        User max_output_tokens: u32 = 8_192, 1..=1_000_000;
+        /// The price that the caps count with. Unset, $1 for Haiku, $3 for Sonnet and $5 for any other model
+        UserGuarded usd_per_million_input: Option<f64> = None, 0..=10_000;
+        /// The same for output. Unset, five times that
+        UserGuarded usd_per_million_output: Option<f64> = None, 0..=10_000;
+    }
+
+    /// An OpenAI-compatible server, for tasks whose provider is `openai`.
+    openai: OpenAi {
+        /// Where calls go
+        UserGuarded base_url: Address = Address("https://api.openai.com/v1".into());
+        /// Unset, it is `OPENAI_API_KEY` at the default address, and none at any other
+        User api_key: Option<Secret> = None;
+        /// A private CA's certificates, as PEM, to trust instead of the system's
+        User ca_file: Option<FullPath> = None;
+        /// For one answer
+        User max_output_tokens: u32 = 8_192, 1..=1_000_000;
+        /// The price that the caps count with. Unset, $0 on loopback and $5 elsewhere
+        UserGuarded usd_per_million_input: Option<f64> = None, 0..=10_000;
+        /// The same for output. Unset, five times that
+        UserGuarded usd_per_million_output: Option<f64> = None, 0..=10_000;
+    }
+
+    /// A team's MCP Memory Service.
+    service: Service {
+        /// On, the project's memories are pulled into a local copy
+        Guarded enabled: bool = false;
+        /// On, new project entries are sent, and withdrawn when they are forgotten or superseded
+        Guarded push: bool = false;
+        /// How to reach it
+        UserGuarded protocol: Protocol = Protocol::Auto;
+        /// What `auto` tries first
+        User preferred_protocol: Transport = Transport::Http;
+        /// Whether `auto` then tries the other
+        User fallback: bool = true;
+        /// For `http`
+        UserGuarded endpoint: Address = Address("http://127.0.0.1:8000".into());
+        /// For `http`
+        User api_key: Option<Secret> = None;
+        /// A private CA's certificates, as PEM, to trust instead of the system's
+        User ca_file: Option<FullPath> = None;
+        /// For `mcp`: starts the server on standard input and output, such as `memory server`
+        User server_command: Option<CommandLine> = None;
+        /// Where that runs. Unset, in memcore's folder
+        User working_dir: Option<FullPath> = None;
+        /// For the HTTP health check
+        User health_timeout_ms: u32 = 3_000, 1..=600_000;
+        /// For connecting, or for the server command to answer
+        User connection_timeout_ms: u32 = 2_000, 1..=600_000;
+        /// For one request or tool call
+        User tool_call_timeout_ms: u32 = 3_000, 1..=600_000;
+        /// The least time between two pulls by the worker
+        User pull_minutes: u32 = 15, 0..=100_000;
+        /// The newest memories that are pulled. Key decisions and git matches come on top
+        User max_memories: usize = 500, 1..=20_000;
+        /// A longer pulled memory is shortened
+        User max_pull_chars: usize = 20_000, 100..=1_000_000;
+        /// A longer entry is sent shortened. Some backends split a text over 800, which then cannot be withdrawn
+        User max_push_chars: usize = 800, 100..=100_000;
+        /// One HTTP reply, or all that the server command prints
+        User max_reply_megabytes: u32 = 32, 1..=1_024;
     }
 
     /// Caps on model calls. On a subscription, dollars are the client's estimate at API prices.

@@ -7,6 +7,7 @@ use memcore::brief::state::{GitContext, LeftOff, ProjectState};
 use memcore::brief::{Brief, Host, Situation};
 use memcore::memory::Scope;
 use memcore::session::MAX_INJECTED_UNITS;
+use memcore::supplements::Shelf;
 use memcore::transcript::{Kind, paste};
 use memcore::{Project, Settings, files, text};
 
@@ -81,7 +82,12 @@ pub(crate) fn prepare(context: &Context, project: &Project) -> Result<()> {
         left_off(context, project, &settings)?,
         preferences::habits(context, project, &settings, old.habits)?,
     );
-    ProjectState { is_known: true, left_off, habits, stale, kept_out, forgotten_at }.save(layout, project)?;
+    let shelves = Shelf::all(layout, project, &context.environment);
+    let supplements = text::fingerprint(
+        shelves.iter().flat_map(Shelf::files).map(|path| files::stamp_of(&path)).collect::<String>(),
+    );
+    ProjectState { is_known: true, left_off, habits, stale, kept_out, forgotten_at, supplements }
+        .save(layout, project)?;
     // This leaves the shortlist of memories ready for the hook.
     Brief::compose(&situation(context, project, &settings));
     noticed

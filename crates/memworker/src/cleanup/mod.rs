@@ -206,7 +206,9 @@ impl Run<'_> {
         if !settings.gc.use_model || settings.excludes(self.project, &context.environment) {
             return Err(Error::Refused("it is switched off for this project.".into()));
         }
-        if let Some((_, reason)) = spend::active_pause(context)?.filter(|_| self.job.is_some()) {
+        if let Some((_, reason)) =
+            spend::active_pause(context, Task::CleanUp, settings)?.filter(|_| self.job.is_some())
+        {
             return Err(Error::Refused(format!("calls are paused: {reason}")));
         }
         let mut handles = Handles::default();
@@ -223,8 +225,12 @@ impl Run<'_> {
             scope.name(),
         );
         let attended = self.job.is_none_or(|job| job.attended);
-        let Answer { operations } =
-            spend::ask(context, &Request::new(Task::CleanUp, input, settings), attended, settings)?;
+        let Answer { operations } = spend::ask(
+            context,
+            &Request::new(Task::CleanUp, input, settings, &context.environment)?,
+            attended,
+            settings,
+        )?;
         Ok((handles, operations))
     }
 

@@ -1,9 +1,9 @@
 //! Decides when a clean-up is queued without being asked for.
 
+use memcore::Settings;
 use memcore::files::TextFile;
 use memcore::memory::{Document, Scope, Size};
 use memcore::notice::Subject;
-use memcore::{SessionId, Settings};
 
 use crate::store::{Job, Session, Work};
 use crate::{Context, Result, edit};
@@ -28,10 +28,8 @@ pub(crate) fn queue_after_extraction(context: &Context, job: &Job, settings: &Se
     Ok(())
 }
 
-pub(crate) fn queue_at_session_end(context: &Context, session: &SessionId) -> Result<()> {
-    let Some(session) = context.store.session(session)? else { return Ok(()) };
-    let settings = context.settings(&session.project)?;
-    queue_if_over(context, &session, Scope::Project, settings.gc.due_at_session_end(), &settings).map(drop)
+pub(crate) fn queue_at_session_end(context: &Context, session: &Session, settings: &Settings) -> Result<()> {
+    queue_if_over(context, session, Scope::Project, settings.gc.due_at_session_end(), settings).map(drop)
 }
 
 #[derive(PartialEq)]

@@ -10,7 +10,7 @@ use memcore::{Project, redact};
 use super::ledger::Ledger;
 use super::{Actor, Effects, Line, Record, Summary, Verb, commit, news};
 use crate::context::Activity;
-use crate::{Context, Result};
+use crate::{Context, Result, sharing};
 
 pub(crate) struct Change<'a> {
     pub context: &'a Context,
@@ -93,6 +93,10 @@ impl<'a> Change<'a> {
         self.summary.lines.push(Line { verb, scope, id: String::new(), text });
     }
 
+    pub fn changes_records(&self) -> bool {
+        self.ledgers.values().any(|ledger| !ledger.changes().is_empty())
+    }
+
     /// Moves entries that this change has pushed past the load limits back inside them.
     pub fn keep_loaded(&mut self) {
         if let Some(index) = self.drafts.get_mut(&self.project.index()) {
@@ -124,6 +128,9 @@ impl<'a> Change<'a> {
         if let Some(id) = commit::commit(self.context, self.project, &self.summary, self.effects)? {
             self.ledgers.values().try_for_each(|ledger| ledger.publish(self.context))?;
             news::update(self.context, self.project, id)?;
+            // The change stands, and the worker's next run pushes it.
+            sharing::after_change(self.context, self.project, self.summary.at)
+                .unwrap_or_else(|error| self.context.log(error));
         }
         Ok(self.summary)
     }

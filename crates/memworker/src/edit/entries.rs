@@ -110,7 +110,12 @@ impl Change<'_> {
         if verb == Verb::Replaced && new.origin.is_some() && first.category() == Some(Category::Decision) {
             self.log_decision(scope, new, &entry_line(topic::summary(&first.text), scope))?;
         }
-        self.mark_left(scope, old, State::Archived, &format!("it became {}", scope.id(&key)))?;
+        self.mark_left(
+            scope,
+            old,
+            State::Archived,
+            &format!("{} {}", super::record::BECAME, scope.id(&key)),
+        )?;
         self.record_new(verb, scope, line, new, old)?;
         if !was_loaded && new.origin.is_none() {
             // Tidying is no reason to move an entry up.

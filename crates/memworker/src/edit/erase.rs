@@ -153,9 +153,19 @@ impl Change<'_> {
                 }
             }
         }
+        self.erase_from_changes(eraser, |_| true)
+    }
+
+    pub(super) fn erase_from_changes(
+        &self,
+        eraser: &Eraser,
+        is_wanted: impl Fn(super::Actor) -> bool,
+    ) -> Result<()> {
         let store = &self.context.store;
         store.atomically(|| {
-            for stored in store.changes(self.project, 0)? {
+            for stored in
+                store.changes(self.project, 0)?.into_iter().filter(|stored| is_wanted(stored.summary.actor))
+            {
                 if let Some(summary) = eraser.erase_value(&stored.summary) {
                     store.set_summary(stored.id, &summary)?;
                 }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use memcore::memory::{Entry, Scope, decisions, journal, topic};
+use memcore::supplements::Supplement;
 use memcore::{Project, SessionId, files, transcript};
 
 use super::view::{Found, find_id};
@@ -25,6 +26,10 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
     let project = &target.prepare(context, project)?;
     let _intake = context.lock(Activity::Intake)?;
     let mut change = Change::begin(context, project, Actor::User)?;
+    if let Some(imported) = target.imported(context, project) {
+        change.take_out_imported(&imported, false)?;
+        return change.commit();
+    }
     let (memory, forgotten) = (&project.memory, context.layout.forgotten(project));
     for (scope, entries) in change.live_entries_of(target)? {
         change.move_to_archive(scope, &entries, State::Forgotten, "you forgot it")?;
@@ -53,6 +58,13 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
 }
 
 impl Target {
+    pub(super) fn imported(&self, context: &Context, project: &Project) -> Option<Supplement> {
+        if let Self::Entry(id) = self {
+            super::supplements::find_imported(context, project, id)
+        } else {
+            None
+        }
+    }
     /// Takes in what is waiting, so that none of it turns up later, and returns the project to work in.
     pub(super) fn prepare(&self, context: &Context, project: &Project) -> Result<Project> {
         if !matches!(self, Self::Entry(_)) {
@@ -144,6 +156,7 @@ impl Change<'_> {
                 None => self.draft(&path)?.write_whole(""),
             }
         }
+        self.take_out_supplements(session, keep_in)?;
         let (purged, up_to) = (keep_in.is_none(), self.summary.at);
         self.effects.forgetting =
             Some(Forgetting { project_key: project.key(), session: session.cloned(), up_to, purged });
@@ -184,7 +197,7 @@ impl Change<'_> {
         path.starts_with(&self.project.memory) && self.is_topic(path) && steps.any(Path::is_symlink)
     }
 
-    fn move_file(&mut self, from: &Path, to: &Path) -> Result<()> {
+    pub(super) fn move_file(&mut self, from: &Path, to: &Path) -> Result<()> {
         let text = self.draft(from)?.text().to_owned();
         if !text.is_empty() {
             match self.draft(to)? {

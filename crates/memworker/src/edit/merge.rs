@@ -14,7 +14,7 @@ const INDEX: &str = "MEMORY.md";
 const ARCHIVE: &str = "ARCHIVE.md";
 
 /// Topic files by their name in the other folder, with the name that they had to take here.
-type Renamed = HashMap<String, String>;
+pub(super) type Renamed = HashMap<String, String>;
 
 /// What the project has already, or has had and lost, is not added.
 pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Result<Summary> {
@@ -32,7 +32,7 @@ pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Resu
         let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
         let is_log = [INDEX, ARCHIVE, decisions::FILE_NAME].iter().any(|log| log.eq_ignore_ascii_case(&name));
         if !is_log && !unwanted.contains(&name) {
-            let new_name = change.merge_topic(folder, &name, &read(&name)?)?;
+            let new_name = change.merge_topic(&name, &read(&name)?, |name| folder.join(name).exists())?;
             renamed.extend(new_name.map(|new_name| (name, new_name)));
         }
     }
@@ -47,16 +47,21 @@ pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Resu
 
 impl Change<'_> {
     /// Returns the new name, if another text has the file's own.
-    fn merge_topic(&mut self, folder: &Path, name: &str, text: &str) -> Result<Option<String>> {
+    pub(super) fn merge_topic(
+        &mut self,
+        name: &str,
+        text: &str,
+        is_reserved: impl Fn(&str) -> bool,
+    ) -> Result<Option<String>> {
         let memory = &self.project.memory;
         let holds_other_text = |name: &str| {
             let path = memory.join(name);
-            self.is_drafted(&path)
+            self.changed_drafts().iter().any(|draft| draft.path() == path)
                 || path.symlink_metadata().is_ok()
                     && !TextFile::read_text(&path).is_ok_and(|own| redact(&own) == text)
         };
         let new_name = holds_other_text(name).then(|| {
-            let is_taken = |name: &str| holds_other_text(name) || folder.join(name).exists();
+            let is_taken = |name: &str| holds_other_text(name) || is_reserved(name);
             topic::free_name(name.trim_end_matches(".md"), is_taken)
         });
         let file = new_name.as_deref().unwrap_or(name);
@@ -68,13 +73,18 @@ impl Change<'_> {
         Ok(new_name)
     }
 
-    fn merge_entries(&mut self, index: &Document, renamed: &Renamed) -> Result<()> {
-        // What Claude has been loading must not be pushed out by what it never saw.
-        let own = self.document(Scope::Project)?;
+    /// What Claude has been loading must not be pushed out by what it never saw.
+    pub(super) fn protect_loaded(&mut self, scope: Scope) -> Result<()> {
+        let own = self.document(scope)?;
         let loaded = &own.entries()[..own.entries().len() - own.unloaded_entries().len()];
-        let loaded: Vec<String> = loaded.iter().map(|entry| entry.key.clone()).collect();
+        let loaded: Vec<String> =
+            loaded.iter().filter(|_| scope == Scope::Project).map(|entry| entry.key.clone()).collect();
         self.must_load.extend(loaded);
+        Ok(())
+    }
 
+    fn merge_entries(&mut self, index: &Document, renamed: &Renamed) -> Result<()> {
+        self.protect_loaded(Scope::Project)?;
         let index = Document::parse(relinked(index.text(), renamed));
         for entry in index.entries() {
             let records = self.records(Scope::Project)?;
@@ -92,7 +102,7 @@ impl Change<'_> {
     }
 }
 
-fn relinked(text: &str, renamed: &Renamed) -> String {
+pub(super) fn relinked(text: &str, renamed: &Renamed) -> String {
     let mut text = text.to_owned();
     for link in topic::links(&text).into_iter().rev() {
         let title = text[link.span.clone()].rsplit_once("](").map(|(title, _)| title.to_owned());
@@ -104,7 +114,7 @@ fn relinked(text: &str, renamed: &Renamed) -> String {
 }
 
 /// Appends each `##` section that the log lacks. Returns whether there was one.
-fn merge_log(log: &mut Draft, other: &str) -> bool {
+pub(super) fn merge_log(log: &mut Draft, other: &str) -> bool {
     let other = format!("\n{}", other.replace("\r\n", "\n"));
     let mut parts = other.split("\n## ").map(str::trim);
     let opening = parts.next().unwrap_or_default();

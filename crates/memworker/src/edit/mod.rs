@@ -1,6 +1,7 @@
 //! Every change to memory goes through here: drafted in memory, recorded, and only then written.
 
 mod aftermath;
+mod arrival;
 mod change;
 mod commit;
 mod entries;
@@ -15,11 +16,13 @@ mod purge;
 mod record;
 mod reword;
 mod summary;
+mod supplements;
 mod undo;
 mod user;
 mod view;
 
 pub(crate) use aftermath::finish_interrupted;
+pub(crate) use arrival::Arrival;
 pub(crate) use change::Change;
 pub(crate) use commit::{Effects, recover};
 pub(crate) use entries::NewEntry;
@@ -32,7 +35,8 @@ pub use purge::{Purged, purge};
 pub use record::{Origin, Record, State};
 pub use reword::{Current, archive, reword};
 pub use summary::{Actor, Line, Summary, Verb};
+pub(crate) use supplements::imported_names;
 pub(crate) use undo::withdraw;
 pub use undo::{Undone, undo};
 pub use user::{Note, compact_archive, remember, restore, set_pinned};
-pub use view::{EntryView, FileView, Provenance, archive_view, index_view, why};
+pub use view::{EntryView, FileView, Provenance, archive_view, index_view, text_of, why};

@@ -38,6 +38,7 @@ pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Pu
     change.erase_from_archives(&eraser)?;
     change.erase_from_file(&project.decisions(), &eraser)?;
     change.erase_from_bookkeeping(&eraser)?;
+    change.erase_from_supplements(&eraser)?;
     let sessions = context.store.session_ids(Some(project).filter(|_| !is_global))?;
     let mut touched = change.erase_from_conversations(&sessions, &eraser, &origins, is_global)?;
     let taken_out = change.take_out_sessions(target, None)?;
@@ -62,6 +63,11 @@ impl Change<'_> {
     /// Removes the entries with their topic files, and leaves tombstones that hold only a hash.
     fn remove_for_good(&mut self, target: &Target) -> Result<(Eraser, Vec<Origin>)> {
         let (mut eraser, mut origins, now) = (Eraser::default(), Vec::new(), self.summary.at);
+        if let Some(imported) = target.imported(self.context, self.project) {
+            eraser.add_entry(topic::body(self.draft(&imported.path)?.text()));
+            self.take_out_imported(&imported, true)?;
+            return Ok((eraser, origins));
+        }
         let folders = [self.project.memory.clone(), self.context.layout.forgotten(self.project)];
         let mut keys = self.keys_of(target)?;
         self.add_earlier_wordings(&mut keys)?;
@@ -229,7 +235,7 @@ impl Change<'_> {
                 changes.retain(|stored| stored.project_key == project.key());
             }
         }
-        self.effects.deleted_changes = changes.iter().map(|stored| stored.id).collect();
+        self.effects.deleted_changes.extend(changes.iter().map(|stored| stored.id));
         Ok(())
     }
 

@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Actor;
 
+/// Starts the reason of an entry that another has replaced.
+pub(super) const BECAME: &str = "it became";
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
@@ -41,6 +44,9 @@ pub struct Record {
     /// `None` for an entry that was there before us.
     pub since: Option<Time>,
     pub left_at: Option<Time>,
+    /// When it had last left, if it has been brought back since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outlived: Option<Time>,
     /// Why it left.
     pub reason: String,
     pub origin: Option<Origin>,
@@ -69,7 +75,31 @@ impl Record {
         (self.state, self.reason, self.left_at) = (state, reason.to_owned(), Some(now));
     }
 
+    /// Whether it was taken out or superseded, as opposed to archived for lack of room.
+    pub(crate) fn no_longer_holds(&self) -> bool {
+        self.state != State::Live && (self.state != State::Archived || self.reason.starts_with(BECAME))
+    }
+
+    /// Whether this live entry was written, confirmed or brought back after the other record of it left.
+    pub(super) fn outlasts(&self, other: &Self) -> bool {
+        self.confirmed_at.max(self.since) > other.left_at || self.outlived >= other.left_at
+    }
+
+    /// For a record from elsewhere.
+    pub(crate) fn redacted(&self) -> Self {
+        let all = |texts: &[String]| texts.iter().map(|text| redact(text)).collect();
+        Self {
+            text: redact(&self.text),
+            reason: redact(&self.reason),
+            origin: self.origin.clone().map(|origin| Origin { evidence: redact(&origin.evidence), ..origin }),
+            replaced: all(&self.replaced),
+            tags: all(&self.tags),
+            ..self.clone()
+        }
+    }
+
     pub(super) fn revive(&mut self) {
+        self.outlived = self.left_at.or(self.outlived);
         (self.state, self.reason, self.left_at) = (State::Live, String::new(), None);
     }
 

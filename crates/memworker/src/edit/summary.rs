@@ -9,6 +9,9 @@ use serde::{Deserialize, Serialize};
 pub enum Actor {
     Learning,
     CleanUp,
+    /// The project review, the user profile or skill distillation.
+    Maintenance,
+    Import,
     /// Through one of our commands.
     User,
     /// Claude, an editor or another tool.

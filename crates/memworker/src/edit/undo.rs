@@ -42,7 +42,8 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     }
 
     let back_already = back_already(&mut change, &effects)?;
-    let left_alone = reverse(&mut change, &effects, true)?;
+    // A tombstone would keep a second import out, and travel back to where the entry came from.
+    let left_alone = reverse(&mut change, &effects, target.summary.actor != Actor::Import)?;
     // Their place in the file is owed to a later change. Should that be undone, the archive must have them.
     for (scope, key) in back_already {
         let entry = change.document(scope)?.find(&key).cloned();
@@ -176,7 +177,9 @@ pub(crate) fn withdraw(context: &Context, session: &Session) -> Result<()> {
             reverse(&mut change, &effects, false)?;
         }
     }
-    if !learnt.is_empty() {
+    change.take_out_supplements(Some(&session.id), None)?;
+    if !learnt.is_empty() || !change.changed_drafts().is_empty() || !change.effects.deleted_changes.is_empty()
+    {
         // Another session may have superseded an entry, which put it in the archive.
         change.erase_from_archives(&eraser)?;
         change.erase_from_bookkeeping(&eraser)?;
@@ -185,7 +188,7 @@ pub(crate) fn withdraw(context: &Context, session: &Session) -> Result<()> {
         }
         change.must_load.clear();
         change.effects.irreversible = true;
-        change.effects.deleted_changes = learnt.iter().map(|stored| stored.id).collect();
+        change.effects.deleted_changes.extend(learnt.iter().map(|stored| stored.id));
         change.commit()?;
         news::update(context, project, i64::MAX)?;
         context.log(format_args!(

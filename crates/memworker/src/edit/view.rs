@@ -84,6 +84,14 @@ pub fn why(context: &Context, project: &Project, id: &str) -> Result<Provenance>
     Ok(Provenance { id: scope.id(&key), scope, record, topic_file, topic_type })
 }
 
+/// Of an entry or an imported memory.
+pub fn text_of(context: &Context, project: &Project, id: &str) -> Result<String> {
+    match super::supplements::find_imported(context, project, id) {
+        Some(imported) => Ok(redact(&imported.text)),
+        None => Ok(why(context, project, id)?.record.text),
+    }
+}
+
 impl FileView {
     fn new(scope: Scope, path: PathBuf, document: &Document) -> Self {
         let view = |entry: &Entry| EntryView {

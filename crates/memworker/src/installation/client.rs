@@ -9,9 +9,10 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::NAME;
+use crate::model::Failure;
 use crate::model::process::{self, Ended};
 use crate::model::{SAFE_MODE, find_client, required_flags};
-use crate::{Error, Failure, Result};
+use crate::{Error, Result};
 
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_CAUSE_CHARS: usize = 200;

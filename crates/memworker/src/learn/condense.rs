@@ -28,8 +28,12 @@ pub(super) fn is_needed(conversation: &Conversation, settings: &Settings) -> boo
         && conversation.prose_bytes() > limits.over_bytes
 }
 
-pub(super) fn request(conversation: &Conversation, settings: &Settings) -> Request {
-    Request::new(Task::Condense, conversation.render(), settings)
+pub(super) fn request(
+    context: &Context,
+    conversation: &Conversation,
+    settings: &Settings,
+) -> Result<Request> {
+    Request::new(Task::Condense, conversation.render(), settings, &context.environment)
 }
 
 /// This only saves money, so when it fails the span goes on whole, and it is not tried again.
@@ -43,14 +47,21 @@ pub(super) fn condense(
         conversation.shorten_replies(replies);
         return Ok(());
     }
-    let replies = match spend::ask(context, &request(conversation, settings), job.attended, settings) {
-        Ok(Answer { replies }) => replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect(),
-        Err(Error::Model(failure)) if !failure.stops_all_calls() => {
-            context.log(format_args!("{job}: not condensed, since {failure}"));
-            BTreeMap::new()
-        }
-        Err(error) => return Err(error),
-    };
+    let has_own_provider = settings.condense.provider != settings.learning.provider;
+    if has_own_provider && spend::active_pause(context, Task::Condense, settings)?.is_some() {
+        return Ok(());
+    }
+    let replies =
+        match spend::ask(context, &request(context, conversation, settings)?, job.attended, settings) {
+            Ok(Answer { replies }) => {
+                replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect()
+            }
+            Err(Error::Model(failure)) if has_own_provider || !failure.stops_all_calls() => {
+                context.log(format_args!("{job}: not condensed, since {failure}"));
+                BTreeMap::new()
+            }
+            Err(error) => return Err(error),
+        };
     context.store.keep_condensed(job.id, &replies)?;
     conversation.shorten_replies(&replies);
     Ok(())

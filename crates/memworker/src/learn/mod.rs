@@ -17,7 +17,7 @@ use crate::model::{Request, Task};
 use crate::operation::{self, Handles};
 use crate::queue::plan;
 use crate::store::{Job, Session, Span};
-use crate::{Context, Result, cleanup, spend};
+use crate::{Context, Result, cleanup, maintenance, spend};
 
 const MAX_JOURNAL_LINES: usize = 10;
 const JOURNAL_LINE_CHARS: usize = 400;
@@ -63,6 +63,9 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     let summary = change.commit()?;
     operation::count_refusals(context, &job.project, &refusals)?;
     cleanup::queue_after_extraction(context, job, settings)?;
+    if let Some(session) = context.store.session(&job.session)?.filter(|_| !job.backfill) {
+        maintenance::queue_due(context, &session, settings)?;
+    }
     Ok(summary.tally() + &operation::describe(&refusals))
 }
 
@@ -73,8 +76,9 @@ pub(crate) fn requests(
     conversation: &Conversation,
     settings: &Settings,
 ) -> Result<Vec<Request>> {
-    let condensing =
-        condense::is_needed(conversation, settings).then(|| condense::request(conversation, settings));
+    let condensing = condense::is_needed(conversation, settings)
+        .then(|| condense::request(context, conversation, settings))
+        .transpose()?;
     let (learning, _) = request(context, &session.project, session.attended, conversation, settings)?;
     Ok(condensing.into_iter().chain([learning]).collect())
 }
@@ -102,7 +106,7 @@ fn request(
             handles.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
         input += &format!("<memory scope=\"{}\">\n{listing}</memory>\n", scope.name());
     }
-    Ok((Request::new(Task::Learn, input + &conversation.render(), settings), handles))
+    Ok((Request::new(Task::Learn, input + &conversation.render(), settings, &context.environment)?, handles))
 }
 
 fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, answer: &Answer) -> Result<()> {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use memcore::{Environment, Layout};
 
-use super::{Failure, Model, Reply, Request, Task, process, result};
+use super::{Failure, Reply, Request, Task, process, result};
 
 /// Safe mode keeps CLAUDE.md, memory and hooks out. `--bare` would too, but ignores subscription logins.
 pub(crate) const SAFE_MODE: &str = "--safe-mode";
@@ -57,24 +57,20 @@ pub(crate) struct Client {
     directory: PathBuf,
 }
 
-impl Model for Client {
-    fn ask(&self, request: &Request) -> Reply {
-        let failed = |failure| Reply { usd: 0.0, answer: Err(failure) };
-        let Some(program) = find_client(&self.environment) else {
-            return failed(Failure::NoClient("it was not found".into()));
-        };
-        self.run(&program, request).unwrap_or_else(|error| match error.kind() {
-            io::ErrorKind::TimedOut => failed(Failure::Timeout(request.timeout.as_secs())),
-            _ => failed(Failure::NoClient(format!("{}: {error}", program.display()))),
-        })
-    }
-}
-
 impl Client {
     pub fn new(layout: &Layout, environment: &Environment) -> Self {
         Self { environment: environment.clone(), directory: layout.data() }
     }
 
+    pub fn ask(&self, request: &Request) -> Reply {
+        let Some(program) = find_client(&self.environment) else {
+            return Reply::from(Failure::NoClient("it was not found".into()));
+        };
+        self.run(&program, request).unwrap_or_else(|error| match error.kind() {
+            io::ErrorKind::TimedOut => Reply::from(Failure::Timeout(request.timeout.as_secs())),
+            _ => Reply::from(Failure::NoClient(format!("{}: {error}", program.display()))),
+        })
+    }
     fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
         let call = |command: &mut Command| {
             process::run(command, request.input.as_bytes(), &self.directory, request.timeout)
@@ -94,7 +90,7 @@ impl Client {
             .args(["--model", &request.model])
             .args(["--effort", if request.task == Task::Learn { "medium" } else { "low" }])
             .args(["--max-budget-usd", &request.max_usd.to_string()])
-            .args(["--system-prompt", request.system_prompt])
+            .args(["--system-prompt", &request.system_prompt])
             .args(["--json-schema", request.schema])
             .args(["--settings", NEUTRAL_SETTINGS])
             .envs(SET_VARIABLES)

@@ -2,69 +2,39 @@
 
 mod client;
 pub(crate) mod process;
+mod request;
 mod result;
 
 use std::time::Duration;
 
 use memcore::Settings;
-use serde::Serialize;
+use memcore::settings::Provider;
 
-pub(crate) use client::{Client, SAFE_MODE, find_client, required_flags};
+pub(crate) use client::{SAFE_MODE, find_client, required_flags};
+pub use request::{Request, Task};
 
-pub(crate) trait Model {
-    fn ask(&self, request: &Request) -> Reply;
-}
+use crate::Context;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Task {
-    Learn,
-    Condense,
-    SessionNotes,
-    CleanUp,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Request {
-    pub task: Task,
-    pub model: String,
-    pub system_prompt: &'static str,
-    pub schema: &'static str,
-    pub input: String,
-    #[serde(skip)]
-    pub(crate) timeout: Duration,
-    #[serde(skip)]
-    pub(crate) max_usd: f64,
-}
-
-impl Request {
-    pub(crate) fn new(task: Task, input: String, settings: &Settings) -> Self {
-        macro_rules! task {
-            ($table:ident, $prompt:literal) => {
-                Self {
-                    task,
-                    model: settings.$table.model.clone(),
-                    system_prompt: include_str!(concat!("../../prompts/", $prompt, ".md")),
-                    schema: include_str!(concat!("../../prompts/", $prompt, ".schema.json")),
-                    input,
-                    timeout: Duration::from_secs(settings.$table.timeout_seconds.into()),
-                    max_usd: settings.spend.usd_per_call,
-                }
-            };
-        }
-        match task {
-            Task::Learn => task!(learning, "learn"),
-            Task::Condense => task!(condense, "condense"),
-            Task::SessionNotes => task!(session_memory, "session"),
-            Task::CleanUp => task!(gc, "cleanup"),
-        }
-    }
-}
-
-pub(crate) struct Reply {
+pub struct Reply {
     /// A failed call can cost money too.
     pub usd: f64,
     pub answer: Result<serde_json::Value, Failure>,
+    /// How long the provider has asked us to wait.
+    pub retry_after: Option<Duration>,
+}
+
+/// Only `spend` calls this.
+pub(crate) fn ask(context: &Context, request: &Request, settings: &Settings) -> Reply {
+    match request.provider {
+        Provider::Client => client::Client::new(&context.layout, &context.environment).ask(request),
+        _ => context.remote.ask(request, settings, &context.environment),
+    }
+}
+
+impl From<Failure> for Reply {
+    fn from(failure: Failure) -> Self {
+        Self { usd: 0.0, answer: Err(failure), retry_after: None }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -73,6 +43,12 @@ pub enum Failure {
     NoClient(String),
     #[error("the model call was not logged in ({0}). Run /login in Claude Code, or check your API key.")]
     Login(String),
+    #[error(
+        "cannot use the {0} provider ({1}). Start its server, or check [{0}] and the task's model in memcore/config.toml."
+    )]
+    Unreachable(&'static str, String),
+    #[error("the {0} provider has no valid key ({1}). Check {0}.api_key in memcore/config.toml.")]
+    Key(&'static str, String),
     #[error("the model call hit a usage limit ({0}).")]
     Limit(String),
     #[error("the model did not answer within {0} seconds.")]
@@ -82,8 +58,11 @@ pub enum Failure {
 }
 
 impl Failure {
-    /// Whether any other call would fail in the same way.
+    /// Whether any other call to this provider would fail in the same way.
     pub(crate) fn stops_all_calls(&self) -> bool {
-        matches!(self, Self::NoClient(_) | Self::Login(_) | Self::Limit(_))
+        matches!(
+            self,
+            Self::NoClient(_) | Self::Login(_) | Self::Unreachable(..) | Self::Key(..) | Self::Limit(_)
+        )
     }
 }

@@ -36,26 +36,29 @@ pub(crate) fn run(command: &mut Command, text: &[u8], folder: &Path, timeout: Du
     let (mut input, output, errors) = (stream()?, stream()?, stream()?);
     input.write_all(text)?;
     input.rewind()?;
-    let group = Group::start()?;
-    command.process_group(Pid::from_child(&group.0).as_raw_nonzero().get());
-    command.stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+    let group = ProcessGroup::start()?;
+    group.admit(command).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     let succeeded = wait_and_end_group(command.spawn()?, group, timeout)?;
     Ok(Ended { succeeded, output: read(output)?, errors: read(errors)? })
 }
 
 /// A process group that ends when this is dropped, or when we are killed: its leader waits for our end of
 /// a pipe to close.
-struct Group(Child);
+pub struct ProcessGroup(Child);
 
-impl Group {
-    fn start() -> io::Result<Self> {
+impl ProcessGroup {
+    pub fn admit<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.process_group(Pid::from_child(&self.0).as_raw_nonzero().get())
+    }
+
+    pub fn start() -> io::Result<Self> {
         let mut leader = Command::new("/bin/sh");
         leader.args(["-c", "read -r _; kill -s KILL 0"]).env_clear().process_group(0);
         leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
     }
 }
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         // Either fails only if the leader has gone already.
         let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
@@ -64,7 +67,7 @@ impl Drop for Group {
 }
 
 /// Returns whether the child exited with 0. Whatever it started ends with it.
-fn wait_and_end_group(mut child: Child, group: Group, timeout: Duration) -> io::Result<bool> {
+fn wait_and_end_group(mut child: Child, group: ProcessGroup, timeout: Duration) -> io::Result<bool> {
     let started = Instant::now();
     let mut status = child.try_wait();
     while matches!(status, Ok(None)) && started.elapsed() < timeout {

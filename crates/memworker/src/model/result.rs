@@ -29,7 +29,7 @@ pub(super) fn interpret(exited_with_0: bool, output: &str, errors: &str) -> Repl
     } else {
         Err(Failure::Other("it gave no structured answer".into()))
     };
-    Reply { usd, answer }
+    Reply { usd, answer, retry_after: None }
 }
 
 fn classify(status: Option<u64>, message: &str) -> Failure {

@@ -2,10 +2,10 @@
 
 use chrono::TimeDelta;
 use memcore::transcript::Turn;
-use memcore::{Settings, Time};
+use memcore::{SessionId, Settings, Time};
 
 use crate::store::{Session, Span, Work};
-use crate::{Context, Result, conversation};
+use crate::{Context, Result, cleanup, conversation, maintenance};
 
 /// The last reply reaches the transcript about a tenth of a second after Stop.
 const SETTLING: TimeDelta = TimeDelta::milliseconds(600);
@@ -49,6 +49,13 @@ pub(crate) fn queue_due_work(
     let settled_at =
         Some(session.active_at + SETTLING).filter(|&settled_at| !session.ended && now < settled_at);
     Ok(settled_at.or((learns && is_enough && !is_due).then_some(idle_at)))
+}
+
+pub(crate) fn queue_at_session_end(context: &Context, session: &SessionId) -> Result<()> {
+    let Some(session) = context.store.session(session)? else { return Ok(()) };
+    let settings = context.settings(&session.project)?;
+    maintenance::queue_due(context, &session, &settings)?;
+    cleanup::queue_at_session_end(context, &session, &settings)
 }
 
 pub(crate) fn is_worth_a_call(turns: &[Turn], settings: &Settings) -> bool {

@@ -8,7 +8,10 @@ use memcore::{SessionId, files};
 use super::{Standing, standings};
 use crate::context::Activity;
 use crate::store::{Job, Work};
-use crate::{Context, Error, Result, cleanup, derived, edit, history, intake, learn, session_notes, spend};
+use crate::{
+    Context, Error, Result, cleanup, derived, edit, history, intake, learn, maintenance, session_notes,
+    sharing, spend,
+};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
 
@@ -24,7 +27,7 @@ pub enum Outcome {
 #[derive(Debug, Default)]
 pub struct Report {
     pub jobs: Vec<(Job, Outcome)>,
-    /// Sessions that could not be read.
+    /// Sessions that could not be read, and trouble with the team's service.
     pub errors: Vec<Error>,
     /// The jobs still queued afterwards.
     pub left: usize,
@@ -55,6 +58,9 @@ pub fn flush(context: &Context) -> Result<Report> {
         .and_then(|()| derived::update_active(context, &mut projects));
     // Broken settings stop this too, and are reported already if any session was waiting.
     report.errors.extend(upkeep.err().filter(|_| report.errors.is_empty()));
+    let failures =
+        sharing::sync_due(context, &projects, true)?.into_iter().filter_map(|(_, status)| status.error);
+    report.errors.extend(failures.take(1).map(Error::Refused));
     Ok(report)
 }
 
@@ -72,7 +78,9 @@ pub(crate) fn run_now(
         tried.insert(job.id);
         let Some(outcome) = run(context, &job, |_| Ok(true))? else { continue };
         if matches!(&outcome, Outcome::Failed(Error::Model(failure)) if failure.stops_all_calls()) {
-            let needs_model = |job: &Job| !matches!(job.work, Work::CleanUp(_));
+            let provider = |job: &Job| job.work.task().provider(&context.readable_settings(&job.project));
+            let needs_model =
+                |other: &Job| !matches!(other.work, Work::CleanUp(_)) && provider(other) == provider(&job);
             tried.extend(context.store.jobs()?.into_iter().filter(needs_model).map(|job| job.id));
         }
         report.jobs.push((job, outcome));
@@ -131,6 +139,7 @@ fn perform(context: &Context, job: &Job) -> Result<String> {
         Work::SessionNotes => return session_notes::update(context, job, &settings),
         Work::Learn(span) => learn::learn(context, job, span, &settings)?,
         Work::CleanUp(scope) => cleanup::run_queued(context, job, scope, &settings)?,
+        Work::Maintain(chore) => maintenance::run_queued(context, job, chore, &settings)?,
     };
     context.store.finish_job(job.id)?;
     Ok(result)

@@ -8,8 +8,9 @@ use memcore::{Environment, Layout, Time, spool};
 
 use super::run::{publish_backlog, run};
 use super::{Standing, standings};
+use crate::remote::Remote;
 use crate::store::Job;
-use crate::{Context, Error, Result, derived, history, intake, spend};
+use crate::{Context, Error, Result, derived, history, intake, sharing, spend};
 
 const POLL: Duration = Duration::from_millis(100);
 /// A retry further off than this is left to the worker that the next hook wakes.
@@ -17,19 +18,23 @@ const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
 
 /// Returns at once if this account already has a worker. Each account has its own, since a worker
 /// can only bill the one whose variables it inherited; their jobs still run one at a time.
-pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
+pub fn serve(layout: &Layout, environment: &Environment, remote: &'static dyn Remote) -> Result<()> {
     // A hook that saw the lock held has left its marker to us, so look once more after letting go.
     while layout.data().exists()
         && let Some(presence) = Lock::try_take(&layout.worker_lock(&environment.provider_hash()))?
     {
         let attend = || {
-            let context = Context::open(layout.clone(), environment.clone())?;
-            while let Some(wake_at) = work(&context)? {
-                if !wait(&context, &presence, wake_at)? {
-                    break;
+            let context = Context::open(layout.clone(), environment.clone())?.with_remote(remote);
+            loop {
+                // Read first, so that what a command does meanwhile is not slept through.
+                let work_done = context.store.work_done()?;
+                let wake_at =
+                    work(&context)?.or((context.store.work_done()? != work_done).then(|| context.now()));
+                match wake_at {
+                    Some(wake_at) if wait(&context, &presence, wake_at, work_done)? => {}
+                    _ => return Ok(()),
                 }
             }
-            Ok(())
         };
         match attend() {
             // Opening it again is what replaces it.
@@ -70,10 +75,15 @@ fn work(context: &Context) -> Result<Option<Time>> {
             logged(upkeep.step(context));
             continue;
         }
+        logged(sharing::sync_due(context, &projects, false).map(drop));
         let mut times = Vec::from_iter(look_again_at);
         for (_, standing) in &jobs {
             match standing {
-                Standing::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
+                Standing::BackingOff(at) | Standing::Paused(at)
+                    if *at - context.now() <= LONGEST_WAIT_FOR_RETRY =>
+                {
+                    times.push(*at)
+                }
                 Standing::Capped(cap) => spend::report_cap(context, cap)?,
                 _ => {}
             }
@@ -83,8 +93,8 @@ fn work(context: &Context) -> Result<Option<Time>> {
 }
 
 /// Sleeps until the time, a new marker, or work done by a command. `false` means our folder is gone.
-fn wait(context: &Context, presence: &Lock, until: Time) -> Result<bool> {
-    let (started, work_done) = (context.now(), context.store.work_done()?);
+fn wait(context: &Context, presence: &Lock, until: Time, work_done: (i64, i64)) -> Result<bool> {
+    let started = context.now();
     while (started..until).contains(&context.now())
         && spool::is_empty(&context.layout)
         && !presence.is_orphaned()

@@ -5,7 +5,6 @@ use std::fmt;
 use chrono::{Local, TimeDelta};
 use memcore::Time;
 
-use crate::model::Task;
 use crate::store::{Job, Work};
 use crate::{Context, Result, spend};
 
@@ -27,7 +26,7 @@ pub enum Standing {
 
 pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
     let (now, provider) = (context.now(), context.environment.provider_hash());
-    let (usage, pause) = (context.store.usage(now)?, spend::active_pause(context)?);
+    let usage = context.store.usage(now)?;
     let mut judged: Vec<(Job, Standing)> = Vec::new();
     for job in context.store.jobs()? {
         let Ok(settings) = context.settings(&job.project) else {
@@ -44,7 +43,7 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
                 && other.session == job.session
                 && !matches!(standing, Standing::SetAside | Standing::OtherAccount)
         };
-        let task = if job.work == Work::SessionNotes { Task::SessionNotes } else { Task::Learn };
+        let task = job.work.task();
         let standing = if job.attempts >= settings.retry.attempts {
             Standing::SetAside
         } else if job.provider != provider {
@@ -54,7 +53,7 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
         } else if matches!(job.work, Work::CleanUp(_)) {
             // It does what it can without a model.
             Standing::Ready
-        } else if let Some((until, _)) = pause {
+        } else if let Some((until, _)) = spend::active_pause(context, task, &settings)? {
             Standing::Paused(until)
         } else if let Some(cap) = spend::cap_reached(&usage, task, job.attended, &settings.spend) {
             Standing::Capped(cap)
@@ -92,6 +91,7 @@ impl fmt::Display for Job {
             Work::SessionNotes => write!(formatter, "session memory of {}", self.session.short()),
             Work::Learn(_) => write!(formatter, "learning from session {}", self.session.short()),
             Work::CleanUp(scope) => write!(formatter, "clean-up of {} memory", scope.name()),
+            Work::Maintain(chore) => formatter.write_str(chore.name()),
         }?;
         write!(formatter, " in {}", self.project.name())
     }

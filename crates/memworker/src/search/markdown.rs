@@ -7,7 +7,8 @@ use memcore::files::TextFile;
 use memcore::journals::Day;
 use memcore::memory::{Document, Scope, archive, decisions, topic};
 use memcore::session::Notes;
-use memcore::{SessionId, Time, redact, text};
+use memcore::supplements::Shelf;
+use memcore::{SessionId, Time, files, redact, text};
 use memindex::{Item, Kind, Owner};
 
 use crate::edit::{Record, State};
@@ -46,7 +47,7 @@ pub(super) fn memory(
                 details.push(topic::body(text).to_owned());
                 linked.insert(path.clone());
                 if item.undated {
-                    item = dated(item, path.metadata().and_then(|file| file.modified()).ok().map(Time::from));
+                    item = dated(item, files::modified(&path));
                 }
                 item.files.push(path);
             }
@@ -131,6 +132,25 @@ pub(super) fn notes(context: &Context, owner: &Owner, session: &SessionId, path:
     })))
 }
 
+pub(super) fn supplements(
+    context: &Context,
+    owner: &Owner,
+    shelf: &Shelf,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Item>> {
+    let mut items = Vec::new();
+    for supplement in shelf.read(warnings) {
+        let item = dated(
+            file_item(Kind::Memory, redact(&supplement.text), owner, &supplement.path),
+            supplement.time,
+        );
+        if !(shelf.is_foreign && context.store.is_kept_out(None, Some(owner.label()), item.time)?) {
+            items.push(Item { id: supplement.id(), origin: Some(supplement.origin), ..item });
+        }
+    }
+    Ok(items)
+}
+
 fn entry_item(id: String, text: &str, owner: &Owner, path: &Path, record: Option<&Record>) -> Item {
     dated(Item { id, ..file_item(Kind::Memory, redact(text), owner, path) }, record.and_then(Record::said_at))
 }
@@ -141,7 +161,7 @@ fn file_item(kind: Kind, text: String, owner: &Owner, path: &Path) -> Item {
         id: text::fingerprint(format!("{}{text}", path.display()))[..8].to_owned(),
         kind,
         owner: owner.clone(),
-        time: path.metadata().and_then(|file| file.modified()).map(Time::from).unwrap_or_default(),
+        time: files::modified(path).unwrap_or_default(),
         undated: true,
         text,
         files: vec![path.to_owned()],

@@ -66,6 +66,8 @@ pub struct Hit {
     pub message_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<PathBuf>,
 }
@@ -146,12 +148,12 @@ impl Hit {
         if self.undated { "age unknown".into() } else { memcore::text::age(self.timestamp, now) }
     }
 
-    /// Who said it, or else its kind.
-    pub fn source(&self) -> &'static str {
+    /// Who said it, or else where it is from, or its kind.
+    pub fn source(&self) -> &str {
         match (self.kind, self.role) {
             (Kind::Message, Some(Role::User)) => "user",
             (Kind::Message, _) => "assistant",
-            (kind, _) => kind.name(),
+            (kind, _) => self.origin.as_deref().unwrap_or(kind.name()),
         }
     }
 
@@ -179,6 +181,7 @@ impl Hit {
             session_id: item.session,
             message_id: item.message_id,
             role: item.role,
+            origin: item.origin,
             files: item.files,
         }
     }

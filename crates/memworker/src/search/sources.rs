@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use memcore::journals::{self, Day};
 use memcore::memory::Scope;
+use memcore::supplements::Shelf;
 use memcore::{Project, SessionId, files, text};
 use memindex::{Item, Owner};
 
@@ -40,6 +41,7 @@ enum Content {
     Archive(Scope, PathBuf, PathBuf),
     Journal(Day),
     Notes(SessionId, PathBuf),
+    Supplements(Shelf),
 }
 
 /// A journal for whose folder and summary `is_unchanged` holds is left out.
@@ -68,7 +70,7 @@ pub(super) fn groups(
         let owner = Owner::Project(project.root.clone());
         if groups.iter().all(|group| group.folder != project.memory) {
             let mut others = files::markdown_in(&project.memory).unwrap_or_default();
-            others.extend(files::markdown_in(&layout.imported(project)).unwrap_or_default());
+
             let (index, archive) = (project.index(), project.archive());
             others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
             let sources = if is_let_in {
@@ -77,6 +79,13 @@ pub(super) fn groups(
                 Vec::new()
             };
             groups.push(Group { folder: project.memory.clone(), sources, summary: String::new() });
+        }
+        if groups.iter().all(|group| group.folder != layout.imported(project)) {
+            let shelves =
+                if is_let_in { Shelf::all(layout, project, &context.environment) } else { Vec::new() };
+            let source = |shelf| Source::of_shelf(shelf, project, forgettings);
+            let sources = shelves.into_iter().filter_map(source).collect();
+            groups.push(Group { folder: layout.imported(project), sources, summary: String::new() });
         }
         for folder in journals::folders(layout, project, &context.environment)
             .into_iter()
@@ -140,6 +149,20 @@ impl Source {
         Some(Self { name, stamp: stamp_of(paths.iter().copied(), salt)?, owner, content })
     }
 
+    /// A shelf of memsearch's may serve several projects, and is read again when anything is forgotten.
+    fn of_shelf(shelf: Shelf, project: &Project, forgettings: i64) -> Option<Self> {
+        let name =
+            text::fingerprint([project.key().as_bytes(), shelf.path.as_os_str().as_encoded_bytes()].concat());
+        let salt = if shelf.is_foreign { forgettings.to_string() } else { String::new() };
+        let stamp = stamp_of(shelf.files().iter().map(PathBuf::as_path), &salt)?;
+        Some(Self {
+            name,
+            stamp,
+            owner: Owner::Project(project.root.clone()),
+            content: Content::Supplements(shelf),
+        })
+    }
+
     /// A file that cannot be read has no items, and leaves a warning.
     pub fn items(&self, context: &Context, warnings: &mut Vec<String>) -> Result<Vec<Item>> {
         let owner = &self.owner;
@@ -151,6 +174,7 @@ impl Source {
                 markdown::archive(context, *scope, owner, index, archive)
             }
             Content::Journal(day) => markdown::journal(context, owner, day),
+            Content::Supplements(shelf) => markdown::supplements(context, owner, shelf, warnings),
             Content::Notes(session, path) => markdown::notes(context, owner, session, path),
         };
         match items {

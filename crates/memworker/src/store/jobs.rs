@@ -8,7 +8,8 @@ use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
 use super::{Json, Session, Store, json, named};
-use crate::Result;
+use crate::maintenance::Chore;
+use crate::{Result, Task};
 
 /// Turns by their `seq`, both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +32,18 @@ pub enum Work {
     SessionNotes,
     Learn(Span),
     CleanUp(Scope),
+    Maintain(Chore),
+}
+
+impl Work {
+    pub(crate) fn task(self) -> Task {
+        match self {
+            Self::SessionNotes => Task::SessionNotes,
+            Self::Learn(_) => Task::Learn,
+            Self::CleanUp(_) => Task::CleanUp,
+            Self::Maintain(chore) => chore.task(),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +88,7 @@ impl Store {
             Work::Learn(_) if job.attended => 1,
             Work::Learn(_) => 2,
             Work::CleanUp(_) => 4,
+            Work::Maintain(_) => 5,
         });
         Ok(jobs)
     }
@@ -83,9 +97,9 @@ impl Store {
         self.one("SELECT * FROM jobs WHERE id = ?", [id], read_job)
     }
 
-    /// A value that changes when any process queues or finishes a job.
+    /// A value that changes when any process queues or finishes a job, or changes memory.
     pub fn work_done(&self) -> Result<(i64, i64)> {
-        let sql = "SELECT (SELECT seq FROM sqlite_sequence WHERE name = 'jobs'), count(*) FROM jobs";
+        let sql = "SELECT (SELECT sum(seq) FROM sqlite_sequence WHERE name IN ('jobs', 'changes')), count(*) FROM jobs";
         let counts =
             self.one(sql, [], |row| Ok((row.get::<_, Option<i64>>(0)?.unwrap_or(0), row.get(1)?)))?;
         Ok(counts.unwrap_or_default())

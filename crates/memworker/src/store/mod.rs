@@ -7,6 +7,7 @@ mod ledger;
 mod rescue;
 mod salvage;
 mod sessions;
+mod sharing;
 mod spend;
 mod turns;
 
@@ -33,7 +34,8 @@ pub(crate) use turns::Forgetting;
 use crate::{Error, Result};
 
 /// A released file is frozen: the schema moves forward by adding one.
-const MIGRATIONS: [&str; 1] = [include_str!("../../migrations/001_initial.sql")];
+const MIGRATIONS: [&str; 2] =
+    [include_str!("../../migrations/001_initial.sql"), include_str!("../../migrations/002_sharing.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Store {

@@ -102,6 +102,8 @@ fn decodes(table: &str, row: &Row) -> bool {
             "changes" => changes::read_change(row).is_ok() && json::<Effects>(row, "effects").is_ok(),
             "entries" => json::<Record>(row, "record").is_ok(),
             "pauses" => row.get::<_, Time>("failed_at").is_ok(),
+            "shared_projects" => super::sharing::read_shared_project(row).is_ok(),
+            "pushes" => json::<crate::sharing::Push>(row, "push").is_ok(),
             _ => true,
         }
 }

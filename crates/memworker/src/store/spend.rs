@@ -27,6 +27,8 @@ pub(crate) struct DayUsage {
 pub(crate) struct Pause {
     pub failures: u32,
     pub failed_at: Time,
+    /// Set when the provider has said how long to wait.
+    pub until: Option<Time>,
     pub reason: String,
 }
 
@@ -64,17 +66,27 @@ impl Store {
     }
 
     pub fn pause(&self, provider: &str) -> Result<Option<Pause>> {
-        self.one("SELECT failures, failed_at, reason FROM pauses WHERE provider = ?", [provider], |row| {
-            Ok(Pause { failures: row.get(0)?, failed_at: row.get(1)?, reason: row.get(2)? })
-        })
+        self.one(
+            "SELECT failures, failed_at, reason, until FROM pauses WHERE provider = ?",
+            [provider],
+            |row| {
+                Ok(Pause {
+                    failures: row.get(0)?,
+                    failed_at: row.get(1)?,
+                    reason: row.get(2)?,
+                    until: row.get(3)?,
+                })
+            },
+        )
     }
 
     /// Returns how many calls in a row have now failed.
-    pub fn extend_pause(&self, provider: &str, reason: &str, now: Time) -> Result<u32> {
+    pub fn extend_pause(&self, provider: &str, reason: &str, now: Time, until: Option<Time>) -> Result<u32> {
         self.value(
-            "INSERT INTO pauses VALUES (?1, 1, ?2, ?3)
-             ON CONFLICT DO UPDATE SET failures = failures + 1, failed_at = ?2, reason = ?3 RETURNING failures",
-            params![provider, now, reason],
+            "INSERT INTO pauses VALUES (?1, 1, ?2, ?3, ?4)
+             ON CONFLICT DO UPDATE SET failures = failures + 1, failed_at = ?2, reason = ?3, until = ?4
+             RETURNING failures",
+            params![provider, now, reason, until],
         )
     }
 

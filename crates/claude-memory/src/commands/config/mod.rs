@@ -62,7 +62,7 @@ impl Config {
                 settings.problems.iter().for_each(|problem| warn(&problem.message));
                 let plain = |value: Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
                 app.print(&describe(key, &settings), |_| {
-                    vec![printable(&key.value_in(&settings).map(plain).unwrap_or_default())]
+                    vec![printable(&shown(key, &settings).map(plain).unwrap_or_default())]
                 })
             }
             Action::Set { key, value, target } => {
@@ -116,6 +116,7 @@ fn change(app: &App, key: &Key, value: Option<Value>, target: &Target) -> Result
         .iter()
         .map(|problem| problem.message.clone())
         .chain(budget_notice(&settings))
+        .chain(settings.plain_http_warnings())
         .for_each(|message| warn(&message));
     app.print(&describe(key, &settings), |_| vec![line(key, &settings)])
 }
@@ -124,9 +125,13 @@ fn named(name: &str) -> Result<&'static Key> {
     Key::named(name).map_err(|cause| anyhow!(cause))
 }
 
+fn shown(key: &Key, settings: &Settings) -> Option<Value> {
+    key.value_in(settings).map(|value| key.shown(&value))
+}
+
 fn describe(key: &Key, settings: &Settings) -> serde_json::Value {
     let source = settings.source_of(key);
-    json!({"key": key.name, "value": key.value_in(settings), "source": source.kind(), "file": source.path(), "description": key.description})
+    json!({"key": key.name, "value": shown(key, settings), "source": source.kind(), "file": source.path(), "description": key.description})
 }
 
 fn line(key: &Key, settings: &Settings) -> String {
@@ -134,7 +139,7 @@ fn line(key: &Key, settings: &Settings) -> String {
     let setting = format!(
         "{} = {}",
         key.name,
-        key.value_in(settings).map_or("(not set)".into(), |value| value.to_string())
+        shown(key, settings).map_or("(not set)".into(), |value| value.to_string())
     );
     let setting = format!("{setting:<50}");
     format!(

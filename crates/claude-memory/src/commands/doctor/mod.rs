@@ -4,6 +4,7 @@ mod client;
 mod finding;
 mod plugin;
 mod project;
+mod remote;
 mod state;
 
 use anyhow::{Result, ensure};
@@ -24,6 +25,7 @@ pub fn run(app: &App) -> Result<()> {
     findings.extend(plugin::check(app, client.as_ref().ok()));
     findings.extend(project::check(app, &project));
     findings.extend(state::check(app, &project));
+    findings.extend(remote::check(app, &project));
 
     let findings: Vec<Finding> =
         findings.into_iter().map(|finding| finding.safe_to_paste(&app.environment)).collect();

@@ -9,15 +9,14 @@ use memcore::settings::{Key, Source, Value};
 use memcore::{Project, Settings, redact};
 use serde_json::Value as Json;
 
+use super::memsearch;
 use super::plan::{Plan, Unmatched};
 use super::step::{Carried, Step};
 use crate::app::App;
 use crate::commands::config;
 
 /// Their name and ours. None may switch on something that uses the network.
-type Equivalents = &'static [(&'static str, &'static str)];
-
-const MEMORY_SERVICE: Equivalents = &[
+const MEMORY_SERVICE: &[(&str, &str)] = &[
     ("hooks.sessionStart.enabled", "session_start.enabled"),
     ("memoryService.maxMemoriesPerSession", "session_start.max_memories"),
     ("memoryService.recentFirstMode", "session_start.recent_first"),
@@ -40,13 +39,27 @@ const MEMORY_SERVICE: Equivalents = &[
     ("gitAnalysis.includeChangelog", "git.changelog"),
     ("naturalTriggers.enabled", "recall.enabled"),
     ("naturalTriggers.maxMemoriesPerTrigger", "recall.max_hits"),
+    ("memoryService.protocol", "service.protocol"),
+    ("memoryService.preferredProtocol", "service.preferred_protocol"),
+    ("memoryService.fallbackEnabled", "service.fallback"),
+    ("memoryService.endpoint", "service.endpoint"),
+    ("memoryService.apiKey", "service.api_key"),
+    ("memoryService.http.endpoint", "service.endpoint"),
+    ("memoryService.http.apiKey", "service.api_key"),
+    ("memoryService.http.healthCheckTimeout", "service.health_timeout_ms"),
+    ("memoryService.mcp.serverCommand", "service.server_command"),
+    ("memoryService.mcp.serverWorkingDir", "service.working_dir"),
+    ("memoryService.mcp.connectionTimeout", "service.connection_timeout_ms"),
+    ("memoryService.mcp.toolCallTimeout", "service.tool_call_timeout_ms"),
 ];
 
-/// The model comes last, since it is left out when it is another provider's.
-const MEMSEARCH: Equivalents = &[
-    ("plugins.claude-code.summarize.enabled", "learning.enabled"),
-    ("plugins.claude-code.summarize.model", "learning.model"),
-];
+#[derive(Default)]
+pub struct Mapping {
+    pub equivalents: Vec<(String, String)>,
+    /// Their settings that are left for the user to switch on, as `notes` tell.
+    pub held_back: Vec<String>,
+    pub notes: Vec<String>,
+}
 
 pub fn plan(plan: &mut Plan, app: &App, project: &Project) {
     let service = app.layout.config().join("hooks/config.json");
@@ -57,20 +70,29 @@ pub fn plan(plan: &mut Plan, app: &App, project: &Project) {
     let json = |text: &str| serde_json::from_str(text).ok();
     if let Some(old) = read(plan, &service, json).filter(is_theirs) {
         plan.tools.insert(Tool::MemoryService);
-        carry(plan, app, service, &old, MEMORY_SERVICE);
+        let equivalents =
+            MEMORY_SERVICE.iter().map(|(old, new)| (old.to_string(), new.to_string())).collect();
+        carry(plan, app, service, &old, &Mapping { equivalents, ..Mapping::default() });
+        if old["memoryService"].is_object() && !own_settings(app).service.enabled {
+            plan.notes.push(
+                "The memory service stays off until `claude-memory config set service.enabled true`.".into(),
+            );
+        }
     }
 
     let toml = |text: &str| toml::from_str(text).ok();
-    let own = app.environment.path("HOME").map(|home| (home.join(".memsearch/config.toml"), MEMSEARCH));
-    // A file that came with a repository decides nothing for the user.
-    for (file, equivalents) in own.into_iter().chain([(project.checkout().join(".memsearch.toml"), &[][..])])
-    {
+    let own = app.environment.path("HOME").map(|home| (home.join(".memsearch/config.toml"), true));
+    for (file, is_own) in own.into_iter().chain([(project.checkout().join(".memsearch.toml"), false)]) {
         let Some(old) = read(plan, &file, toml) else { continue };
-        let provider = old["plugins"]["claude-code"]["summarize"]["provider"].as_str().unwrap_or_default();
-        let usable = equivalents.len().saturating_sub(usize::from(!matches!(provider, "" | "native")));
+        // A file that came with a repository decides nothing for the user.
+        let mapping = if is_own { memsearch::mapping(&old, &own_settings(app)) } else { Mapping::default() };
         plan.tools.insert(Tool::Memsearch);
-        carry(plan, app, file, &old, &equivalents[..usable]);
+        carry(plan, app, file, &old, &mapping);
     }
+}
+
+fn own_settings(app: &App) -> Settings {
+    Settings::read(&app.layout, None, &Default::default())
 }
 
 /// The parser's error is not shown, since it may quote a line with a key in it.
@@ -83,12 +105,15 @@ fn read(plan: &mut Plan, file: &Path, parse: fn(&str) -> Option<Json>) -> Option
     old
 }
 
-fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, equivalents: Equivalents) {
-    let own = Settings::read(&app.layout, None, &Default::default());
-    let (mut settings, mut unmatched) = (Vec::new(), Vec::new());
-    for (name, value) in flattened("", old) {
-        let equivalent = equivalents.iter().find(|(old_key, _)| *old_key == name);
-        let Some((old_key, Ok(key))) = equivalent.map(|(old_key, key)| (*old_key, Key::named(key))) else {
+fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, mapping: &Mapping) {
+    plan.notes.extend(mapping.notes.iter().cloned());
+    let own = own_settings(app);
+    let (mut settings, mut unmatched) = (Vec::<Carried>::new(), Vec::new());
+    for (name, value) in flattened("", old).into_iter().filter(|(name, _)| !mapping.held_back.contains(name))
+    {
+        let equivalent = mapping.equivalents.iter().find(|(old_key, _)| *old_key == name);
+        let Some((old_key, Ok(key))) = equivalent.map(|(old_key, key)| (old_key.clone(), Key::named(key)))
+        else {
             unmatched.push(redact(&name));
             continue;
         };
@@ -101,12 +126,17 @@ fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, equivalents: Equ
                 key.name,
                 key.requirement()
             )),
-            Some(value) if key.value_in(&own).as_ref() == Some(&value) => {}
+            Some(value)
+                if key.value_in(&own).as_ref() == Some(&value)
+                    || settings.iter().any(|carried| carried.key == key.name) => {}
             Some(_) if own.source_of(key) != Source::Default => {
                 plan.notes
                     .push(format!("{old_key} is not carried over: you have set {} yourself.", key.name));
             }
-            Some(value) => settings.push(Carried { old_key, key: key.name, value }),
+            Some(_) if is_in_use(key, &own) => {
+                plan.notes.push(format!("{old_key} is not carried over: {} is in use.", key.name))
+            }
+            Some(value) => settings.push(Carried { old_key, key: key.name, shown: key.shown(&value), value }),
         }
     }
     if !unmatched.is_empty() {
@@ -123,9 +153,16 @@ fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, equivalents: Equ
     }
 }
 
+/// Changing where such a setting leads would send text to a new place at once.
+fn is_in_use(key: &Key, own: &Settings) -> bool {
+    let table = key.name.split('.').next().unwrap_or_default();
+    table == "service" && own.service.enabled
+        || memworker::Task::ALL.iter().any(|task| task.provider(own).name() == table)
+}
+
 /// Looks at the user's file again, which they may have changed while they read the plan.
 pub fn save(app: &App, settings: &[Carried]) -> Result<()> {
-    let own = Settings::read(&app.layout, None, &Default::default());
+    let own = own_settings(app);
     for Carried { key, value, .. } in settings {
         if Key::named(key).is_ok_and(|key| own.source_of(key) == Source::Default) {
             config::file::edit(&app.layout.settings(), key, Some(value))?;
@@ -146,7 +183,7 @@ mod tests {
 
     #[test]
     fn every_equivalent_is_a_setting_of_ours() {
-        for (_, name) in MEMORY_SERVICE.iter().chain(MEMSEARCH) {
+        for (_, name) in MEMORY_SERVICE {
             assert_eq!(Key::named(name).map(|key| key.name), Ok(*name));
         }
     }

@@ -4,6 +4,7 @@ mod backup;
 mod carry;
 mod folders;
 mod json_text;
+mod memsearch;
 mod plan;
 mod remarks;
 mod report;

@@ -20,7 +20,7 @@ pub fn plan(plan: &mut Plan, app: &App, project: &Project) {
     for database in SERVICE_DATABASES.map(|path| app.environment.expand_home(path)) {
         if database.exists() {
             plan.tools.insert(Tool::MemoryService);
-            plan.notes.push(format!("{} stays, and is not read.", database.display()));
+            plan.notes.push(format!("{} stays. To use its memories, switch the service on, or `claude-memory import` an export of it.", database.display()));
         }
     }
 }
@@ -68,9 +68,10 @@ fn memsearch(plan: &mut Plan, app: &App, project: &Project) {
             folder.path.display(),
             app.layout.journals().display()
         ));
-        let summaries = ["PROJECT.md", "USER.md"].map(|name| folder.path.with_file_name(name));
+        let summaries =
+            ["PROJECT.md", "USER.md", "skill-candidates"].map(|name| folder.path.with_file_name(name));
         let summaries = summaries.iter().filter(|path| path.exists());
-        plan.notes.extend(summaries.map(|path| format!("{} stays, and is not read.", path.display())));
+        plan.notes.extend(summaries.map(|path| format!("{} is read where it is.", path.display())));
     }
 }
 

@@ -57,7 +57,7 @@ fn describe(step: &Step) -> (String, Vec<String>) {
             line(format!("from {} to {}", from.display(), to.display())),
         ),
         Step::CarrySettings { from, settings } => {
-            let setting = |Carried { old_key, key, value }: &Carried| {
+            let setting = |Carried { old_key, key, shown: value, .. }: &Carried| {
                 let setting = printable(&format!("{key} = {value}"));
                 format!("{setting:<48} {}", paint(FAINT, format!("# {old_key}")))
             };

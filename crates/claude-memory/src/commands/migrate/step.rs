@@ -24,9 +24,13 @@ pub enum Step {
 
 #[derive(Serialize)]
 pub struct Carried {
-    pub old_key: &'static str,
+    pub old_key: String,
     pub key: &'static str,
+    #[serde(skip)]
     pub value: Value,
+    /// Without a secret.
+    #[serde(rename = "value")]
+    pub shown: Value,
 }
 
 impl Step {

@@ -2,17 +2,15 @@
 
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 
-use memcore::files::Lock;
-use memcore::{Environment, Layout};
+use crate::files::Lock;
+use crate::{Environment, Error, Layout, Result};
 
-use crate::Error;
-
-pub(crate) fn wake(layout: &Layout, environment: &Environment) -> Result<(), Error> {
-    let lock = Lock::try_take(&layout.worker_lock(&environment.provider_hash()));
-    if lock.map_err(memcore::Error::from)?.is_none() {
-        return Ok(());
+/// A caller that lives on should wait for the child.
+pub fn worker(layout: &Layout, environment: &Environment) -> Result<Option<Child>> {
+    if Lock::try_take(&layout.worker_lock(&environment.provider_hash()))?.is_none() {
+        return Ok(None);
     }
     let program = claude_memory()?;
     let mut command = Command::new(&program);
@@ -23,12 +21,10 @@ pub(crate) fn wake(layout: &Layout, environment: &Environment) -> Result<(), Err
     unsafe {
         command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?));
     }
-    command.spawn().map(drop).map_err(|error| Error::Worker(program, error))
+    command.spawn().map(Some).map_err(|error| Error::NoWorker(program, error))
 }
 
 /// The one beside this program, since the PATH may have cc-simple-memory's.
-pub(crate) fn claude_memory() -> Result<PathBuf, Error> {
-    let own_path =
-        std::env::current_exe().and_then(|path| path.canonicalize()).map_err(memcore::Error::from)?;
-    Ok(own_path.with_file_name("claude-memory"))
+pub fn claude_memory() -> Result<PathBuf> {
+    Ok(std::env::current_exe()?.canonicalize()?.with_file_name("claude-memory"))
 }

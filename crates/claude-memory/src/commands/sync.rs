@@ -1,0 +1,42 @@
+use anyhow::Result;
+use clap::Args;
+use memcore::text::count;
+use memworker::sharing;
+
+use crate::app::App;
+use crate::exit::Status;
+use crate::output::{printable, warn};
+
+#[derive(Args)]
+pub struct Sync {
+    /// Also push the entries from before service.push was switched on
+    #[arg(long)]
+    existing: bool,
+}
+
+impl Sync {
+    pub fn run(self, app: &App) -> Result<()> {
+        let status = sharing::sync(&app.context()?, &app.project()?, self.existing)?;
+        app.print(&status, |status| {
+            let protocol = status.protocol.iter().filter(|_| status.error.is_none());
+            let memories = count(status.memories, "memory");
+            protocol
+                .map(|protocol| {
+                    printable(&format!(
+                        "{}, by {protocol}: {memories} from the team, {} pushed, {} withdrawn.",
+                        status.known_as, status.pushed, status.withdrawn
+                    ))
+                })
+                .collect()
+        })?;
+        status.notes.iter().for_each(|note| warn(note));
+        let waiting = if status.waiting > 0 {
+            format!(", and the {} waiting will be sent later", count(status.waiting, "change"))
+        } else {
+            String::new()
+        };
+        status.error.map_or(Ok(()), |error| {
+            Err(Status::Unfinished.because(format!("{error}\nThe last copy is still used{waiting}.")))
+        })
+    }
+}

@@ -1,0 +1,189 @@
+//! The types of the settings that reach beyond memcore: providers, addresses, keys, files and commands.
+
+use std::fmt;
+use std::net::IpAddr;
+use std::path::PathBuf;
+
+use toml::Value;
+
+use super::{Setting, Settings};
+use crate::Environment;
+
+macro_rules! choice {
+    ($name:ident, $expected:literal, $($variant:ident = $text:literal),*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        pub enum $name { $(#[serde(rename = $text)] $variant,)* }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
+        impl Setting for $name {
+            const EXPECTED: &'static str = $expected;
+
+            fn from_value(value: &Value) -> Option<Self> {
+                let name = value.as_str()?.trim();
+                [$(Self::$variant,)*].into_iter().find(|own| own.name().eq_ignore_ascii_case(name))
+            }
+
+            fn to_value(&self) -> Option<Value> {
+                Some(self.name().into())
+            }
+        }
+    };
+}
+
+choice!(
+    Provider,
+    "client, anthropic or openai",
+    Client = "client",
+    Anthropic = "anthropic",
+    OpenAi = "openai"
+);
+choice!(Protocol, "auto, http or mcp", Auto = "auto", Http = "http", Mcp = "mcp");
+choice!(Transport, "http or mcp", Http = "http", Mcp = "mcp");
+
+/// A URL to which paths are added. It holds no password, so it can be shown.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Address(pub(super) String);
+
+impl Address {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn host(&self) -> &str {
+        let authority = self.0.split('/').nth(2).unwrap_or_default();
+        let ipv6 = authority.strip_prefix('[').and_then(|rest| rest.split(']').next());
+        ipv6.or(authority.split(':').next()).unwrap_or_default()
+    }
+
+    pub fn is_loopback(&self) -> bool {
+        let host = self.host();
+        host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
+    }
+}
+
+impl Setting for Address {
+    const EXPECTED: &'static str = "an http:// or https:// address with no password or query";
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let (scheme, rest) = value.as_str()?.trim().trim_end_matches('/').split_once("://")?;
+        let address = Self(format!("{}://{rest}", scheme.to_ascii_lowercase()));
+        let is_plain = rest.chars().all(|mark| mark.is_ascii_graphic() && !"@?#\\<>\"".contains(mark));
+        let is_web = address.0.starts_with("http://") || address.0.starts_with("https://");
+        (is_plain && is_web && !address.host().is_empty()).then_some(address)
+    }
+
+    fn to_value(&self) -> Option<Value> {
+        Some(self.as_str().into())
+    }
+}
+
+/// A key, or `env:NAME` for the variable that holds it.
+#[derive(Clone, PartialEq)]
+pub struct Secret(String);
+
+impl Secret {
+    pub(super) const VARIABLE_PREFIX: &str = "env:";
+
+    /// Fails with the name of a variable that is not set.
+    pub fn reveal<'a>(&'a self, environment: &'a Environment) -> Result<&'a str, &'a str> {
+        match self.0.strip_prefix(Self::VARIABLE_PREFIX) {
+            Some(name) => environment.text(name).map(str::trim).ok_or(name),
+            None => Ok(&self.0),
+        }
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("Secret")
+    }
+}
+
+impl Setting for Secret {
+    const EXPECTED: &'static str = "a key, or env:NAME";
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let key = value.as_str()?.trim();
+        let is_usable = !key.is_empty() && key != Self::VARIABLE_PREFIX;
+        (is_usable && key.chars().all(|mark| mark.is_ascii_graphic())).then(|| Self(key.into()))
+    }
+
+    fn to_value(&self) -> Option<Value> {
+        Some(self.0.as_str().into())
+    }
+}
+
+/// Never relative, since the worker runs in no project's folder.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FullPath(String);
+
+impl FullPath {
+    pub fn expand(&self, environment: &Environment) -> PathBuf {
+        environment.expand_home(&self.0)
+    }
+}
+
+impl Setting for FullPath {
+    const EXPECTED: &'static str = "a path that starts with / or ~/";
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let path = value.as_str()?.trim();
+        (path.starts_with('/') || path.starts_with("~/")).then(|| Self(path.into()))
+    }
+
+    fn to_value(&self) -> Option<Value> {
+        Some(self.0.as_str().into())
+    }
+}
+
+/// It is run with no shell.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommandLine {
+    pub program: String,
+    pub arguments: Vec<String>,
+}
+
+impl Setting for CommandLine {
+    const EXPECTED: &'static str = "a command, as one text or a list of words";
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let words = match value {
+            Value::String(line) => shlex::split(line)?,
+            list => {
+                list.as_array()?.iter().map(|word| word.as_str().map(str::to_owned)).collect::<Option<_>>()?
+            }
+        };
+        let (program, arguments) = words.split_first()?;
+        Some(Self { program: program.clone(), arguments: arguments.to_vec() })
+    }
+
+    fn to_value(&self) -> Option<Value> {
+        Some([&self.program].into_iter().chain(&self.arguments).cloned().collect::<Vec<_>>().into())
+    }
+}
+
+impl Settings {
+    /// One for each address over which text and keys would travel unencrypted.
+    pub fn plain_http_warnings(&self) -> Vec<String> {
+        let addresses = [
+            ("service.endpoint", &self.service.endpoint),
+            ("anthropic.base_url", &self.anthropic.base_url),
+            ("openai.base_url", &self.openai.base_url),
+        ];
+        let exposed = addresses
+            .into_iter()
+            .filter(|(_, address)| address.0.starts_with("http:") && !address.is_loopback());
+        let warning = |(key, address): (&str, &Address)| {
+            format!(
+                "{key} is plain HTTP to {}, so others on the network can read the text and the key. Use https.",
+                address.host()
+            )
+        };
+        exposed.map(warning).collect()
+    }
+}

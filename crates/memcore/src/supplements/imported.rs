@@ -1,0 +1,60 @@
+//! A memory from another tool or from the team's service, as a file with front matter.
+
+use chrono::SecondsFormat;
+
+use crate::memory::topic;
+use crate::{Time, redact, text};
+
+const LABEL_CHARS: usize = 60;
+const MAX_TAGS: usize = 20;
+
+#[derive(Debug, Default)]
+pub struct Imported {
+    pub origin: String,
+    pub kind: String,
+    pub tags: Vec<String>,
+    pub time: Option<Time>,
+    pub text: String,
+}
+
+impl Imported {
+    /// A file that was put there by hand names no origin, and is as old as its last change.
+    pub fn parse(file: &str, modified: Option<Time>) -> Self {
+        let (field, origin) =
+            (|name| topic::field(file, name).unwrap_or_default(), topic::field(file, "origin:"));
+        Self {
+            origin: label(origin.unwrap_or("imported")),
+            kind: label(field("type:")).to_lowercase(),
+            tags: field("tags:")
+                .split(',')
+                .map(|tag| label(tag.trim_matches(['[', ']', ' '])))
+                .filter(|tag| !tag.is_empty())
+                .collect(),
+            time: field("created:").parse().ok().or(modified.filter(|_| origin.is_none())),
+            text: topic::with_description(file).replace("\r\n", "\n"),
+        }
+    }
+
+    /// Redacted.
+    pub fn to_file(&self) -> String {
+        let tags: Vec<String> =
+            self.tags.iter().take(MAX_TAGS).map(|tag| label(tag).replace(',', " ")).collect();
+        let fields = [
+            ("origin", label(&self.origin)),
+            ("type", label(&self.kind)),
+            ("tags", tags.join(", ")),
+            (
+                "created",
+                self.time.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)).unwrap_or_default(),
+            ),
+        ];
+        let known = fields.iter().filter(|(_, value)| !value.is_empty());
+        let front_matter: String = known.map(|(name, value)| format!("{name}: \"{value}\"\n")).collect();
+        format!("---\n{front_matter}---\n\n{}\n", redact(self.text.trim()).replace("\r\n", "\n"))
+    }
+}
+
+/// Safe inside quotes, brackets and our frames.
+fn label(text: &str) -> String {
+    text::shorten(&text::one_line(&redact(text).replace(['"', '\\', '<', '>', '(', ')'], " ")), LABEL_CHARS)
+}

@@ -1,0 +1,145 @@
+//! Markdown that is searched and ranked for the brief, but never loaded whole: imports, the copy of the
+//! team's service, the project review, the user profile and skill candidates.
+
+mod imported;
+mod skill;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+pub use imported::Imported;
+pub use skill::{Skill, SkillStatus};
+pub use summary::Summary;
+
+use crate::files::{self, TextFile};
+use crate::memory::{Document, topic};
+use crate::{Environment, Layout, Project, Result, Time, journals, text};
+
+/// A longer file is ranked section by section.
+const SECTION_CHARS: usize = 2_000;
+
+/// One memory, or one section of a longer file. Its text is not redacted yet.
+#[derive(Clone, Debug, Default)]
+pub struct Supplement {
+    pub path: PathBuf,
+    /// For a label, such as `team service`.
+    pub origin: String,
+    pub kind: String,
+    pub tags: Vec<String>,
+    pub time: Option<Time>,
+    pub text: String,
+}
+
+/// A file or a folder of supplements. We change files by a rename, so its own time shows our changes.
+pub struct Shelf {
+    pub path: PathBuf,
+    /// Set for memsearch's, which stays as it is when something is forgotten.
+    pub is_foreign: bool,
+    holds: Holding,
+}
+
+#[derive(Clone, Copy)]
+enum Holding {
+    Imports,
+    Summary(Summary),
+    Skill,
+}
+
+impl Supplement {
+    /// One digit longer than an entry's id, so that neither is taken for the other.
+    pub fn id(&self) -> String {
+        text::fingerprint(&self.text)[..8].to_owned()
+    }
+}
+
+impl Shelf {
+    pub fn all(layout: &Layout, project: &Project, environment: &Environment) -> Vec<Self> {
+        let folders = distilled_folders(layout, project, environment);
+        let summaries = Summary::ALL
+            .into_iter()
+            .filter_map(|summary| Some((summary.newest(&folders)?, Holding::Summary(summary))));
+        let skills = skill::files_in(&folders).into_values().map(|path| (path, Holding::Skill));
+        let own = layout.distilled(project);
+        let distilled = summaries.chain(skills).map(|(path, holds)| Self {
+            is_foreign: !path.starts_with(&own),
+            path,
+            holds,
+        });
+        Self::of_imports(&layout.imported(project)).into_iter().chain(distilled).collect()
+    }
+
+    pub fn of_imports(folder: &Path) -> Vec<Self> {
+        let paths = files::list(folder).unwrap_or_default().into_iter();
+        paths.map(|path| Self { path, is_foreign: false, holds: Holding::Imports }).collect()
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        if self.path.extension().is_some_and(|extension| extension == "md") {
+            vec![self.path.clone()]
+        } else {
+            files::markdown_in(&self.path).unwrap_or_default()
+        }
+    }
+
+    /// A file that cannot be read leaves a warning.
+    pub fn read(&self, warnings: &mut Vec<String>) -> Vec<Supplement> {
+        let read = |path: PathBuf| {
+            self.read_file(path).inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default()
+        };
+        self.files().into_iter().flat_map(read).collect()
+    }
+
+    fn read_file(&self, path: PathBuf) -> Result<Vec<Supplement>> {
+        let (file, time) = (TextFile::read_text(&path)?, files::modified(&path));
+        let whose = if self.is_foreign { "memsearch's " } else { "" };
+        let (about, texts) = match self.holds {
+            Holding::Imports => {
+                let Imported { origin, kind, tags, time, text } = Imported::parse(&file, time);
+                let texts = if text.len() > SECTION_CHARS { sections(&text) } else { vec![text] };
+                (Supplement { origin, kind, tags, time, ..Supplement::default() }, texts)
+            }
+            Holding::Summary(summary) => {
+                let (origin, kind) = (format!("{whose}{}", summary.name()), summary.kind().into());
+                (Supplement { origin, kind, time, ..Supplement::default() }, sections(topic::body(&file)))
+            }
+            Holding::Skill => {
+                let skill = Skill::parse(&path, &file);
+                let text = (skill.status == SkillStatus::Candidate)
+                    .then(|| format!("{}\n{}", skill.description, skill.steps));
+                let origin = format!("{whose}skill candidate {}", skill.name);
+                (
+                    Supplement { origin, kind: "note".into(), time, ..Supplement::default() },
+                    Vec::from_iter(text),
+                )
+            }
+        };
+        let texts = texts.into_iter().filter(|text| text.contains(char::is_alphanumeric));
+        Ok(texts.map(|text| Supplement { path: path.clone(), text, ..about.clone() }).collect())
+    }
+}
+
+/// Ours, and then memsearch's.
+fn distilled_folders(layout: &Layout, project: &Project, environment: &Environment) -> Vec<journals::Folder> {
+    let mut folders = journals::folders(layout, project, environment);
+    for (at, folder) in folders.iter_mut().enumerate() {
+        folder.path = if at == 0 { layout.distilled(project) } else { folder.path.with_file_name("") };
+    }
+    folders
+}
+
+/// Each starts with its heading, and has one entry on a line.
+fn sections(markdown: &str) -> Vec<String> {
+    let (document, mut sections) = (Document::parse(markdown), Vec::<String>::new());
+    for entries in document.entries().chunk_by(|one, other| one.section == other.section) {
+        let heading = entries[0].section.as_ref().map(|title| format!("{title}:")).unwrap_or_default();
+        let mut open = heading.clone();
+        for entry in entries {
+            if open.len() > heading.len() && open.len() + entry.text.len() > SECTION_CHARS {
+                sections.push(std::mem::replace(&mut open, heading.clone()));
+            }
+            open.extend([if open.is_empty() { "" } else { "\n" }, Summary::without_source(&entry.text)]);
+        }
+        sections.push(open);
+    }
+    sections
+}

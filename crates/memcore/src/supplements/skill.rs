@@ -1,0 +1,126 @@
+//! A procedure that may become a skill. It does nothing until the user installs it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::files::{self, TextFile};
+use crate::memory::topic;
+use crate::{Environment, Layout, Project, Result, SessionId, journals, redact, text};
+
+const FOLDER: &str = "skill-candidates";
+const FILE_NAME: &str = "SKILL.md";
+/// The client's limit.
+const NAME_CHARS: usize = 64;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SkillStatus {
+    #[default]
+    Candidate,
+    Installed,
+    Dismissed,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Skill {
+    pub name: String,
+    pub description: String,
+    pub steps: String,
+    pub status: SkillStatus,
+    /// Those in which the procedure was seen.
+    pub sessions: Vec<SessionId>,
+    pub path: PathBuf,
+}
+
+/// memsearch's `meta.json`.
+#[derive(Default, Deserialize)]
+struct Meta {
+    status: SkillStatus,
+}
+
+impl SkillStatus {
+    pub fn name(self) -> &'static str {
+        ["candidate", "installed", "dismissed"][self as usize]
+    }
+}
+
+impl Skill {
+    /// Ours and memsearch's.
+    pub fn all(layout: &Layout, project: &Project, environment: &Environment) -> Result<Vec<Self>> {
+        let paths = files_in(&super::distilled_folders(layout, project, environment)).into_values();
+        paths.map(|path| Ok(Self::parse(&path, &TextFile::read_text(&path)?))).collect()
+    }
+
+    /// Lower-case ASCII words with dashes, so that it chooses no path. It may be empty.
+    pub fn safe_name(name: &str) -> String {
+        let words =
+            name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        let name: String = words.collect::<Vec<_>>().join("-").chars().take(NAME_CHARS).collect();
+        name.trim_end_matches('-').to_ascii_lowercase()
+    }
+
+    pub fn own_path(&self, layout: &Layout, project: &Project) -> PathBuf {
+        self.path_in(&layout.distilled(project).join(FOLDER))
+    }
+
+    pub fn path_in(&self, skills: &Path) -> PathBuf {
+        skills.join(&self.name).join(FILE_NAME)
+    }
+
+    pub(super) fn parse(path: &Path, file: &str) -> Self {
+        let field = |name| topic::field(file, name).unwrap_or_default();
+        let status = serde_json::from_value(field("status:").into());
+        let description = field("description:");
+        let description =
+            serde_json::from_str(&format!("\"{description}\"")).unwrap_or(description.to_owned());
+        Self {
+            name: name_of(path),
+            description: text::one_line(&redact(&description)),
+            steps: inert(&redact(topic::body(file)).replace("\r\n", "\n")),
+            status: status
+                .unwrap_or_else(|_| files::read_cache::<Meta>(&path.with_file_name("meta.json")).status),
+            sessions: field("sessions:").split(' ').filter_map(|id| id.parse().ok()).collect(),
+            path: path.to_owned(),
+        }
+    }
+
+    pub fn to_candidate_file(&self) -> String {
+        let sessions: Vec<&str> = self.sessions.iter().map(SessionId::as_str).collect();
+        let status = self.status.name();
+        self.to_file(&format!("metadata:\n  status: {status}\n  sessions: \"{}\"\n", sessions.join(" ")))
+    }
+
+    /// With no other front matter than this, it is allowed no tool and has no hook.
+    pub fn to_installed_file(&self) -> String {
+        self.to_file("")
+    }
+
+    fn to_file(&self, metadata: &str) -> String {
+        // A JSON string is valid YAML whatever it holds.
+        let description = serde_json::Value::from(self.description.as_str());
+        format!(
+            "---\nname: {}\ndescription: {description}\n{metadata}---\n\n{}\n",
+            self.name,
+            inert(&self.steps)
+        )
+    }
+}
+
+/// When it loads a skill, the client runs a command that follows `!` and attaches a file that follows `@`.
+fn inert(steps: &str) -> String {
+    crate::memory::without_imports(&steps.replace("!`", "! `").replace("```!", "``` !"))
+}
+
+/// By name. The first folder that has one wins.
+pub(super) fn files_in(folders: &[journals::Folder]) -> BTreeMap<String, PathBuf> {
+    let candidates =
+        folders.iter().rev().flat_map(|folder| files::list(&folder.path.join(FOLDER)).unwrap_or_default());
+    let paths = candidates.map(|folder| folder.join(FILE_NAME)).filter(|path| path.is_file());
+    paths.map(|path| (name_of(&path), path)).filter(|(name, _)| !name.is_empty()).collect()
+}
+
+fn name_of(path: &Path) -> String {
+    Skill::safe_name(&path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy())
+}

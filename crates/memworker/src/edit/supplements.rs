@@ -1,0 +1,124 @@
+//! Forgetting and purging in imports, the service's copy, the review, the profile and skill candidates.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use memcore::memory::{Entry, Scope};
+use memcore::supplements::{Shelf, Summary, Supplement};
+use memcore::{Project, SessionId, files, redact, text};
+
+use super::erase::Eraser;
+use super::{Actor, Change, Verb};
+use crate::{Context, Result};
+
+const ID_CHARS: usize = 8;
+/// It stays in place of a purged import, so that no pull or import brings that back.
+const TOMBSTONE: &str = "---\nstate: purged\n---\n";
+
+/// The imported memory that a search shows under this id, even if it is forgotten.
+pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> Option<Supplement> {
+    let id =
+        Some(id.trim().trim_matches(['[', ']']).to_ascii_lowercase()).filter(|id| id.len() == ID_CHARS)?;
+    let shelves = folders(context, project).into_iter().flat_map(|folder| Shelf::of_imports(&folder));
+    shelves.flat_map(|shelf| shelf.read(&mut Vec::new())).find(|supplement| supplement.id() == id)
+}
+
+/// The file names of all that is imported or was forgotten, but for those in one folder.
+pub(crate) fn imported_names(
+    context: &Context,
+    project: &Project,
+    except: Option<&Path>,
+) -> Result<HashSet<String>> {
+    let mut names = HashSet::new();
+    for folder in folders(context, project) {
+        let paths = files::markdown_in(&folder)?
+            .into_iter()
+            .filter(|path| except.is_none_or(|except| !path.starts_with(except)));
+        names.extend(paths.filter_map(|path| Some(path.file_name()?.to_string_lossy().into_owned())));
+    }
+    Ok(names)
+}
+
+/// Where imports are, and where they go when they are forgotten.
+fn folders(context: &Context, project: &Project) -> [PathBuf; 2] {
+    [context.layout.imported(project), context.layout.forgotten(project).join("imported")]
+}
+
+impl Change<'_> {
+    /// Takes all of the memory's file.
+    pub(super) fn take_out_imported(&mut self, memory: &Supplement, purge: bool) -> Result<()> {
+        let [imported, forgotten] = folders(self.context, self.project);
+        let place =
+            memory.path.strip_prefix(&imported).map_or(memory.path.clone(), |name| forgotten.join(name));
+        if purge {
+            self.draft(&memory.path)?.write_whole("");
+            self.draft(&place)?.write_whole(TOMBSTONE);
+            self.remark(Verb::Purged, Scope::Project, format!("a memory from {}", memory.origin));
+        } else if place != memory.path {
+            self.move_file(&memory.path, &place)?;
+            self.remark(
+                Verb::Forgot,
+                Scope::Project,
+                format!("{}: {}", memory.origin, text::one_line(&redact(&memory.text))),
+            );
+        }
+        Ok(())
+    }
+
+    /// What came from one session, or all of them. With nowhere to keep it, its history goes too.
+    pub(super) fn take_out_supplements(
+        &mut self,
+        session: Option<&SessionId>,
+        keep_in: Option<&Path>,
+    ) -> Result<()> {
+        let (layout, project) = (&self.context.layout, self.project);
+        let imports = session.is_none().then(|| (layout.imported(project), "imported"));
+        let kept_before = keep_in.is_none().then(|| (layout.forgotten(project).join("distilled"), ""));
+        for (folder, name) in
+            [(layout.distilled(project), "distilled")].into_iter().chain(imports).chain(kept_before)
+        {
+            for path in files::markdown_in(&folder)? {
+                let draft = self.draft(&path)?;
+                let is_summary = Summary::ALL.iter().any(|summary| path.ends_with(summary.file_name()));
+                match (session, keep_in) {
+                    (Some(session), _) if is_summary => {
+                        let own = draft
+                            .document()
+                            .entries()
+                            .iter()
+                            .filter(|entry| entry.text.ends_with(&Summary::source_mark(session)));
+                        let own: Vec<Entry> = own.cloned().collect();
+                        draft.remove(&own);
+                    }
+                    (Some(session), _) if !draft.text().contains(session.as_str()) => {}
+                    (_, Some(keep_in)) => self.move_file(
+                        &path,
+                        &keep_in.join(name).join(path.strip_prefix(&folder).unwrap_or(&path)),
+                    )?,
+                    (_, None) => draft.write_whole(""),
+                }
+            }
+        }
+        if let Some(session) = session.filter(|_| keep_in.is_none()) {
+            for stored in self.context.store.changes(project, 0)? {
+                let mut files = self.context.store.effects(stored.id)?.files;
+                files.retain(|file| file.path.starts_with(layout.distilled(project)));
+                if serde_json::to_string(&files).unwrap_or_default().contains(session.as_str()) {
+                    self.effects.deleted_changes.push(stored.id);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A model worded the distilled files, so there close paraphrases go too.
+    pub(super) fn erase_from_supplements(&mut self, exact: &Eraser) -> Result<()> {
+        let (layout, loose) = (&self.context.layout, exact.loosened(std::iter::empty()));
+        for (folder, eraser) in
+            [(layout.imported(self.project), exact), (layout.distilled(self.project), &loose)]
+        {
+            files::markdown_in(&folder)?.iter().try_for_each(|path| self.erase_from_file(path, eraser))?;
+        }
+        self.erase_from_changes(&loose, |actor| actor == Actor::Maintenance)
+    }
+}

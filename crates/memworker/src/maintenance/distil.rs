@@ -1,0 +1,142 @@
+//! Turns a procedure that several sessions show into a candidate skill.
+
+use memcore::memory::{Scope, entry_line};
+use memcore::supplements::Skill;
+use memcore::{Project, SessionId, Settings, files, text};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Chore;
+use super::candidates::skill_folders;
+use super::material::Material;
+use crate::conversation::as_text;
+use crate::edit::{Actor, Change, Verb};
+use crate::model::Request;
+use crate::operation::{self, Refusal, require};
+use crate::{Context, Result, literals, spend};
+
+const MAX_STEPS: usize = 30;
+const MAX_LINE_CHARS: usize = 1_000;
+
+#[derive(Deserialize)]
+struct Answer {
+    skills: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+struct Proposal {
+    name: String,
+    description: String,
+    steps: Vec<String>,
+    seen: Vec<Sighting>,
+}
+
+#[derive(Deserialize)]
+struct Sighting {
+    session: String,
+    evidence: String,
+}
+
+pub(super) fn distil(
+    context: &Context,
+    project: &Project,
+    shown: &Material,
+    settings: &Settings,
+) -> Result<String> {
+    let (mut known, sessions) = (known_names(context, project)?, shown.sessions());
+    let mut input = format!(
+        "A skill needs {} sessions.\nKnown skills: {}\n",
+        settings.skills.min_sessions,
+        as_text(&known.join(", "))
+    );
+    for (at, session) in sessions.iter().enumerate() {
+        let lines = shown.lines.iter().filter(|line| line.session.as_ref() == Some(session));
+        input += &format!(
+            "<journal session=\"s{}\">\n{}</journal>\n",
+            at + 1,
+            lines.map(|line| format!("{}\n", line.text)).collect::<String>()
+        );
+    }
+    let answer: Answer = spend::ask(
+        context,
+        &Request::new(Chore::Skills.task(), input, settings, &context.environment)?,
+        true,
+        settings,
+    )?;
+
+    // The user may have forgotten some of it during the call.
+    let material = Material::gather(context, project, Chore::Skills, settings)?;
+    let mut change = Change::begin(context, project, Actor::Maintenance)?;
+    let refusals = operation::apply_each(answer.skills, |proposal| {
+        let skill = checked(proposal, &sessions, &material, settings)?;
+        if !known.contains(&skill.name) {
+            require(change.summary.lines.len() < settings.skills.max_candidates, Refusal::TooManyAdditions)?;
+            change.draft(&skill.own_path(&context.layout, project))?.write_whole(&skill.to_candidate_file());
+            change.remark(Verb::Added, Scope::Project, format!("skill candidate {}", skill.name));
+            known.push(skill.name);
+        }
+        Ok(())
+    })?;
+    let summary = change.commit()?;
+    operation::count_refusals(context, project, &refusals)?;
+    if !summary.lines.is_empty() {
+        let message = format!(
+            "memcore has {} for you to review, with /memory-to-skill. Nothing is installed.",
+            text::count(summary.lines.len(), "new skill candidate")
+        );
+        memcore::notice::Subject::of_project("skills", project).post(&context.layout, &message)?;
+    }
+    Ok(summary.tally() + &operation::describe(&refusals))
+}
+
+/// Candidates, dismissed ones too, and the skills that are installed.
+fn known_names(context: &Context, project: &Project) -> Result<Vec<String>> {
+    let mut names: Vec<String> = Skill::all(&context.layout, project, &context.environment)?
+        .into_iter()
+        .map(|skill| skill.name)
+        .collect();
+    let installed = skill_folders(context, project)
+        .into_iter()
+        .flat_map(|folder| files::list(&folder).unwrap_or_default());
+    names.extend(installed.filter_map(|path| Some(Skill::safe_name(path.file_name()?.to_str()?))));
+    names.sort();
+    names.dedup();
+    Ok(names)
+}
+
+fn checked(
+    proposal: Proposal,
+    handles: &[&SessionId],
+    material: &Material,
+    settings: &Settings,
+) -> Result<Skill, Refusal> {
+    let line = |text: &String| entry_line(text, Scope::Project);
+    let (name, description) =
+        (Skill::safe_name(&memcore::redact(&proposal.name)), line(&proposal.description));
+    let steps: Vec<String> = proposal.steps.iter().map(line).filter(|step| !step.is_empty()).collect();
+    require(!name.is_empty() && !description.is_empty() && steps.len() >= 2, Refusal::Malformed)?;
+    require(
+        steps.len() <= MAX_STEPS
+            && steps.iter().chain([&description]).all(|line| line.chars().count() <= MAX_LINE_CHARS),
+        Refusal::TooLong,
+    )?;
+    let (whole, mut sessions) = (steps.join("\n"), Vec::new());
+    for Sighting { session, evidence } in &proposal.seen {
+        let session = operation::numbered(session, 's', handles).filter(|session| {
+            material.find(evidence, Some(session)).is_some() && literals::bears_on(&whole, evidence)
+        });
+        sessions.extend(
+            session.filter(|session| !sessions.contains(**session)).map(|session| (*session).clone()),
+        );
+    }
+    require(sessions.len() >= settings.skills.min_sessions, Refusal::TooFewSessions)?;
+    // Claude will run these, so each must have been run before.
+    require(steps.iter().all(|step| material.has_literals(&literals::code_spans(step))), Refusal::Unfounded)?;
+    let steps = steps
+        .iter()
+        .zip(1..)
+        .map(|(step, number)| format!("{number}. {step}"))
+        .collect::<Vec<_>>()
+        .join("\n");
+    Ok(Skill { name, description, steps, sessions, ..Skill::default() })
+}

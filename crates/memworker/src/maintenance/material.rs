@@ -1,0 +1,187 @@
+//! What a chore's model reads, and therefore all that it may quote.
+
+use std::collections::HashSet;
+
+use chrono::Local;
+use memcore::files::TextFile;
+use memcore::journals::{self, Block};
+use memcore::memory::{Document, Retired, topic};
+use memcore::transcript::Kind;
+use memcore::{Project, SessionId, Settings, Sketch, Time, redact, text};
+
+use super::Chore;
+use crate::conversation::{Quotation, as_text};
+use crate::{Context, Result, edit, literals};
+
+const LINE_CHARS: usize = 600;
+/// Memory may take this much of the input, and leaves the rest to the journal.
+const MEMORY_SHARE: usize = 3;
+
+#[derive(PartialEq)]
+pub(super) struct Line {
+    /// `None` for a memory entry.
+    pub time: Option<Time>,
+    pub session: Option<SessionId>,
+    /// As the model sees it.
+    pub text: String,
+}
+
+pub(super) struct Material {
+    /// Memory, and then the rest with the oldest first.
+    pub lines: Vec<Line>,
+    /// The caps that bit.
+    pub limits: Vec<String>,
+    /// The entries that the user took out.
+    removed: Vec<Retired>,
+}
+
+impl Material {
+    pub fn gather(context: &Context, project: &Project, chore: Chore, settings: &Settings) -> Result<Self> {
+        edit::notice_other_writers(context, project)?;
+        let mut removed = Retired::load(&context.layout, &project.index());
+        removed.retain(|entry| entry.by_user);
+        let (mut material, most) =
+            (Self { lines: Vec::new(), limits: Vec::new(), removed }, settings.maintenance.max_input_chars);
+        let mut past = material.journal(context, project, settings)?;
+        if chore == Chore::Skills {
+            past.retain(|line| line.session.is_some());
+            past.extend(material.commands(context, project, settings)?);
+        } else {
+            let document = Document::parse(TextFile::read_text(&project.index())?);
+            let records = context.store.records(&project.index())?;
+            let session = |key| Some(records.get(key)?.origin.as_ref()?.session.clone());
+            let entries = document
+                .entries()
+                .iter()
+                .map(|entry| Line::new(None, session(&entry.key), &topic::unlinked(&entry.text)));
+            material.take(entries.collect(), most / MEMORY_SHARE);
+        }
+        past.retain(|line| !material.was_removed(&line.text, line.time));
+        past.sort_by_key(|line| line.time);
+        past.reverse();
+        let entries = material.lines.len();
+        material.take(past, most);
+        material.lines[entries..].reverse();
+        material.limits.dedup();
+        Ok(material)
+    }
+
+    /// Whether the text says what an entry said that the user has taken out since.
+    pub fn was_removed(&self, text: &str, time: Option<Time>) -> bool {
+        let words = Sketch::of(text);
+        self.removed.iter().any(|entry| entry.is_echoed_by(&words, time.unwrap_or_default(), None))
+    }
+
+    pub fn digest(&self) -> i64 {
+        let texts: Vec<&str> = self.lines.iter().map(|line| line.text.as_str()).collect();
+        i64::from_str_radix(&text::fingerprint(texts.join("\n"))[..15], 16).unwrap_or_default()
+    }
+
+    /// In the order of their first lines.
+    pub fn sessions(&self) -> Vec<&SessionId> {
+        let mut seen = HashSet::new();
+        self.lines
+            .iter()
+            .filter_map(|line| line.session.as_ref())
+            .filter(|session| seen.insert(*session))
+            .collect()
+    }
+
+    /// The latest line that has the quotation, in this session if one is given.
+    pub fn find(&self, quotation: &str, session: Option<&SessionId>) -> Option<&Line> {
+        let quotation = Quotation::new(quotation);
+        self.lines.iter().rfind(|line| {
+            session.is_none_or(|session| line.session.as_ref() == Some(session))
+                && quotation.is_in(&line.text)
+        })
+    }
+
+    pub fn has_literals(&self, wanted: &[String]) -> bool {
+        wanted.iter().all(|literal| self.lines.iter().any(|line| literals::holds(&line.text, literal)))
+    }
+
+    pub fn render(&self) -> String {
+        let item = |line: &Line| match line.time {
+            Some(time) => format!("{} {}\n", time.with_timezone(&Local).date_naive(), line.text),
+            None => format!("{}\n", line.text),
+        };
+        let part = |is_dated: bool| {
+            self.lines.iter().filter(|line| line.time.is_some() == is_dated).map(item).collect::<String>()
+        };
+        format!("<memory>\n{}</memory>\n<journal>\n{}</journal>\n", part(false), part(true))
+    }
+
+    /// From the first, until all lines together would pass `max_chars`.
+    fn take(&mut self, lines: Vec<Line>, max_chars: usize) {
+        let (mut chars, mut seen): (usize, _) =
+            (self.lines.iter().map(|line| line.text.chars().count()).sum(), HashSet::new());
+        for line in lines.into_iter().filter(|line| seen.insert((line.session.clone(), line.text.clone()))) {
+            chars += line.text.chars().count();
+            if chars > max_chars {
+                return self.limits.push("maintenance.max_input_chars left some of the input out".into());
+            }
+            self.lines.push(line);
+        }
+    }
+
+    fn journal(&mut self, context: &Context, project: &Project, settings: &Settings) -> Result<Vec<Line>> {
+        let (folders, most) = (
+            journals::folders(&context.layout, project, &context.environment),
+            settings.maintenance.max_journal_files,
+        );
+        let mut days: Vec<_> = folders
+            .iter()
+            .flat_map(|folder| folder.days().into_iter().map(|day| (day, folder.is_shared)))
+            .collect();
+        days.sort_by_key(|(day, _)| std::cmp::Reverse(day.date));
+        self.limits.extend(
+            (days.len() > most).then(|| format!("read the newest {most} of {} journal files", days.len())),
+        );
+        let mut lines = Vec::new();
+        for (day, is_shared) in days.iter().take(most) {
+            for block in day.blocks()? {
+                let is_own = |block: &Block| block.client_folder(&context.layout) == Some(&project.key());
+                if (!is_shared || is_own(&block))
+                    && !context.store.is_kept_out(block.session.as_ref(), Some(&project.root), block.time)?
+                {
+                    lines.extend(
+                        block
+                            .lines
+                            .iter()
+                            .map(|line| Line::new(Some(block.time), block.session.clone(), line)),
+                    );
+                }
+            }
+        }
+        Ok(lines)
+    }
+
+    fn commands(&mut self, context: &Context, project: &Project, settings: &Settings) -> Result<Vec<Line>> {
+        let (sessions, most) = (
+            context.store.latest_sessions(project, settings.skills.max_sessions + 1)?,
+            settings.skills.max_sessions,
+        );
+        self.limits.extend(
+            (sessions.len() > most).then(|| format!("read the commands of the newest {most} sessions")),
+        );
+        let mut lines = Vec::new();
+        for session in sessions.iter().take(most) {
+            let turns = context.store.stored_turns(&session.id, 0)?.into_iter().map(|stored| stored.turn);
+            let worked = turns.filter(|turn| turn.kind == Kind::Command && !turn.only_looks());
+            lines.extend(worked.map(|turn| {
+                Line::new(
+                    turn.timestamp.or(Some(session.active_at)),
+                    Some(session.id.clone()),
+                    &format!("$ {}", turn.text),
+                )
+            }));
+        }
+        Ok(lines)
+    }
+}
+
+impl Line {
+    fn new(time: Option<Time>, session: Option<SessionId>, text: &str) -> Self {
+        Self { time, session, text: as_text(&text::shorten(&text::one_line(&redact(text)), LINE_CHARS)) }
+    }
+}

@@ -1,0 +1,192 @@
+//! Brings PROJECT.md or USER.md up to date, line by line, so that what the user wrote there stays.
+
+use memcore::files::{self, TextFile};
+use memcore::memory::{Document, Draft, Entry, Scope, entry_line};
+use memcore::supplements::Summary;
+use memcore::{Gist, Project, Settings, redact, text};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Chore;
+use super::material::Material;
+use crate::conversation::as_text;
+use crate::edit::{Actor, Change, Verb};
+use crate::model::Request;
+use crate::operation::{self, Refusal, Stop, require};
+use crate::{Context, Result, literals, spend};
+
+#[derive(Deserialize)]
+struct Answer {
+    operations: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "op", rename_all = "snake_case")]
+enum Operation {
+    Add { section: String, text: String, evidence: String },
+    Retire { item: String, evidence: String },
+}
+
+struct Reviewer<'a> {
+    summary: Summary,
+    /// What the model saw, and what is left of that now.
+    shown: (&'a Document, &'a Material),
+    material: Material,
+    settings: &'a Settings,
+    done: Vec<(Verb, String)>,
+}
+
+pub(super) fn review(
+    context: &Context,
+    project: &Project,
+    chore: Chore,
+    summary: Summary,
+    shown: &Material,
+    settings: &Settings,
+) -> Result<String> {
+    let path = context.layout.distilled(project).join(summary.file_name());
+    files::ensure_writable(&path)?;
+    let before = starting_point(context, project, summary)?;
+    let listing: String = before
+        .entries()
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| !shown.was_removed(words_of(entry), None))
+        .map(|(at, entry)| {
+            as_text(&redact(&format!(
+                "[i{}] {}: {}\n",
+                at + 1,
+                entry.section.as_deref().unwrap_or_default(),
+                text::one_line(words_of(entry))
+            )))
+        })
+        .collect();
+    let input = format!(
+        "Sections: {}.\nAt most {} lines. Each operation needs `evidence`: a quotation from the journal or the memory.\n<notes>\n{listing}</notes>\n{}",
+        summary.sections().join(", "),
+        settings.maintenance.max_items,
+        shown.render(),
+    );
+    let mut answer: Answer = spend::ask(
+        context,
+        &Request::new(chore.task(), input, settings, &context.environment)?,
+        true,
+        settings,
+    )?;
+    // Retiring first makes room.
+    answer.operations.sort_by_key(|operation| operation["op"] != "retire");
+
+    // The user may have forgotten some of it during the call.
+    let material = Material::gather(context, project, chore, settings)?;
+    let mut change = Change::begin(context, project, Actor::Maintenance)?;
+    let draft = change.draft(&path)?;
+    let start = if draft.exists() {
+        draft.text().to_owned()
+    } else {
+        starting_point(context, project, summary)?.text().to_owned()
+    };
+    if !draft.exists() {
+        draft.write_whole(&start);
+    }
+    let mut reviewer = Reviewer { summary, shown: (&before, shown), material, settings, done: Vec::new() };
+    reviewer.drop_forgotten(draft);
+    let refusals = operation::apply_each(answer.operations, |operation| reviewer.apply(draft, operation))?;
+    operation::count_refusals(context, project, &refusals)?;
+    if reviewer.done.is_empty() {
+        return Ok(format!("no change{}", operation::describe(&refusals)));
+    }
+    for (verb, line) in reviewer.done {
+        change.remark(verb, Scope::Project, format!("{}: {}", summary.file_name(), redact(&line)));
+    }
+    Ok(change.commit()?.tally() + &operation::describe(&refusals))
+}
+
+/// Ours, or else memsearch's to go on from.
+fn starting_point(context: &Context, project: &Project, summary: Summary) -> Result<Document> {
+    if let Some(own) = TextFile::read(&context.layout.distilled(project).join(summary.file_name()))? {
+        return Ok(Document::parse(own.text));
+    }
+    let found = summary.find(&context.layout, project, &context.environment);
+    Ok(Document::parse(match found {
+        Some(path)
+            if !context.store.is_kept_out(
+                None,
+                Some(&project.root),
+                files::modified(&path).unwrap_or_default(),
+            )? =>
+        {
+            redact(&TextFile::read_text(&path)?)
+        }
+        _ => format!("# {}\n", summary.title()),
+    }))
+}
+
+fn words_of(entry: &Entry) -> &str {
+    Summary::without_source(&entry.text)
+}
+
+impl Reviewer<'_> {
+    fn drop_forgotten(&mut self, draft: &mut Draft) {
+        let changed_at = files::modified(draft.path());
+        let entries = draft
+            .document()
+            .entries()
+            .iter()
+            .filter(|entry| !entry.pinned && self.material.was_removed(words_of(entry), changed_at));
+        let forgotten: Vec<Entry> = entries.cloned().collect();
+        self.done.extend(forgotten.iter().map(|entry| (Verb::Removed, words_of(entry).to_owned())));
+        draft.remove(&forgotten);
+    }
+
+    fn apply(&mut self, draft: &mut Draft, operation: Operation) -> Result<(), Stop> {
+        let (Operation::Add { evidence, .. } | Operation::Retire { evidence, .. }) = &operation;
+        let source = self
+            .shown
+            .1
+            .find(evidence, None)
+            .filter(|line| self.material.lines.contains(line))
+            .ok_or(Refusal::NoEvidence)?;
+        let limits = &self.settings.maintenance;
+        match operation {
+            Operation::Add { section, text, .. } => {
+                let mut sections = self.summary.sections().iter();
+                let section = sections
+                    .find(|known| text::words(known) == text::words(&section))
+                    .ok_or(Refusal::Malformed)?;
+                let line = entry_line(&text, Scope::Project);
+                require(line.chars().count() <= self.settings.learning.max_entry_chars, Refusal::TooLong)?;
+                require(
+                    literals::bears_on(&line, &source.text)
+                        && self.material.has_literals(&literals::exact_words(&line)),
+                    Refusal::Unfounded,
+                )?;
+                let (gist, entries) = (Gist::of(&line), draft.document().entries());
+                let is_known = entries.iter().any(|entry| {
+                    gist.adds_nothing_to(
+                        &Gist::of(words_of(entry)),
+                        self.settings.session_start.duplicate_similarity,
+                    )
+                });
+                if !is_known {
+                    require(entries.len() < limits.max_items, Refusal::TooManyAdditions)?;
+                    draft.add(
+                        section,
+                        &(line.clone()
+                            + &source.session.as_ref().map(Summary::source_mark).unwrap_or_default()),
+                    );
+                    self.done.push((Verb::Added, line));
+                }
+            }
+            Operation::Retire { item, .. } => {
+                let shown =
+                    operation::numbered(&item, 'i', self.shown.0.entries()).ok_or(Refusal::UnknownEntry)?;
+                let entry = draft.document().find(&shown.key).ok_or(Refusal::Changed)?.clone();
+                require(!entry.pinned, Refusal::Pinned)?;
+                require(self.done.len() < limits.max_removals, Refusal::TooManyRemovals)?;
+                self.done.push((Verb::Removed, words_of(&entry).to_owned()));
+                draft.remove(&[entry]);
+            }
+        }
+        Ok(())
+    }
+}

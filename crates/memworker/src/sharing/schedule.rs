@@ -1,0 +1,114 @@
+//! Decides when a project is synced without being asked for, and from when its entries count as new.
+
+use chrono::TimeDelta;
+use memcore::settings::{Key, Source, project_file};
+use memcore::{Project, Settings, Time, files};
+
+use super::identity::Identity;
+use super::push::Pending;
+use super::{Status, attempt, copy_folder, is_on, pending};
+use crate::{Context, Result, derived};
+
+/// Pulls for the `active` projects, and pushes for any. `at_once` waits for no interval.
+pub(crate) fn sync_due(
+    context: &Context,
+    active: &[Project],
+    at_once: bool,
+) -> Result<Vec<(Project, Status)>> {
+    let is_active = |project: &Project| active.iter().any(|other| other.key() == project.key());
+    let known = context
+        .store
+        .shared_projects()?
+        .into_iter()
+        .map(|shared| shared.project)
+        .filter(|project| !is_active(project));
+    let (mut attempts, now) = (Vec::<(Project, Status)>::new(), context.now());
+    for project in active.iter().cloned().chain(known) {
+        let Ok(settings) = context.settings(&project) else { continue };
+        if attempts.iter().any(|(done, _)| done.key() == project.key())
+            || !track_switches(context, &project, &settings, now)?
+        {
+            continue;
+        }
+        let Some(shared) = context.store.shared_project(&project)? else { continue };
+        let Status { tried_at, error, .. } = &shared.status;
+        let is_within =
+            |wait: TimeDelta| !at_once && tried_at.is_some_and(|at| (at..at + wait).contains(&now));
+        if error.is_some() && is_within(TimeDelta::seconds(settings.retry.first_wait_seconds.into())) {
+            continue;
+        }
+        let wants_pull = is_active(&project)
+            && (error.is_some() || !is_within(TimeDelta::minutes(settings.service.pull_minutes.into())));
+        // The first count spares most projects a run of git.
+        let has_pending = || {
+            Ok::<_, crate::Error>(
+                Pending::of(context, &project, shared.push_since)?.count() > 0
+                    && pending(context, &project, &Identity::of(&project))?.count() > 0,
+            )
+        };
+        if wants_pull || has_pending()? {
+            let status = attempt(context, &project, &settings)?;
+            attempts.push((project, status));
+        }
+    }
+    Ok(attempts)
+}
+
+/// Has the worker push what a change at this time has added or taken out, so that no command waits for that.
+pub(crate) fn after_change(context: &Context, project: &Project, at: Time) -> Result<()> {
+    let Ok(settings) = context.settings(project) else { return Ok(()) };
+    if !is_on(context, project, &settings) {
+        // What is written now stays here, even if the service is on again before the worker next looks.
+        return context
+            .store
+            .shared_project(project)?
+            .map_or(Ok(()), |_| context.store.set_push_since(project, None));
+    }
+    track_switches(context, project, &settings, at)?;
+    let since = context.store.shared_project(project)?.and_then(|shared| shared.push_since);
+    if Pending::of(context, project, since)?.count() > 0
+        && let Some(mut worker) = memcore::wake::worker(&context.layout, &context.environment)?
+    {
+        std::thread::spawn(move || worker.wait());
+    }
+    Ok(())
+}
+
+/// Follows `service.enabled` and `service.push`. Returns whether the service is on.
+pub(super) fn track_switches(
+    context: &Context,
+    project: &Project,
+    settings: &Settings,
+    now: Time,
+) -> Result<bool> {
+    let (store, known) = (&context.store, context.store.shared_project(project)?);
+    if !is_on(context, project, settings) {
+        if known.is_some() {
+            files::if_present(fs_err::remove_dir_all(copy_folder(context, project)))?;
+            store.stop_sharing(project)?;
+            derived::update_now(context, project)?;
+        }
+        return Ok(false);
+    }
+    if known.is_none_or(|known| known.push_since.is_some() != settings.service.push) {
+        store.set_push_since(
+            project,
+            settings
+                .service
+                .push
+                .then(|| switched_on_by(context, project, settings).map_or(now, |time| time.min(now))),
+        )?;
+    }
+    Ok(true)
+}
+
+/// The last change to any settings file is no earlier than the one that switched push on.
+fn switched_on_by(context: &Context, project: &Project, settings: &Settings) -> Option<Time> {
+    let is_from_file =
+        |name| Key::named(name).is_ok_and(|key| matches!(settings.source_of(key), Source::GlobalFile(_)));
+    let of_project = [&project.root, project.checkout()].map(project_file);
+    // A folder's time shows that a file has left it.
+    let paths = of_project.iter().flat_map(|file| file.ancestors().take(2));
+    let latest = paths.chain([context.layout.settings().as_path()]).filter_map(files::modified).max();
+    latest.filter(|_| is_from_file("service.push") && is_from_file("service.enabled"))
+}

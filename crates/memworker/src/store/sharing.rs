@@ -1,0 +1,67 @@
+//! What has passed between each project and the team's service.
+
+use std::collections::BTreeMap;
+
+use memcore::{Project, Time};
+use rusqlite::{Row, params};
+
+use super::{Json, Store, json};
+use crate::Result;
+use crate::sharing::{Push, Status};
+
+pub(crate) struct SharedProject {
+    pub project: Project,
+    pub push_since: Option<Time>,
+    pub status: Status,
+}
+
+impl Store {
+    pub fn shared_projects(&self) -> Result<Vec<SharedProject>> {
+        self.all("SELECT * FROM shared_projects", [], read_shared_project)
+    }
+
+    pub fn shared_project(&self, project: &Project) -> Result<Option<SharedProject>> {
+        self.one("SELECT * FROM shared_projects WHERE project_key = ?", [project.key()], read_shared_project)
+    }
+
+    pub fn set_push_since(&self, project: &Project, since: Option<Time>) -> Result<()> {
+        let sql = "INSERT INTO shared_projects (project_key, project, push_since) VALUES (?1, ?2, ?3)
+                   ON CONFLICT DO UPDATE SET project = ?2, push_since = ?3";
+        self.execute(sql, params![project.key(), Json(project), since]).map(drop)
+    }
+
+    pub fn set_sharing_status(&self, project: &Project, status: &Status) -> Result<()> {
+        let sql = "UPDATE shared_projects SET status = ? WHERE project_key = ?";
+        self.execute(sql, params![Json(status), project.key()]).map(drop)
+    }
+
+    /// Its pushes stay on record, so that they can still be withdrawn.
+    pub fn stop_sharing(&self, project: &Project) -> Result<()> {
+        self.execute("DELETE FROM shared_projects WHERE project_key = ?", [project.key()]).map(drop)
+    }
+
+    /// By entry key.
+    pub fn pushes(&self, project: &Project) -> Result<BTreeMap<String, Push>> {
+        let sql = "SELECT key, push FROM pushes WHERE project_key = ?";
+        Ok(self
+            .all(sql, [project.key()], |row| Ok((row.get("key")?, json(row, "push")?)))?
+            .into_iter()
+            .collect())
+    }
+
+    pub fn set_push(&self, project: &Project, key: &str, push: &Push) -> Result<()> {
+        self.execute(
+            "INSERT OR REPLACE INTO pushes VALUES (?, ?, ?)",
+            params![project.key(), key, Json(push)],
+        )
+        .map(drop)
+    }
+}
+
+pub(super) fn read_shared_project(row: &Row) -> rusqlite::Result<SharedProject> {
+    Ok(SharedProject {
+        project: json(row, "project")?,
+        push_since: row.get("push_since")?,
+        status: json(row, "status")?,
+    })
+}

@@ -1,0 +1,48 @@
+//! The export file. A later version may add fields, and raises `VERSION` only when an older one would misread it.
+
+use memcore::Time;
+use serde::{Deserialize, Serialize};
+
+use crate::edit::Record;
+
+pub(super) const NAME: &str = "memcore-export";
+pub(super) const VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Export {
+    pub(super) format: String,
+    pub(super) version: u64,
+    pub(super) exported_at: Time,
+    /// Unset, the one project goes into whichever imports it.
+    pub(super) all_projects: bool,
+    pub(super) global: Vec<Entry>,
+    pub(super) projects: Vec<ProjectMemory>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ProjectMemory {
+    pub name: String,
+    pub root: String,
+    /// Such as `example.com/team/shop`.
+    pub remote: Option<String>,
+    pub entries: Vec<Entry>,
+    /// Topic files and DECISIONS.md.
+    pub files: Vec<File>,
+    pub imported: Vec<File>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Entry {
+    pub key: String,
+    /// Its lines as they stand. Empty for what was forgotten, deleted or purged.
+    pub markdown: String,
+    pub pinned: bool,
+    pub record: Record,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct File {
+    pub name: String,
+    pub modified: Option<Time>,
+    pub text: String,
+}

@@ -1,0 +1,91 @@
+//! A scripted HTTP server on loopback, which stops when it is dropped.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
+
+use serde_json::Value;
+
+pub struct Server {
+    pub url: String,
+    requests: Arc<Mutex<Vec<Request>>>,
+    thread: Option<JoinHandle<()>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// Such as `GET /api/health`.
+    pub target: String,
+    /// In lower case.
+    pub headers: String,
+    pub body: Value,
+}
+
+pub enum Response {
+    Json(u16, Value),
+    /// With one more header line.
+    WithHeader(u16, String, Value),
+    /// Nothing, until the client gives up.
+    Silence,
+    HangUp,
+}
+
+impl Server {
+    pub fn start(mut respond: impl FnMut(&Request) -> Response + Send + 'static) -> Self {
+        let (listener, requests) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<Request>>>::default());
+        let (url, log) = (format!("http://{}", listener.local_addr().unwrap()), Arc::clone(&requests));
+        let thread = std::thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let Some(request) = read(&stream) else { continue };
+                if request.target.starts_with("STOP") {
+                    return;
+                }
+                log.lock().unwrap().push(request.clone());
+                write(stream, respond(&request));
+            }
+        });
+        Self { url, requests, thread: Some(thread) }
+    }
+
+    pub fn requests(&self) -> Vec<Request> {
+        self.requests.lock().unwrap().clone()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        if let Ok(mut stream) = TcpStream::connect(self.url.trim_start_matches("http://")) {
+            let _ = stream.write_all(b"STOP / HTTP/1.1\r\n\r\n");
+            let _ = self.thread.take().map(JoinHandle::join);
+        }
+    }
+}
+
+fn read(stream: &TcpStream) -> Option<Request> {
+    let mut reader = BufReader::new(stream);
+    let head: Vec<String> =
+        (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let (target, headers) =
+        (head.first()?.rsplit_once(' ')?.0.to_owned(), head[1..].join("\n").to_lowercase());
+    let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    reader.read_exact(&mut body).ok()?;
+    Some(Request { target, headers, body: serde_json::from_slice(&body).unwrap_or_default() })
+}
+
+fn write(mut stream: TcpStream, response: Response) {
+    let (status, header, body) = match response {
+        Response::Json(status, body) => (status, String::new(), body.to_string()),
+        Response::WithHeader(status, header, body) => (status, header + "\r\n", body.to_string()),
+        Response::Silence => return drop(stream.read_to_end(&mut Vec::new())),
+        Response::HangUp => return,
+    };
+    // A client may rightly leave before it has read all of it.
+    let _ = write!(
+        stream,
+        "HTTP/1.1 {status} Scripted\r\n{header}connection: close\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    );
+}
