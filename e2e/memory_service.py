@@ -39,6 +39,8 @@ class MemoryService:
         wait_until(self.is_up, log.read_text, seconds=120)
 
     def is_up(self) -> bool:
+        if self.process and self.process.poll() is not None:
+            raise RuntimeError((self.folder / "log").read_text())
         try:
             return bool(self.call("/api/health"))
         except OSError:

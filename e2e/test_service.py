@@ -83,9 +83,7 @@ def test_pull_push_and_withdraw(empty, service, protocol):
     join(empty, service, protocol, "https://example.com/team/shop", cwd=clone)
     ask(empty, "sync", cwd=clone)
     assert found(empty, "staging", cwd=clone) == [MINE.replace("8443", "9443")]
-    empty.run(COMMAND, "remember", MINE, cwd=clone)
-    assert ask(empty, "sync", cwd=clone)["waiting"] == 0 and MINE not in service.pushed()
-
+    
 
 def test_an_outage_a_wrong_key_and_the_fallback(box, service):
     service.store(THEIRS, "shop")

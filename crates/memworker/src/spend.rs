@@ -91,21 +91,31 @@ pub(crate) fn report_cap(context: &Context, cap: &str) -> Result<()> {
     Ok(())
 }
 
-/// When calls to this task's provider may go on, and why they stopped; `None` if they may now.
+#[derive(Debug, serde::Serialize)]
+pub struct ActivePause {
+    pub until: Time,
+    pub reason: String,
+    /// Set when the provider has named the time, so that a call then is likely to work.
+    #[serde(skip)]
+    pub(crate) is_asked_for: bool,
+}
+
+/// `None` if calls to this task's provider may be made now.
 pub(crate) fn active_pause(
     context: &Context,
     task: Task,
     settings: &Settings,
-) -> Result<Option<(Time, String)>> {
+) -> Result<Option<ActivePause>> {
     let Some(Pause { failures, failed_at, until, reason }) =
         context.store.pause(&account(context, task.provider(settings), settings))?
     else {
         return Ok(None);
     };
+    let is_asked_for = until.is_some();
     let until =
         until.unwrap_or(failed_at + FIRST_PAUSE * (1 << failures.saturating_sub(1).min(MAX_PAUSE_DOUBLINGS)));
     // A failure in the future means that the clock was set back.
-    Ok((failed_at..until).contains(&context.now()).then_some((until, reason)))
+    Ok((failed_at..until).contains(&context.now()).then_some(ActivePause { until, reason, is_asked_for }))
 }
 
 /// Another address or key is another account, so mending either ends a pause.

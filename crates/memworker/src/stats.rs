@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use chrono::{Days, Local, NaiveDate};
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
-use memcore::{Project, SessionId, Time};
+use memcore::{Project, SessionId};
 use serde::Serialize;
 
 use crate::model::Task;
@@ -25,7 +25,7 @@ pub struct Stats {
     /// Sessions with new text that is not due yet.
     pub sessions_waiting: usize,
     pub spend: Spend,
-    pub paused: Option<Paused>,
+    pub paused: Option<spend::ActivePause>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub service: Option<crate::sharing::Status>,
     pub refused_operations: BTreeMap<String, u64>,
@@ -61,12 +61,6 @@ pub struct Spend {
     pub usd_per_day: f64,
     pub calls_per_day: u32,
     pub cap_reached: Option<String>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Paused {
-    pub until: Time,
-    pub reason: String,
 }
 
 /// Over all projects. The last three are tokens that were injected.
@@ -135,7 +129,7 @@ pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
             calls_per_day: caps.calls_per_day,
             cap_reached,
         },
-        paused: pauses.into_iter().flatten().next().map(|(until, reason)| Paused { until, reason }),
+        paused: pauses.into_iter().flatten().next(),
         service: crate::sharing::status(context, project)?,
         refused_operations: context.store.counters(project, REFUSED_COUNTER)?.into_iter().collect(),
         damaged_transcript_lines: context.store.damaged_lines(project)?,

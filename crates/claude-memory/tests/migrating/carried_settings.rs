@@ -12,7 +12,12 @@ fn ours(home: &Home) -> String {
 fn equivalents_arrive_as_valid_settings() {
     let home = legacy_home();
     home.cli(&["migrate", "--yes"]).ok();
-    shows!(ours(&home), @r#"
+    shows!(ours(&home).replace(home.root.to_str().unwrap(), "~"), @r#"
+    [service]
+    api_key = "example-not-a-key"
+    server_command = ["uv", "run", "memory", "server", "-s", "hybrid"]
+    working_dir = "~/mcp-memory-service"
+
     [session_start]
     recent_window = "last-week"
     fallback_window = "last-2-weeks"
@@ -29,6 +34,10 @@ fn equivalents_arrive_as_valid_settings() {
     [recall]
     max_hits = 5
 
+    [openai]
+    api_key = "env:EXAMPLE_LLM_KEY"
+    base_url = "https://llm.example.com/v1"
+
     [learning]
     model = "haiku"
     "#);
@@ -41,21 +50,27 @@ fn the_users_own_values_and_preset_win() {
     write(home.config.join("hooks/config.json"), variant("mcp-hooks-config-old-flat"));
     let own = "# Mine.\npreset = \"research\"\n\n[session_start]\nmax_memories = 8\n";
     home.configure(own);
-    shows!(home.cli(&["migrate", "--yes"]), @"
+    shows!(home.cli(&["migrate", "--yes"]), @r#"
     Found mcp-memory-service.
 
+    Carry over, from ~/.claude/hooks/config.json
+      service.endpoint = "https://memory.example.com:8443" # memoryService.endpoint
+      service.api_key = "[redacted]"                   # memoryService.apiKey
+
     No equivalent, in ~/.claude/hooks/config.json
-      memoryService.{endpoint, apiKey}, memoryScoring.weights.typeBonus
+      memoryScoring.weights.typeBonus
 
     Notes
       memoryService.maxMemoriesPerSession is not carried over: you have set session_start.max_memories yourself.
       memoryScoring.weights.timeDecay is not carried over: you have set ranking.time_decay yourself.
       memoryScoring.weights.tagRelevance is not carried over: you have set ranking.tag_relevance yourself.
       memoryScoring.timeDecayRate is not carried over: you have set ranking.time_decay_rate yourself.
+      The memory service stays off until `claude-memory config set service.enabled true`.
 
-    Nothing needs changing.
-    ");
-    assert_eq!(ours(&home), own);
+    Done. The backup is in ~/.claude/memcore/migration/backup-[time].
+    Restart any open Claude Code session, which may still run the old hooks.
+    "#);
+    assert!(ours(&home).starts_with(own));
 }
 
 #[test]
@@ -87,13 +102,43 @@ fn a_value_out_of_range_and_another_providers_model_are_not_taken() {
 }
 
 #[test]
-fn no_key_or_address_is_printed_or_copied() {
+fn no_key_is_printed_and_what_uses_the_network_arrives_switched_off() {
     let home = legacy_home();
     write(home.project.join(".memsearch.toml"), "api_key = example-not-a-key\n");
     for arguments in [&["migrate", "--dry-run"][..], &["migrate", "--yes", "--json"]] {
         let output = home.cli(arguments).to_string();
         assert!(output.contains("apiKey") && output.contains("cannot be read or parsed"), "{output}");
-        assert!(!output.contains("example-not-a-key") && !output.contains("://"), "{output}");
+        assert!(!output.contains("example-not-a-key"), "{output}");
     }
-    assert_eq!(home.files_holding("example-not-a-key").len(), 2);
+    assert_eq!(home.files_holding("example-not-a-key").len(), 3);
+    for key in ["service.enabled", "service.push", "project_review.enabled"] {
+        assert_eq!(home.cli(&["config", "get", key]).ok(), "false\n");
+    }
+}
+
+#[test]
+fn another_providers_server_and_the_chores_settings_arrive_but_nothing_uses_them_yet() {
+    let home = Home::new();
+    let theirs = "[llm.providers.spare]\ntype = 'openai'\nbase_url = 'https://spare.example.com/v1'\n\
+        [llm.providers.local]\ntype = 'openai-compatible'\nmodel = 'small'\nbase_url = 'http://127.0.0.1:8080/v1'\n\
+        [prompts]\nuser_profile = '~/profile.md'\nsummarize = '~/summary.md'\n\
+        [plugins.claude-code.memory_to_skill]\nenabled = true\nprovider = 'local'\nmin_occurrences = 4\n";
+    write(home.root.join(".memsearch/config.toml"), theirs);
+    shows!(home.cli(&["migrate", "--dry-run"]), @r#"
+    Found memsearch.
+
+    Carry over, from ~/.memsearch/config.toml
+      openai.base_url = "http://127.0.0.1:8080/v1"     # llm.providers.local.base_url
+      skills.min_sessions = 4                          # plugins.claude-code.memory_to_skill.min_occurrences
+      user_profile.prompt_file = "~/profile.md"        # prompts.user_profile
+
+    No equivalent, in ~/.memsearch/config.toml
+      llm.providers.spare.{base_url, type}, prompts.summarize
+
+    Notes
+      memory_to_skill calls a model, and stays off until `claude-memory config set skills.enabled true`.
+      skills goes through Claude Code until you set skills.provider to openai and skills.model to small.
+
+    This was a dry run: nothing was changed.
+    "#);
 }

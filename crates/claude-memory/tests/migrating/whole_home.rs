@@ -26,6 +26,9 @@ fn the_plan_is_shown_and_a_dry_run_writes_nothing() {
       from ~/.claude/plugins/cache/cc-simple-memory-dev/bin/claude-memory to [ours]
 
     Carry over, from ~/.claude/hooks/config.json
+      service.api_key = "[redacted]"                   # memoryService.http.apiKey
+      service.server_command = ["uv", "run", "memory", "server", "-s", "hybrid"] # memoryService.mcp.serverCommand
+      service.working_dir = "~/mcp-memory-service" # memoryService.mcp.serverWorkingDir
       session_start.recent_window = "last-week"        # memoryService.recentTimeWindow
       session_start.fallback_window = "last-2-weeks"   # memoryService.fallbackTimeWindow
       ranking.time_decay = 0.5                         # memoryScoring.weights.timeDecay
@@ -36,15 +39,15 @@ fn the_plan_is_shown_and_a_dry_run_writes_nothing() {
       recall.max_hits = 5                              # naturalTriggers.maxMemoriesPerTrigger
 
     Carry over, from ~/.memsearch/config.toml
+      openai.api_key = "env:EXAMPLE_LLM_KEY"           # llm.providers.local.api_key
+      openai.base_url = "https://llm.example.com/v1"   # llm.providers.local.base_url
       learning.model = "haiku"                         # plugins.claude-code.summarize.model
 
     No equivalent, in ~/.claude/hooks/config.json
-      codeExecution.{enabled, timeout, fallbackToMCP, enableMetrics, pythonPath}, memoryService.{protocol,
-      preferredProtocol, fallbackEnabled}, memoryService.http.{endpoint, apiKey, healthCheckTimeout,
-      useDetailedHealthCheck}, memoryService.mcp.{serverCommand, serverWorkingDir, connectionTimeout,
-      toolCallTimeout}, memoryService.{defaultTags, enableSessionConsolidation, injectAfterCompacting,
-      showStorageSource, sourceDisplayMode}, projectDetection.{gitRepository, packageFiles,
-      frameworkDetection, languageDetection, confidenceThreshold},
+      codeExecution.{enabled, timeout, fallbackToMCP, enableMetrics, pythonPath},
+      memoryService.http.useDetailedHealthCheck, memoryService.{defaultTags, enableSessionConsolidation,
+      injectAfterCompacting, showStorageSource, sourceDisplayMode}, projectDetection.{gitRepository,
+      packageFiles, frameworkDetection, languageDetection, confidenceThreshold},
       memoryScoring.{enableConversationContext, autoCalibrate}, contextFormatting.{includeProjectSummary,
       includeRelevanceScores, groupByCategory, maxContentLengthCLI, maxContentLengthCategorized,
       includeTimestamps, truncationMode}, sessionAnalysis.{extractTopics, extractDecisions,
@@ -59,21 +62,22 @@ fn the_plan_is_shown_and_a_dry_run_writes_nothing() {
       cooldownPeriod}
 
     No equivalent, in ~/.memsearch/config.toml
-      embedding.provider, llm.providers.local.{api_key, base_url, model, type},
-      plugins.claude-code.project_review.{enabled, min_interval_hours}
+      embedding.provider, llm.providers.local.model
 
     No equivalent, in ~/shop/.memsearch.toml
       chunking.max_chunk_size
 
     Notes
+      The memory service stays off until `claude-memory config set service.enabled true`.
+      project_review calls a model, and stays off until `claude-memory config set project_review.enabled true`.
       cc-simple-memory's memory, decisions and archives are used where they are.
       What went to /tmp/claude/extract-learnings.log now goes to ~/.claude/memcore/memcore.log.
       Session memory goes on from the LastLine of 1 file.
       ~/.claude/session-memories/9d04e6aa-15c3-4b7f-8e21-6f0b3a9c5d72.md holds an error text or no memory. It is ignored, and so is its LastLine.
       What went to ~/.claude/session-memories/debug.log now goes to ~/.claude/memcore/memcore.log.
       The journals in ~/shop/.memsearch/memory are read where they are. New ones go to ~/.claude/memcore/journal.
-      ~/shop/.memsearch/PROJECT.md stays, and is not read.
-      ~/shop/.memsearch/USER.md stays, and is not read.
+      ~/shop/.memsearch/PROJECT.md is read where it is.
+      ~/shop/.memsearch/USER.md is read where it is.
       The journals in ~/.memsearch/memory are read where they are. New ones go to ~/.claude/memcore/journal.
 
     This was a dry run: nothing was changed.

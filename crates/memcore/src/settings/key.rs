@@ -74,7 +74,15 @@ impl Key {
     /// The value as it may be printed: a key is hidden, but the name of its variable is not.
     pub fn shown(&self, value: &Value) -> Value {
         let names_variable = value.as_str().is_some_and(|text| text.starts_with(Secret::VARIABLE_PREFIX));
-        if self.expected == Secret::EXPECTED && !names_variable { "[redacted]".into() } else { value.clone() }
+        match value {
+            _ if self.expected == Secret::EXPECTED && !names_variable => "[redacted]".into(),
+            Value::Array(words) => words
+                .iter()
+                .map(|word| word.as_str().map_or(word.clone(), |word| crate::redact(word).into()))
+                .collect::<Vec<Value>>()
+                .into(),
+            _ => value.clone(),
+        }
     }
 
     pub fn variable(&self) -> String {

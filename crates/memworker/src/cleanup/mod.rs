@@ -206,7 +206,7 @@ impl Run<'_> {
         if !settings.gc.use_model || settings.excludes(self.project, &context.environment) {
             return Err(Error::Refused("it is switched off for this project.".into()));
         }
-        if let Some((_, reason)) =
+        if let Some(spend::ActivePause { reason, .. }) =
             spend::active_pause(context, Task::CleanUp, settings)?.filter(|_| self.job.is_some())
         {
             return Err(Error::Refused(format!("calls are paused: {reason}")));

@@ -1,7 +1,9 @@
 //! A project's sessions, each with what is known about it.
 
+use std::cell::OnceCell;
+
 use chrono::Local;
-use memcore::journals::{self, Day};
+use memcore::journals::{self, Block, Day};
 use memcore::session::Notes;
 use memcore::transcript::paste;
 use memcore::{Project, SessionId, Time, text};
@@ -43,10 +45,12 @@ pub fn timeline(context: &Context, project: &Project, skip: usize, count: usize)
     }
     let end = skip.saturating_add(count).min(u32::MAX as usize);
     let latest = context.store.latest_sessions(project, end + 1)?;
-    let days: Vec<Day> = journals::folders(&context.layout, project, &context.environment)
-        .iter()
-        .flat_map(|folder| folder.days())
-        .collect();
+    let days: Vec<(Day, OnceCell<Vec<Block>>)> =
+        journals::folders(&context.layout, project, &context.environment)
+            .iter()
+            .flat_map(|folder| folder.days())
+            .map(|day| (day, OnceCell::new()))
+            .collect();
     let page = latest
         .iter()
         .take(end)
@@ -55,19 +59,22 @@ pub fn timeline(context: &Context, project: &Project, skip: usize, count: usize)
     Ok(Timeline { sessions: page.collect::<Result<_>>()?, next: (latest.len() > end).then_some(end) })
 }
 
-fn overview(context: &Context, session: &Session, days: &[Day]) -> Result<Option<Overview>> {
-    let mut messages = context.store.stored_turns(&session.id, 0)?;
-    messages.retain(|stored| stored.turn.kind.is_prose());
-    let Some((first, last)) =
-        messages.first().zip(messages.last()).map(|(first, last)| (&first.turn, &last.turn))
-    else {
+/// Each day's blocks are read once, for the first session that needs them.
+fn overview(
+    context: &Context,
+    session: &Session,
+    days: &[(Day, OnceCell<Vec<Block>>)],
+) -> Result<Option<Overview>> {
+    let Some((messages, [first, last])) = context.store.first_and_last_message(&session.id)? else {
         return Ok(None);
     };
-    let [start, at] = [first, last].map(|turn| turn.timestamp.unwrap_or(session.active_at));
+    let [start, at] = [&first, &last].map(|turn| turn.timestamp.unwrap_or(session.active_at));
     let dates = start.with_timezone(&Local).date_naive()
         ..=at.max(session.active_at).with_timezone(&Local).date_naive();
-    let blocks =
-        days.iter().filter(|day| dates.contains(&day.date)).flat_map(|day| day.blocks().unwrap_or_default());
+    let blocks = days
+        .iter()
+        .filter(|(day, _)| dates.contains(&day.date))
+        .flat_map(|(day, blocks)| blocks.get_or_init(|| day.blocks().unwrap_or_default()));
     Ok(Some(Overview {
         id: session.id.clone(),
         at,
@@ -77,11 +84,11 @@ fn overview(context: &Context, session: &Session, days: &[Day]) -> Result<Option
             OPENING_CHARS,
         ),
         first_turn: first.uuid.clone(),
-        messages: messages.len(),
+        messages,
         left_off: context.store.left_off(&session.id)?.0,
         journal: blocks
             .filter(|block| block.session.as_ref() == Some(&session.id))
-            .flat_map(|block| block.lines)
+            .flat_map(|block| block.lines.clone())
             .collect(),
         notes: Notes::load(&context.layout.session_notes(&session.id)).unwrap_or_default(),
     }))

@@ -79,11 +79,7 @@ fn work(context: &Context) -> Result<Option<Time>> {
         let mut times = Vec::from_iter(look_again_at);
         for (_, standing) in &jobs {
             match standing {
-                Standing::BackingOff(at) | Standing::Paused(at)
-                    if *at - context.now() <= LONGEST_WAIT_FOR_RETRY =>
-                {
-                    times.push(*at)
-                }
+                Standing::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
                 Standing::Capped(cap) => spend::report_cap(context, cap)?,
                 _ => {}
             }

@@ -53,8 +53,8 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
         } else if matches!(job.work, Work::CleanUp(_)) {
             // It does what it can without a model.
             Standing::Ready
-        } else if let Some((until, _)) = spend::active_pause(context, task, &settings)? {
-            Standing::Paused(until)
+        } else if let Some(pause) = spend::active_pause(context, task, &settings)? {
+            if pause.is_asked_for { Standing::BackingOff(pause.until) } else { Standing::Paused(pause.until) }
         } else if let Some(cap) = spend::cap_reached(&usage, task, job.attended, &settings.spend) {
             Standing::Capped(cap)
         } else if judged.iter().any(is_earlier_span) {

@@ -77,6 +77,22 @@ impl Store {
         )
     }
 
+    /// With how many messages the session has.
+    pub fn first_and_last_message(&self, session: &SessionId) -> Result<Option<(usize, [Turn; 2])>> {
+        let messages = format!(
+            "FROM turns WHERE {REMEMBERED} AND NOT is_copy AND kind IN ('prompt', 'rejection', 'answer', 'reply')"
+        );
+        let end = |order: &str| {
+            self.one(
+                &format!("SELECT * {messages} ORDER BY seq {order} LIMIT 1"),
+                [session.as_str()],
+                read_turn,
+            )
+        };
+        let count = self.value(&format!("SELECT count(*) {messages}"), [session.as_str()])?;
+        Ok(end("ASC")?.zip(end("DESC")?).map(|ends| (count, ends.into())))
+    }
+
     pub fn last_turn(&self, session: &SessionId) -> Result<Option<Turn>> {
         self.one(
             "SELECT * FROM turns WHERE session = ? ORDER BY seq DESC LIMIT 1",
