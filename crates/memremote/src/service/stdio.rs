@@ -21,6 +21,8 @@ use crate::http::safe_cause;
 /// For the server to close its database once its input has ended.
 const GRACE: Duration = Duration::from_secs(2);
 const LAST_ERROR_BYTES: u64 = 2_000;
+/// Bounds the search for where a result starts.
+const MAX_NUMBERED_LINES: usize = 50;
 
 pub(crate) struct Stdio {
     client: Option<RunningService<RoleClient, ()>>,
@@ -171,19 +173,18 @@ fn refusal(tool: &str, text: &str) -> ServiceFailure {
 /// This tool answers in prose: `1. TEXT`, `   Hash: HASH`, `   Created: TIME [TAGS]`. Only a text that has its
 /// hash is taken, so a text that holds such lines cannot pose as another memory.
 fn search_results(prose: &str) -> Vec<SharedMemory> {
-    let parts: Vec<&str> = prose.split("\n   Hash: ").collect();
-    let result = |(pair, number): (&[&str], usize)| {
-        let content = pair[0].split_once(&format!("\n\n{number}. "))?.1;
-        let (hash, created) = pair[1].split_once("\n   Created: ")?;
+    const HASH: &str = "\n   Hash: ";
+    let result = |(end, _): (usize, &str)| {
+        let (hash, created) = prose[end + HASH.len()..].split_once("\n   Created: ")?;
+        let starts = prose[..end].rmatch_indices("\n\n").filter_map(|(at, _)| {
+            let (number, content) = prose[at + 2..end].split_once(". ")?;
+            number.parse::<u8>().ok().map(|_| content)
+        });
+        let content = starts.take(MAX_NUMBERED_LINES).find(|content| content_hash(content) == hash)?;
         let about = created.lines().next()?;
         let (time, tags) = about.split_once(" [").unwrap_or((about, ""));
         let (tags, created_at) = (tags.rsplit_once(']').map_or("", |(tags, _)| tags).into(), time.into());
-        (content_hash(content) == hash).then(|| SharedMemory {
-            content: content.into(),
-            tags,
-            created_at,
-            ..SharedMemory::default()
-        })
+        Some(SharedMemory { content: content.into(), tags, created_at, ..SharedMemory::default() })
     };
-    parts.windows(2).zip(1..).filter_map(result).collect()
+    prose.match_indices(HASH).take(MAX_NUMBERED_LINES).filter_map(result).collect()
 }
