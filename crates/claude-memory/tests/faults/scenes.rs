@@ -108,7 +108,8 @@ pub const SCENES: &[Scene] = &[
             assert_eq!(damaged_copies(home).len(), 1);
         },
     },
-    Scene { name: "migrate", prepare: migrating, check: is_migrated_by_another_run },
+    Scene { name: "import", prepare: importing, check: is_imported_by_another_run },
+Scene { name: "migrate", prepare: migrating, check: is_migrated_by_another_run },
 ];
 
 /// What holds in every scene at every moment, even before anything has recovered.
@@ -175,6 +176,17 @@ fn is_learnt_once(home: &Home) {
     }
     assert!(!home.index().contains(REPLACED));
     assert_eq!(messages(home, "pnpm").len(), 1);
+}
+
+fn importing(home: &Home) -> Vec<String> {
+    command(used(home), &["import", fixture("exports/v1.json").to_str().unwrap()])
+}
+
+fn is_imported_by_another_run(home: &Home) {
+    home.cli(&["import", fixture("exports/v1.json").to_str().unwrap()]).ok();
+    for (file, text) in [(home.index_path(), "Never force-push."), (home.memory.join("DECISIONS.md"), "Choice"), (home.global_path(), "Answer briefly.")] {
+        assert_eq!(read(&file).lines().filter(|line| line.starts_with("- ") && line.contains(text)).count(), 1, "{}", read(&file));
+    }
 }
 
 /// Returns the memory folder that cc-simple-memory used for a project with `_` in its name, and the right one.
