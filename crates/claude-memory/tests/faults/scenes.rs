@@ -109,7 +109,7 @@ pub const SCENES: &[Scene] = &[
         },
     },
     Scene { name: "import", prepare: importing, check: is_imported_by_another_run },
-Scene { name: "migrate", prepare: migrating, check: is_migrated_by_another_run },
+    Scene { name: "migrate", prepare: migrating, check: is_migrated_by_another_run },
 ];
 
 /// What holds in every scene at every moment, even before anything has recovered.
@@ -184,8 +184,17 @@ fn importing(home: &Home) -> Vec<String> {
 
 fn is_imported_by_another_run(home: &Home) {
     home.cli(&["import", fixture("exports/v1.json").to_str().unwrap()]).ok();
-    for (file, text) in [(home.index_path(), "Never force-push."), (home.memory.join("DECISIONS.md"), "Choice"), (home.global_path(), "Answer briefly.")] {
-        assert_eq!(read(&file).lines().filter(|line| line.starts_with("- ") && line.contains(text)).count(), 1, "{}", read(&file));
+    for (file, text) in [
+        (home.index_path(), "Never force-push."),
+        (home.memory.join("DECISIONS.md"), "Choice"),
+        (home.global_path(), "Answer briefly."),
+    ] {
+        assert_eq!(
+            read(&file).lines().filter(|line| line.starts_with("- ") && line.contains(text)).count(),
+            1,
+            "{}",
+            read(&file)
+        );
     }
 }
 

@@ -144,10 +144,20 @@ fn no_tool_hands_over_a_secret_from_memory_or_from_a_file_put_among_the_imports(
     let (home, secret) = (Home::new(), "sk-ant-api03-Zx81kQp27LmN04vB");
     home.write_index(format!("- The key is {secret}\n"));
     let imports = home.config.join("memcore/imported").join(memcore::encode_path(&home.project));
-    testkit::write(imports.join("keys.md"), format!("---\norigin: {secret}\n---\nThe spare key was {secret}, because the first one leaked."));
+    testkit::write(
+        imports.join("keys.md"),
+        format!("---\norigin: {secret}\n---\nThe spare key was {secret}, because the first one leaked."),
+    );
     let mut host = Host::start(&home);
-    let calls = [("search", json!({"query": "key"})), ("brief", json!({})), ("expand", json!({"id": home.id_of("key")}))];
+    let calls = [
+        ("search", json!({"query": "key"})),
+        ("brief", json!({})),
+        ("expand", json!({"id": home.id_of("key")})),
+    ];
     let replies = calls.map(|(tool, arguments)| host.call(tool, arguments));
-    assert!(replies.iter().all(|reply| reply.contains("[redacted]") && !reply.contains(secret)), "{replies:?}");
+    assert!(
+        replies.iter().all(|reply| reply.contains("[redacted]") && !reply.contains(secret)),
+        "{replies:?}"
+    );
     assert!(replies[0].contains("spare key"));
 }
