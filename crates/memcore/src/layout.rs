@@ -79,6 +79,11 @@ impl Layout {
         self.data().join("forgotten").join(project.key())
     }
 
+    /// Hashes of the files that have been exported or imported.
+    pub fn exchanged(&self, project: &Project) -> PathBuf {
+        self.data().join(format!("exchanged/{}.txt", project.key()))
+    }
+
     pub fn lock(&self, name: &str) -> PathBuf {
         self.data().join(format!("locks/{name}.lock"))
     }

@@ -51,6 +51,17 @@ pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool
     Ok(Intake { look_again_at: times.into_iter().min(), errors })
 }
 
+/// For a reader, which should not pay for an intake when nothing has been said.
+pub(crate) fn take_in_news(context: &Context) -> Result<()> {
+    let has_grown = |session: &Session| {
+        session.transcript.metadata().is_ok_and(|file| files::stamp(&file) != session.stamp)
+    };
+    if !spool::is_empty(&context.layout) || context.store.watched_sessions()?.iter().any(has_grown) {
+        take_in(context, |_| false)?;
+    }
+    Ok(())
+}
+
 /// Returns whether the session is one that we keep track of.
 fn register(context: &Context, marker: &Marker) -> Result<bool> {
     let settings = context.settings(&marker.project);

@@ -1,11 +1,11 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
 use memcore::{Project, SessionId, text};
-use memworker::Context;
 use memworker::edit::{self, Target};
+use memworker::{Context, sharing};
 
 use crate::app::App;
-use crate::output::{WARNING, change_lines, confirm, paint};
+use crate::output::{WARNING, change_lines, confirm, paint, warn};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("target").required(true))]
@@ -52,7 +52,8 @@ impl Forget {
             }));
             lines.push(format!("memcore cannot reach {out_of_reach}."));
             lines
-        })
+        })?;
+        warn_of_stranded(&context, &project)
     }
 }
 
@@ -60,7 +61,19 @@ pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) 
     let way_back = "`claude-memory undo` brings it back.".to_owned();
     app.print(&edit::forget(context, project, target)?, |summary| {
         [change_lines(summary), vec![way_back]].concat()
-    })
+    })?;
+    warn_of_stranded(context, project)
+}
+
+fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
+    let stranded = sharing::stranded(context, project)?;
+    if stranded > 0 {
+        warn(&format!(
+            "the team's service still has {} that you took out. Switch service.enabled on and run `claude-memory sync` to withdraw them.",
+            text::count(stranded, "entry")
+        ));
+    }
+    Ok(())
 }
 
 fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<()> {

@@ -9,7 +9,7 @@ use crate::output::{printable, warn};
 
 #[derive(Args)]
 pub struct Sync {
-    /// Also push the entries from before service.push was switched on
+    /// Push every entry that the service lacks, also those from before service.push was switched on
     #[arg(long)]
     existing: bool,
 }
@@ -30,6 +30,12 @@ impl Sync {
                 .collect()
         })?;
         status.notes.iter().for_each(|note| warn(note));
+        if status.older > 0 {
+            let older = count(status.older, "entry");
+            warn(&format!(
+                "not sent: {older} from before push was on. `claude-memory sync --existing` sends them."
+            ));
+        }
         let waiting = if status.waiting > 0 {
             format!(", and the {} waiting will be sent later", count(status.waiting, "change"))
         } else {

@@ -8,13 +8,13 @@ use testkit::{Home, files_in, read, write};
 
 use crate::{DAY, ENTRY, RULE, SECRET, learning_home, remember, set_remote};
 
-fn export(home: &Home, arguments: &[&str]) -> String {
+pub fn export(home: &Home, arguments: &[&str]) -> String {
     let path = home.root.join("export.json");
     write(&path, home.cli(&[&["export"], arguments].concat()).ok());
     path.to_str().unwrap().to_owned()
 }
 
-fn carry(from: &Home, to: &Home) -> String {
+pub fn carry(from: &Home, to: &Home) -> String {
     to.cli(&["import", &export(from, &[])]).to_string()
 }
 
@@ -71,9 +71,9 @@ fn an_export_carries_pins_ages_provenance_and_tombstones_and_a_repeat_changes_no
 
     ## Decisions
     - Store orders in Postgres.
+    📌 Full decision log: memory/DECISIONS.md
     - [Locks](locks.md) — exports hang
       - only on Mondays
-    📌 Full decision log: memory/DECISIONS.md
     ");
     let why = |home: &Home| home.cli(&["why", &home.id_of(ENTRY), "--json"]).json();
     assert_eq!(why(&new), why(&old));

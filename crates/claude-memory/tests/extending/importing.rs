@@ -83,6 +83,9 @@ fn a_folder_of_markdown_is_ranked_by_section_and_a_changed_file_replaces_its_old
     assert!(note.contains("(imported runbook.md, today") && !note.contains("Snapshots"), "{note}");
     assert!(home.cli(&["import", "docs"]).ok().contains("Nothing changed"));
 
+    let section = memory_hits(&home, "pgbouncer")[0]["id"].as_str().unwrap().to_owned();
+    assert!(home.cli(&["forget", &section]).ok().contains("runbook.md, with all its other sections"));
+
     write(home.project.join("docs/adr/1.MD"), "Carts expire after 30 days.");
     home.cli(&["import", "docs/adr/1.MD"]).ok();
     assert_eq!(

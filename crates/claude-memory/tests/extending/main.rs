@@ -4,6 +4,8 @@ mod exporting;
 mod importing;
 mod maintenance;
 mod providers;
+mod pushed_text;
+mod round_trips;
 mod service;
 mod skills;
 

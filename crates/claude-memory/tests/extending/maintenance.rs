@@ -146,3 +146,15 @@ fn what_the_user_forgot_is_neither_shown_from_the_review_nor_sent_for_it() {
     home.cli(&["forget", &id, "--purge", "--yes"]).ok();
     assert_eq!(home.files_holding("dropped jobs"), Vec::<PathBuf>::new());
 }
+
+#[test]
+fn a_line_that_the_user_deleted_stays_out_and_memsearchs_file_does_not_hide_ours() {
+    let home = reviewing_home();
+    journal(&home, DONE);
+    write(home.project.join(".memsearch/PROJECT.md"), "- Theirs.\n");
+    let id = memory_hits(&home, "dropped jobs")[0]["id"].as_str().unwrap().to_owned();
+    assert!(home.cli(&["forget", &id]).failure().contains("PROJECT.md. Delete its lines"));
+    write(distilled(&home, "PROJECT.md"), "# Project Memory\n");
+    assert!(home.cli(&["maintain", "--force"]).ok().contains("removed before"));
+    assert_eq!(read(distilled(&home, "PROJECT.md")), "# Project Memory\n");
+}

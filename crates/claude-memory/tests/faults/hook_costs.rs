@@ -100,3 +100,20 @@ fn no_hook_opens_a_socket_or_starts_anything_but_the_worker() {
     started.dedup();
     assert_eq!(started, [Home::binary("claude-memory").canonicalize().unwrap()]);
 }
+
+#[test]
+fn a_start_reads_no_imports_again_because_memory_has_changed() {
+    let home = Home::new();
+    let memory = |number| serde_json::json!({"content": format!("Decided on queue {number}, because cron dropped jobs.")});
+    let export = serde_json::json!({"memories": (0..200).map(memory).collect::<Vec<_>>()});
+    testkit::write(home.project.join("theirs.json"), export.to_string());
+    home.cli(&["import", "theirs.json"]).ok();
+    testkit::write(home.memory.join("locks.md"), "Decided to take lock 7 first, because exports hung on it.");
+    let session = home.session();
+    let calls = calls_of(&home, "session-start", || {
+        let brief = session.start().context();
+        assert!(brief.contains("lock 7") && brief.contains("Decided on queue"), "{brief}");
+    });
+    let imported = home.config.join("memcore/imported");
+    assert_eq!(bytes_read(&calls, |path| path.starts_with(&imported)), 0);
+}

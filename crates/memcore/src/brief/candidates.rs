@@ -32,6 +32,7 @@ pub struct Candidate {
     pub matches_git: bool,
     /// Set when the client has loaded an entry that says the same.
     pub is_loaded: bool,
+    pub is_supplement: bool,
     #[serde(flatten)]
     pub fit: Fit,
     #[serde(skip)]
@@ -152,10 +153,15 @@ impl Gatherer<'_> {
                 text.lines().filter(|line| !self.around.was_removed(line, time.unwrap_or_default(), None));
             let text = lines.collect::<Vec<_>>().join("\n");
             if !text.ends_with(':') {
-                self.add(Candidate { file: origin, kind, time, ..Candidate::default() }, &text, &tags);
+                self.add(
+                    Candidate { file: origin, kind, time, is_supplement: true, ..Candidate::default() },
+                    &text,
+                    &tags,
+                );
             }
         }
     }
+
     fn read(&mut self, path: &Path) -> String {
         TextFile::read_text(path)
             .inspect_err(|error| self.found.warnings.push(error.to_string()))

@@ -102,6 +102,11 @@ impl Brief {
         Self::with(situation, Shortlist::cached)
     }
 
+    /// Leaves the shortlist of memories ready for the hook.
+    pub fn prepare(situation: &Situation) {
+        Shortlist::refreshed(situation, &Surroundings::load(situation));
+    }
+
     /// The same brief, with every candidate accounted for.
     pub fn explain(situation: &Situation) -> Self {
         Self::with(situation, Shortlist::of_all)

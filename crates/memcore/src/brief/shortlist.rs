@@ -28,31 +28,62 @@ pub(super) struct Shortlist {
     made_at: Time,
     /// A fingerprint of all that it was made from.
     basis: String,
+    /// The same for the supplements' own files, and what keeps some of them out.
+    shelf_basis: String,
+    supplements_not_listed: usize,
+    /// Its supplements are those of the list before it, and the worker should choose them anew.
+    is_patched: bool,
 }
 
 impl Shortlist {
+    /// A hook does not read thousands of imports again because MEMORY.md or the branch has changed.
     pub fn cached(situation: &Situation, around: &Surroundings) -> Self {
-        let (path, files) =
-            (state::for_checkout(situation.layout, situation.project, "shortlist"), Files::list(situation));
-        let (cached, basis) = (files::read_cache::<Self>(&path), basis(situation, around, &files));
-        if cached.basis == basis && (cached.made_at..cached.made_at + GOOD_FOR).contains(&situation.now) {
+        Self::brought_up_to_date(situation, around, true)
+    }
+
+    pub fn refreshed(situation: &Situation, around: &Surroundings) -> Self {
+        Self::brought_up_to_date(situation, around, false)
+    }
+
+    pub fn of_all(situation: &Situation, around: &Surroundings) -> Self {
+        Self::new(situation, around, &Files::list(situation), usize::MAX, None)
+    }
+
+    fn brought_up_to_date(situation: &Situation, around: &Surroundings, may_patch: bool) -> Self {
+        let path = state::for_checkout(situation.layout, situation.project, "shortlist");
+        let cached: Self = files::read_cache(&path);
+        let files = Files::list(situation);
+        let shelf_basis = shelf_basis(situation, around, &files);
+        let basis = basis(situation, around, &files) + &shelf_basis;
+        let is_recent = (cached.made_at..cached.made_at + GOOD_FOR).contains(&situation.now);
+        if cached.basis == basis && is_recent && (may_patch || !cached.is_patched) {
             return cached;
         }
         let places = situation.settings.session_start.max_memories + SPARE_PLACES;
-        let shortlist = Self { basis, ..Self::new(situation, around, &files, places) };
+        let earlier = Some(cached).filter(|cached| {
+            may_patch && cached.shelf_basis == shelf_basis && cached.supplements_not_listed > 0
+        });
+        let shortlist = Self { basis, shelf_basis, ..Self::new(situation, around, &files, places, earlier) };
         // Without the cache the next start only takes longer.
         let _ = serde_json::to_vec(&shortlist).map(|json| files::replace_cache(&path, &json));
         shortlist
     }
 
-    pub fn of_all(situation: &Situation, around: &Surroundings) -> Self {
-        Self::new(situation, around, &Files::list(situation), usize::MAX)
-    }
-
-    /// Keeps this many of the best, and as many of the best recent ones.
-    fn new(situation: &Situation, around: &Surroundings, files: &Files, places: usize) -> Self {
+    /// Keeps this many of the best, and as many of the best recent ones. With an `earlier` list, its
+    /// supplements stand in for the shelves.
+    fn new(
+        situation: &Situation,
+        around: &Surroundings,
+        files: &Files,
+        places: usize,
+        earlier: Option<Self>,
+    ) -> Self {
         let (settings, now) = (situation.settings, situation.now);
-        let found = candidates::gather(situation, around, &files.memory, &files.shelves);
+        let is_patched = earlier.is_some();
+        let shelves = if is_patched { &[][..] } else { &files.shelves };
+        let mut found = candidates::gather(situation, around, &files.memory, shelves);
+        let earlier = earlier.unwrap_or_default();
+        found.candidates.extend(earlier.candidates.into_iter().filter(|candidate| candidate.is_supplement));
         let mut ranked = choose::ranked(found.candidates, situation);
         let mut by_git: Vec<&mut (Candidate, Score)> =
             ranked.iter_mut().filter(|(candidate, _)| candidate.git_keywords > 0).collect();
@@ -67,7 +98,10 @@ impl Shortlist {
         let mut shortlist = Self {
             confirmed_feedback: found.confirmed_feedback,
             warnings: found.warnings,
-            needs_worker: found.has_unseen_entries,
+            needs_worker: found.has_unseen_entries || is_patched,
+            not_listed: earlier.supplements_not_listed,
+            supplements_not_listed: earlier.supplements_not_listed,
+            is_patched,
             made_at: now,
             ..Self::default()
         };
@@ -80,6 +114,7 @@ impl Shortlist {
                 windows.map(|window| window.is_none_or(|window| choose::is_within(&candidate, window, now)));
             if !is_in.iter().zip(taken).any(|(is_in, taken)| *is_in && taken < places) {
                 shortlist.not_listed += 1;
+                shortlist.supplements_not_listed += usize::from(candidate.is_supplement);
                 continue;
             }
             candidate.text = shown_part(&redact(&candidate.text), &candidate, limits.max_item_chars);
@@ -122,24 +157,35 @@ impl Files {
 
 fn basis(situation: &Situation, around: &Surroundings, listed: &Files) -> String {
     let Situation { layout, project, environment, settings, .. } = situation;
-    let indexes = Scope::ALL.map(|scope| scope.index(layout, project));
-    let caches = indexes
-        .iter()
-        .flat_map(|index| [Annotations::path(layout, index), layout.memory_cache(index, "retired")]);
-    let others: Vec<PathBuf> =
-        caches.chain([layout.global_memory()]).chain(Profile::inputs(project.checkout())).collect();
-    let mut basis = format!(
-        "{}{:?}",
-        env!("CARGO_PKG_VERSION"),
+    let values = format!(
+        "{:?}",
         (
             (&settings.session_start, &settings.ranking, &settings.git, &settings.preferences),
             (&around.branch, &around.left_off, &around.git.keywords, &around.state.stale.0),
-            (&around.state.supplements, &around.state.forgotten_at),
             project.has_auto_memory(layout, environment),
         )
     );
-    for path in listed.memory.iter().chain(listed.shelves.iter().map(|shelf| &shelf.path)).chain(&others) {
-        basis.extend([path.file_name().unwrap_or_default().to_string_lossy(), files::stamp_of(path).into()]);
+    let annotations = Scope::ALL.map(|scope| Annotations::path(layout, &scope.index(layout, project)));
+    let others =
+        annotations.into_iter().chain([layout.global_memory()]).chain(Profile::inputs(project.checkout()));
+    stamped(values, listed.memory.iter().cloned().chain(others))
+}
+
+fn shelf_basis(
+    Situation { layout, project, .. }: &Situation,
+    around: &Surroundings,
+    listed: &Files,
+) -> String {
+    let values =
+        format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), around.state.supplements, around.state.forgotten_at);
+    let retired = Scope::ALL.map(|scope| layout.memory_cache(&scope.index(layout, project), "retired"));
+    stamped(values, listed.shelves.iter().map(|shelf| shelf.path.clone()).chain(retired))
+}
+
+fn stamped(mut values: String, paths: impl Iterator<Item = PathBuf>) -> String {
+    for path in paths {
+        values
+            .extend([path.file_name().unwrap_or_default().to_string_lossy(), files::stamp_of(&path).into()]);
     }
-    text::fingerprint(basis)
+    text::fingerprint(values)
 }

@@ -27,15 +27,25 @@ pub fn lines(index: &Document, entries: &[Entry]) -> String {
 
 /// All that one change archives goes into one block.
 pub fn append(archive: &mut Draft, lines: &str, now: Time) {
-    let time = now.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S");
     if lines.is_empty() {
         return;
     }
     if archive.text() == archive.original_text() {
-        archive.append_framing(&format!("\n## {BLOCK_TITLE}{time}\n"));
+        open_block(archive, now);
     }
     let block = archive.text().get(archive.original_text().len()..).unwrap_or_default();
     archive.append(continued(block, lines).unwrap_or(lines));
+}
+
+/// For entries that were archived at another time.
+pub fn append_block(archive: &mut Draft, lines: &str, time: Time) {
+    open_block(archive, time);
+    archive.append(lines);
+}
+
+fn open_block(archive: &mut Draft, time: Time) {
+    let time = time.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S");
+    archive.append_framing(&format!("\n## {BLOCK_TITLE}{time}\n"));
 }
 
 /// The lines without their heading, if the block ends in a list under the same one and they go on with it.

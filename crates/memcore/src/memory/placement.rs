@@ -29,6 +29,29 @@ impl Draft {
         self.insert(&Place { section: section.map(str::to_owned), ..Place::default() }, raw, true);
     }
 
+    /// Adds an entry's exact lines below the entry with the key `above`, or else in its section, loaded or not.
+    pub fn add_below(&mut self, above: Option<&str>, section: Option<&str>, raw: &str) {
+        let anchor = above.and_then(|key| self.document().find(key));
+        let after = anchor.filter(|entry| entry.section.as_deref() == section).map(|entry| entry.key.clone());
+        self.insert(&Place { section: section.map(str::to_owned), after, twins: 0 }, raw, false);
+    }
+
+    /// Fills a blank file with another's text, entry by entry, so that each can be undone by itself.
+    pub fn fill_from(&mut self, other: &Document) {
+        self.splice(0..self.text().len(), "", Unit::Framing);
+        let mut copied = 0;
+        for entry in other.entries() {
+            self.splice_at_end(&other.text()[copied..entry.span.start], Unit::Framing);
+            self.splice_at_end(other.raw(entry), Unit::Entry(Place::of(other, entry)));
+            copied = entry.span.end;
+        }
+        self.splice_at_end(&other.text()[copied..], Unit::Framing);
+    }
+
+    fn splice_at_end(&mut self, text: &str, unit: Unit) {
+        self.splice(self.text().len()..self.text().len(), text, unit);
+    }
+
     /// Moves these entries up if they lie past the load limits, as far as there is room for them all.
     pub fn keep_loaded(&mut self, keys: &HashSet<String>) {
         let mut keys = keys.clone();

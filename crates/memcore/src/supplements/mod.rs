@@ -57,7 +57,7 @@ impl Shelf {
         let folders = distilled_folders(layout, project, environment);
         let summaries = Summary::ALL
             .into_iter()
-            .filter_map(|summary| Some((summary.newest(&folders)?, Holding::Summary(summary))));
+            .filter_map(|summary| Some((summary.first_in(&folders)?, Holding::Summary(summary))));
         let skills = skill::files_in(&folders).into_values().map(|path| (path, Holding::Skill));
         let own = layout.distilled(project);
         let distilled = summaries.chain(skills).map(|(path, holds)| Self {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Environment, Layout, Project, SessionId, files, journals};
+use crate::{Environment, Layout, Project, SessionId, journals};
 
 const SOURCE_START: &str = " <!-- session:";
 const SOURCE_END: &str = " -->";
@@ -59,17 +59,14 @@ impl Summary {
 
     /// Ours or memsearch's.
     pub fn find(self, layout: &Layout, project: &Project, environment: &Environment) -> Option<PathBuf> {
-        self.newest(&super::distilled_folders(layout, project, environment))
+        self.first_in(&super::distilled_folders(layout, project, environment))
     }
 
-    /// A review in a folder that all projects share may be about any of them.
-    pub(super) fn newest(self, folders: &[journals::Folder]) -> Option<PathBuf> {
-        let own = folders.iter().rev().filter(|folder| !folder.is_shared || self == Self::User);
-        let paths = own.map(|folder| folder.path.join(self.file_name()));
-        paths
-            .filter_map(|path| Some((files::modified(&path)?, path)))
-            .max_by_key(|(time, _)| *time)
-            .map(|(_, path)| path)
+    /// Ours goes on from memsearch's, so it comes first. A review in a folder that all projects share may be
+    /// about any of them.
+    pub(super) fn first_in(self, folders: &[journals::Folder]) -> Option<PathBuf> {
+        let own = folders.iter().filter(|folder| !folder.is_shared || self == Self::User);
+        own.map(|folder| folder.path.join(self.file_name())).find(|path| path.is_file())
     }
 
     /// The end of a line that came from this session, by which it goes when the session is forgotten.

@@ -17,6 +17,8 @@ const MAX_REPLY_MEGABYTES: u32 = 16;
 /// A longer wait becomes a pause, so that the worker can do other things.
 const LONGEST_WAIT: Duration = Duration::from_secs(20);
 const MAX_REQUESTS: usize = 3;
+/// Braces in the prose before an answer.
+const MAX_FALSE_STARTS: usize = 8;
 /// On the low side, so that a guess at the cost is on the high side.
 const BYTES_PER_TOKEN: f64 = 3.0;
 const OUTPUT_PRICE_FACTOR: f64 = 5.0;
@@ -201,7 +203,8 @@ fn json_object(text: &str) -> Option<Value> {
     let whole = serde_json::from_str(text).ok();
     let inner = || {
         let answer = text.split_once("</think>").map_or(text, |(_, answer)| answer);
-        serde_json::Deserializer::from_str(&answer[answer.find('{')?..]).into_iter().next()?.ok()
+        let mut starts = answer.match_indices('{').take(MAX_FALSE_STARTS);
+        starts.find_map(|(at, _)| serde_json::Deserializer::from_str(&answer[at..]).into_iter().next()?.ok())
     };
     whole.or_else(inner).filter(Value::is_object)
 }

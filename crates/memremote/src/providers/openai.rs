@@ -46,12 +46,14 @@ impl Dialect for Chat {
             body["max_completion_tokens"] = limit;
             return true;
         }
-        let takes_no_schema = ["response_format", "json_schema"].iter().any(|word| refusal.contains(word))
-            && body["response_format"]["type"] == "json_schema";
-        if takes_no_schema {
-            body["response_format"] = json!({"type": "json_object"});
+        if !["response_format", "json_schema", "json_object"].iter().any(|word| refusal.contains(word)) {
+            return false;
         }
-        takes_no_schema
+        if body["response_format"]["type"] == "json_schema" {
+            body["response_format"] = json!({"type": "json_object"});
+            return true;
+        }
+        body.as_object_mut().and_then(|body| body.remove("response_format")).is_some()
     }
 
     fn read(&self, reply: &Value) -> Completion {

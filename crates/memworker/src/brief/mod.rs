@@ -31,7 +31,7 @@ pub fn preview(context: &Context, project: &Project, host: Host) -> Result<Brief
             "this project is excluded under [privacy], so its sessions get no brief.".into(),
         ));
     }
-    intake::take_in(context, |_| false)?;
+    intake::take_in_news(context)?;
     let prepared = prepare(context, project);
     let mut brief = Brief::explain(&Situation { host, ..situation(context, project, &settings) });
     brief.warnings.extend(
@@ -88,8 +88,7 @@ pub(crate) fn prepare(context: &Context, project: &Project) -> Result<()> {
     );
     ProjectState { is_known: true, left_off, habits, stale, kept_out, forgotten_at, supplements }
         .save(layout, project)?;
-    // This leaves the shortlist of memories ready for the hook.
-    Brief::compose(&situation(context, project, &settings));
+    Brief::prepare(&situation(context, project, &settings));
     noticed
 }
 

@@ -1,13 +1,26 @@
-//! Merges the entries and files of an export into memory. Where both sides know an entry, the later word holds.
+//! Merges the entries of an export into memory. Where both sides know an entry, the later word holds.
 
 use std::collections::{HashMap, HashSet};
 
-use memcore::memory::{Document, Entry, Scope, archive, decisions, entry_key, topic};
-use memcore::{files, redact};
+use memcore::memory::{Document, Entry, Scope, archive, entry_key, topic};
 
-use super::merge::{Renamed, merge_log, relinked};
+use super::arriving_files::{ArrivingFile, Fates};
+use super::merge::{Renamed, relinked};
 use super::{Change, Record, State, Verb};
 use crate::Result;
+
+/// What an export has of one project, or of global memory.
+#[derive(Default)]
+pub(crate) struct Arriving {
+    pub entries: Vec<Arrival>,
+    /// The memory file as it stood there, made safe.
+    pub index: String,
+    /// Topic files and the decision log.
+    pub files: Vec<ArrivingFile>,
+    pub imported: Vec<ArrivingFile>,
+    /// Also take what has left memory here, and follow no removal.
+    pub restore: bool,
+}
 
 /// Its texts are safe already. A tombstone has none.
 pub(crate) struct Arrival {
@@ -31,75 +44,57 @@ impl Arrival {
         Some(Entry { section: self.record.section.clone(), ..entry })
     }
 
-    fn files(&self) -> impl Iterator<Item = String> {
+    pub(super) fn files(&self) -> impl Iterator<Item = String> {
         topic::links(&self.markdown).into_iter().map(|link| link.file)
     }
 }
 
 impl Change<'_> {
-    /// `files` are the memory folder's, by name. `restore` also takes what has left memory here.
-    pub(crate) fn merge_arrivals(
-        &mut self,
-        scope: Scope,
-        arrivals: &[Arrival],
-        files: &[(String, String)],
-        restore: bool,
-    ) -> Result<Passed> {
-        let (mut passed, mut new, mut unwanted) = (Passed::default(), Vec::new(), Vec::new());
-        let (mut shared_files, by_summary) = (HashSet::new(), self.keys_by_summary(scope)?);
+    pub(crate) fn merge_arrivals(&mut self, scope: Scope, arriving: &Arriving) -> Result<Passed> {
+        let mut passed = Passed::default();
+        let mut fates = Fates::default();
+        let mut departed = Vec::new();
+        let by_summary = self.keys_by_summary(scope)?;
         self.protect_loaded(scope)?;
         let archived: HashSet<String> =
             self.archive(scope)?.document().entries().iter().map(|entry| entry.key.clone()).collect();
-        for arrival in arrivals {
+        for arrival in &arriving.entries {
             let records = self.records(scope)?;
             let own_key = arrival.entry(&Renamed::new()).map(|entry| entry.key);
             let same_words = by_summary
                 .get(&entry_key(topic::summary(&arrival.record.text)))
                 .filter(|_| arrival.record.state == State::Live);
-            let key = [Some(&arrival.key), own_key.as_ref(), same_words]
+            let same_text = [Some(&arrival.key), own_key.as_ref()]
                 .into_iter()
                 .flatten()
                 .find(|key| records.contains_key(*key));
+            let local = same_text.or(same_words).map(|key| (key, records[key].clone()));
             let is_archived = own_key.as_ref().is_some_and(|key| archived.contains(key));
-            let local = key.map(|key| (key.clone(), records[key].clone()));
-            shared_files.extend(
-                arrival.files().filter(|_| {
-                    key.is_some_and(|key| Some(key) != same_words || Some(key) == own_key.as_ref())
-                }),
-            );
+            let is_news = local.as_ref().map_or(!is_archived, |(_, local)| arrival.record.outlasts(local));
+            fates.shared_files.extend(arrival.files().filter(|_| same_text.is_some()));
             match (arrival.record.state, local) {
                 (State::Live, Some((key, local))) if local.state == State::Live => {
                     passed.known += 1;
-                    self.enrich(scope, &key, arrival)?;
-                    // Here its link leads to a file of another name.
-                    unwanted
-                        .extend((Some(&key) != own_key.as_ref() && key != arrival.key).then_some(arrival));
+                    self.enrich(scope, key, arrival)?;
                 }
-                (State::Live, local)
-                    if restore
-                        || local
-                            .as_ref()
-                            .map_or(!is_archived, |(_, local)| arrival.record.outlasts(local)) =>
-                {
-                    new.push(arrival)
-                }
+                (State::Live, _) if arriving.restore || is_news => fates.new.push(arrival),
                 (State::Live, _) => {
                     passed.removed += 1;
-                    unwanted.push(arrival);
+                    fates.unwanted.push(arrival);
                 }
-                (_, Some((key, local))) if local.state == State::Live && !restore => {
-                    self.follow_removal(scope, &key, &local, &arrival.record)?
+                (_, Some((key, local))) if local.state == State::Live && !arriving.restore => {
+                    self.follow_removal(scope, key, &local, &arrival.record)?
                 }
-                (_, Some(_)) => {}
-                (_, None) => self.keep_on_record(scope, arrival, is_archived)?,
+                (_, None) if !is_archived => departed.push(arrival),
+                _ => {}
             }
         }
-        let renamed = if scope == Scope::Project {
-            self.merge_files(files, &new, &unwanted, &shared_files, restore)?
-        } else {
-            Renamed::new()
+        self.keep_on_record(scope, departed)?;
+        let renamed = match scope {
+            Scope::Project => self.merge_files(arriving, &fates, &mut passed)?,
+            Scope::Global => Renamed::new(),
         };
-        new.into_iter().try_for_each(|arrival| self.add_arrival(scope, arrival, &renamed))?;
+        self.add_arrivals(scope, arriving, &fates.new, &renamed)?;
         Ok(passed)
     }
 
@@ -158,108 +153,75 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// For one that had left memory before it came here.
-    fn keep_on_record(&mut self, scope: Scope, arrival: &Arrival, is_archived: bool) -> Result<()> {
-        let Some(entry) = arrival.entry(&Renamed::new()) else {
-            // The only state that needs no text.
-            self.records(scope)?
-                .insert(arrival.key.clone(), Record { state: State::Purged, ..arrival.record.clone() });
-            return Ok(());
-        };
-        if !is_archived {
-            let (lines, now) = (
-                archive::lines(&Document::parse(arrival.markdown.as_str()), std::slice::from_ref(&entry)),
-                self.summary.at,
-            );
-            archive::append(self.archive(scope)?, &lines, now);
-            self.note(Verb::Archived, scope, &entry.key, &entry.text);
-            self.records(scope)?.insert(entry.key, arrival.record.clone());
+    /// For those that had left memory before they came here.
+    fn keep_on_record(&mut self, scope: Scope, mut departed: Vec<&Arrival>) -> Result<()> {
+        departed.sort_by_key(|arrival| (arrival.record.left_at, &arrival.record.section));
+        for block in departed.chunk_by(|one, other| one.record.left_at == other.record.left_at) {
+            let mut lines = String::new();
+            let mut heading = None;
+            for arrival in block {
+                let Some(mut entry) = arrival.entry(&Renamed::new()) else {
+                    // The only state that needs no text.
+                    let tombstone = Record { state: State::Purged, ..arrival.record.clone() };
+                    self.records(scope)?.insert(arrival.key.clone(), tombstone);
+                    continue;
+                };
+                self.note(Verb::Archived, scope, &entry.key, &entry.text);
+                self.records(scope)?.insert(entry.key.clone(), arrival.record.clone());
+                entry.section.take_if(|section| heading.replace(section.clone()).as_ref() == Some(section));
+                lines += &archive::lines(&Document::parse(arrival.markdown.as_str()), &[entry]);
+            }
+            if !lines.is_empty() {
+                let time = block[0].record.left_at.unwrap_or(self.summary.at);
+                archive::append_block(self.archive(scope)?, &lines, time);
+            }
         }
         Ok(())
     }
 
-    fn add_arrival(&mut self, scope: Scope, arrival: &Arrival, renamed: &Renamed) -> Result<()> {
-        let Some(entry) = arrival.entry(renamed) else { return Ok(()) };
-        if self.document(scope)?.find(&entry.key).is_some() {
-            return Ok(());
-        }
-        let records = self.records(scope)?;
-        let outlived = records.get(&entry.key).and_then(|local| local.left_at).max(arrival.record.outlived);
-        // Paths that existed there need not have left the repository here.
-        records.insert(
-            entry.key.clone(),
-            Record { text: entry.text.clone(), outlived, known_paths: Vec::new(), ..arrival.record.clone() },
-        );
-        self.index(scope)?.add_raw(entry.section.as_deref(), &relinked(&arrival.markdown, renamed));
-        self.must_load.extend((entry.pinned && scope == Scope::Project).then(|| entry.key.clone()));
-        self.note(Verb::Added, scope, &entry.key, &entry.text);
-        Ok(())
-    }
-
-    fn merge_files(
+    /// A blank file becomes a copy of the other side's. In any other, each entry goes below the one it followed.
+    fn add_arrivals(
         &mut self,
-        arriving: &[(String, String)],
+        scope: Scope,
+        arriving: &Arriving,
         new: &[&Arrival],
-        unwanted: &[&Arrival],
-        shared: &HashSet<String>,
-        restore: bool,
-    ) -> Result<Renamed> {
-        let (project, mut renamed) = (self.project, Renamed::new());
-        let links = |arrivals: &[&Arrival]| {
-            arrivals.iter().flat_map(|arrival| arrival.files()).collect::<HashSet<_>>()
-        };
-        let (needed, not_needed, forgotten) =
-            (links(new), links(unwanted), self.context.layout.forgotten(project));
-        for (name, text) in arriving {
-            let path = project.memory.join(name);
-            if name == decisions::FILE_NAME {
-                let mut log = text.clone();
-                for arrival in unwanted {
-                    decisions::records_of(&Document::parse(log.as_str()), &arrival.record.text)
-                        .into_iter()
-                        .for_each(|span| log.replace_range(span, ""));
-                }
-                if merge_log(self.draft(&path)?, &log) {
-                    self.remark(Verb::Merged, Scope::Project, name.clone());
-                }
+        renamed: &Renamed,
+    ) -> Result<()> {
+        let new: Vec<(&Arrival, Entry)> =
+            new.iter().filter_map(|arrival| Some((*arrival, arrival.entry(renamed)?))).collect();
+        let theirs = Document::parse(relinked(&arriving.index, renamed));
+        let keys: HashSet<&String> = new.iter().map(|(_, entry)| &entry.key).collect();
+        let index = self.index(scope)?;
+        let is_all_wanted =
+            !keys.is_empty() && theirs.entries().iter().all(|entry| keys.contains(&entry.key));
+        if is_all_wanted && index.text().trim().is_empty() {
+            index.fill_from(&theirs);
+        }
+        let above: HashMap<&str, &str> =
+            theirs.entries().windows(2).rev().map(|pair| (&*pair[1].key, &*pair[0].key)).collect();
+        for (arrival, entry) in &new {
+            let records = self.records(scope)?;
+            let local = records.get(&entry.key);
+            if local.is_some_and(|local| local.state == State::Live) {
                 continue;
             }
-            let was_forgotten = files::modified(&forgotten.join(name)).is_some() && !restore;
-            if !needed.contains(name) && (not_needed.contains(name) || was_forgotten)
-                || self.grow_topic(name, text, shared.contains(name))?
-            {
-                continue;
+            let outlived = local.and_then(|local| local.left_at).max(arrival.record.outlived);
+            // Paths that existed there need not have left the repository here.
+            let record = Record {
+                text: entry.text.clone(),
+                outlived,
+                known_paths: Vec::new(),
+                ..arrival.record.clone()
+            };
+            records.insert(entry.key.clone(), record);
+            let index = self.index(scope)?;
+            if index.document().find(&entry.key).is_none() {
+                let raw = relinked(&arrival.markdown, renamed);
+                index.add_below(above.get(&*entry.key).copied(), entry.section.as_deref(), &raw);
             }
-            let is_reserved = |other: &str| arriving.iter().any(|(name, _)| name == other);
-            renamed
-                .extend(self.merge_topic(name, text, is_reserved)?.map(|new_name| (name.clone(), new_name)));
+            self.must_load.extend((entry.pinned && scope == Scope::Project).then(|| entry.key.clone()));
+            self.note(Verb::Added, scope, &entry.key, &entry.text);
         }
-        Ok(renamed)
-    }
-
-    /// Returns whether the file here is the same topic, which now says all that either said.
-    fn grow_topic(&mut self, name: &str, text: &str, is_shared: bool) -> Result<bool> {
-        let path = self.project.memory.join(name);
-        if !self.is_topic(&path) || self.is_borrowed(&path) {
-            return Ok(is_shared && self.is_borrowed(&path));
-        }
-        let draft = self.draft(&path)?;
-        let (file, arriving) = (redact(draft.text()).replace("\r\n", "\n"), topic::body(text));
-        let addition = match arriving.strip_prefix(topic::body(&file)) {
-            _ if file.contains(arriving) => return Ok(true),
-            Some(rest) => format!("{}\n", rest.strip_prefix('\n').unwrap_or(rest)),
-            None if is_shared => {
-                let paragraphs: Vec<&str> =
-                    arriving.split("\n\n").filter(|paragraph| !file.contains(paragraph)).collect();
-                if paragraphs.is_empty() {
-                    return Ok(true);
-                }
-                format!("\n## From an import\n\n{}\n", paragraphs.join("\n\n"))
-            }
-            None => return Ok(false),
-        };
-        draft.append(&addition);
-        self.remark(Verb::Merged, Scope::Project, name.into());
-        Ok(true)
+        Ok(())
     }
 }

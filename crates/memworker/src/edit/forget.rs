@@ -65,9 +65,12 @@ impl Target {
             None
         }
     }
+
     /// Takes in what is waiting, so that none of it turns up later, and returns the project to work in.
     pub(super) fn prepare(&self, context: &Context, project: &Project) -> Result<Project> {
-        if !matches!(self, Self::Entry(_)) {
+        if let Self::Entry(id) = self {
+            super::supplements::refuse_distilled(context, project, id)?;
+        } else {
             intake::take_in(context, |_| false)?;
             crate::history::Import::catch_up(context, Some(project))?;
         }

@@ -2,6 +2,7 @@
 
 mod aftermath;
 mod arrival;
+mod arriving_files;
 mod change;
 mod commit;
 mod entries;
@@ -19,10 +20,12 @@ mod summary;
 mod supplements;
 mod undo;
 mod user;
+mod versions;
 mod view;
 
 pub(crate) use aftermath::finish_interrupted;
-pub(crate) use arrival::Arrival;
+pub(crate) use arrival::{Arrival, Arriving};
+pub(crate) use arriving_files::ArrivingFile;
 pub(crate) use change::Change;
 pub(crate) use commit::{Effects, recover};
 pub(crate) use entries::NewEntry;
@@ -39,4 +42,5 @@ pub(crate) use supplements::imported_names;
 pub(crate) use undo::withdraw;
 pub use undo::{Undone, undo};
 pub use user::{Note, compact_archive, remember, restore, set_pinned};
+pub(crate) use versions::Versions;
 pub use view::{EntryView, FileView, Provenance, archive_view, index_view, text_of, why};

@@ -4,12 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use memcore::memory::{Entry, Scope};
-use memcore::supplements::{Shelf, Summary, Supplement};
+use memcore::supplements::{Imported, Shelf, Summary, Supplement};
 use memcore::{Project, SessionId, files, redact, text};
 
 use super::erase::Eraser;
 use super::{Actor, Change, Verb};
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 const ID_CHARS: usize = 8;
 /// It stays in place of a purged import, so that no pull or import brings that back.
@@ -21,6 +21,28 @@ pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> O
         Some(id.trim().trim_matches(['[', ']']).to_ascii_lowercase()).filter(|id| id.len() == ID_CHARS)?;
     let shelves = folders(context, project).into_iter().flat_map(|folder| Shelf::of_imports(&folder));
     shelves.flat_map(|shelf| shelf.read(&mut Vec::new())).find(|supplement| supplement.id() == id)
+}
+
+/// A review, a profile and a skill candidate have ids in a search too, but other ways out.
+pub(super) fn refuse_distilled(context: &Context, project: &Project, id: &str) -> Result<()> {
+    let imported = context.layout.imported(project);
+    let shelves = Shelf::all(&context.layout, project, &context.environment);
+    let mut distilled = shelves.iter().filter(|shelf| !shelf.path.starts_with(&imported));
+    let has_it = |shelf: &&Shelf| shelf.read(&mut Vec::new()).iter().any(|part| part.id() == id.trim());
+    distilled.find(has_it).map_or(Ok(()), |shelf| {
+        Err(Error::Refused(format!(
+            "{id} is no entry, but part of {}. Delete its lines there, or for a skill candidate run `claude-memory skills dismiss NAME`.",
+            shelf.path.display()
+        )))
+    })
+}
+
+/// All of an imported file goes at once, though a search shows a long one section by section.
+pub(super) fn describe_imported(memory: &Supplement) -> String {
+    let file = files::TextFile::read_text(&memory.path).unwrap_or_default();
+    let is_whole = Imported::parse(&file, None).text == memory.text;
+    let text = text::one_line(&redact(&memory.text));
+    format!("{}{}: {text}", memory.origin, if is_whole { "" } else { ", with all its other sections" })
 }
 
 /// The file names of all that is imported or was forgotten, but for those in one folder.
@@ -56,11 +78,7 @@ impl Change<'_> {
             self.remark(Verb::Purged, Scope::Project, format!("a memory from {}", memory.origin));
         } else if place != memory.path {
             self.move_file(&memory.path, &place)?;
-            self.remark(
-                Verb::Forgot,
-                Scope::Project,
-                format!("{}: {}", memory.origin, text::one_line(&redact(&memory.text))),
-            );
+            self.remark(Verb::Forgot, Scope::Project, describe_imported(memory));
         }
         Ok(())
     }

@@ -87,8 +87,11 @@ pub fn why(context: &Context, project: &Project, id: &str) -> Result<Provenance>
 /// Of an entry or an imported memory.
 pub fn text_of(context: &Context, project: &Project, id: &str) -> Result<String> {
     match super::supplements::find_imported(context, project, id) {
-        Some(imported) => Ok(redact(&imported.text)),
-        None => Ok(why(context, project, id)?.record.text),
+        Some(imported) => Ok(super::supplements::describe_imported(&imported)),
+        None => {
+            super::supplements::refuse_distilled(context, project, id)?;
+            Ok(why(context, project, id)?.record.text)
+        }
     }
 }
 

@@ -39,7 +39,7 @@ pub struct Overview {
 
 /// Newest first. Sessions whose text is forgotten or no longer kept are left out.
 pub fn timeline(context: &Context, project: &Project, skip: usize, count: usize) -> Result<Timeline> {
-    intake::take_in(context, |_| false)?;
+    intake::take_in_news(context)?;
     if context.global_settings().is_ok() {
         Import::catch_up(context, Some(project))?;
     }

@@ -131,7 +131,11 @@ fn checked(
     }
     require(sessions.len() >= settings.skills.min_sessions, Refusal::TooFewSessions)?;
     // Claude will run these, so each must have been run before.
-    require(steps.iter().all(|step| material.has_literals(&literals::code_spans(step))), Refusal::Unfounded)?;
+    let is_founded = |line: &String| {
+        let mut commands = literals::code_spans(line).into_iter().filter(|span| span.trim().contains(' '));
+        material.has_literals(&literals::literals(line)) && commands.all(|command| material.was_run(&command))
+    };
+    require(steps.iter().chain([&description]).all(is_founded), Refusal::Unfounded)?;
     let steps = steps
         .iter()
         .zip(1..)

@@ -24,6 +24,7 @@ pub(super) struct Line {
     pub session: Option<SessionId>,
     /// As the model sees it.
     pub text: String,
+    is_command: bool,
 }
 
 pub(super) struct Material {
@@ -100,6 +101,10 @@ impl Material {
         wanted.iter().all(|literal| self.lines.iter().any(|line| literals::holds(&line.text, literal)))
     }
 
+    pub fn was_run(&self, command: &str) -> bool {
+        self.lines.iter().any(|line| line.is_command && literals::holds(&line.text, command))
+    }
+
     pub fn render(&self) -> String {
         let item = |line: &Line| match line.time {
             Some(time) => format!("{} {}\n", time.with_timezone(&Local).date_naive(), line.text),
@@ -169,11 +174,11 @@ impl Material {
             let turns = context.store.stored_turns(&session.id, 0)?.into_iter().map(|stored| stored.turn);
             let worked = turns.filter(|turn| turn.kind == Kind::Command && !turn.only_looks());
             lines.extend(worked.map(|turn| {
-                Line::new(
-                    turn.timestamp.or(Some(session.active_at)),
-                    Some(session.id.clone()),
-                    &format!("$ {}", turn.text),
-                )
+                let time = turn.timestamp.or(Some(session.active_at));
+                Line {
+                    is_command: true,
+                    ..Line::new(time, Some(session.id.clone()), &format!("$ {}", turn.text))
+                }
             }));
         }
         Ok(lines)
@@ -182,6 +187,11 @@ impl Material {
 
 impl Line {
     fn new(time: Option<Time>, session: Option<SessionId>, text: &str) -> Self {
-        Self { time, session, text: as_text(&text::shorten(&text::one_line(&redact(text)), LINE_CHARS)) }
+        Self {
+            time,
+            session,
+            text: as_text(&text::shorten(&text::one_line(&redact(text)), LINE_CHARS)),
+            is_command: false,
+        }
     }
 }

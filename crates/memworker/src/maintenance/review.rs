@@ -29,9 +29,12 @@ enum Operation {
 
 struct Reviewer<'a> {
     summary: Summary,
-    /// What the model saw, and what is left of that now.
-    shown: (&'a Document, &'a Material),
+    shown_notes: &'a Document,
+    shown: &'a Material,
+    /// What is left of that now.
     material: Material,
+    /// Lines that a model added and the user took out.
+    struck_out: Vec<Gist>,
     settings: &'a Settings,
     done: Vec<(Verb, String)>,
 }
@@ -80,15 +83,12 @@ pub(super) fn review(
     let material = Material::gather(context, project, chore, settings)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let draft = change.draft(&path)?;
-    let start = if draft.exists() {
-        draft.text().to_owned()
-    } else {
-        starting_point(context, project, summary)?.text().to_owned()
-    };
     if !draft.exists() {
-        draft.write_whole(&start);
+        draft.write_whole(starting_point(context, project, summary)?.text());
     }
-    let mut reviewer = Reviewer { summary, shown: (&before, shown), material, settings, done: Vec::new() };
+    let struck_out = struck_out(context, project, summary, draft.document())?;
+    let mut reviewer =
+        Reviewer { summary, shown_notes: &before, shown, material, struck_out, settings, done: Vec::new() };
     reviewer.drop_forgotten(draft);
     let refusals = operation::apply_each(answer.operations, |operation| reviewer.apply(draft, operation))?;
     operation::count_refusals(context, project, &refusals)?;
@@ -121,6 +121,22 @@ fn starting_point(context: &Context, project: &Project, summary: Summary) -> Res
     }))
 }
 
+/// Read from the history: what maintenance added, never retired, and is gone all the same.
+fn struck_out(context: &Context, project: &Project, summary: Summary, now: &Document) -> Result<Vec<Gist>> {
+    let prefix = format!("{}: ", summary.file_name());
+    let mut added: Vec<String> = Vec::new();
+    let changes = context.store.changes(project, 0)?.into_iter().rev();
+    for change in changes.filter(|change| change.summary.actor == Actor::Maintenance) {
+        for line in change.summary.lines {
+            let Some(text) = line.text.strip_prefix(&prefix) else { continue };
+            added.retain(|other| other != text);
+            added.extend((line.verb == Verb::Added).then(|| text.to_owned()));
+        }
+    }
+    added.retain(|text| now.entries().iter().all(|entry| words_of(entry) != text));
+    Ok(added.iter().map(|text| Gist::of(text)).collect())
+}
+
 fn words_of(entry: &Entry) -> &str {
     Summary::without_source(&entry.text)
 }
@@ -142,7 +158,6 @@ impl Reviewer<'_> {
         let (Operation::Add { evidence, .. } | Operation::Retire { evidence, .. }) = &operation;
         let source = self
             .shown
-            .1
             .find(evidence, None)
             .filter(|line| self.material.lines.contains(line))
             .ok_or(Refusal::NoEvidence)?;
@@ -161,12 +176,11 @@ impl Reviewer<'_> {
                     Refusal::Unfounded,
                 )?;
                 let (gist, entries) = (Gist::of(&line), draft.document().entries());
-                let is_known = entries.iter().any(|entry| {
-                    gist.adds_nothing_to(
-                        &Gist::of(words_of(entry)),
-                        self.settings.session_start.duplicate_similarity,
-                    )
-                });
+                let repeats = |other: &Gist| {
+                    gist.adds_nothing_to(other, self.settings.session_start.duplicate_similarity)
+                };
+                let is_known = entries.iter().any(|entry| repeats(&Gist::of(words_of(entry))));
+                require(is_known || !self.struck_out.iter().any(repeats), Refusal::Tombstone)?;
                 if !is_known {
                     require(entries.len() < limits.max_items, Refusal::TooManyAdditions)?;
                     draft.add(
@@ -178,10 +192,11 @@ impl Reviewer<'_> {
                 }
             }
             Operation::Retire { item, .. } => {
-                let shown =
-                    operation::numbered(&item, 'i', self.shown.0.entries()).ok_or(Refusal::UnknownEntry)?;
+                let shown = operation::numbered(&item, 'i', self.shown_notes.entries())
+                    .ok_or(Refusal::UnknownEntry)?;
                 let entry = draft.document().find(&shown.key).ok_or(Refusal::Changed)?.clone();
                 require(!entry.pinned, Refusal::Pinned)?;
+                require(literals::bears_on(words_of(&entry), &source.text), Refusal::Unfounded)?;
                 require(self.done.len() < limits.max_removals, Refusal::TooManyRemovals)?;
                 self.done.push((Verb::Removed, words_of(&entry).to_owned()));
                 draft.remove(&[entry]);

@@ -10,7 +10,7 @@ mod update;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use memcore::{Project, SessionId, Time, files, spool};
+use memcore::{Project, SessionId, Time};
 use memindex::{Excerpt, Filter, Item, Query, Reader};
 pub use memindex::{Kind, Role, parse_since};
 use serde::Serialize;
@@ -134,12 +134,7 @@ fn with_fresh_index<T>(
 }
 
 fn take_in_news(context: &Context, project: Option<&Project>) -> Result<Vec<String>> {
-    let has_grown = |session: &crate::store::Session| {
-        session.transcript.metadata().is_ok_and(|file| files::stamp(&file) != session.stamp)
-    };
-    if !spool::is_empty(&context.layout) || context.store.watched_sessions()?.iter().any(has_grown) {
-        intake::take_in(context, |_| false)?;
-    }
+    intake::take_in_news(context)?;
     Import::catch_up(context, project)
 }
 

@@ -34,7 +34,7 @@ impl Identity {
         self.repository.iter().chain([&self.name]).cloned().collect()
     }
 
-    /// A repository's tag decides, since two of them may have one name.
+    /// A repository's tag decides, since two of them may have one name. The text decides only with no tag at all.
     pub fn owns(&self, memory: &SharedMemory) -> bool {
         let tags = memory.tags();
         if tags.iter().any(|tag| tag.starts_with(REPOSITORY)) {
@@ -42,6 +42,6 @@ impl Identity {
         }
         let (name, words) = (text::words(&self.name), text::words(&memory.content));
         tags.contains(&self.name)
-            || !name.is_empty() && words.windows(name.len()).any(|window| window == name)
+            || tags.is_empty() && !name.is_empty() && words.windows(name.len()).any(|window| window == name)
     }
 }

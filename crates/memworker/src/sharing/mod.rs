@@ -1,5 +1,6 @@
 //! Keeps a project in step with the team's memory service: `push` sends, and `pull` makes the local copy.
 
+mod content;
 mod identity;
 mod pull;
 mod push;
@@ -40,6 +41,8 @@ pub struct Status {
     pub withdrawn: usize,
     /// Pushes and withdrawals that are not done yet.
     pub waiting: usize,
+    /// Entries that stay here, being from before push was switched on.
+    pub older: usize,
     pub error: Option<String>,
     /// Caps that bit, and warnings.
     pub notes: Vec<String>,
@@ -67,8 +70,17 @@ pub fn sync(context: &Context, project: &Project, existing: bool) -> Result<Stat
     }
     if existing {
         context.store.set_push_since(project, Some(Time::default()))?;
+        push::offer_again(context, project)?;
     }
     attempt(context, project, &settings)
+}
+
+/// How many entries that have left memory stay on the service, because that is switched off here.
+pub fn stranded(context: &Context, project: &Project) -> Result<usize> {
+    if is_on(context, project, &context.readable_settings(project)) {
+        return Ok(0);
+    }
+    Ok(Pending::of(context, project, None)?.count())
 }
 
 /// Names the protocol by which the service answers.
@@ -83,10 +95,8 @@ fn is_on(context: &Context, project: &Project, settings: &Settings) -> bool {
 /// The service's failure is no error here, but part of the status.
 fn attempt(context: &Context, project: &Project, settings: &Settings) -> Result<Status> {
     let _turn = context.lock(Activity::Sharing)?;
-    let (last, identity) = (
-        context.store.shared_project(project)?.map(|shared| shared.status).unwrap_or_default(),
-        Identity::of(project),
-    );
+    let last = context.store.shared_project(project)?.map(|shared| shared.status).unwrap_or_default();
+    let identity = Identity::of(project);
     let mut status = Status {
         tried_at: Some(context.now()),
         pulled_at: last.pulled_at,
@@ -102,7 +112,8 @@ fn attempt(context: &Context, project: &Project, settings: &Settings) -> Result<
     }
     status.error =
         exchange(context, project, settings, &identity, &mut status).err().map(|error| error.to_string());
-    status.waiting = pending(context, project, &identity)?.count();
+    let left = pending(context, project, &identity)?;
+    (status.waiting, status.older) = (left.count(), left.older);
     context.store.set_sharing_status(project, &status)?;
     announce(context, project, &last, &status)?;
     derived::update_now(context, project)?;

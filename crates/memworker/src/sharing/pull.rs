@@ -8,7 +8,7 @@ use memcore::memory::{entry_key, topic};
 use memcore::{Project, Settings, files, text};
 
 use super::identity::Identity;
-use super::service::{Page, Service, ServiceFailure, SharedMemory, content_hash};
+use super::service::{ENTRY_TAG, Page, Service, ServiceFailure, SharedMemory, content_hash};
 use crate::context::Activity;
 use crate::{Context, Result, edit};
 
@@ -106,7 +106,8 @@ fn new_to_us(
 ) -> Result<BTreeMap<String, SharedMemory>> {
     let sent: HashSet<String> = context.store.pushes(project)?.into_values().map(|push| push.hash).collect();
     let records = context.store.records(&project.index())?;
-    let summaries = records.values().map(|record| entry_key(topic::summary(&record.text)));
+    let summaries =
+        records.values().flat_map(|record| [&record.text, topic::summary(&record.text)].map(entry_key));
     let said: HashSet<String> = summaries.chain(records.keys().cloned()).collect();
     let elsewhere = edit::imported_names(context, project, Some(&copy_folder(context, project)))?;
     let mut new = BTreeMap::new();
@@ -114,6 +115,11 @@ fn new_to_us(
         let name = memory.file_name();
         if !sent.contains(&content_hash(&memory.content))
             && !said.contains(&entry_key(&memory.content))
+            && !memory
+                .tags()
+                .iter()
+                .filter_map(|tag| tag.strip_prefix(ENTRY_TAG))
+                .any(|key| said.contains(key))
             && !elsewhere.contains(&name)
         {
             // A search's results say less about a memory than a list's, and come last.

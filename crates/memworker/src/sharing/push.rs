@@ -2,21 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use memcore::files::TextFile;
-use memcore::memory::{Category, PIN, decisions, topic};
-use memcore::{Project, Settings, Time, redact, text};
+use memcore::memory::{Category, entry_key};
+use memcore::{Project, Settings, Time, text};
 use serde::{Deserialize, Serialize};
 
 use super::Status;
+use super::content::Contents;
 use super::identity::Identity;
-use super::service::{Outgoing, Service, Stored, content_hash};
+use super::service::{ENTRY_TAG, Outgoing, Service, Stored, content_hash};
 use crate::edit::{Record, State};
 use crate::{Context, Result};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Push {
+    /// The service's id for it.
     pub hash: String,
     stage: Stage,
+    /// Of the text before it was shortened, to show when its topic file has changed.
+    #[serde(default)]
+    fingerprint: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,37 +36,73 @@ enum Stage {
     Withdrawn,
 }
 
-/// By entry key.
 #[derive(Default)]
 pub(super) struct Pending {
-    send: Vec<(String, Record, Option<Push>)>,
+    send: Vec<Due>,
+    /// By entry key.
     withdraw: Vec<(String, Push)>,
+    /// Entries from before push was switched on.
+    pub older: usize,
+}
+
+struct Due {
+    key: String,
+    record: Record,
+    content: String,
+    earlier: Option<Push>,
+}
+
+impl Push {
+    fn may_be_there(&self) -> bool {
+        !matches!(self.stage, Stage::Declined | Stage::Withdrawn)
+    }
+
+    fn is_under_way(&self) -> bool {
+        matches!(self.stage, Stage::Sending | Stage::Resending)
+    }
+}
+
+/// Has every entry sent again, as for a service that has been replaced. One that has a text keeps it once.
+pub(super) fn offer_again(context: &Context, project: &Project) -> Result<()> {
+    for (key, push) in context.store.pushes(project)? {
+        context.store.set_push(project, &key, &Push { fingerprint: String::new(), ..push })?;
+    }
+    Ok(())
 }
 
 impl Pending {
     /// `since` is when push was switched on. With none, what is there is still withdrawn.
     pub fn of(context: &Context, project: &Project, since: Option<Time>) -> Result<Self> {
-        let (records, pushes) = (context.store.records(&project.index())?, context.store.pushes(project)?);
+        let records = context.store.records(&project.index())?;
+        let pushes = context.store.pushes(project)?;
         let mut pending = Self::default();
-        for (key, push) in
-            pushes.iter().filter(|(_, push)| !matches!(push.stage, Stage::Declined | Stage::Withdrawn))
-        {
+        for (key, push) in pushes.iter().filter(|(_, push)| push.may_be_there()) {
             if records.get(key).is_none_or(Record::no_longer_holds) {
                 pending.withdraw.push((key.clone(), push.clone()));
             }
         }
         let Some(since) = since else { return Ok(pending) };
-        for (key, record) in records
-            .iter()
-            .filter(|(_, record)| record.state == State::Live && !decisions::is_pointer(&record.text))
-        {
-            let is_due = match pushes.get(key) {
-                Some(push) => !matches!(push.stage, Stage::Sent | Stage::Declined),
-                None => record.since.unwrap_or_default() >= since || rewords_a_push(record, &pushes),
+        let contents = Contents::read(project, since)?;
+        for (key, record) in records.into_iter().filter(|(_, record)| record.state == State::Live) {
+            let earlier = pushes.get(&key).cloned();
+            let Some(content) = contents.of(&key) else {
+                pending.withdraw.extend(earlier.filter(Push::may_be_there).map(|push| (key, push)));
+                continue;
             };
-            pending.send.extend(is_due.then(|| (key.clone(), record.clone(), pushes.get(key).cloned())));
+            let is_due = match &earlier {
+                Some(push) if matches!(push.stage, Stage::Sent | Stage::Declined) => {
+                    push.fingerprint != text::fingerprint(&content)
+                }
+                Some(_) => true,
+                None => record.since.unwrap_or_default() >= since || rewords_a_push(&record, &pushes),
+            };
+            pending.older += usize::from(!is_due && earlier.is_none());
+            pending.send.extend(is_due.then_some(Due { key, record, content, earlier }));
         }
-        pending.send.sort_by_key(|(_, record, _)| record.since);
+        // One that failed goes last, so that it holds up no other.
+        pending
+            .send
+            .sort_by_key(|due| (due.earlier.as_ref().is_some_and(Push::is_under_way), due.record.since));
         Ok(pending)
     }
 
@@ -86,29 +126,42 @@ impl Pending {
             store.set_push(project, &key, &Push { stage: Stage::Withdrawn, ..push })?;
             status.withdrawn += 1;
         }
-        let withdrawn: Vec<String> = store
-            .pushes(project)?
-            .into_values()
-            .filter(|push| push.stage == Stage::Withdrawn)
-            .map(|push| push.hash)
-            .collect();
-        let (most, mut shortened) = (settings.service.max_push_chars, 0);
-        for (key, record, earlier) in self.send {
-            let whole = content(project, &record);
+        let pushes = store.pushes(project)?.into_values();
+        let withdrawn: Vec<String> =
+            pushes.filter(|push| push.stage == Stage::Withdrawn).map(|push| push.hash).collect();
+        let most = settings.service.max_push_chars;
+        let mut shortened = 0;
+        for Due { key, record, content: whole, earlier } in self.send {
+            // It may have been forgotten while the others were sent.
+            if store.record(&project.index(), &key)?.is_none_or(|record| record.state != State::Live) {
+                continue;
+            }
             let content = text::shorten(&whole, most);
             shortened += usize::from(content != whole);
-            let (hash, stage) = (content_hash(&content), earlier.as_ref().map(|push| push.stage));
-            let was_on_its_way = matches!(stage, Some(Stage::Sending | Stage::Resending));
-            if let Some(outdated) = earlier.filter(|push| was_on_its_way && push.hash != hash) {
+            let hash = content_hash(&content);
+            let earlier = earlier.filter(Push::may_be_there);
+            if let Some(outdated) = earlier.clone().filter(|push| push.hash != hash) {
                 service.delete(&outdated.hash)?;
+                // Under its own hash, so that the text can be restored should it return.
+                store.set_push(
+                    project,
+                    &outdated.hash.clone(),
+                    &Push { stage: Stage::Withdrawn, ..outdated },
+                )?;
             }
-            let restores = withdrawn.contains(&hash) || stage == Some(Stage::Resending);
-            let record_stage = |stage| store.set_push(project, &key, &Push { hash: hash.clone(), stage });
+            let same = earlier.filter(|push| push.hash == hash);
+            let restores =
+                same.as_ref().map_or(withdrawn.contains(&hash), |push| push.stage == Stage::Resending);
+            let record_stage = |stage| {
+                let push = Push { hash: hash.clone(), stage, fingerprint: text::fingerprint(&whole) };
+                store.set_push(project, &key, &push)
+            };
             record_stage(if restores { Stage::Resending } else { Stage::Sending })?;
             let stored = service.store(&outgoing(content, &record, identity, restores))?;
-            let is_ours = stored == Stored::New || stored == Stored::Duplicate && was_on_its_way;
+            let is_ours = stored == Stored::New || stored == Stored::Duplicate && same.is_some();
             record_stage(if is_ours { Stage::Sent } else { Stage::Declined })?;
-            status.pushed += usize::from(is_ours);
+            let was_counted = stored == Stored::Duplicate && same.is_some_and(|push| !push.is_under_way());
+            status.pushed += usize::from(is_ours && !was_counted);
         }
         status.notes.extend((shortened > 0).then(|| {
             format!("service.max_push_chars = {most} shortened {}.", text::count(shortened, "entry"))
@@ -119,29 +172,7 @@ impl Pending {
 
 /// An edit or a merge keeps the age of its parts.
 fn rewords_a_push(record: &Record, pushes: &BTreeMap<String, Push>) -> bool {
-    record.replaced.iter().any(|old| pushes.contains_key(&memcore::memory::entry_key(old)))
-}
-
-/// The entry with its topic files and a decision's reasons. The words that it was learnt from stay here.
-fn content(project: &Project, record: &Record) -> String {
-    let read = |path: std::path::PathBuf| TextFile::read_text(&path).unwrap_or_default();
-    let summary =
-        Some(topic::summary(&record.text)).filter(|summary| !summary.is_empty()).unwrap_or(&record.text);
-    let summary = topic::unlinked(summary).replace(PIN, "").trim().to_owned();
-    let paths = topic::links(&record.text).into_iter().map(|link| project.memory.join(link.file));
-    let topics = paths.filter(|path| {
-        !path.is_symlink() && ![project.index(), project.decisions(), project.archive()].contains(path)
-    });
-    let mut parts: Vec<String> =
-        topics.map(|path| topic::current(topic::body(&read(path))).to_owned()).collect();
-    if !parts.iter().any(|part| part.contains(summary.trim_end_matches('…'))) {
-        parts.insert(0, summary);
-    }
-    let logged = decisions::parse(&read(project.decisions()));
-    parts.extend(
-        logged.into_iter().rfind(|decision| decision.is_about(&record.text)).map(|decision| decision.reasons),
-    );
-    redact(parts.join("\n\n").trim())
+    record.replaced.iter().any(|old| pushes.contains_key(&entry_key(old)))
 }
 
 fn outgoing(content: String, record: &Record, identity: &Identity, restores: bool) -> Outgoing {
@@ -154,7 +185,8 @@ fn outgoing(content: String, record: &Record, identity: &Identity, restores: boo
         Some(Category::Project) | None => ("note", None),
     };
     // A tag from a model must not put the entry into another project.
-    let own = record.tags.iter().map(|tag| format!("topic:{tag}"));
+    let topics = record.tags.iter().map(|tag| format!("topic:{tag}"));
+    let own = topics.chain([format!("{ENTRY_TAG}{}", entry_key(&record.text))]);
     let tags =
         identity.tags().into_iter().chain(["memcore"].into_iter().chain(tag).map(str::to_owned)).chain(own);
     Outgoing { content, tags: tags.collect(), memory_type, restores }

@@ -9,6 +9,9 @@ use sha2::{Digest, Sha256};
 /// In seconds this is the year 5138, so a larger time is in milliseconds.
 const MILLISECONDS_FROM: f64 = 1e11;
 
+/// Starts the tag that holds a pushed entry's key, by which a machine that has or had the entry knows it.
+pub(super) const ENTRY_TAG: &str = "entry:";
+
 /// Names the cause and the next step.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -93,7 +96,8 @@ impl SharedMemory {
     pub(crate) fn to_file(&self, origin: &str, max_chars: usize) -> String {
         let text = text::shorten(&memcore::redact(&self.content), max_chars);
         let kind = self.memory_type.clone().unwrap_or_default();
-        Imported { origin: origin.into(), kind, tags: self.tags(), time: self.time(), text }.to_file()
+        let tags = self.tags().into_iter().filter(|tag| !tag.starts_with(ENTRY_TAG)).collect();
+        Imported { origin: origin.into(), kind, tags, time: self.time(), text }.to_file()
     }
 
     fn time(&self) -> Option<Time> {

@@ -54,6 +54,11 @@ impl Store {
         Ok(records.into_iter().collect())
     }
 
+    pub fn record(&self, file: &Path, key: &str) -> Result<Option<Record>> {
+        let sql = "SELECT record FROM entries WHERE file = ? AND key = ?";
+        self.one(sql, params![file.to_string_lossy(), key], |row| json(row, "record"))
+    }
+
     pub fn set_record(&self, file: &Path, key: &str, record: Option<&Record>) -> Result<()> {
         let file = file.to_string_lossy();
         match record {

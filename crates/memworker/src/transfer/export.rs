@@ -1,6 +1,6 @@
 //! Gathers memory for an export. Secrets are redacted, and of what the user took out only a hash leaves.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use memcore::files::{self, TextFile};
@@ -8,7 +8,7 @@ use memcore::memory::{Document, Scope, archive};
 use memcore::{Project, redact};
 
 use super::format::{self, Entry, Export, File, ProjectMemory};
-use crate::edit::{self, Record, State};
+use crate::edit::{self, Actor, Change, Record, State, Versions};
 use crate::{Context, Result, git, history, sharing};
 
 /// With `all`, every project that has memory and is not excluded.
@@ -30,20 +30,38 @@ pub fn export(context: &Context, project: &Project, all: bool) -> Result<Export>
         exported_at: context.now(),
         all_projects: all,
         global: entries(context, project, Scope::Global)?,
+        global_index: exported_text(&context.layout.global_memory())?,
         projects: memories,
     })
 }
 
 fn project_memory(context: &Context, project: &Project) -> Result<ProjectMemory> {
     let copy = sharing::copy_folder(context, project);
-    Ok(ProjectMemory {
+    let mut memory = ProjectMemory {
         name: project.name(),
         root: project.root.to_string_lossy().into_owned(),
         remote: git::remote(project),
         entries: entries(context, project, Scope::Project)?,
+        index: exported_text(&project.index())?,
         files: files_in(&project.memory, |path| path != project.index() && path != project.archive())?,
         imported: files_in(&context.layout.imported(project), |path| !path.starts_with(&copy))?,
-    })
+    };
+    let mut change = Change::begin(context, project, Actor::User)?;
+    let mut versions = Versions::load(&mut change)?;
+    for file in memory.files.iter_mut().chain(&mut memory.imported) {
+        versions.add(&file.name, &Versions::of(&file.text));
+        file.versions = versions.of_file(&file.name);
+    }
+    versions.save(&mut change)?;
+    // A full disk is a reason to export, not to fail.
+    if let Err(error) = change.commit() {
+        context.log(error);
+    }
+    Ok(memory)
+}
+
+fn exported_text(path: &Path) -> Result<String> {
+    Ok(redact(&TextFile::read_text(path)?).replace("\r\n", "\n"))
 }
 
 fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Entry>> {
@@ -85,7 +103,8 @@ fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<File
         Ok(File {
             name,
             modified: files::modified(path),
-            text: redact(&TextFile::read_text(path)?).replace("\r\n", "\n"),
+            text: exported_text(path)?,
+            versions: BTreeSet::new(),
         })
     };
     files::markdown_in(folder)?.iter().filter(|path| is_wanted(path)).map(|path| file(path)).collect()

@@ -1,5 +1,7 @@
 //! The export file. A later version may add fields, and raises `VERSION` only when an older one would misread it.
 
+use std::collections::BTreeSet;
+
 use memcore::Time;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +18,8 @@ pub struct Export {
     /// Unset, the one project goes into whichever imports it.
     pub(super) all_projects: bool,
     pub(super) global: Vec<Entry>,
+    #[serde(default)]
+    pub(super) global_index: String,
     pub(super) projects: Vec<ProjectMemory>,
 }
 
@@ -26,6 +30,9 @@ pub(super) struct ProjectMemory {
     /// Such as `example.com/team/shop`.
     pub remote: Option<String>,
     pub entries: Vec<Entry>,
+    /// MEMORY.md as it stands, for its headings and its order.
+    #[serde(default)]
+    pub index: String,
     /// Topic files and DECISIONS.md.
     pub files: Vec<File>,
     pub imported: Vec<File>,
@@ -45,4 +52,7 @@ pub(super) struct File {
     pub name: String,
     pub modified: Option<Time>,
     pub text: String,
+    /// Hashes of this text, and of those that the file had when it was exported or imported before.
+    #[serde(default)]
+    pub versions: BTreeSet<String>,
 }

@@ -1,13 +1,13 @@
 //! Imports memcore's own export: checks all of it, makes its texts safe, and merges it project by project.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use memcore::memory::{Document, Scope, without_imports};
-use memcore::{Project, files, redact, text};
+use memcore::{Project, Time, files, redact, text};
 
 use super::format::{Entry, Export, File, ProjectMemory};
 use super::{Options, Report, matching, refusal};
-use crate::edit::{self, Actor, Arrival, Change, Record, State, Verb};
+use crate::edit::{Actor, Arrival, Arriving, ArrivingFile, Change, Record, State, Verb, Versions};
 use crate::{Context, Result};
 
 /// In memory and its archive together. Each costs a reading of the file that it goes into.
@@ -21,23 +21,22 @@ pub(super) fn import(
     options: &Options,
 ) -> Result<Report> {
     let refused = |cause: String| refusal(path, &cause);
-    let mut global = Some(arrivals(&export.global, Scope::Global, "global").map_err(refused)?);
-    let mut checked = Vec::new();
-    for (at, memory) in export.projects.iter().enumerate() {
-        check_names(&memory.files, &format!("projects[{at}].files"))
-            .and(check_names(&memory.imported, &format!("projects[{at}].imported")))
-            .map_err(refused)?;
-        checked.push(
-            arrivals(&memory.entries, Scope::Project, &format!("projects[{at}].entries")).map_err(refused)?,
-        );
-    }
+    let mut global = Some(Arriving {
+        entries: arrivals(&export.global, Scope::Global, "global").map_err(refused)?,
+        index: safe_text(&export.global_index, Scope::Global),
+        restore: options.restore,
+        ..Arriving::default()
+    });
+    let checked = export.projects.iter().enumerate().map(|(at, memory)| arriving(memory, at, options));
+    let checked = checked.collect::<Result<Vec<_>, _>>().map_err(refused)?;
     let targets = matching::targets(context, own, path, &export, options.from.as_deref())?;
 
-    let (mut report, mut removed, mut parts) = (Report::default(), 0, Vec::new());
-    for ((memory, arrivals), target) in export.projects.iter().zip(&checked).zip(&targets) {
+    let mut report = Report::default();
+    let mut parts = Vec::new();
+    for ((memory, arriving), target) in export.projects.iter().zip(&checked).zip(&targets) {
         match target {
             Some(project) if !context.settings(project)?.excludes(project, &context.environment) => {
-                parts.push((project, Some((memory, arrivals))))
+                parts.push((project, Some((memory, arriving))))
             }
             _ if options.from.is_some() => {}
             _ => report.warnings.push(format!(
@@ -48,40 +47,73 @@ pub(super) fn import(
     }
     // Global memory goes with this project's change, so that one `undo` here takes both back.
     parts.extend(parts.iter().all(|(project, _)| *project != own).then_some((own, None)));
+    let mut removed = 0;
     for (project, part) in parts {
-        let mut change = Change::begin(context, project, Actor::Import)?;
-        let mut passed = Vec::new();
-        if let Some((memory, arrivals)) = part {
-            let files: Vec<_> =
-                memory.files.iter().map(|file| (file.name.clone(), redact(&file.text))).collect();
-            passed.push(change.merge_arrivals(Scope::Project, arrivals, &files, options.restore)?);
-            add_imported(&mut change, memory)?;
-        }
-        if let Some(global) = global.take_if(|_| project == own) {
-            passed.push(change.merge_arrivals(Scope::Global, &global, &[], options.restore)?);
-        }
-        for passed in passed {
-            (report.known, removed) = (report.known + passed.known, removed + passed.removed);
-        }
-        if change.summary.lines.is_empty() && change.changes_records() {
-            change.remark(Verb::Merged, Scope::Project, "what is known about entries".into());
-        }
-        let dated = part.map(|(memory, _)| new_files(&mut change, memory)).unwrap_or_default();
-        let summary = change.commit()?;
-        for (path, time) in dated {
-            // A topic file's age is that of its last change. Failing this, it only looks new.
-            let _ =
-                std::fs::File::open(path).and_then(|file| file.set_modified(time.min(context.now()).into()));
-        }
-        report.add(context, project, summary)?;
+        removed += merge(context, project, part, global.take_if(|_| project == own), &mut report)?;
     }
     report.warnings.extend((removed > 0).then(|| {
         format!(
             "left out {} that had been taken out of memory here. `--restore` brings them back.",
-            text::count(removed, "entry")
+            text::count(removed, "item")
         )
     }));
     Ok(report)
+}
+
+/// As one change. Returns how many entries and files were left out because they had been removed here.
+fn merge(
+    context: &Context,
+    project: &Project,
+    part: Option<(&ProjectMemory, &Arriving)>,
+    global: Option<Arriving>,
+    report: &mut Report,
+) -> Result<usize> {
+    let mut change = Change::begin(context, project, Actor::Import)?;
+    let mut removed = 0;
+    let scopes = [(Scope::Project, part.map(|(_, arriving)| arriving)), (Scope::Global, global.as_ref())];
+    for (scope, arriving) in scopes {
+        let Some(arriving) = arriving else { continue };
+        let passed = change.merge_arrivals(scope, arriving)?;
+        report.known += passed.known;
+        removed += passed.removed;
+    }
+    if change.summary.lines.is_empty() && change.changes_records() {
+        change.remark(Verb::Merged, Scope::Project, "what is known about entries".into());
+    }
+    let unloaded = change.document(Scope::Project)?.unloaded_entries().len();
+    if unloaded > 0 && !change.summary.lines.is_empty() {
+        report.warnings.push(format!(
+            "{}'s MEMORY.md now has {} past what Claude Code loads. `claude-memory gc` there makes room.",
+            project.name(),
+            text::count(unloaded, "entry")
+        ));
+    }
+    let dated = part.map(|(memory, _)| new_files(&change, memory)).unwrap_or_default();
+    let summary = change.commit()?;
+    for (path, time) in dated {
+        // A topic file's age is that of its last change. Failing this, it only looks new.
+        let _ = std::fs::File::open(path).and_then(|file| file.set_modified(time.min(context.now()).into()));
+    }
+    report.add(context, project, summary)?;
+    Ok(removed)
+}
+
+fn arriving(memory: &ProjectMemory, at: usize, options: &Options) -> Result<Arriving, String> {
+    Ok(Arriving {
+        files: arriving_files(&memory.files, &format!("projects[{at}].files"))?,
+        imported: arriving_files(&memory.imported, &format!("projects[{at}].imported"))?,
+        entries: arrivals(&memory.entries, Scope::Project, &format!("projects[{at}].entries"))?,
+        index: safe_text(&memory.index, Scope::Project),
+        restore: options.restore,
+    })
+}
+
+fn safe_text(text: &str, scope: Scope) -> String {
+    if scope == Scope::Global { without_imports(&redact(text)) } else { redact(text) }
+}
+
+fn is_hash(text: &str) -> bool {
+    (1..=64).contains(&text.len()) && text.chars().all(|digit| digit.is_ascii_hexdigit())
 }
 
 /// Fails with the place and the cause.
@@ -94,13 +126,9 @@ fn arrivals(entries: &[Entry], scope: Scope, place: &str) -> Result<Vec<Arrival>
 }
 
 fn arrival(entry: &Entry, scope: Scope) -> Result<Arrival, &'static str> {
-    let safe =
-        |text: &str| if scope == Scope::Global { without_imports(&redact(text)) } else { redact(text) };
+    let safe = |text: &str| safe_text(text, scope);
     let other = entry.record.redacted();
-    if entry.key.is_empty()
-        || entry.key.len() > 64
-        || !entry.key.chars().all(|digit| digit.is_ascii_hexdigit())
-    {
+    if !is_hash(&entry.key) {
         return Err("its key is no hash");
     }
     if entry.markdown.is_empty() && other.state != State::Live {
@@ -114,10 +142,8 @@ fn arrival(entry: &Entry, scope: Scope) -> Result<Arrival, &'static str> {
     };
     let section =
         other.section.as_deref().map(|title| safe(&text::one_line(title))).filter(|title| !title.is_empty());
-    let (raw, has_pin) = (
-        document.raw(parsed),
-        parsed.pinned || section.as_ref().is_some_and(|title| title.contains(memcore::memory::PIN)),
-    );
+    let raw = document.raw(parsed);
+    let has_pin = parsed.pinned || section.as_ref().is_some_and(|title| title.contains(memcore::memory::PIN));
     let markdown =
         parsed.with_pin(raw).filter(|_| entry.pinned && !has_pin).unwrap_or_else(|| raw.to_owned());
     Ok(Arrival {
@@ -128,7 +154,7 @@ fn arrival(entry: &Entry, scope: Scope) -> Result<Arrival, &'static str> {
 }
 
 /// A name must lead to a Markdown file inside its folder, and not to the index or the archive.
-fn check_names(files: &[File], place: &str) -> Result<(), String> {
+fn arriving_files(files: &[File], place: &str) -> Result<Vec<ArrivingFile>, String> {
     let is_safe = |name: &str| {
         let stays_inside = Path::new(name)
             .components()
@@ -136,33 +162,20 @@ fn check_names(files: &[File], place: &str) -> Result<(), String> {
         let is_log = ["MEMORY.md", "ARCHIVE.md"].iter().any(|log| log.eq_ignore_ascii_case(name));
         stays_inside && name.ends_with(".md") && !is_log && !name.contains(char::is_control)
     };
-    match files.iter().position(|file| !is_safe(&file.name)) {
-        Some(at) => Err(format!("{place}[{at}]: its name is not that of a Markdown file inside the folder")),
-        None => Ok(()),
-    }
-}
-
-fn add_imported(change: &mut Change, memory: &ProjectMemory) -> Result<()> {
-    let (folder, known) = (
-        change.context.layout.imported(change.project),
-        edit::imported_names(change.context, change.project, None)?,
-    );
-    let new: Vec<&File> = memory
-        .imported
-        .iter()
-        .filter(|file| !known.contains(file.name.rsplit('/').next().unwrap_or_default()))
-        .collect();
-    for file in &new {
-        change.draft(&folder.join(&file.name))?.write_whole(&redact(&file.text));
-    }
-    if !new.is_empty() {
-        change.remark(Verb::Added, Scope::Project, text::count(new.len(), "imported memory"));
-    }
-    Ok(())
+    let checked = |(at, file): (usize, &File)| {
+        if !is_safe(&file.name) {
+            return Err(format!("{place}[{at}]: its name is not that of a Markdown file inside the folder"));
+        }
+        let text = redact(&file.text);
+        let earlier = file.versions.iter().filter(|version| is_hash(version)).cloned();
+        let versions = earlier.chain([Versions::of(&text)]).collect();
+        Ok(ArrivingFile { name: file.name.clone(), text, versions })
+    };
+    files.iter().enumerate().map(checked).collect()
 }
 
 /// The topic files that this change makes, each with the time that it had.
-fn new_files(change: &mut Change, memory: &ProjectMemory) -> Vec<(std::path::PathBuf, memcore::Time)> {
+fn new_files(change: &Change, memory: &ProjectMemory) -> Vec<(PathBuf, Time)> {
     let dated =
         memory.files.iter().filter_map(|file| Some((change.project.memory.join(&file.name), file.modified?)));
     dated.filter(|(path, _)| change.is_drafted(path) && files::modified(path).is_none()).collect()

@@ -1,0 +1,186 @@
+//! Merges the topic files, the decision log and the imported memories of an export.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use memcore::files::{self, TextFile};
+use memcore::memory::{Document, Scope, decisions, topic};
+use memcore::{redact, text};
+
+use super::arrival::{Arrival, Arriving, Passed};
+use super::merge::{Renamed, merge_log};
+use super::{Change, Verb, Versions, imported_names};
+use crate::Result;
+
+const MERGED_HEADING: &str = "## From an import";
+
+/// Its text is redacted already.
+pub(crate) struct ArrivingFile {
+    pub name: String,
+    pub text: String,
+    /// This version of it, and those that the other side has had.
+    pub versions: BTreeSet<String>,
+}
+
+/// What becomes of the entries that may link to the files.
+#[derive(Default)]
+pub(super) struct Fates<'a> {
+    pub new: Vec<&'a Arrival>,
+    pub unwanted: Vec<&'a Arrival>,
+    /// The files of entries that both sides have.
+    pub shared_files: HashSet<String>,
+}
+
+impl Change<'_> {
+    pub(super) fn merge_files(
+        &mut self,
+        arriving: &Arriving,
+        fates: &Fates,
+        passed: &mut Passed,
+    ) -> Result<Renamed> {
+        let links = |arrivals: &[&Arrival]| arrivals.iter().flat_map(|arrival| arrival.files()).collect();
+        let needed: HashSet<String> = links(&fates.new);
+        let not_needed: HashSet<String> = links(&fates.unwanted);
+        let forgotten = self.context.layout.forgotten(self.project);
+        let own = self.topic_versions()?;
+        let known = Versions::load(self)?;
+        let mut seen = Versions::load(self)?;
+        let mut renamed = Renamed::new();
+        for file in &arriving.files {
+            let is_old = known.has(&Versions::of(&file.text)) && !arriving.restore;
+            if file.name == decisions::FILE_NAME {
+                if !is_old || !fates.new.is_empty() {
+                    self.merge_decisions(&file.text, &fates.unwanted)?;
+                }
+                seen.add(&file.name, &Versions::of(&file.text));
+                continue;
+            }
+            let is_needed = needed.contains(&file.name);
+            let was_forgotten = forgotten.join(&file.name).exists() && !arriving.restore;
+            if !is_needed && (not_needed.contains(&file.name) || was_forgotten) {
+                continue;
+            }
+            let is_shared = fates.shared_files.contains(&file.name);
+            if is_shared && self.is_borrowed(&self.project.memory.join(&file.name)) {
+                continue;
+            }
+            let name = match self.counterpart(file, &own, &known, is_shared)? {
+                Some(name) if is_old => name,
+                Some(name) => {
+                    let is_later = file.versions.contains(&own[&name]) && !arriving.restore;
+                    self.update_topic(&name, &file.text, is_later)?;
+                    name
+                }
+                None if is_old && !is_needed => {
+                    passed.removed += 1;
+                    continue;
+                }
+                None => {
+                    let is_reserved = |name: &str| arriving.files.iter().any(|other| other.name == name);
+                    self.merge_topic(&file.name, &file.text, is_reserved)?.unwrap_or(file.name.clone())
+                }
+            };
+            file.versions.iter().for_each(|version| seen.add(&name, version));
+            renamed.extend((name != file.name).then(|| (file.name.clone(), name)));
+        }
+        self.merge_imported(arriving, &known, &mut seen)?;
+        seen.save(self)?;
+        Ok(renamed)
+    }
+
+    /// By name.
+    fn topic_versions(&self) -> Result<BTreeMap<String, String>> {
+        let memory = &self.project.memory;
+        let paths = files::markdown_in(memory)?.into_iter();
+        let topics = paths.filter(|path| self.is_topic(path) && !self.is_borrowed(path)).filter_map(|path| {
+            let name = path.strip_prefix(memory).ok()?.to_str()?.to_owned();
+            Some((name, Versions::of(&redact(&TextFile::read_text(&path).ok()?))))
+        });
+        Ok(topics.collect())
+    }
+
+    /// The name of the topic file here that is this one, in some version.
+    fn counterpart(
+        &mut self,
+        file: &ArrivingFile,
+        own: &BTreeMap<String, String>,
+        known: &Versions,
+        is_shared: bool,
+    ) -> Result<Option<String>> {
+        let is_related = |name: &&String| {
+            file.versions.contains(&own[*name]) || !known.of_file(name).is_disjoint(&file.versions)
+        };
+        let namesake = own.keys().find(|name| **name == file.name);
+        if let Some(name) = namesake.into_iter().chain(own.keys()).find(is_related) {
+            return Ok(Some(name.clone()));
+        }
+        let Some(name) = namesake else { return Ok(None) };
+        let text = redact(self.draft(&self.project.memory.join(name))?.text()).replace("\r\n", "\n");
+        let (ours, theirs) = (topic::body(&text), topic::body(&file.text));
+        Ok((is_shared || ours.contains(theirs) || theirs.starts_with(ours)).then(|| name.clone()))
+    }
+
+    /// A later version takes the place of ours. When both sides have changed it, ours gains what it lacks.
+    fn update_topic(&mut self, name: &str, text: &str, is_later: bool) -> Result<()> {
+        let path = self.project.memory.join(name);
+        let draft = self.draft(&path)?;
+        let redacted = redact(draft.text());
+        // The other side has never had our secrets, so its version cannot stand in for ours.
+        let can_be_replaced = is_later && redacted == draft.text();
+        let redacted = redacted.replace("\r\n", "\n");
+        let (ours, theirs) = (topic::body(&redacted), topic::body(text));
+        match theirs.strip_prefix(ours) {
+            Some("") => return Ok(()),
+            Some(rest) if rest.starts_with('\n') => draft.append(&format!("{}\n", &rest[1..])),
+            _ if can_be_replaced => {
+                let kept = self.context.layout.forgotten(self.project).join("replaced").join(name);
+                self.move_file(&path, &kept)?;
+                self.draft(&path)?.write_whole(text);
+            }
+            _ => {
+                let is_missing = |paragraph: &&str| *paragraph != MERGED_HEADING && !ours.contains(paragraph);
+                let missing: Vec<&str> = theirs.split("\n\n").filter(is_missing).collect();
+                if missing.is_empty() {
+                    return Ok(());
+                }
+                if !ours.contains(MERGED_HEADING) {
+                    draft.append(&format!("\n{MERGED_HEADING}\n"));
+                }
+                draft.append(&format!("\n{}\n", missing.join("\n\n")));
+            }
+        }
+        self.remark(Verb::Merged, Scope::Project, name.into());
+        Ok(())
+    }
+
+    fn merge_decisions(&mut self, log: &str, unwanted: &[&Arrival]) -> Result<()> {
+        let mut log = log.to_owned();
+        for arrival in unwanted {
+            for span in decisions::records_of(&Document::parse(log.as_str()), &arrival.record.text) {
+                log.replace_range(span, "");
+            }
+        }
+        if merge_log(self.draft(&self.project.decisions())?, &log) {
+            self.remark(Verb::Merged, Scope::Project, decisions::FILE_NAME.into());
+        }
+        Ok(())
+    }
+
+    fn merge_imported(&mut self, arriving: &Arriving, known: &Versions, seen: &mut Versions) -> Result<()> {
+        let folder = self.context.layout.imported(self.project);
+        let names = imported_names(self.context, self.project, None)?;
+        let mut added = 0;
+        for file in &arriving.imported {
+            let version = Versions::of(&file.text);
+            let is_old = known.has(&version) && !arriving.restore;
+            if !is_old && !names.contains(file.name.rsplit('/').next().unwrap_or_default()) {
+                self.draft(&folder.join(&file.name))?.write_whole(&file.text);
+                added += 1;
+            }
+            seen.add(&file.name, &version);
+        }
+        if added > 0 {
+            self.remark(Verb::Added, Scope::Project, text::count(added, "imported memory"));
+        }
+        Ok(())
+    }
+}

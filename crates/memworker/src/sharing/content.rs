@@ -1,0 +1,76 @@
+//! What the team is told of an entry. The words that it was learnt from stay here.
+
+use std::path::Path;
+
+use memcore::files::{self, TextFile};
+use memcore::memory::{Document, Entry, PIN, decisions, topic};
+use memcore::{Project, Time, redact, text};
+
+pub(super) struct Contents<'a> {
+    project: &'a Project,
+    index: Document,
+    decisions: Vec<decisions::Logged>,
+    /// When push was switched on.
+    since: Time,
+}
+
+impl<'a> Contents<'a> {
+    pub fn read(project: &'a Project, since: Time) -> crate::Result<Self> {
+        let index = Document::parse(TextFile::read_text(&project.index())?);
+        Ok(Self { project, index, decisions: decisions::parse(&read(&project.decisions())), since })
+    }
+
+    /// The entry under its heading, with its topic file and a decision's reasons. `None` for what is not shared.
+    pub fn of(&self, key: &str) -> Option<String> {
+        let entry =
+            self.index.find(key).filter(|entry| !decisions::is_pointer(&entry.text) && !is_lead_in(entry))?;
+        let summary = Some(topic::summary(&entry.text)).filter(|summary| !summary.is_empty());
+        let summary = topic::unlinked(summary.unwrap_or(&entry.text)).replace(PIN, "").trim().to_owned();
+        let mut parts = Vec::from_iter(self.detail(entry)?);
+        if !parts.iter().any(|part| part.contains(summary.trim_end_matches('…'))) {
+            parts.insert(0, summary);
+        }
+        let decision = self.decisions.iter().rfind(|decision| decision.is_about(&entry.text));
+        parts.extend(decision.map(|decision| decision.reasons.clone()));
+        Some(redact(&(self.setting(entry) + parts.join("\n\n").trim())))
+    }
+
+    /// The outer `None` stands for a topic file about the user, which keeps its entry here too.
+    fn detail(&self, entry: &Entry) -> Option<Option<String>> {
+        let project = self.project;
+        // A link further on only refers to another topic.
+        let own = topic::link(&entry.text).filter(|_| topic::summary(&entry.text).len() < entry.text.len());
+        let Some(path) = own.map(|link| project.memory.join(link.file)) else { return Some(None) };
+        let file = read(&path);
+        if topic::kind(&file).is_some_and(|kind| kind.eq_ignore_ascii_case("user")) {
+            return None;
+        }
+        let is_topic =
+            !path.is_symlink() && ![project.index(), project.decisions(), project.archive()].contains(&path);
+        let is_new = files::modified(&path).is_some_and(|time| time >= self.since);
+        Some((is_topic && is_new).then(|| topic::current(topic::body(&file)).replace("\r\n", "\n")))
+    }
+
+    /// Such as `Staging: Never: `, without which an item may say the opposite of what it means.
+    fn setting(&self, entry: &Entry) -> String {
+        let is_title = |heading: &str| text::words(heading).iter().any(|word| word == "memory");
+        let heading =
+            entry.section.as_deref().filter(|heading| entry.category().is_none() && !is_title(heading));
+        let above =
+            self.index.entries().iter().rev().skip_while(|other| other.span.start >= entry.span.start);
+        let lead_in = above
+            .take_while(|other| other.section == entry.section && !entry.marker.is_empty())
+            .find(|other| other.marker.is_empty())
+            .filter(|other| is_lead_in(other));
+        let parts = heading.into_iter().chain(lead_in.map(|other| other.text.as_str()));
+        parts.map(|part| format!("{}: ", part.replace(PIN, "").trim_matches([':', '*', ' ']))).collect()
+    }
+}
+
+fn is_lead_in(entry: &Entry) -> bool {
+    entry.marker.is_empty() && entry.text.trim_end_matches('*').ends_with(':')
+}
+
+fn read(path: &Path) -> String {
+    TextFile::read_text(path).unwrap_or_default()
+}
