@@ -7,7 +7,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let (words, text) = input.split_once('\n').unwrap_or((input, input));
     let now = "2026-03-31T12:00:00Z".parse().unwrap();
     let _ = parse_since(words, now);
-    let (query, prompt) = (Query::parse(words, now), Query::of_words(words, now));
+    let query = Query::parse(words, now);
+    let prompt = Query::of_words(words, now);
     for excerpt in [query.excerpt(text, 40), prompt.excerpt(text, 40), Excerpt::of_substring(text, words, 40)] {
         assert!(excerpt.marks.iter().all(|mark| excerpt.text.get(mark.clone()).is_some()));
     }

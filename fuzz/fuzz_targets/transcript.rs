@@ -9,7 +9,8 @@ use memcore::transcript::{Event, Progress, Reader};
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     let middle = bytes[..bytes.len() / 2].iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
-    let (mut in_steps, mut progress) = (Vec::new(), Progress::default());
+    let mut in_steps = Vec::new();
+    let mut progress = Progress::default();
     for part in [&bytes[..middle], &bytes[middle..]] {
         file.write_all(part).unwrap();
         progress = read(file.path(), progress, &mut in_steps);

@@ -108,8 +108,8 @@ impl Author<'_> {
             let has_failed = name == "Bash" && self.prose.random.u8(..20) == 0;
             // The client stores most output twice, so the longest lines come to 1 MB.
             let most = if self.prose.random.u16(..300) == 0 { 460_000 } else { 8_000 };
-            let (id, output) =
-                (self.prose.uuid(), if has_failed { ERROR.into() } else { self.tool_output(most) });
+            let id = self.prose.uuid();
+            let output = if has_failed { ERROR.into() } else { self.tool_output(most) };
             records.push((
                 "assistant",
                 json!([{"type": "tool_use", "id": id, "name": name, "input": input}]),
@@ -127,7 +127,8 @@ impl Author<'_> {
     }
 
     fn memory(&mut self, scale: f64) -> Result<()> {
-        let (folder, mut index) = (self.home.transcripts.join("memory"), String::new());
+        let folder = self.home.transcripts.join("memory");
+        let mut index = String::new();
         std::fs::create_dir_all(&folder)?;
         for number in 0..(ENTRIES * scale) as usize {
             let text = self.prose.words(14);
@@ -163,8 +164,8 @@ impl Author<'_> {
 
 impl fmt::Display for Corpus {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let (gigabytes, prose) =
-            (self.bytes as f64 / 1e9, 100.0 * self.prose_bytes as f64 / self.bytes as f64);
+        let gigabytes = self.bytes as f64 / 1e9;
+        let prose = 100.0 * self.prose_bytes as f64 / self.bytes as f64;
         write!(
             formatter,
             "{gigabytes:.2} GB in {} transcripts, {} turns, {prose:.1}% prose.",

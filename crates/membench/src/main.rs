@@ -43,8 +43,8 @@ fn main() -> Result<()> {
         return measure::print_peak(program, arguments);
     }
     let options = Options::parse();
-    let (launcher, mut memsearch) =
-        (options.launcher.map(std::path::absolute).transpose()?, options.memsearch);
+    let launcher = options.launcher.map(std::path::absolute).transpose()?;
+    let mut memsearch = options.memsearch;
     spend::session(&home::Home::new(&options.binaries, None)?)?;
     for &scale in &options.scale {
         let home = home::Home::new(&options.binaries, options.keep.as_deref())?;

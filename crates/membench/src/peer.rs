@@ -23,7 +23,9 @@ pub fn memsearch(home: &Home, corpus: &Corpus, program: &Path) -> Result<()> {
         command.envs(std::env::vars().filter(|(name, _)| is_for_downloads(name))).args(arguments).args(MODEL);
         command
     };
-    let (mut indexing, mut theirs, mut ours) = (Samples::default(), Samples::default(), Samples::default());
+    let mut indexing = Samples::default();
+    let mut theirs = Samples::default();
+    let mut ours = Samples::default();
     indexing.run(command(&["index"]).arg(home.data.join("journal")), "")?;
     for prompt in corpus.prompts.iter().take(RUNS) {
         theirs.run(&mut command(&["search", prompt]), "")?;

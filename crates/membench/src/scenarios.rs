@@ -28,7 +28,8 @@ pub fn index(home: &Home, runs: usize) -> Result<()> {
         );
         indexing.run(home.binary("claude-memory").arg("index"), "")?;
     }
-    let (count, index) = (counting.percentile(50) / 1e3, indexing.percentile(50) / 1e3);
+    let count = counting.percentile(50) / 1e3;
+    let index = indexing.percentile(50) / 1e3;
     println!(
         "`index`: {index:.2} s and {:.0} MB, {:.1} × `cat | wc -l` ({count:.2} s).\n",
         indexing.peak_megabytes(),

@@ -47,7 +47,8 @@ pub fn session(home: &Home) -> Result<()> {
     home.cli(&["flush"])?;
     home.cli(&["worker", "--wait"])?;
     let today = serde_json::from_str::<Value>(&home.cli(&["stats", "--json"])?)?["spend"]["today"].take();
-    let (calls, sent) = (&today["calls"], today["bytes_sent"].as_u64().unwrap_or(0) / 1000);
+    let calls = &today["calls"];
+    let sent = today["bytes_sent"].as_u64().unwrap_or(0) / 1000;
     println!(
         "A session of {TURNS} turns, {} KB of prose and two compactions: {calls} model calls, {sent} KB sent.",
         prose_bytes / 1000

@@ -29,8 +29,9 @@ fn medians(announcement: &str, corpus: &Corpus) -> Result<Vec<String>> {
     let median = |route: &str| {
         let mut milliseconds = Vec::new();
         for prompt in corpus.prompts.iter().take(RUNS) {
-            let (query, started, mut response) =
-                (prompt.replace([' ', '?'], "+"), Instant::now(), String::new());
+            let query = prompt.replace([' ', '?'], "+");
+            let started = Instant::now();
+            let mut response = String::new();
             let mut stream = TcpStream::connect(host)?;
             stream.write_all(
                 format!(

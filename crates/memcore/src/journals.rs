@@ -67,7 +67,9 @@ impl Day {
                 local.and_local_timezone(Local).earliest().map_or(local.and_utc(), |time| time.to_utc());
             Block { time, session: None, transcript: None, lines: Vec::new() }
         };
-        let (mut blocks, mut open, mut clock) = (Vec::new(), starting_at(NaiveTime::MIN), NaiveTime::MIN);
+        let mut blocks = Vec::new();
+        let mut open = starting_at(NaiveTime::MIN);
+        let mut clock = NaiveTime::MIN;
         for line in redact(&TextFile::read_text(&self.path)?).lines().map(str::trim) {
             if line.starts_with('#') {
                 let named =

@@ -54,8 +54,8 @@ pub struct Gist {
 impl Gist {
     pub fn of(text: &str) -> Self {
         let mut words = text::words(text);
-        let (sketch, is_negated) =
-            (Sketch::of_words(&words), words.iter().any(|word| text::is_negation(word)));
+        let sketch = Sketch::of_words(&words);
+        let is_negated = words.iter().any(|word| text::is_negation(word));
         words.retain(|word| word.contains(char::is_numeric));
         words.sort();
         Self { words: sketch, is_negated, numbers: words }

@@ -96,7 +96,8 @@ pub fn shorten_middle(text: &str, max_chars: usize) -> String {
     if length <= max_chars {
         return text.to_owned();
     }
-    let (cut, head_chars) = (length - max_chars, max_chars * 2 / 3);
+    let cut = length - max_chars;
+    let head_chars = max_chars * 2 / 3;
     let head: String = text.chars().take(head_chars).collect();
     let tail: String = text.chars().skip(head_chars + cut).collect();
     format!("{head} […{cut} characters cut…] {tail}")

@@ -188,8 +188,9 @@ fn half_an_emoji_in_a_tool_call_or_its_result_loses_no_turn() {
 
 #[test]
 fn whole_records_are_saved_from_a_damaged_line() {
-    let (one, two, nuls) =
-        (user("one").to_string(), user(json!([text("two")])).to_string(), "\0".repeat(5000));
+    let one = user("one").to_string();
+    let two = user(json!([text("two")])).to_string();
+    let nuls = "\0".repeat(5000);
     assert_eq!(read_between(format!("{one}{two}")), (vec!["one".into(), "two".into()], 0));
     assert_eq!(read_between(format!("\u{feff}{one}\r")), (vec!["one".into()], 0));
     assert_eq!(read_between(format!("{nuls}{one}{nuls}{two}{nuls}")), (vec!["one".into(), "two".into()], 1));

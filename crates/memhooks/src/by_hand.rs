@@ -93,7 +93,9 @@ fn capture(call: &Call) -> Result<(), Error> {
     let [session, path] = call.arguments.as_slice() else {
         return Err(Error::Usage("capture-learnings [SESSION TRANSCRIPT]"));
     };
-    let (layout, environment, session) = (&call.layout, &call.environment, session_id(session)?);
+    let layout = &call.layout;
+    let environment = &call.environment;
+    let session = session_id(session)?;
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let transcript = transcript::checked_path(&path, layout)?;
     if !transcript.is_file() {

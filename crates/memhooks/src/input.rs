@@ -36,7 +36,9 @@ pub struct Input {
 }
 
 pub(crate) fn read() -> Result<Input, String> {
-    let (mut stdin, mut json, mut chunk) = (Impatient { started: Instant::now() }, Vec::new(), [0; 1 << 16]);
+    let mut stdin = Impatient { started: Instant::now() };
+    let mut json = Vec::new();
+    let mut chunk = [0; 1 << 16];
     loop {
         let length = stdin.read(&mut chunk).map_err(|error| error.to_string())?;
         json.extend_from_slice(&chunk[..length]);

@@ -8,7 +8,9 @@ use memcore::Time;
 /// The terms of an item from this time.
 pub(crate) fn terms_of(time: Time) -> [String; 5] {
     let date = time.with_timezone(&Local).date_naive();
-    let (year, month, day) = (Some(date.year()), Some(date.month()), Some(date.day()));
+    let year = Some(date.year());
+    let month = Some(date.month());
+    let day = Some(date.day());
     [
         term(year, month, day),
         term(year, month, None),

@@ -30,7 +30,9 @@ impl Query {
         let window = |first: usize| {
             let end = advance(&text, matches[first].0.start, reach);
             let inside = matches[first..].iter().take_while(|(span, _)| span.end <= end);
-            let (mut seen, mut weight, mut last) = (TermSet::default(), 0.0, matches[first].0.start);
+            let mut seen = TermSet::default();
+            let mut weight = 0.0;
+            let mut last = matches[first].0.start;
             for (span, at) in inside {
                 if !seen.has(*at) {
                     seen.insert(*at);
@@ -47,7 +49,8 @@ impl Query {
 impl Excerpt {
     /// For a search by substring, ignoring case.
     pub fn of_substring(text: &str, wanted: &str, max_chars: usize) -> Self {
-        let (text, wanted) = (text::one_line(text), text::one_line(wanted).to_lowercase());
+        let text = text::one_line(text);
+        let wanted = text::one_line(wanted).to_lowercase();
         let lower = |text: &str| {
             text.chars().flat_map(char::to_lowercase).take(wanted.chars().count()).eq(wanted.chars())
         };

@@ -104,7 +104,8 @@ impl Query {
 
     /// Quotes mean nothing here.
     pub fn of_words(text: &str, now: Time) -> Self {
-        let (dates, mut terms) = (dates::named_in(text, now), Vec::<QueryTerm>::new());
+        let dates = dates::named_in(text, now);
+        let mut terms = Vec::<QueryTerm>::new();
         let mut push = |text: &str, shape, names_date| {
             if let Some(known) = terms.iter_mut().find(|term| term.text == text) {
                 known.repeats += 1;
@@ -141,7 +142,8 @@ impl Query {
 
     /// The terms that this text may have, found many times faster than by `terms_in`.
     pub fn likely_terms_in(&self, text: &str) -> TermSet {
-        let (text, mut found) = (terms::fold(text).replace('_', ""), TermSet::default());
+        let text = terms::fold(text).replace('_', "");
+        let mut found = TermSet::default();
         self.starts().iter().filter(|(_, start)| text.contains(start)).for_each(|(at, _)| found.insert(*at));
         found
     }
@@ -168,7 +170,8 @@ impl Query {
 
     /// BM25's inverse document frequency, shared out where terms overlap.
     pub(crate) fn weight(&self, term: &QueryTerm) -> f32 {
-        let (all, some) = (self.all_items as f32, term.items as f32);
+        let all = self.all_items as f32;
+        let some = term.items as f32;
         let stress = if term.shape.is_none() { DATE_STRESS } else { (term.repeats as f32).sqrt() };
         stress * overlap_share(term) * (1.0 + (all - some + 0.5).max(0.0) / (some + 0.5)).ln()
     }

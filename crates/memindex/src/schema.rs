@@ -84,7 +84,8 @@ impl Facts {
     }
 
     pub fn pack(self) -> u64 {
-        let ([a, b, c, _], [low, high]) = (self.owner.to_le_bytes(), self.passage_length.to_le_bytes());
+        let [a, b, c, _] = self.owner.to_le_bytes();
+        let [low, high] = self.passage_length.to_le_bytes();
         u64::from_le_bytes([self.before, self.after, self.kind as u8, low, high, a, b, c])
     }
 

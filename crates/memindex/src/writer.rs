@@ -93,7 +93,8 @@ impl Writer {
         let owner = items.first().map_or(0, |item| Facts::owner_hash(&item.owner));
         let sources: Vec<String> = sources.iter().map(|source| label::source(source)).collect();
         for (at, (item, words)) in items.iter().zip(words).enumerate() {
-            let (before, after) = (at as u8, (items.len() - 1 - at) as u8);
+            let before = at as u8;
+            let after = (items.len() - 1 - at) as u8;
             let facts = Facts {
                 owner,
                 kind: item.kind,

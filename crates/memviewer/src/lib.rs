@@ -39,8 +39,8 @@ impl Viewer {
     ) -> Result<Self, Error> {
         let listener =
             TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| Error::Listen(port, error))?;
-        let (port, token) =
-            (listener.local_addr().map_err(Error::Serve)?.port(), guard::new_token().map_err(Error::Serve)?);
+        let port = listener.local_addr().map_err(Error::Serve)?.port();
+        let token = guard::new_token().map_err(Error::Serve)?;
         Ok(Self { listener, site: Arc::new(Site { layout, environment, project, port, token }) })
     }
 

@@ -140,7 +140,9 @@ pub(crate) fn chunks(turns: &[Turn], settings: &Settings) -> Vec<Span> {
     let whole = |turns: &[(u64, bool, usize)]| {
         Some(Span { first: turns.first()?.0, last: turns.last()?.0, slice: None })
     };
-    let (mut spans, mut open, mut bytes) = (Vec::new(), Vec::<(u64, bool, usize)>::new(), 0);
+    let mut spans = Vec::new();
+    let mut open = Vec::<(u64, bool, usize)>::new();
+    let mut bytes = 0;
     for turn in turns {
         let shown = show(turn, settings).unwrap_or_default();
         let size = if shown.is_empty() { 0 } else { shown.len() + FRAMING_BYTES };

@@ -79,8 +79,8 @@ pub fn by_day(context: &Context, count: u32) -> Result<Vec<Day>> {
     let first = context.now().with_timezone(&Local).date_naive() - Days::new(count.saturating_sub(1).into());
     let injected = memcore::injected::by_day(&context.layout, first)?;
     let day = |day: NaiveDate| {
-        let (Usage { usd, calls, .. }, [brief, recall, compaction]) =
-            (context.store.usage_on(day)?.all, injected.get(&day).copied().unwrap_or_default());
+        let Usage { usd, calls, .. } = context.store.usage_on(day)?.all;
+        let [brief, recall, compaction] = injected.get(&day).copied().unwrap_or_default();
         Ok(Day { day, usd, calls, brief, recall, compaction })
     };
     first.iter_days().take(count as usize).map(day).collect()
@@ -112,7 +112,8 @@ pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
         attempts: job.attempts,
         last_error: job.error,
     });
-    let (usage, caps) = (context.store.usage(context.now())?, &settings.spend);
+    let usage = context.store.usage(context.now())?;
+    let caps = &settings.spend;
     let cap_reached = spend::cap_reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
     let pauses: Vec<_> =
         Task::ALL.iter().map(|task| spend::active_pause(context, *task, &settings)).collect::<Result<_>>()?;

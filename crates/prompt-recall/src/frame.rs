@@ -54,7 +54,8 @@ pub fn render(
         ordered.sort_by_key(|note| note.order);
         let line =
             |note: &&Note| format!("- ({}) {}\n", note.label, disarm(&text::shorten(&note.text, max_chars)));
-        let (about, (open, close)) = (if is_failure { ABOUT_ERROR } else { ABOUT_PROMPT }, RECALL_FRAME);
+        let about = if is_failure { ABOUT_ERROR } else { ABOUT_PROMPT };
+        let (open, close) = RECALL_FRAME;
         format!("{open}\n{about}\n{}{close}\n", ordered.iter().map(line).collect::<String>())
     };
     let fits = |text: &String| {

@@ -24,7 +24,8 @@ fn respond(hook: &Hook) -> String {
     if hook.is_excluded(&settings) || hook.environment.session_opted_out() {
         return String::new();
     }
-    let (is_failure, is_subagent) = (hook.event == "PostToolUseFailure", hook.input.agent_id.is_some());
+    let is_failure = hook.event == "PostToolUseFailure";
+    let is_subagent = hook.input.agent_id.is_some();
     let mut context = Context::load(hook);
     let late_notes =
         if is_subagent { String::new() } else { late_notes(hook, &settings, &mut context.shown) };

@@ -58,7 +58,8 @@ pub fn recall(
             && text::words(&words).iter().any(|word| ABOUT_THE_PAST.contains(&word.as_str())),
         loaded: OnceCell::new(),
     };
-    let (mut chosen, mut least_score) = (Vec::<(Note, Sketch)>::new(), 0.0);
+    let mut chosen = Vec::<(Note, Sketch)>::new();
+    let mut least_score = 0.0;
     let mut best_talk = None;
     for hit in &hits {
         if chosen.len() == settings.max_hits || hit.score < least_score {
@@ -169,7 +170,8 @@ impl Judge<'_> {
         let blend = |measure: fn(&Query, TermSet) -> f32| {
             measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
         };
-        let (coverage, information) = (blend(Query::coverage), blend(Query::information));
+        let coverage = blend(Query::coverage);
+        let information = blend(Query::information);
         let least_subjects = if is_curated || self.asks_about_past { 1 } else { 2 };
         query.subject_words(nearby) >= if coverage > NEARLY_ALL { least_subjects } else { 2 }
             && information >= LEAST_INFORMATION

@@ -33,9 +33,10 @@ pub enum Response {
 
 impl Server {
     pub fn start(mut respond: impl FnMut(&Request) -> Response + Send + 'static) -> Self {
-        let (listener, requests) =
-            (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Mutex<Vec<Request>>>::default());
-        let (url, log) = (format!("http://{}", listener.local_addr().unwrap()), Arc::clone(&requests));
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let requests = Arc::<Mutex<Vec<Request>>>::default();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        let log = Arc::clone(&requests);
         let thread = std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 let Some(request) = read(&stream) else { continue };
@@ -67,8 +68,8 @@ fn read(stream: &TcpStream) -> Option<Request> {
     let mut reader = BufReader::new(stream);
     let head: Vec<String> =
         (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let (target, headers) =
-        (head.first()?.rsplit_once(' ')?.0.to_owned(), head[1..].join("\n").to_lowercase());
+    let target = head.first()?.rsplit_once(' ')?.0.to_owned();
+    let headers = head[1..].join("\n").to_lowercase();
     let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
     let mut body = vec![0; length.unwrap_or(0)];
     reader.read_exact(&mut body).ok()?;

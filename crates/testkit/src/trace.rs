@@ -154,7 +154,8 @@ fn respond(listener: &OwnedFd, request: &libc::seccomp_notif, verdict: Verdict) 
 }
 
 fn describe(request: &libc::seccomp_notif) -> Option<Syscall> {
-    let (process, arguments) = (PathBuf::from(format!("/proc/{}", request.pid)), request.data.args);
+    let process = PathBuf::from(format!("/proc/{}", request.pid));
+    let arguments = request.data.args;
     let &(number, mut action, operand) =
         CALLS.iter().find(|call| call.0 == libc::c_long::from(request.data.nr))?;
     let descriptor = process.join(format!("fd/{}", arguments[0] as i32));

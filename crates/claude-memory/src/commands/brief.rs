@@ -30,7 +30,8 @@ impl Brief {
                 |_| vec![page()],
             );
         }
-        let (profile, mut data) = (Profile::detect(&project), serde_json::to_value(&brief)?);
+        let profile = Profile::detect(&project);
+        let mut data = serde_json::to_value(&brief)?;
         data["project"] = serde_json::to_value(&profile)?;
         app.print(&data, |_| [vec![page(), String::new()], explanation(&brief, &profile)].concat())
     }

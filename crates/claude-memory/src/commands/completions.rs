@@ -16,7 +16,8 @@ pub struct Completions {
 impl Completions {
     pub fn run(self, app: &App) -> Result<()> {
         // The generators would offer hidden commands too, and they panic on a closed pipe.
-        let (all, mut script) = (crate::help::command(), Vec::new());
+        let all = crate::help::command();
+        let mut script = Vec::new();
         let mut visible = Command::new(NAME)
             .version(env!("CARGO_PKG_VERSION"))
             .args(all.get_arguments())

@@ -24,7 +24,8 @@ pub struct Gc {
 
 impl Gc {
     pub fn run(self, app: &App) -> Result<()> {
-        let (context, project) = (app.context()?, app.project_in(self.directory.as_deref())?);
+        let context = app.context()?;
+        let project = app.project_in(self.directory.as_deref())?;
         let results =
             cleanup::clean_up(&context, &project, Options { dry_run: self.dry_run, force: self.force })?;
         let files = results.iter().flat_map(|cleaned| &cleaned.files).filter(|_| self.dry_run);
@@ -48,7 +49,9 @@ impl Gc {
 }
 
 fn describe(cleaned: &Cleaned) -> Vec<String> {
-    let (name, before, after) = (cleaned.scope.name(), cleaned.before, cleaned.after);
+    let name = cleaned.scope.name();
+    let before = cleaned.before;
+    let after = cleaned.after;
     let Some(change) = &cleaned.change else {
         return cleaned.skipped.iter().map(|reason| format!("Skipped {name} memory: {reason}.")).collect();
     };
@@ -75,7 +78,9 @@ fn describe(cleaned: &Cleaned) -> Vec<String> {
 }
 
 fn unified_diff(path: &Path, old: &str, new: &str) -> String {
-    let (old, new, name) = (redact(old), redact(new), path.display().to_string());
+    let old = redact(old);
+    let new = redact(new);
+    let name = path.display().to_string();
     similar::TextDiff::from_lines(&old, &new)
         .unified_diff()
         .context_radius(2)

@@ -9,7 +9,8 @@ const SHARED_OPTIONS: &str = "Options for every command:";
 
 #[test]
 fn the_command_reference_is_up_to_date() {
-    let (home, path) = (Home::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/commands.md"));
+    let home = Home::new();
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/commands.md");
     let page = format!(
         "# Commands\n\n<!-- Generated from the help. To regenerate: {REGENERATE} -->\n\n\
          Output is coloured on a terminal, unless `NO_COLOR` is set. Warnings and errors go to standard error.\n{}",

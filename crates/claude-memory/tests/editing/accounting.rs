@@ -8,7 +8,8 @@ use crate::support::*;
 #[test]
 fn why_gives_the_session_the_words_and_what_was_replaced() {
     let home = home_with("- Batches hold 500 rows.\n");
-    let (old, words) = (home.id_of("500"), "we raised the batch size to 900");
+    let old = home.id_of("500");
+    let words = "we raised the batch size to 900";
     let operation =
         json!({"op": "supersede", "entry": "e1", "text": "Batches hold 900 rows.", "evidence": words});
     home.answer_operations(Task::Learn, json!([operation]));
@@ -88,7 +89,8 @@ fn undo_keeps_later_edits() {
 
 #[test]
 fn undo_leaves_an_entry_that_was_pinned_since_with_its_topic_file() {
-    let (home, text) = (Home::new(), "The export runs in batches and retries. ".repeat(12));
+    let home = Home::new();
+    let text = "The export runs in batches and retries. ".repeat(12);
     home.cli(&["remember", &text]).ok();
     home.cli(&["pin", &home.id_of("export")]).ok();
     let before = markdown(&home);

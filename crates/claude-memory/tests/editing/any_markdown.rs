@@ -81,7 +81,8 @@ fn a_topic_file_that_lives_elsewhere_is_never_taken() {
 #[test]
 fn a_forgotten_topic_file_comes_back_in_its_own_encoding() {
     let home = home_with("- [Tax](tax.md) — rounding\n");
-    let (id, bytes) = (home.id_of("Tax"), utf16("\u{feff}Half to even.\r\n", u16::to_le_bytes));
+    let id = home.id_of("Tax");
+    let bytes = utf16("\u{feff}Half to even.\r\n", u16::to_le_bytes);
     write(home.memory.join("tax.md"), &bytes);
     assert_undoable(&home, &["forget", &id]);
     home.cli(&["forget", &id]).ok();

@@ -39,7 +39,8 @@ fn remember_files_each_entry_by_kind_and_scope_with_no_model() {
 
 #[test]
 fn remembering_again_confirms_even_a_text_that_went_to_a_topic_file() {
-    let (home, long) = (Home::new(), "The export runs in batches and retries. ".repeat(12));
+    let home = Home::new();
+    let long = "The export runs in batches and retries. ".repeat(12);
     for text in ["Use pnpm.", &long] {
         home.cli(&["remember", text]).ok();
         let before = markdown(&home);
@@ -59,7 +60,8 @@ fn a_huge_pin_leaves_the_rest_of_memory_loaded() {
 
 #[test]
 fn remember_redacts_secrets() {
-    let (home, token) = (Home::new(), format!("ghp_{}", "a1B2c3".repeat(6)));
+    let home = Home::new();
+    let token = format!("ghp_{}", "a1B2c3".repeat(6));
     home.cli(&["remember", &format!("The CI token is {token}")]).ok();
     assert!(home.index().contains("The CI token is"));
     assert!(home.files_holding(&token).is_empty());
@@ -164,7 +166,8 @@ fn a_request_that_cannot_be_met_says_what_to_do() {
 
 #[test]
 fn slash_remember_takes_shell_syntax_as_text() {
-    let (home, text) = (Home::new(), r#"Say "hi", it's $HOME; `ls` $(ls) --json"#);
+    let home = Home::new();
+    let text = r#"Say "hi", it's $HOME; `ls` $(ls) --json"#;
     slash(&home, "remember", &format!("--pin {text}")).ok();
     shows!(slash(&home, "remember", "--global --pin"), @r#"Not done: there is nothing to remember. Give the text, such as: remember "Use pnpm.""#);
     assert_eq!(home.index(), format!("## Key Facts\n- 📌 {text}\n"));

@@ -168,7 +168,9 @@ proptest! {
     fn no_step_loses_an_entry_or_a_pin_and_undo_inverts_it(file in file(), steps in prop::collection::vec(step(), 2..6)) {
         let home = prepared(&file);
         for step in &steps {
-            let (before, earlier, old) = (markdown(&home), entries(&home), Document::parse(home.index()));
+            let before = markdown(&home);
+            let earlier = entries(&home);
+            let old = Document::parse(home.index());
             let named = perform(&home, step);
             assert_kept(&home, &earlier);
 

@@ -34,7 +34,8 @@ fn twenty_sessions_and_an_editor_lose_and_repeat_nothing() {
     });
     home.cli(&["flush"]).ok();
     home.settle();
-    let (memory, journal) = (home.index() + &read(home.memory.join("ARCHIVE.md")), journal(&home));
+    let memory = home.index() + &read(home.memory.join("ARCHIVE.md"));
+    let journal = journal(&home);
     for number in 10..30 {
         assert_eq!(memory.matches(&format!("Service {number} has")).count(), 1, "{memory}");
         assert_eq!(journal.matches(&format!("service {number}.")).count(), 1, "{journal}");

@@ -27,7 +27,8 @@ fn part(home: &Home, ending: &str) -> PathBuf {
 }
 
 fn rot(path: &PathBuf, change: impl FnOnce(&mut Vec<u8>)) {
-    let (time, mut bytes) = (modified(path), std::fs::read(path).unwrap());
+    let time = modified(path);
+    let mut bytes = std::fs::read(path).unwrap();
     change(&mut bytes);
     write(path, bytes);
     set_modified(path, time);
@@ -35,7 +36,8 @@ fn rot(path: &PathBuf, change: impl FnOnce(&mut Vec<u8>)) {
 
 #[test]
 fn rot_fails_one_search_at_most_and_is_gone_by_the_next_day() {
-    let (home, mut random) = (indexed_home(), fastrand::Rng::with_seed(seed()));
+    let home = indexed_home();
+    let mut random = fastrand::Rng::with_seed(seed());
     let start = home.root.join("start");
     copy_folder(&home.config, &start);
     for ending in ["idx", "term", "store", "fast", "fieldnorm"].repeat(2) {

@@ -69,7 +69,8 @@ fn run(faults: &[Fault], count: usize) {
     let only = std::env::var("MEMCORE_FAULT_SCENE").ok();
     let scenes = SCENES.iter().filter(|scene| only.as_ref().is_none_or(|name| name == scene.name));
     let stages: Vec<Stage> = scenes.map(Stage::set).collect();
-    let (mut random, mut plan) = (fastrand::Rng::with_seed(seed()), Vec::new());
+    let mut random = fastrand::Rng::with_seed(seed());
+    let mut plan = Vec::new();
     for stage in &stages {
         let calls = stage.rehearse(faults[0]).len();
         assert!(calls > 10, "{} makes only {calls} calls", stage.scene.name);
@@ -79,7 +80,9 @@ fn run(faults: &[Fault], count: usize) {
         plan.extend(points.into_iter().enumerate().map(|(turn, point)| (turn, stage, point)));
     }
     plan.sort_by_key(|(turn, ..)| *turn);
-    let (all, mut failures, mut struck) = (plan.len(), Vec::new(), BTreeMap::<_, usize>::new());
+    let all = plan.len();
+    let mut failures = Vec::new();
+    let mut struck = BTreeMap::<_, usize>::new();
     for (_, stage, (fault, point)) in plan {
         if struck.values().sum::<usize>() + failures.len() == count {
             break;
@@ -118,7 +121,8 @@ impl Stage {
 
     /// Returns whether the fault struck. The index is written on threads, so a run may end a few calls early.
     fn play(&self, fault: Fault, point: usize) -> Result<bool, String> {
-        let (home, (output, calls)) = (&self.home, self.interrupt(fault, point));
+        let home = &self.home;
+        let (output, calls) = self.interrupt(fault, point);
         let checked = catch_unwind(AssertUnwindSafe(|| {
             if fault == Fault::Kill {
                 assert_eq!(output.code.is_none(), point < calls.len(), "{output}");

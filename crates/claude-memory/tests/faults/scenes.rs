@@ -228,7 +228,8 @@ fn is_migrated_by_another_run(home: &Home) {
     let [wrong, right] = misnamed(home);
     assert_eq!(read(right.join("MEMORY.md")).matches(REMEMBERED).count(), 1);
     for name in ["MEMORY.md", "DECISIONS.md", "ARCHIVE.md", "invoice-export.md"] {
-        let (old, merged) = (read(fixture("legacy").join(name)), read(right.join(name)));
+        let old = read(fixture("legacy").join(name));
+        let merged = read(right.join(name));
         assert_eq!(read(wrong.join(name)), old);
         for line in old.lines().filter(|line| line.starts_with("- ")) {
             assert_eq!(merged.matches(line).count(), old.matches(line).count(), "{line} in:\n{merged}");

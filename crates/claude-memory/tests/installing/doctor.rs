@@ -153,7 +153,8 @@ fn memory_that_is_shared_switched_off_or_too_long() {
 #[test]
 fn set_aside_jobs_and_a_reached_cap_are_shown_without_secrets_or_the_home() {
     let installed = healthy();
-    let (home, key) = (&installed.home, format!("sk-ant-api03-{}", "made0up".repeat(8)));
+    let home = &installed.home;
+    let key = format!("sk-ant-api03-{}", "made0up".repeat(8));
     home.configure("[retry]\nattempts = 1\n");
     let error = json!({"is_error": true, "total_cost_usd": 50, "result": format!("{key} in {}", home.root.display())});
     home.print_for(Task::Learn, &error.to_string());

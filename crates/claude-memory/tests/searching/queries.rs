@@ -48,7 +48,8 @@ fn any_text_is_a_valid_query() {
 
 #[test]
 fn a_quoted_phrase_must_stand_together_and_exact_takes_a_substring() {
-    let (together, apart) = ("The connection pool is full.", "Pool the connection logic.");
+    let together = "The connection pool is full.";
+    let apart = "Pool the connection logic.";
     let home = home_with(&[together, apart]);
     assert_eq!(texts(&home, &["connection pool"]).len(), 2);
     assert_eq!(texts(&home, &["\"Connection pool\""]), [together]);

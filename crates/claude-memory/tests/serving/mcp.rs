@@ -141,7 +141,8 @@ fn replies_are_bounded() {
 
 #[test]
 fn no_tool_hands_over_a_secret_from_memory_or_from_a_file_put_among_the_imports() {
-    let (home, secret) = (Home::new(), "sk-ant-api03-Zx81kQp27LmN04vB");
+    let home = Home::new();
+    let secret = "sk-ant-api03-Zx81kQp27LmN04vB";
     home.write_index(format!("- The key is {secret}\n"));
     let imports = home.config.join("memcore/imported").join(memcore::encode_path(&home.project));
     testkit::write(

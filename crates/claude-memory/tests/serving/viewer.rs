@@ -92,7 +92,8 @@ fn no_get_changes_memory_or_shows_a_secret_and_no_request_chooses_a_path_or_purg
     home.write_index(&index);
     write(home.memory.join("keys.md"), format!("More on the key {secret}"));
     home.hold_session(&format!("The key is {secret}"));
-    let (viewer, id) = (Viewer::start(&home), home.id_of("Keys"));
+    let viewer = Viewer::start(&home);
+    let id = home.id_of("Keys");
     for route in ["projects", "memory", "entry", "history", "search", "expand", "sessions", "brief", "usage"]
     {
         let (status, body) = viewer.api(&format!("GET /api/{route}?id={id}&q=key&action=forget"), "");
@@ -109,7 +110,8 @@ fn an_edit_keeps_the_pin_shows_as_a_diff_and_is_refused_once_the_entry_has_chang
     let home = Home::new();
     let was = "📌 Staging listens on port 5000 behind the proxy.";
     home.write_index(format!("- {was}\n"));
-    let (viewer, id) = (Viewer::start(&home), home.id_of("Staging"));
+    let viewer = Viewer::start(&home);
+    let id = home.id_of("Staging");
     let edit = json!({"action": "edit", "id": id, "was": was, "text": "Staging listens on port 6432 behind the proxy."});
     assert_eq!(viewer.change(edit.clone()).0, 200);
     assert_eq!(home.index(), "- 📌 Staging listens on port 6432 behind the proxy.\n");

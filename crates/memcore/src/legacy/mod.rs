@@ -58,7 +58,8 @@ fn tools_of(traces: &[(Tool, PathBuf)]) -> Vec<Tool> {
 }
 
 fn traces(layout: &Layout, project: &Project, environment: &Environment) -> Vec<(Tool, PathBuf)> {
-    let (mut traces, mut decided) = (shadowing_commands(layout, project), HashSet::new());
+    let mut traces = shadowing_commands(layout, project);
+    let mut decided = HashSet::new();
     for path in settings_files(layout, project) {
         let text = TextFile::read_text(&path).unwrap_or_default();
         let Ok(settings) = serde_json::from_str(&text) else { continue };

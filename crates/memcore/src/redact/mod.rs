@@ -28,7 +28,8 @@ static KEYWORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
 
 pub fn redact(text: &str) -> String {
     let text = private::remove_spans(text);
-    let (mut redacted, mut copied) = (String::with_capacity(text.len()), 0);
+    let mut redacted = String::with_capacity(text.len());
+    let mut copied = 0;
     for keyword in KEYWORDS.find_overlapping_iter(text.as_ref()) {
         if keyword.start() < copied {
             continue;

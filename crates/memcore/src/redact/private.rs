@@ -11,7 +11,9 @@ pub(super) fn remove_spans(text: &str) -> Cow<'_, str> {
     let is_at = |at: usize, tag: &str| {
         text.get(at..at + tag.len()).is_some_and(|found| found.eq_ignore_ascii_case(tag))
     };
-    let (mut kept, mut copied, mut depth) = (String::new(), 0, 0usize);
+    let mut kept = String::new();
+    let mut copied = 0;
+    let mut depth = 0usize;
     for at in memchr::memchr_iter(b'<', text.as_bytes()) {
         let only_names_the_tag = || text[..at].ends_with('`') && text[at + OPEN.len()..].starts_with('`');
         if is_at(at, OPEN) && !only_names_the_tag() {

@@ -62,7 +62,8 @@ fn parse_part(
 
 fn flatten(prefix: &str, table: DeTable, visit: &mut impl FnMut(usize, Line)) {
     for (key, value) in table {
-        let (name, span) = (format!("{prefix}{}", key.get_ref()), value.span());
+        let name = format!("{prefix}{}", key.get_ref());
+        let span = value.span();
         match value.into_inner() {
             DeValue::Table(inner) => flatten(&format!("{name}."), inner, visit),
             value => {

@@ -50,7 +50,8 @@ impl Lines {
     }
 
     pub fn limit_to_last(&mut self, max_bytes: u64) -> io::Result<u64> {
-        let (before, start) = (self.offset, self.file.get_ref().metadata()?.len().saturating_sub(max_bytes));
+        let before = self.offset;
+        let start = self.file.get_ref().metadata()?.len().saturating_sub(max_bytes);
         if start > before {
             self.file.seek(SeekFrom::Start(start))?;
             self.offset = start + self.file.skip_until(b'\n')? as u64;

@@ -17,7 +17,9 @@ fn main() {
 }
 
 fn respond(hook: &Hook) -> String {
-    let (layout, source, settings) = (&hook.layout, hook.input.source.as_str(), hook.settings());
+    let layout = &hook.layout;
+    let source = hook.input.source.as_str();
+    let settings = hook.settings();
     if source == "compact" || hook.is_excluded(&settings) {
         return String::new();
     }

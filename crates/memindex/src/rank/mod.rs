@@ -64,7 +64,8 @@ pub(crate) fn rank(
 
     let mut scored = Vec::new();
     for own in passages.chunk_by(|one, other| one.segment == other.segment) {
-        let (segment, gate) = (&segments[own[0].segment], &gates[own[0].segment]);
+        let segment = &segments[own[0].segment];
+        let gate = &gates[own[0].segment];
         let mut postings =
             query.terms.iter().map(|term| segment.postings(term)).collect::<Result<Vec<_>>>()?;
         for passage in own {
@@ -92,13 +93,16 @@ impl Scorer<'_> {
         average_passage: f32,
     ) -> impl Iterator<Item = Scored> {
         let (start, count) = (passage.documents.start, passage.documents.len());
-        let (mut scores, mut terms) = (vec![0.0; count], vec![TermSet::default(); count]);
-        let (mut frequencies, mut passage_score) = (vec![0.0; count], 0.0);
+        let mut scores = vec![0.0; count];
+        let mut terms = vec![TermSet::default(); count];
+        let mut frequencies = vec![0.0; count];
+        let mut passage_score = 0.0;
         for (index, postings) in postings.iter_mut().enumerate() {
             if postings.doc() < start {
                 postings.seek(start);
             }
-            let (is_date, mut occurrences) = (self.query.terms[index].shape.is_none(), 0.0);
+            let is_date = self.query.terms[index].shape.is_none();
+            let mut occurrences = 0.0;
             while postings.doc() < passage.documents.end {
                 let at = (postings.doc() - start) as usize;
                 terms[at].insert(index);
@@ -128,7 +132,8 @@ impl Scorer<'_> {
         let is_question = self.query.terms.len() >= MIN_TERMS_FOR_ANSWERS && self.query.phrases.is_empty();
         (0..count).filter_map(move |at| {
             let terms_at = |at: usize| terms.get(at).copied().unwrap_or_default();
-            let (own_terms, before) = (terms[at], terms_at(at.wrapping_sub(1)));
+            let own_terms = terms[at];
+            let before = terms_at(at.wrapping_sub(1));
             let document = start + at as DocId;
             let (context, substance) = if passage.is_talk() {
                 (passage_score, substance(segment.lengths.fieldnorm(document)))

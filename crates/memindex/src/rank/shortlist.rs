@@ -42,13 +42,15 @@ pub(super) fn choose(
     scorer: &Scorer,
     limit: usize,
 ) -> Result<Vec<Passage>> {
-    let (terms, limit) = (&scorer.query.terms, limit.clamp(MIN_HITS, u32::MAX as usize));
+    let terms = &scorer.query.terms;
+    let limit = limit.clamp(MIN_HITS, u32::MAX as usize);
     let mut rarest_first: Vec<usize> = (0..terms.len()).filter(|&index| terms[index].items > 0).collect();
     rarest_first.sort_by_key(|&index| (!terms[index].is_in_phrase, terms[index].items));
 
     let mut matches: Vec<Vec<Match>> = segments.iter().map(|_| Vec::new()).collect();
-    let (mut passages, mut unread, mut budget) =
-        (Vec::new(), &rarest_first[..], POSTINGS_PER_HIT * limit as u64);
+    let mut passages = Vec::new();
+    let mut unread = &rarest_first[..];
+    let mut budget = POSTINGS_PER_HIT * limit as u64;
     // The filter may leave too little of what the rarest terms found, and then more are read.
     while passages.len() < limit && !unread.is_empty() {
         let mut postings = 0;
@@ -109,7 +111,9 @@ fn gather(
         let end = (document + u32::from(facts.after) + 1).min(segment.reader.max_doc());
         let (inside, rest) =
             matches.split_at(matches.iter().take_while(|found| found.document < end).count());
-        let (mut best, mut seen, mut anywhere) = (None::<f32>, TermSet::default(), 0.0);
+        let mut best = None::<f32>;
+        let mut seen = TermSet::default();
+        let mut anywhere = 0.0;
         for item in inside.chunk_by(|one, other| one.document == other.document) {
             let mut own = TermSet::default();
             for term in item.iter().map(|found| usize::from(found.term)) {

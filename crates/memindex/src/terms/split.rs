@@ -17,7 +17,9 @@ pub(crate) enum Shape {
 }
 
 pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, Shape)) {
-    let (mut at, mut dotted_from, mut previous_character) = (0, None, None::<Range<usize>>);
+    let mut at = 0;
+    let mut dotted_from = None;
+    let mut previous_character = None::<Range<usize>>;
     while let Some(first) = text[at..].chars().next() {
         let start = at;
         at += first.len_utf8();
@@ -33,7 +35,8 @@ pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, Sha
         } else if is_in_word(first) {
             at += length_while(&text[at..], is_in_word);
             let rest = &text[at..];
-            let (sign, ending) = (sign_length(&text[start..at], rest), ending_length(rest));
+            let sign = sign_length(&text[start..at], rest);
+            let ending = ending_length(rest);
             at += sign;
             // What stands before `'t` is always a helping verb, and `don` or `won` would be another word.
             if !rest[..ending].ends_with(['t', 'T']) {

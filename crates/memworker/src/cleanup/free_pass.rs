@@ -35,7 +35,8 @@ pub(super) fn run(change: &mut Change, scope: Scope, settings: &Settings) -> Res
         // More than a run may remove, as when an index was copied without its topic files.
         // These lines are then all that is left, so they lose only the link.
         for entry in dead.iter().rev() {
-            let (old, line) = (std::slice::from_ref(entry), entry_line(&topic::unlinked(&entry.text), scope));
+            let old = std::slice::from_ref(entry);
+            let line = entry_line(&topic::unlinked(&entry.text), scope);
             change.replace_with_line(Verb::Replaced, scope, old, &NewEntry::default(), &line)?;
         }
     }
@@ -78,7 +79,8 @@ fn archive(change: &mut Change, scope: Scope, entries: &[Entry], reason: &str) -
 }
 
 fn move_to_topic_files(change: &mut Change, settings: &Settings) -> Result<()> {
-    let (scope, max_chars) = (Scope::Project, settings.learning.max_entry_chars);
+    let scope = Scope::Project;
+    let max_chars = settings.learning.max_entry_chars;
     // From the end, so that the spans of the others stay right.
     for entry in change.document(scope)?.entries().to_vec().into_iter().rev() {
         let is_marked = MOVE_MARKS.iter().any(|mark| entry.text.contains(mark));

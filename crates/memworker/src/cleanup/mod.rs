@@ -121,10 +121,13 @@ pub(crate) fn run_queued(context: &Context, job: &Job, scope: Scope, settings: &
 
 impl Run<'_> {
     fn clean(&self) -> Result<Cleaned> {
-        let (context, project, scope) = (self.context, self.project, self.scope);
+        let context = self.context;
+        let project = self.project;
+        let scope = self.scope;
         let path = scope.index(&context.layout, project);
         let mut change = Change::begin(context, project, Actor::CleanUp)?;
-        let (document, records) = (change.document(scope)?.clone(), change.records(scope)?.clone());
+        let document = change.document(scope)?.clone();
+        let records = change.records(scope)?.clone();
         drop(change);
         let worth = Worth::gather(context, project, scope, records)?;
         let mut cleaned = Cleaned::untouched(scope, path, document.size());
@@ -192,13 +195,16 @@ impl Run<'_> {
 
     /// Shows the model the file as the free pass will leave it.
     fn ask_model(&self, worth: &Worth) -> Result<(Handles, Vec<Value>)> {
-        let (context, scope, settings) = (self.context, self.scope, self.settings);
+        let context = self.context;
+        let scope = self.scope;
+        let settings = self.settings;
         let mut rehearsal = Change::begin(context, self.project, Actor::CleanUp)?;
         free_pass::run(&mut rehearsal, scope, settings)?;
         let document = rehearsal.document(scope)?.clone();
         drop(rehearsal);
 
-        let (size, target) = (document.size(), settings.gc.target(scope));
+        let size = document.size();
+        let target = settings.gc.target(scope);
         let is_asked_for = self.job.is_none() && scope == Scope::Project && document.entries().len() > 1;
         if !(size.exceeds(target) || is_asked_for || worth.has_stale(&document)) {
             return Ok(Default::default());

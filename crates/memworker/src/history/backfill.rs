@@ -65,7 +65,8 @@ pub fn estimate_backfill(context: &Context, project: &Project) -> Result<Estimat
 
 /// Queues the old sessions, oldest first so that later words supersede, and runs what today's caps allow.
 pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
-    let (store, settings) = (&context.store, context.settings(project)?);
+    let store = &context.store;
+    let settings = context.settings(project)?;
     let intake = context.lock(Activity::Intake)?;
     store.atomically(|| {
         for session in store.sessions_to_backfill(project)? {

@@ -27,7 +27,8 @@ pub(crate) struct Limits {
 impl Limits {
     /// A broken file is an error, since it may have asked to keep more, or less, than the default.
     pub fn load(context: &Context) -> Result<Self> {
-        let (Settings { history, .. }, now) = (context.global_settings()?, context.now());
+        let Settings { history, .. } = context.global_settings()?;
+        let now = context.now();
         let (days, reason) = match history.keep_days {
             _ if !history.enabled => (Some(0), "history.enabled"),
             Some(days) => ((days > 0).then_some(days), "history.keep_days"),
@@ -51,7 +52,9 @@ impl Limits {
 
 /// Returns a line for each limit that bit.
 pub(super) fn enforce(context: &Context) -> Result<Vec<String>> {
-    let (store, limits, _intake) = (&context.store, Limits::load(context)?, context.lock(Activity::Intake)?);
+    let store = &context.store;
+    let limits = Limits::load(context)?;
+    let _intake = context.lock(Activity::Intake)?;
     let (expired, crowded_out) = store.atomically(|| {
         let expired = store.sessions_at_rest(limits.cutoff, u32::MAX)?;
         expired.iter().try_for_each(|session| drop_text(context, session).map(drop))?;
@@ -89,7 +92,8 @@ pub(super) fn enforce(context: &Context) -> Result<Vec<String>> {
 
 /// A project may be excluded after its old sessions were taken in. They come back if it is let in again.
 pub(super) fn drop_excluded(context: &Context) -> Result<()> {
-    let (store, _intake) = (&context.store, context.lock(Activity::Intake)?);
+    let store = &context.store;
+    let _intake = context.lock(Activity::Intake)?;
     for project in store.projects()? {
         if !context.settings(&project).is_ok_and(|settings| settings.excludes(&project, &context.environment))
         {

@@ -114,7 +114,8 @@ pub fn grant(layout: &Layout, environment: &Environment) -> Result<()> {
 
 /// Returns the rules that were taken out.
 pub(super) fn revoke(layout: &Layout) -> Result<Vec<String>> {
-    let (mut settings, mut receipt) = (ClientSettings::read(layout)?, read_receipt(layout));
+    let mut settings = ClientSettings::read(layout)?;
+    let mut receipt = read_receipt(layout);
     let mut left = settings.allowed().cloned().unwrap_or_default();
     receipt
         .rules

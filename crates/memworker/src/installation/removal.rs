@@ -29,7 +29,8 @@ pub fn uninstall(layout: &Layout, environment: &Environment, purge: bool) -> Res
     ClientSettings::read(layout)?;
     files::ensure_writable(&layout.client_settings())?;
     let client = ClientCommand::find(environment)?;
-    let (installed, link) = (client.installed()?, Link::inspect(None, environment)?);
+    let installed = client.installed()?;
+    let link = Link::inspect(None, environment)?;
 
     let mut removal = Removal { permissions: permissions::revoke(layout)?, ..Removal::default() };
     for plugin in &installed {

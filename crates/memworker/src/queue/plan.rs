@@ -34,7 +34,8 @@ pub(crate) fn queue_due_work(
     let is_due = std::mem::take(&mut session.learning_due)
         || now >= idle_at
         || prose().sum::<usize>() >= settings.learning.after_bytes;
-    let (learns, is_enough) = (learns_from(session.attended, settings), is_worth_a_call(&turns, settings));
+    let learns = learns_from(session.attended, settings);
+    let is_enough = is_worth_a_call(&turns, settings);
     if learns && is_enough && is_due {
         for span in conversation::chunks(&turns, settings) {
             context.store.queue(session, Work::Learn(span))?;

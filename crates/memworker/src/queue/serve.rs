@@ -60,7 +60,8 @@ fn work(context: &Context) -> Result<Option<Time>> {
     };
     // Trouble with history or the index is no reason to stop learning.
     let logged = |result: Result<()>| result.unwrap_or_else(|error| context.log(error));
-    let (mut upkeep, mut projects) = (history::Upkeep::default(), Vec::new());
+    let mut upkeep = history::Upkeep::default();
+    let mut projects = Vec::new();
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
         let look_again_at = intake::take_in(context, |_| false)?.look_again_at;

@@ -69,7 +69,8 @@ fn around(context: &Context, session: &SessionId, row: i64, messages: usize) -> 
         });
         wanted.take(messages.saturating_mul(MAX_TURNS_PER_MESSAGE)).count()
     };
-    let (before, after) = (reach(&mut items[..at].iter().rev()), reach(&mut items[at + 1..].iter()));
+    let before = reach(&mut items[..at].iter().rev());
+    let after = reach(&mut items[at + 1..].iter());
     Ok(Some(items[at - before..=at + after].to_vec()))
 }
 

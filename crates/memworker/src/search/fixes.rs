@@ -17,7 +17,9 @@ const STEP_CHARS: usize = 160;
 pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
     let (failure, later) = turns.split_first().map(|(first, later)| (&first.turn, later))?;
     let error = (failure.kind == Kind::FailedCommand).then(|| error_signature(&failure.detail))??;
-    let (mut steps, mut first_to_work, mut has_user_spoken) = (Vec::new(), None, false);
+    let mut steps = Vec::new();
+    let mut first_to_work = None;
+    let mut has_user_spoken = false;
     for StoredTurn { turn, .. } in later.iter().take(LOOK_AHEAD) {
         let is_retry = invocation(&turn.text) == invocation(&failure.text);
         match turn.kind {

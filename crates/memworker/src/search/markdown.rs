@@ -33,7 +33,8 @@ pub(super) fn memory(
     let log_path = index.with_file_name(decisions::FILE_NAME);
     let mut texts: BTreeMap<&Path, String> = others.iter().map(|path| (path.as_path(), read(path))).collect();
     let mut logged = decisions::parse(&texts.remove(log_path.as_path()).unwrap_or_default());
-    let (records, mut items) = (context.store.records(index)?, Vec::new());
+    let records = context.store.records(index)?;
+    let mut items = Vec::new();
     let (mut seen, mut linked) = (HashSet::new(), HashSet::new());
 
     let document = Document::parse(
@@ -81,8 +82,9 @@ pub(super) fn archive(
     index: &Path,
     path: &Path,
 ) -> Result<Vec<Item>> {
-    let (document, records, mut seen) =
-        (Document::parse(TextFile::read_text(path)?), context.store.records(index)?, HashSet::new());
+    let document = Document::parse(TextFile::read_text(path)?);
+    let records = context.store.records(index)?;
+    let mut seen = HashSet::new();
     let entries = document.entries().iter().rev().filter(|entry| seen.insert(&entry.key));
     let items = entries.filter_map(|entry| {
         let record = records.get(&entry.key);

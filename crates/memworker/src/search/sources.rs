@@ -62,8 +62,8 @@ pub(super) fn groups(
         Group { folder: layout.global_memory(), sources: global, summary: String::new() },
         session_notes(context)?,
     ];
-    let (forgettings, mut journals_seen) =
-        (context.store.forgetting_count()?, std::collections::HashSet::new());
+    let forgettings = context.store.forgetting_count()?;
+    let mut journals_seen = std::collections::HashSet::new();
     for project in projects {
         let is_let_in =
             !context.settings(project).is_ok_and(|settings| settings.excludes(project, &context.environment));
@@ -131,7 +131,8 @@ fn memory_sources(
 }
 
 fn session_notes(context: &Context) -> Result<Group> {
-    let (folder, mut sources) = (context.layout.all_session_notes(), Vec::new());
+    let folder = context.layout.all_session_notes();
+    let mut sources = Vec::new();
     for path in files::list(&folder)? {
         let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md"));
         let Some(Ok(session)) = name.map(str::parse::<SessionId>) else { continue };

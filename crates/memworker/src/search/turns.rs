@@ -26,13 +26,16 @@ pub(super) fn index(
     if first == 0 && !is_new_index {
         writer.remove(session.as_str());
     }
-    let (number, mut start) = (|stored: &StoredTurn| stored.turn.seq / TURNS_PER_PASSAGE, 0);
+    let number = |stored: &StoredTurn| stored.turn.seq / TURNS_PER_PASSAGE;
+    let mut start = 0;
     for passage in turns.chunk_by(|one, other| number(one) == number(other)) {
         let name = format!("{session}/{}", number(&passage[0]));
         if first > 0 {
             writer.remove(&name);
         }
-        let (mut messages, mut standalone, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        let mut messages = Vec::new();
+        let mut standalone = Vec::new();
+        let mut seen = HashSet::new();
         for (at, stored) in (start..).zip(passage) {
             let Some(item) = item(stored, session, &owner) else { continue };
             let fix = fixes::after(&turns[at..], owner.label());

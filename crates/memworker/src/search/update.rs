@@ -53,7 +53,8 @@ pub(crate) fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<Str
     if let Some(reader) = Plan::new(context, reach)?.into_current_reader() {
         return Ok((reader, Vec::new()));
     }
-    let (_index, folder) = (context.lock(Activity::Index)?, context.layout.search_index());
+    let _index = context.lock(Activity::Index)?;
+    let folder = context.layout.search_index();
     let warnings = match Plan::new(context, reach)?.carry_out(context) {
         // Writing reads too, and so can be the first to meet damage.
         Err(Error::Index(error))
@@ -147,7 +148,8 @@ impl Plan {
     }
 
     fn carry_out(self, context: &Context) -> Result<Vec<String>> {
-        let (folder, mut warnings) = (context.layout.search_index(), Vec::new());
+        let folder = context.layout.search_index();
+        let mut warnings = Vec::new();
         if self.is_current() {
             return Ok(warnings);
         }

@@ -18,7 +18,8 @@ pub fn edit(path: &Path, name: &str, value: Option<&Value>) -> Result<bool> {
         .filter(|folder| folder.lock().is_ok());
     for _ in 0..ATTEMPTS {
         let file = TextFile::read(path)?;
-        let (expected, file) = (file.as_ref().map(|file| file.encode(&file.text)), file.unwrap_or_default());
+        let expected = file.as_ref().map(|file| file.encode(&file.text));
+        let file = file.unwrap_or_default();
         let text = edited(&file.text, name, value)
             .map_err(|cause| anyhow!("{}: {cause}. Mend that first; nothing was changed.", path.display()))?;
         if text == file.text {
@@ -59,7 +60,8 @@ fn edited(text: &str, name: &str, value: Option<&Value>) -> Result<String> {
             .as_table_like_mut()
             .with_context(|| format!("{part} is not a table"))?;
     }
-    let (key, mut orphaned) = (spelling_in(table, key), String::new());
+    let key = spelling_in(table, key);
+    let mut orphaned = String::new();
     match (value.map(|value| value.to_string().parse::<toml_edit::Value>()).transpose()?, table.get_mut(&key))
     {
         (Some(mut new), Some(Item::Value(old))) => {

@@ -99,7 +99,8 @@ fn list(app: &App) -> Result<()> {
 }
 
 fn change(app: &App, key: &Key, value: Option<Value>, target: &Target) -> Result<()> {
-    let (path, own) = (target.path(app)?, Settings::read(&app.layout, None, &Default::default()));
+    let path = target.path(app)?;
+    let own = Settings::read(&app.layout, None, &Default::default());
     let is_allowed = |value: &Value| !target.local || key.project_may_set(key.value_in(&own).as_ref(), value);
     ensure!(
         value.as_ref().is_none_or(is_allowed),

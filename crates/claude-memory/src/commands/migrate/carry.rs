@@ -108,7 +108,8 @@ fn read(plan: &mut Plan, file: &Path, parse: fn(&str) -> Option<Json>) -> Option
 fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, mapping: &Mapping) {
     plan.notes.extend(mapping.notes.iter().cloned());
     let own = own_settings(app);
-    let (mut settings, mut unmatched) = (Vec::<Carried>::new(), Vec::new());
+    let mut settings = Vec::<Carried>::new();
+    let mut unmatched = Vec::new();
     for (name, value) in flattened("", old).into_iter().filter(|(name, _)| !mapping.held_back.contains(name))
     {
         let equivalent = mapping.equivalents.iter().find(|(old_key, _)| *old_key == name);

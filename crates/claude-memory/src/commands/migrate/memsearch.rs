@@ -47,8 +47,8 @@ fn add_task(
     task: &str,
     table: &str,
 ) {
-    let (settings, theirs) =
-        (&old["plugins"]["claude-code"][task], |key: &str| format!("plugins.claude-code.{task}.{key}"));
+    let settings = &old["plugins"]["claude-code"][task];
+    let theirs = |key: &str| format!("plugins.claude-code.{task}.{key}");
     let ours = |key: &str| Key::named(&format!("{table}.{key}")).ok().and_then(|key| key.value_in(own));
     let mut same = vec![("min_interval_hours", "min_interval_hours"), ("min_occurrences", "min_sessions")];
     // Their prompt for a summary would keep our model from proposing entries.

@@ -115,7 +115,8 @@ fn switched_off(text: &str, switch: &Switch) -> Option<String> {
         // Not removed, since a weaker file's `true` would then hold.
         Switch::Plugin { id } => json_text::replace(text, &["enabledPlugins", id], "false"),
         Switch::Hook { event, group, position, .. } => {
-            let (group, position) = (group.to_string(), position.to_string());
+            let group = group.to_string();
+            let position = position.to_string();
             let path = ["hooks", event, &group, "hooks", &position];
             let mut text = json_text::remove(text, &path)?;
             // The group, the event and `hooks` itself each go if this has emptied them.
