@@ -2,6 +2,7 @@
 //!
 //! The binaries are found beside the test's own, so run tests with `cargo test --workspace`.
 
+mod declared;
 mod home;
 mod model;
 mod output;
@@ -13,6 +14,7 @@ pub mod trace;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
+pub use declared::undeclared_modules;
 pub use home::Home;
 pub use model::{Call, Task};
 pub use output::Output;

@@ -10,13 +10,15 @@ use std::time::{Duration, SystemTime};
 
 use testkit::{Home, write};
 
+testkit::every_file_is_declared!();
+
 fn brief(home: &Home) -> String {
     home.session().start().context()
 }
 
 fn age(path: &Path, days: u64) {
     let time = SystemTime::now() - Duration::from_secs(days * 86_400 + 1);
-    std::fs::File::open(path).unwrap().set_modified(time).unwrap();
+    testkit::set_modified(path, time);
 }
 
 /// A topic file that no index line names.

@@ -6,3 +6,5 @@ mod launcher;
 mod setup;
 mod support;
 mod uninstall;
+
+testkit::every_file_is_declared!();

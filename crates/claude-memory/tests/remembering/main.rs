@@ -9,6 +9,8 @@ mod scheduling;
 use serde_json::{Value, json};
 use testkit::{Home, Task};
 
+testkit::every_file_is_declared!();
+
 const RULE: &str = "In this repo we always use pnpm, never npm.";
 const ENTRY: &str = "Install packages with pnpm only.";
 

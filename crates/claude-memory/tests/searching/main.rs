@@ -8,6 +8,8 @@ mod sources;
 use serde_json::Value;
 use testkit::Home;
 
+testkit::every_file_is_declared!();
+
 fn hits(home: &Home, arguments: &[&str]) -> Vec<Value> {
     home.cli(&[&["search", "--json"], arguments].concat()).json()["hits"].as_array().unwrap().clone()
 }

@@ -2,3 +2,5 @@
 
 mod mcp;
 mod viewer;
+
+testkit::every_file_is_declared!();

@@ -52,6 +52,10 @@ pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own == extension)
+}
+
 /// `None` when there is no such file.
 pub fn modified(path: &Path) -> Option<crate::Time> {
     path.metadata().and_then(|file| file.modified()).ok().map(Into::into)
