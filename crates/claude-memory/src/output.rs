@@ -57,7 +57,7 @@ pub fn local_time(time: Time) -> String {
 pub fn change_line(line: &Line) -> String {
     let scope = if line.scope == memcore::memory::Scope::Global { " (global)" } else { "" };
     let id = if line.id.is_empty() { String::new() } else { format!("{}  ", paint(FAINT, &line.id)) };
-    let text = text::shorten(&text::one_line(&line.text), LINE_CHARS);
+    let text = text::short_line(&line.text, LINE_CHARS);
     format!("{:<9} {id}{text}{scope}", line.verb.name()).trim_end().to_owned()
 }
 

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use chrono::{Local, Months, NaiveDate};
+use chrono::{Months, NaiveDate};
 
-use crate::{Layout, Time, files, text};
+use crate::{Layout, Time, files, local_date, text};
 
 const KEEP: Months = Months::new(13);
 
@@ -20,7 +20,7 @@ pub enum Occasion {
 /// A count that cannot be written is no reason to stop.
 pub fn count(layout: &Layout, now: Time, occasion: Occasion, injected: &str) {
     if !injected.is_empty() {
-        let day = now.with_timezone(&Local).date_naive();
+        let day = local_date(now);
         let line = format!("{day} {} {}\n", occasion as usize, text::tokens(injected));
         let _ =
             files::open_private(&file_for(layout, day)).and_then(|mut file| file.write_all(line.as_bytes()));
@@ -32,20 +32,20 @@ pub fn by_day(layout: &Layout, first: NaiveDate) -> io::Result<BTreeMap<NaiveDat
     let mut days = BTreeMap::<NaiveDate, [u64; 3]>::new();
     for path in files::list(&folder(layout))?.into_iter().filter(|path| *path >= file_for(layout, first)) {
         for line in String::from_utf8_lossy(&fs_err::read(path)?).lines() {
-            let mut add = || {
-                let mut fields = line.split(' ');
-                let sum = days
-                    .entry(fields.next()?.parse().ok()?)
-                    .or_default()
-                    .get_mut(fields.next()?.parse::<usize>().ok()?)?;
-                *sum += u64::from(fields.next()?.parse::<u32>().ok()?);
-                Some(())
-            };
             // A full disk may have cut a line short.
-            add();
+            add_line(&mut days, line);
         }
     }
     Ok(days)
+}
+
+fn add_line(days: &mut BTreeMap<NaiveDate, [u64; 3]>, line: &str) -> Option<()> {
+    let mut fields = line.split(' ');
+    let sums = days.entry(fields.next()?.parse().ok()?).or_default();
+    let occasion: usize = fields.next()?.parse().ok()?;
+    let tokens: u32 = fields.next()?.parse().ok()?;
+    *sums.get_mut(occasion)? += u64::from(tokens);
+    Some(())
 }
 
 pub fn drop_old(layout: &Layout, now: Time) -> io::Result<()> {

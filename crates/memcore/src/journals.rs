@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use chrono::{Local, NaiveDate, NaiveTime};
+use chrono::{NaiveDate, NaiveTime};
 
 use crate::files::{self, TextFile};
-use crate::{Environment, Layout, Project, Result, SessionId, Time, redact};
+use crate::{Environment, Layout, Project, Result, SessionId, Time, from_local, redact};
 
 /// What memsearch wrote when its model call failed.
 const PLACEHOLDER: &str = "memory summary unavailable";
@@ -62,9 +62,7 @@ impl Day {
     /// In the file's order, without the empty ones.
     pub fn blocks(&self) -> Result<Vec<Block>> {
         let starting_at = |clock: NaiveTime| {
-            let local = self.date.and_time(clock);
-            let time =
-                local.and_local_timezone(Local).earliest().map_or(local.and_utc(), |time| time.to_utc());
+            let time = from_local(self.date.and_time(clock));
             Block { time, session: None, transcript: None, lines: Vec::new() }
         };
         let mut blocks = Vec::new();

@@ -3,6 +3,7 @@
 //! There is no database, network or model here, and the environment and the time are passed in.
 
 pub mod brief;
+mod calendar;
 pub mod client_settings;
 mod environment;
 mod error;
@@ -25,6 +26,7 @@ pub mod text;
 pub mod transcript;
 pub mod wake;
 
+pub use calendar::{from_local, local_date};
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use layout::Layout;

@@ -11,7 +11,7 @@ const MAX_LINE_CHARS: usize = 1000;
 
 /// Appends a line. A log that cannot be written is no reason to stop.
 pub fn write(layout: &Layout, now: Time, message: impl Display) {
-    let message = text::shorten(&text::one_line(&redact(&message.to_string())), MAX_LINE_CHARS);
+    let message = text::short_line(&redact(&message.to_string()), MAX_LINE_CHARS);
     let time = now.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S");
     let _ = append(layout, &format!("[{time}] {message}\n"));
 }

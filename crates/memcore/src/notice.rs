@@ -24,7 +24,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn post(&self, layout: &Layout, message: &str) -> io::Result<()> {
-        let message = text::shorten(&text::one_line(&redact(message)), MAX_CHARS);
+        let message = text::short_line(&redact(message), MAX_CHARS);
         files::replace_cache(&self.path(layout), message.as_bytes())
     }
 
@@ -49,7 +49,7 @@ pub fn take(layout: &Layout, project: &Project) -> Vec<String> {
         // Of two sessions that start together, only the one that removes a notice shows it.
         fs_err::remove_file(&path).ok().map(|()| text::shorten(&message, MAX_CHARS))
     };
-    let notices = paths.flatten().filter(|path| path.extension().is_some_and(|extension| extension == "txt"));
+    let notices = paths.flatten().filter(|path| files::has_extension(path, "txt"));
     notices.filter_map(claim).take(MAX_AT_ONCE).collect()
 }
 

@@ -1,7 +1,7 @@
 //! Markers that hooks leave for the worker. They are hints: the transcript is the durable record.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -81,13 +81,16 @@ impl Claim {
 
 pub fn is_empty(layout: &Layout) -> bool {
     let mut entries = std::fs::read_dir(layout.spool()).into_iter().flatten().flatten();
-    !entries.any(|entry| [WAITING, CLAIMED].iter().any(|state| is_in_state(&entry.path(), state)))
+    !entries.any(|entry| [WAITING, CLAIMED].iter().any(|state| files::has_extension(&entry.path(), state)))
 }
 
 /// Claims every marker, oldest first. Only one process may do so at a time.
 pub fn claim_all(layout: &Layout) -> io::Result<Vec<Claim>> {
     let in_state = |state| -> io::Result<Vec<PathBuf>> {
-        Ok(files::list(&layout.spool())?.into_iter().filter(|path| is_in_state(path, state)).collect())
+        Ok(files::list(&layout.spool())?
+            .into_iter()
+            .filter(|path| files::has_extension(path, state))
+            .collect())
     };
     for path in in_state(WAITING)? {
         fs_err::rename(&path, path.with_extension(CLAIMED))?;
@@ -99,8 +102,4 @@ pub fn claim_all(layout: &Layout) -> io::Result<Vec<Claim>> {
     let mut claims: Vec<Claim> = in_state(CLAIMED)?.into_iter().map(read).collect();
     claims.sort_by_key(|claim| claim.marker.as_ref().map(|marker| marker.at));
     Ok(claims)
-}
-
-fn is_in_state(path: &Path, state: &str) -> bool {
-    path.extension().is_some_and(|extension| extension == state)
 }

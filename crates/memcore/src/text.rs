@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use sha2::{Digest, Sha256};
 
+use crate::{Time, local_date};
+
 const NEGATIONS: [&str; 9] = ["not", "no", "never", "avoid", "without", "stop", "不", "别", "勿"];
 const SIMILAR_FROM: f64 = 0.6;
 const RULE_WORDS: [&str; 30] = [
@@ -80,6 +82,11 @@ pub fn shorten(text: &str, max_chars: usize) -> String {
     format!("{}…", head.trim_end())
 }
 
+/// As `shorten`, on one line.
+pub fn short_line(text: &str, max_chars: usize) -> String {
+    shorten(&one_line(text), max_chars)
+}
+
 /// As `shorten`, but after a whole sentence, or else a whole word, if that keeps a good part.
 pub fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
     let short = shorten(text, max_chars);
@@ -122,10 +129,9 @@ pub fn count(number: usize, singular: &str) -> String {
 }
 
 /// How long ago, in the largest unit that says enough: `today`, `3 days ago`, `5 months ago`.
-pub fn age(then: crate::Time, now: crate::Time) -> String {
-    let date = |time: crate::Time| time.with_timezone(&chrono::Local).date_naive();
+pub fn age(then: Time, now: Time) -> String {
     let ago = |number: i64, unit| format!("{} ago", count(number as usize, unit));
-    match (date(now) - date(then)).num_days() {
+    match (local_date(now) - local_date(then)).num_days() {
         ..=0 => "today".into(),
         1 => "yesterday".into(),
         days @ ..14 => ago(days, "day"),

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use chrono::{Datelike, Days, Local, Month, NaiveDate, NaiveTime, TimeDelta};
-use memcore::Time;
+use chrono::{Datelike, Days, Month, NaiveDate, NaiveTime, TimeDelta};
+use memcore::{Time, from_local, local_date};
 
 /// The terms of an item from this time.
 pub(crate) fn terms_of(time: Time) -> [String; 5] {
-    let date = time.with_timezone(&Local).date_naive();
+    let date = local_date(time);
     let year = Some(date.year());
     let month = Some(date.month());
     let day = Some(date.day());
@@ -86,7 +86,7 @@ fn absolute(words: &[&str], follows_preposition: bool) -> Option<(usize, Vec<Str
 }
 
 fn relative(words: &[&str], now: Time) -> Option<(usize, Vec<String>)> {
-    let today = now.with_timezone(&Local).date_naive();
+    let today = local_date(now);
     let weekday = u64::from(today.weekday().num_days_from_monday());
     let (length, days_ago) = match words {
         ["today", ..] => (1, 0..=0),
@@ -109,17 +109,14 @@ fn relative(words: &[&str], now: Time) -> Option<(usize, Vec<String>)> {
 /// Reads `2026-03-04`, `2026-03`, an ISO time, `today`, `yesterday`, `last-week`, `last-3-months` or `10d`.
 pub fn parse_since(text: &str, now: Time) -> Option<Time> {
     let text = text.trim().to_lowercase().replace([' ', '_'], "-");
-    let today = now.with_timezone(&Local).date_naive();
+    let today = local_date(now);
     let date = match text.as_str() {
         "today" => Some(today),
         "yesterday" => today.pred_opt(),
         _ => ["", "-01", "-01-01"].iter().find_map(|rest| format!("{text}{rest}").parse::<NaiveDate>().ok()),
     };
     if let Some(date) = date.filter(|date| date.year() >= 1000) {
-        let midnight = date.and_time(NaiveTime::MIN);
-        return Some(
-            midnight.and_local_timezone(Local).earliest().map_or(midnight.and_utc(), |time| time.to_utc()),
-        );
+        return Some(from_local(date.and_time(NaiveTime::MIN)));
     }
     let span = text.trim_start_matches("last-").trim_end_matches("-ago");
     let unit = span.trim_start_matches(|digit: char| digit.is_ascii_digit());
@@ -137,6 +134,8 @@ pub fn parse_since(text: &str, now: Time) -> Option<Time> {
 
 #[cfg(test)]
 mod tests {
+    use chrono::Local;
+
     use super::*;
 
     fn noon() -> Time {

@@ -38,7 +38,7 @@ pub enum Error {
 
 fn damaged(cause: impl std::fmt::Display) -> Error {
     // tantivy quotes a whole file when it cannot parse one.
-    Error::Damaged(memcore::text::shorten(&memcore::text::one_line(&cause.to_string()), 120))
+    Error::Damaged(memcore::text::short_line(&cause.to_string(), 120))
 }
 
 fn unwritable(cause: impl std::fmt::Display) -> Error {

@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
+use chrono::Datelike;
 use memcore::files::Lock;
-use memcore::{Environment, Layout, Project, Settings, Time};
+use memcore::{Environment, Layout, Project, Settings, Time, local_date};
 
 use crate::Result;
 use crate::remote::{Offline, Remote};
@@ -43,6 +44,11 @@ impl Context {
 
     pub fn now(&self) -> Time {
         self.environment.now()
+    }
+
+    /// Today as a counter holds it, for what is done once a day.
+    pub(crate) fn day_number(&self) -> i64 {
+        local_date(self.now()).num_days_from_ce().into()
     }
 
     pub fn log(&self, message: impl Display) {

@@ -91,8 +91,7 @@ impl Conversation {
         let element = |Passage { turn, shown }: &Passage| match turn.kind {
             Kind::Prompt => format!("<user>{shown}</user>\n"),
             Kind::Rejection => {
-                let call =
-                    text::shorten(&text::one_line(&turn.detail), COMMAND_CHARS).replace(['"', '<', '>'], "'");
+                let call = text::short_line(&turn.detail, COMMAND_CHARS).replace(['"', '<', '>'], "'");
                 let call = if call.is_empty() { call } else { format!(": {call}") };
                 format!("<user refusing=\"a tool call{call}\">{shown}</user>\n")
             }
@@ -202,7 +201,7 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
         }
         Kind::Reply => Some(as_text(&turn.text)),
         Kind::Command | Kind::FailedCommand | Kind::Edit => {
-            Some(as_text(&text::shorten(&text::one_line(&turn.text), COMMAND_CHARS)))
+            Some(as_text(&text::short_line(&turn.text, COMMAND_CHARS)))
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The one way to the model: every call is checked against the caps, counted, and may start a pause.
 
-use chrono::{Datelike, Local, TimeDelta};
+use chrono::TimeDelta;
 use memcore::notice::Subject;
 use memcore::settings::{Provider, Secret, Spend};
 use memcore::{Settings, Time};
@@ -81,7 +81,7 @@ pub(crate) fn cap_reached(usage: &DayUsage, task: Task, attended: bool, caps: &S
 
 /// Tells the user once a day.
 pub(crate) fn report_cap(context: &Context, cap: &str) -> Result<()> {
-    let today = context.now().with_timezone(&Local).num_days_from_ce().into();
+    let today = context.day_number();
     if context.store.counter(None, CAP_NOTICE_DAY)? != today {
         context.store.set_counter(None, CAP_NOTICE_DAY, today)?;
         let message = format!("memcore has work waiting: {}", Error::Capped(cap.to_owned()));

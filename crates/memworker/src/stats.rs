@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use chrono::{Days, Local, NaiveDate};
+use chrono::{Days, NaiveDate};
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
-use memcore::{Project, SessionId};
+use memcore::{Project, SessionId, local_date};
 use serde::Serialize;
 
 use crate::model::Task;
@@ -76,7 +76,7 @@ pub struct Day {
 
 /// The last `count` days, ending with today.
 pub fn by_day(context: &Context, count: u32) -> Result<Vec<Day>> {
-    let first = context.now().with_timezone(&Local).date_naive() - Days::new(count.saturating_sub(1).into());
+    let first = local_date(context.now()) - Days::new(count.saturating_sub(1).into());
     let injected = memcore::injected::by_day(&context.layout, first)?;
     let day = |day: NaiveDate| {
         let Usage { usd, calls, .. } = context.store.usage_on(day)?.all;

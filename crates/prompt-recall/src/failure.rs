@@ -23,7 +23,7 @@ pub fn recall(open: impl FnOnce() -> Result<Option<Reader>>, context: &Context) 
     else {
         return Ok(Vec::new());
     };
-    let command = text::shorten(&text::one_line(&item.text), COMMAND_CHARS);
+    let command = text::short_line(&item.text, COMMAND_CHARS);
     let steps = steps.join("; ");
     let text = if *confirmed {
         format!("`{command}` failed this way. Claude then {steps}; after that it worked.")

@@ -107,7 +107,7 @@ impl Home {
     /// The files of the home that hold this text, other than the client's transcripts and scripted answers.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
         let is_given = |path: &PathBuf| {
-            path.extension().is_some_and(|extension| extension == "jsonl")
+            memcore::files::has_extension(path, "jsonl")
                 || path.parent().is_some_and(|folder| folder.ends_with("model") || folder.ends_with("bin"))
         };
         files_in(&self.root).into_iter().filter(|path| !is_given(path) && read(path).contains(text)).collect()

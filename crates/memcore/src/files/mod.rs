@@ -42,9 +42,7 @@ pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
         let (path, kind) = (entry.path(), entry.file_type()?);
         if kind.is_dir() {
             found.extend(markdown_in(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "md")
-            && (kind.is_file() || path.is_file())
-        {
+        } else if has_extension(&path, "md") && (kind.is_file() || path.is_file()) {
             found.push(path);
         }
     }

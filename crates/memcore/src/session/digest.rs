@@ -71,8 +71,7 @@ impl Digest {
 
     /// A missing or damaged cache is an empty digest, which then reads the transcript from its start.
     pub fn load(layout: &Layout, session: &SessionId) -> Self {
-        let json = fs_err::read(layout.digest(session)).unwrap_or_default();
-        serde_json::from_slice(&json).unwrap_or_default()
+        files::read_cache(&layout.digest(session))
     }
 
     pub fn save(&self, layout: &Layout, session: &SessionId) -> io::Result<()> {
@@ -153,7 +152,7 @@ impl From<&Turn> for Message {
         let typed = paste::map_pasted(&turn.text, |_| String::new());
         let paste_chars = if is_short(&whole) { WHOLE_UP_TO_CHARS } else { PASTE_CHARS };
         let shown = paste::map_pasted(&turn.text, |pasted| {
-            format!("[pasted: {}]", text::shorten(&text::one_line(pasted), paste_chars))
+            format!("[pasted: {}]", text::short_line(pasted, paste_chars))
         });
         // A few typed words beside a long paste are still a short message.
         let is_long = !is_short(&whole) && (typed.is_empty() || !is_short(&typed));
@@ -166,13 +165,10 @@ impl From<&Turn> for Message {
             Kind::Rejection if turn.detail.is_empty() => "refusing a tool call".to_owned(),
             // "Not that one" means nothing without it.
             Kind::Rejection => {
-                format!(
-                    "refusing a tool call: {}",
-                    text::shorten(&text::one_line(&turn.detail), REFUSED_CHARS)
-                )
+                format!("refusing a tool call: {}", text::short_line(&turn.detail, REFUSED_CHARS))
             }
             Kind::Answer => {
-                format!("asked \"{}\"", text::shorten(&text::one_line(&turn.detail), QUESTION_CHARS))
+                format!("asked \"{}\"", text::short_line(&turn.detail, QUESTION_CHARS))
             }
             _ => String::new(),
         };

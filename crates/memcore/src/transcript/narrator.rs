@@ -38,7 +38,7 @@ impl Narrator {
         }
         events.extend(self.fork(record));
         if let Some(branch) = record.git_branch.as_deref().filter(|branch| *branch != self.branch) {
-            self.branch = text::shorten(&text::one_line(&redact(branch)), 200);
+            self.branch = text::short_line(&redact(branch), 200);
         }
         let findings = match (record.kind.as_ref(), &record.message) {
             ("user", Some(message)) => self.read_user(record, &message.content, events),

@@ -140,5 +140,5 @@ impl Stage {
 }
 
 fn brief(cause: &str) -> String {
-    text::shorten(&text::one_line(cause), MAX_CAUSE_CHARS)
+    text::short_line(cause, MAX_CAUSE_CHARS)
 }

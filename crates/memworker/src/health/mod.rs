@@ -40,9 +40,8 @@ pub fn index_items(layout: &Layout) -> Result<Option<u64>> {
 pub fn collisions(context: &Context, project: &Project) -> Result<BTreeSet<PathBuf>> {
     // Our own tables cannot tell apart two roots that encode alike, but transcripts name theirs.
     let mut transcripts = files::list(&context.layout.projects().join(project.key()))?;
-    transcripts
-        .retain(|path| path.extension().is_some_and(|extension| extension == "jsonl") && path.is_file());
-    transcripts.sort_by_cached_key(|path| path.metadata().and_then(|file| file.modified()).ok());
+    transcripts.retain(|path| files::has_extension(path, "jsonl") && path.is_file());
+    transcripts.sort_by_cached_key(|path| files::modified(path));
     let newest = transcripts.iter().rev().take(NEWEST_TRANSCRIPTS);
     let started_in = newest.filter_map(|path| Some(Opening::read(path)?.cwd));
     let known = context.store.projects()?.into_iter().map(|known| known.directory);

@@ -6,7 +6,6 @@ mod import;
 mod retention;
 mod timeline;
 
-use chrono::{Datelike, Local};
 use memcore::notice::Subject;
 use memcore::{Project, text};
 use serde::Serialize;
@@ -81,7 +80,7 @@ impl Upkeep {
     /// After an error it is done.
     pub fn step(&mut self, context: &Context) -> Result<()> {
         match std::mem::replace(self, Self::Done) {
-            Self::NotStarted if context.store.counter(None, UPKEEP_DAY)? != today(context) => {
+            Self::NotStarted if context.store.counter(None, UPKEEP_DAY)? != context.day_number() => {
                 *self = Self::Importing(Box::new(Import::of_everything(context)?));
             }
             Self::NotStarted => {
@@ -118,7 +117,7 @@ fn finish_upkeep(context: &Context) -> Result<Vec<String>> {
     memcore::injected::drop_old(&context.layout, context.now())?;
     let deleted = retention::enforce(context)?;
     introduce(context)?;
-    context.store.set_counter(None, UPKEEP_DAY, today(context))?;
+    context.store.set_counter(None, UPKEEP_DAY, context.day_number())?;
     Ok(deleted)
 }
 
@@ -141,8 +140,4 @@ fn introduce(context: &Context) -> Result<()> {
         store.set_counter(None, INTRODUCED, 1)?;
     }
     Ok(())
-}
-
-fn today(context: &Context) -> i64 {
-    context.now().with_timezone(&Local).num_days_from_ce().into()
 }

@@ -139,7 +139,7 @@ fn parse<T: DeserializeOwned>(arguments: &[&str], output: &str) -> Result<T> {
 }
 
 fn failed(arguments: &[&str], cause: &str) -> Error {
-    let cause = text::shorten(&text::one_line(&redact(cause)), MAX_CAUSE_CHARS);
+    let cause = text::short_line(&redact(cause), MAX_CAUSE_CHARS);
     Error::Refused(format!(
         "`claude {}` failed ({cause}). Mend that, or run `claude update`.",
         arguments.join(" ")

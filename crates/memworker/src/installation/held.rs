@@ -21,7 +21,7 @@ struct Fields {
 
 pub fn waiting(layout: &Layout) -> Result<Vec<PathBuf>> {
     let mut paths = files::list(&layout.data().join("held"))?;
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "event"));
+    paths.retain(|path| files::has_extension(path, "event"));
     Ok(paths)
 }
 

@@ -159,7 +159,7 @@ fn rules(layout: &Layout, environment: &Environment) -> Vec<String> {
 }
 
 fn read_receipt(layout: &Layout) -> Receipt {
-    serde_json::from_slice(&fs_err::read(receipt_path(layout)).unwrap_or_default()).unwrap_or_default()
+    files::read_cache(&receipt_path(layout))
 }
 
 fn receipt_path(layout: &Layout) -> PathBuf {

@@ -47,8 +47,7 @@ pub fn expand(context: &Context, project: &Project, id: &str, messages: usize) -
     let session_id = items.first().and_then(|item| item.session.clone());
     let resume = session_id.as_ref().map(|session| resume_command(context, session)).transpose()?.flatten();
     let hit = |item: Item| {
-        let start =
-            Excerpt { text: text::shorten(&text::one_line(&item.text), SNIPPET_CHARS), ..Excerpt::default() };
+        let start = Excerpt { text: text::short_line(&item.text, SNIPPET_CHARS), ..Excerpt::default() };
         Hit::new(start, item, 0.0)
     };
     Ok(Expansion { id, turns: items.into_iter().map(hit).collect(), session_id, resume })

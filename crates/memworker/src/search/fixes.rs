@@ -69,7 +69,7 @@ fn step(turn: &Turn, root: &Path) -> String {
             "edited {}",
             text::shorten(&path.strip_prefix(root).unwrap_or(path).to_string_lossy(), STEP_CHARS)
         ),
-        _ => format!("ran `{}`", text::shorten(&text::one_line(&turn.text), STEP_CHARS)),
+        _ => format!("ran `{}`", text::short_line(&turn.text, STEP_CHARS)),
     }
 }
 

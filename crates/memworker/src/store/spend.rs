@@ -1,7 +1,7 @@
 //! Model calls, pauses and counters.
 
-use chrono::{Local, TimeDelta};
-use memcore::{Project, Time};
+use chrono::TimeDelta;
+use memcore::{Project, Time, local_date};
 use rusqlite::params;
 use serde::Serialize;
 
@@ -34,7 +34,7 @@ pub(crate) struct Pause {
 
 impl Store {
     pub fn usage(&self, now: Time) -> Result<DayUsage> {
-        self.usage_on(now.with_timezone(&Local).date_naive())
+        self.usage_on(local_date(now))
     }
 
     pub fn usage_on(&self, day: chrono::NaiveDate) -> Result<DayUsage> {
@@ -119,5 +119,5 @@ impl Store {
 }
 
 fn day(time: Time) -> String {
-    time.with_timezone(&Local).date_naive().to_string()
+    local_date(time).to_string()
 }
