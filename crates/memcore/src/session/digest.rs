@@ -8,14 +8,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::transcript::{Event, Kind, Progress, Reader, Turn, paste};
+use super::message::Message;
+use crate::transcript::{Event, Kind, Progress, Reader, Turn};
 use crate::{Layout, Result, SessionId, files, text};
 
-pub(super) const WHOLE_UP_TO_CHARS: usize = 300;
-const TRIMMED_CHARS: usize = 360;
-const PASTE_CHARS: usize = 120;
-const QUESTION_CHARS: usize = 120;
-const REFUSED_CHARS: usize = 100;
 const COMMAND_CHARS: usize = 160;
 /// Both are more than the largest injection can hold.
 const MAX_MESSAGES: usize = 600;
@@ -25,17 +21,6 @@ const MAX_MESSAGE_CHARS: usize = 14_000;
 /// The newest messages are what "go on" refers to, so they outlast older ones that read as rules.
 const RECENT_MESSAGES: usize = 8;
 const MAX_TAIL_BYTES: u64 = 64 << 20;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Message {
-    seq: u64,
-    pub line: u64,
-    pub text: String,
-    /// What the words answered, when that was not a plain prompt.
-    pub occasion: String,
-    pub is_long: bool,
-    is_rule: bool,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Action {
@@ -142,38 +127,6 @@ impl Digest {
         let mut order: Vec<usize> = (0..self.messages.len()).collect();
         order.sort_by_key(|&at| (!self.messages[at].is_long, self.messages[at].is_rule || at >= recent_from));
         order
-    }
-}
-
-impl From<&Turn> for Message {
-    fn from(turn: &Turn) -> Self {
-        let is_short = |text: &str| text.chars().nth(WHOLE_UP_TO_CHARS).is_none();
-        let whole = paste::map_pasted(&turn.text, str::to_owned);
-        let typed = paste::map_pasted(&turn.text, |_| String::new());
-        let paste_chars = if is_short(&whole) { WHOLE_UP_TO_CHARS } else { PASTE_CHARS };
-        let shown = paste::map_pasted(&turn.text, |pasted| {
-            format!("[pasted: {}]", text::short_line(pasted, paste_chars))
-        });
-        // A few typed words beside a long paste are still a short message.
-        let is_long = !is_short(&whole) && (typed.is_empty() || !is_short(&typed));
-        let text = if is_long {
-            text::shorten_middle(&text::one_line(&shown), TRIMMED_CHARS)
-        } else {
-            text::shorten_middle(&shown, 2 * WHOLE_UP_TO_CHARS)
-        };
-        let occasion = match turn.kind {
-            Kind::Rejection if turn.detail.is_empty() => "refusing a tool call".to_owned(),
-            // "Not that one" means nothing without it.
-            Kind::Rejection => {
-                format!("refusing a tool call: {}", text::short_line(&turn.detail, REFUSED_CHARS))
-            }
-            Kind::Answer => {
-                format!("asked \"{}\"", text::short_line(&turn.detail, QUESTION_CHARS))
-            }
-            _ => String::new(),
-        };
-        let is_rule = turn.kind == Kind::Rejection || text::reads_as_rule(&text);
-        Self { seq: turn.seq, line: turn.line, text, occasion, is_long, is_rule }
     }
 }
 

@@ -3,6 +3,7 @@
 mod digest;
 mod frame;
 mod id;
+mod message;
 mod notes;
 mod recharge;
 mod shown;

@@ -5,31 +5,21 @@ mod file;
 mod key;
 mod layers;
 mod schema;
+mod source;
 mod value;
 
 use std::fmt;
-use std::path::{Path, PathBuf};
 
 pub use connection::{Address, CommandLine, FullPath, Protocol, Provider, Secret, Transport};
 pub use key::{Key, Reach, Setting};
 pub use layers::{PRESETS, project_file};
 pub use schema::*;
+pub use source::Source;
 pub use toml::Value;
 pub use value::Window;
 
 use crate::memory::{Scope, Size};
 use crate::{Environment, Error, Layout, Project, Result};
-
-/// Where a value came from, the weakest first.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Source {
-    Default,
-    GlobalFile(PathBuf),
-    ProjectFile(PathBuf),
-    Environment(String),
-    /// A preset, and where that was chosen.
-    Preset(String, Box<Source>),
-}
 
 /// A setting that was not applied. Its default, or a weaker source's value, stands.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,39 +74,6 @@ impl Gc {
         match scope {
             Scope::Project => Size { lines: self.target_lines, chars: self.target_chars },
             Scope::Global => Size { lines: self.global_target_lines, chars: usize::MAX },
-        }
-    }
-}
-
-impl Source {
-    pub fn kind(&self) -> &'static str {
-        match self {
-            Self::Default => "default",
-            Self::GlobalFile(_) => "global",
-            Self::ProjectFile(_) => "project",
-            Self::Environment(_) => "environment",
-            Self::Preset(..) => "preset",
-        }
-    }
-
-    pub fn path(&self) -> Option<&Path> {
-        match self {
-            Self::GlobalFile(path) | Self::ProjectFile(path) => Some(path),
-            Self::Preset(_, source) => source.path(),
-            Self::Default | Self::Environment(_) => None,
-        }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Default => write!(formatter, "default"),
-            Self::GlobalFile(path) | Self::ProjectFile(path) => {
-                write!(formatter, "{} file {}", self.kind(), path.display())
-            }
-            Self::Environment(name) => write!(formatter, "environment {name}"),
-            Self::Preset(name, source) => write!(formatter, "preset {name}, from the {source}"),
         }
     }
 }

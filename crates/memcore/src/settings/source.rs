@@ -1,0 +1,48 @@
+//! The place that gave a setting its value.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+/// Where a value came from, the weakest first.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    Default,
+    GlobalFile(PathBuf),
+    ProjectFile(PathBuf),
+    Environment(String),
+    /// A preset, and where that was chosen.
+    Preset(String, Box<Source>),
+}
+
+impl Source {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Default => "default",
+            Self::GlobalFile(_) => "global",
+            Self::ProjectFile(_) => "project",
+            Self::Environment(_) => "environment",
+            Self::Preset(..) => "preset",
+        }
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::GlobalFile(path) | Self::ProjectFile(path) => Some(path),
+            Self::Preset(_, source) => source.path(),
+            Self::Default | Self::Environment(_) => None,
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Default => write!(formatter, "default"),
+            Self::GlobalFile(path) | Self::ProjectFile(path) => {
+                write!(formatter, "{} file {}", self.kind(), path.display())
+            }
+            Self::Environment(name) => write!(formatter, "environment {name}"),
+            Self::Preset(name, source) => write!(formatter, "preset {name}, from the {source}"),
+        }
+    }
+}

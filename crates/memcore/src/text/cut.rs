@@ -1,0 +1,65 @@
+//! Makes text fit, and shows where it was cut.
+
+/// Joins lines, and drops control characters, which a terminal would act on.
+pub fn one_line(text: &str) -> String {
+    let words = text.split(|character: char| character.is_whitespace() || character.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// At most `max_chars` characters, the last being `…` when some were cut.
+pub fn shorten(text: &str, max_chars: usize) -> String {
+    if text.chars().nth(max_chars).is_none() {
+        return text.to_owned();
+    }
+    let head: String = text.chars().take(max_chars.saturating_sub(1)).collect();
+    format!("{}…", head.trim_end())
+}
+
+/// As `shorten`, on one line.
+pub fn short_line(text: &str, max_chars: usize) -> String {
+    shorten(&one_line(text), max_chars)
+}
+
+/// As `shorten`, but after a whole sentence, or else a whole word, if that keeps a good part.
+pub(crate) fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
+    let short = shorten(text, max_chars);
+    let end = |mark: &str| short.rfind(mark).filter(|&at| at > short.len() / 3).map(|at| at + mark.len());
+    match end(". ").max(end("。")).or(end(" ")).filter(|_| short != text) {
+        Some(end) => format!("{}…", &short[..end]),
+        None => short,
+    }
+}
+
+/// Keeps `max_chars` from the start and the end, where people put the request, and counts the rest.
+pub fn shorten_middle(text: &str, max_chars: usize) -> String {
+    let length = text.chars().count();
+    if length <= max_chars {
+        return text.to_owned();
+    }
+    let cut = length - max_chars;
+    let head_chars = max_chars * 2 / 3;
+    let head: String = text.chars().take(head_chars).collect();
+    let tail: String = text.chars().skip(head_chars + cut).collect();
+    format!("{head} […{cut} characters cut…] {tail}")
+}
+
+/// About this many bytes from each end, on two lines. It costs the same for any length of text.
+pub fn ends(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
+    if text.len() <= 2 * bytes {
+        return text.into();
+    }
+    let boundary = |near: usize| (0..=near).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0);
+    format!("{}\n{}", &text[..boundary(bytes)], &text[boundary(text.len() - bytes)..]).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortening_counts_characters_and_shows_the_cut() {
+        assert_eq!(shorten("日本語です", 5), "日本語です");
+        assert_eq!(shorten("日本語です", 4), "日本語…");
+        assert_eq!(shorten_middle("ab日本語yz", 3), "ab […4 characters cut…] z");
+    }
+}
