@@ -12,6 +12,8 @@ mod query;
 mod rank;
 mod reader;
 mod schema;
+mod segment;
+mod term_set;
 mod terms;
 mod writer;
 
@@ -19,9 +21,10 @@ pub use dates::parse_since;
 pub use excerpt::Excerpt;
 pub use failure::error_signature;
 pub use item::{Fix, Item, Kind, Owner, Role};
-pub use query::{Query, TermSet};
+pub use query::Query;
 pub use rank::Filter;
 pub use reader::{Hit, Reader};
+pub use term_set::TermSet;
 pub use writer::{MAX_PASSAGE_ITEMS, Writer};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

@@ -6,35 +6,9 @@ use std::ops::Range;
 use memcore::Time;
 
 use crate::dates;
+use crate::term_set::{MAX_TERMS, TermSet};
 use crate::terms::{self, Analyser, Shape};
 
-/// A set of a query's terms, as bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TermSet(u64);
-
-impl TermSet {
-    pub(crate) fn insert(&mut self, index: usize) {
-        self.0 |= 1 << index;
-    }
-
-    pub(crate) fn has(self, index: usize) -> bool {
-        self.0 >> index & 1 == 1
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn intersection(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-}
-
-const MAX_TERMS: usize = u64::BITS as usize;
 const MAX_QUERY_CHARS: usize = 4000;
 /// In a small index every word looks rare or common by chance, so it counts as having this many more items.
 const UNSEEN_ITEMS: f32 = 100.0;
@@ -197,7 +171,7 @@ impl Query {
 
     /// The share of the query's information that these terms carry.
     pub fn coverage(&self, set: TermSet) -> f32 {
-        self.information(set) / self.information(TermSet(u64::MAX)).max(f32::EPSILON)
+        self.information(set) / self.information(TermSet::ALL).max(f32::EPSILON)
     }
 
     /// How many of these terms are words that could name a subject.
@@ -211,7 +185,7 @@ impl Query {
     }
 
     pub fn names_a_subject(&self) -> bool {
-        self.subject_words(TermSet(u64::MAX)) > 0
+        self.subject_words(TermSet::ALL) > 0
     }
 
     fn members(&self, set: TermSet) -> impl Iterator<Item = &QueryTerm> {

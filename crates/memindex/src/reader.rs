@@ -1,22 +1,15 @@
 //! Opens the index and reads items from it. It takes no lock, and writes only to report damage.
 
-use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use tantivy::columnar::ColumnValues;
-use tantivy::fieldnorm::FieldNormReader;
 use tantivy::index::SegmentComponent;
-use tantivy::postings::SegmentPostings;
-use tantivy::schema::{Field, IndexRecordOption, Value};
-use tantivy::store::StoreReader;
-use tantivy::{DocId, DocSet, Index, SegmentReader, TERMINATED, TantivyDocument, Term};
+use tantivy::{DocId, Index};
 
 use crate::distrust::Watch;
-use crate::query::QueryTerm;
 use crate::rank::{self, Filter};
-use crate::schema::{FACTS, Facts, Fields, Payload, TIME, VERSION, label, schema};
+use crate::schema::{Payload, VERSION, label, schema};
+use crate::segment::Segment;
 use crate::{Item, Query, Result, TermSet, damaged};
 
 pub(crate) const META_FILE: &str = "meta.json";
@@ -194,81 +187,5 @@ impl Reader {
             }
         }
         Ok(found)
-    }
-}
-
-pub(crate) struct Segment {
-    pub reader: SegmentReader,
-    pub lengths: FieldNormReader,
-    fields: Fields,
-    facts: Arc<dyn ColumnValues<u64>>,
-    times: Arc<dyn ColumnValues<i64>>,
-    store: OnceCell<StoreReader>,
-}
-
-impl Segment {
-    fn open(segment: &tantivy::Segment, fields: Fields) -> tantivy::Result<Self> {
-        let reader = SegmentReader::open(segment)?;
-        Ok(Self {
-            lengths: reader.get_fieldnorms_reader(fields.words)?,
-            facts: reader.fast_fields().u64(FACTS)?.first_or_default_col(0),
-            times: reader.fast_fields().i64(TIME)?.first_or_default_col(0),
-            store: OnceCell::new(),
-            fields,
-            reader,
-        })
-    }
-
-    pub fn facts(&self, document: DocId) -> Facts {
-        Facts::unpack(self.facts.get_val(document))
-    }
-
-    pub fn time(&self, document: DocId) -> i64 {
-        self.times.get_val(document)
-    }
-
-    pub fn total_terms(&self) -> Result<u64> {
-        Ok(self.reader.inverted_index(self.fields.words).map_err(damaged)?.total_num_tokens())
-    }
-
-    pub fn postings(&self, term: &QueryTerm) -> Result<SegmentPostings> {
-        self.postings_in(self.field_of(term), &term.text)
-    }
-
-    pub fn labelled(&self, label: &str) -> Result<Vec<DocId>> {
-        let mut postings = self.postings_in(self.fields.labels, label)?;
-        let documents = std::iter::successors(Some(postings.doc()), |&last| {
-            (last != TERMINATED).then(|| postings.advance())
-        });
-        Ok(documents.filter(|&document| document != TERMINATED).collect())
-    }
-
-    fn count(&self, term: &QueryTerm) -> Result<u64> {
-        let field = self.field_of(term);
-        let index = self.reader.inverted_index(field).map_err(damaged)?;
-        Ok(index.doc_freq(&Term::from_field_text(field, &term.text)).map_err(damaged)?.into())
-    }
-
-    fn field_of(&self, term: &QueryTerm) -> Field {
-        if term.shape.is_some() { self.fields.words } else { self.fields.labels }
-    }
-
-    fn postings_in(&self, field: Field, text: &str) -> Result<SegmentPostings> {
-        let index = self.reader.inverted_index(field).map_err(damaged)?;
-        let postings = index.read_postings(&Term::from_field_text(field, text), IndexRecordOption::WithFreqs);
-        Ok(postings.map_err(damaged)?.unwrap_or_else(SegmentPostings::empty))
-    }
-
-    fn item(&self, document: DocId) -> Result<Item> {
-        let store = match self.store.get() {
-            Some(store) => store,
-            None => {
-                let opened = self.reader.get_store_reader(4).map_err(damaged)?;
-                self.store.get_or_init(|| opened)
-            }
-        };
-        let stored: TantivyDocument = store.get(document).map_err(damaged)?;
-        let json = stored.get_first(self.fields.item).and_then(|value| value.as_bytes());
-        serde_json::from_slice(json.unwrap_or_default()).map_err(damaged)
     }
 }

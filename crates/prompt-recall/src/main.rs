@@ -4,6 +4,7 @@
 mod context;
 mod failure;
 mod frame;
+mod judge;
 mod prompt;
 mod source;
 

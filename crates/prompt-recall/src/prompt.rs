@@ -1,37 +1,21 @@
 //! Chooses the hits that really cover a prompt.
 
-use std::cell::OnceCell;
-
 use memcore::settings::Recall;
 use memcore::{Sketch, text, transcript};
-use memindex::{Hit, Kind, Query, Reader, Result, Role, TermSet};
+use memindex::{Hit, Kind, Query, Reader, Result};
 
-use crate::context::{Context, repeats};
-use crate::frame::{self, Note};
-use crate::source;
+use crate::context::Context;
+use crate::frame::Note;
+use crate::judge::Judge;
 
 const KINDS: [Kind; 4] = [Kind::Message, Kind::Memory, Kind::Journal, Kind::Session];
 const CANDIDATES: usize = 10;
 /// Of a long prompt, the start and the end say what it is about.
 const PROMPT_CHARS: usize = 1_500;
-/// What a word counts for when it is beside the excerpt and not in it.
-const NEARBY_SHARE: f32 = 0.7;
-/// No one hit covers a long prompt. This much of it, as `Query::information` counts, is no accident.
-const PLENTY_OF_INFORMATION: f32 = 5.0;
-/// A hit must tell at least this much; a single word must be rare to do so.
-const LEAST_INFORMATION: f32 = 0.8;
-/// The coverage at which one word that names a subject can be enough.
-const NEARLY_ALL: f32 = 0.75;
-/// A question with this share of its words in the prompt is the same question.
-const ECHO_FROM: f32 = 0.7;
-/// The share of what a hit matched that a loaded entry needs to answer in its place.
-const ANSWERS_FROM: f32 = 0.8;
 /// The share of what a hit matched that a later one needs to count as its update.
 const UPDATES_FROM: f32 = 0.5;
 /// Hits that differ by more than this may differ in the one word that matters.
 const ALL_BUT_SAME: f32 = 0.9;
-/// In a question with one of these, a single word is subject enough.
-const ABOUT_THE_PAST: [&str; 6] = ["we", "our", "did", "was", "were", "remember"];
 /// A hit that is much weaker than the best one is not worth its tokens.
 const SHARE_OF_BEST_SCORE: f32 = 0.6;
 
@@ -49,15 +33,7 @@ pub fn recall(
     let Some(reader) = open()? else { return Ok(Vec::new()) };
     let hits = reader.search(&mut query, &context.filter(&KINDS), CANDIDATES)?;
 
-    let judge = Judge {
-        query: &query,
-        context,
-        settings,
-        prompt: Sketch::of(&words),
-        asks_about_past: words.contains(['?', '？'])
-            && text::words(&words).iter().any(|word| ABOUT_THE_PAST.contains(&word.as_str())),
-        loaded: OnceCell::new(),
-    };
+    let judge = Judge::new(&words, &query, context, settings);
     let mut chosen = Vec::<(Note, Sketch)>::new();
     let mut least_score = 0.0;
     let mut best_talk = None;
@@ -102,99 +78,4 @@ pub fn recall(
         chosen.push((Note::of(&hit.item, excerpt, context.now), Sketch::default()));
     }
     Ok(chosen.into_iter().map(|(note, _)| note).collect())
-}
-
-/// It tells nothing without its answer.
-fn is_bare_question(text: &str) -> bool {
-    text.strip_suffix(['?', '？'])
-        .is_some_and(|rest| !rest.contains(". ") && !rest.contains(['!', '。', '\n']))
-}
-
-struct Judge<'a> {
-    query: &'a Query,
-    context: &'a Context<'a>,
-    settings: &'a Recall,
-    prompt: Sketch,
-    asks_about_past: bool,
-    /// The lines of loaded memory, each with the terms that it may have.
-    loaded: OnceCell<Vec<(TermSet, String)>>,
-}
-
-impl Judge<'_> {
-    /// An update to a chosen hit need not cover the prompt by itself.
-    fn excerpt_worth_showing(
-        &self,
-        Hit { item, own_terms, adjacent_terms, .. }: &Hit,
-        is_update: bool,
-    ) -> Option<String> {
-        if item.kind == Kind::Message
-            && (item.role == Some(Role::Assistant) && transcript::is_narration(&item.text)
-                || is_bare_question(&item.text))
-        {
-            return None;
-        }
-        let is_curated = item.kind == Kind::Memory;
-        let around = own_terms.union(*adjacent_terms);
-        if !(is_update || self.is_covered(*own_terms, around, is_curated))
-            || self.context.is_about_itself(item)
-        {
-            return None;
-        }
-        let excerpt = self
-            .query
-            .excerpt(&source::unseen_text(item, self.context)?, frame::excerpt_chars(self.settings));
-        // A long text has many words by chance, so only those that stand together count.
-        let nearby = if is_curated { around } else { excerpt.terms.union(*adjacent_terms) };
-        let words = Sketch::of(&excerpt.text);
-        let is_worth_it = !self.is_echo(&excerpt.text)
-            && words != Sketch::default()
-            && (is_update && self.query.subject_words(excerpt.terms) >= 2
-                || self.is_covered(
-                    excerpt.terms.union(self.query.terms_in(if is_curated { &item.text } else { "" })),
-                    nearby,
-                    is_curated,
-                ))
-            && (self.context.is_newer_than_itself(item)
-                || !self.is_in_loaded_memory(&words, nearby.intersection(around), is_curated))
-            && source::still_holds(item, &excerpt.text, self.context);
-        is_worth_it.then_some(excerpt.text)
-    }
-
-    /// Whether the text only says or asks what the prompt does, and so tells Claude nothing new.
-    fn is_echo(&self, text: &str) -> bool {
-        Sketch::of(text).share_in(&self.prompt) >= if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 }
-    }
-
-    fn is_covered(&self, own: TermSet, nearby: TermSet, is_curated: bool) -> bool {
-        let query = self.query;
-        let blend = |measure: fn(&Query, TermSet) -> f32| {
-            measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
-        };
-        let coverage = blend(Query::coverage);
-        let information = blend(Query::information);
-        let least_subjects = if is_curated || self.asks_about_past { 1 } else { 2 };
-        query.subject_words(nearby) >= if coverage > NEARLY_ALL { least_subjects } else { 2 }
-            && information >= LEAST_INFORMATION
-            && (f64::from(coverage) >= self.settings.min_coverage
-                || query.information(own) >= PLENTY_OF_INFORMATION)
-    }
-
-    /// Talk adds nothing to a loaded entry on the same subject, and may be what that entry replaced.
-    fn is_in_loaded_memory(&self, words: &Sketch, terms: TermSet, is_curated: bool) -> bool {
-        let query = self.query;
-        let loaded = self.loaded.get_or_init(|| {
-            self.context
-                .loaded_memory()
-                .lines()
-                .map(|line| (query.likely_terms_in(line), line.to_owned()))
-                .collect()
-        });
-        let answers_as_well = |own: TermSet| {
-            query.information(own.intersection(terms)) >= ANSWERS_FROM * query.information(terms)
-        };
-        let mut likely = loaded.iter().filter(|(likely, _)| answers_as_well(*likely));
-        likely.any(|(_, line)| {
-            !is_curated && answers_as_well(query.terms_in(line)) || repeats(words, &Sketch::of(line))
-        })
-    }
 }

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use memcore::{SessionId, Time};
 use tantivy::DocId;
 
-use crate::reader::Segment;
 use crate::schema::{Facts, label};
+use crate::segment::Segment;
 use crate::{Kind, Owner, Result};
 
 #[derive(Clone, Debug, Default)]

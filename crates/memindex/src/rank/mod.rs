@@ -10,7 +10,7 @@ use tantivy::postings::Postings;
 
 pub use filter::Filter;
 
-use crate::reader::Segment;
+use crate::segment::Segment;
 use crate::{Kind, Query, Result, TermSet};
 use shortlist::Passage;
 

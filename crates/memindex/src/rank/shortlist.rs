@@ -6,8 +6,8 @@ use tantivy::{DocId, DocSet, TERMINATED};
 
 use super::filter::Gate;
 use super::{PASSAGE_SHARE, Scorer, kind_weight, saturate};
-use crate::reader::Segment;
 use crate::schema::Facts;
+use crate::segment::Segment;
 use crate::{Kind, Result, TermSet};
 
 /// Both grow with the number of hits that are asked for.
