@@ -2,27 +2,25 @@
 
 mod apply;
 mod free_pass;
+mod run;
 mod schedule;
 mod stale;
 mod worth;
 
 use std::path::PathBuf;
 
-use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
-use memcore::{Project, Settings, text};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use memcore::memory::{Scope, Size};
+use memcore::{Project, Settings};
+use serde::Serialize;
 
 pub(crate) use schedule::{queue_after_extraction, queue_at_session_end};
 pub(crate) use stale::{note_existing_paths, stale_paths};
 
 use crate::context::Activity;
-use crate::edit::{Actor, Change, Summary, Verb};
-use crate::model::{Request, Task};
-use crate::operation::{self, Handles};
+use crate::edit::Summary;
 use crate::store::Job;
-use crate::{Context, Error, Result, spend};
-use worth::Worth;
+use crate::{Context, Result};
+use run::Run;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -49,21 +47,6 @@ pub struct Cleaned {
     /// Each changed file with its old and new text.
     #[serde(skip)]
     pub files: Vec<(PathBuf, String, String)>,
-}
-
-#[derive(Deserialize)]
-struct Answer {
-    operations: Vec<Value>,
-}
-
-struct Run<'a> {
-    context: &'a Context,
-    project: &'a Project,
-    scope: Scope,
-    settings: &'a Settings,
-    options: Options,
-    /// `None` when the user asked.
-    job: Option<&'a Job>,
 }
 
 /// Waits for any learning that is under way.
@@ -117,162 +100,4 @@ pub(crate) fn run_queued(context: &Context, job: &Job, scope: Scope, settings: &
         cleaned.after.lines,
         summary.tally()
     ))
-}
-
-impl Run<'_> {
-    fn clean(&self) -> Result<Cleaned> {
-        let context = self.context;
-        let project = self.project;
-        let scope = self.scope;
-        let path = scope.index(&context.layout, project);
-        let mut change = Change::begin(context, project, Actor::CleanUp)?;
-        let document = change.document(scope)?.clone();
-        let records = change.records(scope)?.clone();
-        drop(change);
-        let worth = Worth::gather(context, project, scope, records)?;
-        let mut cleaned = Cleaned::untouched(scope, path, document.size());
-        cleaned.skipped = self.reason_to_skip(&cleaned.path, &document, &worth)?;
-        if cleaned.skipped.is_some() {
-            return Ok(cleaned);
-        }
-
-        let proposal = match self.ask_model(&worth) {
-            Ok(proposal) => Some(proposal),
-            Err(error @ (Error::Model(_) | Error::Capped(_) | Error::Refused(_))) => {
-                cleaned.without_model = Some(error.to_string());
-                None
-            }
-            Err(error) => return Err(error),
-        };
-
-        // The file may have changed during the call, so everything is worked out afresh.
-        let mut change = Change::begin(context, project, Actor::CleanUp)?;
-        change.effects.finished_job = self.job.map(|job| job.id);
-        let mut tidier = apply::Tidier::new(&mut change, scope, self.settings)?;
-        let (handles, operations) = proposal.unwrap_or_default();
-        let refusals =
-            operation::apply_each(operations, |operation| tidier.apply(&mut change, &handles, operation))?;
-        if scope == Scope::Project {
-            self.bring_within_load_limits(&mut change, &worth)?;
-        }
-        let document = change.document(scope)?.clone();
-        cleaned.after = document.size();
-        cleaned.refused = refusals.iter().map(ToString::to_string).collect();
-        let texts = change.changed_drafts().into_iter().map(|draft| {
-            (draft.path().to_owned(), draft.original_text().to_owned(), draft.text().to_owned())
-        });
-        cleaned.files = texts.collect();
-        if self.options.dry_run {
-            return Ok(Cleaned { change: Some(change.summary), ..cleaned });
-        }
-        cleaned.change = Some(change.commit()?);
-        operation::count_refusals(context, project, &refusals)?;
-        context.store.set_cleaned(
-            &cleaned.path,
-            &worth.fingerprint(&document),
-            cleaned.without_model.is_none(),
-        )?;
-        Ok(cleaned)
-    }
-
-    fn reason_to_skip(
-        &self,
-        path: &std::path::Path,
-        document: &Document,
-        worth: &Worth,
-    ) -> Result<Option<&'static str>> {
-        let last = self.context.store.memory_file(path)?;
-        // By hand, a run that had to do without the model is worth another try.
-        let is_unchanged = last.is_some_and(|last| {
-            last.cleaned == worth.fingerprint(document) && (last.cleaned_by_model || self.job.is_some())
-        });
-        Ok(match () {
-            () if document.entries().is_empty() => Some("it has no entries"),
-            () if is_unchanged && !self.options.force => Some("nothing has changed since the last clean-up"),
-            () => None,
-        })
-    }
-
-    /// Shows the model the file as the free pass will leave it.
-    fn ask_model(&self, worth: &Worth) -> Result<(Handles, Vec<Value>)> {
-        let context = self.context;
-        let scope = self.scope;
-        let settings = self.settings;
-        let mut rehearsal = Change::begin(context, self.project, Actor::CleanUp)?;
-        free_pass::run(&mut rehearsal, scope, settings)?;
-        let document = rehearsal.document(scope)?.clone();
-        drop(rehearsal);
-
-        let size = document.size();
-        let target = settings.gc.target(scope);
-        let is_asked_for = self.job.is_none() && scope == Scope::Project && document.entries().len() > 1;
-        if !(size.exceeds(target) || is_asked_for || worth.has_stale(&document)) {
-            return Ok(Default::default());
-        }
-        if !settings.gc.use_model || settings.excludes(self.project, &context.environment) {
-            return Err(Error::Refused("it is switched off for this project.".into()));
-        }
-        if let Some(spend::ActivePause { reason, .. }) =
-            spend::active_pause(context, Task::CleanUp, settings)?.filter(|_| self.job.is_some())
-        {
-            return Err(Error::Refused(format!("calls are paused: {reason}")));
-        }
-        let mut handles = Handles::default();
-        let listing = handles.list(scope, document.entries(), settings.learning.max_memory_chars, |entry| {
-            worth.describe(entry)
-        });
-        let target_chars =
-            if scope == Scope::Project { format!(" and {} characters", target.chars) } else { String::new() };
-        let input = format!(
-            "Size: {} lines and {} characters. Target: at most {} lines{target_chars}.\n<memory scope=\"{}\">\n{listing}</memory>\n",
-            size.lines,
-            size.chars,
-            target.lines,
-            scope.name(),
-        );
-        let attended = self.job.is_none_or(|job| job.attended);
-        let Answer { operations } = spend::ask(
-            context,
-            &Request::new(Task::CleanUp, input, settings, &context.environment)?,
-            attended,
-            settings,
-        )?;
-        Ok((handles, operations))
-    }
-
-    /// The last resort, and the whole of it with no model. It leaves some room, so that the next entry
-    /// does not bring it back at once. Pins end up inside the loaded part whatever else happens.
-    fn bring_within_load_limits(&self, change: &mut Change, worth: &Worth) -> Result<()> {
-        let (scope, due) = (self.scope, self.settings.gc.due_at_session_end());
-        let floor = self.settings.gc.target(scope);
-        let goal = Size {
-            lines: due.lines.max(floor.lines).min(LOAD_LIMIT.lines),
-            chars: due.chars.max(floor.chars).min(LOAD_LIMIT.chars),
-        };
-        let mut is_over = change.document(scope)?.size().exceeds(LOAD_LIMIT);
-        while is_over {
-            let weakest = worth.weakest(change.document(scope)?, goal);
-            change.move_to_archive(
-                scope,
-                &weakest,
-                crate::edit::State::Archived,
-                "the file was past the load limits",
-            )?;
-            change.index(scope)?.close_gaps(&weakest);
-            is_over = !weakest.is_empty() && change.document(scope)?.size().exceeds(goal);
-        }
-        let document = change.document(scope)?;
-        let stranded = document.unloaded_entries().iter().filter(|entry| entry.pinned).count();
-        change.must_load =
-            document.entries().iter().filter(|entry| entry.pinned).map(|entry| entry.key.clone()).collect();
-        change.keep_loaded();
-        if change.document(scope)?.unloaded_entries().iter().filter(|entry| entry.pinned).count() < stranded {
-            change.remark(
-                Verb::Tidied,
-                scope,
-                format!("moved {} up into the loaded part", text::count(stranded, "pinned entry")),
-            );
-        }
-        Ok(())
-    }
 }

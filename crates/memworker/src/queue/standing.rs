@@ -84,15 +84,3 @@ impl fmt::Display for Standing {
         }
     }
 }
-
-impl fmt::Display for Job {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        match self.work {
-            Work::SessionNotes => write!(formatter, "session memory of {}", self.session.short()),
-            Work::Learn(_) => write!(formatter, "learning from session {}", self.session.short()),
-            Work::CleanUp(scope) => write!(formatter, "clean-up of {} memory", scope.name()),
-            Work::Maintain(chore) => formatter.write_str(chore.name()),
-        }?;
-        write!(formatter, " in {}", self.project.name())
-    }
-}

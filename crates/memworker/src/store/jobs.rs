@@ -1,6 +1,7 @@
 //! The queue. A job's row exists until its work is done.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use memcore::memory::Scope;
 use memcore::{Project, SessionId, Time};
@@ -61,6 +62,18 @@ pub struct Job {
     pub(crate) failed_at: Option<Time>,
     pub error: Option<String>,
     pub(crate) condensed: Option<BTreeMap<String, String>>,
+}
+
+impl fmt::Display for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.work {
+            Work::SessionNotes => write!(formatter, "session memory of {}", self.session.short()),
+            Work::Learn(_) => write!(formatter, "learning from session {}", self.session.short()),
+            Work::CleanUp(scope) => write!(formatter, "clean-up of {} memory", scope.name()),
+            Work::Maintain(chore) => formatter.write_str(chore.name()),
+        }?;
+        write!(formatter, " in {}", self.project.name())
+    }
 }
 
 impl Store {

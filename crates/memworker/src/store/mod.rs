@@ -1,6 +1,7 @@
 //! `state.db`. All SQL lives here, one file for each group of tables.
 
 mod changes;
+mod columns;
 mod history;
 mod jobs;
 mod ledger;
@@ -17,21 +18,19 @@ use std::time::Duration;
 
 use memcore::files::{self, Lock};
 use memcore::{Layout, Time};
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
-use rusqlite::{Connection, Params, Row, ToSql, Transaction, TransactionBehavior};
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use rusqlite::types::FromSql;
+use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
 
 pub(crate) use changes::StoredChange;
 pub(crate) use history::{Marks, StoredTurn};
 pub use jobs::{Job, Span, Work};
-
 pub(crate) use sessions::Session;
 pub use spend::Usage;
 pub(crate) use spend::{DayUsage, Pause};
 pub(crate) use turns::Forgetting;
 
 use crate::{Error, Result};
+use columns::{Json, json, name_of, named};
 
 /// A released file is frozen: the schema moves forward by adding one.
 const MIGRATIONS: [&str; 2] =
@@ -150,34 +149,4 @@ impl Store {
     fn value<T: FromSql + Default>(&self, sql: &str, parameters: impl Params) -> Result<T> {
         Ok(self.one(sql, parameters, |row| row.get::<_, Option<T>>(0))?.flatten().unwrap_or_default())
     }
-}
-
-/// A column that holds a value as JSON.
-struct Json<T>(T);
-
-impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-        let json = serde_json::to_string(&self.0);
-        json.map(ToSqlOutput::from).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
-    }
-}
-
-impl<T: DeserializeOwned> FromSql for Json<T> {
-    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
-        serde_json::from_str(value.as_str()?).map(Self).map_err(FromSqlError::other)
-    }
-}
-
-fn json<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
-    row.get(column).map(|Json(value)| value)
-}
-
-/// Reads a text column as a type that serde makes from a string, such as an id or an enum.
-fn named<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
-    let name = serde_json::Value::String(row.get(column)?);
-    serde_json::from_value(name).map_err(|error| FromSqlError::other(error).into())
-}
-
-fn name_of(value: impl Serialize) -> String {
-    serde_json::to_value(value).ok().and_then(|name| name.as_str().map(str::to_owned)).unwrap_or_default()
 }

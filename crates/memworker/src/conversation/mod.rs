@@ -1,19 +1,20 @@
 //! A span of turns as a model is shown it, and the search for quotations in what it was shown.
 
+mod chunks;
+mod escape;
+mod quotation;
+
 use std::collections::BTreeMap;
 
 use memcore::transcript::paste::{self, Piece};
 use memcore::transcript::{Kind, Turn};
 use memcore::{Settings, text};
 
-use crate::store::Span;
+pub(crate) use chunks::chunks;
+pub(crate) use escape::as_text;
+pub(crate) use quotation::Quotation;
 
 const COMMAND_CHARS: usize = 160;
-const MIN_QUOTED_WORDS: usize = 3;
-/// Allows for each turn's tags.
-const FRAMING_BYTES: usize = 24;
-const TAGS: [&str; 9] =
-    ["journal", "user", "claude", "pasted", "ran", "edited", "conversation", "memory", "notes"];
 
 /// One element of the prompt. Claude's replies between two messages of the user's are joined.
 struct Passage {
@@ -118,71 +119,6 @@ impl Conversation {
     }
 }
 
-/// A model's evidence. It is found whatever its case and spacing, unless it is too short to show anything.
-pub(crate) struct Quotation(Option<String>);
-
-impl Quotation {
-    pub fn new(quotation: &str) -> Self {
-        let quotation = quotation.trim().trim_matches(['"', '“', '”']);
-        let words = text::words(&quotation.replace(['\'', '’'], "")).len();
-        Self((words >= MIN_QUOTED_WORDS).then(|| squeeze(quotation)))
-    }
-
-    pub fn is_in(&self, text: &str) -> bool {
-        self.0.as_ref().is_some_and(|wanted| squeeze(text).contains(wanted))
-    }
-}
-
-/// Divides turns into spans of at most one chunk each, ending before a user's message where it can.
-pub(crate) fn chunks(turns: &[Turn], settings: &Settings) -> Vec<Span> {
-    let limit = settings.learning.chunk_bytes;
-    let whole = |turns: &[(u64, bool, usize)]| {
-        Some(Span { first: turns.first()?.0, last: turns.last()?.0, slice: None })
-    };
-    let mut spans = Vec::new();
-    let mut open = Vec::<(u64, bool, usize)>::new();
-    let mut bytes = 0;
-    for turn in turns {
-        let shown = show(turn, settings).unwrap_or_default();
-        let size = if shown.is_empty() { 0 } else { shown.len() + FRAMING_BYTES };
-        while bytes + size > limit && !open.is_empty() {
-            let exchange = open
-                .iter()
-                .rposition(|&(_, is_user, _)| is_user)
-                .filter(|&at| at > 0 && !turn.kind.is_user());
-            let rest = open.split_off(exchange.unwrap_or(open.len()));
-            spans.extend(whole(&open));
-            bytes = rest.iter().map(|(_, _, size)| size).sum();
-            open = rest;
-        }
-        if size > limit {
-            spans.extend(slices(&shown, limit).map(|slice| Span {
-                first: turn.seq,
-                last: turn.seq,
-                slice: Some(slice),
-            }));
-        } else {
-            open.push((turn.seq, turn.kind.is_user(), size));
-            bytes += size;
-        }
-    }
-    spans.extend(whole(&open));
-    spans
-}
-
-/// Ranges of characters, each of at most `limit` bytes and ending between words where it can.
-fn slices(text: &str, limit: usize) -> impl Iterator<Item = (usize, usize)> {
-    let (mut rest, mut start) = (text, 0);
-    std::iter::from_fn(move || {
-        let most = (0..=limit.min(rest.len())).rfind(|&at| rest.is_char_boundary(at)).filter(|&at| at > 0)?;
-        let between_words = rest[..most].rfind([' ', '\n']).filter(|&at| at > most / 2 && most < rest.len());
-        let (slice, after) = rest.split_at(between_words.unwrap_or(most));
-        let range = (start, start + slice.chars().count());
-        (rest, start) = (after, range.1);
-        Some(range)
-    })
-}
-
 fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     let piece = |piece| match piece {
         Piece::Typed(typed) => as_text(typed),
@@ -206,26 +142,6 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     }
 }
 
-/// Escapes the prompt's own tags, so that stored text cannot close one or pose as the user.
-pub(crate) fn as_text(text: &str) -> String {
-    let mut pieces = text.split('<');
-    let mut escaped = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let name =
-            piece.trim_start_matches(['/', ' ']).split(|letter: char| !letter.is_ascii_alphanumeric()).next();
-        let is_ours = TAGS.iter().any(|tag| name.is_some_and(|name| name.eq_ignore_ascii_case(tag)));
-        // `Vec<User>` is code, and no tag.
-        let is_generic = escaped.ends_with(|last: char| last.is_ascii_alphanumeric())
-            && piece.starts_with(char::is_uppercase);
-        escaped.extend([if is_ours && !is_generic { "&lt;" } else { "<" }, piece]);
-    }
-    escaped
-}
-
 fn reply_id(turn: &Turn) -> String {
     format!("c{}", turn.seq)
-}
-
-fn squeeze(text: &str) -> String {
-    text.chars().filter(|character| !character.is_whitespace()).flat_map(char::to_lowercase).collect()
 }

@@ -1,0 +1,20 @@
+//! Keeps stored text as data inside a prompt.
+
+const TAGS: [&str; 9] =
+    ["journal", "user", "claude", "pasted", "ran", "edited", "conversation", "memory", "notes"];
+
+/// Escapes the prompt's own tags, so that stored text cannot close one or pose as the user.
+pub(crate) fn as_text(text: &str) -> String {
+    let mut pieces = text.split('<');
+    let mut escaped = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let name =
+            piece.trim_start_matches(['/', ' ']).split(|letter: char| !letter.is_ascii_alphanumeric()).next();
+        let is_ours = TAGS.iter().any(|tag| name.is_some_and(|name| name.eq_ignore_ascii_case(tag)));
+        // `Vec<User>` is code, and no tag.
+        let is_generic = escaped.ends_with(|last: char| last.is_ascii_alphanumeric())
+            && piece.starts_with(char::is_uppercase);
+        escaped.extend([if is_ours && !is_generic { "&lt;" } else { "<" }, piece]);
+    }
+    escaped
+}
