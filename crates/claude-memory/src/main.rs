@@ -6,6 +6,7 @@ mod commands;
 mod exit;
 mod help;
 mod output;
+mod report;
 
 use std::process::ExitCode;
 

@@ -6,18 +6,14 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use memcore::{Time, text};
 use memworker::edit::{Line, Summary};
-use memworker::queue::{Outcome, Report};
-use serde_json::{Value, json};
-
-use crate::exit::Status;
 
 pub const STRONG: Style = Style::new().bold();
 pub const FAINT: Style = Style::new().dimmed();
 pub const WARNING: Style = AnsiColor::Yellow.on_default();
 pub const ADDED: Style = AnsiColor::Green.on_default();
 pub const REMOVED: Style = AnsiColor::Red.on_default();
-
 pub const MATCH: Style = AnsiColor::Cyan.on_default().bold();
+
 const LINE_CHARS: usize = 160;
 const LINES_PER_CHANGE: usize = 10;
 
@@ -72,45 +68,4 @@ pub fn first_change_lines(summary: &Summary) -> Vec<String> {
     let rest = (summary.lines.len() > LINES_PER_CHANGE)
         .then(|| paint(FAINT, format!("  … in all {}; --json lists them", summary.tally())));
     first.chain(rest).collect()
-}
-
-pub fn report_json(report: &Report) -> Value {
-    let jobs = report.jobs.iter().map(|(job, outcome)| {
-        let (status, detail) = describe(outcome);
-        json!({"job": job.to_string(), "session": job.session, "status": status, "detail": detail})
-    });
-    let errors: Vec<String> = report.errors.iter().map(ToString::to_string).collect();
-    json!({"jobs": jobs.collect::<Vec<_>>(), "errors": errors, "still_queued": report.left})
-}
-
-/// Failures are left to `check_report`, which puts them on standard error.
-pub fn report_lines(report: &Report) -> Vec<String> {
-    let others = report.jobs.iter().filter(|(_, outcome)| !matches!(outcome, Outcome::Failed(_)));
-    let line = |(job, outcome): &(_, Outcome)| {
-        let (status, detail) = describe(outcome);
-        printable(&format!("{status}: {job}: {detail}"))
-    };
-    others.map(line).collect()
-}
-
-pub fn check_report(report: &Report) -> anyhow::Result<()> {
-    let failed = report.jobs.iter().filter_map(|(job, outcome)| match outcome {
-        Outcome::Failed(error) => Some(format!("{job}: {error}")),
-        _ => None,
-    });
-    let causes: Vec<String> = report.errors.iter().map(ToString::to_string).chain(failed).collect();
-    anyhow::ensure!(
-        causes.is_empty(),
-        Status::Unfinished
-            .because(format!("{}\nNothing is lost. `claude-memory flush` tries again.", causes.join("\n")))
-    );
-    Ok(())
-}
-
-fn describe(outcome: &Outcome) -> (&'static str, String) {
-    match outcome {
-        Outcome::Done(result) => ("done", result.clone()),
-        Outcome::Waiting(error) => ("waiting", error.to_string()),
-        Outcome::Failed(error) => ("failed", error.to_string()),
-    }
 }

@@ -6,7 +6,8 @@ use memworker::history::{self, Estimate};
 use serde_json::json;
 
 use crate::app::App;
-use crate::output::{check_report, confirm, report_json, report_lines};
+use crate::output::confirm;
+use crate::report::{check_report, report_json, report_lines};
 
 pub fn run(app: &App, dry_run: bool, yes: bool) -> Result<()> {
     let (context, project) = (app.context()?, app.project()?);

@@ -4,7 +4,8 @@ use memcore::{SessionId, text};
 use memworker::learn::{self, Preview, Verdict};
 
 use crate::app::App;
-use crate::output::{STRONG, check_report, paint, printable, report_json, report_lines};
+use crate::output::{STRONG, paint, printable};
+use crate::report::{check_report, report_json, report_lines};
 
 #[derive(Args)]
 pub struct Extract {

@@ -1,7 +1,7 @@
 use anyhow::Result;
 
 use crate::app::App;
-use crate::output::{check_report, report_json, report_lines};
+use crate::report::{check_report, report_json, report_lines};
 
 pub fn run(app: &App) -> Result<()> {
     let report = memworker::queue::flush(&app.context()?)?;

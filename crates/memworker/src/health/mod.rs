@@ -8,26 +8,14 @@ use std::path::PathBuf;
 use memcore::transcript::Opening;
 use memcore::{Layout, Project, files};
 use memindex::Reader;
-use rusqlite::{Connection, OpenFlags};
 
 pub use hooks::{Trial, try_hooks};
 
+pub use crate::store::database_damage;
 use crate::{Context, Result};
 
 /// Each is opened, so a folder with thousands would make `doctor` slow.
 const NEWEST_TRANSCRIPTS: usize = 200;
-
-/// What SQLite finds wrong with `state.db`. Ask before `Context::open`, which replaces an unreadable file.
-pub fn database_damage(layout: &Layout) -> Option<String> {
-    let check = |path| {
-        let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE)?;
-        connection.pragma_query_value(None, "quick_check", |row| row.get::<_, String>(0))
-    };
-    let verdict = check(Some(layout.database()).filter(|path| path.exists())?);
-    let damage = Some(verdict.unwrap_or_else(|error| error.to_string())).filter(|verdict| verdict != "ok");
-    // This makes the next command check it too, and rescue it.
-    damage.inspect(|_| drop(memcore::files::open_private(&layout.database().with_extension("suspect"))))
-}
 
 /// The number of items, after checking every file. `None` when there is no index of this version.
 pub fn index_items(layout: &Layout) -> Result<Option<u64>> {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use memcore::notice::Subject;
 use memcore::{Layout, Time, files};
+use rusqlite::{Connection, OpenFlags};
 
 use super::{Store, salvage};
 use crate::Result;
@@ -15,6 +16,23 @@ const UNFINISHED: &str = "rescuing";
 const FINISHED: &str = "rescued";
 /// The database comes last, so that its log is never left beside another one.
 const PARTS: [&str; 4] = ["-journal", "-wal", "-shm", ""];
+
+/// What SQLite finds wrong with `state.db`. Ask before `Context::open`, which replaces an unreadable file.
+pub fn database_damage(layout: &Layout) -> Option<String> {
+    let database = layout.database();
+    if !database.exists() {
+        return None;
+    }
+    let verdict = Connection::open_with_flags(&database, OpenFlags::SQLITE_OPEN_READ_WRITE)
+        .and_then(|connection| connection.pragma_query_value(None, "quick_check", |row| row.get(0)))
+        .unwrap_or_else(|error| error.to_string());
+    if verdict == "ok" {
+        return None;
+    }
+    // This makes the next command check it too, and rescue it.
+    let _ = request(&database);
+    Some(verdict)
+}
 
 pub(super) fn request(database: &Path) -> Result<()> {
     Ok(files::open_private(&database.with_extension(REQUEST)).map(drop)?)

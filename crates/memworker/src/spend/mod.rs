@@ -1,0 +1,40 @@
+//! The one way to the model: every call is checked against the caps, counted, and may start a pause.
+
+mod caps;
+mod pause;
+
+use memcore::Settings;
+use serde::de::DeserializeOwned;
+
+pub(crate) use caps::{SHARE_BESIDES_NOTES, cap_reached, report_cap};
+pub(crate) use pause::{ActivePause, active_pause};
+
+use crate::model::{Failure, Request};
+use crate::{Context, Error, Result};
+
+pub(crate) fn ask<T: DeserializeOwned>(
+    context: &Context,
+    request: &Request,
+    attended: bool,
+    settings: &Settings,
+) -> Result<T> {
+    let (store, now) = (&context.store, context.now());
+    let bytes = request.system_prompt.len() + request.input.len();
+    let call = store.atomically(|| {
+        match cap_reached(&store.usage(now)?, request.task, attended, &settings.spend) {
+            Some(cap) => Err(Error::Capped(cap)),
+            None => store.start_call(request.task, attended, bytes, now),
+        }
+    })?;
+    let reply = crate::model::ask(context, request, settings);
+    store.finish_call(call, reply.usd)?;
+    context.log(format_args!(
+        "{:?} call to {}: {bytes} bytes sent, ${:.4}",
+        request.task, request.model, reply.usd
+    ));
+
+    pause::follow_reply(context, request.provider, &reply, settings)?;
+    // serde's own message would quote the answer, and the log holds no conversation text.
+    let misshapen = |_| Failure::Other("its answer did not follow the schema".into());
+    Ok(serde_json::from_value(reply.answer?).map_err(misshapen)?)
+}

@@ -1,0 +1,78 @@
+//! After a failure that every call would meet, an account is left alone for a while.
+
+use chrono::TimeDelta;
+use memcore::notice::Subject;
+use memcore::settings::{Provider, Secret};
+use memcore::{Settings, Time};
+
+use crate::model::{Reply, Task};
+use crate::store::Pause;
+use crate::{Context, Result};
+
+const FIRST_PAUSE: TimeDelta = TimeDelta::minutes(15);
+const MAX_PAUSE_DOUBLINGS: u32 = 4;
+/// Whatever a provider asks for.
+const LONGEST_PAUSE: std::time::Duration = std::time::Duration::from_secs(24 * 60 * 60);
+const PAUSED: Subject = Subject::general("paused");
+
+#[derive(Debug, serde::Serialize)]
+pub struct ActivePause {
+    pub until: Time,
+    pub reason: String,
+    /// Set when the provider has named the time, so that a call then is likely to work.
+    #[serde(skip)]
+    pub(crate) is_asked_for: bool,
+}
+
+/// Starts, extends or ends the account's pause.
+pub(super) fn follow_reply(
+    context: &Context,
+    provider: Provider,
+    reply: &Reply,
+    settings: &Settings,
+) -> Result<()> {
+    let store = &context.store;
+    let account = account(context, provider, settings);
+    match &reply.answer {
+        Err(failure) if failure.stops_all_calls() => {
+            let until = reply.retry_after.map(|wait| context.now() + wait.min(LONGEST_PAUSE));
+            let failures = store.extend_pause(&account, &failure.to_string(), context.now(), until)?;
+            if failures == 1 {
+                let advice = "Nothing is lost: it tries again later, or now with `claude-memory flush`.";
+                let message = format!("memcore paused its model calls: {failure} {advice}");
+                PAUSED.post(&context.layout, &message)?;
+            }
+        }
+        Ok(_) if store.end_pause(&account)? => PAUSED.withdraw(&context.layout)?,
+        _ => {}
+    }
+    Ok(())
+}
+
+/// `None` if calls to this task's provider may be made now.
+pub(crate) fn active_pause(
+    context: &Context,
+    task: Task,
+    settings: &Settings,
+) -> Result<Option<ActivePause>> {
+    let account = account(context, task.provider(settings), settings);
+    let Some(Pause { failures, failed_at, until, reason }) = context.store.pause(&account)? else {
+        return Ok(None);
+    };
+    let is_asked_for = until.is_some();
+    let doublings = failures.saturating_sub(1).min(MAX_PAUSE_DOUBLINGS);
+    let until = until.unwrap_or(failed_at + FIRST_PAUSE * (1 << doublings));
+    // A failure in the future means that the clock was set back.
+    Ok((failed_at..until).contains(&context.now()).then_some(ActivePause { until, reason, is_asked_for }))
+}
+
+/// Another address or key is another account, so mending either ends a pause.
+fn account(context: &Context, provider: Provider, settings: &Settings) -> String {
+    let (address, key): (_, &Option<Secret>) = match provider {
+        Provider::Client => return context.environment.provider_hash(),
+        Provider::Anthropic => (&settings.anthropic.base_url, &settings.anthropic.api_key),
+        Provider::OpenAi => (&settings.openai.base_url, &settings.openai.api_key),
+    };
+    let key = key.as_ref().and_then(|key| key.reveal(&context.environment).ok()).unwrap_or_default();
+    memcore::text::fingerprint([provider.name(), address.as_str(), key].join("\0"))
+}
