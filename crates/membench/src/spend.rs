@@ -20,7 +20,8 @@ pub fn session(home: &Home) -> Result<()> {
     std::fs::write(home.model(), EMPTY_ANSWER)?;
     std::fs::set_permissions(home.model(), PermissionsExt::from_mode(0o755))?;
     let mut prose = Prose::new(3);
-    let (session, mut prose_bytes): (SessionId, _) = (prose.uuid().parse()?, 0);
+    let session: SessionId = prose.uuid().parse()?;
+    let mut prose_bytes = 0;
     let mut transcript = std::fs::File::create(home.transcript(&session))?;
     let hook = |name, event| {
         Samples::default().run(&mut home.binary(name), &home.payload(&session, event, ("", Value::Null)))

@@ -84,9 +84,9 @@ impl Day {
                 let is_placeholder = text
                     .get(..PLACEHOLDER.len())
                     .is_some_and(|start| start.eq_ignore_ascii_case(PLACEHOLDER));
-                open.lines.extend(
-                    (text.contains(char::is_alphanumeric) && !is_placeholder).then(|| text.to_owned()),
-                );
+                if text.contains(char::is_alphanumeric) && !is_placeholder {
+                    open.lines.push(text.to_owned());
+                }
             }
         }
         blocks.push(open);

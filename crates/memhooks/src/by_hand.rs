@@ -11,10 +11,8 @@ use std::process::{Command, Stdio, exit};
 use memcore::session::Recharge;
 use memcore::spool::{Event, Marker};
 use memcore::transcript::{self, Opening};
-use memcore::{Environment, Layout, Project, SessionId, Settings};
+use memcore::{Environment, Layout, Project, SessionId, Settings, wake};
 use serde_json::Value;
-
-use memcore::wake;
 
 use crate::Error;
 
@@ -93,8 +91,7 @@ fn capture(call: &Call) -> Result<(), Error> {
     let [session, path] = call.arguments.as_slice() else {
         return Err(Error::Usage("capture-learnings [SESSION TRANSCRIPT]"));
     };
-    let layout = &call.layout;
-    let environment = &call.environment;
+    let Call { layout, environment, .. } = call;
     let session = session_id(session)?;
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
     let transcript = transcript::checked_path(&path, layout)?;

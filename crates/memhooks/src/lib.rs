@@ -23,7 +23,6 @@ pub enum Error {
         "its input is not a hook's JSON ({0}). Claude Code runs this program; by hand, use claude-memory."
     )]
     Input(String),
-
     #[error("usage: {0}. With no arguments it reads a hook's JSON from standard input.")]
     Usage(&'static str),
     #[error("there is no transcript at {0}. Give a .jsonl file from Claude Code's projects folder.")]

@@ -36,7 +36,8 @@ impl Query {
             for (span, at) in inside {
                 if !seen.has(*at) {
                     seen.insert(*at);
-                    (weight, last) = (weight + self.weight(&self.terms[*at]), last.max(span.end));
+                    weight += self.weight(&self.terms[*at]);
+                    last = last.max(span.end);
                 }
             }
             (weight, matches[first].0.start..last)

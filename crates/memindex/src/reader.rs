@@ -1,6 +1,5 @@
 //! Opens the index and reads items from it. It takes no lock, and writes only to report damage.
 
-use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use tantivy::index::SegmentComponent;
@@ -60,12 +59,9 @@ impl Reader {
         // tantivy trusts what it reads. No file changes after its commit, so one that did is not opened.
         let modified = |name: &Path| folder.join(name).metadata().and_then(|file| file.modified()).ok();
         let committed = modified(Path::new(META_FILE));
-        if let Some(name) = metas
-            .segments
-            .iter()
-            .flat_map(|segment| PARTS.map(|part| segment.relative_path(part)))
-            .find(|name| modified(name) > committed)
-        {
+        let mut parts =
+            metas.segments.iter().flat_map(|segment| PARTS.map(|part| segment.relative_path(part)));
+        if let Some(name) = parts.find(|name| modified(name) > committed) {
             return Err(damaged(format_args!("{} has changed", name.display())));
         }
         let fields = schema().1;
@@ -163,25 +159,18 @@ impl Reader {
         let mut found: Vec<Item> = Vec::new();
         for segment in &self.segments {
             let gate = self.watch.check(filter.gate(segment))?;
+            let documents = self.watch.check(candidates(segment))?;
+            let is_admitted = |&document: &DocId| gate.admits(document, segment.facts(document));
             // In the order of storage, since the texts are compressed in blocks.
-            for document in self
-                .watch
-                .check(candidates(segment))?
-                .into_iter()
-                .rev()
-                .filter(|&document| gate.admits(document, segment.facts(document)))
-            {
-                if found.len() == limit
-                    && found.last().is_none_or(|last| last.time.timestamp() > segment.time(document))
-                {
+            for document in documents.into_iter().rev().filter(is_admitted) {
+                let is_newer = |last: &Item| last.time.timestamp() > segment.time(document);
+                if found.len() == limit && found.last().is_none_or(is_newer) {
                     continue;
                 }
                 let item = self.watch.check(segment.item(document))?;
                 if filter.admits_owner(&item.owner) && is_wanted(&item) {
-                    found.insert(
-                        found.partition_point(|other| Reverse(other.time) <= Reverse(item.time)),
-                        item,
-                    );
+                    let at = found.partition_point(|other| other.time >= item.time);
+                    found.insert(at, item);
                     found.truncate(limit);
                 }
             }

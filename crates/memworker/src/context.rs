@@ -68,6 +68,11 @@ impl Context {
         Settings::read(&self.layout, Some(project), &self.environment)
     }
 
+    /// `false` while the settings cannot be read, so it is no guard for what stores or sends.
+    pub(crate) fn is_known_excluded(&self, project: &Project) -> bool {
+        self.settings(project).is_ok_and(|settings| settings.excludes(project, &self.environment))
+    }
+
     pub(crate) fn lock(&self, activity: Activity) -> Result<Lock> {
         Ok(Lock::wait(&self.layout.lock(&format!("{activity:?}").to_lowercase()))?)
     }

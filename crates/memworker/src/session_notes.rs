@@ -59,9 +59,9 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
         }
         let new: Vec<Turn> = all_turns.into_iter().filter(|turn| turn.line > notes.last_line).collect();
         let has_prose = new.iter().any(|turn| turn.kind.is_prose());
-        let Some((turns, last_line)) = next_chunk(new, lines.unwrap_or(0), settings)
-            .filter(|_| has_prose && session.is_some() && settings.session_memory.enabled)
-        else {
+        let is_wanted = has_prose && session.is_some() && settings.session_memory.enabled;
+        let chunk = next_chunk(new, lines.unwrap_or(0), settings);
+        let Some((turns, last_line)) = chunk.filter(|_| is_wanted) else {
             context.store.finish_job(job.id)?;
             return Ok(if calls == 0 {
                 "nothing new".into()
@@ -74,12 +74,8 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
 
         let conversation = Conversation::new(turns, None, settings).render();
         let input = format!("<notes>\n{}</notes>\n{conversation}", as_text(&notes.with_handles()));
-        let revision: Revision = spend::ask(
-            context,
-            &Request::new(Task::SessionNotes, input, settings, &context.environment)?,
-            job.attended,
-            settings,
-        )?;
+        let request = Request::new(Task::SessionNotes, input, settings, &context.environment)?;
+        let revision: Revision = spend::ask(context, &request, job.attended, settings)?;
         calls += 1;
 
         let _intake = context.lock(Activity::Intake)?;

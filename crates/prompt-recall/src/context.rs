@@ -89,7 +89,6 @@ impl<'a> Context<'a> {
             };
             let live = |entry: &Entry| LiveEntry {
                 id: scope.id(&entry.key),
-
                 is_loaded: entry.span.end <= loaded_length,
             };
             document.entries().iter().map(live).collect::<Vec<_>>()

@@ -67,20 +67,19 @@ impl<'a> Judge<'a> {
         {
             return None;
         }
-        let excerpt = self
-            .query
-            .excerpt(&source::unseen_text(item, self.context)?, frame::excerpt_chars(self.settings));
+        let unseen = source::unseen_text(item, self.context)?;
+        let excerpt = self.query.excerpt(&unseen, frame::excerpt_chars(self.settings));
         // A long text has many words by chance, so only those that stand together count.
         let nearby = if is_curated { around } else { excerpt.terms.union(*adjacent_terms) };
         let words = Sketch::of(&excerpt.text);
+        let updates_subject = || is_update && self.query.subject_words(excerpt.terms) >= 2;
+        let covers_prompt = || {
+            let in_entry = self.query.terms_in(if is_curated { &item.text } else { "" });
+            self.is_covered(excerpt.terms.union(in_entry), nearby, is_curated)
+        };
         let is_worth_it = !self.is_echo(&excerpt.text)
             && words != Sketch::default()
-            && (is_update && self.query.subject_words(excerpt.terms) >= 2
-                || self.is_covered(
-                    excerpt.terms.union(self.query.terms_in(if is_curated { &item.text } else { "" })),
-                    nearby,
-                    is_curated,
-                ))
+            && (updates_subject() || covers_prompt())
             && (self.context.is_newer_than_itself(item)
                 || !self.is_in_loaded_memory(&words, nearby.intersection(around), is_curated))
             && source::still_holds(item, &excerpt.text, self.context);

@@ -47,11 +47,8 @@ fn respond(hook: &Hook) -> String {
         context.shown.add(&recalled);
         hook.save_shown(&context.shown);
     }
-    Response { context: text, ..Response::default() }.to_json(if is_failure {
-        "PostToolUseFailure"
-    } else {
-        "UserPromptSubmit"
-    })
+    let event = if is_failure { "PostToolUseFailure" } else { "UserPromptSubmit" };
+    Response { context: text, ..Response::default() }.to_json(event)
 }
 
 fn recall(

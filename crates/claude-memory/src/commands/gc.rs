@@ -49,9 +49,8 @@ impl Gc {
 }
 
 fn describe(cleaned: &Cleaned) -> Vec<String> {
+    let Cleaned { before, after, .. } = cleaned;
     let name = cleaned.scope.name();
-    let before = cleaned.before;
-    let after = cleaned.after;
     let Some(change) = &cleaned.change else {
         return cleaned.skipped.iter().map(|reason| format!("Skipped {name} memory: {reason}.")).collect();
     };

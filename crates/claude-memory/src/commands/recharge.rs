@@ -25,13 +25,14 @@ impl Recharge {
         let refreshed =
             context.and_then(|context| Ok(memworker::refresh_session_notes(&context, &id, &project)?));
         let is_own = app.environment.text("CLAUDE_CODE_SESSION_ID") == Some(id.as_str());
+        let lacks_transcript =
+            |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::NoTranscript(_)));
         let problem = match refreshed {
             // The client writes no transcript until a session's first prompt.
-            Err(error) if matches!(error.downcast_ref(), Some(Error::NoTranscript(_))) => match () {
-                () if is_own => None,
-                () if app.layout.session_notes(&id).exists() => Some(error),
-                () => return Err(error),
-            },
+            Err(error) if lacks_transcript(&error) && is_own => None,
+            Err(error) if lacks_transcript(&error) && !app.layout.session_notes(&id).exists() => {
+                return Err(error);
+            }
             other => other.err(),
         };
         let mut problems = Vec::from_iter(problem.map(|error| error.to_string()));
@@ -48,19 +49,13 @@ impl Recharge {
             shown.notes_line = notes.last_line;
             let _ = shown.save(&app.layout, &id);
         }
-        app.print(
-            &json!({"session": id, "text": text, "notes": recharge.notes, "problems": problems}),
-            |_| {
-                let memory = if text.is_empty() {
-                    "This session has nothing to remember yet."
-                } else {
-                    text.trim_end()
-                };
-                let reasons = problems
-                    .iter()
-                    .map(|problem| format!("The session's notes were not refreshed: {problem}"));
-                [memory.to_owned()].into_iter().chain(reasons).map(|line| printable(&line)).collect()
-            },
-        )
+        let data = json!({"session": id, "text": text, "notes": recharge.notes, "problems": problems});
+        app.print(&data, |_| lines(&text, &problems))
     }
+}
+
+fn lines(text: &str, problems: &[String]) -> Vec<String> {
+    let memory = if text.is_empty() { "This session has nothing to remember yet." } else { text.trim_end() };
+    let reasons = problems.iter().map(|problem| format!("The session's notes were not refreshed: {problem}"));
+    [memory.to_owned()].into_iter().chain(reasons).map(|line| printable(&line)).collect()
 }

@@ -1,6 +1,5 @@
 use anyhow::{Context, Result};
 use clap::Args;
-
 use memworker::search::{self, Hit, Kind, Results};
 
 use crate::app::App;
@@ -53,14 +52,12 @@ impl Search {
 
 fn lines(results: &Results, all_projects: bool, now: memcore::Time) -> Vec<String> {
     if results.hits.is_empty() && !results.more {
-        return vec![
-            if all_projects {
-                "Nothing found."
-            } else {
-                "Nothing found in this project. --all searches every project."
-            }
-            .into(),
-        ];
+        let message = if all_projects {
+            "Nothing found."
+        } else {
+            "Nothing found in this project. --all searches every project."
+        };
+        return vec![message.into()];
     }
     let mut lines = Vec::new();
     for hit in &results.hits {

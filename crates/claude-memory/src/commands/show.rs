@@ -60,11 +60,8 @@ pub fn listing(file: &FileView, is_archive: bool) -> Vec<String> {
                 "\nPast the load limits: Claude does not see what follows. Run `claude-memory gc`.",
             ));
         }
-        if let Some(section) = entry
-            .section
-            .as_ref()
-            .filter(|_| previous.is_none_or(|previous| previous.section != entry.section))
-        {
+        let starts_section = previous.is_none_or(|previous| previous.section != entry.section);
+        if starts_section && let Some(section) = &entry.section {
             lines.push(format!("\n{}", paint(STRONG, section)));
         }
         lines.push(entry_line(entry));

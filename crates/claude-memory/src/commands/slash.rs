@@ -62,7 +62,8 @@ fn remember(app: &App, mut text: &str) -> Result<()> {
     while let (flag @ ("--global" | "--pin"), rest) =
         text.split_once(char::is_whitespace).unwrap_or((text, ""))
     {
-        *if flag == "--pin" { &mut command.pin } else { &mut command.global } = true;
+        command.pin |= flag == "--pin";
+        command.global |= flag == "--global";
         text = rest.trim_start();
     }
     Remember { text: vec![text.to_owned()], ..command }.run(app)

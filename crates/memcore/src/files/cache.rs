@@ -3,10 +3,14 @@
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 
 use super::replace_cache;
+
+/// A file or folder that changed this lately may change again without its time moving.
+pub const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 /// A missing or damaged cache is an empty one.
 pub fn read_cache<T: DeserializeOwned + Default>(path: &Path) -> T {

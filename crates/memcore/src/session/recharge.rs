@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::{Digest, Notes, frame};
-use crate::{Layout, Result, SessionId, text};
+use crate::transcript::checked_path;
+use crate::{Layout, SessionId, text};
 
 const MAX_NOTE_CHARS: usize = 600;
 
@@ -87,14 +88,10 @@ impl Recharge {
     ) -> Self {
         let mut digest = Digest::load(layout, session);
         let known = digest.transcript.clone();
-        let caught_up: Result<()> =
-            match transcript.into_iter().chain([known.as_path()]).find(|path| path.exists()) {
-                Some(path) => {
-                    crate::transcript::checked_path(path, layout).and_then(|path| digest.catch_up(&path))
-                }
-                None => Ok(()),
-            };
-        caught_up.unwrap_or_else(&mut report);
+        if let Some(path) = transcript.into_iter().chain([known.as_path()]).find(|path| path.exists()) {
+            let caught_up = checked_path(path, layout).and_then(|path| digest.catch_up(&path));
+            caught_up.unwrap_or_else(&mut report);
+        }
         let notes = Notes::load(&layout.session_notes(session)).map_err(report);
         Self::new(notes.ok().flatten(), digest)
     }

@@ -128,12 +128,8 @@ impl Key {
             .zip(number(value))
             .is_none_or(|((least, most), number)| (least..=most).contains(&number));
         is_in_range.then(|| (self.set)(settings, value)).flatten().ok_or_else(|| {
-            format!(
-                "{} is {}, but must be {}.",
-                self.name,
-                crate::text::shorten(&crate::redact(&self.shown(value).to_string()), 60),
-                self.requirement()
-            )
+            let shown = crate::text::shorten(&crate::redact(&self.shown(value).to_string()), 60);
+            format!("{} is {shown}, but must be {}.", self.name, self.requirement())
         })
     }
 

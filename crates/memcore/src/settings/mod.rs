@@ -80,11 +80,7 @@ impl Gc {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            formatter,
-            "{}{}",
-            self.message,
-            if self.stops_capture { " Nothing is captured until that is mended." } else { "" }
-        )
+        let effect = if self.stops_capture { " Nothing is captured until that is mended." } else { "" };
+        write!(formatter, "{}{effect}", self.message)
     }
 }

@@ -32,8 +32,8 @@ fn respond(hook: &Hook) -> String {
     let notice = notices(hook, &settings).join("\n");
     hook.mark(if source == "resume" { Event::Resumed } else { Event::Started });
 
-    let brief = (!opted_out)
-        .then(|| brief(hook, &settings, MAX_INJECTED_UNITS.saturating_sub(text::json_len(&notice))));
+    let room = MAX_INJECTED_UNITS.saturating_sub(text::json_len(&notice));
+    let brief = (!opted_out).then(|| brief(hook, &settings, room));
     if is_work_waiting || brief.as_ref().is_some_and(|brief| brief.needs_worker) {
         hook.wake_worker();
     }
@@ -64,12 +64,10 @@ fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {
     let last_started = layout.project_cache(project).join("last-started.json");
     let earlier = match input.source.as_str() {
         "resume" => Some(Shown::load(layout, session)),
-        "fork" => Some(
-            files::read_cache::<Option<SessionId>>(&last_started)
-                .map(|parent| Shown::load(layout, &parent))
-                .unwrap_or_default()
-                .for_fork(),
-        ),
+        "fork" => {
+            let parent: Option<SessionId> = files::read_cache(&last_started);
+            Some(parent.map(|parent| Shown::load(layout, &parent)).unwrap_or_default().for_fork())
+        }
         _ => None,
     };
     let now = environment.now();

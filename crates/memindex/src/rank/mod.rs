@@ -112,9 +112,11 @@ impl Scorer<'_> {
                     let frequency = self.frequency(segment, postings);
                     occurrences += postings.term_freq() as f32;
                     for (distance, share) in NEIGHBOURS {
-                        let reader =
-                            at.checked_add_signed(-distance).and_then(|reader| frequencies.get_mut(reader));
-                        reader.into_iter().for_each(|sum| *sum += share * frequency);
+                        if let Some(sum) =
+                            at.checked_add_signed(-distance).and_then(|at| frequencies.get_mut(at))
+                        {
+                            *sum += share * frequency;
+                        }
                     }
                 }
                 postings.advance();

@@ -65,7 +65,8 @@ pub(super) fn choose(
             matches.sort_by_key(|found| found.document);
             gather(at, segment, &gates[at], matches, scorer, &mut passages);
         }
-        (unread, budget) = (rest, budget.saturating_mul(4));
+        unread = rest;
+        budget = budget.saturating_mul(4);
     }
 
     // Whether the words of a phrase stand together shows only in the text, so none can be ruled out yet.

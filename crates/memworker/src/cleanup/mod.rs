@@ -86,9 +86,9 @@ pub(crate) fn run_queued(context: &Context, job: &Job, scope: Scope, settings: &
     if !settings.gc.automatic {
         return Ok("dropped: gc.automatic is off".into());
     }
-    let cleaned =
-        Run { context, project: &job.project, scope, settings, options: Options::default(), job: Some(job) }
-            .clean()?;
+    let run =
+        Run { context, project: &job.project, scope, settings, options: Options::default(), job: Some(job) };
+    let cleaned = run.clean()?;
     let Some(summary) = cleaned.change else {
         return Ok(format!("skipped: {}", cleaned.skipped.unwrap_or_default()));
     };

@@ -32,9 +32,7 @@ pub(super) struct Run<'a> {
 
 impl Run<'_> {
     pub(super) fn clean(&self) -> Result<Cleaned> {
-        let context = self.context;
-        let project = self.project;
-        let scope = self.scope;
+        let Self { context, project, scope, .. } = *self;
         let path = scope.index(&context.layout, project);
         let mut change = Change::begin(context, project, Actor::CleanUp)?;
         let document = change.document(scope)?.clone();
@@ -97,18 +95,18 @@ impl Run<'_> {
         let is_unchanged = last.is_some_and(|last| {
             last.cleaned == worth.fingerprint(document) && (last.cleaned_by_model || self.job.is_some())
         });
-        Ok(match () {
-            () if document.entries().is_empty() => Some("it has no entries"),
-            () if is_unchanged && !self.options.force => Some("nothing has changed since the last clean-up"),
-            () => None,
+        Ok(if document.entries().is_empty() {
+            Some("it has no entries")
+        } else if is_unchanged && !self.options.force {
+            Some("nothing has changed since the last clean-up")
+        } else {
+            None
         })
     }
 
     /// Shows the model the file as the free pass will leave it.
     fn ask_model(&self, worth: &Worth) -> Result<(Handles, Vec<Value>)> {
-        let context = self.context;
-        let scope = self.scope;
-        let settings = self.settings;
+        let Self { context, scope, settings, .. } = *self;
         let mut rehearsal = Change::begin(context, self.project, Actor::CleanUp)?;
         free_pass::run(&mut rehearsal, scope, settings)?;
         let document = rehearsal.document(scope)?.clone();
@@ -123,9 +121,8 @@ impl Run<'_> {
         if !settings.gc.use_model || settings.excludes(self.project, &context.environment) {
             return Err(Error::Refused("it is switched off for this project.".into()));
         }
-        if let Some(spend::ActivePause { reason, .. }) =
-            spend::active_pause(context, Task::CleanUp, settings)?.filter(|_| self.job.is_some())
-        {
+        let pause = spend::active_pause(context, Task::CleanUp, settings)?;
+        if let Some(spend::ActivePause { reason, .. }) = pause.filter(|_| self.job.is_some()) {
             return Err(Error::Refused(format!("calls are paused: {reason}")));
         }
         let mut handles = Handles::default();
@@ -142,19 +139,16 @@ impl Run<'_> {
             scope.name(),
         );
         let attended = self.job.is_none_or(|job| job.attended);
-        let Answer { operations } = spend::ask(
-            context,
-            &Request::new(Task::CleanUp, input, settings, &context.environment)?,
-            attended,
-            settings,
-        )?;
+        let request = Request::new(Task::CleanUp, input, settings, &context.environment)?;
+        let Answer { operations } = spend::ask(context, &request, attended, settings)?;
         Ok((handles, operations))
     }
 
     /// The last resort, and the whole of it with no model. It leaves some room, so that the next entry
     /// does not bring it back at once. Pins end up inside the loaded part whatever else happens.
     fn bring_within_load_limits(&self, change: &mut Change, worth: &Worth) -> Result<()> {
-        let (scope, due) = (self.scope, self.settings.gc.due_at_session_end());
+        let scope = self.scope;
+        let due = self.settings.gc.due_at_session_end();
         let floor = self.settings.gc.target(scope);
         let goal = Size {
             lines: due.lines.max(floor.lines).min(LOAD_LIMIT.lines),
@@ -168,11 +162,11 @@ impl Run<'_> {
             is_over = !weakest.is_empty() && change.document(scope)?.size().exceeds(goal);
         }
         let document = change.document(scope)?;
-        let stranded = document.unloaded_entries().iter().filter(|entry| entry.pinned).count();
+        let stranded = unloaded_pins(document);
         change.must_load =
             document.entries().iter().filter(|entry| entry.pinned).map(|entry| entry.key.clone()).collect();
         change.keep_loaded();
-        if change.document(scope)?.unloaded_entries().iter().filter(|entry| entry.pinned).count() < stranded {
+        if unloaded_pins(change.document(scope)?) < stranded {
             change.remark(
                 Verb::Tidied,
                 scope,
@@ -181,4 +175,8 @@ impl Run<'_> {
         }
         Ok(())
     }
+}
+
+fn unloaded_pins(document: &Document) -> usize {
+    document.unloaded_entries().iter().filter(|entry| entry.pinned).count()
 }

@@ -18,9 +18,8 @@ pub(crate) fn queue_after_extraction(context: &Context, job: &Job, settings: &Se
     let mut awaits_user = false;
     // An unattended session never causes a change to global memory.
     for scope in Scope::ALL.into_iter().filter(|scope| job.attended || *scope == Scope::Project) {
-        awaits_user |=
-            queue_if_over(context, &session, scope, settings.gc.due_after_extractions(scope), settings)?
-                == Queued::OnceAnnounced;
+        let limit = settings.gc.due_after_extractions(scope);
+        awaits_user |= queue_if_over(context, &session, scope, limit, settings)? == Queued::OnceAnnounced;
     }
     if !awaits_user {
         store.set_counter(Some(project), EXTRACTIONS, 0)?;

@@ -123,10 +123,8 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     let piece = |piece| match piece {
         Piece::Typed(typed) => as_text(typed),
         Piece::Pasted(pasted) => {
-            format!(
-                "<pasted>{}</pasted>",
-                as_text(&text::shorten_middle(pasted, settings.learning.max_paste_chars))
-            )
+            let short = text::shorten_middle(pasted, settings.learning.max_paste_chars);
+            format!("<pasted>{}</pasted>", as_text(&short))
         }
     };
     match turn.kind {

@@ -43,17 +43,15 @@ pub fn estimate_backfill(context: &Context, project: &Project) -> Result<Estimat
         for span in spans {
             let conversation =
                 Conversation::new(context.store.own_turns(&session.id, span)?, span.slice, &settings);
-            for Request { task, system_prompt, input, .. } in
-                learn::requests(context, &session, &conversation, &settings)?
-            {
+            let requests = learn::requests(context, &session, &conversation, &settings)?;
+            for Request { task, system_prompt, input, .. } in requests {
                 let bytes = system_prompt.len() + input.len();
-                (estimate.calls, estimate.bytes) = (estimate.calls + 1, estimate.bytes + bytes);
+                estimate.calls += 1;
+                estimate.bytes += bytes;
                 // Condensing costs about what it saves.
-                estimate.usd += if task == Task::Learn {
-                    bytes as f64 / BYTES_PER_TOKEN * USD_PER_INPUT_TOKEN + USD_PER_ANSWER
-                } else {
-                    0.0
-                };
+                if task == Task::Learn {
+                    estimate.usd += bytes as f64 / BYTES_PER_TOKEN * USD_PER_INPUT_TOKEN + USD_PER_ANSWER;
+                }
             }
         }
     }

@@ -1,7 +1,7 @@
 //! Finds transcripts that no hook has reported, and the projects that they belong to.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use memcore::{Project, SessionId, decode_folder, encode_path, files};
 
@@ -9,8 +9,6 @@ use crate::{Context, Result};
 
 /// An older session that grows again has been resumed, which a hook reports.
 const LATEST_SESSIONS_CHECKED: usize = 30;
-/// A folder that changed this lately may change again without its time moving.
-const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 pub(super) struct Transcript {
     pub session: SessionId,
@@ -88,7 +86,7 @@ fn look_through(context: &Context, folders: Vec<PathBuf>) -> Result<Discovery> {
 /// The counter's name and its value, which is 0 when the time cannot be trusted.
 fn folder_time(folder: &Path) -> (String, i64) {
     let modified = folder.metadata().and_then(|folder| folder.modified()).ok();
-    let settled = modified.filter(|time| time.elapsed().map_or(true, |age| age > CLOCK_TICK));
+    let settled = modified.filter(|time| time.elapsed().map_or(true, |age| age > files::CLOCK_TICK));
     let nanoseconds = settled.and_then(|time| memcore::Time::from(time).timestamp_nanos_opt());
     (format!("folder {}", name_of(folder)), nanoseconds.unwrap_or(0))
 }

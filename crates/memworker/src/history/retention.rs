@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use chrono::TimeDelta;
 use memcore::notice::Subject;
-use memcore::{SessionId, Settings, Time, client_settings, files, text};
+use memcore::{SessionId, Time, cleanup_period_days, files, text};
 
 use crate::context::Activity;
 use crate::store::Session;
@@ -27,12 +27,12 @@ pub(crate) struct Limits {
 impl Limits {
     /// A broken file is an error, since it may have asked to keep more, or less, than the default.
     pub fn load(context: &Context) -> Result<Self> {
-        let Settings { history, .. } = context.global_settings()?;
+        let history = context.global_settings()?.history;
         let now = context.now();
         let (days, reason) = match history.keep_days {
             _ if !history.enabled => (Some(0), "history.enabled"),
             Some(days) => ((days > 0).then_some(days), "history.keep_days"),
-            None => (client_settings::cleanup_period_days(&context.layout), "cleanupPeriodDays"),
+            None => (cleanup_period_days(&context.layout), "cleanupPeriodDays"),
         };
         let cutoff =
             days.and_then(|days| now.checked_sub_signed(TimeDelta::days(days.into()))).unwrap_or_default();
@@ -95,8 +95,7 @@ pub(super) fn drop_excluded(context: &Context) -> Result<()> {
     let store = &context.store;
     let _intake = context.lock(Activity::Intake)?;
     for project in store.projects()? {
-        if !context.settings(&project).is_ok_and(|settings| settings.excludes(&project, &context.environment))
-        {
+        if !context.is_known_excluded(&project) {
             continue;
         }
         let mut dropped = 0;
@@ -130,11 +129,8 @@ pub(super) fn drop_excluded(context: &Context) -> Result<()> {
 
 pub(super) fn drop_old_caches(context: &Context) -> Result<()> {
     for path in files::list(&context.layout.session_caches())? {
-        if path
-            .metadata()
-            .and_then(|file| file.modified())
-            .is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP_CACHES))
-        {
+        let modified = path.metadata().and_then(|file| file.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP_CACHES)) {
             files::remove_if_present(&path)?;
         }
     }

@@ -30,10 +30,11 @@ pub(crate) fn queue_due_work(
     }
 
     let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
-    let prose = || turns.iter().filter(|turn| turn.kind.is_prose()).map(|turn| turn.text.len());
+    let prose_bytes =
+        || turns.iter().filter(|turn| turn.kind.is_prose()).map(|turn| turn.text.len()).sum::<usize>();
     let is_due = std::mem::take(&mut session.learning_due)
         || now >= idle_at
-        || prose().sum::<usize>() >= settings.learning.after_bytes;
+        || prose_bytes() >= settings.learning.after_bytes;
     let learns = learns_from(session.attended, settings);
     let is_enough = is_worth_a_call(&turns, settings);
     if learns && is_enough && is_due {
@@ -47,9 +48,11 @@ pub(crate) fn queue_due_work(
     }
 
     session.watched = now < if session.ended { idle_at } else { idle_at + WATCH_WITHOUT_END };
-    let settled_at =
-        Some(session.active_at + SETTLING).filter(|&settled_at| !session.ended && now < settled_at);
-    Ok(settled_at.or((learns && is_enough && !is_due).then_some(idle_at)))
+    let settled_at = session.active_at + SETTLING;
+    if !session.ended && now < settled_at {
+        return Ok(Some(settled_at));
+    }
+    Ok((learns && is_enough && !is_due).then_some(idle_at))
 }
 
 pub(crate) fn queue_at_session_end(context: &Context, session: &SessionId) -> Result<()> {

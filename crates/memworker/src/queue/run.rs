@@ -7,7 +7,7 @@ use memcore::{SessionId, files};
 
 use super::{Standing, standings};
 use crate::context::Activity;
-use crate::store::{Job, Work};
+use crate::store::{Job, Session, Work};
 use crate::{
     Context, Error, Result, cleanup, derived, edit, history, intake, learn, maintenance, session_notes,
     sharing, spend,
@@ -167,8 +167,7 @@ pub(super) fn publish_backlog(context: &Context) -> Result<()> {
     if set_aside.is_empty() {
         SET_ASIDE.withdraw(&context.layout)?;
     }
-    let may_have_work =
-        |session: &crate::store::Session| !session.ended || session.learning_due || session.opted_out;
+    let may_have_work = |session: &Session| !session.ended || session.learning_due || session.opted_out;
     let flag = context.layout.work_waiting();
     if !others.is_empty() || context.store.watched_sessions()?.iter().any(may_have_work) {
         files::open_private(&flag)?;

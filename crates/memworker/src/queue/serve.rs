@@ -25,16 +25,7 @@ pub fn serve(layout: &Layout, environment: &Environment, remote: &'static dyn Re
     {
         let attend = || {
             let context = Context::open(layout.clone(), environment.clone())?.with_remote(remote);
-            loop {
-                // Read first, so that what a command does meanwhile is not slept through.
-                let work_done = context.store.work_done()?;
-                let wake_at =
-                    work(&context)?.or((context.store.work_done()? != work_done).then(|| context.now()));
-                match wake_at {
-                    Some(wake_at) if wait(&context, &presence, wake_at, work_done)? => {}
-                    _ => return Ok(()),
-                }
-            }
+            work_and_wait(&context, &presence)
         };
         match attend() {
             // Opening it again is what replaces it.
@@ -49,6 +40,19 @@ pub fn serve(layout: &Layout, environment: &Environment, remote: &'static dyn Re
         }
     }
     Ok(())
+}
+
+fn work_and_wait(context: &Context, presence: &Lock) -> Result<()> {
+    loop {
+        // Read first, so that what a command does meanwhile is not slept through.
+        let work_done = context.store.work_done()?;
+        let next_due = work(context)?;
+        let has_moved_on = context.store.work_done()? != work_done;
+        match next_due.or(has_moved_on.then(|| context.now())) {
+            Some(wake_at) if wait(context, presence, wake_at, work_done)? => {}
+            _ => return Ok(()),
+        }
+    }
 }
 
 /// Runs all that is ready. Returns when more will be, if that is worth waiting for.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use chrono::{Local, TimeDelta};
-use memcore::Time;
+use memcore::{Settings, Time};
 
 use crate::store::{Job, Work};
 use crate::{Context, Result, spend};
@@ -25,7 +25,8 @@ pub enum Standing {
 }
 
 pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
-    let (now, provider) = (context.now(), context.environment.provider_hash());
+    let now = context.now();
+    let provider = context.environment.provider_hash();
     let usage = context.store.usage(now)?;
     let mut judged: Vec<(Job, Standing)> = Vec::new();
     for job in context.store.jobs()? {
@@ -33,10 +34,6 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
             judged.push((job, Standing::BrokenSettings));
             continue;
         };
-        let wait =
-            i64::from(settings.retry.first_wait_seconds) * BACK_OFF_FACTOR.pow(job.attempts.clamp(1, 10) - 1);
-        let wait = TimeDelta::seconds(wait.min(MAX_BACK_OFF.num_seconds()));
-        let retry_at = job.failed_at.filter(|&at| (at..at + wait).contains(&now)).map(|at| at + wait);
         let is_earlier_span = |(other, standing): &(Job, Standing)| {
             let both_learn = matches!((other.work, job.work), (Work::Learn(_), Work::Learn(_)));
             both_learn
@@ -48,7 +45,7 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
             Standing::SetAside
         } else if job.provider != provider {
             Standing::OtherAccount
-        } else if let Some(retry_at) = retry_at {
+        } else if let Some(retry_at) = retry_at(&job, &settings, now) {
             Standing::BackingOff(retry_at)
         } else if matches!(job.work, Work::CleanUp(_)) {
             // It does what it can without a model.
@@ -65,6 +62,14 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
         judged.push((job, standing));
     }
     Ok(judged)
+}
+
+/// `None` when the job is not backing off. A failure in the future means that the clock was set back.
+fn retry_at(job: &Job, settings: &Settings, now: Time) -> Option<Time> {
+    let factor = BACK_OFF_FACTOR.pow(job.attempts.clamp(1, 10) - 1);
+    let seconds = i64::from(settings.retry.first_wait_seconds) * factor;
+    let wait = TimeDelta::seconds(seconds.min(MAX_BACK_OFF.num_seconds()));
+    job.failed_at.filter(|&at| (at..at + wait).contains(&now)).map(|at| at + wait)
 }
 
 impl fmt::Display for Standing {

@@ -1,7 +1,7 @@
 //! A hit in full: the turns around it, and how to resume its session.
 
 use memcore::{Project, SessionId, text};
-use memindex::{Excerpt, Filter, Item, Kind, Owner};
+use memindex::{Excerpt, Filter, Item, Kind};
 use serde::Serialize;
 
 use super::{Hit, SNIPPET_CHARS, turns, with_fresh_index};
@@ -29,21 +29,21 @@ pub fn expand(context: &Context, project: &Project, id: &str, messages: usize) -
             text::shorten(&id, 40)
         ))
     };
-    let (id, items) =
-        match context.store.find_turn(id.strip_prefix('t').and_then(|row| row.parse().ok()), &id)? {
-            Some((session, row)) => {
-                (format!("t{row}"), around(context, &session, row, messages)?.ok_or_else(missing)?)
-            }
-            None => {
-                let own = Filter { project: Some(project.root.clone()), ..Filter::default() };
-                let (item, _) = with_fresh_index(context, project, false, |reader| {
-                    reader
-                        .with_id(&id, &own)?
-                        .map_or_else(|| reader.with_id(&id, &Filter::default()), |item| Ok(Some(item)))
+    let row = id.strip_prefix('t').and_then(|row| row.parse().ok());
+    let (id, items) = match context.store.find_turn(row, &id)? {
+        Some((session, row)) => {
+            (format!("t{row}"), around(context, &session, row, messages)?.ok_or_else(missing)?)
+        }
+        None => {
+            let own = Filter { project: Some(project.root.clone()), ..Filter::default() };
+            let (item, _) =
+                with_fresh_index(context, project, false, |reader| match reader.with_id(&id, &own)? {
+                    None => reader.with_id(&id, &Filter::default()),
+                    found => Ok(found),
                 })?;
-                (id.clone(), vec![item.ok_or_else(missing)?])
-            }
-        };
+            (id.clone(), vec![item.ok_or_else(missing)?])
+        }
+    };
     let session_id = items.first().and_then(|item| item.session.clone());
     let resume = session_id.as_ref().map(|session| resume_command(context, session)).transpose()?.flatten();
     let hit = |item: Item| {
@@ -55,7 +55,7 @@ pub fn expand(context: &Context, project: &Project, id: &str, messages: usize) -
 
 /// `None` for a turn that was forgotten.
 fn around(context: &Context, session: &SessionId, row: i64, messages: usize) -> Result<Option<Vec<Item>>> {
-    let owner = context.store.project_root(session)?.map_or(Owner::Unknown, Owner::Project);
+    let owner = turns::owner(context, session)?;
     let stored = context.store.stored_turns(session, 0)?;
     let items: Vec<Item> = stored.iter().filter_map(|turn| turns::item(turn, session, &owner)).collect();
     let Some(at) = items.iter().position(|item| item.id == format!("t{row}")) else { return Ok(None) };

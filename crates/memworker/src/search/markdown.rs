@@ -24,22 +24,17 @@ pub(super) fn memory(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Item>> {
     let mut read = |path: &Path| {
-        redact(
-            &TextFile::read_text(path)
-                .inspect_err(|error| warnings.push(error.to_string()))
-                .unwrap_or_default(),
-        )
+        TextFile::read_text(path).inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default()
     };
     let log_path = index.with_file_name(decisions::FILE_NAME);
-    let mut texts: BTreeMap<&Path, String> = others.iter().map(|path| (path.as_path(), read(path))).collect();
+    let mut texts: BTreeMap<&Path, String> =
+        others.iter().map(|path| (path.as_path(), redact(&read(path)))).collect();
     let mut logged = decisions::parse(&texts.remove(log_path.as_path()).unwrap_or_default());
     let records = context.store.records(index)?;
     let mut items = Vec::new();
     let (mut seen, mut linked) = (HashSet::new(), HashSet::new());
 
-    let document = Document::parse(
-        TextFile::read_text(index).inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default(),
-    );
+    let document = Document::parse(read(index));
     for entry in document.entries().iter().filter(|entry| seen.insert(&entry.key)) {
         let mut item = entry_item(scope.id(&entry.key), &entry.text, owner, index, records.get(&entry.key));
         let mut details = Vec::new();
@@ -120,18 +115,13 @@ pub(super) fn notes(context: &Context, owner: &Owner, session: &SessionId, path:
     let Some(notes) = Notes::load(path)? else { return Ok(Vec::new()) };
     let lists =
         [notes.decisions, notes.corrections, notes.preferences, notes.context, notes.state, notes.blockers];
-    let item = file_item(
-        Kind::Session,
-        [vec![notes.goal], lists.concat()].concat().join("\n").trim().to_owned(),
-        owner,
-        path,
-    );
+    let lines = [vec![notes.goal], lists.concat()].concat();
+    let item = file_item(Kind::Session, lines.join("\n").trim().to_owned(), owner, path);
     let is_kept_out = context.store.is_kept_out(Some(session), None, item.time)?;
-    Ok(Vec::from_iter((!is_kept_out).then(|| Item {
-        session: Some(session.clone()),
-        undated: false,
-        ..item
-    })))
+    if is_kept_out {
+        return Ok(Vec::new());
+    }
+    Ok(vec![Item { session: Some(session.clone()), undated: false, ..item }])
 }
 
 pub(super) fn supplements(

@@ -1,19 +1,17 @@
 //! Lists the Markdown that is searched, with stamps that tell when it has changed.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+use memcore::files::CLOCK_TICK;
 use memcore::journals::{self, Day};
 use memcore::memory::Scope;
 use memcore::supplements::Shelf;
 use memcore::{Project, SessionId, files, text};
 use memindex::{Item, Owner};
 
-use super::markdown;
+use super::{markdown, turns};
 use crate::{Context, Error, Result};
-
-/// A file that changed this lately may change again without its time moving.
-const CLOCK_TICK: Duration = Duration::from_millis(10);
 
 /// An older day that is changed in place, and not replaced, waits for `index` or the daily upkeep.
 const LATEST_DAYS_CHECKED: usize = 30;
@@ -63,14 +61,12 @@ pub(super) fn groups(
         session_notes(context)?,
     ];
     let forgettings = context.store.forgetting_count()?;
-    let mut journals_seen = std::collections::HashSet::new();
+    let mut journals_seen = HashSet::new();
     for project in projects {
-        let is_let_in =
-            !context.settings(project).is_ok_and(|settings| settings.excludes(project, &context.environment));
+        let is_let_in = !context.is_known_excluded(project);
         let owner = Owner::Project(project.root.clone());
         if groups.iter().all(|group| group.folder != project.memory) {
             let mut others = files::markdown_in(&project.memory).unwrap_or_default();
-
             let (index, archive) = (project.index(), project.archive());
             others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
             let sources = if is_let_in {
@@ -87,10 +83,8 @@ pub(super) fn groups(
             let sources = shelves.into_iter().filter_map(source).collect();
             groups.push(Group { folder: layout.imported(project), sources, summary: String::new() });
         }
-        for folder in journals::folders(layout, project, &context.environment)
-            .into_iter()
-            .filter(|folder| journals_seen.insert(folder.path.clone()))
-        {
+        let journals = journals::folders(layout, project, &context.environment);
+        for folder in journals.into_iter().filter(|folder| journals_seen.insert(folder.path.clone())) {
             let owner = if folder.is_shared { Owner::Global } else { owner.clone() };
             // memsearch's files stay as they are when a session is forgotten, so they are read again.
             let salt = if folder.path.starts_with(layout.journals()) {
@@ -100,8 +94,8 @@ pub(super) fn groups(
             };
             let days = if is_let_in || folder.is_shared { folder.days() } else { Vec::new() };
             let latest = days.iter().rev().take(LATEST_DAYS_CHECKED).map(|day| day.path.as_path());
-            let summary = stamp_of(latest.chain(days.first().map(|_| folder.path.as_path())), &salt)
-                .unwrap_or_default();
+            let folder_if_used = days.first().map(|_| folder.path.as_path());
+            let summary = stamp_of(latest.chain(folder_if_used), &salt).unwrap_or_default();
             if !is_unchanged(&folder.path, &summary) {
                 let source =
                     |day: Day| Source::new(&[&day.path.clone()], &salt, owner.clone(), Content::Journal(day));
@@ -136,7 +130,7 @@ fn session_notes(context: &Context) -> Result<Group> {
     for path in files::list(&folder)? {
         let name = path.file_name().and_then(|name| name.to_str()?.strip_suffix(".md"));
         let Some(Ok(session)) = name.map(str::parse::<SessionId>) else { continue };
-        let owner = context.store.project_root(&session)?.map_or(Owner::Unknown, Owner::Project);
+        let owner = turns::owner(context, &session)?;
         let salt = owner.label().to_string_lossy().into_owned();
         sources.extend(Source::new(&[&path.clone()], &salt, owner, Content::Notes(session, path)));
     }

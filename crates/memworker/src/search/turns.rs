@@ -22,7 +22,7 @@ pub(super) fn index(
 ) -> Result<()> {
     let first = seq.saturating_sub(fixes::LOOK_AHEAD as u64) / TURNS_PER_PASSAGE;
     let turns = context.store.stored_turns(session, first * TURNS_PER_PASSAGE)?;
-    let owner = context.store.project_root(session)?.map_or(Owner::Unknown, Owner::Project);
+    let owner = owner(context, session)?;
     if first == 0 && !is_new_index {
         writer.remove(session.as_str());
     }
@@ -53,6 +53,10 @@ pub(super) fn index(
         start += passage.len();
     }
     Ok(())
+}
+
+pub(super) fn owner(context: &Context, session: &SessionId) -> Result<Owner> {
+    Ok(context.store.project_root(session)?.map_or(Owner::Unknown, Owner::Project))
 }
 
 pub(super) fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, owner: &Owner) -> Option<Item> {

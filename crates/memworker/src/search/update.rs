@@ -7,7 +7,7 @@ use memcore::{Project, files, text};
 use memindex::{Reader, Writer};
 use serde::{Deserialize, Serialize};
 
-use super::sources::{self, Group};
+use super::sources::{self, Group, Source};
 use super::turns;
 use crate::context::Activity;
 use crate::store::Marks;
@@ -55,12 +55,11 @@ pub(crate) fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<Str
     }
     let _index = context.lock(Activity::Index)?;
     let folder = context.layout.search_index();
+    let fails_checksums =
+        || Reader::open(&folder).ok().flatten().is_some_and(|reader| reader.verify().is_err());
     let warnings = match Plan::new(context, reach)?.carry_out(context) {
         // Writing reads too, and so can be the first to meet damage.
-        Err(Error::Index(error))
-            if Reader::open(&folder)
-                .is_ok_and(|reader| reader.is_some_and(|reader| reader.verify().is_err())) =>
-        {
+        Err(Error::Index(error)) if fails_checksums() => {
             discard(context, error)?;
             Plan::new(context, reach)?.carry_out(context)?
         }
@@ -116,12 +115,9 @@ impl Plan {
             }
         };
         let is_quick = reader.is_some() && !matches!(reach, Reach::Thorough(_));
-        let is_unchanged = |folder: &Path, summary: &str| {
-            is_quick
-                && std::fs::read_to_string(stamps_path(context, folder).with_extension("summary"))
-                    .unwrap_or_default()
-                    == summary
-        };
+        let indexed_summary =
+            |folder: &Path| std::fs::read_to_string(summary_path(context, folder)).unwrap_or_default();
+        let is_unchanged = |folder: &Path, summary: &str| is_quick && indexed_summary(folder) == summary;
         let indexed = |group: &Group| {
             if reader.is_some() {
                 files::read_cache(&stamps_path(context, &group.folder))
@@ -164,9 +160,8 @@ impl Plan {
         for (group, indexed) in &self.groups {
             let now = stamps_of(group);
             indexed.keys().filter(|name| !now.contains_key(*name)).for_each(|name| writer.remove(name));
-            for source in
-                group.sources.iter().filter(|source| indexed.get(&source.name) != Some(&source.stamp))
-            {
+            let has_changed = |source: &&Source| indexed.get(&source.name) != Some(&source.stamp);
+            for source in group.sources.iter().filter(has_changed) {
                 writer.remove(&source.name);
                 writer.add(&[&source.name], &source.items(context, &mut warnings)?)?;
             }
@@ -181,14 +176,9 @@ impl Plan {
         }
         writer.commit(bookmark(self.to))?;
         for (group, _) in &self.groups {
-            files::replace_cache(
-                &stamps_path(context, &group.folder),
-                &serde_json::to_vec(&stamps_of(group)).unwrap_or_default(),
-            )?;
-            files::replace_cache(
-                &stamps_path(context, &group.folder).with_extension("summary"),
-                group.summary.as_bytes(),
-            )?;
+            let stamps = serde_json::to_vec(&stamps_of(group)).unwrap_or_default();
+            files::replace_cache(&stamps_path(context, &group.folder), &stamps)?;
+            files::replace_cache(&summary_path(context, &group.folder), group.summary.as_bytes())?;
         }
         Ok(warnings)
     }
@@ -199,9 +189,10 @@ fn stamps_of(group: &Group) -> Stamps {
 }
 
 fn stamps_path(context: &Context, folder: &Path) -> PathBuf {
-    context
-        .layout
-        .search_index()
-        .join("sources")
-        .join(text::fingerprint(folder.as_os_str().as_encoded_bytes()))
+    let name = text::fingerprint(folder.as_os_str().as_encoded_bytes());
+    context.layout.search_index().join("sources").join(name)
+}
+
+fn summary_path(context: &Context, folder: &Path) -> PathBuf {
+    stamps_path(context, folder).with_extension("summary")
 }

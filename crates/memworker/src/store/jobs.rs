@@ -80,15 +80,10 @@ impl Store {
     /// Queuing the same work again changes nothing, so new input never resets a back-off.
     pub fn queue(&self, session: &Session, work: Work) -> Result<()> {
         let backfill = matches!(work, Work::Learn(span) if span.last <= session.old_seq);
-        self.execute(
-"INSERT OR IGNORE INTO jobs (work, session, project, provider, attended, backfill) VALUES (?, ?, ?, ?, ?, ?)",
-            params![
-                Json(work),
-                session.id.as_str(),
-                Json(&session.project),
-                session.provider,
-                session.attended, backfill],
-        )?;
+        let sql = "INSERT OR IGNORE INTO jobs (work, session, project, provider, attended, backfill)
+                   VALUES (?, ?, ?, ?, ?, ?)";
+        let Session { id, project, provider, attended, .. } = session;
+        self.execute(sql, params![Json(work), id.as_str(), Json(project), provider, attended, backfill])?;
         Ok(())
     }
 

@@ -119,11 +119,10 @@ impl Store {
         root: Option<&std::path::Path>,
         at: Time,
     ) -> Result<bool> {
-        self.value(
-        "SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ?1 AND opted_out) OR EXISTS (
-                 SELECT 1 FROM forgettings WHERE session = ?1 OR (session IS NULL AND project_key = ?2 AND up_to >= ?3))",
-        params![session.map(SessionId::as_str), root.map(memcore::encode_path), at],
-    )
+        let sql = "SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ?1 AND opted_out) OR EXISTS (
+                       SELECT 1 FROM forgettings
+                       WHERE session = ?1 OR (session IS NULL AND project_key = ?2 AND up_to >= ?3))";
+        self.value(sql, params![session.map(SessionId::as_str), root.map(memcore::encode_path), at])
     }
 
     pub fn remove_forgetting(&self, change: i64) -> Result<()> {
@@ -135,7 +134,8 @@ impl Store {
             return Ok(());
         }
         let purged = "SELECT id FROM forgotten_turns WHERE purged";
-        self.execute(&format!("INSERT OR IGNORE INTO erased_records SELECT uuid FROM turns WHERE id IN ({purged}) AND NOT is_copy"), [])?;
+        let own_records = format!("SELECT uuid FROM turns WHERE id IN ({purged}) AND NOT is_copy");
+        self.execute(&format!("INSERT OR IGNORE INTO erased_records {own_records}"), [])?;
         if self.execute(&format!("DELETE FROM turns WHERE id IN ({purged})"), [])? > 0 {
             self.execute("DELETE FROM turns WHERE is_copy AND uuid IN erased_records", [])?;
         }
