@@ -45,7 +45,7 @@ impl Environment {
         self.0.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())
     }
 
-    pub fn has_any(&self, prefix: &str) -> bool {
+    pub(crate) fn has_any(&self, prefix: &str) -> bool {
         self.0.keys().any(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
     }
 

@@ -123,12 +123,12 @@ impl Layout {
     }
 
     /// What hooks need to know about one memory file from the database.
-    pub fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
+    pub(crate) fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
         let name = crate::text::fingerprint(index.as_os_str().as_encoded_bytes());
         self.data().join(format!("cache/memory/{name}.{part}.json"))
     }
 
-    pub fn notices(&self) -> PathBuf {
+    pub(crate) fn notices(&self) -> PathBuf {
         self.data().join("cache/notices")
     }
 

@@ -4,7 +4,7 @@
 
 pub mod brief;
 mod calendar;
-pub mod client_settings;
+mod client_settings;
 mod environment;
 mod error;
 pub mod files;
@@ -27,6 +27,7 @@ pub mod transcript;
 pub mod wake;
 
 pub use calendar::{from_local, local_date};
+pub use client_settings::cleanup_period_days;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use layout::Layout;

@@ -59,7 +59,7 @@ impl Context {
         Ok(Settings::load(&self.layout, Some(project), &self.environment)?)
     }
 
-    pub fn global_settings(&self) -> Result<Settings> {
+    pub(crate) fn global_settings(&self) -> Result<Settings> {
         Ok(Settings::load(&self.layout, None, &self.environment)?)
     }
 

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use toml::Value;
 
-use super::{Setting, Settings};
+use super::Settings;
+use super::key::Setting;
 use crate::Environment;
 
 macro_rules! choice {
@@ -54,7 +55,7 @@ impl Address {
         &self.0
     }
 
-    pub fn host(&self) -> &str {
+    pub(crate) fn host(&self) -> &str {
         let authority = self.0.split('/').nth(2).unwrap_or_default();
         let ipv6 = authority.strip_prefix('[').and_then(|rest| rest.split(']').next());
         ipv6.or(authority.split(':').next()).unwrap_or_default()

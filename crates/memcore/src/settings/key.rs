@@ -31,7 +31,7 @@ pub struct Key {
 }
 
 /// A type that a setting can have.
-pub trait Setting: Sized {
+pub(super) trait Setting: Sized {
     const EXPECTED: &'static str;
     fn from_value(value: &Value) -> Option<Self>;
     /// `None` when it is not set.
@@ -85,11 +85,11 @@ impl Key {
         }
     }
 
-    pub fn variable(&self) -> String {
+    pub(crate) fn variable(&self) -> String {
         format!("MEMCORE_{}", self.name.replace('.', "_").to_uppercase())
     }
 
-    pub fn is_guarded(&self) -> bool {
+    pub(crate) fn is_guarded(&self) -> bool {
         matches!(self.reach, Reach::Guarded | Reach::UserGuarded)
     }
 

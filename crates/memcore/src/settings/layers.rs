@@ -10,7 +10,7 @@ use super::{KEYS, Key, Problem, Settings, Source};
 use crate::files::TextFile;
 use crate::{Environment, Layout, Project};
 
-pub const PRESETS: [&str; 2] = ["active-development", "research"];
+pub(super) const PRESETS: [&str; 2] = ["active-development", "research"];
 /// `active-development` puts the same keys back to their defaults.
 const RESEARCH: [(&str, f64); 8] = [
     ("ranking.time_decay", 0.25),

@@ -10,16 +10,18 @@ mod value;
 
 use std::fmt;
 
-pub use connection::{Address, CommandLine, FullPath, Protocol, Provider, Secret, Transport};
-pub use key::{Key, Reach, Setting};
-pub use layers::{PRESETS, project_file};
-pub use schema::*;
+pub use connection::{Address, FullPath, Protocol, Provider, Secret, Transport};
+pub use key::{Key, Reach};
+pub use layers::project_file;
+pub(crate) use schema::Ranking;
+pub use schema::{Git, KEYS, Recall, Service, Settings, Spend, TABLES};
 pub use source::Source;
 pub use toml::Value;
-pub use value::Window;
+pub(crate) use value::Window;
 
 use crate::memory::{Scope, Size};
 use crate::{Environment, Error, Layout, Project, Result};
+use schema::Gc;
 
 /// A setting that was not applied. Its default, or a weaker source's value, stands.
 #[derive(Clone, Debug, PartialEq)]

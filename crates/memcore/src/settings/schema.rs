@@ -1,8 +1,10 @@
 //! Every setting, with its default, its range and who may set it. docs/settings.md is generated from this.
 
 use super::connection::{Address, CommandLine, FullPath, Protocol, Provider, Secret, Transport};
+use super::key::Setting;
+use super::layers::PRESETS;
 use super::value::{Preset, Window};
-use super::{Key, PRESETS, Problem, Reach, Setting, Source};
+use super::{Key, Problem, Reach, Source};
 
 macro_rules! range {
     () => {

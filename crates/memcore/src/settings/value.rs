@@ -3,6 +3,7 @@
 use toml::Value;
 
 use super::key::{Setting, number};
+use super::layers::PRESETS;
 
 impl Setting for bool {
     const EXPECTED: &'static str = "true or false";
@@ -119,7 +120,7 @@ impl Setting for Preset {
 
     fn from_value(value: &Value) -> Option<Self> {
         let name = value.as_str()?.trim().to_lowercase().replace([' ', '_'], "-");
-        super::PRESETS.into_iter().find(|own| *own == name).map(Self)
+        PRESETS.into_iter().find(|own| *own == name).map(Self)
     }
 
     fn to_value(&self) -> Option<Value> {

@@ -46,7 +46,7 @@ impl Wording {
     }
 
     /// Whether one could be an edit of the other.
-    pub fn resembles(&self, other: &Self) -> bool {
+    pub(crate) fn resembles(&self, other: &Self) -> bool {
         let shared = self.0.intersection(&other.0).count();
         shared > 0 && shared as f64 / (self.0.len() + other.0.len() - shared) as f64 >= SIMILAR_FROM
     }

@@ -86,7 +86,7 @@ impl Reader {
     }
 
     /// Skips ahead until at most `max_bytes` are left to read, and returns how many were skipped.
-    pub fn limit_to_last(&mut self, max_bytes: u64) -> Result<u64> {
+    pub(crate) fn limit_to_last(&mut self, max_bytes: u64) -> Result<u64> {
         Ok(self.lines.limit_to_last(max_bytes)?)
     }
 

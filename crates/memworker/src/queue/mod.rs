@@ -8,7 +8,4 @@ mod standing;
 pub(crate) use run::run_now;
 pub use run::{Outcome, Report, flush};
 pub use serve::serve;
-pub use standing::Standing;
-pub(crate) use standing::standings;
-
-pub use crate::store::{Job, Work};
+pub(crate) use standing::{Standing, standings};

@@ -33,12 +33,6 @@ pub struct Report {
     pub left: usize,
 }
 
-impl Report {
-    pub fn has_failure(&self) -> bool {
-        !self.errors.is_empty() || self.jobs.iter().any(|(_, outcome)| matches!(outcome, Outcome::Failed(_)))
-    }
-}
-
 /// Runs everything pending on the caller's account, whatever its due time, back-off or pause.
 pub fn flush(context: &Context) -> Result<Report> {
     let mut projects = Vec::new();

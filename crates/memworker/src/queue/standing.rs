@@ -12,7 +12,7 @@ const BACK_OFF_FACTOR: i64 = 4;
 const MAX_BACK_OFF: TimeDelta = TimeDelta::days(1);
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Standing {
+pub(crate) enum Standing {
     Ready,
     OtherAccount,
     BackingOff(Time),

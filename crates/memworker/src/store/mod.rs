@@ -23,11 +23,10 @@ use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
 
 pub(crate) use changes::StoredChange;
 pub(crate) use history::{Marks, StoredTurn};
-pub use jobs::{Job, Span, Work};
+pub(crate) use jobs::{Job, Span, Work};
 pub use rescue::database_damage;
 pub(crate) use sessions::Session;
-pub use spend::Usage;
-pub(crate) use spend::{DayUsage, Pause};
+pub(crate) use spend::{DayUsage, Pause, Usage};
 pub(crate) use turns::Forgetting;
 
 use crate::{Error, Result};
