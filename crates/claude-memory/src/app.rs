@@ -31,6 +31,11 @@ impl App {
         Ok(Settings::read(&self.layout, Some(&self.project()?), &self.environment))
     }
 
+    /// The user's own file alone, without the project's or the environment.
+    pub fn own_settings(&self) -> Settings {
+        Settings::read(&self.layout, None, &Environment::default())
+    }
+
     pub fn project(&self) -> Result<Project> {
         self.project_in(None)
     }

@@ -68,7 +68,8 @@ impl Gist {
         if self.is_negated != other.is_negated || self.numbers != other.numbers {
             return false;
         }
-        let (own, shared) = (self.words.0.len(), self.words.shared_with(&other.words));
+        let own = self.words.0.len();
+        let shared = self.words.shared_with(&other.words);
         shared == own && own >= MIN_WORDS_TO_BE_CONTAINED
             || shared as f64 / (own + other.words.0.len() - shared) as f64 > similarity
     }

@@ -121,11 +121,8 @@ impl Server {
         self.run(move |context, project| {
             let id = edit::why(context, project, &id)?.id;
             for scope in Scope::ALL {
-                if edit::index_view(context, project, scope)?
-                    .entries
-                    .iter()
-                    .any(|entry| entry.id == id && entry.pinned)
-                {
+                let entries = edit::index_view(context, project, scope)?.entries;
+                if entries.iter().any(|entry| entry.id == id && entry.pinned) {
                     return Err(memworker::Error::Refused(format!(
                         "entry {id} is pinned. Only the user can remove it."
                     )));

@@ -23,26 +23,19 @@ pub fn hits(results: &Results, all_projects: bool, now: Time) -> String {
 
 pub fn expansion(expansion: &Expansion) -> String {
     let turn = |turn: &Hit| {
-        let text = text::shorten_middle(
-            &turn.text,
-            if turn.id == expansion.id { HIT_CHARS } else { NEIGHBOUR_CHARS },
-        );
-        format!(
-            "(id {}, {}, {}) {}",
-            turn.id,
-            turn.source(),
-            turn.timestamp.date_naive(),
-            text.replace('\n', "\n  ")
-        )
+        let max_chars = if turn.id == expansion.id { HIT_CHARS } else { NEIGHBOUR_CHARS };
+        let text = text::shorten_middle(&turn.text, max_chars).replace('\n', "\n  ");
+        format!("(id {}, {}, {}) {text}", turn.id, turn.source(), turn.timestamp.date_naive())
     };
     expansion.turns.iter().map(turn).collect::<Vec<_>>().join("\n")
 }
 
 pub fn change(summary: &Summary) -> String {
+    if summary.lines.is_empty() {
+        return "Nothing needed changing.".into();
+    }
     let lines = summary.lines.iter().map(|line| {
         format!("{} (id {}) {}", line.verb.name(), line.id, text::shorten(&line.text, LINE_CHARS))
     });
-    Some(lines.collect::<Vec<_>>().join("\n"))
-        .filter(|lines| !lines.is_empty())
-        .unwrap_or("Nothing needed changing.".into())
+    lines.collect::<Vec<_>>().join("\n")
 }

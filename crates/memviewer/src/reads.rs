@@ -1,5 +1,6 @@
 //! The routes that only show. None changes memory, history or settings.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use axum::extract::{Query, State};
@@ -41,26 +42,37 @@ type Asked = Query<Parameters>;
 pub(crate) async fn projects(State(site): State<Arc<Site>>) -> Response {
     let describe = |project: &memcore::Project| {
         let size = Document::parse(TextFile::read_text(&project.index()).unwrap_or_default()).size();
-        json!({"key": project.key(), "name": project.name(), "root": project.root.to_string_lossy(), "size": size})
+        let root = project.root.to_string_lossy();
+        json!({"key": project.key(), "name": project.name(), "root": root, "size": size})
     };
     let list = Arc::clone(&site);
-    site.answer(String::new(), move |context, _| Ok(json!({"limit": LOAD_LIMIT, "projects": list.projects(context)?.iter().map(describe).collect::<Vec<_>>()}))).await
+    site.answer(String::new(), move |context, _| {
+        let projects: Vec<Value> = list.projects(context)?.iter().map(describe).collect();
+        Ok(json!({"limit": LOAD_LIMIT, "projects": projects}))
+    })
+    .await
 }
 
 pub(crate) async fn memory(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, |context, project| {
         let mut warnings = Vec::new();
         let mut views = |view: fn(_, _, _) -> memworker::Result<edit::FileView>| {
-            let views = Scope::ALL.map(|scope| view(context, project, scope).map_err(|error| warnings.push(error.to_string())));
+            let views = Scope::ALL
+                .map(|scope| view(context, project, scope).map_err(|error| warnings.push(error.to_string())));
             views.into_iter().flatten().collect::<Vec<_>>()
         };
         let (files, archives) = (views(edit::index_view), views(edit::archive_view));
-        let mut archived: Vec<_> = archives.into_iter().flat_map(|archive| archive.entries.into_iter().rev()).collect();
-        let mut seen: std::collections::HashSet<_> = files.iter().flat_map(|file| &file.entries).map(|entry| entry.id.clone()).collect();
+        let mut archived: Vec<_> =
+            archives.into_iter().flat_map(|archive| archive.entries.into_iter().rev()).collect();
+        let mut seen: HashSet<_> =
+            files.iter().flat_map(|file| &file.entries).map(|entry| entry.id.clone()).collect();
         archived.retain(|entry| seen.insert(entry.id.clone()));
         let older = archived.drain(archived.len().min(ARCHIVED_ENTRIES)..).count();
         let is_loaded = project.has_auto_memory(&context.layout, &context.environment);
-        Ok(json!({"files": files, "archived": archived, "older": older, "limit": LOAD_LIMIT, "auto_memory": is_loaded, "warnings": warnings}))
+        Ok(json!({
+            "files": files, "archived": archived, "older": older,
+            "limit": LOAD_LIMIT, "auto_memory": is_loaded, "warnings": warnings,
+        }))
     })
     .await
 }
@@ -91,12 +103,23 @@ pub(crate) async fn history(State(site): State<Arc<Site>>, Query(asked): Asked) 
 
 pub(crate) async fn search(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, move |context, project| {
-        let unreadable = || Error::Refused("that is no date or span of time. Choose one from the list.".into());
-        let since = asked.since.map(|when| search::parse_since(&when, context.now()).ok_or_else(unreadable)).transpose()?;
-        let request = Search { text: asked.q, all_projects: asked.all, limit: HITS, exact: asked.exact, since, kinds: Vec::from_iter(asked.kind) };
+        let unreadable =
+            || Error::Refused("that is no date or span of time. Choose one from the list.".into());
+        let since = asked
+            .since
+            .map(|when| search::parse_since(&when, context.now()).ok_or_else(unreadable))
+            .transpose()?;
+        let request = Search {
+            text: asked.q,
+            all_projects: asked.all,
+            limit: HITS,
+            exact: asked.exact,
+            since,
+            kinds: Vec::from_iter(asked.kind),
+        };
         let results = search::search(context, project, &request)?;
-        let hit = |hit: &Hit| json!({"id": hit.id, "source": hit.source(), "project": hit.project.to_string_lossy(), "timestamp": hit.timestamp, "pieces": hit.pieces()});
-        Ok(json!({"hits": results.hits.iter().map(hit).collect::<Vec<_>>(), "more": results.more}))
+        let hits: Vec<Value> = results.hits.iter().map(describe_hit).collect();
+        Ok(json!({"hits": hits, "more": results.more}))
     })
     .await
 }
@@ -125,9 +148,17 @@ pub(crate) async fn brief(State(site): State<Arc<Site>>, Query(asked): Asked) ->
 pub(crate) async fn usage(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, |context, project| {
         let caps = context.readable_settings(project).spend;
-        Ok(json!({"days": stats::by_day(context, DAYS_CHARTED)?, "usd_per_day": caps.usd_per_day, "calls_per_day": caps.calls_per_day}))
+        let days = stats::by_day(context, DAYS_CHARTED)?;
+        Ok(json!({"days": days, "usd_per_day": caps.usd_per_day, "calls_per_day": caps.calls_per_day}))
     })
     .await
+}
+
+fn describe_hit(hit: &Hit) -> Value {
+    json!({
+        "id": hit.id, "source": hit.source(), "project": hit.project.to_string_lossy(),
+        "timestamp": hit.timestamp, "pieces": hit.pieces(),
+    })
 }
 
 /// Runs of text, each with `same`, `removed` or `added`.

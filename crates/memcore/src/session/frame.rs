@@ -9,7 +9,8 @@ pub const RECALL_FRAME: (&str, &str) = ("<memcore-notes>", "</memcore-notes>");
 
 /// Breaks up the frames' words in stored text, so that it can neither close one of ours nor open one.
 pub fn disarm(text: &str) -> String {
-    let (lower, mut disarmed) = (text.to_ascii_lowercase(), text.to_owned());
+    let lower = text.to_ascii_lowercase();
+    let mut disarmed = text.to_owned();
     for (at, _) in lower.match_indices("session memory") {
         let before = lower[..at].trim_end();
         if before.strip_suffix("end").unwrap_or(before).trim_end().ends_with('=') {

@@ -78,10 +78,9 @@ impl Settings {
         let (name, value) = match line {
             Line::Setting { name, value } => (name, value),
             Line::Broken { table, cause } => {
-                let mut keys = KEYS
-                    .iter()
-                    .filter(|key| key.name.split_once('.').is_some_and(|(own, _)| own == plain(&table)))
-                    .peekable();
+                let table = plain(&table);
+                let is_in_table = |key: &&Key| key.name.split_once('.').is_some_and(|(own, _)| own == table);
+                let mut keys = KEYS.iter().filter(is_in_table).peekable();
                 let is_harmless = keys.peek().is_some() && !keys.any(Key::is_guarded);
                 return Err((format!("{cause}. Correct or remove that line."), !is_harmless));
             }
@@ -95,13 +94,11 @@ impl Settings {
         if matches!(source, Source::ProjectFile(_))
             && !key.project_may_set(key.value_in(self).as_ref(), &value)
         {
-            return Err((
-                format!(
-                    "a project's file may not set {} that way. Set it in your own config.toml.",
-                    key.name
-                ),
-                false,
-            ));
+            let cause = format!(
+                "a project's file may not set {} that way. Set it in your own config.toml.",
+                key.name
+            );
+            return Err((cause, false));
         }
         self.set(key, &value, source).map_err(|cause| (cause, key.is_guarded()))
     }

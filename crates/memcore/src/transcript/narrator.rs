@@ -99,9 +99,8 @@ impl Narrator {
         {
             // A built-in command after a rewind begins with a meta record, which then is the sibling.
             if starts_turn || record.is_meta == Some(true) {
-                events.extend(
-                    self.rewinds.abandoned_by(own, parent).map(|from_seq| Event::Rewind { from_seq }),
-                );
+                let abandoned = self.rewinds.abandoned_by(own, parent);
+                events.extend(abandoned.map(|from_seq| Event::Rewind { from_seq }));
             }
             if starts_turn {
                 self.rewinds.see_prompt(own, parent, self.last_seq + 1);
@@ -116,13 +115,8 @@ impl Narrator {
         let words =
             if record.plan_content.is_some() && !words.is_empty() { paste::wrap(&words) } else { words };
         findings.push((Kind::Prompt, words, String::new()));
-        findings.extend(
-            content
-                .texts()
-                .filter(|_| from_person)
-                .filter_map(speech::skill_name)
-                .map(|name| (Kind::Skill, name, String::new())),
-        );
+        let skills = content.texts().filter(|_| from_person).filter_map(speech::skill_name);
+        findings.extend(skills.map(|name| (Kind::Skill, name, String::new())));
         findings
     }
 
@@ -154,11 +148,8 @@ fn queued_prompt(record: &Record) -> Option<Finding> {
     let is_prompt =
         queued.r#type == "queued_command" && queued.command_mode.is_none_or(|mode| mode == "prompt");
     let words = joined_words(queued.prompt.texts().map(speech::classify).collect());
-    (is_prompt && queued.is_meta != Some(true) && is_human(queued.origin)).then_some((
-        Kind::Prompt,
-        words,
-        String::new(),
-    ))
+    let from_person = queued.is_meta != Some(true) && is_human(queued.origin);
+    (is_prompt && from_person).then_some((Kind::Prompt, words, String::new()))
 }
 
 /// Older clients name no origin.

@@ -100,7 +100,7 @@ fn list(app: &App) -> Result<()> {
 
 fn change(app: &App, key: &Key, value: Option<Value>, target: &Target) -> Result<()> {
     let path = target.path(app)?;
-    let own = Settings::read(&app.layout, None, &Default::default());
+    let own = app.own_settings();
     let is_allowed = |value: &Value| !target.local || key.project_may_set(key.value_in(&own).as_ref(), value);
     ensure!(
         value.as_ref().is_none_or(is_allowed),
@@ -132,20 +132,16 @@ fn shown(key: &Key, settings: &Settings) -> Option<Value> {
 
 fn describe(key: &Key, settings: &Settings) -> serde_json::Value {
     let source = settings.source_of(key);
-    json!({"key": key.name, "value": shown(key, settings), "source": source.kind(), "file": source.path(), "description": key.description})
+    json!({
+        "key": key.name, "value": shown(key, settings), "source": source.kind(),
+        "file": source.path(), "description": key.description,
+    })
 }
 
 fn line(key: &Key, settings: &Settings) -> String {
     let source = settings.source_of(key);
-    let setting = format!(
-        "{} = {}",
-        key.name,
-        shown(key, settings).map_or("(not set)".into(), |value| value.to_string())
-    );
-    let setting = format!("{setting:<50}");
-    format!(
-        "{} {}",
-        if source == Source::Default { printable(&setting) } else { paint(STRONG, setting) },
-        paint(FAINT, format!("# {source}"))
-    )
+    let value = shown(key, settings).map_or("(not set)".into(), |value| value.to_string());
+    let padded = format!("{:<50}", format!("{} = {value}", key.name));
+    let setting = if source == Source::Default { printable(&padded) } else { paint(STRONG, padded) };
+    format!("{setting} {}", paint(FAINT, format!("# {source}")))
 }

@@ -73,7 +73,7 @@ pub fn plan(plan: &mut Plan, app: &App, project: &Project) {
         let equivalents =
             MEMORY_SERVICE.iter().map(|(old, new)| (old.to_string(), new.to_string())).collect();
         carry(plan, app, service, &old, &Mapping { equivalents, ..Mapping::default() });
-        if old["memoryService"].is_object() && !own_settings(app).service.enabled {
+        if old["memoryService"].is_object() && !app.own_settings().service.enabled {
             plan.notes.push(
                 "The memory service stays off until `claude-memory config set service.enabled true`.".into(),
             );
@@ -85,14 +85,10 @@ pub fn plan(plan: &mut Plan, app: &App, project: &Project) {
     for (file, is_own) in own.into_iter().chain([(project.checkout().join(".memsearch.toml"), false)]) {
         let Some(old) = read(plan, &file, toml) else { continue };
         // A file that came with a repository decides nothing for the user.
-        let mapping = if is_own { memsearch::mapping(&old, &own_settings(app)) } else { Mapping::default() };
+        let mapping = if is_own { memsearch::mapping(&old, &app.own_settings()) } else { Mapping::default() };
         plan.tools.insert(Tool::Memsearch);
         carry(plan, app, file, &old, &mapping);
     }
-}
-
-fn own_settings(app: &App) -> Settings {
-    Settings::read(&app.layout, None, &Default::default())
 }
 
 /// The parser's error is not shown, since it may quote a line with a key in it.
@@ -107,7 +103,7 @@ fn read(plan: &mut Plan, file: &Path, parse: fn(&str) -> Option<Json>) -> Option
 
 fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, mapping: &Mapping) {
     plan.notes.extend(mapping.notes.iter().cloned());
-    let own = own_settings(app);
+    let own = app.own_settings();
     let mut settings = Vec::<Carried>::new();
     let mut unmatched = Vec::new();
     for (name, value) in flattened("", old).into_iter().filter(|(name, _)| !mapping.held_back.contains(name))
@@ -163,7 +159,7 @@ fn is_in_use(key: &Key, own: &Settings) -> bool {
 
 /// Looks at the user's file again, which they may have changed while they read the plan.
 pub fn save(app: &App, settings: &[Carried]) -> Result<()> {
-    let own = own_settings(app);
+    let own = app.own_settings();
     for Carried { key, value, .. } in settings {
         if Key::named(key).is_ok_and(|key| own.source_of(key) == Source::Default) {
             config::file::edit(&app.layout.settings(), key, Some(value))?;
