@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use chrono::{Local, NaiveDate, NaiveTime};
+use chrono::{NaiveDate, NaiveTime};
 
 use crate::files::{self, TextFile};
-use crate::{Environment, Layout, Project, Result, SessionId, Time, redact};
+use crate::{Environment, Layout, Project, Result, SessionId, Time, from_local, redact};
 
 /// What memsearch wrote when its model call failed.
 const PLACEHOLDER: &str = "memory summary unavailable";
@@ -62,12 +62,12 @@ impl Day {
     /// In the file's order, without the empty ones.
     pub fn blocks(&self) -> Result<Vec<Block>> {
         let starting_at = |clock: NaiveTime| {
-            let local = self.date.and_time(clock);
-            let time =
-                local.and_local_timezone(Local).earliest().map_or(local.and_utc(), |time| time.to_utc());
+            let time = from_local(self.date.and_time(clock));
             Block { time, session: None, transcript: None, lines: Vec::new() }
         };
-        let (mut blocks, mut open, mut clock) = (Vec::new(), starting_at(NaiveTime::MIN), NaiveTime::MIN);
+        let mut blocks = Vec::new();
+        let mut open = starting_at(NaiveTime::MIN);
+        let mut clock = NaiveTime::MIN;
         for line in redact(&TextFile::read_text(&self.path)?).lines().map(str::trim) {
             if line.starts_with('#') {
                 let named =
@@ -84,9 +84,9 @@ impl Day {
                 let is_placeholder = text
                     .get(..PLACEHOLDER.len())
                     .is_some_and(|start| start.eq_ignore_ascii_case(PLACEHOLDER));
-                open.lines.extend(
-                    (text.contains(char::is_alphanumeric) && !is_placeholder).then(|| text.to_owned()),
-                );
+                if text.contains(char::is_alphanumeric) && !is_placeholder {
+                    open.lines.push(text.to_owned());
+                }
             }
         }
         blocks.push(open);

@@ -3,7 +3,8 @@
 //! There is no database, network or model here, and the environment and the time are passed in.
 
 pub mod brief;
-pub mod client_settings;
+mod calendar;
+mod client_settings;
 mod environment;
 mod error;
 pub mod files;
@@ -25,6 +26,8 @@ pub mod text;
 pub mod transcript;
 pub mod wake;
 
+pub use calendar::{from_local, local_date};
+pub use client_settings::cleanup_period_days;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use layout::Layout;

@@ -54,8 +54,8 @@ pub struct Gist {
 impl Gist {
     pub fn of(text: &str) -> Self {
         let mut words = text::words(text);
-        let (sketch, is_negated) =
-            (Sketch::of_words(&words), words.iter().any(|word| text::is_negation(word)));
+        let sketch = Sketch::of_words(&words);
+        let is_negated = words.iter().any(|word| text::is_negation(word));
         words.retain(|word| word.contains(char::is_numeric));
         words.sort();
         Self { words: sketch, is_negated, numbers: words }
@@ -68,7 +68,8 @@ impl Gist {
         if self.is_negated != other.is_negated || self.numbers != other.numbers {
             return false;
         }
-        let (own, shared) = (self.words.0.len(), self.words.shared_with(&other.words));
+        let own = self.words.0.len();
+        let shared = self.words.shared_with(&other.words);
         shared == own && own >= MIN_WORDS_TO_BE_CONTAINED
             || shared as f64 / (own + other.words.0.len() - shared) as f64 > similarity
     }

@@ -6,35 +6,9 @@ use std::ops::Range;
 use memcore::Time;
 
 use crate::dates;
+use crate::term_set::{MAX_TERMS, TermSet};
 use crate::terms::{self, Analyser, Shape};
 
-/// A set of a query's terms, as bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct TermSet(u64);
-
-impl TermSet {
-    pub(crate) fn insert(&mut self, index: usize) {
-        self.0 |= 1 << index;
-    }
-
-    pub(crate) fn has(self, index: usize) -> bool {
-        self.0 >> index & 1 == 1
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    pub fn intersection(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-}
-
-const MAX_TERMS: usize = u64::BITS as usize;
 const MAX_QUERY_CHARS: usize = 4000;
 /// In a small index every word looks rare or common by chance, so it counts as having this many more items.
 const UNSEEN_ITEMS: f32 = 100.0;
@@ -104,7 +78,8 @@ impl Query {
 
     /// Quotes mean nothing here.
     pub fn of_words(text: &str, now: Time) -> Self {
-        let (dates, mut terms) = (dates::named_in(text, now), Vec::<QueryTerm>::new());
+        let dates = dates::named_in(text, now);
+        let mut terms = Vec::<QueryTerm>::new();
         let mut push = |text: &str, shape, names_date| {
             if let Some(known) = terms.iter_mut().find(|term| term.text == text) {
                 known.repeats += 1;
@@ -141,7 +116,8 @@ impl Query {
 
     /// The terms that this text may have, found many times faster than by `terms_in`.
     pub fn likely_terms_in(&self, text: &str) -> TermSet {
-        let (text, mut found) = (terms::fold(text).replace('_', ""), TermSet::default());
+        let text = terms::fold(text).replace('_', "");
+        let mut found = TermSet::default();
         self.starts().iter().filter(|(_, start)| text.contains(start)).for_each(|(at, _)| found.insert(*at));
         found
     }
@@ -168,7 +144,8 @@ impl Query {
 
     /// BM25's inverse document frequency, shared out where terms overlap.
     pub(crate) fn weight(&self, term: &QueryTerm) -> f32 {
-        let (all, some) = (self.all_items as f32, term.items as f32);
+        let all = self.all_items as f32;
+        let some = term.items as f32;
         let stress = if term.shape.is_none() { DATE_STRESS } else { (term.repeats as f32).sqrt() };
         stress * overlap_share(term) * (1.0 + (all - some + 0.5).max(0.0) / (some + 0.5)).ln()
     }
@@ -194,7 +171,7 @@ impl Query {
 
     /// The share of the query's information that these terms carry.
     pub fn coverage(&self, set: TermSet) -> f32 {
-        self.information(set) / self.information(TermSet(u64::MAX)).max(f32::EPSILON)
+        self.information(set) / self.information(TermSet::ALL).max(f32::EPSILON)
     }
 
     /// How many of these terms are words that could name a subject.
@@ -208,7 +185,7 @@ impl Query {
     }
 
     pub fn names_a_subject(&self) -> bool {
-        self.subject_words(TermSet(u64::MAX)) > 0
+        self.subject_words(TermSet::ALL) > 0
     }
 
     fn members(&self, set: TermSet) -> impl Iterator<Item = &QueryTerm> {

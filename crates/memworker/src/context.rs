@@ -2,8 +2,9 @@
 
 use std::fmt::Display;
 
+use chrono::Datelike;
 use memcore::files::Lock;
-use memcore::{Environment, Layout, Project, Settings, Time};
+use memcore::{Environment, Layout, Project, Settings, Time, local_date};
 
 use crate::Result;
 use crate::remote::{Offline, Remote};
@@ -45,6 +46,11 @@ impl Context {
         self.environment.now()
     }
 
+    /// Today as a counter holds it, for what is done once a day.
+    pub(crate) fn day_number(&self) -> i64 {
+        local_date(self.now()).num_days_from_ce().into()
+    }
+
     pub fn log(&self, message: impl Display) {
         memcore::log::write(&self.layout, self.now(), message);
     }
@@ -53,13 +59,18 @@ impl Context {
         Ok(Settings::load(&self.layout, Some(project), &self.environment)?)
     }
 
-    pub fn global_settings(&self) -> Result<Settings> {
+    pub(crate) fn global_settings(&self) -> Result<Settings> {
         Ok(Settings::load(&self.layout, None, &self.environment)?)
     }
 
     /// For what only reads, and so can do with defaults where a file is broken.
     pub fn readable_settings(&self, project: &Project) -> Settings {
         Settings::read(&self.layout, Some(project), &self.environment)
+    }
+
+    /// `false` while the settings cannot be read, so it is no guard for what stores or sends.
+    pub(crate) fn is_known_excluded(&self, project: &Project) -> bool {
+        self.settings(project).is_ok_and(|settings| settings.excludes(project, &self.environment))
     }
 
     pub(crate) fn lock(&self, activity: Activity) -> Result<Lock> {

@@ -4,6 +4,7 @@
 mod context;
 mod failure;
 mod frame;
+mod judge;
 mod prompt;
 mod source;
 
@@ -24,7 +25,8 @@ fn respond(hook: &Hook) -> String {
     if hook.is_excluded(&settings) || hook.environment.session_opted_out() {
         return String::new();
     }
-    let (is_failure, is_subagent) = (hook.event == "PostToolUseFailure", hook.input.agent_id.is_some());
+    let is_failure = hook.event == "PostToolUseFailure";
+    let is_subagent = hook.input.agent_id.is_some();
     let mut context = Context::load(hook);
     let late_notes =
         if is_subagent { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
@@ -45,11 +47,8 @@ fn respond(hook: &Hook) -> String {
         context.shown.add(&recalled);
         hook.save_shown(&context.shown);
     }
-    Response { context: text, ..Response::default() }.to_json(if is_failure {
-        "PostToolUseFailure"
-    } else {
-        "UserPromptSubmit"
-    })
+    let event = if is_failure { "PostToolUseFailure" } else { "UserPromptSubmit" };
+    Response { context: text, ..Response::default() }.to_json(event)
 }
 
 fn recall(

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use fs_err::os::unix::fs::OpenOptionsExt;
 
-pub use cache::{read_cache, stamp, stamp_of, stamp_time, update_cache};
+pub use cache::{CLOCK_TICK, read_cache, stamp, stamp_of, stamp_time, update_cache};
 pub use lock::Lock;
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
 pub use text_file::TextFile;
@@ -42,14 +42,16 @@ pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
         let (path, kind) = (entry.path(), entry.file_type()?);
         if kind.is_dir() {
             found.extend(markdown_in(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "md")
-            && (kind.is_file() || path.is_file())
-        {
+        } else if has_extension(&path, "md") && (kind.is_file() || path.is_file()) {
             found.push(path);
         }
     }
     found.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     Ok(found)
+}
+
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own == extension)
 }
 
 /// `None` when there is no such file.

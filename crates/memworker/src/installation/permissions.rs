@@ -114,7 +114,8 @@ pub fn grant(layout: &Layout, environment: &Environment) -> Result<()> {
 
 /// Returns the rules that were taken out.
 pub(super) fn revoke(layout: &Layout) -> Result<Vec<String>> {
-    let (mut settings, mut receipt) = (ClientSettings::read(layout)?, read_receipt(layout));
+    let mut settings = ClientSettings::read(layout)?;
+    let mut receipt = read_receipt(layout);
     let mut left = settings.allowed().cloned().unwrap_or_default();
     receipt
         .rules
@@ -158,7 +159,7 @@ fn rules(layout: &Layout, environment: &Environment) -> Vec<String> {
 }
 
 fn read_receipt(layout: &Layout) -> Receipt {
-    serde_json::from_slice(&fs_err::read(receipt_path(layout)).unwrap_or_default()).unwrap_or_default()
+    files::read_cache(&receipt_path(layout))
 }
 
 fn receipt_path(layout: &Layout) -> PathBuf {

@@ -1,6 +1,7 @@
 //! The queue. A job's row exists until its work is done.
 
 use std::collections::BTreeMap;
+use std::fmt;
 
 use memcore::memory::Scope;
 use memcore::{Project, SessionId, Time};
@@ -63,19 +64,26 @@ pub struct Job {
     pub(crate) condensed: Option<BTreeMap<String, String>>,
 }
 
+impl fmt::Display for Job {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.work {
+            Work::SessionNotes => write!(formatter, "session memory of {}", self.session.short()),
+            Work::Learn(_) => write!(formatter, "learning from session {}", self.session.short()),
+            Work::CleanUp(scope) => write!(formatter, "clean-up of {} memory", scope.name()),
+            Work::Maintain(chore) => formatter.write_str(chore.name()),
+        }?;
+        write!(formatter, " in {}", self.project.name())
+    }
+}
+
 impl Store {
     /// Queuing the same work again changes nothing, so new input never resets a back-off.
     pub fn queue(&self, session: &Session, work: Work) -> Result<()> {
         let backfill = matches!(work, Work::Learn(span) if span.last <= session.old_seq);
-        self.execute(
-"INSERT OR IGNORE INTO jobs (work, session, project, provider, attended, backfill) VALUES (?, ?, ?, ?, ?, ?)",
-            params![
-                Json(work),
-                session.id.as_str(),
-                Json(&session.project),
-                session.provider,
-                session.attended, backfill],
-        )?;
+        let sql = "INSERT OR IGNORE INTO jobs (work, session, project, provider, attended, backfill)
+                   VALUES (?, ?, ?, ?, ?, ?)";
+        let Session { id, project, provider, attended, .. } = session;
+        self.execute(sql, params![Json(work), id.as_str(), Json(project), provider, attended, backfill])?;
         Ok(())
     }
 
