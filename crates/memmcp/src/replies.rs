@@ -25,7 +25,7 @@ pub fn expansion(expansion: &Expansion) -> String {
     let turn = |turn: &Hit| {
         let max_chars = if turn.id == expansion.id { HIT_CHARS } else { NEIGHBOUR_CHARS };
         let text = text::shorten_middle(&turn.text, max_chars).replace('\n', "\n  ");
-        format!("(id {}, {}, {}) {text}", turn.id, turn.source(), turn.timestamp.date_naive())
+        format!("(id {}, {}, {}) {text}", turn.id, turn.source(), memcore::local_date(turn.timestamp))
     };
     expansion.turns.iter().map(turn).collect::<Vec<_>>().join("\n")
 }

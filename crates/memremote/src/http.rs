@@ -176,7 +176,7 @@ impl From<ureq::Error> for Fault {
 }
 
 pub(crate) fn safe_cause(words: &str) -> String {
-    text::shorten(&text::one_line(&redact(&text::ends(words, 4_000))), CAUSE_CHARS)
+    text::short_line(&redact(&text::ends(words, 4_000)), CAUSE_CHARS)
 }
 
 fn private_roots(path: &std::path::Path) -> Result<RootCerts, String> {

@@ -1,7 +1,7 @@
 //! The slow half of memcore: it follows transcripts, asks the model, and changes memory.
 //!
-//! A sentence travels in one direction: `intake` stores it as a turn, `queue` puts it in a job,
-//! `learn` shows it to the `model` and checks the answer, and `edit` writes the Markdown.
+//! A sentence travels in one direction: `intake` stores it as a turn, `plan` puts it in a job, which
+//! `queue` runs. `learn` shows it to the `model` and checks the answer, and `edit` writes the Markdown.
 
 pub mod brief;
 pub mod cleanup;
@@ -20,6 +20,7 @@ mod literals;
 pub mod maintenance;
 mod model;
 mod operation;
+mod plan;
 pub mod queue;
 pub mod remote;
 pub mod search;

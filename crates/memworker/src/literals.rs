@@ -55,7 +55,8 @@ pub(crate) fn checked_merge(
 }
 
 pub(crate) fn keeps(old: &str, new: &str) -> bool {
-    let (old, new) = (old.replace("\\@", "@"), new.replace("\\@", "@"));
+    let old = old.replace("\\@", "@");
+    let new = new.replace("\\@", "@");
     keeps_links(&old, &new) && literals(&old).iter().all(|literal| holds(&new, literal))
 }
 

@@ -155,8 +155,10 @@ impl Handles {
         max_chars: usize,
         note: impl Fn(&Entry) -> String,
     ) -> String {
-        let (mut listing, mut section, mut chars) = (String::new(), None, 0);
-        let shown = |text: &str| as_text(&text::shorten(&text::one_line(&redact(text)), SHOWN_CHARS));
+        let mut listing = String::new();
+        let mut section = None;
+        let mut chars = 0;
+        let shown = |text: &str| as_text(&text::short_line(&redact(text), SHOWN_CHARS));
         for (at, entry) in entries.iter().enumerate() {
             let line = shown(&entry.text);
             chars += line.chars().count();
@@ -214,5 +216,5 @@ pub(crate) fn describe(refusals: &[Refusal]) -> String {
 }
 
 pub(crate) fn safe_reason(reason: Option<String>) -> String {
-    text::shorten(&text::one_line(&redact(&reason.unwrap_or_default())), 200)
+    text::short_line(&redact(&reason.unwrap_or_default()), 200)
 }

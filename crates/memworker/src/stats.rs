@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use crate::model::Task;
 use crate::operation::REFUSED_COUNTER;
-use crate::queue::{Standing, plan, standings};
+use crate::queue::{Standing, standings};
 use crate::store::{Span, Usage};
-use crate::{Context, Result, intake, spend};
+use crate::{Context, Result, intake, plan, spend};
 
 #[derive(Debug, Serialize)]
 pub struct Stats {

@@ -79,7 +79,7 @@ fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
 fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<()> {
     let what = match target {
         Target::Entry(id) => {
-            format!("\"{}\"", text::shorten(&text::one_line(&edit::text_of(context, project, id)?), 200))
+            format!("\"{}\"", text::short_line(&edit::text_of(context, project, id)?, 200))
         }
         Target::Session(id) => format!("all that came from session {id}"),
         Target::Everything => format!("all memory and history of {}", project.root.display()),

@@ -182,7 +182,8 @@ fn every_project_finds_its_place_by_its_remote_or_is_named() {
 
 #[test]
 fn a_bad_file_is_refused_whole_with_the_place_and_the_cause() {
-    let (good, home) = (lived_in().cli(&["export"]).ok(), Home::new());
+    let good = lived_in().cli(&["export"]).ok();
+    let home = Home::new();
     let with = |pointer: &str, value: Value| {
         let mut export: Value = serde_json::from_str(&good).unwrap();
         *export.pointer_mut(pointer).unwrap() = value;

@@ -12,6 +12,8 @@ mod skills;
 use serde_json::{Value, json};
 use testkit::{Home, Task};
 
+testkit::every_file_is_declared!();
+
 const RULE: &str = "In this repo we always use pnpm, never npm.";
 const ENTRY: &str = "Install packages with pnpm only.";
 const SECRET: &str = "ghp_4Kq9Zt7Lm2Xw8Rb5Nc1Vd6Hy3Jf0Sg9Pa2Ue";

@@ -56,10 +56,9 @@ fn a_chore_is_off_until_asked_for_and_then_runs_once_a_day_if_its_input_changed(
 
 #[test]
 fn the_review_goes_on_from_memsearchs_and_takes_only_what_the_journal_bears_out() {
-    let (home, theirs) = (
-        reviewing_home(),
-        format!("# Project Memory\n\n## Next Steps\n- Replace cron.\n- 📌 Keep the token {SECRET} safe.\n"),
-    );
+    let home = reviewing_home();
+    let theirs =
+        format!("# Project Memory\n\n## Next Steps\n- Replace cron.\n- 📌 Keep the token {SECRET} safe.\n");
     write(home.project.join(".memsearch/PROJECT.md"), &theirs);
     write(
         home.project.join(".memsearch/USER.md"),
@@ -120,7 +119,8 @@ fn a_line_goes_with_the_session_that_it_came_from() {
         assert_eq!(home.files_holding("dropped jobs").is_empty(), !purge.is_empty());
     }
 
-    let (home, words) = (reviewing_home(), "Carry on with the work.");
+    let home = reviewing_home();
+    let words = "Carry on with the work.";
     home.answer(Task::Learn, json!({"operations": [], "journal": [DONE]}));
     let mut session = home.hold_session(words);
     assert!(!home.files_holding("dropped jobs").is_empty());

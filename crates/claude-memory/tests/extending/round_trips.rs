@@ -15,7 +15,9 @@ fn topics(home: &Home) -> Vec<String> {
 
 #[test]
 fn an_empty_memory_becomes_a_copy_and_any_other_keeps_the_order() {
-    let (old, empty, other) = (Home::new(), Home::new(), Home::new());
+    let old = Home::new();
+    let empty = Home::new();
+    let other = Home::new();
     old.write_index(RUNBOOK);
     carry(&old, &empty);
     assert_eq!(empty.index(), RUNBOOK);
@@ -49,7 +51,8 @@ fn files_that_share_a_name_do_not_multiply() {
 #[test]
 fn a_correction_travels_and_an_old_or_deleted_text_does_not_return() {
     let (one, other) = (Home::new(), Home::new());
-    let (own, theirs) = (one.memory.join("ports.md"), other.memory.join("ports.md"));
+    let own = one.memory.join("ports.md");
+    let theirs = other.memory.join("ports.md");
     one.write_index("- [Ports](ports.md) — where things listen\n");
     write(&own, "Staging is on 8443.\n\nRedis is on 6379.\n");
     carry(&one, &other);

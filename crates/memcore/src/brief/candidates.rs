@@ -96,10 +96,8 @@ pub(super) fn gather(
     let mut linked = HashSet::new();
     for scope in Scope::ALL {
         let path = scope.index(layout, project);
-        let (document, notes) = (
-            Document::parse(gatherer.read(&path)),
-            files::read_cache::<Annotations>(&Annotations::path(layout, &path)),
-        );
+        let document = Document::parse(gatherer.read(&path));
+        let notes = files::read_cache::<Annotations>(&Annotations::path(layout, &path));
         let loaded_length = match scope {
             _ if situation.host == super::Host::Other => 0,
             Scope::Global => usize::MAX,
@@ -193,7 +191,8 @@ impl Gatherer<'_> {
         };
         for (path, topic) in topics {
             let file = topic_candidate(path, topic, self.situation);
-            let (kind, time) = (kind.map_or(file.kind, str::to_owned), own.time.or(file.time));
+            let kind = kind.map_or(file.kind, str::to_owned);
+            let time = own.time.or(file.time);
             let lead = if is_loaded || topics.len() > 1 { "" } else { topic::summary(&entry.text) };
             let body = topic::current(topic::body(&topic.text));
             let content = if body.contains(lead.trim_end_matches('…')) {

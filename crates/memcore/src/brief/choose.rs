@@ -43,8 +43,11 @@ pub(super) fn ranked(candidates: Vec<Candidate>, situation: &Situation) -> Vec<(
 
 /// Every candidate, best first.
 pub(super) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<Judged> {
-    let (limits, least) = (&situation.settings.session_start, situation.settings.ranking.min_score);
-    let (mut judged, mut eligible, mut gists) = (Vec::new(), Vec::new(), Vec::<Gist>::new());
+    let limits = &situation.settings.session_start;
+    let least = situation.settings.ranking.min_score;
+    let mut judged = Vec::new();
+    let mut eligible = Vec::new();
+    let mut gists = Vec::<Gist>::new();
     for (candidate, score) in ranked(candidates, situation) {
         let gist = Gist::of(&candidate.text);
         let (reason, was_passed_over) = if candidate.is_loaded {

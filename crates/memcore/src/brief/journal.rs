@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use chrono::{Days, Local};
+use chrono::Days;
 
 use super::{Item, Section, Situation, Surroundings};
 use crate::journals::{self, Block, Day, Folder};
@@ -25,8 +25,8 @@ pub(super) fn recent_lines(
         .iter()
         .filter(|folder| folder.path.exists())
     {
-        let (mut days, mut found) =
-            (newest_first(folder, situation).take(limits.max_files + MAX_EMPTY_FILES), 0);
+        let mut days = newest_first(folder, situation).take(limits.max_files + MAX_EMPTY_FILES);
+        let mut found = 0;
         while let Some(day) = (found < limits.max_files).then(|| days.next()).flatten() {
             let mut blocks =
                 day.blocks().inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default();
@@ -64,7 +64,7 @@ pub(super) fn recent_lines(
 
 fn newest_first<'a>(folder: &'a Folder, situation: &Situation) -> impl Iterator<Item = Day> + 'a {
     // From tomorrow, for a file that was written in another time zone.
-    let first = situation.now.with_timezone(&Local).date_naive() + Days::new(1);
+    let first = crate::local_date(situation.now) + Days::new(1);
     let tried = (0..DAYS_TRIED).map(move |back| first - Days::new(back));
     let named = tried
         .clone()

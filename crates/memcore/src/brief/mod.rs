@@ -113,7 +113,8 @@ impl Brief {
     }
 
     fn with(situation: &Situation, shortlist: fn(&Situation, &Surroundings) -> Shortlist) -> Self {
-        let (limits, around) = (&situation.settings.session_start, Surroundings::load(situation));
+        let limits = &situation.settings.session_start;
+        let around = Surroundings::load(situation);
         let mut shortlist = shortlist(situation, &around);
         let mut warnings = std::mem::take(&mut shortlist.warnings);
         let (journal, has_older_days) = journal::recent_lines(situation, &around, &mut warnings);
@@ -172,7 +173,8 @@ impl Brief {
 
 impl Surroundings {
     fn load(Situation { layout, project, settings, .. }: &Situation) -> Self {
-        let (branch, state) = (project.branch(), ProjectState::load(layout, project));
+        let branch = project.branch();
+        let state = ProjectState::load(layout, project);
         let mut removed: Vec<Retired> = Scope::ALL
             .iter()
             .flat_map(|scope| Retired::load(layout, &scope.index(layout, project)))
@@ -198,7 +200,7 @@ fn instruction(situation: &Situation) -> String {
     if situation.host == Host::Other {
         return "Save the user's corrections, decisions with their reason, and causes found the hard way with `remember`.".into();
     }
-    let index = text::shorten(&text::one_line(&situation.project.index().to_string_lossy()), MAX_PATH_CHARS);
+    let index = text::short_line(&situation.project.index().to_string_lossy(), MAX_PATH_CHARS);
     format!(
         "Keep this project's memory up as you work: {index}\n\
          Note corrections, decisions with their reason, and causes found the hard way. It is an index of \

@@ -82,7 +82,8 @@ pub(super) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
     // A session that goes on has been told how to search.
     let rest = situation.continuing.is_none().then_some(rest);
     let fits = |page: &str| text::tokens(page) <= max_tokens && text::json_len(page) <= situation.max_units;
-    let (mut gists, mut is_journal_full) = (Vec::<Gist>::new(), false);
+    let mut gists = Vec::<Gist>::new();
+    let mut is_journal_full = false;
     for at in order {
         if items[at].left_out != Some(NO_ROOM) || is_journal_full && items[at].section == Section::Journal {
             continue;
@@ -131,7 +132,8 @@ fn lay_out(items: &[Item], rest: Option<Rest>) -> String {
     let sections = headings.map(|(section, heading)| {
         Some(lines(section)).filter(|lines| !lines.is_empty()).map(|lines| heading.to_owned() + &lines)
     });
-    let (notes, (open, close)) = (sections.into_iter().flatten().collect::<String>(), RECALL_FRAME);
+    let notes = sections.into_iter().flatten().collect::<String>();
+    let (open, close) = RECALL_FRAME;
     let framed = if notes.is_empty() { notes } else { format!("{open}\n{ABOUT}\n{notes}{close}\n") };
     lines(Section::Instruction) + &framed + &omissions(items, rest)
 }

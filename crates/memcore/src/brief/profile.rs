@@ -76,7 +76,8 @@ pub struct Profile {
 
 impl Profile {
     pub fn detect(project: &Project) -> Self {
-        let (folder, mut profile) = (project.checkout(), Self::default());
+        let folder = project.checkout();
+        let mut profile = Self::default();
         let exact = |general: &str| {
             let sign =
                 SIGNS.iter().find(|(file, replaced, _)| *replaced == general && folder.join(file).exists());

@@ -87,8 +87,8 @@ impl Score {
         let days = candidate.time.map(|time| (now - time).as_seconds_f64() / 86_400.0);
         let decay = |days: f64| (-ranking.time_decay_rate * days).exp().clamp(0.01, 1.0);
         let time_decay = if candidate.is_lasting { 1.0 } else { days.map_or(DECAY_OF_UNKNOWN_AGE, decay) };
-        let (type_bonus, recency_bonus) =
-            (type_bonus(&candidate.kind, ranking), days.map_or(0.0, |days| recency_bonus(days, ranking)));
+        let type_bonus = type_bonus(&candidate.kind, ranking);
+        let recency_bonus = days.map_or(0.0, |days| recency_bonus(days, ranking));
         let sum = ranking.time_decay * time_decay
             + ranking.tag_relevance * fit.tag_relevance
             + ranking.content_relevance * fit.content_relevance
@@ -197,7 +197,9 @@ mod tests {
             serde_json::from_str(include_str!("../../../testkit/fixtures/scoring-vectors.json")).unwrap();
         let now: Time = from_value(file["now"].clone()).unwrap();
         for vector in file["vectors"].as_array().unwrap() {
-            let (id, memory, conversation) = (&vector["id"], &vector["memory"], &vector["conversation"]);
+            let id = &vector["id"];
+            let memory = &vector["memory"];
+            let conversation = &vector["conversation"];
             let profile: Profile =
                 from_value(file["projects"][vector["project"].as_str().unwrap()].clone()).unwrap();
             let mut talk: Option<Talk> = from_value(conversation.clone()).unwrap();
@@ -211,8 +213,10 @@ mod tests {
                 time: seconds.or(from_value(memory["created_at_iso"].clone()).ok()),
                 ..Candidate::default()
             };
-            let (fit, score) = (candidate.fit, Score::of(&candidate, &Settings::default(), now));
-            let (mut parts, results) = (vector["components"].clone(), &vector["results"]["guide_no_backend"]);
+            let fit = candidate.fit;
+            let score = Score::of(&candidate, &Settings::default(), now);
+            let mut parts = vector["components"].clone();
+            let results = &vector["results"]["guide_no_backend"];
             // There `C++` was a broken pattern, which made every text's relevance 0.3.
             let is_cpp = id == "cpp_language_bad_pattern";
             if is_cpp {

@@ -105,7 +105,9 @@ impl Shortlist {
             made_at: now,
             ..Self::default()
         };
-        let (limits, mut kept, mut taken) = (&settings.session_start, Vec::<Gist>::new(), [0; 3]);
+        let limits = &settings.session_start;
+        let mut kept = Vec::<Gist>::new();
+        let mut taken = [0; 3];
         for (mut candidate, _) in
             choose::ranked(ranked.into_iter().map(|(candidate, _)| candidate).collect(), situation)
         {

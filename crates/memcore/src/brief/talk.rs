@@ -92,7 +92,8 @@ impl Talk {
 
 /// The words that could name a subject, in lower case, each once, and cut so that they match their other forms.
 pub fn keywords(text: &str, project_name: &str) -> Vec<String> {
-    let (own, mut found) = (text::words(project_name), Vec::new());
+    let own = text::words(project_name);
+    let mut found = Vec::new();
     for word in text.to_lowercase().split(|mark: char| !mark.is_alphanumeric()) {
         let is_general =
             GENERAL_WORDS.split(' ').any(|general| general == word) || own.iter().any(|own| own == word);

@@ -7,7 +7,8 @@ const BLOCK_TITLE: &str = "Archived ";
 
 /// The entries' exact lines, each under the heading that it had.
 pub fn lines(index: &Document, entries: &[Entry]) -> String {
-    let (mut lines, mut previous) = (String::new(), None::<&Entry>);
+    let mut lines = String::new();
+    let mut previous = None::<&Entry>;
     for entry in entries {
         let new_section = previous.is_none_or(|previous| previous.section != entry.section);
         let continues_list =
@@ -51,7 +52,8 @@ fn open_block(archive: &mut Draft, time: Time) {
 /// The lines without their heading, if the block ends in a list under the same one and they go on with it.
 fn continued<'a>(block: &str, lines: &'a str) -> Option<&'a str> {
     let (block, addition) = (Document::parse(block), Document::parse(lines));
-    let (last, next) = (block.entries().last()?, addition.entries().first()?);
+    let last = block.entries().last()?;
+    let next = addition.entries().first()?;
     let goes_on =
         !last.marker.is_empty() && last.marker == next.marker && former_section(last) == next.section;
     goes_on.then(|| &lines[next.span.start..])

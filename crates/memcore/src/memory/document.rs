@@ -79,7 +79,8 @@ impl Document {
             let mut found = candidates.iter().copied().filter(|entry| matches(entry));
             found.next().filter(|_| found.next().is_none())
         };
-        let (link, wording) = (topic::link(old_text).map(|link| link.file), Wording::of(old_text));
+        let link = topic::link(old_text).map(|link| link.file);
+        let wording = Wording::of(old_text);
         only(&|entry| link.is_some() && topic::link(&entry.text).map(|link| link.file) == link)
             .or_else(|| only(&|entry| Wording::of(&entry.text).resembles(&wording)))
     }

@@ -190,7 +190,7 @@ impl Draft {
     }
 
     /// Removes a heading that has nothing under it. A title is left alone.
-    pub fn remove_empty_section(&mut self, title: &str) {
+    pub(super) fn remove_empty_section(&mut self, title: &str) {
         let headings = &self.document().headings;
         let empty = headings.iter().enumerate().find_map(|(at, heading)| {
             let next = headings.get(at + 1);
@@ -210,7 +210,7 @@ impl Draft {
     }
 
     /// Appends text that belongs to no one change, such as a title.
-    pub fn append_framing(&mut self, framing: &str) {
+    pub(super) fn append_framing(&mut self, framing: &str) {
         self.append_unit(framing, Unit::Framing);
     }
 

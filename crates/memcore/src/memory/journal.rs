@@ -8,7 +8,7 @@ use super::{Document, Draft};
 use crate::{SessionId, Time, text};
 
 pub fn file_for(folder: &Path, at: Time) -> PathBuf {
-    folder.join(format!("{}.md", at.with_timezone(&Local).date_naive()))
+    folder.join(format!("{}.md", crate::local_date(at)))
 }
 
 pub struct Anchor<'a> {

@@ -61,7 +61,8 @@ impl Document {
 
     /// For each line that counts, its end and the size up to there.
     fn running_sizes(&self) -> impl Iterator<Item = (usize, Size)> {
-        let (mut end, mut size) = (self.body_start, Size::default());
+        let mut end = self.body_start;
+        let mut size = Size::default();
         self.text()[self.body_start..].split_inclusive('\n').filter_map(move |line| {
             let next_comment = self.comments.partition_point(|comment| comment.end <= end);
             let in_comment = self.comments.get(next_comment).is_some_and(|comment| comment.contains(&end));

@@ -20,8 +20,8 @@ pub struct Imported {
 impl Imported {
     /// A file that was put there by hand names no origin, and is as old as its last change.
     pub fn parse(file: &str, modified: Option<Time>) -> Self {
-        let (field, origin) =
-            (|name| topic::field(file, name).unwrap_or_default(), topic::field(file, "origin:"));
+        let field = |name| topic::field(file, name).unwrap_or_default();
+        let origin = topic::field(file, "origin:");
         Self {
             origin: label(origin.unwrap_or("imported")),
             kind: label(field("type:")).to_lowercase(),
@@ -56,5 +56,5 @@ impl Imported {
 
 /// Safe inside quotes, brackets and our frames.
 fn label(text: &str) -> String {
-    text::shorten(&text::one_line(&redact(text).replace(['"', '\\', '<', '>', '(', ')'], " ")), LABEL_CHARS)
+    text::short_line(&redact(text).replace(['"', '\\', '<', '>', '(', ')'], " "), LABEL_CHARS)
 }

@@ -90,7 +90,8 @@ impl Shelf {
     }
 
     fn read_file(&self, path: PathBuf) -> Result<Vec<Supplement>> {
-        let (file, time) = (TextFile::read_text(&path)?, files::modified(&path));
+        let file = TextFile::read_text(&path)?;
+        let time = files::modified(&path);
         let whose = if self.is_foreign { "memsearch's " } else { "" };
         let (about, texts) = match self.holds {
             Holding::Imports => {
@@ -99,7 +100,8 @@ impl Shelf {
                 (Supplement { origin, kind, tags, time, ..Supplement::default() }, texts)
             }
             Holding::Summary(summary) => {
-                let (origin, kind) = (format!("{whose}{}", summary.name()), summary.kind().into());
+                let origin = format!("{whose}{}", summary.name());
+                let kind = summary.kind().into();
                 (Supplement { origin, kind, time, ..Supplement::default() }, sections(topic::body(&file)))
             }
             Holding::Skill => {
@@ -129,7 +131,8 @@ fn distilled_folders(layout: &Layout, project: &Project, environment: &Environme
 
 /// Each starts with its heading, and has one entry on a line.
 fn sections(markdown: &str) -> Vec<String> {
-    let (document, mut sections) = (Document::parse(markdown), Vec::<String>::new());
+    let document = Document::parse(markdown);
+    let mut sections = Vec::<String>::new();
     for entries in document.entries().chunk_by(|one, other| one.section == other.section) {
         let heading = entries[0].section.as_ref().map(|title| format!("{title}:")).unwrap_or_default();
         let mut open = heading.clone();

@@ -97,7 +97,8 @@ fn call(
     request: &Request,
     environment: &Environment,
 ) -> Result<Reply, Failure> {
-    let (provider, started) = (request.provider.name(), Instant::now());
+    let provider = request.provider.name();
+    let started = Instant::now();
     let mut server =
         Server::new(account.address, account.ca_file, CONNECT_TIMEOUT, MAX_REPLY_MEGABYTES, environment)
             .map_err(|cause| Failure::Unreachable(provider, cause))?;
@@ -107,8 +108,8 @@ fn call(
         .for_each(|(name, value)| server.add_header(name, value));
     let input_tokens =
         (request.system_prompt.len() + request.schema.len() + request.input.len()) as f64 / BYTES_PER_TOKEN;
-    let (mut body, mut requests) =
-        (dialect.body(request, account.affordable_output(input_tokens, request.max_usd)?), 0);
+    let mut body = dialect.body(request, account.affordable_output(input_tokens, request.max_usd)?);
+    let mut requests = 0;
     loop {
         requests += 1;
         let response =
@@ -119,7 +120,8 @@ fn call(
                 Ok(response) => response,
                 Err(fault) => return account.broken_call(fault, input_tokens, request),
             };
-        let (cause, retry_after) = (server.cause(&response), response.retry_after(environment.now()));
+        let cause = server.cause(&response);
+        let retry_after = response.retry_after(environment.now());
         let time_left = request.timeout.saturating_sub(started.elapsed());
         match retry_after.filter(|wait| *wait <= LONGEST_WAIT && *wait < time_left) {
             Some(wait) if requests < MAX_REQUESTS => std::thread::sleep(wait),

@@ -94,7 +94,9 @@ impl Rest {
 
 impl Service for Rest {
     fn list(&mut self, tags: &[String], needs_all: bool, page: usize) -> Result<Page, ServiceFailure> {
-        let (tags, page, size) = (tags.join(","), page.to_string(), Page::SIZE.to_string());
+        let tags = tags.join(",");
+        let page = page.to_string();
+        let size = Page::SIZE.to_string();
         let query = [
             ("tag", tags.as_str()),
             ("tag_match", if needs_all { "all" } else { "any" }),

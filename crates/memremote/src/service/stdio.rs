@@ -68,7 +68,8 @@ impl Stdio {
 
     fn start(mut command: Command, layout: &Layout, timeout: Duration) -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let (group, errors) = (ProcessGroup::start()?, tempfile::tempfile_in(layout.data())?);
+        let group = ProcessGroup::start()?;
+        let errors = tempfile::tempfile_in(layout.data())?;
         group
             .admit(&mut command)
             .stdin(std::process::Stdio::piped())
@@ -110,7 +111,8 @@ impl Stdio {
 
 impl Drop for Stdio {
     fn drop(&mut self) {
-        let (client, server) = (self.client.take(), &mut self.server);
+        let client = self.client.take();
+        let server = &mut self.server;
         // Whatever comes of this, the group ends next.
         self.runtime.block_on(async {
             if let Some(client) = client {
@@ -183,7 +185,8 @@ fn search_results(prose: &str) -> Vec<SharedMemory> {
         let content = starts.take(MAX_NUMBERED_LINES).find(|content| content_hash(content) == hash)?;
         let about = created.lines().next()?;
         let (time, tags) = about.split_once(" [").unwrap_or((about, ""));
-        let (tags, created_at) = (tags.rsplit_once(']').map_or("", |(tags, _)| tags).into(), time.into());
+        let tags = tags.rsplit_once(']').map_or("", |(tags, _)| tags).into();
+        let created_at = time.into();
         Some(SharedMemory { content: content.into(), tags, created_at, ..SharedMemory::default() })
     };
     prose.match_indices(HASH).take(MAX_NUMBERED_LINES).filter_map(result).collect()

@@ -13,9 +13,8 @@ use memcore::{Project, Settings, files, text};
 
 pub use preferences::{Preferences, preferences};
 
-use crate::queue::plan;
 use crate::store::Session;
-use crate::{Context, Error, Result, cleanup, edit, intake};
+use crate::{Context, Error, Result, cleanup, edit, intake, plan};
 
 /// Where the last session left off is looked for among these.
 const LATEST_SESSIONS: usize = 40;
@@ -49,7 +48,8 @@ pub(crate) fn prepare_all(context: &Context, projects: &[Project]) {
 }
 
 pub(crate) fn prepare(context: &Context, project: &Project) -> Result<()> {
-    let (layout, settings) = (&context.layout, context.readable_settings(project));
+    let layout = &context.layout;
+    let settings = context.readable_settings(project);
     if settings.excludes(project, &context.environment) {
         return discard(context, Some(project));
     }
@@ -78,10 +78,8 @@ pub(crate) fn prepare(context: &Context, project: &Project) -> Result<()> {
     // Under this lock, no text that is being purged can be written back.
     let _edit = context.lock(crate::context::Activity::Edit)?;
     let (kept_out, forgotten_at) = context.store.kept_out(project)?;
-    let (left_off, habits) = (
-        left_off(context, project, &settings)?,
-        preferences::habits(context, project, &settings, old.habits)?,
-    );
+    let left_off = left_off(context, project, &settings)?;
+    let habits = preferences::habits(context, project, &settings, old.habits)?;
     let shelves = Shelf::all(layout, project, &context.environment);
     let supplements = text::fingerprint(
         shelves.iter().flat_map(Shelf::files).map(|path| files::stamp_of(&path)).collect::<String>(),
@@ -167,7 +165,6 @@ fn last_request(context: &Context, session: &Session, settings: &Settings) -> Re
         .into_iter()
         .find(|words| text::words(words).len() >= MIN_REQUEST_WORDS)
         .filter(|_| plan::is_worth_a_call(&turns, settings));
-    Ok(request.map(|words| {
-        format!("The user's last request was: {}", text::shorten(&text::one_line(&words), REQUEST_CHARS))
-    }))
+    Ok(request
+        .map(|words| format!("The user's last request was: {}", text::short_line(&words, REQUEST_CHARS))))
 }

@@ -68,11 +68,10 @@ pub(super) fn habits(
 
 fn scan(context: &Context, project: &Project, settings: &Settings) -> Result<Preferences> {
     let unless_zero = |limit: usize| if limit == 0 { usize::MAX } else { limit };
-    let (max_sessions, max_bytes) = (
-        unless_zero(settings.preferences.max_sessions),
-        unless_zero(settings.preferences.max_bytes_per_session),
-    );
-    let (sessions, mut found) = (context.store.sessions_by_modification(project)?, Preferences::default());
+    let max_sessions = unless_zero(settings.preferences.max_sessions);
+    let max_bytes = unless_zero(settings.preferences.max_bytes_per_session);
+    let sessions = context.store.sessions_by_modification(project)?;
+    let mut found = Preferences::default();
     let mut uses = BTreeMap::<(bool, String), BTreeSet<usize>>::new();
     for (number, session) in sessions.iter().take(max_sessions).enumerate() {
         let mut bytes = 0;

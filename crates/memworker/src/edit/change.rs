@@ -72,7 +72,8 @@ impl<'a> Change<'a> {
             None => {
                 let (context, project) = (self.context, self.project);
                 let index = self.draft(&scope.index(&context.layout, project))?;
-                let (ledger, document) = (Ledger::open(context, project, scope, index)?, index.document());
+                let ledger = Ledger::open(context, project, scope, index)?;
+                let document = index.document();
                 let loaded =
                     &document.entries()[..document.entries().len() - document.unloaded_entries().len()];
                 let pins: Vec<String> =

@@ -1,6 +1,5 @@
 //! The things that can be done to entries. Whatever leaves a file here is archived first.
 
-use chrono::Local;
 use memcore::files::TextFile;
 use memcore::memory::decisions::{self, Decision};
 use memcore::memory::topic::{self, Topic};
@@ -32,7 +31,8 @@ impl Change<'_> {
     /// The entry that already says `text`, with or without a link in front.
     pub fn find_text(&mut self, scope: Scope, text: &str) -> Result<Option<Entry>> {
         let line = entry_line(text, scope);
-        let (key, start) = (entry_key(&line), topic::summarise(topic::summary(&line)));
+        let key = entry_key(&line);
+        let start = topic::summarise(topic::summary(&line));
         let memory = &self.project.memory;
         // Of a long text the index has only the start.
         let has_rest = |link: topic::Link| {
@@ -190,7 +190,9 @@ impl Change<'_> {
         new: &NewEntry,
         old: &[Entry],
     ) -> Result<()> {
-        let (key, author, now) = (entry_key(line), self.summary.actor, self.summary.at);
+        let key = entry_key(line);
+        let author = self.summary.actor;
+        let now = self.summary.at;
         let records = self.records(scope)?;
         let parts: Vec<&Record> = old.iter().filter_map(|entry| records.get(&entry.key)).collect();
         let is_fresh = new.origin.is_some() || parts.is_empty();
@@ -264,7 +266,7 @@ impl Change<'_> {
             .first()
             .map(|link| self.project.memory.join(&link.file))
             .filter(|path| self.is_topic(path) && self.draft(path).is_ok());
-        let date = self.summary.at.with_timezone(&Local).date_naive();
+        let date = memcore::local_date(self.summary.at);
         match existing {
             Some(path) if new.origin.is_some() => {
                 self.draft(&path)?
@@ -291,7 +293,8 @@ impl Change<'_> {
 
     /// Returns the link to the new file.
     fn write_topic(&mut self, category: Option<Category>, description: &str, body: &str) -> Result<String> {
-        let (title, folder) = (topic::title(description), &self.project.memory);
+        let title = topic::title(description);
+        let folder = &self.project.memory;
         let file = topic::free_name(&title, |name| {
             folder.join(name).symlink_metadata().is_ok() || self.is_drafted(&folder.join(name))
         });
@@ -308,12 +311,7 @@ impl Change<'_> {
         }
         let [choice, alternatives, why] =
             [&new.text, &new.alternatives, &new.why].map(|text| entry_line(text, scope));
-        let date = new
-            .origin
-            .as_ref()
-            .map_or(self.summary.at, |origin| origin.said_at)
-            .with_timezone(&Local)
-            .date_naive();
+        let date = memcore::local_date(new.origin.as_ref().map_or(self.summary.at, |origin| origin.said_at));
         let decision = Decision { date, choice: &choice, alternatives: &alternatives, why: &why, replaces };
         decisions::append(self.draft(&self.project.decisions())?, &decision);
         decisions::point_to_log(self.index(scope)?);

@@ -30,7 +30,8 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
         change.take_out_imported(&imported, false)?;
         return change.commit();
     }
-    let (memory, forgotten) = (&project.memory, context.layout.forgotten(project));
+    let memory = &project.memory;
+    let forgotten = context.layout.forgotten(project);
     for (scope, entries) in change.live_entries_of(target)? {
         change.move_to_archive(scope, &entries, State::Forgotten, "you forgot it")?;
         for entry in entries.iter().filter(|_| scope == Scope::Project) {
@@ -137,7 +138,8 @@ impl Change<'_> {
         target: &Target,
         keep_in: Option<&Path>,
     ) -> Result<Vec<SessionId>> {
-        let (layout, project) = (&self.context.layout, self.project);
+        let layout = &self.context.layout;
+        let project = self.project;
         let (session, sessions, what) = match target {
             Target::Entry(_) => return Ok(Vec::new()),
             Target::Session(id) => (Some(id), vec![id.clone()], format!("session {id}")),

@@ -42,7 +42,8 @@ pub struct Step {
 
 /// The changes to the entry with this whole id, and to those that it replaced. Newest first.
 pub fn steps(context: &Context, project: &Project, id: &str) -> Result<Vec<Step>> {
-    let (mut ids, mut steps) = (HashSet::from([id.to_owned()]), Vec::new());
+    let mut ids = HashSet::from([id.to_owned()]);
+    let mut steps = Vec::new();
     for stored in context.store.changes(project, 0)? {
         let Some(line) = stored.summary.lines.iter().find(|line| ids.contains(&line.id)) else { continue };
         let records = context.store.effects(stored.id)?.records;
@@ -60,8 +61,8 @@ pub fn steps(context: &Context, project: &Project, id: &str) -> Result<Vec<Step>
             .map(|record| record.replaced.clone())
             .unwrap_or_default();
         ids.extend(replaced.iter().map(|text| own.scope.id(&entry_key(text))));
-        let (before, after) =
-            (live(&own.before).unwrap_or_else(|| replaced.join("\n")), live(&own.after).unwrap_or_default());
+        let before = live(&own.before).unwrap_or_else(|| replaced.join("\n"));
+        let after = live(&own.after).unwrap_or_default();
         let Summary { at, actor, .. } = stored.summary;
         steps.push(Step {
             change: stored.id,

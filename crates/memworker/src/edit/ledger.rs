@@ -36,10 +36,13 @@ pub(crate) fn notice_other_writers(context: &Context, project: &Project) -> Resu
 impl Ledger {
     /// What has happened to the file since we last saw it is stored at once, as a change of its own.
     pub fn open(context: &Context, project: &Project, scope: Scope, index: &Draft) -> Result<Self> {
-        let (store, path, now) = (&context.store, index.path(), context.now());
+        let store = &context.store;
+        let path = index.path();
+        let now = context.now();
         let stored = store.records(path)?;
         let mut ledger = Self { scope, path: path.to_owned(), records: stored.clone(), stored };
-        let (known, snapshot) = (store.memory_file(path)?.map(|file| file.snapshot), redact(index.text()));
+        let known = store.memory_file(path)?.map(|file| file.snapshot);
+        let snapshot = redact(index.text());
         let changed_at = path.metadata().and_then(|file| file.modified()).map_or(now, Time::from).min(now);
         let lines =
             ledger.align(project, index.document(), known.is_some().then_some(changed_at), changed_at);
@@ -125,7 +128,8 @@ impl Ledger {
             let successor = Document::successor(&record.text, &unknown);
             if let Some(entry) = successor {
                 unknown.retain(|other| other.key != entry.key);
-                let (text, replaced) = (redact(&entry.text), vec![record.text.clone()]);
+                let text = redact(&entry.text);
+                let replaced = vec![record.text.clone()];
                 self.records.insert(
                     entry.key.clone(),
                     Record { text, replaced, author: Actor::OtherWriter, ..record.clone() },

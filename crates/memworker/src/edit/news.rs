@@ -11,7 +11,8 @@ const EXAMPLE_CHARS: usize = 70;
 
 /// Rewrites the line after change `id`, which may also have undone or erased what the line quoted.
 pub(super) fn update(context: &Context, project: &Project, id: i64) -> Result<()> {
-    let (store, notice) = (&context.store, Subject::of_project("news", project));
+    let store = &context.store;
+    let notice = Subject::of_project("news", project);
     let is_unread = notice.is_unread(&context.layout);
     let told = if is_unread { store.counter(Some(project), TOLD_UP_TO)? } else { id - 1 };
     let mut changes = store.changes(project, told)?;
@@ -38,10 +39,8 @@ pub(super) fn update(context: &Context, project: &Project, id: i64) -> Result<()
 
     let mut parts = Vec::new();
     if let Some(latest) = learnt.first() {
-        let (example, more) = (
-            text::shorten(memcore::memory::topic::summary(&latest.text), EXAMPLE_CHARS),
-            if learnt.len() > 1 { ", …" } else { "" },
-        );
+        let example = text::shorten(memcore::memory::topic::summary(&latest.text), EXAMPLE_CHARS);
+        let more = if learnt.len() > 1 { ", …" } else { "" };
         parts.push(format!("learnt {} (\"{example}\"{more})", text::count(learnt.len(), "entry")));
     }
     parts.extend((archived > 0).then(|| format!("archived {}", text::count(archived, "entry"))));

@@ -62,7 +62,9 @@ pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Pu
 impl Change<'_> {
     /// Removes the entries with their topic files, and leaves tombstones that hold only a hash.
     fn remove_for_good(&mut self, target: &Target) -> Result<(Eraser, Vec<Origin>)> {
-        let (mut eraser, mut origins, now) = (Eraser::default(), Vec::new(), self.summary.at);
+        let mut eraser = Eraser::default();
+        let mut origins = Vec::new();
+        let now = self.summary.at;
         if let Some(imported) = target.imported(self.context, self.project) {
             eraser.add_entry(topic::body(self.draft(&imported.path)?.text()));
             self.take_out_imported(&imported, true)?;
@@ -192,7 +194,8 @@ impl Change<'_> {
 
     /// Deletes the files and the history that belong to the target as a whole.
     fn remove_remains(&mut self, target: &Target) -> Result<()> {
-        let (project, forgotten) = (self.project, self.context.layout.forgotten(self.project));
+        let project = self.project;
+        let forgotten = self.context.layout.forgotten(self.project);
         let mut changes = self.context.store.changes(project, 0)?;
         match target {
             Target::Entry(_) => {

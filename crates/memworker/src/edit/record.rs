@@ -110,7 +110,8 @@ impl Record {
         }
         let (own, new) = (Wording::of(topic::summary(&self.text)), Wording::of(text));
         let same_words = self.origin.as_ref().is_some_and(|first| {
-            let (first_quote, quote) = (text::normalise(&first.evidence), text::normalise(&origin.evidence));
+            let first_quote = text::normalise(&first.evidence);
+            let quote = text::normalise(&origin.evidence);
             first.message_id == origin.message_id
                 && (first_quote.contains(&quote) || quote.contains(&first_quote))
         });

@@ -38,10 +38,8 @@ pub fn reword(context: &Context, project: &Project, id: &str, was: &str, text: &
         return Err(Error::Refused("the text is empty. To remove the entry, archive or forget it.".into()));
     }
     if text != was {
-        let (max_chars, is_pinned) = (
-            context.readable_settings(project).learning.max_entry_chars,
-            text.contains(PIN) || entry.text.contains(PIN),
-        );
+        let max_chars = context.readable_settings(project).learning.max_entry_chars;
+        let is_pinned = text.contains(PIN) || entry.text.contains(PIN);
         let new = NewEntry { text: text.to_owned(), ..NewEntry::default() };
         let max_chars = max_chars.max(2 * entry.text.chars().count());
         change.replace(Verb::Edited, scope, std::slice::from_ref(&entry), &new, max_chars)?;

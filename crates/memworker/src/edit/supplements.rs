@@ -89,7 +89,8 @@ impl Change<'_> {
         session: Option<&SessionId>,
         keep_in: Option<&Path>,
     ) -> Result<()> {
-        let (layout, project) = (&self.context.layout, self.project);
+        let layout = &self.context.layout;
+        let project = self.project;
         let imports = session.is_none().then(|| (layout.imported(project), "imported"));
         let kept_before = keep_in.is_none().then(|| (layout.forgotten(project).join("distilled"), ""));
         for (folder, name) in
@@ -131,7 +132,8 @@ impl Change<'_> {
 
     /// A model worded the distilled files, so there close paraphrases go too.
     pub(super) fn erase_from_supplements(&mut self, exact: &Eraser) -> Result<()> {
-        let (layout, loose) = (&self.context.layout, exact.loosened(std::iter::empty()));
+        let layout = &self.context.layout;
+        let loose = exact.loosened(std::iter::empty());
         for (folder, eraser) in
             [(layout.imported(self.project), exact), (layout.distilled(self.project), &loose)]
         {

@@ -97,7 +97,8 @@ pub fn restore(context: &Context, project: &Project, id: &str) -> Result<Summary
 pub fn compact_archive(context: &Context, project: &Project, scopes: &[Scope]) -> Result<Summary> {
     let mut change = Change::begin(context, project, Actor::User)?;
     for &scope in scopes {
-        let (log, mut seen) = (change.archive(scope)?, HashSet::new());
+        let log = change.archive(scope)?;
+        let mut seen = HashSet::new();
         let is_repeat = |entry: &&Entry| {
             entry.text.chars().count() >= MIN_REPEAT_CHARS && !seen.insert(entry.text.clone())
         };

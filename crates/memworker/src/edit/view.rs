@@ -52,7 +52,8 @@ pub(super) struct Found {
 
 pub fn index_view(context: &Context, project: &Project, scope: Scope) -> Result<FileView> {
     let mut change = Change::begin(context, project, Actor::User)?;
-    let (document, records) = (change.document(scope)?.clone(), change.records(scope)?.clone());
+    let document = change.document(scope)?.clone();
+    let records = change.records(scope)?.clone();
     drop(change);
     let mut view = FileView::new(scope, scope.index(&context.layout, project), &document);
     let stale = cleanup::stale_paths(project, scope, &records);

@@ -7,9 +7,9 @@ use super::Import;
 use crate::context::Activity;
 use crate::conversation::{self, Conversation};
 use crate::model::{Request, Task};
-use crate::queue::{self, Report, plan};
+use crate::queue::{self, Report};
 use crate::store::{Session, Span, Work};
-use crate::{Context, Error, Result, intake, learn, spend};
+use crate::{Context, Error, Result, intake, learn, plan, spend};
 
 /// Sonnet's list prices, and the length of a usual answer.
 const USD_PER_INPUT_TOKEN: f64 = 3e-6;

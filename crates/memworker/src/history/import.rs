@@ -9,9 +9,8 @@ use memcore::{Project, Time, text};
 
 use super::Limits;
 use super::discover::{self, Discovery, Transcript, name_of, project_of_folder};
-use super::following::keep_as_old;
 use crate::context::Activity;
-use crate::intake::Reading;
+use crate::intake::{Reading, keep_as_old};
 use crate::store::Session;
 use crate::{Context, Result, edit};
 

@@ -2,7 +2,6 @@
 
 mod backfill;
 mod discover;
-mod following;
 mod import;
 mod retention;
 mod timeline;
@@ -14,7 +13,6 @@ use serde::Serialize;
 pub use backfill::{Estimate, backfill, estimate_backfill};
 pub use discover::all_projects;
 pub(crate) use discover::project_of_folder;
-pub(crate) use following::begin_following;
 pub(crate) use import::Import;
 pub use import::Progress;
 pub(crate) use retention::Limits;

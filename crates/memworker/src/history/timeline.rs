@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use chrono::Local;
 use memcore::journals::{self, Block, Day};
 use memcore::session::Notes;
 use memcore::transcript::paste;
@@ -69,8 +68,7 @@ fn overview(
         return Ok(None);
     };
     let [start, at] = [&first, &last].map(|turn| turn.timestamp.unwrap_or(session.active_at));
-    let dates = start.with_timezone(&Local).date_naive()
-        ..=at.max(session.active_at).with_timezone(&Local).date_naive();
+    let dates = memcore::local_date(start)..=memcore::local_date(at.max(session.active_at));
     let blocks = days
         .iter()
         .filter(|(day, _)| dates.contains(&day.date))
@@ -79,10 +77,7 @@ fn overview(
         id: session.id.clone(),
         at,
         branch: session.progress.branch().map(str::to_owned),
-        opening: text::shorten(
-            &text::one_line(&paste::map_pasted(&first.text, str::to_owned)),
-            OPENING_CHARS,
-        ),
+        opening: text::short_line(&paste::map_pasted(&first.text, str::to_owned), OPENING_CHARS),
         first_turn: first.uuid.clone(),
         messages,
         left_off: context.store.left_off(&session.id)?.0,

@@ -109,7 +109,7 @@ impl<'a> Learner<'a> {
             message_id: source.turn.uuid.clone(),
             said_at: source.turn.timestamp.unwrap_or(change.summary.at),
             said_by_user: source.turn.kind.is_user(),
-            evidence: text::shorten(&text::one_line(&redact(evidence)), MAX_EVIDENCE_CHARS),
+            evidence: text::short_line(&redact(evidence), MAX_EVIDENCE_CHARS),
         };
         let is_live = change.find_text(scope, &line)?.is_some();
         require(is_live || !change.has_tombstone(&line, &origin)?, Refusal::Tombstone)?;

@@ -15,9 +15,8 @@ use crate::conversation::{Conversation, as_text};
 use crate::edit::{Actor, Change};
 use crate::model::{Request, Task};
 use crate::operation::{self, Handles};
-use crate::queue::plan;
 use crate::store::{Job, Session, Span};
-use crate::{Context, Result, cleanup, maintenance, spend};
+use crate::{Context, Result, cleanup, maintenance, plan, spend};
 
 const MAX_JOURNAL_LINES: usize = 10;
 const JOURNAL_LINE_CHARS: usize = 400;
@@ -93,7 +92,7 @@ fn request(
     let mut handles = Handles::default();
     let mut input = format!("Project: {}\n", as_text(&text::one_line(&redact(&project.name()))));
     if let Some(time) = conversation.last_turn().and_then(|turn| turn.timestamp) {
-        input += &format!("Date of the conversation: {}\n", time.with_timezone(&chrono::Local).date_naive());
+        input += &format!("Date of the conversation: {}\n", memcore::local_date(time));
     }
     if !attended {
         input += "A program ran this session, and its prompts are not a person's rules. Global memory cannot be changed.\n";
@@ -119,7 +118,8 @@ fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, an
         let left_off = answer.left_off.as_ref().map(line).unwrap_or_default();
         change.effects.left_off = Some((job.session.clone(), left_off, lines(&answer.blockers)));
     }
-    let (context, entries) = (change.context, lines(&answer.journal));
+    let context = change.context;
+    let entries = lines(&answer.journal);
     let Some(session) = context.store.session(&job.session)?.filter(|_| !entries.is_empty()) else {
         return Ok(());
     };

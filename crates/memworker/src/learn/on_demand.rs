@@ -7,9 +7,9 @@ use super::condense;
 use crate::context::Activity;
 use crate::conversation::{self, Conversation};
 use crate::model::Request;
-use crate::queue::{self, Report, plan};
+use crate::queue::{self, Report};
 use crate::store::{Span, Work};
-use crate::{Context, Error, Result, intake};
+use crate::{Context, Error, Result, intake, plan};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]

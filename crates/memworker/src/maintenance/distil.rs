@@ -43,7 +43,8 @@ pub(super) fn distil(
     shown: &Material,
     settings: &Settings,
 ) -> Result<String> {
-    let (mut known, sessions) = (known_names(context, project)?, shown.sessions());
+    let mut known = known_names(context, project)?;
+    let sessions = shown.sessions();
     let mut input = format!(
         "A skill needs {} sessions.\nKnown skills: {}\n",
         settings.skills.min_sessions,
@@ -111,8 +112,8 @@ fn checked(
     settings: &Settings,
 ) -> Result<Skill, Refusal> {
     let line = |text: &String| entry_line(text, Scope::Project);
-    let (name, description) =
-        (Skill::safe_name(&memcore::redact(&proposal.name)), line(&proposal.description));
+    let name = Skill::safe_name(&memcore::redact(&proposal.name));
+    let description = line(&proposal.description);
     let steps: Vec<String> = proposal.steps.iter().map(line).filter(|step| !step.is_empty()).collect();
     require(!name.is_empty() && !description.is_empty() && steps.len() >= 2, Refusal::Malformed)?;
     require(

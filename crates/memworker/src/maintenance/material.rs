@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use chrono::Local;
 use memcore::files::TextFile;
 use memcore::journals::{self, Block};
 use memcore::memory::{Document, Retired, topic};
@@ -41,8 +40,8 @@ impl Material {
         edit::notice_other_writers(context, project)?;
         let mut removed = Retired::load(&context.layout, &project.index());
         removed.retain(|entry| entry.by_user);
-        let (mut material, most) =
-            (Self { lines: Vec::new(), limits: Vec::new(), removed }, settings.maintenance.max_input_chars);
+        let mut material = Self { lines: Vec::new(), limits: Vec::new(), removed };
+        let most = settings.maintenance.max_input_chars;
         let mut past = material.journal(context, project, settings)?;
         if chore == Chore::Skills {
             past.retain(|line| line.session.is_some());
@@ -107,7 +106,7 @@ impl Material {
 
     pub fn render(&self) -> String {
         let item = |line: &Line| match line.time {
-            Some(time) => format!("{} {}\n", time.with_timezone(&Local).date_naive(), line.text),
+            Some(time) => format!("{} {}\n", memcore::local_date(time), line.text),
             None => format!("{}\n", line.text),
         };
         let part = |is_dated: bool| {
@@ -118,8 +117,8 @@ impl Material {
 
     /// From the first, until all lines together would pass `max_chars`.
     fn take(&mut self, lines: Vec<Line>, max_chars: usize) {
-        let (mut chars, mut seen): (usize, _) =
-            (self.lines.iter().map(|line| line.text.chars().count()).sum(), HashSet::new());
+        let mut chars: usize = self.lines.iter().map(|line| line.text.chars().count()).sum();
+        let mut seen = HashSet::new();
         for line in lines.into_iter().filter(|line| seen.insert((line.session.clone(), line.text.clone()))) {
             chars += line.text.chars().count();
             if chars > max_chars {
@@ -130,10 +129,8 @@ impl Material {
     }
 
     fn journal(&mut self, context: &Context, project: &Project, settings: &Settings) -> Result<Vec<Line>> {
-        let (folders, most) = (
-            journals::folders(&context.layout, project, &context.environment),
-            settings.maintenance.max_journal_files,
-        );
+        let folders = journals::folders(&context.layout, project, &context.environment);
+        let most = settings.maintenance.max_journal_files;
         let mut days: Vec<_> = folders
             .iter()
             .flat_map(|folder| folder.days().into_iter().map(|day| (day, folder.is_shared)))
@@ -162,10 +159,8 @@ impl Material {
     }
 
     fn commands(&mut self, context: &Context, project: &Project, settings: &Settings) -> Result<Vec<Line>> {
-        let (sessions, most) = (
-            context.store.latest_sessions(project, settings.skills.max_sessions + 1)?,
-            settings.skills.max_sessions,
-        );
+        let sessions = context.store.latest_sessions(project, settings.skills.max_sessions + 1)?;
+        let most = settings.skills.max_sessions;
         self.limits.extend(
             (sessions.len() > most).then(|| format!("read the commands of the newest {most} sessions")),
         );
@@ -187,11 +182,6 @@ impl Material {
 
 impl Line {
     fn new(time: Option<Time>, session: Option<SessionId>, text: &str) -> Self {
-        Self {
-            time,
-            session,
-            text: as_text(&text::shorten(&text::one_line(&redact(text)), LINE_CHARS)),
-            is_command: false,
-        }
+        Self { time, session, text: as_text(&text::short_line(&redact(text), LINE_CHARS)), is_command: false }
     }
 }

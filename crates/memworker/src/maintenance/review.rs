@@ -175,7 +175,8 @@ impl Reviewer<'_> {
                         && self.material.has_literals(&literals::exact_words(&line)),
                     Refusal::Unfounded,
                 )?;
-                let (gist, entries) = (Gist::of(&line), draft.document().entries());
+                let gist = Gist::of(&line);
+                let entries = draft.document().entries();
                 let repeats = |other: &Gist| {
                     gist.adds_nothing_to(other, self.settings.session_start.duplicate_similarity)
                 };

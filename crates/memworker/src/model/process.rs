@@ -33,7 +33,9 @@ pub(crate) fn is_program(path: &Path) -> bool {
 /// The streams are nameless files in `folder`, not pipes: nothing can block on one, or hold one open.
 pub(crate) fn run(command: &mut Command, text: &[u8], folder: &Path, timeout: Duration) -> io::Result<Ended> {
     let stream = || tempfile::tempfile_in(folder);
-    let (mut input, output, errors) = (stream()?, stream()?, stream()?);
+    let mut input = stream()?;
+    let output = stream()?;
+    let errors = stream()?;
     input.write_all(text)?;
     input.rewind()?;
     let group = ProcessGroup::start()?;

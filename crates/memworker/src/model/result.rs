@@ -34,7 +34,7 @@ pub(super) fn interpret(exited_with_0: bool, output: &str, errors: &str) -> Repl
 
 fn classify(status: Option<u64>, message: &str) -> Failure {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.to_lowercase().contains(phrase));
-    let cause = text::shorten(&text::one_line(&redact(message)), MAX_CAUSE_CHARS);
+    let cause = text::short_line(&redact(message), MAX_CAUSE_CHARS);
     if matches!(status, Some(401 | 403)) || says(&["not logged in", "/login", "invalid api key"]) {
         Failure::Login(cause)
     } else if matches!(status, Some(402 | 429)) || says(&["hit your", "usage limit", "credit balance"]) {

@@ -1,6 +1,5 @@
-//! Decides what is due, in what order, and what happens when it fails.
+//! Runs the jobs: in what order, and what happens when one fails.
 
-pub(crate) mod plan;
 mod run;
 mod serve;
 mod standing;

@@ -88,7 +88,8 @@ pub fn search(context: &Context, project: &Project, search: &Search) -> Result<R
 }
 
 fn find(reader: &Reader, search: &Search, filter: &Filter, now: Time) -> memindex::Result<Vec<Hit>> {
-    let (mut query, limit) = (Query::parse(&search.text, now), search.limit.saturating_add(1));
+    let mut query = Query::parse(&search.text, now);
+    let limit = search.limit.saturating_add(1);
     if search.text.trim().is_empty() {
         return Ok(Vec::new());
     }

@@ -22,7 +22,8 @@ pub(crate) fn sync_due(
         .into_iter()
         .map(|shared| shared.project)
         .filter(|project| !is_active(project));
-    let (mut attempts, now) = (Vec::<(Project, Status)>::new(), context.now());
+    let mut attempts = Vec::<(Project, Status)>::new();
+    let now = context.now();
     for project in active.iter().cloned().chain(known) {
         let Ok(settings) = context.settings(&project) else { continue };
         if attempts.iter().any(|(done, _)| done.key() == project.key())
@@ -81,7 +82,8 @@ pub(super) fn track_switches(
     settings: &Settings,
     now: Time,
 ) -> Result<bool> {
-    let (store, known) = (&context.store, context.store.shared_project(project)?);
+    let store = &context.store;
+    let known = context.store.shared_project(project)?;
     if !is_on(context, project, settings) {
         if known.is_some() {
             files::if_present(fs_err::remove_dir_all(copy_folder(context, project)))?;

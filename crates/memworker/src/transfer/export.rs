@@ -67,8 +67,8 @@ fn exported_text(path: &Path) -> Result<String> {
 fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Entry>> {
     edit::notice_other_writers(context, project)?;
     let read = |path: &Path| Ok::<_, crate::Error>(Document::parse(TextFile::read_text(path)?));
-    let (index, log) =
-        (read(&scope.index(&context.layout, project))?, read(&scope.archive(&context.layout, project))?);
+    let index = read(&scope.index(&context.layout, project))?;
+    let log = read(&scope.archive(&context.layout, project))?;
     let records = context.store.records(&scope.index(&context.layout, project))?;
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     for (document, state) in [(&index, State::Live), (&log, State::Archived)] {

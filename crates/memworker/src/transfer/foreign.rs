@@ -58,7 +58,8 @@ pub(super) fn import_service_export(
 
 /// A file that has changed since its last import replaces its earlier text.
 pub(super) fn import_markdown(context: &Context, project: &Project, path: &Path) -> Result<Report> {
-    let (root, mut sources) = (fs_err::canonicalize(path)?, Vec::new());
+    let root = fs_err::canonicalize(path)?;
+    let mut sources = Vec::new();
     if root.is_dir() {
         find_markdown(&root, &mut sources)?
     } else {
@@ -117,9 +118,13 @@ fn store(
     source: &Path,
 ) -> Result<Report> {
     let mut change = Change::begin(context, project, Actor::Import)?;
-    let (imported, mut report, mut added) = (context.layout.imported(project), Report::default(), 0);
-    let (folder, copy) = (imported.join(shelf), sharing::copy_folder(context, project));
-    let (names, mut texts) = (edit::imported_names(context, project, Some(&copy))?, HashSet::new());
+    let imported = context.layout.imported(project);
+    let mut report = Report::default();
+    let mut added = 0;
+    let folder = imported.join(shelf);
+    let copy = sharing::copy_folder(context, project);
+    let names = edit::imported_names(context, project, Some(&copy))?;
+    let mut texts = HashSet::new();
     for path in files::markdown_in(&imported)?.iter().filter(|path| !path.starts_with(&copy)) {
         texts.insert(text::fingerprint(topic::body(&TextFile::read_text(path).unwrap_or_default())));
     }

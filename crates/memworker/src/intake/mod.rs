@@ -1,16 +1,18 @@
 //! Takes in what hooks and the client have left: markers from the spool, and new transcript lines.
 
-use std::path::PathBuf;
+mod following;
+mod reading;
 
 use memcore::session::Digest;
 use memcore::spool::{self, Marker};
-use memcore::transcript::{self, Event, Progress, Reader};
-use memcore::{Project, SessionId, Time, files};
+use memcore::{Project, SessionId, Time, files, transcript};
+
+pub(crate) use following::keep_as_old;
+pub(crate) use reading::{Reading, read_new_lines};
 
 use crate::context::Activity;
-use crate::queue::plan;
 use crate::store::Session;
-use crate::{Context, Error, Result, edit, history};
+use crate::{Context, Error, Result, edit, plan};
 
 pub(crate) struct Intake {
     /// When something will become due with no further marker.
@@ -64,10 +66,7 @@ pub(crate) fn take_in_news(context: &Context) -> Result<()> {
 
 /// Returns whether the session is one that we keep track of.
 fn register(context: &Context, marker: &Marker) -> Result<bool> {
-    let settings = context.settings(&marker.project);
-    if !marker.opted_out
-        && settings.is_ok_and(|settings| settings.excludes(&marker.project, &context.environment))
-    {
+    if !marker.opted_out && context.is_known_excluded(&marker.project) {
         return Ok(false);
     }
     context.store.atomically(|| {
@@ -75,7 +74,7 @@ fn register(context: &Context, marker: &Marker) -> Result<bool> {
         if !marker.had_memory && context.store.memory_file(&index)?.is_none() {
             context.store.set_snapshot(&index, "")?;
         }
-        history::begin_following(context, marker)?;
+        following::begin_following(context, marker)?;
         context.store.register(marker)
     })?;
     Ok(true)
@@ -143,80 +142,6 @@ fn attend_to(context: &Context, session: &mut Session) -> Result<Option<Time>> {
     }
     edit::withdraw(context, session)?;
     Ok(None)
-}
-
-/// Stores the turns after the cursor, and moves the cursor in `session`. Returns whether there were lines.
-pub(crate) fn read_new_lines(context: &Context, session: &mut Session) -> Result<bool> {
-    let Some(path) = locate(context, session)? else { return Ok(false) };
-    session.transcript = path;
-    Reading::of(session)?.map_or(Ok(false), |reading| reading.store(context, session).map(|()| true))
-}
-
-/// The new part of a transcript. Reading needs no database, so several can be read at once.
-pub(crate) struct Reading {
-    events: Vec<Event>,
-    progress: Progress,
-    started_over: bool,
-    stamp: String,
-    modified: Option<Time>,
-}
-
-impl Reading {
-    /// `None` when the file is as it was.
-    pub fn of(session: &Session) -> memcore::Result<Option<Self>> {
-        let metadata = fs_err::metadata(&session.transcript)?;
-        let (stamp, modified) = (files::stamp(&metadata), metadata.modified().ok().map(Time::from));
-        if stamp == session.stamp {
-            return Ok(None);
-        }
-        let (mut reader, mut events) =
-            (Reader::open(&session.transcript, session.progress.clone())?, Vec::new());
-        while let Some(more) = reader.next_line()? {
-            events.extend(more);
-        }
-        Ok(Some(Self {
-            events,
-            started_over: reader.started_over(),
-            progress: reader.finish()?,
-            stamp,
-            modified,
-        }))
-    }
-
-    pub fn store(self, context: &Context, session: &mut Session) -> Result<()> {
-        let (store, now, short) = (&context.store, context.now(), session.id.short());
-        if self.started_over {
-            context.log(format_args!("session {short}: the transcript was replaced, so it is read again"));
-            store.clear_line_numbers(&session.id)?;
-        }
-        session.opted_out |= self.events.contains(&Event::OptOut);
-        for event in self.events {
-            match event {
-                _ if session.opted_out => break,
-                Event::Turn(turn) => store.add_turn(&session.id, &turn, now)?,
-                Event::Rewind { from_seq } => store.rewind(&session.id, from_seq)?,
-                Event::ForkedFrom(parent) => {
-                    session.opted_out = store.session(&parent)?.is_some_and(|parent| parent.opted_out)
-                }
-                Event::OptOut => {}
-            }
-        }
-        store.drop_purged_turns()?;
-        let damaged = self.progress.damaged_lines().saturating_sub(session.progress.damaged_lines());
-        if damaged > 0 {
-            context.log(format_args!("session {short}: skipped damage in {damaged} transcript lines"));
-        }
-        session.active_at = session.active_at.max(self.modified.unwrap_or(now)).min(now);
-        (session.progress, session.stamp) = (self.progress, self.stamp);
-        Ok(())
-    }
-}
-
-/// `None` for a session that never had a prompt, or whose transcript the client has swept away.
-fn locate(context: &Context, session: &Session) -> Result<Option<PathBuf>> {
-    let path = Some(session.transcript.clone()).filter(|path| path.exists());
-    let path = path.or_else(|| transcript::find_by_id(&session.id, &context.layout));
-    Ok(path.map(|path| transcript::checked_path(&path, &context.layout)).transpose()?)
 }
 
 pub(crate) fn save_digest(context: &Context, session: &Session) -> Result<()> {

@@ -5,14 +5,14 @@ use memcore::files;
 use memcore::spool::{Event, Marker};
 
 use crate::store::Session;
-use crate::{Context, Result, intake};
+use crate::{Context, Result};
 
 /// A session that is taken up again after this long is an old one with a new part.
 const OLD_AFTER: TimeDelta = TimeDelta::hours(1);
 
 /// For the first marker of a session that may have been going before we knew of it. An old session
 /// that is resumed is learnt from here on. Any other is learnt from in full, even if an import saw it first.
-pub(crate) fn begin_following(context: &Context, marker: &Marker) -> Result<()> {
+pub(super) fn begin_following(context: &Context, marker: &Marker) -> Result<()> {
     let mut session = match context.store.session(&marker.session)? {
         Some(session) if session.imported => session,
         None if marker.event == Event::Resumed
@@ -22,7 +22,7 @@ pub(crate) fn begin_following(context: &Context, marker: &Marker) -> Result<()> 
             let found = Session::found(marker.session.clone(), marker.project.clone(), marker.attended);
             let mut session = Session { transcript: marker.transcript.clone(), ..found };
             // The usual reading of the session reports any trouble.
-            let _ = intake::read_new_lines(context, &mut session);
+            let _ = super::read_new_lines(context, &mut session);
             keep_as_old(context, &mut session)?;
             session
         }
@@ -38,7 +38,7 @@ pub(crate) fn begin_following(context: &Context, marker: &Marker) -> Result<()> 
 }
 
 /// Stores the session with all its turns so far marked as ones that only a backfill learns from.
-pub(super) fn keep_as_old(context: &Context, session: &mut Session) -> Result<()> {
+pub(crate) fn keep_as_old(context: &Context, session: &mut Session) -> Result<()> {
     if let Some(last) = context.store.last_turn(&session.id)? {
         // A copied or restored file is newer than what was said in it.
         session.active_at = session.active_at.min(last.timestamp.unwrap_or(session.active_at));
