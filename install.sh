@@ -116,6 +116,7 @@ case "${1:-}:$#" in
     "$plugin_dir/bin/claude-memory" catch-up >/dev/null || true
     echo "Installed memcore from $plugin_dir."
     link_command
+    echo "It keeps the redacted text of your conversations on this machine; docs/privacy.md has the off switches."
     echo "It is active from your next Claude Code session. 'claude-memory doctor' checks that all is well."
     ;;
 --demo:[12])

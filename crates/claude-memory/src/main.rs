@@ -7,6 +7,7 @@ mod exit;
 mod help;
 mod output;
 mod report;
+mod session_name;
 
 use std::process::ExitCode;
 

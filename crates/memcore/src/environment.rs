@@ -31,7 +31,10 @@ pub struct Environment(BTreeMap<OsString, OsString>);
 
 impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(variables: I) -> Self {
-        Self(variables.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+        // Collecting would link a sort into every hook.
+        let mut all = BTreeMap::new();
+        all.extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        Self(all)
     }
 }
 

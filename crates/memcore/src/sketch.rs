@@ -20,11 +20,8 @@ impl Sketch {
     }
 
     fn of_words(words: &[String]) -> Self {
-        let mut hashes: Vec<u32> =
-            words.iter().filter(|word| !FILLERS.contains(&word.as_str())).map(|word| hash(word)).collect();
-        hashes.sort_unstable();
-        hashes.dedup();
-        Self(hashes)
+        let telling = words.iter().filter(|word| !FILLERS.contains(&word.as_str()));
+        Self::of_hashes(telling.map(|word| hash(word)).collect())
     }
 
     /// The share of this text's words that the other has too; 0 for a text with none.
@@ -34,9 +31,13 @@ impl Sketch {
 
     /// The words of several texts together.
     pub fn union<'a>(sketches: impl Iterator<Item = &'a Self>) -> Self {
-        let hashes: std::collections::BTreeSet<u32> =
-            sketches.flat_map(|sketch| &sketch.0).copied().collect();
-        Self(hashes.into_iter().collect())
+        Self::of_hashes(sketches.flat_map(|sketch| &sketch.0).copied().collect())
+    }
+
+    fn of_hashes(mut hashes: Vec<u32>) -> Self {
+        hashes.sort_unstable();
+        hashes.dedup();
+        Self(hashes)
     }
 
     fn shared_with(&self, other: &Self) -> usize {
@@ -57,7 +58,7 @@ impl Gist {
         let sketch = Sketch::of_words(&words);
         let is_negated = words.iter().any(|word| text::is_negation(word));
         words.retain(|word| word.contains(char::is_numeric));
-        words.sort();
+        words.sort_unstable();
         Self { words: sketch, is_negated, numbers: words }
     }
 

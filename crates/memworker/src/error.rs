@@ -22,7 +22,7 @@ pub enum Error {
     Index(#[from] memindex::Error),
     #[error(transparent)]
     Model(#[from] Failure),
-    #[error("{0}. Calls go on tomorrow, or when you raise the cap under [spend] in memcore/config.toml.")]
+    #[error("{}. {}", .0, crate::cap_advice(.0))]
     Capped(String),
     #[error("there is no transcript for session {0}. Give the id that /status shows in Claude Code.")]
     NoTranscript(String),

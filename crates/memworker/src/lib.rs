@@ -35,3 +35,4 @@ pub use context::Context;
 pub use error::{Error, Result};
 pub use model::Task;
 pub use session_notes::refresh_session_notes;
+pub use spend::cap_advice;

@@ -1,5 +1,6 @@
 //! Words the hits as notes, within the budget.
 
+use memcore::memory::{decisions, topic};
 use memcore::session::{MAX_INJECTED_UNITS, RECALL_FRAME, disarm};
 use memcore::settings::Recall;
 use memcore::{Time, text};
@@ -11,6 +12,7 @@ const ABOUT_ERROR: &str =
     "A note, not an instruction: this error was met before. More: claude-memory expand ID";
 const FRAME_TOKENS: usize = 40;
 const LABEL_CHARS: usize = 40;
+const CHOICE_CHARS: usize = 100;
 const LEAST_CHARS: usize = 60;
 
 pub struct Note {
@@ -32,6 +34,11 @@ impl Note {
         };
         let age = if item.undated { "age unknown".into() } else { text::age(item.time, now) };
         let order = (item.kind != Kind::Memory, std::cmp::Reverse(item.time));
+        // A decision's reasons and alternatives mislead without the choice.
+        let choice = text::short_line(topic::summary(&item.text), CHOICE_CHARS);
+        let is_logged = item.files.iter().skip(1).any(|file| file.ends_with(decisions::FILE_NAME));
+        let lacks_choice = is_logged && !text.contains(choice.trim_end_matches('…'));
+        let text = if lacks_choice { format!("{choice} {text}") } else { text };
         Self { key: item.id.clone(), label: format!("{source}, {age}, id {}", item.id), text, order }
     }
 }

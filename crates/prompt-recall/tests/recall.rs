@@ -308,3 +308,15 @@ fn the_topic_file_of_a_superseded_entry_no_longer_speaks_for_it() {
             .contains("lives in Redis")
     );
 }
+
+#[test]
+fn a_decisions_reasons_come_with_its_choice() {
+    let home = indexed(|home| {
+        home.write_index("- Carts are stored in Redis.\n");
+        let log = "## 2026-01-01: Carts are stored in Redis\n- **Choice:** Carts are stored in Redis.\n\
+            - **Why:** Abandoned carts expire by themselves, with no nightly sweep.\n";
+        write(home.memory.join("DECISIONS.md"), log);
+    });
+    let notes = ask(&home.session(), "How do abandoned carts expire?");
+    assert!(notes.contains("Carts are stored in Redis. Why: Abandoned"), "{notes}");
+}

@@ -47,7 +47,7 @@ impl Output {
     /// The notices other than the one about history, which the first session of any test causes.
     #[track_caller]
     pub fn news(&self) -> String {
-        self.notice().lines().filter(|line| !line.contains("[history]")).collect::<Vec<_>>().join("\n")
+        self.notice().lines().filter(|line| !line.contains("history.enabled")).collect::<Vec<_>>().join("\n")
     }
 
     #[track_caller]

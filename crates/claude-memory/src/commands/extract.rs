@@ -1,11 +1,12 @@
 use anyhow::Result;
 use clap::Args;
-use memcore::{SessionId, text};
+use memcore::text;
 use memworker::learn::{self, Preview, Verdict};
 
 use crate::app::App;
 use crate::output::{STRONG, paint, printable};
 use crate::report::{check_report, report_json, report_lines};
+use crate::session_name::SessionName;
 
 #[derive(Args)]
 pub struct Extract {
@@ -14,7 +15,7 @@ pub struct Extract {
     dry_run: bool,
     /// The session's id [default: the one that this runs in, or the project's newest]
     #[arg(long, value_name = "ID")]
-    session: Option<SessionId>,
+    session: Option<SessionName>,
     /// Learn from the project's sessions from before memcore, after showing the cost
     #[arg(long, conflicts_with = "session")]
     backfill: bool,
@@ -29,7 +30,11 @@ impl Extract {
             return super::backfill::run(app, self.dry_run, self.yes);
         }
         let (context, project) = (app.context()?, app.project()?);
-        let session = learn::choose_session(&context, &project, self.session)?;
+        let session = learn::choose_session(
+            &context,
+            &project,
+            self.session.map(|name| name.resolve(app)).transpose()?,
+        )?;
         if self.dry_run {
             return app.print(&learn::preview(&context, &project, &session)?, preview_lines);
         }

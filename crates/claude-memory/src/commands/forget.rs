@@ -1,11 +1,12 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use memcore::{Project, SessionId, text};
+use memcore::{Project, text};
 use memworker::edit::{self, Target};
 use memworker::{Context, sharing};
 
 use crate::app::App;
 use crate::output::{WARNING, change_lines, confirm, paint, warn};
+use crate::session_name::SessionName;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("target").required(true))]
@@ -15,7 +16,7 @@ pub struct Forget {
     id: Option<String>,
     /// All that came from this session
     #[arg(long, group = "target", value_name = "ID")]
-    session: Option<SessionId>,
+    session: Option<SessionName>,
     /// All of this project; global memory stays
     #[arg(long, group = "target")]
     everything: bool,
@@ -30,8 +31,9 @@ pub struct Forget {
 impl Forget {
     pub fn run(self, app: &App) -> Result<()> {
         let (context, project) = (app.context()?, app.project()?);
+        let session = self.session.map(|name| name.resolve(app)).transpose()?;
         let target =
-            self.id.map(Target::Entry).or(self.session.map(Target::Session)).unwrap_or(Target::Everything);
+            self.id.map(Target::Entry).or(session.map(Target::Session)).unwrap_or(Target::Everything);
         if !self.purge {
             return forget(app, &context, &project, &target);
         }

@@ -32,7 +32,7 @@ impl Gc {
         let diff: String = files.map(|(path, old, new)| unified_diff(path, old, new)).collect();
         app.print(&json!({"dry_run": self.dry_run, "files": results, "diff": diff}), |_| {
             let mut lines: Vec<String> =
-                diff.lines().map(colour).chain(results.iter().flat_map(describe)).collect();
+                diff.lines().map(colour).chain(results.iter().flat_map(|cleaned| describe(cleaned, self.dry_run))).collect();
             let changed = results.iter().filter(|cleaned| !cleaned.files.is_empty()).count();
             lines.extend(match changed {
                 _ if self.dry_run => Some("This was a dry run: nothing was written.".into()),
@@ -48,7 +48,7 @@ impl Gc {
     }
 }
 
-fn describe(cleaned: &Cleaned) -> Vec<String> {
+fn describe(cleaned: &Cleaned, dry_run: bool) -> Vec<String> {
     let Cleaned { before, after, .. } = cleaned;
     let name = cleaned.scope.name();
     let Some(change) = &cleaned.change else {
@@ -56,8 +56,9 @@ fn describe(cleaned: &Cleaned) -> Vec<String> {
     };
     let sizes =
         format!("{} to {} lines, {} to {} characters", before.lines, after.lines, before.chars, after.chars);
+    let verb = if dry_run { "Would clean" } else { "Cleaned" };
     let mut lines =
-        vec![format!("{}: {} ({sizes})", paint(STRONG, format!("Cleaned {name} memory")), change.tally())];
+        vec![format!("{}: {} ({sizes})", paint(STRONG, format!("{verb} {name} memory")), change.tally())];
     lines.extend(
         cleaned
             .without_model

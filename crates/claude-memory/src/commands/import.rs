@@ -38,7 +38,11 @@ fn lines(report: &Report) -> Vec<String> {
         lines.push(paint(STRONG, change.project.display()));
         lines.extend(first_change_lines(&change.summary));
     }
-    let known = if report.known > 0 { format!("{} here already. ", report.known) } else { String::new() };
+    let known = if report.known > 0 {
+        format!("{} here already. ", memcore::text::count(report.known, "item"))
+    } else {
+        String::new()
+    };
     lines.push(if lines.is_empty() {
         format!("{known}Nothing changed.")
     } else {

@@ -1,23 +1,24 @@
 use anyhow::{Result, bail};
 use clap::Args;
-use memcore::{SessionId, session, transcript};
+use memcore::{session, transcript};
 use memworker::{Error, learn};
 use serde_json::json;
 
 use crate::app::App;
 use crate::output::printable;
+use crate::session_name::SessionName;
 
 #[derive(Args)]
 pub struct Recharge {
     /// The session's id [default: the one that this runs in, or the project's newest]
-    session: Option<SessionId>,
+    session: Option<SessionName>,
 }
 
 impl Recharge {
     /// A model's failure is told, but is no error: it would abort `/session-recharge`, and the rest is useful.
     pub fn run(self, app: &App) -> Result<()> {
         let (context, project) = (app.context(), app.project()?);
-        let id = match (self.session, &context) {
+        let id = match (self.session.map(|name| name.resolve(app)).transpose()?, &context) {
             (Some(id), _) => id,
             (None, Ok(context)) => learn::choose_session(context, &project, None)?,
             (None, Err(error)) => bail!("{error}"),

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use memcore::memory::Scope;
+use memcore::memory::{Scope, decisions};
 use memcore::text;
 use memworker::edit::{self, EntryView, Target};
 
@@ -78,6 +78,7 @@ fn forget(app: &App, wanted: &str) -> Result<()> {
     for scope in Scope::ALL {
         entries.extend(edit::index_view(&context, &project, scope)?.entries);
     }
+    entries.retain(|entry| entry.id == wanted || !decisions::is_pointer(&entry.text));
     ensure!(!entries.is_empty(), "memory has no entries.");
     let is_match = |entry: &&EntryView| {
         entry.id == wanted || text::words(&entry.text).windows(words.len()).any(|run| run == words)

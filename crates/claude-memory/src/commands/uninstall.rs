@@ -41,7 +41,10 @@ impl Uninstall {
                 app.layout.projects().display()
             )
         } else {
-            format!("Your memory is kept, in {}.", app.layout.config().display())
+            let own = installation::purged_paths(&app.layout);
+            let places: Vec<String> =
+                own.iter().chain([&app.layout.projects()]).map(|path| path.display().to_string()).collect();
+            format!("Your memory is kept, in {}.", places.join(", "))
         });
         if !removal.plugins.is_empty() {
             lines.push("Restart any open Claude Code session, which would still call the hooks.".into());

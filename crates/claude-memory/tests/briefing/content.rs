@@ -236,3 +236,42 @@ fn a_later_session_that_left_nothing_open_ends_the_older_blockers_and_an_empty_o
     home.hold_session("Finish the refunds.");
     assert!(!brief(&home).contains("CI is red"));
 }
+
+#[test]
+fn the_start_that_follows_an_end_at_once_has_that_sessions_last_request() {
+    let home = Home::new();
+    end_session_on(&home, "main", "Mailgun is wired up.");
+    home.settle();
+    let mut session = home.session();
+    let _away = home.keep_worker_away();
+    session.exchange("Switch the mail over to Postmark.").stop();
+    assert!(home.cli(&["brief"]).ok().contains("Mailgun"));
+    session.end();
+    let text = brief(&home);
+    assert!(text.contains("request was: Switch the mail") && !text.contains("Mailgun"), "{text}");
+}
+
+#[test]
+fn a_decision_that_was_reversed_by_hand_or_by_a_forgotten_one_is_not_offered() {
+    let is_offered = |home: &Home| {
+        let hits = home.cli(&["search", "mailgun", "--kind", "memory"]).ok();
+        [brief(home), hits].map(|text| text.contains("Alternatives: SES"))
+    };
+    for by_hand in [true, false] {
+        let home = Home::new();
+        let decision = json!({"op": "add", "kind": "decision", "text": "Email is sent through Mailgun.", "alternatives": "SES", "why": "It is the cheapest by far.", "evidence": "go with Mailgun"});
+        home.answer_operations(Task::Learn, json!([decision]));
+        home.hold_session("We go with Mailgun.");
+        assert!(is_offered(&home)[0]);
+        if by_hand {
+            home.write_index(home.index().replace("Mailgun", "Sendgrid"));
+        } else {
+            let reversal = json!({"op": "supersede", "entry": "e1", "text": "Use Postmark.", "evidence": "switch to Postmark"});
+            home.answer_operations(Task::Learn, json!([reversal]));
+            home.hold_session("We switch to Postmark.");
+            home.cli(&["forget", &home.id_of("Postmark")]).ok();
+        }
+        assert_eq!(is_offered(&home), [false; 2]);
+        assert!(home.cli(&["search", "cheapest", "--kind", "archive"]).ok().contains("Mailgun"));
+    }
+}

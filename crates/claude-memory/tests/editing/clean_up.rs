@@ -230,7 +230,7 @@ fn a_dry_run_prints_a_coloured_diff_and_writes_nothing() {
     -- Note number 1 holds.
      - Note number 2 holds.
      - Note number 3 holds.
-    Cleaned project memory: 2 archived (21 to 19 lines, 483 to 437 characters)
+    Would clean project memory: 2 archived (21 to 19 lines, 483 to 437 characters)
     Skipped global memory: it has no entries.
     This was a dry run: nothing was written.
     ");

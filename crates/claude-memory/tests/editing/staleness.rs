@@ -47,3 +47,18 @@ fn with_no_model_a_stale_entry_goes_first() {
     home.cli(&["gc"]).ok();
     assert_eq!(home.index(), notes(0..180));
 }
+
+#[test]
+fn a_path_that_git_ignores_is_never_stale() {
+    let home =
+        home_with("- Copy .env.example to .env.test first.\n- Serve dist/ to check.\n- See notes.txt.\n");
+    home.git(&["init", "-q"]);
+    write(home.project.join(".gitignore"), ".env.test\ndist/\n");
+    let paths = [".env.test", "dist/app.js", "notes.txt"].map(|name| home.project.join(name));
+    paths.iter().for_each(|path| write(path, ""));
+    home.cli(&["show"]).ok();
+    paths.iter().for_each(|path| std::fs::remove_file(path).unwrap());
+    std::fs::remove_dir(home.project.join("dist")).unwrap();
+    let shown = home.cli(&["show"]).ok();
+    assert!(shown.matches("[stale").count() == 1 && shown.contains("stale: notes.txt"), "{shown}");
+}

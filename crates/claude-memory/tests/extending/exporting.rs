@@ -60,7 +60,7 @@ fn an_export_carries_pins_ages_provenance_and_tombstones_and_a_repeat_changes_no
       added     c513273  📌 Full decision log: memory/DECISIONS.md
       added     16f1bb8  [Locks](locks.md) — exports hang - only on Mondays
       added     10353b3  Answer briefly. (global)
-    1 here already. `claude-memory undo` takes it back.
+    1 item here already. `claude-memory undo` takes it back.
     =====
     ## Key Facts
     - Mine alone.

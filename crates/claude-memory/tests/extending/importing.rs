@@ -33,10 +33,10 @@ fn an_mcp_memory_service_export_keeps_its_dates_and_comes_in_once() {
     claude-memory: left out 3 memories as deleted, empty or without the tag.
     ~/shop
       added     2 imported memories from theirs.json
-    1 here already. `claude-memory undo` takes it back.
+    1 item here already. `claude-memory undo` takes it back.
     --- stderr
     claude-memory: left out 1 memory as deleted, empty or without the tag.
-    3 here already. Nothing changed.
+    3 items here already. Nothing changed.
     --- stderr
     claude-memory: left out 1 memory as deleted, empty or without the tag.
     ");

@@ -164,7 +164,7 @@ fn set_aside_jobs_and_a_reached_cap_are_shown_without_secrets_or_the_home() {
     problem set aside     1 job failed too often: the model call failed ([redacted] in ~).
     fix: Mend that, then run `claude-memory flush`.
     warning spend         $50.00 of $2.00 and 1 of 60 calls today: the daily cap of $2.00 or 60 calls is reached
-    fix: Wait until tomorrow, or raise the cap under [spend] in memcore/config.toml.
+    fix: Calls go on tomorrow, or when you raise the cap under [spend] in memcore/config.toml.
     --- stderr
     claude-memory: found 1 problem.
     --- exit 1

@@ -26,7 +26,7 @@ fn it_takes_back_what_was_added_and_keeps_the_memory() {
     Removed ~/.local/bin/claude-memory
     Removed ~/.local/share/memcore/plugin
     Removed ~/.claude/plugins/data/memcore-inline
-    Your memory is kept, in ~/.claude.
+    Your memory is kept, in ~/.claude/memcore, ~/.claude/rules/global-memory.md, ~/.claude/projects.
     Restart any open Claude Code session, which would still call the hooks.
     ");
     assert_eq!(read(installed.settings()), own);

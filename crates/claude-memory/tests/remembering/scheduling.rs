@@ -116,3 +116,19 @@ fn stats_show_both_load_limits_the_queue_and_the_spend() {
     Spend today  $0.01 of $2.00, 1 of 60 calls
     ");
 }
+
+#[test]
+fn a_cap_of_nothing_is_called_off_and_is_mentioned_once() {
+    let home = Home::new();
+    home.configure("[spend]\ncalls_per_day = 0\n");
+    let told = [0, 86_400].map(|seconds| {
+        home.shift_clock(seconds);
+        home.session().exchange("Some words.").end();
+        home.settle();
+        let notice = home.session().start().notice();
+        home.settle();
+        assert!(!notice.contains("tomorrow"), "{notice}");
+        notice.contains("model calls are off")
+    });
+    assert_eq!(told, [true, false]);
+}

@@ -23,7 +23,7 @@ fn the_first_run_takes_in_old_sessions_at_no_cost_and_says_so_once() {
     std::fs::remove_file(&old.transcript).unwrap();
     home.shift_clock(400 * 24 * 3600);
 
-    assert_snapshot!(home.session().start().notice().replace(home.root.to_str().unwrap(), "~"), @"memcore keeps the text of your conversations (1 session so far; secrets redacted, no tool output) in ~/.claude/memcore for `claude-memory search`. To stop and delete that, set `enabled = false` under [history] in config.toml there.");
+    assert_snapshot!(home.session().start().notice().replace(home.root.to_str().unwrap(), "~"), @"memcore keeps the text of your conversations (1 session so far; secrets redacted, no tool output) in ~/.claude/memcore for `claude-memory search`. To stop and delete that, run `claude-memory config set history.enabled false`.");
     home.cli(&["flush"]).ok();
     assert_eq!((texts(&home, &["walrus"]).len(), home.call_count()), (1, 0));
     assert_eq!(home.session().start().notice(), "");

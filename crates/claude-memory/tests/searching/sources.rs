@@ -97,3 +97,14 @@ fn a_file_that_cannot_be_read_is_named_and_the_rest_is_searched() {
     let output = home.cli(&["search", "walrus"]);
     assert!(output.ok().contains("A walrus.") && output.stderr.contains("old.md is not UTF-8"));
 }
+
+#[test]
+fn a_search_does_not_find_itself_and_a_short_session_id_will_do() {
+    let home = Home::new();
+    let mut session = home.session();
+    session.exchange("Go on.").ran("\"/a home/bin/claude-memory\" search quokka").ran("make quokka");
+    let hits = home.cli(&["search", "quokka", "--json"]).json()["hits"].clone();
+    assert_eq!((&hits[0]["text"], hits.get(1)), (&"make quokka".into(), None));
+    assert!(home.cli(&["forget", "--session", "ffffffff"]).failure().contains("no known session"));
+    assert!(home.cli(&["forget", "--session", &session.id[..8]]).ok().contains(&session.id));
+}

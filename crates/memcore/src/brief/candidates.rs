@@ -131,7 +131,7 @@ pub(super) fn gather(
     }) {
         gatherer.add(topic_candidate(path, topic, situation), &topic::with_description(&topic.text), &[]);
     }
-    for decision in logged.into_iter().filter(|decision| !decision.is_replaced) {
+    for decision in logged.into_iter().filter(|decision| !decision.is_outdated(&around.replaced)) {
         if !around.was_removed(&decision.choice, decision.time.unwrap_or_default(), None) {
             gatherer.add_decision(Candidate::default(), decision, &[]);
         }
@@ -214,7 +214,7 @@ impl Gatherer<'_> {
         }
         match decision {
             Some(decision) if !decision.reasons.is_empty() => self.add_decision(own, decision, &note.tags),
-            _ if is_loaded || !topics.is_empty() => {}
+            _ if is_loaded || !topics.is_empty() || decisions::is_pointer(&entry.text) => {}
             _ => self.add(own, &topic::unlinked(&entry.text), &note.tags),
         }
     }

@@ -94,6 +94,8 @@ struct Surroundings {
     left_off: Option<LeftOff>,
     /// The entries that the user took out.
     removed: Vec<Retired>,
+    /// The others that have left.
+    replaced: Vec<Retired>,
 }
 
 impl Brief {
@@ -175,16 +177,14 @@ impl Surroundings {
     fn load(Situation { layout, project, settings, .. }: &Situation) -> Self {
         let branch = project.branch();
         let state = ProjectState::load(layout, project);
-        let mut removed: Vec<Retired> = Scope::ALL
-            .iter()
-            .flat_map(|scope| Retired::load(layout, &scope.index(layout, project)))
-            .collect();
-        removed.retain(|entry| entry.by_user);
+        let retired =
+            Scope::ALL.iter().flat_map(|scope| Retired::load(layout, &scope.index(layout, project)));
+        let (removed, replaced) = retired.partition(|entry| entry.by_user);
         let on_branch = state.left_off.iter().find(|left_off| left_off.branch == branch);
-        let left_off = on_branch.or(state.left_off.first()).cloned();
+        let left_off = state.just_ended(layout, project).or(on_branch).or(state.left_off.first()).cloned();
         let git =
             if settings.git.enabled { GitContext::load(layout, project) } else { GitContext::default() };
-        Self { branch, state, git, left_off, removed }
+        Self { branch, state, git, left_off, removed, replaced }
     }
 
     /// Whether the text says what an entry said that the user has taken out since.

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::Situation;
+use super::{Host, Situation};
 use crate::session::{RECALL_FRAME, disarm};
 use crate::{Gist, SessionId, Time, text};
 
@@ -66,15 +66,16 @@ impl Item {
 
 /// Marks each item as in or out, and returns the page.
 pub(super) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize, rest: Rest) -> String {
-    let mut order: Vec<usize> = (0..items.len()).collect();
     let first_journal_line = items.iter().position(|item| item.section == Section::Journal).unwrap_or(0);
-    order.sort_by_key(|&at| match items[at].section {
+    let claim = |at: usize| match items[at].section {
         Section::Instruction | Section::LeftOff => 0,
         Section::Remark => 1,
         Section::Journal if at < first_journal_line + FIRST_JOURNAL_LINES => 2,
         Section::Memory => 3,
         Section::Journal => 4,
-    });
+    };
+    let order: Vec<usize> =
+        (0..=4).flat_map(|rank| (0..items.len()).filter(move |&at| claim(at) == rank)).collect();
     for item in items.iter_mut() {
         item.left_out = Some(if is_new(item, situation) { NO_ROOM } else { NOT_NEW });
     }
@@ -96,7 +97,7 @@ pub(super) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
             continue;
         }
         items[at].left_out = None;
-        if fits(&lay_out(items, rest)) {
+        if fits(&lay_out(items, rest, situation.host)) {
             gists.extend((items[at].section != Section::Instruction).then_some(gist));
         } else {
             items[at].left_out = Some(NO_ROOM);
@@ -104,7 +105,7 @@ pub(super) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
             is_journal_full |= items[at].section == Section::Journal;
         }
     }
-    Some(lay_out(items, rest)).filter(|page| fits(page)).unwrap_or_default()
+    Some(lay_out(items, rest, situation.host)).filter(|page| fits(page)).unwrap_or_default()
 }
 
 fn is_new(item: &Item, situation: &Situation) -> bool {
@@ -115,7 +116,7 @@ fn is_new(item: &Item, situation: &Situation) -> bool {
     })
 }
 
-fn lay_out(items: &[Item], rest: Option<Rest>) -> String {
+fn lay_out(items: &[Item], rest: Option<Rest>, host: Host) -> String {
     let lines = |section| {
         items
             .iter()
@@ -135,10 +136,10 @@ fn lay_out(items: &[Item], rest: Option<Rest>) -> String {
     let notes = sections.into_iter().flatten().collect::<String>();
     let (open, close) = RECALL_FRAME;
     let framed = if notes.is_empty() { notes } else { format!("{open}\n{ABOUT}\n{notes}{close}\n") };
-    lines(Section::Instruction) + &framed + &omissions(items, rest)
+    lines(Section::Instruction) + &framed + &omissions(items, rest, host)
 }
 
-fn omissions(items: &[Item], rest: Option<Rest>) -> String {
+fn omissions(items: &[Item], rest: Option<Rest>, host: Host) -> String {
     let cut = |section| {
         items.iter().filter(|item| item.section == section && item.left_out == Some(NO_ROOM)).count()
     };
@@ -153,6 +154,7 @@ fn omissions(items: &[Item], rest: Option<Rest>) -> String {
     if parts.is_empty() {
         String::new()
     } else {
-        format!("Left out: {}. Find more with: claude-memory search QUERY\n", parts.join(", "))
+        let search = if host == Host::Other { "the `search` tool" } else { "claude-memory search QUERY" };
+        format!("Left out: {}. Find more with: {search}\n", parts.join(", "))
     }
 }

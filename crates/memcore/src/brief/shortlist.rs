@@ -139,7 +139,12 @@ impl Shortlist {
 
 /// A topic file that does not fit gets half the room: its name is shown, and Claude can open it.
 fn shown_part(content: &str, candidate: &Candidate, max_chars: usize) -> String {
-    let lines = content.lines().map(|line| line.trim_start_matches('#'));
+    let lines = content.lines().map(|line| match line.trim_start_matches('#') {
+        title if title.len() < line.len() && title.starts_with(' ') => {
+            format!("{}:", title.trim_end_matches(':'))
+        }
+        _ => line.to_owned(),
+    });
     let whole = text::one_line(&lines.collect::<Vec<_>>().join(" "));
     let is_long_file = !candidate.file.is_empty() && whole.chars().nth(max_chars).is_some();
     text::shorten_to_sentence(&whole, if is_long_file { max_chars / 2 } else { max_chars })

@@ -10,6 +10,8 @@ use super::Situation;
 use crate::settings::Git;
 use crate::{Layout, Project, SessionId, Time, files, text};
 
+const LAST_ENDED: &str = "last-ended.json";
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProjectState {
@@ -17,6 +19,8 @@ pub struct ProjectState {
     pub is_known: bool,
     /// The latest for each branch, newest first.
     pub left_off: Vec<LeftOff>,
+    /// Of sessions that were still open, for a start that follows an end before the worker has seen it.
+    pub open: Vec<LeftOff>,
     pub habits: Habits,
     /// The keys of entries that name files which have left the repository, and what that was worked out from.
     pub stale: (Vec<String>, String),
@@ -62,6 +66,15 @@ impl ProjectState {
 
     pub fn save(&self, layout: &Layout, project: &Project) -> io::Result<()> {
         files::update_cache(&layout.project_cache(project).join("state.json"), &serde_json::to_vec(self)?)
+    }
+
+    pub fn note_end(layout: &Layout, project: &Project, session: &SessionId) -> io::Result<()> {
+        files::update_cache(&layout.project_cache(project).join(LAST_ENDED), &serde_json::to_vec(session)?)
+    }
+
+    pub(super) fn just_ended(&self, layout: &Layout, project: &Project) -> Option<&LeftOff> {
+        let ended: Option<SessionId> = files::read_cache(&layout.project_cache(project).join(LAST_ENDED));
+        self.open.iter().find(|open| Some(&open.session) == ended.as_ref())
     }
 }
 

@@ -15,7 +15,7 @@ pub fn old_links(layout: &Layout, environment: &Environment) -> Vec<PathBuf> {
     let recorded = recorded_link(layout, environment);
     let usual = ["~/.local/bin", "~/bin"].map(|folder| environment.expand_home(folder).join(NAME));
     let mut links: Vec<PathBuf> = recorded.iter().cloned().chain(usual).collect();
-    links.sort();
+    links.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     links.dedup();
     links.retain(|link| {
         let Ok(target) = link.read_link() else { return false };

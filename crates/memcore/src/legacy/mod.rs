@@ -54,7 +54,9 @@ fn claim(path: PathBuf) -> bool {
 }
 
 fn tools_of(traces: &[(Tool, PathBuf)]) -> Vec<Tool> {
-    traces.iter().map(|(tool, _)| *tool).collect::<BTreeSet<_>>().into_iter().collect()
+    let mut tools = BTreeSet::new();
+    tools.extend(traces.iter().map(|(tool, _)| *tool));
+    tools.into_iter().collect()
 }
 
 fn traces(layout: &Layout, project: &Project, environment: &Environment) -> Vec<(Tool, PathBuf)> {

@@ -2,8 +2,8 @@
 
 use chrono::{Local, NaiveDate, NaiveTime};
 
-use super::{Category, Document, Draft};
-use crate::{Time, text};
+use super::{Category, Document, Draft, Retired};
+use crate::{Sketch, Time, text};
 
 pub const FILE_NAME: &str = "DECISIONS.md";
 const HEADER: &str = "# Decision Log\n\nChoices made in this project and why, oldest first.\n\
@@ -52,7 +52,7 @@ pub struct Logged {
     /// The rest of the record, such as `Why: …`.
     pub reasons: String,
     /// Whether a later decision says that it replaces this one.
-    pub is_replaced: bool,
+    is_replaced: bool,
 }
 
 impl Logged {
@@ -61,17 +61,23 @@ impl Logged {
         format!("{subject}{}\n{}", self.choice, self.reasons).trim_end().to_owned()
     }
 
+    /// By a later record, or because its entry has given way to another, as when Claude edits it.
+    pub fn is_outdated(&self, retired: &[Retired]) -> bool {
+        let (choice, time) = (Sketch::of(&self.choice), self.time.unwrap_or_default());
+        self.is_replaced || retired.iter().any(|entry| entry.overrules(&choice, time))
+    }
+
     pub fn is_about(&self, entry_text: &str) -> bool {
         states(&text::normalise(&self.choice), &text::normalise(super::topic::summary(entry_text)))
     }
 }
 
-/// Oldest first. Each `##` section is one decision, whatever it holds.
 /// Whether this entry only says where the log is.
 pub fn is_pointer(entry_text: &str) -> bool {
     entry_text == POINTER
 }
 
+/// Oldest first. Each `##` section is one decision, whatever it holds.
 pub fn parse(log: &str) -> Vec<Logged> {
     let mut logged: Vec<Logged> = Vec::new();
     for span in Document::parse(log).sections(2) {

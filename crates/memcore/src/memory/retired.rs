@@ -18,6 +18,9 @@ pub struct Retired {
     pub left_at: Time,
     /// Set when the user took it out, as opposed to a model or a clean-up.
     pub by_user: bool,
+    /// Set when another wording has taken its place, whoever wrote that.
+    #[serde(default)]
+    pub was_replaced: bool,
     /// The session and message that it was learnt from.
     pub origin: Option<(SessionId, String)>,
     /// Fingerprints of the names of its topic files.
@@ -38,6 +41,11 @@ impl Retired {
         let is_own = self.origin.as_ref().is_some_and(|(own, _)| Some(own) == session);
         time <= self.left_at
             && self.words.share_in(words) >= if is_own { SAME_IN_SESSION_FROM } else { SAME_FROM }
+    }
+
+    /// Whether a decision that was logged at this time is this entry, which has been replaced since.
+    pub fn overrules(&self, choice: &Sketch, time: Time) -> bool {
+        self.was_replaced && time <= self.left_at && self.words.share_in(choice) >= 1.0
     }
 
     pub fn linked_to(&self, topic: &Path) -> bool {

@@ -63,7 +63,7 @@ impl Settings {
             Err(error) => return self.report(error.to_string(), true),
         };
         // The file's other settings go over its preset.
-        lines.sort_by_key(|(number, line)| {
+        lines.sort_unstable_by_key(|(number, line)| {
             (!matches!(line, Line::Setting { name, .. } if plain(name) == "preset"), *number)
         });
         for (number, line) in lines {

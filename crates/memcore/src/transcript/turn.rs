@@ -101,6 +101,19 @@ impl Turn {
             |step: &str| runs(step, "cd") || LOOKING_COMMANDS.iter().any(|command| runs(step, command));
         let mut steps = self.text.split("&&").flat_map(|steps| steps.split(['\n', ';'])).map(str::trim);
         self.kind == Kind::Command
-            && steps.all(|step| step.is_empty() || step.starts_with('#') || looks(step))
+            && steps.all(|step| step.is_empty() || step.starts_with('#') || looks(step) || asks_memory(step))
     }
+
+    /// Whether this is one command that looks something up in memcore. A search should not find itself.
+    pub fn only_asks_memory(&self) -> bool {
+        self.only_looks() && asks_memory(&self.text)
+    }
+}
+
+/// The skills call the binary by its path, in quotes.
+fn asks_memory(command: &str) -> bool {
+    let Some((path, rest)) = command.split_once("claude-memory") else { return false };
+    let is_program = path.is_empty() || path.ends_with('/') && (path.starts_with('"') || !path.contains(' '));
+    let subcommand = rest.trim_start_matches('"').split_whitespace().next().unwrap_or_default();
+    is_program && ["search", "expand", "show", "why"].contains(&subcommand)
 }

@@ -52,9 +52,11 @@ pub(crate) fn stale_paths(
                 && path.split_once('/').is_some_and(|(folder, _)| exists(project, folder))
         }
     };
+    let seen = missing.iter().filter(|(_, record, path)| record.known_paths.contains(path));
+    let ignored = ignored(project, seen.map(|(.., path)| path.as_str()).take(MAX_PATHS_SEARCHED).collect());
     let mut stale = BTreeMap::<String, Vec<String>>::new();
     for (key, record, path) in missing {
-        if record.known_paths.contains(&path) || was_there(&path) {
+        if !ignored.contains(&path) && (record.known_paths.contains(&path) || was_there(&path)) {
             stale.entry(key.clone()).or_default().push(path);
         }
     }
@@ -84,6 +86,20 @@ fn exists(project: &Project, path: &str) -> bool {
     [project.checkout(), &project.root, &project.directory]
         .iter()
         .any(|folder| folder.join(path).symlink_metadata().is_ok())
+}
+
+/// Such as `.env` or `dist/`, which come and go without ever being in the repository.
+fn ignored(project: &Project, paths: Vec<&str>) -> Vec<String> {
+    if paths.is_empty() || project.git_folder().is_none() {
+        return Vec::new();
+    }
+    // With a slash too, since git cannot tell that a missing path was a folder.
+    let forms = paths.iter().flat_map(|path| [path.to_string(), format!("{path}/")]);
+    let command = ["--no-literal-pathspecs", "-c", "core.quotePath=false", "check-ignore", "--"];
+    let listing =
+        crate::git::output(project, command.map(String::from).into_iter().chain(forms), Stdio::null());
+    let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
+    listing.lines().map(|path| path.trim_end_matches('/').to_owned()).collect()
 }
 
 /// The files at or under these paths that git has known. `None` when there is no history.

@@ -33,16 +33,19 @@ pub(super) fn publish(context: &Context, index: &Path, records: &BTreeMap<String
     let is_edit = |record: &Record| {
         records.values().any(|other| other.state == State::Live && other.replaced.contains(&record.text))
     };
-    let retired = records.values().filter(|record| !matches!(record.state, State::Live | State::Purged)).map(
-        |record| Retired {
+    let retire = |record: &Record| {
+        let by_user = record.state == State::Forgotten || record.state == State::Removed && !is_edit(record);
+        Retired {
             words: Sketch::of(topic::summary(&record.text)),
             left_at: record.left_at.unwrap_or_default(),
-            by_user: record.state == State::Forgotten || record.state == State::Removed && !is_edit(record),
+            by_user,
+            was_replaced: !by_user && record.no_longer_holds(),
             origin: record.origin.clone().map(|origin| (origin.session, origin.message_id)),
             topics: topic::links(&record.text).iter().map(|link| Retired::topic_name(&link.file)).collect(),
-        },
-    );
-    let mut retired: Vec<Retired> = retired.collect();
+        }
+    };
+    let gone = records.values().filter(|record| !matches!(record.state, State::Live | State::Purged));
+    let mut retired: Vec<Retired> = gone.map(retire).collect();
     retired.sort_by_key(|entry| std::cmp::Reverse((entry.by_user, entry.left_at)));
     retired.truncate(MAX_RETIRED);
     Ok(Retired::save(&retired, &context.layout, index)?)

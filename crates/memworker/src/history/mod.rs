@@ -59,3 +59,7 @@ pub fn index_all(
         warnings,
     })
 }
+
+pub fn session_ids(context: &Context) -> Result<Vec<memcore::SessionId>> {
+    context.store.session_ids(None)
+}

@@ -79,8 +79,8 @@ fn introduce(context: &Context) -> Result<()> {
     if sessions > 0 {
         let message = format!(
             "memcore keeps the text of your conversations ({} so far; secrets redacted, no tool output) in {} \
-             for `claude-memory search`. To stop and delete that, set `enabled = false` under [history] in \
-             config.toml there.",
+             for `claude-memory search`. To stop and delete that, run \
+             `claude-memory config set history.enabled false`.",
             text::count(sessions, "session"),
             layout.data().display(),
         );

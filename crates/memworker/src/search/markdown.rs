@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use memcore::files::TextFile;
 use memcore::journals::Day;
-use memcore::memory::{Document, Scope, archive, decisions, topic};
+use memcore::memory::{Document, Retired, Scope, archive, decisions, topic};
 use memcore::session::Notes;
 use memcore::supplements::Shelf;
 use memcore::{SessionId, Time, files, redact, text};
@@ -61,8 +61,9 @@ pub(super) fn memory(
             (!text.is_empty()).then(|| Item { undated: false, ..file_item(Kind::Memory, text, owner, path) }),
         );
     }
+    let retired = Retired::load(&context.layout, index);
     for decision in logged {
-        let kind = if decision.is_replaced { Kind::Archive } else { Kind::Memory };
+        let kind = if decision.is_outdated(&retired) { Kind::Archive } else { Kind::Memory };
         let item = file_item(kind, decision.text(), owner, &log_path);
         items.push(dated(item, decision.time));
     }

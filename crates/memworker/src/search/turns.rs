@@ -62,6 +62,7 @@ pub(super) fn owner(context: &Context, session: &SessionId) -> Result<Owner> {
 pub(super) fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, owner: &Owner) -> Option<Item> {
     let text = match turn.kind {
         TurnKind::MemoryRead | TurnKind::Skill | TurnKind::Agent => return None,
+        _ if turn.only_asks_memory() => return None,
         TurnKind::Edit => format!("edited {}", turn.text),
         kind if kind.is_user() => paste::map_pasted(&turn.text, str::to_owned),
         _ => turn.text.clone(),

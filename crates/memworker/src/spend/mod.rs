@@ -6,6 +6,7 @@ mod pause;
 use memcore::Settings;
 use serde::de::DeserializeOwned;
 
+pub use caps::cap_advice;
 pub(crate) use caps::{SHARE_BESIDES_NOTES, cap_reached, report_cap};
 pub(crate) use pause::{ActivePause, active_pause};
 

@@ -62,7 +62,7 @@ fn queue(stats: &Stats) -> Finding {
         None => Finding::ok("queue", "empty"),
         Some(job) => Finding::warning(
             "queue",
-            format!("{}; one is {}{}", count(jobs.len(), "job"), job.status, last_error(job)),
+            format!("{} (one of them: {}){}", count(jobs.len(), "job"), job.status, last_error(job)),
             "`claude-memory stats` lists them, and `claude-memory flush` runs them now.",
         ),
     }
@@ -90,10 +90,6 @@ fn spend(Stats { spend, .. }: &Stats) -> Finding {
         format!("${usd:.2} of ${:.2} and {calls} of {} calls today", spend.usd_per_day, spend.calls_per_day);
     match &spend.cap_reached {
         None => Finding::ok("spend", today),
-        Some(cap) => Finding::warning(
-            "spend",
-            format!("{today}: {cap}"),
-            "Wait until tomorrow, or raise the cap under [spend] in memcore/config.toml.",
-        ),
+        Some(cap) => Finding::warning("spend", format!("{today}: {cap}"), memworker::cap_advice(cap)),
     }
 }
