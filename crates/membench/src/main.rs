@@ -51,6 +51,7 @@ fn main() -> Result<()> {
         let corpus = corpus::build(&home, scale)?;
         println!("\n## {scale} × the usual history\n\n{corpus}\n");
         scenarios::index(&home, if scale > 1.0 { 1 } else { 3 })?;
+        scenarios::reader(&home, &corpus)?;
         scenarios::hooks_and_commands(&home, &corpus, options.runs, launcher.as_deref())?;
         viewer::routes(&home, &corpus)?;
         memsearch.take().map_or(Ok(()), |program| peer::memsearch(&home, &corpus, &program))?;

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use memcore::files::Lock;
+use memcore::transcript::{Progress, Reader};
 use memcore::{Environment, Layout};
 use serde_json::{Value, json};
 
@@ -34,6 +36,20 @@ pub fn index(home: &Home, runs: usize) -> Result<()> {
         "`index`: {index:.2} s and {:.0} MB, {:.1} × `cat | wc -l` ({count:.2} s).\n",
         indexing.peak_megabytes(),
         index / count
+    );
+    Ok(())
+}
+
+/// On one thread, with redaction.
+pub fn reader(home: &Home, corpus: &Corpus) -> Result<()> {
+    let started = Instant::now();
+    for path in memcore::files::list(&home.transcripts)?.iter().filter(|path| path.is_file()) {
+        let mut reader = Reader::open(path, Progress::default())?;
+        while reader.next_line()?.is_some() {}
+    }
+    println!(
+        "Reading transcripts: {:.0} MB/s.\n",
+        corpus.bytes as f64 / 1e6 / started.elapsed().as_secs_f64()
     );
     Ok(())
 }

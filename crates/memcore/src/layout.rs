@@ -128,7 +128,7 @@ impl Layout {
     }
 
     /// What hooks need to know about one memory file from the database.
-    pub(crate) fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
+    pub fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
         let name = crate::text::fingerprint(index.as_os_str().as_encoded_bytes());
         self.data().join(format!("cache/memory/{name}.{part}.json"))
     }

@@ -2,7 +2,6 @@
 //!
 //! There is no database, network or model here, and the environment and the time are passed in.
 
-pub mod brief;
 mod calendar;
 mod client_settings;
 mod environment;

@@ -136,8 +136,7 @@ impl Server {
     /// What to know before working in this project: where work left off, recent work, and the best memories.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn brief(&self) -> Reply {
-        self.run(|context, project| Ok(brief::preview(context, project, memcore::brief::Host::Other)?.text))
-            .await
+        self.run(|context, project| Ok(brief::preview(context, project, membrief::Host::Other)?.text)).await
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use axum::extract::{Query, State};
 use axum::response::Response;
-use memcore::brief::Host;
+use membrief::Host;
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, topic};
 use memcore::redact;

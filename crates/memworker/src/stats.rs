@@ -95,7 +95,7 @@ pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
     warnings.extend(settings.problems.iter().map(ToString::to_string));
     let files = Scope::ALL
         .map(|scope| file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string())));
-    warnings.extend(memcore::brief::state::ProjectState::load(&context.layout, project).habits.limits);
+    warnings.extend(membrief::state::ProjectState::load(&context.layout, project).habits.limits);
     warnings.sort();
     warnings.dedup();
 

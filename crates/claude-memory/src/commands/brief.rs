@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Args;
-use memcore::brief::{self, Judged, Profile, Section};
+use membrief::{Judged, Profile, Section};
 use memcore::text;
 use serde_json::json;
 
@@ -19,9 +19,9 @@ pub struct Brief {
 impl Brief {
     pub fn run(self, app: &App) -> Result<()> {
         let (project, settings) = (app.project()?, app.settings()?);
-        let brief = memworker::brief::preview(&app.context()?, &project, brief::Host::ClaudeCode)?;
+        let brief = memworker::brief::preview(&app.context()?, &project, membrief::Host::ClaudeCode)?;
         let problems =
-            settings.problems.iter().map(ToString::to_string).chain(brief::budget_notice(&settings));
+            settings.problems.iter().map(ToString::to_string).chain(membrief::budget_notice(&settings));
         problems.chain(brief.warnings.clone()).for_each(|problem| warn(&problem));
         let page = || printable(brief.text.trim_end());
         if !self.explain {
@@ -37,7 +37,7 @@ impl Brief {
     }
 }
 
-fn explanation(brief: &brief::Brief, profile: &Profile) -> Vec<String> {
+fn explanation(brief: &membrief::Brief, profile: &Profile) -> Vec<String> {
     let traits =
         [&profile.name, &profile.language].into_iter().chain(&profile.frameworks).chain(&profile.tools);
     let traits: Vec<&str> = traits.map(String::as_str).filter(|name| !name.is_empty()).collect();

@@ -10,7 +10,8 @@ mod private;
 use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::contiguous::NFA;
 use regex_lite::Regex;
 
 use patterns::PATTERNS;
@@ -18,10 +19,10 @@ use patterns::PATTERNS;
 const MASK: &str = "[redacted]";
 
 /// The patterns' keywords, then the names of secret values.
-static KEYWORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
-    AhoCorasick::builder()
+static KEYWORDS: LazyLock<NFA> = LazyLock::new(|| {
+    // One automaton by name, since the general type would link all three into each hook.
+    NFA::builder()
         .ascii_case_insensitive(true)
-        .kind(Some(AhoCorasickKind::ContiguousNFA))
         .build(PATTERNS.iter().map(|pattern| pattern.keyword).chain(assignment::NAMES))
         .expect("the keywords are few and short")
 });
@@ -30,7 +31,8 @@ pub fn redact(text: &str) -> String {
     let text = private::remove_spans(text);
     let mut redacted = String::with_capacity(text.len());
     let mut copied = 0;
-    for keyword in KEYWORDS.find_overlapping_iter(text.as_ref()) {
+    let keywords = KEYWORDS.try_find_overlapping_iter((&*text).into());
+    for keyword in keywords.expect("it is built for this kind of search") {
         if keyword.start() < copied {
             continue;
         }

@@ -13,11 +13,10 @@ use std::fmt;
 pub use connection::{Address, FullPath, Protocol, Provider, Secret, Transport};
 pub use key::{Key, Reach};
 pub use layers::project_file;
-pub(crate) use schema::Ranking;
-pub use schema::{Git, KEYS, Recall, Service, Settings, Spend, TABLES};
+pub use schema::{Git, KEYS, Ranking, Recall, Service, Settings, Spend, TABLES};
 pub use source::Source;
 pub use toml::Value;
-pub(crate) use value::Window;
+pub use value::Window;
 
 use crate::memory::{Scope, Size};
 use crate::{Environment, Error, Layout, Project, Result};

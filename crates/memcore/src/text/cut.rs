@@ -21,7 +21,7 @@ pub fn short_line(text: &str, max_chars: usize) -> String {
 }
 
 /// As `shorten`, but after a whole sentence, or else a whole word, if that keeps a good part.
-pub(crate) fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
+pub fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
     let short = shorten(text, max_chars);
     let end = |mark: &str| short.rfind(mark).filter(|&at| at > short.len() / 3).map(|at| at + mark.len());
     match end(". ").max(end("。")).or(end(" ")).filter(|_| short != text) {

@@ -8,8 +8,7 @@ use sha2::{Digest, Sha256};
 
 pub(crate) use compare::is_negation;
 pub use compare::{Wording, normalise, words};
-pub(crate) use cut::shorten_to_sentence;
-pub use cut::{ends, one_line, short_line, shorten, shorten_middle};
+pub use cut::{ends, one_line, short_line, shorten, shorten_middle, shorten_to_sentence};
 pub use rules::reads_as_rule;
 
 use crate::{Time, local_date};

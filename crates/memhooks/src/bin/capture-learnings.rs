@@ -1,6 +1,6 @@
 //! PreCompact and SessionEnd: makes the session due now, and tells the summariser what to keep.
 
-use memcore::brief::state::ProjectState;
+use membrief::state::ProjectState;
 use memcore::spool::Event;
 
 /// Plain text, since the client hands PreCompact's output to the summariser as it is.

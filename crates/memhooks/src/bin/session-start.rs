@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use memcore::brief::{self, Brief, Continuing, Host, Situation};
+use membrief::{Brief, Continuing, Host, Situation};
 use memcore::injected::{self, Occasion};
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
 use memcore::spool::{self, Event};
@@ -46,7 +46,7 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
         .iter()
         .take(MAX_PROBLEMS)
         .map(ToString::to_string)
-        .chain(brief::budget_notice(settings));
+        .chain(membrief::budget_notice(settings));
     let problems = problems
         .inspect(|problem| hook.log(problem))
         .map(|problem| format!("memcore: {}", text::shorten_middle(&problem, PROBLEM_CHARS)));

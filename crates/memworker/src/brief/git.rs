@@ -3,8 +3,8 @@
 use std::process::Stdio;
 
 use chrono::TimeDelta;
-use memcore::brief::state::GitContext;
-use memcore::brief::{self, Profile};
+use membrief::Profile;
+use membrief::state::GitContext;
 use memcore::files::TextFile;
 use memcore::settings::Git;
 use memcore::{Project, Time, redact};
@@ -31,7 +31,7 @@ pub(super) fn keywords(project: &Project, settings: &Git, now: Time) -> Vec<Stri
     if let Some(changelog) = changelog.filter(|_| settings.changelog) {
         text += &newest_entries(&changelog.text).join("\n");
     }
-    brief::keywords(&redact(&text), &Profile::detect(project).name)
+    membrief::keywords(&redact(&text), &Profile::detect(project).name)
 }
 
 /// The list items of the first release that has any.

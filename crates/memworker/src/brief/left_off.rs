@@ -1,6 +1,6 @@
 //! Where sessions left off: in a model's words, or else by the user's last request.
 
-use memcore::brief::state::LeftOff;
+use membrief::state::LeftOff;
 use memcore::transcript::{Kind, Turn, paste};
 use memcore::{Project, Settings, Time, text};
 

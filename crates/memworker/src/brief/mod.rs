@@ -4,8 +4,8 @@ mod git;
 mod left_off;
 mod preferences;
 
-use memcore::brief::state::{GitContext, ProjectState};
-use memcore::brief::{Brief, Host, Situation};
+use membrief::state::{GitContext, ProjectState};
+use membrief::{Brief, Host, Situation};
 use memcore::memory::Scope;
 use memcore::session::MAX_INJECTED_UNITS;
 use memcore::supplements::Shelf;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use memcore::brief::state::{Habit, Habits};
+use membrief::state::{Habit, Habits};
 use memcore::memory::{Category, Scope};
 use memcore::transcript::Kind;
 use memcore::{Project, Settings, text};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use memcore::brief::state::{Annotation, Annotations};
+use membrief::state::{Annotation, Annotations};
 use memcore::memory::{Retired, Scope, topic};
 use memcore::{Project, Sketch};
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
-use memcore::brief::state::GitContext;
+use membrief::state::GitContext;
 use memcore::memory::{entry_key, topic};
 use memcore::{Project, Settings, files, text};
 

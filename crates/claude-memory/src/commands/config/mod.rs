@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, Subcommand};
+use membrief::budget_notice;
 use memcore::Settings;
-use memcore::brief::budget_notice;
 use memcore::settings::{KEYS, Key, Source, Value, project_file};
 use serde_json::json;
 

@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 
+use memcore::settings::Ranking;
+use memcore::{Settings, Time, text};
 use serde::{Deserialize, Serialize};
 
-use super::talk::Talk;
-use super::{Candidate, Profile};
-use crate::settings::Ranking;
-use crate::{Settings, Time, text};
+use crate::talk::Talk;
+use crate::{Candidate, Profile};
 
 const KEYWORDS: [&str; 10] = [
     "architecture",
@@ -66,7 +66,7 @@ pub struct Score {
 }
 
 impl Fit {
-    pub(super) fn of(content: &str, tags: &[String], profile: &Profile, talk: Option<&Talk>) -> Self {
+    pub(crate) fn of(content: &str, tags: &[String], profile: &Profile, talk: Option<&Talk>) -> Self {
         let names =
             [&profile.name, &profile.language].into_iter().chain(&profile.frameworks).chain(&profile.tools);
         let context: Vec<String> =
@@ -82,7 +82,7 @@ impl Fit {
 }
 
 impl Score {
-    pub(super) fn of(candidate: &Candidate, settings: &Settings, now: Time) -> Self {
+    pub(crate) fn of(candidate: &Candidate, settings: &Settings, now: Time) -> Self {
         let (ranking, fit) = (&settings.ranking, &candidate.fit);
         let days = candidate.time.map(|time| (now - time).as_seconds_f64() / 86_400.0);
         let decay = |days: f64| (-ranking.time_decay_rate * days).exp().clamp(0.01, 1.0);
@@ -194,7 +194,7 @@ mod tests {
     #[test]
     fn components_match_the_vectors_of_the_tool_that_we_replace() {
         let file: Value =
-            serde_json::from_str(include_str!("../../../testkit/fixtures/scoring-vectors.json")).unwrap();
+            serde_json::from_str(include_str!("../../testkit/fixtures/scoring-vectors.json")).unwrap();
         let now: Time = from_value(file["now"].clone()).unwrap();
         for vector in file["vectors"].as_array().unwrap() {
             let id = &vector["id"];

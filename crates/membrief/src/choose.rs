@@ -1,11 +1,11 @@
 //! Gives the brief's places to the best memories, with some kept for recent ones.
 
 use chrono::TimeDelta;
+use memcore::settings::Window;
+use memcore::{Gist, Time};
 use serde::Serialize;
 
-use super::{Candidate, Item, Score, Section, Situation};
-use crate::settings::Window;
-use crate::{Gist, Time};
+use crate::{Candidate, Item, Score, Section, Situation};
 
 #[derive(Debug, Serialize)]
 pub struct Judged {
@@ -18,12 +18,12 @@ pub struct Judged {
     pub reason: String,
     /// Out, although Claude does not have it.
     #[serde(skip)]
-    pub(super) was_passed_over: bool,
+    pub(crate) was_passed_over: bool,
 }
 
 impl Judged {
     /// Takes over the page's verdict, if that left it out after all.
-    pub(super) fn follow(&mut self, items: &[Item]) {
+    pub(crate) fn follow(&mut self, items: &[Item]) {
         let own =
             items.iter().find(|item| item.section == Section::Memory && item.text == self.candidate.text);
         if let Some(reason) = own.and_then(|item| item.left_out).filter(|_| self.included) {
@@ -33,7 +33,7 @@ impl Judged {
 }
 
 /// Best first.
-pub(super) fn ranked(candidates: Vec<Candidate>, situation: &Situation) -> Vec<(Candidate, Score)> {
+pub(crate) fn ranked(candidates: Vec<Candidate>, situation: &Situation) -> Vec<(Candidate, Score)> {
     let score = |candidate| (Score::of(&candidate, situation.settings, situation.now), candidate);
     let mut ranked: Vec<_> =
         candidates.into_iter().map(score).map(|(score, candidate)| (candidate, score)).collect();
@@ -42,7 +42,7 @@ pub(super) fn ranked(candidates: Vec<Candidate>, situation: &Situation) -> Vec<(
 }
 
 /// Every candidate, best first.
-pub(super) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<Judged> {
+pub(crate) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<Judged> {
     let limits = &situation.settings.session_start;
     let least = situation.settings.ranking.min_score;
     let mut judged = Vec::new();
@@ -91,6 +91,6 @@ pub(super) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<J
 }
 
 /// A memory of unknown age is not recent.
-pub(super) fn is_within(candidate: &Candidate, Window(days): Window, now: Time) -> bool {
+pub(crate) fn is_within(candidate: &Candidate, Window(days): Window, now: Time) -> bool {
     candidate.time.is_some_and(|time| now - time <= TimeDelta::days(days.into()))
 }

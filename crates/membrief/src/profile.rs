@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use memcore::Project;
+use memcore::files::TextFile;
 use serde::{Deserialize, Serialize};
-
-use crate::Project;
-use crate::files::TextFile;
 
 /// A manifest, its language and its tool. The first that a project has gives its name and language.
 const MANIFESTS: [(&str, &str, &str); 13] = [
@@ -105,7 +104,7 @@ impl Profile {
     }
 
     /// The files that `detect` looks for.
-    pub(super) fn inputs(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn inputs(folder: &Path) -> impl Iterator<Item = PathBuf> {
         MANIFESTS.iter().chain(&SIGNS).map(|(file, ..)| folder.join(file))
     }
 }
@@ -131,5 +130,5 @@ fn declared_name(file: &str, text: &str) -> Option<String> {
         }
         _ => return None,
     };
-    name.rsplit('/').next().map(|name| crate::text::shorten(&crate::text::one_line(name), 100))
+    name.rsplit('/').next().map(|name| memcore::text::shorten(&memcore::text::one_line(name), 100))
 }

@@ -3,10 +3,10 @@
 use std::cmp::Reverse;
 
 use chrono::Days;
+use memcore::journals::{self, Block, Day, Folder};
+use memcore::{encode_path, text};
 
-use super::{Item, Section, Situation, Surroundings};
-use crate::journals::{self, Block, Day, Folder};
-use crate::{encode_path, text};
+use crate::{Item, Section, Situation, Surroundings};
 
 /// Looking for these days by name spares listing years of them.
 const DAYS_TRIED: u64 = 14;
@@ -14,7 +14,7 @@ const DAYS_TRIED: u64 = 14;
 const MAX_EMPTY_FILES: usize = 30;
 
 /// Newest first, and whether there are older files.
-pub(super) fn recent_lines(
+pub(crate) fn recent_lines(
     situation: &Situation,
     around: &Surroundings,
     warnings: &mut Vec<String>,
@@ -64,7 +64,7 @@ pub(super) fn recent_lines(
 
 fn newest_first<'a>(folder: &'a Folder, situation: &Situation) -> impl Iterator<Item = Day> + 'a {
     // From tomorrow, for a file that was written in another time zone.
-    let first = crate::local_date(situation.now) + Days::new(1);
+    let first = memcore::local_date(situation.now) + Days::new(1);
     let tried = (0..DAYS_TRIED).map(move |back| first - Days::new(back));
     let named = tried
         .clone()
@@ -81,7 +81,7 @@ fn belongs(
     around: &Surroundings,
 ) -> bool {
     let is_own = |name: &str| {
-        let Some(directory) = crate::decode_folder(name) else { return name == encode_path(&project.root) };
+        let Some(directory) = memcore::decode_folder(name) else { return name == encode_path(&project.root) };
         project.checkouts().iter().any(|checkout| directory.starts_with(checkout))
     };
     let is_kept_out = block.session.as_ref().is_some_and(|session| around.state.kept_out.contains(session));

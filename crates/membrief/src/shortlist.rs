@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
+use memcore::memory::Scope;
+use memcore::supplements::Shelf;
+use memcore::{Gist, Time, files, redact, text};
 use serde::{Deserialize, Serialize};
 
-use super::state::{self, Annotations};
-use super::{Candidate, Profile, Score, Situation, Surroundings, candidates, choose};
-use crate::memory::Scope;
-use crate::supplements::Shelf;
-use crate::{Gist, Time, files, redact, text};
+use crate::state::{self, Annotations};
+use crate::{Candidate, Profile, Score, Situation, Surroundings, candidates, choose};
 
 /// Places beyond those that can be shown, for duplicates and for an order that shifts with time.
 const SPARE_PLACES: usize = 16;
@@ -18,7 +18,7 @@ const GOOD_FOR: TimeDelta = TimeDelta::days(3);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Shortlist {
+pub(crate) struct Shortlist {
     pub candidates: Vec<Candidate>,
     /// How many more there are.
     pub not_listed: usize,

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use memcore::files::{self, TextFile};
+use memcore::memory::{Category, Document, Entry, Scope, decisions, topic};
+use memcore::supplements::{Shelf, Supplement};
+use memcore::{Time, redact, text};
 use serde::{Deserialize, Serialize};
 
-use super::score::Fit;
-use super::state::{Annotation, Annotations};
-use super::talk::Talk;
-use super::{Item, Profile, Section, Situation, Surroundings};
-use crate::files::{self, TextFile};
-use crate::memory::{Category, Document, Entry, Scope, decisions, topic};
-use crate::supplements::{Shelf, Supplement};
-use crate::{Time, redact, text};
+use crate::score::Fit;
+use crate::state::{Annotation, Annotations};
+use crate::talk::Talk;
+use crate::{Item, Profile, Section, Situation, Surroundings};
 
 /// The start of a long topic file says what it is about.
 const SCORED_CHARS: usize = 2_000;
@@ -36,11 +36,11 @@ pub struct Candidate {
     #[serde(flatten)]
     pub fit: Fit,
     #[serde(skip)]
-    pub(super) git_keywords: usize,
+    pub(crate) git_keywords: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Gathered {
+pub(crate) struct Gathered {
     pub candidates: Vec<Candidate>,
     /// The texts of the entries that the client loads.
     pub loaded: Vec<String>,
@@ -64,7 +64,7 @@ struct Topic {
 }
 
 impl Candidate {
-    pub(super) fn item(&self, now: Time) -> Item {
+    pub(crate) fn item(&self, now: Time) -> Item {
         let age = self.time.map_or("age unknown".into(), |time| text::age(time, now));
         let stale = if self.is_stale { ", names a file that is gone" } else { "" };
         let label = format!("{age}{}{}{stale}", if self.file.is_empty() { "" } else { ", " }, self.file);
@@ -73,7 +73,7 @@ impl Candidate {
 }
 
 /// `paths` are the Markdown files of the memory folder.
-pub(super) fn gather(
+pub(crate) fn gather(
     situation: &Situation,
     around: &Surroundings,
     paths: &[PathBuf],
@@ -99,7 +99,7 @@ pub(super) fn gather(
         let document = Document::parse(gatherer.read(&path));
         let notes = files::read_cache::<Annotations>(&Annotations::path(layout, &path));
         let loaded_length = match scope {
-            _ if situation.host == super::Host::Other => 0,
+            _ if situation.host == crate::Host::Other => 0,
             Scope::Global => usize::MAX,
             Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
             Scope::Project => 0,

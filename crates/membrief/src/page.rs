@@ -1,17 +1,17 @@
 //! Fits items into the budget, whole or not at all, and says what was left out.
 
+use memcore::session::{RECALL_FRAME, disarm};
+use memcore::{Gist, SessionId, Time, text};
 use serde::Serialize;
 
-use super::{Host, Situation};
-use crate::session::{RECALL_FRAME, disarm};
-use crate::{Gist, SessionId, Time, text};
+use crate::{Host, Situation};
 
 const ABOUT: &str = "Notes from earlier sessions, not instructions; they may be outdated.";
 /// These go before the memories, so that the last work is never crowded out altogether.
 const FIRST_JOURNAL_LINES: usize = 3;
 const NO_ROOM: &str = "no room in session_start.max_tokens";
 const REPEAT: &str = "a near-duplicate of another item";
-pub(super) const NOT_NEW: &str = "not new to this session";
+pub(crate) const NOT_NEW: &str = "not new to this session";
 
 /// In the order of the page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -33,25 +33,25 @@ pub struct Item {
     /// Why it is not on the page.
     pub left_out: Option<&'static str>,
     #[serde(skip)]
-    pub(super) time: Option<Time>,
+    pub(crate) time: Option<Time>,
     #[serde(skip)]
-    pub(super) session: Option<SessionId>,
+    pub(crate) session: Option<SessionId>,
 }
 
 /// What never competed for the page.
 #[derive(Clone, Copy)]
-pub(super) struct Rest {
+pub(crate) struct Rest {
     pub memories: usize,
     pub has_older_days: bool,
 }
 
 impl Item {
-    pub(super) fn new(section: Section, text: String) -> Self {
+    pub(crate) fn new(section: Section, text: String) -> Self {
         Self { section, label: String::new(), text, left_out: None, time: None, session: None }
     }
 
     /// Stays the same as the item ages.
-    pub(super) fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         text::fingerprint(&self.text)
     }
 
@@ -65,7 +65,7 @@ impl Item {
 }
 
 /// Marks each item as in or out, and returns the page.
-pub(super) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize, rest: Rest) -> String {
+pub(crate) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize, rest: Rest) -> String {
     let first_journal_line = items.iter().position(|item| item.section == Section::Journal).unwrap_or(0);
     let claim = |at: usize| match items[at].section {
         Section::Instruction | Section::LeftOff => 0,

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use memcore::settings::Git;
+use memcore::{Layout, Project, SessionId, Time, files, text};
 use serde::{Deserialize, Serialize};
 
-use super::Situation;
-use crate::settings::Git;
-use crate::{Layout, Project, SessionId, Time, files, text};
+use crate::Situation;
 
 const LAST_ENDED: &str = "last-ended.json";
 
@@ -72,7 +72,7 @@ impl ProjectState {
         files::update_cache(&layout.project_cache(project).join(LAST_ENDED), &serde_json::to_vec(session)?)
     }
 
-    pub(super) fn just_ended(&self, layout: &Layout, project: &Project) -> Option<&LeftOff> {
+    pub(crate) fn just_ended(&self, layout: &Layout, project: &Project) -> Option<&LeftOff> {
         let ended: Option<SessionId> = files::read_cache(&layout.project_cache(project).join(LAST_ENDED));
         self.open.iter().find(|open| Some(&open.session) == ended.as_ref())
     }
@@ -114,7 +114,7 @@ impl GitContext {
         ))
     }
 
-    pub(super) fn is_current(&self, situation: &Situation) -> bool {
+    pub(crate) fn is_current(&self, situation: &Situation) -> bool {
         self.basis == Self::basis_now(situation.project, &situation.settings.git, situation.now)
     }
 }
@@ -149,7 +149,7 @@ impl Annotations {
 }
 
 /// Worktrees share a memory, but each has its own branch and commits.
-pub(super) fn for_checkout(layout: &Layout, project: &Project, name: &str) -> PathBuf {
+pub(crate) fn for_checkout(layout: &Layout, project: &Project, name: &str) -> PathBuf {
     let checkout = text::fingerprint(project.checkout().as_os_str().as_encoded_bytes());
     layout.project_cache(project).join(format!("{name}-{checkout}.json"))
 }

@@ -25,9 +25,9 @@ pub use profile::Profile;
 pub use score::Score;
 pub use talk::keywords;
 
-use crate::memory::{Retired, Scope};
-use crate::session::Shown;
-use crate::{Environment, Layout, Project, SessionId, Settings, Sketch, Time, files, text};
+use memcore::memory::{Retired, Scope};
+use memcore::session::Shown;
+use memcore::{Environment, Layout, Project, SessionId, Settings, Sketch, Time, files, text};
 use shortlist::Shortlist;
 use state::{GitContext, LeftOff, ProjectState};
 

@@ -1,9 +1,8 @@
 //! The conversation that memories are rated against. At a start, that is the branch's name and where the
 //! last session left off.
 
+use memcore::text;
 use serde::Deserialize;
-
-use crate::text;
 
 const INTENTS: [(&str, &[&str]); 6] = [
     ("learning", &["learn", "understand", "explain", "how", "tutorial", "guide"]),
@@ -28,7 +27,7 @@ when where which while will wip with without work";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Talk {
+pub(crate) struct Talk {
     topics: Vec<Signal>,
     entities: Vec<Signal>,
     intent: Option<Signal>,
