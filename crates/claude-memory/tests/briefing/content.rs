@@ -275,3 +275,17 @@ fn a_decision_that_was_reversed_by_hand_or_by_a_forgotten_one_is_not_offered() {
         assert!(home.cli(&["search", "cheapest", "--kind", "archive"]).ok().contains("Mailgun"));
     }
 }
+
+#[test]
+fn a_decision_that_only_has_the_words_of_an_edited_entry_still_holds() {
+    let home = Home::new();
+    let choice = "Use Redis for the rate limiter and Postgres for sessions";
+    write(
+        home.memory.join("DECISIONS.md"),
+        format!("## {}: {choice}\n- **Why:** It is there.\n", days_ago(1)),
+    );
+    for store in ["Redis", "Postgres"] {
+        home.write_index(format!("- Use {store} for sessions and the rate limiter.\n"));
+        assert!(home.cli(&["brief"]).ok().contains(choice));
+    }
+}

@@ -76,3 +76,40 @@ fn one_refusal_holds_up_no_other_push_and_a_new_service_can_be_filled() {
     home.cli(&["config", "set", "service.enabled", "false"]).ok();
     assert!(home.cli(&["forget", &id, "--purge", "--yes"]).stderr.contains("service still has 1 entry"));
 }
+
+#[test]
+fn switching_push_off_and_on_sends_nothing_from_between_and_takes_nothing_back() {
+    let team = Team::new();
+    let home = pushing_home(&team);
+    write(home.memory.join("ports.md"), "It listens on 8443.\n");
+    home.write_index("- [Ports](ports.md) — staging\n- [Me](moved.md) — my health\n");
+    home.cli(&["sync"]).ok();
+    home.cli(&["config", "set", "service.push", "false"]).ok();
+    home.write_index(home.index() + "- Kept to myself.\n");
+    home.cli(&["config", "set", "service.push", "true"]).ok();
+    home.cli(&["sync"]).ok();
+    assert_eq!(team.contents(), ["staging\n\nIt listens on 8443."]);
+}
+
+#[test]
+fn a_text_stays_while_a_teammate_or_another_entry_has_it() {
+    let team = Team::new();
+    let home = pushing_home(&team);
+    team.add("Staging is on 8443.", &["shop"]);
+    team.state().mishap =
+        Some(|request| (request.target == "POST /api/memories").then(|| Response::Json(503, "busy".into())));
+    let id = remember(&home, "Staging is on 8443.");
+    home.settle();
+    team.state().mishap = None;
+    home.cli(&["sync"]).ok();
+    home.cli(&["forget", &id]).ok();
+    home.settle();
+
+    write(home.memory.join("twin.md"), "Refunds need approval.\n");
+    let twins = ["- Refunds need approval.\n", "- [Twin](twin.md) — Refunds need approval.\n"];
+    for index in [twins[0], &twins.concat(), twins[1]] {
+        home.write_index(index);
+        home.cli(&["sync"]).ok();
+    }
+    assert_eq!(team.contents(), ["Staging is on 8443.", "Refunds need approval."]);
+}

@@ -4,7 +4,7 @@ use serde_json::json;
 use testkit::{Home, files_in, read, write};
 
 use crate::exporting::{carry, export};
-use crate::{DAY, memory_hits, remember};
+use crate::{DAY, SECRET, memory_hits, remember};
 
 const RUNBOOK: &str = "# Shop\n\n## Deploys\n### Staging\nFirst run:\n\n```sh\nmake drain\n```\n\nThen run:\n\n```sh\nmake up\n```\n\n- Check the logs.\n\n### Production\n- Check the logs.\n";
 
@@ -101,4 +101,53 @@ fn the_archive_keeps_its_dates_and_an_overfull_memory_is_named() {
     assert!(carry(&old, &new).contains("50 entries past what Claude Code loads"));
     assert!(new.index().starts_with(&own));
     assert_eq!(read(new.memory.join("ARCHIVE.md")), archive);
+}
+
+#[test]
+fn a_new_link_a_copy_and_a_bare_description_each_arrive_as_themselves() {
+    let (one, other) = (Home::new(), Home::new());
+    one.write_index("- [Staging](staging.md) — how to deploy\n");
+    write(one.memory.join("staging.md"), "make staging\n");
+    write(one.memory.join("db.md"), "---\ndescription: Postgres\n---\n");
+    carry(&one, &other);
+    write(one.memory.join("prod.md"), "make staging\n");
+    export(&one, &[]);
+    write(one.memory.join("prod.md"), "make prod\n");
+    write(one.memory.join("mail.md"), "---\ndescription: Postmark\n---\n");
+    write(one.memory.join(format!("{SECRET}.md")), "A key.\n");
+    assert!(!read(export(&one, &[])).contains(SECRET));
+    std::fs::remove_file(one.memory.join(format!("{SECRET}.md"))).unwrap();
+    one.write_index("- [The stage](staging.md) — how to deploy\n- [Prod](prod.md) — how to deploy\n");
+    carry(&one, &other);
+    assert_eq!((other.index(), topics(&other)), (one.index(), topics(&one)));
+    assert!(
+        carry(&one, &other).contains("Nothing changed") && carry(&other, &one).contains("Nothing changed")
+    );
+}
+
+#[test]
+fn what_was_purged_or_deleted_does_not_return_inside_something_newer() {
+    let (one, other) = (Home::new(), Home::new());
+    one.cli(&["remember", "--kind", "decision", "Bill the quokka client monthly."]).ok();
+    let lines = "- [Client](client.md) — wombat terms\n- Ask numbat before each release of the shop.\n";
+    one.write_index(format!("{lines}\n{}", one.index()));
+    write(one.memory.join("client.md"), "Dingo rates.\n");
+    write(one.memory.join("notes.md"), "First.\n\nThe bilby paragraph.\n");
+    carry(&one, &other);
+    write(one.memory.join("client.md"), "Emu rates.\n");
+    carry(&one, &other);
+    for word in ["quokka", "wombat", "numbat"] {
+        other.cli(&["forget", &other.id_of(word), "--purge", "--yes"]).ok();
+    }
+    write(other.memory.join("notes.md"), "First.\n");
+
+    let edited = one.index().replace("[Client]", "[Terms]").replace("Ask numbat", "Ask");
+    one.write_index(edited.replace("- Bill the quokka client monthly.\n", ""));
+    write(one.memory.join("notes.md"), read(one.memory.join("notes.md")) + "\nLast.\n");
+    carry(&one, &other);
+    assert!(other.index().contains("Ask before") && read(other.memory.join("notes.md")).contains("Last."));
+    for word in ["quokka", "wombat", "numbat", "Dingo", "Emu"] {
+        assert_eq!(other.files_holding(word), Vec::<std::path::PathBuf>::new(), "{word}");
+    }
+    assert!(!read(other.memory.join("notes.md")).contains("bilby"));
 }

@@ -42,7 +42,7 @@ impl Team {
         self.state.lock().unwrap()
     }
 
-    fn add(&self, content: &str, tags: &[&str]) {
+    pub fn add(&self, content: &str, tags: &[&str]) {
         let created_at = chrono::Utc::now().timestamp() as f64 - 3.0 * 86_400.0;
         self.state().memories.insert(
             0,

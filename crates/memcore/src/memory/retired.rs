@@ -45,7 +45,9 @@ impl Retired {
 
     /// Whether a decision that was logged at this time is this entry, which has been replaced since.
     pub fn overrules(&self, choice: &Sketch, time: Time) -> bool {
-        self.was_replaced && time <= self.left_at && self.words.share_in(choice) >= 1.0
+        // An entry with a topic file may be only the start of a long choice.
+        let says_no_more = choice.share_in(&self.words) >= 1.0 || !self.topics.is_empty();
+        self.was_replaced && time <= self.left_at && self.words.share_in(choice) >= 1.0 && says_no_more
     }
 
     pub fn linked_to(&self, topic: &Path) -> bool {

@@ -1,6 +1,6 @@
 //! Merges the entries of an export into memory. Where both sides know an entry, the later word holds.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use memcore::memory::{Document, Entry, Scope, archive, entry_key, topic};
 
@@ -58,19 +58,27 @@ impl Change<'_> {
         self.protect_loaded(scope)?;
         let archived: HashSet<String> =
             self.archive(scope)?.document().entries().iter().map(|entry| entry.key.clone()).collect();
+        let overruled: HashSet<&String> =
+            arriving.entries.iter().filter(|one| one.record.no_longer_holds()).map(|one| &one.key).collect();
         for arrival in &arriving.entries {
             let records = self.records(scope)?;
             let own_key = arrival.entry(&Renamed::new()).map(|entry| entry.key);
             let same_words = by_summary
                 .get(&entry_key(topic::summary(&arrival.record.text)))
-                .filter(|_| arrival.record.state == State::Live);
+                .filter(|key| arrival.record.state == State::Live && !overruled.contains(key))
+                .filter(|key| !have_other_titles(&records[*key].text, &arrival.record.text));
             let same_text = [Some(&arrival.key), own_key.as_ref()]
                 .into_iter()
                 .flatten()
                 .find(|key| records.contains_key(*key));
             let local = same_text.or(same_words).map(|key| (key, records[key].clone()));
             let is_archived = own_key.as_ref().is_some_and(|key| archived.contains(key));
-            let is_news = local.as_ref().map_or(!is_archived, |(_, local)| arrival.record.outlasts(local));
+            let relinks_purged = arrival.record.replaced.iter().any(|old| {
+                is_purged(records, old) && topic::summary(old) == topic::summary(&arrival.record.text)
+            });
+            let is_news = local
+                .as_ref()
+                .map_or(!is_archived && !relinks_purged, |(_, local)| arrival.record.outlasts(local));
             fates.shared_files.extend(arrival.files().filter(|_| same_text.is_some()));
             match (arrival.record.state, local) {
                 (State::Live, Some((key, local))) if local.state == State::Live => {
@@ -167,7 +175,8 @@ impl Change<'_> {
                     continue;
                 };
                 self.note(Verb::Archived, scope, &entry.key, &entry.text);
-                self.records(scope)?.insert(entry.key.clone(), arrival.record.clone());
+                let records = self.records(scope)?;
+                records.insert(entry.key.clone(), without_purged(records, &arrival.record));
                 entry.section.take_if(|section| heading.replace(section.clone()).as_ref() == Some(section));
                 lines += &archive::lines(&Document::parse(arrival.markdown.as_str()), &[entry]);
             }
@@ -211,7 +220,7 @@ impl Change<'_> {
                 text: entry.text.clone(),
                 outlived,
                 known_paths: Vec::new(),
-                ..arrival.record.clone()
+                ..without_purged(records, &arrival.record)
             };
             records.insert(entry.key.clone(), record);
             let index = self.index(scope)?;
@@ -224,4 +233,25 @@ impl Change<'_> {
         }
         Ok(())
     }
+}
+
+/// Many entries may say `architecture notes`, each after its own link.
+fn have_other_titles(one: &str, other: &str) -> bool {
+    [one, other].iter().all(|text| topic::link(text).is_some())
+        && entry_key(&topic::unlinked(one)) != entry_key(&topic::unlinked(other))
+}
+
+/// A tombstone that came without its text has the same state, but a reason.
+fn is_purged(records: &BTreeMap<String, Record>, text: &str) -> bool {
+    records
+        .get(&entry_key(text))
+        .is_some_and(|record| record.state == State::Purged && record.reason.is_empty())
+}
+
+/// Without the earlier wordings that were purged here, and the words that those came from.
+fn without_purged(records: &BTreeMap<String, Record>, record: &Record) -> Record {
+    let mut clean = record.clone();
+    clean.replaced.retain(|old| !is_purged(records, old));
+    clean.origin.take_if(|_| clean.replaced.len() < record.replaced.len());
+    clean
 }

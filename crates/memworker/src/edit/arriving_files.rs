@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use memcore::files::{self, TextFile};
-use memcore::memory::{Document, Scope, decisions, topic};
+use memcore::memory::{Scope, decisions};
 use memcore::{redact, text};
 
 use super::arrival::{Arrival, Arriving, Passed};
@@ -11,6 +11,8 @@ use super::merge::{Renamed, merge_log};
 use super::{Change, Verb, Versions, imported_names};
 use crate::Result;
 
+/// Inside the project's `forgotten` folder.
+pub(super) const REPLACED: &str = "replaced";
 const MERGED_HEADING: &str = "## From an import";
 
 /// Its text is redacted already.
@@ -43,15 +45,15 @@ impl Change<'_> {
         let forgotten = self.context.layout.forgotten(self.project);
         let own = self.topic_versions()?;
         let known = Versions::load(self)?;
+        // What has been here and is not now was taken out on purpose.
+        let dropped = Some(&known).filter(|_| !arriving.restore);
         let mut seen = Versions::load(self)?;
         let mut renamed = Renamed::new();
         for file in &arriving.files {
             let is_old = known.has(&Versions::of(&file.text)) && !arriving.restore;
             if file.name == decisions::FILE_NAME {
-                if !is_old || !fates.new.is_empty() {
-                    self.merge_decisions(&file.text, &fates.unwanted)?;
-                }
-                seen.add(&file.name, &Versions::of(&file.text));
+                self.merge_decisions(&file.text, fates, dropped)?;
+                seen.add_parts(&file.name, &file.text);
                 continue;
             }
             let is_needed = needed.contains(&file.name);
@@ -63,11 +65,11 @@ impl Change<'_> {
             if is_shared && self.is_borrowed(&self.project.memory.join(&file.name)) {
                 continue;
             }
-            let name = match self.counterpart(file, &own, &known, is_shared)? {
+            let name = match self.counterpart(file, &arriving.files, &own, &known, is_shared)? {
                 Some(name) if is_old => name,
                 Some(name) => {
                     let is_later = file.versions.contains(&own[&name]) && !arriving.restore;
-                    self.update_topic(&name, &file.text, is_later)?;
+                    self.update_topic(&name, &file.text, is_later, dropped)?;
                     name
                 }
                 None if is_old && !is_needed => {
@@ -80,6 +82,7 @@ impl Change<'_> {
                 }
             };
             file.versions.iter().for_each(|version| seen.add(&name, version));
+            seen.add_parts(&name, &file.text);
             renamed.extend((name != file.name).then(|| (file.name.clone(), name)));
         }
         self.merge_imported(arriving, &known, &mut seen)?;
@@ -102,43 +105,59 @@ impl Change<'_> {
     fn counterpart(
         &mut self,
         file: &ArrivingFile,
+        all: &[ArrivingFile],
         own: &BTreeMap<String, String>,
         known: &Versions,
         is_shared: bool,
     ) -> Result<Option<String>> {
-        let is_related = |name: &&String| {
-            file.versions.contains(&own[*name]) || !known.of_file(name).is_disjoint(&file.versions)
+        let is_related = |name: &String, file: &ArrivingFile| {
+            file.versions.contains(&own[name]) || !known.of_file(name).is_disjoint(&file.versions)
         };
+        // A copy shares a past with its original, which arrives under its own name.
+        let is_taken = |name: &String| all.iter().any(|other| other.name == *name && is_related(name, other));
         let namesake = own.keys().find(|name| **name == file.name);
-        if let Some(name) = namesake.into_iter().chain(own.keys()).find(is_related) {
+        let renamed = || own.keys().find(|name| is_related(name, file) && !is_taken(name));
+        if let Some(name) = namesake.filter(|name| is_related(name, file)).or_else(renamed) {
             return Ok(Some(name.clone()));
         }
         let Some(name) = namesake else { return Ok(None) };
         let text = redact(self.draft(&self.project.memory.join(name))?.text()).replace("\r\n", "\n");
-        let (ours, theirs) = (topic::body(&text), topic::body(&file.text));
+        let (ours, theirs) = (Versions::content(&text), Versions::content(&file.text));
         Ok((is_shared || ours.contains(theirs) || theirs.starts_with(ours)).then(|| name.clone()))
     }
 
     /// A later version takes the place of ours. When both sides have changed it, ours gains what it lacks.
-    fn update_topic(&mut self, name: &str, text: &str, is_later: bool) -> Result<()> {
+    fn update_topic(
+        &mut self,
+        name: &str,
+        text: &str,
+        is_later: bool,
+        dropped: Option<&Versions>,
+    ) -> Result<()> {
         let path = self.project.memory.join(name);
         let draft = self.draft(&path)?;
         let redacted = redact(draft.text());
         // The other side has never had our secrets, so its version cannot stand in for ours.
         let can_be_replaced = is_later && redacted == draft.text();
         let redacted = redacted.replace("\r\n", "\n");
-        let (ours, theirs) = (topic::body(&redacted), topic::body(text));
+        let (ours, theirs) = (Versions::content(&redacted), Versions::content(text));
+        let was_dropped =
+            |part: &str| !ours.contains(part) && dropped.is_some_and(|known| known.has_part(name, part));
+        let brings_back = Versions::parts(name, text).any(was_dropped);
         match theirs.strip_prefix(ours) {
             Some("") => return Ok(()),
-            Some(rest) if rest.starts_with('\n') => draft.append(&format!("{}\n", &rest[1..])),
+            Some(rest) if rest.starts_with('\n') && !brings_back => {
+                draft.append(&format!("{}\n", &rest[1..]))
+            }
             _ if can_be_replaced => {
-                let kept = self.context.layout.forgotten(self.project).join("replaced").join(name);
+                let kept = self.context.layout.forgotten(self.project).join(REPLACED).join(name);
                 self.move_file(&path, &kept)?;
                 self.draft(&path)?.write_whole(text);
             }
             _ => {
-                let is_missing = |paragraph: &&str| *paragraph != MERGED_HEADING && !ours.contains(paragraph);
-                let missing: Vec<&str> = theirs.split("\n\n").filter(is_missing).collect();
+                let is_missing =
+                    |part: &&str| *part != MERGED_HEADING && !ours.contains(part) && !was_dropped(part);
+                let missing: Vec<&str> = Versions::parts(name, text).filter(is_missing).collect();
                 if missing.is_empty() {
                     return Ok(());
                 }
@@ -152,13 +171,21 @@ impl Change<'_> {
         Ok(())
     }
 
-    fn merge_decisions(&mut self, log: &str, unwanted: &[&Arrival]) -> Result<()> {
-        let mut log = log.to_owned();
-        for arrival in unwanted {
-            for span in decisions::records_of(&Document::parse(log.as_str()), &arrival.record.text) {
-                log.replace_range(span, "");
-            }
-        }
+    fn merge_decisions(&mut self, log: &str, fates: &Fates, dropped: Option<&Versions>) -> Result<()> {
+        let is_wanted = |&(at, part): &(usize, &str)| {
+            let Some(decision) = decisions::parse(&format!("## {part}")).pop().filter(|_| at > 0) else {
+                return true;
+            };
+            let is_of =
+                |arrivals: &[&Arrival]| arrivals.iter().any(|one| decision.is_about(&one.record.text));
+            let was_here = dropped.is_some_and(|known| known.has_part(decisions::FILE_NAME, part));
+            !is_of(&fates.unwanted) && (!was_here || is_of(&fates.new))
+        };
+        // So that a log with no title splits as any other.
+        let log = format!("\n{log}");
+        let parts: Vec<&str> =
+            log.split("\n## ").enumerate().filter(is_wanted).map(|(_, part)| part).collect();
+        let log = parts.join("\n## ");
         if merge_log(self.draft(&self.project.decisions())?, &log) {
             self.remark(Verb::Merged, Scope::Project, decisions::FILE_NAME.into());
         }

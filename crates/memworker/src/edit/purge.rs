@@ -6,6 +6,7 @@ use memcore::memory::{Entry, Scope, topic};
 use memcore::{Project, SessionId, files};
 use serde::Serialize;
 
+use super::arriving_files::REPLACED;
 use super::erase::Eraser;
 use super::forget::refresh_digests;
 use super::view::find_id;
@@ -70,7 +71,8 @@ impl Change<'_> {
             self.take_out_imported(&imported, true)?;
             return Ok((eraser, origins));
         }
-        let folders = [self.project.memory.clone(), self.context.layout.forgotten(self.project)];
+        let forgotten = self.context.layout.forgotten(self.project);
+        let folders = [self.project.memory.clone(), forgotten.join(REPLACED), forgotten];
         let mut keys = self.keys_of(target)?;
         self.add_earlier_wordings(&mut keys)?;
         for (at, (scope, key)) in keys.into_iter().enumerate() {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use memcore::memory::topic;
+use memcore::memory::{decisions, topic};
 use memcore::text;
 
 use super::Change;
@@ -18,9 +18,19 @@ pub(crate) struct Versions {
 }
 
 impl Versions {
-    /// Of a redacted text. The client rewrites front matter by itself, so that does not count.
+    /// Of a redacted text.
     pub fn of(file: &str) -> String {
-        text::fingerprint(topic::body(&file.replace("\r\n", "\n")))
+        text::fingerprint(Self::content(&file.replace("\r\n", "\n")))
+    }
+
+    /// The client rewrites front matter by itself, so that counts only where there is nothing else.
+    pub fn content(file: &str) -> &str {
+        Some(topic::body(file)).filter(|body| !body.is_empty()).unwrap_or(file.trim())
+    }
+
+    /// The units in which a file is merged: a topic's paragraphs, or the log's decisions.
+    pub fn parts<'a>(name: &str, file: &'a str) -> impl Iterator<Item = &'a str> {
+        Self::content(file).split(if name == decisions::FILE_NAME { "\n## " } else { "\n\n" })
     }
 
     pub fn load(change: &mut Change) -> Result<Self> {
@@ -54,8 +64,20 @@ impl Versions {
         }
     }
 
+    pub fn add_parts(&mut self, name: &str, file: &str) {
+        Self::parts(name, file).for_each(|part| self.add("", &part_hash(name, part)));
+    }
+
+    pub fn has_part(&self, name: &str, part: &str) -> bool {
+        self.has(&part_hash(name, part))
+    }
+
     fn insert(&mut self, file: &str, version: &str) -> bool {
         self.all.insert(version.to_owned());
         self.by_file.entry(file.to_owned()).or_default().insert(version.to_owned())
     }
+}
+
+fn part_hash(name: &str, part: &str) -> String {
+    text::fingerprint(format!("{name}\0{}", part.trim().trim_start_matches("## ")))
 }

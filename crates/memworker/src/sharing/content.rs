@@ -10,23 +10,22 @@ pub(super) struct Contents<'a> {
     project: &'a Project,
     index: Document,
     decisions: Vec<decisions::Logged>,
-    /// When push was switched on.
-    since: Time,
 }
 
 impl<'a> Contents<'a> {
-    pub fn read(project: &'a Project, since: Time) -> crate::Result<Self> {
+    pub fn read(project: &'a Project) -> crate::Result<Self> {
         let index = Document::parse(TextFile::read_text(&project.index())?);
-        Ok(Self { project, index, decisions: decisions::parse(&read(&project.decisions())), since })
+        Ok(Self { project, index, decisions: decisions::parse(&read(&project.decisions())) })
     }
 
     /// The entry under its heading, with its topic file and a decision's reasons. `None` for what is not shared.
-    pub fn of(&self, key: &str) -> Option<String> {
+    /// A file that has not changed `since` stays here.
+    pub fn of(&self, key: &str, since: Time) -> Option<String> {
         let entry =
             self.index.find(key).filter(|entry| !decisions::is_pointer(&entry.text) && !is_lead_in(entry))?;
         let summary = Some(topic::summary(&entry.text)).filter(|summary| !summary.is_empty());
         let summary = topic::unlinked(summary.unwrap_or(&entry.text)).replace(PIN, "").trim().to_owned();
-        let mut parts = Vec::from_iter(self.detail(entry)?);
+        let mut parts = Vec::from_iter(self.detail(entry, since)?);
         if !parts.iter().any(|part| part.contains(summary.trim_end_matches('…'))) {
             parts.insert(0, summary);
         }
@@ -35,19 +34,20 @@ impl<'a> Contents<'a> {
         Some(redact(&(self.setting(entry) + parts.join("\n\n").trim())))
     }
 
-    /// The outer `None` stands for a topic file about the user, which keeps its entry here too.
-    fn detail(&self, entry: &Entry) -> Option<Option<String>> {
+    /// The outer `None` stands for a topic file that is or may be about the user, which keeps its entry here too.
+    fn detail(&self, entry: &Entry, since: Time) -> Option<Option<String>> {
         let project = self.project;
         // A link further on only refers to another topic.
         let own = topic::link(&entry.text).filter(|_| topic::summary(&entry.text).len() < entry.text.len());
         let Some(path) = own.map(|link| project.memory.join(link.file)) else { return Some(None) };
-        let file = read(&path);
-        if topic::kind(&file).is_some_and(|kind| kind.eq_ignore_ascii_case("user")) {
+        let file = TextFile::read(&path).ok()??.text;
+        if topic::kind(&file).is_some_and(|kind| text::words(kind).first().is_some_and(|word| word == "user"))
+        {
             return None;
         }
         let is_topic =
             !path.is_symlink() && ![project.index(), project.decisions(), project.archive()].contains(&path);
-        let is_new = files::modified(&path).is_some_and(|time| time >= self.since);
+        let is_new = files::modified(&path).is_some_and(|time| time >= since);
         Some((is_topic && is_new).then(|| topic::current(topic::body(&file)).replace("\r\n", "\n")))
     }
 

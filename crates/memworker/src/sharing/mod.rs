@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use pull::copy_folder;
 pub(crate) use push::Push;
+pub use schedule::follow_settings;
 pub(crate) use schedule::{after_change, sync_due};
 
 use crate::context::Activity;

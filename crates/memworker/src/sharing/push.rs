@@ -82,16 +82,23 @@ impl Pending {
             }
         }
         let Some(since) = since else { return Ok(pending) };
-        let contents = Contents::read(project, since)?;
+        let contents = Contents::read(project)?;
         for (key, record) in records.into_iter().filter(|(_, record)| record.state == State::Live) {
             let earlier = pushes.get(&key).cloned();
-            let Some(content) = contents.of(&key) else {
+            // A topic file that the team has stays with them when push is switched off and on.
+            let as_sent = earlier.as_ref().and_then(|push| {
+                contents
+                    .of(&key, Time::default())
+                    .filter(|whole| text::fingerprint(whole) == push.fingerprint)
+            });
+            let Some(content) = as_sent.or_else(|| contents.of(&key, since)) else {
                 pending.withdraw.extend(earlier.filter(Push::may_be_there).map(|push| (key, push)));
                 continue;
             };
             let is_due = match &earlier {
                 Some(push) if matches!(push.stage, Stage::Sent | Stage::Declined) => {
-                    push.fingerprint != text::fingerprint(&content)
+                    let loses_its_twin = pending.withdraw.iter().any(|(_, other)| other.hash == push.hash);
+                    push.fingerprint != text::fingerprint(&content) || loses_its_twin
                 }
                 Some(_) => true,
                 None => record.since.unwrap_or_default() >= since || rewords_a_push(&record, &pushes),
@@ -158,7 +165,15 @@ impl Pending {
             };
             record_stage(if restores { Stage::Resending } else { Stage::Sending })?;
             let stored = service.store(&outgoing(content, &record, identity, restores))?;
-            let is_ours = stored == Stored::New || stored == Stored::Duplicate && same.is_some();
+            let is_ours = match &same {
+                // The earlier attempt may have failed, and the text be someone else's.
+                Some(push) if stored == Stored::Duplicate && push.is_under_way() => {
+                    let tagged = service.list(&[entry_tag(&record)], true, 1)?.memories;
+                    tagged.iter().any(|memory| content_hash(&memory.content) == hash)
+                }
+                Some(_) => stored != Stored::Refused,
+                None => stored == Stored::New,
+            };
             record_stage(if is_ours { Stage::Sent } else { Stage::Declined })?;
             let was_counted = stored == Stored::Duplicate && same.is_some_and(|push| !push.is_under_way());
             status.pushed += usize::from(is_ours && !was_counted);
@@ -175,6 +190,10 @@ fn rewords_a_push(record: &Record, pushes: &BTreeMap<String, Push>) -> bool {
     record.replaced.iter().any(|old| pushes.contains_key(&entry_key(old)))
 }
 
+fn entry_tag(record: &Record) -> String {
+    format!("{ENTRY_TAG}{}", entry_key(&record.text))
+}
+
 fn outgoing(content: String, record: &Record, identity: &Identity, restores: bool) -> Outgoing {
     // The nearest types that the service knows, and the tags by which its own hooks look for lasting memories.
     let (memory_type, tag) = match record.section.as_deref().and_then(Category::of_section) {
@@ -186,7 +205,7 @@ fn outgoing(content: String, record: &Record, identity: &Identity, restores: boo
     };
     // A tag from a model must not put the entry into another project.
     let topics = record.tags.iter().map(|tag| format!("topic:{tag}"));
-    let own = topics.chain([format!("{ENTRY_TAG}{}", entry_key(&record.text))]);
+    let own = topics.chain([entry_tag(record)]);
     let tags =
         identity.tags().into_iter().chain(["memcore"].into_iter().chain(tag).map(str::to_owned)).chain(own);
     Outgoing { content, tags: tags.collect(), memory_type, restores }

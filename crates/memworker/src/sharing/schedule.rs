@@ -75,6 +75,16 @@ pub(crate) fn after_change(context: &Context, project: &Project, at: Time) -> Re
     Ok(())
 }
 
+/// Notes a switch at once, so that what is written while it is off is known to be older than its next setting.
+pub fn follow_settings(context: &Context) -> Result<()> {
+    for shared in context.store.shared_projects()? {
+        if let Ok(settings) = context.settings(&shared.project) {
+            track_switches(context, &shared.project, &settings, context.now())?;
+        }
+    }
+    Ok(())
+}
+
 /// Follows `service.enabled` and `service.push`. Returns whether the service is on.
 pub(super) fn track_switches(
     context: &Context,

@@ -52,6 +52,7 @@ fn project_memory(context: &Context, project: &Project) -> Result<ProjectMemory>
         versions.add(&file.name, &Versions::of(&file.text));
         file.versions = versions.of_file(&file.name);
     }
+    memory.files.iter().for_each(|file| versions.add_parts(&file.name, &file.text));
     versions.save(&mut change)?;
     // A full disk is a reason to export, not to fail.
     if let Err(error) = change.commit() {
@@ -99,7 +100,8 @@ fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Ent
 
 fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<File>> {
     let file = |path: &Path| {
-        let name = path.strip_prefix(folder).unwrap_or(path).to_string_lossy().into_owned();
+        let stem = path.strip_prefix(folder).unwrap_or(path).with_extension("");
+        let name = redact(&stem.to_string_lossy()) + ".md";
         Ok(File {
             name,
             modified: files::modified(path),
