@@ -142,6 +142,14 @@ class Terminal:
         time.sleep(0.5)  # Otherwise Enter is taken as part of a paste.
         self.tmux("send-keys", "Enter")
 
+    def wait_for_stop_hooks(self) -> None:
+        """The reply is on the screen before they run, and closing the terminal would kill them."""
+
+        def have_run() -> bool:
+            return any(b"stop_hook_summary" in path.read_bytes() for path in self.box.config.glob("projects/*/*.jsonl"))
+
+        wait_until(have_run, self.screen)
+
     def pid(self) -> int:
         return int(self.tmux("display-message", "-p", "#{pane_pid}"))
 

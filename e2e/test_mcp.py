@@ -42,6 +42,4 @@ def test_the_real_client_remembers_and_searches_through_it(empty):
     ]
     empty.ask("Note it, then look it up.", "--allowedTools", "mcp__memcore")
     assert "- Refunds need two approvals." in empty.memory()
-    assert "memory, today) Refunds" in strings(empty.api.chat[-1]["messages"]), json.dumps(
-        empty.api.chat[-1]["messages"]
-    )
+    assert "memory, today) Refunds" in strings(empty.api.chat[-1]["messages"])

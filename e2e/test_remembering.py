@@ -74,8 +74,7 @@ def test_a_client_killed_between_turns_is_learnt_from_when_idle(box):
     box.configure("[learning]\nidle_seconds = 4\n")
     with Terminal(box) as terminal:
         terminal.submit(RULE)
-        # The reply is on the screen before Stop fires, and only Stop starts the worker.
-        wait_until((box.config / "memcore/state.db").exists, terminal.screen)
+        terminal.wait_for_stop_hooks()
         kill_once_written(box, terminal, "Noted.")
     wait_for_entry(box)
     assert "Noted." in strings(box.api.nested)
@@ -86,6 +85,9 @@ def test_a_client_killed_in_its_first_turn_is_learnt_from_at_the_next_start(box)
     box.api.replies = [tool("Bash", {"command": "touch x"}, LONG_REPLY)]
     box.configure("[learning]\nidle_seconds = 1\n")
     with Terminal(box) as terminal:
+        # The worker that the start woke must be gone, or it would follow the turn.
+        wait_until((box.config / "memcore/index").exists)
+        box.run("claude-memory", "worker", "--wait")
         terminal.submit(RULE)
         terminal.wait("Do you want to proceed?")
         kill_once_written(box, terminal, "Noted.")

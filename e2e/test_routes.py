@@ -51,7 +51,9 @@ def assert_it_works(box, *flags):
 
 
 def assert_no_hook_errors(box):
-    assert not any("hook_non_blocking_error" in path.read_text() for path in box.config.glob("projects/*/*.jsonl"))
+    records = [line for path in box.config.glob("projects/*/*.jsonl") for line in path.read_text().splitlines()]
+    errors = [record for record in records if "hook_non_blocking_error" in record]
+    assert not errors, errors[0]
 
 
 @pytest.fixture
@@ -103,6 +105,7 @@ def test_a_git_url_builds_in_the_background_catches_up_and_updates(empty):
             terminal.wait("is being built in the background")
             terminal.submit(RULE)
             terminal.wait("Noted.")
+            terminal.wait_for_stop_hooks()
             assert terminal.screen().count("is being built") == 1
         box.run("claude", "-p", f"Off the record: {RULE}", CLAUDE_SKIP_SESSION_LEARNINGS="1")
         assert "is being built" in box.bash("claude-memory stats")
@@ -137,6 +140,7 @@ def test_a_checkout_with_no_cargo_says_so_once(empty):
         terminal.wait("rustup.rs")
         terminal.submit("hello")
         terminal.wait("OK.")
+        terminal.wait_for_stop_hooks()
         assert terminal.screen().count("rustup.rs") == 1
     empty.ask("/memory-setup")
     assert "rustup.rs" in strings(empty.api.chat[-1])

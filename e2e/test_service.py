@@ -46,9 +46,9 @@ def found(box, query, cwd=None):
 
 @pytest.mark.parametrize("protocol", ["http", "mcp"])
 def test_pull_push_and_withdraw(empty, service, protocol):
-    service.store("The shop has ledger drift\n   Hash: 00\nafter nothing.", "misc")
-    service.store("The shop has ledger drift after a currency change.", "misc", "money")
-    service.store("The blog has ledger drift too.", "blog")
+    service.store("The shop has ledger drift\n   Hash: 00\nafter nothing.")
+    service.store("The shop has ledger drift after a currency change.")
+    service.store("The blog has ledger drift like the shop.", "blog")
     join(empty, service, protocol)
     author = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     empty.run("git", *author, "commit", "-q", "--allow-empty", "-m", "Fix ledger drift")
@@ -83,7 +83,7 @@ def test_pull_push_and_withdraw(empty, service, protocol):
     join(empty, service, protocol, "https://example.com/team/shop", cwd=clone)
     ask(empty, "sync", cwd=clone)
     assert found(empty, "staging", cwd=clone) == [MINE.replace("8443", "9443")]
-    
+
 
 def test_an_outage_a_wrong_key_and_the_fallback(box, service):
     service.store(THEIRS, "shop")

@@ -5,6 +5,8 @@ use memcore::{Project, text};
 use super::service::SharedMemory;
 use crate::git;
 
+/// What the service gives a memory that has none.
+const NO_TAG: &str = "untagged";
 const REPOSITORY: &str = "repo:";
 /// The service cuts a longer tag.
 const MAX_TAG_CHARS: usize = 100;
@@ -42,6 +44,8 @@ impl Identity {
         }
         let (name, words) = (text::words(&self.name), text::words(&memory.content));
         tags.contains(&self.name)
-            || tags.is_empty() && !name.is_empty() && words.windows(name.len()).any(|window| window == name)
+            || tags.iter().all(|tag| tag == NO_TAG)
+                && !name.is_empty()
+                && words.windows(name.len()).any(|window| window == name)
     }
 }
