@@ -15,17 +15,24 @@ pub fn normalise(text: &str) -> String {
 
 /// Lower-case words. In scripts that are written without spaces, each character counts as one.
 pub fn words(text: &str) -> Vec<String> {
-    let mut words = vec![String::new()];
-    for character in text.to_lowercase().replace("n't", " not").replace("n’t", " not").chars() {
-        if is_unspaced(character) {
-            words.extend([character.to_string(), String::new()]);
-        } else if !character.is_alphanumeric() {
-            words.push(String::new());
-        } else if let Some(word) = words.last_mut() {
-            word.push(character);
+    let mut lower = text.to_lowercase();
+    if lower.contains(['\'', '’']) {
+        lower = lower.replace("n't", " not").replace("n’t", " not");
+    }
+    let mut words = Vec::with_capacity(lower.len() / 4);
+    let mut start = 0;
+    for (at, character) in lower.char_indices().chain([(lower.len(), ' ')]) {
+        let is_word = is_unspaced(character);
+        if is_word || !character.is_alphanumeric() {
+            if start < at {
+                words.push(lower[start..at].to_owned());
+            }
+            if is_word {
+                words.push(character.to_string());
+            }
+            start = at + character.len_utf8();
         }
     }
-    words.retain(|word| !word.is_empty());
     words
 }
 

@@ -18,7 +18,8 @@ pub fn tokens(text: &str) -> usize {
     if text.is_ascii() {
         return text.len().div_ceil(4);
     }
-    text.chars().map(|character| [1, 2, 4, 4][character.len_utf8() - 1]).sum::<usize>().div_ceil(4)
+    // In quarters, a character counts as its bytes, and one of three bytes as four.
+    (text.len() + text.bytes().filter(|byte| byte >> 4 == 0xe).count()).div_ceil(4)
 }
 
 /// The length as the client counts it.
@@ -28,7 +29,7 @@ pub fn utf16_len(text: &str) -> usize {
 
 /// The length inside a JSON string, for text without control characters other than line ends.
 pub fn json_len(text: &str) -> usize {
-    utf16_len(text) + text.bytes().filter(|byte| matches!(byte, b'"' | b'\\' | b'\n')).count()
+    utf16_len(text) + memchr::memchr3_iter(b'"', b'\\', b'\n', text.as_bytes()).count()
 }
 
 /// Sixteen hex digits that stay the same in every release, so they may be stored.

@@ -20,6 +20,7 @@ const B: f32 = 0.75;
 /// What a word counts for when it stands this many messages away. A reply takes its subject from
 /// the message before it more than from the one after.
 const NEIGHBOURS: [(isize, f32); 5] = [(-2, 0.25), (-1, 0.5), (0, 1.0), (1, 0.25), (2, 0.125)];
+const FIRST_BATCH: usize = 32;
 const PASSAGE_SHARE: f32 = 0.5;
 /// About two sentences.
 const FULL_MESSAGE_TERMS: f32 = 24.0;
@@ -41,12 +42,12 @@ struct Scorer<'a> {
 }
 
 /// Best first; of equals, the newest.
-pub(crate) fn rank(
-    segments: &[Segment],
+pub(crate) fn rank<'a>(
+    segments: &'a [Segment],
     query: &Query,
     filter: &Filter,
     limit: usize,
-) -> Result<Vec<Scored>> {
+) -> Result<impl Iterator<Item = Scored> + use<'a>> {
     let total_terms = segments.iter().map(Segment::total_terms).sum::<Result<u64>>()?;
     let scorer = Scorer {
         query,
@@ -73,14 +74,26 @@ pub(crate) fn rank(
             scored.extend(items.filter(|item| gate.admits(item.document, passage.facts)));
         }
     }
+    Ok(best_first(scored, segments))
+}
+
+/// Sorts a batch at a time, since a caller mostly takes a few of thousands.
+fn best_first(mut scored: Vec<Scored>, segments: &[Segment]) -> impl Iterator<Item = Scored> {
     let time = |item: &Scored| segments[item.segment].time(item.document);
-    scored.sort_unstable_by(|one, other| {
-        other
-            .score
-            .total_cmp(&one.score)
-            .then_with(|| (time(other), one.document).cmp(&(time(one), other.document)))
+    let worse = move |one: &Scored, other: &Scored| {
+        let by_age = || (time(one), other.document).cmp(&(time(other), one.document));
+        one.score.total_cmp(&other.score).then_with(by_age)
+    };
+    let mut size = FIRST_BATCH;
+    let batches = std::iter::from_fn(move || {
+        let rest = scored.len().checked_sub(1)?.saturating_sub(size);
+        scored.select_nth_unstable_by(rest, worse);
+        let mut batch = scored.split_off(rest);
+        batch.sort_unstable_by(|one, other| worse(other, one));
+        size *= 4;
+        Some(batch)
     });
-    Ok(scored)
+    batches.flatten()
 }
 
 impl Scorer<'_> {
