@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
-use memcore::memory::Scope;
+use memcore::memory::{Retired, Scope};
 use memcore::supplements::Shelf;
 use memcore::{Gist, Time, files, redact, text};
 use serde::{Deserialize, Serialize};
@@ -185,7 +185,7 @@ fn shelf_basis(
 ) -> String {
     let values =
         format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), around.state.supplements, around.state.forgotten_at);
-    let retired = Scope::ALL.map(|scope| layout.memory_cache(&scope.index(layout, project), "retired"));
+    let retired = Scope::ALL.map(|scope| Retired::path(layout, &scope.index(layout, project)));
     stamped(values, listed.shelves.iter().map(|shelf| shelf.path.clone()).chain(retired))
 }
 

@@ -254,8 +254,9 @@ fn the_start_that_follows_an_end_at_once_has_that_sessions_last_request() {
 #[test]
 fn a_decision_that_was_reversed_by_hand_or_by_a_forgotten_one_is_not_offered() {
     let is_offered = |home: &Home| {
+        let brief = home.cli(&["brief"]).ok();
         let hits = home.cli(&["search", "mailgun", "--kind", "memory"]).ok();
-        [brief(home), hits].map(|text| text.contains("Alternatives: SES"))
+        [brief, hits].map(|text| text.contains("Alternatives: SES"))
     };
     for by_hand in [true, false] {
         let home = Home::new();
@@ -265,6 +266,7 @@ fn a_decision_that_was_reversed_by_hand_or_by_a_forgotten_one_is_not_offered() {
         assert!(is_offered(&home)[0]);
         if by_hand {
             home.write_index(home.index().replace("Mailgun", "Sendgrid"));
+            home.cli(&["search", "sendgrid"]).ok();
         } else {
             let reversal = json!({"op": "supersede", "entry": "e1", "text": "Use Postmark.", "evidence": "switch to Postmark"});
             home.answer_operations(Task::Learn, json!([reversal]));

@@ -2,7 +2,7 @@
 //! the talk, journal line or topic file that says the same.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -28,12 +28,16 @@ pub struct Retired {
 }
 
 impl Retired {
+    pub fn path(layout: &Layout, index: &Path) -> PathBuf {
+        layout.memory_cache(index, "retired")
+    }
+
     pub fn load(layout: &Layout, index: &Path) -> Vec<Self> {
-        files::read_cache(&layout.memory_cache(index, "retired"))
+        files::read_cache(&Self::path(layout, index))
     }
 
     pub fn save(all: &[Self], layout: &Layout, index: &Path) -> io::Result<()> {
-        files::update_cache(&layout.memory_cache(index, "retired"), &serde_json::to_vec(all)?)
+        files::update_cache(&Self::path(layout, index), &serde_json::to_vec(all)?)
     }
 
     /// Whether a text from before the entry left says what the entry said.

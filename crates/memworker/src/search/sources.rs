@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use memcore::files::CLOCK_TICK;
 use memcore::journals::{self, Day};
-use memcore::memory::Scope;
+use memcore::memory::{Retired, Scope};
 use memcore::supplements::Shelf;
 use memcore::{Project, SessionId, files, text};
 use memindex::{Item, Owner};
@@ -55,6 +55,7 @@ pub(super) fn groups(
         layout.global_memory(),
         layout.global_archive(),
         Vec::new(),
+        "",
     );
     let mut groups = vec![
         Group { folder: layout.global_memory(), sources: global, summary: String::new() },
@@ -70,7 +71,9 @@ pub(super) fn groups(
             let (index, archive) = (project.index(), project.archive());
             others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
             let sources = if is_let_in {
-                memory_sources(Scope::Project, owner.clone(), index, archive, others)
+                // A hand edit can overrule a logged decision, and may be noticed only after it was indexed.
+                let retired = files::stamp_of(&Retired::path(layout, &index));
+                memory_sources(Scope::Project, owner.clone(), index, archive, others, &retired)
             } else {
                 Vec::new()
             };
@@ -116,10 +119,11 @@ fn memory_sources(
     index: PathBuf,
     archive: PathBuf,
     others: Vec<PathBuf>,
+    salt: &str,
 ) -> Vec<Source> {
     let paths: Vec<&Path> = [&index].into_iter().chain(&others).map(PathBuf::as_path).collect();
     let memory =
-        Source::new(&paths, "", owner.clone(), Content::Memory(scope, index.clone(), others.clone()));
+        Source::new(&paths, salt, owner.clone(), Content::Memory(scope, index.clone(), others.clone()));
     let archive = Source::new(&[&archive.clone()], "", owner, Content::Archive(scope, index, archive));
     memory.into_iter().chain(archive).collect()
 }
