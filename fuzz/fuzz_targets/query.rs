@@ -9,7 +9,8 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     let _ = parse_since(words, now);
     let query = Query::parse(words, now);
     let prompt = Query::of_words(words, now);
-    for excerpt in [query.excerpt(text, 40), prompt.excerpt(text, 40), Excerpt::of_substring(text, words, 40)] {
+    for excerpt in [query.excerpt(text, 40), prompt.excerpt(text, 40), Excerpt::of_substring(text, words, 40)]
+    {
         assert!(excerpt.marks.iter().all(|mark| excerpt.text.get(mark.clone()).is_some()));
     }
     prompt.likely_terms_in(text);
