@@ -74,7 +74,7 @@ impl Home {
         self.variables.lock().unwrap().insert(name.to_owned(), value.to_string());
     }
 
-    /// Later programs live this many seconds from now.
+    /// Later programs live this many seconds from now. A worker that runs keeps its clock, so `settle` first.
     pub fn shift_clock(&self, seconds: i64) {
         self.set("MEMCORE_TEST_CLOCK_SHIFT", seconds);
     }

@@ -33,6 +33,7 @@ fn lived_in() -> Home {
     home.cli(&["remember", "--kind", "decision", "Store orders in Postgres."]).ok();
     home.cli(&["remember", "--global", "Answer briefly."]).ok();
     let forgotten = remember(&home, "Deploys go out on Tuesdays.");
+    home.settle();
     home.shift_clock(0);
     home.cli(&["forget", &forgotten]).ok();
     write(home.memory.join("locks.md"), format!("Take lock 7 first. The token is {SECRET}.\n"));
