@@ -248,10 +248,9 @@ fn preferences(state: &ProjectState, feedback: &[String]) -> Option<Item> {
 fn stale_codemaps(situation: &Situation) -> Option<Item> {
     let days = situation.settings.session_start.codemap_days;
     let is_stale = |path: &PathBuf| {
-        let modified = path.metadata().and_then(|file| file.modified());
-        path.extension().is_some_and(|end| end == "md")
-            && modified
-                .is_ok_and(|time| situation.now - Time::from(time) > chrono::TimeDelta::days(days.into()))
+        files::has_extension(path, "md")
+            && files::modified(path)
+                .is_some_and(|time| situation.now - time > chrono::TimeDelta::days(days.into()))
     };
     let stale = files::list(&situation.project.checkout().join("codemaps"))
         .ok()?

@@ -74,6 +74,7 @@ pub(crate) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
         Section::Memory => 3,
         Section::Journal => 4,
     };
+    // One pass for each rank, since another sort would add to the size of the hook.
     let order: Vec<usize> =
         (0..=4).flat_map(|rank| (0..items.len()).filter(move |&at| claim(at) == rank)).collect();
     for item in items.iter_mut() {

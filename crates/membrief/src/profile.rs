@@ -130,5 +130,5 @@ fn declared_name(file: &str, text: &str) -> Option<String> {
         }
         _ => return None,
     };
-    name.rsplit('/').next().map(|name| memcore::text::shorten(&memcore::text::one_line(name), 100))
+    name.rsplit('/').next().map(|name| memcore::text::short_line(name, 100))
 }

@@ -32,9 +32,8 @@ pub fn still_holds(item: &Item, excerpt: &str, context: &Context) -> bool {
     let is_retired_by = |retired: &Retired| match item.kind {
         // A clean-up archives for lack of room, which leaves a topic file or a decision as true as it was.
         Kind::Memory => {
-            let is_its_own =
-                retired.linked_to(&item.files[0]) || retired.is_echoed_by(&whole, item.time, None);
-            retired.by_user && is_its_own
+            retired.by_user
+                && (retired.linked_to(&item.files[0]) || retired.is_echoed_by(&whole, item.time, None))
         }
         _ => {
             let is_its_source =

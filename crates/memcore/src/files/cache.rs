@@ -32,6 +32,11 @@ pub fn stamp_of(path: &Path) -> String {
     path.metadata().map(|file| stamp(&file)).unwrap_or_default()
 }
 
+/// A file that is gone has nothing new to read, so it counts as unchanged.
+pub fn has_changed(path: &Path, since: &str) -> bool {
+    path.metadata().is_ok_and(|file| stamp(&file) != since)
+}
+
 /// The time of the change that a stamp stands for, in seconds and nanoseconds.
 pub fn stamp_time(stamp: &str) -> Option<(i64, u32)> {
     let (seconds, nanoseconds) = stamp.rsplit(':').next()?.split_once('.')?;

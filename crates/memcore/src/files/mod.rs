@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use fs_err::os::unix::fs::OpenOptionsExt;
 
-pub use cache::{CLOCK_TICK, read_cache, stamp, stamp_of, stamp_time, update_cache};
+pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time, update_cache};
 pub use lock::Lock;
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
 pub use text_file::TextFile;

@@ -271,8 +271,12 @@ impl Draft {
 
     fn append_unit(&mut self, text: &str, unit: Unit) {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
-            self.splice(self.text.len()..self.text.len(), "\n", Unit::Framing);
+            self.splice_at_end("\n", Unit::Framing);
         }
+        self.splice_at_end(text, unit);
+    }
+
+    pub(super) fn splice_at_end(&mut self, text: &str, unit: Unit) {
         self.splice(self.text.len()..self.text.len(), text, unit);
     }
 }

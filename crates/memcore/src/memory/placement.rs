@@ -48,10 +48,6 @@ impl Draft {
         self.splice_at_end(&other.text()[copied..], Unit::Framing);
     }
 
-    fn splice_at_end(&mut self, text: &str, unit: Unit) {
-        self.splice(self.text().len()..self.text().len(), text, unit);
-    }
-
     /// Moves these entries up if they lie past the load limits, as far as there is room for them all.
     pub fn keep_loaded(&mut self, keys: &HashSet<String>) {
         let mut keys = keys.clone();

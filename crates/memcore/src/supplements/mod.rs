@@ -74,7 +74,7 @@ impl Shelf {
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
-        if self.path.extension().is_some_and(|extension| extension == "md") {
+        if files::has_extension(&self.path, "md") {
             vec![self.path.clone()]
         } else {
             files::markdown_in(&self.path).unwrap_or_default()

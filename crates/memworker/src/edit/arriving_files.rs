@@ -47,10 +47,10 @@ impl Change<'_> {
         let known = Versions::load(self)?;
         // What has been here and is not now was taken out on purpose.
         let dropped = Some(&known).filter(|_| !arriving.restore);
-        let mut seen = Versions::load(self)?;
+        let mut seen = known.clone();
         let mut renamed = Renamed::new();
         for file in &arriving.files {
-            let is_old = known.has(&Versions::of(&file.text)) && !arriving.restore;
+            let is_old = dropped.is_some_and(|known| known.has(&Versions::of(&file.text)));
             if file.name == decisions::FILE_NAME {
                 self.merge_decisions(&file.text, fates, dropped)?;
                 seen.add_parts(&file.name, &file.text);
@@ -85,7 +85,7 @@ impl Change<'_> {
             seen.add_parts(&name, &file.text);
             renamed.extend((name != file.name).then(|| (file.name.clone(), name)));
         }
-        self.merge_imported(arriving, &known, &mut seen)?;
+        self.merge_imported(&arriving.imported, dropped, &mut seen)?;
         seen.save(self)?;
         Ok(renamed)
     }
@@ -115,7 +115,7 @@ impl Change<'_> {
         };
         // A copy shares a past with its original, which arrives under its own name.
         let is_taken = |name: &String| all.iter().any(|other| other.name == *name && is_related(name, other));
-        let namesake = own.keys().find(|name| **name == file.name);
+        let namesake = own.get_key_value(&file.name).map(|(name, _)| name);
         let renamed = || own.keys().find(|name| is_related(name, file) && !is_taken(name));
         if let Some(name) = namesake.filter(|name| is_related(name, file)).or_else(renamed) {
             return Ok(Some(name.clone()));
@@ -192,13 +192,18 @@ impl Change<'_> {
         Ok(())
     }
 
-    fn merge_imported(&mut self, arriving: &Arriving, known: &Versions, seen: &mut Versions) -> Result<()> {
+    fn merge_imported(
+        &mut self,
+        imported: &[ArrivingFile],
+        dropped: Option<&Versions>,
+        seen: &mut Versions,
+    ) -> Result<()> {
         let folder = self.context.layout.imported(self.project);
         let names = imported_names(self.context, self.project, None)?;
         let mut added = 0;
-        for file in &arriving.imported {
+        for file in imported {
             let version = Versions::of(&file.text);
-            let is_old = known.has(&version) && !arriving.restore;
+            let is_old = dropped.is_some_and(|known| known.has(&version));
             if !is_old && !names.contains(file.name.rsplit('/').next().unwrap_or_default()) {
                 self.draft(&folder.join(&file.name))?.write_whole(&file.text);
                 added += 1;

@@ -9,7 +9,7 @@ use memcore::text;
 use super::Change;
 use crate::Result;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Versions {
     /// By the hash of a file's name.
     by_file: HashMap<String, BTreeSet<String>>,

@@ -47,7 +47,7 @@ pub(super) fn news(context: &Context, project: Option<&Project>) -> Result<Disco
     for project in project.map_or_else(|| context.store.projects(), |project| Ok(vec![project.clone()]))? {
         for (path, stamp) in context.store.latest_transcripts(&project, LATEST_SESSIONS_CHECKED)? {
             let path = Path::new(&path);
-            let has_grown = path.metadata().is_ok_and(|file| files::stamp(&file) != stamp);
+            let has_grown = files::has_changed(path, &stamp);
             changed.extend(path.parent().filter(|_| has_grown).map(Path::to_owned));
         }
     }

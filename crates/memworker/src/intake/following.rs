@@ -28,7 +28,7 @@ pub(super) fn begin_following(context: &Context, marker: &Marker) -> Result<()> 
         }
         _ => return Ok(()),
     };
-    let has_grown = marker.transcript.metadata().is_ok_and(|file| files::stamp(&file) != session.stamp);
+    let has_grown = files::has_changed(&marker.transcript, &session.stamp);
     let is_old = (marker.event == Event::Resumed || has_grown) && marker.at - session.active_at > OLD_AFTER;
     if !is_old && session.old_seq > 0 {
         (session.queued_seq, session.old_seq) = (0, 0);

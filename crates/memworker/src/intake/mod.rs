@@ -55,9 +55,7 @@ pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool
 
 /// For a reader, which should not pay for an intake when nothing has been said.
 pub(crate) fn take_in_news(context: &Context) -> Result<()> {
-    let has_grown = |session: &Session| {
-        session.transcript.metadata().is_ok_and(|file| files::stamp(&file) != session.stamp)
-    };
+    let has_grown = |session: &Session| files::has_changed(&session.transcript, &session.stamp);
     if !spool::is_empty(&context.layout) || context.store.watched_sessions()?.iter().any(has_grown) {
         take_in(context, |_| false)?;
     }
