@@ -72,7 +72,7 @@ pub enum Command {
     /// Refresh a session's memory and print it
     Recharge(recharge::Recharge),
     /// Run everything that is pending now, and wait for it
-    Flush,
+    Flush(flush::Flush),
     /// Clean up the project's and the global memory
     Gc(gc::Gc),
     /// Drop repeated entries from the archives
@@ -146,7 +146,7 @@ impl Command {
             Self::Undo(command) => command.run(app),
             Self::Extract(command) => command.run(app),
             Self::Recharge(command) => command.run(app),
-            Self::Flush => flush::run(app),
+            Self::Flush(command) => command.run(app),
             Self::Gc(command) => command.run(app),
             Self::CompactArchive(command) => command.run(app),
             Self::Maintain(command) => command.run(app),

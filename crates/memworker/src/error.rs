@@ -18,6 +18,10 @@ pub enum Error {
     DamagedDatabase(String),
     #[error("{0} was written by a newer memcore and was left untouched. Update memcore.")]
     NewerDatabase(PathBuf),
+    #[error(
+        "memcore/state.db has a row that was written by a newer memcore, and it was left untouched. Update memcore. If no newer one has ever run here, the row is damaged, and `claude-memory flush --rescue` sets it aside."
+    )]
+    NewerRow,
     #[error(transparent)]
     Index(#[from] memindex::Error),
     #[error(transparent)]
@@ -52,6 +56,7 @@ impl From<rusqlite::Error> for Error {
         use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType};
         use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
         match error {
+            _ if crate::store::is_newer(&error) => Self::NewerRow,
             // Not the cause, which may quote stored text.
             FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..) => {
                 Self::DamagedDatabase("a row cannot be read".into())

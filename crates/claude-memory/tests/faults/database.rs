@@ -112,3 +112,55 @@ fn every_damaged_file_is_kept_and_a_false_alarm_keeps_none() {
     let kept: Vec<String> = damaged_copies(&home).iter().map(|path| read(path)[..8].to_owned()).collect();
     assert_eq!(kept, ["damage 0", "damage 1", "damage 2"]);
 }
+
+fn sql(home: &Home, statements: &str) {
+    rusqlite::Connection::open(data(home, "state.db")).unwrap().execute_batch(statements).unwrap();
+}
+
+fn rows_with(home: &Home, table: &str, column: &str, value: &str) -> u32 {
+    let database = rusqlite::Connection::open(data(home, "state.db")).unwrap();
+    let sql = format!("SELECT count(*) FROM {table} WHERE {column} = ?");
+    database.query_row(&sql, [value], |row| row.get(0)).unwrap()
+}
+
+#[test]
+fn a_row_from_a_newer_memcore_is_refused_and_outlives_a_rescue_until_the_user_gives_it_up() {
+    for (table, column, value, command) in [
+        ("turns", "kind", "hologram", &["index", "--rebuild"][..]),
+        ("changes", "summary", r#"{"version": 9}"#, &["history"]),
+        ("entries", "record", r#"["a", "new", "shape"]"#, &["remember", "Staging is on 8443."]),
+    ] {
+        let home = learning_home();
+        home.hold_session(RULE);
+        home.settle();
+        sql(&home, &format!("UPDATE {table} SET {column} = '{value}'"));
+        let rows = rows_with(&home, table, column, value);
+        assert!(rows > 0);
+        for _ in 0..2 {
+            assert!(home.cli(command).failure().contains("newer memcore"), "{table}");
+        }
+        assert_eq!((damaged_copies(&home).len(), rows_with(&home, table, column, value)), (0, rows));
+
+        damage_table(&home, "calls");
+        write(data(&home, "state.suspect"), "");
+        assert!(home.cli(command).failure().contains("flush --rescue"), "{table}");
+        assert_eq!((damaged_copies(&home).len(), rows_with(&home, table, column, value)), (1, rows));
+
+        home.cli(&["flush", "--rescue"]).ok();
+        home.cli(command).ok();
+        assert_eq!((damaged_copies(&home).len(), rows_with(&home, table, column, value)), (2, 0));
+        assert!(home.index().contains(ENTRY));
+    }
+}
+
+#[test]
+fn a_damaged_database_of_a_newer_version_is_left_for_that_version_to_rescue() {
+    let home = Home::new();
+    home.cli(&["remember", ENTRY]).ok();
+    sql(&home, "PRAGMA user_version = 99");
+    damage_table(&home, "calls");
+    write(data(&home, "state.suspect"), "");
+    let before = std::fs::read(data(&home, "state.db")).unwrap();
+    assert!(home.cli(&["flush"]).failure().contains("newer memcore"));
+    assert!(std::fs::read(data(&home, "state.db")).unwrap() == before && damaged_copies(&home).is_empty());
+}

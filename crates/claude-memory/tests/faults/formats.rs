@@ -9,7 +9,7 @@ use rusqlite::types::ValueRef;
 use serde_json::json;
 use testkit::{Home, Task, files_in, fixture, read, write};
 
-use crate::support::{ENTRY, RULE, damaged_copies, data, learning_home, messages};
+use crate::support::{ENTRY, RULE, damage_table, damaged_copies, data, learning_home, messages};
 
 const KEPT: &str = "Staging is on 8443.";
 const FORGOTTEN: &str = "Deploys go out on Tuesdays.";
@@ -26,7 +26,27 @@ fn every_stored_format_of_every_version_is_opened() {
     versions.iter().for_each(|version| open(version));
 }
 
-fn open(version: &Path) {
+#[test]
+fn damage_to_one_table_of_any_version_costs_no_other_table() {
+    for version in memcore::files::list(&fixture("stored")).unwrap() {
+        let home = home_of(&version);
+        let database = || Connection::open(data(&home, "state.db")).unwrap();
+        let pause = "INSERT INTO pauses (provider, failures, failed_at, reason) VALUES ('a', 1, '2026-01-01 00:00:00Z', '')";
+        database().execute(pause, []).unwrap();
+        let counts = || {
+            ["sessions", "turns", "jobs", "pauses", "entries", "changes"].map(|table| {
+                database().query_row(&format!("SELECT count(*) FROM {table}"), [], |row| row.get::<_, u32>(0))
+            })
+        };
+        let before = counts();
+        damage_table(&home, "calls");
+        write(data(&home, "state.suspect"), "");
+        home.cli(&["history"]).ok();
+        assert_eq!((damaged_copies(&home).len(), counts()), (1, before), "{}", version.display());
+    }
+}
+
+fn home_of(version: &Path) -> Home {
     let home = Home::new();
     let local = |text: &str| {
         names(&home).iter().fold(text.to_owned(), |text, (own, stored)| text.replace(stored, own))
@@ -41,6 +61,11 @@ fn open(version: &Path) {
         .unwrap()
         .execute_batch(&read(data(&home, "state.sql")))
         .unwrap();
+    home
+}
+
+fn open(version: &Path) {
+    let home = home_of(version);
     let first = home.session();
 
     // Hooks come first, since a command would make the caches anew.

@@ -162,3 +162,26 @@ fn no_tool_hands_over_a_secret_from_memory_or_from_a_file_put_among_the_imports(
     );
     assert!(replies[0].contains("spare key"));
 }
+
+#[test]
+fn a_request_keeps_its_hold_on_the_database_while_another_comes_and_goes() {
+    let home = Home::new();
+    home.hold_session("The walrus build is slow.");
+    home.settle();
+    let data = home.config.join("memcore");
+    let mut host = Host::start(&home);
+    // This one waits for the lock, with the database open.
+    let editing = memcore::files::Lock::wait(&data.join("locks/edit.lock")).unwrap();
+    let remember = json!({"name": "remember", "arguments": {"text": "Refunds need two approvals."}});
+    host.write(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": remember}));
+    testkit::wait_until(|| data.join("state.db-wal").exists());
+    assert!(host.call("expand", json!({"id": "t1"})).contains("walrus"));
+
+    // A process that believes itself the last one to close the database deletes the log.
+    rusqlite::Connection::open(data.join("state.db")).unwrap().execute_batch("SELECT * FROM jobs").unwrap();
+    let is_log_kept = data.join("state.db-wal").exists();
+    drop(editing);
+    host.replies.read_line(&mut String::new()).unwrap();
+    assert!(is_log_kept);
+    assert!(home.cli(&["history"]).ok().contains("Refunds need two approvals."));
+}

@@ -11,7 +11,7 @@ use memindex::Reader;
 
 pub use hooks::{Trial, try_hooks};
 
-pub use crate::store::database_damage;
+pub use crate::store::{database_damage, rescue_database};
 use crate::{Context, Result};
 
 /// Each is opened, so a folder with thousands would make `doctor` slow.

@@ -1,4 +1,7 @@
 //! `state.db`. All SQL lives here, one file for each group of tables.
+//!
+//! Only SQLite may open the database or its side files. Closing any other descriptor of one of them drops
+//! every POSIX lock that this process has on it, and another process may then delete the live log.
 
 mod changes;
 mod columns;
@@ -12,7 +15,8 @@ mod sharing;
 mod spend;
 mod turns;
 
-use std::os::unix::fs::MetadataExt;
+use std::fs::Permissions;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -22,19 +26,21 @@ use rusqlite::types::FromSql;
 use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
 
 pub(crate) use changes::StoredChange;
+pub(crate) use columns::is_newer;
 pub(crate) use history::{Marks, StoredTurn};
 pub(crate) use jobs::{Job, Span, Work};
-pub use rescue::database_damage;
+pub use rescue::{database_damage, rescue_database};
 pub(crate) use sessions::Session;
 pub(crate) use spend::{DayUsage, Pause, Usage};
 pub(crate) use turns::Forgetting;
 
 use crate::{Error, Result};
 use columns::{Json, json, name_of, named};
+use salvage::NewerRows;
 
 /// A released file is frozen: the schema moves forward by adding one.
-const MIGRATIONS: [&str; 2] =
-    [include_str!("../../migrations/001_initial.sql"), include_str!("../../migrations/002_sharing.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("../../migrations/001_initial.sql"), include_str!("../../migrations/002_sharing.sql")];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Store {
@@ -51,7 +57,7 @@ impl Store {
         rescue::resume(layout, now)?;
         match Self::open_file(&path) {
             Err(Error::DamagedDatabase(_)) => {
-                rescue::replace(layout, now)?;
+                rescue::replace(layout, now, NewerRows::Keep)?;
                 Self::open_file(&path)
             }
             opened => opened,
@@ -59,24 +65,36 @@ impl Store {
     }
 
     fn open_file(path: &Path) -> Result<Self> {
-        // SQLite gives its side files the mode of this one.
-        let inode = files::open_private(path)?.metadata()?.ino();
+        let store = Self::connect(path)?;
+        store.migrate(MIGRATIONS.len())?;
+        Ok(store)
+    }
+
+    fn connect(path: &Path) -> Result<Self> {
+        path.parent().map(files::create_folder).transpose()?;
         let connection = Connection::open(path)?;
+        let file = fs_err::metadata(path)?;
+        if file.len() == 0 {
+            // SQLite gives its side files the mode of this one.
+            fs_err::set_permissions(path, Permissions::from_mode(0o600))?;
+        }
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(64);
-        let version: usize = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        let missing = MIGRATIONS.get(version..).ok_or_else(|| Error::NewerDatabase(path.to_owned()))?;
+        schema_version(&connection, path)?;
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
         )?;
-        let store = Self { connection, path: path.to_owned(), inode };
-        for (migration, version) in missing.iter().zip(version + 1..) {
-            store.atomically(|| {
-                store.connection.execute_batch(migration)?;
-                Ok(store.connection.pragma_update(None, "user_version", version)?)
+        Ok(Self { connection, path: path.to_owned(), inode: file.ino() })
+    }
+
+    fn migrate(&self, to_version: usize) -> Result<()> {
+        for version in schema_version(&self.connection, &self.path)?..to_version {
+            self.atomically(|| {
+                self.connection.execute_batch(MIGRATIONS[version])?;
+                Ok(self.connection.pragma_update(None, "user_version", version + 1)?)
             })?;
         }
-        Ok(store)
+        Ok(())
     }
 
     /// Fails once any process has met damage. What is stored here from then on may never be read.
@@ -148,5 +166,21 @@ impl Store {
 
     fn value<T: FromSql + Default>(&self, sql: &str, parameters: impl Params) -> Result<T> {
         Ok(self.one(sql, parameters, |row| row.get::<_, Option<T>>(0))?.flatten().unwrap_or_default())
+    }
+}
+
+/// Refuses a version that this memcore does not know.
+fn schema_version(connection: &Connection, path: &Path) -> Result<usize> {
+    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+    if version > MIGRATIONS.len() { Err(Error::NewerDatabase(path.to_owned())) } else { Ok(version) }
+}
+
+#[cfg(test)]
+mod tests {
+    /// Before 3.51.3, a checkpoint beside a write in another process could corrupt the database.
+    #[test]
+    fn the_bundled_sqlite_has_the_wal_reset_fix() {
+        let version = rusqlite::version_number();
+        assert!(version >= 3_051_003, "{}", rusqlite::version());
     }
 }

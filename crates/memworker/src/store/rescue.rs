@@ -4,11 +4,12 @@
 
 use std::path::{Path, PathBuf};
 
+use memcore::files::Lock;
 use memcore::notice::Subject;
 use memcore::{Layout, Time, files};
 use rusqlite::{Connection, OpenFlags};
 
-use super::{Store, salvage};
+use super::salvage::{self, NewerRows};
 use crate::Result;
 
 const REQUEST: &str = "suspect";
@@ -34,6 +35,17 @@ pub fn database_damage(layout: &Layout) -> Option<String> {
     Some(verdict)
 }
 
+/// Replaces the database if anything in it cannot be read, for a user who knows that no newer memcore wrote it.
+pub fn rescue_database(layout: &Layout, now: Time) -> Result<()> {
+    let _opening = Lock::wait(&layout.lock("open"))?;
+    resume(layout, now)?;
+    let database = layout.database();
+    if database.exists() && !salvage::is_sound(&database, NewerRows::Drop) {
+        replace(layout, now, NewerRows::Drop)?;
+    }
+    Ok(())
+}
+
 pub(super) fn request(database: &Path) -> Result<()> {
     Ok(files::open_private(&database.with_extension(REQUEST)).map(drop)?)
 }
@@ -49,15 +61,15 @@ pub(super) fn resume(layout: &Layout, now: Time) -> Result<()> {
         swap(layout, now)
     } else if !is_requested(&database) {
         Ok(())
-    } else if !database.exists() || salvage::is_sound(&database) {
+    } else if !database.exists() || salvage::is_sound(&database, NewerRows::Keep) {
         // Otherwise a fault of our own would leave a copy of the database at every run.
         Ok(files::remove_if_present(&database.with_extension(REQUEST))?)
     } else {
-        replace(layout, now)
+        replace(layout, now, NewerRows::Keep)
     }
 }
 
-pub(super) fn replace(layout: &Layout, now: Time) -> Result<()> {
+pub(super) fn replace(layout: &Layout, now: Time, newer: NewerRows) -> Result<()> {
     let database = layout.database();
     let unfinished = database.with_extension(UNFINISHED);
     PARTS.iter().try_for_each(|ending| files::remove_if_present(&part(&unfinished, ending)))?;
@@ -65,8 +77,7 @@ pub(super) fn replace(layout: &Layout, now: Time) -> Result<()> {
         part(&database, ending).metadata().ok().filter(|file| file.len() > 0)?.modified().ok()
     };
     let last_written = ["", "-wal"].iter().filter_map(modified).max().map_or(now, Time::from).min(now);
-    let store = Store::open_file(&unfinished)?;
-    store.atomically(|| store.salvage(&database, last_written))?;
+    let store = salvage::copy(&database, &unfinished, last_written, newer)?;
     // Closing would do this too, but says nothing when it fails.
     store.connection.execute_batch("PRAGMA journal_mode = DELETE")?;
     drop(store);
