@@ -100,10 +100,8 @@ impl GitContext {
 
     /// Changes with any commit or checkout, with the changelog, the settings and the day.
     pub fn basis_now(project: &Project, settings: &Git, now: Time) -> String {
-        let Some(git) = project.git_folder().filter(|_| settings.enabled) else { return String::new() };
-        let paths = [git.join("HEAD"), git.join("logs/HEAD")]
-            .into_iter()
-            .chain(Self::CHANGELOGS.map(|name| project.checkout().join(name)));
+        let Some(head) = project.head_files().filter(|_| settings.enabled) else { return String::new() };
+        let paths = head.into_iter().chain(Self::CHANGELOGS.map(|name| project.checkout().join(name)));
         let stamps: Vec<_> = paths.map(|path| files::stamp_of(&path)).collect();
         text::fingerprint(format!(
             "{stamps:?}{}{}{}{}",

@@ -3,10 +3,12 @@
 //! There is no database, network or model here, and the environment and the time are passed in.
 
 mod calendar;
-mod client_settings;
+pub mod client_process;
+pub mod client_settings;
 mod environment;
 mod error;
 pub mod files;
+mod git;
 pub mod injected;
 pub mod journals;
 mod layout;
@@ -30,7 +32,7 @@ pub use client_settings::cleanup_period_days;
 pub use environment::Environment;
 pub use error::{Error, Result};
 pub use layout::Layout;
-pub use project::{Project, decode_folder, encode_path};
+pub use project::{IgnoredFolder, Project, WhyIgnored, decode_folder, encode_path};
 pub use redact::redact;
 pub use session::SessionId;
 pub use settings::Settings;

@@ -2,7 +2,8 @@
 
 mod decode;
 mod encode;
-mod root;
+mod gate;
+mod memory_folder;
 
 use std::path::{Path, PathBuf};
 
@@ -10,8 +11,9 @@ use serde::{Deserialize, Serialize};
 
 pub use decode::decode_folder;
 pub use encode::encode_path;
+pub use memory_folder::{IgnoredFolder, WhyIgnored};
 
-use crate::{Environment, Layout, client_settings};
+use crate::{Environment, Layout, client_settings, git};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Project {
@@ -26,12 +28,9 @@ pub struct Project {
 impl Project {
     pub fn resolve(directory: &Path, layout: &Layout, environment: &Environment) -> Self {
         let directory = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
-        let root = root::repository_root(&directory);
-        let memory = configured_memory(&directory, &root, layout, environment).unwrap_or_else(|| {
-            let name = configured_name(environment).map_or_else(|| encode_path(&root), str::to_owned);
-            layout.projects().join(name).join("memory")
-        });
-        Self { root, directory, memory }
+        let mut project = Self { root: git::repository_root(&directory), directory, memory: PathBuf::new() };
+        project.memory = project.find_memory(layout, environment);
+        project
     }
 
     /// The project's name in our own folders and tables.
@@ -45,29 +44,41 @@ impl Project {
 
     /// The working tree that holds `directory`: a worktree's own, where `root` is the main one.
     pub fn checkout(&self) -> &Path {
-        root::checkout(&self.directory).unwrap_or(&self.directory)
+        git::checkout(&self.directory).unwrap_or(&self.directory)
     }
 
     /// Whether the client loads MEMORY.md in this project.
     pub fn has_auto_memory(&self, layout: &Layout, environment: &Environment) -> bool {
-        let setting = client_settings::of_project("autoMemoryEnabled", &self.directory, &self.root, layout);
-        !environment.is_on("CLAUDE_CODE_DISABLE_AUTO_MEMORY") && setting.unwrap_or(true)
+        const VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+        let is_no =
+            |value: &str| ["0", "false", "no", "off"].contains(&value.trim().to_ascii_lowercase().as_str());
+        // A no in the variable wins over the setting.
+        if environment.text(VARIABLE).is_some_and(is_no) {
+            return true;
+        }
+        let files = client_settings::of_session(&self.directory, &self.root, layout, environment);
+        !environment.is_on(VARIABLE)
+            && files.iter().find_map(|file| file.get("autoMemoryEnabled")).unwrap_or(true)
     }
 
     /// The checkout's own git folder, which for a worktree is inside the main one.
     pub fn git_folder(&self) -> Option<PathBuf> {
-        root::git_folder(self.checkout())
+        git::folder(self.checkout())
     }
 
     /// `None` outside a repository, and on a detached head.
     pub fn branch(&self) -> Option<String> {
-        let head = crate::files::TextFile::read_text(&self.git_folder()?.join("HEAD")).ok()?;
-        Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
+        git::branch(&self.git_folder()?)
+    }
+
+    /// The files of which one changes with each commit and each switch of branch. `None` outside a repository.
+    pub fn head_files(&self) -> Option<Vec<PathBuf>> {
+        Some(git::head_files(&self.git_folder()?))
     }
 
     /// The main checkout and its linked worktrees.
     pub fn checkouts(&self) -> Vec<PathBuf> {
-        [vec![self.root.clone()], root::worktrees(&self.root)].concat()
+        [vec![self.root.clone()], git::worktrees(&self.root)].concat()
     }
 
     pub fn index(&self) -> PathBuf {
@@ -81,20 +92,4 @@ impl Project {
     pub fn archive(&self) -> PathBuf {
         self.memory.join("ARCHIVE.md")
     }
-}
-
-fn configured_name(environment: &Environment) -> Option<&str> {
-    environment.path("CLAUDE_CONFIG_DIR")?;
-    let is_one_folder = |name: &&str| !name.contains('/') && !matches!(*name, "." | "..");
-    environment.text("CLAUDE_CODE_PROJECT_DIR_NAME").filter(is_one_folder)
-}
-
-fn configured_memory(
-    directory: &Path,
-    root: &Path,
-    layout: &Layout,
-    environment: &Environment,
-) -> Option<PathBuf> {
-    let folder: String = client_settings::of_project("autoMemoryDirectory", directory, root, layout)?;
-    Some(environment.expand_home(&folder)).filter(|path| path.is_absolute())
 }

@@ -1,0 +1,96 @@
+//! Reads a repository's own files, since starting git would cost a hook too much.
+
+mod index;
+mod reftable;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use index::is_tracked;
+
+use crate::files::{self, TextFile};
+
+const MAX_BRANCH_BYTES: usize = 255;
+
+pub(crate) fn checkout(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|folder| folder.join(".git").exists())
+}
+
+pub(crate) fn repository_root(directory: &Path) -> PathBuf {
+    match checkout(directory) {
+        Some(checkout) => main_checkout(checkout).unwrap_or_else(|| checkout.to_owned()),
+        None => directory.to_owned(),
+    }
+}
+
+pub(crate) fn worktrees(root: &Path) -> Vec<PathBuf> {
+    let listed = [".git/worktrees", "worktrees"].map(|folder| files::list(&root.join(folder)));
+    let named = listed.into_iter().flatten().flatten().filter_map(|folder| worktree_of(&folder));
+    named.filter(|worktree| main_checkout(worktree).is_some_and(|main| main == root)).collect()
+}
+
+pub(crate) fn folder(checkout: &Path) -> Option<PathBuf> {
+    let own = checkout.join(".git");
+    if own.is_dir() { Some(own) } else { Some(checkout.join(read(own)?.strip_prefix("gitdir:")?.trim())) }
+}
+
+/// `None` on a detached head.
+pub(crate) fn branch(git_folder: &Path) -> Option<String> {
+    let head = read(git_folder.join("HEAD"))?;
+    let target = match head.trim().strip_prefix("ref: ")? {
+        reftable::PLACEHOLDER => reftable::head(git_folder)?,
+        target => target.to_owned(),
+    };
+    target.strip_prefix("refs/heads/").filter(|name| is_branch_name(name)).map(str::to_owned)
+}
+
+/// Whether git could have made this name. A HEAD that came in an archive may hold any text.
+pub(crate) fn is_branch_name(name: &str) -> bool {
+    (1..=MAX_BRANCH_BYTES).contains(&name.len())
+        && !name.starts_with('.')
+        && !name.contains(|character: char| character.is_control() || character == ' ')
+}
+
+/// The files of which one changes with each commit and each switch of branch.
+pub(crate) fn head_files(git_folder: &Path) -> Vec<PathBuf> {
+    let common = common_folder(git_folder).unwrap_or_else(|| git_folder.to_owned());
+    // The log may be switched off, and then only the branch's own file moves.
+    let tip = branch(git_folder).map(|branch| common.join("refs/heads").join(branch));
+    let own = ["HEAD", "logs/HEAD", reftable::LIST].map(|name| git_folder.join(name));
+    own.into_iter().chain(tip).chain([common.join(reftable::LIST)]).collect()
+}
+
+fn read(path: PathBuf) -> Option<String> {
+    Some(TextFile::read(&path).ok()??.text)
+}
+
+fn common_folder(git_folder: &Path) -> Option<PathBuf> {
+    git_folder.join(read(git_folder.join("commondir"))?.trim()).canonicalize().ok()
+}
+
+fn worktree_of(git_folder: &Path) -> Option<PathBuf> {
+    git_folder.join(read(git_folder.join("gitdir"))?.trim()).parent()?.canonicalize().ok()
+}
+
+/// The main repository must name the worktree too. Otherwise any folder could claim another project's
+/// memory, and the client also treats a worktree that was moved or copied as a project of its own.
+/// A submodule has no `commondir`, and so stays its own root.
+fn main_checkout(worktree: &Path) -> Option<PathBuf> {
+    let git_folder = folder(worktree)?;
+    let common = common_folder(&git_folder)?;
+    let is_listed = git_folder.canonicalize().ok()?.parent()? == common.join("worktrees");
+    if !is_listed || worktree_of(&git_folder)? != worktree {
+        return None;
+    }
+    if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
+}
+
+/// Git's variable-length number, in which each further byte also adds one.
+fn read_varint(mut next_byte: impl FnMut() -> Option<u8>) -> Option<usize> {
+    let mut byte = next_byte()?;
+    let mut number = usize::from(byte & 0x7f);
+    while byte & 0x80 != 0 {
+        byte = next_byte()?;
+        number = number.checked_add(1)?.checked_mul(0x80)? | usize::from(byte & 0x7f);
+    }
+    Some(number)
+}

@@ -1,0 +1,127 @@
+//! Chooses the folder of MEMORY.md as the client does, except where that would not be safe.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::{Project, encode_path};
+use crate::client_settings::{self, SettingsFile, Source};
+use crate::{Environment, Layout};
+
+const KEY: &str = "autoMemoryDirectory";
+const MAX_NAME_BYTES: usize = 64;
+/// The client takes a shorter path, such as `/a`, for a mistake.
+const MIN_PATH_BYTES: usize = 3;
+
+/// An `autoMemoryDirectory` that was not applied.
+pub struct IgnoredFolder {
+    /// `None` for JSON on the command line.
+    pub file: Option<PathBuf>,
+    pub reason: WhyIgnored,
+}
+
+pub enum WhyIgnored {
+    /// The client ignores the whole file, for this reason.
+    Rejected(String),
+    /// `claude -p` does apply it.
+    Untrusted,
+    /// The client ignores the value too.
+    Invalid,
+    /// It is the home folder or one above it. The client applies it when it is spelt out.
+    TooWide,
+}
+
+impl Project {
+    /// The settings that would have moved the memory folder, and why each did not.
+    pub fn ignored_folders(&self, layout: &Layout, environment: &Environment) -> Vec<IgnoredFolder> {
+        let mut ignored = Vec::new();
+        self.configured_folder(layout, environment, &mut ignored);
+        ignored
+    }
+
+    pub(super) fn find_memory(&self, layout: &Layout, environment: &Environment) -> PathBuf {
+        let of_host = environment.text("CLAUDE_COWORK_MEMORY_PATH_OVERRIDE");
+        let of_host = of_host.and_then(|value| checked_folder(value, environment).ok());
+        of_host.or_else(|| self.configured_folder(layout, environment, &mut Vec::new())).unwrap_or_else(
+            || {
+                let remote =
+                    environment.path("CLAUDE_CODE_REMOTE_MEMORY_DIR").filter(|path| path.is_absolute());
+                let name =
+                    configured_name(environment).map_or_else(|| encode_path(&self.root), str::to_owned);
+                remote
+                    .map_or_else(|| layout.projects(), |base| base.join("projects"))
+                    .join(name)
+                    .join("memory")
+            },
+        )
+    }
+
+    /// The strongest value decides: if it is invalid, a weaker one is not tried.
+    fn configured_folder(
+        &self,
+        layout: &Layout,
+        environment: &Environment,
+        ignored: &mut Vec<IgnoredFolder>,
+    ) -> Option<PathBuf> {
+        let files = client_settings::of_session(&self.directory, &self.root, layout, environment);
+        for file in files.iter().filter(|file| file.mentions(KEY)) {
+            let mut ignore = |reason| ignored.push(IgnoredFolder { file: file.path.clone(), reason });
+            match file.parse().as_ref().map(|settings| settings.get(KEY)?.as_str()) {
+                Err(fault) => ignore(WhyIgnored::Rejected(fault.clone())),
+                Ok(None) => {}
+                Ok(Some(_)) if !self.may_choose_folder(file, environment) => ignore(WhyIgnored::Untrusted),
+                Ok(Some(value)) => return checked_folder(value, environment).map_err(ignore).ok(),
+            }
+        }
+        None
+    }
+
+    fn may_choose_folder(&self, file: &SettingsFile, environment: &Environment) -> bool {
+        let is_users_own = |path: &PathBuf| {
+            self.git_folder().is_some() && self.ensure_confined(path).is_ok() && !self.is_tracked(path)
+        };
+        match file.source {
+            Source::Managed | Source::Flag | Source::User => true,
+            Source::Local if file.path.as_ref().is_some_and(is_users_own) => true,
+            Source::Local | Source::Project => {
+                client_settings::is_trusted(&self.directory, &self.root, environment)
+            }
+        }
+    }
+}
+
+fn checked_folder(value: &str, environment: &Environment) -> Result<PathBuf, WhyIgnored> {
+    let folder = normalized(&environment.expand_home(value)).ok_or(WhyIgnored::Invalid)?;
+    let home = environment.path("HOME").unwrap_or_default();
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    if value.starts_with('~') && (folder == home || !folder.starts_with(&home)) {
+        Err(WhyIgnored::Invalid)
+    } else if real(&home).starts_with(real(&folder)) {
+        Err(WhyIgnored::TooWide)
+    } else {
+        Ok(folder)
+    }
+}
+
+/// Without `.` and `..`, which the client removes without looking at links.
+fn normalized(path: &Path) -> Option<PathBuf> {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    let bytes = plain.as_os_str().as_encoded_bytes();
+    (plain.is_absolute() && bytes.len() >= MIN_PATH_BYTES && !bytes.contains(&0)).then_some(plain)
+}
+
+fn configured_name(environment: &Environment) -> Option<&str> {
+    environment.path("CLAUDE_CONFIG_DIR")?;
+    let name = environment.text("CLAUDE_CODE_PROJECT_DIR_NAME")?;
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    // Windows reserves these, and the client refuses them on every system.
+    let is_device = matches!(
+        name.to_ascii_lowercase().as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    (is_plain && !is_device && name.len() <= MAX_NAME_BYTES).then_some(name)
+}
