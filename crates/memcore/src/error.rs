@@ -25,6 +25,8 @@ pub enum Error {
     ReadOnly(PathBuf),
     #[error("{0} kept changing while it was being saved. Try again.")]
     Contended(PathBuf),
+    #[error("another program is still writing {0}, so it was left alone. Try again once that has saved.")]
+    BeingWritten(PathBuf),
     #[error("cannot start {0}: {1}. Run install.sh again.")]
     NoWorker(PathBuf, io::Error),
     #[error("{0}")]
