@@ -2,52 +2,84 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text;
+use crate::text::{self, Phrasing, word_hash};
 
-/// Cutting words short stands in for a stemmer, which the small hooks do not link.
-const STEM_CHARS: usize = 5;
 const FILLERS: [&str; 24] = [
     "a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "i", "in", "is", "it", "of", "on", "or",
     "that", "the", "this", "to", "was", "we", "with",
 ];
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sketch(Vec<u32>);
+#[serde(from = "StoredSketch")]
+pub struct Sketch {
+    /// Sorted.
+    words: Vec<u32>,
+    phrasing: Phrasing,
+}
+
+/// Version 0.1.0 stored only the words.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum StoredSketch {
+    Whole { words: Vec<u32>, phrasing: Phrasing },
+    Words(Vec<u32>),
+}
+
+impl From<StoredSketch> for Sketch {
+    fn from(stored: StoredSketch) -> Self {
+        match stored {
+            StoredSketch::Whole { words, phrasing } => Self { words, phrasing },
+            StoredSketch::Words(words) => Self::of_hashes(words),
+        }
+    }
+}
 
 impl Sketch {
     pub fn of(text: &str) -> Self {
-        Self::of_words(&text::words(text))
+        Self::of_words(text, &text::words(text))
     }
 
-    fn of_words(words: &[String]) -> Self {
+    fn of_words(text: &str, words: &[String]) -> Self {
         let telling = words.iter().filter(|word| !FILLERS.contains(&word.as_str()));
-        Self::of_hashes(telling.map(|word| hash(word)).collect())
+        Self {
+            phrasing: Phrasing::of(text),
+            ..Self::of_hashes(telling.map(|word| word_hash(word)).collect())
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
     }
 
     /// The share of this text's words that the other has too; 0 for a text with none.
     pub fn share_in(&self, other: &Self) -> f32 {
-        self.shared_with(other) as f32 / self.0.len().max(1) as f32
+        self.shared_with(other) as f32 / self.words.len().max(1) as f32
+    }
+
+    /// Whether the other has this share of the words, and does not say something else with them.
+    pub fn repeats(&self, other: &Self, share: f32) -> bool {
+        self.share_in(other) >= share && !self.phrasing.contradicts(&other.phrasing)
     }
 
     /// The words of several texts together.
     pub fn union<'a>(sketches: impl Iterator<Item = &'a Self>) -> Self {
-        Self::of_hashes(sketches.flat_map(|sketch| &sketch.0).copied().collect())
+        Self::of_hashes(sketches.flat_map(|sketch| &sketch.words).copied().collect())
     }
 
     fn of_hashes(mut hashes: Vec<u32>) -> Self {
         hashes.sort_unstable();
         hashes.dedup();
-        Self(hashes)
+        Self { words: hashes, phrasing: Phrasing::default() }
     }
 
     fn shared_with(&self, other: &Self) -> usize {
-        self.0.iter().filter(|hash| other.0.binary_search(hash).is_ok()).count()
+        self.words.iter().filter(|hash| other.words.binary_search(hash).is_ok()).count()
     }
 }
 
 /// What a note says, roughly: enough to tell whether another is a rewording of it.
 pub struct Gist {
-    words: Sketch,
+    sketch: Sketch,
     is_negated: bool,
     numbers: Vec<String>,
 }
@@ -55,30 +87,38 @@ pub struct Gist {
 impl Gist {
     pub fn of(text: &str) -> Self {
         let mut words = text::words(text);
-        let sketch = Sketch::of_words(&words);
+        let sketch = Sketch::of_words(text, &words);
         let is_negated = words.iter().any(|word| text::is_negation(word));
         words.retain(|word| word.contains(char::is_numeric));
         words.sort_unstable();
-        Self { words: sketch, is_negated, numbers: words }
+        Self { sketch, is_negated, numbers: words }
     }
 
-    /// Whether the other has all of these words, or the two share `similarity` of theirs. A negation
-    /// or another number says something else.
+    /// Whether the other has all of these words, or the two share `similarity` of theirs. A negation,
+    /// another number, other code or swapped words say something else.
     pub fn adds_nothing_to(&self, other: &Self, similarity: f64) -> bool {
         const MIN_WORDS_TO_BE_CONTAINED: usize = 4;
         if self.is_negated != other.is_negated || self.numbers != other.numbers {
             return false;
         }
-        let own = self.words.0.len();
-        let shared = self.words.shared_with(&other.words);
-        shared == own && own >= MIN_WORDS_TO_BE_CONTAINED
-            || shared as f64 / (own + other.words.0.len() - shared) as f64 > similarity
+        let own = self.sketch.words.len();
+        let shared = self.sketch.shared_with(&other.sketch);
+        let is_alike = shared == own && own >= MIN_WORDS_TO_BE_CONTAINED
+            || shared as f64 / (own + other.sketch.words.len() - shared) as f64 > similarity;
+        let (own, other) = (&self.sketch.phrasing, &other.sketch.phrasing);
+        is_alike && !own.contradicts(other) && !own.names_other_code(other)
     }
 }
 
-/// FNV-1a, since the value is stored and must not change between releases.
-fn hash(word: &str) -> u32 {
-    let length = if word.contains(char::is_numeric) { usize::MAX } else { STEM_CHARS };
-    let letters = word.strip_suffix('s').unwrap_or(word).chars().take(length);
-    letters.fold(0x811c_9dc5, |hash, letter| (hash ^ u32::from(letter)).wrapping_mul(0x0100_0193))
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sketch_is_read_back_in_both_stored_forms() {
+        let sketch = Sketch::of("Use pnpm, not npm");
+        assert_eq!(serde_json::from_value::<Sketch>(serde_json::json!(sketch)).unwrap(), sketch);
+        let words_only: Sketch = serde_json::from_value(serde_json::json!(sketch.words)).unwrap();
+        assert!(words_only.repeats(&sketch, 1.0) && sketch.repeats(&words_only, 1.0));
+    }
 }

@@ -113,5 +113,5 @@ impl<'a> Context<'a> {
 }
 
 pub fn repeats(text: &Sketch, other: &Sketch) -> bool {
-    text.share_in(other) >= REPEAT_FROM
+    text.repeats(other, REPEAT_FROM)
 }

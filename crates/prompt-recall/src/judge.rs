@@ -78,7 +78,7 @@ impl<'a> Judge<'a> {
             self.is_covered(excerpt.terms.union(in_entry), nearby, is_curated)
         };
         let is_worth_it = !self.is_echo(&excerpt.text)
-            && words != Sketch::default()
+            && !words.is_empty()
             && (updates_subject() || covers_prompt())
             && (self.context.is_newer_than_itself(item)
                 || !self.is_in_loaded_memory(&words, nearby.intersection(around), is_curated))
@@ -88,7 +88,7 @@ impl<'a> Judge<'a> {
 
     /// Whether the text only says or asks what the prompt does, and so tells Claude nothing new.
     pub fn is_echo(&self, text: &str) -> bool {
-        Sketch::of(text).share_in(&self.prompt) >= if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 }
+        Sketch::of(text).repeats(&self.prompt, if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 })
     }
 
     fn is_covered(&self, own: TermSet, nearby: TermSet, is_curated: bool) -> bool {

@@ -5,6 +5,7 @@ mod any_markdown;
 mod clean_up;
 mod commands;
 mod concurrency;
+mod duplicates;
 mod forgetting;
 mod properties;
 mod scheduling;

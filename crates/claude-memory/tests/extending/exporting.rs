@@ -58,7 +58,7 @@ fn an_export_carries_pins_ages_provenance_and_tombstones_and_a_repeat_changes_no
       merged    locks.md
       added     f7a214e  Install packages with pnpm only.
       added     e0ef14a  Store orders in Postgres.
-      added     c513273  📌 Full decision log: memory/DECISIONS.md
+      added     0d4e1a2  📌 Full decision log: memory/DECISIONS.md
       added     16f1bb8  [Locks](locks.md) — exports hang - only on Mondays
       added     10353b3  Answer briefly. (global)
     1 item here already. `claude-memory undo` takes it back.

@@ -68,7 +68,10 @@ impl Logged {
     }
 
     pub fn is_about(&self, entry_text: &str) -> bool {
-        states(&text::normalise(&self.choice), &text::normalise(super::topic::summary(entry_text)))
+        states(
+            &text::normalise_prose(&self.choice),
+            &text::normalise_prose(super::topic::summary(entry_text)),
+        )
     }
 }
 
@@ -108,9 +111,10 @@ pub fn parse(log: &str) -> Vec<Logged> {
 
 /// The places of the logged decisions whose choice is this entry's text, last first.
 pub fn records_of(log: &Document, entry_text: &str) -> Vec<std::ops::Range<usize>> {
-    let wanted = text::normalise(super::topic::summary(entry_text));
-    let is_choice =
-        |line: &str| states(text::normalise(line).strip_prefix("- choice: ").unwrap_or_default(), &wanted);
+    let wanted = text::normalise_prose(super::topic::summary(entry_text));
+    let is_choice = |line: &str| {
+        states(text::normalise_prose(line).strip_prefix("- choice: ").unwrap_or_default(), &wanted)
+    };
     log.sections(2).into_iter().rev().filter(|span| log.text()[span.clone()].lines().any(is_choice)).collect()
 }
 

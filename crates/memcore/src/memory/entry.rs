@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::{caseless_key, entry_key};
 use crate::{Layout, Project, redact, text};
 
 pub const PIN: &str = "📌";
@@ -29,6 +30,11 @@ impl Scope {
     /// The short id by which people name an entry. It lasts as long as the entry's wording.
     pub fn id(self, key: &str) -> String {
         text::fingerprint(format!("{}{key}", self.name()))[..7].to_owned()
+    }
+
+    /// Whether this is the entry's id, or the one that version 0.1.0 gave it.
+    pub fn has_id(self, key: &str, id: &str) -> bool {
+        [key, caseless_key(key)].iter().any(|key| self.id(key) == id)
     }
 
     pub fn index(self, layout: &Layout, project: &Project) -> PathBuf {
@@ -125,11 +131,6 @@ impl Entry {
 /// Whether an entry's text is a table, a quotation or fenced code, to which nothing can be put in front.
 pub fn is_block(text: &str) -> bool {
     text.contains('\n') && ["|", ">", "```", "~~~"].iter().any(|start| text.trim_start().starts_with(start))
-}
-
-/// Identifies an entry by its normalised text, so files need carry no ids.
-pub fn entry_key(text: &str) -> String {
-    text::fingerprint(text::normalise(text))
 }
 
 pub(super) fn marker_length(line: &str) -> usize {

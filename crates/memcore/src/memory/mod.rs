@@ -6,6 +6,7 @@ mod document;
 mod draft;
 mod entry;
 pub mod journal;
+mod key;
 mod load;
 mod observed;
 mod placement;
@@ -15,7 +16,8 @@ pub mod topic;
 
 pub use document::Document;
 pub use draft::{Draft, Edit, FileEdits};
-pub use entry::{Category, Entry, PIN, Scope, entry_key, entry_line, is_block, without_imports};
+pub use entry::{Category, Entry, PIN, Scope, entry_line, is_block, without_imports};
+pub use key::{caseless_key, entry_key, whole_key};
 pub use load::{LOAD_LIMIT, Size, loaded_part};
 pub use retired::Retired;
 

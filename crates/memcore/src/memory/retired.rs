@@ -43,15 +43,21 @@ impl Retired {
     /// Whether a text from before the entry left says what the entry said.
     pub fn is_echoed_by(&self, words: &Sketch, time: Time, session: Option<&SessionId>) -> bool {
         let is_own = self.origin.as_ref().is_some_and(|(own, _)| Some(own) == session);
+        let share = if is_own { SAME_IN_SESSION_FROM } else { SAME_FROM };
+        // What the user took out stays hidden in any phrasing. What was replaced must not hide its correction.
         time <= self.left_at
-            && self.words.share_in(words) >= if is_own { SAME_IN_SESSION_FROM } else { SAME_FROM }
+            && if self.by_user {
+                self.words.share_in(words) >= share
+            } else {
+                self.words.repeats(words, share)
+            }
     }
 
     /// Whether a decision that was logged at this time is this entry, which has been replaced since.
     pub fn overrules(&self, choice: &Sketch, time: Time) -> bool {
         // An entry with a topic file may be only the start of a long choice.
         let says_no_more = choice.share_in(&self.words) >= 1.0 || !self.topics.is_empty();
-        self.was_replaced && time <= self.left_at && self.words.share_in(choice) >= 1.0 && says_no_more
+        self.was_replaced && time <= self.left_at && self.words.repeats(choice, 1.0) && says_no_more
     }
 
     pub fn linked_to(&self, topic: &Path) -> bool {

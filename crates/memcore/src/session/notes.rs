@@ -146,7 +146,7 @@ impl Notes {
         for (items, added) in lasting.into_iter().zip(additions) {
             items.retain(|item| !retired.contains(&item));
             for item in cleaned_answer(added) {
-                if !items.iter().any(|known| text::normalise(known) == text::normalise(&item)) {
+                if !items.iter().any(|known| text::normalise_prose(known) == text::normalise_prose(&item)) {
                     items.push(item);
                 }
             }

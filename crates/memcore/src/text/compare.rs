@@ -2,15 +2,60 @@
 
 use std::collections::BTreeSet;
 
-use super::one_line;
+use super::{Phrasing, code};
 
-const NEGATIONS: [&str; 9] = ["not", "no", "never", "avoid", "without", "stop", "不", "别", "勿"];
+const NEGATIONS: [&str; 22] = [
+    "not",
+    "no",
+    "never",
+    "avoid",
+    "without",
+    "stop",
+    "cannot",
+    "dont",
+    "nicht",
+    "nie",
+    "kein",
+    "keine",
+    "jamais",
+    "pas",
+    "nunca",
+    "não",
+    "не",
+    "никогда",
+    "不",
+    "别",
+    "勿",
+    "没",
+];
 const SIMILAR_FROM: f64 = 0.6;
+const FULL_STOPS: [char; 2] = ['.', '。'];
 
-/// The form in which two copies of one note are equal: no case, spacing, pin, emphasis or full stop.
+/// Without case, spacing, pin, emphasis or full stop. Stored keys are made of this, so it must not change.
 pub fn normalise(text: &str) -> String {
-    let plain = text.replace("\\@", "@").replace("**", "").replace(['📌', '\u{fe0f}'], "");
-    one_line(&plain).trim_end_matches(['.', '。']).to_lowercase()
+    let plain = text.replace("\\@", "@").replace("**", "");
+    spaced(&plain).trim_end_matches(FULL_STOPS).to_lowercase()
+}
+
+/// The form in which two copies of one note are equal: as `normalise`, but code stays as it is spelled.
+pub fn normalise_prose(text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    for piece in code::pieces(&text.replace("\\@", "@")) {
+        let is_glob = piece.text.contains("/**") || piece.text.contains("**/");
+        let bare = if is_glob { piece.text.to_owned() } else { piece.text.replace("**", "") };
+        plain += &if piece.is_code() { bare } else { bare.to_lowercase() };
+    }
+    let line = spaced(&plain);
+    let sentence = line.trim_end_matches(FULL_STOPS);
+    // As in `git add .` and `go test ./...`.
+    let ends_in_path = sentence.ends_with(' ') || sentence.ends_with("./");
+    if ends_in_path { line } else { sentence.to_owned() }
+}
+
+fn spaced(text: &str) -> String {
+    let plain = text.replace(['📌', '\u{fe0f}'], "");
+    let words = plain.split(|character: char| character.is_whitespace() || character.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
 /// Lower-case words. In scripts that are written without spaces, each character counts as one.
@@ -45,11 +90,11 @@ fn is_unspaced(character: char) -> bool {
 }
 
 /// The words of a note, prepared for many comparisons.
-pub struct Wording(BTreeSet<String>);
+pub struct Wording(BTreeSet<String>, Phrasing);
 
 impl Wording {
     pub fn of(text: &str) -> Self {
-        Self(words(text).into_iter().collect())
+        Self(words(text).into_iter().collect(), Phrasing::of(text))
     }
 
     /// Whether one could be an edit of the other.
@@ -58,9 +103,13 @@ impl Wording {
         shared > 0 && shared as f64 / (self.0.len() + other.0.len() - shared) as f64 >= SIMILAR_FROM
     }
 
-    /// Whether both say one thing. A negation or another number says something else.
+    /// Whether both say one thing. A negation, another number, other code or swapped words say something else.
     pub fn restates(&self, other: &Self) -> bool {
-        self.resembles(other) && self.is_negated() == other.is_negated() && self.numbers().eq(other.numbers())
+        self.resembles(other)
+            && self.is_negated() == other.is_negated()
+            && self.numbers().eq(other.numbers())
+            && !self.1.contradicts(&other.1)
+            && !self.1.names_other_code(&other.1)
     }
 
     fn is_negated(&self) -> bool {

@@ -1,14 +1,17 @@
 //! Measuring, shortening and comparing text in any script.
 
+mod code;
 mod compare;
 mod cut;
+mod phrasing;
 mod rules;
 
 use sha2::{Digest, Sha256};
 
 pub(crate) use compare::is_negation;
-pub use compare::{Wording, normalise, words};
+pub use compare::{Wording, normalise, normalise_prose, words};
 pub use cut::{ends, one_line, short_line, shorten, shorten_middle, shorten_to_sentence};
+pub(crate) use phrasing::{Phrasing, word_hash};
 pub use rules::reads_as_rule;
 
 use crate::{Time, local_date};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use memcore::memory::{Document, Entry, Scope, archive, entry_key, topic};
+use memcore::memory::{Document, Entry, Scope, archive, caseless_key, entry_key, topic};
 
 use super::arriving_files::{ArrivingFile, Fates};
 use super::merge::{Renamed, relinked};
@@ -20,6 +20,8 @@ pub(crate) struct Arriving {
     pub imported: Vec<ArrivingFile>,
     /// Also take what has left memory here, and follow no removal.
     pub restore: bool,
+    /// Whether it is from version 0.1.0, whose tombstones have only the caseless part of a key.
+    pub has_caseless_keys: bool,
 }
 
 /// Its texts are safe already. A tombstone has none.
@@ -67,7 +69,9 @@ impl Change<'_> {
                 .get(&entry_key(topic::summary(&arrival.record.text)))
                 .filter(|key| arrival.record.state == State::Live && !overruled.contains(key))
                 .filter(|key| !have_other_titles(&records[*key].text, &arrival.record.text));
-            let same_text = [Some(&arrival.key), own_key.as_ref()]
+            let by_caseless_key =
+                by_caseless_key(records, &arrival.key, arriving.has_caseless_keys && own_key.is_none());
+            let same_text = [Some(&arrival.key), own_key.as_ref(), by_caseless_key.as_ref()]
                 .into_iter()
                 .flatten()
                 .find(|key| records.contains_key(*key));
@@ -235,6 +239,16 @@ impl Change<'_> {
     }
 }
 
+/// The key here that is the same but for its spelling, where one side has only the caseless part.
+fn by_caseless_key(records: &BTreeMap<String, Record>, key: &str, may_be_caseless: bool) -> Option<String> {
+    let caseless = caseless_key(key);
+    let mut alike = records.range(caseless.to_owned()..).take_while(|(own, _)| caseless_key(own) == caseless);
+    let found = alike.find(|(own, record)| {
+        may_be_caseless && key == caseless || *own == caseless && record.state == State::Purged
+    });
+    found.map(|(own, _)| own.clone())
+}
+
 /// Many entries may say `architecture notes`, each after its own link.
 fn have_other_titles(one: &str, other: &str) -> bool {
     [one, other].iter().all(|text| topic::link(text).is_some())
@@ -243,9 +257,9 @@ fn have_other_titles(one: &str, other: &str) -> bool {
 
 /// A tombstone that came without its text has the same state, but a reason.
 fn is_purged(records: &BTreeMap<String, Record>, text: &str) -> bool {
-    records
-        .get(&entry_key(text))
-        .is_some_and(|record| record.state == State::Purged && record.reason.is_empty())
+    let key = entry_key(text);
+    let mut known = [&key, caseless_key(&key)].into_iter().filter_map(|key| records.get(key));
+    known.any(|record| record.state == State::Purged && record.reason.is_empty())
 }
 
 /// Without the earlier wordings that were purged here, and the words that those came from.

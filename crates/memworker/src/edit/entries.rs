@@ -36,8 +36,9 @@ impl Change<'_> {
         let memory = &self.project.memory;
         // Of a long text the index has only the start.
         let has_rest = |link: topic::Link| {
-            TextFile::read_text(&memory.join(link.file))
-                .is_ok_and(|file| text::normalise(&file).contains(&text::normalise(&line)))
+            TextFile::read_text(&memory.join(link.file)).is_ok_and(|file| {
+                text::normalise_prose(topic::body(&file)).contains(&text::normalise_prose(&line))
+            })
         };
         let says_it = |entry: &&Entry| {
             let summary = topic::summary(&entry.text);

@@ -6,7 +6,7 @@ use memcore::memory::entry_key;
 use memcore::{Project, Time};
 use serde::Serialize;
 
-use super::{Actor, Record, State, Summary, Verb, notice_other_writers};
+use super::{Actor, Line, Record, State, Summary, Verb, notice_other_writers};
 use crate::{Context, Result};
 
 #[derive(Debug, Serialize)]
@@ -45,9 +45,11 @@ pub fn steps(context: &Context, project: &Project, id: &str) -> Result<Vec<Step>
     let mut ids = HashSet::from([id.to_owned()]);
     let mut steps = Vec::new();
     for stored in context.store.changes(project, 0)? {
-        let Some(line) = stored.summary.lines.iter().find(|line| ids.contains(&line.id)) else { continue };
+        let is_wanted =
+            |line: &&Line| ids.contains(&line.id) || ids.contains(&line.scope.id(&entry_key(&line.text)));
+        let Some(line) = stored.summary.lines.iter().find(is_wanted) else { continue };
         let records = context.store.effects(stored.id)?.records;
-        let Some(own) = records.iter().find(|record| record.scope.id(&record.key) == line.id) else {
+        let Some(own) = records.iter().find(|record| record.scope.has_id(&record.key, &line.id)) else {
             continue;
         };
         let live = |record: &Option<Record>| {

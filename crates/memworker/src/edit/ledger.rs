@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use memcore::files::TextFile;
-use memcore::memory::{Document, Draft, Entry, FileEdits, PIN, Scope};
+use memcore::memory::{Document, Draft, Entry, FileEdits, PIN, Scope, caseless_key, entry_key};
 use memcore::{Project, Time, redact};
 
 use super::commit::RecordChange;
@@ -82,6 +82,7 @@ impl Ledger {
         let mut present = HashSet::new();
         let entries: Vec<&Entry> =
             document.entries().iter().filter(|entry| present.insert(&entry.key)).collect();
+        entries.iter().for_each(|entry| self.complete_key(entry, &present));
         let mut lines = self.follow_vanished(&entries, now);
         for entry in entries {
             let mut note = |verb| lines.push(Line::about(verb, self.scope, &entry.key, &entry.text));
@@ -105,6 +106,19 @@ impl Ledger {
             }
         }
         lines
+    }
+
+    /// A redacted record does not show its whole key, so one from version 0.1.0 gets it from its entry.
+    fn complete_key(&mut self, entry: &Entry, present: &HashSet<&String>) {
+        let caseless = caseless_key(&entry.key).to_owned();
+        let is_its_own = |record: &Record| record.state == State::Live && entry_key(&record.text) != caseless;
+        if !present.contains(&caseless)
+            && !self.records.contains_key(&entry.key)
+            && self.records.get(&caseless).is_some_and(is_its_own)
+        {
+            let record = self.records.remove(&caseless);
+            self.records.extend(record.map(|record| (entry.key.clone(), record)));
+        }
     }
 
     /// A live record whose entry is gone was either edited into another entry, or removed.

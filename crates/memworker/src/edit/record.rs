@@ -1,6 +1,6 @@
 //! What is known about an entry. Once the entry has left its file, this is its tombstone.
 
-use memcore::memory::{Entry, entry_key, topic};
+use memcore::memory::{Entry, caseless_key, entry_key, topic};
 use memcore::text::{self, Wording};
 use memcore::{SessionId, Time, redact};
 use serde::{Deserialize, Serialize};
@@ -115,7 +115,9 @@ impl Record {
             first.message_id == origin.message_id
                 && (first_quote.contains(&quote) || quote.contains(&first_quote))
         });
+        let new_key = entry_key(text);
+        let is_same = key == new_key || self.state == State::Purged && key == caseless_key(&new_key);
         // What we archived may be followed by a close rewording; what the user removed may not.
-        key == entry_key(text) || self.state != State::Archived && (same_words || own.restates(&new))
+        is_same || self.state != State::Archived && (same_words || own.restates(&new))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use memcore::files::TextFile;
-use memcore::memory::{Document, Entry, Scope, Size, topic};
+use memcore::memory::{Document, Entry, Scope, Size, caseless_key, topic};
 use memcore::{Project, redact};
 use serde::Serialize;
 
@@ -115,9 +115,13 @@ impl FileView {
 pub(super) fn find_id(change: &mut Change, id: &str) -> Result<Found> {
     let wanted = id.trim().trim_matches(['[', ']']).to_ascii_lowercase();
     let (mut found, mut unreadable) = (Vec::new(), None);
-    for in_archives in [false, true] {
+    // The ids of version 0.1.0 come last, since one may be today's id of another entry.
+    for (as_released, in_archives) in [(false, false), (false, true), (true, false), (true, true)] {
         for scope in Scope::ALL {
-            let is_wanted = |key: &str| wanted.len() >= MIN_ID_CHARS && scope.id(key).starts_with(&wanted);
+            let is_wanted = |key: &str| {
+                let key = if as_released { caseless_key(key) } else { key };
+                wanted.len() >= MIN_ID_CHARS && scope.id(key).starts_with(&wanted)
+            };
             let texts: Result<Vec<(String, String)>> = if in_archives {
                 change.archive(scope).map(|log| {
                     log.document()

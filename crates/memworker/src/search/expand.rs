@@ -1,5 +1,6 @@
 //! A hit in full: the turns around it, and how to resume its session.
 
+use memcore::memory::Scope;
 use memcore::{Project, SessionId, text};
 use memindex::{Excerpt, Filter, Item, Kind};
 use serde::Serialize;
@@ -35,6 +36,7 @@ pub fn expand(context: &Context, project: &Project, id: &str, messages: usize) -
             (format!("t{row}"), around(context, &session, row, messages)?.ok_or_else(missing)?)
         }
         None => {
+            let id = current_id(context, project, &id)?.unwrap_or_else(|| id.clone());
             let own = Filter { project: Some(project.root.clone()), ..Filter::default() };
             let (item, _) =
                 with_fresh_index(context, project, false, |reader| match reader.with_id(&id, &own)? {
@@ -51,6 +53,17 @@ pub fn expand(context: &Context, project: &Project, id: &str, messages: usize) -
         Hit::new(start, item, 0.0)
     };
     Ok(Expansion { id, turns: items.into_iter().map(hit).collect(), session_id, resume })
+}
+
+/// Of an entry that had this id in version 0.1.0, unless another has it now.
+fn current_id(context: &Context, project: &Project, id: &str) -> Result<Option<String>> {
+    for scope in Scope::ALL {
+        let records = context.store.records(&scope.index(&context.layout, project))?;
+        if let Some(key) = records.keys().find(|key| scope.has_id(key, id)) {
+            return Ok(Some(scope.id(key)));
+        }
+    }
+    Ok(None)
 }
 
 /// `None` for a turn that was forgotten.

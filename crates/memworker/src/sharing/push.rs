@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use memcore::memory::{Category, entry_key};
+use memcore::memory::{Category, caseless_key, entry_key};
 use memcore::{Project, Settings, Time, text};
 use serde::{Deserialize, Serialize};
 
@@ -74,7 +74,7 @@ impl Pending {
     /// `since` is when push was switched on. With none, what is there is still withdrawn.
     pub fn of(context: &Context, project: &Project, since: Option<Time>) -> Result<Self> {
         let records = context.store.records(&project.index())?;
-        let pushes = context.store.pushes(project)?;
+        let pushes = by_whole_keys(context, project, &records)?;
         let mut pending = Self::default();
         for (key, push) in pushes.iter().filter(|(_, push)| push.may_be_there()) {
             if records.get(key).is_none_or(Record::no_longer_holds) {
@@ -183,6 +183,24 @@ impl Pending {
         }));
         Ok(())
     }
+}
+
+/// Version 0.1.0 noted a push under the caseless part of its entry's key.
+fn by_whole_keys(
+    context: &Context,
+    project: &Project,
+    records: &BTreeMap<String, Record>,
+) -> Result<BTreeMap<String, Push>> {
+    let mut pushes = context.store.pushes(project)?;
+    for key in records.keys().filter(|key| !records.contains_key(caseless_key(key))) {
+        if !pushes.contains_key(key)
+            && let Some(push) = pushes.remove(caseless_key(key))
+        {
+            context.store.rename_push(project, caseless_key(key), key)?;
+            pushes.insert(key.clone(), push);
+        }
+    }
+    Ok(pushes)
 }
 
 /// An edit or a merge keeps the age of its parts.

@@ -1,5 +1,6 @@
 //! The history of changes to memory.
 
+use memcore::memory::whole_key;
 use memcore::{Project, SessionId};
 use rusqlite::{Row, params};
 
@@ -38,9 +39,15 @@ impl Store {
     }
 
     pub fn effects(&self, id: i64) -> Result<Effects> {
-        Ok(self
+        let mut effects: Effects = self
             .one("SELECT effects FROM changes WHERE id = ?", [id], |row| json(row, "effects"))?
-            .unwrap_or_default())
+            .unwrap_or_default();
+        for change in &mut effects.records {
+            if let Some(record) = change.after.as_ref().or(change.before.as_ref()) {
+                change.key = whole_key(&change.key, &record.text);
+            }
+        }
+        Ok(effects)
     }
 
     pub fn set_summary(&self, id: i64, summary: &Summary) -> Result<()> {

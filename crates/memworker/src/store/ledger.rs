@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use memcore::memory::{caseless_key, whole_key};
 use rusqlite::params;
 
 use super::{Json, Store, json};
@@ -47,19 +48,33 @@ impl Store {
         self.execute(sql, params![fingerprint, by_model, path.to_string_lossy()]).map(drop)
     }
 
+    /// By their whole keys, although version 0.1.0 stored only the caseless part.
     pub fn records(&self, file: &Path) -> Result<BTreeMap<String, Record>> {
-        let sql = "SELECT key, record FROM entries WHERE file = ?";
-        let records =
-            self.all(sql, [file.to_string_lossy()], |row| Ok((row.get("key")?, json(row, "record")?)))?;
-        Ok(records.into_iter().collect())
+        let sql = "SELECT key, record FROM entries WHERE file = ? ORDER BY key";
+        Ok(self.all(sql, [file.to_string_lossy()], read_record)?.into_iter().collect())
     }
 
     pub fn record(&self, file: &Path, key: &str) -> Result<Option<Record>> {
-        let sql = "SELECT record FROM entries WHERE file = ? AND key = ?";
-        self.one(sql, params![file.to_string_lossy(), key], |row| json(row, "record"))
+        let sql = "SELECT key, record FROM entries WHERE file = ? AND key IN (?, ?) ORDER BY key";
+        let found = self.all(sql, params![file.to_string_lossy(), key, caseless_key(key)], read_record)?;
+        Ok(found.into_iter().rfind(|(own, _)| own == key).map(|(_, record)| record))
+    }
+
+    /// Gives its whole key to a record that is stored under this caseless one, which another may need.
+    fn complete_key(&self, file: &Path, caseless: &str) -> Result<()> {
+        let file = file.to_string_lossy();
+        let sql = "SELECT key, record FROM entries WHERE file = ? AND key = ?";
+        if let Some((key, _)) =
+            self.one(sql, params![file, caseless], read_record)?.filter(|(key, _)| key != caseless)
+        {
+            let sql = "UPDATE OR REPLACE entries SET key = ? WHERE file = ? AND key = ?";
+            self.execute(sql, params![key, file, caseless])?;
+        }
+        Ok(())
     }
 
     pub fn set_record(&self, file: &Path, key: &str, record: Option<&Record>) -> Result<()> {
+        self.complete_key(file, caseless_key(key))?;
         let file = file.to_string_lossy();
         match record {
             Some(record) => self
@@ -68,4 +83,9 @@ impl Store {
         }
         .map(drop)
     }
+}
+
+fn read_record(row: &rusqlite::Row) -> rusqlite::Result<(String, Record)> {
+    let record: Record = json(row, "record")?;
+    Ok((whole_key(&row.get::<_, String>("key")?, &record.text), record))
 }

@@ -49,6 +49,11 @@ impl Store {
             .collect())
     }
 
+    pub fn rename_push(&self, project: &Project, key: &str, new_key: &str) -> Result<()> {
+        let sql = "UPDATE pushes SET key = ? WHERE project_key = ? AND key = ?";
+        self.execute(sql, params![new_key, project.key(), key]).map(drop)
+    }
+
     pub fn set_push(&self, project: &Project, key: &str, push: &Push) -> Result<()> {
         self.execute(
             "INSERT OR REPLACE INTO pushes VALUES (?, ?, ?)",

@@ -29,6 +29,7 @@ pub fn export(context: &Context, project: &Project, all: bool) -> Result<Export>
         version: format::VERSION,
         exported_at: context.now(),
         all_projects: all,
+        whole_keys: true,
         global: entries(context, project, Scope::Global)?,
         global_index: exported_text(&context.layout.global_memory())?,
         projects: memories,

@@ -21,6 +21,9 @@ pub struct Export {
     #[serde(default)]
     pub(super) global_index: String,
     pub(super) projects: Vec<ProjectMemory>,
+    /// Unset in an export of version 0.1.0, whose keys do not tell `-d` from `-D`.
+    #[serde(default)]
+    pub(super) whole_keys: bool,
 }
 
 #[derive(Serialize, Deserialize)]

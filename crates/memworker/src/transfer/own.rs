@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use memcore::memory::{Document, Scope, without_imports};
+use memcore::memory::{Document, Scope, whole_key, without_imports};
 use memcore::{Project, Time, files, redact, text};
 
 use super::format::{Entry, Export, File, ProjectMemory};
@@ -25,9 +25,11 @@ pub(super) fn import(
         entries: arrivals(&export.global, Scope::Global, "global").map_err(refused)?,
         index: safe_text(&export.global_index, Scope::Global),
         restore: options.restore,
+        has_caseless_keys: !export.whole_keys,
         ..Arriving::default()
     });
-    let checked = export.projects.iter().enumerate().map(|(at, memory)| arriving(memory, at, options));
+    let checked =
+        export.projects.iter().enumerate().map(|(at, memory)| arriving(&export, memory, at, options));
     let checked = checked.collect::<Result<Vec<_>, _>>().map_err(refused)?;
     let targets = matching::targets(context, own, path, &export, options.from.as_deref())?;
 
@@ -98,13 +100,19 @@ fn merge(
     Ok(removed)
 }
 
-fn arriving(memory: &ProjectMemory, at: usize, options: &Options) -> Result<Arriving, String> {
+fn arriving(
+    export: &Export,
+    memory: &ProjectMemory,
+    at: usize,
+    options: &Options,
+) -> Result<Arriving, String> {
     Ok(Arriving {
         files: arriving_files(&memory.files, &format!("projects[{at}].files"))?,
         imported: arriving_files(&memory.imported, &format!("projects[{at}].imported"))?,
         entries: arrivals(&memory.entries, Scope::Project, &format!("projects[{at}].entries"))?,
         index: safe_text(&memory.index, Scope::Project),
         restore: options.restore,
+        has_caseless_keys: !export.whole_keys,
     })
 }
 
@@ -147,7 +155,7 @@ fn arrival(entry: &Entry, scope: Scope) -> Result<Arrival, &'static str> {
     let markdown =
         parsed.with_pin(raw).filter(|_| entry.pinned && !has_pin).unwrap_or_else(|| raw.to_owned());
     Ok(Arrival {
-        key: entry.key.clone(),
+        key: whole_key(&entry.key, &parsed.text),
         markdown,
         record: Record { text: parsed.text.clone(), section, ..other },
     })

@@ -1,0 +1,50 @@
+//! Tells code, flags and paths from the prose around them. Their exact spelling counts.
+
+const OPENING_MARKS: [char; 9] = ['`', '"', '\'', '(', '[', '*', '“', '‘', '«'];
+const CLOSING_MARKS: [char; 15] =
+    ['`', '"', '\'', ')', ']', '*', '”', '’', '»', '.', ',', ';', ':', '!', '?'];
+
+/// A stretch of text with the space or bracket that ends it.
+pub(super) struct Piece<'a> {
+    pub text: &'a str,
+    /// Whether it is between backticks.
+    pub is_marked: bool,
+}
+
+/// All of the text, in order. A link's title is cut from its path, since the title is prose.
+pub(super) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
+    let mut in_code = false;
+    text.split_inclusive(|end: char| end.is_whitespace() || end == ']').map(move |text| {
+        let marks = text.matches('`').count();
+        let is_marked = in_code || marks > 0;
+        in_code ^= marks % 2 == 1;
+        Piece { text, is_marked }
+    })
+}
+
+impl Piece<'_> {
+    /// Without the quotes and punctuation around it.
+    pub fn bare(&self) -> &str {
+        self.text.trim().trim_start_matches(OPENING_MARKS).trim_end_matches(CLOSING_MARKS)
+    }
+
+    pub fn is_flag(&self) -> bool {
+        let name = self.bare().strip_prefix('-').map(|name| name.trim_start_matches('-'));
+        name.is_some_and(|name| name.starts_with(|first: char| first.is_ascii_alphabetic()))
+    }
+
+    pub fn is_code(&self) -> bool {
+        let bytes = self.bare().as_bytes();
+        let joins_names = |three: &[u8]| {
+            matches!(three, [before, b'.' | b'_' | b':' | b'(', after]
+                if *before != b'.' && (after.is_ascii_alphabetic() || *after == b':'))
+        };
+        let starts_lower = bytes.first().is_some_and(u8::is_ascii_lowercase);
+        self.is_marked
+            || self.is_flag()
+            || bytes.iter().any(|byte| b"/\\=$%".contains(byte))
+            || matches!(bytes, [b'.', b'A'..=b'Z' | b'a'..=b'z', ..] | [.., b'('])
+            || bytes.windows(3).any(joins_names)
+            || starts_lower && bytes.iter().any(u8::is_ascii_uppercase)
+    }
+}
