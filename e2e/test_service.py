@@ -1,6 +1,8 @@
 import json
+import sqlite3
 import ssl
 import threading
+from contextlib import closing
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -130,3 +132,26 @@ def test_a_certificate_must_be_for_the_host_and_from_a_trusted_authority(empty):
         assert "no PEM certificate" in sync("127.0.0.1", "ca_file = '~/none.pem'", check=False)
         assert "by http" in sync("127.0.0.1", "ca_file = '~/ours.pem'", check=True)
         server.shutdown()
+
+
+@pytest.mark.parametrize("protocol", ["http", "mcp"])
+def test_a_storage_fault_is_not_taken_for_an_empty_service(empty, service, protocol):
+    def rename_column(old, new):
+        with closing(sqlite3.connect(service.folder / "memories.db", timeout=60)) as database:
+            database.execute(f"ALTER TABLE memories RENAME COLUMN {old} TO {new}")
+
+    service.store(THEIRS, "shop")
+    join(empty, service, protocol)
+    entry = ask(empty, "remember", MINE)["lines"][0]["id"]
+    assert ask(empty, "sync")["waiting"] == 0
+    empty.run(COMMAND, "worker", "--wait")
+
+    rename_column("deleted_at", "damaged")
+    empty.run(COMMAND, "sync", check=False)
+    assert found(empty, "invoice") == [THEIRS]
+    empty.run(COMMAND, "forget", entry)
+    empty.run(COMMAND, "sync", check=False)
+    empty.run(COMMAND, "worker", "--wait")
+
+    rename_column("damaged", "deleted_at")
+    assert ask(empty, "sync")["waiting"] == 0 and not service.pushed()

@@ -8,6 +8,8 @@ use memcore::settings::{self, Transport};
 use memcore::{Environment, Layout, Settings};
 use memworker::remote::{Remote, Reply, Request, Service, ServiceFailure};
 
+use crate::service::{Confirmed, Rest, Stdio};
+
 pub struct Network;
 
 impl Remote for Network {
@@ -23,8 +25,8 @@ impl Remote for Network {
         environment: &Environment,
     ) -> Result<Box<dyn Service>, ServiceFailure> {
         Ok(match transport {
-            Transport::Http => Box::new(service::Rest::connect(settings, environment)?),
-            Transport::Mcp => Box::new(service::Stdio::connect(settings, layout, environment)?),
+            Transport::Http => Box::new(Confirmed(Rest::connect(settings, environment)?)),
+            Transport::Mcp => Box::new(Confirmed(Stdio::connect(settings, layout, environment)?)),
         })
     }
 }

@@ -75,6 +75,7 @@ fn answer(memories: &mut Vec<Value>, Request { target, body, .. }: &Request) -> 
         |name: &str| target.split(['?', '&']).find_map(|pair| pair.strip_prefix(name)).unwrap_or_default();
     match target.split('?').next().unwrap() {
         "GET /api/health" => json!({"status": "healthy"}),
+        "GET /api/health/detailed" => json!({"status": "healthy", "storage": {"accessible": true}}),
         "GET /api/memories" => {
             let wanted: Vec<&str> = parameter("tag=").split(',').collect();
             let least = if parameter("tag_match=") == "all" { wanted.len() } else { 1 };
@@ -302,6 +303,33 @@ fn whatever_goes_wrong_the_last_copy_serves_and_pushes_wait() {
     home.shift_clock(200);
     home.cli(&["worker"]).ok();
     assert_eq!(team.contents().len(), 2);
+}
+
+#[test]
+fn a_service_whose_storage_has_failed_is_not_believed_that_it_has_nothing() {
+    let (team, home) = (Team::new(), Home::new());
+    team.add(THEIRS, &["shop"]);
+    team.join(&home, "push = true");
+    let id = remember(&home, "Staging is on 8443.");
+    home.cli(&["sync"]).ok();
+    home.settle();
+    let _away = home.keep_worker_away();
+    let stored = std::mem::take(&mut team.state().memories);
+    team.state().mishap = Some(|request| match request.target.as_str() {
+        "GET /api/health/detailed" => {
+            let storage = json!({"status": "error", "accessible": false, "error": "disk I/O error"});
+            Some(Response::Json(200, json!({"status": "healthy", "storage": storage})))
+        }
+        target => target.starts_with("DELETE").then(|| Response::Json(404, json!({"detail": "not found"}))),
+    });
+    assert!(home.cli(&["sync"]).failure().contains("disk I/O error"));
+    assert!(home.cli(&["brief"]).ok().contains(THEIRS));
+    home.cli(&["forget", &id]).ok();
+    assert!(home.cli(&["sync"]).failure().contains("disk I/O error"));
+
+    *team.state() = State { memories: stored, mishap: None };
+    home.cli(&["sync"]).ok();
+    assert_eq!(team.contents(), [THEIRS]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! An MCP Memory Service, by its REST API or as an MCP server that we start.
 
+mod confirmed;
 mod rest;
 mod stdio;
 
@@ -9,6 +10,7 @@ use memworker::remote::{ServiceFailure, Stored};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+pub(crate) use confirmed::Confirmed;
 pub(crate) use rest::Rest;
 pub(crate) use stdio::Stdio;
 

@@ -1,10 +1,11 @@
 use std::time::Duration;
 
 use memcore::{Environment, settings};
-use memworker::remote::{Outgoing, Page, Service, ServiceFailure, SharedMemory, Stored};
+use memworker::remote::{Outgoing, Page, ServiceFailure, SharedMemory, Stored};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::confirmed::Protocol;
 use super::{CONVERSATION, decode, milliseconds, not_stored, unexpected};
 use crate::http::{Fault, Response, Server};
 
@@ -92,7 +93,7 @@ impl Rest {
     }
 }
 
-impl Service for Rest {
+impl Protocol for Rest {
     fn list(&mut self, tags: &[String], needs_all: bool, page: usize) -> Result<Page, ServiceFailure> {
         let tags = tags.join(",");
         let page = page.to_string();
@@ -130,9 +131,15 @@ impl Service for Rest {
         stored.or_else(|| not_stored(&self.server.cause(&response))).ok_or_else(|| self.refusal(&response))
     }
 
-    fn delete(&mut self, hash: &str) -> Result<(), ServiceFailure> {
+    fn delete(&mut self, hash: &str) -> Result<bool, ServiceFailure> {
         let response = self.answered(self.server.delete(&format!("/api/memories/{hash}"), self.timeout))?;
-        let is_gone = response.status == 404 || response.is_success() && response.body["success"] == true;
-        if is_gone { Ok(()) } else { Err(self.refusal(&response)) }
+        let is_deleted = response.is_success() && response.body["success"] == true;
+        if is_deleted || response.status == 404 { Ok(is_deleted) } else { Err(self.refusal(&response)) }
+    }
+
+    /// The plain health check does not look at the storage.
+    fn health(&mut self) -> Result<Value, ServiceFailure> {
+        let response = self.answered(self.server.get("/api/health/detailed", &[], self.timeout))?;
+        if response.status == 404 { Ok(Value::Null) } else { self.accepted(response) }
     }
 }

@@ -4,9 +4,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use memcore::{Environment, Layout, settings};
-use memworker::remote::{
-    Outgoing, Page, ProcessGroup, Service, ServiceFailure, SharedMemory, Stored, content_hash,
-};
+use memworker::remote::{Outgoing, Page, ProcessGroup, ServiceFailure, SharedMemory, Stored, content_hash};
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::{RoleClient, RunningService, ServiceExt};
 use serde_json::{Value, json};
@@ -15,6 +13,7 @@ use tokio::process::Child;
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
+use super::confirmed::Protocol;
 use super::{CONVERSATION, decode, milliseconds, not_stored};
 use crate::http::safe_cause;
 
@@ -124,7 +123,7 @@ impl Drop for Stdio {
     }
 }
 
-impl Service for Stdio {
+impl Protocol for Stdio {
     fn list(&mut self, tags: &[String], needs_all: bool, page: usize) -> Result<Page, ServiceFailure> {
         let arguments = json!({"tags": tags, "tag_match": if needs_all { "all" } else { "any" }, "page": page, "page_size": Page::SIZE});
         let text = self.call("memory_list", arguments)?;
@@ -155,10 +154,21 @@ impl Service for Stdio {
             .ok_or_else(|| refusal("memory_store", &text))
     }
 
-    fn delete(&mut self, hash: &str) -> Result<(), ServiceFailure> {
+    fn delete(&mut self, hash: &str) -> Result<bool, ServiceFailure> {
         let text = self.call("memory_delete", json!({"content_hash": hash}))?;
-        let is_gone = text.contains("\n\nDeleted ") || text.contains("not found") && text.contains(hash);
-        if is_gone { Ok(()) } else { Err(refusal("memory_delete", &text)) }
+        let is_deleted = text.contains("\n\nDeleted ");
+        let is_missing = text.contains("not found") && text.contains(hash);
+        if is_deleted || is_missing { Ok(is_deleted) } else { Err(refusal("memory_delete", &text)) }
+    }
+
+    /// The tool prints a heading, and then JSON.
+    fn health(&mut self) -> Result<Value, ServiceFailure> {
+        let text = self.call("memory_health", json!({}))?;
+        let report = text.find('{').and_then(|start| serde_json::from_str(&text[start..]).ok());
+        report
+            .filter(|_| !text.starts_with("Error"))
+            .or(text.contains("Unknown tool").then_some(Value::Null))
+            .ok_or_else(|| refusal("memory_health", &text))
     }
 }
 
