@@ -4,7 +4,7 @@ use memcore::settings::Transport;
 use memcore::{Environment, Layout, Settings};
 
 pub use crate::model::process::ProcessGroup;
-pub use crate::model::{Failure, Reply, Request};
+pub use crate::model::{Failure, Price, Reply, Request, full_model_name};
 pub use crate::sharing::service::{
     Outgoing, Page, Service, ServiceFailure, SharedMemory, Stored, content_hash,
 };

@@ -39,7 +39,7 @@ fn describe(estimate: &Estimate) -> String {
         Some(days) => format!(" Under the daily caps that takes about {days} days."),
     };
     format!(
-        "Estimate for {}: {} with {} KB of text, about ${:.2} at Sonnet's API prices.{time}",
+        "Estimate for {}: {} with {} KB of text, about ${:.2} at API prices.{time}",
         count(estimate.sessions, "old session"),
         count(estimate.calls, "model call"),
         estimate.bytes.div_ceil(1000),

@@ -64,7 +64,7 @@ fn the_anthropic_api_gets_a_redacted_structured_request_and_its_tokens_count_aga
     assert_eq!(schema["properties"]["operations"]["items"]["additionalProperties"], false);
     assert!(request.body.to_string().contains(RULE) && !request.body.to_string().contains(SECRET));
     assert!(home.index().contains(ENTRY) && home.call_count() == 0 && home.files_holding(KEY).is_empty());
-    assert_eq!(stats(&home)["spend"]["today"]["usd"], 0.0075);
+    assert_eq!(stats(&home)["spend"]["today"]["usd"], 0.005);
 }
 
 #[test]
@@ -126,7 +126,8 @@ fn a_server_that_refuses_the_form_of_a_request_gets_a_plainer_one() {
     let other = home_using("anthropic", &server, "");
     other.cli(&["flush"]).ok();
     assert!(home.index().contains(ENTRY) && other.index().contains(ENTRY));
-    assert_eq!(server.requests()[1].body["tool_choice"]["name"], "answer");
+    let body = server.requests().remove(1).body;
+    assert!(body["tools"][0]["name"] == "answer" && body["tool_choice"].is_null(), "{body}");
 }
 
 #[test]
@@ -189,7 +190,7 @@ fn each_failure_names_its_cause_and_harms_nothing() {
     assert_snapshot!(failures.map(outcome).join("\n"), @"
     the openai provider has no valid key (HTTP 401 Incorrect API key: [redacted]). Check openai.api_key in memcore/config.toml.
     cannot use the openai provider (HTTP 404 model 'sonnet' not found). Start its server, or check [openai] and the task's model in memcore/config.toml.
-    the model call failed (HTTP 500 out of memory).
+    the model's provider is not available (HTTP 500 out of memory).
     cannot use the openai provider (HTTP 307). Start its server, or check [openai] and the task's model in memcore/config.toml.
     the model did not answer within 3 seconds.
     the model call failed (it gave no structured answer).
@@ -197,6 +198,158 @@ fn each_failure_names_its_cause_and_harms_nothing() {
     the model call failed (its answer was cut short by openai.max_output_tokens, spend.usd_per_call or the model's context).
     the model call failed (its reply is over the limit of 16 MB).
     ");
+}
+
+#[test]
+fn an_outage_pauses_the_provider_costs_no_attempt_or_call_and_ends_by_itself() {
+    fn error(status: u16, message: &str) -> Response {
+        Response::Json(status, json!({"error": {"message": message}}))
+    }
+    let outages: [(&str, fn() -> Response); 8] = [
+        ("anthropic", || error(529, "Overloaded")),
+        ("anthropic", || error(400, "Your credit balance is too low to access the Anthropic API.")),
+        ("anthropic", || error(400, "This organization has been disabled.")),
+        ("anthropic", || error(400, "You have reached your specified API usage limits.")),
+        ("openai", || error(503, "Loading model")),
+        ("openai", || Response::HangUp),
+        ("openai", || Response::Json(200, json!({"error": {"code": 502, "message": "Provider is down"}}))),
+        ("openai", || {
+            let choice = json!({"message": {"content": learnt().to_string()}, "error": {"code": 429}});
+            Response::Json(200, json!({"choices": [choice]}))
+        }),
+    ];
+    for (provider, outage) in outages {
+        let answer: fn() -> Response = match provider {
+            "openai" => || completion(learnt()),
+            _ => || message(json!({"type": "text", "text": learnt().to_string()})),
+        };
+        let server = scripted(&[outage, answer]);
+        let home = home_using(provider, &server, "");
+        home.cli(&["flush"]).failure();
+        let stats = stats(&home);
+        assert!(stats["paused"].is_object() && stats["queue"][0]["attempts"] == 0, "{stats}");
+        assert_eq!(stats["spend"]["today"]["calls"], 0);
+        home.shift_clock(16 * 60);
+        home.session().start();
+        home.settle();
+        assert!(home.index().contains(ENTRY), "{stats}");
+    }
+}
+
+#[test]
+fn a_job_that_always_crashes_the_server_holds_up_no_other() {
+    let server = Server::start(|request| match request.body.to_string().contains("The token is") {
+        true => Response::Json(500, json!({"error": "out of memory"})),
+        false => completion(learnt()),
+    });
+    let home = home_using("openai", &server, "");
+    home.session().exchange(RULE).end();
+    testkit::wait_until(|| stats(&home)["paused"].is_object());
+    home.settle();
+    home.shift_clock(16 * 60);
+    home.session().start();
+    home.settle();
+    assert!(home.index().contains(ENTRY));
+}
+
+#[test]
+fn a_prompt_that_the_server_cut_is_told_and_learnt_from_once_it_fits() {
+    fn reading(tokens: u32, answer: Value) -> Response {
+        let usage = json!({"prompt_tokens": tokens, "completion_tokens": 9});
+        Response::Json(
+            200,
+            json!({"choices": [{"message": {"content": answer.to_string()}}], "usage": usage}),
+        )
+    }
+    let server = scripted(&[
+        || completion(json!({"operations": []})),
+        || reading(2_050, json!({"operations": []})),
+        || reading(7_000, learnt()),
+    ]);
+    let home = home_using("openai", &server, "");
+    home.cli(&["flush"]).ok();
+    let mut session = home.session();
+    session.user(RULE);
+    for step in 0..20 {
+        session.claude(&format!("Step {step} of the plan is done. ").repeat(30));
+    }
+    session.end();
+    home.settle();
+    let notice = home.session().start().notice();
+    assert!(notice.contains("only 2050 tokens") && notice.contains("OLLAMA_CONTEXT_LENGTH"), "{notice}");
+    home.cli(&["flush"]).ok();
+    assert!(home.index().contains(ENTRY));
+}
+
+#[test]
+fn a_refusal_is_set_aside_at_once() {
+    let refusals: [(&str, fn() -> Response); 3] = [
+        ("anthropic", || Response::Json(200, json!({"content": [], "stop_reason": "refusal"}))),
+        ("openai", || Response::Json(200, json!({"choices": [{"message": {"refusal": "No."}}]}))),
+        ("openai", || Response::Json(403, json!({"error": {"message": "Your input was flagged"}}))),
+    ];
+    for (provider, refusal) in refusals {
+        let server = scripted(&[refusal]);
+        let home = home_using(provider, &server, "");
+        assert!(home.cli(&["flush"]).failure().contains("declined"));
+        home.shift_clock(24 * 3_600);
+        assert!(home.session().start().notice().contains("set aside"));
+        home.settle();
+        assert_eq!(server.requests().len(), 1);
+    }
+}
+
+#[test]
+fn each_anthropic_model_gets_an_effort_if_it_takes_one_and_is_counted_at_its_own_price() {
+    let outcome = |model| {
+        let server = scripted(&[|| message(json!({"type": "text", "text": learnt().to_string()}))]);
+        let home = home_using("anthropic", &server, "");
+        home.cli(&["config", "set", "learning.model", model]).ok();
+        home.cli(&["flush"]).ok();
+        let (body, usd) = (server.requests().remove(0).body, stats(&home)["spend"]["today"]["usd"].take());
+        format!("{} {} {usd}", body["model"], body["output_config"]["effort"])
+    };
+    assert_snapshot!(["haiku", "opus", "claude-haiku-4-5", "claude-fable-5-1"].map(outcome).join("\n"), @r#"
+    "claude-haiku-5-5" "medium" 0.00025
+    "claude-opus-5-6" "medium" 0.01
+    "claude-haiku-4-5" null 0.0025
+    "claude-fable-5-1" "medium" 0.025
+    "#);
+
+    let server = scripted(&[
+        || Response::Json(400, json!({"error": {"message": "output_config.effort: not supported"}})),
+        || message(json!({"type": "text", "text": learnt().to_string()})),
+    ]);
+    home_using("anthropic", &server, "").cli(&["flush"]).ok();
+    let config = server.requests().remove(1).body["output_config"].take();
+    assert!(config["effort"].is_null() && config["format"].is_object());
+}
+
+#[test]
+fn a_choice_is_taken_in_any_case() {
+    let server = scripted(&[|| {
+        let mut answer = learnt();
+        for (field, choice) in [("op", "Add"), ("scope", "PROJECT"), ("kind", "Feedback")] {
+            answer["operations"][0][field] = choice.into();
+        }
+        message(json!({"type": "text", "text": answer.to_string()}))
+    }]);
+    let home = home_using("anthropic", &server, "");
+    home.cli(&["flush"]).ok();
+    assert!(home.index().contains(ENTRY));
+}
+
+#[test]
+fn a_schema_lists_its_required_fields_first() {
+    let server = scripted(&[|| message(json!({"type": "text", "text": "{\"operations\": []}"}))]);
+    let home = Home::new();
+    home.write_index(format!("- {ENTRY}\n"));
+    let review = "[project_review]\nenabled = true\nprovider = 'anthropic'";
+    home.configure(&format!("{review}\n[anthropic]\nbase_url = '{}'", server.url));
+    home.cli(&["maintain"]).ok();
+    let schema = server.requests().remove(0).body["output_config"]["format"]["schema"].take();
+    let fields = schema["properties"]["operations"]["items"]["properties"].as_object().unwrap();
+    assert_eq!(Vec::from_iter(fields.keys().take(2)), ["op", "evidence"]);
 }
 
 #[test]

@@ -26,8 +26,10 @@ fn every_captured_failure_leaves_memory_and_the_cursor_as_they_were() {
 }
 
 #[test]
-fn a_login_or_limit_error_pauses_calls_and_is_told_once() {
-    for name in ["401", "not-logged-in", "429-subscription-limit"] {
+fn an_outage_or_a_login_or_limit_error_pauses_calls_and_is_told_once() {
+    for name in
+        ["401", "not-logged-in", "429-subscription-limit", "offline", "500", "529", "organization-disabled"]
+    {
         let home = Home::new();
         home.fail_like(name);
         for _ in 0..3 {
@@ -35,6 +37,8 @@ fn a_login_or_limit_error_pauses_calls_and_is_told_once() {
             home.settle();
         }
         assert_eq!(home.call_count(), 1, "{name}");
+        let stats = stats(&home);
+        assert!(stats["queue"][0]["attempts"] == 0 && stats["spend"]["today"]["calls"] == 0, "{stats}");
         assert!(home.session().start().notice().contains("paused"), "{name}");
         assert_eq!(home.session().start().notice(), "");
         home.settle();
@@ -79,6 +83,17 @@ fn a_model_that_hangs_and_forks_is_ended_with_all_its_children() {
     home.session().exchange(RULE);
     assert!(home.cli(&["extract"]).failure().contains("did not answer within 1 second"));
     home.settle();
+    let usd = stats(&home)["spend"]["today"]["usd"].as_f64().unwrap();
+    assert!((0.01..0.1).contains(&usd), "the call is counted at an estimate, not at ${usd}");
+}
+
+#[test]
+fn a_text_that_the_model_declines_is_not_sent_again() {
+    let home = Home::new();
+    home.fail_like("refusal");
+    home.session().exchange(RULE);
+    assert!(home.cli(&["extract"]).failure().contains("declined"));
+    assert_eq!(stats(&home)["queue"][0]["set_aside"], true);
 }
 
 #[test]

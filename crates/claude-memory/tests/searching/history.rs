@@ -70,7 +70,7 @@ fn a_backfill_asks_first_goes_oldest_first_and_cannot_overrule_newer_memory() {
     );
     insta::with_settings!({filters => vec![(r"\d+ KB", "N KB"), (r"\$0\.0\d", "$$0.0N")]}, {
         assert_snapshot!(home.cli(&["extract", "--backfill"]), @"
-        Estimate for 2 old sessions: 2 model calls with N KB of text, about $0.0N at Sonnet's API prices.
+        Estimate for 2 old sessions: 2 model calls with N KB of text, about $0.0N at API prices.
         --- stderr
         Go ahead? [y/N] 
         claude-memory: nothing was spent. Answer y, or add --yes.

@@ -1,24 +1,16 @@
 //! The Anthropic Messages API.
 
 use memcore::settings::Address;
-use memworker::remote::Request;
+use memworker::remote::{Request, full_model_name};
 use serde_json::{Value, json};
 
-use super::{Completion, Dialect, closed_schema};
+use super::{Completion, Dialect, Ending, closed_schema};
 
-/// Each family's short name, which only the client knows, with a model and its price for a million tokens of input.
-const FAMILIES: [(&str, &str, f64); 3] = [
-    ("haiku", "claude-haiku-5-5", 1.0),
-    ("sonnet", "claude-sonnet-5-5", 3.0),
-    ("opus", "claude-opus-5-6", 5.0),
-];
+/// Parts of the names of older models, which refuse a request that sets an effort.
+const WITHOUT_EFFORT: [&str; 6] = ["claude-3", "haiku-4", "sonnet-4-5", "opus-4-1", "-4-0", "-4-2025"];
 
 pub(super) struct Messages {
     has_version_in_address: bool,
-}
-
-pub(super) fn input_price(model: &str) -> Option<f64> {
-    FAMILIES.iter().find(|(family, ..)| model.contains(family)).map(|(.., price)| *price)
 }
 
 impl Messages {
@@ -40,27 +32,37 @@ impl Dialect for Messages {
     }
 
     fn body(&self, request: &Request, max_tokens: u32) -> Value {
+        let model = full_model_name(&request.model);
+        let mut config = json!({"format": {"type": "json_schema", "schema": closed_schema(request)}});
+        if !WITHOUT_EFFORT.iter().any(|part| model.contains(part)) {
+            config["effort"] = request.effort().into();
+        }
         json!({
-            "model": FAMILIES.iter().find(|(family, ..)| *family == request.model).map_or(request.model.as_str(), |(_, model, _)| model),
+            "model": model,
             "max_tokens": max_tokens,
             "system": request.system_prompt,
             "messages": [{"role": "user", "content": request.input}],
-            "output_config": {"format": {"type": "json_schema", "schema": closed_schema(request)}},
+            "output_config": config,
         })
     }
 
-    /// An older model or a gateway gets the schema as a tool that it must call.
+    /// An older model or a gateway gets no effort, or the schema as a tool. The prompt asks for that tool,
+    /// because current models refuse a forced `tool_choice`.
     fn simplify(&self, body: &mut Value, refusal: &str) -> bool {
-        let is_about_format = ["output_config", "format", "schema", "structured"]
-            .iter()
-            .any(|word| refusal.to_lowercase().contains(word));
-        let Some(mut config) =
-            body.as_object_mut().filter(|_| is_about_format).and_then(|body| body.remove("output_config"))
-        else {
+        let says = |word: &str| refusal.to_lowercase().contains(word);
+        let Some(config) = body.get_mut("output_config").and_then(Value::as_object_mut) else { return false };
+        if says("effort") {
+            return config.remove("effort").is_some();
+        }
+        if !["output_config", "format", "schema", "structured"].into_iter().any(says) {
             return false;
-        };
-        body["tools"] = json!([{"name": "answer", "description": "Takes the answer.", "input_schema": config["format"]["schema"].take()}]);
-        body["tool_choice"] = json!({"type": "tool", "name": "answer"});
+        }
+        let schema = body["output_config"]["format"]["schema"].take();
+        body.as_object_mut().and_then(|body| body.remove("output_config"));
+        body["tools"] =
+            json!([{"name": "answer", "description": "Takes the answer.", "input_schema": schema}]);
+        let prompt = body["system"].as_str().unwrap_or_default();
+        body["system"] = format!("{prompt}\nGive your answer by calling the `answer` tool once.").into();
         true
     }
 
@@ -68,10 +70,23 @@ impl Dialect for Messages {
         let blocks = || reply["content"].as_array().into_iter().flatten();
         let tool_input =
             blocks().find(|block| block["type"] == "tool_use").map(|block| block["input"].to_string());
+        let usage = &reply["usage"];
+        // A gateway may cache the prompt, and cached tokens are counted apart.
+        let cached: f64 = ["cache_read_input_tokens", "cache_creation_input_tokens"]
+            .iter()
+            .filter_map(|name| usage[name].as_f64())
+            .sum();
         Completion {
             text: tool_input.unwrap_or_else(|| blocks().filter_map(|block| block["text"].as_str()).collect()),
-            was_cut_short: reply["stop_reason"] == "max_tokens",
-            tokens: reply["usage"]["input_tokens"].as_f64().zip(reply["usage"]["output_tokens"].as_f64()),
+            ending: match reply["stop_reason"].as_str() {
+                Some("max_tokens" | "model_context_window_exceeded") => Ending::CutShort,
+                Some("refusal") => Ending::Declined,
+                _ => Ending::Finished,
+            },
+            tokens: usage["input_tokens"]
+                .as_f64()
+                .map(|new| new + cached)
+                .zip(usage["output_tokens"].as_f64()),
         }
     }
 }

@@ -4,7 +4,7 @@ use memcore::settings::Address;
 use memworker::remote::Request;
 use serde_json::{Value, json};
 
-use super::{Completion, Dialect, closed_schema};
+use super::{Completion, Dialect, Ending, closed_schema};
 
 pub(super) struct Chat {
     has_path_in_address: bool,
@@ -60,7 +60,14 @@ impl Dialect for Chat {
         let choice = &reply["choices"][0];
         Completion {
             text: choice["message"]["content"].as_str().unwrap_or_default().to_owned(),
-            was_cut_short: choice["finish_reason"] == "length",
+            ending: match choice["finish_reason"].as_str() {
+                Some("length") => Ending::CutShort,
+                Some("content_filter") => Ending::Declined,
+                _ if choice["message"]["refusal"].as_str().is_some_and(|words| !words.is_empty()) => {
+                    Ending::Declined
+                }
+                _ => Ending::Finished,
+            },
             tokens: reply["usage"]["prompt_tokens"]
                 .as_f64()
                 .zip(reply["usage"]["completion_tokens"].as_f64()),

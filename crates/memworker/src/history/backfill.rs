@@ -6,14 +6,12 @@ use serde::Serialize;
 use super::Import;
 use crate::context::Activity;
 use crate::conversation::{self, Conversation};
-use crate::model::{Request, Task};
+use crate::model::{Price, Task};
 use crate::queue::{self, Report};
 use crate::store::{Session, Span, Work};
 use crate::{Context, Error, Result, intake, learn, plan, spend};
 
-/// Sonnet's list prices, and the length of a usual answer.
-const USD_PER_INPUT_TOKEN: f64 = 3e-6;
-const USD_PER_ANSWER: f64 = 15e-6 * 600.0;
+const USUAL_ANSWER_TOKENS: f64 = 600.0;
 const BYTES_PER_TOKEN: f64 = 3.5;
 
 #[derive(Debug, Default, Serialize)]
@@ -44,13 +42,14 @@ pub fn estimate_backfill(context: &Context, project: &Project) -> Result<Estimat
             let conversation =
                 Conversation::new(context.store.own_turns(&session.id, span)?, span.slice, &settings);
             let requests = learn::requests(context, &session, &conversation, &settings)?;
-            for Request { task, system_prompt, input, .. } in requests {
-                let bytes = system_prompt.len() + input.len();
+            for request in requests {
+                let bytes = request.system_prompt.len() + request.input.len();
                 estimate.calls += 1;
                 estimate.bytes += bytes;
                 // Condensing costs about what it saves.
-                if task == Task::Learn {
-                    estimate.usd += bytes as f64 / BYTES_PER_TOKEN * USD_PER_INPUT_TOKEN + USD_PER_ANSWER;
+                if request.task == Task::Learn {
+                    estimate.usd +=
+                        Price::listed(&request).of(bytes as f64 / BYTES_PER_TOKEN, USUAL_ANSWER_TOKENS);
                 }
             }
         }

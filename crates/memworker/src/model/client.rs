@@ -6,7 +6,7 @@ use std::process::Command;
 
 use memcore::{Environment, Layout};
 
-use super::{Failure, Reply, Request, Task, process, result};
+use super::{Failure, Price, Reply, Request, process, result};
 
 /// Safe mode keeps CLAUDE.md, memory and hooks out. `--bare` would too, but ignores subscription logins.
 pub(crate) const SAFE_MODE: &str = "--safe-mode";
@@ -28,10 +28,11 @@ const ISOLATION_FLAGS: [&str; 10] = [
 /// These settings of the user's survive safe mode, and would change the answer's form.
 const NEUTRAL_SETTINGS: &str =
     r#"{"disableAllHooks":true,"verbose":false,"viewMode":"default","outputStyle":"default","language":""}"#;
-const SET_VARIABLES: [(&str, &str); 5] = [
+const SET_VARIABLES: [(&str, &str); 6] = [
     ("MEMCORE_DISABLE", "1"),
     // Otherwise `@path` in a transcript makes the client send that file.
     ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
+    ("CLAUDE_CODE_DISABLE_REFUSAL_RETRY", "1"),
     ("CLAUDE_CODE_MAX_RETRIES", "2"),
     ("DISABLE_PROMPT_CACHING", "1"),
     ("MAX_THINKING_TOKENS", "0"),
@@ -67,10 +68,14 @@ impl Client {
             return Reply::from(Failure::NoClient("it was not found".into()));
         };
         self.run(&program, request).unwrap_or_else(|error| match error.kind() {
-            io::ErrorKind::TimedOut => Reply::from(Failure::Timeout(request.timeout.as_secs())),
+            io::ErrorKind::TimedOut => Reply {
+                usd: Price::listed(request).of_unfinished(request),
+                ..Failure::Timeout(request.timeout.as_secs()).into()
+            },
             _ => Reply::from(Failure::NoClient(format!("{}: {error}", program.display()))),
         })
     }
+
     fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
         let call = |command: &mut Command| {
             process::run(command, request.input.as_bytes(), &self.directory, request.timeout)
@@ -80,7 +85,7 @@ impl Client {
         if !ended.succeeded && ended.errors.contains(&format!("unknown option '{SAFE_MODE}'")) {
             ended = call(self.command(program, request).envs(INSTEAD_OF_SAFE_MODE))?;
         }
-        Ok(result::interpret(ended.succeeded, &ended.output, &ended.errors))
+        Ok(result::interpret(request, ended.succeeded, &ended.output, &ended.errors))
     }
 
     fn command(&self, program: &Path, request: &Request) -> Command {
@@ -88,7 +93,7 @@ impl Client {
         command
             .args(ISOLATION_FLAGS)
             .args(["--model", &request.model])
-            .args(["--effort", if request.task == Task::Learn { "medium" } else { "low" }])
+            .args(["--effort", request.effort()])
             .args(["--max-budget-usd", &request.max_usd.to_string()])
             .args(["--system-prompt", &request.system_prompt])
             .args(["--json-schema", request.schema])

@@ -99,6 +99,19 @@ impl Task {
 }
 
 impl Request {
+    /// On the low side, so that a guess at the cost is on the high side.
+    pub const BYTES_PER_TOKEN: f64 = 3.0;
+
+    /// An estimate.
+    pub fn input_tokens(&self) -> f64 {
+        (self.system_prompt.len() + self.schema.len() + self.input.len()) as f64 / Self::BYTES_PER_TOKEN
+    }
+
+    /// How hard the model should think. Thinking is paid for, and counts against the answer's length.
+    pub fn effort(&self) -> &'static str {
+        if self.task == Task::Learn { "medium" } else { "low" }
+    }
+
     pub(crate) fn new(
         task: Task,
         input: String,

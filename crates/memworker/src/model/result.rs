@@ -1,14 +1,15 @@
 //! Reads what `claude -p` printed. Its exit code and `subtype` both say "success" for some failures,
 //! so only a structured answer with no error beside it counts.
 
+use memcore::settings::Provider;
 use memcore::{redact, text};
 use serde_json::Value;
 
-use super::{Failure, Reply};
+use super::{Failure, Price, Reply, Request};
 
 const MAX_CAUSE_CHARS: usize = 200;
 
-pub(super) fn interpret(exited_with_0: bool, output: &str, errors: &str) -> Reply {
+pub(super) fn interpret(request: &Request, exited_with_0: bool, output: &str, errors: &str) -> Reply {
     // A wrapper script may print lines of its own before the result.
     let parsed = serde_json::from_str(output)
         .ok()
@@ -18,12 +19,18 @@ pub(super) fn interpret(exited_with_0: bool, output: &str, errors: &str) -> Repl
         Some(Value::Array(mut messages)) => messages.pop().unwrap_or_default(),
         other => other.unwrap_or_default(),
     };
-    let usd = result["total_cost_usd"].as_f64().unwrap_or(0.0).max(0.0);
+    let mut usd = result["total_cost_usd"].as_f64().unwrap_or(0.0).max(0.0);
+    if result["api_error"] == "request_timeout" {
+        // The client gave up first, and reports no cost for that request.
+        usd += Price::listed(request).of_unfinished(request);
+    }
     let answer = if !result.is_object() {
-        Err(classify(None, if errors.trim().is_empty() { "the client printed no result" } else { errors }))
+        Err(classify(&result, if errors.trim().is_empty() { "the client printed no result" } else { errors }))
+    } else if result["stop_reason"] == "refusal" {
+        Err(Failure::Declined)
     } else if result["is_error"] == true || !exited_with_0 {
         let message = result["result"].as_str().or(result["errors"][0].as_str()).unwrap_or(errors);
-        Err(classify(result["api_error_status"].as_u64(), message))
+        Err(classify(&result, message))
     } else if result["structured_output"].is_object() {
         Ok(result["structured_output"].take())
     } else {
@@ -32,14 +39,8 @@ pub(super) fn interpret(exited_with_0: bool, output: &str, errors: &str) -> Repl
     Reply { usd, answer, retry_after: None }
 }
 
-fn classify(status: Option<u64>, message: &str) -> Failure {
-    let says = |phrases: &[&str]| phrases.iter().any(|phrase| message.to_lowercase().contains(phrase));
-    let cause = text::short_line(&redact(message), MAX_CAUSE_CHARS);
-    if matches!(status, Some(401 | 403)) || says(&["not logged in", "/login", "invalid api key"]) {
-        Failure::Login(cause)
-    } else if matches!(status, Some(402 | 429)) || says(&["hit your", "usage limit", "credit balance"]) {
-        Failure::Limit(cause)
-    } else {
-        Failure::Other(cause)
-    }
+fn classify(result: &Value, message: &str) -> Failure {
+    let status = result["api_error_status"].as_u64().and_then(|status| status.try_into().ok());
+    let code = result["api_error"].as_str().or(result["api_error_type"].as_str()).unwrap_or_default();
+    Failure::reported(Provider::Client, status, code, text::short_line(&redact(message), MAX_CAUSE_CHARS))
 }

@@ -7,6 +7,7 @@ use memcore::{SessionId, files};
 
 use super::{Standing, standings};
 use crate::context::Activity;
+use crate::model::Failure;
 use crate::store::{Job, Session, Work};
 use crate::{
     Context, Error, Result, cleanup, derived, edit, history, intake, learn, maintenance, session_notes,
@@ -143,10 +144,14 @@ fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
     context.log(format_args!("{job}: {error}"));
     if matches!(error, Error::Model(failure) if failure.stops_all_calls()) {
         // The pause is the back-off, and the job is not to blame.
-        return Ok(());
+        return context.store.record_turned_away(job.id, context.now());
     }
-    context.store.record_failure(job.id, &error.to_string(), context.now())?;
-    if context.settings(&job.project).is_ok_and(|settings| job.attempts + 1 == settings.retry.attempts) {
+    let allowed = context.settings(&job.project).ok().map(|settings| settings.retry.attempts);
+    // The same text would be declined, and paid for, again.
+    let least = allowed.filter(|_| matches!(error, Error::Model(Failure::Declined))).unwrap_or(0);
+    let attempts = least.max(job.attempts + 1);
+    context.store.record_failure(job.id, attempts, &error.to_string(), context.now())?;
+    if allowed == Some(attempts) {
         let message = format!("memcore set aside {job}: {error} `claude-memory flush` tries it again.");
         context.log(&message);
         SET_ASIDE.post(&context.layout, &message)?;

@@ -72,7 +72,9 @@ fn work(context: &Context) -> Result<Option<Time>> {
         publish_backlog(context)?;
         logged(derived::update_active(context, &mut projects));
         let jobs = standings(context)?;
-        if let Some((job, _)) = jobs.iter().find(|(_, standing)| *standing == Standing::Ready) {
+        let ready = jobs.iter().filter(|(_, standing)| *standing == Standing::Ready);
+        // Failed jobs take turns after the others, so one that always crashes the server holds up no other.
+        if let Some((job, _)) = ready.min_by_key(|(job, _)| job.failed_at) {
             run(context, job, is_ready)?;
             continue;
         }

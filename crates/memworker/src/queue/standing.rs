@@ -69,7 +69,7 @@ fn retry_at(job: &Job, settings: &Settings, now: Time) -> Option<Time> {
     let factor = BACK_OFF_FACTOR.pow(job.attempts.clamp(1, 10) - 1);
     let seconds = i64::from(settings.retry.first_wait_seconds) * factor;
     let wait = TimeDelta::seconds(seconds.min(MAX_BACK_OFF.num_seconds()));
-    job.failed_at.filter(|&at| (at..at + wait).contains(&now)).map(|at| at + wait)
+    job.failed_at.filter(|&at| job.attempts > 0 && (at..at + wait).contains(&now)).map(|at| at + wait)
 }
 
 impl fmt::Display for Standing {

@@ -28,7 +28,12 @@ pub(crate) fn ask<T: DeserializeOwned>(
         }
     })?;
     let reply = crate::model::ask(context, request, settings);
-    store.finish_call(call, reply.usd)?;
+    // A call that the provider turned away for free must not use up the day's calls.
+    if reply.usd == 0.0 && reply.answer.as_ref().is_err_and(Failure::stops_all_calls) {
+        store.cancel_call(call)?;
+    } else {
+        store.finish_call(call, reply.usd)?;
+    }
     context.log(format_args!(
         "{:?} call to {}: {bytes} bytes sent, ${:.4}",
         request.task, request.model, reply.usd

@@ -121,9 +121,14 @@ impl Store {
         self.execute("DELETE FROM jobs WHERE session = ?", [session.as_str()]).map(drop)
     }
 
-    pub fn record_failure(&self, id: i64, error: &str, now: Time) -> Result<()> {
-        let sql = "UPDATE jobs SET attempts = attempts + 1, failed_at = ?, error = ? WHERE id = ?";
-        self.execute(sql, params![now, error, id]).map(drop)
+    pub fn record_failure(&self, id: i64, attempts: u32, error: &str, now: Time) -> Result<()> {
+        let sql = "UPDATE jobs SET attempts = ?, failed_at = ?, error = ? WHERE id = ?";
+        self.execute(sql, params![attempts, now, error, id]).map(drop)
+    }
+
+    /// For a failure that was the provider's, and so is no attempt.
+    pub fn record_turned_away(&self, id: i64, now: Time) -> Result<()> {
+        self.execute("UPDATE jobs SET failed_at = ? WHERE id = ?", params![now, id]).map(drop)
     }
 
     pub fn keep_condensed(&self, id: i64, replies: &BTreeMap<String, String>) -> Result<()> {

@@ -65,6 +65,10 @@ impl Store {
         self.execute("UPDATE calls SET usd = ? WHERE id = ?", params![usd, id]).map(drop)
     }
 
+    pub fn cancel_call(&self, id: i64) -> Result<()> {
+        self.execute("DELETE FROM calls WHERE id = ?", [id]).map(drop)
+    }
+
     pub fn pause(&self, provider: &str) -> Result<Option<Pause>> {
         self.one(
             "SELECT failures, failed_at, reason, until FROM pauses WHERE provider = ?",
