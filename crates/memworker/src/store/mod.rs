@@ -10,6 +10,7 @@ mod jobs;
 mod ledger;
 mod rescue;
 mod salvage;
+mod scrub;
 mod sessions;
 mod sharing;
 mod spend;
@@ -131,13 +132,6 @@ impl Store {
         let _rolled_back_on_drop =
             Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
         work()
-    }
-
-    /// Deleted text is overwritten in the database itself, but lingers in the write-ahead log, and in the
-    /// search index until its next update sees this count.
-    pub fn scrub(&self) -> Result<()> {
-        self.set_counter(None, history::ERASURES, self.counter(None, history::ERASURES)? + 1)?;
-        Ok(self.connection.execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
     }
 
     fn execute(&self, sql: &str, parameters: impl Params) -> Result<usize> {

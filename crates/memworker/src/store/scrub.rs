@@ -1,0 +1,38 @@
+//! Gets deleted text out of the database's files.
+//!
+//! SQLite overwrites it in a new copy of the page. The old copy stays, in the database or in its
+//! write-ahead log, until a checkpoint, and any reader can hold that back.
+
+use std::time::Duration;
+
+use super::history::ERASURES;
+use super::{BUSY_TIMEOUT, Store};
+use crate::Result;
+
+const SCRUB_DUE: &str = "scrub due";
+/// Long enough for one of our own readers to finish.
+const WAIT_FOR_READERS: Duration = Duration::from_secs(3);
+
+impl Store {
+    /// The search index drops its own copy when its next update sees the count of erasures.
+    pub fn scrub(&self) -> Result<()> {
+        self.set_counter(None, ERASURES, self.counter(None, ERASURES)? + 1)?;
+        self.set_counter(None, SCRUB_DUE, 1)?;
+        self.finish_scrub(true)
+    }
+
+    /// Tries again, if a reader has held the last scrub back.
+    pub fn finish_scrub(&self, may_wait: bool) -> Result<()> {
+        if self.is_scrubbed()? {
+            return Ok(());
+        }
+        self.connection.busy_timeout(if may_wait { WAIT_FOR_READERS } else { Duration::ZERO })?;
+        let was_blocked = self.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
+        self.connection.busy_timeout(BUSY_TIMEOUT)?;
+        if was_blocked? { Ok(()) } else { self.set_counter(None, SCRUB_DUE, 0) }
+    }
+
+    pub fn is_scrubbed(&self) -> Result<bool> {
+        Ok(self.counter(None, SCRUB_DUE)? == 0)
+    }
+}
