@@ -1,19 +1,26 @@
 //! A throwaway home with one project. Programs run there with an emptied environment.
 
 use std::collections::BTreeMap;
-use std::io::{PipeReader, PipeWriter, Read, Write};
+use std::io::{PipeReader, PipeWriter, Write};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::time::{Duration, Instant};
 
 use memcore::files::Lock;
 use memcore::{Environment, Layout};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
 use tempfile::TempDir;
 
-use crate::{Output, files_in, read, write};
+use crate::{Output, files_in, processes, read, write};
+
+/// Set for every program, to a value that changes with each `settle`.
+const BATCH: &str = "TESTKIT_BATCH";
+/// It only keeps a broken test from hanging. A worker may rightly wait two minutes for a retry.
+const SETTLE_LIMIT: Duration = Duration::from_secs(300);
 
 pub struct Home {
     pub root: PathBuf,
@@ -25,9 +32,45 @@ pub struct Home {
     pub memory: PathBuf,
     pub(crate) sessions: AtomicU32,
     variables: Mutex<BTreeMap<String, String>>,
-    /// Every process started here inherits the writing end, so the pipe closes when the last has gone.
-    lifeline: Mutex<(PipeReader, PipeWriter)>,
+    batch: Mutex<Batch>,
     _folder: TempDir,
+}
+
+/// The processes that were started between one `settle` and the next.
+struct Batch {
+    name: String,
+    /// Each of them inherits the writing end and keeps it until it exits. A worker closes it, but by then it
+    /// can be found by its environment.
+    lifeline: (PipeReader, PipeWriter),
+}
+
+impl Batch {
+    fn new() -> Self {
+        static COUNT: AtomicU32 = AtomicU32::new(0);
+        let name = format!("{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        Self { name, lifeline: std::io::pipe().unwrap() }
+    }
+
+    /// Returns whether all of them have exited within the limit.
+    fn wait(self) -> bool {
+        let (started, (reader, writer)) = (Instant::now(), self.lifeline);
+        drop(writer);
+        let is_closed = || {
+            let limit = Timespec { tv_sec: 1, tv_nsec: 0 };
+            poll(&mut [PollFd::new(&reader, PollFlags::IN)], Some(&limit)) == Ok(1)
+        };
+        while !is_closed() || !workers_of(&self.name).is_empty() {
+            if started.elapsed() > SETTLE_LIMIT {
+                return false;
+            }
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        true
+    }
+}
+
+fn workers_of(batch: &str) -> Vec<u32> {
+    processes::with_variable(&format!("{BATCH}={batch}"))
 }
 
 impl Default for Home {
@@ -53,7 +96,7 @@ impl Default for Home {
             memory: config.join("projects").join(memcore::encode_path(&project)).join("memory"),
             sessions: AtomicU32::new(0),
             variables: Mutex::new(variables.map(|(name, value)| (name.to_owned(), value)).into()),
-            lifeline: Mutex::new(std::io::pipe().unwrap()),
+            batch: Mutex::new(Batch::new()),
             _folder: folder,
             root,
             project,
@@ -152,7 +195,9 @@ impl Home {
         let mut command = Command::new(path);
         command.env_clear().envs(self.variables.lock().unwrap().iter()).current_dir(&self.project);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let lifeline = self.lifeline.lock().unwrap().1.try_clone().unwrap();
+        let batch = self.batch.lock().unwrap();
+        command.env(BATCH, &batch.name);
+        let lifeline = batch.lifeline.1.try_clone().unwrap();
         // SAFETY: `fcntl` is async-signal-safe. Set in the child, the flag lets no other test's child in.
         #[expect(unsafe_code)]
         unsafe {
@@ -185,11 +230,18 @@ impl Home {
 
     /// Waits until every process started so far has exited. A worker stays while an open session has
     /// text that is not due yet, or a retry is near, so end the session or `flush` first.
+    #[track_caller]
     pub fn settle(&self) {
-        let (mut reader, writer) =
-            std::mem::replace(&mut *self.lifeline.lock().unwrap(), std::io::pipe().unwrap());
-        drop(writer);
-        reader.read_to_end(&mut Vec::new()).unwrap();
+        assert!(self.end_batch().wait(), "a process is still running. The log:\n{}", self.log());
+    }
+
+    /// The ids of the `claude-memory` processes that have started since the last `settle` and still run.
+    pub fn workers(&self) -> Vec<u32> {
+        workers_of(&self.batch.lock().unwrap().name)
+    }
+
+    fn end_batch(&self) -> Batch {
+        std::mem::replace(&mut *self.batch.lock().unwrap(), Batch::new())
     }
 }
 
@@ -197,12 +249,14 @@ impl Drop for Home {
     /// A worker leaves when its folder is gone. One that was just starting may make it again.
     fn drop(&mut self) {
         let data = self.config.join("memcore");
-        std::thread::scope(|scope| {
-            let settled = scope.spawn(|| self.settle());
+        let has_settled = std::thread::scope(|scope| {
+            let settled = scope.spawn(|| self.end_batch().wait());
             while !settled.is_finished() {
                 let _ = std::fs::remove_dir_all(&data);
-                std::thread::sleep(std::time::Duration::from_millis(5));
+                std::thread::sleep(Duration::from_millis(5));
             }
+            settled.join().unwrap()
         });
+        assert!(has_settled || std::thread::panicking(), "a process has outlived its test");
     }
 }

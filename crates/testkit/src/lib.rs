@@ -6,6 +6,7 @@ mod declared;
 mod home;
 mod model;
 mod output;
+mod processes;
 pub mod server;
 mod session;
 #[cfg(target_os = "linux")]

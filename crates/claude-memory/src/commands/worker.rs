@@ -1,5 +1,7 @@
 //! The background process that hooks start. Its errors go to the log, since nobody is watching.
 
+use std::os::fd::{FromRawFd, OwnedFd, RawFd};
+
 use anyhow::Result;
 use clap::Args;
 use memcore::files::Lock;
@@ -15,6 +17,7 @@ pub struct Worker {
 
 impl Worker {
     pub fn run(self, app: &App) -> Result<()> {
+        close_inherited_files();
         // The project's folder may be deleted or unmounted while we wait.
         std::env::set_current_dir("/")?;
         let serve = || memworker::queue::serve(&app.layout, &app.environment, &memremote::Network);
@@ -27,5 +30,18 @@ impl Worker {
             drop(Lock::wait(&app.layout.worker_lock(&app.environment.provider_hash()))?);
         }
         Ok(served?)
+    }
+}
+
+/// Whatever started Claude Code may wait for a pipe or a lock that has reached us through it and the hook.
+fn close_inherited_files() {
+    let listed = memcore::files::list("/dev/fd".as_ref()).unwrap_or_default();
+    // The listing had a descriptor of its own, which is closed by now.
+    for path in listed.iter().filter(|path| path.symlink_metadata().is_ok()) {
+        if let Some(number @ 3..) = path.file_name().and_then(|name| name.to_str()?.parse::<RawFd>().ok()) {
+            // SAFETY: it is open, and nothing owns it: this process has one thread and has opened nothing yet.
+            #[expect(unsafe_code)]
+            drop(unsafe { OwnedFd::from_raw_fd(number) });
+        }
     }
 }

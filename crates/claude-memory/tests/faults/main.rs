@@ -7,6 +7,8 @@ mod database;
 mod formats;
 #[cfg(target_os = "linux")]
 mod hook_costs;
+#[cfg(target_os = "linux")]
+mod idle_worker;
 mod index;
 #[cfg(target_os = "linux")]
 mod interruptions;

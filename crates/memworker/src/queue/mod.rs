@@ -2,6 +2,7 @@
 
 mod run;
 mod serve;
+mod sleep;
 mod standing;
 
 pub(crate) use run::run_now;

@@ -1,18 +1,15 @@
 //! The worker's life: work while anything is ready, wait while something soon will be, then leave.
 
-use std::time::Duration;
-
 use chrono::TimeDelta;
 use memcore::files::Lock;
 use memcore::{Environment, Layout, Time, spool};
 
 use super::run::{publish_backlog, run};
-use super::{Standing, standings};
+use super::{Standing, sleep, standings};
 use crate::remote::Remote;
 use crate::store::Job;
 use crate::{Context, Error, Result, derived, history, intake, sharing, spend};
 
-const POLL: Duration = Duration::from_millis(100);
 /// A retry further off than this is left to the worker that the next hook wakes.
 const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
 
@@ -97,15 +94,10 @@ fn work(context: &Context) -> Result<Option<Time>> {
 
 /// Sleeps until the time, a new marker, or work done by a command. `false` means our folder is gone.
 fn wait(context: &Context, presence: &Lock, until: Time, work_done: (i64, i64)) -> Result<bool> {
-    let started = context.now();
-    while (started..until).contains(&context.now())
-        && spool::is_empty(&context.layout)
-        && !presence.is_orphaned()
-    {
-        if context.store.work_done()? != work_done {
-            break;
-        }
-        std::thread::sleep(POLL);
-    }
+    sleep::until(context, until, || {
+        Ok(!spool::is_empty(&context.layout)
+            || presence.is_orphaned()
+            || context.store.work_done()? != work_done)
+    })?;
     Ok(!presence.is_orphaned())
 }
