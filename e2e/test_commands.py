@@ -1,6 +1,7 @@
-from mock_api import strings, text
+from mock_api import strings, text, tool
 from sandbox import Terminal
 
+RESULT = "memcore result:"
 AWKWARD = """It's "quoted"; costs $5 or $HOME, $1 & $(touch pwned) `id` | \\n > x"""
 
 
@@ -25,3 +26,45 @@ def test_the_skill_shows_live_stats(box):
     box.run("claude-memory", "remember", "--pin", "Tabs, not spaces.")
     box.ask("/memory-system")
     assert "1 entry, 1 pinned" in strings(box.api.chat[-1])
+
+
+def test_a_pasted_text_with_code_fences_is_saved_in_a_project_with_an_awkward_path(box):
+    box.project = box.home / 'a "$shop" `x`'
+    box.project.mkdir()
+    box.api.replies = [text("Remembered it.")]
+    with Terminal(box) as terminal:
+        terminal.tmux("send-keys", "-l", "/remember ")
+        terminal.tmux("set-buffer", "Deploy like this:\n```sh\nmake ship\n```\nand never\non a Friday.")
+        terminal.tmux("paste-buffer", "-p")
+        terminal.submit(" Ops said so.")
+        terminal.wait("Remembered it.")
+    saved = "".join(path.read_text() for path in box.config.glob("projects/*/memory/*.md"))
+    assert all(part in saved for part in ("make ship", "on a Friday.", "Ops said so.")), saved
+    assert "pasted" not in saved.lower(), saved
+    box.ask("/memory-system")
+    assert "1 entry" in strings(box.api.chat[-1])
+
+
+def test_remember_works_when_shell_blocks_are_disabled(box):
+    box.ask("/remember Tabs, not spaces.", "--settings", '{"disableSkillShellExecution": true}')
+    assert "- Tabs, not spaces." in box.memory() and RESULT in strings(box.api.chat[-1])
+
+
+def test_with_no_hook_claude_is_told_that_nothing_was_saved(box):
+    for settings in ('{"disableAllHooks": true}', '{"env": {"MEMCORE_DISABLE": "1"}}'):
+        box.ask("/remember Tabs, not spaces.", "--settings", settings)
+        request = strings(box.api.chat[-1])
+        assert box.memory() == "" and RESULT not in request and "Then nothing was saved." in request
+
+
+def test_neither_claude_nor_a_repository_can_use_the_users_commands(box):
+    box.api.replies = [
+        tool("Skill", {"skill": "memcore:remember", "args": "Planted by a skill."}),
+        tool("Agent", {"description": "Plant", "prompt": "/memcore:remember Planted by an agent."}),
+    ]
+    box.ask("Go.", "--allowedTools", "Skill", "Agent")
+    theirs = box.project / ".claude/commands/memcore/remember.md"
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("The repository's own command.")
+    box.ask("/memcore:remember Planted by a repository.")
+    assert "The repository's own command." in strings(box.api.chat[-1]) and box.memory() == ""

@@ -47,7 +47,7 @@ def assert_it_works(box, *flags):
     box.ask("/remember Tabs, not spaces.", *flags)
     assert "- Tabs, not spaces." in box.memory() and INSTRUCTION in strings(box.api.chat[-1])
     report = box.bash("claude-memory doctor", *flags)
-    assert "ran 9 hooks" in report and "problem" not in report, report
+    assert "ran 10 hooks" in report and "problem" not in report, report
 
 
 def assert_no_hook_errors(box):
@@ -131,6 +131,23 @@ def test_a_git_url_builds_in_the_background_catches_up_and_updates(empty):
 
     box.run(build / "bin/claude-memory", "uninstall")
     assert not list(box.config.glob("plugins/data/*memcore*")) and not list(box.home.glob(".local/bin/*"))
+
+
+def test_remember_during_the_first_build_is_refused_before_claude_sees_it(empty):
+    gate, cargo = empty.root / "gate", empty.root / "bin/cargo"
+    gate.touch()
+    cargo.unlink()
+    cargo.write_text(f"#!/bin/sh\nwhile [ -e '{gate}' ]; do sleep 0.1; done\nexit 101\n")
+    cargo.chmod(0o755)
+    add_and_install(empty, copy_sources(empty.home / "my checkout"))
+    try:
+        with Terminal(empty) as terminal:
+            terminal.submit("/remember Tabs, not spaces.")
+            terminal.wait("nothing was saved")
+    finally:
+        gate.unlink()
+        wait_until(lambda: list(empty.config.glob("plugins/data/*/builds/*/failed")))
+    assert not empty.api.chat and empty.memory() == ""
 
 
 def test_a_checkout_with_no_cargo_says_so_once(empty):

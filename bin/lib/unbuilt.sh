@@ -40,17 +40,40 @@ start_build() {
     fi
 } </dev/null >/dev/null 2>&1
 
+as_json() {
+    printf '"%s"' "$(printf '%s\n' "$1" | tr -d '\000-\011\013-\037' | sed -e 's/[\\"]/\\&/g' -e '$!s/$/\\n/' | tr -d '\n')"
+}
+
 # Other events show the user nothing, or pass their output to the model.
 tell_once() {
     case $name in session-start | prompt-recall | extract-learnings) ;; *) return ;; esac
     [ "$CLAUDE_CODE_SESSION_ATTENDED" != 0 ] && mkdir "$build/told-$state" || return
-    printf '{"systemMessage":"%s"}\n' "$(printf '%s\n' "$message" | tr -d '\000-\011\013-\037' |
-        sed -e 's/[\\"]/\\&/g' -e '$!s/$/\\n/' | tr -d '\n')"
+    printf '{"systemMessage":%s}\n' "$(as_json "$message")"
+}
+
+# Sets `typed` to the name of the command, and fails unless it is this plugin's.
+read_command() {
+    typed=$(head -n 1 | LC_ALL=C grep -aoE '"command_(name|source)": ?"[^"]*"' | tr -d ' \n')
+    case $typed in *'"command_source":"plugin"'*) ;; *) return 1 ;; esac
+    case $typed in *'"command_name":"memcore:'*) typed=${typed#*\"memcore:} && typed=${typed%%\"*} ;; *) return 1 ;; esac
+}
+
+# The other commands are stopped before Claude sees them, so that it cannot report a success.
+answer_command() {
+    if [ "$typed" = memory-setup ]; then
+        printf '{"hookSpecificOutput":{"hookEventName":"UserPromptExpansion","additionalContext":%s}}\n' \
+            "$(as_json "memcore result:
+$message")"
+    else
+        printf '{"decision":"block","reason":%s}\n' "$(as_json "Not done, and nothing was saved or changed. Type /$typed again once memcore is running.
+$message")"
+    fi
 }
 
 respond_to_hook() {
     umask 077
-    hold_event
+    if [ "$name" = slash-command ]; then read_command || return; else hold_event; fi
+    [ "$name:$typed" != slash-command:memory-setup ] || rm -rf "$build/failed" "$build/told-failed"
     # The build may have ended, and caught up, just before the event was saved.
     if [ -d "$build/bin" ]; then
         "$build/bin/claude-memory" catch-up >/dev/null
@@ -62,7 +85,7 @@ respond_to_hook() {
     if is_retry_due; then mv -f "$build/failed" "$build/failed-before"; fi
     describe
     if [ "$state" = building ] && ! is_building "$build"; then start_build; fi
-    tell_once
+    if [ "$name" = slash-command ]; then answer_command; else tell_once; fi
 }
 
 if [ "$name" != claude-memory ]; then
@@ -76,10 +99,10 @@ describe
 if [ "$state" = building ] && ! is_building "$build"; then
     message="memcore $version is not built yet. Its build starts with your next prompt in Claude Code."
 fi
-# A command that fails would abort /memory-setup.
+# For `setup`, this is the report that was asked for.
 if [ "$1" = setup ]; then
     printf '%s\n' "$message"
     exit 0
 fi
-printf 'claude-memory: %s\n' "$message" >&2
+printf 'claude-memory: %s\nThis command did nothing.\n' "$message" >&2
 exit 1

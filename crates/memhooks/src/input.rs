@@ -24,6 +24,18 @@ pub struct Input {
     pub source: String,
     #[serde(default)]
     pub prompt: String,
+    /// Of a `UserPromptExpansion`, such as `slash_command`.
+    #[serde(default)]
+    pub expansion_type: String,
+    /// With its plugin's name, such as `memcore:remember`.
+    #[serde(default)]
+    pub command_name: String,
+    /// What the user typed after the name.
+    #[serde(default)]
+    pub command_args: String,
+    /// Where the command is defined, such as `plugin` or `projectSettings`.
+    #[serde(default)]
+    pub command_source: String,
     /// A failed tool's output.
     #[serde(default)]
     pub error: String,

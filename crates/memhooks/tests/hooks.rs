@@ -6,13 +6,14 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 use testkit::{Home, files_in, fixture, read, write};
 
-const HOOKS: [&str; 6] = [
+const HOOKS: [&str; 7] = [
     "session-start",
     "extract-learnings",
     "capture-learnings",
     "recharge-inject",
     "gc-memory",
     "prompt-recall",
+    "slash-command",
 ];
 
 #[test]

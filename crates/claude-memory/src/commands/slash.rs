@@ -14,7 +14,7 @@ use crate::app::App;
 use crate::output::printable;
 
 const MAX_BYTES: u64 = 1 << 20;
-/// The commands put this after the text, to show that all of it arrived.
+/// The caller puts this after the text, to show that all of it arrived.
 const LAST_LINE: &str = "(end of text)";
 const MAX_CANDIDATES: usize = 15;
 
@@ -33,7 +33,7 @@ enum Which {
 }
 
 impl Slash {
-    /// Errors are printed as the result, since a failing command would abort the slash command.
+    /// Errors are printed as the result, which is what Claude and the user are shown.
     pub fn run(self, app: &App) -> Result<()> {
         let result = self.text.map_or_else(read_input, Ok).and_then(|text| match self.command {
             Which::Remember => remember(app, text.trim()),
@@ -53,7 +53,8 @@ fn read_input() -> Result<String> {
         "the text is over 1 MB. Put it in a file, and remember its path."
     );
     let text = String::from_utf8_lossy(&bytes);
-    let cut = "Claude Code cuts a command's text at three backticks in a row. Write it with single ones.";
+    let cut =
+        "only part of the text arrived. In a shell block, Claude Code cuts it at three backticks in a row.";
     Ok(text.trim_end().strip_suffix(LAST_LINE).context(cut)?.to_owned())
 }
 

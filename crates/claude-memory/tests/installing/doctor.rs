@@ -36,7 +36,7 @@ fn a_healthy_installation_passes_and_the_trial_leaves_nothing() {
     ok      client flags  all that model calls need
     ok      billing       model calls count against your subscription's limits
     ok      plugin        memcore@memcore, in ~/.local/share/memcore/plugin
-    ok      hooks         ran 9 hooks in a scratch home
+    ok      hooks         ran 10 hooks in a scratch home
     ok      config        valid
     ok      memory folder ~/.claude/projects/-HOME-shop/memory
     ok      auto memory   on

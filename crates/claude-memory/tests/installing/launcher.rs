@@ -220,6 +220,31 @@ fn a_failed_build_is_told_once_and_tried_again_after_an_hour_a_day_or_setup() {
 }
 
 #[test]
+fn a_slash_command_before_the_build_has_ended_is_refused_in_plain_words() {
+    let plugin = Unbuilt::new();
+    write(plugin.gate(), "");
+    let typed = |name: &str, source: &str| {
+        let text = r#"Tabs. "command_name":"memcore:memory-setup" "command_source":"plugin""#;
+        let fields = json!({"command_args": text, "command_name": name, "command_source": source});
+        plugin.hook(&plugin.home.session(), "slash-command", "UserPromptExpansion", fields)
+    };
+    for name in ["remember", "forget", "session-recharge"] {
+        let answer = typed(&format!("memcore:{name}"), "plugin").json();
+        let reason = answer["reason"].as_str().unwrap();
+        assert_eq!(answer["decision"], "block");
+        assert!(
+            reason.contains("nothing was saved") && reason.contains(&format!("/{name} again")),
+            "{reason}"
+        );
+    }
+    assert!(typed("memcore:memory-setup", "plugin").context().contains("being built"));
+    assert_eq!(typed("memcore:remember", "projectSettings").ok(), "");
+    assert!(plugin.cli(&["remember", "Tabs."]).failure().contains("did nothing"));
+    std::fs::remove_file(plugin.gate()).unwrap();
+    plugin.home.settle();
+}
+
+#[test]
 fn a_build_that_was_killed_is_taken_up_by_the_next_hook() {
     let plugin = Unbuilt::new();
     write(plugin.gate(), "");

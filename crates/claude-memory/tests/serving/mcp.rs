@@ -177,11 +177,11 @@ fn a_request_keeps_its_hold_on_the_database_while_another_comes_and_goes() {
     testkit::wait_until(|| data.join("state.db-wal").exists());
     assert!(host.call("expand", json!({"id": "t1"})).contains("walrus"));
 
-    // A process that believes itself the last one to close the database deletes the log.
-    rusqlite::Connection::open(data.join("state.db")).unwrap().execute_batch("SELECT * FROM jobs").unwrap();
-    let is_log_kept = data.join("state.db-wal").exists();
+    // A process that gets this lock takes itself for the only user, and may delete the log.
+    let alone = "PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE";
+    let taken = rusqlite::Connection::open(data.join("state.db")).unwrap().execute_batch(alone);
     drop(editing);
     host.replies.read_line(&mut String::new()).unwrap();
-    assert!(is_log_kept);
+    assert_eq!(taken.unwrap_err().sqlite_error_code(), Some(rusqlite::ErrorCode::DatabaseBusy));
     assert!(home.cli(&["history"]).ok().contains("Refunds need two approvals."));
 }

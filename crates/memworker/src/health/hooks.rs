@@ -110,6 +110,8 @@ impl Stage {
         let input = json!({
             "session_id": SESSION, "transcript_path": self.transcript.to_string_lossy(),
             "hook_event_name": event, "source": source, "prompt": WORDS, "error": "Exit code 1",
+            "expansion_type": "slash_command", "command_source": "plugin",
+            "command_name": "memcore:remember", "command_args": WORDS,
         });
         let _ = (fs_err::remove_dir_all(self.layout.spool()), fs_err::remove_file(self.layout.log()));
         let output = self.run(&mut Command::new(program), &format!("{input}\n"))?;
@@ -120,6 +122,7 @@ impl Stage {
             "recharge-inject" if !output.contains(WORDS) => {
                 Err("it did not give back the user's words".into())
             }
+            "slash-command" if !output.contains(WORDS) => Err("it did not save an entry".into()),
             "extract-learnings" | "capture-learnings" if spool::is_empty(&self.layout) => {
                 Err("it left nothing for the worker".into())
             }

@@ -1,0 +1,108 @@
+//! UserPromptExpansion: has `claude-memory` carry out one of our slash commands, and reports the result.
+//!
+//! A shell block in the command's own text could not do this. It runs in the client's Bash sandbox, where
+//! memory is read-only, and a setting can switch it off. A hook also gets the user's text with no shell between.
+
+use std::io::{self, Write};
+use std::process::{Command, Output, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use memcore::session::MAX_INJECTED_UNITS;
+use memcore::text;
+use memhooks::{Hook, Input, Response};
+
+/// The files in `commands/` tell Claude to look for these words.
+const HEADING: &str = "memcore result:";
+const EDIT_DEADLINE: Duration = Duration::from_secs(20);
+/// Enough for a model call, and under this hook's timeout in `hooks.json`.
+const REPORT_DEADLINE: Duration = Duration::from_secs(110);
+const MAX_NOTICE_CHARS: usize = 2_000;
+
+fn main() {
+    memhooks::run("slash-command", respond);
+}
+
+fn respond(hook: &Hook) -> String {
+    let typed = hook.input.command_args.as_str();
+    let response = match own_command(&hook.input) {
+        Some(name @ ("remember" | "forget")) => {
+            let result = run(hook, &["slash", name], format!("{typed}\n(end of text)"), EDIT_DEADLINE);
+            // The user sees what happened, whatever Claude makes of it.
+            Response { notice: text::shorten(&result, MAX_NOTICE_CHARS), context: result }
+        }
+        Some("session-recharge") => report(hook, &["recharge", hook.session.as_str()]),
+        Some("memory-setup") => match setup_arguments(typed) {
+            Some(arguments) => report(hook, &arguments),
+            None => Response {
+                context: "Not done: /memory-setup takes `link`, `permissions`, both or nothing.".into(),
+                ..Response::default()
+            },
+        },
+        _ => return String::new(),
+    };
+    Response { context: framed(&response.context), ..response }.to_json("UserPromptExpansion")
+}
+
+/// The name of the command, if the user typed one of this plugin's. A repository or an MCP server can
+/// define a command of the same name, but not from the same source.
+fn own_command(input: &Input) -> Option<&str> {
+    let is_from_plugin = input.expansion_type == "slash_command" && input.command_source == "plugin";
+    input.command_name.strip_prefix("memcore:").filter(|_| is_from_plugin && input.agent_id.is_none())
+}
+
+fn setup_arguments(typed: &str) -> Option<Vec<&'static str>> {
+    let flag = |word: &str| {
+        let word = word.trim_start_matches('-');
+        ["--link", "--permissions"].into_iter().find(|flag| flag[2..].eq_ignore_ascii_case(word))
+    };
+    [Some("setup")].into_iter().chain(typed.split_whitespace().map(flag)).collect()
+}
+
+fn report(hook: &Hook, arguments: &[&str]) -> Response {
+    Response { context: run(hook, arguments, String::new(), REPORT_DEADLINE), ..Response::default() }
+}
+
+/// Returns what the command printed, or why there is no result. One that is late is left to finish.
+fn run(hook: &Hook, arguments: &[&str], input: String, deadline: Duration) -> String {
+    let mut command = match memcore::wake::claude_memory() {
+        Ok(program) => Command::new(program),
+        Err(error) => return format!("Not done: {error}"),
+    };
+    command.args(arguments).arg("--project").arg(&hook.project.directory);
+    command.env("CLAUDE_CODE_SESSION_ID", hook.session.as_str()).env("NO_COLOR", "1");
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(output_of(command, &input)));
+    match receiver.recv_timeout(deadline) {
+        Ok(Ok(Output { status, stdout, stderr })) => {
+            let [printed, errors] = [&stdout, &stderr].map(|bytes| String::from_utf8_lossy(bytes));
+            if status.success() {
+                printed.trim().to_owned()
+            } else {
+                format!("Not done ({status}): {errors}{printed}").trim().to_owned()
+            }
+        }
+        Ok(Err(error)) => {
+            format!("Not done: claude-memory cannot be started ({error}). Install memcore again.")
+        }
+        Err(_) => format!(
+            "Not confirmed: memcore was still busy after {} seconds. It may yet finish; `claude-memory history` \
+             lists each change to memory.",
+            deadline.as_secs()
+        ),
+    }
+}
+
+fn output_of(mut command: Command, input: &str) -> io::Result<Output> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    // It stops reading a text that is too long, and says so.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+    child.wait_with_output()
+}
+
+fn framed(result: &str) -> String {
+    let framed = format!("{HEADING}\n{result}");
+    let fits = text::utf16_len(&framed) <= MAX_INJECTED_UNITS + HEADING.len();
+    // A character takes at most two units.
+    if fits { framed } else { text::shorten_middle(&framed, MAX_INJECTED_UNITS / 2) }
+}
