@@ -19,7 +19,7 @@ pub const MEANINGS: [(Status, &str); 3] = [
     (Status::Failed, "Not done: an unknown command, scope or id, another error, or a no to a question"),
     (
         Status::Unfinished,
-        "Some work is left: a job failed, the team's service is down, or `migrate` could not change a file",
+        "Some work is left: a job failed, the team's service is down, a purge is held up, or `migrate` could not change a file",
     ),
 ];
 

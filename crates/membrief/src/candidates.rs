@@ -45,7 +45,7 @@ pub(crate) struct Gathered {
     /// The texts of the entries that the client loads.
     pub loaded: Vec<String>,
     pub confirmed_feedback: Vec<String>,
-    /// Whether there are entries that the worker has not seen.
+    /// Whether there are entries that the worker has not seen come or go.
     pub has_unseen_entries: bool,
     pub warnings: Vec<String>,
 }
@@ -72,7 +72,7 @@ impl Candidate {
     }
 }
 
-/// `paths` are the Markdown files of the memory folder.
+/// `paths` are the memory folder's own files.
 pub(crate) fn gather(
     situation: &Situation,
     around: &Surroundings,
@@ -92,7 +92,8 @@ pub(crate) fn gather(
         |path: &PathBuf| (path.clone(), Topic { text: gatherer.read(path), modified: files::modified(path) });
     let topics: BTreeMap<PathBuf, Topic> =
         paths.iter().filter(|path| !logs.contains(path)).map(read_topic).collect();
-    let mut logged = decisions::parse(&gatherer.read(&project.decisions()));
+    let log = paths.iter().find(|path| **path == project.decisions());
+    let mut logged = decisions::parse(&log.map(|path| gatherer.read(path)).unwrap_or_default());
     let mut linked = HashSet::new();
     for scope in Scope::ALL {
         let path = scope.index(layout, project);
@@ -104,6 +105,7 @@ pub(crate) fn gather(
             Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
             Scope::Project => 0,
         };
+        gatherer.found.has_unseen_entries |= notes.entries.len() > document.entries().len();
         for entry in document.entries() {
             let links = topic::links(&entry.text)
                 .into_iter()

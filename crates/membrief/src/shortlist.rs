@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
-use memcore::memory::{Retired, Scope};
+use memcore::memory::{Retired, Scope, folder};
 use memcore::supplements::Shelf;
 use memcore::{Gist, Time, files, redact, text};
 use serde::{Deserialize, Serialize};
@@ -157,7 +157,7 @@ struct Files {
 
 impl Files {
     fn list(Situation { layout, project, environment, .. }: &Situation) -> Self {
-        let memory = files::markdown_in(&project.memory).unwrap_or_default();
+        let memory = folder::own_files(layout, project).unwrap_or_default();
         Self { memory, shelves: Shelf::all(layout, project, environment) }
     }
 }

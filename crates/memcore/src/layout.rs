@@ -84,6 +84,12 @@ impl Layout {
         self.data().join(format!("exchanged/{}.txt", project.key()))
     }
 
+    /// The names of the topic files that we wrote in a memory folder that the user chose.
+    pub(crate) fn written_topics(&self, project: &Project) -> PathBuf {
+        let name = crate::text::fingerprint(project.memory.as_os_str().as_encoded_bytes());
+        self.data().join(format!("written/{name}.json"))
+    }
+
     pub fn lock(&self, name: &str) -> PathBuf {
         self.data().join(format!("locks/{name}.lock"))
     }

@@ -7,6 +7,8 @@ const token = new URLSearchParams(location.search).get("token") ?? "";
 /** The view and the project are in the address, so that reloading and going back work. */
 export const place = () => new URLSearchParams(location.hash.slice(1));
 
+export const shownProject = () => place().get("project") ?? "";
+
 export class Refusal extends Error {
   /**
    * @param {string} message
@@ -34,20 +36,21 @@ async function send(path, options) {
 
 /** @type {(route: string, parameters?: Record<string, string>) => Promise<any>} */
 export const get = (route, parameters = {}) =>
-  send(`${route}?${new URLSearchParams({ project: place().get("project") ?? "", ...parameters })}`, {});
+  send(`${route}?${new URLSearchParams({ project: shownProject(), ...parameters })}`, {});
 
 /**
  * Makes a change, says what came of it, and has the view drawn again.
+ * @param {string} project The one whose entry or change was shown. The address may name another by now.
  * @param {{action: string} & Record<string, unknown>} request
  */
-export async function change(request) {
-  const project = place().get("project") ?? "";
-  /** @type {{lines: {verb: string}[]}} */
-  const summary = await send("change", { method: "POST", body: JSON.stringify({ project, ...request }) });
-  const verb = request.action === "undo" ? "undone" : summary.lines[0]?.verb;
-  const undo = () => change({ action: "undo", project }).catch((error) => tell(error.message));
-  tell(verb ? `${verb.charAt(0).toUpperCase()}${verb.slice(1)}.` : "Nothing needed changing.");
-  if (verb && request.action !== "undo") byId("status").append(button("Undo", undo, "quiet"));
+export async function change(project, request) {
+  /** @type {{change: number | null, lines: {verb: string}[], messages?: string[]}} */
+  const outcome = await send("change", { method: "POST", body: JSON.stringify({ ...request, project }) });
+  const verb = outcome.lines[0]?.verb;
+  const done = verb ? `${verb.charAt(0).toUpperCase()}${verb.slice(1)}.` : "Nothing needed changing.";
+  tell(outcome.messages?.join(" ") ?? done);
+  const undo = () => change(project, { action: "undo", change: outcome.change }).catch((error) => tell(error.message));
+  if (verb && outcome.change && request.action !== "undo") byId("status").append(button("Undo", undo, "quiet"));
   dispatchEvent(new Event("memory-changed"));
 }
 

@@ -13,33 +13,33 @@ import { conversation } from "./search.js";
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("entry"));
 
-/** @param {Entry} entry */
-export async function openEntry(entry) {
+/** @type {(entry: Entry, project: string) => Promise<void>} */
+export async function openEntry(entry, project) {
   const heading = h(
     "div",
     { class: "spread" },
     h("h2", {}, `Entry ${entry.id}`),
     button("Close", () => dialog.close(), "quiet"),
   );
-  dialog.replaceChildren(heading, await details(entry).catch(problem));
+  dialog.replaceChildren(heading, await details(entry, project).catch(problem));
   dialog.showModal();
 }
 
-/** @param {Entry} shown */
-async function details(shown) {
+/** @type {(shown: Entry, project: string) => Promise<HTMLElement>} */
+async function details(shown, project) {
   /** @type {{entry: Provenance, topic: string | null, changes: Change[]}} */
-  const { entry, topic, changes } = await get("entry", { id: shown.id });
+  const { entry, topic, changes } = await get("entry", { id: shown.id, project });
   const outcome = h("div");
   /** @type {(request: {action: string} & Record<string, unknown>) => Promise<void>} */
   const act = (request) =>
-    change({ id: shown.id, ...request }).then(
+    change(project, { id: shown.id, copy: shown.copy, ...request }).then(
       () => dialog.close(),
       (error) => outcome.replaceChildren(problem(error)),
     );
 
   const isLive = entry.state === "live";
   const current = isLive
-    ? editor(shown, act, outcome)
+    ? editor(shown, project, act, outcome)
     : h(
         "div",
         {},
@@ -70,15 +70,16 @@ async function details(shown) {
 
 /**
  * @param {Entry} entry
+ * @param {string} project
  * @param {(request: {action: string}) => unknown} act
  * @param {HTMLElement} outcome
  */
-function editor(entry, act, outcome) {
+function editor(entry, project, act, outcome) {
   const field = h("textarea", { rows: 3, "aria-label": "The entry's text" }, entry.text);
   let base = { id: entry.id, text: entry.text };
   async function save() {
     try {
-      await change({ action: "edit", id: base.id, was: base.text, text: field.value });
+      await change(project, { action: "edit", id: base.id, copy: entry.copy, was: base.text, text: field.value });
       dialog.close();
     } catch (error) {
       const isConflict = error instanceof Refusal && error.status === 409;

@@ -1,6 +1,6 @@
 // Every change to memory, with a way back.
 
-import { change, get, tell } from "./api.js";
+import { change, get, shownProject, tell } from "./api.js";
 import { age, badge, button, empty, h } from "./dom.js";
 
 /** @typedef {{id: number, at: string, actor: string, undone: boolean, lines: {verb: string, text: string}[]}} Change */
@@ -18,6 +18,7 @@ export const actors = {
 };
 
 export async function historyView() {
+  const project = shownProject();
   /** @type {{changes: Change[], older: number}} */
   const { changes, older } = await get("history");
   return h(
@@ -26,14 +27,18 @@ export async function historyView() {
     h("h2", {}, "Changes"),
     changes.length === 0 &&
       empty("Memory has not changed yet.", "Each change will be listed here, whoever makes it, and can be undone."),
-    h("ul", { class: "steps" }, changes.map(row)),
+    h(
+      "ul",
+      { class: "steps" },
+      changes.map((one) => row(one, project)),
+    ),
     older > 0 && h("p", { class: "faint" }, `${older} older ones are listed by claude-memory history.`),
   );
 }
 
-/** @param {Change} change */
-function row({ id, at, actor, undone, lines }) {
-  const undo = () => change({ action: "undo", change: id }).catch((error) => tell(error.message));
+/** @type {(change: Change, project: string) => HTMLElement} */
+function row({ id, at, actor, undone, lines }, project) {
+  const undo = () => change(project, { action: "undo", change: id }).catch((error) => tell(error.message));
   const isFinal = lines.some((line) => line.verb === "purged");
   return h(
     "li",

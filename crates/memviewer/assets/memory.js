@@ -1,6 +1,6 @@
 // A project's memory as Claude sees it.
 
-import { get } from "./api.js";
+import { get, shownProject } from "./api.js";
 import { age, badge, count, empty, h, problem } from "./dom.js";
 import { openEntry } from "./entry.js";
 
@@ -8,6 +8,7 @@ import { openEntry } from "./entry.js";
 /**
  * @typedef {object} Entry
  * @property {string} id
+ * @property {{number: number, of: number}} [copy] Which of several equal lines it is.
  * @property {string | null} section
  * @property {string} text
  * @property {boolean} pinned
@@ -18,6 +19,7 @@ import { openEntry } from "./entry.js";
 /** @typedef {{scope: "project" | "global", path: string, size: Size, entries: Entry[]}} MemoryFile */
 
 export async function memoryView() {
+  const project = shownProject();
   /** @type {{files: MemoryFile[], archived: Entry[], older: number, limit: Size, auto_memory: boolean, warnings: string[]}} */
   const { files, archived, older, limit, auto_memory, warnings } = await get("memory");
   const archive = h(
@@ -32,7 +34,7 @@ export async function memoryView() {
     h(
       "ul",
       { class: "rows" },
-      archived.map((entry) => row(entry, true)),
+      archived.map((entry) => row(entry, true, project)),
     ),
     older > 0 && h("p", { class: "faint" }, `${older} older ones are found by Search.`),
   );
@@ -42,14 +44,15 @@ export async function memoryView() {
     [...new Set(warnings)].map(problem),
     !auto_memory &&
       problem("Auto memory is off here, so Claude Code does not load MEMORY.md. Its entries compete for the brief."),
-    files.map((file) => fileCard(file, limit)),
+    files.map((file) => fileCard(file, limit, project)),
     archived.length > 0 && archive,
   );
 }
 
-/** @type {(file: MemoryFile, limit: Size) => HTMLElement} */
-function fileCard(file, limit) {
+/** @type {(file: MemoryFile, limit: Size, project: string) => HTMLElement} */
+function fileCard(file, limit, project) {
   const isProject = file.scope === "project";
+  const loaded = file.entries.filter((entry) => entry.loaded);
   const unloaded = file.entries.filter((entry) => !entry.loaded);
   const advice = isProject
     ? "Entries appear as you work. To add one now, type /remember in Claude Code."
@@ -68,8 +71,9 @@ function fileCard(file, limit) {
         gauge(file.size.chars, limit.chars, "characters"),
       ),
     file.entries.length === 0 && empty("Nothing is remembered yet.", advice),
-    sections(file.entries.filter((entry) => entry.loaded)),
-    unloaded.length > 0 && h("div", { class: "unloaded" }, h("p", { class: "cut" }, warning), sections(unloaded)),
+    sections(loaded, project),
+    unloaded.length > 0 &&
+      h("div", { class: "unloaded" }, h("p", { class: "cut" }, warning), sections(unloaded, project)),
   );
 }
 
@@ -82,8 +86,8 @@ const gauge = (used, limit, unit) =>
     h("progress", { value: used, max: limit, class: used > limit ? "over" : used > 0.9 * limit ? "near" : "" }),
   );
 
-/** @param {Entry[]} entries */
-function sections(entries) {
+/** @type {(entries: Entry[], project: string) => HTMLElement[]} */
+function sections(entries, project) {
   /** @type {HTMLElement[]} */
   const parts = [];
   entries.forEach((entry, at) => {
@@ -91,13 +95,13 @@ function sections(entries) {
       if (entry.section) parts.push(h("h3", {}, entry.section));
       parts.push(h("ul", { class: "rows" }));
     }
-    parts[parts.length - 1].append(row(entry, false));
+    parts[parts.length - 1].append(row(entry, false, project));
   });
   return parts;
 }
 
-/** @type {(entry: Entry, isArchived: boolean) => HTMLElement} */
-function row(entry, isArchived) {
+/** @type {(entry: Entry, isArchived: boolean, project: string) => HTMLElement} */
+function row(entry, isArchived, project) {
   const marks = h(
     "span",
     { class: "marks" },
@@ -106,9 +110,7 @@ function row(entry, isArchived) {
     !isArchived && age(entry.since),
   );
   const text = h("span", { class: "text" }, entry.text.replace(/^📌\s*/u, ""));
-  return h(
-    "li",
-    {},
-    h("button", { type: "button", class: "row", id: `entry-${entry.id}`, click: () => openEntry(entry) }, text, marks),
-  );
+  const id = `entry-${entry.id}${entry.copy ? `-${entry.copy.number}` : ""}`;
+  const open = () => openEntry(entry, project);
+  return h("li", {}, h("button", { type: "button", class: "row", id, click: open }, text, marks));
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use memworker::edit::{self, Target};
-use serde::Deserialize;
+use memworker::edit::{self, Summary, Target, WhichCopy};
+use serde::{Deserialize, Serialize};
 
 use crate::site::Site;
 
@@ -14,6 +14,8 @@ use crate::site::Site;
 pub(crate) struct Request {
     #[serde(default)]
     project: String,
+    /// Without it, an edit takes the first of equal lines and any other action takes them all.
+    copy: Option<WhichCopy>,
     #[serde(flatten)]
     action: Action,
 }
@@ -48,18 +50,40 @@ enum Action {
     },
 }
 
+#[derive(Serialize)]
+struct Outcome {
+    #[serde(flatten)]
+    summary: Summary,
+    /// The number by which to undo this very change, unless nothing was changed.
+    change: Option<i64>,
+    /// What the command line says of an undo.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    messages: Vec<String>,
+}
+
 pub(crate) async fn change(
     State(site): State<Arc<Site>>,
-    Json(Request { project, action }): Json<Request>,
+    Json(Request { project, copy, action }): Json<Request>,
 ) -> Response {
-    site.answer(project, |context, project| match action {
-        Action::Edit { id, was, text } => edit::reword(context, project, &id, &was, &text),
-        Action::Pin { id } => edit::set_pinned(context, project, &id, true),
-        Action::Unpin { id } => edit::set_pinned(context, project, &id, false),
-        Action::Archive { id } => edit::archive(context, project, &id),
-        Action::Restore { id } => edit::restore(context, project, &id),
-        Action::Forget { id } => edit::forget(context, project, &Target::Entry(id)),
-        Action::Undo { change } => edit::undo(context, project, change).map(|undone| undone.summary),
+    site.answer(project, move |context, project| {
+        let mut messages = Vec::new();
+        let summary = match action {
+            Action::Edit { id, was, text } => edit::reword(context, project, &id, copy, &was, &text)?,
+            Action::Pin { id } => edit::set_copy_pinned(context, project, &id, copy, true)?,
+            Action::Unpin { id } => edit::set_copy_pinned(context, project, &id, copy, false)?,
+            Action::Archive { id } => edit::archive(context, project, &id, copy)?,
+            Action::Restore { id } => edit::restore(context, project, &id)?,
+            Action::Forget { id } => match copy.filter(|copy| copy.of > 1) {
+                Some(copy) => edit::forget_copy(context, project, &id, copy)?,
+                None => edit::forget(context, project, &Target::Entry(id))?,
+            },
+            Action::Undo { change } => {
+                let undone = edit::undo(context, project, change)?;
+                messages = [vec![undone.headline()], undone.warnings()].concat();
+                undone.summary
+            }
+        };
+        Ok(Outcome { change: summary.change, summary, messages })
     })
     .await
 }

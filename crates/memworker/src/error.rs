@@ -44,6 +44,10 @@ pub enum Error {
         "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again if yours should stand."
     )]
     EntryChanged { now: Option<crate::edit::Current> },
+    #[error(
+        "the erasing is not finished: another program is reading memcore/state.db, so the old text is still in that file. Close that program and run `claude-memory flush`."
+    )]
+    NotScrubbed,
     #[error(transparent)]
     Service(#[from] crate::remote::ServiceFailure),
     /// A request that makes sense but cannot be met; the text says why and what to do.

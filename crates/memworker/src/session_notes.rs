@@ -1,6 +1,6 @@
 //! Keeps a session's memory file up to date, from the text after its `LastLine` only.
 
-use memcore::files::{self, TextFile};
+use memcore::files;
 use memcore::session::{Notes, Revision};
 use memcore::transcript::Turn;
 use memcore::{Project, SessionId, Settings, text};
@@ -109,7 +109,7 @@ fn next_chunk(mut turns: Vec<Turn>, lines: u64, settings: &Settings) -> Option<(
 /// Reads the file again first, so that an edit made during the call survives.
 fn save(context: &Context, job: &Job, shown: &Notes, revision: &Revision, last_line: u64) -> Result<()> {
     let path = context.layout.session_notes(&job.session);
-    let file = TextFile::read(&path)?;
+    let file = files::read_settled(&path, None)?;
     let mut notes = file.as_ref().and_then(|file| Notes::parse(&file.text)).unwrap_or_default();
     notes.revise(shown, revision, last_line);
     let expected = file.map(|file| file.encode(&file.text));

@@ -16,7 +16,9 @@ impl Flush {
         if self.rescue {
             memworker::health::rescue_database(&app.layout, app.environment.now())?;
         }
-        let report = memworker::queue::flush(&app.context()?)?;
+        let context = app.context()?;
+        let mut report = memworker::queue::flush(&context)?;
+        report.errors.extend(memworker::edit::finish_erasing(&context).err());
         let is_idle = report.jobs.is_empty() && report.errors.is_empty();
         app.print(&report_json(&report), |_| {
             if is_idle { vec!["Nothing is pending.".into()] } else { report_lines(&report) }

@@ -1,12 +1,16 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
 use memcore::{Project, text};
-use memworker::edit::{self, Target};
+use memworker::edit::{self, ErasedPassage, PurgePlan, Target};
 use memworker::{Context, sharing};
 
 use crate::app::App;
-use crate::output::{WARNING, change_lines, confirm, paint, warn};
+use crate::exit::Status;
+use crate::output::{WARNING, change_lines, confirm, paint, printable, warn};
 use crate::session_name::SessionName;
+
+const QUOTED_CHARS: usize = 200;
+const PLACES_NAMED: usize = 3;
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("target").required(true))]
@@ -37,10 +41,8 @@ impl Forget {
         if !self.purge {
             return forget(app, &context, &project, &target);
         }
-        if !self.yes {
-            confirm_purge(&context, &project, &target)?;
-        }
-        let purged = edit::purge(&context, &project, &target)?;
+        let shown = (!self.yes).then(|| confirm_purge(&context, &project, &target)).transpose()?;
+        let purged = edit::purge(&context, &project, &target, shown.as_ref())?;
         let out_of_reach = format!(
             "Claude Code's own transcripts in {}, sessions that are open now, and your backups",
             app.layout.projects().display()
@@ -49,20 +51,37 @@ impl Forget {
         data["out_of_reach"] = out_of_reach.clone().into();
         app.print(&data, |_| {
             let mut lines = change_lines(&purged.summary);
+            if self.yes {
+                lines.extend(plan_lines("These were erased too:", &purged.also_erased));
+            }
             lines.extend(purged.still_in.iter().map(|place| {
-                paint(WARNING, format!("The text is also in {place}, which says more and was left."))
+                paint(WARNING, format!("The text, or a part of it, is also in {place}, which was left."))
+            }));
+            lines.extend(purged.damaged_databases.iter().map(|path| {
+                paint(
+                    WARNING,
+                    format!(
+                        "The damaged database {path} may hold the text. Delete it if you do not need it."
+                    ),
+                )
             }));
             lines.push(format!("memcore cannot reach {out_of_reach}."));
             lines
         })?;
-        warn_of_stranded(&context, &project)
+        warn_of_stranded(&context, &project)?;
+        anyhow::ensure!(
+            purged.finished,
+            Status::Unfinished.because(memworker::Error::NotScrubbed.to_string())
+        );
+        Ok(())
     }
 }
 
 pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) -> Result<()> {
-    let way_back = "`claude-memory undo` brings it back.".to_owned();
     app.print(&edit::forget(context, project, target)?, |summary| {
-        [change_lines(summary), vec![way_back]].concat()
+        // By its number, since a session may learn something before the user gets to it.
+        let way_back = summary.change.map(|change| format!("`claude-memory undo {change}` brings it back."));
+        change_lines(summary).into_iter().chain(way_back).collect()
     })?;
     warn_of_stranded(context, project)
 }
@@ -78,13 +97,39 @@ fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
     Ok(())
 }
 
-fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<()> {
+fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
     let what = match target {
         Target::Entry(id) => {
-            format!("\"{}\"", text::short_line(&edit::text_of(context, project, id)?, 200))
+            format!("\"{}\"", text::short_line(&edit::text_of(context, project, id)?, QUOTED_CHARS))
         }
         Target::Session(id) => format!("all that came from session {id}"),
         Target::Everything => format!("all memory and history of {}", project.root.display()),
     };
-    confirm(&format!("Erase {what} for good?"), "nothing was erased")
+    let plan = edit::plan_purge(context, project, target)?;
+    let list: String =
+        plan_lines("These would be erased too:", &plan).into_iter().map(|line| line + "\n").collect();
+    confirm(&format!("{list}Erase {} for good?", printable(&what)), "nothing was erased")?;
+    Ok(plan)
+}
+
+/// Every entry, file and passage has its line, however many there are.
+fn plan_lines(heading: &str, plan: &PurgePlan) -> Vec<String> {
+    let quoted = |words: &str| format!("\"{}\"", text::shorten_middle(&text::one_line(words), QUOTED_CHARS));
+    let passage = |passage: &ErasedPassage| {
+        let mut places = passage.places.iter().take(PLACES_NAMED).cloned().collect::<Vec<_>>().join(", ");
+        if passage.places.len() > PLACES_NAMED {
+            places += &format!(" and {} more", passage.places.len() - PLACES_NAMED);
+        }
+        let part = if passage.text == passage.sentence {
+            String::new()
+        } else {
+            format!(" out of {}", quoted(&passage.sentence))
+        };
+        format!("{}{part}, in {places}", quoted(&passage.text))
+    };
+    let items = (plan.entries.iter().map(|entry| format!("the entry {}", quoted(entry))))
+        .chain(plan.files.iter().map(|path| format!("the file {}", path.display())))
+        .chain(plan.passages.iter().map(passage));
+    let lines: Vec<String> = items.map(|item| format!("  {}", printable(&item))).collect();
+    (!lines.is_empty()).then(|| heading.to_owned()).into_iter().chain(lines).collect()
 }

@@ -13,13 +13,9 @@ pub struct Undo {
 impl Undo {
     pub fn run(self, app: &App) -> Result<()> {
         app.print(&memworker::edit::undo(&app.context()?, &app.project()?, self.change)?, |undone| {
-            let mut lines = vec![format!("Undid change {}.", undone.change)];
+            let mut lines = vec![undone.headline()];
             lines.extend(undone.summary.lines.iter().map(change_line));
-            let left = undone
-                .left_alone
-                .iter()
-                .map(|text| format!("Changed or removed since, so left as it now is: {text}"));
-            lines.extend(left.map(|line| paint(WARNING, line)));
+            lines.extend(undone.warnings().iter().map(|line| paint(WARNING, line)));
             lines
         })
     }

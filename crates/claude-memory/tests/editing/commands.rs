@@ -99,7 +99,7 @@ fn restore_brings_back_an_entry_with_its_topic_file_and_decision() {
     let ids = ["Tax", "Exports use"].map(|text| home.id_of(text));
     shows!(home.cli(&["forget", &ids[0]]), @"
     forgot    45936f1  [Tax](tax.md) — rounding
-    `claude-memory undo` brings it back.
+    `claude-memory undo 2` brings it back.
     ");
     home.cli(&["forget", &ids[1]]).ok();
     assert!(!home.memory.join("tax.md").exists() && !home.cli(&["decisions"]).ok().contains("queue"));

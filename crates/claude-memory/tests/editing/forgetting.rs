@@ -34,7 +34,7 @@ fn forgetting_a_session_or_the_project_takes_only_that_and_can_be_undone() {
     shows!(home.cli(&["forget", "--session", &session]), @"
     forgot    e28118b  The vault is behind the zanzibar door.
     forgot    session 00000001-0000-4000-8000-000000000000
-    `claude-memory undo` brings it back.
+    `claude-memory undo 8` brings it back.
     ");
     assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n");
     assert!(journals().contains("pnpm") && !journals().contains("zanzibar"));

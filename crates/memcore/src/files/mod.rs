@@ -3,6 +3,7 @@
 mod cache;
 mod lock;
 mod replace;
+mod settle;
 mod text_file;
 
 use std::io;
@@ -14,6 +15,7 @@ use fs_err::os::unix::fs::OpenOptionsExt;
 pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time, update_cache};
 pub use lock::Lock;
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
+pub use settle::read_settled;
 pub use text_file::TextFile;
 
 /// Opens a file that only the user can read, making it and its folder when they are missing.

@@ -4,6 +4,7 @@ use super::{Document, Draft, Entry};
 use crate::Time;
 
 const BLOCK_TITLE: &str = "Archived ";
+const TIME_FORMAT: &str = "%Y-%m-%d %H:%M:%S";
 
 /// The entries' exact lines, each under the heading that it had.
 pub fn lines(index: &Document, entries: &[Entry]) -> String {
@@ -45,7 +46,7 @@ pub fn append_block(archive: &mut Draft, lines: &str, time: Time) {
 }
 
 fn open_block(archive: &mut Draft, time: Time) {
-    let time = time.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S");
+    let time = time.with_timezone(&chrono::Local).format(TIME_FORMAT);
     archive.append_framing(&format!("\n## {BLOCK_TITLE}{time}\n"));
 }
 
@@ -73,12 +74,21 @@ pub fn remove(archive: &mut Draft, entries: &[Entry]) {
     blocks.iter().for_each(|title| archive.remove_empty_section(title));
 }
 
+/// Where the first dated block starts.
+pub(super) fn first_block(archive: &str) -> Option<usize> {
+    let heading = format!("## {BLOCK_TITLE}");
+    let is_dated = |at: &usize| {
+        chrono::NaiveDateTime::parse_and_remainder(&archive[at + heading.len()..], TIME_FORMAT).is_ok()
+    };
+    archive.match_indices(&heading).map(|(at, _)| at).find(is_dated)
+}
+
 /// The time of the block that an entry stands in.
 pub fn archived_at(archive: &Document, entry: &Entry) -> Option<Time> {
     let above = &archive.headings
         [..archive.headings.partition_point(|heading| heading.span.start < entry.span.start)];
     let time = above.iter().rev().find_map(|heading| heading.title.strip_prefix(BLOCK_TITLE))?;
-    let local = chrono::NaiveDateTime::parse_from_str(time, "%Y-%m-%d %H:%M:%S").ok()?;
+    let local = chrono::NaiveDateTime::parse_from_str(time, TIME_FORMAT).ok()?;
     Some(local.and_local_timezone(chrono::Local).earliest()?.to_utc())
 }
 

@@ -36,6 +36,15 @@ pub fn append(log: &mut Draft, decision: &Decision) {
     log.append(&format!("\n## {}: {title}\n{bullets}", decision.date));
 }
 
+/// Where the part in our form starts. Only a log with our header is that from its first line on.
+pub(super) fn first_addition(log: &str) -> Option<usize> {
+    if log.trim_start().lines().take(HEADER.lines().count()).eq(HEADER.lines()) {
+        return Some(0);
+    }
+    let choice = log.find("\n- **Choice:** ")?;
+    Some(log[..choice].rfind("\n## ").unwrap_or(choice) + 1)
+}
+
 pub fn point_to_log(index: &mut Draft) {
     if !index.text().contains(FILE_NAME) {
         index.add_raw(Some(Category::Decision.section()), POINTER);

@@ -73,8 +73,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn open(path: &Path) -> Result<Self> {
-        let original = TextFile::read(path)?;
+    /// Waits for a save that is under way; see `files::read_settled`.
+    pub fn open(path: &Path, last_seen: Option<&str>) -> Result<Self> {
+        let original = files::read_settled(path, last_seen)?;
         let text = original.as_ref().map(|file| file.text.clone()).unwrap_or_default();
         let document = Default::default();
         Ok(Self {

@@ -5,6 +5,7 @@ pub mod decisions;
 mod document;
 mod draft;
 mod entry;
+pub mod folder;
 pub mod journal;
 mod key;
 mod load;

@@ -14,7 +14,7 @@ fn draft(content: &str) -> (tempfile::TempDir, Draft) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("MEMORY.md");
     std::fs::write(&path, content).unwrap();
-    (folder, Draft::open(&path).unwrap())
+    (folder, Draft::open(&path, Some("")).unwrap())
 }
 
 fn texts(document: &Document) -> Vec<&str> {
@@ -143,7 +143,7 @@ proptest! {
             }
         }
         prop_assert!(draft.save().unwrap());
-        let mut undone = Draft::open(draft.path()).unwrap();
+        let mut undone = Draft::open(draft.path(), Some("")).unwrap();
         if let Some(edits) = draft.edits() {
             undone.replay(&edits.reversed());
         }

@@ -11,7 +11,8 @@ use sha2::{Digest, Sha256};
 pub(crate) use compare::is_negation;
 pub use compare::{Wording, normalise, normalise_prose, words};
 pub use cut::{ends, one_line, short_line, shorten, shorten_middle, shorten_to_sentence};
-pub(crate) use phrasing::{Phrasing, word_hash};
+pub use phrasing::Phrasing;
+pub(crate) use phrasing::word_hash;
 pub use rules::reads_as_rule;
 
 use crate::{Time, local_date};

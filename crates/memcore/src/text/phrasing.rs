@@ -33,7 +33,7 @@ const OPPOSITES: [[&str; 2]; 12] = [
 
 /// It holds only hashes, so a cache may keep it when the text has gone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Phrasing {
+pub struct Phrasing {
     order: Vec<u32>,
     /// The places in `order` of the words that are negated.
     negated: Vec<u16>,

@@ -2,7 +2,7 @@
 //! that, the next intake does it. All of this runs under the intake lock.
 
 use super::forget::refresh_digests;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 const UNFINISHED: &str = "aftermath unfinished";
 
@@ -14,6 +14,12 @@ pub(super) fn done(context: &Context) -> Result<()> {
     context.store.set_counter(None, UNFINISHED, 0)
 }
 
+/// Fails while a reader of the database keeps erased text in it.
+pub fn finish_erasing(context: &Context) -> Result<()> {
+    context.store.finish_scrub(true)?;
+    if context.store.is_scrubbed()? { Ok(()) } else { Err(Error::NotScrubbed) }
+}
+
 /// Finishes whatever a killed command left half done, since no job would come back to that.
 pub(crate) fn finish_interrupted(context: &Context) -> Result<()> {
     let store = &context.store;
@@ -21,7 +27,7 @@ pub(crate) fn finish_interrupted(context: &Context) -> Result<()> {
         super::recover(context)?;
     }
     if store.counter(None, UNFINISHED)? == 0 {
-        return Ok(());
+        return store.finish_scrub(false);
     }
     store.drop_condensed()?;
     refresh_digests(context, &store.session_ids(None)?)?;

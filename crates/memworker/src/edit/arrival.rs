@@ -6,7 +6,7 @@ use memcore::memory::{Document, Entry, Scope, archive, caseless_key, entry_key, 
 
 use super::arriving_files::{ArrivingFile, Fates};
 use super::merge::{Renamed, relinked};
-use super::{Change, Record, State, Verb};
+use super::{Change, Departure, Record, State, Verb};
 use crate::Result;
 
 /// What an export has of one project, or of global memory.
@@ -154,7 +154,10 @@ impl Change<'_> {
             (State::Archived, other.reason.as_str())
         };
         self.move_to_archive(scope, &copies, state, reason)?;
-        self.records(scope)?.entry(key.to_owned()).and_modify(|record| record.left_at = other.left_at);
+        self.records(scope)?.entry(key.to_owned()).and_modify(|record| {
+            (record.left_at, record.departure) =
+                (other.left_at, Some(other.departure.unwrap_or(Departure::TakenOut)));
+        });
         if is_forgotten && scope == Scope::Project {
             self.move_companions(
                 &local.text,
@@ -259,7 +262,8 @@ fn have_other_titles(one: &str, other: &str) -> bool {
 fn is_purged(records: &BTreeMap<String, Record>, text: &str) -> bool {
     let key = entry_key(text);
     let mut known = [&key, caseless_key(&key)].into_iter().filter_map(|key| records.get(key));
-    known.any(|record| record.state == State::Purged && record.reason.is_empty())
+    known
+        .any(|record| record.state == State::Purged && record.reason.is_empty() && record.departure.is_none())
 }
 
 /// Without the earlier wordings that were purged here, and the words that those came from.

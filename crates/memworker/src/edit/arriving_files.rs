@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
-use memcore::files::{self, TextFile};
-use memcore::memory::{Scope, decisions};
+use memcore::files::TextFile;
+use memcore::memory::{Scope, decisions, folder};
 use memcore::{redact, text};
 
 use super::arrival::{Arrival, Arriving, Passed};
@@ -93,7 +93,7 @@ impl Change<'_> {
     /// By name.
     fn topic_versions(&self) -> Result<BTreeMap<String, String>> {
         let memory = &self.project.memory;
-        let paths = files::markdown_in(memory)?.into_iter();
+        let paths = folder::own_files(&self.context.layout, self.project)?.into_iter();
         let topics = paths.filter(|path| self.is_topic(path) && !self.is_borrowed(path)).filter_map(|path| {
             let name = path.strip_prefix(memory).ok()?.to_str()?.to_owned();
             Some((name, Versions::of(&redact(&TextFile::read_text(&path).ok()?))))

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memcore::files::Lock;
-use memcore::memory::{Document, Draft, Scope};
+use memcore::memory::{Document, Draft, Scope, folder};
 use memcore::{Project, redact};
 
 use super::ledger::Ledger;
-use super::{Actor, Effects, Line, Record, Summary, Verb, commit, news};
+use super::{Actor, Effects, Line, Record, Summary, Verb, commit, dropped, news};
 use crate::context::Activity;
 use crate::{Context, Result, sharing};
 
@@ -44,7 +44,7 @@ impl<'a> Change<'a> {
         use std::collections::hash_map::Entry::{Occupied, Vacant};
         Ok(match self.drafts.entry(path.to_owned()) {
             Occupied(draft) => draft.into_mut(),
-            Vacant(place) => place.insert(Draft::open(path)?),
+            Vacant(place) => place.insert(commit::open_draft(self.context, path)?),
         })
     }
 
@@ -112,6 +112,20 @@ impl<'a> Change<'a> {
         drafts
     }
 
+    /// A file that only comes back is as much the user's as it was before.
+    fn new_topics(&self) -> Vec<PathBuf> {
+        let (project, forgotten) = (self.project, self.context.layout.forgotten(self.project));
+        let is_new = |path: &&Path| {
+            !path.exists()
+                && ![project.index(), project.archive(), project.decisions()].iter().any(|log| log == path)
+                && path
+                    .strip_prefix(&project.memory)
+                    .is_ok_and(|name| !self.is_drafted(&forgotten.join(name)))
+        };
+        let drafts = self.changed_drafts().into_iter().filter(|_| self.summary.undoes.is_none());
+        drafts.map(Draft::path).filter(is_new).map(Path::to_owned).collect()
+    }
+
     pub fn commit(mut self) -> Result<Summary> {
         self.keep_loaded();
         self.effects.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
@@ -126,9 +140,18 @@ impl<'a> Change<'a> {
             ledger.align(self.project, index.document(), Some(self.summary.at), self.summary.at);
             self.effects.records.extend(ledger.changes());
         }
-        if let Some(id) = commit::commit(self.context, self.project, &self.summary, self.effects)? {
+        let (layout, changes_files) = (&self.context.layout, !self.effects.files.is_empty());
+        if changes_files {
+            folder::note_written(layout, self.project, &self.new_topics())?;
+        }
+        self.summary.change = commit::commit(self.context, self.project, &self.summary, self.effects)?;
+        if changes_files {
+            folder::note_written(layout, self.project, &[]).unwrap_or_else(|error| self.context.log(error));
+        }
+        if let Some(id) = self.summary.change {
             self.ledgers.values().try_for_each(|ledger| ledger.publish(self.context))?;
             news::update(self.context, self.project, id)?;
+            dropped::update_notice(self.context, self.project, id)?;
             // The change stands, and the worker's next run pushes it.
             sharing::after_change(self.context, self.project, self.summary.at)
                 .unwrap_or_else(|error| self.context.log(error));

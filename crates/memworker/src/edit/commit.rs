@@ -3,7 +3,7 @@
 //! The intent is stored first, then the files are written, and the records and the job's end come
 //! last, in one transaction. Whoever next takes the edit lock finishes an intent that is left over.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use memcore::memory::{Draft, FileEdits, Scope};
 use memcore::{Project, SessionId, files};
@@ -79,9 +79,9 @@ pub(super) fn finish_pending(context: &Context) -> Result<()> {
 fn complete(context: &Context, id: i64, mut effects: Effects) -> Result<()> {
     let store = &context.store;
     for (written, file) in effects.files.iter().enumerate() {
-        if let Err(error) = write(file) {
+        if let Err(error) = write(context, file) {
             // If the files written so far cannot be put back either, the intent stays for a later run.
-            if effects.files[..written].iter().rev().all(|file| write(&file.reversed()).is_ok()) {
+            if effects.files[..written].iter().rev().all(|file| write(context, &file.reversed()).is_ok()) {
                 store.delete_change(id)?;
             }
             return Err(error);
@@ -123,10 +123,16 @@ fn store_results(context: &Context, effects: &Effects) -> Result<()> {
     effects.finished_job.map_or(Ok(()), |job| store.finish_job(job))
 }
 
+/// Our last sight of a memory file shows when an editor has written only part of it so far.
+pub(super) fn open_draft(context: &Context, path: &Path) -> Result<Draft> {
+    let last_seen = context.store.memory_file(path)?.map(|file| file.snapshot);
+    Ok(Draft::open(path, last_seen.as_deref())?)
+}
+
 /// Works from the file as it is now, so that an edit made since the draft was opened survives.
-fn write(file: &FileEdits) -> Result<()> {
+fn write(context: &Context, file: &FileEdits) -> Result<()> {
     for _ in 0..SAVE_ATTEMPTS {
-        let mut draft = Draft::open(&file.path)?;
+        let mut draft = open_draft(context, &file.path)?;
         draft.replay(file);
         if draft.save()? {
             return Ok(());

@@ -6,7 +6,7 @@ use memcore::memory::topic::{self, Topic};
 use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_key, entry_line};
 use memcore::{redact, text};
 
-use super::{Change, Origin, Record, State, Verb};
+use super::{Change, Departure, Origin, Record, State, Verb};
 use crate::Result;
 
 const MAX_CONFIRMING_SESSIONS: usize = 50;
@@ -115,7 +115,8 @@ impl Change<'_> {
             scope,
             old,
             State::Archived,
-            &format!("{} {}", super::record::BECAME, scope.id(&key)),
+            Departure::Replaced,
+            &format!("it became {}", scope.id(&key)),
         )?;
         self.record_new(verb, scope, line, new, old)?;
         if !was_loaded && new.origin.is_none() {
@@ -143,7 +144,8 @@ impl Change<'_> {
                 &entry.text,
             );
         }
-        self.mark_left(scope, entries, state, reason)
+        let departure = if state == State::Forgotten { Departure::TakenOut } else { Departure::SetAside };
+        self.mark_left(scope, entries, state, departure, reason)
     }
 
     pub fn confirm(&mut self, scope: Scope, entry: &Entry) -> Result<()> {
@@ -171,12 +173,19 @@ impl Change<'_> {
         Ok(())
     }
 
-    fn mark_left(&mut self, scope: Scope, entries: &[Entry], state: State, reason: &str) -> Result<()> {
+    fn mark_left(
+        &mut self,
+        scope: Scope,
+        entries: &[Entry],
+        state: State,
+        departure: Departure,
+        reason: &str,
+    ) -> Result<()> {
         let now = self.summary.at;
         for entry in entries {
             let has_copy = self.document(scope)?.find(&entry.key).is_some();
             if let Some(record) = self.records(scope)?.get_mut(&entry.key).filter(|_| !has_copy) {
-                record.leave(state, reason, now);
+                record.leave(state, departure, reason, now);
             }
         }
         Ok(())
@@ -203,7 +212,7 @@ impl Change<'_> {
             tags.extend((!tag.is_empty() && !tags.contains(&tag) && tags.len() < MAX_TAGS).then_some(tag));
         }
         let record = Record {
-            text: line.to_owned(),
+            text: redact(line),
             author,
             since: if is_fresh { Some(now) } else { parts.iter().filter_map(|part| part.since).max() },
             origin: new.origin.clone().or_else(|| parts.iter().find_map(|part| part.origin.clone())),

@@ -1,41 +1,74 @@
-//! Finds a text again wherever a copy of it may be, and erases it.
+//! Erases a text from prose, from Markdown and from our records, and notes what else went with it.
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
 
-use memcore::memory::{Document, Scope, decisions, entry_key, topic};
-use memcore::text;
+use memcore::memory::{Document, Scope, decisions, entry_key, journal, topic};
+use memcore::{Project, SessionId, redact};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Change, State};
+use super::passages::{Closeness, Finder};
+use super::{Actor, Change, Origin, State};
 use crate::Result;
 
 const MASK: &str = "[erased]";
-/// Shorter sentences are too common to be copies.
-const MIN_SENTENCE_CHARS: usize = 8;
-const MIN_DETAIL_CHARS: usize = 40;
-/// The share of a sentence's longer words that a paraphrase has.
-const PARAPHRASE_SHARE: f64 = 0.6;
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub(super) struct Eraser {
     entries: Vec<String>,
     keys: HashSet<String>,
-    /// Each is the words of one sentence.
-    sentences: Vec<Vec<String>>,
-    takes_paraphrases: bool,
+    origins: Vec<Origin>,
+    finder: Finder,
+    /// The places of each passage that is not simply an entry's text, by the passage and its sentence.
+    noted: RefCell<BTreeMap<(String, String), BTreeSet<String>>>,
+}
+
+/// Something that a purge erases besides the entry's own words.
+#[derive(Debug, Serialize)]
+pub struct ErasedPassage {
+    pub text: String,
+    /// The same as `text`, unless the rest of the sentence stays.
+    pub sentence: String,
+    pub places: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Place<'a> {
+    pub closeness: Closeness,
+    /// As the user is told it. `None` for a second copy of what is shown elsewhere.
+    pub name: Option<&'a str>,
+}
+
+impl Place<'_> {
+    pub const fn unnamed(closeness: Closeness) -> Self {
+        Self { closeness, name: None }
+    }
 }
 
 impl Eraser {
+    /// It leaves rewordings, which only the user can judge.
+    pub fn of_copies() -> Self {
+        Self { finder: Finder::of_copies(), ..Self::default() }
+    }
+
     pub fn add_entry(&mut self, text: &str) {
-        self.keys.insert(entry_key(text));
-        self.entries.push(text.to_owned());
-        self.add_sentences(topic::summary(text), MIN_SENTENCE_CHARS);
+        if !text.is_empty() && self.entries.iter().all(|known| known != text) {
+            self.keys.insert(entry_key(text));
+            self.entries.push(text.to_owned());
+            self.finder.add_entry(topic::summary(text));
+        }
     }
 
     pub fn add_detail(&mut self, text: &str) {
-        self.add_sentences(text, MIN_DETAIL_CHARS);
+        self.finder.add_detail(text);
+    }
+
+    pub fn add_origin(&mut self, origin: Origin) {
+        self.finder.add_evidence(&origin.evidence);
+        self.origins.push(origin);
     }
 
     pub fn add_key(&mut self, key: &str) {
@@ -46,162 +79,189 @@ impl Eraser {
         self.keys.contains(key)
     }
 
-    /// For the conversation that an entry came from, where the same thing was said in other words.
-    pub fn loosened<'a>(&self, evidence: impl Iterator<Item = &'a str>) -> Self {
-        let mut loose = Self { takes_paraphrases: true, ..self.clone() };
-        evidence.for_each(|evidence| loose.add_sentences(evidence, MIN_SENTENCE_CHARS));
-        loose
+    pub fn closeness_of(&self, session: Option<&SessionId>) -> Closeness {
+        let is_source = self.origins.iter().any(|origin| Some(&origin.session) == session);
+        if is_source { Closeness::Source } else { Closeness::Elsewhere }
     }
 
-    fn add_sentences(&mut self, text: &str, min_chars: usize) {
-        let words = text.lines().flat_map(sentences).map(text::words);
-        self.sentences.extend(words.filter(|words| words.concat().len() >= min_chars));
+    /// A fork has its own copy of the message, under the same id.
+    pub fn closeness_of_turn(&self, session: &SessionId, message_id: &str) -> Closeness {
+        let is_quoted = self.origins.iter().any(|origin| origin.message_id == message_id);
+        if is_quoted { Closeness::Message } else { self.closeness_of(Some(session)) }
     }
 
-    fn matches(&self, sentence: &str) -> bool {
-        let words = text::words(sentence);
-        self.sentences.iter().any(|wanted| {
-            words.windows(wanted.len()).any(|window| window == wanted)
-                || self.takes_paraphrases && paraphrases(&words, wanted)
-        })
+    pub fn finds(&self, text: &str, closeness: Closeness) -> bool {
+        !self.finder.find(text, closeness).is_empty()
     }
 
-    /// Replaces each sentence that holds the text. `None` when there is none.
-    pub fn erase_prose(&self, text: &str) -> Option<String> {
-        let erase = |sentence: &str| match sentence.trim() {
-            words if self.matches(words) => sentence.replacen(words, MASK, 1),
-            _ => sentence.to_owned(),
-        };
-        Some(text.split_inclusive('\n').flat_map(sentences).map(erase).collect::<String>())
-            .filter(|erased| erased != text)
+    pub fn noted(&self) -> Vec<ErasedPassage> {
+        let passage = |((text, sentence), places)| ErasedPassage { text, sentence, places };
+        self.noted.borrow().clone().into_iter().map(passage).collect()
+    }
+
+    /// The history of changes quotes erased passages among other words, where they are no rewording.
+    pub fn with_noted(mut self) -> Self {
+        self.noted.take().keys().for_each(|(passage, _)| self.finder.add_copy(passage));
+        self
+    }
+
+    fn note(&self, passage: &str, sentence: &str, place: Place) {
+        if let Some(name) = place.name.filter(|_| !self.finder.is_entry(passage)) {
+            let sentence = redact(sentence);
+            // By itself a secret has lost the name that shows it to be one.
+            let passage = if sentence.contains(passage) { passage.to_owned() } else { sentence.clone() };
+            self.noted.borrow_mut().entry((passage, sentence)).or_default().insert(name.to_owned());
+        }
+    }
+
+    /// `None` when there is nothing to erase.
+    pub fn erase_prose(&self, text: &str, place: Place) -> Option<String> {
+        let (mut erased, mut copied) = (String::new(), 0);
+        for passage in self.finder.find(text, place.closeness) {
+            self.note(&text[passage.span.clone()], &text[passage.sentence], place);
+            erased.extend([&text[copied..passage.span.start], MASK]);
+            copied = passage.span.end;
+        }
+        (copied > 0).then(|| erased + &text[copied..]).filter(|erased| erased != text)
     }
 
     /// Also drops the entries and decisions themselves, and lines of which nothing is left.
-    pub fn erase_markdown(&self, text: &str) -> Option<String> {
+    pub fn erase_markdown(&self, text: &str, place: Place) -> Option<String> {
         let mut rest = text.to_owned();
         for entry in self.entries.iter().filter(|_| text.contains("Choice")) {
             let spans = decisions::records_of(&Document::parse(rest.as_str()), entry);
             spans.into_iter().for_each(|span| rest.replace_range(span, ""));
         }
-        for entry in Document::parse(rest.as_str())
-            .entries()
-            .iter()
-            .rev()
-            .filter(|entry| self.keys.contains(&entry.key))
-        {
+        let document = Document::parse(rest.as_str());
+        for entry in document.entries().iter().rev().filter(|entry| self.keys.contains(&entry.key)) {
             rest.replace_range(entry.span.clone(), "");
         }
-        let erase_line = |line: &str| match self.erase_prose(line) {
-            Some(erased) if erased.replace(MASK, "").contains(char::is_alphanumeric) => erased,
-            Some(_) => String::new(),
-            None => line.to_owned(),
-        };
-        Some(rest.split_inclusive('\n').map(erase_line).collect::<String>()).filter(|erased| erased != text)
+        // Wherever a journal's text is kept, its blocks say which session they are about.
+        for origin in self.origins.iter().filter(|origin| text.contains(origin.session.as_str())) {
+            for block in journal::blocks_of(&Document::parse(rest.as_str()), &origin.session) {
+                let erased =
+                    self.erase_lines(&rest[block.clone()], Place { closeness: Closeness::Source, ..place });
+                rest.replace_range(block, &erased);
+            }
+        }
+        Some(self.erase_lines(&rest, place)).filter(|erased| erased != text)
+    }
+
+    fn erase_lines(&self, text: &str, place: Place) -> String {
+        let Some(erased) = self.erase_prose(text, place) else { return text.to_owned() };
+        let has_words = |line: &str| line.replace(MASK, "").contains(char::is_alphanumeric);
+        let lines = erased.split_inclusive('\n').zip(text.split_inclusive('\n'));
+        lines.filter(|(line, old)| line == old || has_words(line)).map(|(line, _)| line).collect()
     }
 
     /// Erases from every text in a stored value. `None` when there is nothing to erase.
-    fn erase_value<T: Serialize + DeserializeOwned>(&self, value: &T) -> Option<T> {
-        const TEXT_FIELDS: [&str; 6] = ["text", "removed", "inserted", "replaced", "evidence", "reason"];
-        fn walk(eraser: &Eraser, value: &mut Value, is_text: bool) -> bool {
-            let any = |erased: Vec<bool>| erased.contains(&true);
-            match value {
-                Value::String(text) if is_text => {
-                    eraser.erase_markdown(text).map(|erased| *text = erased).is_some()
-                }
-                Value::Array(items) => {
-                    any(items.iter_mut().map(|item| walk(eraser, item, is_text)).collect())
-                }
-                Value::Object(fields) => any(fields
-                    .iter_mut()
-                    .map(|(name, field)| walk(eraser, field, TEXT_FIELDS.contains(&name.as_str())))
-                    .collect()),
-                _ => false,
-            }
-        }
+    fn erase_value<T: Serialize + DeserializeOwned>(&self, value: &T, closeness: Closeness) -> Option<T> {
         let mut value = serde_json::to_value(value).ok()?;
-        walk(self, &mut value, false).then(|| serde_json::from_value(value).ok()).flatten()
+        self.erase_json(&mut value, false, closeness).then(|| serde_json::from_value(value).ok()).flatten()
     }
 
-    fn is_topic_of_entry(&self, path: &std::path::Path) -> bool {
-        self.entries.iter().flat_map(|entry| topic::links(entry)).any(|link| path.ends_with(link.file))
+    fn erase_json(&self, value: &mut Value, is_text: bool, closeness: Closeness) -> bool {
+        const TEXT_FIELDS: [&str; 7] =
+            ["text", "removed", "inserted", "replaced", "evidence", "reason", "tags"];
+        let any = |erased: Vec<bool>| erased.contains(&true);
+        match value {
+            Value::String(text) if is_text => {
+                self.erase_markdown(text, Place::unnamed(closeness)).map(|erased| *text = erased).is_some()
+            }
+            Value::Array(items) => {
+                any(items.iter_mut().map(|item| self.erase_json(item, is_text, closeness)).collect())
+            }
+            Value::Object(fields) => {
+                // A change or a quotation names its session, and so does the path of a session's notes.
+                let mut names = ["session", "path"].into_iter().filter_map(|name| fields.get(name)?.as_str());
+                let is_source = names
+                    .any(|name| self.origins.iter().any(|origin| name.contains(origin.session.as_str())));
+                let closeness = if is_source { Closeness::Source } else { closeness };
+                let erase = |(name, field): (&String, &mut Value)| {
+                    self.erase_json(field, TEXT_FIELDS.contains(&name.as_str()), closeness)
+                };
+                any(fields.iter_mut().map(erase).collect())
+            }
+            _ => false,
+        }
+    }
+
+    pub fn linked_files(&self) -> impl Iterator<Item = String> {
+        self.entries.iter().flat_map(|entry| topic::links(entry)).map(|link| link.file)
     }
 }
 
 impl Change<'_> {
-    pub(super) fn erase_from_file(&mut self, path: &std::path::Path, eraser: &Eraser) -> Result<()> {
+    pub(super) fn erase_from_file(
+        &mut self,
+        path: &Path,
+        eraser: &Eraser,
+        closeness: Closeness,
+    ) -> Result<()> {
         let draft = self.draft(path)?;
-        if let Some(erased) = eraser.erase_markdown(draft.text()) {
+        let place = Place { closeness, name: Some(&path.to_string_lossy()) };
+        if let Some(erased) = eraser.erase_markdown(draft.text(), place) {
             draft.write_whole(&erased);
         }
         Ok(())
     }
 
     pub(super) fn erase_from_archives(&mut self, eraser: &Eraser) -> Result<()> {
-        Scope::ALL.iter().try_for_each(|scope| {
-            self.erase_from_file(&scope.archive(&self.context.layout, self.project), eraser)
-        })
+        for scope in Scope::ALL {
+            self.erase_from_log(&scope.archive(&self.context.layout, self.project), eraser)?;
+        }
+        Ok(())
     }
 
-    /// From the history of changes and from other entries' records. The former happens at once.
-    pub(super) fn erase_from_bookkeeping(&mut self, eraser: &Eraser) -> Result<()> {
+    /// Of an ARCHIVE.md or a DECISIONS.md that the user began, the part above our additions stays.
+    pub(super) fn erase_from_log(&mut self, path: &Path, eraser: &Eraser) -> Result<()> {
+        let users = memcore::memory::folder::users_part(&self.context.layout, self.project, path);
+        let draft = self.draft(path)?;
+        let Some((kept, ours)) = draft.text().split_at_checked(users) else { return Ok(()) };
+        let place = Place { closeness: Closeness::Elsewhere, name: Some(&path.to_string_lossy()) };
+        if let Some(erased) = eraser.erase_markdown(ours, place) {
+            draft.write_whole(&format!("{kept}{erased}"));
+        }
+        Ok(())
+    }
+
+    /// From the records of other entries. One that is in memory keeps its text, as its file does.
+    pub(super) fn erase_from_records(&mut self, eraser: &Eraser) -> Result<()> {
         for scope in Scope::ALL {
             for record in self.records(scope)?.values_mut() {
-                if let Some(erased) = eraser.erase_value(record) {
+                if let Some(erased) = eraser.erase_value(record, Closeness::Elsewhere) {
                     let text =
                         if record.state == State::Live { record.text.clone() } else { erased.text.clone() };
                     *record = super::Record { text, ..erased };
                 }
             }
         }
-        self.erase_from_changes(eraser, |_| true)
+        Ok(())
     }
 
-    pub(super) fn erase_from_changes(
-        &self,
-        eraser: &Eraser,
-        is_wanted: impl Fn(super::Actor) -> bool,
-    ) -> Result<()> {
+    /// From the history of a project's changes. Unlike the rest of a change, this happens at once.
+    pub(super) fn erase_from_changes(&self, project: &Project, eraser: &Eraser) -> Result<()> {
         let store = &self.context.store;
+        let topics: Vec<String> = eraser.linked_files().collect();
         store.atomically(|| {
-            for stored in
-                store.changes(self.project, 0)?.into_iter().filter(|stored| is_wanted(stored.summary.actor))
-            {
-                if let Some(summary) = eraser.erase_value(&stored.summary) {
+            for stored in store.changes(project, 0)? {
+                let closeness = match stored.summary.actor {
+                    Actor::Maintenance => Closeness::Source,
+                    _ => eraser.closeness_of(stored.summary.session.as_ref()),
+                };
+                if let Some(summary) = eraser.erase_value(&stored.summary, closeness) {
                     store.set_summary(stored.id, &summary)?;
                 }
                 let mut effects = store.effects(stored.id)?;
                 let size = effects.files.len() + effects.records.len();
-                effects.files.retain(|file| !eraser.is_topic_of_entry(&file.path));
+                effects.files.retain(|file| !topics.iter().any(|topic| file.path.ends_with(topic)));
                 effects.records.retain(|record| !eraser.has_key(&record.key));
                 let shrank = effects.files.len() + effects.records.len() < size;
-                if let Some(effects) = eraser.erase_value(&effects).or(shrank.then_some(effects)) {
+                if let Some(effects) = eraser.erase_value(&effects, closeness).or(shrank.then_some(effects)) {
                     store.set_effects(stored.id, &effects)?;
                 }
             }
             Ok(())
         })
     }
-}
-
-/// Splits after sentence-ending marks, and loses no byte.
-fn sentences(line: &str) -> impl Iterator<Item = &str> {
-    let mut previous = ' ';
-    line.split_inclusive(move |mark: char| {
-        let ends = mark == ' ' && ".!?".contains(previous) || "。！？".contains(mark);
-        previous = mark;
-        ends
-    })
-}
-
-/// Shares most of the longer words, or a word that mixes letters and digits as names and codes do.
-fn paraphrases(words: &[String], wanted: &[String]) -> bool {
-    let telling: Vec<&String> = wanted
-        .iter()
-        .filter(|word| word.len() > 2 && !["the", "and", "for"].contains(&word.as_str()))
-        .collect();
-    let shared: Vec<&&String> = telling.iter().filter(|word| words.contains(word)).collect();
-    let is_code =
-        |word: &str| word.len() >= 6 && word.contains(char::is_numeric) && word.contains(char::is_alphabetic);
-    shared.iter().any(|word| is_code(word))
-        || shared.len() >= 2 && shared.len() as f64 >= telling.len() as f64 * PARAPHRASE_SHARE
 }

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use memcore::memory::{Entry, Scope, decisions, journal, topic};
+use memcore::memory::{Entry, Scope, decisions, folder, journal, topic};
 use memcore::supplements::Supplement;
 use memcore::{Project, SessionId, files, transcript};
 
 use super::view::{Found, find_id};
-use super::{Actor, Change, State, Summary, Verb, aftermath};
+use super::{Actor, Change, Departure, State, Summary, Verb, aftermath};
 use crate::context::Activity;
 use crate::store::Forgetting;
 use crate::{Context, Error, Result, derived, intake};
@@ -30,6 +30,7 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
         change.take_out_imported(&imported, false)?;
         return change.commit();
     }
+    change.forget_dropped(target)?;
     let memory = &project.memory;
     let forgotten = context.layout.forgotten(project);
     for (scope, entries) in change.live_entries_of(target)? {
@@ -39,8 +40,8 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
         }
     }
     if matches!(target, Target::Everything) {
-        for path in files::markdown_in(memory)? {
-            if ![project.index(), project.archive()].contains(&path) && !change.is_borrowed(&path) {
+        for path in change.removable_files()? {
+            if ![project.index(), project.archive()].contains(&path) {
                 change.move_file(&path, &forgotten.join(path.strip_prefix(memory).unwrap_or(&path)))?;
             }
         }
@@ -89,12 +90,24 @@ impl Target {
 }
 
 impl Change<'_> {
+    /// Entries that another writer dropped are now known to be unwanted, so the team loses them too.
+    fn forget_dropped(&mut self, target: &Target) -> Result<()> {
+        let now = self.summary.at;
+        for (scope, key) in self.keys_of(target)? {
+            if let Some(record) = self.records(scope)?.get_mut(&key).filter(|record| record.was_dropped()) {
+                record.leave(State::Forgotten, Departure::TakenOut, "you forgot it", now);
+                let text = record.text.clone();
+                self.note(Verb::Forgot, scope, &key, &text);
+            }
+        }
+        Ok(())
+    }
+
     fn live_entries_of(&mut self, target: &Target) -> Result<Vec<(Scope, Vec<Entry>)>> {
         if let Target::Entry(id) = target {
             let Found { scope, key, .. } = find_id(self, id)?;
-            let copies: Vec<Entry> =
-                self.document(scope)?.entries().iter().filter(|entry| entry.key == key).cloned().collect();
-            if copies.is_empty() {
+            let copies = self.copies(scope, &key, None)?;
+            if copies.is_empty() && self.summary.lines.is_empty() {
                 return Err(Error::Refused(format!(
                     "entry {id} has already left memory. To erase its text too, add --purge."
                 )));
@@ -193,7 +206,17 @@ impl Change<'_> {
             .filter(|link| !is_shared(&link.file))
             .map(|link| folder.join(&link.file))
             .collect();
-        Ok(paths.into_iter().filter(|path| self.is_topic(path) && !self.is_borrowed(path)).collect())
+        // An entry that has left MEMORY.md may link to a file that is the user's again.
+        let removable = if is_memory && !paths.is_empty() { self.removable_files()? } else { paths.clone() };
+        Ok(paths.into_iter().filter(|path| self.is_topic(path) && removable.contains(path)).collect())
+    }
+
+    /// The files of the memory folder that may be moved or erased whole, as it was before this change.
+    pub(super) fn removable_files(&self) -> Result<Vec<PathBuf>> {
+        let (layout, project) = (&self.context.layout, self.project);
+        let mut paths = folder::own_files(layout, project)?;
+        paths.retain(|path| !self.is_borrowed(path) && folder::users_part(layout, project, path) == 0);
+        Ok(paths)
     }
 
     /// Whether this topic file is reached through a symlink. It lives elsewhere, and is not ours to take.

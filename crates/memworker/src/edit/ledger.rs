@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use memcore::files::TextFile;
-use memcore::memory::{Document, Draft, Entry, FileEdits, PIN, Scope, caseless_key, entry_key};
+use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, caseless_key, entry_key};
 use memcore::{Project, Time, redact};
 
 use super::commit::RecordChange;
-use super::{Actor, Change, Effects, Line, Record, State, Summary, Verb};
+use super::{Actor, Change, Departure, Effects, Line, Record, State, Summary, Verb, dropped};
 use crate::{Context, Result, cleanup};
 
 /// Past this many pairs of vanished and new entries, the file was rewritten and not edited.
@@ -50,6 +50,7 @@ impl Ledger {
         if records.is_empty() && known.as_ref() == Some(&snapshot) {
             return Ok(ledger);
         }
+        let mut noticed = None;
         store.atomically(|| {
             records
                 .iter()
@@ -59,15 +60,14 @@ impl Ledger {
                 let edits = FileEdits::observed(path, &Document::parse(known), &Document::parse(snapshot));
                 let effects = Effects { files: vec![edits], records, ..Effects::default() };
                 let summary = Summary { lines, ..Summary::new(Actor::OtherWriter, changed_at) };
-                store.set_effects(
-                    store.add_pending_change(project, &summary, &Effects::default())?,
-                    &effects,
-                )?;
+                let id = store.add_pending_change(project, &summary, &Effects::default())?;
+                store.set_effects(*noticed.insert(id), &effects)?;
             }
             Ok(())
         })?;
         ledger.stored = ledger.records.clone();
         ledger.publish(context)?;
+        noticed.map_or(Ok(()), |id| dropped::update_notice(context, project, id))?;
         Ok(ledger)
     }
 
@@ -83,7 +83,7 @@ impl Ledger {
         let entries: Vec<&Entry> =
             document.entries().iter().filter(|entry| present.insert(&entry.key)).collect();
         entries.iter().for_each(|entry| self.complete_key(entry, &present));
-        let mut lines = self.follow_vanished(&entries, now);
+        let mut lines = self.follow_vanished(project, &entries, now);
         for entry in entries {
             let mut note = |verb| lines.push(Line::about(verb, self.scope, &entry.key, &entry.text));
             if self.records.get(&entry.key).is_none_or(|record| record.state == State::Purged) {
@@ -94,8 +94,8 @@ impl Ledger {
             if record.state != State::Live {
                 note(Verb::Restored);
                 record.revive();
-            } else if record.text.contains(PIN) != entry.text.contains(PIN) {
-                note(if entry.text.contains(PIN) { Verb::Pinned } else { Verb::Unpinned });
+            } else if dropped::is_pinned(record) != entry.pinned {
+                note(if entry.pinned { Verb::Pinned } else { Verb::Unpinned });
             }
             if record.text != entry.text {
                 record.text = redact(&entry.text);
@@ -122,7 +122,7 @@ impl Ledger {
     }
 
     /// A live record whose entry is gone was either edited into another entry, or removed.
-    fn follow_vanished(&mut self, entries: &[&Entry], now: Time) -> Vec<Line> {
+    fn follow_vanished(&mut self, project: &Project, entries: &[&Entry], now: Time) -> Vec<Line> {
         let present: HashSet<&String> = entries.iter().map(|entry| &entry.key).collect();
         let is_vanished =
             |(key, record): &(&String, &Record)| record.state == State::Live && !present.contains(key);
@@ -138,7 +138,10 @@ impl Ledger {
             unknown.clear();
         }
         let mut lines = Vec::new();
+        let was_consolidated =
+            !vanished.is_empty() && self.scope == Scope::Project && dropped::was_consolidating(project, now);
         for (key, mut record) in vanished {
+            let was_pinned = dropped::is_pinned(&record);
             let successor = Document::successor(&record.text, &unknown);
             if let Some(entry) = successor {
                 unknown.retain(|other| other.key != entry.key);
@@ -148,15 +151,20 @@ impl Ledger {
                     entry.key.clone(),
                     Record { text, replaced, author: Actor::OtherWriter, ..record.clone() },
                 );
-                lines.push(Line::about(Verb::Edited, self.scope, &entry.key, &entry.text));
+                let line = |verb| Line::about(verb, self.scope, &entry.key, &entry.text);
+                lines.push(line(Verb::Edited));
+                lines.extend((was_pinned && !entry.pinned).then(|| line(Verb::Unpinned)));
             } else {
                 lines.push(Line::about(Verb::Removed, self.scope, &key, &record.text));
             }
-            record.leave(
-                State::Removed,
-                if successor.is_some() { "it was edited" } else { "it was deleted from the file" },
-                now,
-            );
+            let (departure, reason) = match successor {
+                Some(_) => (Departure::Replaced, "it was edited"),
+                None if was_pinned || was_consolidated => {
+                    (Departure::Dropped, "it was deleted from the file")
+                }
+                None => (Departure::TakenOut, "it was deleted from the file"),
+            };
+            record.leave(State::Removed, departure, reason, now);
             self.records.insert(key, record);
         }
         lines

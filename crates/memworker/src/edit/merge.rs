@@ -46,7 +46,7 @@ pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Resu
 }
 
 impl Change<'_> {
-    /// Returns the new name, if another text has the file's own.
+    /// Returns the new name, if another text has the file's own or no topic file may have it.
     pub(super) fn merge_topic(
         &mut self,
         name: &str,
@@ -56,7 +56,8 @@ impl Change<'_> {
         let memory = &self.project.memory;
         let holds_other_text = |name: &str| {
             let path = memory.join(name);
-            self.changed_drafts().iter().any(|draft| draft.path() == path)
+            !memcore::memory::folder::may_hold(&self.context.layout, self.project, &path)
+                || self.changed_drafts().iter().any(|draft| draft.path() == path)
                 || path.symlink_metadata().is_ok()
                     && !TextFile::read_text(&path).is_ok_and(|own| redact(&own) == text)
         };

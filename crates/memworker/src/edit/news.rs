@@ -4,19 +4,32 @@ use memcore::notice::Subject;
 use memcore::{Project, text};
 
 use super::{Actor, Line, Verb};
+use crate::store::StoredChange;
 use crate::{Context, Result};
 
 const TOLD_UP_TO: &str = "told up to change";
 const EXAMPLE_CHARS: usize = 70;
 
+/// The last change that the user has heard of, and those since. Once a notice is read, only `id` is new.
+pub(super) fn untold_changes(
+    context: &Context,
+    project: &Project,
+    notice: &Subject,
+    counter: &str,
+    id: i64,
+) -> Result<(i64, Vec<StoredChange>)> {
+    let is_unread = notice.is_unread(&context.layout);
+    let told = if is_unread { context.store.counter(Some(project), counter)? } else { id - 1 };
+    let mut changes = context.store.changes(project, told)?;
+    changes.retain(|change| change.project_key == project.key() && !change.undone);
+    Ok((told, changes))
+}
+
 /// Rewrites the line after change `id`, which may also have undone or erased what the line quoted.
 pub(super) fn update(context: &Context, project: &Project, id: i64) -> Result<()> {
     let store = &context.store;
     let notice = Subject::of_project("news", project);
-    let is_unread = notice.is_unread(&context.layout);
-    let told = if is_unread { store.counter(Some(project), TOLD_UP_TO)? } else { id - 1 };
-    let mut changes = store.changes(project, told)?;
-    changes.retain(|change| change.project_key == project.key() && !change.undone);
+    let (told, changes) = untold_changes(context, project, &notice, TOLD_UP_TO, id)?;
     let taken_back: Vec<&Line> = changes
         .iter()
         .flat_map(|change| &change.summary.lines)

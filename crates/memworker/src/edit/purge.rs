@@ -1,103 +1,229 @@
 //! Erases an entry, a session or a project from everything that we keep, for good.
+//!
+//! All of it is drafted first, so the same code tells the user what would go and then erases that.
 
-use std::collections::BTreeMap;
+use std::cell::Cell;
+use std::path::PathBuf;
 
-use memcore::memory::{Entry, Scope, topic};
-use memcore::{Project, SessionId, files};
+use memcore::memory::{Scope, topic};
+use memcore::{Project, SessionId, files, redact};
 use serde::Serialize;
 
 use super::arriving_files::REPLACED;
-use super::erase::Eraser;
+use super::erase::{ErasedPassage, Eraser, Place};
 use super::forget::refresh_digests;
+use super::passages::Closeness;
 use super::view::find_id;
-use super::{Actor, Change, Origin, Record, State, Summary, Target, Verb, aftermath};
+use super::{Actor, Change, Record, State, Summary, Target, Verb, aftermath, leftovers};
 use crate::context::Activity;
-use crate::{Context, Result};
+use crate::{Context, Error, Result, history};
+
+/// What a purge erases besides the text that the user named.
+#[derive(Debug, Default, Serialize)]
+pub struct PurgePlan {
+    /// An entry's earlier wordings, or a session's entries.
+    pub entries: Vec<String>,
+    /// The files of the memory folder that go whole.
+    pub files: Vec<PathBuf>,
+    pub passages: Vec<ErasedPassage>,
+}
 
 #[derive(Debug, Serialize)]
 pub struct Purged {
     #[serde(flatten)]
     pub summary: Summary,
-    /// Other entries and topic files that hold the text too. They say more, so they are left.
+    pub also_erased: PurgePlan,
+    /// Other entries, files, sessions and projects that hold the text or a part of it, and are left.
     pub still_in: Vec<String>,
+    /// Copies of `state.db` that were set aside, and may hold anything.
+    pub damaged_databases: Vec<String>,
+    /// Unset while a reader of `state.db` keeps the old bytes in it.
+    pub finished: bool,
 }
 
-pub fn purge(context: &Context, project: &Project, target: &Target) -> Result<Purged> {
-    let project = &target.prepare(context, project)?;
+/// A purge whose files are drafted, and of which nothing is stored yet.
+struct Drafted {
+    eraser: Eraser,
+    plan: PurgePlan,
+    /// Those whose history is erased from. A global entry may have been said in any.
+    projects: Vec<Project>,
+    others: Vec<Project>,
+    /// Those that have something to erase.
+    sessions: Vec<SessionId>,
+    taken_out: Vec<SessionId>,
+    still_in: Vec<String>,
+}
+
+/// Changes nothing.
+pub fn plan_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
+    let project = &take_all_in(context, project, target)?;
+    let _intake = context.lock(Activity::Intake)?;
+    Ok(Change::begin(context, project, Actor::User)?.draft_purge(target)?.plan)
+}
+
+/// If the user was `shown` a plan, nothing is erased unless that plan still names all that would go.
+pub fn purge(
+    context: &Context,
+    project: &Project,
+    target: &Target,
+    shown: Option<&PurgePlan>,
+) -> Result<Purged> {
+    let project = &take_all_in(context, project, target)?;
+    let _intake = context.lock(Activity::Intake)?;
+    let mut change = Change::begin(context, project, Actor::User)?;
+    let Drafted { eraser, plan, projects, others, mut sessions, taken_out, mut still_in } =
+        change.draft_purge(target)?;
+    if shown.is_some_and(|shown| !shown.covers(&plan)) {
+        return Err(Error::Refused(
+            "more has been said or written since the question, so nothing was erased. Run the command again to see it."
+                .into(),
+        ));
+    }
+    let is_global = change.summary.is_global();
+    let in_history = !is_global && !matches!(target, Target::Everything);
+    still_in.extend(leftovers::in_other_projects(context, &others, project, &eraser, in_history)?);
+
+    // Before anything is erased at once, since a file that cannot be written stops the rest.
+    change.changed_drafts().iter().try_for_each(|draft| files::ensure_writable(draft.path()))?;
+    aftermath::expect(context)?;
+    sessions.iter().try_for_each(|session| erase_from_session(context, session, &eraser))?;
+    let eraser = eraser.with_noted();
+    projects.iter().try_for_each(|project| change.erase_from_changes(project, &eraser))?;
+    taken_out.iter().try_for_each(|session| context.store.set_left_off(session, "", &[]))?;
+    let summary = change.commit()?;
+
+    sessions.extend(taken_out);
+    context.store.drop_condensed()?;
+    refresh_digests(context, &sessions)?;
+    context.store.scrub()?;
+    crate::brief::discard(context, Some(project).filter(|_| !is_global))?;
+    if is_global && context.layout.search_index().exists() {
+        crate::search::update_quietly(context, &projects)?;
+    }
+    crate::derived::update_now(context, project)?;
+    aftermath::done(context)?;
+    let (finished, damaged_databases) =
+        (context.store.is_scrubbed()?, leftovers::damaged_databases(context)?);
+    Ok(Purged { summary, also_erased: plan, still_in, damaged_databases, finished })
+}
+
+/// Returns the project to work in.
+fn take_all_in(context: &Context, project: &Project, target: &Target) -> Result<Project> {
+    let project = target.prepare(context, project)?;
     // The unread end of a transcript may hold the text, and must be stored to be erased.
     crate::intake::take_in(context, |_| false)?;
     // So may an old one, which a later import would bring back.
-    let mut import = crate::history::Import::of_everything(context)?;
-    import.finish(context, &mut |_| {})?;
-    let _intake = context.lock(Activity::Intake)?;
-    let mut change = Change::begin(context, project, Actor::User)?;
-    change.effects.irreversible = true;
+    history::Import::of_everything(context)?.finish(context, &mut |_| {})?;
+    Ok(project)
+}
 
-    let (eraser, origins) = change.remove_for_good(target)?;
-    aftermath::expect(context)?;
-    let is_global = change.summary.is_global();
-    change.erase_from_archives(&eraser)?;
-    change.erase_from_file(&project.decisions(), &eraser)?;
-    change.erase_from_bookkeeping(&eraser)?;
-    change.erase_from_supplements(&eraser)?;
-    let sessions = context.store.session_ids(Some(project).filter(|_| !is_global))?;
-    let mut touched = change.erase_from_conversations(&sessions, &eraser, &origins, is_global)?;
-    let taken_out = change.take_out_sessions(target, None)?;
-    change.remove_remains(target)?;
-    let still_in = change.mentions(&eraser)?;
-    for session in &taken_out {
-        context.store.set_left_off(session, "", &[])?;
+fn erase_from_session(context: &Context, session: &SessionId, eraser: &Eraser) -> Result<()> {
+    let store = &context.store;
+    let erase = |text: &mut String, closeness| {
+        eraser.erase_prose(text, Place::unnamed(closeness)).map(|erased| *text = erased).is_some()
+    };
+    store.atomically(|| {
+        store.rewrite_turns(session, |turn| {
+            let closeness = eraser.closeness_of_turn(session, &turn.uuid);
+            erase(&mut turn.text, closeness) | erase(&mut turn.detail, closeness)
+        })?;
+        let (mut left_off, mut blockers) = store.left_off(session)?;
+        for text in blockers.iter_mut().chain([&mut left_off]) {
+            erase(text, eraser.closeness_of(Some(session)));
+        }
+        store.set_left_off(session, &left_off, &blockers)
+    })
+}
+
+impl PurgePlan {
+    fn covers(&self, other: &Self) -> bool {
+        other.entries.iter().all(|entry| self.entries.contains(entry))
+            && other.files.iter().all(|file| self.files.contains(file))
+            && other.passages.iter().all(|passage| self.passages.iter().any(|own| own.text == passage.text))
     }
-    let summary = change.commit()?;
-
-    touched.extend(taken_out);
-    context.store.drop_condensed()?;
-    refresh_digests(context, &touched)?;
-    context.store.scrub()?;
-    crate::brief::discard(context, Some(project).filter(|_| !is_global))?;
-    crate::derived::update_now(context, project)?;
-    aftermath::done(context)?;
-    Ok(Purged { summary, still_in })
 }
 
 impl Change<'_> {
+    fn draft_purge(&mut self, target: &Target) -> Result<Drafted> {
+        let (context, project) = (self.context, self.project);
+        self.effects.irreversible = true;
+        let mut plan = PurgePlan::default();
+        let eraser = self.remove_for_good(target, &mut plan)?;
+        // What goes whole goes first, so that the plan lists no passages of it.
+        let taken_out = self.take_out_sessions(target, None)?;
+        self.remove_remains(target, &mut plan)?;
+
+        let is_global = self.summary.is_global();
+        let mut others = history::all_projects(context)?;
+        others.retain(|other| other.key() != project.key());
+        let projects: Vec<Project> =
+            [project].into_iter().chain(others.iter().filter(|_| is_global)).cloned().collect();
+        self.erase_from_archives(&eraser)?;
+        self.erase_from_log(&project.decisions(), &eraser)?;
+        self.erase_from_records(&eraser)?;
+        self.erase_from_written_history(&projects, is_global, &eraser)?;
+
+        let mut still_in = self.left_in_memory(&eraser)?;
+        let mut sessions = Vec::new();
+        for session in context.store.session_ids(Some(project).filter(|_| !is_global))? {
+            let closeness = eraser.closeness_of(Some(&session));
+            self.erase_from_file(&context.layout.session_notes(&session), &eraser, closeness)?;
+            if taken_out.contains(&session) {
+                sessions.push(session);
+                continue;
+            }
+            let name = format!("session {}", session.short());
+            let (has_passage, has_trace) = self.try_session(&session, &name, &eraser)?;
+            still_in.extend(has_trace.then_some(name));
+            sessions.extend(has_passage.then_some(session));
+        }
+        plan.passages = eraser.noted();
+        Ok(Drafted { eraser, plan, projects, others, sessions, taken_out, still_in })
+    }
+
     /// Removes the entries with their topic files, and leaves tombstones that hold only a hash.
-    fn remove_for_good(&mut self, target: &Target) -> Result<(Eraser, Vec<Origin>)> {
+    fn remove_for_good(&mut self, target: &Target, plan: &mut PurgePlan) -> Result<Eraser> {
         let mut eraser = Eraser::default();
-        let mut origins = Vec::new();
         let now = self.summary.at;
         if let Some(imported) = target.imported(self.context, self.project) {
             eraser.add_entry(topic::body(self.draft(&imported.path)?.text()));
             self.take_out_imported(&imported, true)?;
-            return Ok((eraser, origins));
+            return Ok(eraser);
         }
         let forgotten = self.context.layout.forgotten(self.project);
         let folders = [self.project.memory.clone(), forgotten.join(REPLACED), forgotten];
         let mut keys = self.keys_of(target)?;
         self.add_earlier_wordings(&mut keys)?;
         for (at, (scope, key)) in keys.into_iter().enumerate() {
-            let copies: Vec<Entry> =
-                self.document(scope)?.entries().iter().filter(|entry| entry.key == key).cloned().collect();
+            let copies = self.copies(scope, &key, None)?;
             let text = match target {
                 Target::Entry(id) if at == 0 => find_id(self, id)?.text,
                 _ => self.records(scope)?.get(&key).map(|record| record.text.clone()).unwrap_or_default(),
             };
+            let is_named = matches!((target, at), (Target::Entry(_), 0) | (Target::Everything, _));
+            plan.entries.extend((!is_named && !text.is_empty()).then(|| redact(&text)));
             self.index(scope)?.remove(&copies);
             let tombstone = Record { state: State::Purged, left_at: Some(now), ..Record::default() };
-            origins
-                .extend(self.records(scope)?.insert(key.clone(), tombstone).and_then(|record| record.origin));
+            if let Some(origin) =
+                self.records(scope)?.insert(key.clone(), tombstone).and_then(|old| old.origin)
+            {
+                eraser.add_origin(origin);
+            }
             eraser.add_key(&key);
             eraser.add_entry(&text);
+            // The file has the secret that the record has masked.
+            copies.iter().for_each(|copy| eraser.add_entry(&copy.text));
             for folder in folders.iter().filter(|_| scope == Scope::Project) {
                 for path in self.unshared_topics(&text, folder)? {
                     let draft = self.draft(&path)?;
                     eraser.add_detail(topic::body(draft.text()));
                     draft.write_whole("");
+                    plan.files.extend((!plan.files.contains(&path)).then_some(path));
                 }
             }
             self.note(Verb::Purged, scope, &key, "");
         }
-        Ok((eraser, origins))
+        Ok(eraser)
     }
 
     /// What was moved, merged or edited into an entry is the same fact. What newer words superseded is not.
@@ -121,81 +247,60 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// From turns, notes and journals. Returns the sessions whose turns changed.
-    fn erase_from_conversations(
+    /// From journals, imports, what maintenance wrote, and what was forgotten of them.
+    fn erase_from_written_history(
         &mut self,
-        sessions: &[SessionId],
-        exact: &Eraser,
-        origins: &[Origin],
+        projects: &[Project],
         everywhere: bool,
-    ) -> Result<Vec<SessionId>> {
-        let (store, layout) = (&self.context.store, &self.context.layout);
-        let loosened = |origin: &Origin| {
-            let evidence = origins
-                .iter()
-                .filter(|other| other.session == origin.session)
-                .map(|other| other.evidence.as_str());
-            (origin.session.clone(), exact.loosened(evidence))
-        };
-        let loose: BTreeMap<SessionId, Eraser> = origins.iter().map(loosened).collect();
-        let mut touched = Vec::new();
-        for session in sessions {
-            let eraser = loose.get(session).unwrap_or(exact);
-            store.atomically(|| {
-                let changed = store.rewrite_turns(session, |turn| {
-                    // A fork has its own copy of the words that the entry came from.
-                    let source = origins.iter().find(|origin| origin.message_id == turn.uuid);
-                    let eraser = source.and_then(|origin| loose.get(&origin.session)).unwrap_or(eraser);
-                    [&mut turn.text, &mut turn.detail]
-                        .map(|text| eraser.erase_prose(text).map(|erased| *text = erased).is_some())
-                        .contains(&true)
-                })?;
-                touched.extend(changed.then(|| session.clone()));
-                let (left_off, blockers) = store.left_off(session)?;
-                let erased = |text: &String| eraser.erase_prose(text).unwrap_or_else(|| text.clone());
-                store.set_left_off(
-                    session,
-                    &erased(&left_off),
-                    &blockers.iter().map(erased).collect::<Vec<_>>(),
-                )
-            })?;
-            self.erase_from_file(&layout.session_notes(session), eraser)?;
-        }
-
-        let journals =
-            if everywhere { files::list(&layout.journals())? } else { vec![layout.journal(self.project)] };
-        for folder in journals.iter().chain([&layout.forgotten(self.project)]) {
-            for path in files::markdown_in(folder)? {
-                self.erase_from_file(&path, exact)?;
-                for (session, eraser) in &loose {
-                    self.erase_from_blocks(&path, session, eraser)?;
-                }
-            }
-        }
-        Ok(touched)
-    }
-
-    fn erase_from_blocks(
-        &mut self,
-        journal: &std::path::Path,
-        session: &SessionId,
         eraser: &Eraser,
     ) -> Result<()> {
-        let draft = self.draft(journal)?;
-        let mut text = draft.text().to_owned();
-        for block in memcore::memory::journal::blocks_of(draft.document(), session) {
-            if let Some(erased) = eraser.erase_markdown(&text[block.clone()]) {
-                text.replace_range(block, &erased);
-            }
+        let layout = &self.context.layout;
+        let journals = if everywhere { layout.journals() } else { layout.journal(self.project) };
+        let mut folders = vec![journals];
+        for project in projects {
+            folders.extend([layout.forgotten(project), layout.imported(project), layout.distilled(project)]);
         }
-        if text != draft.text() {
-            draft.write_whole(&text);
+        for folder in folders {
+            for path in files::markdown_in(&folder)? {
+                let name = path.strip_prefix(layout.data()).unwrap_or(&path);
+                let session = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+                // A model wrote the distilled files out of memory and the journal.
+                let is_distilled = name.iter().any(|part| part == "distilled");
+                let closeness =
+                    if is_distilled { Closeness::Source } else { eraser.closeness_of(session.as_ref()) };
+                self.erase_from_file(&path, eraser, closeness)?;
+            }
         }
         Ok(())
     }
 
+    /// Notes what would be erased. Returns whether there is any, and whether what stays resembles the text.
+    fn try_session(&self, session: &SessionId, name: &str, eraser: &Eraser) -> Result<(bool, bool)> {
+        let (has_passage, has_trace) = (Cell::new(false), Cell::new(false));
+        let try_text = |text: &str, closeness: Closeness| {
+            if eraser.finds(text, closeness.max(Closeness::Source)) {
+                let erased = eraser.erase_prose(text, Place { closeness, name: Some(name) });
+                has_passage.set(has_passage.get() || erased.is_some());
+                has_trace.set(
+                    has_trace.get() || eraser.finds(erased.as_deref().unwrap_or(text), Closeness::Source),
+                );
+            }
+        };
+        self.context.store.rewrite_turns(session, |turn| {
+            let closeness = eraser.closeness_of_turn(session, &turn.uuid);
+            [&turn.text, &turn.detail].into_iter().for_each(|text| try_text(text, closeness));
+            false
+        })?;
+        let (left_off, blockers) = self.context.store.left_off(session)?;
+        blockers
+            .iter()
+            .chain([&left_off])
+            .for_each(|text| try_text(text, eraser.closeness_of(Some(session))));
+        Ok((has_passage.get(), has_trace.get()))
+    }
+
     /// Deletes the files and the history that belong to the target as a whole.
-    fn remove_remains(&mut self, target: &Target) -> Result<()> {
+    fn remove_remains(&mut self, target: &Target, plan: &mut PurgePlan) -> Result<()> {
         let project = self.project;
         let forgotten = self.context.layout.forgotten(self.project);
         let mut changes = self.context.store.changes(project, 0)?;
@@ -230,38 +335,14 @@ impl Change<'_> {
                 changes = own;
             }
             Target::Everything => {
-                for path in
-                    files::markdown_in(&project.memory)?.into_iter().chain(files::markdown_in(&forgotten)?)
-                {
-                    if !self.is_borrowed(&path) {
-                        self.draft(&path)?.write_whole("");
-                    }
+                plan.files = self.removable_files()?;
+                for path in plan.files.iter().cloned().chain(files::markdown_in(&forgotten)?) {
+                    self.draft(&path)?.write_whole("");
                 }
                 changes.retain(|stored| stored.project_key == project.key());
             }
         }
         self.effects.deleted_changes.extend(changes.iter().map(|stored| stored.id));
         Ok(())
-    }
-
-    fn mentions(&mut self, eraser: &Eraser) -> Result<Vec<String>> {
-        let mut places = Vec::new();
-        for scope in Scope::ALL {
-            let entries = self
-                .document(scope)?
-                .entries()
-                .iter()
-                .filter(|entry| eraser.erase_prose(&entry.text).is_some());
-            places.extend(entries.map(|entry| format!("entry {}", scope.id(&entry.key))));
-        }
-        for path in files::markdown_in(&self.project.memory)? {
-            // A file that cannot be decoded is no reason to stop a purge.
-            if self.is_topic(&path)
-                && self.draft(&path).is_ok_and(|topic| eraser.erase_prose(topic.text()).is_some())
-            {
-                places.push(path.display().to_string());
-            }
-        }
-        Ok(places)
     }
 }

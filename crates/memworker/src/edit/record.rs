@@ -7,9 +7,6 @@ use serde::{Deserialize, Serialize};
 
 use super::Actor;
 
-/// Starts the reason of an entry that another has replaced.
-pub(super) const BECAME: &str = "it became";
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum State {
@@ -21,6 +18,20 @@ pub enum State {
     Forgotten,
     /// Only the key, a hash, is left.
     Purged,
+}
+
+/// Why an entry left. What follows from that goes by this, since a model may have worded the reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Departure {
+    /// Archived with nothing in its place, as for lack of room.
+    SetAside,
+    /// Another entry has taken its place.
+    Replaced,
+    /// Forgotten, deleted or undone.
+    TakenOut,
+    /// Lost in another writer's rewrite, which the user may not have meant.
+    Dropped,
 }
 
 /// The words that an entry was learnt from.
@@ -47,8 +58,11 @@ pub struct Record {
     /// When it had last left, if it has been brought back since.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outlived: Option<Time>,
-    /// Why it left.
+    /// Why it left, for people to read.
     pub reason: String,
+    /// `None` while it is in memory, and in a record from version 0.1.0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub departure: Option<Departure>,
     pub origin: Option<Origin>,
     /// The texts that this one superseded or merged.
     pub replaced: Vec<String>,
@@ -71,13 +85,33 @@ impl Record {
         self.origin.as_ref().map(|origin| origin.said_at).or(self.since)
     }
 
-    pub(super) fn leave(&mut self, state: State, reason: &str, now: Time) {
-        (self.state, self.reason, self.left_at) = (state, reason.to_owned(), Some(now));
+    pub(super) fn leave(&mut self, state: State, departure: Departure, reason: &str, now: Time) {
+        (self.state, self.departure) = (state, Some(departure));
+        (self.reason, self.left_at) = (reason.to_owned(), Some(now));
     }
 
     /// Whether it was taken out or superseded, as opposed to archived for lack of room.
     pub(crate) fn no_longer_holds(&self) -> bool {
-        self.state != State::Live && (self.state != State::Archived || self.reason.starts_with(BECAME))
+        match (self.state, self.departure) {
+            (State::Live, _) => false,
+            (_, Some(departure)) => matches!(departure, Departure::Replaced | Departure::TakenOut),
+            // Version 0.1.0 marked a replaced entry only by these very words and an id.
+            (State::Archived, None) => self
+                .reason
+                .strip_prefix("it became ")
+                .is_some_and(|id| id.len() == 7 && id.bytes().all(|digit| digit.is_ascii_hexdigit())),
+            (_, None) => true,
+        }
+    }
+
+    pub(super) fn was_dropped(&self) -> bool {
+        self.state == State::Removed && self.departure == Some(Departure::Dropped)
+    }
+
+    /// All that may be told of an entry that has left, without its text.
+    pub(crate) fn tombstone(&self) -> Self {
+        let Self { state, left_at, departure, .. } = *self;
+        Self { state, left_at, departure, reason: self.reason.clone(), ..Self::default() }
     }
 
     /// Whether this live entry was written, confirmed or brought back after the other record of it left.
@@ -100,7 +134,7 @@ impl Record {
 
     pub(super) fn revive(&mut self) {
         self.outlived = self.left_at.or(self.outlived);
-        (self.state, self.reason, self.left_at) = (State::Live, String::new(), None);
+        (self.state, self.departure, self.reason, self.left_at) = (State::Live, None, String::new(), None);
     }
 
     /// Whether learning `text` from `origin` would bring this entry back on words said before it left.
@@ -119,5 +153,29 @@ impl Record {
         let is_same = key == new_key || self.state == State::Purged && key == caseless_key(&new_key);
         // What we archived may be followed by a close rewording; what the user removed may not.
         is_same || self.state != State::Archived && (same_words || own.restates(&new))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_reasons_words_count_only_in_the_exact_form_that_version_0_1_0_wrote() {
+        for (stored, no_longer_holds) in [
+            (json!({"state": "archived", "reason": "it became 4be19c2"}), true),
+            (json!({"state": "archived", "reason": "it became obsolete"}), false),
+            (json!({"state": "archived", "reason": "it became 4be19c2 last week"}), false),
+            (json!({"state": "removed", "reason": "it was deleted from the file"}), true),
+            (json!({"state": "purged"}), true),
+            (json!({"state": "archived", "reason": "it became 4be19c2", "departure": "set_aside"}), false),
+            (json!({"state": "archived", "reason": "[erased]", "departure": "replaced"}), true),
+        ] {
+            let record: Record = serde_json::from_value(stored.clone()).unwrap();
+            assert_eq!(record.no_longer_holds(), no_longer_holds, "{stored}");
+            assert_eq!(record.tombstone().no_longer_holds(), no_longer_holds, "{stored}");
+        }
     }
 }

@@ -50,6 +50,9 @@ pub struct Line {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Summary {
+    /// Its number in the history. Only a change that has just been made has it here.
+    #[serde(skip)]
+    pub change: Option<i64>,
     pub at: Time,
     pub actor: Actor,
     /// The session that was learnt from.
@@ -61,7 +64,7 @@ pub struct Summary {
 
 impl Summary {
     pub(super) fn new(actor: Actor, at: Time) -> Self {
-        Self { at, actor, session: None, undoes: None, lines: Vec::new() }
+        Self { change: None, at, actor, session: None, undoes: None, lines: Vec::new() }
     }
 
     pub(crate) fn is_global(&self) -> bool {

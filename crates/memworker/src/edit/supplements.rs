@@ -7,8 +7,7 @@ use memcore::memory::{Entry, Scope};
 use memcore::supplements::{Imported, Shelf, Summary, Supplement};
 use memcore::{Project, SessionId, files, redact, text};
 
-use super::erase::Eraser;
-use super::{Actor, Change, Verb};
+use super::{Change, Verb};
 use crate::{Context, Error, Result};
 
 const ID_CHARS: usize = 8;
@@ -128,17 +127,5 @@ impl Change<'_> {
             }
         }
         Ok(())
-    }
-
-    /// A model worded the distilled files, so there close paraphrases go too.
-    pub(super) fn erase_from_supplements(&mut self, exact: &Eraser) -> Result<()> {
-        let layout = &self.context.layout;
-        let loose = exact.loosened(std::iter::empty());
-        for (folder, eraser) in
-            [(layout.imported(self.project), exact), (layout.distilled(self.project), &loose)]
-        {
-            files::markdown_in(&folder)?.iter().try_for_each(|path| self.erase_from_file(path, eraser))?;
-        }
-        self.erase_from_changes(&loose, |actor| actor == Actor::Maintenance)
     }
 }

@@ -1,12 +1,14 @@
 //! Reverses changes: one at the user's word, or all of a session's when it opts out.
 
-use memcore::memory::{Scope, topic};
+use std::collections::{HashMap, HashSet};
+
+use memcore::memory::{Document, Scope, caseless_key, entry_key, topic};
 use memcore::{Project, files, redact, text};
 use serde::Serialize;
 
 use super::erase::Eraser;
 use super::forget::refresh_digests;
-use super::{Actor, Change, Effects, Line, Record, State, Summary, Verb, news};
+use super::{Actor, Change, Departure, Effects, Line, Record, State, Summary, Verb, news};
 use crate::context::Activity;
 use crate::store::{Session, StoredChange};
 use crate::{Context, Error, Result};
@@ -18,6 +20,23 @@ pub struct Undone {
     pub summary: Summary,
     /// Texts that the change had brought in, and that were not removed since they have been changed.
     pub left_alone: Vec<String>,
+}
+
+impl Undone {
+    pub fn headline(&self) -> String {
+        if self.summary.lines.is_empty() {
+            format!("Nothing of change {} was left to undo.", self.change)
+        } else {
+            format!("Undid change {}.", self.change)
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        self.left_alone
+            .iter()
+            .map(|text| format!("Changed or removed since, so left as it now is: {text}"))
+            .collect()
+    }
 }
 
 /// With no id, the last change of ours that is neither undone nor itself an undo.
@@ -52,8 +71,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         }
     }
     change.summary.undoes = Some(target.id);
-    change.summary.lines =
-        target.summary.lines.iter().map(|line| Line { verb: opposite(line.verb), ..line.clone() }).collect();
+    change.summary.lines = reversed_lines(&mut change, &target.summary.lines)?;
     // Undoing an undo puts its change back in force.
     change.effects.undone =
         effects.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(target.id, true)]).collect();
@@ -120,7 +138,7 @@ fn reverse(change: &mut Change, effects: &Effects, leave_tombstones: bool) -> Re
         let current = records.remove(&record.key);
         // An entry that the user takes back is one that they removed.
         let tombstone = current.filter(|_| leave_tombstones).map(|mut current| {
-            current.leave(State::Removed, "the change that added it was undone", now);
+            current.leave(State::Removed, Departure::TakenOut, "the change that added it was undone", now);
             current
         });
         records.extend(record.before.clone().or(tombstone).map(|restored| (record.key.clone(), restored)));
@@ -145,6 +163,41 @@ fn keep_linked_topics(change: &mut Change, effects: &Effects) -> Result<()> {
     Ok(())
 }
 
+/// What the undo has really done. An entry that it found changed, or back already, gets no line.
+fn reversed_lines(change: &mut Change, lines: &[Line]) -> Result<Vec<Line>> {
+    let mut reversed: Vec<Line> =
+        lines.iter().map(|line| Line { verb: opposite(line.verb), ..line.clone() }).collect();
+    for scope in Scope::ALL {
+        let is_about_file = |line: &Line| {
+            line.scope == scope
+                && !line.id.is_empty()
+                && matches!(line.verb, Verb::Removed | Verb::Restored | Verb::Pinned | Verb::Unpinned)
+        };
+        if !reversed.iter().any(is_about_file) {
+            continue;
+        }
+        let index = change.index(scope)?;
+        let (before, after) = (Document::parse(index.original_text()), index.document());
+        let mut balance = HashMap::<(&str, &str), isize>::new();
+        for (document, step) in [(&before, -1), (after, 1)] {
+            document
+                .entries()
+                .iter()
+                .for_each(|entry| *balance.entry((&entry.key, &entry.text)).or_default() += step);
+        }
+        let changed = balance.iter().filter(|(_, balance)| **balance != 0);
+        let ids: HashSet<String> = changed
+            .flat_map(|((key, text), _)| {
+                [scope.id(key), scope.id(caseless_key(key)), scope.id(&entry_key(&redact(text)))]
+            })
+            .collect();
+        reversed.retain(|line| {
+            !is_about_file(line) || ids.contains(&line.id) || ids.contains(&scope.id(&entry_key(&line.text)))
+        });
+    }
+    Ok(reversed)
+}
+
 fn opposite(verb: Verb) -> Verb {
     match verb {
         Verb::Added | Verb::Restored => Verb::Removed,
@@ -163,7 +216,7 @@ pub(crate) fn withdraw(context: &Context, session: &Session) -> Result<()> {
     let mut change = Change::begin(context, project, Actor::Learning)?;
     let mut learnt = store.changes(project, 0)?;
     learnt.retain(|stored| stored.summary.session.as_ref() == Some(&session.id));
-    let mut eraser = Eraser::default();
+    let mut eraser = Eraser::of_copies();
     for stored in &learnt {
         let effects = store.effects(stored.id)?;
         let own = effects
@@ -182,7 +235,8 @@ pub(crate) fn withdraw(context: &Context, session: &Session) -> Result<()> {
     {
         // Another session may have superseded an entry, which put it in the archive.
         change.erase_from_archives(&eraser)?;
-        change.erase_from_bookkeeping(&eraser)?;
+        change.erase_from_records(&eraser)?;
+        change.erase_from_changes(project, &eraser)?;
         for scope in Scope::ALL {
             change.records(scope)?.retain(|key, record| record.state == State::Live || !eraser.has_key(key));
         }

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_line, is_block};
+use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_line, folder, is_block};
 use memcore::{Project, text};
 
 use super::view::{Found, find_id};
-use super::{Actor, Change, NewEntry, State, Summary, Verb};
+use super::{Actor, Change, NewEntry, State, Summary, Verb, WhichCopy};
 use crate::{Context, Error, Result};
 
 /// Shorter archive lines may repeat by chance.
@@ -47,6 +47,16 @@ pub fn remember(context: &Context, project: &Project, note: Note) -> Result<Summ
 }
 
 pub fn set_pinned(context: &Context, project: &Project, id: &str, pinned: bool) -> Result<Summary> {
+    set_copy_pinned(context, project, id, None, pinned)
+}
+
+pub fn set_copy_pinned(
+    context: &Context,
+    project: &Project,
+    id: &str,
+    which: Option<WhichCopy>,
+    pinned: bool,
+) -> Result<Summary> {
     let mut change = Change::begin(context, project, Actor::User)?;
     let Found { scope, key, .. } = find_id(&mut change, id)?;
     if change.document(scope)?.find(&key).is_none() {
@@ -54,7 +64,7 @@ pub fn set_pinned(context: &Context, project: &Project, id: &str, pinned: bool) 
             "entry {id} is not in memory. Bring it back with `claude-memory restore {id}`."
         )));
     }
-    change.set_pinned(scope, &key, pinned)?;
+    change.set_copy_pinned(scope, &key, which, pinned)?;
     change.commit()
 }
 
@@ -98,9 +108,12 @@ pub fn compact_archive(context: &Context, project: &Project, scopes: &[Scope]) -
     let mut change = Change::begin(context, project, Actor::User)?;
     for &scope in scopes {
         let log = change.archive(scope)?;
+        let users_part = folder::users_part(&context.layout, project, log.path());
         let mut seen = HashSet::new();
         let is_repeat = |entry: &&Entry| {
-            entry.text.chars().count() >= MIN_REPEAT_CHARS && !seen.insert(entry.text.clone())
+            entry.text.chars().count() >= MIN_REPEAT_CHARS
+                && entry.span.start >= users_part
+                && !seen.insert(entry.text.clone())
         };
         let repeats: Vec<Entry> = log.document().entries().iter().filter(is_repeat).cloned().collect();
         if !repeats.is_empty() {
@@ -123,9 +136,18 @@ fn without_pin(text: &str) -> String {
 
 impl Change<'_> {
     pub(super) fn set_pinned(&mut self, scope: Scope, key: &str, pinned: bool) -> Result<()> {
+        self.set_copy_pinned(scope, key, None, pinned)
+    }
+
+    fn set_copy_pinned(
+        &mut self,
+        scope: Scope,
+        key: &str,
+        which: Option<WhichCopy>,
+        pinned: bool,
+    ) -> Result<()> {
+        let copies = self.copies(scope, key, which)?;
         let index = self.index(scope)?;
-        let copies: Vec<Entry> =
-            index.document().entries().iter().filter(|entry| entry.key == key).cloned().collect();
         let mut changed = None;
         for entry in copies.iter().rev().filter(|entry| entry.pinned != pinned) {
             let id = scope.id(key);

@@ -1,5 +1,6 @@
 //! Memory as it is shown: entries with their ids, and where each came from.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use memcore::files::TextFile;
@@ -7,7 +8,7 @@ use memcore::memory::{Document, Entry, Scope, Size, caseless_key, topic};
 use memcore::{Project, redact};
 use serde::Serialize;
 
-use super::{Actor, Change, Record, State};
+use super::{Actor, Change, Record, State, WhichCopy};
 use crate::{Context, Error, Result, cleanup};
 
 const MIN_ID_CHARS: usize = 4;
@@ -23,6 +24,9 @@ pub struct FileView {
 #[derive(Debug, Serialize)]
 pub struct EntryView {
     pub id: String,
+    /// Set where the memory file has several lines with this id.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy: Option<WhichCopy>,
     pub section: Option<String>,
     pub text: String,
     pub pinned: bool,
@@ -58,7 +62,13 @@ pub fn index_view(context: &Context, project: &Project, scope: Scope) -> Result<
     let mut view = FileView::new(scope, scope.index(&context.layout, project), &document);
     let stale = cleanup::stale_paths(project, scope, &records);
     let loaded_length = if scope == Scope::Global { usize::MAX } else { document.loaded_length() };
+    let (mut totals, mut counts) = (HashMap::<&str, usize>::new(), HashMap::<&str, usize>::new());
+    document.entries().iter().for_each(|entry| *totals.entry(&entry.key).or_default() += 1);
     for (shown, entry) in view.entries.iter_mut().zip(document.entries()) {
+        let number = counts.entry(&entry.key).or_default();
+        *number += 1;
+        shown.copy =
+            Some(WhichCopy { number: *number, of: totals[entry.key.as_str()] }).filter(|copy| copy.of > 1);
         shown.loaded = entry.span.end <= loaded_length;
         shown.since = records.get(&entry.key).and_then(Record::said_at);
         shown.stale_paths = stale.get(&entry.key).cloned().unwrap_or_default();
@@ -100,6 +110,7 @@ impl FileView {
     fn new(scope: Scope, path: PathBuf, document: &Document) -> Self {
         let view = |entry: &Entry| EntryView {
             id: scope.id(&entry.key),
+            copy: None,
             section: entry.section.as_deref().map(redact),
             text: redact(&entry.text),
             pinned: entry.pinned,

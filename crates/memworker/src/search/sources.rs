@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use memcore::files::CLOCK_TICK;
 use memcore::journals::{self, Day};
-use memcore::memory::{Retired, Scope};
+use memcore::memory::{Retired, Scope, folder};
 use memcore::supplements::Shelf;
 use memcore::{Project, SessionId, files, text};
 use memindex::{Item, Owner};
@@ -53,7 +53,7 @@ pub(super) fn groups(
         Scope::Global,
         Owner::Global,
         layout.global_memory(),
-        layout.global_archive(),
+        Some(layout.global_archive()),
         Vec::new(),
         "",
     );
@@ -67,12 +67,14 @@ pub(super) fn groups(
         let is_let_in = !context.is_known_excluded(project);
         let owner = Owner::Project(project.root.clone());
         if groups.iter().all(|group| group.folder != project.memory) {
-            let mut others = files::markdown_in(&project.memory).unwrap_or_default();
+            let mut others = folder::own_files(layout, project).unwrap_or_default();
             let (index, archive) = (project.index(), project.archive());
+            let has_archive = others.contains(&archive);
             others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
             let sources = if is_let_in {
                 // A hand edit can overrule a logged decision, and may be noticed only after it was indexed.
                 let retired = files::stamp_of(&Retired::path(layout, &index));
+                let archive = has_archive.then_some(archive);
                 memory_sources(Scope::Project, owner.clone(), index, archive, others, &retired)
             } else {
                 Vec::new()
@@ -117,14 +119,15 @@ fn memory_sources(
     scope: Scope,
     owner: Owner,
     index: PathBuf,
-    archive: PathBuf,
+    archive: Option<PathBuf>,
     others: Vec<PathBuf>,
     salt: &str,
 ) -> Vec<Source> {
     let paths: Vec<&Path> = [&index].into_iter().chain(&others).map(PathBuf::as_path).collect();
     let memory =
         Source::new(&paths, salt, owner.clone(), Content::Memory(scope, index.clone(), others.clone()));
-    let archive = Source::new(&[&archive.clone()], "", owner, Content::Archive(scope, index, archive));
+    let archive = archive
+        .and_then(|path| Source::new(&[&path.clone()], "", owner, Content::Archive(scope, index, path)));
     memory.into_iter().chain(archive).collect()
 }
 

@@ -3,19 +3,24 @@
 use std::path::Path;
 
 use memcore::files::{self, TextFile};
-use memcore::memory::{Document, Entry, PIN, decisions, topic};
-use memcore::{Project, Time, redact, text};
+use memcore::memory::{Document, Entry, PIN, decisions, folder, topic};
+use memcore::{Layout, Project, Time, redact, text};
 
 pub(super) struct Contents<'a> {
+    layout: &'a Layout,
     project: &'a Project,
     index: Document,
     decisions: Vec<decisions::Logged>,
 }
 
 impl<'a> Contents<'a> {
-    pub fn read(project: &'a Project) -> crate::Result<Self> {
+    pub fn read(layout: &'a Layout, project: &'a Project) -> crate::Result<Self> {
         let index = Document::parse(TextFile::read_text(&project.index())?);
-        Ok(Self { project, index, decisions: decisions::parse(&read(&project.decisions())) })
+        Ok(Self { layout, project, index, decisions: decisions::parse(&read(&project.decisions())) })
+    }
+
+    pub fn has_entry(&self, key: &str) -> bool {
+        self.index.find(key).is_some()
     }
 
     /// The entry under its heading, with its topic file and a decision's reasons. `None` for what is not shared.
@@ -40,13 +45,14 @@ impl<'a> Contents<'a> {
         // A link further on only refers to another topic.
         let own = topic::link(&entry.text).filter(|_| topic::summary(&entry.text).len() < entry.text.len());
         let Some(path) = own.map(|link| project.memory.join(link.file)) else { return Some(None) };
-        let file = TextFile::read(&path).ok()??.text;
+        let file = files::read_settled(&path, None).ok()??.text;
         if topic::kind(&file).is_some_and(|kind| text::words(kind).first().is_some_and(|word| word == "user"))
         {
             return None;
         }
-        let is_topic =
-            !path.is_symlink() && ![project.index(), project.decisions(), project.archive()].contains(&path);
+        let is_topic = !path.is_symlink()
+            && folder::may_hold(self.layout, project, &path)
+            && ![project.index(), project.decisions(), project.archive()].contains(&path);
         let is_new = files::modified(&path).is_some_and(|time| time >= since);
         Some((is_topic && is_new).then(|| topic::current(topic::body(&file)).replace("\r\n", "\n")))
     }

@@ -82,8 +82,11 @@ impl Pending {
             }
         }
         let Some(since) = since else { return Ok(pending) };
-        let contents = Contents::read(project)?;
-        for (key, record) in records.into_iter().filter(|(_, record)| record.state == State::Live) {
+        let contents = Contents::read(&context.layout, project)?;
+        // The file may be half saved, so only its record can say that an entry has left.
+        let is_there =
+            |(key, record): &(String, Record)| record.state == State::Live && contents.has_entry(key);
+        for (key, record) in records.into_iter().filter(is_there) {
             let earlier = pushes.get(&key).cloned();
             // A topic file that the team has stays with them when push is switched off and on.
             let as_sent = earlier.as_ref().and_then(|push| {

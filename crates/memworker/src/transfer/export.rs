@@ -1,10 +1,10 @@
 //! Gathers memory for an export. Secrets are redacted, and of what the user took out only a hash leaves.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memcore::files::{self, TextFile};
-use memcore::memory::{Document, Scope, archive};
+use memcore::memory::{Document, Scope, archive, folder};
 use memcore::{Project, redact};
 
 use super::format::{self, Entry, Export, File, ProjectMemory};
@@ -38,14 +38,20 @@ pub fn export(context: &Context, project: &Project, all: bool) -> Result<Export>
 
 fn project_memory(context: &Context, project: &Project) -> Result<ProjectMemory> {
     let copy = sharing::copy_folder(context, project);
+    // First, since it waits for a save that is under way.
+    let entries = entries(context, project, Scope::Project)?;
+    let mut topics = folder::own_files(&context.layout, project)?;
+    topics.retain(|path| *path != project.index() && *path != project.archive());
+    let mut imported = files::markdown_in(&context.layout.imported(project))?;
+    imported.retain(|path| !path.starts_with(&copy));
     let mut memory = ProjectMemory {
         name: project.name(),
         root: project.root.to_string_lossy().into_owned(),
         remote: git::remote(project),
-        entries: entries(context, project, Scope::Project)?,
+        entries,
         index: exported_text(&project.index())?,
-        files: files_in(&project.memory, |path| path != project.index() && path != project.archive())?,
-        imported: files_in(&context.layout.imported(project), |path| !path.starts_with(&copy))?,
+        files: exported_files(&project.memory, &topics)?,
+        imported: exported_files(&context.layout.imported(project), &imported)?,
     };
     let mut change = Change::begin(context, project, Actor::User)?;
     let mut versions = Versions::load(&mut change)?;
@@ -63,18 +69,19 @@ fn project_memory(context: &Context, project: &Project) -> Result<ProjectMemory>
 }
 
 fn exported_text(path: &Path) -> Result<String> {
-    Ok(redact(&TextFile::read_text(path)?).replace("\r\n", "\n"))
+    Ok(redact(&files::read_settled(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
 }
 
 fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Entry>> {
     edit::notice_other_writers(context, project)?;
     let read = |path: &Path| Ok::<_, crate::Error>(Document::parse(TextFile::read_text(path)?));
     let index = read(&scope.index(&context.layout, project))?;
-    let log = read(&scope.archive(&context.layout, project))?;
+    let log_path = scope.archive(&context.layout, project);
+    let (log, users_part) = (read(&log_path)?, folder::users_part(&context.layout, project, &log_path));
     let records = context.store.records(&scope.index(&context.layout, project))?;
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-    for (document, state) in [(&index, State::Live), (&log, State::Archived)] {
-        for entry in document.entries() {
+    for (document, state, start) in [(&index, State::Live, 0), (&log, State::Archived, users_part)] {
+        for entry in document.entries().iter().filter(|entry| entry.span.start >= start) {
             let archived_before_us = || Record {
                 text: redact(&entry.text),
                 state,
@@ -90,16 +97,16 @@ fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Ent
             }
         }
     }
-    for (key, Record { state, left_at, reason, .. }) in
+    for (key, record) in
         records.iter().filter(|(key, record)| !seen.contains(key) && record.state != State::Live)
     {
-        let record = Record { state: *state, left_at: *left_at, reason: reason.clone(), ..Record::default() };
+        let record = record.tombstone();
         entries.push(Entry { key: key.clone(), markdown: String::new(), pinned: false, record });
     }
     Ok(entries)
 }
 
-fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<File>> {
+fn exported_files(folder: &Path, paths: &[PathBuf]) -> Result<Vec<File>> {
     let file = |path: &Path| {
         let stem = path.strip_prefix(folder).unwrap_or(path).with_extension("");
         let name = redact(&stem.to_string_lossy()) + ".md";
@@ -110,5 +117,5 @@ fn files_in(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<File
             versions: BTreeSet::new(),
         })
     };
-    files::markdown_in(folder)?.iter().filter(|path| is_wanted(path)).map(|path| file(path)).collect()
+    paths.iter().map(|path| file(path)).collect()
 }

@@ -140,8 +140,7 @@ fn arrival(entry: &Entry, scope: Scope) -> Result<Arrival, &'static str> {
         return Err("its key is no hash");
     }
     if entry.markdown.is_empty() && other.state != State::Live {
-        let record =
-            Record { state: other.state, left_at: other.left_at, reason: other.reason, ..Record::default() };
+        let record = other.tombstone();
         return Ok(Arrival { key: entry.key.clone(), markdown: String::new(), record });
     }
     let document = Document::parse(format!("{}\n", safe(entry.markdown.trim_end())));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use memcore::files::{self, TextFile};
+use memcore::files;
 use memcore::settings::Value;
 use toml_edit::{DocumentMut, Item, Table, TableLike};
 
@@ -17,7 +17,7 @@ pub fn edit(path: &Path, name: &str, value: Option<&Value>) -> Result<bool> {
         .and_then(|folder| std::fs::File::open(folder).ok())
         .filter(|folder| folder.lock().is_ok());
     for _ in 0..ATTEMPTS {
-        let file = TextFile::read(path)?;
+        let file = files::read_settled(path, None)?;
         let expected = file.as_ref().map(|file| file.encode(&file.text));
         let file = file.unwrap_or_default();
         let text = edited(&file.text, name, value)

@@ -1,0 +1,132 @@
+//! Splits a text into sentences and words, and keeps the place of each so that it can be erased.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use memcore::text;
+
+/// Words that a rewording adds or drops freely. Negations are compared by `Phrasing`.
+const FILLERS: &str = "a about all also always am an and any are as at be because been by can claude do does \
+    each erased every for from had has have here i ill in into is it its just let lets me mind must my never no \
+    not note noted now of ok okay on or our please redacted remember remembered said should so sure that the \
+    their then there these they this those to understood us user was we were will with would yes you your";
+
+pub(super) struct Sentence {
+    /// From its first word to its last mark.
+    pub span: Range<usize>,
+    pub words: Vec<String>,
+    pub places: Vec<Range<usize>>,
+    /// Of the telling words.
+    pub stems: BTreeSet<String>,
+    /// For each word, whether it and the one before have no space between them.
+    pub is_joined: Vec<bool>,
+}
+
+/// Those that have a word. A line's end is a sentence's end.
+pub(super) fn sentences(text: &str) -> Vec<Sentence> {
+    let mut previous = ' ';
+    let ends_sentence = move |mark: char| {
+        let ends = mark == ' ' && ".!?".contains(previous) || "\n。！？".contains(mark);
+        previous = mark;
+        ends
+    };
+    let mut end = 0;
+    let sentence = |piece: &str| {
+        let start = end;
+        end += piece.len();
+        Sentence::at(text, start..start + piece.trim_end().len())
+    };
+    text.split_inclusive(ends_sentence).filter_map(sentence).collect()
+}
+
+pub(super) fn words_of(text: &str) -> Vec<String> {
+    sentences(text).into_iter().flat_map(|sentence| sentence.words).collect()
+}
+
+pub(super) fn stems_of(words: &[String]) -> BTreeSet<String> {
+    words.iter().filter_map(|word| stem(word)).map(str::to_owned).collect()
+}
+
+/// The start of the word, without an English ending. `None` for a filler.
+pub(super) fn stem(word: &str) -> Option<&str> {
+    static FILLER_SET: std::sync::LazyLock<BTreeSet<&str>> =
+        std::sync::LazyLock::new(|| FILLERS.split(' ').chain(["s", "ll", "ve"]).collect());
+    if FILLER_SET.contains(word) {
+        return None;
+    }
+    if !word.bytes().all(|letter| letter.is_ascii_lowercase()) {
+        return Some(word);
+    }
+    let mut stems = ["ing", "ed", "es", "s", "e"].into_iter().filter_map(|ending| word.strip_suffix(ending));
+    let stem = stems.find(|stem| stem.len() > 1).unwrap_or(word);
+    // As in "running".
+    Some(if matches!(stem.as_bytes(), [_, .., one, other] if one == other) {
+        &stem[..stem.len() - 1]
+    } else {
+        stem
+    })
+}
+
+impl Sentence {
+    fn at(text: &str, span: Range<usize>) -> Option<Self> {
+        let is_in_word = |character: char| character.is_alphanumeric() || "'’".contains(character);
+        let (mut words, mut places, mut is_joined) = (Vec::new(), Vec::<Range<usize>>::new(), Vec::new());
+        let mut at = span.start;
+        for piece in text[span.clone()].split_inclusive(|character| !is_in_word(character)) {
+            let run = piece.trim_end_matches(|character| !is_in_word(character));
+            let mut from = at;
+            for word in text::words(run) {
+                // A word that `words` has changed stands for all that is left of its run.
+                let rest = &text[from..at + run.len()];
+                let found = rest.get(..word.len()).filter(|start| start.eq_ignore_ascii_case(&word));
+                let place = from..from + found.map_or(rest.len(), str::len);
+                let gap = places.last().and_then(|last| text.get(last.end..place.start));
+                is_joined.push(gap.is_some_and(|gap| !gap.contains(char::is_whitespace)));
+                from += found.map_or(0, str::len);
+                words.push(word);
+                places.push(place);
+            }
+            at += piece.len();
+        }
+        let span = places.first()?.start..span.end;
+        Some(Self { span, stems: stems_of(&words), words, places, is_joined })
+    }
+
+    /// The runs of marked words, or the whole sentence if nothing telling would be left of it.
+    pub fn marked_spans(&self, marks: &[bool]) -> Vec<Range<usize>> {
+        if !marks.contains(&true) {
+            return Vec::new();
+        }
+        if self.words.iter().zip(marks).all(|(word, is_marked)| *is_marked || stem(word).is_none()) {
+            return vec![self.span.clone()];
+        }
+        let mut spans = Vec::<Range<usize>>::new();
+        for (at, place) in self.places.iter().enumerate().filter(|(at, _)| marks[*at]) {
+            match spans.last_mut() {
+                Some(last) if marks[at - 1] || place.start < last.end => last.end = last.end.max(place.end),
+                _ => spans.push(place.clone()),
+            }
+        }
+        spans
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marked_spans_lie_on_characters_and_never_overlap_in_any_script() {
+        let text = "İstanbul'da don't 'quote' ÀB密码是4471好. नमस्ते 🚀x\r\nǅ ﬁn…";
+        for sentence in sentences(text) {
+            for pattern in 0..1u32 << sentence.words.len() {
+                let marks: Vec<bool> = (0..sentence.words.len()).map(|at| pattern >> at & 1 == 1).collect();
+                let spans = sentence.marked_spans(&marks);
+                assert!(
+                    spans.iter().all(|span| text.get(span.clone()).is_some_and(|part| !part.contains('\n')))
+                );
+                assert!(spans.windows(2).all(|pair| pair[0].end <= pair[1].start), "{spans:?}");
+            }
+        }
+    }
+}
