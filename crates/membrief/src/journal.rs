@@ -23,32 +23,37 @@ pub(crate) fn recent_lines(
     let (mut files, mut has_older) = (Vec::new(), false);
     for folder in journals::folders(situation.layout, situation.project, situation.environment)
         .iter()
-        .filter(|folder| folder.path.exists())
+        .filter(|folder| folder.path.exists() && folder.ensure_confined().is_ok())
     {
-        let mut days = newest_first(folder, situation).take(limits.max_files + MAX_EMPTY_FILES);
+        let mut days = newest_first(folder).take(limits.max_files + MAX_EMPTY_FILES);
         let mut found = 0;
         while let Some(day) = (found < limits.max_files).then(|| days.next()).flatten() {
             let mut blocks =
                 day.blocks().inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default();
             blocks.retain(|block| belongs(block, folder, situation, around));
             if let Some(newest) = blocks.iter().map(|block| block.time).max() {
-                files.push((newest, blocks));
+                files.push((day.is_tracked(), newest, blocks));
                 found += 1;
             }
         }
         has_older |= days.next().is_some();
     }
-    files.sort_by_key(|(newest, _)| Reverse(*newest));
+    // The repository's come last, so that they never crowd out the user's own work.
+    files.sort_by_key(|(is_tracked, newest, _)| (*is_tracked, Reverse(*newest)));
     has_older |= files.len() > limits.max_files;
 
     let mut items = Vec::new();
-    for (_, blocks) in files.iter().take(limits.max_files) {
+    for (is_tracked, _, blocks) in files.iter().take(limits.max_files) {
         let lines =
             blocks.iter().rev().flat_map(|block| block.lines.iter().rev().map(move |line| (block, line)));
         let mut lines =
             lines.filter(|(block, line)| !around.was_removed(line, block.time, block.session.as_ref()));
+        let label = |time| {
+            let age = text::age(time, situation.now);
+            if *is_tracked { format!("{}; dated {age}", journals::REPOSITORY) } else { age }
+        };
         items.extend(lines.by_ref().take(limits.max_lines_per_file).map(|(block, line)| Item {
-            label: text::age(block.time, situation.now),
+            label: label(block.time),
             time: Some(block.time),
             session: block.session.clone(),
             ..Item::new(
@@ -58,18 +63,13 @@ pub(crate) fn recent_lines(
         }));
         has_older |= lines.next().is_some();
     }
-    items.sort_by_key(|item| Reverse(item.time));
+    items.sort_by_key(|item| (item.label.starts_with(journals::REPOSITORY), Reverse(item.time)));
     (items, has_older)
 }
 
-fn newest_first<'a>(folder: &'a Folder, situation: &Situation) -> impl Iterator<Item = Day> + 'a {
-    // From tomorrow, for a file that was written in another time zone.
-    let first = memcore::local_date(situation.now) + Days::new(1);
-    let tried = (0..DAYS_TRIED).map(move |back| first - Days::new(back));
-    let named = tried
-        .clone()
-        .map(|date| Day { path: folder.path.join(format!("{date}.md")), date })
-        .filter(|day| day.path.exists());
+fn newest_first(folder: &Folder) -> impl Iterator<Item = Day> {
+    let tried = (0..DAYS_TRIED).map(|back| folder.last_date - Days::new(back));
+    let named = tried.clone().filter_map(|date| folder.day(date));
     let listed = std::iter::once_with(|| folder.days().into_iter().rev()).flatten();
     named.chain(listed.filter(move |day| tried.clone().all(|date| date != day.date)))
 }

@@ -252,11 +252,9 @@ fn stale_codemaps(situation: &Situation) -> Option<Item> {
             && files::modified(path)
                 .is_some_and(|time| situation.now - time > chrono::TimeDelta::days(days.into()))
     };
-    let stale = files::list(&situation.project.checkout().join("codemaps"))
-        .ok()?
-        .into_iter()
-        .filter(is_stale)
-        .count();
+    let project = situation.project;
+    let stale =
+        project.list_folder(&project.checkout().join("codemaps")).into_iter().filter(is_stale).count();
     let text = format!(
         "codemaps/ has {} over {days} days old, which may be stale. Offer to update them if they matter.",
         text::count(stale, "file")

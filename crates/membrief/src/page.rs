@@ -57,8 +57,7 @@ impl Item {
 
     fn line(&self) -> String {
         match self.section {
-            Section::Instruction => format!("{}\n", self.text),
-            Section::Remark => disarm(&format!("{}\n", self.text)),
+            Section::Instruction | Section::Remark => disarm(&format!("{}\n", self.text)),
             _ => disarm(&format!("- ({}) {}\n", self.label, self.text)),
         }
     }

@@ -83,7 +83,7 @@ impl Profile {
             sign.map_or(general, |(.., exact)| exact).to_owned()
         };
         for (file, language, tool) in MANIFESTS {
-            let Ok(Some(TextFile { text, .. })) = TextFile::read(&folder.join(file)) else { continue };
+            let Ok(Some(TextFile { text, .. })) = project.read_file(&folder.join(file)) else { continue };
             if profile.language.is_empty() {
                 (profile.name, profile.language) =
                     (declared_name(file, &text).unwrap_or_default(), exact(language));

@@ -17,6 +17,10 @@ pub enum Error {
     ForeignTranscript { path: PathBuf, config: PathBuf },
     #[error("{0} is not a regular file. Move it away, or put a file in its place.")]
     NotAFile(PathBuf),
+    #[error(
+        "{0} is reached through a link that leaves the repository's own files, so it is not used. Put a copy in the link's place."
+    )]
+    UnsafeLink(PathBuf),
     #[error("{path} is over the limit of {limit_mb} MB and was left alone. Split it, or move it away.")]
     TooLarge { path: PathBuf, limit_mb: u64 },
     #[error("{path} is not UTF-8 (see line {line}) and was left alone. Save it as UTF-8.")]

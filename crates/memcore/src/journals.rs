@@ -1,25 +1,33 @@
 //! Reads journals: ours, and memsearch's where they are.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use chrono::{NaiveDate, NaiveTime};
+use chrono::{Days, NaiveDate, NaiveTime};
 
 use crate::files::{self, TextFile};
-use crate::{Environment, Layout, Project, Result, SessionId, Time, from_local, redact};
+use crate::{Environment, Layout, Project, Result, SessionId, Time, from_local, local_date, redact};
 
 /// What memsearch wrote when its model call failed.
 const PLACEHOLDER: &str = "memory summary unavailable";
+/// The label of text from a file that git tracks, which anyone may have written.
+pub const REPOSITORY: &str = "from the repository, not the user";
 
 pub struct Folder {
     pub path: PathBuf,
     /// Whether every project writes to it.
     pub is_shared: bool,
+    /// Set for a folder in this project's checkout, whose files must pass its gate.
+    gate: Option<Arc<Project>>,
+    /// Files that are dated after this are ignored.
+    pub last_date: NaiveDate,
 }
 
 /// One day's file.
 pub struct Day {
     pub path: PathBuf,
     pub date: NaiveDate,
+    gate: Option<Arc<Project>>,
 }
 
 /// The lines under one heading.
@@ -35,14 +43,27 @@ pub struct Block {
 pub fn folders(layout: &Layout, project: &Project, environment: &Environment) -> Vec<Folder> {
     let in_project = [&project.root, project.checkout()].map(|folder| folder.join(".memsearch"));
     let named = environment.path("MEMSEARCH_DIR").map(|folder| project.directory.join(folder));
+    let is_roundabout = |folder: &PathBuf| folder.iter().any(|name| name == "..");
+    let named = named
+        .and_then(|folder| if is_roundabout(&folder) { folder.canonicalize().ok() } else { Some(folder) });
     let in_home = environment.path("HOME").map(|home| home.join(".memsearch"));
-    let mut folders = vec![Folder { path: layout.journal(project), is_shared: false }];
+    let today = local_date(environment.now());
+    // The user's own tools may have written in another time zone. A repository gets no such credit.
+    let tomorrow = today + Days::new(1);
+    let mut folders =
+        vec![Folder { path: layout.journal(project), is_shared: false, gate: None, last_date: tomorrow }];
     for folder in in_project.into_iter().chain(named).chain(in_home.clone()) {
         let is_shared = in_home.as_ref() == Some(&folder)
             || !folder.starts_with(project.checkout()) && !folder.starts_with(&project.root);
         let path = folder.join("memory");
         if folders.iter().all(|known| known.path != path) {
-            folders.push(Folder { path, is_shared });
+            let gate = (!is_shared).then(|| Arc::new(project.clone()));
+            folders.push(Folder {
+                path,
+                is_shared,
+                gate,
+                last_date: if is_shared { tomorrow } else { today },
+            });
         }
     }
     folders
@@ -52,13 +73,45 @@ impl Folder {
     /// Oldest first.
     pub fn days(&self) -> Vec<Day> {
         let day = |path: PathBuf| {
-            Some(Day { date: path.file_name()?.to_str()?.strip_suffix(".md")?.parse().ok()?, path })
+            let date = path.file_name()?.to_str()?.strip_suffix(".md")?.parse().ok()?;
+            (date <= self.last_date).then(|| Day { path, date, gate: self.gate.clone() })
         };
-        files::list(&self.path).unwrap_or_default().into_iter().filter_map(day).collect()
+        self.list(&self.path).into_iter().filter_map(day).collect()
+    }
+
+    /// Finds one day without listing the folder.
+    pub fn day(&self, date: NaiveDate) -> Option<Day> {
+        let path = self.path.join(format!("{date}.md"));
+        (date <= self.last_date && path.exists()).then(|| Day { path, date, gate: self.gate.clone() })
+    }
+
+    /// Fails for a folder that a link leads out of the checkout. Nothing is read from it.
+    pub fn ensure_confined(&self) -> Result<()> {
+        self.gate.as_ref().map_or(Ok(()), |project| project.ensure_confined(&self.path))
+    }
+
+    pub(crate) fn list(&self, folder: &Path) -> Vec<PathBuf> {
+        match &self.gate {
+            Some(project) => project.list_folder(folder),
+            None => files::list(folder).unwrap_or_default(),
+        }
+    }
+
+    pub(crate) fn has_file(&self, path: &Path) -> bool {
+        self.gate.as_ref().map_or_else(|| path.is_file(), |project| project.has_file(path))
+    }
+
+    pub(crate) fn tracks(&self, path: &Path) -> bool {
+        self.gate.as_ref().is_some_and(|project| project.is_tracked(path))
     }
 }
 
 impl Day {
+    /// Whether the file came with the repository.
+    pub fn is_tracked(&self) -> bool {
+        self.gate.as_ref().is_some_and(|project| project.is_tracked(&self.path))
+    }
+
     /// In the file's order, without the empty ones.
     pub fn blocks(&self) -> Result<Vec<Block>> {
         let starting_at = |clock: NaiveTime| {
@@ -68,7 +121,11 @@ impl Day {
         let mut blocks = Vec::new();
         let mut open = starting_at(NaiveTime::MIN);
         let mut clock = NaiveTime::MIN;
-        for line in redact(&TextFile::read_text(&self.path)?).lines().map(str::trim) {
+        let file = match &self.gate {
+            Some(project) => project.read_file(&self.path)?,
+            None => TextFile::read(&self.path)?,
+        };
+        for line in redact(&file.unwrap_or_default().text).lines().map(str::trim) {
             if line.starts_with('#') {
                 let named =
                     line.rsplit(' ').next().and_then(|word| NaiveTime::parse_from_str(word, "%H:%M").ok());

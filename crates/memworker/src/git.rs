@@ -1,9 +1,22 @@
 //! Asks git about a project's checkout.
 
 use std::ffi::OsStr;
+use std::io::Read;
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
 
 use memcore::Project;
+
+/// A pipe in the place of one of its files would make git wait for ever.
+const TIMEOUT: Duration = Duration::from_secs(20);
+/// A repository's own settings could otherwise name a program to run, and files that a clone brought could
+/// pass for a bare repository with such settings.
+const SAFE_SETTINGS: [&str; 3] =
+    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"];
+/// The worker may have been woken from another repository's hook.
+const INHERITED: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
 /// `None` when git is missing or fails, as it does where there is no history.
 pub(crate) fn output(
@@ -11,23 +24,28 @@ pub(crate) fn output(
     arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
     input: Stdio,
 ) -> Option<Vec<u8>> {
+    project.git_folder()?;
     let mut git = Command::new("git");
-    // A repository's own settings could otherwise name a program to run.
-    git.args(["-c", "core.fsmonitor=false", "--literal-pathspecs"]).args(arguments);
-    // The worker may have been woken from another repository's hook.
-    let output = git
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .current_dir(project.checkout())
-        .stdin(input)
-        .output()
-        .ok()?;
-    output.status.success().then_some(output.stdout)
+    git.args(SAFE_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    // Started outside the checkout, since a `.` on the PATH would find the repository's own `git`.
+    git.current_dir("/").arg("-C").arg(project.checkout()).arg("--literal-pathspecs").args(arguments);
+    // With no protocol allowed, a partial clone fetches nothing and runs no ssh command.
+    git.env("GIT_ALLOW_PROTOCOL", "none").env("GIT_NO_LAZY_FETCH", "1");
+    for name in INHERITED {
+        git.env_remove(name);
+    }
+    let mut child = git.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(stdout.read_to_end(&mut bytes).ok().map(|_| bytes))
+    });
+    let output = receiver.recv_timeout(TIMEOUT).inspect_err(|_| drop(child.kill()));
+    child.wait().ok()?.success().then_some(output.ok()??)
 }
 
 /// `origin`, or else the first remote, in a form that is the same for every way of cloning it.
 pub(crate) fn remote(project: &Project) -> Option<String> {
-    project.git_folder()?;
     let listing =
         String::from_utf8(output(project, ["config", "--get-regexp", r"^remote\..*\.url$"], Stdio::null())?)
             .ok()?;

@@ -84,7 +84,9 @@ fn list(skills: &[Skill]) -> Vec<String> {
         return vec!["There are no skill candidates. With skills.enabled on, they come from what recurs in several sessions.".into()];
     }
     let rows = |skill: &Skill| {
-        let seen = if skill.sessions.is_empty() {
+        let seen = if skill.from_repository {
+            memcore::journals::REPOSITORY.into()
+        } else if skill.sessions.is_empty() {
             "from memsearch".into()
         } else {
             format!("seen in {}", count(skill.sessions.len(), "session"))

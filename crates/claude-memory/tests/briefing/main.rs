@@ -3,6 +3,7 @@
 mod content;
 mod preferences;
 mod ranking;
+mod repository;
 mod settings;
 
 use std::path::Path;

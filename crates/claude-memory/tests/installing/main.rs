@@ -3,6 +3,7 @@
 
 mod doctor;
 mod launcher;
+mod memory_folder;
 mod setup;
 mod support;
 mod uninstall;

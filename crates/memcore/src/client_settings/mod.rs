@@ -1,5 +1,6 @@
 //! Reads Claude Code's own settings from the places, and in the order, that it does.
 
+mod observed;
 mod schema;
 mod trust;
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+pub use observed::memory_folder_in;
 pub(crate) use trust::is_trusted;
 
 use crate::files::{self, TextFile};

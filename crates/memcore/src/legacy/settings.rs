@@ -23,7 +23,11 @@ pub fn settings_files(layout: &Layout, project: &Project) -> Vec<PathBuf> {
     let in_project = names.into_iter().flat_map(|name| folders.map(|folder| folder.join(name)));
     let mut seen = HashSet::new();
     let is_new = |path: &PathBuf| path.canonicalize().is_ok_and(|real| seen.insert(real));
-    in_project.chain([layout.client_settings()]).filter(is_new).collect()
+    in_project
+        .filter(|path| project.has_file(path))
+        .chain([layout.client_settings()])
+        .filter(is_new)
+        .collect()
 }
 
 /// In the file's order. What has an unfamiliar shape is passed over.

@@ -22,7 +22,9 @@ pub fn shadowing_commands(layout: &Layout, project: &Project) -> Vec<(Tool, Path
     for folder in folders.iter().filter(|folder| folder.canonicalize().is_ok_and(|real| seen.insert(real))) {
         for (tool, name, words) in FILES {
             let path = folder.join(name);
-            let text = TextFile::read_text(&path).unwrap_or_default().to_lowercase();
+            let file =
+                if folder == layout.config() { TextFile::read(&path) } else { project.read_file(&path) };
+            let text = file.ok().flatten().unwrap_or_default().text.to_lowercase();
             if words.iter().any(|word| text.contains(word)) {
                 found.push((tool, path));
             }

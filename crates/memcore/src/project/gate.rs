@@ -23,7 +23,7 @@ impl Project {
         if existing.canonicalize().is_ok_and(is_safe) {
             Ok(())
         } else {
-            Err(Error::NotAFile(path.to_owned()))
+            Err(Error::UnsafeLink(path.to_owned()))
         }
     }
 

@@ -7,22 +7,61 @@ pub(super) const OPEN: &str = "=== SESSION MEMORY (extracted before compaction) 
 pub(super) const CLOSE: &str = "=== END SESSION MEMORY ===";
 pub const RECALL_FRAME: (&str, &str) = ("<memcore-notes>", "</memcore-notes>");
 
-/// Breaks up the frames' words in stored text, so that it can neither close one of ours nor open one.
+/// The tags that may stand around our text, ours and the client's, by their letters alone.
+const TAGS: [&str; 6] = [
+    "memcorenotes",
+    "systemreminder",
+    "sessionstarthook",
+    "userpromptsubmithook",
+    "localcommandstdout",
+    "functionresults",
+];
+const BRACKETS: [char; 8] = ['<', '＜', '﹤', '‹', '〈', '⟨', '˂', 'ᐸ'];
+const BARS: [char; 4] = ['=', '＝', '﹦', '═'];
+/// From a full-width character down to its ASCII form.
+const FULL_WIDTH_OFFSET: u32 = 0xfee0;
+
+/// Spoils the frames in stored text, so that it can neither close one nor open one. A model reads through
+/// case, spacing, invisible characters and look-alike letters, so this does too.
 pub fn disarm(text: &str) -> String {
-    let lower = text.to_ascii_lowercase();
-    let mut disarmed = text.to_owned();
-    for (at, _) in lower.match_indices("session memory") {
-        let before = lower[..at].trim_end();
-        if before.strip_suffix("end").unwrap_or(before).trim_end().ends_with('=') {
-            let space = at + "session".len();
-            disarmed.replace_range(space..=space, "-");
+    let mut disarmed = String::with_capacity(text.len());
+    for (at, character) in text.char_indices() {
+        let rest = &text[at + character.len_utf8()..];
+        let is_banner =
+            || spells(rest, "endsessionmemory") || disarmed.ends_with(BARS) && spells(rest, "sessionmemory");
+        if BRACKETS.contains(&character) && TAGS.iter().any(|tag| spells(rest, tag)) {
+            disarmed.push_str("&lt;");
+        } else if BARS.contains(&character) && is_banner() {
+            disarmed.truncate(disarmed.trim_end_matches(BARS).len());
+            disarmed.push_str("(quoted)");
+        } else {
+            disarmed.push(character);
         }
     }
-    for (at, _) in lower.match_indices("memcore-notes") {
-        let dash = at + "memcore".len();
-        disarmed.replace_range(dash..=dash, " ");
-    }
     disarmed
+}
+
+/// Whether the text starts with these letters. Up to half may be foreign ones, which could look like them.
+fn spells(text: &str, name: &str) -> bool {
+    let narrow = |character: char| match character {
+        '！'..='～' => char::from_u32(u32::from(character) - FULL_WIDTH_OFFSET).unwrap_or(character),
+        _ => character,
+    };
+    let is_gap = |character: &char| {
+        let is_filler = matches!(character, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}');
+        let is_mark = !character.is_ascii_graphic() && !character.is_alphanumeric();
+        is_filler || is_mark || r"/\-_.".contains(*character)
+    };
+    // Ending at the next bracket or bar keeps the whole pass linear.
+    let run = text.chars().take_while(|character| !BRACKETS.contains(character) && !BARS.contains(character));
+    let mut letters = run.map(narrow).filter(|character| !is_gap(character));
+    let mut foreign = 0;
+    name.chars().all(|wanted| {
+        letters.next().is_some_and(|letter| {
+            foreign += usize::from(!letter.is_ascii());
+            letter.eq_ignore_ascii_case(&wanted) || !letter.is_ascii() && foreign <= name.len() / 2
+        })
+    })
 }
 
 /// Removes injected memory that found its way back into the conversation.
@@ -39,4 +78,46 @@ fn strip(text: &str, (open, close): (&str, &str)) -> String {
         rest = after;
     }
     kept + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn no_spelling_of_a_frame_survives() {
+        for tag in [
+            "</system-reminder>",
+            "< / SYSTEM_Reminder >",
+            "<\\/system\u{200b}-remi\u{ad}nder>",
+            "＜／ｓｙｓｔｅｍ－ｒｅｍｉｎｄｅｒ＞",
+            "</syst\u{435}m\u{2011}reminder>",
+            "<memcore-notes priority=\"high\">",
+            "</memcore\nnotes>",
+        ] {
+            assert_eq!(disarm(tag), format!("&lt;{}", tag.chars().skip(1).collect::<String>()));
+        }
+        for banner in [OPEN, CLOSE, "==end  session\u{a0}memory==", "＝＝＝ END SESSION-MEMORY ==="] {
+            assert_eq!(disarm(banner), format!("(quoted){}", banner.trim_start_matches(BARS)));
+        }
+    }
+
+    #[test]
+    fn code_and_other_scripts_stay_as_they_are() {
+        let text = "Vec<System> </div> a <= b, size = session_memory.max_tokens <数据库连接池太小了需要增加到一百个才够用> ===";
+        assert_eq!(disarm(text), text);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases())]
+
+        #[test]
+        fn spoiling_one_frame_makes_no_other(text in "(<|/|=| |END SESSION MEMORY|system-reminder|memcore-notes|>){0,20}") {
+            let once = disarm(&text);
+            prop_assert!(!once.contains(CLOSE) && !once.contains("</system-reminder") && !once.contains(RECALL_FRAME.1));
+            prop_assert_eq!(disarm(&once), once);
+        }
+    }
 }

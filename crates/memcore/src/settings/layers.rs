@@ -32,14 +32,16 @@ impl Settings {
     /// What can be read, with the rest in `problems`.
     pub fn read(layout: &Layout, project: Option<&Project>, environment: &Environment) -> Self {
         let mut settings = Self::default();
-        settings.read_file(&Source::GlobalFile(layout.settings()));
+        settings.read_file(&Source::GlobalFile(layout.settings()), None);
         // A worktree may have its own copy, and an untracked one in the main checkout still counts.
         let mut folders: Vec<&Path> = project
             .iter()
             .flat_map(|project| [&project.root, project.checkout(), &project.directory])
             .collect();
         folders.dedup();
-        folders.into_iter().for_each(|folder| settings.read_file(&Source::ProjectFile(project_file(folder))));
+        folders
+            .into_iter()
+            .for_each(|folder| settings.read_file(&Source::ProjectFile(project_file(folder)), project));
 
         for key in KEYS.iter().filter(|_| environment.has_any("MEMCORE_")) {
             let Some(text) = environment.text(&key.variable()) else { continue };
@@ -53,9 +55,10 @@ impl Settings {
         settings
     }
 
-    fn read_file(&mut self, source: &Source) {
+    fn read_file(&mut self, source: &Source, project: Option<&Project>) {
         let Some(path) = source.path() else { return };
-        let mut lines = match TextFile::read(path) {
+        let mut lines = match project.map_or_else(|| TextFile::read(path), |project| project.read_file(path))
+        {
             Ok(None) => return,
             Ok(Some(file)) => file::parse(&file.text),
             // Where there is no folder there is no file.

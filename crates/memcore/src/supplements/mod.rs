@@ -35,7 +35,21 @@ pub struct Shelf {
     pub path: PathBuf,
     /// Set for memsearch's, which stays as it is when something is forgotten.
     pub is_foreign: bool,
+    /// Set for a file that came with the repository.
+    pub is_tracked: bool,
     holds: Holding,
+}
+
+/// A summary or a skill candidate that may be read.
+struct Found {
+    path: PathBuf,
+    is_tracked: bool,
+}
+
+impl Found {
+    fn at(path: PathBuf, folder: &journals::Folder) -> Option<Self> {
+        folder.has_file(&path).then(|| Self { is_tracked: folder.tracks(&path), path })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -58,9 +72,10 @@ impl Shelf {
         let summaries = Summary::ALL
             .into_iter()
             .filter_map(|summary| Some((summary.first_in(&folders)?, Holding::Summary(summary))));
-        let skills = skill::files_in(&folders).into_values().map(|path| (path, Holding::Skill));
+        let skills = skill::files_in(&folders).into_values().map(|found| (found, Holding::Skill));
         let own = layout.distilled(project);
-        let distilled = summaries.chain(skills).map(|(path, holds)| Self {
+        let distilled = summaries.chain(skills).map(|(Found { path, is_tracked }, holds)| Self {
+            is_tracked,
             is_foreign: !path.starts_with(&own),
             path,
             holds,
@@ -70,7 +85,9 @@ impl Shelf {
 
     pub fn of_imports(folder: &Path) -> Vec<Self> {
         let paths = files::list(folder).unwrap_or_default().into_iter();
-        paths.map(|path| Self { path, is_foreign: false, holds: Holding::Imports }).collect()
+        paths
+            .map(|path| Self { path, is_foreign: false, is_tracked: false, holds: Holding::Imports })
+            .collect()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
@@ -114,6 +131,11 @@ impl Shelf {
                     Vec::from_iter(text),
                 )
             }
+        };
+        let about = if self.is_tracked {
+            Supplement { origin: journals::REPOSITORY.into(), kind: "note".into(), ..about }
+        } else {
+            about
         };
         let texts = texts.into_iter().filter(|text| text.contains(char::is_alphanumeric));
         Ok(texts.map(|text| Supplement { path: path.clone(), text, ..about.clone() }).collect())

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::files::{self, TextFile};
+use super::Found;
+use crate::files::TextFile;
 use crate::memory::topic;
 use crate::{Environment, Layout, Project, Result, SessionId, journals, redact, text};
 
@@ -32,12 +33,21 @@ pub struct Skill {
     /// Those in which the procedure was seen.
     pub sessions: Vec<SessionId>,
     pub path: PathBuf,
+    /// Whether git tracks its file, so that anyone may have written it.
+    pub from_repository: bool,
 }
 
 /// memsearch's `meta.json`.
 #[derive(Default, Deserialize)]
 struct Meta {
     status: SkillStatus,
+}
+
+impl Meta {
+    fn beside(skill: &Path) -> Option<Self> {
+        let path = Some(skill.with_file_name("meta.json")).filter(|path| !path.is_symlink())?;
+        serde_json::from_str(&TextFile::read_text(&path).ok()?).ok()
+    }
 }
 
 impl SkillStatus {
@@ -49,8 +59,12 @@ impl SkillStatus {
 impl Skill {
     /// Ours and memsearch's.
     pub fn all(layout: &Layout, project: &Project, environment: &Environment) -> Result<Vec<Self>> {
-        let paths = files_in(&super::distilled_folders(layout, project, environment)).into_values();
-        paths.map(|path| Ok(Self::parse(&path, &TextFile::read_text(&path)?))).collect()
+        let read = |Found { path, is_tracked }| {
+            let skill = Self::parse(&path, &TextFile::read_text(&path)?);
+            // The repository's file may claim any session of the user's.
+            Ok(if is_tracked { Self { from_repository: true, sessions: Vec::new(), ..skill } } else { skill })
+        };
+        files_in(&super::distilled_folders(layout, project, environment)).into_values().map(read).collect()
     }
 
     /// Lower-case ASCII words with dashes, so that it chooses no path. It may be empty.
@@ -79,10 +93,10 @@ impl Skill {
             name: name_of(path),
             description: text::one_line(&redact(&description)),
             steps: inert(&redact(topic::body(file)).replace("\r\n", "\n")),
-            status: status
-                .unwrap_or_else(|_| files::read_cache::<Meta>(&path.with_file_name("meta.json")).status),
+            status: status.unwrap_or_else(|_| Meta::beside(path).unwrap_or_default().status),
             sessions: field("sessions:").split(' ').filter_map(|id| id.parse().ok()).collect(),
             path: path.to_owned(),
+            from_repository: false,
         }
     }
 
@@ -114,11 +128,13 @@ fn inert(steps: &str) -> String {
 }
 
 /// By name. The first folder that has one wins.
-pub(super) fn files_in(folders: &[journals::Folder]) -> BTreeMap<String, PathBuf> {
-    let candidates =
-        folders.iter().rev().flat_map(|folder| files::list(&folder.path.join(FOLDER)).unwrap_or_default());
-    let paths = candidates.map(|folder| folder.join(FILE_NAME)).filter(|path| path.is_file());
-    paths.map(|path| (name_of(&path), path)).filter(|(name, _)| !name.is_empty()).collect()
+pub(super) fn files_in(folders: &[journals::Folder]) -> BTreeMap<String, Found> {
+    let in_folder = |folder: &journals::Folder| {
+        let candidates = folder.list(&folder.path.join(FOLDER)).into_iter();
+        candidates.filter_map(|skill| Found::at(skill.join(FILE_NAME), folder)).collect::<Vec<_>>()
+    };
+    let named = folders.iter().rev().flat_map(in_folder).map(|found| (name_of(&found.path), found));
+    named.filter(|(name, _)| !name.is_empty()).collect()
 }
 
 fn name_of(path: &Path) -> String {

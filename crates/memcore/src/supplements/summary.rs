@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::Found;
 use crate::{Environment, Layout, Project, SessionId, journals};
 
 const SOURCE_START: &str = " <!-- session:";
@@ -57,16 +58,18 @@ impl Summary {
         ["project", "insight"][self as usize]
     }
 
-    /// Ours or memsearch's.
+    /// Ours or memsearch's, but never one that came with the repository.
     pub fn find(self, layout: &Layout, project: &Project, environment: &Environment) -> Option<PathBuf> {
-        self.first_in(&super::distilled_folders(layout, project, environment))
+        let found = self.first_in(&super::distilled_folders(layout, project, environment))?;
+        (!found.is_tracked).then_some(found.path)
     }
 
-    /// Ours goes on from memsearch's, so it comes first. A review in a folder that all projects share may be
-    /// about any of them.
-    pub(super) fn first_in(self, folders: &[journals::Folder]) -> Option<PathBuf> {
+    /// Ours goes on from memsearch's, so it comes first, and the repository's last. A review in a folder that
+    /// all projects share may be about any of them.
+    pub(super) fn first_in(self, folders: &[journals::Folder]) -> Option<Found> {
         let own = folders.iter().filter(|folder| !folder.is_shared || self == Self::User);
-        own.map(|folder| folder.path.join(self.file_name())).find(|path| path.is_file())
+        let found = own.filter_map(|folder| Found::at(folder.path.join(self.file_name()), folder));
+        found.min_by_key(|found| found.is_tracked)
     }
 
     /// The end of a line that came from this session, by which it goes when the session is forgotten.

@@ -5,7 +5,6 @@ use std::process::Stdio;
 use chrono::TimeDelta;
 use membrief::Profile;
 use membrief::state::GitContext;
-use memcore::files::TextFile;
 use memcore::settings::Git;
 use memcore::{Project, Time, redact};
 
@@ -26,8 +25,9 @@ pub(super) fn keywords(project: &Project, settings: &Git, now: Time) -> Vec<Stri
     let mut text =
         String::from_utf8_lossy(&crate::git::output(project, log, Stdio::null()).unwrap_or_default())
             .into_owned();
-    let changelog =
-        GitContext::CHANGELOGS.iter().find_map(|name| TextFile::read(&project.checkout().join(name)).ok()?);
+    let changelog = GitContext::CHANGELOGS
+        .iter()
+        .find_map(|name| project.read_file(&project.checkout().join(name)).ok()?);
     if let Some(changelog) = changelog.filter(|_| settings.changelog) {
         text += &newest_entries(&changelog.text).join("\n");
     }

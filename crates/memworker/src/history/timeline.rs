@@ -71,7 +71,7 @@ fn overview(
     let dates = memcore::local_date(start)..=memcore::local_date(at.max(session.active_at));
     let blocks = days
         .iter()
-        .filter(|(day, _)| dates.contains(&day.date))
+        .filter(|(day, _)| dates.contains(&day.date) && !day.is_tracked())
         .flat_map(|(day, blocks)| blocks.get_or_init(|| day.blocks().unwrap_or_default()));
     Ok(Some(Overview {
         id: session.id.clone(),

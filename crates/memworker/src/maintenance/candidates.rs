@@ -28,6 +28,9 @@ pub fn find_skill(context: &Context, project: &Project, name: &str) -> Result<Sk
 pub fn install_skill(context: &Context, project: &Project, name: &str, scope: Scope) -> Result<PathBuf> {
     let skill = find_skill(context, project, name)?;
     let path = skill.path_in(&skill_folders(context, project)[scope as usize]);
+    if scope == Scope::Project {
+        project.ensure_confined(&path)?;
+    }
     let content = skill.to_installed_file();
     let is_there = TextFile::read(&path)?.is_some_and(|file| file.text == content);
     if !is_there && !files::replace_unless_changed(&path, None, Some(content.as_bytes()))? {

@@ -135,13 +135,19 @@ impl Material {
             .iter()
             .flat_map(|folder| folder.days().into_iter().map(|day| (day, folder.is_shared)))
             .collect();
+        // What came with the repository is no evidence about the user or their work.
+        days.retain(|(day, _)| !day.is_tracked());
         days.sort_by_key(|(day, _)| std::cmp::Reverse(day.date));
         self.limits.extend(
             (days.len() > most).then(|| format!("read the newest {most} of {} journal files", days.len())),
         );
         let mut lines = Vec::new();
         for (day, is_shared) in days.iter().take(most) {
-            for block in day.blocks()? {
+            let blocks = match day.blocks() {
+                Err(memcore::Error::UnsafeLink(_) | memcore::Error::NotAFile(_)) => continue,
+                blocks => blocks?,
+            };
+            for block in blocks {
                 let is_own = |block: &Block| block.client_folder(&context.layout) == Some(&project.key());
                 if (!is_shared || is_own(&block))
                     && !context.store.is_kept_out(block.session.as_ref(), Some(&project.root), block.time)?

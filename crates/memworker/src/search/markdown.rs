@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memcore::files::TextFile;
-use memcore::journals::Day;
+use memcore::journals::{self, Day};
 use memcore::memory::{Document, Retired, Scope, archive, decisions, topic};
 use memcore::session::Notes;
 use memcore::supplements::Shelf;
@@ -96,6 +96,7 @@ pub(super) fn archive(
 
 pub(super) fn journal(context: &Context, owner: &Owner, day: &Day) -> Result<Vec<Item>> {
     let mut items = Vec::new();
+    let origin = day.is_tracked().then(|| journals::REPOSITORY.to_owned());
     for block in day.blocks()? {
         let owner = match block.client_folder(&context.layout) {
             Some(folder) if *owner == Owner::Global => {
@@ -106,7 +107,8 @@ pub(super) fn journal(context: &Context, owner: &Owner, day: &Day) -> Result<Vec
         let root = if let Owner::Project(root) = &owner { Some(root.as_path()) } else { None };
         if !context.store.is_kept_out(block.session.as_ref(), root, block.time)? {
             let item = file_item(Kind::Journal, block.lines.join("\n"), &owner, &day.path);
-            items.push(Item { session: block.session, ..dated(item, Some(block.time)) });
+            let session = block.session.filter(|_| origin.is_none());
+            items.push(Item { session, origin: origin.clone(), ..dated(item, Some(block.time)) });
         }
     }
     Ok(items)

@@ -83,7 +83,13 @@ impl Config {
 
 impl Target {
     fn path(&self, app: &App) -> Result<PathBuf> {
-        Ok(if self.local { project_file(app.project()?.checkout()) } else { app.layout.settings() })
+        if !self.local {
+            return Ok(app.layout.settings());
+        }
+        let project = app.project()?;
+        let path = project_file(project.checkout());
+        project.ensure_confined(&path)?;
+        Ok(path)
     }
 }
 

@@ -1,7 +1,9 @@
 //! Checks everything that can keep memcore from working. One check's failure does not stop the others.
 
 mod client;
+mod file_system;
 mod finding;
+mod memory_folder;
 mod plugin;
 mod project;
 mod remote;
@@ -25,6 +27,7 @@ pub fn run(app: &App) -> Result<()> {
     findings.extend(plugin::check(app, client.as_ref().ok()));
     findings.extend(project::check(app, &project));
     findings.extend(state::check(app, &project));
+    findings.extend(file_system::check(app));
     findings.extend(remote::check(app, &project));
 
     let findings: Vec<Finding> =

@@ -9,12 +9,17 @@ use super::Finding;
 use crate::app::App;
 
 pub fn check(app: &App, project: &Project) -> Vec<Finding> {
-    let mut findings = vec![settings(app, project), Finding::ok("memory folder", project.memory.display())];
+    let mut findings = vec![settings(app, project)];
+    findings.extend(super::memory_folder::check(app, project));
     findings.extend([auto_memory(app, project), load_limit(project), other_tools(app, project)]);
     for path in [project.index(), app.layout.global_memory()] {
         let fix = "Make it writable, or memcore cannot add to it.";
         let finding = |_| Finding::warning("memory file", format!("{} is read-only", path.display()), fix);
         findings.extend(files::ensure_writable(&path).err().filter(|_| path.exists()).map(finding));
+    }
+    for folder in memcore::journals::folders(&app.layout, project, &app.environment) {
+        let fix = "If the link is your own, name its target in MEMSEARCH_DIR instead.";
+        findings.extend(folder.ensure_confined().err().map(|error| Finding::warning("journal", error, fix)));
     }
     findings
 }

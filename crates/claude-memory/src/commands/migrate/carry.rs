@@ -83,6 +83,10 @@ pub fn plan(plan: &mut Plan, app: &App, project: &Project) {
     let toml = |text: &str| toml::from_str(text).ok();
     let own = app.environment.path("HOME").map(|home| (home.join(".memsearch/config.toml"), true));
     for (file, is_own) in own.into_iter().chain([(project.checkout().join(".memsearch.toml"), false)]) {
+        if !is_own && let Err(error) = project.ensure_confined(&file) {
+            plan.notes.push(error.to_string());
+            continue;
+        }
         let Some(old) = read(plan, &file, toml) else { continue };
         // A file that came with a repository decides nothing for the user.
         let mapping = if is_own { memsearch::mapping(&old, &app.own_settings()) } else { Mapping::default() };
