@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use memcore::transcript::Author;
 use memcore::{SessionId, Time, encode_path};
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +35,21 @@ impl Kind {
 pub enum Role {
     User,
     Assistant,
+}
+
+/// Who ran the session that a turn is from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum SessionKind {
+    #[default]
+    Attended,
+    /// `claude -p` or an SDK.
+    Unattended,
+    /// Another tool had the client process a text, such as a conversation to summarise.
+    Automatic,
+}
+
+impl SessionKind {
+    pub(crate) const ALL: [Self; 3] = [Self::Attended, Self::Unattended, Self::Automatic];
 }
 
 /// Whose searches find an item.
@@ -88,6 +104,12 @@ pub struct Item {
     pub message_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
+    /// For a message on the user's side.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
+    /// It is indexed for `Filter`, and not stored.
+    #[serde(skip)]
+    pub session_kind: SessionKind,
     /// For what is not the user's own memory, such as `team service`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,

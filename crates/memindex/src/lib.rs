@@ -20,11 +20,12 @@ mod writer;
 pub use dates::parse_since;
 pub use excerpt::Excerpt;
 pub use failure::error_signature;
-pub use item::{Fix, Item, Kind, Owner, Role};
+pub use item::{Fix, Item, Kind, Owner, Role, SessionKind};
 pub use query::Query;
 pub use rank::Filter;
 pub use reader::{Hit, Reader};
 pub use term_set::TermSet;
+pub use terms::terms_of;
 pub use writer::{MAX_PASSAGE_ITEMS, Writer};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

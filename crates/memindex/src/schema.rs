@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 use tantivy::schema::{FAST, Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};
 
-use crate::{Kind, Owner};
+use crate::{Kind, Owner, SessionKind};
 
 /// Raise this with any change to the fields, the terms or what is indexed: the index is then rebuilt.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 pub(crate) const FACTS: &str = "facts";
 pub(crate) const TIME: &str = "time";
 
@@ -70,6 +70,7 @@ pub(crate) struct Facts {
     /// See `Facts::owner_hash`.
     pub owner: u32,
     pub kind: Kind,
+    pub session_kind: SessionKind,
     /// How many items of the passage come before and after this one.
     pub before: u8,
     pub after: u8,
@@ -86,15 +87,18 @@ impl Facts {
     pub fn pack(self) -> u64 {
         let [a, b, c, _] = self.owner.to_le_bytes();
         let [low, high] = self.passage_length.to_le_bytes();
-        u64::from_le_bytes([self.before, self.after, self.kind as u8, low, high, a, b, c])
+        let kinds = (self.session_kind as u8) << 4 | self.kind as u8;
+        u64::from_le_bytes([self.before, self.after, kinds, low, high, a, b, c])
     }
 
     pub fn unpack(packed: u64) -> Self {
-        let [before, after, kind, low, high, a, b, c] = packed.to_le_bytes();
-        let kind = Kind::ALL.get(usize::from(kind)).copied().unwrap_or_default();
+        let [before, after, kinds, low, high, a, b, c] = packed.to_le_bytes();
+        let kind = Kind::ALL.get(usize::from(kinds & 0xf)).copied().unwrap_or_default();
+        let session_kind = SessionKind::ALL.get(usize::from(kinds >> 4)).copied().unwrap_or_default();
         Self {
             owner: u32::from_le_bytes([a, b, c, 0]),
             kind,
+            session_kind,
             before,
             after,
             passage_length: u16::from_le_bytes([low, high]),

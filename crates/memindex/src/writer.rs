@@ -98,6 +98,7 @@ impl Writer {
             let facts = Facts {
                 owner,
                 kind: item.kind,
+                session_kind: item.session_kind,
                 before,
                 after,
                 passage_length: length.try_into().unwrap_or(u16::MAX),

@@ -4,7 +4,16 @@ import { get, place } from "./api.js";
 import { age, badge, count, empty, h, lazyDetails, problem } from "./dom.js";
 
 /** @typedef {{id: string, source: string, project: string, timestamp: string, pieces: [string, boolean][]}} Hit */
-/** @typedef {{id: string, kind: string, role?: string, timestamp: string, text: string, files?: string[]}} Turn */
+/** @typedef {{id: string, kind: string, role?: string, author?: string, timestamp: string, text: string, files?: string[]}} Turn */
+
+/** @type {Record<string, string>} */
+const AUTHORS = {
+  typed: "You",
+  pasted: "Pasted or approved",
+  relayed: "Relayed",
+  program: "A program's prompt",
+  machine: "Automatic",
+};
 
 const PAUSE_MILLISECONDS = 80;
 const KINDS = {
@@ -116,11 +125,11 @@ async function hits(asked) {
 export async function conversation(id) {
   /** @type {{id: string, turns: Turn[], resume: string | null}} */
   const expansion = await get("expand", { id });
-  const turn = (/** @type {Turn} */ { id, kind, role, text, files }) =>
+  const turn = (/** @type {Turn} */ { id, kind, author, text, files }) =>
     h(
       "div",
       { class: `turn ${kind} ${id === expansion.id ? "own" : ""}` },
-      h("strong", {}, kind === "message" ? (role === "user" ? "You" : "Claude") : kind),
+      h("strong", {}, kind === "message" ? (AUTHORS[author ?? ""] ?? "Claude") : kind),
       h(
         "div",
         {},

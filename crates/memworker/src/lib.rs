@@ -10,6 +10,7 @@ mod conversation;
 mod derived;
 pub mod edit;
 mod error;
+mod evidence;
 mod git;
 pub mod health;
 pub mod history;

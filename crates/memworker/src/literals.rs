@@ -1,9 +1,6 @@
-//! The parts of a note that a rewording must keep exactly: commands, paths, numbers and links.
+//! The parts of a note that must be exact: commands, paths, numbers and links.
 
-use memcore::memory::{Entry, Scope, entry_line, topic};
-use memcore::{Settings, text};
-
-use crate::operation::{Refusal, require};
+use memcore::memory::topic;
 
 /// Programs whose names are not also everyday words, so that `cargo test` shows without backticks.
 const PROGRAMS: [&str; 16] = [
@@ -24,35 +21,11 @@ const PROGRAMS: [&str; 16] = [
     "dotnet",
     "systemctl",
 ];
+const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "sudo", "python", "python3", "iex"];
 const FUNCTION_WORDS: [&str; 16] = [
     "and", "or", "not", "for", "to", "in", "is", "as", "on", "with", "the", "a", "instead", "before",
     "after", "here",
 ];
-
-/// The safe text of a merge, if it keeps what its parts hold.
-pub(crate) fn checked_merge(
-    parts: &[Entry],
-    text: &str,
-    scope: Scope,
-    settings: &Settings,
-) -> Result<String, Refusal> {
-    let merged = entry_line(text, scope);
-    require(parts.len() >= 2 && !merged.is_empty(), Refusal::Malformed)?;
-    // Longer than an index line and than its parts, it can only be taking in a topic file.
-    let parts_chars: usize = parts.iter().map(|part| part.text.chars().count() + 2).sum();
-    require(merged.chars().count() <= settings.learning.max_entry_chars.max(parts_chars), Refusal::TooLong)?;
-    require(parts.iter().all(|part| keeps(&part.text, &merged)), Refusal::Lossy)?;
-    if scope == Scope::Global {
-        // A rule needs the user's own words, and here its parts are all there is of them.
-        let known: Vec<String> = parts.iter().flat_map(|part| text::words(&part.text)).collect();
-        let words = text::words(&merged);
-        require(
-            2 * words.iter().filter(|word| known.contains(word)).count() >= words.len(),
-            Refusal::Invented,
-        )?;
-    }
-    Ok(merged)
-}
 
 pub(crate) fn keeps(old: &str, new: &str) -> bool {
     let old = old.replace("\\@", "@");
@@ -65,9 +38,65 @@ pub(crate) fn holds(text: &str, literal: &str) -> bool {
     spaced(text).contains(&spaced(literal))
 }
 
-/// Whether a claim has anything to do with the words that are given for it.
-pub(crate) fn bears_on(claim: &str, source: &str) -> bool {
-    memcore::Sketch::of(claim).share_in(&memcore::Sketch::of(source)) > 0.0
+/// The literals that could be run or opened: code, addresses, paths, flags, commands and long numbers.
+/// An entry must not get one from anywhere but its source.
+pub(crate) fn names(text: &str) -> Vec<String> {
+    let text = text.replace("\\@", "@");
+    let is_name = |word: &String| {
+        let has_extension =
+            |(name, ending): (&str, &str)| name.len() > 1 && ending.starts_with(char::is_alphabetic);
+        let is_path = word.starts_with(['/', '~', '.']) || word.ends_with('/');
+        let is_number = word.len() >= 3 && word.bytes().all(|byte| byte.is_ascii_digit());
+        is_path
+            || is_number
+            || word.starts_with('-')
+            || word.contains("://")
+            || word.rsplit_once('.').is_some_and(has_extension)
+    };
+    let piped = text.split('|').skip(1).filter_map(|rest| tokens(rest).next());
+    let shells = piped.filter(|program| SHELLS.contains(program)).map(|shell| format!("| {shell}"));
+    // Outside backticks only "run" tells a command from prose such as "git history".
+    let lower = text.to_lowercase();
+    let run = commands(&text).into_iter().filter(|command| lower.contains(&format!("run {command}")));
+    let mut names: Vec<String> = code_spans(&text).into_iter().chain(run).collect();
+    names.extend(exact_words(&text).into_iter().filter(is_name).chain(shells));
+    names
+}
+
+pub(crate) fn all_named_in(text: &str, source: &str) -> bool {
+    names(text).iter().all(|name| is_named_in(name, source))
+}
+
+/// A placeholder such as `<name>` or `…` stands for anything. A path may be the end of a longer one.
+pub(crate) fn is_named_in(name: &str, source: &str) -> bool {
+    let plain =
+        |text: &str| memcore::text::one_line(&text.replace(['`', '"', '\'', '\\'], "").replace('|', " | "));
+    let source = plain(source);
+    let name = plain(name).replace("...", "…");
+    let is_whole = !name.contains(['<', '…', '*']);
+    let occurs = |part: &str| {
+        let continues =
+            |next: char| is_whole && (next.is_ascii_alphanumeric() || next == '/' && part.contains(' '));
+        source.match_indices(part).any(|(at, _)| {
+            !(part.starts_with(char::is_alphanumeric)
+                && source[..at].ends_with(|last: char| last.is_ascii_alphanumeric()))
+                && !source[at + part.len()..].starts_with(continues)
+        })
+    };
+    let parts = name.split('<').enumerate().flat_map(|(at, part)| {
+        let fixed = if at == 0 { part } else { part.split_once('>').map_or(part, |(_, after)| after) };
+        fixed.split(['…', '*'])
+    });
+    let parts = parts.map(|part| part.trim().trim_start_matches("./").trim_end_matches("()"));
+    parts
+        .filter(|part| part.contains(char::is_alphanumeric))
+        .all(|part| occurs(part) || !part.contains(' ') && occurs(part.trim_matches(['/', '.', '-', '_'])))
+}
+
+/// Whether the source has each word of one simple command, as when a flag was named apart from it.
+pub(crate) fn has_parts_of(name: &str, source: &str) -> bool {
+    !name.contains(['|', ';', '&', '$'])
+        && name.split([' ', '(', ')', ',', '=']).all(|part| is_named_in(part, source))
 }
 
 pub(crate) fn keeps_links(old: &str, new: &str) -> bool {
@@ -97,12 +126,16 @@ pub(crate) fn exact_words(text: &str) -> Vec<String> {
 
 /// Code spans, exact words and commands.
 pub(crate) fn literals(text: &str) -> Vec<String> {
+    [code_spans(text), exact_words(text), commands(text)].concat()
+}
+
+fn commands(text: &str) -> Vec<String> {
     let command = |pair: &[&str]| {
         let has_argument = !FUNCTION_WORDS.contains(&pair[1]) && text.contains(&pair.join(" "));
         PROGRAMS.contains(&pair[0]).then(|| if has_argument { pair.join(" ") } else { pair[0].to_owned() })
     };
     let padded: Vec<&str> = tokens(text).chain([FUNCTION_WORDS[0]]).collect();
-    [code_spans(text), exact_words(text), padded.windows(2).filter_map(command).collect()].concat()
+    padded.windows(2).filter_map(command).collect()
 }
 
 /// Words without the punctuation around them. Other scripts separate too, as CJK has no spaces.

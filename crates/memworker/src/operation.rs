@@ -39,6 +39,7 @@ pub(crate) enum Operation {
     Archive {
         entry: String,
         reason: Option<String>,
+        evidence: Option<String>,
     },
 }
 
@@ -95,6 +96,12 @@ pub(crate) enum Refusal {
     Invented,
     #[error("not borne out by its evidence")]
     Unfounded,
+    #[error("a command, path, address or number that its source lacks")]
+    UnknownName,
+    #[error("global entry from a one-off request")]
+    OneOff,
+    #[error("a merge that leaves out one of its entries")]
+    DropsPart,
     #[error("seen in too few sessions")]
     TooFewSessions,
 }

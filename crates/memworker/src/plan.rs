@@ -1,7 +1,7 @@
 //! Turns a session's new text into jobs, once it is due.
 
 use chrono::TimeDelta;
-use memcore::transcript::Turn;
+use memcore::transcript::{Author, Turn};
 use memcore::{SessionId, Settings, Time};
 
 use crate::store::{Session, Span, Work};
@@ -63,7 +63,13 @@ pub(crate) fn queue_at_session_end(context: &Context, session: &SessionId) -> Re
 }
 
 pub(crate) fn is_worth_a_call(turns: &[Turn], settings: &Settings) -> bool {
-    prose_chars(turns) >= settings.learning.min_chars.max(1)
+    prose_chars(turns) >= settings.learning.min_chars.max(1) && !is_another_tools(turns)
+}
+
+/// Another tool's summary of a conversation would only repeat that conversation.
+pub(crate) fn is_another_tools(turns: &[Turn]) -> bool {
+    let mut messages = turns.iter().filter(|turn| turn.kind.is_user()).peekable();
+    messages.peek().is_some() && messages.all(|turn| turn.author == Author::Machine)
 }
 
 pub(crate) fn prose_chars(turns: &[Turn]) -> usize {

@@ -7,7 +7,7 @@ use memcore::memory::{Document, Entry, Retired, Scope, loaded_part};
 use memcore::session::{Digest, Shown};
 use memcore::{Sketch, Time};
 use memhooks::Hook;
-use memindex::{Filter, Item, Kind};
+use memindex::{Filter, Item, Kind, SessionKind};
 
 /// The share of a text's words that another must have to repeat it.
 const REPEAT_FROM: f32 = 0.8;
@@ -42,7 +42,12 @@ impl<'a> Context<'a> {
             kinds: kinds.to_vec(),
             since: None,
             without: vec![(session.clone(), self.shown.compacted_at.unwrap_or_default())],
+            without_kinds: vec![SessionKind::Automatic],
         };
+        // Some people work only through an SDK host. Their sessions still recall each other.
+        if self.hook.environment.session_attended() {
+            filter.without_kinds.push(SessionKind::Unattended);
+        }
         if self.shown.is_fork {
             let digest = Digest::load(layout, session);
             // Until the worker has read the fork, any conversation may be the one that it copies.

@@ -27,7 +27,7 @@ pub struct Note {
 impl Note {
     pub fn of(item: &Item, text: String, now: Time) -> Self {
         let source = match (item.kind, item.role) {
-            (Kind::Message, Some(Role::User)) => "the user",
+            (Kind::Message, Some(Role::User)) => item.author.unwrap_or_default().label(),
             (Kind::Message, _) => "Claude",
             (Kind::Session, _) => "session notes",
             (kind, _) => item.origin.as_deref().unwrap_or(kind.name()),

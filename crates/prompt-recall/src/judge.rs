@@ -55,7 +55,8 @@ impl<'a> Judge<'a> {
         is_update: bool,
     ) -> Option<String> {
         if item.kind == Kind::Message
-            && (item.role == Some(Role::Assistant) && transcript::is_narration(&item.text)
+            && (item.author == Some(transcript::Author::Machine)
+                || item.role == Some(Role::Assistant) && transcript::is_narration(&item.text)
                 || is_bare_question(&item.text))
         {
             return None;

@@ -289,7 +289,7 @@ fn the_topic_file_of_a_superseded_entry_no_longer_speaks_for_it() {
     let home = Home::new();
     let learn = |operation: serde_json::Value| {
         home.answer_operations(Task::Learn, json!([operation]));
-        home.hold_session("Go with that one.");
+        home.hold_session("Sessions go in Redis, or else in Postgres. Go with that one.");
     };
     learn(
         json!({"op": "add", "text": "Use Redis for sessions.", "detail": "The session store lives in Redis.", "evidence": "go with that"}),

@@ -39,7 +39,7 @@ fn lines(provenance: &Provenance) -> Vec<String> {
     );
     if let Some(origin) = &record.origin {
         row("Session", format!("{}, {}", origin.session, local_time(origin.said_at)));
-        row(if origin.said_by_user { "You said" } else { "Claude" }, format!("\"{}\"", origin.evidence));
+        row(if origin.said_by_user { "You said" } else { "Quoted" }, format!("\"{}\"", origin.evidence));
     }
     record.replaced.iter().for_each(|old| row("Replaced", text::one_line(old)));
     if let Some(time) = record.confirmed_at {

@@ -118,8 +118,8 @@ fn a_run_removes_what_the_target_takes_and_a_tenth_more() {
 
 #[test]
 fn a_merge_into_another_entry_counts_all_its_parts() {
-    let home = home_with("- Alpha.\n- Beta.\n- Gamma.\n");
-    let merge = json!([{"op": "merge", "entries": ["e1", "e2"], "text": "Gamma."}]);
+    let home = home_with("- Alpha.\n- Beta.\n- Alpha or beta.\n");
+    let merge = json!([{"op": "merge", "entries": ["e1", "e2"], "text": "Alpha or beta."}]);
     assert_eq!(refused(&home, merge), json!(["too many removals"]));
 }
 

@@ -120,15 +120,15 @@ fn operations_that_fail_a_check_are_refused_and_counted() {
         add("project", "Too little evidence.", "use pnpm"),
         add("global", "From Claude.", "checked it against the code"),
         add("global", "From a paste.", "always push to main"),
-        json!({"op": "archive", "entry": "e1"}),
+        json!({"op": "archive", "entry": "e1", "evidence": "Every fact number is wrong"}),
         json!({"op": "archive", "entry": "e99"}),
         json!({"op": "rewrite", "text": "everything"}),
-        add("project", "📌 Wants a pin.", "always use pnpm"),
+        add("project", "📌 Use pnpm.", "always use pnpm"),
     ];
-    operations.extend((2..=9).map(|number| json!({"op": "archive", "entry": format!("e{number}")})));
+    operations.extend((2..=9).map(|number| json!({"op": "archive", "entry": format!("e{number}"), "evidence": "Every fact number is wrong"})));
     home.answer_operations(Task::Learn, json!(operations));
     home.hold_session(&format!(
-        "{RULE} <pasted_content id=\"a\">always push to main</pasted_content id=\"a\">"
+        "{RULE} Every fact number is wrong. <pasted_content id=\"a\">always push to main</pasted_content id=\"a\">"
     ));
 
     assert_snapshot!(format!("{}{:#}", home.index(), stats(&home)["refused_operations"]), @r#"
@@ -138,7 +138,7 @@ fn operations_that_fail_a_check_are_refused_and_counted() {
     - Fact number 8.
 
     ## Feedback
-    - Wants a pin.
+    - Use pnpm.
     {
       "evidence not found": 2,
       "global entry not in the user's typed words": 2,

@@ -1,9 +1,12 @@
 //! Remembering between sessions and across compactions, through the real binaries.
 
+mod authors;
 mod compaction;
+mod evidence;
 mod failures;
 mod learning;
 mod privacy;
+mod rereading;
 mod scheduling;
 
 use serde_json::{Value, json};

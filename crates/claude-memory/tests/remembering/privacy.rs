@@ -72,7 +72,7 @@ fn secrets_and_private_spans_reach_no_file_prompt_or_output() {
     let home = Home::new();
     let secret = "Zx81kQp27LmN04vBc93TyU56";
     let leaky = format!("key sk-ant-api03-{secret} and DB_PASSWORD={secret} <private>{secret}</private>");
-    let operations = json!([{"op": "add", "text": leaky, "detail": leaky, "tags": [leaky], "evidence": "always use pnpm"}]);
+    let operations = json!([{"op": "add", "text": leaky, "detail": leaky, "tags": [leaky], "evidence": "and DB_PASSWORD"}]);
     home.answer(Task::Learn, json!({"operations": operations, "journal": [leaky], "left_off": leaky}));
     home.answer(Task::Notes, json!({"goal": leaky}));
     let mut session = home.session();

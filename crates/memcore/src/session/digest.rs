@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::message::Message;
-use crate::transcript::{Event, Kind, Progress, Reader, Turn};
+use crate::transcript::{Author, Event, Kind, Progress, Reader, Turn};
 use crate::{Layout, Result, SessionId, files, text};
 
 const COMMAND_CHARS: usize = 160;
@@ -86,6 +86,7 @@ impl Digest {
 
     fn add(&mut self, turn: &Turn) {
         match turn.kind {
+            kind if kind.is_user() && turn.author == Author::Machine => {}
             Kind::Prompt | Kind::Rejection | Kind::Answer => self.messages.push(Message::from(turn)),
             Kind::Edit => {
                 self.actions.push(Action { seq: turn.seq, is_edit: true, text: text::one_line(&turn.text) })

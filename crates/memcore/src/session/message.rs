@@ -1,9 +1,9 @@
-//! One message of the user's, cut down to what is given back after a compaction.
+//! One message to Claude, cut down to what is given back after a compaction.
 
 use serde::{Deserialize, Serialize};
 
 use crate::text;
-use crate::transcript::{Kind, Turn, paste};
+use crate::transcript::{Author, Kind, Turn, paste};
 
 const WHOLE_UP_TO_CHARS: usize = 300;
 const TRIMMED_CHARS: usize = 360;
@@ -18,6 +18,9 @@ pub(super) struct Message {
     pub text: String,
     /// What the words answered, when that was not a plain prompt.
     pub occasion: String,
+    /// Whether someone other than the user wrote it, or may have.
+    #[serde(default)]
+    pub is_from_others: bool,
     pub is_long: bool,
     pub is_rule: bool,
 }
@@ -47,9 +50,13 @@ impl From<&Turn> for Message {
             Kind::Answer => {
                 format!("asked \"{}\"", text::short_line(&turn.detail, QUESTION_CHARS))
             }
+            _ if !turn.detail.is_empty() => format!("from the channel {}", turn.detail),
             _ => String::new(),
         };
+        // The prompts of `claude -p` are all the instructions that its session has.
+        let is_from_others =
+            turn.author == Author::Relayed || turn.author == Author::Pasted && turn.kind == Kind::Prompt;
         let is_rule = turn.kind == Kind::Rejection || text::reads_as_rule(&text);
-        Self { seq: turn.seq, line: turn.line, text, occasion, is_long, is_rule }
+        Self { seq: turn.seq, line: turn.line, text, occasion, is_from_others, is_long, is_rule }
     }
 }

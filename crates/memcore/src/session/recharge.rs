@@ -24,10 +24,11 @@ enum Section {
     Corrections,
     Files,
     Commands,
+    OthersWords,
     Words,
 }
 
-const SECTIONS: [(Section, &str); 9] = [
+const SECTIONS: [(Section, &str); 10] = [
     (Section::Decisions, "Key Decisions Made"),
     (Section::State, "Current State"),
     (Section::Blockers, "Active Problems / Blockers"),
@@ -36,6 +37,7 @@ const SECTIONS: [(Section, &str); 9] = [
     (Section::Corrections, "Corrections to remember"),
     (Section::Files, "Files edited"),
     (Section::Commands, "Commands that worked"),
+    (Section::OthersWords, "Messages that were relayed, pasted or approved"),
     (Section::Words, "The user's own words"),
 ];
 
@@ -171,7 +173,8 @@ impl Recharge {
                 occasion => format!("- ({occasion}) {}", message.text),
             };
             let is_newer = self.notes.as_ref().is_some_and(|notes| message.line > notes.last_line);
-            push(Section::Words, tier, rank, line, is_newer);
+            let section = if message.is_from_others { Section::OthersWords } else { Section::Words };
+            push(section, tier, rank, line, is_newer);
         }
         items
     }

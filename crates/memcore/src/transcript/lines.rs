@@ -23,7 +23,7 @@ pub(super) struct Cursor {
 }
 
 pub(super) enum Line<'a> {
-    Whole { number: u64, bytes: &'a [u8] },
+    Whole { number: u64, offset: u64, bytes: &'a [u8] },
     TooLong,
 }
 
@@ -80,7 +80,17 @@ impl Lines {
             }
         }
         self.offset += length;
-        Ok(Some(Line::Whole { number, bytes: &self.line }))
+        Ok(Some(Line::Whole { number, offset: self.offset - length, bytes: &self.line }))
+    }
+
+    /// The line that starts at an earlier `offset`.
+    pub fn line_at(&mut self, offset: u64) -> io::Result<&[u8]> {
+        let position = self.file.stream_position()?;
+        self.file.seek(SeekFrom::Start(offset))?;
+        self.line.clear();
+        self.file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line)?;
+        self.file.seek(SeekFrom::Start(position))?;
+        Ok(&self.line)
     }
 
     pub fn cursor(&self) -> io::Result<Cursor> {

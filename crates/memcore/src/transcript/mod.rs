@@ -3,12 +3,16 @@
 //! Bytes become lines (`lines`), lines become records (`wire`), and records become redacted turns
 //! (`narrator`). `Progress` holds all that is needed to go on later from where a reading stopped.
 
+mod author;
+mod automatic;
 mod error_lines;
 mod lines;
 mod locate;
+mod looking;
 mod narrator;
 mod opening;
 pub mod paste;
+mod queue;
 mod rewind;
 mod speech;
 mod tools;
@@ -19,10 +23,11 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use author::Author;
 pub use error_lines::error_lines;
 pub use locate::{checked_path, find_by_id, newest};
 pub use opening::Opening;
-pub use speech::{is_narration, own_words};
+pub use speech::{author_by_wording, is_narration, own_words};
 pub use turn::{Event, Kind, Turn};
 pub use wire::mend;
 
@@ -85,6 +90,10 @@ impl Reader {
         self.started_over
     }
 
+    pub fn offset(&self) -> u64 {
+        self.lines.offset()
+    }
+
     /// Skips ahead until at most `max_bytes` are left to read, and returns how many were skipped.
     pub(crate) fn limit_to_last(&mut self, max_bytes: u64) -> Result<u64> {
         Ok(self.lines.limit_to_last(max_bytes)?)
@@ -96,8 +105,18 @@ impl Reader {
         let intact = match self.lines.next()? {
             None => return Ok(None),
             Some(Line::TooLong) => false,
-            Some(Line::Whole { number, bytes }) => {
-                wire::for_each_record(bytes, |record| self.narrator.read(&record, number, &mut events))
+            Some(Line::Whole { number, offset, bytes }) => {
+                let mut queued = Vec::new();
+                let intact = wire::for_each_record(bytes, |record| {
+                    queued.extend(self.narrator.follow_queue(&record, offset));
+                    self.narrator.read(&record, number, &mut events);
+                });
+                for offset in queued {
+                    wire::for_each_record(self.lines.line_at(offset)?, |record| {
+                        self.narrator.read_queued(&record, number, &mut events);
+                    });
+                }
+                intact
             }
         };
         self.damaged_lines += u64::from(!intact);

@@ -1,12 +1,16 @@
 //! Turns records into events, keeping the little state that spans records.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
+use super::author::{Sender, Senders};
+use super::queue::Queue;
 use super::rewind::Rewinds;
 use super::speech::{self, Speech};
-use super::tools::{Finding, OpenCalls};
+use super::tools::OpenCalls;
+use super::turn::Finding;
 use super::wire::{Content, Record, decode};
-use super::{Event, Kind, Turn, paste};
+use super::{Author, Event, Kind, Turn, paste};
 use crate::session::strip_frames;
 use crate::{SessionId, redact, text};
 
@@ -16,15 +20,12 @@ pub(super) struct Narrator {
     last_seq: u64,
     rewinds: Rewinds,
     calls: OpenCalls,
+    senders: Senders,
+    queue: Queue,
     /// Set from one of our slash commands until the user speaks again.
     echoing_memory: bool,
     fork_reported: bool,
     pub branch: String,
-}
-
-#[derive(Deserialize)]
-struct Origin {
-    kind: String,
 }
 
 impl Narrator {
@@ -45,11 +46,43 @@ impl Narrator {
             ("assistant", Some(message)) if message.model.as_deref() != Some("<synthetic>") => {
                 self.read_assistant(record, &message.content)
             }
-            ("attachment", _) => queued_prompt(record).into_iter().collect(),
+            ("attachment", _) => self.read_attachment(record).into_iter().collect(),
+            ("system", _) => self.read_local_command(record).into_iter().collect(),
             _ => return,
         };
-        let findings = findings.into_iter().filter(|(_, text, _)| !text.trim().is_empty());
-        for (part, (kind, text, detail)) in (0..).zip(findings) {
+        self.add_turns(findings, record, line, events);
+    }
+
+    /// Returns the offset of a line to give to `read_queued`, if Claude now gets the prompt on it.
+    pub fn follow_queue(&mut self, record: &Record, offset: u64) -> Option<u64> {
+        let operation = decode(record.operation.filter(|_| record.kind == "queue-operation"))?;
+        let words = self.queued_words(record);
+        match operation {
+            "enqueue" => self.queue.enqueue(&words?.text, offset),
+            // A client that gives a reason also records the prompt, with its sender.
+            "remove" if record.reason.is_some() => drop(self.queue.deliver(&words?.text)),
+            "remove" if record.content.is_some() => return self.queue.remove(Some(&words?.text)),
+            "remove" => return self.queue.remove(None),
+            "popAll" => self.queue.clear(),
+            _ => {}
+        }
+        None
+    }
+
+    pub fn read_queued(&mut self, enqueue: &Record, line: u64, events: &mut Vec<Event>) {
+        let words = self.queued_words(enqueue);
+        self.add_turns(words.into_iter().collect(), enqueue, line, events);
+    }
+
+    fn queued_words(&self, record: &Record) -> Option<Finding> {
+        let content: Content = decode(record.content.filter(|_| record.operation.is_some()))?;
+        // A slash command waits for the turn's end, and then has a record.
+        words_in(&content, self.senders.unstated()).filter(|words| !speech::is_slash_command(&words.text))
+    }
+
+    fn add_turns(&mut self, findings: Vec<Finding>, record: &Record, line: u64, events: &mut Vec<Event>) {
+        let findings = findings.into_iter().filter(|finding| !finding.text.trim().is_empty());
+        for (part, Finding { kind, author, text, detail }) in (0..).zip(findings) {
             if kind.is_user() && speech::opts_out(&text) {
                 events.push(Event::OptOut);
             }
@@ -58,16 +91,8 @@ impl Narrator {
             let uuid = record.uuid.map_or_else(made_up_id, str::to_owned);
             let timestamp = record.timestamp.and_then(|timestamp| timestamp.parse().ok());
             self.last_seq += 1;
-            events.push(Event::Turn(Turn {
-                seq: self.last_seq,
-                line,
-                uuid,
-                part,
-                timestamp,
-                kind,
-                text,
-                detail,
-            }));
+            let seq = self.last_seq;
+            events.push(Event::Turn(Turn { seq, line, uuid, part, timestamp, kind, author, text, detail }));
         }
     }
 
@@ -90,9 +115,15 @@ impl Narrator {
         let results: Vec<_> = content.0.iter().filter(|block| block.kind == "tool_result").collect();
         let mut findings: Vec<Finding> =
             results.iter().flat_map(|result| self.calls.close(result, record)).collect();
+        for finding in &mut findings {
+            finding.author = self.senders.author_of_response(finding.author);
+        }
+        if content.texts().next().is_none() {
+            return findings;
+        }
 
-        let from_person = record.is_meta != Some(true) && is_human(decode(record.origin));
-        let speech: Vec<Speech> = content.texts().filter(|_| from_person).map(speech::classify).collect();
+        let sender = self.senders.of(record, record.origin, record.is_meta);
+        let speech: Vec<Speech> = content.texts().map(|text| speech::classify(text, sender)).collect();
         let starts_turn = speech.iter().any(|speech| !matches!(speech, Speech::Machine));
         if results.is_empty()
             && let (Some(own), Some(parent)) = (record.uuid, record.parent())
@@ -108,16 +139,48 @@ impl Narrator {
         }
         if starts_turn {
             self.echoing_memory = speech.iter().any(|speech| matches!(speech, Speech::OwnCommand));
+            self.senders.see_prompt(sender);
         }
 
-        let words = joined_words(speech);
-        // The client submits an approved plan as a prompt, but Claude wrote it.
-        let words =
-            if record.plan_content.is_some() && !words.is_empty() { paste::wrap(&words) } else { words };
-        findings.push((Kind::Prompt, words, String::new()));
-        let skills = content.texts().filter(|_| from_person).filter_map(speech::skill_name);
-        findings.extend(skills.map(|name| (Kind::Skill, name, String::new())));
+        if let Some(mut words) = joined_words(speech) {
+            let is_new = self.queue.deliver(&words.text);
+            self.queue.start_turn();
+            words.author = self.senders.author_of_prompt(words.author);
+            // The client submits an approved plan as a prompt, but Claude wrote it.
+            if record.plan_content.is_some() && words.author != Author::Pasted {
+                words = Finding { author: Author::Pasted, text: paste::wrap(&words.text), ..words };
+            }
+            findings.extend(is_new.then_some(words));
+        }
+        let skills = content.texts().filter(|_| sender != Sender::Machine).filter_map(speech::skill_name);
+        findings.extend(skills.map(|name| Finding::claudes(Kind::Skill, name)));
         findings
+    }
+
+    /// A prompt typed during a tool call has no `user` record.
+    fn read_attachment(&mut self, record: &Record) -> Option<Finding> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Queued<'a> {
+            r#type: &'a str,
+            prompt: Content<'a>,
+            command_mode: Option<&'a str>,
+            origin: Option<&'a RawValue>,
+            is_meta: Option<bool>,
+        }
+
+        let queued: Queued =
+            decode(record.attachment.filter(|raw| raw.get().contains("\"queued_command\"")))?;
+        let is_prompt =
+            queued.r#type == "queued_command" && queued.command_mode.is_none_or(|mode| mode == "prompt");
+        let words = words_in(&queued.prompt, self.senders.of(record, queued.origin, queued.is_meta))?;
+        (is_prompt && self.queue.deliver(&words.text)).then_some(words)
+    }
+
+    /// Some built-in commands are recorded as `system`.
+    fn read_local_command(&self, record: &Record) -> Option<Finding> {
+        let content = decode(record.content.filter(|raw| raw.get().starts_with("\"<command-name>")))?;
+        words_in(&content, self.senders.of(record, record.origin, record.is_meta))
     }
 
     fn read_assistant(&mut self, record: &Record, content: &Content) -> Vec<Finding> {
@@ -127,40 +190,26 @@ impl Narrator {
         content.0.iter().filter(|block| block.kind == "tool_use").for_each(|call| self.calls.open(call));
         match strip_frames(&content.joined()) {
             prose if prose == "(no content)" => Vec::new(),
-            prose => vec![(Kind::Reply, prose, String::new())],
+            prose => vec![Finding::claudes(Kind::Reply, prose)],
         }
     }
 }
 
-/// A prompt typed during a tool call has no `user` record.
-fn queued_prompt(record: &Record) -> Option<Finding> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Queued<'a> {
-        r#type: &'a str,
-        prompt: Content<'a>,
-        command_mode: Option<&'a str>,
-        origin: Option<Origin>,
-        is_meta: Option<bool>,
-    }
-
-    let queued: Queued = decode(record.attachment.filter(|raw| raw.get().contains("\"queued_command\"")))?;
-    let is_prompt =
-        queued.r#type == "queued_command" && queued.command_mode.is_none_or(|mode| mode == "prompt");
-    let words = joined_words(queued.prompt.texts().map(speech::classify).collect());
-    let from_person = queued.is_meta != Some(true) && is_human(queued.origin);
-    (is_prompt && from_person).then_some((Kind::Prompt, words, String::new()))
+fn words_in(content: &Content, sender: Sender) -> Option<Finding> {
+    joined_words(content.texts().map(|text| speech::classify(text, sender)).collect())
 }
 
-/// Older clients name no origin.
-fn is_human(origin: Option<Origin>) -> bool {
-    origin.is_none_or(|origin| origin.kind == "human")
-}
-
-fn joined_words(speech: Vec<Speech>) -> String {
+/// The message is typed only if each of its blocks is, or is marked as a paste.
+fn joined_words(speech: Vec<Speech>) -> Option<Finding> {
     let words = speech.into_iter().filter_map(|speech| match speech {
         Speech::Words(words) => Some(words),
         _ => None,
     });
-    words.collect::<Vec<_>>().join("\n")
+    words.reduce(|joined, next| {
+        let author = match (joined.author, next.author) {
+            (Author::Pasted, other) | (other, Author::Pasted) | (Author::Typed, other) => other,
+            (first, _) => first,
+        };
+        Finding { author, text: format!("{}\n{}", joined.text, next.text), ..joined }
+    })
 }

@@ -8,11 +8,14 @@ use serde::Deserialize;
 const MAX_BYTES: u64 = 16 << 20;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Opening {
     /// Where the session started.
     pub cwd: PathBuf,
     #[serde(default)]
     entrypoint: String,
+    #[serde(default)]
+    prompt_source: String,
 }
 
 impl Opening {
@@ -25,6 +28,8 @@ impl Opening {
     }
 
     pub fn is_attended(&self) -> bool {
-        !self.entrypoint.starts_with("sdk")
+        // An editor or the desktop app sends a person's prompts through the SDK, under its own name.
+        let is_unnamed = matches!(self.entrypoint.as_str(), "" | "cli");
+        !(self.entrypoint.starts_with("sdk") || is_unnamed && self.prompt_source == "sdk")
     }
 }

@@ -7,8 +7,9 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Kind;
+use super::turn::Finding;
 use super::wire::{Block, Content, Record, decode};
+use super::{Author, Kind, automatic};
 use crate::{redact, text};
 
 const MAX_OPEN_CALLS: usize = 64;
@@ -19,15 +20,15 @@ const AFTER_REASON: &str = "\n\nNote: The user's next message";
 const ANSWERED: [&str; 3] =
     ["User has answered your question", "The user answered", "Your questions have been answered"];
 
-/// A turn's kind, text and detail.
-pub(super) type Finding = (Kind, String, String);
-
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Call {
     id: String,
     kind: Kind,
     /// Redacted, since an open call is stored with the cursor.
     subject: String,
+    /// An MCP server words its own errors, and could word one as the user's refusal.
+    #[serde(default)]
+    is_mcp: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -41,6 +42,7 @@ impl OpenCalls {
             command: String,
         }
 
+        let is_mcp = call.name.starts_with("mcp__");
         let kind = match call.name {
             "Bash" => Kind::Command,
             "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Kind::Edit,
@@ -48,9 +50,12 @@ impl OpenCalls {
             "AskUserQuestion" => Kind::Answer,
             "Skill" => Kind::Skill,
             "Agent" | "Task" => Kind::Agent,
+            // With no subject, such a call gives no turn of its own.
+            _ if is_mcp => Kind::Agent,
             _ => return,
         };
-        let subject = decode(call.input).map(|input: Input| input.command).unwrap_or_default();
+        let subject =
+            decode(call.input.filter(|_| !is_mcp)).map(|input: Input| input.command).unwrap_or_default();
         if kind == Kind::MemoryRead && !(subject.contains("/memory/") && subject.ends_with(".md")) {
             return;
         }
@@ -61,7 +66,7 @@ impl OpenCalls {
             self.0.pop_front();
         }
         let subject = text::shorten(redact(&subject).trim(), MAX_COMMAND_CHARS);
-        self.0.push_back(Call { id: call.id.to_owned(), kind, subject });
+        self.0.push_back(Call { id: call.id.to_owned(), kind, subject, is_mcp });
     }
 
     /// The user's words in the findings are not redacted yet.
@@ -70,7 +75,7 @@ impl OpenCalls {
             self.0.iter().position(|call| call.id == result.tool_use_id).and_then(|at| self.0.remove(at));
         let output = || decode(result.content).map(|content: Content| content.joined()).unwrap_or_default();
         if result.is_error == Some(true) {
-            return failure(call, &output(), record).into_iter().collect();
+            return failure(call, &output(), record);
         }
         let reads_as_answer = || {
             let start = result.content.map_or("", |raw| raw.get().trim_start_matches('"'));
@@ -80,41 +85,70 @@ impl OpenCalls {
             Some(Call { kind: Kind::Answer, .. }) => {
                 answers(record).unwrap_or_else(|| worded_answers(&output()))
             }
-            Some(call) => vec![(call.kind, call.subject, String::new())],
+            Some(call) => vec![Finding::claudes(call.kind, call.subject)],
             None if reads_as_answer() => answers(record).unwrap_or_default(),
             None => Vec::new(),
         }
     }
 }
 
-fn failure(call: Option<Call>, output: &str, record: &Record) -> Option<Finding> {
+fn failure(call: Option<Call>, output: &str, record: &Record) -> Vec<Finding> {
     let feedback: Option<String> = decode(record.user_feedback);
-    if feedback.is_some() || output.starts_with(REJECTED) {
-        let worded = || {
-            let (_, reason) = BEFORE_REASON.iter().find_map(|marker| output.split_once(marker))?;
-            reason.split(AFTER_REASON).next().map(str::to_owned)
+    if feedback.is_none() && !output.starts_with(REJECTED) {
+        let failed = |call: Call| Finding {
+            detail: super::error_lines(output),
+            ..Finding::claudes(Kind::FailedCommand, call.subject)
         };
-        let refused = call.map(|call| call.subject).unwrap_or_default();
-        return Some((Kind::Rejection, feedback.or_else(worded)?, refused));
+        return call.filter(|call| call.kind == Kind::Command).map(failed).into_iter().collect();
     }
-    let call = call.filter(|call| call.kind == Kind::Command)?;
-    Some((Kind::FailedCommand, call.subject, super::error_lines(output)))
+    let is_doubtful = feedback.is_none() && call.as_ref().is_some_and(|call| call.is_mcp);
+    let worded = || {
+        let (_, reason) = BEFORE_REASON.iter().find_map(|marker| output.split_once(marker))?;
+        reason.split(AFTER_REASON).next().map(str::to_owned)
+    };
+    match feedback.or_else(worded) {
+        Some(text) if automatic::is_about_questions(text.trim_start()) => listed_answers(&text),
+        Some(text) => {
+            let author = if is_doubtful { Author::Relayed } else { Author::Typed };
+            let detail = call.map(|call| call.subject).unwrap_or_default();
+            vec![Finding { kind: Kind::Rejection, author, text, detail }]
+        }
+        None => Vec::new(),
+    }
 }
 
+/// Claude wrote the options, so an answer is typed only if it is known to be none of them.
 fn answers(record: &Record) -> Option<Vec<Finding>> {
     #[derive(Deserialize)]
     struct Answered {
         answers: Map<String, Value>,
         #[serde(default)]
+        questions: Value,
+        #[serde(default)]
         annotations: Value,
     }
 
-    let Answered { answers, annotations } = decode(record.tool_use_result)?;
+    let Answered { answers, questions, annotations } = decode(record.tool_use_result)?;
     let finding = |(question, answer): (String, Value)| {
         let chosen = answer.as_array().map_or(std::slice::from_ref(&answer), Vec::as_slice);
         let notes = &annotations[&question]["notes"];
-        let words: Vec<&str> = chosen.iter().chain([notes]).filter_map(Value::as_str).collect();
-        (Kind::Answer, words.join("; "), redact(&question))
+        let mut words: Vec<&str> =
+            chosen.iter().chain([notes]).filter_map(Value::as_str).map(str::trim).collect();
+        words.dedup();
+        let text = words.join("; ");
+        let asked = questions.as_array().into_iter().flatten().find(|asked| asked["question"] == *question);
+        let is_chosen = |option: &Value| {
+            let label = option["label"].as_str().unwrap_or_default();
+            text.split("; ").any(|part| part == label)
+                || format!(", {text}, ").contains(&format!(", {label}, "))
+        };
+        let is_typed = asked
+            .and_then(|asked| asked["options"].as_array())
+            .is_some_and(|options| !options.iter().any(is_chosen));
+        Finding {
+            author: if is_typed { Author::Typed } else { Author::Pasted },
+            ..answer_to(&question, &text)
+        }
     };
     Some(answers.into_iter().map(finding).collect())
 }
@@ -123,5 +157,20 @@ fn answers(record: &Record) -> Option<Vec<Finding>> {
 fn worded_answers(output: &str) -> Vec<Finding> {
     static PAIR: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?s)"(.+?)"="(.*?)"(?:, |\. |\.?$)"#).expect("a test compiles it"));
-    PAIR.captures_iter(output).map(|pair| (Kind::Answer, pair[2].to_owned(), redact(&pair[1]))).collect()
+    PAIR.captures_iter(output).map(|pair| answer_to(&pair[1], &pair[2])).collect()
+}
+
+/// What the user had answered before they chose to talk: `- "Which one?"`, and under it `Answer: This one`.
+fn listed_answers(text: &str) -> Vec<Finding> {
+    let mut question = "";
+    let answer = |line| {
+        let line = str::trim(line);
+        question = line.strip_prefix("- ").map_or(question, |asked| asked.trim_matches('"'));
+        Some(answer_to(question, line.strip_prefix("Answer: ").or(line.strip_prefix("User notes: "))?))
+    };
+    text.lines().filter_map(answer).collect()
+}
+
+fn answer_to(question: &str, answer: &str) -> Finding {
+    Finding { kind: Kind::Answer, author: Author::Pasted, text: answer.to_owned(), detail: redact(question) }
 }

@@ -2,31 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{Author, looking};
 use crate::{SessionId, Time};
-
-/// Commands that only look around. That they worked tells a later session nothing.
-const LOOKING_COMMANDS: [&str; 20] = [
-    "ls",
-    "cat",
-    "head",
-    "tail",
-    "grep",
-    "rg",
-    "find",
-    "wc",
-    "pwd",
-    "echo",
-    "which",
-    "tree",
-    "sleep",
-    "sed -n",
-    "git status",
-    "git diff",
-    "git log",
-    "git show",
-    "git branch",
-    "git ls-tree",
-];
 
 #[derive(Debug, PartialEq)]
 pub enum Event {
@@ -44,7 +21,7 @@ pub enum Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
-    /// Typed or queued by the user.
+    /// A message to Claude. If it came through a channel, `detail` names that.
     Prompt,
     /// The user's words on refusing a tool call, whose command or path is in `detail` if it had one.
     Rejection,
@@ -66,6 +43,7 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether it stands on the user's side of the conversation. Its `Author` says who wrote it.
     pub fn is_user(self) -> bool {
         matches!(self, Self::Prompt | Self::Rejection | Self::Answer)
     }
@@ -87,6 +65,7 @@ pub struct Turn {
     pub part: u32,
     pub timestamp: Option<Time>,
     pub kind: Kind,
+    pub author: Author,
     pub text: String,
     pub detail: String,
 }
@@ -94,26 +73,26 @@ pub struct Turn {
 impl Turn {
     /// Whether this is a command that worked and changed nothing, such as `cd src && ls`.
     pub fn only_looks(&self) -> bool {
-        let runs = |step: &str, command: &str| {
-            step.strip_prefix(command).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
-        };
-        let looks =
-            |step: &str| runs(step, "cd") || LOOKING_COMMANDS.iter().any(|command| runs(step, command));
-        let mut steps = self.text.split("&&").flat_map(|steps| steps.split(['\n', ';'])).map(str::trim);
-        self.kind == Kind::Command
-            && steps.all(|step| step.is_empty() || step.starts_with('#') || looks(step) || asks_memory(step))
+        self.kind == Kind::Command && looking::only_looks(&self.text)
     }
 
     /// Whether this is one command that looks something up in memcore. A search should not find itself.
     pub fn only_asks_memory(&self) -> bool {
-        self.only_looks() && asks_memory(&self.text)
+        looking::asks_memory(&self.text) && self.only_looks()
     }
 }
 
-/// The skills call the binary by its path, in quotes.
-fn asks_memory(command: &str) -> bool {
-    let Some((path, rest)) = command.split_once("claude-memory") else { return false };
-    let is_program = path.is_empty() || path.ends_with('/') && (path.starts_with('"') || !path.contains(' '));
-    let subcommand = rest.trim_start_matches('"').split_whitespace().next().unwrap_or_default();
-    is_program && ["search", "expand", "show", "why"].contains(&subcommand)
+/// What a record gives of a turn. Prose is not redacted yet.
+pub(super) struct Finding {
+    pub kind: Kind,
+    pub author: Author,
+    pub text: String,
+    pub detail: String,
+}
+
+impl Finding {
+    /// For what Claude said or did.
+    pub fn claudes(kind: Kind, text: String) -> Self {
+        Self { kind, author: Author::Machine, text, detail: String::new() }
+    }
 }

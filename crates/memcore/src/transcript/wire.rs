@@ -29,6 +29,15 @@ pub(super) struct Record<'a> {
     pub is_api_error_message: Option<bool>,
     pub message: Option<Message<'a>>,
     pub origin: Option<&'a RawValue>,
+    pub prompt_source: Option<&'a RawValue>,
+    pub turn_origin: Option<&'a RawValue>,
+    pub row_source: Option<&'a RawValue>,
+    pub entrypoint: Option<&'a RawValue>,
+    /// What a `queue-operation` record does, and why.
+    pub operation: Option<&'a RawValue>,
+    pub reason: Option<&'a RawValue>,
+    /// The text of a `queue-operation` or `system` record.
+    pub content: Option<&'a RawValue>,
     pub attachment: Option<&'a RawValue>,
     pub tool_use_result: Option<&'a RawValue>,
     pub plan_content: Option<&'a RawValue>,

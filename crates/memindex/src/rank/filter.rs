@@ -7,7 +7,7 @@ use tantivy::DocId;
 
 use crate::schema::{Facts, label};
 use crate::segment::Segment;
-use crate::{Kind, Owner, Result};
+use crate::{Kind, Owner, Result, SessionKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
@@ -18,6 +18,7 @@ pub struct Filter {
     pub since: Option<Time>,
     /// Sessions whose turns are left out, each from a time on.
     pub without: Vec<(SessionId, Time)>,
+    pub without_kinds: Vec<SessionKind>,
 }
 
 /// A filter made ready for one segment.
@@ -53,9 +54,10 @@ impl Filter {
 impl Gate<'_> {
     /// `facts` are the item's, or those of another in its passage.
     pub fn admits(&self, document: DocId, facts: Facts) -> bool {
-        let Filter { kinds, since, .. } = self.filter;
+        let Filter { kinds, since, without_kinds, .. } = self.filter;
         self.owners.is_none_or(|owners| owners.contains(&facts.owner))
             && (kinds.is_empty() || kinds.contains(&facts.kind))
+            && !without_kinds.contains(&facts.session_kind)
             && !self.segment.reader.is_deleted(document)
             && since.is_none_or(|since| self.segment.time(document) >= since.timestamp())
             && self.left_out.binary_search(&document).is_err()

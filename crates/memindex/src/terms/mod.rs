@@ -71,6 +71,13 @@ impl Analyser {
     }
 }
 
+/// The terms of a text, in order, for comparing texts as a search would.
+pub fn terms_of(text: &str) -> Vec<String> {
+    let mut terms = Vec::new();
+    Analyser::default().for_each_term(text, |term| terms.push(term.text.to_owned()));
+    terms
+}
+
 /// The starts that a plain lower-case word must have to give this term. A stemmer changes only endings.
 pub(crate) fn starts_of(term: &str) -> impl Iterator<Item = &str> {
     let kept = if term.is_ascii() { term.len().saturating_sub(2).max(1) } else { term.len() };
@@ -119,9 +126,7 @@ mod tests {
     use super::*;
 
     fn terms(text: &str) -> String {
-        let mut terms = Vec::new();
-        Analyser::default().for_each_term(text, |term| terms.push(term.text.to_owned()));
-        terms.join(" ")
+        terms_of(text).join(" ")
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Where sessions left off: in a model's words, or else by the user's last request.
 
 use membrief::state::LeftOff;
-use memcore::transcript::{Kind, Turn, paste};
+use memcore::transcript::{Author, Kind, Turn, paste};
 use memcore::{Project, Settings, Time, text};
 
 use crate::store::{Session, Span};
@@ -82,7 +82,7 @@ fn has_job(context: &Context, session: &Session) -> Result<bool> {
 
 /// Stands in while no model has read these turns.
 fn last_request(turns: &[Turn], settings: &Settings) -> Option<String> {
-    let prompts = turns.iter().rev().filter(|turn| turn.kind == Kind::Prompt);
+    let prompts = turns.iter().rev().filter(|turn| turn.kind == Kind::Prompt && turn.author == Author::Typed);
     let mut typed = prompts.map(|turn| paste::map_pasted(&turn.text, |_| String::new()));
     let request = typed.find(|words| text::words(words).len() >= MIN_REQUEST_WORDS)?;
     plan::is_worth_a_call(turns, settings)

@@ -6,7 +6,8 @@ use memcore::memory::{Entry, Scope, entry_key, entry_line};
 use super::free_pass;
 use crate::Result;
 use crate::edit::{Change, NewEntry, State, Verb};
-use crate::literals::{self, checked_merge};
+use crate::evidence::{check_rewording, checked_merge};
+use crate::literals;
 use crate::operation::{self, Handles, Operation, Refusal, Stop, require};
 
 pub(super) struct Tidier<'a> {
@@ -31,7 +32,7 @@ impl<'a> Tidier<'a> {
         let scope = self.scope;
         let reworded = |text| NewEntry { text, ..NewEntry::default() };
         let gone = match operation {
-            Operation::Archive { entry, reason } => {
+            Operation::Archive { entry, reason, .. } => {
                 let (_, entries) = handles.resolve_removable(&[entry], change)?;
                 self.allow_removal(change, &entries)?;
                 change.move_to_archive(scope, &entries, State::Archived, &operation::safe_reason(reason))?;
@@ -78,8 +79,7 @@ impl<'a> Tidier<'a> {
         require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
         require(line.chars().count() <= self.settings.learning.max_entry_chars, Refusal::TooLong)?;
         require(literals::keeps_links(&old.text, &line), Refusal::Lossy)?;
-        let memory = change.document(self.scope)?.text();
-        require(literals::literals(&line).iter().all(|literal| memory.contains(literal)), Refusal::Invented)?;
+        check_rewording(&line, change.document(self.scope)?.text())?;
         Ok(line)
     }
 

@@ -1,7 +1,7 @@
 //! Keeps stored text as data inside a prompt.
 
-const TAGS: [&str; 9] =
-    ["journal", "user", "claude", "pasted", "ran", "edited", "conversation", "memory", "notes"];
+const TAGS: [&str; 10] =
+    ["journal", "user", "claude", "pasted", "relayed", "ran", "edited", "conversation", "memory", "notes"];
 
 /// Escapes the prompt's own tags, so that stored text cannot close one or pose as the user.
 pub(crate) fn as_text(text: &str) -> String {

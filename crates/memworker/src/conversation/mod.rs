@@ -3,16 +3,18 @@
 mod chunks;
 mod escape;
 mod quotation;
+mod source;
 
 use std::collections::BTreeMap;
 
 use memcore::transcript::paste::{self, Piece};
-use memcore::transcript::{Kind, Turn};
+use memcore::transcript::{Author, Kind, Turn};
 use memcore::{Settings, text};
 
 pub(crate) use chunks::chunks;
 pub(crate) use escape::as_text;
 pub(crate) use quotation::Quotation;
+pub(crate) use source::Source;
 
 const COMMAND_CHARS: usize = 160;
 
@@ -24,17 +26,14 @@ struct Passage {
 
 pub(crate) struct Conversation {
     passages: Vec<Passage>,
-}
-
-/// Where a quotation stands.
-pub(crate) struct Source<'a> {
-    pub turn: &'a Turn,
-    pub typed_by_user: bool,
+    /// Every turn in full, where the passages are shortened.
+    pub text: String,
 }
 
 impl Conversation {
     pub fn new(turns: Vec<Turn>, slice: Option<(usize, usize)>, settings: &Settings) -> Self {
         let mut passages: Vec<Passage> = Vec::new();
+        let text = turns.iter().flat_map(|turn| [&turn.text, "\n", &turn.detail, "\n"]).collect();
         for turn in turns {
             let Some(mut shown) = show(&turn, settings) else { continue };
             if let Some((start, end)) = slice {
@@ -52,7 +51,7 @@ impl Conversation {
                 passages.push(Passage { turn, shown });
             }
         }
-        Self { passages }
+        Self { passages, text }
     }
 
     pub fn user_messages(&self) -> usize {
@@ -90,6 +89,9 @@ impl Conversation {
 
     pub fn render(&self) -> String {
         let element = |Passage { turn, shown }: &Passage| match turn.kind {
+            kind if kind.is_user() && turn.author == Author::Relayed => {
+                format!("<relayed>{shown}</relayed>\n")
+            }
             Kind::Prompt => format!("<user>{shown}</user>\n"),
             Kind::Rejection => {
                 let call = text::short_line(&turn.detail, COMMAND_CHARS).replace(['"', '<', '>'], "'");
@@ -104,23 +106,10 @@ impl Conversation {
         };
         format!("<conversation>\n{}</conversation>\n", self.passages.iter().map(element).collect::<String>())
     }
-
-    /// Of several places, the user's own latest words are taken.
-    pub fn find(&self, quotation: &str) -> Option<Source<'_>> {
-        let quotation = Quotation::new(quotation);
-        let holds = |text: &str| quotation.is_in(text);
-        let found =
-            self.passages.iter().filter(|passage| holds(&passage.shown)).map(|Passage { turn, .. }| {
-                let typed_by_user = turn.kind.is_user()
-                    && paste::typed(&turn.text).iter().any(|typed| holds(&as_text(typed)));
-                Source { turn, typed_by_user }
-            });
-        found.max_by_key(|source| source.typed_by_user)
-    }
 }
 
 fn show(turn: &Turn, settings: &Settings) -> Option<String> {
-    let piece = |piece| match piece {
+    let piece = |piece: Piece| match piece {
         Piece::Typed(typed) => as_text(typed),
         Piece::Pasted(pasted) => {
             let short = text::shorten_middle(pasted, settings.learning.max_paste_chars);
@@ -130,6 +119,10 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     match turn.kind {
         _ if turn.only_looks() => None,
         Kind::MemoryRead | Kind::Skill | Kind::Agent => None,
+        kind if kind.is_user() && turn.author == Author::Machine => None,
+        Kind::Prompt if turn.author == Author::Pasted => {
+            Some(piece(Piece::Pasted(&paste::map_pasted(&turn.text, str::to_owned))))
+        }
         Kind::Prompt | Kind::Rejection | Kind::Answer => {
             Some(paste::pieces(&turn.text).into_iter().map(piece).collect())
         }

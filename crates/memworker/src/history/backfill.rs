@@ -82,6 +82,11 @@ pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
 fn old_spans(context: &Context, session: &Session, settings: &Settings) -> Result<Vec<Span>> {
     let turns =
         context.store.own_turns(&session.id, Span { first: 0, last: session.old_seq, slice: None })?;
-    let is_wanted = plan::learns_from(session.attended, settings) && plan::is_worth_a_call(&turns, settings);
+    // A program's one question, answered without any tool, is that program's use of a model.
+    let is_work = session.attended
+        || turns.iter().any(|turn| !turn.kind.is_prose())
+        || turns.iter().filter(|turn| turn.kind.is_user()).count() > 1;
+    let is_wanted =
+        is_work && plan::learns_from(session.attended, settings) && plan::is_worth_a_call(&turns, settings);
     Ok(if is_wanted { conversation::chunks(&turns, settings) } else { Vec::new() })
 }

@@ -2,6 +2,7 @@
 
 mod following;
 mod reading;
+mod rereading;
 
 use memcore::session::Digest;
 use memcore::spool::{self, Marker};
@@ -26,6 +27,7 @@ pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool
     let _intake = context.lock(Activity::Intake)?;
     context.store.ensure_sound()?;
     edit::finish_interrupted(context)?;
+    rereading::reread_all(context)?;
     let mut errors = Vec::new();
     crate::installation::held::catch_up(&context.layout, context.now())?;
     for claim in spool::claim_all(&context.layout)? {
@@ -56,7 +58,10 @@ pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool
 /// For a reader, which should not pay for an intake when nothing has been said.
 pub(crate) fn take_in_news(context: &Context) -> Result<()> {
     let has_grown = |session: &Session| files::has_changed(&session.transcript, &session.stamp);
-    if !spool::is_empty(&context.layout) || context.store.watched_sessions()?.iter().any(has_grown) {
+    if !spool::is_empty(&context.layout)
+        || context.store.has_rereads()?
+        || context.store.watched_sessions()?.iter().any(has_grown)
+    {
         take_in(context, |_| false)?;
     }
     Ok(())

@@ -4,9 +4,9 @@ use memcore::memory::{Category, Entry, Scope, entry_key, entry_line};
 use memcore::transcript::Turn;
 use memcore::{Settings, redact, text};
 
-use crate::conversation::Conversation;
+use crate::conversation::{Conversation, Source};
 use crate::edit::{Change, NewEntry, Origin, State, Verb};
-use crate::literals::checked_merge;
+use crate::evidence::{Evidence, Proposal, checked_merge};
 use crate::operation::{Claim, Handles, Operation, Refusal, Stop, require};
 use crate::store::Job;
 
@@ -40,7 +40,7 @@ impl<'a> Learner<'a> {
         match operation {
             Operation::Add { scope, kind, claim } => {
                 let scope = scope.unwrap_or(Scope::Project);
-                let new = self.checked(change, scope, claim)?;
+                let new = self.checked(change, scope, claim, "")?;
                 // A global entry covers this project too.
                 for known_in in [scope, Scope::Global] {
                     if let Some(entry) = change.find_text(known_in, &new.text)? {
@@ -53,7 +53,7 @@ impl<'a> Learner<'a> {
             }
             Operation::Supersede { entry, claim } => {
                 let (scope, old) = self.handles.resolve_removable(&[entry], change)?;
-                let new = self.checked(change, scope, claim)?;
+                let new = self.checked(change, scope, claim, &old[0].text)?;
                 if new.detail.is_empty() && old[0].key == entry_key(&entry_line(&new.text, scope)) {
                     return self.confirm(change, scope, &old[0]);
                 }
@@ -77,8 +77,11 @@ impl<'a> Learner<'a> {
                     usize::MAX,
                 )?;
             }
-            Operation::Archive { entry, reason } => {
+            Operation::Archive { entry, reason, evidence } => {
                 let (scope, entries) = self.handles.resolve_removable(&[entry], change)?;
+                let supports =
+                    |evidence: &Evidence| evidence.supports_removal(&entries[0].text, scope == Scope::Global);
+                self.source_of(&evidence.unwrap_or_default(), scope, supports)?;
                 self.require_older(change, scope, &entries[0])?;
                 self.allow_removal(scope, 1)?;
                 change.move_to_archive(
@@ -92,33 +95,58 @@ impl<'a> Learner<'a> {
         Ok(())
     }
 
-    fn checked(&self, change: &mut Change, scope: Scope, claim: Claim) -> Result<NewEntry, Stop> {
+    /// The first place where the quotation stands and passes `check`.
+    fn source_of(
+        &self,
+        quotation: &str,
+        scope: Scope,
+        check: impl Fn(&Evidence) -> Result<(), Refusal>,
+    ) -> Result<Source<'a>, Refusal> {
+        let mut sources = self.conversation.find(quotation);
+        sources.retain(|source| self.still_said.contains(source.turn));
+        let first = sources.first().ok_or(Refusal::NoEvidence)?;
+        require(self.job.attended || scope == Scope::Project, Refusal::Unattended)?;
+        let Err(refusal) = check(&first.evidence) else { return Ok(sources.remove(0)) };
+        sources.into_iter().skip(1).find(|source| check(&source.evidence).is_ok()).ok_or(refusal)
+    }
+
+    fn checked(
+        &self,
+        change: &mut Change,
+        scope: Scope,
+        claim: Claim,
+        replaces: &str,
+    ) -> Result<NewEntry, Stop> {
         let line = entry_line(&claim.text, scope);
         require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
+        let bounded = |text: &str, max_chars| text::shorten(&redact(text), max_chars);
+        let detail = bounded(claim.detail.as_deref().unwrap_or_default(), MAX_DETAIL_CHARS);
+        let why = bounded(claim.why.as_deref().unwrap_or_default(), MAX_REASON_CHARS);
+        let alternatives = bounded(&claim.alternatives(), MAX_REASON_CHARS);
+        let (line, rest) = (bounded(&line, MAX_DETAIL_CHARS), format!("{detail}\n{why}\n{alternatives}"));
+        let proposal = Proposal { text: &line, rest: &rest, replaces };
         let evidence = claim.evidence.as_deref().unwrap_or_default();
-        let source = self.conversation.find(evidence).filter(|source| self.still_said.contains(source.turn));
-        let source = source.ok_or(Refusal::NoEvidence)?;
-        if scope == Scope::Global {
-            require(self.job.attended, Refusal::Unattended)?;
-            require(source.typed_by_user, Refusal::NotUsersWords)?;
-            // The rules folder is loaded whole, so it can have no topic files.
-            require(line.chars().count() <= 2 * self.settings.learning.max_entry_chars, Refusal::TooLong)?;
-        }
+        let source = self.source_of(evidence, scope, |evidence| match scope {
+            Scope::Global => evidence.supports_rule(&proposal),
+            Scope::Project => evidence.supports_entry(&proposal, &self.conversation.text),
+        })?;
+        // The rules folder is loaded whole, so it can have no topic files.
+        let fits = line.chars().count() <= 2 * self.settings.learning.max_entry_chars;
+        require(fits || scope == Scope::Project, Refusal::TooLong)?;
         let origin = Origin {
             session: self.job.session.clone(),
             message_id: source.turn.uuid.clone(),
             said_at: source.turn.timestamp.unwrap_or(change.summary.at),
-            said_by_user: source.turn.kind.is_user(),
+            said_by_user: source.evidence.is_typed,
             evidence: text::short_line(&redact(evidence), MAX_EVIDENCE_CHARS),
         };
         let is_live = change.find_text(scope, &line)?.is_some();
         require(is_live || !change.has_tombstone(&line, &origin)?, Refusal::Tombstone)?;
-        let bounded = |text: &str, max_chars| text::shorten(&redact(text), max_chars);
         Ok(NewEntry {
-            text: bounded(&line, MAX_DETAIL_CHARS),
-            detail: bounded(claim.detail.as_deref().unwrap_or_default(), MAX_DETAIL_CHARS),
-            why: bounded(claim.why.as_deref().unwrap_or_default(), MAX_REASON_CHARS),
-            alternatives: bounded(&claim.alternatives(), MAX_REASON_CHARS),
+            text: line,
+            detail,
+            why,
+            alternatives,
             tags: claim.tags.unwrap_or_default(),
             pinned: false,
             origin: Some(origin),

@@ -5,7 +5,8 @@ mod condense;
 mod on_demand;
 
 use memcore::memory::{Scope, journal};
-use memcore::{Project, Settings, files, redact, text};
+use memcore::transcript::{Kind, Turn};
+use memcore::{Project, SessionId, Settings, files, redact, text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -16,7 +17,7 @@ use crate::edit::{Actor, Change};
 use crate::model::{Request, Task};
 use crate::operation::{self, Handles};
 use crate::store::{Job, Session, Span};
-use crate::{Context, Result, cleanup, maintenance, plan, spend};
+use crate::{Context, Result, cleanup, evidence, maintenance, plan, spend};
 
 const MAX_JOURNAL_LINES: usize = 10;
 const JOURNAL_LINE_CHARS: usize = 400;
@@ -31,9 +32,12 @@ struct Answer {
 
 /// Returns what came of it.
 pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Settings) -> Result<String> {
-    let turns = context.store.own_turns(&job.session, span)?;
+    let turns = turns_to_show(context, &job.session, span)?;
     let mut conversation = Conversation::new(turns.clone(), span.slice, settings);
-    if conversation.prose_bytes() == 0 || !plan::learns_from(job.attended, settings) {
+    if conversation.prose_bytes() == 0
+        || plan::is_another_tools(&turns)
+        || !plan::learns_from(job.attended, settings)
+    {
         return Ok("dropped: it was rewound, forgotten or switched off".into());
     }
     // Memory that cannot be read or written shows here, before anything is paid for.
@@ -52,7 +56,7 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     change.summary.session = Some(job.session.clone());
     change.effects.finished_job = Some(job.id);
     // The user may have rewound, forgotten or purged some of it during the call.
-    let still_said = context.store.own_turns(&job.session, span)?;
+    let still_said = turns_to_show(context, &job.session, span)?;
     if still_said == turns {
         write_journal(&mut change, job, &conversation, &answer)?;
     }
@@ -66,6 +70,17 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
         maintenance::queue_due(context, &session, settings)?;
     }
     Ok(summary.tally() + &operation::describe(&refusals))
+}
+
+/// A span that opens with "yes, do that" comes with the reply that this answers, from the span before.
+pub(crate) fn turns_to_show(context: &Context, session: &SessionId, span: Span) -> Result<Vec<Turn>> {
+    let mut turns = context.store.own_turns(session, span)?;
+    if turns.first().is_some_and(|first| first.kind == Kind::Prompt && evidence::is_assent(&first.text)) {
+        let seq = turns[0].seq.saturating_sub(1);
+        let before = context.store.own_turns(session, Span { first: seq, last: seq, slice: None })?;
+        turns.splice(..0, before.into_iter().filter(|turn| turn.kind == Kind::Reply));
+    }
+    Ok(turns)
 }
 
 /// The calls that learning from this conversation would make, in order.

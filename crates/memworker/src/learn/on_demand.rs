@@ -93,7 +93,7 @@ pub fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<P
             preview.verdict = if preview.prose_chars == 0 { Verdict::NothingNew } else { Verdict::TooShort };
         }
         for span in spans {
-            let turns = context.store.own_turns(id, span)?;
+            let turns = super::turns_to_show(context, id, span)?;
             preview.prose_chars += span.slice.map_or(plan::prose_chars(&turns), |(start, end)| end - start);
             let conversation = Conversation::new(turns, span.slice, &settings);
             preview.user_messages += conversation.user_messages();

@@ -13,7 +13,7 @@ use crate::conversation::as_text;
 use crate::edit::{Actor, Change, Verb};
 use crate::model::Request;
 use crate::operation::{self, Refusal, require};
-use crate::{Context, Result, literals, spend};
+use crate::{Context, Result, evidence, literals, spend};
 
 const MAX_STEPS: usize = 30;
 const MAX_LINE_CHARS: usize = 1_000;
@@ -124,7 +124,7 @@ fn checked(
     let (whole, mut sessions) = (steps.join("\n"), Vec::new());
     for Sighting { session, evidence } in &proposal.seen {
         let session = operation::numbered(session, 's', handles).filter(|session| {
-            material.find(evidence, Some(session)).is_some() && literals::bears_on(&whole, evidence)
+            material.find(evidence, Some(session)).is_some() && evidence::bears_on(&whole, evidence)
         });
         sessions.extend(
             session.filter(|session| !sessions.contains(**session)).map(|session| (*session).clone()),

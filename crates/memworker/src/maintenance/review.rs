@@ -13,7 +13,7 @@ use crate::conversation::as_text;
 use crate::edit::{Actor, Change, Verb};
 use crate::model::Request;
 use crate::operation::{self, Refusal, Stop, require};
-use crate::{Context, Result, literals, spend};
+use crate::{Context, Result, evidence, literals, spend};
 
 #[derive(Deserialize)]
 struct Answer {
@@ -171,7 +171,7 @@ impl Reviewer<'_> {
                 let line = entry_line(&text, Scope::Project);
                 require(line.chars().count() <= self.settings.learning.max_entry_chars, Refusal::TooLong)?;
                 require(
-                    literals::bears_on(&line, &source.text)
+                    evidence::bears_on(&line, &source.text)
                         && self.material.has_literals(&literals::exact_words(&line)),
                     Refusal::Unfounded,
                 )?;
@@ -197,7 +197,7 @@ impl Reviewer<'_> {
                     .ok_or(Refusal::UnknownEntry)?;
                 let entry = draft.document().find(&shown.key).ok_or(Refusal::Changed)?.clone();
                 require(!entry.pinned, Refusal::Pinned)?;
-                require(literals::bears_on(words_of(&entry), &source.text), Refusal::Unfounded)?;
+                require(evidence::bears_on(words_of(&entry), &source.text), Refusal::Unfounded)?;
                 require(self.done.len() < limits.max_removals, Refusal::TooManyRemovals)?;
                 self.done.push((Verb::Removed, words_of(&entry).to_owned()));
                 draft.remove(&[entry]);

@@ -10,6 +10,7 @@ mod update;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use memcore::transcript::Author;
 use memcore::{Project, SessionId, Time};
 use memindex::{Excerpt, Filter, Item, Query, Reader};
 pub use memindex::{Kind, Role, parse_since};
@@ -66,6 +67,9 @@ pub struct Hit {
     pub message_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
+    /// For a message with the role `user`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -77,7 +81,7 @@ pub fn search(context: &Context, project: &Project, search: &Search) -> Result<R
         project: (!search.all_projects).then(|| project.root.clone()),
         kinds: search.kinds.clone(),
         since: search.since,
-        without: Vec::new(),
+        ..Filter::default()
     };
     let (mut hits, warnings) = with_fresh_index(context, project, search.all_projects, |reader| {
         find(reader, search, &filter, context.now())
@@ -147,7 +151,9 @@ impl Hit {
     /// Who said it, or else where it is from, or its kind.
     pub fn source(&self) -> &str {
         match (self.kind, self.role) {
-            (Kind::Message, Some(Role::User)) => "user",
+            (Kind::Message, Some(Role::User)) => {
+                self.author.filter(|author| *author != Author::Typed).map_or("user", Author::label)
+            }
             (Kind::Message, _) => "assistant",
             (kind, _) => self.origin.as_deref().unwrap_or(kind.name()),
         }
@@ -177,6 +183,7 @@ impl Hit {
             session_id: item.session,
             message_id: item.message_id,
             role: item.role,
+            author: item.author,
             origin: item.origin,
             files: item.files,
         }

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use memcore::SessionId;
-use memcore::transcript::{Kind as TurnKind, is_narration, paste};
-use memindex::{Item, Kind, MAX_PASSAGE_ITEMS, Owner, Role, Writer};
+use memcore::transcript::{Author, Kind as TurnKind, is_narration, paste};
+use memindex::{Item, Kind, MAX_PASSAGE_ITEMS, Owner, Role, SessionKind, Writer};
 
 use super::fixes;
 use crate::store::StoredTurn;
@@ -23,6 +23,7 @@ pub(super) fn index(
     let first = seq.saturating_sub(fixes::LOOK_AHEAD as u64) / TURNS_PER_PASSAGE;
     let turns = context.store.stored_turns(session, first * TURNS_PER_PASSAGE)?;
     let owner = owner(context, session)?;
+    let session_kind = session_kind(context, session)?;
     if first == 0 && !is_new_index {
         writer.remove(session.as_str());
     }
@@ -38,6 +39,7 @@ pub(super) fn index(
         let mut seen = HashSet::new();
         for (at, stored) in (start..).zip(passage) {
             let Some(item) = item(stored, session, &owner) else { continue };
+            let item = Item { session_kind, ..item };
             let fix = fixes::after(&turns[at..], owner.label());
             if stored.turn.kind == TurnKind::Reply && is_narration(&item.text) {
                 // It stands alone, so that a request and its answer are neighbours.
@@ -59,6 +61,16 @@ pub(super) fn owner(context: &Context, session: &SessionId) -> Result<Owner> {
     Ok(context.store.project_root(session)?.map_or(Owner::Unknown, Owner::Project))
 }
 
+fn session_kind(context: &Context, session: &SessionId) -> Result<SessionKind> {
+    Ok(if context.store.has_only_machine_prompts(session)? {
+        SessionKind::Automatic
+    } else if context.store.session(session)?.is_some_and(|session| !session.attended) {
+        SessionKind::Unattended
+    } else {
+        SessionKind::Attended
+    })
+}
+
 pub(super) fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, owner: &Owner) -> Option<Item> {
     let text = match turn.kind {
         TurnKind::MemoryRead | TurnKind::Skill | TurnKind::Agent => return None,
@@ -67,7 +79,14 @@ pub(super) fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, ow
         kind if kind.is_user() => paste::map_pasted(&turn.text, str::to_owned),
         _ => turn.text.clone(),
     };
+    // An excerpt of such a message is likely to be from its paste.
+    let is_mostly_pasted = || 2 * paste::map_pasted(&turn.text, |_| String::new()).len() < text.len();
+    let author = turn.kind.is_user().then(|| match turn.author {
+        Author::Typed if is_mostly_pasted() => Author::Pasted,
+        author => author,
+    });
     Some(Item {
+        author,
         id: format!("t{id}"),
         kind: if turn.kind.is_prose() { Kind::Message } else { Kind::Command },
         owner: owner.clone(),
@@ -75,6 +94,8 @@ pub(super) fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, ow
         text,
         detail: if turn.kind == TurnKind::Answer {
             format!("(asked: {})", turn.detail)
+        } else if turn.kind == TurnKind::Prompt && !turn.detail.is_empty() {
+            format!("(from the channel {})", turn.detail)
         } else {
             turn.detail.clone()
         },

@@ -40,8 +40,11 @@ use columns::{Json, json, name_of, named};
 use salvage::NewerRows;
 
 /// A released file is frozen: the schema moves forward by adding one.
-const MIGRATIONS: &[&str] =
-    &[include_str!("../../migrations/001_initial.sql"), include_str!("../../migrations/002_sharing.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("../../migrations/001_initial.sql"),
+    include_str!("../../migrations/002_sharing.sql"),
+    include_str!("../../migrations/003_trust.sql"),
+];
 const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub(crate) struct Store {

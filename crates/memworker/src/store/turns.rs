@@ -24,8 +24,8 @@ impl Store {
     /// A turn that is stored already, as after a transcript was replaced, only learns its new line.
     pub fn add_turn(&self, session: &SessionId, turn: &Turn, now: Time) -> Result<()> {
         self.execute(
-            "INSERT INTO turns (session, seq, line, uuid, part, at, kind, text, detail, is_copy)
-             SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9,
+            "INSERT INTO turns (session, seq, line, uuid, part, at, kind, text, detail, author, is_copy)
+             SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?12,
                  EXISTS (SELECT 1 FROM turns WHERE uuid = ?4 AND part = ?5 AND text = ?8)
              WHERE NOT EXISTS (SELECT 1 FROM erased_records WHERE uuid = ?4)
                  AND NOT EXISTS (SELECT 1 FROM counters WHERE project_key = '' AND name = ?10 AND value > ?11)
@@ -42,6 +42,7 @@ impl Store {
                 turn.detail,
                 super::salvage::CLOSED_BEFORE,
                 turn.timestamp.unwrap_or(now).timestamp_millis(),
+                name_of(turn.author),
             ],
         )?;
         Ok(())
@@ -83,13 +84,50 @@ impl Store {
         self.execute(sql, [session.as_str()]).map(drop)
     }
 
+    /// Forgotten ones too.
+    pub fn all_turns(&self, session: &SessionId) -> Result<Vec<Turn>> {
+        self.all("SELECT * FROM turns WHERE session = ? ORDER BY seq", [session.as_str()], read_turn)
+    }
+
+    pub fn correct_turn(&self, session: &SessionId, turn: &Turn) -> Result<()> {
+        let Turn { uuid, part, author, text, detail, .. } = turn;
+        let sql =
+            "UPDATE turns SET author = ?, text = ?, detail = ? WHERE uuid = ? AND part = ? AND session = ?";
+        self.execute(sql, params![name_of(author), text, detail, uuid, part, session.as_str()]).map(drop)
+    }
+
+    pub fn has_rereads(&self) -> Result<bool> {
+        self.value("SELECT EXISTS (SELECT 1 FROM rereads)", [])
+    }
+
+    /// Some of the sessions whose turns an older version stored.
+    pub fn take_rereads(&self, count: u32) -> Result<Vec<SessionId>> {
+        let sql =
+            "DELETE FROM rereads WHERE session IN (SELECT session FROM rereads LIMIT ?) RETURNING session";
+        self.all(sql, [count], |row| named(row, "session"))
+    }
+
+    /// When an entry of any project was last purged.
+    pub fn last_purge(&self) -> Result<Option<Time>> {
+        let sql = "SELECT max(record ->> 'left_at') FROM entries WHERE record ->> 'state' = 'purged'";
+        Ok(self.one(sql, [], |row| row.get(0))?.flatten())
+    }
+
+    /// Whether the session has prompts, and a machine wrote every one.
+    pub fn has_only_machine_prompts(&self, session: &SessionId) -> Result<bool> {
+        let prompt = "SELECT 1 FROM turns WHERE session = ?1 AND kind = 'prompt'";
+        self.value(
+            &format!("SELECT NOT EXISTS ({prompt} AND author != 'machine') AND EXISTS ({prompt})"),
+            [session.as_str()],
+        )
+    }
+
     /// Offers each of a session's turns to `rewrite`, which returns whether it changed it.
     pub fn rewrite_turns(&self, session: &SessionId, rewrite: impl Fn(&mut Turn) -> bool) -> Result<bool> {
         let mut changed = false;
-        for mut turn in self.all("SELECT * FROM turns WHERE session = ?", [session.as_str()], read_turn)? {
+        for mut turn in self.all_turns(session)? {
             if rewrite(&mut turn) {
-                let sql = "UPDATE turns SET text = ?, detail = ? WHERE session = ? AND seq = ?";
-                self.execute(sql, params![turn.text, turn.detail, session.as_str(), turn.seq])?;
+                self.correct_turn(session, &turn)?;
                 self.execute("INSERT OR IGNORE INTO erased_records VALUES (?)", [&turn.uuid])?;
                 changed = true;
             }
@@ -161,6 +199,7 @@ pub(super) fn read_turn(row: &Row) -> rusqlite::Result<Turn> {
         part: row.get("part")?,
         timestamp: row.get("at")?,
         kind: named(row, "kind")?,
+        author: named(row, "author")?,
         text: row.get("text")?,
         detail: row.get("detail")?,
     })

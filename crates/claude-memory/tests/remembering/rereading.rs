@@ -1,0 +1,98 @@
+//! Conversations that `state.db` version 2 holds are read again once.
+
+use memcore::transcript::{Progress, Reader};
+use rusqlite::{Connection, params};
+use serde_json::json;
+use testkit::{Home, Session, Task};
+
+const VERSION_2: [&str; 3] = [
+    include_str!("../../../memworker/migrations/001_initial.sql"),
+    include_str!("../../../memworker/migrations/002_sharing.sql"),
+    "PRAGMA user_version = 2",
+];
+const TYPED: &str = "Move the gateway to port 9000.";
+const NOTICE: &str = "Operation stopped by hook: the gateway is locked.";
+const QUEUED: &str = "and keep the old gateway running";
+
+/// A session as version 2 stored it: learnt from, with a notice taken for a prompt and a prompt missed.
+fn stored_by_version_2<'a>(home: &'a Home, typed: &str) -> (Session<'a>, Connection) {
+    let mut session = home.session();
+    session.time = Some(chrono::Utc::now() - chrono::TimeDelta::minutes(5));
+    let first = session.user(typed).last_record.clone();
+    let second = session.user(NOTICE).last_record.clone();
+    let enqueue = json!({"type": "queue-operation", "operation": "enqueue", "content": QUEUED, "timestamp": session.time});
+    session.append(format!("{enqueue}\n{}\n", json!({"type": "queue-operation", "operation": "remove"})));
+    let mut reader = Reader::open(&session.transcript, Progress::default()).unwrap();
+    while reader.next_line().unwrap().is_some() {}
+
+    std::fs::create_dir_all(home.config.join("memcore")).unwrap();
+    let database = Connection::open(home.config.join("memcore/state.db")).unwrap();
+    VERSION_2.iter().for_each(|sql| database.execute_batch(sql).unwrap());
+    let project = json!({"root": home.project, "directory": home.project, "memory": home.memory});
+    let cursor = serde_json::to_value(reader.finish().unwrap()).unwrap()["cursor"].take();
+    let sql =
+        "INSERT INTO sessions (id, project_key, project, transcript, provider, attended, active_at, ended,
+               watched, progress, queued_seq) VALUES (?, ?, ?, ?, '', 1, ?, 1, 0, ?, 2)";
+    let (key, progress) =
+        (memcore::encode_path(&home.project), json!({"cursor": cursor, "narrator": {"last_seq": 2}}));
+    database
+        .execute(sql, params![session.id, key, project, session.transcript.to_str(), session.time, progress])
+        .unwrap();
+    for (seq, uuid, text) in [(1, first, typed), (2, second, NOTICE)] {
+        let sql = "INSERT INTO turns VALUES (?1, ?2, ?1, ?1, ?3, 0, ?4, 'prompt', ?5, '', 0)";
+        database.execute(sql, params![seq, session.id, uuid, session.time, text]).unwrap();
+    }
+    (session, database)
+}
+
+/// The session in order, as `id author: text`.
+fn conversation(home: &Home) -> Vec<String> {
+    home.cli(&["index"]).ok();
+    let turns = home.cli(&["expand", "t1", "--json"]).json()["turns"].take();
+    let line = |turn: &serde_json::Value| {
+        let [id, author, text] =
+            ["id", "author", "text"].map(|field| turn[field].as_str().unwrap_or_default());
+        format!("{id} {author}: {text}")
+    };
+    turns.as_array().unwrap().iter().map(line).collect()
+}
+
+#[test]
+fn turns_get_their_authors_and_missed_ones_their_place_and_only_new_words_are_sent() {
+    let home = Home::new();
+    let (mut session, _) = stored_by_version_2(&home, TYPED);
+    assert_eq!(
+        conversation(&home),
+        [format!("t1 typed: {TYPED}"), format!("t2 machine: {NOTICE}"), format!("t3 typed: {QUEUED}")]
+    );
+
+    session.time = None;
+    session.exchange("Now the database.").end();
+    home.cli(&["flush"]).ok();
+    let [call] = &home.calls(Task::Learn)[..] else { panic!("{}", home.log()) };
+    assert!(call.input.contains("Now the database.") && !call.input.contains("gateway"), "{}", call.input);
+}
+
+#[test]
+fn without_a_transcript_the_wording_decides_and_a_stored_secret_goes() {
+    let home = Home::new();
+    let (session, _) = stored_by_version_2(&home, "The gateway has DB_PASSWORD=swordfish now.");
+    std::fs::remove_file(&session.transcript).unwrap();
+    assert_eq!(
+        conversation(&home),
+        ["t1 typed: The gateway has DB_PASSWORD=[redacted] now.".into(), format!("t2 machine: {NOTICE}")]
+    );
+    assert_eq!(home.files_holding("swordfish"), [] as [std::path::PathBuf; 0]);
+}
+
+#[test]
+fn a_missed_message_from_before_a_purge_stays_out() {
+    let home = Home::new();
+    let (_, database) = stored_by_version_2(&home, TYPED);
+    let tombstone = json!({"state": "purged", "left_at": chrono::Utc::now()});
+    database
+        .execute("INSERT INTO entries VALUES (?, 'key', ?)", params![home.index_path().to_str(), tombstone])
+        .unwrap();
+    drop(database);
+    assert_eq!(conversation(&home).len(), 2);
+}

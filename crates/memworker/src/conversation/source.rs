@@ -1,0 +1,81 @@
+//! Finds where a quotation stands in a conversation, and what was said around it.
+
+use memcore::transcript::{Author, Kind, Turn, paste};
+
+use super::{Conversation, Passage, Quotation, as_text};
+use crate::evidence::Evidence;
+
+/// A phrase that is said more often than this is looked at only in its latest places.
+const MAX_PLACES: usize = 8;
+/// What a "yes" can be taken to agree to, counted back from the end of Claude's message.
+const QUESTION_CHARS: usize = 600;
+
+pub(crate) struct Source<'a> {
+    pub turn: &'a Turn,
+    pub evidence: Evidence,
+}
+
+impl Conversation {
+    /// The user's typed words come first, and then the latest.
+    pub fn find(&self, quotation: &str) -> Vec<Source<'_>> {
+        let quotation = Quotation::new(quotation);
+        let places = (0..self.passages.len()).rev().filter_map(|at| self.source(at, &quotation));
+        let mut sources: Vec<Source> = places.take(MAX_PLACES).collect();
+        sources.sort_by_key(|source| !source.evidence.is_typed);
+        sources
+    }
+
+    fn source(&self, at: usize, quotation: &Quotation) -> Option<Source<'_>> {
+        let Passage { turn, shown } = &self.passages[at];
+        let is_users = turn.kind.is_user();
+        let find = |text: &str| {
+            quotation
+                .sentences_in(text)
+                .or_else(|| (is_users && quotation.is_all_of(text)).then(|| text.to_owned()))
+        };
+        let in_message = find(shown)?;
+        let typed = if turn.author == Author::Typed {
+            as_text(&paste::typed(&turn.text).join("\n"))
+        } else {
+            String::new()
+        };
+        let in_typed = find(&typed);
+
+        let is_user = |passage: &Passage| passage.turn.kind.is_user();
+        let start = self.passages[..at].iter().rposition(is_user);
+        let end = self.passages[at + 1..]
+            .iter()
+            .position(is_user)
+            .map_or(self.passages.len(), |next| at + 1 + next);
+        let before = if is_users { &self.passages[start.map_or(0, |start| start + 1)..at] } else { &[] };
+        let last_reply = before.iter().rfind(|passage| passage.turn.kind == Kind::Reply);
+        let evidence = Evidence {
+            is_typed: in_typed.is_some(),
+            message: if in_typed.is_some() { typed } else { shown.clone() },
+            sentences: in_typed.unwrap_or(in_message),
+            answered: format!("{}\n{}", text_of(before), turn.detail),
+            question: match turn.kind {
+                Kind::Answer => turn.detail.clone(),
+                _ => last_reply.map(|reply| last_paragraph(&reply.shown)).unwrap_or_default(),
+            },
+            exchange: text_of(&self.passages[start.unwrap_or(0)..end]),
+        };
+        // An answer to a question or a refusal means nothing without what it responds to.
+        let occasion = if turn.kind == Kind::Prompt || evidence.is_typed { "" } else { &turn.detail };
+        let sentences = format!("{occasion}\n{}", evidence.sentences).trim_start().to_owned();
+        Some(Source { turn, evidence: Evidence { sentences, ..evidence } })
+    }
+}
+
+fn text_of(passages: &[Passage]) -> String {
+    passages.iter().flat_map(|passage| [&passage.shown, "\n", &passage.turn.detail, "\n"]).collect()
+}
+
+/// "Shall I?" alone on its line asks about the paragraph before it.
+fn last_paragraph(reply: &str) -> String {
+    let reply = reply.trim_end();
+    let earliest = reply.char_indices().rev().nth(QUESTION_CHARS).map_or(0, |(at, _)| at);
+    let starts = reply[earliest..].rmatch_indices("\n\n").map(|(at, _)| earliest + at);
+    let says_enough = |&start: &usize| memcore::text::words(&reply[start..]).len() >= 8;
+    reply[starts.into_iter().find(says_enough).unwrap_or(earliest)..].to_owned()
+}

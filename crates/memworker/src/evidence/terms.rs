@@ -1,0 +1,95 @@
+//! The words of a text that name its subject, and how many of them another text has.
+
+use std::collections::BTreeSet;
+
+use super::cues::OTHER_FUNCTION_WORDS;
+
+/// Stems that any entry may have, whatever it is about.
+const FILLERS: [&str; 30] = [
+    "alway", "never", "use", "run", "pleas", "prefer", "make", "want", "need", "let", "like", "go", "get",
+    "ok", "yes", "sure", "thing", "user", "claud", "project", "repo", "instead", "without", "everi", "avoid",
+    "rather", "unless", "via", "keep", "one",
+];
+const FUNCTION_CHARACTERS: &str = "的了是在我你们不要和这那个就都也请用有吗一必须使永远总始终";
+/// In scripts without spaces a term is a Chinese character or two other letters: about half a word.
+const CHARACTER_WEIGHT: f32 = 0.5;
+/// Forms of one word share at least this many letters, in the languages that have no stemmer here.
+const MIN_SHARED_START: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Terms(BTreeSet<String>);
+
+impl Terms {
+    pub fn of(text: &str) -> Self {
+        Self(memindex::terms_of(text).into_iter().filter(|term| names_a_subject(term)).collect())
+    }
+
+    /// About the number of words.
+    pub fn weight(&self) -> f32 {
+        self.0.iter().map(|term| if is_unspaced(term) { CHARACTER_WEIGHT } else { 1.0 }).sum()
+    }
+
+    pub fn found_in(&self, other: &Self) -> Self {
+        Self(self.0.iter().filter(|term| other.has(term)).cloned().collect())
+    }
+
+    pub fn missing_from(&self, other: &Self) -> Self {
+        Self(self.0.iter().filter(|term| !other.has(term)).cloned().collect())
+    }
+
+    /// Whether the two have a whole word in common.
+    pub fn touches(&self, other: &Self) -> bool {
+        self.found_in(other).weight() > CHARACTER_WEIGHT
+    }
+
+    /// Whether there are terms, and the other has them all.
+    pub fn is_within(&self, other: &Self) -> bool {
+        !self.0.is_empty() && self.0.iter().all(|term| other.has(term))
+    }
+
+    /// From 0 to 1.
+    pub fn share_in(&self, other: &Self) -> f32 {
+        self.found_in(other).weight() / self.weight().max(f32::EPSILON)
+    }
+
+    fn has(&self, term: &str) -> bool {
+        self.0.contains(term) || self.0.iter().any(|own| are_forms_of_one_word(own, term))
+    }
+}
+
+fn names_a_subject(term: &str) -> bool {
+    let is_hiragana = |letter| matches!(letter, '\u{3041}'..='\u{309f}');
+    let is_han = |letter| matches!(letter, '\u{4e00}'..='\u{9fff}');
+    match term.chars().count() {
+        _ if term.contains(is_hiragana) => false,
+        1 if is_unspaced(term) => term.contains(is_han) && !FUNCTION_CHARACTERS.contains(term),
+        2 if is_unspaced(term) => !term.contains(is_han),
+        1 => term.contains(char::is_numeric),
+        _ => !FILLERS.contains(&term) && !OTHER_FUNCTION_WORDS.split(',').any(|word| word == term),
+    }
+}
+
+/// The index gives such scripts as single characters and pairs.
+fn is_unspaced(term: &str) -> bool {
+    term.chars().count() <= 2 && term.starts_with(|letter| letter >= '\u{e00}')
+}
+
+fn are_forms_of_one_word(one: &str, other: &str) -> bool {
+    let shared = one.chars().zip(other.chars()).take_while(|(a, b)| a == b && a.is_alphabetic()).count();
+    shared >= MIN_SHARED_START && shared + 2 > one.chars().count().min(other.chars().count())
+}
+
+/// The parts of a text that could each be a statement.
+pub(super) fn clauses(text: &str) -> impl Iterator<Item = &str> {
+    let parts = sentences(text).flat_map(|sentence| sentence.split([',', ';', '，', '；', '、', '—']));
+    parts.flat_map(|part| part.split(" and ")).flat_map(|part| part.split(" but "))
+}
+
+/// Each with what ends it, so that together they are the text.
+pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let lines = text.split_inclusive(['\n', '。', '！', '？']);
+    let ends = [". ", "! ", "? "];
+    lines.flat_map(move |line| line.split_inclusive(ends[0])).flat_map(move |part| {
+        part.split_inclusive(ends[1]).flat_map(move |part| part.split_inclusive(ends[2]))
+    })
+}
