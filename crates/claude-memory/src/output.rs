@@ -21,9 +21,9 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(&text.to_string()))
 }
 
-/// Stored text without the control characters that a terminal would obey.
+/// Stored text without the characters that a terminal would obey or hide.
 pub fn printable(text: &str) -> String {
-    text.chars().filter(|character| !character.is_control() || matches!(character, '\n' | '\t')).collect()
+    memcore::visible(text).replace('\r', "")
 }
 
 /// On standard error, so that it never spoils JSON.

@@ -42,6 +42,9 @@ pub struct Hook {
     name: &'static str,
 }
 
+/// A hook passes over a larger file. Parsing one megabyte of short entries takes about a tenth of a second.
+pub const MAX_FILE_MB: u64 = 1;
+
 /// Prints what `respond` returns.
 pub fn run(name: &'static str, respond: fn(&Hook) -> String) {
     let environment: Environment = std::env::vars_os().collect();
@@ -49,6 +52,7 @@ pub fn run(name: &'static str, respond: fn(&Hook) -> String) {
     if environment.hooks_disabled() {
         return;
     }
+    memcore::files::TextFile::refuse_over(MAX_FILE_MB);
     // SAFETY: ignoring a signal installs no handler. A file size limit then fails the write, not the hook.
     #[expect(unsafe_code)]
     unsafe {

@@ -8,7 +8,7 @@ use axum::response::Response;
 use membrief::Host;
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, topic};
-use memcore::redact;
+use memcore::redact_markdown;
 use memworker::search::{Hit, Kind, Search};
 use memworker::{Error, edit, history, search, stats};
 use serde::Deserialize;
@@ -83,7 +83,7 @@ pub(crate) async fn entry(State(site): State<Arc<Site>>, Query(asked): Asked) ->
         let topic = provenance
             .topic_file
             .as_ref()
-            .and_then(|path| Some(redact(topic::body(&TextFile::read_text(path).ok()?))));
+            .and_then(|path| Some(redact_markdown(topic::body(&TextFile::read_text(path).ok()?))));
         let step = |step: edit::Step| json!({"diff": word_diff(&step.before, &step.after), "step": step});
         let steps: Vec<Value> =
             edit::steps(context, project, &provenance.id)?.into_iter().map(step).collect();

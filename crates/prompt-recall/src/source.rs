@@ -2,7 +2,7 @@
 
 use memcore::files::TextFile;
 use memcore::memory::{Retired, Scope, topic};
-use memcore::{Sketch, redact};
+use memcore::{Sketch, redact_markdown};
 use memindex::{Item, Kind};
 
 use crate::context::Context;
@@ -25,7 +25,8 @@ pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
 pub fn still_holds(item: &Item, excerpt: &str, context: &Context) -> bool {
     let words = Sketch::of(excerpt);
     let in_files = || {
-        let texts = item.files.iter().map(|path| redact(&TextFile::read_text(path).unwrap_or_default()));
+        let texts =
+            item.files.iter().map(|path| redact_markdown(&TextFile::read_text(path).unwrap_or_default()));
         words.share_in(&Sketch::of(&texts.collect::<Vec<_>>().join("\n"))) >= 1.0
     };
     let whole = Sketch::of(&item.text);

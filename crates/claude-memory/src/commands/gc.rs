@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use memcore::redact;
+use memcore::redact_markdown;
 use memworker::cleanup::{self, Cleaned, Options};
 use serde_json::json;
 
@@ -78,8 +78,8 @@ fn describe(cleaned: &Cleaned, dry_run: bool) -> Vec<String> {
 }
 
 fn unified_diff(path: &Path, old: &str, new: &str) -> String {
-    let old = redact(old);
-    let new = redact(new);
+    let old = redact_markdown(old);
+    let new = redact_markdown(new);
     let name = path.display().to_string();
     similar::TextDiff::from_lines(&old, &new)
         .unified_diff()

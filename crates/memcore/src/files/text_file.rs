@@ -1,11 +1,13 @@
 //! Text files as editors save them, written back in the encoding that they came in.
 
 use std::path::Path;
+use std::sync::OnceLock;
 
 use super::if_present;
 use crate::{Error, Result};
 
 const MAX_MB: u64 = 32;
+static LOWER_LIMIT_MB: OnceLock<u64> = OnceLock::new();
 const BOM: char = '\u{feff}';
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,14 +29,20 @@ pub struct TextFile {
 }
 
 impl TextFile {
+    /// For a process that must be quick. It holds for every later read, so that no reader can miss it.
+    pub fn refuse_over(limit_mb: u64) {
+        LOWER_LIMIT_MB.get_or_init(|| limit_mb);
+    }
+
     /// `None` when there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let Some(metadata) = if_present(fs_err::metadata(path))? else { return Ok(None) };
         if !metadata.is_file() {
             return Err(Error::NotAFile(path.to_owned()));
         }
-        if metadata.len() > MAX_MB << 20 {
-            return Err(Error::TooLarge { path: path.to_owned(), limit_mb: MAX_MB });
+        let limit_mb = LOWER_LIMIT_MB.get().copied().unwrap_or(MAX_MB);
+        if metadata.len() > limit_mb << 20 {
+            return Err(Error::TooLarge { path: path.to_owned(), limit_mb });
         }
         let Some(bytes) = if_present(fs_err::read(path))? else { return Ok(None) };
         Self::decode(&bytes).map(Some).map_err(|line| Error::UnknownEncoding { path: path.to_owned(), line })

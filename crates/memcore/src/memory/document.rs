@@ -6,6 +6,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 
 use super::entry::{Entry, PIN, marker_length};
 use super::topic;
+use crate::front_matter;
 use crate::text::Wording;
 
 #[derive(Clone, Debug)]
@@ -29,7 +30,7 @@ pub struct Document {
 impl Document {
     pub fn parse(text: impl Into<String>) -> Self {
         let text = text.into();
-        let body_start = front_matter_length(&text);
+        let body_start = front_matter::length(&text);
         let mut document = Self { body_start, ..Self::default() };
         let (mut depth, mut floor) = (0, body_start);
         for (event, range) in Parser::new_ext(&text[body_start..], Options::ENABLE_TABLES).into_offset_iter()
@@ -135,21 +136,4 @@ fn whole_lines(text: &str, range: Range<usize>) -> Option<Range<usize>> {
     let last = range.start + block.trim_ascii_end().len();
     let start = text[..first].rfind('\n').map_or(0, |newline| newline + 1);
     Some(start..text[last..].find('\n').map_or(text.len(), |newline| last + newline + 1))
-}
-
-/// A rule at the top of a file is front matter only when a `key:` follows it.
-pub(super) fn front_matter_length(text: &str) -> usize {
-    let mut lines = text.split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else { return 0 };
-    if !lines.clone().next().is_some_and(|line| line.contains(':') && marker_length(line) == 0) {
-        return 0;
-    }
-    let mut length = opening.len();
-    for line in lines {
-        length += line.len();
-        if line.trim_end() == "---" {
-            return length;
-        }
-    }
-    0
 }

@@ -6,7 +6,7 @@ use std::path::{Component, Path};
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 use super::Category;
-use crate::{SessionId, text};
+use crate::{SessionId, front_matter, text};
 
 const RESERVED_NAMES: [&str; 4] = ["memory", "decisions", "archive", "claude"];
 const SUPERSEDED: &str = "## Superseded ";
@@ -63,7 +63,7 @@ pub fn unlinked(text: &str) -> String {
 
 /// A topic file's text without its front matter.
 pub fn body(file: &str) -> &str {
-    file[super::document::front_matter_length(file)..].trim()
+    file[front_matter::length(file)..].trim()
 }
 
 /// Says in a topic file that its entry has been superseded. The older text stays above it.
@@ -79,7 +79,15 @@ pub fn current(body: &str) -> &str {
 
 /// The body under its description, for a topic file that no index line introduces.
 pub fn with_description(file: &str) -> String {
-    let description = field(file, "description:").filter(|description| !body(file).contains(description));
+    with_new_description(file, "")
+}
+
+/// The body under its description, unless that only repeats the body or the file's index line.
+pub fn with_new_description(file: &str, index_line: &str) -> String {
+    let is_new = |description: &String| {
+        ![body(file), index_line].iter().any(|text| text.contains(description.trim_end_matches('…')))
+    };
+    let description = front_matter::field(file, "description").filter(is_new);
     format!("{}\n{}", description.unwrap_or_default(), body(file)).trim().to_owned()
 }
 
@@ -89,7 +97,7 @@ pub fn kind(file: &str) -> Option<&str> {
 }
 
 pub(crate) fn field<'a>(file: &'a str, name: &str) -> Option<&'a str> {
-    let front_matter = &file[..super::document::front_matter_length(file)];
+    let front_matter = &file[..front_matter::length(file)];
     let value = front_matter.lines().find_map(|line| line.trim_start().strip_prefix(name))?;
     Some(value.trim().trim_matches(['"', '\'']))
 }

@@ -1,68 +1,135 @@
-//! Removes secrets and `<private>` spans before text is stored, logged, injected or sent.
+//! Removes secrets, `<private>` spans and invisible characters before text is stored, shown or sent.
 //!
-//! One pass finds keywords, and a pattern is compiled only once its keyword has been seen. That
-//! keeps a hook from paying for patterns that it does not need.
+//! The time is linear in the text. A rule decides from a `window` of fixed size, and reads further
+//! only over what it then masks, where no rule starts again. Nothing is compiled, so a hook pays
+//! only for the text that it has.
 
-mod assignment;
-mod patterns;
+mod command;
+mod http;
+mod login;
+mod name;
+mod named;
 mod private;
+mod shape;
+mod token;
+mod value;
+mod visible;
 
+use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::contiguous::NFA;
-use regex_lite::Regex;
 
-use patterns::PATTERNS;
+pub(crate) use private::{Unclosed, without_private};
+pub use visible::visible;
 
 const MASK: &str = "[redacted]";
+const WINDOW_BYTES: usize = 320;
+/// A mask can bring a name and a value close enough for a rule, so the text is read again.
+const MAX_ROUNDS: usize = 4;
 
-/// The patterns' keywords, then the names of secret values.
-static KEYWORDS: LazyLock<NFA> = LazyLock::new(|| {
+/// Adds the secrets that belong to the keyword at this place.
+type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>);
+
+static KEYWORDS: LazyLock<(NFA, Vec<Rule>)> = LazyLock::new(|| {
+    let rules: [(&[&str], Rule); 9] = [
+        (&name::KEYWORDS, named::find),
+        (&command::keywords(), command::find),
+        (&login::KEYWORDS, login::find),
+        (&["?code=", "&code=", "sid="], http::find_parameter),
+        (&["://"], http::find_in_url),
+        (&["@tcp(", "@unix("], http::find_before_address),
+        (&["authorization", "bearer "], http::find_authorization),
+        (&["cookie"], http::find_cookies),
+        (&http::WEBHOOKS, http::find_in_webhook),
+    ];
+    let all = || rules.iter().flat_map(|(keywords, rule)| keywords.iter().map(|keyword| (*keyword, *rule)));
     // One automaton by name, since the general type would link all three into each hook.
-    NFA::builder()
-        .ascii_case_insensitive(true)
-        .build(PATTERNS.iter().map(|pattern| pattern.keyword).chain(assignment::NAMES))
-        .expect("the keywords are few and short")
+    let automaton = NFA::builder().ascii_case_insensitive(true).build(all().map(|(keyword, _)| keyword));
+    (automaton.expect("the keywords are few and short"), all().map(|(_, rule)| rule).collect())
 });
 
+/// For a message or one entry, where an unclosed `<private>` hides all that follows it. A whole file
+/// needs `redact_markdown`.
 pub fn redact(text: &str) -> String {
-    let text = private::remove_spans(text);
-    let mut redacted = String::with_capacity(text.len());
-    let mut copied = 0;
-    let keywords = KEYWORDS.try_find_overlapping_iter((&*text).into());
+    redact_with(text, Unclosed::ToEnd)
+}
+
+pub(crate) fn redact_with(text: &str, unclosed: Unclosed) -> String {
+    let mut text = Cow::Borrowed(text);
+    for _ in 0..MAX_ROUNDS {
+        let visible = visible(&text);
+        let public = without_private(&visible, unclosed);
+        let redacted = replace(&public, secrets(&public), MASK);
+        if redacted == text {
+            break;
+        }
+        text = redacted.into_owned().into();
+    }
+    text.into_owned()
+}
+
+fn secrets(text: &str) -> Vec<Range<usize>> {
+    let (automaton, rules) = &*KEYWORDS;
+    let mut found: Vec<Range<usize>> = Vec::new();
+    let keywords = automaton.try_find_overlapping_iter(text.into());
     for keyword in keywords.expect("it is built for this kind of search") {
-        if keyword.start() < copied {
-            continue;
-        }
-        let secret = match keyword.pattern().as_usize() {
-            index if index < PATTERNS.len() => match_pattern(index, &text, keyword.start()),
-            _ => assignment::secret_after(&text, keyword.range()),
-        };
-        if let Some(secret) = secret {
-            redacted.extend([&text[copied..secret.start], MASK]);
-            copied = secret.end;
+        if found.last().is_none_or(|last| !last.contains(&keyword.start())) {
+            rules[keyword.pattern().as_usize()](text, keyword.range(), &mut found);
         }
     }
-    redacted + &text[copied..]
+    token::find_all(text, &mut found);
+    found
 }
 
-fn match_pattern(index: usize, text: &str, start: usize) -> Option<Range<usize>> {
-    static COMPILED: [OnceLock<Regex>; PATTERNS.len()] = [const { OnceLock::new() }; PATTERNS.len()];
-    let (before, rest) = text.split_at(start);
-    // `task-…` holds `sk-`. An escape such as `\n` before a key is no part of a word, though.
-    let in_word = matches!(before.as_bytes(), [.., last] if last.is_ascii_alphanumeric())
-        && !matches!(before.as_bytes(), [.., b'\\', _] | [.., b'%', _, _]);
-    if in_word && rest.starts_with(|first: char| first.is_ascii_alphanumeric()) {
-        return None;
+/// Spans that overlap get one mask.
+fn replace<'a>(text: &'a str, mut spans: Vec<Range<usize>>, mask: &str) -> Cow<'a, str> {
+    if spans.is_empty() {
+        return text.into();
     }
-    let compile =
-        || Regex::new(&format!("^(?:{})", PATTERNS[index].regex)).expect("a test compiles each pattern");
-    let found = COMPILED[index].get_or_init(compile).captures(rest)?;
-    let secret = found.get(1).or(found.get(0))?;
-    (!assignment::is_placeholder(secret.as_str())).then(|| start + secret.start()..start + secret.end())
+    spans.sort_unstable_by_key(|span| span.start);
+    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
+    for span in spans.into_iter().filter(|span| !span.is_empty()) {
+        if span.start >= copied {
+            masked.extend([&text[copied..span.start], mask]);
+        }
+        copied = copied.max(span.end);
+    }
+    (masked + &text[copied..]).into()
 }
 
+/// What a rule may read from here on.
+fn window(text: &str, start: usize) -> &str {
+    let mut ends = (start..=text.len().min(start + WINDOW_BYTES)).rev();
+    &text[start..ends.find(|&end| text.is_char_boundary(end)).unwrap_or(start)]
+}
+
+/// What a rule may read before here.
+fn window_before(text: &str, end: usize) -> &str {
+    let mut starts = end.saturating_sub(WINDOW_BYTES / 2)..=end;
+    &text[starts.find(|&start| text.is_char_boundary(start)).unwrap_or(end)..end]
+}
+
+/// The length of the run of such ASCII characters at the start.
+#[inline]
+fn run_length(text: &str, holds: impl Fn(u8) -> bool) -> usize {
+    text.bytes().take_while(|&byte| byte.is_ascii() && holds(byte)).count()
+}
+
+/// Whether a list with spaces between its words has this one, in any case.
+fn is_listed(list: &str, word: &str) -> bool {
+    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    text.split_at_checked(word.len())
+        .filter(|(start, _)| start.eq_ignore_ascii_case(word))
+        .map(|(_, rest)| rest)
+}
+
+#[cfg(test)]
+mod samples;
 #[cfg(test)]
 mod tests;

@@ -1,34 +1,88 @@
 //! Text that the user wrapped in `<private>` tags.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 const OPEN: &str = "<private>";
 const CLOSE: &str = "</private>";
 const MASK: &str = "[private]";
 
-/// Spans may nest, and one that is never closed runs to the end: too much hidden is the safe mistake.
-pub(super) fn remove_spans(text: &str) -> Cow<'_, str> {
+/// How much a tag hides when nothing closes it, and it is not in code.
+#[derive(Clone, Copy)]
+pub(crate) enum Unclosed {
+    /// In a message, too much hidden is the safe mistake.
+    ToEnd,
+    /// To the end of its block, or else of its line. The function finds a text's blocks, in order.
+    InBlock(fn(&str) -> Vec<Range<usize>>),
+}
+
+pub(crate) fn without_private(text: &str, unclosed: Unclosed) -> Cow<'_, str> {
+    super::replace(text, private_spans(text, unclosed), MASK)
+}
+
+/// They may nest, and are in no order.
+fn private_spans(text: &str, unclosed: Unclosed) -> Vec<Range<usize>> {
     let is_at = |at: usize, tag: &str| {
         text.get(at..at + tag.len()).is_some_and(|found| found.eq_ignore_ascii_case(tag))
     };
-    let mut kept = String::new();
-    let mut copied = 0;
-    let mut depth = 0usize;
-    for at in memchr::memchr_iter(b'<', text.as_bytes()) {
-        let only_names_the_tag = || text[..at].ends_with('`') && text[at + OPEN.len()..].starts_with('`');
-        if is_at(at, OPEN) && !only_names_the_tag() {
-            if depth == 0 {
-                kept.extend([&text[copied..at], MASK]);
-            }
-            depth += 1;
-        } else if depth > 0 && is_at(at, CLOSE) {
-            depth -= 1;
-            copied = at + CLOSE.len();
+    let tags =
+        || memchr::memchr_iter(b'<', text.as_bytes()).filter(|&at| is_at(at, OPEN) || is_at(at, CLOSE));
+    if tags().next().is_none() {
+        return Vec::new();
+    }
+    let code = code_spans(text);
+    let (mut spans, mut open) = (Vec::new(), Vec::<usize>::new());
+    for at in tags() {
+        let inline = containing(&code, at).filter(|code| !text[code.end..].starts_with("```"));
+        if is_at(at, OPEN) {
+            let only_names_it = text[..at].ends_with('`') && text[at + OPEN.len()..].starts_with('`');
+            open.extend((!only_names_it).then_some(at));
+        } else if let Some(start) = open.pop_if(|start| inline.is_none_or(|code| code.contains(start))) {
+            spans.push(start..at + CLOSE.len());
         }
     }
-    match depth {
-        0 if kept.is_empty() => Cow::Borrowed(text),
-        0 => Cow::Owned(kept + &text[copied..]),
-        _ => Cow::Owned(kept),
+    let blocks = match unclosed {
+        Unclosed::InBlock(blocks) if !open.is_empty() => Some(blocks(text)),
+        _ => None,
+    };
+    let mut hidden_to = 0;
+    for start in open {
+        if start < hidden_to {
+            continue;
+        }
+        let in_code = containing(&code, start);
+        let line_end = || text[start..].find('\n').map_or(text.len(), |length| start + length);
+        hidden_to = match (in_code, &blocks) {
+            (Some(code), _) => code.end,
+            (None, Some(blocks)) => containing(blocks, start).map_or_else(line_end, |block| block.end),
+            (None, None) => text.len(),
+        };
+        let end = start + text[start..hidden_to].trim_end().len();
+        spans.extend((in_code.is_none() || end > start + OPEN.len()).then_some(start..end));
     }
+    spans
+}
+
+fn containing(spans: &[Range<usize>], at: usize) -> Option<&Range<usize>> {
+    spans.get(spans.partition_point(|span| span.end <= at)).filter(|span| span.contains(&at))
+}
+
+/// What stands between two fences, or between backticks on one line.
+fn code_spans(text: &str) -> Vec<Range<usize>> {
+    let (mut spans, mut open, mut at) = (Vec::new(), None::<(usize, usize)>, 0);
+    while let Some(gap) = memchr::memchr2(b'`', b'\n', &text.as_bytes()[at..]) {
+        let start = at + gap;
+        let marks = super::run_length(&text[start..], |byte| byte == b'`');
+        at = start + marks.max(1);
+        match open {
+            Some((_, ..3)) if marks == 0 => open = None,
+            Some((from, opening)) if opening == marks => {
+                spans.push(from..start);
+                open = None;
+            }
+            None if marks > 0 => open = Some((at, marks)),
+            _ => {}
+        }
+    }
+    spans
 }

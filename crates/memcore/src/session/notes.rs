@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::files::TextFile;
-use crate::{Result, SessionId, Time, redact, text};
+use crate::{Result, SessionId, Time, redact, redact_markdown, text};
 
 const HEADINGS: [&str; 6] = [
     "Session Goal",
@@ -63,7 +63,7 @@ impl Notes {
     pub fn parse(file: &str) -> Option<Self> {
         let (mut last_line, mut current) = (0, None);
         let mut sections: [Vec<String>; 6] = Default::default();
-        for line in redact(file).lines() {
+        for line in redact_markdown(file).lines() {
             if let Some(comment) = line.trim().strip_prefix("<!--") {
                 let number =
                     comment.trim().strip_prefix("LastLine:").map(|rest| rest.trim_end_matches("-->"));

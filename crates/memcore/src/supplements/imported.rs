@@ -3,7 +3,7 @@
 use chrono::SecondsFormat;
 
 use crate::memory::topic;
-use crate::{Time, redact, text};
+use crate::{Time, front_matter, redact, redact_markdown, text};
 
 const LABEL_CHARS: usize = 60;
 const MAX_TAGS: usize = 20;
@@ -20,17 +20,13 @@ pub struct Imported {
 impl Imported {
     /// A file that was put there by hand names no origin, and is as old as its last change.
     pub fn parse(file: &str, modified: Option<Time>) -> Self {
-        let field = |name| topic::field(file, name).unwrap_or_default();
-        let origin = topic::field(file, "origin:");
+        let field = |name| front_matter::field(file, name).unwrap_or_default();
+        let origin = front_matter::field(file, "origin");
         Self {
-            origin: label(origin.unwrap_or("imported")),
-            kind: label(field("type:")).to_lowercase(),
-            tags: field("tags:")
-                .split(',')
-                .map(|tag| label(tag.trim_matches(['[', ']', ' '])))
-                .filter(|tag| !tag.is_empty())
-                .collect(),
-            time: field("created:").parse().ok().or(modified.filter(|_| origin.is_none())),
+            origin: label(origin.as_deref().unwrap_or("imported")),
+            kind: label(&field("type")).to_lowercase(),
+            tags: field("tags").split(',').map(label).filter(|tag| !tag.is_empty()).collect(),
+            time: field("created").parse().ok().or(modified.filter(|_| origin.is_none())),
             text: topic::with_description(file).replace("\r\n", "\n"),
         }
     }
@@ -50,7 +46,7 @@ impl Imported {
         ];
         let known = fields.iter().filter(|(_, value)| !value.is_empty());
         let front_matter: String = known.map(|(name, value)| format!("{name}: \"{value}\"\n")).collect();
-        format!("---\n{front_matter}---\n\n{}\n", redact(self.text.trim()).replace("\r\n", "\n"))
+        format!("---\n{front_matter}---\n\n{}\n", redact_markdown(self.text.trim()).replace("\r\n", "\n"))
     }
 }
 

@@ -1,9 +1,8 @@
 //! Makes text fit, and shows where it was cut.
 
-/// Joins lines, and drops control characters, which a terminal would act on.
+/// Joins lines, and drops the characters that cannot be seen.
 pub fn one_line(text: &str) -> String {
-    let words = text.split(|character: char| character.is_whitespace() || character.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    crate::visible(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// At most `max_chars` characters, the last being `…` when some were cut.

@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use membrief::{Brief, Continuing, Host, Situation};
 use memcore::injected::{self, Occasion};
+use memcore::memory::Scope;
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
 use memcore::spool::{self, Event};
 use memcore::{SessionId, Settings, files, legacy, notice, text};
-use memhooks::{Hook, Response};
+use memhooks::{Hook, MAX_FILE_MB, Response};
 
 const MAX_PROBLEMS: usize = 3;
 const PROBLEM_CHARS: usize = 400;
@@ -46,7 +47,8 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
         .iter()
         .take(MAX_PROBLEMS)
         .map(ToString::to_string)
-        .chain(membrief::budget_notice(settings));
+        .chain(membrief::budget_notice(settings))
+        .chain(Scope::ALL.into_iter().filter_map(|scope| size_notice(hook, scope)));
     let problems = problems
         .inspect(|problem| hook.log(problem))
         .map(|problem| format!("memcore: {}", text::shorten_middle(&problem, PROBLEM_CHARS)));
@@ -56,6 +58,16 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
         notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));
     }
     notices
+}
+
+fn size_notice(hook: &Hook, scope: Scope) -> Option<String> {
+    let path = scope.index(&hook.layout, &hook.project);
+    (path.metadata().ok()?.len() > MAX_FILE_MB << 20).then(|| {
+        format!(
+            "{} is over the limit of {MAX_FILE_MB} MB for hooks, so recall leaves it out. It is unchanged. Split it into topic files.",
+            path.display()
+        )
+    })
 }
 
 fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {

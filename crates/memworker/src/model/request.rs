@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use memcore::files::TextFile;
 use memcore::settings::{FullPath, Provider};
-use memcore::{Environment, Settings, redact};
+use memcore::{Environment, Settings, redact_markdown};
 use serde::Serialize;
 
 use crate::{Error, Result};
@@ -138,7 +138,7 @@ impl Plan<'_> {
             return Ok(self.prompt.to_owned());
         };
         // memsearch's prompts have this placeholder.
-        let prompt = redact(&TextFile::read_text(&path)?)
+        let prompt = redact_markdown(&TextFile::read_text(&path)?)
             .replace("{{AGENT_NAME}}", "Claude Code")
             .replace("\r\n", "\n");
         let fault = match prompt.trim().len() {
