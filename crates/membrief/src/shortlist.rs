@@ -185,6 +185,8 @@ fn shelf_basis(
 ) -> String {
     let values =
         format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), around.state.supplements, around.state.forgotten_at);
+    let values =
+        format!("{values}{:?}", listed.shelves.iter().map(|shelf| shelf.is_tracked).collect::<Vec<_>>());
     let retired = Scope::ALL.map(|scope| Retired::path(layout, &scope.index(layout, project)));
     stamped(values, listed.shelves.iter().map(|shelf| shelf.path.clone()).chain(retired))
 }

@@ -1,5 +1,6 @@
 //! Words the tools' results for an agent, in few tokens.
 
+use memcore::session::disarm;
 use memcore::{Time, text};
 use memworker::edit::Summary;
 use memworker::search::{Expansion, Hit, Results};
@@ -18,7 +19,7 @@ pub fn hits(results: &Results, all_projects: bool, now: Time) -> String {
         (false, true) => Some("Nothing found. Matching is by word, so try a synonym."),
         (false, false) => None,
     };
-    results.hits.iter().map(line).chain(last.map(str::to_owned)).collect::<Vec<_>>().join("\n")
+    disarm(&results.hits.iter().map(line).chain(last.map(str::to_owned)).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn expansion(expansion: &Expansion) -> String {
@@ -27,7 +28,7 @@ pub fn expansion(expansion: &Expansion) -> String {
         let text = text::shorten_middle(&turn.text, max_chars).replace('\n', "\n  ");
         format!("(id {}, {}, {}) {text}", turn.id, turn.source(), memcore::local_date(turn.timestamp))
     };
-    expansion.turns.iter().map(turn).collect::<Vec<_>>().join("\n")
+    disarm(&expansion.turns.iter().map(turn).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn change(summary: &Summary) -> String {
@@ -37,5 +38,5 @@ pub fn change(summary: &Summary) -> String {
     let lines = summary.lines.iter().map(|line| {
         format!("{} (id {}) {}", line.verb.name(), line.id, text::shorten(&line.text, LINE_CHARS))
     });
-    lines.collect::<Vec<_>>().join("\n")
+    disarm(&lines.collect::<Vec<_>>().join("\n"))
 }

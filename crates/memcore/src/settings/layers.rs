@@ -6,7 +6,7 @@ use toml::Value;
 
 use super::file::{self, Line};
 use super::key::plain;
-use super::{KEYS, Key, Problem, Settings, Source};
+use super::{KEYS, Key, Problem, Settings, Source, opt_outs};
 use crate::files::TextFile;
 use crate::{Environment, Layout, Project};
 
@@ -23,6 +23,7 @@ const RESEARCH: [(&str, f64); 8] = [
     ("git.weight", 1.0),
 ];
 const MAX_PROBLEMS: usize = 20;
+const CAPTURE: &str = "privacy.capture";
 
 pub fn project_file(folder: &Path) -> PathBuf {
     folder.join(".claude/memcore.toml")
@@ -39,9 +40,12 @@ impl Settings {
             .flat_map(|project| [&project.root, project.checkout(), &project.directory])
             .collect();
         folders.dedup();
-        folders
-            .into_iter()
-            .for_each(|folder| settings.read_file(&Source::ProjectFile(project_file(folder)), project));
+        let mut opted_out_by = None;
+        for folder in folders {
+            let before = settings.obstacles();
+            settings.read_file(&Source::ProjectFile(project_file(folder)), project);
+            opted_out_by = opted_out_by.or((settings.obstacles() > before).then_some(folder));
+        }
 
         for key in KEYS.iter().filter(|_| environment.has_any("MEMCORE_")) {
             let Some(text) = environment.text(&key.variable()) else { continue };
@@ -52,7 +56,42 @@ impl Settings {
                 settings.report(format!("{}: {cause}", key.variable()), key.is_guarded())
             });
         }
+        if let Some(project) = project {
+            settings.follow_opt_outs(layout, project, environment, opted_out_by);
+        }
         settings
+    }
+
+    /// How many things stop capture. A file that cannot be read may be an opt-out.
+    fn obstacles(&self) -> usize {
+        let is_off = |(name, _): &&(&str, Source)| *name == CAPTURE && !self.privacy.capture;
+        self.sources.iter().filter(is_off).count()
+            + self.problems.iter().filter(|problem| problem.stops_capture).count()
+    }
+
+    /// Every reading keeps the records up to date, so that it does not matter who saw the project last.
+    fn follow_opt_outs(
+        &mut self,
+        layout: &Layout,
+        project: &Project,
+        environment: &Environment,
+        by: Option<&Path>,
+    ) {
+        let mut record = match by {
+            Some(folder) => {
+                opt_outs::remember(layout, project, folder);
+                None
+            }
+            None => opt_outs::recall(layout, project),
+        };
+        let listed = self.privacy.excluded_projects.iter().map(|entry| environment.expand_home(entry.trim()));
+        for entry in listed.filter(|entry| entry.is_absolute()) {
+            record = opt_outs::follow_listed(layout, project, &entry).or(record);
+        }
+        if let Some(record) = record.filter(|_| !self.excludes(project, environment)) {
+            self.privacy.capture = false;
+            self.sources.push((CAPTURE, Source::Remembered(record)));
+        }
     }
 
     fn read_file(&mut self, source: &Source, project: Option<&Project>) {

@@ -4,6 +4,7 @@ mod connection;
 mod file;
 mod key;
 mod layers;
+mod opt_outs;
 mod schema;
 mod source;
 mod value;
@@ -13,6 +14,7 @@ use std::fmt;
 pub use connection::{Address, FullPath, Protocol, Provider, Secret, Transport};
 pub use key::{Key, Reach};
 pub use layers::project_file;
+pub use opt_outs::predates_folder;
 pub use schema::{Git, KEYS, Ranking, Recall, Service, Settings, Spend, TABLES};
 pub use source::Source;
 pub use toml::Value;
@@ -46,6 +48,13 @@ impl Settings {
             .iter()
             .rfind(|(name, _)| *name == key.name)
             .map_or(Source::Default, |(_, source)| source.clone())
+    }
+
+    /// Whether a variable has a say in `excludes`. Other processes do not have it, and must be told.
+    pub fn has_privacy_variable(&self) -> bool {
+        self.sources
+            .iter()
+            .any(|(name, source)| name.starts_with("privacy.") && matches!(source, Source::Environment(_)))
     }
 
     /// Whether nothing from this project may be stored or sent.

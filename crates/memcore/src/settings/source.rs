@@ -12,6 +12,8 @@ pub enum Source {
     Environment(String),
     /// A preset, and where that was chosen.
     Preset(String, Box<Source>),
+    /// The record of an opt-out whose folder has been renamed or deleted.
+    Remembered(PathBuf),
 }
 
 impl Source {
@@ -22,12 +24,13 @@ impl Source {
             Self::ProjectFile(_) => "project",
             Self::Environment(_) => "environment",
             Self::Preset(..) => "preset",
+            Self::Remembered(_) => "remembered",
         }
     }
 
     pub fn path(&self) -> Option<&Path> {
         match self {
-            Self::GlobalFile(path) | Self::ProjectFile(path) => Some(path),
+            Self::GlobalFile(path) | Self::ProjectFile(path) | Self::Remembered(path) => Some(path),
             Self::Preset(_, source) => source.path(),
             Self::Default | Self::Environment(_) => None,
         }
@@ -41,6 +44,7 @@ impl fmt::Display for Source {
             Self::GlobalFile(path) | Self::ProjectFile(path) => {
                 write!(formatter, "{} file {}", self.kind(), path.display())
             }
+            Self::Remembered(path) => write!(formatter, "opt-out remembered in {}", path.display()),
             Self::Environment(name) => write!(formatter, "environment {name}"),
             Self::Preset(name, source) => write!(formatter, "preset {name}, from the {source}"),
         }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use memcore::transcript::Opening;
 use memcore::{Project, SessionId, decode_folder, encode_path, files};
 
 use crate::{Context, Result};
@@ -95,7 +96,13 @@ fn folder_time(folder: &Path) -> (String, i64) {
 /// which is elsewhere if the project or the transcript has moved since.
 pub(crate) fn project_of_folder(context: &Context, name: &str, cwd: Option<&Path>) -> Project {
     let fitting = cwd.filter(|cwd| encode_path(cwd) == name).map(Path::to_owned);
-    match fitting.or_else(|| decode_folder(name)).or(cwd.map(Path::to_owned)) {
+    // A folder that is gone still has its path in its transcripts, and with that its opt-out.
+    let recorded = || {
+        let paths = files::list(&context.layout.projects().join(name)).ok()?.into_iter();
+        let mut transcripts = paths.filter(|path| files::has_extension(path, "jsonl") && path.is_file());
+        Some(Opening::read(&transcripts.next()?)?.cwd).filter(|cwd| encode_path(cwd) == name)
+    };
+    match fitting.or_else(|| decode_folder(name)).or(cwd.map(Path::to_owned)).or_else(recorded) {
         Some(directory) => Project::resolve(&directory, &context.layout, &context.environment),
         // The name encodes to itself, so this is the same project if its folder ever comes back.
         None => Project {

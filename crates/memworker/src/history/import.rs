@@ -138,6 +138,11 @@ impl Import {
         // The project may be let in again, and then its folder must be looked through.
         self.is_complete &= project.is_some();
         let Some(project) = project.clone() else { return Ok(None) };
+        if known.as_ref().is_none_or(|known| known.stamp.is_empty())
+            && memcore::settings::predates_folder(&context.layout, &project, transcript.created)
+        {
+            return Ok(None);
+        }
         let attended = opening.is_none_or(|opening| opening.is_attended());
         let session = known.unwrap_or_else(|| Session::found(transcript.session.clone(), project, attended));
         Ok((!session.watched && !session.opted_out).then_some(Session { transcript: path, ..session }))

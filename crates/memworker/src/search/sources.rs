@@ -98,6 +98,9 @@ pub(super) fn groups(
                 forgettings.to_string()
             };
             let days = if is_let_in || folder.is_shared { folder.days() } else { Vec::new() };
+            // A commit changes a file's label, and leaves the file as it is.
+            let tracked = days.iter().rev().take(LATEST_DAYS_CHECKED).filter(|day| day.is_tracked()).count();
+            let salt = format!("{salt} {tracked}");
             let latest = days.iter().rev().take(LATEST_DAYS_CHECKED).map(|day| day.path.as_path());
             let folder_if_used = days.first().map(|_| folder.path.as_path());
             let summary = stamp_of(latest.chain(folder_if_used), &salt).unwrap_or_default();
@@ -155,7 +158,8 @@ impl Source {
     fn of_shelf(shelf: Shelf, project: &Project, forgettings: i64) -> Option<Self> {
         let name =
             text::fingerprint([project.key().as_bytes(), shelf.path.as_os_str().as_encoded_bytes()].concat());
-        let salt = if shelf.is_foreign { forgettings.to_string() } else { String::new() };
+        let salt =
+            if shelf.is_foreign { format!("{forgettings} {}", shelf.is_tracked) } else { String::new() };
         let stamp = stamp_of(shelf.files().iter().map(PathBuf::as_path), &salt)?;
         Some(Self {
             name,
