@@ -126,7 +126,7 @@ function source({ origin, author, confirmations }) {
     "div",
     {},
     h("blockquote", {}, origin.evidence),
-    h("p", { class: "faint" }, origin.said_by_user ? "You, " : "Claude, ", age(origin.said_at), `.${confirmed}`),
+    h("p", { class: "faint" }, origin.said_by_user ? "You, " : "Quoted, ", age(origin.said_at), `.${confirmed}`),
     lazyDetails(["The conversation"], () => conversation(origin.message_id)),
   );
 }
