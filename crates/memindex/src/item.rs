@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use memcore::transcript::Author;
-use memcore::{SessionId, Time, encode_path};
+use memcore::{SessionId, Time};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +58,11 @@ impl SessionKind {
 pub enum Owner {
     /// By its root folder.
     Project(PathBuf),
+    /// Every project that has this memory folder. `root` is one of them.
+    Memory {
+        root: PathBuf,
+        folder: PathBuf,
+    },
     Global,
     /// Found only by a search of all projects.
     #[default]
@@ -65,10 +70,10 @@ pub enum Owner {
 }
 
 impl Owner {
-    /// Folders that the client gives one memory are one project here too.
     pub(crate) fn key(&self) -> String {
         match self {
-            Self::Project(root) => encode_path(root),
+            Self::Project(root) => root.to_string_lossy().into_owned(),
+            Self::Memory { folder, .. } => format!("(memory) {}", folder.display()),
             Self::Global => "(global)".into(),
             Self::Unknown => "(unknown)".into(),
         }
@@ -76,7 +81,7 @@ impl Owner {
 
     pub fn label(&self) -> &Path {
         match self {
-            Self::Project(root) => root,
+            Self::Project(root) | Self::Memory { root, .. } => root,
             Self::Global => Path::new("global"),
             Self::Unknown => Path::new("unknown"),
         }

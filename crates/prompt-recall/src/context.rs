@@ -38,7 +38,7 @@ impl<'a> Context<'a> {
     pub fn filter(&self, kinds: &[Kind]) -> Filter {
         let Hook { layout, session, project, .. } = self.hook;
         let mut filter = Filter {
-            project: Some(project.root.clone()),
+            project: Some(project.clone()),
             kinds: kinds.to_vec(),
             since: None,
             without: vec![(session.clone(), self.shown.compacted_at.unwrap_or_default())],

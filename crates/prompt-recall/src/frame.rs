@@ -60,7 +60,7 @@ pub fn render(
         let mut ordered: Vec<&Note> = notes.iter().collect();
         ordered.sort_by_key(|note| note.order);
         let line =
-            |note: &&Note| format!("- ({}) {}\n", note.label, disarm(&text::shorten(&note.text, max_chars)));
+            |note: &&Note| disarm(&format!("- ({}) {}\n", note.label, text::shorten(&note.text, max_chars)));
         let about = if is_failure { ABOUT_ERROR } else { ABOUT_PROMPT };
         let (open, close) = RECALL_FRAME;
         format!("{open}\n{about}\n{}{close}\n", ordered.iter().map(line).collect::<String>())

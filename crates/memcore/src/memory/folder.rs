@@ -36,7 +36,13 @@ pub fn own_files(layout: &Layout, project: &Project) -> io::Result<Vec<PathBuf>>
     let has_ours = |path: &PathBuf| start_of_ours(project, path, &read(path)).is_some();
     let logs = [project.archive(), project.decisions()].into_iter().filter(has_ours);
     let paths = topics.chain(logs).chain([project.index()]);
-    Ok(paths.filter(|path| path.is_file()).collect::<BTreeSet<_>>().into_iter().collect())
+    // The folder may be in the repository, where a link can arrive with any pull.
+    let is_planted = |path: &Path| path.is_symlink() && project.is_tracked(path) && !project.has_file(path);
+    Ok(paths
+        .filter(|path| path.is_file() && !is_planted(path))
+        .collect::<BTreeSet<_>>()
+        .into_iter()
+        .collect())
 }
 
 /// Whether a link or an import may make this path a topic file.

@@ -55,7 +55,8 @@ impl Progress {
 
     /// The git branch of the last record, if it was on one.
     pub fn branch(&self) -> Option<&str> {
-        Some(self.narrator.branch.as_str()).filter(|branch| !matches!(*branch, "" | "HEAD"))
+        Some(self.narrator.branch.as_str())
+            .filter(|branch| *branch != "HEAD" && crate::git::is_branch_name(branch))
     }
 
     pub fn damaged_lines(&self) -> u64 {

@@ -8,7 +8,7 @@ use std::process::{Command, Output, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use memcore::session::MAX_INJECTED_UNITS;
+use memcore::session::{MAX_INJECTED_UNITS, disarm};
 use memcore::text;
 use memhooks::{Hook, Input, Response};
 
@@ -29,7 +29,7 @@ fn respond(hook: &Hook) -> String {
         Some(name @ ("remember" | "forget")) => {
             let result = run(hook, &["slash", name], format!("{typed}\n(end of text)"), EDIT_DEADLINE);
             // The user sees what happened, whatever Claude makes of it.
-            Response { notice: text::shorten(&result, MAX_NOTICE_CHARS), context: result }
+            Response { notice: text::shorten(&result, MAX_NOTICE_CHARS), context: disarm(&result) }
         }
         Some("session-recharge") => report(hook, &["recharge", hook.session.as_str()]),
         Some("memory-setup") => match setup_arguments(typed) {

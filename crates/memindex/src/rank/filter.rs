@@ -1,8 +1,6 @@
 //! Which items a search may return.
 
-use std::path::PathBuf;
-
-use memcore::{SessionId, Time};
+use memcore::{Project, SessionId, Time};
 use tantivy::DocId;
 
 use crate::schema::{Facts, label};
@@ -11,8 +9,8 @@ use crate::{Kind, Owner, Result, SessionKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// This project, by its root, and what is global. `None` is every project.
-    pub project: Option<PathBuf>,
+    /// This project, its memory folder and what is global. `None` is every project.
+    pub project: Option<Project>,
     /// Empty for every kind.
     pub kinds: Vec<Kind>,
     pub since: Option<Time>,
@@ -25,7 +23,7 @@ pub struct Filter {
 pub(crate) struct Gate<'a> {
     filter: &'a Filter,
     segment: &'a Segment,
-    owners: Option<[u32; 2]>,
+    owners: Option<[u32; 3]>,
     /// Sorted.
     left_out: Vec<DocId>,
 }
@@ -46,8 +44,9 @@ impl Filter {
         self.owners().is_none_or(|owners| owners.iter().any(|admitted| admitted.key() == owner.key()))
     }
 
-    fn owners(&self) -> Option<[Owner; 2]> {
-        Some([Owner::Project(self.project.clone()?), Owner::Global])
+    fn owners(&self) -> Option<[Owner; 3]> {
+        let Project { root, memory, .. } = self.project.clone()?;
+        Some([Owner::Project(root.clone()), Owner::Memory { root, folder: memory }, Owner::Global])
     }
 }
 

@@ -96,9 +96,9 @@ fn known_names(context: &Context, project: &Project) -> Result<Vec<String>> {
         .into_iter()
         .map(|skill| skill.name)
         .collect();
-    let installed = skill_folders(context, project)
-        .into_iter()
-        .flat_map(|folder| files::list(&folder).unwrap_or_default());
+    let [of_project, of_user] = skill_folders(context, project);
+    let installed =
+        project.list_folder(&of_project).into_iter().chain(files::list(&of_user).unwrap_or_default());
     names.extend(installed.filter_map(|path| Some(Skill::safe_name(path.file_name()?.to_str()?))));
     names.sort();
     names.dedup();

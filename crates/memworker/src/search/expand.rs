@@ -37,7 +37,7 @@ pub fn expand(context: &Context, project: &Project, id: &str, messages: usize) -
         }
         None => {
             let id = current_id(context, project, &id)?.unwrap_or_else(|| id.clone());
-            let own = Filter { project: Some(project.root.clone()), ..Filter::default() };
+            let own = Filter { project: Some(project.clone()), ..Filter::default() };
             let (item, _) =
                 with_fresh_index(context, project, false, |reader| match reader.with_id(&id, &own)? {
                     None => reader.with_id(&id, &Filter::default()),

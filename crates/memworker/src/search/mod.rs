@@ -78,7 +78,7 @@ pub struct Hit {
 
 pub fn search(context: &Context, project: &Project, search: &Search) -> Result<Results> {
     let filter = Filter {
-        project: (!search.all_projects).then(|| project.root.clone()),
+        project: (!search.all_projects).then(|| project.clone()),
         kinds: search.kinds.clone(),
         since: search.since,
         ..Filter::default()

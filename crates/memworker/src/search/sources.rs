@@ -63,8 +63,11 @@ pub(super) fn groups(
     ];
     let forgettings = context.store.forgetting_count()?;
     let mut journals_seen = HashSet::new();
-    for project in projects {
-        let is_let_in = !context.is_known_excluded(project);
+    // A memory folder is listed once, and is searched if any of its projects is let in.
+    let mut projects: Vec<_> =
+        projects.iter().map(|project| (project, !context.is_known_excluded(project))).collect();
+    projects.sort_by_key(|(_, is_let_in)| !is_let_in);
+    for (project, is_let_in) in projects {
         let owner = Owner::Project(project.root.clone());
         if groups.iter().all(|group| group.folder != project.memory) {
             let mut others = folder::own_files(layout, project).unwrap_or_default();
@@ -75,7 +78,8 @@ pub(super) fn groups(
                 // A hand edit can overrule a logged decision, and may be noticed only after it was indexed.
                 let retired = files::stamp_of(&Retired::path(layout, &index));
                 let archive = has_archive.then_some(archive);
-                memory_sources(Scope::Project, owner.clone(), index, archive, others, &retired)
+                let owner = Owner::Memory { root: project.root.clone(), folder: project.memory.clone() };
+                memory_sources(Scope::Project, owner, index, archive, others, &retired)
             } else {
                 Vec::new()
             };
@@ -151,7 +155,13 @@ impl Source {
     /// `None` when none of the files exists. `salt` is whatever else the items depend on.
     fn new(paths: &[&Path], salt: &str, owner: Owner, content: Content) -> Option<Self> {
         let name = text::fingerprint(paths.first()?.as_os_str().as_encoded_bytes());
-        Some(Self { name, stamp: stamp_of(paths.iter().copied(), salt)?, owner, content })
+        // A project that was known only by its encoded name may get its real root later.
+        let salt = if let Owner::Project(root) = &owner {
+            format!("{salt} {}", root.display())
+        } else {
+            salt.into()
+        };
+        Some(Self { name, stamp: stamp_of(paths.iter().copied(), &salt)?, owner, content })
     }
 
     /// A shelf of memsearch's may serve several projects, and is read again when anything is forgotten.
