@@ -59,6 +59,9 @@ class MockApi:
     def __init__(self) -> None:
         self.chat: list[Json] = []
         self.nested: list[Json] = []
+        self.credentials: list[str] = []
+        """The key or token of every request for a message, and below of memcore's own."""
+        self.nested_credentials: list[str] = []
         self.replies: list[Json] = []
         """For the session, in order. When they run out, the reply is "OK."."""
         self.learn: Responder = lambda _: answer({"operations": []})
@@ -71,10 +74,12 @@ class MockApi:
         self._server.shutdown()
         self._server.server_close()
 
-    def _respond(self, request: Json) -> Json:
+    def _respond(self, request: Json, credential: str) -> Json:
+        self.credentials.append(credential)
         tools = request.get("tools", [])
         schema = next((each["input_schema"] for each in tools if each["name"] == "StructuredOutput"), None)
         if schema:
+            self.nested_credentials.append(credential)
             self.nested.append(request)
             return self.notes(request) if "goal" in schema["properties"] else self.learn(request)
         if not tools:
@@ -82,10 +87,10 @@ class MockApi:
         self.chat.append(request)
         return self.replies.pop(0) if self.replies else text("OK.")
 
-    def _render(self, path: str, request: Json) -> tuple[int, str, str]:
+    def _render(self, path: str, request: Json, credential: str) -> tuple[int, str, str]:
         if path.split("?")[0] != "/v1/messages":
             return 200, "application/json", '{"input_tokens": 1}'
-        reply = self._respond(request)
+        reply = self._respond(request, credential)
         if "status" in reply:
             return reply["status"], "application/json", json.dumps(reply["body"])
         message = {
@@ -111,7 +116,8 @@ class MockApi:
 
             def do_POST(self) -> None:
                 request = json.loads(self.rfile.read(int(self.headers.get("content-length", 0))))
-                status, kind, payload = render(self.path, request)
+                token = self.headers.get("authorization", "").removeprefix("Bearer ")
+                status, kind, payload = render(self.path, request, self.headers.get("x-api-key") or token)
                 try:
                     self.send_response(status)
                     self.send_header("content-type", kind)

@@ -1,8 +1,27 @@
 # shellcheck shell=sh disable=SC2154 # launch.sh sets the variables.
 # Saves a hook's event for `claude-memory catch-up`: which session it was, and none of its words.
 
-# The same hash as `Environment::provider_hash`, so that a session is learnt from on its own account only.
+# Whether the client has a login that the hash below does not show. Linux tells by /proc, and macOS by ps.
+has_other_login() {
+    {
+        env
+        if [ -d "/proc/${CLAUDE_PID:-0}" ]; then
+            cat "/proc/$CLAUDE_PID/environ" "/proc/$CLAUDE_PID/cmdline" | tr '\0' '\n'
+        elif [ -n "$CLAUDE_PID" ]; then
+            ps -Eww -o command= -p "$CLAUDE_PID" | tr ' ' '\n'
+        fi
+    } 2>/dev/null | LC_ALL=C grep -aEq -e '^--setting(s|-sources)(=|$)' \
+        -e '^CLAUDE_CODE_(OAUTH_TOKEN|API_KEY_FILE|SUBPROCESS_ENV_SCRUB|PROVIDER_MANAGED)[A-Z_]*=[^0]' \
+        -e '^CLAUDE_CODE_USE_(MANTLE|GATEWAY|ANTHROPIC_)[A-Z_]*=[^0]' \
+        -e '^ANTHROPIC_(PROFILE|CUSTOM_HEADERS|FEDERATION|IDENTITY|UNIX_SOCKET)[A-Z_]*=.'
+}
+
+# The session's account, as `memcore::account` reads it, so that it is learnt from on that account only.
 provider_hash() {
+    if has_other_login; then
+        printf 'unknown::unrecorded'
+        return
+    fi
     {
         printf '%s\0' "$ANTHROPIC_API_KEY" "$ANTHROPIC_AUTH_TOKEN" "$ANTHROPIC_BASE_URL" \
             "$ANTHROPIC_BEDROCK_BASE_URL" "$ANTHROPIC_FOUNDRY_API_KEY" "$ANTHROPIC_FOUNDRY_BASE_URL" \

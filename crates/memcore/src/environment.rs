@@ -1,14 +1,16 @@
 //! The variables that the client and the user set for us, read once by each binary.
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use chrono::{TimeDelta, Utc};
 
+use crate::account::variables;
 use crate::{Time, text};
 
-/// These decide which account a model call is billed to, and where the text goes.
+/// Version 0.1.0 told accounts apart by these alone. Its hashes are stored, so the list is frozen.
 const PROVIDER_VARIABLES: [&str; 14] = [
     "ANTHROPIC_API_KEY",
     "ANTHROPIC_AUTH_TOKEN",
@@ -39,6 +41,24 @@ impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment 
 }
 
 impl Environment {
+    /// From `NAME=value` pairs with a zero byte after each.
+    pub fn from_pairs(bytes: &[u8]) -> Self {
+        let pairs = bytes.split(|&byte| byte == 0).filter_map(|pair| {
+            let (name, rest) = pair.split_at(pair.iter().position(|&byte| byte == b'=')?);
+            Some((OsStr::from_bytes(name), OsStr::from_bytes(&rest[1..])))
+        });
+        pairs.collect()
+    }
+
+    pub(crate) fn set(&mut self, name: &str, value: &str) {
+        self.0.insert(name.into(), value.into());
+    }
+
+    /// With the empty ones.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()))
+    }
+
     /// An empty value counts as unset.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.0.get(&OsString::from(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
@@ -74,8 +94,15 @@ impl Environment {
         }
     }
 
-    /// Tells accounts apart without storing a credential.
+    /// Equal for processes whose variables choose the same account. It names their worker.
     pub fn provider_hash(&self) -> String {
+        let mut others = variables::choosing(self);
+        others.retain(|name, _| !PROVIDER_VARIABLES.contains(&name.as_str()));
+        let add = |hash, (name, value)| text::fingerprint(format!("{hash}\0{name}={value}"));
+        others.into_iter().fold(self.released_provider_hash(), add)
+    }
+
+    pub(crate) fn released_provider_hash(&self) -> String {
         let values = PROVIDER_VARIABLES.map(|name| self.text(name).unwrap_or_default());
         text::fingerprint(values.join("\0"))
     }

@@ -2,6 +2,7 @@
 //!
 //! There is no database, network or model here, and the environment and the time are passed in.
 
+pub mod account;
 mod calendar;
 pub mod client_process;
 pub mod client_settings;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::account::Account;
 use crate::{Environment, Layout, Project, SessionId, Time, files};
 
 const WAITING: &str = "json";
@@ -29,6 +30,7 @@ pub struct Marker {
     pub session: SessionId,
     pub transcript: PathBuf,
     pub project: Project,
+    /// The stored text of an [`Account`].
     pub provider: String,
     pub attended: bool,
     pub opted_out: bool,
@@ -37,7 +39,21 @@ pub struct Marker {
 }
 
 impl Marker {
+    /// For a command, which can only assume the session's account.
     pub fn new(
+        event: Event,
+        session: SessionId,
+        transcript: PathBuf,
+        project: Project,
+        environment: &Environment,
+    ) -> Self {
+        let assume = |layout| Account::assumed(&project, &layout, environment);
+        let account = Layout::from_environment(environment).map(assume).unwrap_or_default();
+        Self::on_account(account, event, session, transcript, project, environment)
+    }
+
+    pub fn on_account(
+        account: Account,
         event: Event,
         session: SessionId,
         transcript: PathBuf,
@@ -51,7 +67,7 @@ impl Marker {
             transcript,
             had_memory: project.index().exists(),
             project,
-            provider: environment.provider_hash(),
+            provider: account.into_stored(),
             attended: environment.session_attended(),
             opted_out: environment.session_opted_out(),
         }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 
 use crate::files::Lock;
-use crate::{Environment, Error, Layout, Result};
+use crate::{Environment, Error, Layout, Result, client_process};
 
 /// A caller that lives on should wait for the child.
 pub fn worker(layout: &Layout, environment: &Environment) -> Result<Option<Child>> {
@@ -14,6 +14,8 @@ pub fn worker(layout: &Layout, environment: &Environment) -> Result<Option<Child
     }
     let program = claude_memory()?;
     let mut command = Command::new(&program);
+    // The client may have exited by the time that the worker looks for it.
+    command.envs(client_process::program(environment).map(|path| (client_process::PROGRAM_VARIABLE, path)));
     // The client waits for any child that keeps its pipes open.
     command.arg("worker").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // SAFETY: `setsid` is async-signal-safe. In a session of its own the worker outlives the terminal.

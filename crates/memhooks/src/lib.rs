@@ -8,6 +8,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
 
+use memcore::account::Account;
 use memcore::session::Shown;
 use memcore::spool::{Event, Marker};
 use memcore::{Environment, Layout, Project, SessionId, Settings, transcript};
@@ -101,7 +102,8 @@ impl Hook {
     }
 
     pub fn mark(&self, event: Event) {
-        let marker = Marker::new(
+        let marker = Marker::on_account(
+            Account::of_session(&self.project, &self.layout, &self.environment),
             event,
             self.session.clone(),
             self.transcript.clone(),

@@ -1,5 +1,6 @@
 //! What every piece of work is handed: the folders, the environment, the database and the way out.
 
+use std::cell::RefCell;
 use std::fmt::Display;
 
 use chrono::Datelike;
@@ -8,6 +9,7 @@ use memcore::{Environment, Layout, Project, Settings, Time, local_date};
 
 use crate::Result;
 use crate::remote::{Offline, Remote};
+use crate::spend::Payer;
 use crate::store::Store;
 
 pub struct Context {
@@ -15,6 +17,8 @@ pub struct Context {
     pub environment: Environment,
     pub(crate) store: Store,
     pub(crate) remote: &'static dyn Remote,
+    /// Set while a job or a command may call the model.
+    pub(crate) payer: RefCell<Option<Payer>>,
 }
 
 /// One lock for each kind of work. A holder of one takes only those further down.
@@ -35,7 +39,7 @@ pub(crate) enum Activity {
 impl Context {
     pub fn open(layout: Layout, environment: Environment) -> Result<Self> {
         let store = Store::open(&layout, environment.now())?;
-        Ok(Self { layout, environment, store, remote: &Offline })
+        Ok(Self { layout, environment, store, remote: &Offline, payer: RefCell::default() })
     }
 
     pub fn with_remote(self, remote: &'static dyn Remote) -> Self {

@@ -50,6 +50,9 @@ pub struct QueuedJob {
     pub job: String,
     pub session: SessionId,
     pub status: String,
+    /// What to do, if it waits for an account that cannot be used here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account_advice: Option<String>,
     pub set_aside: bool,
     pub attempts: u32,
     pub last_error: Option<String>,
@@ -107,6 +110,11 @@ pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
     let queued = standings(context)?.into_iter().map(|(job, standing)| QueuedJob {
         job: job.to_string(),
         status: standing.to_string(),
+        account_advice: if let Standing::NoAccount(obstacle) = standing {
+            Some(obstacle.advice())
+        } else {
+            None
+        },
         set_aside: standing == Standing::SetAside,
         session: job.session,
         attempts: job.attempts,
@@ -115,8 +123,9 @@ pub fn gather(context: &Context, project: &Project) -> Result<Stats> {
     let usage = context.store.usage(context.now())?;
     let caps = &settings.spend;
     let cap_reached = spend::cap_reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
-    let pauses: Vec<_> =
-        Task::ALL.iter().map(|task| spend::active_pause(context, *task, &settings)).collect::<Result<_>>()?;
+    let pauses: Vec<_> = spend::Payer::of_command(context, project).pays_for(context, || {
+        Task::ALL.iter().map(|task| spend::active_pause(context, *task, &settings)).collect::<Result<_>>()
+    })?;
     Ok(Stats {
         project: project.root.clone(),
         excluded: settings.excludes(project, &context.environment),

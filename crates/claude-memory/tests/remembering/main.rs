@@ -1,5 +1,6 @@
 //! Remembering between sessions and across compactions, through the real binaries.
 
+mod accounts;
 mod authors;
 mod compaction;
 mod evidence;

@@ -85,24 +85,6 @@ fn unattended_sessions_get_a_quarter_of_the_cap_and_no_global_memory() {
 }
 
 #[test]
-fn a_job_waits_for_its_own_account_or_for_flush() {
-    let home = learning_home();
-    home.configure("[spend]\ncalls_per_day = 0\n");
-    home.set("ANTHROPIC_API_KEY", "work-account");
-    home.hold_session(RULE);
-    home.settle();
-    home.configure("");
-    home.set("ANTHROPIC_API_KEY", "own-account");
-    home.session().end();
-    home.settle();
-    assert!(home.call_count() == 0 && home.cli(&["stats"]).ok().contains("its provider variables"));
-
-    home.cli(&["flush"]).ok();
-    assert!(home.calls(Task::Learn)[0].environment.contains("own-account"));
-    assert!(home.files_holding("work-account").is_empty());
-}
-
-#[test]
 fn stats_show_both_load_limits_the_queue_and_the_spend() {
     let home = learning_home();
     home.hold_session(RULE);

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 pub use observed::memory_folder_in;
-pub(crate) use trust::is_trusted;
+pub(crate) use trust::{is_trusted, state};
 
 use crate::files::{self, TextFile};
 use crate::{Environment, Layout, client_process, git};

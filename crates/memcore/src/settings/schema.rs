@@ -372,7 +372,7 @@ schema! {
         User ca_file: Option<FullPath> = None;
         /// For one answer
         User max_output_tokens: u32 = 8_192, 1..=1_000_000;
-        /// The price that the caps count with. Unset, $1 for Haiku, $3 for Sonnet and $5 for any other model
+        /// The price that the caps count with. Unset, Anthropic's list price, or $5 for a model that memcore does not know
         UserGuarded usd_per_million_input: Option<f64> = None, 0..=10_000;
         /// The same for output. Unset, five times that
         UserGuarded usd_per_million_output: Option<f64> = None, 0..=10_000;
@@ -458,6 +458,8 @@ schema! {
         Guarded capture: bool = true;
         /// Folders whose projects are excluded
         UserGuarded excluded_projects: Vec<String> = Vec::new();
+        /// On, a session whose own account cannot be used is read on another of yours, and `flush` runs every account's jobs
+        User any_account: bool = false;
     }
 
     /// The conversation text that is kept for search and recall.

@@ -18,6 +18,7 @@ pub(crate) use stale::{note_existing_paths, stale_paths};
 
 use crate::context::Activity;
 use crate::edit::Summary;
+use crate::spend::Payer;
 use crate::store::Job;
 use crate::{Context, Result};
 use run::Run;
@@ -62,7 +63,7 @@ pub fn clean_up(context: &Context, project: &Project, options: Options) -> Resul
             }
         })
     };
-    Ok(Scope::ALL.map(clean).into())
+    Ok(Payer::of_command(context, project).pays_for(context, || Scope::ALL.map(clean)).into())
 }
 
 impl Cleaned {

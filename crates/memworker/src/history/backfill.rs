@@ -6,8 +6,9 @@ use serde::Serialize;
 use super::Import;
 use crate::context::Activity;
 use crate::conversation::{self, Conversation};
-use crate::model::{Price, Task};
+use crate::model::{Failure, Price, Task};
 use crate::queue::{self, Report};
+use crate::spend::Payer;
 use crate::store::{Session, Span, Work};
 use crate::{Context, Error, Result, intake, learn, plan, spend};
 
@@ -64,10 +65,16 @@ pub fn estimate_backfill(context: &Context, project: &Project) -> Result<Estimat
 pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
     let store = &context.store;
     let settings = context.settings(project)?;
+    let payer = Payer::of_command(context, project);
+    let route = || spend::route(context, settings.learning.provider, &settings);
+    payer.clone().pays_for(context, route).map_err(Failure::Account)?;
+    let account = payer.account.into_stored();
     let intake = context.lock(Activity::Intake)?;
     store.atomically(|| {
         for session in store.sessions_to_backfill(project)? {
-            let payer = Session { provider: context.environment.provider_hash(), ..session.clone() };
+            // An old session that was resumed has told us its account.
+            let provider = if session.provider.is_empty() { &account } else { &session.provider }.clone();
+            let payer = Session { provider, ..session.clone() };
             old_spans(context, &session, &settings)?
                 .into_iter()
                 .try_for_each(|span| store.queue(&payer, Work::Learn(span)))?;

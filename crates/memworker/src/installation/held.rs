@@ -1,7 +1,5 @@
 //! Turns the events that `bin/lib/hold.sh` saved, while there were no binaries, into markers.
 
-use std::ffi::OsStr;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use memcore::spool::{Event, Marker};
@@ -40,12 +38,7 @@ pub fn catch_up(layout: &Layout, now: Time) -> Result<usize> {
 }
 
 fn read(path: &Path) -> std::io::Result<(Environment, Time)> {
-    let bytes = fs_err::read(path)?;
-    let pairs = bytes.split(|&byte| byte == 0).filter_map(|pair| {
-        let (name, rest) = pair.split_at(pair.iter().position(|&byte| byte == b'=')?);
-        Some((OsStr::from_bytes(name), OsStr::from_bytes(&rest[1..])))
-    });
-    Ok((pairs.collect(), fs_err::metadata(path)?.modified()?.into()))
+    Ok((Environment::from_pairs(&fs_err::read(path)?), fs_err::metadata(path)?.modified()?.into()))
 }
 
 fn marker(layout: &Layout, saved: &Environment, at: Time) -> Option<Marker> {

@@ -6,7 +6,7 @@ use memcore::{Settings, redact};
 use serde::Deserialize;
 
 use crate::conversation::Conversation;
-use crate::model::{Request, Task};
+use crate::model::{Failure, Request, Task};
 use crate::store::Job;
 use crate::{Context, Error, Result, spend};
 
@@ -56,6 +56,7 @@ pub(super) fn condense(
             Ok(Answer { replies }) => {
                 replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect()
             }
+            Err(error @ Error::Model(Failure::Account(_))) if !has_own_provider => return Err(error),
             Err(Error::Model(failure)) if has_own_provider || !failure.stops_all_calls() => {
                 context.log(format_args!("{job}: not condensed, since {failure}"));
                 BTreeMap::new()

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use memcore::account::Account;
 use memcore::files::TextFile;
 use memcore::journals::{self, Block};
 use memcore::memory::{Document, Retired, topic};
@@ -10,6 +11,7 @@ use memcore::{Project, SessionId, Settings, Sketch, Time, redact, text};
 
 use super::Chore;
 use crate::conversation::{Quotation, as_text};
+use crate::store::Session;
 use crate::{Context, Result, edit, literals};
 
 const LINE_CHARS: usize = 600;
@@ -171,7 +173,12 @@ impl Material {
             (sessions.len() > most).then(|| format!("read the commands of the newest {most} sessions")),
         );
         let mut lines = Vec::new();
-        for session in sessions.iter().take(most) {
+        let payer = context.payer.borrow().as_ref().map(|payer| payer.account.clone()).unwrap_or_default();
+        // The journal is memory, which every session of the project gets. Commands are a session's own text.
+        let may_send = |session: &&Session| {
+            settings.privacy.any_account || !Account::from_stored(&session.provider).is_other_than(&payer)
+        };
+        for session in sessions.iter().take(most).filter(may_send) {
             let turns = context.store.stored_turns(&session.id, 0)?.into_iter().map(|stored| stored.turn);
             let worked = turns.filter(|turn| turn.kind == Kind::Command && !turn.only_looks());
             lines.extend(worked.map(|turn| {

@@ -14,6 +14,7 @@ pub use candidates::{dismiss_skill, find_skill, install_skill, skills};
 
 use crate::context::Activity;
 use crate::model::Task;
+use crate::spend::Payer;
 use crate::store::{Job, Session, Work};
 use crate::{Context, Error, Result, intake};
 use material::Material;
@@ -84,8 +85,9 @@ pub fn maintain(context: &Context, project: &Project, force: bool) -> Result<Vec
     }
     intake::take_in(context, |_| false)?;
     let _turn = context.lock(Activity::Jobs)?;
-    let outcomes =
-        chores.into_iter().map(|chore| (chore, run(context, project, chore, &settings, force))).collect();
+    let outcomes = Payer::of_command(context, project).pays_for(context, || {
+        chores.into_iter().map(|chore| (chore, run(context, project, chore, &settings, force))).collect()
+    });
     crate::derived::update_now(context, project)?;
     Ok(outcomes)
 }

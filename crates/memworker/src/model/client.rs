@@ -1,10 +1,12 @@
-//! Asks the model through a nested `claude -p`, on the user's own login.
+//! Asks the model through a nested `claude -p`, on the session's own account.
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use memcore::{Environment, Layout};
+use memcore::account::{MANAGED_BY_HOST, Route};
+use memcore::{Environment, Layout, client_process};
+use serde_json::{Value, json};
 
 use super::{Failure, Price, Reply, Request, process, result};
 
@@ -25,9 +27,6 @@ const ISOLATION_FLAGS: [&str; 10] = [
     "--max-turns",
     "3",
 ];
-/// These settings of the user's survive safe mode, and would change the answer's form.
-const NEUTRAL_SETTINGS: &str =
-    r#"{"disableAllHooks":true,"verbose":false,"viewMode":"default","outputStyle":"default","language":""}"#;
 const SET_VARIABLES: [(&str, &str); 6] = [
     ("MEMCORE_DISABLE", "1"),
     // Otherwise `@path` in a transcript makes the client send that file.
@@ -38,7 +37,8 @@ const SET_VARIABLES: [(&str, &str); 6] = [
     ("MAX_THINKING_TOKENS", "0"),
 ];
 /// These describe the session that woke us, or override our flags.
-const REMOVED_VARIABLES: [&str; 11] = [
+const REMOVED_VARIABLES: [&str; 12] = [
+    MANAGED_BY_HOST,
     "CLAUDECODE",
     "CLAUDE_CODE_EFFORT_LEVEL",
     "CLAUDE_CODE_ENTRYPOINT",
@@ -54,13 +54,14 @@ const REMOVED_VARIABLES: [&str; 11] = [
 
 pub(crate) struct Client {
     environment: Environment,
-    /// A folder of ours, so that no project's settings apply to the call.
-    directory: PathBuf,
+    /// Ours. The call runs here, out of reach of any project's settings, unless its account needs them.
+    folder: PathBuf,
+    route: Route,
 }
 
 impl Client {
-    pub fn new(layout: &Layout, environment: &Environment) -> Self {
-        Self { environment: environment.clone(), directory: layout.data() }
+    pub fn new(layout: &Layout, environment: &Environment, route: &Route) -> Self {
+        Self { environment: environment.clone(), folder: layout.data(), route: route.clone() }
     }
 
     pub fn ask(&self, request: &Request) -> Reply {
@@ -78,7 +79,7 @@ impl Client {
 
     fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
         let call = |command: &mut Command| {
-            process::run(command, request.input.as_bytes(), &self.directory, request.timeout)
+            process::run(command, request.input.as_bytes(), &self.folder, request.timeout)
         };
         let mut ended = call(self.command(program, request).arg(SAFE_MODE))?;
         // An older client refuses the flag before it sends anything, so this costs no second call.
@@ -97,13 +98,24 @@ impl Client {
             .args(["--max-budget-usd", &request.max_usd.to_string()])
             .args(["--system-prompt", &request.system_prompt])
             .args(["--json-schema", request.schema])
-            .args(["--settings", NEUTRAL_SETTINGS])
+            .args(["--settings", &self.settings().to_string()])
             .envs(SET_VARIABLES)
-            .current_dir(&self.directory);
+            .current_dir(self.route.directory.as_ref().unwrap_or(&self.folder));
         for name in REMOVED_VARIABLES {
             command.env_remove(name);
         }
         command
+    }
+
+    /// The user's own values for these survive safe mode, and would change the answer's form.
+    fn settings(&self) -> Value {
+        let mut settings = json!({
+            "disableAllHooks": true, "verbose": false, "viewMode": "default", "outputStyle": "default", "language": "",
+        });
+        if self.route.without_api_key {
+            settings["env"] = json!({"ANTHROPIC_API_KEY": ""});
+        }
+        settings
     }
 }
 
@@ -113,6 +125,7 @@ pub(crate) fn find_client(environment: &Environment) -> Option<PathBuf> {
         .path("CLAUDE_BIN")
         .or_else(|| process::on_path("claude", environment))
         .or_else(|| in_home().filter(|path| process::is_program(path)))
+        .or_else(|| client_process::program(environment))
 }
 
 /// The flags of a call that have no substitute, as far as `claude --help` lists them.

@@ -1,5 +1,6 @@
 //! Why a call failed, and whether the job or the provider is to blame.
 
+use memcore::account::Obstacle;
 use memcore::settings::Provider;
 
 /// Providers send these with status 400, or the client with none, so only the words tell them apart.
@@ -26,6 +27,8 @@ const OUTAGE_WORDS: [&str; 6] =
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
+    #[error("nothing was sent, since {}. {}", .0, .0.advice())]
+    Account(Obstacle),
     #[error("cannot run Claude Code ({0}). Put `claude` on your PATH, or set CLAUDE_BIN to it.")]
     NoClient(String),
     #[error("the model call was not logged in ({0}). Run /login in Claude Code, or check your API key.")]
@@ -78,6 +81,6 @@ impl Failure {
 
     /// Whether other calls to this provider would fail in the same way.
     pub(crate) fn stops_all_calls(&self) -> bool {
-        !matches!(self, Self::Declined | Self::Timeout(_) | Self::Other(_))
+        !matches!(self, Self::Account(_) | Self::Declined | Self::Timeout(_) | Self::Other(_))
     }
 }

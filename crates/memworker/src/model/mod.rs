@@ -11,6 +11,7 @@ mod schema;
 use std::time::Duration;
 
 use memcore::Settings;
+use memcore::account::Route;
 use memcore::settings::Provider;
 
 pub(crate) use client::{SAFE_MODE, find_client, required_flags};
@@ -29,9 +30,9 @@ pub struct Reply {
 }
 
 /// Only `spend` calls this.
-pub(crate) fn ask(context: &Context, request: &Request, settings: &Settings) -> Reply {
+pub(crate) fn ask(context: &Context, request: &Request, route: &Route, settings: &Settings) -> Reply {
     let mut reply = match request.provider {
-        Provider::Client => client::Client::new(&context.layout, &context.environment).ask(request),
+        Provider::Client => client::Client::new(&context.layout, &context.environment, route).ask(request),
         _ => context.remote.ask(request, settings, &context.environment),
     };
     if let Ok(answer) = &mut reply.answer {

@@ -8,6 +8,7 @@ use memcore::{SessionId, files};
 use super::{Standing, standings};
 use crate::context::Activity;
 use crate::model::Failure;
+use crate::spend::Payer;
 use crate::store::{Job, Session, Work};
 use crate::{
     Context, Error, Result, cleanup, derived, edit, history, intake, learn, maintenance, session_notes,
@@ -20,7 +21,7 @@ const SET_ASIDE: Subject = Subject::general("set-aside");
 pub enum Outcome {
     /// Says what came of it.
     Done(String),
-    /// A spending cap holds the job back.
+    /// A spending cap, or the want of its account, holds the job back.
     Waiting(Error),
     Failed(Error),
 }
@@ -34,7 +35,7 @@ pub struct Report {
     pub left: usize,
 }
 
-/// Runs everything pending on the caller's account, whatever its due time, back-off or pause.
+/// Runs everything pending whose account the caller can use, whatever its due time, back-off or pause.
 pub fn flush(context: &Context) -> Result<Report> {
     let mut projects = Vec::new();
     derived::add_active(context, &mut projects)?;
@@ -107,7 +108,7 @@ pub(super) fn run(
     if !is_still_wanted(&job)? {
         return Ok(None);
     }
-    let outcome = match perform(context, &job) {
+    let outcome = match Payer::of_job(&job).pays_for(context, || perform(context, &job)) {
         Ok(result) => {
             context.log(format_args!("{job}: {result}"));
             Outcome::Done(result)
@@ -115,6 +116,10 @@ pub(super) fn run(
         Err(Error::Capped(cap)) => {
             spend::report_cap(context, &cap)?;
             Outcome::Waiting(Error::Capped(cap))
+        }
+        Err(Error::Model(Failure::Account(obstacle))) => {
+            spend::report_obstacle(context, obstacle, &job.project)?;
+            Outcome::Waiting(Failure::Account(obstacle).into())
         }
         Err(error) => {
             record_failure(context, &job, &error)?;

@@ -81,10 +81,11 @@ fn work(context: &Context) -> Result<Option<Time>> {
         }
         logged(sharing::sync_due(context, &projects, false).map(drop));
         let mut times = Vec::from_iter(look_again_at);
-        for (_, standing) in &jobs {
+        for (job, standing) in &jobs {
             match standing {
                 Standing::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
                 Standing::Capped(cap) => spend::report_cap(context, cap)?,
+                Standing::NoAccount(obstacle) => spend::report_obstacle(context, *obstacle, &job.project)?,
                 _ => {}
             }
         }

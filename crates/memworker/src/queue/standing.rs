@@ -1,10 +1,14 @@
 //! Why each job can or cannot run now. The worker acts on it and `stats` shows it.
 
+use std::collections::HashMap;
 use std::fmt;
 
 use chrono::{Local, TimeDelta};
+use memcore::account::Obstacle;
+use memcore::settings::Provider;
 use memcore::{Settings, Time};
 
+use crate::spend::Payer;
 use crate::store::{Job, Work};
 use crate::{Context, Result, spend};
 
@@ -14,7 +18,7 @@ const MAX_BACK_OFF: TimeDelta = TimeDelta::days(1);
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Standing {
     Ready,
-    OtherAccount,
+    NoAccount(Obstacle),
     BackingOff(Time),
     /// An earlier span of the same session goes first, so that later words can supersede it.
     Behind,
@@ -26,7 +30,7 @@ pub(crate) enum Standing {
 
 pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
     let now = context.now();
-    let provider = context.environment.provider_hash();
+    let mut obstacles = HashMap::new();
     let usage = context.store.usage(now)?;
     let mut judged: Vec<(Job, Standing)> = Vec::new();
     for job in context.store.jobs()? {
@@ -38,19 +42,25 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
             let both_learn = matches!((other.work, job.work), (Work::Learn(_), Work::Learn(_)));
             both_learn
                 && other.session == job.session
-                && !matches!(standing, Standing::SetAside | Standing::OtherAccount)
+                && !matches!(standing, Standing::SetAside | Standing::NoAccount(_))
         };
         let task = job.work.task();
+        let payer = Payer::of_job(&job);
+        let obstacle = *obstacles
+            .entry((job.provider.clone(), job.project.directory.clone()))
+            .or_insert_with(|| payer.own_route(context).err());
         let standing = if job.attempts >= settings.retry.attempts {
             Standing::SetAside
-        } else if job.provider != provider {
-            Standing::OtherAccount
+        } else if let Some(obstacle) = obstacle.filter(|obstacle| holds_back(*obstacle, &job, &settings)) {
+            Standing::NoAccount(obstacle)
         } else if let Some(retry_at) = retry_at(&job, &settings, now) {
             Standing::BackingOff(retry_at)
         } else if matches!(job.work, Work::CleanUp(_)) {
             // It does what it can without a model.
             Standing::Ready
-        } else if let Some(pause) = spend::active_pause(context, task, &settings)? {
+        } else if let Some(pause) =
+            payer.pays_for(context, || spend::active_pause(context, task, &settings))?
+        {
             if pause.is_asked_for { Standing::BackingOff(pause.until) } else { Standing::Paused(pause.until) }
         } else if let Some(cap) = spend::cap_reached(&usage, task, job.attended, &settings.spend) {
             Standing::Capped(cap)
@@ -62,6 +72,14 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
         judged.push((job, standing));
     }
     Ok(judged)
+}
+
+/// Another account has its own worker. An account that no worker can use need not hold back every job.
+fn holds_back(obstacle: Obstacle, job: &Job, settings: &Settings) -> bool {
+    let needs_account = job.work.task().provider(settings) == Provider::Client
+        && !matches!(job.work, Work::CleanUp(_))
+        && !settings.privacy.any_account;
+    obstacle == Obstacle::OtherAccount || needs_account
 }
 
 /// `None` when the job is not backing off. A failure in the future means that the clock was set back.
@@ -77,9 +95,7 @@ impl fmt::Display for Standing {
         let clock = |time: &Time| time.with_timezone(&Local).format("%H:%M");
         match self {
             Self::Ready => write!(formatter, "ready"),
-            Self::OtherAccount => {
-                write!(formatter, "waiting for a session with its provider variables, or `flush`")
-            }
+            Self::NoAccount(obstacle) => write!(formatter, "waiting, since {obstacle}"),
             Self::BackingOff(until) => write!(formatter, "failed, and is tried again at {}", clock(until)),
             Self::Behind => write!(formatter, "waiting for an earlier part of its session"),
             Self::Paused(until) => write!(formatter, "paused until {}", clock(until)),

@@ -1,6 +1,7 @@
 //! After a failure that every call would meet, an account is left alone for a while.
 
 use chrono::TimeDelta;
+use memcore::account::Route;
 use memcore::notice::Subject;
 use memcore::settings::{Provider, Secret};
 use memcore::{Settings, Time};
@@ -28,11 +29,12 @@ pub struct ActivePause {
 pub(super) fn follow_reply(
     context: &Context,
     provider: Provider,
+    route: &Route,
     reply: &Reply,
     settings: &Settings,
 ) -> Result<()> {
     let store = &context.store;
-    let account = account(context, provider, settings);
+    let account = account(context, provider, route, settings);
     match &reply.answer {
         Err(failure) if failure.stops_all_calls() => {
             let until = reply.retry_after.map(|wait| context.now() + wait.min(LONGEST_PAUSE));
@@ -49,13 +51,15 @@ pub(super) fn follow_reply(
     Ok(())
 }
 
-/// `None` if calls to this task's provider may be made now.
+/// `None` if the present payer's calls to this task's provider are not paused.
 pub(crate) fn active_pause(
     context: &Context,
     task: Task,
     settings: &Settings,
 ) -> Result<Option<ActivePause>> {
-    let account = account(context, task.provider(settings), settings);
+    let provider = task.provider(settings);
+    let Ok(route) = super::route(context, provider, settings) else { return Ok(None) };
+    let account = account(context, provider, &route, settings);
     let Some(Pause { failures, failed_at, until, reason }) = context.store.pause(&account)? else {
         return Ok(None);
     };
@@ -67,9 +71,9 @@ pub(crate) fn active_pause(
 }
 
 /// Another address or key is another account, so mending either ends a pause.
-fn account(context: &Context, provider: Provider, settings: &Settings) -> String {
+fn account(context: &Context, provider: Provider, route: &Route, settings: &Settings) -> String {
     let (address, key): (_, &Option<Secret>) = match provider {
-        Provider::Client => return context.environment.provider_hash(),
+        Provider::Client => return route.fingerprint.clone(),
         Provider::Anthropic => (&settings.anthropic.base_url, &settings.anthropic.api_key),
         Provider::OpenAi => (&settings.openai.base_url, &settings.openai.api_key),
     };

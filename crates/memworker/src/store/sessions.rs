@@ -58,7 +58,8 @@ impl Session {
 }
 
 impl Store {
-    /// A session keeps the project that it started in, as it does in the client.
+    /// A session keeps the project that it started in, as it does in the client. An account that a command
+    /// assumes does not replace one that is known.
     pub fn register(&self, marker: &Marker) -> Result<()> {
         let ended = matches!(marker.event, Event::Ended | Event::CleanUpDue);
         let compacting = marker.event == Event::Compacting;
@@ -66,7 +67,8 @@ impl Store {
             "INSERT INTO sessions (id, project_key, project, transcript, provider, attended, active_at, ended,
                  opted_out, learning_due, notes_due)
              VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
-             ON CONFLICT DO UPDATE SET transcript = ?4, provider = ?5, attended = ?6, active_at = ?7, ended = ?8,
+             ON CONFLICT DO UPDATE SET transcript = ?4, attended = ?6, active_at = ?7, ended = ?8,
+                 provider = iif(provider != '' AND ?5 LIKE '%:assumed', provider, ?5),
                  watched = 1, opted_out = opted_out OR ?9, learning_due = learning_due OR ?10,
                  notes_due = notes_due OR ?11",
             params![

@@ -1,5 +1,6 @@
 //! Whether the client can make our model calls, and who pays for them.
 
+use memcore::account::Obstacle;
 use memworker::installation::{ClientCommand, Login};
 
 use super::Finding;
@@ -47,8 +48,15 @@ fn flags(client: &ClientCommand) -> Finding {
 
 fn billing(app: &App, client: &ClientCommand) -> Finding {
     let log_in = "Run `claude auth login`, or set ANTHROPIC_API_KEY.";
+    let has = |name| app.environment.text(name).is_some();
+    let uses_token = has("CLAUDE_CODE_OAUTH_TOKEN") && !has("ANTHROPIC_API_KEY");
     match client.login() {
         Err(error) => Finding::warning("billing", format!("unknown: {error}"), UPDATE),
+        Ok(login) if login.logged_in && uses_token => Finding::warning(
+            "billing",
+            "sessions from this shell use CLAUDE_CODE_OAUTH_TOKEN, which hooks do not inherit",
+            Obstacle::Withheld.advice(),
+        ),
         Ok(login) if login.logged_in => {
             let has_gateway = app.environment.text("ANTHROPIC_BASE_URL").is_some();
             let route = if has_gateway { ", through ANTHROPIC_BASE_URL" } else { "" };

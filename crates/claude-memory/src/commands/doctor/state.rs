@@ -1,5 +1,7 @@
 //! The database, the index, and the work that waits in them.
 
+use std::collections::BTreeMap;
+
 use memcore::Project;
 use memcore::text::count;
 use memworker::health;
@@ -44,6 +46,7 @@ fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
     }];
     let stats = stats::gather(&context, project)?;
     findings.extend([queue(&stats), set_aside(&stats), spend(&stats)]);
+    findings.extend(accounts(&stats));
     if let held @ 1.. = held::waiting(&app.layout)?.len() {
         let detail = format!("{} from before the build not yet taken in", count(held, "event"));
         findings.push(Finding::warning("queue", detail, "Run `claude-memory setup`."));
@@ -66,6 +69,20 @@ fn queue(stats: &Stats) -> Finding {
             "`claude-memory stats` lists them, and `claude-memory flush` runs them now.",
         ),
     }
+}
+
+/// One finding for each reason why jobs wait for an account.
+fn accounts(stats: &Stats) -> Vec<Finding> {
+    let mut waiting = BTreeMap::new();
+    for job in &stats.queue {
+        if let Some(advice) = &job.account_advice {
+            *waiting.entry((&job.status, advice)).or_default() += 1;
+        }
+    }
+    let finding = |((status, advice), jobs)| {
+        Finding::warning("account", format!("{} {status}", count(jobs, "job")), advice)
+    };
+    waiting.into_iter().map(finding).collect()
 }
 
 fn set_aside(stats: &Stats) -> Finding {
