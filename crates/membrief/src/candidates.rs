@@ -88,16 +88,21 @@ pub(crate) fn gather(
     let mut gatherer = Gatherer { situation, around, profile, talk, found: Gathered::default() };
 
     let logs = [project.index(), project.archive(), project.decisions()];
-    let read_topic =
-        |path: &PathBuf| (path.clone(), Topic { text: gatherer.read(path), modified: files::modified(path) });
+    let read_topic = |path: &PathBuf| {
+        (path.clone(), Topic { text: gatherer.read_public(path), modified: files::modified(path) })
+    };
     let topics: BTreeMap<PathBuf, Topic> =
         paths.iter().filter(|path| !logs.contains(path)).map(read_topic).collect();
     let log = paths.iter().find(|path| **path == project.decisions());
-    let mut logged = decisions::parse(&log.map(|path| gatherer.read(path)).unwrap_or_default());
+    let mut logged = decisions::parse(&log.map(|path| gatherer.read_public(path)).unwrap_or_default());
     let mut linked = HashSet::new();
     for scope in Scope::ALL {
         let path = scope.index(layout, project);
         let document = Document::parse(gatherer.read(&path));
+        if document.text().is_empty() && path.metadata().is_ok_and(|file| file.len() > 0) {
+            // It could not be read. If that was for its size, its annotations are as large.
+            continue;
+        }
         let notes = files::read_cache::<Annotations>(&Annotations::path(layout, &path));
         let loaded_length = match scope {
             _ if situation.host == crate::Host::Other => 0,
@@ -160,6 +165,11 @@ impl Gatherer<'_> {
                 );
             }
         }
+    }
+
+    /// Only parts of such a file are redacted later, and a part may lack the tags around it.
+    fn read_public(&mut self, path: &Path) -> String {
+        memcore::markdown_without_private(&self.read(path)).into_owned()
     }
 
     fn read(&mut self, path: &Path) -> String {

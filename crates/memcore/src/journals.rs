@@ -6,7 +6,7 @@ use std::sync::Arc;
 use chrono::{Days, NaiveDate, NaiveTime};
 
 use crate::files::{self, TextFile};
-use crate::{Environment, Layout, Project, Result, SessionId, Time, from_local, local_date, redact};
+use crate::{Environment, Layout, Project, Result, SessionId, Time, from_local, local_date, redact_markdown};
 
 /// What memsearch wrote when its model call failed.
 const PLACEHOLDER: &str = "memory summary unavailable";
@@ -125,7 +125,7 @@ impl Day {
             Some(project) => project.read_file(&self.path)?,
             None => TextFile::read(&self.path)?,
         };
-        for line in redact(&file.unwrap_or_default().text).lines().map(str::trim) {
+        for line in redact_markdown(&file.unwrap_or_default().text).lines().map(str::trim) {
             if line.starts_with('#') {
                 let named =
                     line.rsplit(' ').next().and_then(|word| NaiveTime::parse_from_str(word, "%H:%M").ok());

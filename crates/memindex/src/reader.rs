@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tantivy::index::SegmentComponent;
 use tantivy::{DocId, Index};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::distrust::Watch;
 use crate::rank::{self, Filter};
@@ -130,12 +131,16 @@ impl Reader {
 
     /// The newest `limit` items that hold this text, in any case. It reads every item that it passes.
     pub fn scan(&self, wanted: &str, filter: &Filter, limit: usize) -> Result<Vec<Item>> {
-        let wanted = wanted.to_lowercase();
+        // Letters that look the same may be stored composed or decomposed.
+        let plain = |text: &str| {
+            if text.is_ascii() { text.to_lowercase() } else { text.to_lowercase().nfc().collect() }
+        };
+        let wanted = plain(wanted);
         self.newest(
             filter,
             |segment| Ok((0..segment.reader.max_doc()).collect()),
             limit,
-            |item| item.whole_text().to_lowercase().contains(&wanted),
+            |item| plain(&item.whole_text()).contains(&wanted),
         )
     }
 

@@ -72,6 +72,45 @@ fn a_memory_file_over_32_mb_is_named_and_left_alone() {
 }
 
 #[test]
+fn a_hook_names_a_file_over_1_mb_and_does_not_read_it_while_commands_do() {
+    let home = Home::new();
+    let large = "We decided that the walrus export hangs on Mondays. ".repeat(21_000);
+    let journal = data(&home, "journal").join(memcore::encode_path(&home.project));
+    let day = journal.join(format!("{}.md", chrono::Utc::now().date_naive()));
+    let paths = [home.index_path(), home.global_path(), home.memory.join("topic.md"), day];
+    paths.iter().for_each(|path| write(path, &large));
+    let _away = home.keep_worker_away();
+    let started = home.session().start();
+    assert!(started.notice().contains("MEMORY.md is over the limit of 1 MB"), "{started}");
+    assert!(!started.context().contains("walrus"), "{started}");
+    for path in &paths {
+        assert!(
+            home.log().contains(&format!("{} is over the limit of 1 MB", path.display())),
+            "{}",
+            home.log()
+        );
+        assert_eq!(testkit::read(path), large);
+    }
+    home.cli(&["remember", "New."]).ok();
+    assert!(home.index().contains(&large) && home.index().contains("- New."));
+}
+
+/// Quadratic redaction of these would take hours. The limit on processor time is far above what they need.
+#[test]
+fn a_long_line_that_repeats_the_start_of_a_secret_does_not_stall_indexing() {
+    let home = Home::new();
+    let starts =
+        ["sk-a-", "password=<", "token:,", "eyJaaaaaaaaaaaa-", "://a:", "mysql ", "`<private>", "a.Zq7="];
+    for start in starts {
+        home.session().user(&format!("A walrus. {}", start.repeat(200_000 / start.len())));
+    }
+    let mut shell = home.program("/bin/sh".as_ref());
+    let script = ["-c", "ulimit -t 120; exec \"$@\"", "sh"];
+    home.run(shell.args(script).arg(Home::binary("claude-memory")).arg("index"), b"").ok();
+    assert_eq!(messages(&home, "walrus").len(), starts.len());
+}
+
+#[test]
 fn json_nested_100_000_deep_is_passed_over_wherever_it_stands() {
     let (home, deep) = (Home::new(), nested(100_000));
     write(home.config.join("settings.json"), format!("{{\"cleanupPeriodDays\": {deep}}}"));

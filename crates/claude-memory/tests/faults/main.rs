@@ -6,6 +6,8 @@ mod crowd;
 mod database;
 mod formats;
 #[cfg(target_os = "linux")]
+mod growth;
+#[cfg(target_os = "linux")]
 mod hook_costs;
 #[cfg(target_os = "linux")]
 mod idle_worker;
@@ -13,10 +15,12 @@ mod index;
 #[cfg(target_os = "linux")]
 mod interruptions;
 mod limits;
+mod private_tags;
 mod prompts;
 mod saved_forms;
 #[cfg(target_os = "linux")]
 mod scenes;
+mod secrets;
 mod support;
 mod transcripts;
 #[cfg(target_os = "linux")]

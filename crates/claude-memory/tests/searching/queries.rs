@@ -1,7 +1,7 @@
 //! What a query may look like, and how hits are shown.
 
 use insta::assert_snapshot;
-use testkit::Home;
+use testkit::{Home, write};
 
 use crate::{hits, home_with, texts};
 
@@ -161,4 +161,46 @@ fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
     "#);
     home.set("CLICOLOR_FORCE", 1);
     assert!(home.cli(&["search", "slow"]).ok().contains("mslow\u{1b}[0m?"));
+}
+
+fn finds(home: &Home, query: &str, text: &str) -> bool {
+    let found = home.cli(&["search", query, "--json"]).json();
+    found["hits"].as_array().unwrap().iter().any(|hit| hit["text"].as_str().unwrap().contains(text))
+}
+
+#[test]
+fn either_form_of_a_word_finds_the_other() {
+    let forms = [
+        ("배포", "\u{1107}\u{1162}\u{1111}\u{1169}"),
+        ("مدرسة", "مَدْرَسَةٌ"),
+        ("خادم", "بالخادم"),
+        ("إعدادات", "والاعدادات"),
+        ("שרת", "ובשרת"),
+        ("בדיקה", "הַבְּדִיקָה"),
+        ("redis", "בredis"),
+    ];
+    for is_swapped in [false, true] {
+        let home = Home::new();
+        let pairs = forms.map(|(one, other)| if is_swapped { (other, one) } else { (one, other) });
+        home.write_index(pairs.map(|(stored, _)| format!("- {stored}\n")).concat());
+        for (stored, query) in pairs {
+            assert!(finds(&home, query, stored), "{query} does not find {stored}");
+            assert_eq!(home.cli(&["search", query, "--json"]).json()["hits"].as_array().unwrap().len(), 1);
+        }
+    }
+}
+
+#[test]
+fn a_description_in_a_block_scalar_is_searched_and_briefed() {
+    let home = Home::new();
+    let topic = |description: &str| {
+        format!("---\nname: a\ndescription: {description}\ntype: 'feedback' # kind\n---\nSee above.\n")
+    };
+    home.write_index("- [Linked](linked.md) — about animals\n");
+    write(home.memory.join("alone.md"), topic(">-\n  Never feed the walrus\n  after midnight."));
+    write(home.memory.join("linked.md"), topic("|\n  The narwhal bites."));
+    assert!(finds(&home, "midnight", "Never feed the walrus after midnight."));
+    assert!(finds(&home, "narwhal", "about animals"));
+    let brief = home.session().start().context();
+    assert!(brief.contains("Never feed the walrus after midnight.") && !brief.contains(">-"), "{brief}");
 }

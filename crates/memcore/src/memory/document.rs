@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag};
 use super::entry::{Entry, PIN, marker_length};
 use super::topic;
 use crate::front_matter;
+use crate::redact::{Unclosed, private_spans};
 use crate::text::Wording;
 
 #[derive(Clone, Debug)]
@@ -33,6 +34,8 @@ impl Document {
         let body_start = front_matter::length(&text);
         let mut document = Self { body_start, ..Self::default() };
         let (mut depth, mut floor) = (0, body_start);
+        // The blocks that a `<private>` span runs through are one entry, so that none is shown without its tags.
+        let (is_private, mut private_from) = (inside_private(&text), None);
         for (event, range) in Parser::new_ext(&text[body_start..], Options::ENABLE_TABLES).into_offset_iter()
         {
             match event {
@@ -43,13 +46,20 @@ impl Document {
                     let range = (body_start + range.start).max(floor)..(body_start + range.end).max(floor);
                     if let Some(span) = whole_lines(&text, range).filter(|_| depth == 1) {
                         floor = span.end;
-                        document.add_block(&text, &tag, span);
+                        if is_private(span.end) {
+                            private_from.get_or_insert(span.start);
+                        } else if let Some(start) = private_from.take() {
+                            document.add_entry(&text, start..span.end);
+                        } else {
+                            document.add_block(&text, &tag, span);
+                        }
                     }
                 }
                 Event::End(_) => depth -= 1,
                 _ => {}
             }
         }
+        private_from.into_iter().for_each(|start| document.add_entry(&text, start..floor));
         Self { text, ..document }
     }
 
@@ -127,6 +137,16 @@ impl Document {
         let section = self.headings.last().map(|heading| heading.title.clone());
         self.entries.push(Entry::new(text, span, section));
     }
+}
+
+/// Tells whether an offset is between a `<private>` and its closing tag.
+fn inside_private(text: &str) -> impl Fn(usize) -> bool + use<> {
+    let spans = private_spans(text, Unclosed::Nothing);
+    let (mut starts, mut ends): (Vec<_>, Vec<_>) =
+        spans.into_iter().map(|span| (span.start, span.end)).unzip();
+    starts.sort_unstable();
+    ends.sort_unstable();
+    move |at| starts.partition_point(|&start| start < at) > ends.partition_point(|&end| end <= at)
 }
 
 /// Widens a block to whole lines, without the blank ones around it.

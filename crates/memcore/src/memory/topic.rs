@@ -92,14 +92,8 @@ pub fn with_new_description(file: &str, index_line: &str) -> String {
 }
 
 /// The type in a topic file's front matter, whether it is flat or nested under `metadata`.
-pub fn kind(file: &str) -> Option<&str> {
-    field(file, "type:")
-}
-
-pub(crate) fn field<'a>(file: &'a str, name: &str) -> Option<&'a str> {
-    let front_matter = &file[..front_matter::length(file)];
-    let value = front_matter.lines().find_map(|line| line.trim_start().strip_prefix(name))?;
-    Some(value.trim().trim_matches(['"', '\'']))
+pub fn kind(file: &str) -> Option<String> {
+    front_matter::field(file, "type")
 }
 
 /// The first few words of a note, safe inside a link's brackets.

@@ -22,7 +22,7 @@ use std::sync::LazyLock;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::contiguous::NFA;
 
-pub(crate) use private::{Unclosed, without_private};
+pub(crate) use private::{Unclosed, private_spans, without_private};
 pub use visible::visible;
 
 const MASK: &str = "[redacted]";

@@ -12,6 +12,8 @@ const MASK: &str = "[private]";
 pub(crate) enum Unclosed {
     /// In a message, too much hidden is the safe mistake.
     ToEnd,
+    /// For finding the spans that are closed.
+    Nothing,
     /// To the end of its block, or else of its line. The function finds a text's blocks, in order.
     InBlock(fn(&str) -> Vec<Range<usize>>),
 }
@@ -21,7 +23,7 @@ pub(crate) fn without_private(text: &str, unclosed: Unclosed) -> Cow<'_, str> {
 }
 
 /// They may nest, and are in no order.
-fn private_spans(text: &str, unclosed: Unclosed) -> Vec<Range<usize>> {
+pub(crate) fn private_spans(text: &str, unclosed: Unclosed) -> Vec<Range<usize>> {
     let is_at = |at: usize, tag: &str| {
         text.get(at..at + tag.len()).is_some_and(|found| found.eq_ignore_ascii_case(tag))
     };
@@ -42,6 +44,7 @@ fn private_spans(text: &str, unclosed: Unclosed) -> Vec<Range<usize>> {
         }
     }
     let blocks = match unclosed {
+        Unclosed::Nothing => return spans,
         Unclosed::InBlock(blocks) if !open.is_empty() => Some(blocks(text)),
         _ => None,
     };

@@ -107,7 +107,7 @@ impl Shelf {
     }
 
     fn read_file(&self, path: PathBuf) -> Result<Vec<Supplement>> {
-        let file = TextFile::read_text(&path)?;
+        let file = crate::markdown_without_private(&TextFile::read_text(&path)?).into_owned();
         let time = files::modified(&path);
         let whose = if self.is_foreign { "memsearch's " } else { "" };
         let (about, texts) = match self.holds {

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::Found;
 use crate::files::TextFile;
 use crate::memory::topic;
-use crate::{Environment, Layout, Project, Result, SessionId, journals, redact, text};
+use crate::{
+    Environment, Layout, Project, Result, SessionId, front_matter, journals, redact, redact_markdown, text,
+};
 
 const FOLDER: &str = "skill-candidates";
 const FILE_NAME: &str = "SKILL.md";
@@ -84,17 +86,14 @@ impl Skill {
     }
 
     pub(super) fn parse(path: &Path, file: &str) -> Self {
-        let field = |name| topic::field(file, name).unwrap_or_default();
-        let status = serde_json::from_value(field("status:").into());
-        let description = field("description:");
-        let description =
-            serde_json::from_str(&format!("\"{description}\"")).unwrap_or(description.to_owned());
+        let field = |name| front_matter::field(file, name).unwrap_or_default();
+        let status = serde_json::from_value(field("status").into());
         Self {
             name: name_of(path),
-            description: text::one_line(&redact(&description)),
-            steps: inert(&redact(topic::body(file)).replace("\r\n", "\n")),
+            description: text::one_line(&redact(&field("description"))),
+            steps: inert(&redact_markdown(topic::body(file)).replace("\r\n", "\n")),
             status: status.unwrap_or_else(|_| Meta::beside(path).unwrap_or_default().status),
-            sessions: field("sessions:").split(' ').filter_map(|id| id.parse().ok()).collect(),
+            sessions: field("sessions").split([' ', ',']).filter_map(|id| id.parse().ok()).collect(),
             path: path.to_owned(),
             from_repository: false,
         }

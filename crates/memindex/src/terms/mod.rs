@@ -1,6 +1,7 @@
 //! Turns any text into the terms that are indexed and looked up.
 
 mod english;
+mod prefixes;
 mod split;
 
 use std::ops::Range;
@@ -94,7 +95,7 @@ fn term_of(piece: &str) -> String {
     } else if word.starts_with(|letter| ('а'..='я').contains(&letter)) {
         Stemmer::create(Algorithm::Russian).stem(&word).into_owned()
     } else {
-        word
+        prefixes::without_prefixes(&word).to_owned()
     }
 }
 
@@ -104,7 +105,7 @@ pub(crate) fn fold(text: &str) -> String {
         return text.to_ascii_lowercase();
     }
     let mut folded = String::new();
-    let plain = text.nfkd().filter(|mark| !('\u{300}'..='\u{36f}').contains(mark));
+    let plain = text.nfkd().filter(|&mark| !is_optional_mark(mark));
     for letter in plain.nfc().flat_map(char::to_lowercase) {
         match letter {
             'ß' => folded += "ss",
@@ -115,10 +116,21 @@ pub(crate) fn fold(text: &str) -> String {
             'đ' => folded.push('d'),
             'ı' => folded.push('i'),
             'ς' => folded.push('σ'),
+            'ة' => folded.push('ه'),
+            'ى' | 'ی' => folded.push('ي'),
+            'ک' => folded.push('ك'),
+            'ٱ' => folded.push('ا'),
+            '٠'..='٩' | '۰'..='۹' => folded.extend(char::from_digit(u32::from(letter) % 16, 10)),
             other => folded.push(other),
         }
     }
     folded
+}
+
+/// Accents, the vowel marks of Hebrew and Arabic, and the stroke that stretches an Arabic word.
+fn is_optional_mark(mark: char) -> bool {
+    mark == '\u{640}'
+        || matches!(mark, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{6ed}') && is_combining_mark(mark)
 }
 
 #[cfg(test)]
@@ -140,6 +152,14 @@ mod tests {
             ("max_retries", "maxRetries"),
             ("Anna's", "anna"),
             ("ＡＰＩ", "api"),
+            ("한글", "\u{1112}\u{1161}\u{11ab}그\u{11af}"),
+            ("ｶﾞｲﾄﾞ", "ガイド"),
+            ("كتاب", "وَلِلْكِتَابِ"),
+            ("يد", "باليــد"),
+            ("کلید", "كليد"),
+            ("٨٠٨٠", "8080"),
+            ("שולחן", "כשהשולחן"),
+            ("ים", "הַיָּם"),
         ];
         for (one, other) in same {
             assert!(terms(one) == terms(other) && !terms(one).is_empty(), "{one}: {}", terms(one));

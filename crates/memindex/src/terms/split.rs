@@ -24,8 +24,10 @@ pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, Sha
         let start = at;
         at += first.len_utf8();
         if is_unspaced(first) {
-            // A voicing mark may be stored apart from its kana.
-            at += length_while(&text[at..], |mark| matches!(mark, '\u{3099}' | '\u{309a}'));
+            // A voicing mark may be stored apart from its kana, and a Korean syllable as its letters.
+            at += length_while(&text[at..], |mark| {
+                matches!(mark, '\u{3099}' | '\u{309a}' | '\u{ff9e}' | '\u{ff9f}' | '\u{1160}'..='\u{11ff}')
+            });
             visit(start..at, Shape::Character);
             if let Some(previous) =
                 previous_character.replace(start..at).filter(|previous| previous.end == start)
@@ -33,7 +35,11 @@ pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, Sha
                 visit(previous.start..at, Shape::Pair);
             }
         } else if is_in_word(first) {
-            at += length_while(&text[at..], is_in_word);
+            // A Hebrew or Arabic prefix may be attached to a Latin word.
+            let is_prefix = ('\u{5d0}'..='\u{6ff}').contains(&first);
+            at += length_while(&text[at..], |next| {
+                is_in_word(next) && !(is_prefix && next.is_ascii_alphanumeric())
+            });
             let rest = &text[at..];
             let sign = sign_length(&text[start..at], rest);
             let ending = ending_length(rest);
@@ -113,6 +119,6 @@ fn is_in_word(character: char) -> bool {
 
 /// Thai, Lao, Japanese and Chinese; and Korean, whose words take their particles without a space.
 fn is_unspaced(character: char) -> bool {
-    matches!(character, '\u{e00}'..='\u{eff}' | '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{9fff}'
+    matches!(character, '\u{e00}'..='\u{eff}' | '\u{1100}'..='\u{11ff}' | '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{9fff}'
         | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9d}' | '\u{20000}'..='\u{323af}')
 }

@@ -6,7 +6,7 @@ use chrono::TimeDelta;
 use membrief::Profile;
 use membrief::state::GitContext;
 use memcore::settings::Git;
-use memcore::{Project, Time, redact};
+use memcore::{Project, Time, redact_markdown};
 
 const CHANGELOG_LINES: usize = 30;
 
@@ -31,7 +31,7 @@ pub(super) fn keywords(project: &Project, settings: &Git, now: Time) -> Vec<Stri
     if let Some(changelog) = changelog.filter(|_| settings.changelog) {
         text += &newest_entries(&changelog.text).join("\n");
     }
-    membrief::keywords(&redact(&text), &Profile::detect(project).name)
+    membrief::keywords(&redact_markdown(&text), &Profile::detect(project).name)
 }
 
 /// The list items of the first release that has any.

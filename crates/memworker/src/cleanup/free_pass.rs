@@ -90,8 +90,10 @@ fn move_to_topic_files(change: &mut Change, settings: &Settings) -> Result<()> {
             && !entry.text.lines().skip(1).any(|line| line.trim_start().starts_with(['-', '*', '+']));
         let is_too_long = entry.text.chars().count() > max_chars
             && (is_prose || change.document(scope)?.size().exceeds(settings.gc.target(scope)));
+        // A topic file is written without what is private, so that text would leave memory.
+        let has_private = memcore::markdown_without_private(&entry.text) != entry.text;
         // A row of links is an index already.
-        if entry.pinned || !(is_marked || is_too_long) || topic::links(&entry.text).len() > 1 {
+        if entry.pinned || has_private || !(is_marked || is_too_long) || topic::links(&entry.text).len() > 1 {
             continue;
         }
         let detail = MOVE_MARKS.iter().fold(entry.text.clone(), |text, mark| text.replace(mark, ""));

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use memcore::files::TextFile;
 use memcore::memory::{Scope, decisions, folder};
-use memcore::{redact, text};
+use memcore::{redact_markdown, text};
 
 use super::arrival::{Arrival, Arriving, Passed};
 use super::merge::{Renamed, merge_log};
@@ -96,7 +96,7 @@ impl Change<'_> {
         let paths = folder::own_files(&self.context.layout, self.project)?.into_iter();
         let topics = paths.filter(|path| self.is_topic(path) && !self.is_borrowed(path)).filter_map(|path| {
             let name = path.strip_prefix(memory).ok()?.to_str()?.to_owned();
-            Some((name, Versions::of(&redact(&TextFile::read_text(&path).ok()?))))
+            Some((name, Versions::of(&redact_markdown(&TextFile::read_text(&path).ok()?))))
         });
         Ok(topics.collect())
     }
@@ -121,7 +121,7 @@ impl Change<'_> {
             return Ok(Some(name.clone()));
         }
         let Some(name) = namesake else { return Ok(None) };
-        let text = redact(self.draft(&self.project.memory.join(name))?.text()).replace("\r\n", "\n");
+        let text = redact_markdown(self.draft(&self.project.memory.join(name))?.text()).replace("\r\n", "\n");
         let (ours, theirs) = (Versions::content(&text), Versions::content(&file.text));
         Ok((is_shared || ours.contains(theirs) || theirs.starts_with(ours)).then(|| name.clone()))
     }
@@ -136,7 +136,7 @@ impl Change<'_> {
     ) -> Result<()> {
         let path = self.project.memory.join(name);
         let draft = self.draft(&path)?;
-        let redacted = redact(draft.text());
+        let redacted = redact_markdown(draft.text());
         // The other side has never had our secrets, so its version cannot stand in for ours.
         let can_be_replaced = is_later && redacted == draft.text();
         let redacted = redacted.replace("\r\n", "\n");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use memcore::files::Lock;
 use memcore::memory::{Document, Draft, Scope, folder};
-use memcore::{Project, redact};
+use memcore::{Project, redact_markdown};
 
 use super::ledger::Ledger;
 use super::{Actor, Effects, Line, Record, Summary, Verb, commit, dropped, news};
@@ -135,7 +135,7 @@ impl<'a> Change<'a> {
                 continue;
             };
             if index.text() != index.original_text() {
-                self.effects.snapshots.push((index.path().to_owned(), redact(index.text())));
+                self.effects.snapshots.push((index.path().to_owned(), redact_markdown(index.text())));
             }
             ledger.align(self.project, index.document(), Some(self.summary.at), self.summary.at);
             self.effects.records.extend(ledger.changes());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use memcore::files::TextFile;
 use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, caseless_key, entry_key};
-use memcore::{Project, Time, redact};
+use memcore::{Project, Time, redact, redact_markdown};
 
 use super::commit::RecordChange;
 use super::{Actor, Change, Departure, Effects, Line, Record, State, Summary, Verb, dropped};
@@ -26,7 +26,7 @@ pub(crate) fn notice_other_writers(context: &Context, project: &Project) -> Resu
     for scope in Scope::ALL {
         let path = scope.index(&context.layout, project);
         let snapshot = context.store.memory_file(&path)?.map(|file| file.snapshot);
-        if snapshot != Some(redact(&TextFile::read_text(&path)?)) {
+        if snapshot != Some(redact_markdown(&TextFile::read_text(&path)?)) {
             Change::begin(context, project, Actor::OtherWriter)?.document(scope)?;
         }
     }
@@ -42,7 +42,7 @@ impl Ledger {
         let stored = store.records(path)?;
         let mut ledger = Self { scope, path: path.to_owned(), records: stored.clone(), stored };
         let known = store.memory_file(path)?.map(|file| file.snapshot);
-        let snapshot = redact(index.text());
+        let snapshot = redact_markdown(index.text());
         let changed_at = path.metadata().and_then(|file| file.modified()).map_or(now, Time::from).min(now);
         let lines =
             ledger.align(project, index.document(), known.is_some().then_some(changed_at), changed_at);
@@ -100,7 +100,7 @@ impl Ledger {
             if record.text != entry.text {
                 record.text = redact(&entry.text);
             }
-            record.section.clone_from(&entry.section);
+            record.section = entry.section.as_deref().map(redact);
             if self.scope == Scope::Project {
                 cleanup::note_existing_paths(project, record);
             }

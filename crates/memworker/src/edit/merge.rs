@@ -5,7 +5,7 @@ use std::path::Path;
 
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Draft, Entry, Scope, decisions, topic};
-use memcore::{Project, redact};
+use memcore::{Project, redact_markdown};
 
 use super::{Actor, Change, Record, State, Summary, Verb};
 use crate::{Context, Result};
@@ -18,7 +18,7 @@ pub(super) type Renamed = HashMap<String, String>;
 
 /// What the project has already, or has had and lost, is not added.
 pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Result<Summary> {
-    let read = |name: &str| Ok::<_, crate::Error>(redact(&TextFile::read_text(&folder.join(name))?));
+    let read = |name: &str| Ok::<_, crate::Error>(redact_markdown(&TextFile::read_text(&folder.join(name))?));
     let mut change = Change::begin(context, project, Actor::User)?;
     let index = Document::parse(read(INDEX)?);
 
@@ -59,7 +59,7 @@ impl Change<'_> {
             !memcore::memory::folder::may_hold(&self.context.layout, self.project, &path)
                 || self.changed_drafts().iter().any(|draft| draft.path() == path)
                 || path.symlink_metadata().is_ok()
-                    && !TextFile::read_text(&path).is_ok_and(|own| redact(&own) == text)
+                    && !TextFile::read_text(&path).is_ok_and(|own| redact_markdown(&own) == text)
         };
         let new_name = holds_other_text(name).then(|| {
             let is_taken = |name: &str| holds_other_text(name) || is_reserved(name);
@@ -119,7 +119,7 @@ pub(super) fn merge_log(log: &mut Draft, other: &str) -> bool {
     let other = format!("\n{}", other.replace("\r\n", "\n"));
     let mut parts = other.split("\n## ").map(str::trim);
     let opening = parts.next().unwrap_or_default();
-    let known = redact(log.text()).replace("\r\n", "\n");
+    let known = redact_markdown(log.text()).replace("\r\n", "\n");
     // A title and its introduction are needed once, but entries above the first heading are content.
     let is_needed = known.trim().is_empty()
         || Document::parse(opening).entries().iter().any(|entry| !entry.marker.is_empty());

@@ -77,7 +77,12 @@ pub struct Record {
 
 impl Record {
     pub(super) fn found(entry: &Entry, since: Option<Time>) -> Self {
-        Self { text: redact(&entry.text), section: entry.section.clone(), since, ..Self::default() }
+        Self {
+            text: redact(&entry.text),
+            section: entry.section.as_deref().map(redact),
+            since,
+            ..Self::default()
+        }
     }
 
     /// When the words behind it were said, or else when it was written.

@@ -90,8 +90,7 @@ pub fn why(context: &Context, project: &Project, id: &str) -> Result<Provenance>
     let topic_file = topic::link(&text)
         .map(|link| project.memory.join(link.file))
         .filter(|path| scope == Scope::Project && change.is_topic(path));
-    let topic_type =
-        topic_file.as_ref().and_then(|path| topic::kind(&TextFile::read_text(path).ok()?).map(str::to_owned));
+    let topic_type = topic_file.as_ref().and_then(|path| topic::kind(&TextFile::read_text(path).ok()?));
     Ok(Provenance { id: scope.id(&key), scope, record, topic_file, topic_type })
 }
 

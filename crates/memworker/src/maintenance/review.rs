@@ -3,7 +3,7 @@
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Draft, Entry, Scope, entry_line};
 use memcore::supplements::Summary;
-use memcore::{Gist, Project, Settings, redact, text};
+use memcore::{Gist, Project, Settings, redact, redact_markdown, text};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -56,7 +56,7 @@ pub(super) fn review(
         .enumerate()
         .filter(|(_, entry)| !shown.was_removed(words_of(entry), None))
         .map(|(at, entry)| {
-            as_text(&redact(&format!(
+            as_text(&redact_markdown(&format!(
                 "[i{}] {}: {}\n",
                 at + 1,
                 entry.section.as_deref().unwrap_or_default(),
@@ -115,7 +115,7 @@ fn starting_point(context: &Context, project: &Project, summary: Summary) -> Res
                 files::modified(&path).unwrap_or_default(),
             )? =>
         {
-            redact(&TextFile::read_text(&path)?)
+            redact_markdown(&TextFile::read_text(&path)?)
         }
         _ => format!("# {}\n", summary.title()),
     }))

@@ -8,7 +8,7 @@ use memcore::journals::{self, Day};
 use memcore::memory::{Document, Retired, Scope, archive, decisions, topic};
 use memcore::session::Notes;
 use memcore::supplements::Shelf;
-use memcore::{SessionId, Time, files, redact, text};
+use memcore::{SessionId, Time, files, redact, redact_markdown, text};
 use memindex::{Item, Kind, Owner};
 
 use crate::edit::{Record, State};
@@ -28,7 +28,7 @@ pub(super) fn memory(
     };
     let log_path = index.with_file_name(decisions::FILE_NAME);
     let mut texts: BTreeMap<&Path, String> =
-        others.iter().map(|path| (path.as_path(), redact(&read(path)))).collect();
+        others.iter().map(|path| (path.as_path(), redact_markdown(&read(path)))).collect();
     let mut logged = decisions::parse(&texts.remove(log_path.as_path()).unwrap_or_default());
     let records = context.store.records(index)?;
     let mut items = Vec::new();
@@ -40,7 +40,7 @@ pub(super) fn memory(
         let mut details = Vec::new();
         for path in topic::links(&entry.text).iter().map(|link| index.with_file_name(&link.file)) {
             if let Some(text) = texts.get(path.as_path()).filter(|_| !item.files.contains(&path)) {
-                details.push(topic::body(text).to_owned());
+                details.push(topic::with_new_description(text, &item.text));
                 linked.insert(path.clone());
                 if item.undated {
                     item = dated(item, files::modified(&path));

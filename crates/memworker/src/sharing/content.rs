@@ -4,7 +4,7 @@ use std::path::Path;
 
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Entry, PIN, decisions, folder, topic};
-use memcore::{Layout, Project, Time, redact, text};
+use memcore::{Layout, Project, Time, redact, redact_markdown, text};
 
 pub(super) struct Contents<'a> {
     layout: &'a Layout,
@@ -29,12 +29,13 @@ impl<'a> Contents<'a> {
         let entry =
             self.index.find(key).filter(|entry| !decisions::is_pointer(&entry.text) && !is_lead_in(entry))?;
         let summary = Some(topic::summary(&entry.text)).filter(|summary| !summary.is_empty());
-        let summary = topic::unlinked(summary.unwrap_or(&entry.text)).replace(PIN, "").trim().to_owned();
+        let summary =
+            redact(&topic::unlinked(summary.unwrap_or(&entry.text))).replace(PIN, "").trim().to_owned();
         let mut parts = Vec::from_iter(self.detail(entry, since)?);
         if !parts.iter().any(|part| part.contains(summary.trim_end_matches('…'))) {
             parts.insert(0, summary);
         }
-        let decision = self.decisions.iter().rfind(|decision| decision.is_about(&entry.text));
+        let decision = self.decisions.iter().rfind(|decision| decision.is_about(&redact(&entry.text)));
         parts.extend(decision.map(|decision| decision.reasons.clone()));
         Some(redact(&(self.setting(entry) + parts.join("\n\n").trim())))
     }
@@ -45,8 +46,9 @@ impl<'a> Contents<'a> {
         // A link further on only refers to another topic.
         let own = topic::link(&entry.text).filter(|_| topic::summary(&entry.text).len() < entry.text.len());
         let Some(path) = own.map(|link| project.memory.join(link.file)) else { return Some(None) };
-        let file = files::read_settled(&path, None).ok()??.text;
-        if topic::kind(&file).is_some_and(|kind| text::words(kind).first().is_some_and(|word| word == "user"))
+        let file = redact_markdown(&files::read_settled(&path, None).ok()??.text);
+        if topic::kind(&file)
+            .is_some_and(|kind| text::words(&kind).first().is_some_and(|word| word == "user"))
         {
             return None;
         }
@@ -69,7 +71,9 @@ impl<'a> Contents<'a> {
             .find(|other| other.marker.is_empty())
             .filter(|other| is_lead_in(other));
         let parts = heading.into_iter().chain(lead_in.map(|other| other.text.as_str()));
-        parts.map(|part| format!("{}: ", part.replace(PIN, "").trim_matches([':', '*', ' ']))).collect()
+        parts
+            .map(|part| format!("{}: ", redact(part).replace(PIN, "").trim_matches([':', '*', ' '])))
+            .collect()
     }
 }
 
@@ -78,5 +82,5 @@ fn is_lead_in(entry: &Entry) -> bool {
 }
 
 fn read(path: &Path) -> String {
-    TextFile::read_text(path).unwrap_or_default()
+    redact_markdown(&TextFile::read_text(path).unwrap_or_default())
 }

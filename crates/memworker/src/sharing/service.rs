@@ -94,7 +94,7 @@ impl SharedMemory {
     }
 
     pub(crate) fn to_file(&self, origin: &str, max_chars: usize) -> String {
-        let text = text::shorten(&memcore::redact(&self.content), max_chars);
+        let text = text::shorten(&memcore::redact_markdown(&self.content), max_chars);
         let kind = self.memory_type.clone().unwrap_or_default();
         let tags = self.tags().into_iter().filter(|tag| !tag.starts_with(ENTRY_TAG)).collect();
         Imported { origin: origin.into(), kind, tags, time: self.time(), text }.to_file()

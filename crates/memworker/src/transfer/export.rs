@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Scope, archive, folder};
-use memcore::{Project, redact};
+use memcore::{Project, redact, redact_markdown};
 
 use super::format::{self, Entry, Export, File, ProjectMemory};
 use crate::edit::{self, Actor, Change, Record, State, Versions};
@@ -69,7 +69,7 @@ fn project_memory(context: &Context, project: &Project) -> Result<ProjectMemory>
 }
 
 fn exported_text(path: &Path) -> Result<String> {
-    Ok(redact(&files::read_settled(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
+    Ok(redact_markdown(&files::read_settled(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
 }
 
 fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Entry>> {

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use memcore::memory::{Document, Scope, whole_key, without_imports};
-use memcore::{Project, Time, files, redact, text};
+use memcore::{Project, Time, files, redact_markdown, text};
 
 use super::format::{Entry, Export, File, ProjectMemory};
 use super::{Options, Report, matching, refusal};
@@ -117,7 +117,7 @@ fn arriving(
 }
 
 fn safe_text(text: &str, scope: Scope) -> String {
-    if scope == Scope::Global { without_imports(&redact(text)) } else { redact(text) }
+    if scope == Scope::Global { without_imports(&redact_markdown(text)) } else { redact_markdown(text) }
 }
 
 fn is_hash(text: &str) -> bool {
@@ -170,13 +170,13 @@ fn arriving_files(files: &[File], place: &str) -> Result<Vec<ArrivingFile>, Stri
         stays_inside && name.ends_with(".md") && !is_log && !name.contains(char::is_control)
     };
     let checked = |(at, file): (usize, &File)| {
-        if !is_safe(&file.name) {
+        if !is_safe(&file.name) || !is_safe(&memcore::visible(&file.name)) {
             return Err(format!("{place}[{at}]: its name is not that of a Markdown file inside the folder"));
         }
-        let text = redact(&file.text);
+        let text = redact_markdown(&file.text);
         let earlier = file.versions.iter().filter(|version| is_hash(version)).cloned();
         let versions = earlier.chain([Versions::of(&text)]).collect();
-        Ok(ArrivingFile { name: file.name.clone(), text, versions })
+        Ok(ArrivingFile { name: memcore::visible(&file.name).into_owned(), text, versions })
     };
     files.iter().enumerate().map(checked).collect()
 }
