@@ -1,5 +1,6 @@
 //! Finds transcripts that no hook has reported, and the projects that they belong to.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -116,9 +117,10 @@ pub(crate) fn project_of_folder(context: &Context, name: &str, cwd: Option<&Path
 /// Those with a session, and those of which only the memory is left.
 pub fn all_projects(context: &Context) -> Result<Vec<Project>> {
     let mut projects = context.store.projects()?;
+    let known: HashSet<PathBuf> = projects.iter().map(|project| project.memory.clone()).collect();
     for folder in files::list(&context.layout.projects())? {
         let memory = folder.join("memory");
-        if projects.iter().all(|project| project.memory != memory) && memory.is_dir() {
+        if !known.contains(&memory) && memory.is_dir() {
             projects.push(Project { memory, ..project_of_folder(context, name_of(&folder), None) });
         }
     }

@@ -62,14 +62,14 @@ pub(super) fn groups(
         session_notes(context)?,
     ];
     let forgettings = context.store.forgetting_count()?;
-    let mut journals_seen = HashSet::new();
+    let (mut folders_seen, mut journals_seen) = (HashSet::new(), HashSet::new());
     // A memory folder is listed once, and is searched if any of its projects is let in.
     let mut projects: Vec<_> =
         projects.iter().map(|project| (project, !context.is_known_excluded(project))).collect();
     projects.sort_by_key(|(_, is_let_in)| !is_let_in);
     for (project, is_let_in) in projects {
         let owner = Owner::Project(project.root.clone());
-        if groups.iter().all(|group| group.folder != project.memory) {
+        if folders_seen.insert(project.memory.clone()) {
             let mut others = folder::own_files(layout, project).unwrap_or_default();
             let (index, archive) = (project.index(), project.archive());
             let has_archive = others.contains(&archive);
@@ -85,7 +85,7 @@ pub(super) fn groups(
             };
             groups.push(Group { folder: project.memory.clone(), sources, summary: String::new() });
         }
-        if groups.iter().all(|group| group.folder != layout.imported(project)) {
+        if folders_seen.insert(layout.imported(project)) {
             let shelves =
                 if is_let_in { Shelf::all(layout, project, &context.environment) } else { Vec::new() };
             let source = |shelf| Source::of_shelf(shelf, project, forgettings);

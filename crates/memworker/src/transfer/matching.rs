@@ -1,5 +1,6 @@
 //! Finds the project here that each project in an export is.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use memcore::{Project, text};
@@ -44,21 +45,23 @@ pub(super) fn targets(
     let others = history::all_projects(context)?.into_iter().filter(|other| other.memory != own.memory);
     let known: Vec<(Option<String>, Project)> =
         [own.clone()].into_iter().chain(others).map(|project| (git::remote(&project), project)).collect();
+    // With no remote there is only the name to go by.
+    let identity = |remote: &Option<String>, name: String| remote.clone().ok_or(name);
+    let (mut by_place, mut by_identity) = (HashMap::new(), HashMap::<_, Vec<&Project>>::new());
+    for (remote, project) in &known {
+        by_place.entry((remote, project.root.as_path())).or_insert(project);
+        by_identity.entry(identity(remote, project.name())).or_default().push(project);
+    }
+    let mut exported_names = HashMap::<&str, usize>::new();
+    export.projects.iter().for_each(|memory| *exported_names.entry(&memory.name).or_default() += 1);
     let target = |at: usize| {
         let memory = &export.projects[at];
-        let fitting: Vec<&Project> =
-            known.iter().filter(|(remote, _)| *remote == memory.remote).map(|(_, project)| project).collect();
-        let same_place = fitting.iter().find(|project| project.root == Path::new(&memory.root));
-        // With no remote there is only the name to go by, and that must leave no doubt.
-        let namesakes: Vec<&&Project> =
-            fitting.iter().filter(|project| project.name() == memory.name).collect();
-        let is_unique = namesakes.len() == 1
-            && export.projects.iter().filter(|other| other.name == memory.name).count() == 1;
-        let elsewhere = if memory.remote.is_some() {
-            fitting.first()
-        } else {
-            namesakes.first().copied().filter(|_| is_unique)
+        let same_place = by_place.get(&(&memory.remote, Path::new(&memory.root)));
+        let leaves_no_doubt = |fitting: &&Vec<&Project>| {
+            memory.remote.is_some() || fitting.len() == 1 && exported_names[memory.name.as_str()] == 1
         };
+        let fitting = by_identity.get(&identity(&memory.remote, memory.name.clone()));
+        let elsewhere = fitting.filter(leaves_no_doubt).and_then(|fitting| fitting.first());
         let unvisited = || {
             let root = Some(Path::new(&memory.root)).filter(|root| root.is_absolute() && root.is_dir())?;
             Some(Project::resolve(root, &context.layout, &context.environment))
