@@ -102,14 +102,21 @@ impl Hook {
     }
 
     pub fn mark(&self, event: Event) {
-        let marker = Marker::on_account(
+        self.post(&self.marker(event));
+    }
+
+    fn marker(&self, event: Event) -> Marker {
+        Marker::on_account(
             Account::of_session(&self.project, &self.layout, &self.environment),
             event,
             self.session.clone(),
             self.transcript.clone(),
             self.project.clone(),
             &self.environment,
-        );
+        )
+    }
+
+    fn post(&self, marker: &Marker) {
         if let Err(error) = marker.post(&self.layout) {
             self.log(memcore::Error::from(error));
         }
@@ -132,6 +139,9 @@ impl Hook {
         if !self.is_excluded(settings) {
             self.mark(event);
             self.wake_worker();
+        } else if settings.has_privacy_variable() {
+            // Otherwise a process without the variable would find the transcript and take it in.
+            self.post(&Marker { opted_out: true, ..self.marker(Event::Changed) });
         }
     }
 }

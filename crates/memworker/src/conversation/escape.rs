@@ -8,8 +8,10 @@ pub(crate) fn as_text(text: &str) -> String {
     let mut pieces = text.split('<');
     let mut escaped = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
-        let name =
-            piece.trim_start_matches(['/', ' ']).split(|letter: char| !letter.is_ascii_alphanumeric()).next();
+        let name = piece
+            .trim_start_matches(|gap: char| gap.is_whitespace() || matches!(gap, '/' | '\\'))
+            .split(|letter: char| !letter.is_ascii_alphanumeric())
+            .next();
         let is_ours = TAGS.iter().any(|tag| name.is_some_and(|name| name.eq_ignore_ascii_case(tag)));
         // `Vec<User>` is code, and no tag.
         let is_generic = escaped.ends_with(|last: char| last.is_ascii_alphanumeric())
