@@ -165,3 +165,78 @@ def test_stored_markup_is_text_and_what_lies_past_the_limits_is_marked(shop, pag
     page.get_by_role("searchbox").fill("onerror")
     expect(page.locator(".hits")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
+
+
+def open_with(shop, page, index):
+    shop.index.parent.mkdir(parents=True, exist_ok=True)
+    shop.index.write_text(index)
+    page.reload()
+
+
+def press(page, label):
+    page.get_by_role("dialog").get_by_role("button", name=label, exact=True).click()
+    expect(page.get_by_role("dialog")).to_be_hidden()
+
+
+def test_the_bars_undo_takes_back_its_own_change_and_not_what_was_learnt_since(shop, page):
+    open_with(shop, page, "- Staging is on 8443.\n")
+    page.get_by_role("button", name="Staging").click()
+    press(page, "Archive")
+    words = "We always use pnpm in this repo, never npm."
+    (shop.box.home / "model/calls").mkdir(parents=True)
+    shop.answer("learn", {"operations": [{"op": "add", "text": "Always use pnpm.", "evidence": words}]}, 0.1)
+    shop.answer("notes", {"goal": words}, 0.02)
+    shop.session(0, [("user", words), ("assistant", "I will keep to that from here on. " * 8)])
+    assert "pnpm" in shop.index.read_text()
+    page.get_by_role("status").get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("status").get_by_role("button")).to_have_count(0)
+    assert "Staging" in shop.index.read_text() and "pnpm" in shop.index.read_text()
+
+
+def test_adding_a_word_to_an_entry_with_a_password_changes_only_that_word(shop, page):
+    index = "- Staging takes DB_PASSWORD=Zx81kQp27L for now.\n"
+    open_with(shop, page, index)
+    page.get_by_role("button", name="Staging").click()
+    field = page.get_by_role("textbox")
+    field.fill(field.input_value().replace("takes", "still takes"))
+    press(page, "Save")
+    expect(page.locator("main")).to_contain_text("still takes DB_PASSWORD=[redacted]")
+    assert shop.index.read_text() == index.replace("takes", "still takes")
+
+
+def test_editing_the_second_of_two_equal_lines_leaves_the_first(shop, page):
+    open_with(shop, page, "## Staging\n- Port 80.\n\n## Production\n- Port 80.\n")
+    page.get_by_role("button", name="Port 80").nth(1).click()
+    page.get_by_role("textbox").fill("Port 443.")
+    press(page, "Save")
+    assert shop.index.read_text() == "## Staging\n- Port 80.\n\n## Production\n- Port 443.\n"
+
+
+def test_an_open_entry_stays_that_of_its_project_when_back_leads_to_another(shop, page):
+    blog = shop.box.root / "blog"
+    blog.mkdir()
+    shop.run("claude-memory", "remember", "--project", str(blog), "Use pnpm.")
+    open_with(shop, page, "- Use pnpm.\n- Only in the shop.\n")
+    expect(page.locator("main")).to_contain_text("Only in the shop.")
+    page.locator("#project").select_option(index=1)
+    expect(page.locator("main")).not_to_contain_text("Only in the shop.")
+    page.get_by_role("button", name="Use pnpm").click()
+    expect(page.get_by_role("dialog")).to_be_visible()
+    page.go_back()
+    expect(page.locator("main")).to_contain_text("Only in the shop.")
+    press(page, "Archive")
+    assert "pnpm" in shop.index.read_text()
+    assert "pnpm" not in shop.run("claude-memory", "show", "--project", str(blog))
+
+
+def test_undoing_an_addition_that_was_edited_since_says_so_and_lists_no_removal(shop, page):
+    shop.run("claude-memory", "remember", "Staging listens on port 5000 behind the proxy.")
+    shop.index.write_text(edited := shop.index.read_text().replace("5000", "7000"))
+    show(page, "Changes")
+    addition = page.get_by_role("listitem").filter(has_text="Change 1")
+    addition.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("status")).to_contain_text("Nothing of change 1 was left to undo.")
+    expect(page.get_by_role("status")).to_contain_text("left as it now is: - Staging listens on port 5000")
+    expect(addition).to_contain_text("undone")
+    expect(page.locator("main")).not_to_contain_text("removed")
+    assert shop.index.read_text() == edited

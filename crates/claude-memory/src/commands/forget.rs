@@ -27,7 +27,7 @@ pub struct Forget {
     /// Also erase the text from the archive, the journal and the history. This cannot be undone
     #[arg(long)]
     purge: bool,
-    /// Purge without asking
+    /// Purge without asking, and list afterwards what else was erased
     #[arg(long, short)]
     yes: bool,
 }

@@ -70,9 +70,10 @@ impl Skills {
                 })
             }
             Action::Dismiss(Name { name }) => {
-                maintenance::dismiss_skill(&context, &project, &name)?;
+                let change = maintenance::dismiss_skill(&context, &project, &name)?;
                 app.print(&json!({"dismissed": name}), |_| {
-                    vec!["Dismissed. `claude-memory undo` brings it back.".into()]
+                    let done = |change| format!("Dismissed. `claude-memory undo {change}` brings it back.");
+                    vec![change.map_or("It was dismissed already.".into(), done)]
                 })
             }
         }

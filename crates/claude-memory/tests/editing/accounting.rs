@@ -99,6 +99,18 @@ fn undo_leaves_an_entry_that_was_pinned_since_with_its_topic_file() {
 }
 
 #[test]
+fn undo_reports_and_records_only_what_it_has_really_changed() {
+    let home = Home::new();
+    home.cli(&["remember", "Staging listens on port 5000 behind the proxy."]).ok();
+    home.write_index(home.index().replace("5000", "7000"));
+    shows!(home.cli(&["undo", "1"]), @"
+    Nothing of change 1 was left to undo.
+    Changed or removed since, so left as it now is: - Staging listens on port 5000 behind the proxy.
+    ");
+    assert!(home.index().contains("7000") && !home.cli(&["history"]).ok().contains("removed"));
+}
+
+#[test]
 fn an_entry_that_was_added_again_stays_in_the_archive_when_its_removal_is_undone() {
     let home = home_with("- Use pnpm.\n- Other.\n");
     home.cli(&["forget", &home.id_of("pnpm")]).ok();

@@ -1,7 +1,11 @@
 //! People, Claude and memcore write the same file at the same time.
 
+use std::time::Duration;
+#[cfg(target_os = "linux")]
+use std::{fs::File, io::Write, path::Path};
+
 use serde_json::json;
-use testkit::{Home, Task};
+use testkit::{Home, Task, read};
 
 use crate::support::*;
 
@@ -45,4 +49,93 @@ fn an_edit_made_during_a_learning_call_survives_the_change_and_its_undo() {
     assert_eq!(home.index(), "## Key Facts\n- Old.\n- By hand.\n- Use pnpm.\n");
     home.cli(&["undo"]).ok();
     assert_eq!(home.index(), "## Key Facts\n- Old.\n- By hand.\n");
+}
+
+/// Starts `commands` after an editor has written the first bytes of its save, and `pause` before the rest.
+#[cfg(target_os = "linux")]
+fn save_slowly(
+    home: &Home,
+    path: &Path,
+    text: &str,
+    first_bytes: usize,
+    pause: Duration,
+    commands: &[&[&str]],
+) {
+    let mut file = File::create(path).unwrap();
+    file.write_all(&text.as_bytes()[..first_bytes]).unwrap();
+    std::thread::scope(|scope| {
+        for command in commands {
+            scope.spawn(move || home.cli(command).ok());
+        }
+        std::thread::sleep(pause);
+        file.write_all(&text.as_bytes()[first_bytes..]).unwrap();
+        drop(file);
+    });
+}
+
+#[test]
+fn a_save_that_has_emptied_or_moved_the_file_survives_and_nothing_counts_as_removed() {
+    for is_moved in [false, true] {
+        let home = home_with(notes(0..3));
+        home.cli(&["show"]).ok();
+        let path = home.index_path();
+        if is_moved { std::fs::rename(&path, path.with_extension("md~")) } else { std::fs::write(&path, "") }
+            .unwrap();
+        std::thread::scope(|scope| {
+            scope.spawn(|| home.cli(&["remember", "Use pnpm."]).ok());
+            scope.spawn(|| home.cli(&["history"]).ok());
+            std::thread::sleep(Duration::from_millis(700));
+            home.write_index(notes(0..4));
+        });
+        assert_eq!(home.index(), notes(0..4) + "\n## Key Facts\n- Use pnpm.\n");
+        assert!(!home.cli(&["history"]).ok().contains("removed"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_save_survives_for_as_long_as_the_editor_has_the_file_open() {
+    let saved = format!("{}- Café.\n", notes(0..3));
+    for (is_known, first_bytes, seconds) in
+        [(true, 0, 5), (false, 0, 1), (false, 23, 1), (true, saved.len() - 3, 1)]
+    {
+        let home = home_with(notes(0..3));
+        if is_known {
+            home.cli(&["show"]).ok();
+        }
+        let pause = Duration::from_secs(seconds);
+        save_slowly(
+            &home,
+            &home.index_path(),
+            &saved,
+            first_bytes,
+            pause,
+            &[&["remember", "Use pnpm."], &["export"]],
+        );
+        assert_eq!(home.index(), format!("{saved}\n## Key Facts\n- Use pnpm.\n"), "{is_known} {first_bytes}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_slow_save_of_a_log_or_of_the_settings_survives_too() {
+    let home = home_with(notes(0..1));
+    let (log, settings) = (home.memory.join("DECISIONS.md"), home.config.join("memcore/config.toml"));
+    let cases = [
+        (log, "# By hand\n", ["remember", "--kind", "decision", "Use pnpm."], "pnpm"),
+        (settings, "# By hand\n", ["config", "set", "history.keep_days", "90"], "90"),
+    ];
+    for (path, saved, command, added) in cases {
+        save_slowly(&home, &path, saved, 0, Duration::from_secs(1), &[&command]);
+        assert!(read(&path).contains(saved) && read(&path).contains(added), "{}", read(&path));
+    }
+}
+
+#[test]
+fn a_file_that_stays_empty_was_emptied_on_purpose() {
+    let home = home_with(notes(0..3));
+    home.cli(&["show"]).ok();
+    home.write_index("");
+    home.cli(&["remember", "Use pnpm."]).ok();
+    assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n");
 }

@@ -8,6 +8,7 @@ mod pushed_text;
 mod round_trips;
 mod service;
 mod skills;
+mod withdrawing;
 
 use serde_json::{Value, json};
 use testkit::{Home, Task};

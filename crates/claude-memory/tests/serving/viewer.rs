@@ -140,3 +140,44 @@ fn usage_has_each_days_spend_and_injected_tokens() {
         json!([0.01, 1, tokens[0], tokens[1], 0])
     );
 }
+
+#[test]
+fn an_edit_keeps_a_secret_in_the_file_and_out_of_every_answer_or_is_refused() {
+    let home = Home::new();
+    let line = "📌 Staging takes DB_PASSWORD=Zx81kQp27L for now.";
+    home.write_index(format!("- {line}\n"));
+    let viewer = Viewer::start(&home);
+    let was = line.replace("Zx81kQp27L", "[redacted]");
+    let edit = |text: String| {
+        viewer.change(json!({"action": "edit", "id": home.id_of("Staging"), "was": was, "text": text}))
+    };
+    for refused in [was.replace("DB_PASSWORD=", ""), was.replace("[redacted]", "mN04vB77aQ")] {
+        assert_eq!((edit(refused).0, home.index()), (400, format!("- {line}\n")));
+    }
+    let (status, answer) = edit(was.replace("takes", "still takes"));
+    assert_eq!((status, home.index()), (200, format!("- {}\n", line.replace("takes", "still takes"))));
+    let shown = viewer.api(&format!("GET /api/entry?id={}", home.id_of("Staging")), "").1;
+    assert!(!format!("{answer}{shown}").contains("Zx81"), "{shown}");
+}
+
+#[test]
+fn each_action_can_name_one_of_equal_lines_unless_their_number_has_changed() {
+    let index = "## Staging\n- Port 80.\n\n## Production\n- Port 80.\n";
+    let second = json!({"number": 2, "of": 2});
+    for (action, last_line) in
+        [("edit", "- Port 443.\n"), ("pin", "- 📌 Port 80.\n"), ("archive", ""), ("forget", "")]
+    {
+        let home = Home::new();
+        home.write_index(index);
+        let viewer = Viewer::start(&home);
+        assert_eq!(viewer.api("GET /api/memory", "").1["files"][0]["entries"][1]["copy"], second);
+        let request = json!({"action": action, "id": home.id_of("Port"), "copy": second, "was": "Port 80.", "text": "Port 443."});
+        let (_, outcome) = viewer.change(request.clone());
+        assert_eq!(home.index(), format!("## Staging\n- Port 80.\n\n## Production\n{last_line}"));
+        assert_eq!(viewer.change(json!({"action": "undo", "change": outcome["change"]})).0, 200);
+        assert_eq!(home.index(), index);
+
+        home.write_index(format!("- Port 80.\n\n{index}"));
+        assert_eq!(viewer.change(request).0, 400);
+    }
+}

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::passages::{Closeness, Finder};
-use super::{Actor, Change, Origin, State};
+use super::{Actor, Change, Origin, State, Summary};
 use crate::Result;
 
 const MASK: &str = "[erased]";
@@ -99,12 +99,6 @@ impl Eraser {
         self.noted.borrow().clone().into_iter().map(passage).collect()
     }
 
-    /// The history of changes quotes erased passages among other words, where they are no rewording.
-    pub fn with_noted(mut self) -> Self {
-        self.noted.take().keys().for_each(|(passage, _)| self.finder.add_copy(passage));
-        self
-    }
-
     fn note(&self, passage: &str, sentence: &str, place: Place) {
         if let Some(name) = place.name.filter(|_| !self.finder.is_entry(passage)) {
             let sentence = redact(sentence);
@@ -160,6 +154,19 @@ impl Eraser {
         self.erase_json(&mut value, false, closeness).then(|| serde_json::from_value(value).ok()).flatten()
     }
 
+    fn erase_summary(&self, mut summary: Summary, closeness: Closeness) -> Option<Summary> {
+        let mut has_changed = false;
+        // Such a line starts with a label, as in `PROJECT.md: …`, whose words would hide a rewording.
+        for line in summary.lines.iter_mut().filter(|line| line.id.is_empty()) {
+            if let Some((label, text)) = line.text.split_once(": ")
+                && let Some(erased) = self.erase_prose(text, Place::unnamed(closeness))
+            {
+                (line.text, has_changed) = (format!("{label}: {erased}"), true);
+            }
+        }
+        self.erase_value(&summary, closeness).or(has_changed.then_some(summary))
+    }
+
     fn erase_json(&self, value: &mut Value, is_text: bool, closeness: Closeness) -> bool {
         const TEXT_FIELDS: [&str; 7] =
             ["text", "removed", "inserted", "replaced", "evidence", "reason", "tags"];
@@ -192,18 +199,19 @@ impl Eraser {
 }
 
 impl Change<'_> {
+    /// Returns the file's name if what stays in it resembles the text.
     pub(super) fn erase_from_file(
         &mut self,
         path: &Path,
         eraser: &Eraser,
         closeness: Closeness,
-    ) -> Result<()> {
+    ) -> Result<Option<String>> {
         let draft = self.draft(path)?;
         let place = Place { closeness, name: Some(&path.to_string_lossy()) };
         if let Some(erased) = eraser.erase_markdown(draft.text(), place) {
             draft.write_whole(&erased);
         }
-        Ok(())
+        Ok(eraser.finds(draft.text(), Closeness::Source).then(|| path.display().to_string()))
     }
 
     pub(super) fn erase_from_archives(&mut self, eraser: &Eraser) -> Result<()> {
@@ -249,7 +257,7 @@ impl Change<'_> {
                     Actor::Maintenance => Closeness::Source,
                     _ => eraser.closeness_of(stored.summary.session.as_ref()),
                 };
-                if let Some(summary) = eraser.erase_value(&stored.summary, closeness) {
+                if let Some(summary) = eraser.erase_summary(stored.summary, closeness) {
                     store.set_summary(stored.id, &summary)?;
                 }
                 let mut effects = store.effects(stored.id)?;

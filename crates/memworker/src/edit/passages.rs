@@ -96,10 +96,6 @@ impl Finder {
         }
     }
 
-    pub fn add_copy(&mut self, passage: &str) {
-        self.add(passage, Closeness::Source, Closeness::Source, false);
-    }
-
     fn add(&mut self, phrase: &str, copy_from: Closeness, rewording_from: Closeness, is_whole_entry: bool) {
         let words = super::sentence::words_of(phrase);
         if !words.is_empty() {

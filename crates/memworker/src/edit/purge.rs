@@ -87,7 +87,6 @@ pub fn purge(
     change.changed_drafts().iter().try_for_each(|draft| files::ensure_writable(draft.path()))?;
     aftermath::expect(context)?;
     sessions.iter().try_for_each(|session| erase_from_session(context, session, &eraser))?;
-    let eraser = eraser.with_noted();
     projects.iter().try_for_each(|project| change.erase_from_changes(project, &eraser))?;
     taken_out.iter().try_for_each(|session| context.store.set_left_off(session, "", &[]))?;
     let summary = change.commit()?;
@@ -161,13 +160,17 @@ impl Change<'_> {
         self.erase_from_archives(&eraser)?;
         self.erase_from_log(&project.decisions(), &eraser)?;
         self.erase_from_records(&eraser)?;
-        self.erase_from_written_history(&projects, is_global, &eraser)?;
-
         let mut still_in = self.left_in_memory(&eraser)?;
+        still_in.extend(self.erase_from_written_history(&projects, is_global, &eraser)?);
+
         let mut sessions = Vec::new();
         for session in context.store.session_ids(Some(project).filter(|_| !is_global))? {
             let closeness = eraser.closeness_of(Some(&session));
-            self.erase_from_file(&context.layout.session_notes(&session), &eraser, closeness)?;
+            still_in.extend(self.erase_from_file(
+                &context.layout.session_notes(&session),
+                &eraser,
+                closeness,
+            )?);
             if taken_out.contains(&session) {
                 sessions.push(session);
                 continue;
@@ -247,19 +250,21 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// From journals, imports, what maintenance wrote, and what was forgotten of them.
+    /// From journals, imports, what maintenance wrote, and what was forgotten of them. Returns the files
+    /// that still resemble the text.
     fn erase_from_written_history(
         &mut self,
         projects: &[Project],
         everywhere: bool,
         eraser: &Eraser,
-    ) -> Result<()> {
+    ) -> Result<Vec<String>> {
         let layout = &self.context.layout;
         let journals = if everywhere { layout.journals() } else { layout.journal(self.project) };
         let mut folders = vec![journals];
         for project in projects {
             folders.extend([layout.forgotten(project), layout.imported(project), layout.distilled(project)]);
         }
+        let mut still_in = Vec::new();
         for folder in folders {
             for path in files::markdown_in(&folder)? {
                 let name = path.strip_prefix(layout.data()).unwrap_or(&path);
@@ -268,10 +273,10 @@ impl Change<'_> {
                 let is_distilled = name.iter().any(|part| part == "distilled");
                 let closeness =
                     if is_distilled { Closeness::Source } else { eraser.closeness_of(session.as_ref()) };
-                self.erase_from_file(&path, eraser, closeness)?;
+                still_in.extend(self.erase_from_file(&path, eraser, closeness)?);
             }
         }
-        Ok(())
+        Ok(still_in)
     }
 
     /// Notes what would be erased. Returns whether there is any, and whether what stays resembles the text.

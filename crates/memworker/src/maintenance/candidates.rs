@@ -43,8 +43,8 @@ pub fn install_skill(context: &Context, project: &Project, name: &str, scope: Sc
     Ok(path)
 }
 
-/// It is not offered or proposed again.
-pub fn dismiss_skill(context: &Context, project: &Project, name: &str) -> Result<()> {
+/// It is not offered or proposed again. Returns the change's number, unless it was dismissed already.
+pub fn dismiss_skill(context: &Context, project: &Project, name: &str) -> Result<Option<i64>> {
     set_status(context, project, find_skill(context, project, name)?, SkillStatus::Dismissed)
 }
 
@@ -54,9 +54,14 @@ pub(super) fn skill_folders(context: &Context, project: &Project) -> [PathBuf; 2
 }
 
 /// For one of memsearch's this makes our own copy, and leaves theirs as it is.
-fn set_status(context: &Context, project: &Project, skill: Skill, status: SkillStatus) -> Result<()> {
+fn set_status(
+    context: &Context,
+    project: &Project,
+    skill: Skill,
+    status: SkillStatus,
+) -> Result<Option<i64>> {
     if skill.status == status {
-        return Ok(());
+        return Ok(None);
     }
     let mut change = Change::begin(context, project, Actor::User)?;
     change.remark(
@@ -67,6 +72,7 @@ fn set_status(context: &Context, project: &Project, skill: Skill, status: SkillS
     change
         .draft(&skill.own_path(&context.layout, project))?
         .write_whole(&Skill { status, ..skill }.to_candidate_file());
-    change.commit()?;
-    derived::update_now(context, project)
+    let summary = change.commit()?;
+    derived::update_now(context, project)?;
+    Ok(summary.change)
 }
