@@ -26,6 +26,16 @@ impl App {
         Ok(Context::open(self.layout.clone(), self.environment.clone())?.with_remote(&memremote::Network))
     }
 
+    /// For a command that must also work where Claude Code's folder is read-only.
+    pub fn context_to_read(&self) -> Result<Context> {
+        Ok(Context::open_to_read(self.layout.clone(), self.environment.clone())?
+            .with_remote(&memremote::Network))
+    }
+
+    pub fn context_for_dry_run(&self) -> Result<Context> {
+        Ok(Context::open_for_dry_run(self.layout.clone(), self.environment.clone())?)
+    }
+
     /// With defaults for what cannot be read.
     pub fn settings(&self) -> Result<Settings> {
         Ok(Settings::read(&self.layout, Some(&self.project()?), &self.environment))

@@ -46,7 +46,9 @@ impl From<io::Error> for Error {
 
 fn next_step(error: &io::Error) -> &'static str {
     match error.kind() {
-        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => "Check its owner and permissions.",
+        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
+            "Check its owner and permissions. In Claude Code's Bash sandbox, run the command in a terminal instead."
+        }
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
             "Free some disk space and try again."
         }

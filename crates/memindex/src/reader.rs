@@ -84,9 +84,15 @@ impl Reader {
     pub fn verify(&self) -> Result<()> {
         // Damage can crash the check itself, which then leaves this file behind.
         let marker = self.folder.join("being-verified");
-        fs_err::File::create_new(&marker).map_err(damaged)?;
+        let is_marked = match fs_err::File::create_new(&marker) {
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => return Err(damaged(error)),
+            // A folder that is read-only or full says nothing about the index.
+            created => created.is_ok(),
+        };
         let bad = self.index.validate_checksum();
-        fs_err::remove_file(marker).map_err(damaged)?;
+        if is_marked {
+            fs_err::remove_file(marker).map_err(damaged)?;
+        }
         let bad = bad.map_err(damaged)?;
         bad.iter().next().map_or(Ok(()), |path| Err(damaged(format_args!("{} has changed", path.display()))))
     }

@@ -148,7 +148,7 @@ impl Server {
     ) -> Reply {
         let place = Arc::clone(&self.0);
         let task = tokio::task::spawn_blocking(move || {
-            work(&Context::open(place.layout.clone(), place.environment.clone())?, &place.project)
+            work(&Context::open_to_read(place.layout.clone(), place.environment.clone())?, &place.project)
         });
         let reply = task.await.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
         Ok(text::shorten_middle(&reply, MAX_REPLY_CHARS))

@@ -34,7 +34,7 @@ impl Site {
         work: impl FnOnce(&Context, &Project) -> memworker::Result<T> + Send + 'static,
     ) -> Response {
         let respond = move || {
-            let context = Context::open(self.layout.clone(), self.environment.clone())?;
+            let context = Context::open_to_read(self.layout.clone(), self.environment.clone())?;
             let is_first = key.is_empty() || key == self.project.key();
             let project = if is_first {
                 Some(self.project.clone())

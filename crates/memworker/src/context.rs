@@ -1,21 +1,23 @@
 //! What every piece of work is handed: the folders, the environment, the database and the way out.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::fmt::Display;
 
 use chrono::Datelike;
 use memcore::files::Lock;
 use memcore::{Environment, Layout, Project, Settings, Time, local_date};
 
-use crate::Result;
 use crate::remote::{Offline, Remote};
 use crate::spend::Payer;
 use crate::store::Store;
+use crate::{Error, Result};
 
 pub struct Context {
     pub layout: Layout,
     pub environment: Environment,
     pub(crate) store: Store,
+    /// See `search::overlay`.
+    pub(crate) index_overlay: OnceCell<tempfile::TempDir>,
     pub(crate) remote: &'static dyn Remote,
     /// Set while a job or a command may call the model.
     pub(crate) payer: RefCell<Option<Payer>>,
@@ -39,7 +41,44 @@ pub(crate) enum Activity {
 impl Context {
     pub fn open(layout: Layout, environment: Environment) -> Result<Self> {
         let store = Store::open(&layout, environment.now())?;
-        Ok(Self { layout, environment, store, remote: &Offline, payer: RefCell::default() })
+        Ok(Self::with_store(layout, environment, store))
+    }
+
+    /// As `open`, but in a read-only folder it serves what is stored, and takes in nothing new.
+    pub fn open_to_read(layout: Layout, environment: Environment) -> Result<Self> {
+        Self::open_or(layout, environment, Store::open_read_only)
+    }
+
+    /// As `open_to_read`, for work that writes to the database and then takes that back.
+    pub fn open_for_dry_run(layout: Layout, environment: Environment) -> Result<Self> {
+        Self::open_or(layout, environment, Store::private_copy)
+    }
+
+    fn open_or(
+        layout: Layout,
+        environment: Environment,
+        if_read_only: fn(&Layout, Time) -> Result<Store>,
+    ) -> Result<Self> {
+        let store = match Store::open(&layout, environment.now()) {
+            Err(Error::ReadOnly) => if_read_only(&layout, environment.now()),
+            opened => opened,
+        };
+        Ok(Self::with_store(layout, environment, store?))
+    }
+
+    fn with_store(layout: Layout, environment: Environment, store: Store) -> Self {
+        Self {
+            layout,
+            environment,
+            store,
+            remote: &Offline,
+            payer: RefCell::default(),
+            index_overlay: OnceCell::new(),
+        }
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.store.is_read_only()
     }
 
     pub fn with_remote(self, remote: &'static dyn Remote) -> Self {
@@ -78,6 +117,7 @@ impl Context {
     }
 
     pub(crate) fn lock(&self, activity: Activity) -> Result<Lock> {
-        Ok(Lock::wait(&self.layout.lock(&format!("{activity:?}").to_lowercase()))?)
+        let path = self.layout.lock(&format!("{activity:?}").to_lowercase());
+        Ok(if self.is_read_only() { Lock::wait_shared(&path) } else { Lock::wait(&path) }?)
     }
 }

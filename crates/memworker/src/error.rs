@@ -22,6 +22,10 @@ pub enum Error {
         "memcore/state.db has a row that was written by a newer memcore, and it was left untouched. Update memcore. If no newer one has ever run here, the row is damaged, and `claude-memory flush --rescue` sets it aside."
     )]
     NewerRow,
+    #[error(
+        "this has to write to Claude Code's folder, which is read-only here, so nothing was changed. Claude Code's Bash sandbox does that: run the command in a terminal outside it, or type /remember or /forget. Otherwise check the folder's owner and permissions."
+    )]
+    ReadOnly,
     #[error(transparent)]
     Index(#[from] memindex::Error),
     #[error(transparent)]
@@ -68,6 +72,7 @@ impl From<rusqlite::Error> for Error {
             _ if matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)) => {
                 Self::DamagedDatabase(error.to_string())
             }
+            _ if error.sqlite_error_code() == Some(rusqlite::ErrorCode::ReadOnly) => Self::ReadOnly,
             _ => Self::Database(error),
         }
     }

@@ -10,7 +10,8 @@ use crate::output::confirm;
 use crate::report::{check_report, report_json, report_lines};
 
 pub fn run(app: &App, dry_run: bool, yes: bool) -> Result<()> {
-    let (context, project) = (app.context()?, app.project()?);
+    let context = if dry_run { app.context_to_read() } else { app.context() }?;
+    let project = app.project()?;
     let estimate = history::estimate_backfill(&context, &project)?;
     if dry_run || estimate.calls == 0 {
         return app.print(&json!({"estimate": estimate}), |_| vec![describe(&estimate)]);

@@ -29,7 +29,8 @@ impl Extract {
         if self.backfill {
             return super::backfill::run(app, self.dry_run, self.yes);
         }
-        let (context, project) = (app.context()?, app.project()?);
+        let context = if self.dry_run { app.context_for_dry_run() } else { app.context() }?;
+        let project = app.project()?;
         let session = learn::choose_session(
             &context,
             &project,

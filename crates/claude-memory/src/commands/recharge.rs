@@ -1,4 +1,4 @@
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use memcore::{session, transcript};
 use memworker::{Error, learn};
@@ -15,16 +15,15 @@ pub struct Recharge {
 }
 
 impl Recharge {
-    /// A model's failure is told, but is no error: it would abort `/session-recharge`, and the rest is useful.
+    /// Notes that cannot be refreshed are no error, since the rest is still useful.
     pub fn run(self, app: &App) -> Result<()> {
-        let (context, project) = (app.context(), app.project()?);
-        let id = match (self.session.map(|name| name.resolve(app)).transpose()?, &context) {
-            (Some(id), _) => id,
-            (None, Ok(context)) => learn::choose_session(context, &project, None)?,
-            (None, Err(error)) => bail!("{error}"),
+        let project = app.project()?;
+        let id = match self.session {
+            Some(name) => name.resolve(app)?,
+            None => learn::choose_session(&app.context_to_read()?, &project, None)?,
         };
         let refreshed =
-            context.and_then(|context| Ok(memworker::refresh_session_notes(&context, &id, &project)?));
+            app.context().and_then(|context| Ok(memworker::refresh_session_notes(&context, &id, &project)?));
         let is_own = app.environment.text("CLAUDE_CODE_SESSION_ID") == Some(id.as_str());
         let lacks_transcript =
             |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::NoTranscript(_)));

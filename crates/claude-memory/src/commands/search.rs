@@ -44,7 +44,7 @@ impl Search {
             since: since.transpose()?,
             kinds: self.kind,
         };
-        let results = search::search(&app.context()?, &app.project()?, &search)?;
+        let results = search::search(&app.context_to_read()?, &app.project()?, &search)?;
         results.warnings.iter().for_each(|warning| warn(warning));
         app.print(&results, |results| lines(results, self.all, now))
     }

@@ -25,7 +25,7 @@ enum Which {
 
 impl Show {
     pub fn run(self, app: &App) -> Result<()> {
-        let (context, project) = (app.context()?, app.project()?);
+        let (context, project) = (app.context_to_read()?, app.project()?);
         let scopes: &[Scope] = match self.which {
             Which::Project => &[Scope::Project],
             Which::Global => &[Scope::Global],

@@ -41,8 +41,11 @@ struct Name {
 
 impl Skills {
     pub fn run(self, app: &App) -> Result<()> {
-        let (context, project) = (app.context()?, app.project()?);
-        match self.action.unwrap_or(Action::List) {
+        let action = self.action.unwrap_or(Action::List);
+        let only_reads = matches!(action, Action::List | Action::Show(_));
+        let (context, project) =
+            (if only_reads { app.context_to_read() } else { app.context() }?, app.project()?);
+        match action {
             Action::List => {
                 let skills = maintenance::skills(&context, &project)?;
                 app.print(&json!({"skills": skills}), |_| list(&skills))

@@ -41,6 +41,9 @@ pub(crate) fn prepare_all(context: &Context, projects: &[Project]) {
 }
 
 pub(crate) fn prepare(context: &Context, project: &Project) -> Result<()> {
+    if context.is_read_only() {
+        return Ok(());
+    }
     let layout = &context.layout;
     let settings = context.readable_settings(project);
     if settings.excludes(project, &context.environment) {

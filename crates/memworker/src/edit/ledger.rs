@@ -47,7 +47,7 @@ impl Ledger {
         let lines =
             ledger.align(project, index.document(), known.is_some().then_some(changed_at), changed_at);
         let records = ledger.changes();
-        if records.is_empty() && known.as_ref() == Some(&snapshot) {
+        if context.is_read_only() || records.is_empty() && known.as_ref() == Some(&snapshot) {
             return Ok(ledger);
         }
         let mut noticed = None;

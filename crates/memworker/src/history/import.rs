@@ -44,6 +44,12 @@ impl Import {
     /// Takes in what is new in one project, or in all, and returns the warnings.
     pub fn catch_up(context: &Context, project: Option<&Project>) -> Result<Vec<String>> {
         let mut import = Self::new(context, || discover::news(context, project))?;
+        if context.is_read_only() {
+            let is_behind =
+                !import.found.transcripts.is_empty() || !memcore::spool::is_empty(&context.layout);
+            let warning = "Claude Code's folder is read-only here, so the newest messages may be missing.";
+            return Ok(Vec::from_iter(is_behind.then(|| warning.to_owned())));
+        }
         import.finish(context, &mut |_| {})?;
         Ok(import.warnings)
     }

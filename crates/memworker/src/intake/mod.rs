@@ -24,6 +24,9 @@ pub(crate) struct Intake {
 
 /// Brings every watched session up to date. Those that `is_due_now` names have their jobs queued at once.
 pub(crate) fn take_in(context: &Context, is_due_now: impl Fn(&SessionId) -> bool) -> Result<Intake> {
+    if context.is_read_only() {
+        return Ok(Intake { look_again_at: None, errors: Vec::new() });
+    }
     let _intake = context.lock(Activity::Intake)?;
     context.store.ensure_sound()?;
     edit::finish_interrupted(context)?;

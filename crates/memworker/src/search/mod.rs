@@ -3,6 +3,7 @@
 mod expand;
 mod fixes;
 mod markdown;
+mod overlay;
 mod sources;
 mod turns;
 mod update;

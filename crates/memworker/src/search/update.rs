@@ -7,6 +7,7 @@ use memcore::{Project, files, text};
 use memindex::{Reader, Writer};
 use serde::{Deserialize, Serialize};
 
+use super::overlay::{self, index_folder};
 use super::sources::{self, Group, Source};
 use super::turns;
 use crate::context::Activity;
@@ -54,7 +55,12 @@ pub(crate) fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<Str
         return Ok((reader, Vec::new()));
     }
     let _index = context.lock(Activity::Index)?;
-    let folder = context.layout.search_index();
+    if let Err(error) = overlay::ensure_writable(context) {
+        let warning =
+            format!("the latest changes were not searched, for want of a temporary folder: {error}");
+        return Ok((Plan::new(context, reach)?.reader.ok_or(error)?, vec![warning]));
+    }
+    let folder = index_folder(context);
     let fails_checksums =
         || Reader::open(&folder).ok().flatten().is_some_and(|reader| reader.verify().is_err());
     let warnings = match Plan::new(context, reach)?.carry_out(context) {
@@ -72,17 +78,18 @@ pub(crate) fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<Str
 /// Reads all of the index, and discards it if it is damaged or `always`.
 pub(crate) fn check(context: &Context, always: bool) -> Result<()> {
     let _index = context.lock(Activity::Index)?;
+    overlay::ensure_writable(context)?;
     if always {
         return discard(context, "a new one is needed");
     }
-    let verified = Reader::open(&context.layout.search_index())
+    let verified = Reader::open(&index_folder(context))
         .and_then(|reader| reader.map_or(Ok(()), |reader| reader.verify()));
     verified.or_else(|error| discard(context, error))
 }
 
 fn discard(context: &Context, reason: impl std::fmt::Display) -> Result<()> {
     context.log(format_args!("building the search index again: {reason}"));
-    Ok(files::if_present(fs_err::remove_dir_all(context.layout.search_index())).map(drop)?)
+    Ok(files::if_present(fs_err::remove_dir_all(index_folder(context))).map(drop)?)
 }
 
 impl Plan {
@@ -91,7 +98,7 @@ impl Plan {
             let bookmark: Bookmark = serde_json::from_str(reader.bookmark()).ok()?;
             Some((reader, bookmark))
         };
-        let opened = Reader::open(&context.layout.search_index()).ok().flatten().and_then(usable);
+        let opened = Reader::open(&index_folder(context)).ok().flatten().and_then(usable);
         // With a broken settings file, the last choice stands.
         let last_choice = opened.as_ref().is_some_and(|(_, from)| from.has_turns);
         let has_turns = context.global_settings().map_or(last_choice, |settings| settings.history.enabled);
@@ -144,7 +151,7 @@ impl Plan {
     }
 
     fn carry_out(self, context: &Context) -> Result<Vec<String>> {
-        let folder = context.layout.search_index();
+        let folder = index_folder(context);
         let mut warnings = Vec::new();
         if self.is_current() {
             return Ok(warnings);
@@ -190,7 +197,7 @@ fn stamps_of(group: &Group) -> Stamps {
 
 fn stamps_path(context: &Context, folder: &Path) -> PathBuf {
     let name = text::fingerprint(folder.as_os_str().as_encoded_bytes());
-    context.layout.search_index().join("sources").join(name)
+    index_folder(context).join("sources").join(name)
 }
 
 fn summary_path(context: &Context, folder: &Path) -> PathBuf {

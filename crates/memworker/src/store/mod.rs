@@ -8,6 +8,7 @@ mod columns;
 mod history;
 mod jobs;
 mod ledger;
+mod read_only;
 mod rescue;
 mod salvage;
 mod scrub;
@@ -17,6 +18,7 @@ mod spend;
 mod turns;
 
 use std::fs::Permissions;
+use std::io::ErrorKind;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -51,12 +53,12 @@ pub(crate) struct Store {
     connection: Connection,
     path: PathBuf,
     inode: u64,
+    read_only: Option<read_only::ReadOnly>,
 }
 
 impl Store {
     pub fn open(layout: &Layout, now: Time) -> Result<Self> {
-        // SQLite does not wait for others while it switches a new file to WAL.
-        let _opening = Lock::wait(&layout.lock("open"))?;
+        let _opening = lock_opening(layout)?;
         let path = layout.database();
         rescue::resume(layout, now)?;
         match Self::open_file(&path) {
@@ -88,7 +90,7 @@ impl Store {
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
         )?;
-        Ok(Self { connection, path: path.to_owned(), inode: file.ino() })
+        Ok(Self { connection, path: path.to_owned(), inode: file.ino(), read_only: None })
     }
 
     fn migrate(&self, to_version: usize) -> Result<()> {
@@ -104,7 +106,7 @@ impl Store {
     /// Fails once any process has met damage. What is stored here from then on may never be read.
     pub fn ensure_sound(&self) -> Result<()> {
         let is_replaced = self.path.metadata().is_ok_and(|file| file.ino() != self.inode);
-        if is_replaced || rescue::is_requested(&self.path) {
+        if !self.is_read_only() && (is_replaced || rescue::is_requested(&self.path)) {
             return Err(Error::DamagedDatabase("an earlier query found that".into()));
         }
         Ok(())
@@ -113,7 +115,7 @@ impl Store {
     /// Damage in the middle of the file shows only when a query gets there.
     fn noting_damage<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let result = query(&self.connection).map_err(Error::from);
-        if matches!(result, Err(Error::DamagedDatabase(_))) {
+        if matches!(result, Err(Error::DamagedDatabase(_))) && !self.is_read_only() {
             rescue::request(&self.path)?;
         }
         result
@@ -164,6 +166,15 @@ impl Store {
     fn value<T: FromSql + Default>(&self, sql: &str, parameters: impl Params) -> Result<T> {
         Ok(self.one(sql, parameters, |row| row.get::<_, Option<T>>(0))?.flatten().unwrap_or_default())
     }
+}
+
+/// SQLite does not wait for others while it switches a new file to WAL. As the first write of any command,
+/// this is also where a read-only folder shows.
+fn lock_opening(layout: &Layout) -> Result<Lock> {
+    Lock::wait(&layout.lock("open")).map_err(|error| match error.kind() {
+        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => Error::ReadOnly,
+        _ => error.into(),
+    })
 }
 
 /// Refuses a version that this memcore does not know.

@@ -4,13 +4,13 @@
 
 use std::path::{Path, PathBuf};
 
-use memcore::files::Lock;
 use memcore::notice::Subject;
 use memcore::{Layout, Time, files};
 use rusqlite::{Connection, OpenFlags};
 
 use super::salvage::{self, NewerRows};
-use crate::Result;
+use super::{Store, lock_opening, read_only};
+use crate::{Error, Result};
 
 const REQUEST: &str = "suspect";
 const UNFINISHED: &str = "rescuing";
@@ -24,9 +24,16 @@ pub fn database_damage(layout: &Layout) -> Option<String> {
     if !database.exists() {
         return None;
     }
-    let verdict = Connection::open_with_flags(&database, OpenFlags::SQLITE_OPEN_READ_WRITE)
-        .and_then(|connection| connection.pragma_query_value(None, "quick_check", |row| row.get(0)))
-        .unwrap_or_else(|error| error.to_string());
+    let check =
+        |connection: &Connection| connection.pragma_query_value(None, "quick_check", |row| row.get(0));
+    let checked = if matches!(lock_opening(layout), Err(Error::ReadOnly)) {
+        let (connection, _read_only) = read_only::connect(layout).ok()?;
+        check(&connection)
+    } else {
+        Connection::open_with_flags(&database, OpenFlags::SQLITE_OPEN_READ_WRITE)
+            .and_then(|opened| check(&opened))
+    };
+    let verdict: String = checked.unwrap_or_else(|error| error.to_string());
     if verdict == "ok" {
         return None;
     }
@@ -37,7 +44,7 @@ pub fn database_damage(layout: &Layout) -> Option<String> {
 
 /// Replaces the database if anything in it cannot be read, for a user who knows that no newer memcore wrote it.
 pub fn rescue_database(layout: &Layout, now: Time) -> Result<()> {
-    let _opening = Lock::wait(&layout.lock("open"))?;
+    let _opening = lock_opening(layout)?;
     resume(layout, now)?;
     let database = layout.database();
     if database.exists() && !salvage::is_sound(&database, NewerRows::Drop) {
@@ -77,7 +84,10 @@ pub(super) fn replace(layout: &Layout, now: Time, newer: NewerRows) -> Result<()
         part(&database, ending).metadata().ok().filter(|file| file.len() > 0)?.modified().ok()
     };
     let last_written = ["", "-wal"].iter().filter_map(modified).max().map_or(now, Time::from).min(now);
-    let store = salvage::copy(&database, &unfinished, last_written, newer)?;
+    let store = Store::connect(&unfinished)?;
+    let damaged = Connection::open_with_flags(&database, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    salvage::copy(&damaged, &database, &store, last_written, newer)?;
+    drop(damaged);
     // Closing would do this too, but says nothing when it fails.
     store.connection.execute_batch("PRAGMA journal_mode = DELETE")?;
     drop(store);
@@ -106,7 +116,7 @@ fn swap(layout: &Layout, now: Time) -> Result<()> {
     Ok(fs_err::rename(database.with_extension(FINISHED), database)?)
 }
 
-fn part(database: &Path, ending: &str) -> PathBuf {
+pub(super) fn part(database: &Path, ending: &str) -> PathBuf {
     let mut path = database.as_os_str().to_owned();
     path.push(ending);
     path.into()

@@ -42,26 +42,29 @@ pub(super) fn is_sound(path: &Path, newer: NewerRows) -> bool {
     check().unwrap_or(false)
 }
 
-/// Makes a database at `to` from the damaged one. The rows are copied into the schema that they were written
+/// Fills an empty store from the damaged database. The rows are copied into the schema that they were written
 /// for and then migrated, as they would have been without the damage.
-pub(super) fn copy(from: &Path, to: &Path, last_written: Time, newer: NewerRows) -> Result<Store> {
-    let damaged = Connection::open_with_flags(from, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+pub(super) fn copy(
+    damaged: &Connection,
+    from: &Path,
+    store: &Store,
+    last_written: Time,
+    newer: NewerRows,
+) -> Result<()> {
     // This lets SQLite read a file that is shorter than its header says.
     let _ = damaged.execute_batch("PRAGMA writable_schema = ON");
-    let version = match schema_version(&damaged, from) {
+    let version = match schema_version(damaged, from) {
         Err(newer @ Error::NewerDatabase(_)) => return Err(newer),
         Ok(0) | Err(_) => MIGRATIONS.len(),
         Ok(version) => version,
     };
-    let store = Store::connect(to)?;
     store.atomically(|| {
         store.migrate(version)?;
-        let mut incomplete = store.copy_tables(&damaged)?;
+        let mut incomplete = store.copy_tables(damaged)?;
         store.migrate(MIGRATIONS.len())?;
         incomplete.extend(store.drop_damaged_rows(newer)?);
         store.keep_out(&incomplete, last_written)
-    })?;
-    Ok(store)
+    })
 }
 
 impl Store {

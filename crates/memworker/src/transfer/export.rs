@@ -8,7 +8,7 @@ use memcore::memory::{Document, Scope, archive, folder};
 use memcore::{Project, redact, redact_markdown};
 
 use super::format::{self, Entry, Export, File, ProjectMemory};
-use crate::edit::{self, Actor, Change, Record, State, Versions};
+use crate::edit::{Actor, Change, Record, State, Versions};
 use crate::{Context, Result, git, history, sharing};
 
 /// With `all`, every project that has memory and is not excluded.
@@ -73,12 +73,11 @@ fn exported_text(path: &Path) -> Result<String> {
 }
 
 fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Entry>> {
-    edit::notice_other_writers(context, project)?;
     let read = |path: &Path| Ok::<_, crate::Error>(Document::parse(TextFile::read_text(path)?));
     let index = read(&scope.index(&context.layout, project))?;
     let log_path = scope.archive(&context.layout, project);
     let (log, users_part) = (read(&log_path)?, folder::users_part(&context.layout, project, &log_path));
-    let records = context.store.records(&scope.index(&context.layout, project))?;
+    let records = Change::begin(context, project, Actor::User)?.records(scope)?.clone();
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     for (document, state, start) in [(&index, State::Live, 0), (&log, State::Archived, users_part)] {
         for entry in document.entries().iter().filter(|entry| entry.span.start >= start) {

@@ -22,17 +22,19 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
     let prompts = Task::ALL.iter().filter_map(|task| task.system_prompt(&settings, &app.environment).err());
     findings.extend(prompts.map(|error| Finding::error("prompts", error)));
     if settings.service.enabled {
-        findings.push(match app.context().and_then(|context| Ok(sharing::check(&context, &settings)?)) {
-            Ok(transport) => Finding::ok(
-                "service",
-                format!(
-                    "answers by {}; push is {}",
-                    transport.name(),
-                    if settings.service.push { "on" } else { "off" }
+        findings.push(
+            match app.context_to_read().and_then(|context| Ok(sharing::check(&context, &settings)?)) {
+                Ok(transport) => Finding::ok(
+                    "service",
+                    format!(
+                        "answers by {}; push is {}",
+                        transport.name(),
+                        if settings.service.push { "on" } else { "off" }
+                    ),
                 ),
-            ),
-            Err(error) => Finding::error("service", error),
-        });
+                Err(error) => Finding::error("service", error),
+            },
+        );
     }
     findings
 }

@@ -32,7 +32,7 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
 }
 
 fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
-    let context = app.context()?;
+    let context = app.context_to_read()?;
     let others = health::collisions(&context, project)?;
     let names: Vec<String> = others.iter().map(|root| root.display().to_string()).collect();
     let mut findings = vec![if names.is_empty() {
@@ -51,7 +51,8 @@ fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
         let detail = format!("{} from before the build not yet taken in", count(held, "event"));
         findings.push(Finding::warning("queue", detail, "Run `claude-memory setup`."));
     }
-    findings.push(Finding::ok("state", "state.db is sound"));
+    let access = if context.is_read_only() { ", but read-only here, as in the Bash sandbox" } else { "" };
+    findings.push(Finding::ok("state", format!("state.db is sound{access}")));
     Ok(findings)
 }
 
