@@ -1,5 +1,7 @@
 //! Keeps what is derived from memory and history in step with them: the search index and the brief's caches.
 
+use std::collections::HashSet;
+
 use memcore::Project;
 
 use crate::{Context, Result, brief, search};
@@ -12,14 +14,25 @@ pub(crate) fn update_active(context: &Context, projects: &mut Vec<Project>) -> R
     search::update_quietly(context, projects)
 }
 
+/// Between two jobs. Updating every project that waits for a job, each time, would take quadratic time.
+pub(crate) fn update_open(context: &Context, just_served: Project) -> Result<()> {
+    let open = context.store.watched_sessions()?.into_iter().filter(|session| !session.ended);
+    let mut projects = Vec::new();
+    add_new(&mut projects, open.map(|session| session.project).chain([just_served]));
+    brief::prepare_all(context, &projects);
+    search::update_quietly(context, &projects)
+}
+
 pub(crate) fn add_active(context: &Context, projects: &mut Vec<Project>) -> Result<()> {
     let of_sessions = context.store.watched_sessions()?.into_iter().map(|session| session.project);
-    for project in of_sessions.chain(context.store.jobs()?.into_iter().map(|job| job.project)) {
-        if !projects.contains(&project) {
-            projects.push(project);
-        }
-    }
+    add_new(projects, of_sessions.chain(context.store.jobs()?.into_iter().map(|job| job.project)));
     Ok(())
+}
+
+fn add_new(projects: &mut Vec<Project>, more: impl Iterator<Item = Project>) {
+    let places = |project: &Project| [&project.root, &project.directory, &project.memory].map(Clone::clone);
+    let mut known: HashSet<_> = projects.iter().map(places).collect();
+    projects.extend(more.filter(|project| known.insert(places(project))));
 }
 
 /// For a command that takes text out or puts it back, which must show as soon as the command returns.

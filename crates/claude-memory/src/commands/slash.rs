@@ -79,6 +79,9 @@ fn forget(app: &App, wanted: &str) -> Result<()> {
     for scope in Scope::ALL {
         entries.extend(edit::index_view(&context, &project, scope)?.entries);
     }
+    // The id may be one that version 0.1.0 gave. Only a whole one counts, since words can look like its start.
+    let known = edit::why(&context, &project, wanted).ok().filter(|entry| entry.id.len() == wanted.len());
+    let wanted = known.as_ref().map_or(wanted, |entry| &entry.id);
     entries.retain(|entry| entry.id == wanted || !decisions::is_pointer(&entry.text));
     ensure!(!entries.is_empty(), "memory has no entries.");
     let is_match = |entry: &&EntryView| {

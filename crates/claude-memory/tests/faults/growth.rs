@@ -48,3 +48,24 @@ fn four_times_the_projects_take_about_four_times_the_work() {
     });
     assert!(few.iter().zip(many).all(|(few, many)| many <= few * 5), "{few:?} and {many:?} for {commands:?}");
 }
+
+#[test]
+fn a_worker_with_a_job_in_each_project_does_not_revisit_them_all_after_each_job() {
+    let [few, many] = [4, 16].map(|count| {
+        let home = Home::new();
+        let away = home.keep_worker_away();
+        for number in 0..count {
+            home.session_in(home.root.join(format!("app{number}"))).exchange("We use pnpm here.").end();
+        }
+        drop(away);
+        let (caches, mut reads) = (home.config.join("memcore/cache/projects"), 0);
+        let count_read = |call: testkit::trace::Syscall| {
+            reads += usize::from(matches!(call.action, Action::Read(_)) && call.path.starts_with(&caches));
+            Verdict::Allow
+        };
+        trace(|| home.cli(&["worker"]).ok(), count_read);
+        assert_eq!(home.calls(testkit::Task::Learn).len(), count);
+        reads
+    });
+    assert!(few > 0 && many <= few * 6, "{few} and {many}");
+}

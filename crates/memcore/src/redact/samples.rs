@@ -151,6 +151,7 @@ pub(super) const HARMLESS: &[&str] = &[
     "SORT_KEY=created_at and STORAGE_KEY = 'shop-cart-v2'",
     "<li key=\"row-12\">",
     "<input type=\"password\" name=\"password\" placeholder=\"Password\">",
+    "user_pass = '%s:%s' % pair",
     "if password == other {",
     "usedTokens: promptTokens,",
     "connect(password=password_from_vault, token=auth_token)",

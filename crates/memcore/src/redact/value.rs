@@ -150,6 +150,7 @@ pub(super) fn is_placeholder(value: &str) -> bool {
     };
     let is_variable = match value.as_bytes() {
         [b'$' | b'#' | b'%', b'{' | b'(', ..] | [b'{', b'{', ..] | [b'%', _] => true,
+        [b'%', b's' | b'd' | b'v', b':' | b',' | b'\\' | b' ', ..] => true,
         [b'$', ..] => value[1..].split(['.', ':', '/']).next().is_some_and(is_name),
         [b'%', .., b'%'] => is_name(value.trim_matches('%')),
         [b'{', .., b'}'] => !has_digit(value) || !value.contains(char::is_uppercase),

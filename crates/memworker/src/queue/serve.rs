@@ -62,19 +62,24 @@ fn work(context: &Context) -> Result<Option<Time>> {
     // Trouble with history or the index is no reason to stop learning.
     let logged = |result: Result<()>| result.unwrap_or_else(|error| context.log(error));
     let mut upkeep = history::Upkeep::default();
-    let mut projects = Vec::new();
+    let (mut projects, mut just_served) = (Vec::new(), None);
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
         let look_again_at = intake::take_in(context, |_| false)?.look_again_at;
         publish_backlog(context)?;
-        logged(derived::update_active(context, &mut projects));
+        logged(derived::add_active(context, &mut projects));
         let jobs = standings(context)?;
         let ready = jobs.iter().filter(|(_, standing)| *standing == Standing::Ready);
         // Failed jobs take turns after the others, so one that always crashes the server holds up no other.
         if let Some((job, _)) = ready.min_by_key(|(job, _)| job.failed_at) {
+            logged(match just_served.replace(job.project.clone()) {
+                Some(project) => derived::update_open(context, project),
+                None => derived::update_active(context, &mut projects),
+            });
             run(context, job, is_ready)?;
             continue;
         }
+        logged(derived::update_active(context, &mut projects));
         if !upkeep.is_done() {
             logged(upkeep.step(context));
             continue;
