@@ -23,17 +23,23 @@ impl App {
     }
 
     pub fn context(&self) -> Result<Context> {
-        Ok(Context::open(self.layout.clone(), self.environment.clone())?.with_remote(&memremote::Network))
+        Ok(self.prepare(Context::open(self.layout.clone(), self.environment.clone())?))
     }
 
     /// For a command that must also work where Claude Code's folder is read-only.
     pub fn context_to_read(&self) -> Result<Context> {
-        Ok(Context::open_to_read(self.layout.clone(), self.environment.clone())?
-            .with_remote(&memremote::Network))
+        Ok(self.prepare(Context::open_to_read(self.layout.clone(), self.environment.clone())?))
     }
 
     pub fn context_for_dry_run(&self) -> Result<Context> {
         Ok(Context::open_for_dry_run(self.layout.clone(), self.environment.clone())?)
+    }
+
+    /// On the first run, the command's project takes its key before an import can give it to a namesake.
+    fn prepare(&self, context: Context) -> Context {
+        let directory = self.options.project.as_deref().unwrap_or(Path::new("."));
+        Project::resolve(directory, &self.layout, &self.environment);
+        context.with_remote(&memremote::Network)
     }
 
     /// With defaults for what cannot be read.
@@ -57,6 +63,10 @@ impl App {
             "{} is not a folder. Name the project's folder with --project.",
             directory.display()
         );
+        if !self.layout.keys().exists() && self.layout.database().exists() {
+            // Opening it settles the keys of an earlier version's projects. Whoever needs it reports a failure.
+            let _ = Context::open_to_read(self.layout.clone(), self.environment.clone());
+        }
         Ok(Project::resolve(directory, &self.layout, &self.environment))
     }
 

@@ -91,5 +91,7 @@ fn belongs(
             .forgotten_at
             .is_none_or(|time| block.time > time || folder.path.starts_with(layout.journals()))
         && (!folder.is_shared
-            || block.client_folder(layout).is_none_or(|name| name == project.key() || is_own(name)))
+            || block
+                .client_folder(layout)
+                .is_none_or(|name| name == encode_path(&project.root) || is_own(name)))
 }

@@ -24,7 +24,7 @@ pub struct ProjectState {
     pub habits: Habits,
     /// The keys of entries that name files which have left the repository, and what that was worked out from.
     pub stale: (Vec<String>, String),
-    /// Sessions that were forgotten or opted out, whose lines other tools' journals may still have.
+    /// Sessions that were forgotten, opted out or a namesake's, whose lines other tools' journals may have.
     pub kept_out: Vec<SessionId>,
     /// When all of the project was last forgotten.
     pub forgotten_at: Option<Time>,

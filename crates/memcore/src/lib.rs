@@ -36,7 +36,7 @@ pub use environment::Environment;
 pub use error::{Error, Result};
 pub use layout::Layout;
 pub use markdown::{markdown_without_private, redact_markdown};
-pub use project::{IgnoredFolder, Project, WhyIgnored, decode_folder, encode_path};
+pub use project::{IgnoredFolder, Project, WhyIgnored, claim_key, decode_folder, encode_path};
 pub use redact::{redact, visible};
 pub use session::SessionId;
 pub use settings::Settings;

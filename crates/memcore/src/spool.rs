@@ -111,8 +111,10 @@ pub fn claim_all(layout: &Layout) -> io::Result<Vec<Claim>> {
     for path in in_state(WAITING)? {
         fs_err::rename(&path, path.with_extension(CLAIMED))?;
     }
+    // A hook may have run before projects had keys of their own.
+    let keyed = |marker: Marker| Marker { project: marker.project.with_own_key(layout), ..marker };
     let read = |path: PathBuf| Claim {
-        marker: fs_err::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok()),
+        marker: fs_err::read(&path).ok().and_then(|json| serde_json::from_slice(&json).ok()).map(keyed),
         path,
     };
     let mut claims: Vec<Claim> = in_state(CLAIMED)?.into_iter().map(read).collect();

@@ -67,14 +67,21 @@ impl Context {
     }
 
     fn with_store(layout: Layout, environment: Environment, store: Store) -> Self {
-        Self {
+        let context = Self {
             layout,
             environment,
             store,
             remote: &Offline,
             payer: RefCell::default(),
             index_overlay: OnceCell::new(),
+        };
+        // If it fails, the next process tries again.
+        if !context.is_read_only()
+            && let Err(error) = crate::namesakes::part(&context)
+        {
+            context.log(error);
         }
+        context
     }
 
     pub fn is_read_only(&self) -> bool {

@@ -20,6 +20,7 @@ pub mod learn;
 mod literals;
 pub mod maintenance;
 mod model;
+mod namesakes;
 mod operation;
 mod plan;
 pub mod queue;

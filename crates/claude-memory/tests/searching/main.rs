@@ -2,6 +2,7 @@
 
 mod freshness;
 mod history;
+mod namesakes;
 mod opt_outs;
 mod queries;
 mod sources;

@@ -3,6 +3,7 @@
 mod decode;
 mod encode;
 mod gate;
+mod key;
 mod memory_folder;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use serde::{Deserialize, Serialize};
 
 pub use decode::decode_folder;
 pub use encode::encode_path;
+pub use key::claim_key;
 pub use memory_folder::{IgnoredFolder, WhyIgnored};
 
 use crate::{Environment, Layout, client_settings, git};
@@ -23,19 +25,22 @@ pub struct Project {
     pub directory: PathBuf,
     /// The folder whose MEMORY.md the client loads.
     pub memory: PathBuf,
+    /// Set when another project, whose root the client encodes alike, has the encoded name for its key.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_namesake: bool,
 }
 
 impl Project {
     pub fn resolve(directory: &Path, layout: &Layout, environment: &Environment) -> Self {
         let directory = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
-        let mut project = Self { root: git::repository_root(&directory), directory, memory: PathBuf::new() };
+        let mut project = Self {
+            root: git::repository_root(&directory),
+            directory,
+            memory: PathBuf::new(),
+            is_namesake: false,
+        };
         project.memory = project.find_memory(layout, environment);
-        project
-    }
-
-    /// The project's name in our own folders and tables.
-    pub fn key(&self) -> String {
-        encode_path(&self.root)
+        project.with_own_key(layout)
     }
 
     pub fn name(&self) -> String {

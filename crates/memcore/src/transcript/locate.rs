@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use super::Opening;
 use crate::{Error, Layout, Project, Result, SessionId, encode_path, files};
 
 /// The real path of a transcript, which need not exist yet.
@@ -29,11 +30,20 @@ pub fn find_by_id(session: &SessionId, layout: &Layout) -> Option<PathBuf> {
 
 /// The last-changed transcript of a session that started in the project's directory or at its root.
 pub fn newest(project: &Project, layout: &Layout) -> Option<(SessionId, PathBuf)> {
-    let folders = [&project.directory, project.checkout(), &project.root].map(encode_path);
+    let own = [&project.directory, project.checkout(), &project.root];
+    let folders = own.map(encode_path);
     let paths = folders.iter().flat_map(|folder| files::list(&layout.projects().join(folder))).flatten();
     let dated = |path: PathBuf| {
         let session = path.file_name()?.to_str()?.strip_suffix(".jsonl")?.parse().ok()?;
         Some((path.metadata().ok()?.modified().ok()?, session, path))
     };
-    paths.filter_map(dated).max_by_key(|(modified, ..)| *modified).map(|(_, session, path)| (session, path))
+    // Another project may be encoded alike.
+    let is_foreign = |path: &Path| {
+        Opening::read(path).is_some_and(|Opening { cwd, .. }| {
+            folders.contains(&encode_path(&cwd)) && !own.contains(&cwd.as_path())
+        })
+    };
+    let mut found: Vec<_> = paths.filter_map(dated).collect();
+    found.sort_unstable_by_key(|(modified, ..)| *modified);
+    found.into_iter().rfind(|(.., path)| !is_foreign(path)).map(|(_, session, path)| (session, path))
 }

@@ -22,7 +22,7 @@ pub(super) fn by_branch(context: &Context, project: &Project, settings: &Setting
         let at = last_time(context, &session)?;
         let is_newer = |other: &LeftOff| other.branch == branch && other.at >= at;
         if found.iter().any(is_newer)
-            || context.store.is_kept_out(Some(&session.id), Some(&project.root), at)?
+            || context.store.is_kept_out(Some(&session.id), Some(&project.key()), at)?
         {
             continue;
         }
@@ -55,7 +55,7 @@ pub(super) fn of_open_sessions(
         if session.ended
             || !session.attended
             || !session.watched
-            || context.store.is_kept_out(Some(&session.id), Some(&project.root), at)?
+            || context.store.is_kept_out(Some(&session.id), Some(&project.key()), at)?
         {
             continue;
         }

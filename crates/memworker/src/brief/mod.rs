@@ -73,7 +73,8 @@ pub(crate) fn prepare(context: &Context, project: &Project) -> Result<()> {
     };
     // Under this lock, no text that is being purged can be written back.
     let _edit = context.lock(crate::context::Activity::Edit)?;
-    let (kept_out, forgotten_at) = context.store.kept_out(project)?;
+    let (mut kept_out, forgotten_at) = context.store.kept_out(project)?;
+    kept_out.extend(context.store.sessions_of_namesakes(project)?);
     let left_off = left_off::by_branch(context, project, &settings)?;
     let open = left_off::of_open_sessions(context, project, &settings)?;
     let habits = preferences::habits(context, project, &settings, old.habits)?;

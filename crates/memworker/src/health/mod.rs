@@ -26,8 +26,8 @@ pub fn index_items(layout: &Layout) -> Result<Option<u64>> {
 
 /// The roots of other projects that have this project's memory folder.
 pub fn collisions(context: &Context, project: &Project) -> Result<BTreeSet<PathBuf>> {
-    // Our own tables cannot tell apart two roots that encode alike, but transcripts name theirs.
-    let mut transcripts = files::list(&context.layout.projects().join(project.key()))?;
+    // Transcripts also name the projects that we keep nothing of.
+    let mut transcripts = files::list(&context.layout.projects().join(memcore::encode_path(&project.root)))?;
     transcripts.retain(|path| files::has_extension(path, "jsonl") && path.is_file());
     transcripts.sort_by_cached_key(|path| files::modified(path));
     let newest = transcripts.iter().rev().take(NEWEST_TRANSCRIPTS);

@@ -109,6 +109,7 @@ pub(crate) fn project_of_folder(context: &Context, name: &str, cwd: Option<&Path
         None => Project {
             root: name.into(),
             directory: name.into(),
+            is_namesake: false,
             memory: context.layout.projects().join(name).join("memory"),
         },
     }

@@ -150,9 +150,8 @@ impl Material {
                 blocks => blocks?,
             };
             for block in blocks {
-                let is_own = |block: &Block| block.client_folder(&context.layout) == Some(&project.key());
-                if (!is_shared || is_own(&block))
-                    && !context.store.is_kept_out(block.session.as_ref(), Some(&project.root), block.time)?
+                if (!is_shared || is_own(context, project, &block)?)
+                    && !context.store.is_kept_out(block.session.as_ref(), Some(&project.key()), block.time)?
                 {
                     lines.extend(
                         block
@@ -191,6 +190,16 @@ impl Material {
         }
         Ok(lines)
     }
+}
+
+/// For a journal that all projects share. The name of the client's folder may fit several.
+fn is_own(context: &Context, project: &Project, block: &Block) -> Result<bool> {
+    let root =
+        block.session.as_ref().map(|session| context.store.project_root(session)).transpose()?.flatten();
+    Ok(match root {
+        Some(root) => root == project.root,
+        None => block.client_folder(&context.layout) == Some(&memcore::encode_path(&project.root)),
+    })
 }
 
 impl Line {

@@ -111,7 +111,7 @@ fn starting_point(context: &Context, project: &Project, summary: Summary) -> Res
         Some(path)
             if !context.store.is_kept_out(
                 None,
-                Some(&project.root),
+                Some(&project.key()),
                 files::modified(&path).unwrap_or_default(),
             )? =>
         {

@@ -98,20 +98,26 @@ pub(super) fn journal(context: &Context, owner: &Owner, day: &Day) -> Result<Vec
     let mut items = Vec::new();
     let origin = day.is_tracked().then(|| journals::REPOSITORY.to_owned());
     for block in day.blocks()? {
-        let owner = match block.client_folder(&context.layout) {
-            Some(folder) if *owner == Owner::Global => {
-                Owner::Project(history::project_of_folder(context, folder, None).root)
-            }
-            _ => owner.clone(),
-        };
-        let root = if let Owner::Project(root) = &owner { Some(root.as_path()) } else { None };
-        if !context.store.is_kept_out(block.session.as_ref(), root, block.time)? {
+        let owner = if *owner == Owner::Global { owner_of_shared(context, &block)? } else { owner.clone() };
+        let key = if let Owner::Project(root) = &owner { Some(context.layout.key_of(root)) } else { None };
+        if !context.store.is_kept_out(block.session.as_ref(), key.as_deref(), block.time)? {
             let item = file_item(Kind::Journal, block.lines.join("\n"), &owner, &day.path);
             let session = block.session.filter(|_| origin.is_none());
             items.push(Item { session, origin: origin.clone(), ..dated(item, Some(block.time)) });
         }
     }
     Ok(items)
+}
+
+/// The session knows its folder exactly, where the name of the client's folder may fit several.
+fn owner_of_shared(context: &Context, block: &journals::Block) -> Result<Owner> {
+    let recorded =
+        block.session.as_ref().map(|session| context.store.project_root(session)).transpose()?.flatten();
+    let guessed = || {
+        let folder = block.client_folder(&context.layout)?;
+        Some(history::project_of_folder(context, folder, None).root)
+    };
+    Ok(recorded.or_else(guessed).map_or(Owner::Global, Owner::Project))
 }
 
 pub(super) fn notes(context: &Context, owner: &Owner, session: &SessionId, path: &Path) -> Result<Vec<Item>> {
@@ -134,12 +140,13 @@ pub(super) fn supplements(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Item>> {
     let mut items = Vec::new();
+    let key = context.layout.key_of(owner.label());
     for supplement in shelf.read(warnings) {
         let item = dated(
             file_item(Kind::Memory, redact(&supplement.text), owner, &supplement.path),
             supplement.time,
         );
-        if !(shelf.is_foreign && context.store.is_kept_out(None, Some(owner.label()), item.time)?) {
+        if !(shelf.is_foreign && context.store.is_kept_out(None, Some(&key), item.time)?) {
             items.push(Item { id: supplement.id(), origin: Some(supplement.origin), ..item });
         }
     }

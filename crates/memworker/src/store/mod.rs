@@ -8,6 +8,7 @@ mod columns;
 mod history;
 mod jobs;
 mod ledger;
+mod namesakes;
 mod read_only;
 mod rescue;
 mod salvage;

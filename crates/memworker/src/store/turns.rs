@@ -154,13 +154,13 @@ impl Store {
     pub fn is_kept_out(
         &self,
         session: Option<&SessionId>,
-        root: Option<&std::path::Path>,
+        project_key: Option<&str>,
         at: Time,
     ) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ?1 AND opted_out) OR EXISTS (
                        SELECT 1 FROM forgettings
                        WHERE session = ?1 OR (session IS NULL AND project_key = ?2 AND up_to >= ?3))";
-        self.value(sql, params![session.map(SessionId::as_str), root.map(memcore::encode_path), at])
+        self.value(sql, params![session.map(SessionId::as_str), project_key, at])
     }
 
     pub fn remove_forgetting(&self, change: i64) -> Result<()> {

@@ -1,0 +1,60 @@
+//! Gives each project a name of its own in our folders and tables.
+//!
+//! The client's encoding is the same for `my_app` and `my-app`. The first such project that we meet gets
+//! the encoded name, and a file in `keys/` says which that was. Its namesakes get a hash added.
+
+use std::path::{Path, PathBuf};
+
+use super::{Project, encode_path};
+use crate::{Layout, Result, files, text};
+
+const HASH_CHARS: usize = 12;
+
+impl Project {
+    /// The project's name in our own folders and tables.
+    pub fn key(&self) -> String {
+        key_for(&self.root, self.is_namesake)
+    }
+
+    /// Takes the encoded name if no project has it. One that was resolved before `keys/` existed needs this again.
+    pub fn with_own_key(self, layout: &Layout) -> Self {
+        Self { is_namesake: is_namesake(&self.root, layout), ..self }
+    }
+}
+
+impl Layout {
+    /// Missing until the worker has parted what an earlier version stored under one name.
+    pub fn keys(&self) -> PathBuf {
+        self.data().join("keys")
+    }
+
+    /// The key of the project with this root.
+    pub fn key_of(&self, root: &Path) -> String {
+        key_for(root, is_namesake(root, self))
+    }
+}
+
+/// Gives the encoded name to this root, unless the folder has an owner for it already.
+pub fn claim_key(keys: &Path, root: &Path) -> Result<()> {
+    files::replace_unless_changed(&keys.join(encode_path(root)), None, Some(hash(root).as_bytes())).map(drop)
+}
+
+fn is_namesake(root: &Path, layout: &Layout) -> bool {
+    // A project of which only the encoded name is left has that name for its root.
+    if root.is_relative() {
+        return false;
+    }
+    let keys = layout.keys();
+    let owner = || std::fs::read_to_string(keys.join(encode_path(root))).ok();
+    let claimed = || keys.is_dir().then(|| claim_key(&keys, root).ok()).and_then(|_| owner());
+    owner().or_else(claimed).is_some_and(|owner| owner != hash(root))
+}
+
+/// The encoding never gives `_`, so this is no other folder's name.
+fn key_for(root: &Path, is_namesake: bool) -> String {
+    if is_namesake { format!("{}_{}", encode_path(root), hash(root)) } else { encode_path(root) }
+}
+
+fn hash(root: &Path) -> String {
+    text::fingerprint(root.as_os_str().as_encoded_bytes())[..HASH_CHARS].to_owned()
+}
