@@ -134,8 +134,11 @@ def test_a_certificate_must_be_for_the_host_and_from_a_trusted_authority(empty):
         server.shutdown()
 
 
-@pytest.mark.parametrize("protocol", ["http", "mcp"])
-def test_a_storage_fault_is_not_taken_for_an_empty_service(empty, service, protocol):
+# The service's health report notices the loss of the first column, and not of the second.
+@pytest.mark.parametrize(
+    ("protocol", "column"), [("http", "deleted_at"), ("http", "updated_at_iso"), ("mcp", "updated_at_iso")]
+)
+def test_a_storage_fault_is_not_taken_for_an_empty_service(empty, service, protocol, column):
     def rename_column(old, new):
         with closing(sqlite3.connect(service.folder / "memories.db", timeout=60)) as database:
             database.execute(f"ALTER TABLE memories RENAME COLUMN {old} TO {new}")
@@ -146,12 +149,12 @@ def test_a_storage_fault_is_not_taken_for_an_empty_service(empty, service, proto
     assert ask(empty, "sync")["waiting"] == 0
     empty.run(COMMAND, "worker", "--wait")
 
-    rename_column("deleted_at", "damaged")
+    rename_column(column, "damaged")
     empty.run(COMMAND, "sync", check=False)
     assert found(empty, "invoice") == [THEIRS]
     empty.run(COMMAND, "forget", entry)
     empty.run(COMMAND, "sync", check=False)
     empty.run(COMMAND, "worker", "--wait")
 
-    rename_column("damaged", "deleted_at")
+    rename_column("damaged", column)
     assert ask(empty, "sync")["waiting"] == 0 and not service.pushed()

@@ -15,6 +15,8 @@ pub(crate) trait Protocol {
     fn delete(&mut self, hash: &str) -> Result<bool, ServiceFailure>;
     /// The service's report on its storage. It is null if the service has no such report.
     fn health(&mut self) -> Result<Value, ServiceFailure>;
+    /// The newest memory, whatever its tags and its store. `None` if the key may not ask for that.
+    fn newest(&mut self) -> Result<Option<Page>, ServiceFailure>;
 }
 
 pub(crate) struct Confirmed<P>(pub P);
@@ -29,14 +31,24 @@ impl<P: Protocol> Confirmed<P> {
         if !is_nothing(&answer) {
             return Ok(answer);
         }
-        match storage_fault(&self.0.health()?) {
-            Some(cause) => Err(ServiceFailure(format!(
-                "the service cannot read its storage ({}). See the service's log.",
-                safe_cause(cause)
-            ))),
-            // A short fault, such as a locked database, may have passed between the two requests.
-            None => ask(&mut self.0),
+        self.check_storage()?;
+        // A short fault, such as a locked database, may have passed before the check.
+        ask(&mut self.0)
+    }
+
+    fn check_storage(&mut self) -> Result<(), ServiceFailure> {
+        let failure = |cause: &str| {
+            let cause = safe_cause(cause);
+            ServiceFailure(format!("the service cannot read its storage ({cause}). See the service's log."))
+        };
+        let report = self.0.health()?;
+        storage_fault(&report).map_or(Ok(()), |cause| Err(failure(cause)))?;
+        // The report only counts rows, which can work when reading them does not.
+        let has_memories = report["statistics"]["total_memories"].as_u64().is_some_and(|total| total > 0);
+        if has_memories && self.0.newest()?.is_some_and(|page| page.memories.is_empty()) {
+            return Err(failure("it counts memories, but lists none"));
         }
+        Ok(())
     }
 }
 

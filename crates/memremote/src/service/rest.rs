@@ -137,6 +137,12 @@ impl Protocol for Rest {
         if is_deleted || response.status == 404 { Ok(is_deleted) } else { Err(self.refusal(&response)) }
     }
 
+    fn newest(&mut self) -> Result<Option<Page>, ServiceFailure> {
+        let query = [("store", "all"), ("page", "1"), ("page_size", "1")];
+        let response = self.answered(self.server.get("/api/memories", &query, self.timeout))?;
+        if response.status == 403 { Ok(None) } else { decode(self.accepted(response)?) }
+    }
+
     /// The plain health check does not look at the storage.
     fn health(&mut self) -> Result<Value, ServiceFailure> {
         let response = self.answered(self.server.get("/api/health/detailed", &[], self.timeout))?;

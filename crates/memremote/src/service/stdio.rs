@@ -161,6 +161,11 @@ impl Protocol for Stdio {
         if is_deleted || is_missing { Ok(is_deleted) } else { Err(refusal("memory_delete", &text)) }
     }
 
+    fn newest(&mut self) -> Result<Option<Page>, ServiceFailure> {
+        let text = self.call("memory_list", json!({"store": "all", "page_size": 1}))?;
+        decode(serde_json::from_str(&text).map_err(|_| refusal("memory_list", &text))?)
+    }
+
     /// The tool prints a heading, and then JSON.
     fn health(&mut self) -> Result<Value, ServiceFailure> {
         let text = self.call("memory_health", json!({}))?;
