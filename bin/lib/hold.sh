@@ -4,7 +4,7 @@
 # Whether the client has a login that the hash below does not show. Linux tells by /proc, and macOS by ps.
 has_other_login() {
     {
-        env
+        /usr/bin/env
         if [ -d "/proc/${CLAUDE_PID:-0}" ]; then
             cat "/proc/$CLAUDE_PID/environ" "/proc/$CLAUDE_PID/cmdline" | tr '\0' '\n'
         elif [ -n "$CLAUDE_PID" ]; then

@@ -103,3 +103,19 @@ fn memsearchs_candidates_are_offered_without_their_permissions_and_a_dismissed_o
     assert!(home.calls(Task::Skills)[0].input.contains("Known skills: old, release, ship"));
     assert_eq!(files_in(&theirs).iter().map(read).collect::<Vec<_>>(), before);
 }
+
+#[test]
+fn the_commands_of_another_accounts_session_are_not_sent() {
+    let home = Home::new();
+    home.set("ANTHROPIC_API_KEY", "work");
+    home.session().exchange("Load the client's data.").ran("make load CLIENT=initech").end();
+    home.cli(&["flush"]).ok();
+    home.settle();
+    home.set("ANTHROPIC_API_KEY", "");
+    home.configure("[skills]\nenabled = true\n");
+    (0..3).for_each(|_| release(&home));
+    let calls = home.calls(Task::Skills);
+    assert!(
+        calls[0].input.contains("make drain") && calls.iter().all(|call| !call.input.contains("initech"))
+    );
+}

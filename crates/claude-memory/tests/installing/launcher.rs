@@ -181,6 +181,18 @@ fn a_held_session_keeps_its_account_without_its_credentials_being_stored() {
 }
 
 #[test]
+fn a_held_session_whose_login_the_launcher_cannot_record_is_sent_on_no_account() {
+    let plugin = Unbuilt::new();
+    std::fs::remove_file(plugin.home.root.join("bin/cargo")).unwrap();
+    plugin.home.set("CLAUDE_CODE_USE_MANTLE", 1);
+    plugin.start();
+    plugin.home.set("CLAUDE_CODE_USE_MANTLE", "");
+    plugin.home.cli(&["catch-up"]).ok();
+    let marker = read(&testkit::files_in(&plugin.home.config.join("memcore/spool"))[0]);
+    assert!(marker.contains("unknown::unrecorded"), "{marker}");
+}
+
+#[test]
 fn with_no_cargo_a_person_is_told_once_and_it_builds_when_cargo_comes() {
     let plugin = Unbuilt::new();
     std::fs::remove_file(plugin.home.root.join("bin/cargo")).unwrap();
