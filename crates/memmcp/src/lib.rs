@@ -119,12 +119,13 @@ impl Server {
     #[tool(annotations(read_only_hint = false, destructive_hint = true, open_world_hint = false))]
     async fn forget(&self, Parameters(ForgetArguments { id }): Parameters<ForgetArguments>) -> Reply {
         self.run(move |context, project| {
-            let id = edit::why(context, project, &id)?.id;
+            let edit::Provenance { id, record, .. } = edit::why(context, project, &id)?;
             for scope in Scope::ALL {
                 let entries = edit::index_view(context, project, scope)?.entries;
-                if entries.iter().any(|entry| entry.id == id && entry.pinned) {
+                if record.was_dropped() || entries.iter().any(|entry| entry.id == id && entry.pinned) {
+                    let state = if record.was_dropped() { "was dropped by a rewrite" } else { "is pinned" };
                     return Err(memworker::Error::Refused(format!(
-                        "entry {id} is pinned. Only the user can remove it."
+                        "entry {id} {state}. Only the user can remove it."
                     )));
                 }
             }

@@ -127,6 +127,15 @@ fn bad_arguments_get_a_tool_error_and_nothing_can_be_purged_or_unpinned() {
 }
 
 #[test]
+fn an_agent_cannot_forget_a_pin_that_a_rewrite_has_dropped() {
+    let home = Home::new();
+    home.write_index("- 📌 Pinned.\n- Plain.\n");
+    let id = home.id_of("Pinned");
+    home.write_index("- Plain.\n");
+    assert!(Host::start(&home).call("forget", json!({"id": id})).contains("Only the user"));
+}
+
+#[test]
 fn replies_are_bounded() {
     let home = Home::new();
     let mut session = home.session();

@@ -8,7 +8,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use super::{TextFile, stamp_of};
-use crate::{Error, Result, redact};
+use crate::{Error, Result, redact_markdown};
 
 const POLL: Duration = Duration::from_millis(20);
 /// How long a file must stay as it is, when it looks cut off and when it is merely shorter.
@@ -38,7 +38,8 @@ fn read_within(path: &Path, last_seen: Option<&str>, patience: Duration) -> Resu
         let quiet = quiet_needed(text, last_seen);
         // The file's own time may be in the future.
         let age = age_of(path).max(watched_since.elapsed());
-        let is_ours = || file.is_ok() && text.is_some_and(|text| Some(redact(text).as_str()) == last_seen);
+        let is_ours =
+            || file.is_ok() && text.is_some_and(|text| Some(redact_markdown(text).as_str()) == last_seen);
         let may_be_written = !quiet.is_zero() || age < QUIET_IF_OPEN && !is_ours();
         let is_settled = age >= quiet && !(may_be_written && is_open_for_writing(path));
         let stamp = stamp_of(path);
@@ -61,7 +62,7 @@ fn quiet_needed(text: Option<&str>, last_seen: Option<&str>) -> Duration {
     };
     let text = text.unwrap_or_default();
     // A mask may be longer than its secret.
-    if text.len() >= last_seen.len() || redact(text) == last_seen {
+    if text.len() >= last_seen.len() || redact_markdown(text) == last_seen {
         Duration::ZERO
     } else if text.is_empty() || last_seen.ends_with('\n') && !text.ends_with('\n') {
         QUIET_IF_CUT_OFF

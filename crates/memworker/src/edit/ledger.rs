@@ -26,7 +26,8 @@ pub(crate) fn notice_other_writers(context: &Context, project: &Project) -> Resu
     for scope in Scope::ALL {
         let path = scope.index(&context.layout, project);
         let snapshot = context.store.memory_file(&path)?.map(|file| file.snapshot);
-        if snapshot != Some(redact_markdown(&TextFile::read_text(&path)?)) {
+        // A file that cannot be read may be half saved, and a change waits for that.
+        if !TextFile::read_text(&path).is_ok_and(|text| snapshot == Some(redact_markdown(&text))) {
             Change::begin(context, project, Actor::OtherWriter)?.document(scope)?;
         }
     }

@@ -69,7 +69,7 @@ pub fn purge(
     shown: Option<&PurgePlan>,
 ) -> Result<Purged> {
     let project = &take_all_in(context, project, target)?;
-    let _intake = context.lock(Activity::Intake)?;
+    let intake = context.lock(Activity::Intake)?;
     let mut change = Change::begin(context, project, Actor::User)?;
     let Drafted { eraser, plan, projects, others, mut sessions, taken_out, mut still_in } =
         change.draft_purge(target)?;
@@ -80,8 +80,6 @@ pub fn purge(
         ));
     }
     let is_global = change.summary.is_global();
-    let in_history = !is_global && !matches!(target, Target::Everything);
-    still_in.extend(leftovers::in_other_projects(context, &others, project, &eraser, in_history)?);
 
     // Before anything is erased at once, since a file that cannot be written stops the rest.
     change.changed_drafts().iter().try_for_each(|draft| files::ensure_writable(draft.path()))?;
@@ -101,6 +99,10 @@ pub fn purge(
     }
     crate::derived::update_now(context, project)?;
     aftermath::done(context)?;
+    // Reading every other project may take a while, and needs no lock.
+    drop(intake);
+    let in_history = !is_global && !matches!(target, Target::Everything);
+    still_in.extend(leftovers::in_other_projects(context, &others, project, &eraser, in_history)?);
     let (finished, damaged_databases) =
         (context.store.is_scrubbed()?, leftovers::damaged_databases(context)?);
     Ok(Purged { summary, also_erased: plan, still_in, damaged_databases, finished })

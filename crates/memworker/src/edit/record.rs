@@ -109,7 +109,7 @@ impl Record {
         }
     }
 
-    pub(super) fn was_dropped(&self) -> bool {
+    pub fn was_dropped(&self) -> bool {
         self.state == State::Removed && self.departure == Some(Departure::Dropped)
     }
 
