@@ -18,7 +18,7 @@ ENTRY = "Staging is on 8443."
 def confined(box):
     path = box.config / "settings.json"
     path.write_text(json.dumps({**json.loads(path.read_text()), "sandbox": SETTINGS}))
-    assert "Read-only file system" in result(box, f"touch '{box.config}/probe'")["content"]
+    assert result(box, f"test -w '{box.config}' || echo confined")["content"] == "confined"
     return box
 
 
@@ -84,7 +84,7 @@ def test_the_skills_load_and_their_commands_run_without_a_question(confined):
     for skill, command, expected in (
         ("memory-system", "stats --json", "1 entry, 1 pinned"),
         ("memory-recall", "search staging", "expand ID` shows a hit"),
-        ("memory-config", "config get recall.min_coverage", "sandbox"),
+        ("memory-config", "config get recall.max_hits --json", '"key": "recall.max_hits"'),
         ("memory-to-skill", "skills list", "There are no skill candidates"),
     ):
         confined.api.replies = [tool("Bash", {"command": f"{program} {command}"})]

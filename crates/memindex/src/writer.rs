@@ -149,7 +149,8 @@ impl Writer {
         let make_private = |path: &PathBuf| fs_err::set_permissions(path, PermissionsExt::from_mode(0o600));
         let paths = files::list(&self.folder).map_err(unwritable)?;
         let paths = || paths.iter().filter(|path| path.is_file());
-        paths().try_for_each(make_private).map_err(unwritable)?;
+        // A link leads to a file of another index, which may be read-only.
+        paths().filter(|path| !path.is_symlink()).try_for_each(make_private).map_err(unwritable)?;
         // Readers refuse a file that is newer than the commit, as older ones are once the clock is set back.
         let newest = paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
         let date_commit = |time| std::fs::File::open(self.folder.join(META_FILE))?.set_modified(time);

@@ -46,7 +46,7 @@ fn damage_to_one_table_of_any_version_costs_no_other_table() {
     }
 }
 
-fn home_of(version: &Path) -> Home {
+pub fn home_of(version: &Path) -> Home {
     let home = Home::new();
     let local = |text: &str| {
         names(&home).iter().fold(text.to_owned(), |text, (own, stored)| text.replace(stored, own))

@@ -131,6 +131,17 @@ fn a_database_that_is_missing_damaged_or_has_no_index_is_read_all_the_same() {
 }
 
 #[test]
+fn what_an_older_version_stored_is_read_before_anything_could_migrate_it() {
+    for version in memcore::files::list(&testkit::fixture("stored")).unwrap() {
+        let home = crate::formats::home_of(&version);
+        let before = std::fs::read(data(&home, "state.db")).unwrap();
+        assert!(read_only(&home, &["search", "never npm"]).ok().contains(RULE));
+        assert!(read_only(&home, &["history"]).ok().contains("8443"));
+        assert!(std::fs::read(data(&home, "state.db")).unwrap() == before);
+    }
+}
+
+#[test]
 fn with_no_temporary_folder_either_a_search_serves_the_index_as_it_is() {
     let home = home_with_unindexed_entries();
     home.set("TMPDIR", home.config.display());
