@@ -149,7 +149,8 @@ impl Server {
     ) -> Reply {
         let place = Arc::clone(&self.0);
         let task = tokio::task::spawn_blocking(move || {
-            work(&Context::open_to_read(place.layout.clone(), place.environment.clone())?, &place.project)
+            let context = Context::open_to_read(place.layout.clone(), place.environment.clone())?;
+            work(&context, &place.project.clone().with_own_key(&place.layout))
         });
         let reply = task.await.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
         Ok(text::shorten_middle(&reply, MAX_REPLY_CHARS))
