@@ -95,9 +95,10 @@ impl Store {
     }
 
     fn migrate(&self, to_version: usize) -> Result<()> {
-        for version in schema_version(&self.connection, &self.path)?..to_version {
+        let from_version = schema_version(&self.connection, &self.path)?;
+        for (version, migration) in MIGRATIONS[..to_version].iter().enumerate().skip(from_version) {
             self.atomically(|| {
-                self.connection.execute_batch(MIGRATIONS[version])?;
+                self.connection.execute_batch(migration)?;
                 Ok(self.connection.pragma_update(None, "user_version", version + 1)?)
             })?;
         }
