@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
-use memcore::files::{self, TextFile};
-use memcore::memory::{Document, Scope, archive, folder};
+use memcore::files;
+use memcore::memory::{Scope, archive, folder};
 use memcore::{Project, redact, redact_markdown};
 
 use super::format::{self, Entry, Export, File, ProjectMemory};
@@ -73,11 +73,11 @@ fn exported_text(path: &Path) -> Result<String> {
 }
 
 fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Entry>> {
-    let read = |path: &Path| Ok::<_, crate::Error>(Document::parse(TextFile::read_text(path)?));
-    let index = read(&scope.index(&context.layout, project))?;
-    let log_path = scope.archive(&context.layout, project);
-    let (log, users_part) = (read(&log_path)?, folder::users_part(&context.layout, project, &log_path));
-    let records = Change::begin(context, project, Actor::User)?.records(scope)?.clone();
+    let mut change = Change::begin(context, project, Actor::User)?;
+    let (index, records) = (change.document(scope)?.clone(), change.records(scope)?.clone());
+    let log = change.archive(scope)?.document().clone();
+    drop(change);
+    let users_part = folder::users_part(&context.layout, project, &scope.archive(&context.layout, project));
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     for (document, state, start) in [(&index, State::Live, 0), (&log, State::Archived, users_part)] {
         for entry in document.entries().iter().filter(|entry| entry.span.start >= start) {
