@@ -78,9 +78,9 @@ pub(crate) fn is_named_in(name: &str, source: &str) -> bool {
         let continues =
             |next: char| is_whole && (next.is_ascii_alphanumeric() || next == '/' && part.contains(' '));
         source.match_indices(part).any(|(at, _)| {
-            !(part.starts_with(char::is_alphanumeric)
-                && source[..at].ends_with(|last: char| last.is_ascii_alphanumeric()))
-                && !source[at + part.len()..].starts_with(continues)
+            let starts_inside_word = part.starts_with(char::is_alphanumeric)
+                && source[..at].ends_with(|last: char| last.is_ascii_alphanumeric());
+            !(starts_inside_word || source[at + part.len()..].starts_with(continues))
         })
     };
     let parts = name.split('<').enumerate().flat_map(|(at, part)| {
