@@ -196,3 +196,18 @@ fn a_hook_run_by_hand_does_not_move_a_session_to_the_callers_account() {
     home.settle();
     assert!(home.calls(Task::Notes).is_empty() && home.cli(&["stats"]).ok().contains("another account"));
 }
+
+#[test]
+fn a_hook_that_outlives_its_client_does_not_change_the_sessions_account() {
+    let home = learning_home();
+    home.set("CLAUDE_CODE_OAUTH_TOKEN", "work");
+    let mut session = home.session();
+    session.start();
+    home.cli(&["flush"]).ok();
+    home.settle();
+    home.set("CLAUDE_CODE_OAUTH_TOKEN", "");
+    home.set("CLAUDE_PID", i32::MAX);
+    session.exchange(RULE).end();
+    home.settle();
+    assert!(home.call_count() == 0 && home.cli(&["stats"]).ok().contains("another account"));
+}

@@ -18,8 +18,8 @@ pub const MANAGED_BY_HOST: &str = "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST";
 const SCRUB: &str = "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB";
 /// In place of a fingerprint. It equals no account's.
 const UNKNOWN: &str = "unknown";
-/// Marks an account that no hook of the session has reported.
-pub const ASSUMED: &str = "assumed";
+/// Marks an account that no hook of the session could confirm. It comes last, where the store looks for it.
+const ASSUMED: &str = "assumed";
 /// Marks a session in which the client asked the user before it used their API key.
 const KEY_WAS_ASKED: &str = "asked";
 
@@ -93,7 +93,14 @@ impl Account {
         };
 
         let fingerprint = if is_unknown { UNKNOWN.into() } else { session.fingerprint() };
-        let marks = obstacle.map(Obstacle::mark).into_iter().chain(key_was_asked.then_some(KEY_WAS_ASKED));
+        // A client that has just exited tells us nothing, and what its earlier hooks reported must stand.
+        let is_gone = at_launch.is_none() && environment.text("CLAUDE_PID").is_some();
+        let marks = [
+            obstacle.map(Obstacle::mark),
+            key_was_asked.then_some(KEY_WAS_ASKED),
+            is_gone.then_some(ASSUMED),
+        ];
+        let marks = marks.into_iter().flatten();
         Self(
             marks.fold(format!("{fingerprint}:{}", session.project_settings), |text, mark| text + ":" + mark),
         )
