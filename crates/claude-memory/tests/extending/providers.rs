@@ -9,6 +9,8 @@ use crate::{ENTRY, RULE, SECRET, learning_home, learnt};
 
 const KEY: &str = "plain-words-as-key";
 
+type Respond = fn() -> Response;
+
 fn completion(content: impl ToString) -> Response {
     let choice = json!({"message": {"content": content.to_string()}, "finish_reason": "stop"});
     Response::Json(
@@ -205,7 +207,7 @@ fn an_outage_pauses_the_provider_costs_no_attempt_or_call_and_ends_by_itself() {
     fn error(status: u16, message: &str) -> Response {
         Response::Json(status, json!({"error": {"message": message}}))
     }
-    let outages: [(&str, fn() -> Response); 8] = [
+    let outages: [(&str, Respond); 8] = [
         ("anthropic", || error(529, "Overloaded")),
         ("anthropic", || error(400, "Your credit balance is too low to access the Anthropic API.")),
         ("anthropic", || error(400, "This organization has been disabled.")),
@@ -283,7 +285,7 @@ fn a_prompt_that_the_server_cut_is_told_and_learnt_from_once_it_fits() {
 
 #[test]
 fn a_refusal_is_set_aside_at_once() {
-    let refusals: [(&str, fn() -> Response); 3] = [
+    let refusals: [(&str, Respond); 3] = [
         ("anthropic", || Response::Json(200, json!({"content": [], "stop_reason": "refusal"}))),
         ("openai", || Response::Json(200, json!({"choices": [{"message": {"refusal": "No."}}]}))),
         ("openai", || Response::Json(403, json!({"error": {"message": "Your input was flagged"}}))),
