@@ -128,13 +128,15 @@ fn record(version: &Path) {
 }
 
 /// What depends on where the home is, and what stands for that in a fixture.
-fn names(home: &Home) -> [(String, &'static str); 4] {
+fn names(home: &Home) -> [(String, &'static str); 6] {
     let hash = |path: PathBuf| memcore::text::fingerprint(path.to_str().unwrap());
     [
         (home.root.to_str().unwrap().to_owned(), "@ROOT@"),
         (memcore::encode_path(&home.root), "@KEY@"),
         (hash(home.index_path()), "@PROJECT@"),
         (hash(home.global_path()), "@GLOBAL@"),
+        (hash(home.project.clone()), "@CHECKOUT@"),
+        (hash(home.project.clone())[..12].to_owned(), "@OWNER@"),
     ]
 }
 
