@@ -41,6 +41,25 @@ pub(super) fn interpret(request: &Request, exited_with_0: bool, output: &str, er
 
 fn classify(result: &Value, message: &str) -> Failure {
     let status = result["api_error_status"].as_u64().and_then(|status| status.try_into().ok());
+    // Where the result has no such field, or the client only printed its error.
+    let status = status.or_else(|| message.split_once("API Error: ")?.1.get(..3)?.parse().ok());
     let code = result["api_error"].as_str().or(result["api_error_type"].as_str()).unwrap_or_default();
     Failure::reported(Provider::Client, status, code, text::short_line(&redact(message), MAX_CAUSE_CHARS))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_that_is_only_in_the_message_counts() {
+        for (message, pauses) in [
+            ("API Error: 503 upstream reset", true),
+            ("API Error: 401 token has expired", true),
+            ("API Error: 400 prompt is too long", false),
+            ("API Error: très long", false),
+        ] {
+            assert_eq!(classify(&Value::Null, message).stops_all_calls(), pauses, "{message}");
+        }
+    }
 }
