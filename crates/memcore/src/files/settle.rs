@@ -58,13 +58,13 @@ fn read_within(path: &Path, last_seen: Option<&str>, patience: Duration) -> Resu
 /// `text` is `None` for a missing file.
 fn quiet_needed(text: Option<&str>, last_seen: Option<&str>) -> Duration {
     let Some(last_seen) = last_seen else {
-        return if text == Some("") { QUIET_IF_SHORTER } else { Duration::ZERO };
+        return if text == Some("") { QUIET_IF_CUT_OFF } else { Duration::ZERO };
     };
     let text = text.unwrap_or_default();
     // A mask may be longer than its secret.
     if text.len() >= last_seen.len() || redact_markdown(text) == last_seen {
         Duration::ZERO
-    } else if text.is_empty() || last_seen.ends_with('\n') && !text.ends_with('\n') {
+    } else if last_seen.starts_with(text) || last_seen.ends_with('\n') && !text.ends_with('\n') {
         QUIET_IF_CUT_OFF
     } else {
         QUIET_IF_SHORTER
@@ -100,8 +100,9 @@ mod tests {
             (None, seen, QUIET_IF_CUT_OFF),
             (Some(""), seen, QUIET_IF_CUT_OFF),
             (Some("- One.\n- T"), seen, QUIET_IF_CUT_OFF),
-            (Some("- One.\n"), seen, QUIET_IF_SHORTER),
-            (Some(""), None, QUIET_IF_SHORTER),
+            (Some("- One.\n"), seen, QUIET_IF_CUT_OFF),
+            (Some("- Two.\n"), seen, QUIET_IF_SHORTER),
+            (Some(""), None, QUIET_IF_CUT_OFF),
             (Some("- One.\n- Three.\n"), seen, Duration::ZERO),
             (Some("- password=Zx81kQp2\n"), Some("- password=[redacted]\n"), Duration::ZERO),
             (None, Some(""), Duration::ZERO),
