@@ -70,7 +70,9 @@ fn memsearch(plan: &mut Plan, app: &App, project: &Project) {
         ));
         let summaries =
             ["PROJECT.md", "USER.md", "skill-candidates"].map(|name| folder.path.with_file_name(name));
-        let summaries = summaries.iter().filter(|path| path.exists());
+        let summaries = summaries
+            .iter()
+            .filter(|path| (path.is_file() || path.is_dir()) && project.ensure_confined(path).is_ok());
         plan.notes.extend(summaries.map(|path| format!("{} is read where it is.", path.display())));
     }
 }
