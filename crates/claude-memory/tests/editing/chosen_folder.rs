@@ -142,3 +142,26 @@ fn an_import_changes_none_of_the_users_files_and_writes_none_for_other_tools() {
     home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
     assert_only_users_files(&home.memory);
 }
+
+#[test]
+fn an_entry_takes_its_topic_along_but_not_a_page_that_it_refers_to() {
+    for purge in [&[][..], &["--purge", "--yes"]] {
+        let home = home_in("vault");
+        home.write_index("- [Tax](topics/tax.md) — rounding, as in [my diary](diary.md)\n- See [the plans](work/plans.md) first.\n");
+        for entry in ["rounding", "plans"] {
+            home.cli(&[&["forget", &home.id_of(entry)], purge].concat()).ok();
+        }
+        let exists =
+            ["topics/tax.md", "diary.md", "work/plans.md"].map(|name| home.memory.join(name).exists());
+        assert_eq!(exists, [false, true, true]);
+    }
+}
+
+#[test]
+fn global_memory_is_never_a_projects_topic() {
+    let home = home_in(".claude/rules");
+    home.cli(&["remember", "--global", "Answer in French."]).ok();
+    home.write_index("- [Everywhere](global-memory.md) — rules\n");
+    home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
+    assert!(read(home.memory.join("global-memory.md")).contains("French"));
+}

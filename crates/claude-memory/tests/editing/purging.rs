@@ -182,3 +182,20 @@ fn a_purge_that_a_reader_holds_up_says_so_and_flush_finishes_it() {
     home.cli(&["flush"]).ok();
     assert_eq!(holding(&home, "zq7walrus9"), [] as [PathBuf; 0]);
 }
+
+#[test]
+fn a_stated_value_goes_by_itself_and_a_source_that_keeps_a_name_is_named() {
+    let home = Home::new();
+    let (alarm, vendor) = ("the alarm word is quokkaberry", "Zorblat is the payment vendor");
+    let operations =
+        [add("The alarm word is quokkaberry.", alarm), add("Zorblat is the payment vendor.", vendor)];
+    home.answer(Task::Learn, json!({"operations": operations, "journal": ["Told the guard quokkaberry."]}));
+    let mut session = home.session();
+    session.exchange(&format!("Mind that {alarm}. {vendor}."));
+    session.claude("I will say quokkaberry if asked. Zorblat has a sandbox.").end();
+    home.cli(&["flush"]).ok();
+    home.settle();
+    assert_eq!(purge(&home, "alarm")["still_in"], json!([]));
+    assert_eq!(holding(&home, "quokkaberry"), [] as [PathBuf; 0]);
+    assert_eq!(purge(&home, "vendor")["still_in"], json!(["session 00000001"]));
+}

@@ -59,6 +59,7 @@ pub fn may_hold(layout: &Layout, project: &Project, path: &Path) -> bool {
             .parent()
             .is_some_and(|folder| folder.starts_with(layout.config()) && folder != project.memory);
     !folders.any(Path::is_symlink)
+        && ![layout.global_memory(), layout.global_archive()].iter().any(|global| global == path)
         && !(is_chosen(layout, project) && (is_in_config || name.iter().any(is_for_other_tools)))
 }
 

@@ -11,10 +11,9 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::passages::{Closeness, Finder};
+use super::sentence::MASK;
 use super::{Actor, Change, Origin, State, Summary};
 use crate::Result;
-
-const MASK: &str = "[erased]";
 
 #[derive(Default)]
 pub(super) struct Eraser {
@@ -92,6 +91,12 @@ impl Eraser {
 
     pub fn finds(&self, text: &str, closeness: Closeness) -> bool {
         !self.finder.find(text, closeness).is_empty()
+    }
+
+    /// Whether what stays is worth naming. Where an entry came from, one long word of it is enough.
+    pub fn finds_trace(&self, text: &str, closeness: Closeness) -> bool {
+        closeness >= Closeness::Source && self.finder.shares_rare_word(text)
+            || self.finds(text, Closeness::Source)
     }
 
     pub fn noted(&self) -> Vec<ErasedPassage> {
@@ -211,7 +216,7 @@ impl Change<'_> {
         if let Some(erased) = eraser.erase_markdown(draft.text(), place) {
             draft.write_whole(&erased);
         }
-        Ok(eraser.finds(draft.text(), Closeness::Source).then(|| path.display().to_string()))
+        Ok(eraser.finds_trace(draft.text(), closeness).then(|| path.display().to_string()))
     }
 
     pub(super) fn erase_from_archives(&mut self, eraser: &Eraser) -> Result<()> {

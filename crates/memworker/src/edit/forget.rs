@@ -196,16 +196,18 @@ impl Change<'_> {
 
     pub(super) fn unshared_topics(&mut self, entry_text: &str, folder: &Path) -> Result<Vec<PathBuf>> {
         let is_memory = folder == self.project.memory;
+        let mut links = topic::links(entry_text);
+        if is_memory && folder::is_chosen(&self.context.layout, self.project) {
+            // An index line starts with its topic. A link further on may only refer to a page of the user's.
+            links.truncate(usize::from(topic::summary(entry_text) != entry_text));
+        }
         let entries = self.document(Scope::Project)?.entries();
         let is_shared = |file: &str| {
             is_memory
                 && entries.iter().any(|entry| topic::links(&entry.text).iter().any(|link| link.file == file))
         };
-        let paths: Vec<PathBuf> = topic::links(entry_text)
-            .iter()
-            .filter(|link| !is_shared(&link.file))
-            .map(|link| folder.join(&link.file))
-            .collect();
+        let paths: Vec<PathBuf> =
+            links.iter().filter(|link| !is_shared(&link.file)).map(|link| folder.join(&link.file)).collect();
         // An entry that has left MEMORY.md may link to a file that is the user's again.
         let removable = if is_memory && !paths.is_empty() { self.removable_files()? } else { paths.clone() };
         Ok(paths.into_iter().filter(|path| self.is_topic(path) && removable.contains(path)).collect())

@@ -69,6 +69,9 @@ impl Finder {
         self.add(entry, copy_from, Closeness::Elsewhere, true);
         for part in &parts {
             self.secrets.extend(secrets::in_entry(part));
+            if let Some((value, from)) = secrets::stated_phrase(entry, part).filter(|_| !self.copies_only) {
+                self.add(value, from, Closeness::Message, false);
+            }
             let from = match part.stems.len() {
                 _ if is_distinct(part) => Closeness::Elsewhere,
                 DISTINCT_WORDS.. => Closeness::Source,
@@ -108,6 +111,14 @@ impl Finder {
     pub fn is_entry(&self, passage: &str) -> bool {
         let words = super::sentence::words_of(passage);
         self.phrases.iter().any(|phrase| phrase.is_whole_entry && phrase.words == words)
+    }
+
+    /// Whether the text has a long word of an entry, which may be the name that the user wanted gone.
+    pub fn shares_rare_word(&self, text: &str) -> bool {
+        let lower = text.to_lowercase();
+        let mut words =
+            self.phrases.iter().filter(|phrase| phrase.is_whole_entry).flat_map(|phrase| &phrase.stems);
+        words.any(|word| word.chars().count() >= secrets::RARE_CHARS && lower.contains(word))
     }
 
     /// In order, and with no overlap.
@@ -241,6 +252,10 @@ mod tests {
                 "Kim gave guests _ as password.",
             ),
             ("The API key is zq7walrus9.", "Kim pasted zq7walrus9 into Slack.", "Kim pasted _ into Slack."),
+            ("The safe code is 12-34-56", "It opened with 12-34-56 at 12:34.", "It opened with _ at 12:34."),
+            ("Kim's phone is +49 170 555 12", "Call 49 170 555 12 at noon.", "Call _ at noon."),
+            ("Kim's email: kim@acme.example", "Ask Kim at kim@acme.example today.", "Ask Kim at _ today."),
+            ("Use ruff for linting.", "[erased] Use ruff for linting.", "[erased] _"),
             ("门禁密码是四四七一。", "好的。门禁密码是四四七一。再见。", "好的。_再见。"),
         ] {
             assert_eq!(erased(entry, text, Elsewhere), left, "{entry}");
@@ -264,6 +279,9 @@ mod tests {
             ("The door code is 4471. Run the tests.", "Then run the tests and deploy."),
             ("The door code is 4471. Run the tests.", "Run the tests."),
             ("The door code is 4471.", "The door code is 44712."),
+            ("The release date is 2031-05-06.", "Logs of 2031-05-06 are missing."),
+            ("The password is required.", "A review is required."),
+            ("The primary key is user_id.", "Join on user_id."),
             ("Postgres", "Postgres was slow today."),
             ("---", "--- and more"),
         ] {
@@ -274,6 +292,7 @@ mod tests {
     #[test]
     fn more_goes_the_closer_it_stands_to_the_source() {
         for (entry, text, from) in [
+            ("The alarm word is quokkaberry.", "Say quokkaberry if asked.", Source),
             ("PIN 4471", "Kim typed 4471 twice.", Source),
             ("The safe opens with 4471.", "Recorded that 4471 unlocks the office safe.", Source),
             ("The vault is behind the zanzibar door.", "It is behind the zanzibar door.", Source),

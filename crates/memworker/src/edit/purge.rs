@@ -285,12 +285,11 @@ impl Change<'_> {
     fn try_session(&self, session: &SessionId, name: &str, eraser: &Eraser) -> Result<(bool, bool)> {
         let (has_passage, has_trace) = (Cell::new(false), Cell::new(false));
         let try_text = |text: &str, closeness: Closeness| {
-            if eraser.finds(text, closeness.max(Closeness::Source)) {
+            if closeness >= Closeness::Source || eraser.finds(text, Closeness::Source) {
                 let erased = eraser.erase_prose(text, Place { closeness, name: Some(name) });
                 has_passage.set(has_passage.get() || erased.is_some());
-                has_trace.set(
-                    has_trace.get() || eraser.finds(erased.as_deref().unwrap_or(text), Closeness::Source),
-                );
+                has_trace
+                    .set(has_trace.get() || eraser.finds_trace(erased.as_deref().unwrap_or(text), closeness));
             }
         };
         self.context.store.rewrite_turns(session, |turn| {

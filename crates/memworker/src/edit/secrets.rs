@@ -3,11 +3,18 @@
 use std::collections::BTreeSet;
 
 use super::passages::Closeness;
-use super::sentence::{Sentence, stem};
+use super::sentence::{Sentence, stem, words_of};
 
 const PASSWORD_NAMES: [&str; 3] = ["password", "passphrase", "passcode"];
 const OTHER_NAMES: [&str; 9] =
     ["pin", "code", "combination", "secret", "token", "key", "login", "credentials", "otp"];
+/// What these name is as private as a password, and as often a plain word.
+const WORD_NAMES: [&str; 4] = ["word", "codeword", "codename", "secret"];
+const CONTACT_NAMES: [&str; 5] = ["phone", "mobile", "email", "address", "number"];
+/// A shorter word is likely to be an everyday one.
+pub(super) const RARE_CHARS: usize = 7;
+/// Fewer, in groups, may be a time or a version.
+const GROUPED_DIGITS: usize = 6;
 const CODE_DIGITS: usize = 4;
 const RANDOM_CHARS: usize = 8;
 /// How often letters and digits take turns in a random word. `python3` has one turn, and `argon2id` two.
@@ -35,6 +42,7 @@ pub(super) fn in_entry(sentence: &Sentence) -> Vec<Secret> {
     let is_named = names_a_secret(sentence);
     let password = stated_value(sentence, &PASSWORD_NAMES);
     let secret = |(at, word): (usize, &String)| {
+        let joined = sentence.words[joined_around(sentence, at, |_| true)].to_vec();
         let mut companions = sentence.stems.clone();
         companions.retain(|other| Some(other.as_str()) != stem(word));
         let needs = match (is_named, is_random(word), is_code(word)) {
@@ -46,14 +54,38 @@ pub(super) fn in_entry(sentence: &Sentence) -> Vec<Secret> {
                 companions = PASSWORD_NAMES.iter().filter_map(|name| stem(name)).map(str::to_owned).collect();
                 [1, 1]
             }
-            // It may be a port or a year.
-            (_, _, true) => [(companions.len() / 2).max(1), usize::MAX],
+            // It may be a port or a year, and the rest of a date says nothing of the subject.
+            (_, _, true) => {
+                companions.retain(|other| !joined.contains(other) || other.contains(char::is_alphabetic));
+                [(companions.len() / 2).max(1), usize::MAX]
+            }
             _ => return None,
         };
-        let joined = sentence.words[joined_around(sentence, at, |_| true)].to_vec();
         Some(Secret { word: word.clone(), companions, joined, needs })
     };
     sentence.words.iter().enumerate().filter_map(secret).collect()
+}
+
+/// The value in "the safe code is 12-34-56" or "email: kim@acme.example", of which no single word looks
+/// like a secret, and from where on it is erased by itself. `text` is what the sentence was split from.
+pub(super) fn stated_phrase<'a>(text: &'a str, sentence: &Sentence) -> Option<(&'a str, Closeness)> {
+    let said = &text[sentence.span.clone()];
+    let (subject, value) = said.rsplit_once(" is ").or_else(|| said.rsplit_once(": "))?;
+    let (subject, words) = (words_of(subject), words_of(value));
+    let is_named =
+        |lists: &[&[&str]]| lists.concat().iter().any(|name| subject.iter().any(|word| word == name));
+    let is_number = words.concat().len() >= GROUPED_DIGITS && !value.contains(char::is_alphabetic);
+    let is_token = !value.contains(' ');
+    let from = match words.as_slice() {
+        [word] if word.chars().count() >= RARE_CHARS && stem(word) == Some(word) => {
+            is_named(&[&PASSWORD_NAMES, &WORD_NAMES]).then_some(Closeness::Source)
+        }
+        [_, _, ..] if is_number || is_token && value.contains('@') => {
+            is_named(&[&PASSWORD_NAMES, &OTHER_NAMES, &CONTACT_NAMES]).then_some(Closeness::Elsewhere)
+        }
+        _ => None,
+    };
+    Some((value, from?))
 }
 
 /// A topic file is full of hashes and numbers, so there a secret must be called one.

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use memcore::text;
 
+pub(super) const MASK: &str = "[erased]";
+
 /// Words that a rewording adds or drops freely. Negations are compared by `Phrasing`.
 const FILLERS: &str = "a about all also always am an and any are as at be because been by can claude do does \
     each erased every for from had has have here i ill in into is it its just let lets me mind must my never no \
@@ -32,8 +34,10 @@ pub(super) fn sentences(text: &str) -> Vec<Sentence> {
     };
     let mut end = 0;
     let sentence = |piece: &str| {
-        let start = end;
         end += piece.len();
+        // A sentence that was erased took its full stop with it.
+        let piece = piece.trim_start().trim_start_matches(MASK);
+        let start = end - piece.len();
         Sentence::at(text, start..start + piece.trim_end().len())
     };
     text.split_inclusive(ends_sentence).filter_map(sentence).collect()
