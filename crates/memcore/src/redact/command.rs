@@ -19,7 +19,7 @@ enum Takes {
 }
 
 /// The start of a command's name, a flag, and how that takes a password.
-const FLAGS: [(&str, &str, Takes); 21] = [
+const FLAGS: [(&str, &str, Takes); 24] = [
     ("mysql", "-p", Takes::Joined),
     ("mariadb", "-p", Takes::Joined),
     ("7z", "-p", Takes::Joined),
@@ -29,6 +29,9 @@ const FLAGS: [(&str, &str, Takes); 21] = [
     ("cqlsh", "-p", Takes::Next),
     ("twine", "-p", Takes::Next),
     ("redis-cli", "-a", Takes::Next),
+    ("redis-cli", "AUTH", Takes::Next),
+    ("gh secret", "-b", Takes::Next),
+    ("rabbitmqctl", "add_user", Takes::Last),
     ("sqlcmd", "-P", Takes::Next),
     ("mosquitto_", "-P", Takes::Next),
     ("ipmitool", "-P", Takes::Next),

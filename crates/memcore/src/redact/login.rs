@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::shape::{has_digit, is_password_like};
 use super::value::Value;
-use super::{is_listed, run_length, window};
+use super::{is_listed, run_length, window, window_before};
 
 pub(super) const KEYWORDS: [&str; 7] =
     ["login", "log in", "cred", "auth", "connect", "sqlplus", "oracle:thin"];
+pub(super) const PGPASS_PORTS: [&str; 5] = [":5432:", ":5433:", ":6432:", ":6543:", ":*:"];
 const LEADS: &str = " is are with as";
 
 pub(super) fn find(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usize>>) {
@@ -23,6 +24,16 @@ pub(super) fn find(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usiz
     if is_password_like(value.text) && has_digit(value.text) && !value.is_code() {
         found.push(value.span(text));
     }
+}
+
+/// `host:port:database:user:password`.
+pub(super) fn find_in_pgpass(text: &str, port: Range<usize>, found: &mut Vec<Range<usize>>) {
+    let ahead = window(text, port.end);
+    let fields = &ahead[..run_length(ahead, |byte| byte.is_ascii_graphic())];
+    let host = window_before(text, port.start).rsplit(char::is_whitespace).next().unwrap_or_default();
+    let password = fields.splitn(3, ':').nth(2).filter(|_| !host.is_empty() && !host.contains(':'));
+    let value = password.and_then(|password| Value::at(text, port.end + fields.len() - password.len()));
+    found.extend(value.map(|value| value.span(text)));
 }
 
 /// Of a call that ends in two strings, as `login("bob", "password")` does.

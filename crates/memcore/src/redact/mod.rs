@@ -34,10 +34,11 @@ const MAX_ROUNDS: usize = 4;
 type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>);
 
 static KEYWORDS: LazyLock<(NFA, Vec<Rule>)> = LazyLock::new(|| {
-    let rules: [(&[&str], Rule); 9] = [
+    let rules: [(&[&str], Rule); 10] = [
         (&name::KEYWORDS, named::find),
         (&command::keywords(), command::find),
         (&login::KEYWORDS, login::find),
+        (&login::PGPASS_PORTS, login::find_in_pgpass),
         (&["?code=", "&code=", "sid="], http::find_parameter),
         (&["://"], http::find_in_url),
         (&["@tcp(", "@unix("], http::find_before_address),

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::shape::{has_digit, parts};
 use super::{is_listed, run_length, window, window_before};
 
-pub(super) const KEYWORDS: [&str; 29] = [
+pub(super) const KEYWORDS: [&str; 35] = [
     "pass",
     "pw",
     "psk",
@@ -35,6 +35,12 @@ pub(super) const KEYWORDS: [&str; 29] = [
     "密钥",
     "パスワード",
     "비밀번호",
+    "hasło",
+    "şifre",
+    "mật khẩu",
+    "كلمة المرور",
+    "पासवर्ड",
+    "รหัสผ่าน",
 ];
 const PASSWORD_ENDINGS: [&str; 8] =
     ["password", "passwords", "passwd", "passphrase", "passcode", "passwort", "pwd", "psk"];
@@ -45,7 +51,7 @@ const ROUNDS: &str =
 const SECRET_ENDINGS: [&str; 7] =
     ["secret", "secrets", "token", "tokens", "credential", "credentials", "creds"];
 /// A key is surely a secret after one of these, and surely none after one of the next.
-const SECRET_KEYS: &str = "api access secret private auth signing encryption master license account app";
+const SECRET_KEYS: &str = "api access secret private auth signing encryption master license account app wifi";
 const PLAIN_KEYS: &str = "cache primary foreign sort partition public pub publishable idempotency storage \
     object row map hot short index lookup group project issue entry host gpg routing query";
 const WEAK_NAMES: &str =

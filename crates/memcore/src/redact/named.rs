@@ -53,7 +53,8 @@ pub(super) fn find(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usiz
         .or_else(block)
         .or_else(|| next_to(&name, before, ahead, rest).and_then(secret))
         .or_else(|| in_sentence(before, rest).find_map(secret))
-        .or_else(|| said_before(text, &name));
+        .or_else(|| said_before(text, &name))
+        .or_else(|| nearby(&name, rest).find_map(|rest| secret((Link::Beside, rest))));
     found.extend(secret);
 }
 
@@ -64,7 +65,12 @@ fn after_closing_marks(ahead: &str) -> &str {
 
 /// The value directly after the name. `rest` is `ahead` without the name's closing quote.
 fn next_to<'a>(name: &Name, before: &str, ahead: &'a str, rest: &'a str) -> Option<(Link, &'a str)> {
-    if before.ends_with('<') {
+    let attribute = before.trim_end_matches(|mark: char| mark.is_alphanumeric() || mark == '.');
+    let is_setting = attribute.ends_with(" name=\"") || attribute.ends_with(" key=\"");
+    // Also `<ns:password>` and `<entry key="password">`.
+    let tag =
+        before.strip_suffix(':').map_or(before, |prefix| prefix.trim_end_matches(char::is_alphanumeric));
+    if tag.ends_with('<') || ahead.starts_with("\">") && is_setting {
         let content = ahead.split_once('>')?.1.trim_start();
         let content = content.strip_prefix("<![CDATA[").unwrap_or(content);
         let is_element = content.split_once('<').is_some_and(|(_, tag)| tag.starts_with('/'));
@@ -85,7 +91,7 @@ fn next_to<'a>(name: &Name, before: &str, ahead: &'a str, rest: &'a str) -> Opti
         let value = after.strip_prefix("** ").unwrap_or(after).trim_start_matches(SPACES);
         let is_tight = spaced.len() == rest.len() && value.len() == after.len();
         return Some(match sign {
-            _ if value.starts_with(['\n', '\r']) => (Link::Beside, value.trim_start()),
+            _ if value.starts_with(['\n', '\r']) => (Link::Beside, after_fence(value.trim_start())),
             "=" | "%3D" | ":-" if is_tight => (Link::Literal, value),
             ":" if before.ends_with("-passin ") || before.ends_with("-passout ") => (Link::Literal, value),
             ":" | "：" => (Link::Colon, value),
@@ -104,6 +110,10 @@ fn next_to<'a>(name: &Name, before: &str, ahead: &'a str, rest: &'a str) -> Opti
     let is_literal =
         is_flag || is_sql && rest.len() == ahead.len() && is_string(&spaced) || before.ends_with("ENV ");
     (spaced.len() < rest.len()).then_some((if is_literal { Link::Literal } else { Link::Beside }, spaced))
+}
+
+fn after_fence(text: &str) -> &str {
+    text.strip_prefix("```").and_then(|fenced| fenced.split_once('\n')).map_or(text, |(_, code)| code)
 }
 
 /// The value in `: string = value` or ` string = value`.
@@ -125,7 +135,12 @@ fn separate_value(rest: &str) -> Option<(Link, &str)> {
     {
         return Some((Link::Literal, content));
     }
-    let field = ["value", "default"]
+    // A Terraform variable has other fields before its default.
+    let block = rest
+        .strip_prefix(" {")
+        .and_then(|block| Some(block.split('}').next()?.find(" default ")? + " { ".len()));
+    let next = block.map_or(next, |at| &rest[at..]);
+    let field = ["value", "default", "ParameterValue"]
         .iter()
         .find_map(|field| strip_word(next, field))
         .filter(|_| next.len() < rest.len())?;
@@ -174,6 +189,21 @@ fn in_sentence<'a>(before: &'a str, rest: &'a str) -> impl Iterator<Item = (Link
         .map(|value| (Link::Said, value.trim_start_matches([' ', ':', '：'])))
         .into_iter()
         .chain(after_verbs.flatten())
+}
+
+/// However the sentence is worded, a word of letters and digits soon after "password" is most likely one.
+fn nearby<'a>(name: &Name, rest: &'a str) -> impl Iterator<Item = &'a str> {
+    let is_prose = name.kind == Kind::Password && name.is_certain && !name.text.contains(['_', '-']);
+    let line = rest.lines().next().filter(|_| is_prose).unwrap_or_default();
+    let sentence = line.split(". ").next().unwrap_or_default();
+    let starts = sentence.match_indices(' ').take(MAX_WORDS_BEFORE_VERB).map(|(at, _)| &rest[at + 1..]);
+    starts.filter(|ahead| {
+        let word = ahead.split(char::is_whitespace).next().unwrap_or_default().trim_end_matches(['.', ',']);
+        word.len() >= 8
+            && word.bytes().filter(u8::is_ascii_digit).count() >= 2
+            && word.contains(|letter: char| letter.is_ascii_alphabetic() && !letter.is_ascii_hexdigit())
+            && !word.contains(['/', '.', '-', '=', ':', '(', '<'])
+    })
 }
 
 fn has_just_said(before: &str, words: &str) -> bool {
@@ -249,6 +279,7 @@ fn is_secret(name: &Name, link: Link, value: &Value) -> bool {
             is_stated && is_word && (is_variable || !is_identifier)
                 || is_password_like(text) && (name.is_certain || !is_identifier)
         }
+        Kind::Doubtful if is_variable && name.text.ends_with("_AUTH") => is_password_like(text),
         Kind::Doubtful => {
             let is_session = name.text.to_ascii_lowercase().contains("session");
             let is_key = name.text.to_ascii_lowercase().ends_with("key");
