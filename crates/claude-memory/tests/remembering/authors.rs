@@ -96,6 +96,30 @@ fn a_prompt_that_only_the_queue_records_is_the_users_once() {
 }
 
 #[test]
+fn prompts_that_left_the_queue_together_do_not_displace_a_later_one() {
+    let (is_rule, _) = try_rule(|session| {
+        for (operation, content) in
+            [("enqueue", Some("one")), ("enqueue", Some("two")), ("dequeue", None), ("dequeue", None)]
+        {
+            queue(session, operation, content);
+        }
+        session.exchange("one\ntwo");
+        queue(session, "enqueue", Some(WORDS));
+        queue(session, "remove", None);
+    });
+    assert!(is_rule);
+}
+
+#[test]
+fn a_typed_prompt_that_starts_like_a_machines_is_kept() {
+    for start in ["Git hook error: no lint, so", "<date-picker> is slow, so"] {
+        let (_, restored) =
+            try_rule(|session| _ = session.record(message(&format!("{start} {WORDS}"), json!({}))));
+        assert!(restored.contains(WORDS), "{restored}");
+    }
+}
+
+#[test]
 fn what_a_machine_puts_in_a_user_record_is_not_the_users() {
     let texts = [
         format!("<system_instruction>\n{WORDS}\n</system_instruction>"),
@@ -104,6 +128,11 @@ fn what_a_machine_puts_in_a_user_record_is_not_the_users() {
         format!("<host-context>Today is Friday.</host-context> {WORDS}"),
         format!("Operation stopped by hook: {WORDS}"),
         format!("PostToolUse:Bash hook feedback:\n{WORDS}"),
+        format!("<system>{WORDS}</system>"),
+        format!("<system-instruction>{WORDS}"),
+        format!("{{\"from\": \"reviewer\", \"text\": \"{WORDS}\"}}"),
+        format!("User has approved your plan. {WORDS}"),
+        format!("Implement the following plan:\r\n{WORDS}"),
         format!("[Scheduled reminder] {WORDS}"),
         format!("Implement the following plan:\n\n# Release\n\n{WORDS}"),
         format!("The user wants to clarify these questions.\n- \"Shall I {WORDS}?\""),

@@ -51,6 +51,11 @@ pub(super) enum Sender {
     Machine,
 }
 
+/// Whether only programs start the client this way.
+pub(super) fn is_programs(entrypoint: &str) -> bool {
+    entrypoint.starts_with("sdk") || matches!(entrypoint, "mcp" | "claude-code-github-action")
+}
+
 /// What the earlier records have shown about senders.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -81,7 +86,7 @@ impl Senders {
             _ if matches!(row, "harness" | "hook") || !matches!(turn, "" | "human" | "sdk") => {
                 Sender::Machine
             }
-            _ if source == "sdk" || turn == "sdk" || entrypoint.starts_with("sdk") => Sender::Program,
+            _ if source == "sdk" || turn == "sdk" || is_programs(entrypoint) => Sender::Program,
             _ => self.unstated(),
         }
     }

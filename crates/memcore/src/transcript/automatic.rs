@@ -20,7 +20,13 @@ const CLIENT_STARTS: [&str; 16] = [
     "Base directory for this skill:",
 ];
 /// A person could type these, so they count only where the client does not vouch for the prompt.
-const NOTICE_STARTS: [&str; 9] = [
+const NOTICE_STARTS: [&str; 15] = [
+    "User has approved ",
+    "The user has approved ",
+    "The user doesn't want to proceed",
+    "Called the Read tool with",
+    "Result of calling the ",
+    "Your task is to create a detailed summary of the conversation",
     "Another Claude session sent a message",
     "A peer session sent a message",
     "The coordinator sent a message",
@@ -44,11 +50,12 @@ pub(super) fn is_clients(text: &str) -> bool {
 pub(super) fn is_notice(text: &str) -> bool {
     let first_line = text.lines().next().unwrap_or_default();
     let heading = first_line.split_once(": ").map(|(heading, _)| heading).or(first_line.strip_suffix(':'));
-    // An event's name is one word with a capital. A person writes "the hook error".
+    // An event has a name such as `PreToolUse`. A person writes "the hook error" or "Git hook error".
     let names_hook = |heading: &str| match heading.split_once(" hook") {
         Some((before, "")) => before.ends_with("stopped by") || before.ends_with("blocked by"),
         Some((event, output)) => {
-            event.starts_with(char::is_uppercase)
+            (matches!(event, "Stop" | "Setup" | "Notification")
+                || event.matches(char::is_uppercase).count() >= 2)
                 && !event.contains(' ')
                 && HOOK_OUTPUTS.iter().any(|name| output.trim_start().starts_with(name))
         }

@@ -63,6 +63,7 @@ impl Narrator {
             "remove" if record.reason.is_some() => drop(self.queue.deliver(&words?.text)),
             "remove" if record.content.is_some() => return self.queue.remove(Some(&words?.text)),
             "remove" => return self.queue.remove(None),
+            "dequeue" => self.queue.dequeue(),
             "popAll" => self.queue.clear(),
             _ => {}
         }

@@ -30,6 +30,6 @@ impl Opening {
     pub fn is_attended(&self) -> bool {
         // An editor or the desktop app sends a person's prompts through the SDK, under its own name.
         let is_unnamed = matches!(self.entrypoint.as_str(), "" | "cli");
-        !(self.entrypoint.starts_with("sdk") || is_unnamed && self.prompt_source == "sdk")
+        !(super::author::is_programs(&self.entrypoint) || is_unnamed && self.prompt_source == "sdk")
     }
 }

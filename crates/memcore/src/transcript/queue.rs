@@ -52,6 +52,12 @@ impl Queue {
         repeated.and_then(|at| self.taken.remove(at)).is_none()
     }
 
+    /// The oldest prompt starts a turn. Its record may have other words, as when several are joined.
+    pub fn dequeue(&mut self) {
+        self.waiting.pop_front();
+        self.start_turn();
+    }
+
     /// The same words in a later turn are a new message.
     pub fn start_turn(&mut self) {
         self.taken.clear();

@@ -17,8 +17,9 @@ const APPROVED_PLAN: &str = "Implement the following plan:\n";
 const CHANNEL_NAME_CHARS: usize = 40;
 
 /// Elements that the client or its host adds before or after the user's words.
-const ADDED_ELEMENTS: [&str; 6] = [
+const ADDED_ELEMENTS: [&str; 7] = [
     "system-reminder",
+    "system-instruction",
     "system_instruction",
     "ide_selection",
     "ide_opened_file",
@@ -79,9 +80,13 @@ fn classify_unvouched(text: &str, sender: Sender) -> Speech {
         return Speech::OwnCommand;
     }
     let rest = after_wrappers(text);
-    let is_labelled = rest.starts_with('[') && !rest.starts_with("[Image") && !rest.starts_with("[Pasted");
+    let is_labelled = rest.starts_with(['[', '<', '{'])
+        && !["[Image", "[Pasted", "<pasted_content", "<private>", "</"]
+            .iter()
+            .any(|start| rest.starts_with(start));
     match sender {
         Sender::Program if automatic::asks_to_digest(text) => prompt(Author::Machine, text),
+        _ if text.starts_with(APPROVED_PLAN.trim_end()) => prompt(Author::Pasted, paste::wrap(text)),
         _ if rest.is_empty() || automatic::is_notice(rest) => Speech::Machine,
         Sender::Program => prompt(Author::Program, rest),
         _ if automatic::is_digest_prompt(text) => prompt(Author::Machine, text),
@@ -90,13 +95,15 @@ fn classify_unvouched(text: &str, sender: Sender) -> Speech {
     }
 }
 
-/// Skips leading elements with names such as `agent-message`. Programs write those, and people do not.
+/// Skips leading elements with names such as `agent-message`. Programs write those. One that is never
+/// closed is left, since a person may be naming a component.
 fn after_wrappers(mut text: &str) -> &str {
     while let Some(name) = text.strip_prefix('<').and_then(paste::tag_name)
         && name.contains(['-', '_'])
         && name != "pasted_content"
+        && let Some((_, after)) = text.rsplit_once(&format!("</{name}>"))
     {
-        text = text.rsplit_once(&format!("</{name}>")).map_or("", |(_, after)| after.trim_start());
+        text = after.trim_start();
     }
     text
 }
