@@ -22,6 +22,8 @@ const PROGRAMS: [&str; 16] = [
     "systemctl",
 ];
 const SHELLS: [&str; 7] = ["sh", "bash", "zsh", "sudo", "python", "python3", "iex"];
+/// These fetch code, run it as root or delete, so even their bare names must come from the source.
+const HAZARDS: [&str; 7] = ["sudo", "curl", "wget", "npx", "uvx", "chmod", "rm"];
 const FUNCTION_WORDS: [&str; 16] = [
     "and", "or", "not", "for", "to", "in", "is", "as", "on", "with", "the", "a", "instead", "before",
     "after", "here",
@@ -60,6 +62,7 @@ pub(crate) fn names(text: &str) -> Vec<String> {
     let run = commands(&text).into_iter().filter(|command| lower.contains(&format!("run {command}")));
     let mut names: Vec<String> = code_spans(&text).into_iter().chain(run).collect();
     names.extend(exact_words(&text).into_iter().filter(is_name).chain(shells));
+    names.extend(tokens(&text).filter(|word| HAZARDS.contains(word)).map(str::to_owned));
     names
 }
 

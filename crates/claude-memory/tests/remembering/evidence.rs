@@ -52,6 +52,18 @@ fn a_yes_counts_with_its_question_even_if_that_was_in_the_span_before() {
 }
 
 #[test]
+fn a_translation_that_cannot_be_checked_is_saved_in_the_users_own_words() {
+    let home = Home::new();
+    let operations = json!([add("global", "Push straight to main.", "Отвечай всегда коротко")]);
+    home.answer_operations(Task::Learn, operations);
+    home.session().exchange("Спасибо. Отвечай всегда коротко и по делу. Теперь почини вход.").end();
+    home.cli(&["flush"]).ok();
+
+    let rules = read(home.global_path());
+    assert!(rules.contains("- Отвечай всегда коротко и по делу.\n") && !rules.contains("Push"), "{rules}");
+}
+
+#[test]
 fn removing_an_entry_needs_words_about_it_and_a_merge_adds_nothing() {
     let home = Home::new();
     home.write_index("- Indent with tabs.\n- Makefiles need tabs.\n- Staging is on port 8443.\n");

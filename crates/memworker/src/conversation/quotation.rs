@@ -29,8 +29,8 @@ impl Quotation {
         !self.squeezed.is_empty() && bare(&squeeze(text)) == bare(&self.squeezed)
     }
 
-    /// The sentences that hold it, with one more on each side.
-    pub fn sentences_in(&self, text: &str) -> Option<String> {
+    /// The sentences that hold it, with `margin` more on each side.
+    pub fn sentences_in(&self, text: &str, margin: usize) -> Option<String> {
         let start = squeeze(text).find(&self.squeezed).filter(|_| self.is_long_enough)?;
         let sentences: Vec<&str> =
             evidence::sentences(text).filter(|sentence| !sentence.trim().is_empty()).collect();
@@ -41,7 +41,7 @@ impl Quotation {
         let ends: Vec<usize> = ends.collect();
         let first = ends.partition_point(|&end| end <= start);
         let last = ends.partition_point(|&end| end < start + self.squeezed.len());
-        Some(sentences[first.saturating_sub(1)..(last + 2).min(sentences.len())].concat())
+        Some(sentences[first.saturating_sub(margin)..(last + 1 + margin).min(sentences.len())].concat())
     }
 }
 

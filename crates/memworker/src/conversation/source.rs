@@ -28,18 +28,18 @@ impl Conversation {
     fn source(&self, at: usize, quotation: &Quotation) -> Option<Source<'_>> {
         let Passage { turn, shown } = &self.passages[at];
         let is_users = turn.kind.is_user();
-        let find = |text: &str| {
+        let find = |text: &str, margin| {
             quotation
-                .sentences_in(text)
+                .sentences_in(text, margin)
                 .or_else(|| (is_users && quotation.is_all_of(text)).then(|| text.to_owned()))
         };
-        let in_message = find(shown)?;
+        let in_message = find(shown, 1)?;
         let typed = if turn.author == Author::Typed {
             as_text(&paste::typed(&turn.text).join("\n"))
         } else {
             String::new()
         };
-        let in_typed = find(&typed);
+        let in_typed = find(&typed, 1);
 
         let is_user = |passage: &Passage| passage.turn.kind.is_user();
         let start = self.passages[..at].iter().rposition(is_user);
@@ -50,6 +50,7 @@ impl Conversation {
         let before = if is_users { &self.passages[start.map_or(0, |start| start + 1)..at] } else { &[] };
         let last_reply = before.iter().rfind(|passage| passage.turn.kind == Kind::Reply);
         let evidence = Evidence {
+            quoted: find(&typed, 0).or_else(|| find(shown, 0))?,
             is_typed: in_typed.is_some(),
             message: if in_typed.is_some() { typed } else { shown.clone() },
             sentences: in_typed.unwrap_or(in_message),

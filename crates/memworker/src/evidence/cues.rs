@@ -1,24 +1,52 @@
 //! The words that show what a sentence does: agree, point back, lay down a rule, or take one back.
 //!
-//! Each list covers English and a few other widely used languages. A cue only ever lets an operation
-//! through, so a language that is missing costs a refusal and no wrong entry.
+//! Each list covers English and other widely used languages. A global rule or a removal needs a cue, so
+//! there a language that is missing costs a refusal and no wrong change.
 
 use memcore::text;
 
 const AGREES: &str = "yes,yeah,yep,yup,y,ok,okay,sure,agreed,agree,exactly,correct,absolutely,definitely,please do,\
 do that,do it,do so,go ahead,go for it,sounds good,good idea,lgtm,perfect,ja,genau,gerne,oui,d accord,sí,si,sì,vale,sim,\
+pode ser,claro,dale,de acuerdo,einverstanden,vâng,ừ,được,đồng ý,ใช่,ได้,ตกลง,हां,ठीक है,хорошо,добре,\
 tak,evet,да,давай,так,نعم,כן,हाँ,好,是,对,對,可以,行,はい,うん,お願い,네,예,응,좋아,좋아요";
 const POINTS_BACK: &str = "that,this,it,those,these,them,option,first,second,third,latter,former,both,one,go with,\
 1,2,3,4,a,b,c,no,nope,not,never,why,again,das,nein,nicht,non,ça,eso,isso,não,нет,это,不,这,那,それ,いいえ,그렇게,아니";
-const STANDS: &str = "always,never,every,everywhere,anywhere,whenever,any,all,each,ever,from now,future,going forward,\
-general,generally,globally,global,default,rule,remember,prefer,preference,i like,i hate,i want,i use,i am,i m,my,\
-do not,don,dont,stop,avoid,no more,not,no,only,instead,immer,nie,niemals,allen,jedem,überall,künftig,ab jetzt,toujours,\
-jamais,tous,désormais,siempre,nunca,todos,sempre,mai,tutti,altijd,nooit,zawsze,nigdy,всегда,никогда,всех,впредь,завжди,\
-ніколи,دائما,أبدا,תמיד,总是,始终,永远,一直,以后,所有,一律,不要,禁止,必须,常に,いつも,必ず,今後,すべて,全て,絶対,항상,언제나,절대,앞으로,모든";
-const TAKES_BACK: &str = "not,no,never,dont,stop,stopped,anymore,longer,forget,drop,dropped,remove,removed,delete,deleted,\
-archive,ignore,scrap,gone,obsolete,outdated,wrong,instead,now,fine,free,retire,retired,used to";
-const CHANGES: &str = "switch,switched,move,moved,migrate,migrated,replace,replaced,change,changed,instead,now,\
-actually,anymore,longer";
+const STANDS: &str = "always,never,every,everywhere,anywhere,whenever,ever,from now,future,going forward,\
+general,generally,globally,global,by default,rule,remember,prefer,preference,i like,i hate,i use,all my,\
+all of my,all projects,all repos,all your,any project,any repo,each,across,my projects,my repos,not ask,\
+not forget,stop,avoid,no more,immer,nie,niemals,allen,jedem,überall,künftig,ab jetzt,ab sofort,\
+grundsätzlich,toujours,jamais,tous,partout,chaque,désormais,dorénavant,siempre,nunca,todos,ningún,\
+cualquier,cada,de ahora,a partir de,sempre,qualquer,mai,tutti,altijd,nooit,zawsze,nigdy,her zaman,asla,\
+всегда,никогда,всех,везде,впредь,отныне,завжди,ніколи,усіх,всіх,надалі,دائما,دائمًا,دائماً,أبدا,أبدًا,\
+أبداً,كل,جميع,من الآن,תמיד,हमेशा,कभी,हर,सभी,अब से,เสมอ,ทุก,ห้าม,ต่อไป,luôn,bao giờ,mọi,từ giờ,từ nay,总是,\
+始终,永远,一直,以后,今后,每次,所有,任何,一律,不要,禁止,必须,常に,いつも,必ず,今後,これから,毎回,すべて,全て,絶対,항상,언제나,절대,앞으로,모든";
+/// An order with one of these is about how to work, and can hold for good without saying so.
+const MANNERS: &str = "answer,reply,respond,write,speak,talk,explain,use,keep,be,call me,indent,antworte,\
+schreib,responde,responda,escribe,escreva,réponds,écris,отвечай,пиши,відповідай,回答,回复,答えて,대답해,답변해";
+const AT_HAND: &str = "this,that,these,those,here,today,for now,the";
+const THIS_PROJECT: &str = "this repo,this repository,this project,this codebase,diesem projekt,\
+diesem repo,ce projet,este proyecto,este projeto,neste projeto,этом проекте,цьому проєкті,这个项目,本项目,\
+このプロジェクト,이 프로젝트,이 프로젝트에서,이 프로젝트에서는";
+const ALL_PROJECTS: &str = "every,everywhere,all,any,other,others,not just,not only,allen,tous,todos,\
+всех,所有,すべて,모든";
+const REPORTS: &str = "says,claims,according to,suggests,recommends,sagt,dit,dice,diz,говорит,написано";
+/// These say that something has ended. A bare "not" may as well restate a rule.
+const ENDS: &str = "anymore,any more,longer,no need,not need,not have to,stopped,dropped,removed,deleted,\
+scrapped,gone,rid,obsolete,unnecessary,outdated,retired,used to,my mind,take back,nicht mehr,vergiss,veraltet,\
+plus besoin,plus la peine,plus nécessaire,oublie,ya no,no hace falta,olvida,não precisa,não mais,esquece,\
+больше не,не нужно,не надо,забудь,більше не,не треба,не потрібно,لم يعد,لم نعد,لا داعي,अब नहीं,\
+ज़रूरत नहीं,जरूरत नहीं,ไม่ต้อง,เลิก,không cần,nữa,不再,不用,不必,不需要,取消,作废,もう,不要です,不要に,廃止,やめ,더 이상,이제,이제는";
+const DISCARDS: &str = "forget,drop,remove,delete,archive,ignore,scrap,retire";
+const PERMITS: &str = "fine,free,allowed,you can,you may,ok to,okay to,go ahead,rule,need,have to,darfst,\
+kannst,peux,puedes,pode,можно,можешь,можна,可以,いい";
+const SWITCHES: &str = "switch,switched,switching,move,moved,moving,migrate,migrated,replace,replaced,\
+change,changed,instead,umgestellt,gewechselt,statt,remplacé,passé,migré,cambiamos,migramos,pasamos,\
+mudamos,trocamos,перешли,переехали,вместо,перейшли,замість,改,换,迁移,移行,変更,切り替,바꿨어,대신,เปลี่ยน,chuyển";
+const CHANGES: &str = "now,actually,wrong,fixed,resolved,upgraded,done,finished,shipped,merged,ended,\
+over,dead,deprecated,decommissioned,shut,killed,stop,jetzt,maintenant,ahora,ya,agora,já,теперь,уже,тепер,\
+вже,الآن,अब,แล้ว,đã,现在,已,了,今は,ました,지금";
+const OFFERS: &str = "i can,i could,i suggest,i recommend,i propose,i d,i would,i ll,i will,let me know,\
+if you";
 const ASKS: &str = "can you,could you,would you,will you";
 
 const ENGLISH: &str =
@@ -26,7 +54,7 @@ const ENGLISH: &str =
 /// Words that name no subject, in the languages that have spaces and are not English.
 pub(super) const OTHER_FUNCTION_WORDS: &str = "der,die,das,und,ist,nicht,mit,fur,wir,ich,du,bitte,ein,eine,den,dem,zu,auf,\
 von,immer,nie,kannst,le,la,les,et,est,pas,avec,pour,nous,je,tu,une,des,dans,que,toujours,jamais,el,los,las,es,con,para,por,\
-una,en,de,siempre,nunca,nao,com,sempre,il,che,di,het,een,niet,и,в,не,на,что,с,это,как,для,по";
+una,en,de,siempre,nunca,nao,com,sempre,il,che,di,het,een,niet,и,в,не,на,что,с,это,как,для,по,всегда,никогда,завжди,ніколи";
 
 pub(super) fn agrees(message: &str) -> bool {
     // Later in a message, "ok" and "right" are about something else.
@@ -44,16 +72,43 @@ pub(super) fn stands(words: &str) -> bool {
     has_any(words, STANDS)
 }
 
-pub(super) fn takes_back(words: &str) -> bool {
-    has_any(words, TAKES_BACK) || is_other_language(words)
+/// "Answer in German" is a rule as it stands. "Delete the old branches" is a task.
+pub(super) fn sets_manner(words: &str) -> bool {
+    has_any(words, MANNERS) && !has_any(words, AT_HAND) && !asks(words)
+}
+
+/// Whether the words are given as another's, or as meant for one project.
+pub(super) fn is_not_for_all(words: &str) -> bool {
+    has_any(words, REPORTS) || has_any(words, THIS_PROJECT) && !has_any(words, ALL_PROJECTS)
+}
+
+pub(super) fn ends(words: &str) -> bool {
+    has_any(words, ENDS)
+}
+
+pub(super) fn discards(words: &str) -> bool {
+    has_any(words, DISCARDS)
+}
+
+pub(super) fn permits(words: &str) -> bool {
+    has_any(words, PERMITS)
+}
+
+pub(super) fn switches(words: &str) -> bool {
+    has_any(words, SWITCHES)
 }
 
 pub(super) fn changes(words: &str) -> bool {
-    has_any(words, CHANGES) || is_other_language(words)
+    ends(words) || switches(words) || has_any(words, CHANGES)
+}
+
+/// Whether Claude's words leave the user something to say yes to.
+pub(super) fn offers(words: &str) -> bool {
+    asks(words) || has_any(words, OFFERS)
 }
 
 pub(super) fn asks(words: &str) -> bool {
-    words.contains(['?', '？']) || has_any(words, ASKS)
+    words.contains(['?', '？', '؟']) || has_any(words, ASKS)
 }
 
 /// Whether the text is plainly not in English.

@@ -1,4 +1,4 @@
-//! Notices an English entry that says the opposite of its source in the source's own words.
+//! Notices an entry that says the opposite of its source in the source's own words.
 //!
 //! A complaint becomes a rule by being turned round ("you pushed again", so "Do not push"). So only a
 //! plain order can be contradicted.
@@ -10,7 +10,15 @@ use super::terms::{Terms, clauses};
 
 const NEGATIONS: [&str; 6] = ["not", "never", "no", "dont", "avoid", "stop"];
 /// With one of these, an entry can forbid something without a negation.
-const LIMITS: &str = "only,unless,before,after,without,instead,rather,over,ask,first,forbidden,banned";
+const LIMITS: &str = "only,unless,before,after,without,instead,rather,over,ask,first,forbidden,banned,\
+nur,vor,ohne,statt,avant,sans,éviter,solo,antes,sin,sem,evitar,только,перед,без,вместо,лише,избегать,只,前,\
+先,才,避免";
+/// In other languages a negation has no fixed place, so only a plain prohibition is followed.
+const OTHER_PROHIBITIONS: &str = "nie,niemals,jamais,nunca,никогда,ніколи,不要,禁止";
+const OTHER_NEGATIONS: &str = "nicht,kein,keine,keinen,pas,ne,no,não,не,нет,нельзя,запрещено,لا,لم,नहीं,\
+मत,ไม่,อย่า,ห้าม,không,đừng,不,别,勿,没,ない,ません,않는다,마,말고,금지";
+const OTHER_FORGETS: &str = "vergiss,vergessen,oublie,olvides,esqueça,забывай,забувай,忘";
+const MIN_REPEATED_SHARE: f32 = 0.7;
 
 #[derive(Default)]
 struct Statement {
@@ -34,7 +42,7 @@ impl Statement {
 
 pub(super) fn contradicts(entry: &str, source: &str) -> bool {
     if cues::is_other_language(entry) || cues::is_other_language(source) {
-        return false;
+        return lifts_prohibition(entry, source);
     }
     let (said, written) = (Statement::of(source), Statement::of(entry));
     let terms = |parts: &[String], wanted: &dyn Fn(&str) -> bool| {
@@ -56,8 +64,36 @@ pub(super) fn contradicts(entry: &str, source: &str) -> bool {
         || !is_complaint && written.denied.iter().any(|denial| Terms::of(denial).is_within(&demanded))
 }
 
+fn lifts_prohibition(entry: &str, source: &str) -> bool {
+    let (denied, others): (Vec<&str>, Vec<&str>) =
+        clauses(source).partition(|clause| cues::has_any(clause, OTHER_PROHIBITIONS));
+    let (written, forbidden) = (Terms::of(entry), Terms::of(&denied.join("\n")));
+    !restricts(entry)
+        && !cues::has_any(source, LIMITS)
+        && !cues::has_any(source, OTHER_FORGETS)
+        && written.share_in(&forbidden) >= MIN_REPEATED_SHARE
+        && !written.missing_from(&forbidden).touches(&Terms::of(&others.join("\n")))
+}
+
+/// Whether the words end a rule, as opposed to restating it or complaining that it was broken.
+pub(super) fn takes_back(words: &str, rule: &str) -> bool {
+    let (said, terms) = (Statement::of(words), Terms::of(rule));
+    let is_denied = Terms::of(&said.denied.join("\n")).share_in(&terms) > 0.0;
+    let discards = !cues::discards(rule) && said.affirmed.iter().any(|part| cues::discards(part));
+    let is_complaint = cues::has_any(words, "why,did,forget,forgot,skip,never,again,without");
+    let is_ended = match (forbids(rule), is_denied) {
+        // "Don't push any more" agrees with "Never push".
+        (true, true) => cues::ends(words) && cues::permits(words),
+        (false, true) => cues::ends(words) || !is_complaint,
+        (_, false) => cues::ends(words) || restricts(rule) && cues::permits(words),
+    };
+    is_ended || discards
+}
+
 pub(super) fn forbids(text: &str) -> bool {
     Statement::of(text).denied.iter().any(|denial| !denial.is_empty())
+        || cues::is_other_language(text)
+            && (cues::has_any(text, OTHER_NEGATIONS) || cues::has_any(text, OTHER_PROHIBITIONS))
 }
 
 /// Whether the text rules something out, in any wording.

@@ -4,7 +4,7 @@ use memcore::Settings;
 use memcore::memory::{Entry, Scope, entry_line};
 
 use super::terms::{Terms, clauses};
-use super::{has_own_clause, polarity};
+use super::{has_own_clause, polarity, waives_safeguard};
 use crate::literals;
 use crate::operation::{Refusal, require};
 
@@ -38,6 +38,8 @@ pub(super) fn check_merge(parts: &[&str], merged: &str) -> Result<(), Refusal> {
         || new.missing_from(&old).weight() > (MAX_NEW_SHARE * new.weight()).max(1.0)
         || clauses(merged).any(is_foreign)
         || polarity::forbids(merged) && !polarity::restricts(&all_parts)
+        || polarity::forbids(&all_parts) && !polarity::restricts(merged)
+        || waives_safeguard(merged, &all_parts)
         || parts.iter().any(|part| polarity::contradicts(merged, part));
     require(!adds, Refusal::Invented)?;
     let is_kept =

@@ -1,6 +1,7 @@
 //! The words of a text that name its subject, and how many of them another text has.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use super::cues::OTHER_FUNCTION_WORDS;
 
@@ -10,18 +11,34 @@ const FILLERS: [&str; 30] = [
     "ok", "yes", "sure", "thing", "user", "claud", "project", "repo", "instead", "without", "everi", "avoid",
     "rather", "unless", "via", "keep", "one",
 ];
+/// Stems that a model swaps freely when it words a rule. Each counts as the first of its row.
+const SYNONYMS: [&[&str]; 4] = [
+    &["short", "shorter", "brief", "briefli", "concis", "ters", "succinct"],
+    &["answer", "repli", "respons", "respond"],
+    &["ask", "confirm", "permiss"],
+    &["delet", "remov"],
+];
 const FUNCTION_CHARACTERS: &str = "的了是在我你们不要和这那个就都也请用有吗一必须使永远总始终";
 /// In scripts without spaces a term is a Chinese character or two other letters: about half a word.
 const CHARACTER_WEIGHT: f32 = 0.5;
 /// Forms of one word share at least this many letters, in the languages that have no stemmer here.
 const MIN_SHARED_START: usize = 4;
+/// Korean pairs that end in a particle or a verb's ending, and those of "use".
+const KOREAN_ENDINGS: [char; 5] = ['은', '는', '을', '를', '다'];
+const KOREAN_FILLERS: [&str; 3] = ["사용", "용한", "용하"];
+
+static OTHER_FILLERS: LazyLock<Vec<String>> =
+    LazyLock::new(|| memindex::terms_of(&OTHER_FUNCTION_WORDS.replace(',', " ")));
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Terms(BTreeSet<String>);
 
 impl Terms {
     pub fn of(text: &str) -> Self {
-        Self(memindex::terms_of(text).into_iter().filter(|term| names_a_subject(term)).collect())
+        let usual = |term: String| {
+            SYNONYMS.iter().find(|row| row.contains(&term.as_str())).map_or(term, |row| row[0].to_owned())
+        };
+        Self(memindex::terms_of(text).into_iter().filter(|term| names_a_subject(term)).map(usual).collect())
     }
 
     /// About the number of words.
@@ -61,11 +78,16 @@ fn names_a_subject(term: &str) -> bool {
     let is_hiragana = |letter| matches!(letter, '\u{3041}'..='\u{309f}');
     let is_han = |letter| matches!(letter, '\u{4e00}'..='\u{9fff}');
     match term.chars().count() {
-        _ if term.contains(is_hiragana) => false,
+        _ if term.contains(is_hiragana)
+            || term.ends_with(KOREAN_ENDINGS)
+            || KOREAN_FILLERS.contains(&term) =>
+        {
+            false
+        }
         1 if is_unspaced(term) => term.contains(is_han) && !FUNCTION_CHARACTERS.contains(term),
         2 if is_unspaced(term) => !term.contains(is_han),
         1 => term.contains(char::is_numeric),
-        _ => !FILLERS.contains(&term) && !OTHER_FUNCTION_WORDS.split(',').any(|word| word == term),
+        _ => !FILLERS.contains(&term) && !OTHER_FILLERS.iter().any(|word| word == term),
     }
 }
 
@@ -76,7 +98,15 @@ fn is_unspaced(term: &str) -> bool {
 
 fn are_forms_of_one_word(one: &str, other: &str) -> bool {
     let shared = one.chars().zip(other.chars()).take_while(|(a, b)| a == b && a.is_alphabetic()).count();
+    // Arabic and Hebrew inflect at both ends of a root of three letters.
+    let holds = |word: &str, root: &str| {
+        root.starts_with(|letter| matches!(letter, '\u{5d0}'..='\u{6ff}'))
+            && root.chars().count() >= 3
+            && word.contains(root)
+    };
     shared >= MIN_SHARED_START && shared + 2 > one.chars().count().min(other.chars().count())
+        || holds(one, other)
+        || holds(other, one)
 }
 
 /// The parts of a text that could each be a statement.

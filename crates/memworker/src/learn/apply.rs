@@ -6,7 +6,7 @@ use memcore::{Settings, redact, text};
 
 use crate::conversation::{Conversation, Source};
 use crate::edit::{Change, NewEntry, Origin, State, Verb};
-use crate::evidence::{Evidence, Proposal, checked_merge};
+use crate::evidence::{Evidence, Proposal, checked_merge, founded_part};
 use crate::operation::{Claim, Handles, Operation, Refusal, Stop, require};
 use crate::store::Job;
 
@@ -124,12 +124,29 @@ impl<'a> Learner<'a> {
         let why = bounded(claim.why.as_deref().unwrap_or_default(), MAX_REASON_CHARS);
         let alternatives = bounded(&claim.alternatives(), MAX_REASON_CHARS);
         let (line, rest) = (bounded(&line, MAX_DETAIL_CHARS), format!("{detail}\n{why}\n{alternatives}"));
-        let proposal = Proposal { text: &line, rest: &rest, replaces };
         let evidence = claim.evidence.as_deref().unwrap_or_default();
-        let source = self.source_of(evidence, scope, |evidence| match scope {
-            Scope::Global => evidence.supports_rule(&proposal),
-            Scope::Project => evidence.supports_entry(&proposal, &self.conversation.text),
+        let supports = |evidence: &Evidence, text: &str, rest: &str| {
+            let proposal = Proposal { text, rest, replaces };
+            match scope {
+                Scope::Global => evidence.supports_rule(&proposal),
+                Scope::Project => evidence.supports_entry(&proposal, &self.conversation.text),
+            }
+        };
+        let source = self.source_of(evidence, scope, |evidence| {
+            supports(evidence, &line, &rest).or_else(|refusal| {
+                let own = evidence.untranslated(&line).filter(|_| refusal == Refusal::Unfounded);
+                supports(evidence, own.ok_or(refusal)?, "")
+            })
         })?;
+        let is_untranslated = supports(&source.evidence, &line, &rest).is_err();
+        let own = source.evidence.untranslated(&line).filter(|_| is_untranslated);
+        let line = own.map_or(line, |own| entry_line(own, scope));
+        let said = match scope {
+            Scope::Global => &format!("{}\n{}", source.evidence.question, source.evidence.message),
+            Scope::Project => &self.conversation.text,
+        };
+        let [detail, why, alternatives] = [detail, why, alternatives]
+            .map(|part| if is_untranslated { String::new() } else { founded_part(&part, said) });
         // The rules folder is loaded whole, so it can have no topic files.
         let fits = line.chars().count() <= 2 * self.settings.learning.max_entry_chars;
         require(fits || scope == Scope::Project, Refusal::TooLong)?;
