@@ -91,8 +91,9 @@ pub(crate) fn gather(
     let read_topic = |path: &PathBuf| {
         (path.clone(), Topic { text: gatherer.read_public(path), modified: files::modified(path) })
     };
-    let topics: BTreeMap<PathBuf, Topic> =
-        paths.iter().filter(|path| !logs.contains(path)).map(read_topic).collect();
+    // Collecting would link a sort into the hook.
+    let mut topics = BTreeMap::new();
+    topics.extend(paths.iter().filter(|path| !logs.contains(path)).map(read_topic));
     let log = paths.iter().find(|path| **path == project.decisions());
     let mut logged = decisions::parse(&log.map(|path| gatherer.read_public(path)).unwrap_or_default());
     let mut linked = HashSet::new();

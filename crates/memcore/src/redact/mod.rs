@@ -6,6 +6,7 @@
 
 mod command;
 mod http;
+mod keywords;
 mod login;
 mod name;
 mod named;
@@ -19,9 +20,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::automaton::Automaton;
-use aho_corasick::nfa::contiguous::NFA;
-
+use keywords::Keywords;
 pub(crate) use private::{Unclosed, private_spans, without_private};
 pub use visible::visible;
 
@@ -33,8 +32,8 @@ const MAX_ROUNDS: usize = 4;
 /// Adds the secrets that belong to the keyword at this place.
 type Rule = fn(&str, Range<usize>, &mut Vec<Range<usize>>);
 
-static KEYWORDS: LazyLock<(NFA, Vec<Rule>)> = LazyLock::new(|| {
-    let rules: [(&[&str], Rule); 10] = [
+static KEYWORDS: LazyLock<Keywords<Rule>> = LazyLock::new(|| {
+    let rules: [(&[&'static str], Rule); 10] = [
         (&name::KEYWORDS, named::find),
         (&command::keywords(), command::find),
         (&login::KEYWORDS, login::find),
@@ -46,10 +45,7 @@ static KEYWORDS: LazyLock<(NFA, Vec<Rule>)> = LazyLock::new(|| {
         (&["cookie"], http::find_cookies),
         (&http::WEBHOOKS, http::find_in_webhook),
     ];
-    let all = || rules.iter().flat_map(|(keywords, rule)| keywords.iter().map(|keyword| (*keyword, *rule)));
-    // One automaton by name, since the general type would link all three into each hook.
-    let automaton = NFA::builder().ascii_case_insensitive(true).build(all().map(|(keyword, _)| keyword));
-    (automaton.expect("the keywords are few and short"), all().map(|(_, rule)| rule).collect())
+    Keywords::new(rules.iter().flat_map(|(keywords, rule)| keywords.iter().map(|keyword| (*keyword, *rule))))
 });
 
 /// For a message or one entry, where an unclosed `<private>` hides all that follows it. A whole file
@@ -73,14 +69,12 @@ pub(crate) fn redact_with(text: &str, unclosed: Unclosed) -> String {
 }
 
 fn secrets(text: &str) -> Vec<Range<usize>> {
-    let (automaton, rules) = &*KEYWORDS;
     let mut found: Vec<Range<usize>> = Vec::new();
-    let keywords = automaton.try_find_overlapping_iter(text.into());
-    for keyword in keywords.expect("it is built for this kind of search") {
-        if found.last().is_none_or(|last| !last.contains(&keyword.start())) {
-            rules[keyword.pattern().as_usize()](text, keyword.range(), &mut found);
+    KEYWORDS.for_each_place(text, |place, rule| {
+        if found.last().is_none_or(|last| !last.contains(&place.start)) {
+            rule(text, place, &mut found);
         }
-    }
+    });
     token::find_all(text, &mut found);
     found
 }

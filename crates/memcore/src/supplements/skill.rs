@@ -133,7 +133,10 @@ pub(super) fn files_in(folders: &[journals::Folder]) -> BTreeMap<String, Found> 
         candidates.filter_map(|skill| Found::at(skill.join(FILE_NAME), folder)).collect::<Vec<_>>()
     };
     let named = folders.iter().rev().flat_map(in_folder).map(|found| (name_of(&found.path), found));
-    named.filter(|(name, _)| !name.is_empty()).collect()
+    // Collecting would link a sort into the hook.
+    let mut files = BTreeMap::new();
+    files.extend(named.filter(|(name, _)| !name.is_empty()));
+    files
 }
 
 fn name_of(path: &Path) -> String {
