@@ -49,7 +49,9 @@ impl Project {
 
     /// The working tree that holds `directory`: a worktree's own, where `root` is the main one.
     pub fn checkout(&self) -> &Path {
-        git::checkout(&self.directory).unwrap_or(&self.directory)
+        // The usual case needs no look at the disk.
+        let above = (self.directory != self.root).then(|| git::checkout(&self.directory));
+        above.flatten().unwrap_or(&self.directory)
     }
 
     /// Whether the client loads MEMORY.md in this project.

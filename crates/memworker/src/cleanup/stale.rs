@@ -84,11 +84,13 @@ fn named_paths(text: &str, project: &Project) -> BTreeSet<String> {
 
 fn exists(project: &Project, path: &str) -> bool {
     let is_there = |path: std::path::PathBuf| {
-        // Nothing is asked about what lies behind a link that leaves the checkout.
-        path.parent().is_some_and(|folder| project.ensure_confined(folder).is_err())
-            || path.symlink_metadata().is_ok()
+        // The answer tells nothing of what lies behind a link that leaves the checkout.
+        path.symlink_metadata().is_ok()
+            || path.parent().is_some_and(|folder| project.ensure_confined(folder).is_err())
     };
-    [project.checkout(), &project.root, &project.directory].iter().any(|folder| is_there(folder.join(path)))
+    let mut folders = vec![&project.root, project.checkout(), &project.directory];
+    folders.dedup();
+    folders.iter().any(|folder| is_there(folder.join(path)))
 }
 
 /// Such as `.env` or `dist/`, which come and go without ever being in the repository.
