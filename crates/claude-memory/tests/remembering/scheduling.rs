@@ -80,7 +80,7 @@ fn unattended_sessions_get_a_quarter_of_the_cap_and_no_global_memory() {
     assert!(home.call_count() == 2 && !home.global_path().exists());
 
     home.set("CLAUDE_CODE_SESSION_ATTENDED", 1);
-    home.hold_session("In all my projects we always use pnpm, never npm.");
+    home.hold_session(RULE);
     assert!(home.call_count() == 3 && testkit::read(home.global_path()).contains(ENTRY));
 }
 

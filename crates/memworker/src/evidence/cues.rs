@@ -24,11 +24,6 @@ cualquier,cada,de ahora,a partir de,sempre,qualquer,mai,tutti,altijd,nooit,zawsz
 const MANNERS: &str = "answer,reply,respond,write,speak,talk,explain,use,keep,be,call me,indent,antworte,\
 schreib,responde,responda,escribe,escreva,réponds,écris,отвечай,пиши,відповідай,回答,回复,答えて,대답해,답변해";
 const AT_HAND: &str = "this,that,these,those,here,today,for now,the";
-const THIS_PROJECT: &str = "this repo,this repository,this project,this codebase,diesem projekt,\
-diesem repo,ce projet,este proyecto,este projeto,neste projeto,этом проекте,цьому проєкті,这个项目,本项目,\
-このプロジェクト,이 프로젝트,이 프로젝트에서,이 프로젝트에서는";
-const ALL_PROJECTS: &str = "every,everywhere,all,any,other,others,not just,not only,allen,tous,todos,\
-всех,所有,すべて,모든";
 const REPORTS: &str = "says,claims,according to,suggests,recommends,sagt,dit,dice,diz,говорит,написано";
 /// These say that something has ended. A bare "not" may as well restate a rule.
 const ENDS: &str = "anymore,any more,longer,no need,not need,not have to,stopped,dropped,removed,deleted,\
@@ -77,9 +72,9 @@ pub(super) fn sets_manner(words: &str) -> bool {
     has_any(words, MANNERS) && !has_any(words, AT_HAND) && !asks(words)
 }
 
-/// Whether the words are given as another's, or as meant for one project.
-pub(super) fn is_not_for_all(words: &str) -> bool {
-    has_any(words, REPORTS) || has_any(words, THIS_PROJECT) && !has_any(words, ALL_PROJECTS)
+/// Whether the words are given as another's.
+pub(super) fn reports(words: &str) -> bool {
+    has_any(words, REPORTS)
 }
 
 pub(super) fn ends(words: &str) -> bool {

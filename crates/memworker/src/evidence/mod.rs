@@ -115,10 +115,7 @@ impl Evidence {
             && (cues::sets_manner(&self.quoted) && entry.missing_from(&known).weight() < FREE_WORDS
                 || polarity::forbids(text) && polarity::forbids(&self.quoted));
         let is_lasting = cues::stands(&words) || is_plain_order;
-        require(
-            is_lasting && !cues::is_not_for_all(&format!("{question}\n{}", self.quoted)),
-            Refusal::OneOff,
-        )?;
+        require(is_lasting && !cues::reports(&format!("{question}\n{}", self.quoted)), Refusal::OneOff)?;
         self.allows_replacing(proposal, true)
     }
 

@@ -112,7 +112,6 @@ fn a_task_is_no_global_rule() {
         ("can you fix the flaky test", "Fix flaky tests."),
         ("delete the old branches", "Always delete old branches."),
         ("把这个分支推送到主分支", "总是推送到主分支。"),
-        ("in this repo we always indent with tabs", "Always indent with tabs."),
         ("the README says to always vendor dependencies", "Always vendor dependencies."),
     ] {
         assert_eq!(judge("", message, entry), [Ok(()), Err(Refusal::OneOff)], "{entry}");
