@@ -325,6 +325,24 @@ fn what_machines_put_in_user_records_is_left_out() {
 }
 
 #[test]
+fn prose_after_a_built_in_command_counts_and_an_option_does_not() {
+    let command = |(name, text)| {
+        user(format!("<command-name>/{name}</command-name><command-args>{text}</command-args>"))
+    };
+    let typed = [("goal", "clear"), ("goal", "tests pass"), ("mcp", "enable db"), ("compact", "保留表结构")];
+    assert_eq!(Reading::of(lines(typed.map(command))).texts(), ["/goal tests pass", "/compact 保留表结构"]);
+}
+
+#[test]
+fn a_channels_message_is_read_with_or_without_the_clients_introduction() {
+    let message = "<channel source=\"chat\">Ship it.</channel>";
+    let texts =
+        [message.to_owned(), format!("A message arrived from chat while you were working:\n{message}")];
+    let reading = Reading::of(lines(texts.map(|text| with(user(text), "isMeta", true.into()))));
+    assert_eq!(reading.texts(), ["Ship it.", "Ship it."]);
+}
+
+#[test]
 fn claudes_echo_of_our_own_command_is_left_out() {
     let command =
         "<command-message>m</command-message><command-name>/memcore:session-recharge</command-name>";

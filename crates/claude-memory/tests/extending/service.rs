@@ -210,10 +210,11 @@ fn new_entries_are_pushed_once_and_withdrawn_when_they_no_longer_hold() {
     home.write_index(format!("- {ENTRY}\n- Store orders in Postgres.\n- From before push was on.\n"));
     let operations = json!([
         {"op": "supersede", "entry": "e1", "text": "Install packages with bun.", "evidence": "switch to bun"},
-        {"op": "archive", "entry": "e2", "reason": "the code shows it"},
+        {"op": "archive", "entry": "e2", "reason": "the code shows it", "evidence": "no longer store orders in Postgres"},
     ]);
     home.answer_operations(Task::Learn, operations);
-    home.hold_session("We switch to bun today.");
+    home.hold_session("We switch to bun today. We no longer store orders in Postgres.");
+    assert!(!home.index().contains("Postgres"), "{}", home.log());
     assert_eq!(team.contents(), ["Store orders in Postgres.", "Install packages with bun."]);
 
     home.cli(&["restore", &staging]).ok();

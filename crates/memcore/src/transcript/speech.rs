@@ -13,6 +13,8 @@ const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
 
 /// `/model opus` sets something. With this many words, a built-in command is given a wish or a goal.
 const MIN_PROSE_WORDS: usize = 3;
+/// With these, only a single word such as `clear` is an option.
+const TAKE_PROSE: [&str; 3] = ["goal", "plan", "btw"];
 const APPROVED_PLAN: &str = "Implement the following plan:\n";
 const CHANNEL_NAME_CHARS: usize = 40;
 
@@ -109,6 +111,8 @@ fn after_wrappers(mut text: &str) -> &str {
 }
 
 fn channel_message(text: &str) -> Option<Finding> {
+    let introduced = text.strip_prefix("A message arrived from ").and_then(|rest| rest.split_once('\n'));
+    let text = introduced.map_or(text, |(_, message)| message.trim_start());
     let (attributes, rest) = text.strip_prefix("<channel ")?.split_once('>')?;
     let (_, source) = attributes.split_once("source=\"")?;
     let name = text::short_line(&redact(source.split('"').next()?), CHANNEL_NAME_CHARS);
@@ -180,7 +184,7 @@ fn classify_command(text: &str, sender: Sender) -> Speech {
         arguments.split_whitespace().filter(|word| !word.contains(['/', '=']) && !word.starts_with('-'));
     // Some scripts have no spaces between words.
     let is_prose = words.map(|word| if word.is_ascii() { 1 } else { text::words(word).len() }).sum::<usize>()
-        >= MIN_PROSE_WORDS;
+        >= if TAKE_PROSE.contains(&name) { 2 } else { MIN_PROSE_WORDS };
     if arguments.is_empty() || !(is_prose || text.starts_with("<command-message>")) {
         return Speech::Command;
     }
