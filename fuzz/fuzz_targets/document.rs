@@ -10,7 +10,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
-    let Ok(mut draft) = Draft::open(file.path()) else { return };
+    let Ok(mut draft) = Draft::open(file.path(), None) else { return };
     let entries = draft.document().entries();
     let chosen = Vec::from_iter(entries.get(entries.len() / 2).cloned());
     draft.remove(&chosen);
