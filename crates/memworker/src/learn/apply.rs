@@ -95,19 +95,20 @@ impl<'a> Learner<'a> {
         Ok(())
     }
 
-    /// The first place where the quotation stands and passes `check`.
-    fn source_of(
+    /// The first place where the quotation stands and passes `check`, with what that returned.
+    fn source_of<T>(
         &self,
         quotation: &str,
         scope: Scope,
-        check: impl Fn(&Evidence) -> Result<(), Refusal>,
-    ) -> Result<Source<'a>, Refusal> {
+        check: impl Fn(&Evidence) -> Result<T, Refusal>,
+    ) -> Result<(Source<'a>, T), Refusal> {
         let mut sources = self.conversation.find(quotation);
         sources.retain(|source| self.still_said.contains(source.turn));
-        let first = sources.first().ok_or(Refusal::NoEvidence)?;
+        let mut verdicts =
+            sources.into_iter().map(|source| check(&source.evidence).map(|found| (source, found)));
+        let first = verdicts.next().ok_or(Refusal::NoEvidence)?;
         require(self.job.attended || scope == Scope::Project, Refusal::Unattended)?;
-        let Err(refusal) = check(&first.evidence) else { return Ok(sources.remove(0)) };
-        sources.into_iter().skip(1).find(|source| check(&source.evidence).is_ok()).ok_or(refusal)
+        first.or_else(|refusal| verdicts.find_map(Result::ok).ok_or(refusal))
     }
 
     fn checked(
@@ -132,15 +133,14 @@ impl<'a> Learner<'a> {
                 Scope::Project => evidence.supports_entry(&proposal, &self.conversation.text),
             }
         };
-        let source = self.source_of(evidence, scope, |evidence| {
-            supports(evidence, &line, &rest).or_else(|refusal| {
-                let own = evidence.untranslated(&line).filter(|_| refusal == Refusal::Unfounded);
-                supports(evidence, own.ok_or(refusal)?, "")
-            })
+        let (source, own_words) = self.source_of(evidence, scope, |evidence| {
+            let Err(refusal) = supports(evidence, &line, &rest) else { return Ok(None) };
+            let own =
+                evidence.untranslated(&line).filter(|_| refusal == Refusal::Unfounded).ok_or(refusal)?;
+            supports(evidence, own, "").map(|()| Some(entry_line(own, scope)))
         })?;
-        let is_untranslated = supports(&source.evidence, &line, &rest).is_err();
-        let own = source.evidence.untranslated(&line).filter(|_| is_untranslated);
-        let line = own.map_or(line, |own| entry_line(own, scope));
+        let is_untranslated = own_words.is_some();
+        let line = own_words.unwrap_or(line);
         let said = match scope {
             Scope::Global => &format!("{}\n{}", source.evidence.question, source.evidence.message),
             Scope::Project => &self.conversation.text,
