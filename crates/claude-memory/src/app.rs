@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use memapi::Context;
 use memcore::{Environment, Layout, Project, Settings};
-use memworker::Context;
 use serde::Serialize;
 
 use crate::cli::Options;
@@ -39,7 +39,7 @@ impl App {
     fn prepare(&self, context: Context) -> Context {
         let directory = self.options.project.as_deref().unwrap_or(Path::new("."));
         Project::resolve(directory, &self.layout, &self.environment);
-        context.with_remote(&memremote::Network)
+        context
     }
 
     /// With defaults for what cannot be read.

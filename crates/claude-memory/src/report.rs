@@ -1,6 +1,6 @@
 //! How the commands that run jobs tell what came of them.
 
-use memworker::queue::{Outcome, Report};
+use memapi::{Outcome, Report};
 use serde_json::{Value, json};
 
 use crate::exit::Status;

@@ -32,7 +32,7 @@ impl SessionName {
             Self::Whole(id) => return Ok(id),
             Self::Short(short) => short,
         };
-        let mut known = memworker::history::session_ids(&app.context_to_read()?)?;
+        let mut known = memapi::session_ids(&app.context_to_read()?)?;
         known.retain(|id| id.short() == short);
         match &known[..] {
             [id] => Ok(id.clone()),

@@ -19,6 +19,7 @@ pub mod log;
 mod markdown;
 pub mod memory;
 pub mod notice;
+pub mod program;
 mod project;
 mod redact;
 pub mod session;

@@ -5,10 +5,10 @@ mod replies;
 
 use std::sync::Arc;
 
+use memapi;
+use memapi::{Context, Note, Target};
 use memcore::memory::{Category, PIN, Scope};
 use memcore::{Environment, Layout, Project, text};
-use memworker::edit::{self, Note, Target};
-use memworker::{Context, brief, search};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
@@ -60,10 +60,10 @@ impl Server {
     async fn search(&self, Parameters(arguments): Parameters<SearchArguments>) -> Reply {
         let now = self.0.environment.now();
         let since = arguments.since.map(|when| {
-            search::parse_since(&when, now)
+            memapi::parse_since(&when, now)
                 .ok_or("since must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.")
         });
-        let request = search::Search {
+        let request = memapi::Search {
             text: Some(arguments.query)
                 .filter(|query| !query.trim().is_empty())
                 .ok_or("query is empty. Give some words to look for.")?,
@@ -74,7 +74,7 @@ impl Server {
             kinds: Vec::new(),
         };
         self.run(move |context, project| {
-            Ok(replies::hits(&search::search(context, project, &request)?, request.all_projects, now))
+            Ok(replies::hits(&memapi::search(context, project, &request)?, request.all_projects, now))
         })
         .await
     }
@@ -83,7 +83,7 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn expand(&self, Parameters(ExpandArguments { id }): Parameters<ExpandArguments>) -> Reply {
         self.run(move |context, project| {
-            Ok(replies::expansion(&search::expand(context, project, &id, MESSAGES_AROUND)?))
+            Ok(replies::expansion(&memapi::expand(context, project, &id, MESSAGES_AROUND)?))
         })
         .await
     }
@@ -112,24 +112,25 @@ impl Server {
             pinned: false,
             tags: Vec::new(),
         };
-        self.run(move |context, project| Ok(replies::change(&edit::remember(context, project, note)?))).await
+        self.run(move |context, project| Ok(replies::change(&memapi::remember(context, project, note)?)))
+            .await
     }
 
     /// Take one entry out of memory. The user can undo it. A pinned entry cannot be forgotten.
     #[tool(annotations(read_only_hint = false, destructive_hint = true, open_world_hint = false))]
     async fn forget(&self, Parameters(ForgetArguments { id }): Parameters<ForgetArguments>) -> Reply {
         self.run(move |context, project| {
-            let edit::Provenance { id, record, .. } = edit::why(context, project, &id)?;
+            let memapi::Provenance { id, record, .. } = memapi::why(context, project, &id)?;
             for scope in Scope::ALL {
-                let entries = edit::index_view(context, project, scope)?.entries;
+                let entries = memapi::index_view(context, project, scope)?.entries;
                 if record.was_dropped() || entries.iter().any(|entry| entry.id == id && entry.pinned) {
                     let state = if record.was_dropped() { "was dropped by a rewrite" } else { "is pinned" };
-                    return Err(memworker::Error::Refused(format!(
+                    return Err(memapi::Error::Refused(format!(
                         "entry {id} {state}. Only the user can remove it."
                     )));
                 }
             }
-            Ok(replies::change(&edit::forget(context, project, &Target::Entry(id))?))
+            Ok(replies::change(&memapi::forget(context, project, &Target::Entry(id))?))
         })
         .await
     }
@@ -137,7 +138,7 @@ impl Server {
     /// What to know before working in this project: where work left off, recent work, and the best memories.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn brief(&self) -> Reply {
-        self.run(|context, project| Ok(brief::preview(context, project, membrief::Host::Other)?.text)).await
+        self.run(|context, project| Ok(memapi::brief(context, project, membrief::Host::Other)?.text)).await
     }
 }
 
@@ -145,7 +146,7 @@ impl Server {
     /// The database is opened for each call, so an idle server holds nothing.
     async fn run(
         &self,
-        work: impl FnOnce(&Context, &Project) -> memworker::Result<String> + Send + 'static,
+        work: impl FnOnce(&Context, &Project) -> memapi::Result<String> + Send + 'static,
     ) -> Reply {
         let place = Arc::clone(&self.0);
         let task = tokio::task::spawn_blocking(move || {

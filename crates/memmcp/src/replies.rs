@@ -1,9 +1,8 @@
 //! Words the tools' results for an agent, in few tokens.
 
+use memapi::{Expansion, Hit, Results, Summary};
 use memcore::session::disarm;
 use memcore::{Time, text};
-use memworker::edit::Summary;
-use memworker::search::{Expansion, Hit, Results};
 
 const HIT_CHARS: usize = 3_000;
 const NEIGHBOUR_CHARS: usize = 400;

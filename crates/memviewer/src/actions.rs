@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use memworker::edit::{self, Summary, Target, WhichCopy};
+use memapi::{Summary, Target, WhichCopy};
 use serde::{Deserialize, Serialize};
 
 use crate::site::Site;
@@ -68,17 +68,17 @@ pub(crate) async fn change(
     site.answer(project, move |context, project| {
         let mut messages = Vec::new();
         let summary = match action {
-            Action::Edit { id, was, text } => edit::reword(context, project, &id, copy, &was, &text)?,
-            Action::Pin { id } => edit::set_copy_pinned(context, project, &id, copy, true)?,
-            Action::Unpin { id } => edit::set_copy_pinned(context, project, &id, copy, false)?,
-            Action::Archive { id } => edit::archive(context, project, &id, copy)?,
-            Action::Restore { id } => edit::restore(context, project, &id)?,
+            Action::Edit { id, was, text } => memapi::reword(context, project, &id, copy, &was, &text)?,
+            Action::Pin { id } => memapi::set_copy_pinned(context, project, &id, copy, true)?,
+            Action::Unpin { id } => memapi::set_copy_pinned(context, project, &id, copy, false)?,
+            Action::Archive { id } => memapi::archive(context, project, &id, copy)?,
+            Action::Restore { id } => memapi::restore(context, project, &id)?,
             Action::Forget { id } => match copy.filter(|copy| copy.of > 1) {
-                Some(copy) => edit::forget_copy(context, project, &id, copy)?,
-                None => edit::forget(context, project, &Target::Entry(id))?,
+                Some(copy) => memapi::forget_copy(context, project, &id, copy)?,
+                None => memapi::forget(context, project, &Target::Entry(id))?,
             },
             Action::Undo { change } => {
-                let undone = edit::undo(context, project, change)?;
+                let undone = memapi::undo(context, project, change)?;
                 messages = [vec![undone.headline()], undone.warnings()].concat();
                 undone.summary
             }

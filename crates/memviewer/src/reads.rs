@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use axum::extract::{Query, State};
 use axum::response::Response;
+use memapi;
+use memapi::{Error, Hit, Kind, Search};
 use membrief::Host;
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, topic};
 use memcore::redact_markdown;
-use memworker::search::{Hit, Kind, Search};
-use memworker::{Error, edit, history, search, stats};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
@@ -56,12 +56,12 @@ pub(crate) async fn projects(State(site): State<Arc<Site>>) -> Response {
 pub(crate) async fn memory(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, |context, project| {
         let mut warnings = Vec::new();
-        let mut views = |view: fn(_, _, _) -> memworker::Result<edit::FileView>| {
+        let mut views = |view: fn(_, _, _) -> Result<memapi::FileView, memapi::StoreError>| {
             let views = Scope::ALL
                 .map(|scope| view(context, project, scope).map_err(|error| warnings.push(error.to_string())));
             views.into_iter().flatten().collect::<Vec<_>>()
         };
-        let (files, archives) = (views(edit::index_view), views(edit::archive_view));
+        let (files, archives) = (views(memapi::index_view), views(memapi::archive_view));
         let mut archived: Vec<_> =
             archives.into_iter().flat_map(|archive| archive.entries.into_iter().rev()).collect();
         let mut seen: HashSet<_> =
@@ -79,14 +79,14 @@ pub(crate) async fn memory(State(site): State<Arc<Site>>, Query(asked): Asked) -
 
 pub(crate) async fn entry(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, move |context, project| {
-        let provenance = edit::why(context, project, &asked.id)?;
+        let provenance = memapi::why(context, project, &asked.id)?;
         let topic = provenance
             .topic_file
             .as_ref()
             .and_then(|path| Some(redact_markdown(topic::body(&TextFile::read_text(path).ok()?))));
-        let step = |step: edit::Step| json!({"diff": word_diff(&step.before, &step.after), "step": step});
+        let step = |step: memapi::Step| json!({"diff": word_diff(&step.before, &step.after), "step": step});
         let steps: Vec<Value> =
-            edit::steps(context, project, &provenance.id)?.into_iter().map(step).collect();
+            memapi::steps(context, project, &provenance.id)?.into_iter().map(step).collect();
         Ok(json!({"entry": provenance, "topic": topic, "changes": steps}))
     })
     .await
@@ -94,7 +94,7 @@ pub(crate) async fn entry(State(site): State<Arc<Site>>, Query(asked): Asked) ->
 
 pub(crate) async fn history(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, |context, project| {
-        let mut changes = edit::history(context, project)?;
+        let mut changes = memapi::history(context, project)?;
         let older = changes.drain(changes.len().min(CHANGES)..).count();
         Ok(json!({"changes": changes, "older": older}))
     })
@@ -107,7 +107,7 @@ pub(crate) async fn search(State(site): State<Arc<Site>>, Query(asked): Asked) -
             || Error::Refused("that is no date or span of time. Choose one from the list.".into());
         let since = asked
             .since
-            .map(|when| search::parse_since(&when, context.now()).ok_or_else(unreadable))
+            .map(|when| memapi::parse_since(&when, context.now()).ok_or_else(unreadable))
             .transpose()?;
         let request = Search {
             text: asked.q,
@@ -117,7 +117,7 @@ pub(crate) async fn search(State(site): State<Arc<Site>>, Query(asked): Asked) -
             since,
             kinds: Vec::from_iter(asked.kind),
         };
-        let results = search::search(context, project, &request)?;
+        let results = memapi::search(context, project, &request)?;
         let hits: Vec<Value> = results.hits.iter().map(describe_hit).collect();
         Ok(json!({"hits": hits, "more": results.more}))
     })
@@ -126,29 +126,26 @@ pub(crate) async fn search(State(site): State<Arc<Site>>, Query(asked): Asked) -
 
 pub(crate) async fn expand(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, move |context, project| {
-        search::expand(context, project, &asked.id, MESSAGES_AROUND)
+        memapi::expand(context, project, &asked.id, MESSAGES_AROUND)
     })
     .await
 }
 
 pub(crate) async fn sessions(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, move |context, project| {
-        history::timeline(context, project, asked.skip, SESSIONS_PER_PAGE)
+        memapi::timeline(context, project, asked.skip, SESSIONS_PER_PAGE)
     })
     .await
 }
 
 pub(crate) async fn brief(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |context, project| {
-        memworker::brief::preview(context, project, Host::ClaudeCode)
-    })
-    .await
+    site.answer(asked.project, |context, project| memapi::brief(context, project, Host::ClaudeCode)).await
 }
 
 pub(crate) async fn usage(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
     site.answer(asked.project, |context, project| {
         let caps = context.readable_settings(project).spend;
-        let days = stats::by_day(context, DAYS_CHARTED)?;
+        let days = memapi::usage_by_day(context, DAYS_CHARTED)?;
         Ok(json!({"days": days, "usd_per_day": caps.usd_per_day, "calls_per_day": caps.calls_per_day}))
     })
     .await

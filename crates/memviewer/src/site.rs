@@ -5,8 +5,8 @@ use std::sync::Arc;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use memapi::{Context, Error, StoreError};
 use memcore::{Environment, Layout, Project};
-use memworker::{Context, Error, history};
 use serde::Serialize;
 use serde_json::json;
 
@@ -21,9 +21,9 @@ pub(crate) struct Site {
 
 impl Site {
     /// The first one, and then the others that have memory or history.
-    pub fn projects(&self, context: &Context) -> memworker::Result<Vec<Project>> {
+    pub fn projects(&self, context: &Context) -> memapi::Result<Vec<Project>> {
         let others =
-            history::all_projects(context)?.into_iter().filter(|other| other.key() != self.project.key());
+            memapi::all_projects(context)?.into_iter().filter(|other| other.key() != self.project.key());
         Ok([self.project.clone()].into_iter().chain(others).collect())
     }
 
@@ -31,7 +31,7 @@ impl Site {
     pub async fn answer<T: Serialize>(
         self: Arc<Self>,
         key: String,
-        work: impl FnOnce(&Context, &Project) -> memworker::Result<T> + Send + 'static,
+        work: impl FnOnce(&Context, &Project) -> memapi::Result<T> + Send + 'static,
     ) -> Response {
         let respond = move || {
             let context = Context::open_to_read(self.layout.clone(), self.environment.clone())?;
@@ -54,10 +54,14 @@ impl Site {
 
 fn failure(error: &Error) -> Response {
     let (status, now) = match error {
-        Error::EntryChanged { now } => (StatusCode::CONFLICT, json!(now)),
-        Error::Refused(_) | Error::NoEntry(_) | Error::AmbiguousId(_) | Error::NoChange(_) => {
-            (StatusCode::BAD_REQUEST, json!(null))
-        }
+        Error::Store(StoreError::EntryChanged { now }) => (StatusCode::CONFLICT, json!(now)),
+        Error::Refused(_)
+        | Error::Store(
+            StoreError::Refused(_)
+            | StoreError::NoEntry(_)
+            | StoreError::AmbiguousId(_)
+            | StoreError::NoChange(_),
+        ) => (StatusCode::BAD_REQUEST, json!(null)),
         _ => (StatusCode::INTERNAL_SERVER_ERROR, json!(null)),
     };
     (status, Json(json!({"error": error.to_string(), "now": now}))).into_response()

@@ -4,15 +4,16 @@ use std::collections::HashSet;
 
 use memcore::memory::{Category, Entry, Scope};
 use memcore::{Project, redact, text};
+use memstore::Context;
+use memstore::edit::Change;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::Result;
 use crate::conversation::as_text;
-use crate::edit::Change;
-use crate::{Context, Result};
 
-pub(crate) const REFUSED_COUNTER: &str = "refused: ";
+pub const REFUSED_COUNTER: &str = "refused: ";
 const SHOWN_CHARS: usize = 1200;
 
 #[derive(Deserialize)]
@@ -124,6 +125,12 @@ impl From<crate::Error> for Stop {
     }
 }
 
+impl From<memstore::Error> for Stop {
+    fn from(error: memstore::Error) -> Self {
+        Self::Failed(error.into())
+    }
+}
+
 pub(crate) fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> {
     condition.then_some(()).ok_or(refusal)
 }
@@ -146,7 +153,7 @@ pub(crate) fn apply_each<T: DeserializeOwned>(
 
 pub(crate) fn count_refusals(context: &Context, project: &Project, refusals: &[Refusal]) -> Result<()> {
     let count = |refusal| context.store.count(project, &format!("{REFUSED_COUNTER}{refusal}"));
-    context.store.atomically(|| refusals.iter().try_for_each(count))
+    Ok(context.store.transaction(|| refusals.iter().try_for_each(count))?)
 }
 
 /// The entries that a model was shown.

@@ -1,27 +1,24 @@
 //! Turns a session's new text into jobs, once it is due.
 
 use chrono::TimeDelta;
-use memcore::transcript::{Author, Turn};
 use memcore::{SessionId, Settings, Time};
+use memstore::Context;
+use memstore::db::{Session, Span, Work};
+use memstore::ingest::is_worth_a_call;
 
-use crate::store::{Session, Span, Work};
-use crate::{Context, Result, cleanup, conversation, maintenance};
+use crate::{Result, cleanup, conversation, maintenance};
 
 /// The last reply reaches the transcript about a tenth of a second after Stop.
 const SETTLING: TimeDelta = TimeDelta::milliseconds(600);
 /// A session that was killed never ends, and the terminal of one that was not may stay open for days.
 const WATCH_WITHOUT_END: TimeDelta = TimeDelta::days(14);
 
-pub(crate) fn learns_from(attended: bool, settings: &Settings) -> bool {
+pub fn learns_from(attended: bool, settings: &Settings) -> bool {
     settings.learning.enabled && (attended || settings.learning.unattended)
 }
 
 /// Updates `session`, which the caller stores. Returns when to look at it again.
-pub(crate) fn queue_due_work(
-    context: &Context,
-    session: &mut Session,
-    settings: &Settings,
-) -> Result<Option<Time>> {
+pub fn queue_due_work(context: &Context, session: &mut Session, settings: &Settings) -> Result<Option<Time>> {
     let now = context.now();
     session.active_at = session.active_at.min(now);
     let idle_at = session.active_at + TimeDelta::seconds(settings.learning.idle_seconds.into());
@@ -55,23 +52,9 @@ pub(crate) fn queue_due_work(
     Ok((learns && is_enough && !is_due).then_some(idle_at))
 }
 
-pub(crate) fn queue_at_session_end(context: &Context, session: &SessionId) -> Result<()> {
+pub fn queue_at_session_end(context: &Context, session: &SessionId) -> Result<()> {
     let Some(session) = context.store.session(session)? else { return Ok(()) };
     let settings = context.settings(&session.project)?;
     maintenance::queue_due(context, &session, &settings)?;
     cleanup::queue_at_session_end(context, &session, &settings)
-}
-
-pub(crate) fn is_worth_a_call(turns: &[Turn], settings: &Settings) -> bool {
-    prose_chars(turns) >= settings.learning.min_chars.max(1) && !is_another_tools(turns)
-}
-
-/// Another tool's summary of a conversation would only repeat that conversation.
-pub(crate) fn is_another_tools(turns: &[Turn]) -> bool {
-    let mut messages = turns.iter().filter(|turn| turn.kind.is_user()).peekable();
-    messages.peek().is_some() && messages.all(|turn| turn.author == Author::Machine)
-}
-
-pub(crate) fn prose_chars(turns: &[Turn]) -> usize {
-    turns.iter().filter(|turn| turn.kind.is_prose()).map(|turn| turn.text.chars().count()).sum()
 }

@@ -1,43 +1,14 @@
 //! Keeps a session's memory file up to date, from the text after its `LastLine` only.
 
-use memcore::files;
 use memcore::session::{Notes, Revision};
 use memcore::transcript::Turn;
-use memcore::{Project, SessionId, Settings, text};
+use memcore::{Settings, files, text};
+use memmodel::{Request, Task};
+use memstore::db::Job;
+use memstore::{Activity, Context};
 
-use crate::context::Activity;
+use crate::Result;
 use crate::conversation::{self, Conversation, as_text};
-use crate::model::{Request, Task};
-use crate::queue::{self, Outcome};
-use crate::store::{Job, Session, Work};
-use crate::{Context, Error, Result, intake, spend};
-
-/// Updates the session's notes now. An error says why they are as they were.
-pub fn refresh_session_notes(context: &Context, id: &SessionId, project: &Project) -> Result<()> {
-    let refused = |reason: &str| Err(Error::Refused(format!("{reason}, so no model reads it.")));
-    let settings = context.settings(project)?;
-    if settings.excludes(project, &context.environment) {
-        return refused("this project is excluded from memory");
-    }
-    if !settings.session_memory.enabled {
-        return refused("session_memory.enabled is off for this session");
-    }
-    intake::take_in(context, |_| false)?;
-    {
-        let _intake = context.lock(Activity::Intake)?;
-        let session = intake::adopt(context, id, project)?;
-        context.store.update_session(&Session { notes_due: true, ..session })?;
-    }
-    let report =
-        queue::run_now(context, |_| false, |job| job.work == Work::SessionNotes && job.session == *id)?;
-    if context.store.session(id)?.is_some_and(|session| session.opted_out) {
-        return refused("this session has opted out of memory");
-    }
-    match report.jobs.into_iter().next() {
-        Some((_, Outcome::Waiting(error) | Outcome::Failed(error))) => Err(error),
-        _ => Ok(()),
-    }
-}
 
 pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Result<String> {
     let path = context.layout.session_notes(&job.session);
@@ -75,7 +46,7 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
         let conversation = Conversation::new(turns, None, settings).render();
         let input = format!("<notes>\n{}</notes>\n{conversation}", as_text(&notes.with_handles()));
         let request = Request::new(Task::SessionNotes, input, settings, &context.environment)?;
-        let revision: Revision = spend::ask(context, &request, job.attended, settings)?;
+        let revision: Revision = memmodel::ask(context, &request, &memmodel::Payer::of_job(job), settings)?;
         calls += 1;
 
         let _intake = context.lock(Activity::Intake)?;

@@ -1,8 +1,8 @@
 //! `extract --backfill`.
 
 use anyhow::Result;
+use memapi::Estimate;
 use memcore::text::count;
-use memworker::history::{self, Estimate};
 use serde_json::json;
 
 use crate::app::App;
@@ -12,7 +12,7 @@ use crate::report::{check_report, report_json, report_lines};
 pub fn run(app: &App, dry_run: bool, yes: bool) -> Result<()> {
     let context = if dry_run { app.context_to_read() } else { app.context() }?;
     let project = app.project()?;
-    let estimate = history::estimate_backfill(&context, &project)?;
+    let estimate = memapi::estimate_backfill(&context, &project)?;
     if dry_run || estimate.calls == 0 {
         return app.print(&json!({"estimate": estimate}), |_| vec![describe(&estimate)]);
     }
@@ -20,7 +20,7 @@ pub fn run(app: &App, dry_run: bool, yes: bool) -> Result<()> {
     if !yes {
         confirm("Go ahead?", "nothing was spent")?;
     }
-    let report = history::backfill(&context, &project)?;
+    let report = memapi::backfill(&context, &project)?;
     let mut data = report_json(&report);
     data["estimate"] = serde_json::to_value(estimate)?;
     app.print(&data, |_| {

@@ -19,7 +19,7 @@ pub struct Brief {
 impl Brief {
     pub fn run(self, app: &App) -> Result<()> {
         let (project, settings) = (app.project()?, app.settings()?);
-        let brief = memworker::brief::preview(&app.context_to_read()?, &project, membrief::Host::ClaudeCode)?;
+        let brief = memapi::brief(&app.context_to_read()?, &project, membrief::Host::ClaudeCode)?;
         let problems =
             settings.problems.iter().map(ToString::to_string).chain(membrief::budget_notice(&settings));
         problems.chain(brief.warnings.clone()).for_each(|problem| warn(&problem));

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use memcore::text::count;
-use memworker::installation::held;
+use memstore::ingest::held;
 use serde_json::json;
 
 use crate::app::App;

@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::Args;
+use memapi::{Expansion, Kind};
 use memcore::text;
-use memworker::search::{self, Expansion, Kind};
 
 use crate::app::App;
 use crate::output::{FAINT, MATCH, STRONG, local_time, paint, printable};
@@ -21,7 +21,7 @@ pub struct Expand {
 
 impl Expand {
     pub fn run(self, app: &App) -> Result<()> {
-        app.print(&search::expand(&app.context_to_read()?, &app.project()?, &self.id, self.context)?, lines)
+        app.print(&memapi::expand(&app.context_to_read()?, &app.project()?, &self.id, self.context)?, lines)
     }
 }
 

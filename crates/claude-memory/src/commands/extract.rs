@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::Args;
+use memapi::{Preview, Verdict};
 use memcore::text;
-use memworker::learn::{self, Preview, Verdict};
 
 use crate::app::App;
 use crate::output::{STRONG, paint, printable};
@@ -31,15 +31,15 @@ impl Extract {
         }
         let context = if self.dry_run { app.context_for_dry_run() } else { app.context() }?;
         let project = app.project()?;
-        let session = learn::choose_session(
+        let session = memapi::choose_session(
             &context,
             &project,
             self.session.map(|name| name.resolve(app)).transpose()?,
         )?;
         if self.dry_run {
-            return app.print(&learn::preview(&context, &project, &session)?, preview_lines);
+            return app.print(&memapi::preview_extraction(&context, &project, &session)?, preview_lines);
         }
-        let (verdict, report) = learn::extract(&context, &project, &session)?;
+        let (verdict, report) = memapi::extract(&context, &project, &session)?;
         let mut data = report_json(&report);
         data["verdict"] = serde_json::to_value(verdict)?;
         app.print(&data, |_| match verdict {

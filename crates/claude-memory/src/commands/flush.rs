@@ -14,11 +14,10 @@ pub struct Flush {
 impl Flush {
     pub fn run(self, app: &App) -> Result<()> {
         if self.rescue {
-            memworker::health::rescue_database(&app.layout, app.environment.now())?;
+            memapi::rescue_database(&app.layout, app.environment.now())?;
         }
         let context = app.context()?;
-        let mut report = memworker::queue::flush(&context)?;
-        report.errors.extend(memworker::edit::finish_erasing(&context).err());
+        let report = memapi::flush(&context)?;
         let is_idle = report.jobs.is_empty() && report.errors.is_empty();
         app.print(&report_json(&report), |_| {
             if is_idle { vec!["Nothing is pending.".into()] } else { report_lines(&report) }

@@ -1,8 +1,7 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
+use memapi::{Context, ErasedPassage, PurgePlan, Target};
 use memcore::{Project, text};
-use memworker::edit::{self, ErasedPassage, PurgePlan, Target};
-use memworker::{Context, sharing};
 
 use crate::app::App;
 use crate::exit::Status;
@@ -42,7 +41,7 @@ impl Forget {
             return forget(app, &context, &project, &target);
         }
         let shown = (!self.yes).then(|| confirm_purge(&context, &project, &target)).transpose()?;
-        let purged = edit::purge(&context, &project, &target, shown.as_ref())?;
+        let purged = memapi::purge(&context, &project, &target, shown.as_ref())?;
         let out_of_reach = format!(
             "Claude Code's own transcripts in {}, sessions that are open now, and your backups",
             app.layout.projects().display()
@@ -71,14 +70,14 @@ impl Forget {
         warn_of_stranded(&context, &project)?;
         anyhow::ensure!(
             purged.finished,
-            Status::Unfinished.because(memworker::Error::NotScrubbed.to_string())
+            Status::Unfinished.because(memapi::StoreError::NotScrubbed.to_string())
         );
         Ok(())
     }
 }
 
 pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) -> Result<()> {
-    app.print(&edit::forget(context, project, target)?, |summary| {
+    app.print(&memapi::forget(context, project, target)?, |summary| {
         // By its number, since a session may learn something before the user gets to it.
         let way_back = summary.change.map(|change| format!("`claude-memory undo {change}` brings it back."));
         change_lines(summary).into_iter().chain(way_back).collect()
@@ -87,7 +86,7 @@ pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) 
 }
 
 fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
-    let stranded = sharing::stranded(context, project)?;
+    let stranded = memapi::stranded(context, project)?;
     if stranded > 0 {
         warn(&format!(
             "the team's service still has {} that you took out. Switch service.enabled on and run `claude-memory sync` to withdraw them.",
@@ -100,12 +99,12 @@ fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
 fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
     let what = match target {
         Target::Entry(id) => {
-            format!("\"{}\"", text::short_line(&edit::text_of(context, project, id)?, QUOTED_CHARS))
+            format!("\"{}\"", text::short_line(&memapi::text_of(context, project, id)?, QUOTED_CHARS))
         }
         Target::Session(id) => format!("all that came from session {id}"),
         Target::Everything => format!("all memory and history of {}", project.root.display()),
     };
-    let plan = edit::plan_purge(context, project, target)?;
+    let plan = memapi::plan_purge(context, project, target)?;
     let list: String =
         plan_lines("These would be erased too:", &plan).into_iter().map(|line| line + "\n").collect();
     confirm(&format!("{list}Erase {} for good?", printable(&what)), "nothing was erased")?;

@@ -2,8 +2,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use memapi::Cleaned;
 use memcore::redact_markdown;
-use memworker::cleanup::{self, Cleaned, Options};
 use serde_json::json;
 
 use crate::app::App;
@@ -26,8 +26,11 @@ impl Gc {
     pub fn run(self, app: &App) -> Result<()> {
         let context = app.context()?;
         let project = app.project_in(self.directory.as_deref())?;
-        let results =
-            cleanup::clean_up(&context, &project, Options { dry_run: self.dry_run, force: self.force })?;
+        let results = memapi::clean_up(
+            &context,
+            &project,
+            memapi::CleanUpOptions { dry_run: self.dry_run, force: self.force },
+        )?;
         let files = results.iter().flat_map(|cleaned| &cleaned.files).filter(|_| self.dry_run);
         let diff: String = files.map(|(path, old, new)| unified_diff(path, old, new)).collect();
         app.print(&json!({"dry_run": self.dry_run, "files": results, "diff": diff}), |_| {

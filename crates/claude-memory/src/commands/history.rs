@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Args;
-use memworker::edit::{self, Actor, HistoryItem};
+use memapi::{Actor, HistoryItem};
 use serde_json::json;
 
 use crate::app::App;
@@ -15,7 +15,7 @@ pub struct History {
 
 impl History {
     pub fn run(self, app: &App) -> Result<()> {
-        let mut changes = edit::history(&app.context_to_read()?, &app.project()?)?;
+        let mut changes = memapi::history(&app.context_to_read()?, &app.project()?)?;
         let older = changes.split_off(self.limit.min(changes.len())).len();
         app.print(&json!({"changes": changes, "older": older}), |_| {
             let mut lines: Vec<String> = changes.iter().flat_map(describe).collect();

@@ -2,7 +2,6 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use memworker::transfer::{self, Options, Report};
 
 use crate::app::App;
 use crate::output::{FAINT, STRONG, first_change_lines, paint, warn};
@@ -24,15 +23,15 @@ pub struct Import {
 
 impl Import {
     pub fn run(self, app: &App) -> Result<()> {
-        let options = Options { restore: self.restore, from: self.from, tags: self.tag };
-        let report = transfer::import(&app.context()?, &app.project()?, &self.path, &options)?;
+        let options = memapi::ImportOptions { restore: self.restore, from: self.from, tags: self.tag };
+        let report = memapi::import(&app.context()?, &app.project()?, &self.path, &options)?;
         app.print(&report, lines)?;
         report.warnings.iter().for_each(|warning| warn(warning));
         Ok(())
     }
 }
 
-fn lines(report: &Report) -> Vec<String> {
+fn lines(report: &memapi::ImportReport) -> Vec<String> {
     let mut lines = Vec::new();
     for change in &report.changes {
         lines.push(paint(STRONG, change.project.display()));

@@ -1,6 +1,5 @@
 use anyhow::{Result, ensure};
 use clap::Args;
-use memworker::maintenance;
 use serde_json::json;
 
 use crate::app::App;
@@ -17,7 +16,7 @@ pub struct Maintain {
 impl Maintain {
     pub fn run(self, app: &App) -> Result<()> {
         let project = app.project()?;
-        let outcomes = maintenance::maintain(&app.context()?, &project, self.force)?;
+        let outcomes = memapi::maintain(&app.context()?, &project, self.force)?;
         let folder = app.layout.distilled(&project);
         let tasks = outcomes.iter().map(|(chore, outcome)| json!({"task": chore, "result": outcome.as_ref().ok(), "error": outcome.as_ref().err().map(ToString::to_string)}));
         app.print(&json!({"tasks": tasks.collect::<Vec<_>>(), "folder": folder.to_string_lossy()}), |_| {

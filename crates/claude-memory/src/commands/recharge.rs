@@ -1,7 +1,7 @@
 use anyhow::Result;
 use clap::Args;
+use memapi::Error;
 use memcore::{session, transcript};
-use memworker::{Error, learn};
 use serde_json::json;
 
 use crate::app::App;
@@ -20,13 +20,14 @@ impl Recharge {
         let project = app.project()?;
         let id = match self.session {
             Some(name) => name.resolve(app)?,
-            None => learn::choose_session(&app.context_to_read()?, &project, None)?,
+            None => memapi::choose_session(&app.context_to_read()?, &project, None)?,
         };
         let refreshed =
-            app.context().and_then(|context| Ok(memworker::refresh_session_notes(&context, &id, &project)?));
+            app.context().and_then(|context| Ok(memapi::refresh_session_notes(&context, &id, &project)?));
         let is_own = app.environment.text("CLAUDE_CODE_SESSION_ID") == Some(id.as_str());
-        let lacks_transcript =
-            |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::NoTranscript(_)));
+        let lacks_transcript = |error: &anyhow::Error| {
+            matches!(error.downcast_ref(), Some(Error::Store(memapi::StoreError::NoTranscript(_))))
+        };
         let problem = match refreshed {
             // The client writes no transcript until a session's first prompt.
             Err(error) if lacks_transcript(&error) && is_own => None,

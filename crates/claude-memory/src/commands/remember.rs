@@ -1,10 +1,9 @@
 use anyhow::Result;
 use clap::Args;
-
+use memapi::Note;
 use memcore::files::TextFile;
 use memcore::memory::{Category, Document, Scope};
 use memcore::text;
-use memworker::edit::{self, Note};
 
 use crate::app::App;
 use crate::cli::one_of;
@@ -39,7 +38,7 @@ impl Remember {
             tags: self.tag,
         };
         let project = app.project()?;
-        app.print(&edit::remember(&app.context()?, &project, note)?, |summary| {
+        app.print(&memapi::remember(&app.context()?, &project, note)?, |summary| {
             let index = Document::parse(TextFile::read_text(&project.index()).unwrap_or_default());
             let unloaded = if self.global { 0 } else { index.unloaded_entries().len() };
             let warning = format!(

@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
 use clap::Args;
-use memworker::search::{self, Hit, Kind, Results};
+use memapi::{Hit, Kind, Results};
 
 use crate::app::App;
 use crate::cli::one_of;
@@ -32,11 +32,11 @@ impl Search {
     pub fn run(self, app: &App) -> Result<()> {
         let now = app.environment.now();
         let since = self.since.map(|when| {
-            search::parse_since(&when, now).with_context(|| {
+            memapi::parse_since(&when, now).with_context(|| {
                 format!("--since cannot read {when:?}. Give a date such as 2026-03-04, or yesterday, last-week or last-3-months.")
             })
         });
-        let search = search::Search {
+        let search = memapi::Search {
             text: self.query.join(" "),
             all_projects: self.all,
             limit: self.limit,
@@ -44,7 +44,7 @@ impl Search {
             since: since.transpose()?,
             kinds: self.kind,
         };
-        let results = search::search(&app.context_to_read()?, &app.project()?, &search)?;
+        let results = memapi::search(&app.context_to_read()?, &app.project()?, &search)?;
         results.warnings.iter().for_each(|warning| warn(warning));
         app.print(&results, |results| lines(results, self.all, now))
     }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use memworker::installation::permissions::{self, ClientSettings};
-use memworker::installation::{ClientCommand, Link, LinkState, held};
+use meminstall::permissions::{self, ClientSettings};
+use meminstall::{ClientCommand, Link, LinkState};
+use memstore::ingest::held;
 use serde::Serialize;
 
 use crate::app::App;

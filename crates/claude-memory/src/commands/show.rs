@@ -1,8 +1,8 @@
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use memapi::{EntryView, FileView};
 use memcore::memory::Scope;
 use memcore::text;
-use memworker::edit::{self, EntryView, FileView};
 use serde_json::json;
 
 use crate::app::App;
@@ -32,7 +32,7 @@ impl Show {
             Which::Archive | Which::All => &Scope::ALL,
         };
         let is_archive = self.which == Which::Archive;
-        let view = if is_archive { edit::archive_view } else { edit::index_view };
+        let view = if is_archive { memapi::archive_view } else { memapi::index_view };
         // One file that cannot be read does not hide the other.
         let (mut files, mut unreadable) = (Vec::new(), Ok(()));
         for &scope in scopes {

@@ -3,7 +3,6 @@ use clap::{Args, Subcommand};
 use memcore::memory::Scope;
 use memcore::supplements::Skill;
 use memcore::text::count;
-use memworker::maintenance;
 use serde_json::json;
 
 use crate::app::App;
@@ -47,11 +46,11 @@ impl Skills {
             (if only_reads { app.context_to_read() } else { app.context() }?, app.project()?);
         match action {
             Action::List => {
-                let skills = maintenance::skills(&context, &project)?;
+                let skills = memapi::skills(&context, &project)?;
                 app.print(&json!({"skills": skills}), |_| list(&skills))
             }
             Action::Show(Name { name }) => {
-                app.print(&maintenance::find_skill(&context, &project, &name)?, |skill| {
+                app.print(&memapi::find_skill(&context, &project, &name)?, |skill| {
                     vec![
                         paint(FAINT, format!("{}\n", skill.path.display())),
                         printable(skill.to_installed_file().trim_end()),
@@ -59,7 +58,7 @@ impl Skills {
                 })
             }
             Action::Install { candidate, global } => {
-                let path = maintenance::install_skill(
+                let path = memapi::install_skill(
                     &context,
                     &project,
                     &candidate.name,
@@ -73,7 +72,7 @@ impl Skills {
                 })
             }
             Action::Dismiss(Name { name }) => {
-                let change = maintenance::dismiss_skill(&context, &project, &name)?;
+                let change = memapi::dismiss_skill(&context, &project, &name)?;
                 app.print(&json!({"dismissed": name}), |_| {
                     let done = |change| format!("Dismissed. `claude-memory undo {change}` brings it back.");
                     vec![change.map_or("It was dismissed already.".into(), done)]

@@ -4,9 +4,9 @@ use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use memapi::{EntryView, Target};
 use memcore::memory::{Scope, decisions};
 use memcore::text;
-use memworker::edit::{self, EntryView, Target};
 
 use super::remember::Remember;
 use super::{forget, show};
@@ -77,10 +77,10 @@ fn forget(app: &App, wanted: &str) -> Result<()> {
     let (context, project) = (app.context()?, app.project()?);
     let mut entries = Vec::new();
     for scope in Scope::ALL {
-        entries.extend(edit::index_view(&context, &project, scope)?.entries);
+        entries.extend(memapi::index_view(&context, &project, scope)?.entries);
     }
     // The id may be one that version 0.1.0 gave. Only a whole one counts, since words can look like its start.
-    let known = edit::why(&context, &project, wanted).ok().filter(|entry| entry.id.len() == wanted.len());
+    let known = memapi::why(&context, &project, wanted).ok().filter(|entry| entry.id.len() == wanted.len());
     let wanted = known.as_ref().map_or(wanted, |entry| &entry.id);
     entries.retain(|entry| entry.id == wanted || !decisions::is_pointer(&entry.text));
     ensure!(!entries.is_empty(), "memory has no entries.");

@@ -1,12 +1,12 @@
 use anyhow::Result;
+use memapi::{FileStats, Stats};
 use memcore::text::count;
-use memworker::stats::{self, FileStats, Stats};
 
 use crate::app::App;
 use crate::output::{FAINT, STRONG, WARNING, local_time, paint, printable};
 
 pub fn run(app: &App) -> Result<()> {
-    app.print(&stats::gather(&app.context_to_read()?, &app.project()?)?, lines)
+    app.print(&memapi::stats(&app.context_to_read()?, &app.project()?)?, lines)
 }
 
 fn lines(stats: &Stats) -> Vec<String> {
@@ -56,7 +56,7 @@ fn lines(stats: &Stats) -> Vec<String> {
     lines
 }
 
-fn service_rows(status: &memworker::sharing::Status) -> Vec<String> {
+fn service_rows(status: &memapi::SharingStatus) -> Vec<String> {
     let copy = status.pulled_at.map_or("nothing pulled yet".into(), |at| {
         format!("{}, pulled {}", count(status.memories, "memory"), local_time(at))
     });

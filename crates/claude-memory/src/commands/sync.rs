@@ -1,7 +1,6 @@
 use anyhow::Result;
 use clap::Args;
 use memcore::text::count;
-use memworker::sharing;
 
 use crate::app::App;
 use crate::exit::Status;
@@ -16,7 +15,7 @@ pub struct Sync {
 
 impl Sync {
     pub fn run(self, app: &App) -> Result<()> {
-        let status = sharing::sync(&app.context()?, &app.project()?, self.existing)?;
+        let status = memapi::sync(&app.context()?, &app.project()?, self.existing)?;
         app.print(&status, |status| {
             let protocol = status.protocol.iter().filter(|_| status.error.is_none());
             let memories = count(status.memories, "memory");

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Args;
-use memworker::installation::{self, Removal};
+use meminstall::Removal;
 
 use crate::app::App;
 use crate::output::{confirm, printable};
@@ -17,12 +17,12 @@ pub struct Uninstall {
 
 impl Uninstall {
     pub fn run(self, app: &App) -> Result<()> {
-        let doomed = installation::purged_paths(&app.layout);
+        let doomed = meminstall::purged_paths(&app.layout);
         if self.purge && !self.yes && !doomed.is_empty() {
             let list: String = doomed.iter().map(|path| format!("  {}\n", path.display())).collect();
             confirm(&format!("{list}Delete these for good?"), "nothing was removed")?;
         }
-        let removal = installation::uninstall(&app.layout, &app.environment, self.purge)?;
+        let removal = meminstall::uninstall(&app.layout, &app.environment, self.purge)?;
         app.print(&removal, |removal| self.lines(app, removal).iter().map(|line| printable(line)).collect())
     }
 
@@ -41,7 +41,7 @@ impl Uninstall {
                 app.layout.projects().display()
             )
         } else {
-            let own = installation::purged_paths(&app.layout);
+            let own = meminstall::purged_paths(&app.layout);
             let places: Vec<String> =
                 own.iter().chain([&app.layout.projects()]).map(|path| path.display().to_string()).collect();
             format!("Your memory is kept, in {}.", places.join(", "))

@@ -1,12 +1,12 @@
 use anyhow::Result;
+use memapi::{Actor, Provenance, State};
 use memcore::text;
-use memworker::edit::{self, Actor, Provenance, State};
 
 use crate::app::App;
 use crate::output::{FAINT, STRONG, local_time, paint, printable};
 
 pub fn run(app: &App, id: &str) -> Result<()> {
-    app.print(&edit::why(&app.context_to_read()?, &app.project()?, id)?, lines)
+    app.print(&memapi::why(&app.context_to_read()?, &app.project()?, id)?, lines)
 }
 
 fn lines(provenance: &Provenance) -> Vec<String> {

@@ -20,7 +20,7 @@ impl Worker {
         close_inherited_files();
         // The project's folder may be deleted or unmounted while we wait.
         std::env::set_current_dir("/")?;
-        let serve = || memworker::queue::serve(&app.layout, &app.environment, &memremote::Network);
+        let serve = || memapi::serve(&app.layout, &app.environment);
         let served = serve().inspect_err(|error| {
             if app.layout.data().exists() {
                 memcore::log::write(&app.layout, app.environment.now(), format_args!("worker: {error}"));

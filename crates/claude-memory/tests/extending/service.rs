@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use insta::assert_snapshot;
-use memworker::remote::content_hash;
+use memservice::content_hash;
 use serde_json::{Value, json};
 use testkit::server::{Request, Response, Server};
 use testkit::{Home, Task, read, write};

@@ -6,8 +6,8 @@ use serde_json::json;
 use testkit::{Home, Session, Task};
 
 const VERSION_2: [&str; 3] = [
-    include_str!("../../../memworker/migrations/001_initial.sql"),
-    include_str!("../../../memworker/migrations/002_sharing.sql"),
+    include_str!("../../../memstore/migrations/001_initial.sql"),
+    include_str!("../../../memstore/migrations/002_sharing.sql"),
     "PRAGMA user_version = 2",
 ];
 const TYPED: &str = "Move the gateway to port 9000.";

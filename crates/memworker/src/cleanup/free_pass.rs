@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use memcore::Settings;
 use memcore::memory::{Document, Entry, Scope, Size, entry_line, topic};
+use memstore::db::{State, Verb};
+use memstore::edit::{Change, NewEntry};
 
 use crate::Result;
-use crate::edit::{Change, NewEntry, State, Verb};
 
 const MOVE_MARKS: [&str; 2] = ["(→ topic file)", "(-> topic file)"];
 

@@ -4,24 +4,20 @@ mod apply;
 mod free_pass;
 mod run;
 mod schedule;
-mod stale;
 mod worth;
 
 use std::path::PathBuf;
 
 use memcore::memory::{Scope, Size};
 use memcore::{Project, Settings};
+use memstore::db::{Job, Summary};
+use memstore::{Activity, Context};
 use serde::Serialize;
 
-pub(crate) use schedule::{queue_after_extraction, queue_at_session_end};
-pub(crate) use stale::{note_existing_paths, stale_paths};
-
-use crate::context::Activity;
-use crate::edit::Summary;
-use crate::spend::Payer;
-use crate::store::Job;
-use crate::{Context, Result};
+use crate::Result;
 use run::Run;
+
+pub(crate) use schedule::{queue_after_extraction, queue_at_session_end};
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -63,7 +59,7 @@ pub fn clean_up(context: &Context, project: &Project, options: Options) -> Resul
             }
         })
     };
-    Ok(Payer::of_command(context, project).pays_for(context, || Scope::ALL.map(clean)).into())
+    Ok(Scope::ALL.map(clean).into())
 }
 
 impl Cleaned {

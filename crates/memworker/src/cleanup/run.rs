@@ -4,16 +4,17 @@ use std::path::Path;
 
 use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
 use memcore::{Project, Settings, text};
+use memmodel::{Request, Task};
+use memstore::Context;
+use memstore::db::{Actor, Job, State, Verb};
+use memstore::edit::Change;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::worth::Worth;
 use super::{Cleaned, Options, apply, free_pass};
-use crate::edit::{Actor, Change, State, Verb};
-use crate::model::{Request, Task};
 use crate::operation::{self, Handles};
-use crate::store::Job;
-use crate::{Context, Error, Result, spend};
+use crate::{Error, Result, sharing};
 
 #[derive(Deserialize)]
 struct Answer {
@@ -74,7 +75,7 @@ impl Run<'_> {
         if self.options.dry_run {
             return Ok(Cleaned { change: Some(change.summary), ..cleaned });
         }
-        cleaned.change = Some(change.commit()?);
+        sharing::after_change(context, project, cleaned.change.insert(change.commit()?).at);
         operation::count_refusals(context, project, &refusals)?;
         context.store.set_cleaned(
             &cleaned.path,
@@ -121,8 +122,11 @@ impl Run<'_> {
         if !settings.gc.use_model || settings.excludes(self.project, &context.environment) {
             return Err(Error::Refused("it is switched off for this project.".into()));
         }
-        let pause = spend::active_pause(context, Task::CleanUp, settings)?;
-        if let Some(spend::ActivePause { reason, .. }) = pause.filter(|_| self.job.is_some()) {
+        let payer = self
+            .job
+            .map_or_else(|| memmodel::Payer::of_command(context, self.project), memmodel::Payer::of_job);
+        let pause = memmodel::active_pause(context, &payer, Task::CleanUp, settings)?;
+        if let Some(memmodel::ActivePause { reason, .. }) = pause.filter(|_| self.job.is_some()) {
             return Err(Error::Refused(format!("calls are paused: {reason}")));
         }
         let mut handles = Handles::default();
@@ -138,9 +142,8 @@ impl Run<'_> {
             target.lines,
             scope.name(),
         );
-        let attended = self.job.is_none_or(|job| job.attended);
         let request = Request::new(Task::CleanUp, input, settings, &context.environment)?;
-        let Answer { operations } = spend::ask(context, &request, attended, settings)?;
+        let Answer { operations } = memmodel::ask(context, &request, &payer, settings)?;
         Ok((handles, operations))
     }
 

@@ -4,9 +4,10 @@ use memcore::Settings;
 use memcore::files::TextFile;
 use memcore::memory::{Document, Scope, Size};
 use memcore::notice::Subject;
+use memstore::db::{Job, Session, Work};
+use memstore::{Context, edit};
 
-use crate::store::{Job, Session, Work};
-use crate::{Context, Result, edit};
+use crate::Result;
 
 const EXTRACTIONS: &str = "extractions since clean-up was considered";
 

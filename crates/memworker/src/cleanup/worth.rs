@@ -5,11 +5,12 @@ use std::path::Path;
 
 use memcore::memory::{Category, Document, Entry, Scope, Size, topic};
 use memcore::{Project, Time, text};
+use memstore::Context;
+use memstore::db::{Actor, Record};
+use memstore::edit::stale_paths;
 
-use super::stale_paths;
+use crate::Result;
 use crate::conversation::as_text;
-use crate::edit::{Actor, Record};
-use crate::{Context, Result};
 
 const HALF_LIFE_DAYS: f64 = 90.0;
 /// An entry of unknown age is not a new one.

@@ -2,9 +2,9 @@
 
 use memcore::Settings;
 use memcore::transcript::Turn;
+use memstore::db::Span;
 
 use super::show;
-use crate::store::Span;
 
 /// Allows for each turn's tags.
 const FRAMING_BYTES: usize = 24;
@@ -16,7 +16,7 @@ struct Measured {
 }
 
 /// Divides turns into spans of at most one chunk each, ending before a user's message where it can.
-pub(crate) fn chunks(turns: &[Turn], settings: &Settings) -> Vec<Span> {
+pub fn chunks(turns: &[Turn], settings: &Settings) -> Vec<Span> {
     let limit = settings.learning.chunk_bytes;
     let mut spans = Vec::new();
     let mut open = Vec::<Measured>::new();

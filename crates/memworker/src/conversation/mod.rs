@@ -11,7 +11,7 @@ use memcore::transcript::paste::{self, Piece};
 use memcore::transcript::{Author, Kind, Turn};
 use memcore::{Settings, text};
 
-pub(crate) use chunks::chunks;
+pub use chunks::chunks;
 pub(crate) use escape::as_text;
 pub(crate) use quotation::Quotation;
 pub(crate) use source::Source;
@@ -24,7 +24,7 @@ struct Passage {
     shown: String,
 }
 
-pub(crate) struct Conversation {
+pub struct Conversation {
     passages: Vec<Passage>,
     /// Every turn in full, where the passages are shortened.
     pub text: String,

@@ -17,7 +17,7 @@ pub(crate) struct Source<'a> {
 
 impl Conversation {
     /// The user's typed words come first, and then the latest.
-    pub fn find(&self, quotation: &str) -> Vec<Source<'_>> {
+    pub(crate) fn find(&self, quotation: &str) -> Vec<Source<'_>> {
         let quotation = Quotation::new(quotation);
         let places = (0..self.passages.len()).rev().filter_map(|at| self.source(at, &quotation));
         let mut sources: Vec<Source> = places.take(MAX_PLACES).collect();

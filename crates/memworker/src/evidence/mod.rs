@@ -10,11 +10,13 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-use crate::literals;
+use memstore::literals;
+
 use crate::operation::{Refusal, require};
+use terms::{Terms, clauses};
+
 pub(crate) use rewording::{check_rewording, checked_merge};
 pub(crate) use terms::sentences;
-use terms::{Terms, clauses};
 
 /// An entry may have this many words that its source lacks, however short it is.
 const FREE_WORDS: f32 = 2.0;

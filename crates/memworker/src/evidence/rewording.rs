@@ -2,10 +2,10 @@
 
 use memcore::Settings;
 use memcore::memory::{Entry, Scope, entry_line};
+use memstore::literals;
 
 use super::terms::{Terms, clauses};
 use super::{has_own_clause, polarity, waives_safeguard};
-use crate::literals;
 use crate::operation::{Refusal, require};
 
 /// Of a part's words. Two entries that say the same may have few in common.

@@ -3,12 +3,12 @@
 use memcore::memory::{Category, Entry, Scope, entry_key, entry_line};
 use memcore::transcript::Turn;
 use memcore::{Settings, redact, text};
+use memstore::db::{Job, Origin, State, Verb};
+use memstore::edit::{Change, NewEntry};
 
 use crate::conversation::{Conversation, Source};
-use crate::edit::{Change, NewEntry, Origin, State, Verb};
 use crate::evidence::{Evidence, Proposal, checked_merge, founded_part};
 use crate::operation::{Claim, Handles, Operation, Refusal, Stop, require};
-use crate::store::Job;
 
 const MAX_EVIDENCE_CHARS: usize = 500;
 const MAX_REASON_CHARS: usize = 1000;

@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use memcore::{Settings, redact};
+use memmodel::{Failure, Request, Task};
+use memstore::Context;
+use memstore::db::Job;
 use serde::Deserialize;
 
 use crate::conversation::Conversation;
-use crate::model::{Failure, Request, Task};
-use crate::store::Job;
-use crate::{Context, Error, Result, spend};
+use crate::{Error, Result};
 
 #[derive(Deserialize)]
 struct Answer {
@@ -21,7 +22,7 @@ struct Reply {
     text: String,
 }
 
-pub(super) fn is_needed(conversation: &Conversation, settings: &Settings) -> bool {
+pub fn is_needed(conversation: &Conversation, settings: &Settings) -> bool {
     let limits = &settings.condense;
     limits.enabled
         && conversation.user_messages() > limits.over_messages
@@ -33,7 +34,7 @@ pub(super) fn request(
     conversation: &Conversation,
     settings: &Settings,
 ) -> Result<Request> {
-    Request::new(Task::Condense, conversation.render(), settings, &context.environment)
+    Ok(Request::new(Task::Condense, conversation.render(), settings, &context.environment)?)
 }
 
 /// This only saves money, so when it fails the span goes on whole, and it is not tried again.
@@ -48,21 +49,27 @@ pub(super) fn condense(
         return Ok(());
     }
     let has_own_provider = settings.condense.provider != settings.learning.provider;
-    if has_own_provider && spend::active_pause(context, Task::Condense, settings)?.is_some() {
+    if has_own_provider
+        && memmodel::active_pause(context, &memmodel::Payer::of_job(job), Task::Condense, settings)?.is_some()
+    {
         return Ok(());
     }
-    let replies =
-        match spend::ask(context, &request(context, conversation, settings)?, job.attended, settings) {
-            Ok(Answer { replies }) => {
-                replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect()
-            }
-            Err(error @ Error::Model(Failure::Account(_))) if !has_own_provider => return Err(error),
-            Err(Error::Model(failure)) if has_own_provider || !failure.stops_all_calls() => {
-                context.log(format_args!("{job}: not condensed, since {failure}"));
-                BTreeMap::new()
-            }
-            Err(error) => return Err(error),
-        };
+    let replies = match memmodel::ask(
+        context,
+        &request(context, conversation, settings)?,
+        &memmodel::Payer::of_job(job),
+        settings,
+    )
+    .map_err(Error::from)
+    {
+        Ok(Answer { replies }) => replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect(),
+        Err(error @ Error::Model(Failure::Account(_))) if !has_own_provider => return Err(error),
+        Err(Error::Model(failure)) if has_own_provider || !failure.stops_all_calls() => {
+            context.log(format_args!("{job}: not condensed, since {failure}"));
+            BTreeMap::new()
+        }
+        Err(error) => return Err(error),
+    };
     context.store.keep_condensed(job.id, &replies)?;
     conversation.shorten_replies(&replies);
     Ok(())

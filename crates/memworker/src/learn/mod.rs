@@ -1,23 +1,21 @@
 //! Learning from one span of a session: show it, ask, check the answer, and change memory.
 
 mod apply;
-mod condense;
-mod on_demand;
+pub mod condense;
 
 use memcore::memory::{Scope, journal};
 use memcore::transcript::{Kind, Turn};
 use memcore::{Project, SessionId, Settings, files, redact, text};
+use memmodel::{Request, Task};
+use memstore::db::{Actor, Job, Session, Span};
+use memstore::edit::Change;
+use memstore::{Context, ingest};
 use serde::Deserialize;
 use serde_json::Value;
 
-pub use on_demand::{Preview, Verdict, choose_session, extract, preview};
-
 use crate::conversation::{Conversation, as_text};
-use crate::edit::{Actor, Change};
-use crate::model::{Request, Task};
 use crate::operation::{self, Handles};
-use crate::store::{Job, Session, Span};
-use crate::{Context, Result, cleanup, evidence, maintenance, plan, spend};
+use crate::{Result, cleanup, evidence, maintenance, plan, sharing};
 
 const MAX_JOURNAL_LINES: usize = 10;
 const JOURNAL_LINE_CHARS: usize = 400;
@@ -35,19 +33,19 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     let turns = turns_to_show(context, &job.session, span)?;
     let mut conversation = Conversation::new(turns.clone(), span.slice, settings);
     if conversation.prose_bytes() == 0
-        || plan::is_another_tools(&turns)
+        || ingest::is_another_tools(&turns)
         || !plan::learns_from(job.attended, settings)
     {
         return Ok("dropped: it was rewound, forgotten or switched off".into());
     }
     // Memory that cannot be read or written shows here, before anything is paid for.
     files::ensure_writable(&job.project.index())?;
-    crate::edit::notice_other_writers(context, &job.project)?;
+    memstore::edit::notice_other_writers(context, &job.project)?;
     if condense::is_needed(&conversation, settings) {
         condense::condense(context, job, &mut conversation, settings)?;
     }
     let (request, handles) = request(context, &job.project, job.attended, &conversation, settings)?;
-    let answer: Answer = spend::ask(context, &request, job.attended, settings)?;
+    let answer: Answer = memmodel::ask(context, &request, &memmodel::Payer::of_job(job), settings)?;
 
     let mut change = Change::begin(context, &job.project, Actor::Learning)?;
     if context.store.job(job.id)?.is_none() {
@@ -64,6 +62,7 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     let refusals =
         operation::apply_each(answer.operations, |operation| learner.apply(&mut change, operation))?;
     let summary = change.commit()?;
+    sharing::after_change(context, &job.project, summary.at);
     operation::count_refusals(context, &job.project, &refusals)?;
     cleanup::queue_after_extraction(context, job, settings)?;
     if let Some(session) = context.store.session(&job.session)?.filter(|_| !job.backfill) {
@@ -73,7 +72,7 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
 }
 
 /// A span that opens with "yes, do that" comes with the reply that this answers, from the span before.
-pub(crate) fn turns_to_show(context: &Context, session: &SessionId, span: Span) -> Result<Vec<Turn>> {
+pub fn turns_to_show(context: &Context, session: &SessionId, span: Span) -> Result<Vec<Turn>> {
     let mut turns = context.store.own_turns(session, span)?;
     if turns.first().is_some_and(|first| first.kind == Kind::Prompt && evidence::is_assent(&first.text)) {
         let seq = turns[0].seq.saturating_sub(1);
@@ -84,7 +83,7 @@ pub(crate) fn turns_to_show(context: &Context, session: &SessionId, span: Span) 
 }
 
 /// The calls that learning from this conversation would make, in order.
-pub(crate) fn requests(
+pub fn requests(
     context: &Context,
     session: &Session,
     conversation: &Conversation,

@@ -3,17 +3,17 @@
 use memcore::memory::{Scope, entry_line};
 use memcore::supplements::Skill;
 use memcore::{Project, SessionId, Settings, files, text};
+use memmodel::Request;
+use memstore::db::{Actor, Chore, Verb};
+use memstore::edit::Change;
+use memstore::{Context, literals};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Chore;
-use super::candidates::skill_folders;
 use super::material::Material;
 use crate::conversation::as_text;
-use crate::edit::{Actor, Change, Verb};
-use crate::model::Request;
 use crate::operation::{self, Refusal, require};
-use crate::{Context, Result, evidence, literals, spend};
+use crate::{Result, evidence};
 
 const MAX_STEPS: usize = 30;
 const MAX_LINE_CHARS: usize = 1_000;
@@ -39,10 +39,11 @@ struct Sighting {
 
 pub(super) fn distil(
     context: &Context,
-    project: &Project,
+    payer: &memmodel::Payer,
     shown: &Material,
     settings: &Settings,
 ) -> Result<String> {
+    let project = &payer.project;
     let mut known = known_names(context, project)?;
     let sessions = shown.sessions();
     let mut input = format!(
@@ -58,15 +59,15 @@ pub(super) fn distil(
             lines.map(|line| format!("{}\n", line.text)).collect::<String>()
         );
     }
-    let answer: Answer = spend::ask(
+    let answer: Answer = memmodel::ask(
         context,
-        &Request::new(Chore::Skills.task(), input, settings, &context.environment)?,
-        true,
+        &Request::new(memmodel::Task::Skills, input, settings, &context.environment)?,
+        payer,
         settings,
     )?;
 
     // The user may have forgotten some of it during the call.
-    let material = Material::gather(context, project, Chore::Skills, settings)?;
+    let material = Material::gather(context, payer, Chore::Skills, settings)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let refusals = operation::apply_each(answer.skills, |proposal| {
         let skill = checked(proposal, &sessions, &material, settings)?;
@@ -144,4 +145,9 @@ fn checked(
         .collect::<Vec<_>>()
         .join("\n");
     Ok(Skill { name, description, steps, sessions, ..Skill::default() })
+}
+
+/// Where the client looks: the project's, and then the user's.
+pub fn skill_folders(context: &Context, project: &Project) -> [std::path::PathBuf; 2] {
+    [project.checkout().join(".claude/skills"), context.layout.config().join("skills")]
 }

@@ -8,11 +8,12 @@ use memcore::journals::{self, Block};
 use memcore::memory::{Document, Retired, topic};
 use memcore::transcript::Kind;
 use memcore::{Project, SessionId, Settings, Sketch, Time, redact, text};
+use memmodel::Payer;
+use memstore::db::{Chore, Session};
+use memstore::{Context, edit, literals};
 
-use super::Chore;
+use crate::Result;
 use crate::conversation::{Quotation, as_text};
-use crate::store::Session;
-use crate::{Context, Result, edit, literals};
 
 const LINE_CHARS: usize = 600;
 /// Memory may take this much of the input, and leaves the rest to the journal.
@@ -38,7 +39,8 @@ pub(super) struct Material {
 }
 
 impl Material {
-    pub fn gather(context: &Context, project: &Project, chore: Chore, settings: &Settings) -> Result<Self> {
+    pub fn gather(context: &Context, payer: &Payer, chore: Chore, settings: &Settings) -> Result<Self> {
+        let project = &payer.project;
         edit::notice_other_writers(context, project)?;
         let mut removed = Retired::load(&context.layout, &project.index());
         removed.retain(|entry| entry.by_user);
@@ -47,7 +49,7 @@ impl Material {
         let mut past = material.journal(context, project, settings)?;
         if chore == Chore::Skills {
             past.retain(|line| line.session.is_some());
-            past.extend(material.commands(context, project, settings)?);
+            past.extend(material.commands(context, payer, settings)?);
         } else {
             let document = Document::parse(TextFile::read_text(&project.index())?);
             let records = context.store.records(&project.index())?;
@@ -165,17 +167,17 @@ impl Material {
         Ok(lines)
     }
 
-    fn commands(&mut self, context: &Context, project: &Project, settings: &Settings) -> Result<Vec<Line>> {
-        let sessions = context.store.latest_sessions(project, settings.skills.max_sessions + 1)?;
+    fn commands(&mut self, context: &Context, payer: &Payer, settings: &Settings) -> Result<Vec<Line>> {
+        let sessions = context.store.latest_sessions(&payer.project, settings.skills.max_sessions + 1)?;
         let most = settings.skills.max_sessions;
         self.limits.extend(
             (sessions.len() > most).then(|| format!("read the commands of the newest {most} sessions")),
         );
         let mut lines = Vec::new();
-        let payer = context.payer.borrow().as_ref().map(|payer| payer.account.clone()).unwrap_or_default();
         // The journal is memory, which every session of the project gets. Commands are a session's own text.
         let may_send = |session: &&Session| {
-            settings.privacy.any_account || !Account::from_stored(&session.provider).is_other_than(&payer)
+            settings.privacy.any_account
+                || !Account::from_stored(&session.provider).is_other_than(&payer.account)
         };
         for session in sessions.iter().take(most).filter(may_send) {
             let turns = context.store.stored_turns(&session.id, 0)?.into_iter().map(|stored| stored.turn);

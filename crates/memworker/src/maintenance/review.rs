@@ -4,16 +4,17 @@ use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Draft, Entry, Scope, entry_line};
 use memcore::supplements::Summary;
 use memcore::{Gist, Project, Settings, redact, redact_markdown, text};
+use memmodel::Request;
+use memstore::db::{Actor, Chore, Verb};
+use memstore::edit::Change;
+use memstore::{Context, literals};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Chore;
 use super::material::Material;
 use crate::conversation::as_text;
-use crate::edit::{Actor, Change, Verb};
-use crate::model::Request;
 use crate::operation::{self, Refusal, Stop, require};
-use crate::{Context, Result, evidence, literals, spend};
+use crate::{Result, evidence};
 
 #[derive(Deserialize)]
 struct Answer {
@@ -41,12 +42,13 @@ struct Reviewer<'a> {
 
 pub(super) fn review(
     context: &Context,
-    project: &Project,
+    payer: &memmodel::Payer,
     chore: Chore,
     summary: Summary,
     shown: &Material,
     settings: &Settings,
 ) -> Result<String> {
+    let project = &payer.project;
     let path = context.layout.distilled(project).join(summary.file_name());
     files::ensure_writable(&path)?;
     let before = starting_point(context, project, summary)?;
@@ -70,17 +72,22 @@ pub(super) fn review(
         settings.maintenance.max_items,
         shown.render(),
     );
-    let mut answer: Answer = spend::ask(
+    let mut answer: Answer = memmodel::ask(
         context,
-        &Request::new(chore.task(), input, settings, &context.environment)?,
-        true,
+        &Request::new(
+            memmodel::Task::of(memstore::db::Work::Maintain(chore)),
+            input,
+            settings,
+            &context.environment,
+        )?,
+        payer,
         settings,
     )?;
     // Retiring first makes room.
     answer.operations.sort_by_key(|operation| operation["op"] != "retire");
 
     // The user may have forgotten some of it during the call.
-    let material = Material::gather(context, project, chore, settings)?;
+    let material = Material::gather(context, payer, chore, settings)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let draft = change.draft(&path)?;
     if !draft.exists() {

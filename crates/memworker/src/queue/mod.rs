@@ -5,7 +5,7 @@ mod serve;
 mod sleep;
 mod standing;
 
-pub(crate) use run::run_now;
+pub use run::run_now;
 pub use run::{Outcome, Report, flush};
 pub use serve::serve;
-pub(crate) use standing::{Standing, standings};
+pub use standing::{Standing, standings};

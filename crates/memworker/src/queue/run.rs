@@ -4,16 +4,12 @@ use std::collections::HashSet;
 
 use memcore::notice::Subject;
 use memcore::{SessionId, files};
+use memmodel::Failure;
+use memstore::db::{Job, Session, Work};
+use memstore::{Activity, Context, caches, edit};
 
 use super::{Standing, standings};
-use crate::context::Activity;
-use crate::model::Failure;
-use crate::spend::Payer;
-use crate::store::{Job, Session, Work};
-use crate::{
-    Context, Error, Result, cleanup, derived, edit, history, intake, learn, maintenance, session_notes,
-    sharing, spend,
-};
+use crate::{Error, Result, cleanup, intake, learn, maintenance, session_notes, sharing, upkeep};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
 
@@ -38,7 +34,7 @@ pub struct Report {
 /// Runs everything pending whose account the caller can use, whatever its due time, back-off or pause.
 pub fn flush(context: &Context) -> Result<Report> {
     let mut projects = Vec::new();
-    derived::add_active(context, &mut projects)?;
+    caches::add_active(context, &mut projects)?;
     let mut report = run_now(context, |_| true, |_| true)?;
     projects.extend(report.jobs.iter().map(|(job, _)| job.project.clone()));
     projects.dedup();
@@ -49,18 +45,19 @@ pub fn flush(context: &Context) -> Result<Report> {
         report.jobs.extend(run_now(context, |_| false, is_new_clean_up)?.jobs);
     }
     report.left = context.store.jobs()?.len();
-    let upkeep = history::Upkeep::default()
+    let upkeep = upkeep::Upkeep::default()
         .finish(context)
-        .and_then(|()| derived::update_active(context, &mut projects));
+        .and_then(|()| Ok(caches::update_active(context, &mut projects)?));
     // Broken settings stop this too, and are reported already if any session was waiting.
     report.errors.extend(upkeep.err().filter(|_| report.errors.is_empty()));
     let failures =
         sharing::sync_due(context, &projects, true)?.into_iter().filter_map(|(_, status)| status.error);
     report.errors.extend(failures.take(1).map(Error::Refused));
+    report.errors.extend(memstore::erase::finish_erasing(context).err().map(Error::from));
     Ok(report)
 }
 
-pub(crate) fn run_now(
+pub fn run_now(
     context: &Context,
     is_due_now: impl Fn(&SessionId) -> bool,
     is_wanted: impl Fn(&Job) -> bool,
@@ -74,7 +71,8 @@ pub(crate) fn run_now(
         tried.insert(job.id);
         let Some(outcome) = run(context, &job, |_| Ok(true))? else { continue };
         if matches!(&outcome, Outcome::Failed(Error::Model(failure)) if failure.stops_all_calls()) {
-            let provider = |job: &Job| job.work.task().provider(&context.readable_settings(&job.project));
+            let provider =
+                |job: &Job| memmodel::Task::of(job.work).provider(&context.readable_settings(&job.project));
             let needs_model =
                 |other: &Job| !matches!(other.work, Work::CleanUp(_)) && provider(other) == provider(&job);
             tried.extend(context.store.jobs()?.into_iter().filter(needs_model).map(|job| job.id));
@@ -89,7 +87,7 @@ pub(crate) fn run_now(
         .map(|(job, _)| job.project.clone())
         .collect();
     learnt.dedup();
-    crate::brief::prepare_all(context, &learnt);
+    memstore::caches::brief::prepare_all(context, &learnt);
     publish_backlog(context)?;
     Ok(report)
 }
@@ -108,17 +106,17 @@ pub(super) fn run(
     if !is_still_wanted(&job)? {
         return Ok(None);
     }
-    let outcome = match Payer::of_job(&job).pays_for(context, || perform(context, &job)) {
+    let outcome = match perform(context, &job) {
         Ok(result) => {
             context.log(format_args!("{job}: {result}"));
             Outcome::Done(result)
         }
         Err(Error::Capped(cap)) => {
-            spend::report_cap(context, &cap)?;
+            memmodel::report_cap(context, &cap)?;
             Outcome::Waiting(Error::Capped(cap))
         }
         Err(Error::Model(Failure::Account(obstacle))) => {
-            spend::report_obstacle(context, obstacle, &job.project)?;
+            memmodel::report_obstacle(context, obstacle, &job.project)?;
             Outcome::Waiting(Failure::Account(obstacle).into())
         }
         Err(error) => {
@@ -149,7 +147,7 @@ fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
     context.log(format_args!("{job}: {error}"));
     if matches!(error, Error::Model(failure) if failure.stops_all_calls()) {
         // The pause is the back-off, and the job is not to blame.
-        return context.store.record_turned_away(job.id, context.now());
+        return Ok(context.store.record_turned_away(job.id, context.now())?);
     }
     let allowed = context.settings(&job.project).ok().map(|settings| settings.retry.attempts);
     // The same text would be declined, and paid for, again.

@@ -3,30 +3,31 @@
 use chrono::TimeDelta;
 use memcore::files::Lock;
 use memcore::{Environment, Layout, Time, spool};
+use memstore::db::Job;
+use memstore::{Context, caches};
 
 use super::run::{publish_backlog, run};
 use super::{Standing, sleep, standings};
-use crate::remote::Remote;
-use crate::store::Job;
-use crate::{Context, Error, Result, derived, history, intake, sharing, spend};
+use crate::upkeep::Upkeep;
+use crate::{Error, Result, intake, sharing};
 
 /// A retry further off than this is left to the worker that the next hook wakes.
 const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
 
 /// Returns at once if this account already has a worker. Each account has its own, since a worker
 /// can only bill the one whose variables it inherited; their jobs still run one at a time.
-pub fn serve(layout: &Layout, environment: &Environment, remote: &'static dyn Remote) -> Result<()> {
+pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
     // A hook that saw the lock held has left its marker to us, so look once more after letting go.
     while layout.data().exists()
         && let Some(presence) = Lock::try_take(&layout.worker_lock(&environment.provider_hash()))?
     {
         let attend = || {
-            let context = Context::open(layout.clone(), environment.clone())?.with_remote(remote);
+            let context = Context::open(layout.clone(), environment.clone())?;
             work_and_wait(&context, &presence)
         };
         match attend() {
             // Opening it again is what replaces it.
-            Err(Error::DamagedDatabase(_)) => attend()?,
+            Err(Error::Store(memstore::Error::DamagedDatabase(_))) => attend()?,
             other => other?,
         }
 
@@ -59,43 +60,49 @@ fn work(context: &Context) -> Result<Option<Time>> {
             .iter()
             .any(|(other, standing)| other.id == job.id && *standing == Standing::Ready))
     };
-    // Trouble with history or the index is no reason to stop learning.
-    let logged = |result: Result<()>| result.unwrap_or_else(|error| context.log(error));
-    let mut upkeep = history::Upkeep::default();
+    let mut upkeep = Upkeep::default();
     let (mut projects, mut just_served) = (Vec::new(), None);
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
         let look_again_at = intake::take_in(context, |_| false)?.look_again_at;
         publish_backlog(context)?;
-        logged(derived::add_active(context, &mut projects));
+        logged(context, caches::add_active(context, &mut projects));
         let jobs = standings(context)?;
         let ready = jobs.iter().filter(|(_, standing)| *standing == Standing::Ready);
         // Failed jobs take turns after the others, so one that always crashes the server holds up no other.
         if let Some((job, _)) = ready.min_by_key(|(job, _)| job.failed_at) {
-            logged(match just_served.replace(job.project.clone()) {
-                Some(project) => derived::update_open(context, project),
-                None => derived::update_active(context, &mut projects),
-            });
+            logged(
+                context,
+                match just_served.replace(job.project.clone()) {
+                    Some(project) => caches::update_open(context, project),
+                    None => caches::update_active(context, &mut projects),
+                },
+            );
             run(context, job, is_ready)?;
             continue;
         }
-        logged(derived::update_active(context, &mut projects));
+        logged(context, caches::update_active(context, &mut projects));
         if !upkeep.is_done() {
-            logged(upkeep.step(context));
+            logged(context, upkeep.step(context));
             continue;
         }
-        logged(sharing::sync_due(context, &projects, false).map(drop));
+        logged(context, sharing::sync_due(context, &projects, false).map(drop));
         let mut times = Vec::from_iter(look_again_at);
         for (job, standing) in &jobs {
             match standing {
                 Standing::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
-                Standing::Capped(cap) => spend::report_cap(context, cap)?,
-                Standing::NoAccount(obstacle) => spend::report_obstacle(context, *obstacle, &job.project)?,
+                Standing::Capped(cap) => memmodel::report_cap(context, cap)?,
+                Standing::NoAccount(obstacle) => memmodel::report_obstacle(context, *obstacle, &job.project)?,
                 _ => {}
             }
         }
         return Ok(times.into_iter().min());
     }
+}
+
+/// Trouble with history or the index is no reason to stop learning.
+fn logged(context: &Context, result: Result<(), impl std::fmt::Display>) {
+    result.unwrap_or_else(|error| context.log(error));
 }
 
 /// Sleeps until the time, a new marker, or work done by a command. `false` means our folder is gone.

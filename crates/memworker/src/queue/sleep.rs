@@ -4,9 +4,10 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use memcore::Time;
+use memstore::Context;
 use notify::{RecursiveMode, Watcher};
 
-use crate::{Context, Result};
+use crate::Result;
 
 /// SQLite writes a transaction a moment before others can read it, so a change is looked at again.
 const FIRST_SLEEP: Duration = Duration::from_millis(250);

@@ -7,16 +7,17 @@ use chrono::{Local, TimeDelta};
 use memcore::account::Obstacle;
 use memcore::settings::Provider;
 use memcore::{Settings, Time};
+use memmodel::Payer;
+use memstore::Context;
+use memstore::db::{Job, Work};
 
-use crate::spend::Payer;
-use crate::store::{Job, Work};
-use crate::{Context, Result, spend};
+use crate::Result;
 
 const BACK_OFF_FACTOR: i64 = 4;
 const MAX_BACK_OFF: TimeDelta = TimeDelta::days(1);
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Standing {
+pub enum Standing {
     Ready,
     NoAccount(Obstacle),
     BackingOff(Time),
@@ -28,7 +29,7 @@ pub(crate) enum Standing {
     BrokenSettings,
 }
 
-pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
+pub fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
     let now = context.now();
     let mut obstacles = HashMap::new();
     let usage = context.store.usage(now)?;
@@ -44,7 +45,7 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
                 && other.session == job.session
                 && !matches!(standing, Standing::SetAside | Standing::NoAccount(_))
         };
-        let task = job.work.task();
+        let task = memmodel::Task::of(job.work);
         let payer = Payer::of_job(&job);
         let obstacle = *obstacles
             .entry((job.provider.clone(), job.project.directory.clone()))
@@ -58,11 +59,9 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
         } else if matches!(job.work, Work::CleanUp(_)) {
             // It does what it can without a model.
             Standing::Ready
-        } else if let Some(pause) =
-            payer.pays_for(context, || spend::active_pause(context, task, &settings))?
-        {
+        } else if let Some(pause) = memmodel::active_pause(context, &payer, task, &settings)? {
             if pause.is_asked_for { Standing::BackingOff(pause.until) } else { Standing::Paused(pause.until) }
-        } else if let Some(cap) = spend::cap_reached(&usage, task, job.attended, &settings.spend) {
+        } else if let Some(cap) = memmodel::cap_reached(&usage, task, job.attended, &settings.spend) {
             Standing::Capped(cap)
         } else if judged.iter().any(is_earlier_span) {
             Standing::Behind
@@ -76,7 +75,7 @@ pub(crate) fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
 
 /// Another account has its own worker. An account that no worker can use need not hold back every job.
 fn holds_back(obstacle: Obstacle, job: &Job, settings: &Settings) -> bool {
-    let needs_account = job.work.task().provider(settings) == Provider::Client
+    let needs_account = memmodel::Task::of(job.work).provider(settings) == Provider::Client
         && !matches!(job.work, Work::CleanUp(_))
         && !settings.privacy.any_account;
     obstacle == Obstacle::OtherAccount || needs_account

@@ -1,9 +1,8 @@
 //! The tags by which the service knows a project on every machine.
 
 use memcore::{Project, text};
-
-use super::service::SharedMemory;
-use crate::git;
+use memservice::SharedMemory;
+use memstore::git;
 
 /// What the service gives a memory that has none.
 const NO_TAG: &str = "untagged";

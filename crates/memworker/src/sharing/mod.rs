@@ -5,62 +5,39 @@ mod identity;
 mod pull;
 mod push;
 mod schedule;
-pub(crate) mod service;
 
 use memcore::notice::Subject;
 use memcore::settings::{Protocol, Transport};
 use memcore::{Project, Settings, Time};
-use serde::{Deserialize, Serialize};
+use memservice::{Service, ServiceFailure};
+use memstore::db::SharingStatus;
+use memstore::{Activity, Context, caches, edit};
 
-pub(crate) use pull::copy_folder;
-pub(crate) use push::Push;
-pub use schedule::follow_settings;
-pub(crate) use schedule::{after_change, sync_due};
-
-use crate::context::Activity;
-use crate::{Context, Error, Result, derived, edit};
+use crate::{Error, Result};
 use identity::Identity;
 use push::Pending;
 use schedule::track_switches;
-use service::{Service, ServiceFailure};
+
+pub use schedule::after_change;
+pub use schedule::follow_settings;
+pub(crate) use schedule::sync_due;
 
 const UNREACHABLE: Subject = Subject::general("service");
 
-/// How the last attempt went.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Status {
-    pub tried_at: Option<Time>,
-    /// When the copy was made.
-    pub pulled_at: Option<Time>,
-    pub protocol: Option<String>,
-    /// The service's tag for the project.
-    pub known_as: String,
-    /// In the copy.
-    pub memories: usize,
-    pub pushed: usize,
-    pub withdrawn: usize,
-    /// Pushes and withdrawals that are not done yet.
-    pub waiting: usize,
-    /// Entries that stay here, being from before push was switched on.
-    pub older: usize,
-    pub error: Option<String>,
-    /// Caps that bit, and warnings.
-    pub notes: Vec<String>,
-}
-
 /// `None` while the service is off for this project.
-pub fn status(context: &Context, project: &Project) -> Result<Option<Status>> {
+pub fn status(context: &Context, project: &Project) -> Result<Option<SharingStatus>> {
     if !is_on(context, project, &context.readable_settings(project)) {
         return Ok(None);
     }
-    let Some(shared) = context.store.shared_project(project)? else { return Ok(Some(Status::default())) };
+    let Some(shared) = context.store.shared_project(project)? else {
+        return Ok(Some(SharingStatus::default()));
+    };
     let waiting = pending(context, project, &Identity::of(project))?.count();
-    Ok(Some(Status { waiting, ..shared.status }))
+    Ok(Some(SharingStatus { waiting, ..shared.status }))
 }
 
 /// Pushes and pulls now. With `existing`, entries from before push was switched on are sent too.
-pub fn sync(context: &Context, project: &Project, existing: bool) -> Result<Status> {
+pub fn sync(context: &Context, project: &Project, existing: bool) -> Result<SharingStatus> {
     let settings = context.settings(project)?;
     let is_on = track_switches(context, project, &settings, context.now())?;
     if !is_on || existing && !settings.service.push {
@@ -94,17 +71,17 @@ fn is_on(context: &Context, project: &Project, settings: &Settings) -> bool {
 }
 
 /// The service's failure is no error here, but part of the status.
-fn attempt(context: &Context, project: &Project, settings: &Settings) -> Result<Status> {
+fn attempt(context: &Context, project: &Project, settings: &Settings) -> Result<SharingStatus> {
     let _turn = context.lock(Activity::Sharing)?;
     let last = context.store.shared_project(project)?.map(|shared| shared.status).unwrap_or_default();
     let identity = Identity::of(project);
-    let mut status = Status {
+    let mut status = SharingStatus {
         tried_at: Some(context.now()),
         pulled_at: last.pulled_at,
         known_as: identity.tags().remove(0),
         memories: last.memories,
         notes: settings.plain_http_warnings(),
-        ..Status::default()
+        ..SharingStatus::default()
     };
     if settings.service.push && identity.repository.is_none() {
         status.notes.push(
@@ -117,7 +94,7 @@ fn attempt(context: &Context, project: &Project, settings: &Settings) -> Result<
     (status.waiting, status.older) = (left.count(), left.older);
     context.store.set_sharing_status(project, &status)?;
     announce(context, project, &last, &status)?;
-    derived::update_now(context, project)?;
+    caches::update_now(context, project)?;
     Ok(status)
 }
 
@@ -126,7 +103,7 @@ fn exchange(
     project: &Project,
     settings: &Settings,
     identity: &Identity,
-    status: &mut Status,
+    status: &mut SharingStatus,
 ) -> Result<()> {
     let (transport, mut service) = connect(context, settings)?;
     status.protocol = Some(transport.name().into());
@@ -163,7 +140,7 @@ fn connect(context: &Context, settings: &Settings) -> Result<(Transport, Box<dyn
     }
     let mut causes = Vec::new();
     for transport in transports {
-        match context.remote.connect(transport, service, &context.layout, &context.environment) {
+        match memservice::connect(transport, service, &context.layout, &context.environment) {
             Ok(connected) => return Ok((transport, connected)),
             Err(ServiceFailure(cause)) => causes.push(cause),
         }
@@ -172,7 +149,12 @@ fn connect(context: &Context, settings: &Settings) -> Result<(Transport, Box<dyn
 }
 
 /// The user hears of each kind of trouble once.
-fn announce(context: &Context, project: &Project, last: &Status, status: &Status) -> Result<()> {
+fn announce(
+    context: &Context,
+    project: &Project,
+    last: &SharingStatus,
+    status: &SharingStatus,
+) -> Result<()> {
     let outcome = status.error.clone().unwrap_or_else(|| {
         format!("{} in the copy, {} pushed, {} withdrawn", status.memories, status.pushed, status.withdrawn)
     });

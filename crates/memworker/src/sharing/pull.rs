@@ -1,26 +1,22 @@
 //! Makes the local copy match what the service has for the project.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
 
 use membrief::state::GitContext;
 use memcore::memory::{entry_key, topic};
 use memcore::{Project, Settings, files, text};
+use memservice::{ENTRY_TAG, Page, Service, ServiceFailure, SharedMemory, content_hash};
+use memstore::edit::{self, service_copy};
+use memstore::{Activity, Context};
 
 use super::identity::Identity;
-use super::service::{ENTRY_TAG, Page, Service, ServiceFailure, SharedMemory, content_hash};
-use crate::context::Activity;
-use crate::{Context, Result, edit};
+use crate::Result;
 
 const ORIGIN: &str = "team service";
 /// What the service's own hooks ask for, whatever its age.
 const LASTING_TAGS: [&str; 3] = ["key-decisions", "architecture", "claude-code-reference"];
 const GIT_MATCHES: usize = 10;
 const GIT_KEYWORDS: usize = 12;
-
-pub(crate) fn copy_folder(context: &Context, project: &Project) -> PathBuf {
-    context.layout.imported(project).join("service")
-}
 
 /// Returns how many memories the copy has. Nothing changes unless every query is answered.
 pub(super) fn pull(
@@ -45,7 +41,7 @@ pub(super) fn pull(
             );
         }
     }
-    crate::brief::prepare(context, project)?;
+    memstore::caches::brief::prepare(context, project)?;
     let keywords = GitContext::load(&context.layout, project).keywords;
     if !keywords.is_empty() {
         let query = format!("{} {}", identity.name, keywords[..keywords.len().min(GIT_KEYWORDS)].join(" "));
@@ -67,7 +63,7 @@ pub(super) fn pull(
             text::count(shortened, "memory")
         ));
     }
-    let folder = copy_folder(context, project);
+    let folder = service_copy(context, project);
     for (name, memory) in &memories {
         files::update_cache(&folder.join(name), memory.to_file(ORIGIN, limits.max_pull_chars).as_bytes())?;
     }
@@ -109,7 +105,7 @@ fn new_to_us(
     let summaries =
         records.values().flat_map(|record| [&record.text, topic::summary(&record.text)].map(entry_key));
     let said: HashSet<String> = summaries.chain(records.keys().cloned()).collect();
-    let elsewhere = edit::imported_names(context, project, Some(&copy_folder(context, project)))?;
+    let elsewhere = edit::imported_names(context, project, Some(&service_copy(context, project)))?;
     let mut new = BTreeMap::new();
     for memory in memories {
         let name = memory.file_name();

@@ -4,37 +4,13 @@ use std::collections::BTreeMap;
 
 use memcore::memory::{Category, caseless_key, entry_key};
 use memcore::{Project, Settings, Time, text};
-use serde::{Deserialize, Serialize};
+use memservice::{ENTRY_TAG, Outgoing, Service, Stored, content_hash};
+use memstore::Context;
+use memstore::db::{Push, PushStage, Record, SharingStatus, State};
 
-use super::Status;
 use super::content::Contents;
 use super::identity::Identity;
-use super::service::{ENTRY_TAG, Outgoing, Service, Stored, content_hash};
-use crate::edit::{Record, State};
-use crate::{Context, Result};
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Push {
-    /// The service's id for it.
-    pub hash: String,
-    stage: Stage,
-    /// Of the text before it was shortened, to show when its topic file has changed.
-    #[serde(default)]
-    fingerprint: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Stage {
-    /// It may have arrived.
-    Sending,
-    /// The same, for one that we had withdrawn.
-    Resending,
-    Sent,
-    /// The service had it from someone else, or has deleted it. It is not ours to withdraw.
-    Declined,
-    Withdrawn,
-}
+use crate::Result;
 
 #[derive(Default)]
 pub(super) struct Pending {
@@ -50,16 +26,6 @@ struct Due {
     record: Record,
     content: String,
     earlier: Option<Push>,
-}
-
-impl Push {
-    fn may_be_there(&self) -> bool {
-        !matches!(self.stage, Stage::Declined | Stage::Withdrawn)
-    }
-
-    fn is_under_way(&self) -> bool {
-        matches!(self.stage, Stage::Sending | Stage::Resending)
-    }
 }
 
 /// Has every entry sent again, as for a service that has been replaced. One that has a text keeps it once.
@@ -99,7 +65,7 @@ impl Pending {
                 continue;
             };
             let is_due = match &earlier {
-                Some(push) if matches!(push.stage, Stage::Sent | Stage::Declined) => {
+                Some(push) if matches!(push.stage, PushStage::Sent | PushStage::Declined) => {
                     let loses_its_twin = pending.withdraw.iter().any(|(_, other)| other.hash == push.hash);
                     push.fingerprint != text::fingerprint(&content) || loses_its_twin
                 }
@@ -128,17 +94,17 @@ impl Pending {
         service: &mut dyn Service,
         identity: &Identity,
         settings: &Settings,
-        status: &mut Status,
+        status: &mut SharingStatus,
     ) -> Result<()> {
         let store = &context.store;
         for (key, push) in self.withdraw {
             service.delete(&push.hash)?;
-            store.set_push(project, &key, &Push { stage: Stage::Withdrawn, ..push })?;
+            store.set_push(project, &key, &Push { stage: PushStage::Withdrawn, ..push })?;
             status.withdrawn += 1;
         }
         let pushes = store.pushes(project)?.into_values();
         let withdrawn: Vec<String> =
-            pushes.filter(|push| push.stage == Stage::Withdrawn).map(|push| push.hash).collect();
+            pushes.filter(|push| push.stage == PushStage::Withdrawn).map(|push| push.hash).collect();
         let most = settings.service.max_push_chars;
         let mut shortened = 0;
         for Due { key, record, content: whole, earlier } in self.send {
@@ -156,17 +122,17 @@ impl Pending {
                 store.set_push(
                     project,
                     &outdated.hash.clone(),
-                    &Push { stage: Stage::Withdrawn, ..outdated },
+                    &Push { stage: PushStage::Withdrawn, ..outdated },
                 )?;
             }
             let same = earlier.filter(|push| push.hash == hash);
             let restores =
-                same.as_ref().map_or(withdrawn.contains(&hash), |push| push.stage == Stage::Resending);
+                same.as_ref().map_or(withdrawn.contains(&hash), |push| push.stage == PushStage::Resending);
             let record_stage = |stage| {
                 let push = Push { hash: hash.clone(), stage, fingerprint: text::fingerprint(&whole) };
                 store.set_push(project, &key, &push)
             };
-            record_stage(if restores { Stage::Resending } else { Stage::Sending })?;
+            record_stage(if restores { PushStage::Resending } else { PushStage::Sending })?;
             let stored = service.store(&outgoing(content, &record, identity, restores))?;
             let is_ours = match &same {
                 // The earlier attempt may have failed, and the text be someone else's.
@@ -177,7 +143,7 @@ impl Pending {
                 Some(_) => stored != Stored::Refused,
                 None => stored == Stored::New,
             };
-            record_stage(if is_ours { Stage::Sent } else { Stage::Declined })?;
+            record_stage(if is_ours { PushStage::Sent } else { PushStage::Declined })?;
             let was_counted = stored == Stored::Duplicate && same.is_some_and(|push| !push.is_under_way());
             status.pushed += usize::from(is_ours && !was_counted);
         }

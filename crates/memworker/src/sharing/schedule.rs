@@ -3,18 +3,21 @@
 use chrono::TimeDelta;
 use memcore::settings::{Key, Source, project_file};
 use memcore::{Project, Settings, Time, files};
+use memstore::db::SharingStatus;
+use memstore::edit::service_copy;
+use memstore::{Context, caches};
 
 use super::identity::Identity;
 use super::push::Pending;
-use super::{Status, attempt, copy_folder, is_on, pending};
-use crate::{Context, Result, derived};
+use super::{attempt, is_on, pending};
+use crate::Result;
 
 /// Pulls for the `active` projects, and pushes for any. `at_once` waits for no interval.
 pub(crate) fn sync_due(
     context: &Context,
     active: &[Project],
     at_once: bool,
-) -> Result<Vec<(Project, Status)>> {
+) -> Result<Vec<(Project, SharingStatus)>> {
     let is_active = |project: &Project| active.iter().any(|other| other.key() == project.key());
     let known = context
         .store
@@ -22,7 +25,7 @@ pub(crate) fn sync_due(
         .into_iter()
         .map(|shared| shared.project)
         .filter(|project| !is_active(project));
-    let mut attempts = Vec::<(Project, Status)>::new();
+    let mut attempts = Vec::<(Project, SharingStatus)>::new();
     let now = context.now();
     for project in active.iter().cloned().chain(known) {
         let Ok(settings) = context.settings(&project) else { continue };
@@ -32,7 +35,7 @@ pub(crate) fn sync_due(
             continue;
         }
         let Some(shared) = context.store.shared_project(&project)? else { continue };
-        let Status { tried_at, error, .. } = &shared.status;
+        let SharingStatus { tried_at, error, .. } = &shared.status;
         let is_within =
             |wait: TimeDelta| !at_once && tried_at.is_some_and(|at| (at..at + wait).contains(&now));
         if error.is_some() && is_within(TimeDelta::seconds(settings.retry.first_wait_seconds.into())) {
@@ -56,14 +59,19 @@ pub(crate) fn sync_due(
 }
 
 /// Has the worker push what a change at this time has added or taken out, so that no command waits for that.
-pub(crate) fn after_change(context: &Context, project: &Project, at: Time) -> Result<()> {
+pub fn after_change(context: &Context, project: &Project, at: Time) {
+    // The change stands, and the worker's next run pushes it.
+    wake_for_pushes(context, project, at).unwrap_or_else(|error| context.log(error));
+}
+
+fn wake_for_pushes(context: &Context, project: &Project, at: Time) -> Result<()> {
     let Ok(settings) = context.settings(project) else { return Ok(()) };
     if !is_on(context, project, &settings) {
         // What is written now stays here, even if the service is on again before the worker next looks.
-        return context
-            .store
-            .shared_project(project)?
-            .map_or(Ok(()), |_| context.store.set_push_since(project, None));
+        if context.store.shared_project(project)?.is_some() {
+            context.store.set_push_since(project, None)?;
+        }
+        return Ok(());
     }
     track_switches(context, project, &settings, at)?;
     let since = context.store.shared_project(project)?.and_then(|shared| shared.push_since);
@@ -96,9 +104,9 @@ pub(super) fn track_switches(
     let known = context.store.shared_project(project)?;
     if !is_on(context, project, settings) {
         if known.is_some() {
-            files::if_present(fs_err::remove_dir_all(copy_folder(context, project)))?;
+            files::if_present(fs_err::remove_dir_all(service_copy(context, project)))?;
             store.stop_sharing(project)?;
-            derived::update_now(context, project)?;
+            caches::update_now(context, project)?;
         }
         return Ok(false);
     }

@@ -1,7 +1,7 @@
 //! Whether the client can make our model calls, and who pays for them.
 
 use memcore::account::Obstacle;
-use memworker::installation::{ClientCommand, Login};
+use meminstall::{ClientCommand, Login};
 
 use super::Finding;
 use crate::app::App;
@@ -10,7 +10,7 @@ use crate::app::App;
 const OLDEST_CLIENT: [u32; 3] = [2, 1, 139];
 const UPDATE: &str = "Run `claude update`.";
 
-pub fn check(app: &App, client: &memworker::Result<ClientCommand>) -> Vec<Finding> {
+pub fn check(app: &App, client: &meminstall::Result<ClientCommand>) -> Vec<Finding> {
     let client = match client {
         Ok(client) => client,
         Err(error) => return vec![Finding::error("client", error)],

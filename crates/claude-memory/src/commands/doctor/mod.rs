@@ -11,7 +11,7 @@ mod state;
 
 use anyhow::{Result, ensure};
 use memcore::text::count;
-use memworker::installation::ClientCommand;
+use meminstall::ClientCommand;
 use serde_json::json;
 
 use crate::app::App;

@@ -4,9 +4,8 @@ use std::path::Path;
 
 use memcore::files;
 use memcore::text::count;
-use memworker::health;
-use memworker::installation::permissions::ClientSettings;
-use memworker::installation::{self, ClientCommand, Installed, Link, LinkState};
+use meminstall::permissions::ClientSettings;
+use meminstall::{ClientCommand, Installed, Link, LinkState};
 
 use super::Finding;
 use crate::app::App;
@@ -22,7 +21,7 @@ pub fn check(app: &App, client: Option<&ClientCommand>) -> Vec<Finding> {
 
     // One that is not installed may still be in use, through --plugin-dir.
     let root =
-        active.map(|plugin| plugin.root().to_owned()).or_else(|| installation::own_plugin(&app.environment));
+        active.map(|plugin| plugin.root().to_owned()).or_else(|| meminstall::own_plugin(&app.environment));
     let data =
         active.map(|plugin| plugin.data(&app.layout)).or_else(|| app.environment.path("MEMCORE_PLUGIN_DATA"));
     if let Some(root) = &root {
@@ -55,7 +54,7 @@ fn settings(app: &App) -> Vec<Finding> {
     findings
 }
 
-fn registration(listed: &memworker::Result<Vec<Installed>>) -> Finding {
+fn registration(listed: &meminstall::Result<Vec<Installed>>) -> Finding {
     let installed = match listed {
         Ok(installed) => installed,
         Err(error) => return Finding::error("plugin", error),
@@ -81,7 +80,7 @@ fn registration(listed: &memworker::Result<Vec<Installed>>) -> Finding {
 
 fn hooks(app: &App, root: &Path, data: &Path) -> Vec<Finding> {
     let fix = "Install the plugin again, and run `claude-memory setup --link`.";
-    match health::try_hooks(root, data, &app.environment) {
+    match meminstall::try_hooks(root, data, &app.environment) {
         Err(error) => vec![Finding::problem("hooks", error, format!("Unless it is being built: {fix}"))],
         Ok(trial) if trial.faults.is_empty() => {
             vec![Finding::ok("hooks", format!("ran {} in a scratch home", count(trial.runs, "hook")))]

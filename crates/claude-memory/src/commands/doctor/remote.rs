@@ -1,7 +1,7 @@
 //! Where text goes besides the client: other providers, and the team's service.
 
 use memcore::Project;
-use memworker::{Task, sharing};
+use memmodel::Task;
 
 use super::Finding;
 use crate::app::App;
@@ -23,7 +23,7 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
     findings.extend(prompts.map(|error| Finding::error("prompts", error)));
     if settings.service.enabled {
         findings.push(
-            match app.context_to_read().and_then(|context| Ok(sharing::check(&context, &settings)?)) {
+            match app.context_to_read().and_then(|context| Ok(memapi::check_service(&context, &settings)?)) {
                 Ok(transport) => Finding::ok(
                     "service",
                     format!(

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeMap;
 
+use memapi::{QueuedJob, Stats};
 use memcore::Project;
 use memcore::text::count;
-use memworker::health;
-use memworker::installation::held;
-use memworker::stats::{self, QueuedJob, Stats};
+use memstore::db;
+use memstore::ingest::held;
 
 use super::Finding;
 use crate::app::App;
 use crate::output::local_time;
 
 pub fn check(app: &App, project: &Project) -> Vec<Finding> {
-    let mut findings = match health::database_damage(&app.layout) {
+    let mut findings = match db::database_damage(&app.layout) {
         Some(damage) => vec![Finding::problem(
             "state",
             format!("state.db is damaged ({damage})"),
@@ -21,7 +21,7 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
         )],
         None => from_database(app, project).unwrap_or_else(|error| vec![Finding::error("state", error)]),
     };
-    findings.push(match health::index_items(&app.layout) {
+    findings.push(match meminstall::index_items(&app.layout) {
         Ok(Some(items)) => Finding::ok("index", count(items as usize, "item")),
         Ok(None) => {
             Finding::warning("index", "not built yet", "Start a session, or run `claude-memory index`.")
@@ -33,7 +33,7 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
 
 fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
     let context = app.context_to_read()?;
-    let others = health::collisions(&context, project)?;
+    let others = meminstall::collisions(&context, project)?;
     let names: Vec<String> = others.iter().map(|root| root.display().to_string()).collect();
     let mut findings = vec![if names.is_empty() {
         Finding::ok("collisions", "no other project has this memory folder")
@@ -44,7 +44,7 @@ fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
             "Rename one of them, or give each its own autoMemoryDirectory in .claude/settings.local.json.",
         )
     }];
-    let stats = stats::gather(&context, project)?;
+    let stats = memapi::stats(&context, project)?;
     findings.extend([queue(&stats), set_aside(&stats), spend(&stats)]);
     findings.extend(accounts(&stats));
     if let held @ 1.. = held::waiting(&app.layout)?.len() {
@@ -108,6 +108,6 @@ fn spend(Stats { spend, .. }: &Stats) -> Finding {
         format!("${usd:.2} of ${:.2} and {calls} of {} calls today", spend.usd_per_day, spend.calls_per_day);
     match &spend.cap_reached {
         None => Finding::ok("spend", today),
-        Some(cap) => Finding::warning("spend", format!("{today}: {cap}"), memworker::cap_advice(cap)),
+        Some(cap) => Finding::warning("spend", format!("{today}: {cap}"), memmodel::cap_advice(cap)),
     }
 }

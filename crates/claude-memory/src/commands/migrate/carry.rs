@@ -158,7 +158,7 @@ fn carry(plan: &mut Plan, app: &App, file: PathBuf, old: &Json, mapping: &Mappin
 fn is_in_use(key: &Key, own: &Settings) -> bool {
     let table = key.name.split('.').next().unwrap_or_default();
     table == "service" && own.service.enabled
-        || memworker::Task::ALL.iter().any(|task| task.provider(own).name() == table)
+        || memmodel::Task::ALL.iter().any(|task| task.provider(own).name() == table)
 }
 
 /// Looks at the user's file again, which they may have changed while they read the plan.

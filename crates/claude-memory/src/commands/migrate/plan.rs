@@ -56,7 +56,6 @@ impl Plan {
 fn own_command(app: &App) -> Result<PathBuf> {
     // Behind the launcher, this binary is one version's build, which an update deletes.
     let is_launched = app.environment.path("MEMCORE_PLUGIN_ROOT").is_some();
-    let in_plugin =
-        memworker::installation::Link::inspect(None, &app.environment)?.target.filter(|_| is_launched);
+    let in_plugin = meminstall::Link::inspect(None, &app.environment)?.target.filter(|_| is_launched);
     in_plugin.map_or_else(|| Ok(fs_err::canonicalize(std::env::current_exe()?)?), Ok)
 }

@@ -1,0 +1,98 @@
+//! Learning from old sessions, which happens only when the user asks and has seen the cost.
+
+use memcore::{Project, Settings};
+use memmodel::{Failure, Payer, Price, Task};
+use memstore::db::{Session, Span, Work};
+use memstore::{Activity, Context, ingest};
+use memworker::conversation::{self, Conversation};
+use memworker::queue::{self, Report};
+use memworker::{intake, learn, plan};
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+const USUAL_ANSWER_TOKENS: f64 = 600.0;
+const BYTES_PER_TOKEN: f64 = 3.5;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Estimate {
+    pub sessions: usize,
+    pub calls: usize,
+    pub bytes: usize,
+    pub usd: f64,
+    /// How long the daily caps make it take; `None` if they allow no call.
+    pub days: Option<u32>,
+}
+
+pub fn estimate_backfill(context: &Context, project: &Project) -> Result<Estimate> {
+    let settings = context.settings(project)?;
+    if settings.excludes(project, &context.environment) || !settings.learning.enabled {
+        return Err(Error::Refused(
+            "learning is switched off for this project. See [learning] and [privacy] in memcore/config.toml."
+                .into(),
+        ));
+    }
+    intake::take_in(context, |_| false)?;
+    intake::import_news(context, Some(project))?;
+    let mut estimate = Estimate::default();
+    for session in context.store.sessions_to_backfill(project)? {
+        let spans = old_spans(context, &session, &settings)?;
+        estimate.sessions += usize::from(!spans.is_empty());
+        for span in spans {
+            let conversation =
+                Conversation::new(context.store.own_turns(&session.id, span)?, span.slice, &settings);
+            let requests = learn::requests(context, &session, &conversation, &settings)?;
+            for request in requests {
+                let bytes = request.system_prompt.len() + request.input.len();
+                estimate.calls += 1;
+                estimate.bytes += bytes;
+                // Condensing costs about what it saves.
+                if request.task == Task::Learn {
+                    estimate.usd +=
+                        Price::listed(&request).of(bytes as f64 / BYTES_PER_TOKEN, USUAL_ANSWER_TOKENS);
+                }
+            }
+        }
+    }
+    let days = (estimate.usd / settings.spend.usd_per_day)
+        .max(estimate.calls as f64 / f64::from(settings.spend.calls_per_day));
+    estimate.days = days.is_finite().then(|| (days / memmodel::SHARE_BESIDES_NOTES).ceil() as u32);
+    Ok(estimate)
+}
+
+/// Queues the old sessions, oldest first so that later words supersede, and runs what today's caps allow.
+pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
+    let store = &context.store;
+    let settings = context.settings(project)?;
+    let payer = Payer::of_command(context, project);
+    memmodel::route(context, &payer, settings.learning.provider, &settings)
+        .map_err(|obstacle| memworker::Error::from(Failure::Account(obstacle)))?;
+    let account = payer.account.into_stored();
+    let intake = context.lock(Activity::Intake)?;
+    store.transaction_with(|| {
+        for session in store.sessions_to_backfill(project)? {
+            // An old session that was resumed has told us its account.
+            let provider = if session.provider.is_empty() { &account } else { &session.provider }.clone();
+            let payer = Session { provider, ..session.clone() };
+            old_spans(context, &session, &settings)?
+                .into_iter()
+                .try_for_each(|span| store.queue(&payer, Work::Learn(span)))?;
+            store.update_session(&Session { old_seq: 0, ..session })?;
+        }
+        Ok::<_, Error>(())
+    })?;
+    drop(intake);
+    Ok(queue::run_now(context, |_| false, |job| job.backfill && job.project.key() == project.key())?)
+}
+
+fn old_spans(context: &Context, session: &Session, settings: &Settings) -> Result<Vec<Span>> {
+    let turns =
+        context.store.own_turns(&session.id, Span { first: 0, last: session.old_seq, slice: None })?;
+    // A program's one question, answered without any tool, is that program's use of a model.
+    let is_work = session.attended
+        || turns.iter().any(|turn| !turn.kind.is_prose())
+        || turns.iter().filter(|turn| turn.kind.is_user()).count() > 1;
+    let is_wanted =
+        is_work && plan::learns_from(session.attended, settings) && ingest::is_worth_a_call(&turns, settings);
+    Ok(if is_wanted { conversation::chunks(&turns, settings) } else { Vec::new() })
+}

@@ -1,0 +1,108 @@
+//! Learning from one session because a command asked, or only showing what that would send.
+
+use memcore::{Project, SessionId, transcript};
+use memmodel::Request;
+use memstore::db::{Span, Work};
+use memstore::{Activity, Context, ingest};
+use memworker::conversation::{self, Conversation};
+use memworker::learn::{self, condense};
+use memworker::queue::{self, Report};
+use memworker::{intake, plan};
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Learn,
+    CondenseThenLearn,
+    NothingNew,
+    TooShort,
+    OptedOut,
+    Excluded,
+    LearningOff,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Preview {
+    pub session: SessionId,
+    pub verdict: Verdict,
+    pub user_messages: usize,
+    pub prose_chars: usize,
+    /// In order. A learning call that follows a condensing one will have shorter replies than shown.
+    pub calls: Vec<Request>,
+}
+
+/// The session that was named, else the one that the command runs in, else the project's newest.
+pub fn choose_session(context: &Context, project: &Project, named: Option<SessionId>) -> Result<SessionId> {
+    let own = context.environment.text("CLAUDE_CODE_SESSION_ID").and_then(|id| id.parse().ok());
+    let newest = || transcript::newest(project, &context.layout).map(|(session, _)| session);
+    let chosen = named.or(own).or_else(newest).or(context.store.session_ids(Some(project))?.pop());
+    chosen.ok_or_else(|| Error::NoSession(project.directory.clone()))
+}
+
+pub fn extract(context: &Context, project: &Project, id: &SessionId) -> Result<(Verdict, Report)> {
+    intake::take_in(context, |_| false)?;
+    let verdict = preview_extraction(context, project, id)?.verdict;
+    if verdict != Verdict::Excluded {
+        let _intake = context.lock(Activity::Intake)?;
+        ingest::adopt(context, id, project)?;
+    }
+    let report = queue::run_now(
+        context,
+        |other| other == id,
+        |job| job.session == *id && matches!(job.work, Work::Learn(_)),
+    )?;
+    Ok((verdict, report))
+}
+
+/// Stores nothing and calls nothing.
+pub fn preview_extraction(context: &Context, project: &Project, id: &SessionId) -> Result<Preview> {
+    let _intake = context.lock(Activity::Intake)?;
+    context.store.dry_run(|| {
+        let mut session = ingest::adopt(context, id, project)?;
+        let settings = context.settings(&session.project)?;
+        let mut preview = Preview {
+            session: id.clone(),
+            verdict: Verdict::Learn,
+            user_messages: 0,
+            prose_chars: 0,
+            calls: Vec::new(),
+        };
+        if settings.excludes(&session.project, &context.environment) {
+            return Ok(Preview { verdict: Verdict::Excluded, ..preview });
+        }
+        ingest::read_new_lines(context, &mut session)?;
+        if session.opted_out {
+            return Ok(Preview { verdict: Verdict::OptedOut, ..preview });
+        }
+        if !plan::learns_from(session.attended, &settings) {
+            return Ok(Preview { verdict: Verdict::LearningOff, ..preview });
+        }
+
+        let queued = context.store.jobs()?.into_iter().filter(|job| job.session == *id);
+        let mut spans: Vec<Span> = queued
+            .filter_map(|job| if let Work::Learn(span) = job.work { Some(span) } else { None })
+            .collect();
+        let new = context.store.own_turns(id, Span::after(session.queued_seq))?;
+        if ingest::is_worth_a_call(&new, &settings) {
+            spans.extend(conversation::chunks(&new, &settings));
+        } else if spans.is_empty() {
+            preview.prose_chars = ingest::prose_chars(&new);
+            preview.user_messages = new.iter().filter(|turn| turn.kind.is_user()).count();
+            preview.verdict = if preview.prose_chars == 0 { Verdict::NothingNew } else { Verdict::TooShort };
+        }
+        for span in spans {
+            let turns = learn::turns_to_show(context, id, span)?;
+            preview.prose_chars += span.slice.map_or(ingest::prose_chars(&turns), |(start, end)| end - start);
+            let conversation = Conversation::new(turns, span.slice, &settings);
+            preview.user_messages += conversation.user_messages();
+            if condense::is_needed(&conversation, &settings) {
+                preview.verdict = Verdict::CondenseThenLearn;
+            }
+            preview.calls.extend(learn::requests(context, &session, &conversation, &settings)?);
+        }
+        Ok(preview)
+    })
+}

@@ -1,0 +1,184 @@
+//! Searching history and memory. Each search first takes in whatever has changed.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use memcore::transcript::Author;
+use memcore::{Project, SessionId, Time};
+use memindex::{Excerpt, Filter, Item, Query, Reader};
+use memstore::Context;
+use memstore::caches::index::{Reach, check, update};
+use memworker::intake;
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+pub use memindex::{Kind, Role, parse_since};
+
+pub(crate) const SNIPPET_CHARS: usize = 200;
+
+#[derive(Debug)]
+pub struct Search {
+    pub text: String,
+    pub all_projects: bool,
+    pub limit: usize,
+    /// By substring, in any case.
+    pub exact: bool,
+    pub since: Option<Time>,
+    /// Empty for every kind.
+    pub kinds: Vec<Kind>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Results {
+    pub hits: Vec<Hit>,
+    /// Whether the limit left some out.
+    pub more: bool,
+    /// What could not be searched.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Hit {
+    pub id: String,
+    pub kind: Kind,
+    pub project: PathBuf,
+    pub timestamp: Time,
+    /// Set when `timestamp` is only when the file last changed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub undated: bool,
+    pub score: f32,
+    pub text: String,
+    pub snippet: String,
+    /// Where the query's words stand in `snippet`.
+    #[serde(skip)]
+    marks: Vec<Range<usize>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_id: Option<SessionId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub message_id: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub role: Option<Role>,
+    /// For a message with the role `user`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<PathBuf>,
+}
+
+pub fn search(context: &Context, project: &Project, search: &Search) -> Result<Results> {
+    let filter = Filter {
+        project: (!search.all_projects).then(|| project.clone()),
+        kinds: search.kinds.clone(),
+        since: search.since,
+        ..Filter::default()
+    };
+    let (mut hits, warnings) = with_fresh_index(context, project, search.all_projects, |reader| {
+        find(reader, search, &filter, context.now())
+    })?;
+    let more = hits.len() > search.limit;
+    hits.truncate(search.limit);
+    Ok(Results { hits, more, warnings })
+}
+
+fn find(reader: &Reader, search: &Search, filter: &Filter, now: Time) -> memindex::Result<Vec<Hit>> {
+    let mut query = Query::parse(&search.text, now);
+    let limit = search.limit.saturating_add(1);
+    if search.text.trim().is_empty() {
+        return Ok(Vec::new());
+    }
+    if search.exact || !query.has_terms() {
+        let wanted = if search.exact { &search.text } else { unquoted(search.text.trim()) };
+        let hit = |item: Item| {
+            Hit::new(Excerpt::of_substring(&item.whole_text(), wanted, SNIPPET_CHARS), item, 1.0)
+        };
+        return Ok(reader.scan(wanted, filter, limit)?.into_iter().map(hit).collect());
+    }
+    let found = reader.search(&mut query, filter, limit)?.into_iter();
+    Ok(found
+        .map(|hit| Hit::new(query.excerpt(&hit.item.whole_text(), SNIPPET_CHARS), hit.item, hit.score))
+        .collect())
+}
+
+fn unquoted(text: &str) -> &str {
+    Some(text.trim_matches('"')).filter(|inner| !inner.is_empty()).unwrap_or(text)
+}
+
+/// Damage that shows only on reading is mended, and then `read` runs again. Also returns the warnings.
+pub(crate) fn with_fresh_index<T>(
+    context: &Context,
+    project: &Project,
+    all_projects: bool,
+    read: impl Fn(&Reader) -> memindex::Result<T>,
+) -> Result<(T, Vec<String>)> {
+    let reach =
+        if all_projects { Reach::All(Some(project)) } else { Reach::Projects(std::slice::from_ref(project)) };
+    let mut warnings = match take_in_news(context, Some(project).filter(|_| !all_projects)) {
+        Err(error) if error.is_broken_settings() => vec![error.to_string()],
+        other => other?,
+    };
+    let (reader, unreadable) = update(context, reach)?;
+    warnings.extend(unreadable);
+    warnings.dedup();
+    let result = read(&reader).or_else(|error| {
+        context.log(error);
+        check(context, true)?;
+        Ok::<_, Error>(read(&update(context, reach)?.0)?)
+    });
+    Ok((result?, warnings))
+}
+
+fn take_in_news(context: &Context, project: Option<&Project>) -> Result<Vec<String>> {
+    intake::take_in_news(context)?;
+    Ok(intake::import_news(context, project)?)
+}
+
+impl Hit {
+    pub fn age(&self, now: Time) -> String {
+        if self.undated { "age unknown".into() } else { memcore::text::age(self.timestamp, now) }
+    }
+
+    /// Who said it, or else where it is from, or its kind.
+    pub fn source(&self) -> &str {
+        match (self.kind, self.role) {
+            (Kind::Message, Some(Role::User)) => {
+                self.author.filter(|author| *author != Author::Typed).map_or("user", Author::label)
+            }
+            (Kind::Message, _) => "assistant",
+            (kind, _) => self.origin.as_deref().unwrap_or(kind.name()),
+        }
+    }
+
+    /// The snippet in order, each piece with whether it matches the query.
+    pub fn pieces(&self) -> Vec<(&str, bool)> {
+        let (mut pieces, mut at) = (Vec::new(), 0);
+        for mark in &self.marks {
+            pieces.extend([(&self.snippet[at..mark.start], false), (&self.snippet[mark.clone()], true)]);
+            at = mark.end;
+        }
+        pieces.push((&self.snippet[at..], false));
+        pieces
+    }
+    pub(crate) fn new(excerpt: Excerpt, item: Item, score: f32) -> Self {
+        Self {
+            project: item.owner.label().to_owned(),
+            text: item.whole_text(),
+            id: item.id,
+            kind: item.kind,
+            timestamp: item.time,
+            undated: item.undated,
+            score,
+            snippet: excerpt.text,
+            marks: excerpt.marks,
+            session_id: item.session,
+            message_id: item.message_id,
+            role: item.role,
+            author: item.author,
+            origin: item.origin,
+            files: item.files,
+        }
+    }
+}

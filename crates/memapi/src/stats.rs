@@ -1,0 +1,167 @@
+//! The figures behind `claude-memory stats`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use chrono::{Days, NaiveDate};
+use memcore::files::TextFile;
+use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
+use memcore::{Project, SessionId, local_date};
+use memmodel::Task;
+use memstore::db::{Span, Usage};
+use memstore::{Context, ingest};
+use memworker::intake;
+use memworker::operation::REFUSED_COUNTER;
+use memworker::queue::{Standing, standings};
+use serde::Serialize;
+
+use crate::Result;
+
+#[derive(Debug, Serialize)]
+pub struct Stats {
+    pub project: PathBuf,
+    pub excluded: bool,
+    pub learning: bool,
+    pub memory: Vec<FileStats>,
+    pub queue: Vec<QueuedJob>,
+    /// Sessions with new text that is not due yet.
+    pub sessions_waiting: usize,
+    pub spend: Spend,
+    pub paused: Option<memmodel::ActivePause>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub service: Option<memstore::db::SharingStatus>,
+    pub refused_operations: BTreeMap<String, u64>,
+    pub damaged_transcript_lines: u64,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct FileStats {
+    pub scope: Scope,
+    pub path: PathBuf,
+    pub size: Size,
+    /// `None` for the global file, which is loaded whole.
+    pub load_limit: Option<Size>,
+    pub entries: usize,
+    pub pinned: usize,
+    pub not_loaded: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct QueuedJob {
+    pub job: String,
+    pub session: SessionId,
+    pub status: String,
+    /// What to do, if it waits for an account that cannot be used here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account_advice: Option<String>,
+    pub set_aside: bool,
+    pub attempts: u32,
+    pub last_error: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Spend {
+    pub today: Usage,
+    pub usd_per_day: f64,
+    pub calls_per_day: u32,
+    pub cap_reached: Option<String>,
+}
+
+/// Over all projects. The last three are tokens that were injected.
+#[derive(Debug, Serialize)]
+pub struct Day {
+    pub day: NaiveDate,
+    pub usd: f64,
+    pub calls: u32,
+    pub brief: u64,
+    pub recall: u64,
+    pub compaction: u64,
+}
+
+/// The last `count` days, ending with today.
+pub fn usage_by_day(context: &Context, count: u32) -> Result<Vec<Day>> {
+    let first = local_date(context.now()) - Days::new(count.saturating_sub(1).into());
+    let injected = memcore::injected::by_day(&context.layout, first)?;
+    let day = |day: NaiveDate| {
+        let Usage { usd, calls, .. } = context.store.usage_on(day)?.all;
+        let [brief, recall, compaction] = injected.get(&day).copied().unwrap_or_default();
+        Ok(Day { day, usd, calls, brief, recall, compaction })
+    };
+    first.iter_days().take(count as usize).map(day).collect()
+}
+
+/// What cannot be read becomes a warning, since this is where people look when something is wrong.
+pub fn stats(context: &Context, project: &Project) -> Result<Stats> {
+    let mut warnings: Vec<String> =
+        intake::take_in(context, |_| false)?.errors.iter().map(ToString::to_string).collect();
+    let settings = context.readable_settings(project);
+    warnings.retain(|warning| settings.problems.iter().all(|problem| !warning.contains(&problem.message)));
+    warnings.extend(settings.problems.iter().map(ToString::to_string));
+    let files = Scope::ALL
+        .map(|scope| file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string())));
+    warnings.extend(membrief::state::ProjectState::load(&context.layout, project).habits.limits);
+    warnings.sort();
+    warnings.dedup();
+
+    let mut sessions_waiting = 0;
+    for session in context.store.watched_sessions()? {
+        let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
+        sessions_waiting += usize::from(ingest::is_worth_a_call(&turns, &settings));
+    }
+    let queued = standings(context)?.into_iter().map(|(job, standing)| QueuedJob {
+        job: job.to_string(),
+        status: standing.to_string(),
+        account_advice: if let Standing::NoAccount(obstacle) = standing {
+            Some(obstacle.advice())
+        } else {
+            None
+        },
+        set_aside: standing == Standing::SetAside,
+        session: job.session,
+        attempts: job.attempts,
+        last_error: job.error,
+    });
+    let usage = context.store.usage(context.now())?;
+    let caps = &settings.spend;
+    let cap_reached = memmodel::cap_reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
+    let payer = memmodel::Payer::of_command(context, project);
+    let pauses: Vec<_> = Task::ALL
+        .iter()
+        .map(|task| memmodel::active_pause(context, &payer, *task, &settings))
+        .collect::<Result<_, _>>()?;
+    Ok(Stats {
+        project: project.root.clone(),
+        excluded: settings.excludes(project, &context.environment),
+        learning: settings.learning.enabled,
+        memory: files.into_iter().flatten().collect(),
+        queue: queued.collect(),
+        sessions_waiting,
+        spend: Spend {
+            today: usage.all,
+            usd_per_day: caps.usd_per_day,
+            calls_per_day: caps.calls_per_day,
+            cap_reached,
+        },
+        paused: pauses.into_iter().flatten().next(),
+        service: memworker::sharing::status(context, project)?,
+        refused_operations: context.store.counters(project, REFUSED_COUNTER)?.into_iter().collect(),
+        damaged_transcript_lines: context.store.damaged_lines(project)?,
+        warnings,
+    })
+}
+
+fn file_stats(context: &Context, project: &Project, scope: Scope) -> Result<FileStats> {
+    let path = scope.index(&context.layout, project);
+    let document = Document::parse(TextFile::read_text(&path)?);
+    let load_limit = (scope == Scope::Project).then_some(LOAD_LIMIT);
+    Ok(FileStats {
+        scope,
+        path,
+        size: document.size(),
+        load_limit,
+        entries: document.entries().len(),
+        pinned: document.entries().iter().filter(|entry| entry.pinned).count(),
+        not_loaded: load_limit.map_or(0, |_| document.unloaded_entries().len()),
+    })
+}

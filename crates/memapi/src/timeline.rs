@@ -1,0 +1,91 @@
+//! A project's sessions, each with what is known about it.
+
+use std::cell::OnceCell;
+
+use memcore::journals::{self, Block, Day};
+use memcore::session::Notes;
+use memcore::transcript::paste;
+use memcore::{Project, SessionId, Time, text};
+use memstore::Context;
+use memstore::db::Session;
+use memworker::intake;
+use serde::Serialize;
+
+use crate::Result;
+
+const OPENING_CHARS: usize = 240;
+
+#[derive(Debug, Serialize)]
+pub struct Timeline {
+    pub sessions: Vec<Overview>,
+    /// What to skip for the next page, if there is one.
+    pub next: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Overview {
+    pub id: SessionId,
+    /// Of the last message.
+    pub at: Time,
+    pub branch: Option<String>,
+    /// The start of the first message, and its record's id.
+    pub opening: String,
+    pub first_turn: String,
+    pub messages: usize,
+    pub left_off: String,
+    pub journal: Vec<String>,
+    pub notes: Option<Notes>,
+}
+
+/// Newest first. Sessions whose text is forgotten or no longer kept are left out.
+pub fn timeline(context: &Context, project: &Project, skip: usize, count: usize) -> Result<Timeline> {
+    intake::take_in_news(context)?;
+    if context.global_settings().is_ok() {
+        intake::import_news(context, Some(project))?;
+    }
+    let end = skip.saturating_add(count).min(u32::MAX as usize);
+    let latest = context.store.latest_sessions(project, end + 1)?;
+    let days: Vec<(Day, OnceCell<Vec<Block>>)> =
+        journals::folders(&context.layout, project, &context.environment)
+            .iter()
+            .flat_map(|folder| folder.days())
+            .map(|day| (day, OnceCell::new()))
+            .collect();
+    let page = latest
+        .iter()
+        .take(end)
+        .skip(skip)
+        .filter_map(|session| overview(context, session, &days).transpose());
+    Ok(Timeline { sessions: page.collect::<Result<_>>()?, next: (latest.len() > end).then_some(end) })
+}
+
+/// Each day's blocks are read once, for the first session that needs them.
+fn overview(
+    context: &Context,
+    session: &Session,
+    days: &[(Day, OnceCell<Vec<Block>>)],
+) -> Result<Option<Overview>> {
+    let Some((messages, [first, last])) = context.store.first_and_last_message(&session.id)? else {
+        return Ok(None);
+    };
+    let [start, at] = [&first, &last].map(|turn| turn.timestamp.unwrap_or(session.active_at));
+    let dates = memcore::local_date(start)..=memcore::local_date(at.max(session.active_at));
+    let blocks = days
+        .iter()
+        .filter(|(day, _)| dates.contains(&day.date) && !day.is_tracked())
+        .flat_map(|(day, blocks)| blocks.get_or_init(|| day.blocks().unwrap_or_default()));
+    Ok(Some(Overview {
+        id: session.id.clone(),
+        at,
+        branch: session.progress.branch().map(str::to_owned),
+        opening: text::short_line(&paste::map_pasted(&first.text, str::to_owned), OPENING_CHARS),
+        first_turn: first.uuid.clone(),
+        messages,
+        left_off: context.store.left_off(&session.id)?.0,
+        journal: blocks
+            .filter(|block| block.session.as_ref() == Some(&session.id))
+            .flat_map(|block| block.lines.clone())
+            .collect(),
+        notes: Notes::load(&context.layout.session_notes(&session.id)).unwrap_or_default(),
+    }))
+}

@@ -1,0 +1,139 @@
+//! Asks the model through a nested `claude -p`, on the session's own account.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use memcore::account::{MANAGED_BY_HOST, Route};
+use memcore::{Environment, Layout, client_process, program};
+use serde_json::{Value, json};
+
+use crate::{Failure, Price, Reply, Request, result};
+
+/// Safe mode keeps CLAUDE.md, memory and hooks out. `--bare` would too, but ignores subscription logins.
+pub const SAFE_MODE: &str = "--safe-mode";
+/// These keep CLAUDE.md, rules and memory out. Hooks and MCP servers are off in any case.
+const INSTEAD_OF_SAFE_MODE: [(&str, &str); 2] =
+    [("CLAUDE_CODE_DISABLE_CLAUDE_MDS", "1"), ("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1")];
+const ISOLATION_FLAGS: [&str; 10] = [
+    "-p",
+    "--tools",
+    "",
+    "--disable-slash-commands",
+    "--strict-mcp-config",
+    "--no-session-persistence",
+    "--output-format",
+    "json",
+    "--max-turns",
+    "3",
+];
+const SET_VARIABLES: [(&str, &str); 6] = [
+    ("MEMCORE_DISABLE", "1"),
+    // Otherwise `@path` in a transcript makes the client send that file.
+    ("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1"),
+    ("CLAUDE_CODE_DISABLE_REFUSAL_RETRY", "1"),
+    ("CLAUDE_CODE_MAX_RETRIES", "2"),
+    ("DISABLE_PROMPT_CACHING", "1"),
+    ("MAX_THINKING_TOKENS", "0"),
+];
+/// These describe the session that woke us, or override our flags.
+const REMOVED_VARIABLES: [&str; 12] = [
+    MANAGED_BY_HOST,
+    "CLAUDECODE",
+    "CLAUDE_CODE_EFFORT_LEVEL",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_SIMPLE",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PID",
+    "CLAUDE_PLUGIN_DATA",
+    "CLAUDE_PLUGIN_ROOT",
+    "CLAUDE_PROJECT_DIR",
+];
+
+pub struct Client {
+    environment: Environment,
+    /// Ours. The call runs here, out of reach of any project's settings, unless its account needs them.
+    folder: PathBuf,
+    route: Route,
+}
+
+impl Client {
+    pub fn new(layout: &Layout, environment: &Environment, route: &Route) -> Self {
+        Self { environment: environment.clone(), folder: layout.data(), route: route.clone() }
+    }
+
+    pub fn ask(&self, request: &Request) -> Reply {
+        let Some(program) = find_client(&self.environment) else {
+            return Reply::from(Failure::NoClient("it was not found".into()));
+        };
+        self.run(&program, request).unwrap_or_else(|error| match error.kind() {
+            io::ErrorKind::TimedOut => Reply {
+                usd: Price::listed(request).of_unfinished(request),
+                ..Failure::Timeout(request.timeout.as_secs()).into()
+            },
+            _ => Reply::from(Failure::NoClient(format!("{}: {error}", program.display()))),
+        })
+    }
+
+    fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
+        let call = |command: &mut Command| {
+            program::run(command, request.input.as_bytes(), &self.folder, request.timeout)
+        };
+        let mut ended = call(self.command(program, request).arg(SAFE_MODE))?;
+        // An older client refuses the flag before it sends anything, so this costs no second call.
+        if !ended.succeeded && ended.errors.contains(&format!("unknown option '{SAFE_MODE}'")) {
+            ended = call(self.command(program, request).envs(INSTEAD_OF_SAFE_MODE))?;
+        }
+        Ok(result::interpret(request, ended.succeeded, &ended.output, &ended.errors))
+    }
+
+    fn command(&self, program: &Path, request: &Request) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(ISOLATION_FLAGS)
+            .args(["--model", &request.model])
+            .args(["--effort", request.effort()])
+            .args(["--max-budget-usd", &request.max_usd.to_string()])
+            .args(["--system-prompt", &request.system_prompt])
+            .args(["--json-schema", request.schema])
+            .args(["--settings", &self.settings().to_string()])
+            .envs(SET_VARIABLES)
+            .current_dir(self.route.directory.as_ref().unwrap_or(&self.folder));
+        for name in REMOVED_VARIABLES {
+            command.env_remove(name);
+        }
+        command
+    }
+
+    /// The user's own values for these survive safe mode, and would change the answer's form.
+    fn settings(&self) -> Value {
+        let mut settings = json!({
+            "disableAllHooks": true, "verbose": false, "viewMode": "default", "outputStyle": "default", "language": "",
+        });
+        if self.route.without_api_key {
+            settings["env"] = json!({"ANTHROPIC_API_KEY": ""});
+        }
+        settings
+    }
+}
+
+pub fn find_client(environment: &Environment) -> Option<PathBuf> {
+    let in_home = || environment.path("HOME").map(|home| home.join(".local/bin/claude"));
+    environment
+        .path("CLAUDE_BIN")
+        .or_else(|| program::on_path("claude", environment))
+        .or_else(|| in_home().filter(|path| program::is_program(path)))
+        .or_else(|| client_process::program(environment))
+}
+
+/// The flags of a call that have no substitute, as far as `claude --help` lists them.
+pub fn required_flags() -> impl Iterator<Item = &'static str> {
+    let with_values =
+        ["--model", "--effort", "--max-budget-usd", "--system-prompt", "--json-schema", "--settings"];
+    ISOLATION_FLAGS
+        .into_iter()
+        .filter(|flag| flag.starts_with("--") && *flag != "--max-turns")
+        .chain(with_values)
+}

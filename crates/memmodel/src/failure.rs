@@ -1,0 +1,86 @@
+//! Why a call failed, and whether the job or the provider is to blame.
+
+use memcore::account::Obstacle;
+use memcore::settings::Provider;
+
+/// Providers send these with status 400, or the client with none, so only the words tell them apart.
+const LOGIN_WORDS: [&str; 7] = [
+    "not logged in",
+    "/login",
+    "invalid api key",
+    "api key not valid",
+    "disabled organization",
+    "organization has been disabled",
+    "could not load credentials",
+];
+const LIMIT_WORDS: [&str; 7] = [
+    "hit your",
+    "usage limit",
+    "rate_limit",
+    "credit balance",
+    "insufficient credits",
+    "current quota",
+    "billing",
+];
+const OUTAGE_WORDS: [&str; 6] =
+    ["connection_failed", "connection error", "unable to connect", "overloaded", "api_error", "server_error"];
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("nothing was sent, since {}. {}", .0, .0.advice())]
+    Account(Obstacle),
+    #[error("cannot run Claude Code ({0}). Put `claude` on your PATH, or set CLAUDE_BIN to it.")]
+    NoClient(String),
+    #[error("the model call was not logged in ({0}). Run /login in Claude Code, or check your API key.")]
+    Login(String),
+    #[error(
+        "cannot use the {0} provider ({1}). Start its server, or check [{0}] and the task's model in memcore/config.toml."
+    )]
+    Unreachable(&'static str, String),
+    #[error("the {0} provider has no valid key ({1}). Check {0}.api_key in memcore/config.toml.")]
+    Key(&'static str, String),
+    #[error("the model call hit a usage limit ({0}).")]
+    Limit(String),
+    #[error("the model's provider is not available ({0}).")]
+    Outage(String),
+    #[error(
+        "the model's server read only {0} tokens of the prompt and dropped the rest. Raise its context length (OLLAMA_CONTEXT_LENGTH in Ollama), or lower learning.chunk_bytes."
+    )]
+    PromptCut(u64),
+    #[error("the model declined to read this text. Another model for the task may accept it.")]
+    Declined,
+    #[error("the model did not answer within {0} seconds.")]
+    Timeout(u64),
+    #[error("the model call failed ({0}).")]
+    Other(String),
+}
+
+impl Failure {
+    /// Sorts an error that a provider reported. `code` is its name for the error, and `cause` is safe to log.
+    pub fn reported(provider: Provider, status: Option<u16>, code: &str, cause: String) -> Self {
+        let words = format!("{code} {cause}").to_lowercase();
+        let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
+        let is_client = provider == Provider::Client;
+        match status {
+            Some(403) if says(&["moderation", "flagged"]) => Self::Declined,
+            Some(402 | 429) => Self::Limit(cause),
+            Some(408 | 500..) => Self::Outage(cause),
+            Some(300..=399 | 404 | 405) if !is_client => Self::Unreachable(provider.name(), cause),
+            _ if matches!(status, Some(401 | 403)) || says(&LOGIN_WORDS) => {
+                if is_client {
+                    Self::Login(cause)
+                } else {
+                    Self::Key(provider.name(), cause)
+                }
+            }
+            _ if says(&LIMIT_WORDS) => Self::Limit(cause),
+            None if says(&OUTAGE_WORDS) => Self::Outage(cause),
+            _ => Self::Other(cause),
+        }
+    }
+
+    /// Whether other calls to this provider would fail in the same way.
+    pub fn stops_all_calls(&self) -> bool {
+        !matches!(self, Self::Account(_) | Self::Declined | Self::Timeout(_) | Self::Other(_))
+    }
+}

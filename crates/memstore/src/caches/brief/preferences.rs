@@ -1,0 +1,99 @@
+//! Finds what the user keeps coming back to: skills, agents, and feedback that they had to repeat.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use membrief::state::{Habit, Habits};
+use memcore::transcript::Kind;
+use memcore::{Project, Settings, text};
+use serde::Serialize;
+
+use crate::{Context, Result};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Preferences {
+    pub skills: Vec<Habit>,
+    pub agents: Vec<Habit>,
+    pub feedback: Vec<Habit>,
+    pub sessions_scanned: usize,
+    pub sessions_skipped: usize,
+    pub sessions_truncated: usize,
+    /// Of extracted text.
+    pub bytes_read: usize,
+    /// A line for each bound that bit.
+    pub limits: Vec<String>,
+}
+
+/// For the brief. The scan is repeated only once a session has ended or been taken in.
+pub(super) fn habits(
+    context: &Context,
+    project: &Project,
+    settings: &Settings,
+    old: Habits,
+) -> Result<Habits> {
+    let basis = format!("{:?} {}", settings.preferences, context.store.ended_sessions_stamp(project)?);
+    let basis = text::fingerprint(basis + &context.store.forgetting_count()?.to_string());
+    if !settings.preferences.enabled || old.basis == basis {
+        return Ok(if settings.preferences.enabled { old } else { Habits::default() });
+    }
+    let Preferences { skills, agents, limits, .. } = scan(context, project, settings)?;
+    limits
+        .iter()
+        .filter(|line| !old.limits.contains(line))
+        .for_each(|line| context.log(format_args!("{}: {line}", project.name())));
+    Ok(Habits { skills, agents, limits, basis })
+}
+
+pub fn scan(context: &Context, project: &Project, settings: &Settings) -> Result<Preferences> {
+    let unless_zero = |limit: usize| if limit == 0 { usize::MAX } else { limit };
+    let max_sessions = unless_zero(settings.preferences.max_sessions);
+    let max_bytes = unless_zero(settings.preferences.max_bytes_per_session);
+    let sessions = context.store.sessions_by_modification(project)?;
+    let mut found = Preferences::default();
+    let mut uses = BTreeMap::<(bool, String), BTreeSet<usize>>::new();
+    for (number, session) in sessions.iter().take(max_sessions).enumerate() {
+        let mut bytes = 0;
+        let is_whole = context.store.visit_turns(session, |turn| {
+            let has_room = bytes + turn.text.len() <= max_bytes;
+            bytes += if has_room { turn.text.len() } else { 0 };
+            if has_room && matches!(turn.kind, Kind::Skill | Kind::Agent) {
+                uses.entry((turn.kind == Kind::Skill, turn.text)).or_default().insert(number);
+            }
+            has_room
+        })?;
+        found.sessions_scanned += 1;
+        found.sessions_truncated += usize::from(!is_whole);
+        found.bytes_read += bytes;
+    }
+    found.sessions_skipped = sessions.len() - found.sessions_scanned;
+
+    let used = |is_skill| {
+        uses.iter()
+            .filter(move |((own, _), _)| *own == is_skill)
+            .map(|((_, name), sessions)| (name.clone(), sessions.len()))
+    };
+    (found.skills, found.agents) = (frequent(used(true), settings), frequent(used(false), settings));
+    let skipped = format!(
+        "the preference scan skipped {} (preferences.max_sessions = {max_sessions})",
+        text::count(found.sessions_skipped, "older session")
+    );
+    let truncated = format!(
+        "the preference scan truncated {} (preferences.max_bytes_per_session = {max_bytes})",
+        text::count(found.sessions_truncated, "session")
+    );
+    found.limits = [(found.sessions_skipped, skipped), (found.sessions_truncated, truncated)]
+        .into_iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(_, line)| line)
+        .collect();
+    Ok(found)
+}
+
+/// The most frequent first.
+pub fn frequent(counts: impl Iterator<Item = (String, usize)>, settings: &Settings) -> Vec<Habit> {
+    let mut habits: Vec<Habit> = counts
+        .map(|(name, sessions)| Habit { name, sessions })
+        .filter(|habit| habit.sessions >= settings.preferences.min_sessions)
+        .collect();
+    habits.sort_by_key(|habit| std::cmp::Reverse(habit.sessions));
+    habits
+}

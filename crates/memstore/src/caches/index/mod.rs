@@ -1,0 +1,10 @@
+//! Keeps the search index in step with `state.db` and the Markdown.
+
+mod fixes;
+mod markdown;
+mod overlay;
+mod sources;
+pub mod turns;
+mod update;
+
+pub use update::{Reach, check, update, update_quietly};

@@ -1,0 +1,76 @@
+//! What every piece of work is handed: the folders, the environment and the database.
+
+use std::cell::OnceCell;
+use std::fmt::Display;
+
+use chrono::Datelike;
+use memcore::files::Lock;
+use memcore::{Environment, Layout, Project, Settings, Time, local_date};
+
+use crate::Result;
+use crate::db::Store;
+
+pub struct Context {
+    pub layout: Layout,
+    pub environment: Environment,
+    pub store: Store,
+    /// See `search::overlay`.
+    pub(crate) index_overlay: OnceCell<tempfile::TempDir>,
+}
+
+/// One lock for each kind of work. A holder of one takes only those further down.
+#[derive(Clone, Copy, Debug)]
+pub enum Activity {
+    /// Learning and clean-up, which therefore never run beside each other.
+    Jobs,
+    /// Apart from `Jobs`, so that `/session-recharge` need not wait for a long learning call.
+    Notes,
+    /// One exchange with the team's service.
+    Sharing,
+    Intake,
+    /// Held for a few milliseconds, and never during a model call.
+    Edit,
+    Index,
+}
+
+impl Context {
+    pub fn is_read_only(&self) -> bool {
+        self.store.is_read_only()
+    }
+
+    pub fn now(&self) -> Time {
+        self.environment.now()
+    }
+
+    /// Today as a counter holds it, for what is done once a day.
+    pub fn day_number(&self) -> i64 {
+        local_date(self.now()).num_days_from_ce().into()
+    }
+
+    pub fn log(&self, message: impl Display) {
+        memcore::log::write(&self.layout, self.now(), message);
+    }
+
+    pub fn settings(&self, project: &Project) -> Result<Settings> {
+        Ok(Settings::load(&self.layout, Some(project), &self.environment)?)
+    }
+
+    pub fn global_settings(&self) -> Result<Settings> {
+        Ok(Settings::load(&self.layout, None, &self.environment)?)
+    }
+
+    /// For what only reads, and so can do with defaults where a file is broken.
+    pub fn readable_settings(&self, project: &Project) -> Settings {
+        Settings::read(&self.layout, Some(project), &self.environment)
+    }
+
+    /// `false` while the settings cannot be read, so it is no guard for what stores or sends.
+    pub fn is_known_excluded(&self, project: &Project) -> bool {
+        self.settings(project).is_ok_and(|settings| settings.excludes(project, &self.environment))
+    }
+
+    pub fn lock(&self, activity: Activity) -> Result<Lock> {
+        let path = self.layout.lock(&format!("{activity:?}").to_lowercase());
+        Ok(if self.is_read_only() { Lock::wait_shared(&path) } else { Lock::wait(&path) }?)
+    }
+}

@@ -1,0 +1,36 @@
+//! What a change does to files and rows, stored so that it can be finished after a crash, and undone.
+
+use std::path::PathBuf;
+
+use memcore::SessionId;
+use memcore::memory::{FileEdits, Scope};
+use serde::{Deserialize, Serialize};
+
+use super::{Forgetting, Record};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RecordChange {
+    pub scope: Scope,
+    pub file: PathBuf,
+    pub key: String,
+    pub before: Option<Record>,
+    pub after: Option<Record>,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Effects {
+    pub files: Vec<FileEdits>,
+    pub records: Vec<RecordChange>,
+    pub forgetting: Option<Forgetting>,
+    /// Earlier changes, and whether each is undone from now on.
+    pub undone: Vec<(i64, bool)>,
+    /// Purges and withdrawals keep no copy of what they remove.
+    pub irreversible: bool,
+
+    // The rest is needed only until the change is complete.
+    pub snapshots: Vec<(PathBuf, String)>,
+    pub finished_job: Option<i64>,
+    pub left_off: Option<(SessionId, String, Vec<String>)>,
+    pub deleted_changes: Vec<i64>,
+}

@@ -1,0 +1,186 @@
+//! What is known about an entry. Once the entry has left its file, this is its tombstone.
+
+use memcore::memory::{Entry, caseless_key, entry_key, topic};
+use memcore::text::{self, Wording};
+use memcore::{SessionId, Time, redact};
+use serde::{Deserialize, Serialize};
+
+use super::Actor;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    #[default]
+    Live,
+    Archived,
+    /// By hand, by Claude or by an undo.
+    Removed,
+    Forgotten,
+    /// Only the key, a hash, is left.
+    Purged,
+}
+
+/// Why an entry left. What follows from that goes by this, since a model may have worded the reason.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Departure {
+    /// Archived with nothing in its place, as for lack of room.
+    SetAside,
+    /// Another entry has taken its place.
+    Replaced,
+    /// Forgotten, deleted or undone.
+    TakenOut,
+    /// Lost in another writer's rewrite, which the user may not have meant.
+    Dropped,
+}
+
+/// The words that an entry was learnt from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub session: SessionId,
+    pub message_id: String,
+    pub said_at: Time,
+    pub said_by_user: bool,
+    pub evidence: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// Redacted, unlike the file, which is the user's.
+    pub text: String,
+    pub state: State,
+    pub author: Actor,
+    pub section: Option<String>,
+    /// `None` for an entry that was there before us.
+    pub since: Option<Time>,
+    pub left_at: Option<Time>,
+    /// When it had last left, if it has been brought back since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outlived: Option<Time>,
+    /// Why it left, for people to read.
+    pub reason: String,
+    /// `None` while it is in memory, and in a record from version 0.1.0.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub departure: Option<Departure>,
+    pub origin: Option<Origin>,
+    /// The texts that this one superseded or merged.
+    pub replaced: Vec<String>,
+    pub tags: Vec<String>,
+    pub confirmations: u32,
+    pub confirmed_at: Option<Time>,
+    /// The latest sessions that confirmed it.
+    pub confirmed_in: Vec<SessionId>,
+    /// Paths in the text that have been seen to exist, so their absence later means something.
+    pub known_paths: Vec<String>,
+}
+
+impl Record {
+    pub fn found(entry: &Entry, since: Option<Time>) -> Self {
+        Self {
+            text: redact(&entry.text),
+            section: entry.section.as_deref().map(redact),
+            since,
+            ..Self::default()
+        }
+    }
+
+    /// When the words behind it were said, or else when it was written.
+    pub fn said_at(&self) -> Option<Time> {
+        self.origin.as_ref().map(|origin| origin.said_at).or(self.since)
+    }
+
+    pub fn leave(&mut self, state: State, departure: Departure, reason: &str, now: Time) {
+        (self.state, self.departure) = (state, Some(departure));
+        (self.reason, self.left_at) = (reason.to_owned(), Some(now));
+    }
+
+    /// Whether it was taken out or superseded, as opposed to archived for lack of room.
+    pub fn no_longer_holds(&self) -> bool {
+        match (self.state, self.departure) {
+            (State::Live, _) => false,
+            (_, Some(departure)) => matches!(departure, Departure::Replaced | Departure::TakenOut),
+            // Version 0.1.0 marked a replaced entry only by these very words and an id.
+            (State::Archived, None) => self
+                .reason
+                .strip_prefix("it became ")
+                .is_some_and(|id| id.len() == 7 && id.bytes().all(|digit| digit.is_ascii_hexdigit())),
+            (_, None) => true,
+        }
+    }
+
+    pub fn was_dropped(&self) -> bool {
+        self.state == State::Removed && self.departure == Some(Departure::Dropped)
+    }
+
+    /// All that may be told of an entry that has left, without its text.
+    pub fn tombstone(&self) -> Self {
+        let Self { state, left_at, departure, .. } = *self;
+        Self { state, left_at, departure, reason: self.reason.clone(), ..Self::default() }
+    }
+
+    /// Whether this live entry was written, confirmed or brought back after the other record of it left.
+    pub fn outlasts(&self, other: &Self) -> bool {
+        self.confirmed_at.max(self.since) > other.left_at || self.outlived >= other.left_at
+    }
+
+    /// For a record from elsewhere.
+    pub fn redacted(&self) -> Self {
+        let all = |texts: &[String]| texts.iter().map(|text| redact(text)).collect();
+        Self {
+            text: redact(&self.text),
+            reason: redact(&self.reason),
+            origin: self.origin.clone().map(|origin| Origin { evidence: redact(&origin.evidence), ..origin }),
+            replaced: all(&self.replaced),
+            tags: all(&self.tags),
+            ..self.clone()
+        }
+    }
+
+    pub fn revive(&mut self) {
+        self.outlived = self.left_at.or(self.outlived);
+        (self.state, self.departure, self.reason, self.left_at) = (State::Live, None, String::new(), None);
+    }
+
+    /// Whether learning `text` from `origin` would bring this entry back on words said before it left.
+    pub fn forbids(&self, key: &str, text: &str, origin: &Origin) -> bool {
+        if self.left_at.is_none_or(|left_at| origin.said_at > left_at) {
+            return false;
+        }
+        let (own, new) = (Wording::of(topic::summary(&self.text)), Wording::of(text));
+        let same_words = self.origin.as_ref().is_some_and(|first| {
+            let first_quote = text::normalise(&first.evidence);
+            let quote = text::normalise(&origin.evidence);
+            first.message_id == origin.message_id
+                && (first_quote.contains(&quote) || quote.contains(&first_quote))
+        });
+        let new_key = entry_key(text);
+        let is_same = key == new_key || self.state == State::Purged && key == caseless_key(&new_key);
+        // What we archived may be followed by a close rewording; what the user removed may not.
+        is_same || self.state != State::Archived && (same_words || own.restates(&new))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_reasons_words_count_only_in_the_exact_form_that_version_0_1_0_wrote() {
+        for (stored, no_longer_holds) in [
+            (json!({"state": "archived", "reason": "it became 4be19c2"}), true),
+            (json!({"state": "archived", "reason": "it became obsolete"}), false),
+            (json!({"state": "archived", "reason": "it became 4be19c2 last week"}), false),
+            (json!({"state": "removed", "reason": "it was deleted from the file"}), true),
+            (json!({"state": "purged"}), true),
+            (json!({"state": "archived", "reason": "it became 4be19c2", "departure": "set_aside"}), false),
+            (json!({"state": "archived", "reason": "[erased]", "departure": "replaced"}), true),
+        ] {
+            let record: Record = serde_json::from_value(stored.clone()).unwrap();
+            assert_eq!(record.no_longer_holds(), no_longer_holds, "{stored}");
+            assert_eq!(record.tombstone().no_longer_holds(), no_longer_holds, "{stored}");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! One change being drafted. It holds the edit lock, and nothing is written until `commit`.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use memcore::files::Lock;
+use memcore::memory::{Document, Draft, Scope, folder};
+use memcore::{Project, redact_markdown};
+
+use super::ledger::Ledger;
+use super::{commit, dropped, news};
+use crate::db::{Actor, Effects, Line, Record, Summary, Verb};
+use crate::{Activity, Context, Result};
+
+pub struct Change<'a> {
+    pub context: &'a Context,
+    pub project: &'a Project,
+    pub summary: Summary,
+    pub effects: Effects,
+    /// The keys of project entries that must end up inside the load limits.
+    pub must_load: HashSet<String>,
+    drafts: HashMap<PathBuf, Draft>,
+    ledgers: BTreeMap<Scope, Ledger>,
+    _lock: Lock,
+}
+
+impl<'a> Change<'a> {
+    pub fn begin(context: &'a Context, project: &'a Project, actor: Actor) -> Result<Self> {
+        let lock = context.lock(Activity::Edit)?;
+        commit::finish_pending(context)?;
+        Ok(Self {
+            context,
+            project,
+            summary: Summary::new(actor, context.now()),
+            effects: Effects::default(),
+            must_load: HashSet::new(),
+            drafts: HashMap::new(),
+            ledgers: BTreeMap::new(),
+            _lock: lock,
+        })
+    }
+
+    pub fn draft(&mut self, path: &Path) -> Result<&mut Draft> {
+        use std::collections::hash_map::Entry::{Occupied, Vacant};
+        Ok(match self.drafts.entry(path.to_owned()) {
+            Occupied(draft) => draft.into_mut(),
+            Vacant(place) => place.insert(commit::open_draft(self.context, path)?),
+        })
+    }
+
+    pub fn is_drafted(&self, path: &Path) -> bool {
+        self.drafts.contains_key(path)
+    }
+
+    pub fn index(&mut self, scope: Scope) -> Result<&mut Draft> {
+        self.records(scope)?;
+        self.draft(&scope.index(&self.context.layout, self.project))
+    }
+
+    pub fn archive(&mut self, scope: Scope) -> Result<&mut Draft> {
+        self.draft(&scope.archive(&self.context.layout, self.project))
+    }
+
+    pub fn document(&mut self, scope: Scope) -> Result<&Document> {
+        Ok(self.index(scope)?.document())
+    }
+
+    /// By entry key. The first use of a scope also notices what other writers have done.
+    pub fn records(&mut self, scope: Scope) -> Result<&mut BTreeMap<String, Record>> {
+        let ledger = match self.ledgers.remove(&scope) {
+            Some(ledger) => ledger,
+            None => {
+                let (context, project) = (self.context, self.project);
+                let index = self.draft(&scope.index(&context.layout, project))?;
+                let ledger = Ledger::open(context, project, scope, index)?;
+                let document = index.document();
+                let loaded =
+                    &document.entries()[..document.entries().len() - document.unloaded_entries().len()];
+                let pins: Vec<String> =
+                    loaded.iter().filter(|entry| entry.pinned).map(|entry| entry.key.clone()).collect();
+                self.must_load.extend(pins.into_iter().filter(|_| scope == Scope::Project));
+                ledger
+            }
+        };
+        Ok(&mut self.ledgers.entry(scope).or_insert(ledger).records)
+    }
+
+    pub fn note(&mut self, verb: Verb, scope: Scope, key: &str, text: &str) {
+        self.summary.lines.push(Line::about(verb, scope, key, text));
+    }
+
+    /// A line about more than one entry.
+    pub fn remark(&mut self, verb: Verb, scope: Scope, text: String) {
+        self.summary.lines.push(Line { verb, scope, id: String::new(), text });
+    }
+
+    pub fn changes_records(&self) -> bool {
+        self.ledgers.values().any(|ledger| !ledger.changes().is_empty())
+    }
+
+    /// Moves entries that this change has pushed past the load limits back inside them.
+    pub fn keep_loaded(&mut self) {
+        if let Some(index) = self.drafts.get_mut(&self.project.index()) {
+            index.keep_loaded(&std::mem::take(&mut self.must_load));
+        }
+    }
+
+    /// The files that would change, in the order of their paths.
+    pub fn changed_drafts(&self) -> Vec<&Draft> {
+        let mut drafts: Vec<&Draft> = self.drafts.values().filter(|draft| draft.edits().is_some()).collect();
+        drafts.sort_by_key(|draft| draft.path());
+        drafts
+    }
+
+    /// A file that only comes back is as much the user's as it was before.
+    fn new_topics(&self) -> Vec<PathBuf> {
+        let (project, forgotten) = (self.project, self.context.layout.forgotten(self.project));
+        let is_new = |path: &&Path| {
+            !path.exists()
+                && ![project.index(), project.archive(), project.decisions()].iter().any(|log| log == path)
+                && path
+                    .strip_prefix(&project.memory)
+                    .is_ok_and(|name| !self.is_drafted(&forgotten.join(name)))
+        };
+        let drafts = self.changed_drafts().into_iter().filter(|_| self.summary.undoes.is_none());
+        drafts.map(Draft::path).filter(is_new).map(Path::to_owned).collect()
+    }
+
+    pub fn commit(mut self) -> Result<Summary> {
+        self.keep_loaded();
+        self.effects.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
+        self.effects.files.sort_by_key(|file| file.write_order());
+        for (scope, ledger) in &mut self.ledgers {
+            let Some(index) = self.drafts.get(&scope.index(&self.context.layout, self.project)) else {
+                continue;
+            };
+            if index.text() != index.original_text() {
+                self.effects.snapshots.push((index.path().to_owned(), redact_markdown(index.text())));
+            }
+            ledger.align(self.project, index.document(), Some(self.summary.at), self.summary.at);
+            self.effects.records.extend(ledger.changes());
+        }
+        let (layout, changes_files) = (&self.context.layout, !self.effects.files.is_empty());
+        if changes_files {
+            folder::note_written(layout, self.project, &self.new_topics())?;
+        }
+        self.summary.change = commit::commit(self.context, self.project, &self.summary, self.effects)?;
+        if changes_files {
+            folder::note_written(layout, self.project, &[]).unwrap_or_else(|error| self.context.log(error));
+        }
+        if let Some(id) = self.summary.change {
+            self.ledgers.values().try_for_each(|ledger| ledger.publish(self.context))?;
+            news::update(self.context, self.project, id)?;
+            dropped::update_notice(self.context, self.project, id)?;
+        }
+        Ok(self.summary)
+    }
+}

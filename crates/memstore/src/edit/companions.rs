@@ -1,0 +1,83 @@
+//! Moves the files and passages that belong to an entry along with it.
+
+use std::path::{Path, PathBuf};
+
+use memcore::memory::{Scope, decisions, folder, topic};
+
+use super::Change;
+use crate::Result;
+
+impl Change<'_> {
+    /// Moves what belongs to an entry between two folders: its logged decision, and its topic files
+    /// unless the index still links to them from where they are.
+    pub(crate) fn move_companions(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
+        for path in self.unshared_topics(entry_text, from)? {
+            let place = to.join(path.strip_prefix(from).unwrap_or(&path));
+            self.move_file(&path, &place)?;
+        }
+        let log = from.join(decisions::FILE_NAME);
+        let records = decisions::records_of(self.draft(&log)?.document(), entry_text);
+        self.move_passages(&log, records, Some(&to.join(decisions::FILE_NAME)))
+    }
+
+    pub(crate) fn unshared_topics(&mut self, entry_text: &str, folder: &Path) -> Result<Vec<PathBuf>> {
+        let is_memory = folder == self.project.memory;
+        let mut links = topic::links(entry_text);
+        if is_memory && folder::is_chosen(&self.context.layout, self.project) {
+            // An index line starts with its topic. A link further on may only refer to a page of the user's.
+            links.truncate(usize::from(topic::summary(entry_text) != entry_text));
+        }
+        let entries = self.document(Scope::Project)?.entries();
+        let is_shared = |file: &str| {
+            is_memory
+                && entries.iter().any(|entry| topic::links(&entry.text).iter().any(|link| link.file == file))
+        };
+        let paths: Vec<PathBuf> =
+            links.iter().filter(|link| !is_shared(&link.file)).map(|link| folder.join(&link.file)).collect();
+        // An entry that has left MEMORY.md may link to a file that is the user's again.
+        let removable = if is_memory && !paths.is_empty() { self.removable_files()? } else { paths.clone() };
+        Ok(paths.into_iter().filter(|path| self.is_topic(path) && removable.contains(path)).collect())
+    }
+
+    /// The files of the memory folder that may be moved or erased whole, as it was before this change.
+    pub(crate) fn removable_files(&self) -> Result<Vec<PathBuf>> {
+        let (layout, project) = (&self.context.layout, self.project);
+        let mut paths = folder::own_files(layout, project)?;
+        paths.retain(|path| !self.is_borrowed(path) && folder::users_part(layout, project, path) == 0);
+        Ok(paths)
+    }
+
+    /// Whether this topic file is reached through a symlink. It lives elsewhere, and is not ours to take.
+    pub(crate) fn is_borrowed(&self, path: &Path) -> bool {
+        let mut steps = path.ancestors().take_while(|step| *step != self.project.memory);
+        path.starts_with(&self.project.memory) && self.is_topic(path) && steps.any(Path::is_symlink)
+    }
+
+    pub(crate) fn move_file(&mut self, from: &Path, to: &Path) -> Result<()> {
+        let text = self.draft(from)?.text().to_owned();
+        if !text.is_empty() {
+            match self.draft(to)? {
+                taken if !taken.text().is_empty() => taken.append(&text),
+                free => free.write_whole(&text),
+            }
+            self.draft(from)?.write_whole("");
+        }
+        Ok(())
+    }
+
+    /// `spans` run from last to first.
+    pub(crate) fn move_passages(
+        &mut self,
+        from: &Path,
+        spans: Vec<std::ops::Range<usize>>,
+        to: Option<&Path>,
+    ) -> Result<()> {
+        let source = self.draft(from)?;
+        let passage: String = spans.iter().rev().map(|span| &source.text()[span.clone()]).collect();
+        spans.into_iter().for_each(|span| source.remove_passage(span));
+        if let Some(to) = to.filter(|_| !passage.is_empty()) {
+            self.draft(to)?.append(&passage);
+        }
+        Ok(())
+    }
+}

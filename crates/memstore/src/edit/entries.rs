@@ -1,0 +1,331 @@
+//! The things that can be done to entries. Whatever leaves a file here is archived first.
+
+use memcore::files::TextFile;
+use memcore::memory::decisions::{self, Decision};
+use memcore::memory::topic::{self, Topic};
+use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_key, entry_line};
+use memcore::{redact, text};
+
+use super::Change;
+use crate::Result;
+use crate::db::{Departure, Origin, Record, State, Verb};
+
+const MAX_CONFIRMING_SESSIONS: usize = 50;
+const MAX_TAGS: usize = 8;
+const TAG_CHARS: usize = 40;
+/// A pin is meant to be loaded whole, but one pasted file must not push all else past the load limits.
+const PINNED_LENGTH_FACTOR: usize = 10;
+
+/// Its texts may be anything: they are made safe here.
+#[derive(Default)]
+pub struct NewEntry {
+    pub text: String,
+    pub detail: String,
+    pub why: String,
+    pub alternatives: String,
+    pub tags: Vec<String>,
+    pub pinned: bool,
+    pub origin: Option<Origin>,
+}
+
+impl Change<'_> {
+    /// The entry that already says `text`, with or without a link in front.
+    pub fn find_text(&mut self, scope: Scope, text: &str) -> Result<Option<Entry>> {
+        let line = entry_line(text, scope);
+        let key = entry_key(&line);
+        let start = topic::summarise(topic::summary(&line));
+        let memory = &self.project.memory;
+        // Of a long text the index has only the start.
+        let has_rest = |link: topic::Link| {
+            TextFile::read_text(&memory.join(link.file)).is_ok_and(|file| {
+                text::normalise_prose(topic::body(&file)).contains(&text::normalise_prose(&line))
+            })
+        };
+        let says_it = |entry: &&Entry| {
+            let summary = topic::summary(&entry.text);
+            entry.key == key
+                || summary.len() < entry.text.len() && entry_key(summary) == key
+                || summary == start && topic::link(&entry.text).is_some_and(has_rest)
+        };
+        Ok(self.document(scope)?.entries().iter().find(says_it).cloned())
+    }
+
+    /// Whether the fact has left either file since the words in `origin` were said.
+    pub fn has_tombstone(&mut self, text: &str, origin: &Origin) -> Result<bool> {
+        let text = entry_line(text, Scope::Project);
+        for scope in Scope::ALL {
+            if self.records(scope)?.iter().any(|(key, record)| record.forbids(key, &text, origin)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    pub fn add(&mut self, scope: Scope, category: Category, new: &NewEntry, max_chars: usize) -> Result<()> {
+        let line = self.index_line(scope, Some(category), new, None, max_chars)?;
+        let line = if new.pinned { format!("{PIN} {line}") } else { line };
+        self.index(scope)?.add(category.section(), &line);
+        if category == Category::Decision {
+            self.log_decision(scope, new, "")?;
+        }
+        self.record_new(Verb::Added, scope, &line, new, &[])
+    }
+
+    /// Puts one entry in the place of the first of `old`, and archives them all.
+    pub fn replace(
+        &mut self,
+        verb: Verb,
+        scope: Scope,
+        old: &[Entry],
+        new: &NewEntry,
+        max_chars: usize,
+    ) -> Result<()> {
+        let Some(first) = old.first() else { return Ok(()) };
+        let line = self.index_line(scope, first.category(), new, Some(first), max_chars)?;
+        self.replace_with_line(verb, scope, old, new, &line)
+    }
+
+    /// As `replace`, with exactly this line, which inherits no link.
+    pub fn replace_with_line(
+        &mut self,
+        verb: Verb,
+        scope: Scope,
+        old: &[Entry],
+        new: &NewEntry,
+        line: &str,
+    ) -> Result<()> {
+        let Some((first, others)) = old.split_first() else { return Ok(()) };
+        let key = entry_key(line);
+        self.copy_to_archive(scope, old)?;
+        let index = self.index(scope)?;
+        let was_loaded = first.span.end <= index.document().loaded_length();
+        if index.document().find(&key).is_some() && old.iter().all(|entry| entry.key != key) {
+            index.remove(old);
+        } else {
+            // Later entries first, so that the spans of earlier ones stay right.
+            let (above, below): (Vec<Entry>, Vec<Entry>) =
+                others.iter().cloned().partition(|entry| entry.span.start < first.span.start);
+            index.remove(&below);
+            index.reword(first, line);
+            index.remove(&above);
+        }
+        if verb == Verb::Replaced && new.origin.is_some() && first.category() == Some(Category::Decision) {
+            self.log_decision(scope, new, &entry_line(topic::summary(&first.text), scope))?;
+        }
+        self.mark_left(
+            scope,
+            old,
+            State::Archived,
+            Departure::Replaced,
+            &format!("it became {}", scope.id(&key)),
+        )?;
+        self.record_new(verb, scope, line, new, old)?;
+        if !was_loaded && new.origin.is_none() {
+            // Tidying is no reason to move an entry up.
+            self.must_load.remove(&key);
+        }
+        Ok(())
+    }
+
+    /// `state` is `Archived` or `Forgotten`.
+    pub fn move_to_archive(
+        &mut self,
+        scope: Scope,
+        entries: &[Entry],
+        state: State,
+        reason: &str,
+    ) -> Result<()> {
+        self.copy_to_archive(scope, entries)?;
+        self.index(scope)?.remove(entries);
+        for entry in entries {
+            self.note(
+                if state == State::Forgotten { Verb::Forgot } else { Verb::Archived },
+                scope,
+                &entry.key,
+                &entry.text,
+            );
+        }
+        let departure = if state == State::Forgotten { Departure::TakenOut } else { Departure::SetAside };
+        self.mark_left(scope, entries, state, departure, reason)
+    }
+
+    pub fn confirm(&mut self, scope: Scope, entry: &Entry) -> Result<()> {
+        let now = self.summary.at;
+        let own = || self.context.environment.text("CLAUDE_CODE_SESSION_ID")?.parse().ok();
+        let session = self.summary.session.clone().or_else(own);
+        // Once for each change, however often a model repeats itself.
+        if let Some(record) = self
+            .records(scope)?
+            .get_mut(&entry.key)
+            .filter(|record| record.confirmed_at != Some(now) && record.since != Some(now))
+        {
+            (record.confirmations, record.confirmed_at) = (record.confirmations + 1, Some(now));
+            record.confirmed_in.extend(session.filter(|session| !record.confirmed_in.contains(session)));
+            record.confirmed_in.drain(..record.confirmed_in.len().saturating_sub(MAX_CONFIRMING_SESSIONS));
+            self.note(Verb::Confirmed, scope, &entry.key, &entry.text);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn copy_to_archive(&mut self, scope: Scope, entries: &[Entry]) -> Result<()> {
+        let (now, document) = (self.summary.at, self.document(scope)?);
+        let lines = archive::lines(document, entries);
+        archive::append(self.archive(scope)?, &lines, now);
+        Ok(())
+    }
+
+    fn mark_left(
+        &mut self,
+        scope: Scope,
+        entries: &[Entry],
+        state: State,
+        departure: Departure,
+        reason: &str,
+    ) -> Result<()> {
+        let now = self.summary.at;
+        for entry in entries {
+            let has_copy = self.document(scope)?.find(&entry.key).is_some();
+            if let Some(record) = self.records(scope)?.get_mut(&entry.key).filter(|_| !has_copy) {
+                record.leave(state, departure, reason, now);
+            }
+        }
+        Ok(())
+    }
+
+    /// An entry that was only reworded keeps its age, its source and its confirmations.
+    fn record_new(
+        &mut self,
+        verb: Verb,
+        scope: Scope,
+        line: &str,
+        new: &NewEntry,
+        old: &[Entry],
+    ) -> Result<()> {
+        let key = entry_key(line);
+        let author = self.summary.actor;
+        let now = self.summary.at;
+        let records = self.records(scope)?;
+        let parts: Vec<&Record> = old.iter().filter_map(|entry| records.get(&entry.key)).collect();
+        let is_fresh = new.origin.is_some() || parts.is_empty();
+        let mut tags: Vec<String> = Vec::new();
+        for tag in new.tags.iter().chain(parts.iter().flat_map(|part| &part.tags)) {
+            let tag = text::shorten(&text::normalise(&redact(tag)), TAG_CHARS);
+            tags.extend((!tag.is_empty() && !tags.contains(&tag) && tags.len() < MAX_TAGS).then_some(tag));
+        }
+        let record = Record {
+            text: redact(line),
+            author,
+            since: if is_fresh { Some(now) } else { parts.iter().filter_map(|part| part.since).max() },
+            origin: new.origin.clone().or_else(|| parts.iter().find_map(|part| part.origin.clone())),
+            replaced: parts.iter().map(|part| part.text.clone()).collect(),
+            confirmations: if is_fresh { 0 } else { parts.iter().map(|part| part.confirmations).sum() },
+            confirmed_in: parts
+                .iter()
+                .filter(|_| !is_fresh)
+                .map(|part| part.confirmed_in.clone())
+                .max_by_key(Vec::len)
+                .unwrap_or_default(),
+            known_paths: parts
+                .iter()
+                .flat_map(|part| part.known_paths.clone())
+                .filter(|path| line.contains(path))
+                .collect(),
+            tags,
+            ..Record::default()
+        };
+        // An entry that stood there all along keeps its own past.
+        let is_other = old.iter().all(|entry| entry.key != key);
+        match records.get_mut(&key).filter(|known| known.state == State::Live && is_other) {
+            Some(known) => known.replaced.extend(record.replaced),
+            None => drop(records.insert(key.clone(), record)),
+        }
+        self.note(verb, scope, &key, line);
+        self.must_load.extend((scope == Scope::Project).then_some(key));
+        Ok(())
+    }
+
+    /// The line for the index. Detail, and text that is too long for it, go to a topic file.
+    fn index_line(
+        &mut self,
+        scope: Scope,
+        category: Option<Category>,
+        new: &NewEntry,
+        old: Option<&Entry>,
+        max_chars: usize,
+    ) -> Result<String> {
+        let text = entry_line(&new.text, scope);
+        if scope == Scope::Global {
+            return Ok(text);
+        }
+        let max_chars = max_chars.saturating_mul(if new.pinned { PINNED_LENGTH_FACTOR } else { 1 });
+        let is_too_long = text.chars().count() > max_chars;
+        let summary = if is_too_long { topic::summarise(topic::summary(&text)) } else { text.clone() };
+        let body =
+            [if is_too_long { new.text.as_str() } else { "" }, &new.detail].map(|part| redact(part.trim()));
+        let body = body.join("\n\n").trim().to_owned();
+
+        // A link stays a link, and its file takes any new detail.
+        let inherited = old.map(|old| (old.text.as_str(), topic::links(&old.text))).unwrap_or_default();
+        let missing = inherited
+            .1
+            .iter()
+            .filter(|link| !topic::links(&summary).iter().any(|kept| kept.file == link.file));
+        let mut links: Vec<String> =
+            missing.map(|link| text::one_line(&inherited.0[link.span.clone()])).collect();
+        let existing = inherited
+            .1
+            .first()
+            .map(|link| self.project.memory.join(&link.file))
+            .filter(|path| self.is_topic(path) && self.draft(path).is_ok());
+        let date = memcore::local_date(self.summary.at);
+        match existing {
+            Some(path) if new.origin.is_some() => {
+                self.draft(&path)?
+                    .append(&topic::supersession(date, &format!("{}\n\n{body}", topic::summary(&summary))));
+                // A title that was made from the old words would go on saying them.
+                let titles = [inherited.0, summary.as_str()]
+                    .map(|text| format!("[{}](", topic::title(topic::summary(text))));
+                links.iter_mut().for_each(|link| *link = link.replacen(&titles[0], &titles[1], 1));
+            }
+            _ if body.is_empty() => {}
+            Some(path) => {
+                self.draft(&path)?.append(&format!("\n## Added {date}\n\n{body}\n"));
+            }
+            None => links.insert(0, self.write_topic(category, &summary, &body)?),
+        }
+        Ok(if links.is_empty() { summary } else { format!("{} — {summary}", links.join(" ")) })
+    }
+
+    /// Whether this is a topic file, as opposed to one of the logs that an entry may also link to.
+    pub fn is_topic(&self, path: &std::path::Path) -> bool {
+        let logs = [self.project.index(), self.project.decisions(), self.project.archive()];
+        path.is_file() && !logs.iter().any(|log| log.as_os_str().eq_ignore_ascii_case(path))
+    }
+
+    /// Returns the link to the new file.
+    fn write_topic(&mut self, category: Option<Category>, description: &str, body: &str) -> Result<String> {
+        let title = topic::title(description);
+        let folder = &self.project.memory;
+        let file = topic::free_name(&title, |name| {
+            folder.join(name).symlink_metadata().is_ok() || self.is_drafted(&folder.join(name))
+        });
+        let content =
+            Topic { file: &file, description, category, session: self.summary.session.as_ref(), body }
+                .to_file();
+        self.draft(&folder.join(&file))?.write_whole(&content);
+        Ok(format!("[{title}]({file})"))
+    }
+
+    fn log_decision(&mut self, scope: Scope, new: &NewEntry, replaces: &str) -> Result<()> {
+        if scope == Scope::Global {
+            return Ok(());
+        }
+        let [choice, alternatives, why] =
+            [&new.text, &new.alternatives, &new.why].map(|text| entry_line(text, scope));
+        let date = memcore::local_date(new.origin.as_ref().map_or(self.summary.at, |origin| origin.said_at));
+        let decision = Decision { date, choice: &choice, alternatives: &alternatives, why: &why, replaces };
+        decisions::append(self.draft(&self.project.decisions())?, &decision);
+        decisions::point_to_log(self.index(scope)?);
+        Ok(())
+    }
+}

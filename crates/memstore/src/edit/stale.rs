@@ -1,0 +1,130 @@
+//! Finds entries that name a file or folder which has left the repository.
+//!
+//! Many words look like paths (`and/or`, `origin/main`, a file still to be written), so a missing one
+//! counts only with a sign that it was once there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Seek, Write};
+use std::path::{Component, Path};
+use std::process::Stdio;
+
+use memcore::Project;
+use memcore::memory::{Scope, topic};
+
+use crate::db::{Record, State};
+use crate::literals::tokens;
+
+/// Keeps `show` quick in a repository with a long history.
+const COMMITS_SEARCHED: &str = "2000";
+const MAX_PATHS_SEARCHED: usize = 500;
+
+pub(crate) fn note_existing_paths(project: &Project, record: &mut Record) {
+    for path in named_paths(&record.text, project) {
+        if !record.known_paths.contains(&path) && exists(project, &path) {
+            record.known_paths.push(path);
+        }
+    }
+}
+
+/// By entry key.
+pub fn stale_paths(
+    project: &Project,
+    scope: Scope,
+    records: &BTreeMap<String, Record>,
+) -> BTreeMap<String, Vec<String>> {
+    let live = records.iter().filter(|(_, record)| {
+        scope == Scope::Project && record.state == State::Live && project.root.exists()
+    });
+    let missing: Vec<(&String, &Record, String)> = live
+        .flat_map(|(key, record)| {
+            named_paths(&record.text, project).into_iter().map(move |path| (key, record, path))
+        })
+        .filter(|(.., path)| !exists(project, path))
+        .collect();
+    let unseen = missing.iter().filter(|(_, record, path)| !record.known_paths.contains(path));
+    let tracked =
+        once_tracked(project, &unseen.map(|(.., path)| path.as_str()).take(MAX_PATHS_SEARCHED).collect());
+    let was_there = |path: &str| match &tracked {
+        Some(files) => files.iter().any(|file| Path::new(file).starts_with(path)),
+        // With no history to ask, a file's name under a folder that does exist is the best sign.
+        None => {
+            Path::new(path).extension().is_some()
+                && path.split_once('/').is_some_and(|(folder, _)| exists(project, folder))
+        }
+    };
+    let seen = missing.iter().filter(|(_, record, path)| record.known_paths.contains(path));
+    let ignored = ignored(project, seen.map(|(.., path)| path.as_str()).take(MAX_PATHS_SEARCHED).collect());
+    let mut stale = BTreeMap::<String, Vec<String>>::new();
+    for (key, record, path) in missing {
+        if !ignored.contains(&path) && (record.known_paths.contains(&path) || was_there(&path)) {
+            stale.entry(key.clone()).or_default().push(path);
+        }
+    }
+    stale
+}
+
+/// Relative to the repository, and inside it.
+fn named_paths(text: &str, project: &Project) -> BTreeSet<String> {
+    let links = topic::links(text);
+    let path = |word: &str| {
+        let word = word.split(':').next().filter(|_| !word.contains("://"))?;
+        let path =
+            Path::new(word).strip_prefix(&project.root).unwrap_or(Path::new(word.trim_start_matches("./")));
+        let is_named = word.contains('/')
+            || path.extension().is_some_and(|end| end.to_string_lossy().starts_with(char::is_alphabetic));
+        let is_plain = path.components().all(|part| matches!(part, Component::Normal(_)))
+            && !word.contains(['*', '~', '$', '<', '{', '=']);
+        let is_topic = links.iter().any(|link| path == Path::new(&link.file));
+        (is_named && is_plain && !is_topic)
+            .then(|| path.to_string_lossy().trim_end_matches('/').to_owned())
+            .filter(|path| !path.is_empty())
+    };
+    tokens(text).filter_map(path).collect()
+}
+
+fn exists(project: &Project, path: &str) -> bool {
+    let is_there = |path: std::path::PathBuf| {
+        // The answer tells nothing of what lies behind a link that leaves the checkout.
+        path.symlink_metadata().is_ok()
+            || path.parent().is_some_and(|folder| project.ensure_confined(folder).is_err())
+    };
+    let mut folders = vec![&project.root, project.checkout(), &project.directory];
+    folders.dedup();
+    folders.iter().any(|folder| is_there(folder.join(path)))
+}
+
+/// Such as `.env` or `dist/`, which come and go without ever being in the repository.
+fn ignored(project: &Project, paths: Vec<&str>) -> Vec<String> {
+    if paths.is_empty() || project.git_folder().is_none() {
+        return Vec::new();
+    }
+    // With a slash too, since git cannot tell that a missing path was a folder.
+    let forms = paths.iter().flat_map(|path| [path.to_string(), format!("{path}/")]);
+    let command = ["--no-literal-pathspecs", "-c", "core.quotePath=false", "check-ignore", "--"];
+    let listing =
+        crate::git::output(project, command.map(String::from).into_iter().chain(forms), Stdio::null());
+    let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
+    listing.lines().map(|path| path.trim_end_matches('/').to_owned()).collect()
+}
+
+/// The files at or under these paths that git has known. `None` when there is no history.
+fn once_tracked(project: &Project, paths: &BTreeSet<&str>) -> Option<Vec<String>> {
+    if paths.is_empty() || !project.checkout().join(".git").exists() {
+        return None;
+    }
+    let git = |arguments: &[&str], paths: &BTreeSet<&str>, input: Stdio| {
+        crate::git::output(project, arguments.iter().chain(&["--"]).chain(paths), input)
+    };
+    let mut commits = tempfile::tempfile().ok()?;
+    commits
+        .write_all(&git(&["rev-list", "-n", COMMITS_SEARCHED, "HEAD"], &BTreeSet::new(), Stdio::null())?)
+        .ok()?;
+    commits.rewind().ok()?;
+    let mut files = git(
+        &["diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--name-only", "-z"],
+        paths,
+        commits.into(),
+    )?;
+    files.extend(git(&["ls-files", "-z"], paths, Stdio::null())?);
+    Some(String::from_utf8_lossy(&files).split_terminator('\0').map(str::to_owned).collect())
+}

@@ -1,0 +1,182 @@
+//! Takes an entry, a session or a project out of memory, in a way that can be undone.
+
+use std::path::Path;
+
+use memcore::memory::{Entry, Scope, journal};
+use memcore::supplements::Supplement;
+use memcore::{Project, SessionId, files, transcript};
+
+use super::pending_cleanup;
+use crate::db::{Actor, Departure, Forgetting, State, Summary, Verb};
+use crate::edit::Change;
+use crate::edit::view::{Found, find_id};
+use crate::ingest::refresh_digests;
+use crate::{Activity, Context, Error, Result, caches};
+
+#[derive(Clone, Debug)]
+pub enum Target {
+    /// By its id.
+    Entry(String),
+    Session(SessionId),
+    /// All of one project. Global memory stays.
+    Everything,
+}
+
+/// Entries go to the archive. Topic files, decisions, journals and notes go to our `forgotten` folder.
+pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<Summary> {
+    let project = &target.prepare(context, project)?;
+    let _intake = context.lock(Activity::Intake)?;
+    let mut change = Change::begin(context, project, Actor::User)?;
+    if let Some(imported) = target.imported(context, project) {
+        change.take_out_imported(&imported, false)?;
+        return change.commit();
+    }
+    change.forget_dropped(target)?;
+    let memory = &project.memory;
+    let forgotten = context.layout.forgotten(project);
+    for (scope, entries) in change.live_entries_of(target)? {
+        change.move_to_archive(scope, &entries, State::Forgotten, "you forgot it")?;
+        for entry in entries.iter().filter(|_| scope == Scope::Project) {
+            change.move_companions(&entry.text, memory, &forgotten)?;
+        }
+    }
+    if matches!(target, Target::Everything) {
+        for path in change.removable_files()? {
+            if ![project.index(), project.archive()].contains(&path) {
+                change.move_file(&path, &forgotten.join(path.strip_prefix(memory).unwrap_or(&path)))?;
+            }
+        }
+    }
+    let sessions = change.take_out_sessions(target, Some(&forgotten))?;
+    // The recall hook checks an entry against the files, but a turn only against the index.
+    if sessions.is_empty() {
+        return change.commit();
+    }
+    pending_cleanup::mark(context)?;
+    let summary = change.commit()?;
+    refresh_digests(context, &sessions)?;
+    caches::update_now(context, project)?;
+    pending_cleanup::clear(context)?;
+    Ok(summary)
+}
+
+impl Target {
+    pub(super) fn imported(&self, context: &Context, project: &Project) -> Option<Supplement> {
+        if let Self::Entry(id) = self {
+            super::supplements::find_imported(context, project, id)
+        } else {
+            None
+        }
+    }
+
+    /// Checks that the target can be forgotten, and returns the project to work in.
+    pub fn prepare(&self, context: &Context, project: &Project) -> Result<Project> {
+        if let Self::Entry(id) = self {
+            super::supplements::refuse_distilled(context, project, id)?;
+        }
+        let Self::Session(id) = self else { return Ok(project.clone()) };
+        match context.store.session(id)? {
+            Some(session) => Ok(session.project),
+            None if transcript::find_by_id(id, &context.layout).is_some()
+                || context.layout.session_notes(id).exists() =>
+            {
+                Ok(project.clone())
+            }
+            None => Err(Error::NoTranscript(id.to_string())),
+        }
+    }
+}
+
+impl Change<'_> {
+    /// Entries that another writer dropped are now known to be unwanted, so the team loses them too.
+    fn forget_dropped(&mut self, target: &Target) -> Result<()> {
+        let now = self.summary.at;
+        for (scope, key) in self.keys_of(target)? {
+            if let Some(record) = self.records(scope)?.get_mut(&key).filter(|record| record.was_dropped()) {
+                record.leave(State::Forgotten, Departure::TakenOut, "you forgot it", now);
+                let text = record.text.clone();
+                self.note(Verb::Forgot, scope, &key, &text);
+            }
+        }
+        Ok(())
+    }
+
+    fn live_entries_of(&mut self, target: &Target) -> Result<Vec<(Scope, Vec<Entry>)>> {
+        if let Target::Entry(id) = target {
+            let Found { scope, key, .. } = find_id(self, id)?;
+            let copies = self.copies(scope, &key, None)?;
+            if copies.is_empty() && self.summary.lines.is_empty() {
+                return Err(Error::Refused(format!(
+                    "entry {id} has already left memory. To erase its text too, add --purge."
+                )));
+            }
+            return Ok(vec![(scope, copies)]);
+        }
+        let mut found = Vec::new();
+        for (scope, key) in self.keys_of(target)? {
+            let copies = self.document(scope)?.entries().iter().filter(|entry| entry.key == key).cloned();
+            found.extend(copies.map(|entry| (scope, entry)));
+        }
+        found.sort_by_key(|(scope, entry)| (*scope, entry.span.start));
+        let group =
+            |same: &[(Scope, Entry)]| (same[0].0, same.iter().map(|(_, entry)| entry.clone()).collect());
+        Ok(found.chunk_by(|one, other| one.0 == other.0).map(group).collect())
+    }
+
+    /// The target's entries, whether live or not.
+    pub(super) fn keys_of(&mut self, target: &Target) -> Result<Vec<(Scope, String)>> {
+        let mut keys = Vec::new();
+        match target {
+            Target::Entry(id) => keys.extend([find_id(self, id)?].map(|found| (found.scope, found.key))),
+            Target::Everything => {
+                keys.extend(self.records(Scope::Project)?.keys().map(|key| (Scope::Project, key.clone())))
+            }
+            Target::Session(session) => {
+                for scope in Scope::ALL {
+                    let own = self.records(scope)?.iter().filter(|(_, record)| {
+                        record.origin.as_ref().is_some_and(|origin| origin.session == *session)
+                    });
+                    keys.extend(own.map(|(key, _)| (scope, key.clone())));
+                }
+            }
+        }
+        Ok(keys)
+    }
+
+    /// Hides the sessions' turns, and moves their journal lines and notes to `keep_in`, or deletes them.
+    pub(super) fn take_out_sessions(
+        &mut self,
+        target: &Target,
+        keep_in: Option<&Path>,
+    ) -> Result<Vec<SessionId>> {
+        let layout = &self.context.layout;
+        let project = self.project;
+        let (session, sessions, what) = match target {
+            Target::Entry(_) => return Ok(Vec::new()),
+            Target::Session(id) => (Some(id), vec![id.clone()], format!("session {id}")),
+            Target::Everything => {
+                (None, self.context.store.session_ids(Some(project))?, format!("all of {}", project.name()))
+            }
+        };
+        let kept = |folder: &str, path: &Path| Some(keep_in?.join(folder).join(path.file_name()?));
+        for path in files::markdown_in(&layout.journal(project))? {
+            let draft = self.draft(&path)?;
+            let whole_file = || std::iter::once(0..draft.text().len()).collect();
+            let blocks =
+                session.map_or_else(whole_file, |session| journal::blocks_of(draft.document(), session));
+            self.move_passages(&path, blocks, kept("journal", &path).as_deref())?;
+        }
+        for path in sessions.iter().map(|session| layout.session_notes(session)) {
+            match kept("sessions", &path) {
+                Some(kept) => self.move_file(&path, &kept)?,
+                None => self.draft(&path)?.write_whole(""),
+            }
+        }
+        self.take_out_supplements(session, keep_in)?;
+        let (purged, up_to) = (keep_in.is_none(), self.summary.at);
+        self.effects.forgetting =
+            Some(Forgetting { project_key: project.key(), session: session.cloned(), up_to, purged });
+        self.remark(if purged { Verb::Purged } else { Verb::Forgot }, Scope::Project, what);
+        Ok(sessions)
+    }
+}

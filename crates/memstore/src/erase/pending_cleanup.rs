@@ -1,0 +1,41 @@
+//! Copies of text that a forget or a purge clears away after its change. If the command is killed before
+//! that, the next intake does it. All of this runs under the intake lock.
+
+use crate::ingest::refresh_digests;
+use crate::{Context, Error, Result};
+
+const UNFINISHED: &str = "aftermath unfinished";
+
+pub(super) fn mark(context: &Context) -> Result<()> {
+    context.store.set_counter(None, UNFINISHED, 1)
+}
+
+pub(super) fn clear(context: &Context) -> Result<()> {
+    context.store.set_counter(None, UNFINISHED, 0)
+}
+
+/// Fails while a reader of the database keeps erased text in it.
+pub fn finish_erasing(context: &Context) -> Result<()> {
+    context.store.finish_scrub(true)?;
+    if context.store.is_scrubbed()? { Ok(()) } else { Err(Error::NotScrubbed) }
+}
+
+/// Finishes whatever a killed command left half done, since no job would come back to that.
+pub fn finish_interrupted(context: &Context) -> Result<()> {
+    let store = &context.store;
+    if !store.pending_changes()?.is_empty() {
+        crate::edit::recover(context)?;
+    }
+    if store.counter(None, UNFINISHED)? == 0 {
+        return store.finish_scrub(false);
+    }
+    store.drop_condensed()?;
+    refresh_digests(context, &store.session_ids(None)?)?;
+    store.scrub()?;
+    crate::caches::brief::discard(context, None)?;
+    if context.layout.search_index().exists() {
+        // Trouble with the index must not stop intake, and its next update erases the same.
+        crate::caches::index::update_quietly(context, &[]).unwrap_or_else(|error| context.log(error));
+    }
+    clear(context)
+}

@@ -1,0 +1,345 @@
+//! Erases an entry, a session or a project from everything that we keep, for good.
+//!
+//! All of it is drafted first, so the same code tells the user what would go and then erases that.
+
+use std::cell::Cell;
+use std::path::PathBuf;
+
+use memcore::memory::{Scope, topic};
+use memcore::{Project, SessionId, files, redact};
+use serde::Serialize;
+
+use super::eraser::{ErasedPassage, Eraser, Place};
+use super::passages::Closeness;
+use super::{Target, leftovers, pending_cleanup};
+use crate::db::{Actor, Record, State, Summary, Verb};
+use crate::edit::Change;
+use crate::edit::view::find_id;
+use crate::ingest::{self, refresh_digests};
+use crate::merge::arriving_files::REPLACED;
+use crate::{Activity, Context, Error, Result};
+
+/// What a purge erases besides the text that the user named.
+#[derive(Debug, Default, Serialize)]
+pub struct PurgePlan {
+    /// An entry's earlier wordings, or a session's entries.
+    pub entries: Vec<String>,
+    /// The files of the memory folder that go whole.
+    pub files: Vec<PathBuf>,
+    pub passages: Vec<ErasedPassage>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Purged {
+    #[serde(flatten)]
+    pub summary: Summary,
+    pub also_erased: PurgePlan,
+    /// Other entries, files, sessions and projects that hold the text or a part of it, and are left.
+    pub still_in: Vec<String>,
+    /// Copies of `state.db` that were set aside, and may hold anything.
+    pub damaged_databases: Vec<String>,
+    /// Unset while a reader of `state.db` keeps the old bytes in it.
+    pub finished: bool,
+}
+
+/// A purge whose files are drafted, and of which nothing is stored yet.
+struct Drafted {
+    eraser: Eraser,
+    plan: PurgePlan,
+    /// Those whose history is erased from. A global entry may have been said in any.
+    projects: Vec<Project>,
+    others: Vec<Project>,
+    /// Those that have something to erase.
+    sessions: Vec<SessionId>,
+    taken_out: Vec<SessionId>,
+    still_in: Vec<String>,
+}
+
+/// Changes nothing.
+pub fn plan_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
+    let project = &target.prepare(context, project)?;
+    let _intake = context.lock(Activity::Intake)?;
+    Ok(Change::begin(context, project, Actor::User)?.draft_purge(target)?.plan)
+}
+
+/// If the user was `shown` a plan, nothing is erased unless that plan still names all that would go.
+pub fn purge(
+    context: &Context,
+    project: &Project,
+    target: &Target,
+    shown: Option<&PurgePlan>,
+) -> Result<Purged> {
+    let project = &target.prepare(context, project)?;
+    let intake = context.lock(Activity::Intake)?;
+    let mut change = Change::begin(context, project, Actor::User)?;
+    let Drafted { eraser, plan, projects, others, mut sessions, taken_out, mut still_in } =
+        change.draft_purge(target)?;
+    if shown.is_some_and(|shown| !shown.covers(&plan)) {
+        return Err(Error::Refused(
+            "more has been said or written since the question, so nothing was erased. Run the command again to see it."
+                .into(),
+        ));
+    }
+    let is_global = change.summary.is_global();
+
+    // Before anything is erased at once, since a file that cannot be written stops the rest.
+    change.changed_drafts().iter().try_for_each(|draft| files::ensure_writable(draft.path()))?;
+    pending_cleanup::mark(context)?;
+    sessions.iter().try_for_each(|session| erase_from_session(context, session, &eraser))?;
+    projects.iter().try_for_each(|project| change.erase_from_changes(project, &eraser))?;
+    taken_out.iter().try_for_each(|session| context.store.set_left_off(session, "", &[]))?;
+    let summary = change.commit()?;
+
+    sessions.extend(taken_out);
+    context.store.drop_condensed()?;
+    refresh_digests(context, &sessions)?;
+    context.store.scrub()?;
+    crate::caches::brief::discard(context, Some(project).filter(|_| !is_global))?;
+    if is_global && context.layout.search_index().exists() {
+        crate::caches::index::update_quietly(context, &projects)?;
+    }
+    crate::caches::update_now(context, project)?;
+    pending_cleanup::clear(context)?;
+    // Reading every other project may take a while, and needs no lock.
+    drop(intake);
+    let in_history = !is_global && !matches!(target, Target::Everything);
+    still_in.extend(leftovers::in_other_projects(context, &others, project, &eraser, in_history)?);
+    let (finished, damaged_databases) =
+        (context.store.is_scrubbed()?, leftovers::damaged_databases(context)?);
+    Ok(Purged { summary, also_erased: plan, still_in, damaged_databases, finished })
+}
+
+fn erase_from_session(context: &Context, session: &SessionId, eraser: &Eraser) -> Result<()> {
+    let store = &context.store;
+    let erase = |text: &mut String, closeness| {
+        eraser.erase_prose(text, Place::unnamed(closeness)).map(|erased| *text = erased).is_some()
+    };
+    store.transaction(|| {
+        store.rewrite_turns(session, |turn| {
+            let closeness = eraser.closeness_of_turn(session, &turn.uuid);
+            erase(&mut turn.text, closeness) | erase(&mut turn.detail, closeness)
+        })?;
+        let (mut left_off, mut blockers) = store.left_off(session)?;
+        for text in blockers.iter_mut().chain([&mut left_off]) {
+            erase(text, eraser.closeness_of(Some(session)));
+        }
+        store.set_left_off(session, &left_off, &blockers)
+    })
+}
+
+impl PurgePlan {
+    fn covers(&self, other: &Self) -> bool {
+        other.entries.iter().all(|entry| self.entries.contains(entry))
+            && other.files.iter().all(|file| self.files.contains(file))
+            && other.passages.iter().all(|passage| self.passages.iter().any(|own| own.text == passage.text))
+    }
+}
+
+impl Change<'_> {
+    fn draft_purge(&mut self, target: &Target) -> Result<Drafted> {
+        let (context, project) = (self.context, self.project);
+        self.effects.irreversible = true;
+        let mut plan = PurgePlan::default();
+        let eraser = self.remove_for_good(target, &mut plan)?;
+        // What goes whole goes first, so that the plan lists no passages of it.
+        let taken_out = self.take_out_sessions(target, None)?;
+        self.remove_remains(target, &mut plan)?;
+
+        let is_global = self.summary.is_global();
+        let mut others = ingest::all_projects(context)?;
+        others.retain(|other| other.key() != project.key());
+        let projects: Vec<Project> =
+            [project].into_iter().chain(others.iter().filter(|_| is_global)).cloned().collect();
+        self.erase_from_archives(&eraser)?;
+        self.erase_from_log(&project.decisions(), &eraser)?;
+        self.erase_from_records(&eraser)?;
+        let mut still_in = self.left_in_memory(&eraser)?;
+        still_in.extend(self.erase_from_written_history(&projects, is_global, &eraser)?);
+
+        let mut sessions = Vec::new();
+        for session in context.store.session_ids(Some(project).filter(|_| !is_global))? {
+            let closeness = eraser.closeness_of(Some(&session));
+            still_in.extend(self.erase_from_file(
+                &context.layout.session_notes(&session),
+                &eraser,
+                closeness,
+            )?);
+            if taken_out.contains(&session) {
+                sessions.push(session);
+                continue;
+            }
+            let name = format!("session {}", session.short());
+            let (has_passage, has_trace) = self.try_session(&session, &name, &eraser)?;
+            still_in.extend(has_trace.then_some(name));
+            sessions.extend(has_passage.then_some(session));
+        }
+        plan.passages = eraser.noted();
+        Ok(Drafted { eraser, plan, projects, others, sessions, taken_out, still_in })
+    }
+
+    /// Removes the entries with their topic files, and leaves tombstones that hold only a hash.
+    fn remove_for_good(&mut self, target: &Target, plan: &mut PurgePlan) -> Result<Eraser> {
+        let mut eraser = Eraser::default();
+        let now = self.summary.at;
+        if let Some(imported) = target.imported(self.context, self.project) {
+            eraser.add_entry(topic::body(self.draft(&imported.path)?.text()));
+            self.take_out_imported(&imported, true)?;
+            return Ok(eraser);
+        }
+        let forgotten = self.context.layout.forgotten(self.project);
+        let folders = [self.project.memory.clone(), forgotten.join(REPLACED), forgotten];
+        let mut keys = self.keys_of(target)?;
+        self.add_earlier_wordings(&mut keys)?;
+        for (at, (scope, key)) in keys.into_iter().enumerate() {
+            let copies = self.copies(scope, &key, None)?;
+            let text = match target {
+                Target::Entry(id) if at == 0 => find_id(self, id)?.text,
+                _ => self.records(scope)?.get(&key).map(|record| record.text.clone()).unwrap_or_default(),
+            };
+            let is_named = matches!((target, at), (Target::Entry(_), 0) | (Target::Everything, _));
+            plan.entries.extend((!is_named && !text.is_empty()).then(|| redact(&text)));
+            self.index(scope)?.remove(&copies);
+            let tombstone = Record { state: State::Purged, left_at: Some(now), ..Record::default() };
+            if let Some(origin) =
+                self.records(scope)?.insert(key.clone(), tombstone).and_then(|old| old.origin)
+            {
+                eraser.add_origin(origin);
+            }
+            eraser.add_key(&key);
+            eraser.add_entry(&text);
+            // The file has the secret that the record has masked.
+            copies.iter().for_each(|copy| eraser.add_entry(&copy.text));
+            for folder in folders.iter().filter(|_| scope == Scope::Project) {
+                for path in self.unshared_topics(&text, folder)? {
+                    let draft = self.draft(&path)?;
+                    eraser.add_detail(topic::body(draft.text()));
+                    draft.write_whole("");
+                    plan.files.extend((!plan.files.contains(&path)).then_some(path));
+                }
+            }
+            self.note(Verb::Purged, scope, &key, "");
+        }
+        Ok(eraser)
+    }
+
+    /// What was moved, merged or edited into an entry is the same fact. What newer words superseded is not.
+    fn add_earlier_wordings(&mut self, keys: &mut Vec<(Scope, String)>) -> Result<()> {
+        let mut at = 0;
+        while let Some((scope, key)) = keys.get(at).cloned() {
+            at += 1;
+            let records = self.records(scope)?;
+            let Some(record) = records.get(&key) else { continue };
+            let parts: Vec<_> =
+                records.iter().filter(|(_, part)| record.replaced.contains(&part.text)).collect();
+            let is_reworded = record.author != Actor::Learning
+                || record.origin.is_none()
+                || parts.iter().any(|(_, part)| part.origin == record.origin);
+            for (key, part) in parts {
+                if is_reworded && part.state != State::Live && !keys.contains(&(scope, key.clone())) {
+                    keys.push((scope, key.clone()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// From journals, imports, what maintenance wrote, and what was forgotten of them. Returns the files
+    /// that still resemble the text.
+    fn erase_from_written_history(
+        &mut self,
+        projects: &[Project],
+        everywhere: bool,
+        eraser: &Eraser,
+    ) -> Result<Vec<String>> {
+        let layout = &self.context.layout;
+        let journals = if everywhere { layout.journals() } else { layout.journal(self.project) };
+        let mut folders = vec![journals];
+        for project in projects {
+            folders.extend([layout.forgotten(project), layout.imported(project), layout.distilled(project)]);
+        }
+        let mut still_in = Vec::new();
+        for folder in folders {
+            for path in files::markdown_in(&folder)? {
+                let name = path.strip_prefix(layout.data()).unwrap_or(&path);
+                let session = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+                // A model wrote the distilled files out of memory and the journal.
+                let is_distilled = name.iter().any(|part| part == "distilled");
+                let closeness =
+                    if is_distilled { Closeness::Source } else { eraser.closeness_of(session.as_ref()) };
+                still_in.extend(self.erase_from_file(&path, eraser, closeness)?);
+            }
+        }
+        Ok(still_in)
+    }
+
+    /// Notes what would be erased. Returns whether there is any, and whether what stays resembles the text.
+    fn try_session(&self, session: &SessionId, name: &str, eraser: &Eraser) -> Result<(bool, bool)> {
+        let (has_passage, has_trace) = (Cell::new(false), Cell::new(false));
+        let try_text = |text: &str, closeness: Closeness| {
+            if closeness >= Closeness::Source || eraser.finds(text, Closeness::Source) {
+                let erased = eraser.erase_prose(text, Place { closeness, name: Some(name) });
+                has_passage.set(has_passage.get() || erased.is_some());
+                has_trace
+                    .set(has_trace.get() || eraser.finds_trace(erased.as_deref().unwrap_or(text), closeness));
+            }
+        };
+        self.context.store.rewrite_turns(session, |turn| {
+            let closeness = eraser.closeness_of_turn(session, &turn.uuid);
+            [&turn.text, &turn.detail].into_iter().for_each(|text| try_text(text, closeness));
+            false
+        })?;
+        let (left_off, blockers) = self.context.store.left_off(session)?;
+        blockers
+            .iter()
+            .chain([&left_off])
+            .for_each(|text| try_text(text, eraser.closeness_of(Some(session))));
+        Ok((has_passage.get(), has_trace.get()))
+    }
+
+    /// Deletes the files and the history that belong to the target as a whole.
+    fn remove_remains(&mut self, target: &Target, plan: &mut PurgePlan) -> Result<()> {
+        let project = self.project;
+        let forgotten = self.context.layout.forgotten(self.project);
+        let mut changes = self.context.store.changes(project, 0)?;
+        match target {
+            Target::Entry(_) => {
+                changes.clear();
+            }
+            Target::Session(session) => {
+                self.draft(&forgotten.join(format!("sessions/{session}.md")))?.write_whole("");
+                for path in files::markdown_in(&forgotten.join("journal"))? {
+                    let draft = self.draft(&path)?;
+                    memcore::memory::journal::blocks_of(draft.document(), session)
+                        .into_iter()
+                        .for_each(|block| draft.remove_passage(block));
+                }
+                let mut own = Vec::new();
+                for stored in changes {
+                    let forgot_it = self
+                        .context
+                        .store
+                        .effects(stored.id)?
+                        .forgetting
+                        .is_some_and(|forgetting| forgetting.session.as_ref() == Some(session));
+                    let undid_own = stored.summary.undoes.is_some_and(|id| {
+                        self.context.store.effects(id).is_ok_and(|effects| effects.forgetting.is_some())
+                    });
+                    own.extend(
+                        (forgot_it || undid_own || stored.summary.session.as_ref() == Some(session))
+                            .then_some(stored),
+                    );
+                }
+                changes = own;
+            }
+            Target::Everything => {
+                plan.files = self.removable_files()?;
+                for path in plan.files.iter().cloned().chain(files::markdown_in(&forgotten)?) {
+                    self.draft(&path)?.write_whole("");
+                }
+                changes.retain(|stored| stored.project_key == project.key());
+            }
+        }
+        self.effects.deleted_changes.extend(changes.iter().map(|stored| stored.id));
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! Keeps history within its limits, oldest out first.
+
+use std::time::Duration;
+
+use memcore::notice::Subject;
+use memcore::{SessionId, files, text};
+
+use crate::db::Session;
+use crate::ingest::Limits;
+use crate::{Activity, Context, Result};
+
+/// A cache is made again if its session is resumed.
+const KEEP_CACHES: Duration = Duration::from_secs(30 * 24 * 3600);
+const TOLD_OF_CAP: &str = "history cap told";
+
+/// Returns a line for each limit that bit.
+pub fn enforce(context: &Context) -> Result<Vec<String>> {
+    let store = &context.store;
+    let limits = Limits::load(context)?;
+    let _intake = context.lock(Activity::Intake)?;
+    let (expired, crowded_out) = store.transaction(|| {
+        let expired = store.sessions_at_rest(limits.cutoff, u32::MAX)?;
+        expired.iter().try_for_each(|session| drop_text(context, session).map(drop))?;
+        let mut crowded_out = 0;
+        if store.used_bytes()? > limits.max_bytes {
+            for session in store.sessions_at_rest(limits.now, u32::MAX)? {
+                if store.used_bytes()? > limits.max_bytes {
+                    crowded_out += usize::from(drop_text(context, &session)?);
+                }
+            }
+        }
+        Ok((expired.len(), crowded_out))
+    })?;
+    if expired > 0 {
+        store.scrub()?;
+    }
+    if crowded_out > 0 && store.counter(None, TOLD_OF_CAP)? == 0 {
+        store.set_counter(None, TOLD_OF_CAP, 1)?;
+        let message = "memcore's history has reached history.max_megabytes, so the oldest conversations now make room. Memory is not affected.";
+        Subject::general("history-cap").post(&context.layout, message)?;
+    }
+
+    let deleted = |reason, count| {
+        (count > 0).then(|| format!("{reason}: deleted the text of {}", text::count(count, "session")))
+    };
+    let changes = store.keep_newest_changes(limits.max_changes)?;
+    let lines = [
+        deleted(limits.reason, expired),
+        deleted("history.max_megabytes", crowded_out),
+        (changes > 0)
+            .then(|| format!("history.max_changes: the oldest {changes} changes can no longer be undone")),
+    ];
+    Ok(lines.into_iter().flatten().inspect(|line| context.log(line)).collect())
+}
+
+/// A project may be excluded after its old sessions were taken in. They come back if it is let in again.
+pub fn drop_excluded(context: &Context) -> Result<()> {
+    let store = &context.store;
+    let _intake = context.lock(Activity::Intake)?;
+    for project in store.projects()? {
+        if !context.is_known_excluded(&project) {
+            continue;
+        }
+        let mut dropped = 0;
+        store.transaction(|| {
+            for id in store.session_ids(Some(&project))? {
+                let Some(session) = store.session(&id)? else { continue };
+                if drop_text(context, &id)? {
+                    store.drop_jobs(&id)?;
+                    store.update_session(&Session {
+                        watched: false,
+                        stamp: String::new(),
+                        progress: Default::default(),
+                        ..session
+                    })?;
+                    dropped += 1;
+                }
+            }
+            Ok(())
+        })?;
+        if dropped > 0 {
+            store.scrub()?;
+            context.log(format_args!(
+                "{} is excluded: deleted the text of {}",
+                project.name(),
+                text::count(dropped, "session")
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub fn drop_old_caches(context: &Context) -> Result<()> {
+    for path in files::list(&context.layout.session_caches())? {
+        let modified = path.metadata().and_then(|file| file.modified());
+        if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP_CACHES)) {
+            files::remove_if_present(&path)?;
+        }
+    }
+    Ok(())
+}
+
+fn drop_text(context: &Context, session: &SessionId) -> Result<bool> {
+    files::remove_if_present(&context.layout.digest(session))?;
+    context.store.drop_turns(session)
+}

@@ -1,0 +1,121 @@
+//! Forgetting and purging in imports, the service's copy, the review, the profile and skill candidates.
+
+use std::path::Path;
+
+use memcore::memory::{Entry, Scope};
+use memcore::supplements::{Imported, Shelf, Summary, Supplement};
+use memcore::{Project, SessionId, files, redact, text};
+
+use crate::db::Verb;
+use crate::edit::{Change, import_folders, why};
+use crate::{Context, Error, Result};
+
+const ID_CHARS: usize = 8;
+/// It stays in place of a purged import, so that no pull or import brings that back.
+const TOMBSTONE: &str = "---\nstate: purged\n---\n";
+
+/// The imported memory that a search shows under this id, even if it is forgotten.
+pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> Option<Supplement> {
+    let id =
+        Some(id.trim().trim_matches(['[', ']']).to_ascii_lowercase()).filter(|id| id.len() == ID_CHARS)?;
+    let shelves = import_folders(context, project).into_iter().flat_map(|folder| Shelf::of_imports(&folder));
+    shelves.flat_map(|shelf| shelf.read(&mut Vec::new())).find(|supplement| supplement.id() == id)
+}
+
+/// A review, a profile and a skill candidate have ids in a search too, but other ways out.
+pub(super) fn refuse_distilled(context: &Context, project: &Project, id: &str) -> Result<()> {
+    let imported = context.layout.imported(project);
+    let shelves = Shelf::all(&context.layout, project, &context.environment);
+    let mut distilled = shelves.iter().filter(|shelf| !shelf.path.starts_with(&imported));
+    let has_it = |shelf: &&Shelf| shelf.read(&mut Vec::new()).iter().any(|part| part.id() == id.trim());
+    distilled.find(has_it).map_or(Ok(()), |shelf| {
+        Err(Error::Refused(format!(
+            "{id} is no entry, but part of {}. Delete its lines there, or for a skill candidate run `claude-memory skills dismiss NAME`.",
+            shelf.path.display()
+        )))
+    })
+}
+
+/// All of an imported file goes at once, though a search shows a long one section by section.
+pub(super) fn describe_imported(memory: &Supplement) -> String {
+    let file = files::TextFile::read_text(&memory.path).unwrap_or_default();
+    let is_whole = Imported::parse(&file, None).text == memory.text;
+    let text = text::one_line(&redact(&memory.text));
+    format!("{}{}: {text}", memory.origin, if is_whole { "" } else { ", with all its other sections" })
+}
+
+impl Change<'_> {
+    /// Takes all of the memory's file.
+    pub(super) fn take_out_imported(&mut self, memory: &Supplement, purge: bool) -> Result<()> {
+        let [imported, forgotten] = import_folders(self.context, self.project);
+        let place =
+            memory.path.strip_prefix(&imported).map_or(memory.path.clone(), |name| forgotten.join(name));
+        if purge {
+            self.draft(&memory.path)?.write_whole("");
+            self.draft(&place)?.write_whole(TOMBSTONE);
+            self.remark(Verb::Purged, Scope::Project, format!("a memory from {}", memory.origin));
+        } else if place != memory.path {
+            self.move_file(&memory.path, &place)?;
+            self.remark(Verb::Forgot, Scope::Project, describe_imported(memory));
+        }
+        Ok(())
+    }
+
+    /// What came from one session, or all of them. With nowhere to keep it, its history goes too.
+    pub(super) fn take_out_supplements(
+        &mut self,
+        session: Option<&SessionId>,
+        keep_in: Option<&Path>,
+    ) -> Result<()> {
+        let layout = &self.context.layout;
+        let project = self.project;
+        let imports = session.is_none().then(|| (layout.imported(project), "imported"));
+        let kept_before = keep_in.is_none().then(|| (layout.forgotten(project).join("distilled"), ""));
+        for (folder, name) in
+            [(layout.distilled(project), "distilled")].into_iter().chain(imports).chain(kept_before)
+        {
+            for path in files::markdown_in(&folder)? {
+                let draft = self.draft(&path)?;
+                let is_summary = Summary::ALL.iter().any(|summary| path.ends_with(summary.file_name()));
+                match (session, keep_in) {
+                    (Some(session), _) if is_summary => {
+                        let own = draft
+                            .document()
+                            .entries()
+                            .iter()
+                            .filter(|entry| entry.text.ends_with(&Summary::source_mark(session)));
+                        let own: Vec<Entry> = own.cloned().collect();
+                        draft.remove(&own);
+                    }
+                    (Some(session), _) if !draft.text().contains(session.as_str()) => {}
+                    (_, Some(keep_in)) => self.move_file(
+                        &path,
+                        &keep_in.join(name).join(path.strip_prefix(&folder).unwrap_or(&path)),
+                    )?,
+                    (_, None) => draft.write_whole(""),
+                }
+            }
+        }
+        if let Some(session) = session.filter(|_| keep_in.is_none()) {
+            for stored in self.context.store.changes(project, 0)? {
+                let mut files = self.context.store.effects(stored.id)?.files;
+                files.retain(|file| file.path.starts_with(layout.distilled(project)));
+                if serde_json::to_string(&files).unwrap_or_default().contains(session.as_str()) {
+                    self.effects.deleted_changes.push(stored.id);
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Of an entry or an imported memory.
+pub fn text_of(context: &Context, project: &Project, id: &str) -> Result<String> {
+    match find_imported(context, project, id) {
+        Some(imported) => Ok(describe_imported(&imported)),
+        None => {
+            refuse_distilled(context, project, id)?;
+            Ok(why(context, project, id)?.record.text)
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Errors whose messages name the cause and the next step.
+
+use std::path::PathBuf;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Core(#[from] memcore::Error),
+    #[error("memcore/state.db: {0}. Check the disk's free space and the file's permissions, then try again.")]
+    Database(rusqlite::Error),
+    #[error(
+        "memcore/state.db is damaged ({0}). Try again: the next run keeps it aside and goes on with all that can be read of it."
+    )]
+    DamagedDatabase(String),
+    #[error("{0} was written by a newer memcore and was left untouched. Update memcore.")]
+    NewerDatabase(PathBuf),
+    #[error(
+        "memcore/state.db has a row that was written by a newer memcore, and it was left untouched. Update memcore. If no newer one has ever run here, the row is damaged, and `claude-memory flush --rescue` sets it aside."
+    )]
+    NewerRow,
+    #[error(
+        "this has to write to Claude Code's folder, which is read-only here, so nothing was changed. Claude Code's Bash sandbox does that: run the command in a terminal outside it, or type /remember or /forget. Otherwise check the folder's owner and permissions."
+    )]
+    ReadOnly,
+    #[error(transparent)]
+    Index(#[from] memindex::Error),
+    #[error("there is no transcript for session {0}. Give the id that /status shows in Claude Code.")]
+    NoTranscript(String),
+    #[error(
+        "no entry has the id {0:?}. `claude-memory show` lists the ids, and `show archive` the archived ones."
+    )]
+    NoEntry(String),
+    #[error("{0:?} matches more than one entry. Give more of the id.")]
+    AmbiguousId(String),
+    #[error("there is no change {0} in this project. `claude-memory history` lists them.")]
+    NoChange(i64),
+    #[error(
+        "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again if yours should stand."
+    )]
+    EntryChanged { now: Option<crate::edit::Current> },
+    #[error(
+        "the erasing is not finished: another program is reading memcore/state.db, so the old text is still in that file. Close that program and run `claude-memory flush`."
+    )]
+    NotScrubbed,
+    /// A request that makes sense but cannot be met; the text says why and what to do.
+    #[error("{0}")]
+    Refused(String),
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType};
+        use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+        match error {
+            _ if crate::db::is_newer(&error) => Self::NewerRow,
+            // Not the cause, which may quote stored text.
+            FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..) => {
+                Self::DamagedDatabase("a row cannot be read".into())
+            }
+            _ if matches!(error.sqlite_error_code(), Some(DatabaseCorrupt | NotADatabase)) => {
+                Self::DamagedDatabase(error.to_string())
+            }
+            _ if error.sqlite_error_code() == Some(rusqlite::ErrorCode::ReadOnly) => Self::ReadOnly,
+            _ => Self::Database(error),
+        }
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(error: std::io::Error) -> Self {
+        Self::Core(error.into())
+    }
+}

@@ -1,0 +1,81 @@
+//! Asks git about a project's checkout.
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use memcore::Project;
+
+/// A pipe in the place of one of its files would make git wait for ever.
+const TIMEOUT: Duration = Duration::from_secs(20);
+/// A repository's own settings could otherwise name a program to run, and files that a clone brought could
+/// pass for a bare repository with such settings.
+const SAFE_SETTINGS: [&str; 3] =
+    ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"];
+/// The worker may have been woken from another repository's hook.
+const INHERITED: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
+
+/// `None` when git is missing or fails, as it does where there is no history.
+pub fn output(
+    project: &Project,
+    arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
+    input: Stdio,
+) -> Option<Vec<u8>> {
+    project.git_folder()?;
+    let mut git = Command::new("git");
+    git.args(SAFE_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
+    // Started outside the checkout, since a `.` on the PATH would find the repository's own `git`.
+    git.current_dir("/").arg("-C").arg(project.checkout()).arg("--literal-pathspecs").args(arguments);
+    // With no protocol allowed, a partial clone fetches nothing and runs no ssh command.
+    git.env("GIT_ALLOW_PROTOCOL", "none").env("GIT_NO_LAZY_FETCH", "1");
+    for name in INHERITED {
+        git.env_remove(name);
+    }
+    let mut child = git.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(stdout.read_to_end(&mut bytes).ok().map(|_| bytes))
+    });
+    let output = receiver.recv_timeout(TIMEOUT).inspect_err(|_| drop(child.kill()));
+    child.wait().ok()?.success().then_some(output.ok()??)
+}
+
+/// `origin`, or else the first remote, in a form that is the same for every way of cloning it.
+pub fn remote(project: &Project) -> Option<String> {
+    let listing =
+        String::from_utf8(output(project, ["config", "--get-regexp", r"^remote\..*\.url$"], Stdio::null())?)
+            .ok()?;
+    let remotes: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
+    let (_, url) = remotes.iter().find(|(key, _)| *key == "remote.origin.url").or(remotes.first())?;
+    Some(memcore::redact(&plain_remote(url))).filter(|remote| !remote.is_empty())
+}
+
+/// Without scheme, login, port and `.git`.
+fn plain_remote(url: &str) -> String {
+    let (host, path) = match url.split_once("://") {
+        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
+        None => url.split_once(':').unwrap_or(("", url)),
+    };
+    let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
+    let path = path.split(['?', '#']).next().unwrap_or_default().trim_matches('/');
+    format!("{host}/{}", path.strip_suffix(".git").unwrap_or(path)).to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_way_of_cloning_gives_one_remote() {
+        for url in [
+            "git@example.com:Team/shop.git",
+            "ssh://git@example.com:2222/team/shop",
+            "https://me:p@ss@example.com/team/shop.git/",
+            "https://example.com/team/shop?token=x",
+        ] {
+            assert_eq!(super::plain_remote(url), "example.com/team/shop", "{url}");
+        }
+    }
+}

@@ -1,0 +1,25 @@
+//! Caches each session's latest turns for the hooks.
+
+use memcore::SessionId;
+use memcore::session::Digest;
+
+use crate::db::Session;
+use crate::{Context, Result};
+
+pub fn save_digest(context: &Context, session: &Session) -> Result<()> {
+    if session.progress.offset() > 0 {
+        let turns = context.store.turns(&session.id)?;
+        let mut digest = Digest::new(session.transcript.clone(), session.progress.clone(), turns);
+        digest.inherited = context.store.inherited(&session.id)?;
+        digest.save(&context.layout, &session.id)?;
+    }
+    Ok(())
+}
+
+/// Makes the cached words of these sessions match their turns again. The caller holds the intake lock.
+pub fn refresh_digests(context: &Context, sessions: &[SessionId]) -> Result<()> {
+    for id in sessions.iter().filter(|id| context.layout.digest(id).exists()) {
+        context.store.session(id)?.map_or(Ok(()), |session| save_digest(context, &session))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,182 @@
+//! Stores the text of transcripts that no hook reported. No model reads it unless a backfill is asked for.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::mpsc;
+
+use memcore::transcript::{self, Opening};
+use memcore::{Project, Time, text};
+
+use super::discover::{self, Discovery, Transcript, name_of, project_of_folder};
+use super::{Limits, Reading, keep_as_old};
+use crate::db::Session;
+use crate::{Context, Result};
+
+/// One step holds the intake lock for about a second at most.
+const STEP_BYTES: u64 = 256 << 20;
+const STEP_TRANSCRIPTS: usize = 2_000;
+const MAX_READERS: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    pub bytes_read: u64,
+    pub total_bytes: u64,
+}
+
+pub struct Import {
+    found: Discovery,
+    limits: Limits,
+    /// By folder and starting directory; `None` for a project that must be left out.
+    projects: HashMap<(String, Option<PathBuf>), Option<Project>>,
+    is_complete: bool,
+    pub progress: Progress,
+    pub transcripts_read: usize,
+    pub warnings: Vec<String>,
+}
+
+impl Import {
+    pub fn of_everything(context: &Context) -> Result<Self> {
+        Self::new(context, || discover::everything(context))
+    }
+
+    /// Finds what is new in one project, or in all.
+    pub fn of_news(context: &Context, project: Option<&Project>) -> Result<Self> {
+        Self::new(context, || discover::news(context, project))
+    }
+
+    pub fn has_transcripts(&self) -> bool {
+        !self.found.transcripts.is_empty()
+    }
+
+    fn new(context: &Context, discover: impl FnOnce() -> Result<Discovery>) -> Result<Self> {
+        let limits = Limits::load(context)?;
+        let mut found = if limits.keeps_anything() { discover()? } else { Discovery::default() };
+        found.transcripts.retain(|transcript| Time::from(transcript.modified) >= limits.cutoff);
+        let progress = Progress {
+            bytes_read: 0,
+            total_bytes: found.transcripts.iter().map(|transcript| transcript.bytes).sum(),
+        };
+        Ok(Self {
+            found,
+            limits,
+            projects: HashMap::new(),
+            is_complete: true,
+            progress,
+            transcripts_read: 0,
+            warnings: Vec::new(),
+        })
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.found.transcripts.is_empty() && self.found.folder_times.is_empty()
+    }
+
+    /// Stores the newest transcripts that are left, and returns the sessions that opted out. The caller holds
+    /// the intake lock.
+    pub fn step(&mut self, context: &Context, report: &mut impl FnMut(Progress)) -> Result<Vec<Session>> {
+        let store = &context.store;
+        if self.transcripts_read > 0 && store.used_bytes()? >= self.limits.max_bytes {
+            let left = text::count(self.found.transcripts.drain(..).count(), "older transcript");
+            self.warnings.push(format!("history.max_megabytes is reached: {left} not taken in"));
+        }
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while let Some(transcript) =
+            self.found.transcripts.pop_if(|_| bytes < STEP_BYTES && batch.len() < STEP_TRANSCRIPTS)
+        {
+            bytes += transcript.bytes;
+            batch.push(transcript);
+        }
+        // The first session to store a record owns it, and that should not be a fork.
+        batch.sort_by_key(|transcript| transcript.created);
+        let mut sessions = Vec::new();
+        for transcript in &batch {
+            match self.session_for(context, transcript)? {
+                Some(session) => sessions.push((session, transcript.bytes)),
+                None => self.progress.total_bytes -= transcript.bytes,
+            }
+        }
+
+        store.transaction(|| {
+            let opted_out = self.read_all(context, &sessions, report)?;
+            if self.found.transcripts.is_empty() {
+                let mut times = self.found.folder_times.drain(..).filter(|_| self.is_complete);
+                times.try_for_each(|(counter, time)| store.set_counter(None, &counter, time))?;
+            }
+            Ok(opted_out)
+        })
+    }
+
+    /// `None` for a transcript that must be left alone.
+    fn session_for(&mut self, context: &Context, transcript: &Transcript) -> Result<Option<Session>> {
+        let Ok(path) = transcript::checked_path(&transcript.path, &context.layout) else { return Ok(None) };
+        let known = context.store.session(&transcript.session)?;
+        let opening = known.is_none().then(|| Opening::read(&path)).flatten();
+        let cwd = known
+            .as_ref()
+            .map(|known| &known.project.directory)
+            .or(opening.as_ref().map(|opening| &opening.cwd));
+        let folder = transcript.path.parent().map(name_of).unwrap_or_default();
+        let project = self.projects.entry((folder.to_owned(), cwd.cloned())).or_insert_with(|| {
+            let project = known.as_ref().map_or_else(
+                || project_of_folder(context, folder, cwd.map(PathBuf::as_path)),
+                |known| known.project.clone(),
+            );
+            let settings =
+                context.settings(&project).inspect_err(|error| self.warnings.push(error.to_string()));
+            settings
+                .is_ok_and(|settings| !settings.excludes(&project, &context.environment))
+                .then_some(project)
+        });
+        // The project may be let in again, and then its folder must be looked through.
+        self.is_complete &= project.is_some();
+        let Some(project) = project.clone() else { return Ok(None) };
+        if known.as_ref().is_none_or(|known| known.stamp.is_empty())
+            && memcore::settings::predates_folder(&context.layout, &project, transcript.created)
+        {
+            return Ok(None);
+        }
+        let attended = opening.is_none_or(|opening| opening.is_attended());
+        let session = known.unwrap_or_else(|| Session::found(transcript.session.clone(), project, attended));
+        Ok((!session.watched && !session.opted_out).then_some(Session { transcript: path, ..session }))
+    }
+
+    /// Reads on several threads and stores on this one, in order. Returns the sessions that opted out.
+    fn read_all(
+        &mut self,
+        context: &Context,
+        sessions: &[(Session, u64)],
+        report: &mut impl FnMut(Progress),
+    ) -> Result<Vec<Session>> {
+        let readers =
+            std::thread::available_parallelism().map_or(1, usize::from).min(MAX_READERS).min(sessions.len());
+        std::thread::scope(|scope| {
+            let start_reader = |first: usize| {
+                let (sender, receiver) = mpsc::sync_channel(4);
+                let own = sessions.iter().skip(first).step_by(readers);
+                scope.spawn(move || {
+                    own.map(|(session, _)| Reading::of(session))
+                        .try_for_each(|reading| sender.send(reading).ok())
+                });
+                receiver
+            };
+            let receivers: Vec<_> = (0..readers).map(start_reader).collect();
+            let mut opted_out = Vec::new();
+            for ((session, bytes), receiver) in sessions.iter().zip(receivers.iter().cycle()) {
+                match receiver.recv() {
+                    Ok(Ok(Some(reading))) => {
+                        let mut session = session.clone();
+                        reading.store(context, &mut session)?;
+                        keep_as_old(context, &mut session)?;
+                        self.transcripts_read += 1;
+                        opted_out.extend(session.opted_out.then_some(session));
+                    }
+                    Ok(Err(error)) => self.warnings.push(error.to_string()),
+                    Ok(Ok(None)) | Err(_) => {}
+                }
+                self.progress.bytes_read += bytes;
+                report(self.progress);
+            }
+            Ok(opted_out)
+        })
+    }
+}

@@ -1,0 +1,42 @@
+//! How old and how large the stored conversations may be.
+
+use chrono::TimeDelta;
+use memcore::{Time, cleanup_period_days};
+
+use crate::{Context, Result};
+
+pub struct Limits {
+    /// Sessions that were last active before this are not kept.
+    pub cutoff: Time,
+    /// The setting behind `cutoff`.
+    pub reason: &'static str,
+    pub max_bytes: u64,
+    pub max_changes: u32,
+    pub now: Time,
+}
+
+impl Limits {
+    /// A broken file is an error, since it may have asked to keep more, or less, than the default.
+    pub fn load(context: &Context) -> Result<Self> {
+        let history = context.global_settings()?.history;
+        let now = context.now();
+        let (days, reason) = match history.keep_days {
+            _ if !history.enabled => (Some(0), "history.enabled"),
+            Some(days) => ((days > 0).then_some(days), "history.keep_days"),
+            None => (cleanup_period_days(&context.layout), "cleanupPeriodDays"),
+        };
+        let cutoff =
+            days.and_then(|days| now.checked_sub_signed(TimeDelta::days(days.into()))).unwrap_or_default();
+        Ok(Self {
+            cutoff,
+            reason,
+            max_bytes: u64::from(history.max_megabytes) << 20,
+            max_changes: history.max_changes,
+            now,
+        })
+    }
+
+    pub fn keeps_anything(&self) -> bool {
+        self.cutoff < self.now
+    }
+}

@@ -1,0 +1,18 @@
+//! Measures how much was said in some turns.
+
+use memcore::Settings;
+use memcore::transcript::{Author, Turn};
+
+pub fn is_worth_a_call(turns: &[Turn], settings: &Settings) -> bool {
+    prose_chars(turns) >= settings.learning.min_chars.max(1) && !is_another_tools(turns)
+}
+
+/// Another tool's summary of a conversation would only repeat that conversation.
+pub fn is_another_tools(turns: &[Turn]) -> bool {
+    let mut messages = turns.iter().filter(|turn| turn.kind.is_user()).peekable();
+    messages.peek().is_some() && messages.all(|turn| turn.author == Author::Machine)
+}
+
+pub fn prose_chars(turns: &[Turn]) -> usize {
+    turns.iter().filter(|turn| turn.kind.is_prose()).map(|turn| turn.text.chars().count()).sum()
+}

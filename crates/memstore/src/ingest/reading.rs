@@ -1,0 +1,86 @@
+//! Reads a transcript from its cursor, and stores the turns.
+
+use std::path::PathBuf;
+
+use memcore::transcript::{self, Event, Progress, Reader};
+use memcore::{Time, files};
+
+use crate::db::Session;
+use crate::{Context, Result};
+
+/// Stores the turns after the cursor, and moves the cursor in `session`. Returns whether there were lines.
+pub fn read_new_lines(context: &Context, session: &mut Session) -> Result<bool> {
+    let Some(path) = locate(context, session)? else { return Ok(false) };
+    session.transcript = path;
+    Reading::of(session)?.map_or(Ok(false), |reading| reading.store(context, session).map(|()| true))
+}
+
+/// The new part of a transcript. Reading needs no database, so several can be read at once.
+pub struct Reading {
+    events: Vec<Event>,
+    progress: Progress,
+    started_over: bool,
+    stamp: String,
+    modified: Option<Time>,
+}
+
+impl Reading {
+    /// `None` when the file is as it was.
+    pub fn of(session: &Session) -> memcore::Result<Option<Self>> {
+        let metadata = fs_err::metadata(&session.transcript)?;
+        let stamp = files::stamp(&metadata);
+        let modified = metadata.modified().ok().map(Time::from);
+        if stamp == session.stamp {
+            return Ok(None);
+        }
+        let mut reader = Reader::open(&session.transcript, session.progress.clone())?;
+        let mut events = Vec::new();
+        while let Some(more) = reader.next_line()? {
+            events.extend(more);
+        }
+        Ok(Some(Self {
+            events,
+            started_over: reader.started_over(),
+            progress: reader.finish()?,
+            stamp,
+            modified,
+        }))
+    }
+
+    pub fn store(self, context: &Context, session: &mut Session) -> Result<()> {
+        let store = &context.store;
+        let now = context.now();
+        let short = session.id.short();
+        if self.started_over {
+            context.log(format_args!("session {short}: the transcript was replaced, so it is read again"));
+            store.clear_line_numbers(&session.id)?;
+        }
+        session.opted_out |= self.events.contains(&Event::OptOut);
+        for event in self.events {
+            match event {
+                _ if session.opted_out => break,
+                Event::Turn(turn) => store.add_turn(&session.id, &turn, now)?,
+                Event::Rewind { from_seq } => store.rewind(&session.id, from_seq)?,
+                Event::ForkedFrom(parent) => {
+                    session.opted_out = store.session(&parent)?.is_some_and(|parent| parent.opted_out)
+                }
+                Event::OptOut => {}
+            }
+        }
+        store.drop_purged_turns()?;
+        let damaged = self.progress.damaged_lines().saturating_sub(session.progress.damaged_lines());
+        if damaged > 0 {
+            context.log(format_args!("session {short}: skipped damage in {damaged} transcript lines"));
+        }
+        session.active_at = session.active_at.max(self.modified.unwrap_or(now)).min(now);
+        (session.progress, session.stamp) = (self.progress, self.stamp);
+        Ok(())
+    }
+}
+
+/// `None` for a session that never had a prompt, or whose transcript the client has swept away.
+fn locate(context: &Context, session: &Session) -> Result<Option<PathBuf>> {
+    let path = Some(session.transcript.clone()).filter(|path| path.exists());
+    let path = path.or_else(|| transcript::find_by_id(&session.id, &context.layout));
+    Ok(path.map(|path| transcript::checked_path(&path, &context.layout)).transpose()?)
+}

@@ -1,0 +1,55 @@
+//! Starts to follow the sessions that hooks report, or that a command names.
+
+use memcore::spool::{self, Marker};
+use memcore::{Project, SessionId, transcript};
+
+use super::following;
+use crate::db::Session;
+use crate::{Context, Error, Result};
+
+/// Returns whether the session is one that we keep track of.
+pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
+    if !marker.opted_out && context.is_known_excluded(&marker.project) {
+        return Ok(false);
+    }
+    context.store.transaction(|| {
+        let index = marker.project.index();
+        if !marker.had_memory && context.store.memory_file(&index)?.is_none() {
+            context.store.set_snapshot(&index, "")?;
+        }
+        following::begin_following(context, marker)?;
+        context.store.register(marker)
+    })?;
+    Ok(true)
+}
+
+/// Watches a session that a command names, which no hook may have reported.
+pub fn adopt(context: &Context, id: &SessionId, project: &Project) -> Result<Session> {
+    let missing = || Error::NoTranscript(id.to_string());
+    let known = context.store.session(id)?;
+    let path = match &known {
+        Some(session) => session.transcript.clone(),
+        None => transcript::find_by_id(id, &context.layout).ok_or_else(missing)?,
+    };
+    let mut marker =
+        Marker::new(spool::Event::Changed, id.clone(), path, project.clone(), &context.environment);
+    // The caller's variable speaks for the caller's session only.
+    marker.opted_out &=
+        context.environment.text("CLAUDE_CODE_SESSION_ID").is_none_or(|own| own == id.as_str())
+            && known.is_none();
+    match known {
+        Some(session) if session.imported => {
+            context.store.register(&marker)?;
+            let session = context.store.session(id)?.ok_or_else(missing)?;
+            context.store.update_session(&Session {
+                imported: false,
+                queued_seq: 0,
+                old_seq: 0,
+                ..session
+            })?
+        }
+        Some(session) => context.store.update_session(&Session { watched: true, ..session })?,
+        None => context.store.register(&marker)?,
+    }
+    context.store.session(id)?.ok_or_else(missing)
+}

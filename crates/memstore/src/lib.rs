@@ -1,0 +1,19 @@
+//! The state that memcore keeps: `state.db`, the Markdown that it describes, and the caches made from both.
+//!
+//! Each module uses only those before it: `db`, `edit`, `merge`, `ingest`, `caches`, `erase`.
+
+pub mod caches;
+mod context;
+pub mod db;
+pub mod edit;
+pub mod erase;
+mod error;
+pub mod git;
+pub mod ingest;
+pub mod literals;
+pub mod merge;
+mod namesakes;
+mod open;
+
+pub use context::{Activity, Context};
+pub use error::{Error, Result};
