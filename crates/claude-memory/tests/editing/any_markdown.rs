@@ -16,13 +16,12 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 #[test]
 fn edits_keep_the_encoding_the_line_endings_and_every_other_byte() {
-    let forms: [fn(&str) -> Vec<u8>; 6] = [
+    let forms: [fn(&str) -> Vec<u8>; 5] = [
         |text| text.into(),
         |text| format!("\u{feff}{text}").into(),
         |text| text.replace('\n', "\r\n").into(),
         |text| utf16(&format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes),
         |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
-        |text| utf16(text, u16::to_le_bytes),
     ];
     for save in forms {
         let home = home_with(save(AWKWARD));
@@ -124,6 +123,14 @@ fn a_file_in_an_unknown_encoding_is_left_alone_and_the_other_still_works() {
     }
     assert_eq!(read(home.global_path()), "- Be brief in replies.\n");
     assert_eq!(std::fs::read(home.index_path()).unwrap(), b"# Notes\n- caf\xe9\n");
+}
+
+#[test]
+fn utf_16_without_a_byte_order_mark_is_left_alone() {
+    let bytes = utf16("- One.\n", u16::to_le_bytes);
+    let home = home_with(&bytes);
+    assert!(home.cli(&["remember", "Use pnpm."]).failure().contains("MEMORY.md is not UTF-8"));
+    assert_eq!(std::fs::read(home.index_path()).unwrap(), bytes);
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! Text files as editors save them, written back in the encoding that they came in.
+//! Reads a text file, and writes it back in the encoding that it came in. A byte order mark decides the
+//! encoding, and a file without one must be UTF-8.
 
 use std::path::Path;
 use std::sync::OnceLock;
@@ -29,12 +30,12 @@ pub struct TextFile {
 }
 
 impl TextFile {
-    /// For a process that must be quick. It holds for every later read, so that no reader can miss it.
+    /// Lowers the size limit of every later read in this process. Hooks call it, since they must be quick.
     pub fn refuse_over(limit_mb: u64) {
         LOWER_LIMIT_MB.get_or_init(|| limit_mb);
     }
 
-    /// `None` when there is no such file.
+    /// Reads a file, or returns `None` when there is no such file.
     pub fn read(path: &Path) -> Result<Option<Self>> {
         let Some(metadata) = if_present(fs_err::metadata(path))? else { return Ok(None) };
         if !metadata.is_file() {
@@ -48,28 +49,31 @@ impl TextFile {
         Self::decode(&bytes).map(Some).map_err(|line| Error::UnknownEncoding { path: path.to_owned(), line })
     }
 
-    /// The text, which is empty when there is no such file.
+    /// Reads a file's text, which is empty when there is no such file.
     pub fn read_text(path: &Path) -> Result<String> {
         Ok(Self::read(path)?.unwrap_or_default().text)
     }
 
-    /// Fails with the line of the first byte that cannot be decoded.
+    /// Decodes the bytes, or fails with the number of the first line that cannot be decoded.
     fn decode(bytes: &[u8]) -> Result<Self, usize> {
-        let encoding = guess_encoding(bytes);
-        let utf16 = |unit: fn([u8; 2]) -> u16| {
-            let (pairs, odd_byte) = bytes.as_chunks::<2>();
-            let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-            String::from_utf16(&units)
-                .ok()
-                .filter(|text| odd_byte.is_empty() && !text.contains('\0'))
-                .ok_or(1usize)
-        };
         let line_at = |offset: usize| memchr::memchr_iter(b'\n', &bytes[..offset]).count() + 1;
-        let mut text = match encoding {
-            Encoding::Utf8 => str::from_utf8(bytes).map_err(|error| line_at(error.valid_up_to()))?.to_owned(),
-            Encoding::Utf16Le => utf16(u16::from_le_bytes)?,
-            Encoding::Utf16Be => utf16(u16::from_be_bytes)?,
+        let utf16 = |unit: fn([u8; 2]) -> u16| match bytes.as_chunks::<2>() {
+            (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
+            _ => None,
         };
+        let (encoding, text) = match bytes {
+            [0xff, 0xfe, ..] => (Encoding::Utf16Le, utf16(u16::from_le_bytes).ok_or(1)),
+            [0xfe, 0xff, ..] => (Encoding::Utf16Be, utf16(u16::from_be_bytes).ok_or(1)),
+            _ => (
+                Encoding::Utf8,
+                String::from_utf8(bytes.into()).map_err(|error| line_at(error.utf8_error().valid_up_to())),
+            ),
+        };
+        let mut text = text?;
+        // UTF-16 with no mark can pass as UTF-8 that is full of NULs. Adding a line to it would ruin it.
+        if text.chars().take(2).any(|character| character == '\0') {
+            return Err(1);
+        }
         let has_bom = text.starts_with(BOM);
         if has_bom {
             text.remove(0);
@@ -81,7 +85,7 @@ impl TextFile {
         Ok(Self { text, encoding, has_bom, has_cr_endings })
     }
 
-    /// The bytes that this file would have if it held `text`.
+    /// Returns the bytes that this file would have if it held `text`.
     pub fn encode(&self, text: &str) -> Vec<u8> {
         let ending = |character| if self.has_cr_endings && character == '\n' { '\r' } else { character };
         let text: String = self.has_bom.then_some(BOM).into_iter().chain(text.chars().map(ending)).collect();
@@ -93,15 +97,6 @@ impl TextFile {
     }
 }
 
-/// Without a byte order mark, UTF-16 shows in the zero byte beside each ASCII character.
-fn guess_encoding(bytes: &[u8]) -> Encoding {
-    match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, _, _, ..] => Encoding::Utf16Le,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, _, _, ..] => Encoding::Utf16Be,
-        _ => Encoding::Utf8,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -109,11 +104,21 @@ mod tests {
     #[test]
     fn every_encoding_reads_the_same_and_writes_back_its_own_bytes() {
         let text = "- café 日本語 🚀\r\n";
-        for encoding in [Encoding::Utf8, Encoding::Utf16Le, Encoding::Utf16Be] {
-            for has_bom in [false, true] {
-                let saved = TextFile { text: text.into(), encoding, has_bom, has_cr_endings: false };
-                assert_eq!(TextFile::decode(&saved.encode(text)), Ok(saved));
-            }
+        for (encoding, has_bom) in [
+            (Encoding::Utf8, false),
+            (Encoding::Utf8, true),
+            (Encoding::Utf16Le, true),
+            (Encoding::Utf16Be, true),
+        ] {
+            let saved = TextFile { text: text.into(), encoding, has_bom, has_cr_endings: false };
+            assert_eq!(TextFile::decode(&saved.encode(text)), Ok(saved));
+        }
+    }
+
+    #[test]
+    fn utf_16_without_a_mark_or_cut_in_half_and_utf_32_are_refused() {
+        for bytes in [&b"-\0 \0a\0"[..], b"\0-\0 \0a", b"\xff\xfe-\0 ", b"\xff\xfe\0\0-\0\0\0"] {
+            assert_eq!(TextFile::decode(bytes), Err(1), "{bytes:?}");
         }
     }
 
