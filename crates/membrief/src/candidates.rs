@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::score::Fit;
 use crate::state::{Annotation, Annotations};
-use crate::talk::Talk;
+use crate::talk::{Talk, stems};
 use crate::{Item, Profile, Section, Situation, Surroundings};
 
 /// The start of a long topic file says what it is about.
@@ -55,6 +55,7 @@ struct Gatherer<'a> {
     around: &'a Surroundings,
     profile: Profile,
     talk: Option<Talk>,
+    git_stems: Vec<String>,
     found: Gathered,
 }
 
@@ -85,7 +86,8 @@ pub(crate) fn gather(
         around.left_off.iter().flat_map(|left_off| [&left_off.text].into_iter().chain(&left_off.blockers));
     let left_off = left_off.map(String::as_str).collect::<Vec<_>>().join(" ");
     let talk = Talk::at_start(around.branch.as_deref().unwrap_or_default(), &left_off, &profile.name);
-    let mut gatherer = Gatherer { situation, around, profile, talk, found: Gathered::default() };
+    let git_stems = stems(&around.git.keywords);
+    let mut gatherer = Gatherer { situation, around, profile, talk, git_stems, found: Gathered::default() };
 
     let logs = [project.index(), project.archive(), project.decisions()];
     let read_topic = |path: &PathBuf| {
@@ -268,7 +270,7 @@ impl Gatherer<'_> {
         };
         self.found.candidates.push(Candidate {
             fit: Fit::of(&content, &tags, &self.profile, self.talk.as_ref()),
-            git_keywords: self.around.git.keywords.iter().filter(|keyword| starts_word(keyword)).count(),
+            git_keywords: self.git_stems.iter().filter(|keyword| starts_word(keyword)).count(),
             text: content,
             ..candidate
         });

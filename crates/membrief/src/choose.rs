@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use memcore::settings::Window;
-use memcore::{Gist, Time};
+use memcore::{Sketch, Time};
 use serde::Serialize;
 
 use crate::{Candidate, Item, Score, Section, Situation};
@@ -47,18 +47,18 @@ pub(crate) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<J
     let least = situation.settings.ranking.min_score;
     let mut judged = Vec::new();
     let mut eligible = Vec::new();
-    let mut gists = Vec::<Gist>::new();
+    let mut sketches = Vec::<Sketch>::new();
     for (candidate, score) in ranked(candidates, situation) {
-        let gist = Gist::of(&candidate.text);
+        let sketch = Sketch::of(&candidate.text);
         let (reason, was_passed_over) = if candidate.is_loaded {
             ("the client has loaded an entry that says the same".into(), false)
-        } else if gists.iter().any(|better| gist.adds_nothing_to(better, limits.duplicate_similarity)) {
+        } else if sketches.iter().any(|better| sketch.says_the_same(better, limits.duplicate_similarity)) {
             ("a near-duplicate of a better one".into(), false)
         } else if score.score < least {
             (format!("under ranking.min_score = {least}"), true)
         } else {
             eligible.push(judged.len());
-            gists.push(gist);
+            sketches.push(sketch);
             (format!("past session_start.max_memories = {}", limits.max_memories), true)
         };
         judged.push(Judged { candidate, score, included: false, reason, was_passed_over });

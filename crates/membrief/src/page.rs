@@ -1,7 +1,7 @@
 //! Fits items into the budget, whole or not at all, and says what was left out.
 
 use memcore::session::{RECALL_FRAME, disarm};
-use memcore::{Gist, SessionId, Time, text};
+use memcore::{SessionId, Sketch, Time, text};
 use serde::Serialize;
 
 use crate::{Host, Situation};
@@ -83,22 +83,22 @@ pub(crate) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
     // A session that goes on has been told how to search.
     let rest = situation.continuing.is_none().then_some(rest);
     let fits = |page: &str| text::tokens(page) <= max_tokens && text::json_len(page) <= situation.max_units;
-    let mut gists = Vec::<Gist>::new();
+    let mut sketches = Vec::<Sketch>::new();
     let mut is_journal_full = false;
     for at in order {
         if items[at].left_out != Some(NO_ROOM) || is_journal_full && items[at].section == Section::Journal {
             continue;
         }
-        let gist = Gist::of(&items[at].text);
-        if gists.iter().any(|earlier| {
-            gist.adds_nothing_to(earlier, situation.settings.session_start.duplicate_similarity)
+        let sketch = Sketch::of(&items[at].text);
+        if sketches.iter().any(|earlier| {
+            sketch.says_the_same(earlier, situation.settings.session_start.duplicate_similarity)
         }) {
             items[at].left_out = Some(REPEAT);
             continue;
         }
         items[at].left_out = None;
         if fits(&lay_out(items, rest, situation.host)) {
-            gists.extend((items[at].section != Section::Instruction).then_some(gist));
+            sketches.extend((items[at].section != Section::Instruction).then_some(sketch));
         } else {
             items[at].left_out = Some(NO_ROOM);
             // An older line in the place of a newer one would hide the gap.

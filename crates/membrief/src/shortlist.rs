@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use chrono::TimeDelta;
 use memcore::memory::{Retired, Scope, folder};
 use memcore::supplements::Shelf;
-use memcore::{Gist, Time, files, redact, text};
+use memcore::{Sketch, Time, files, redact, text};
 use serde::{Deserialize, Serialize};
 
 use crate::state::{self, Annotations};
@@ -93,8 +93,8 @@ impl Shortlist {
             .take(settings.git.max_memories)
             .for_each(|(candidate, _)| candidate.matches_git = true);
 
-        let loaded: Vec<Gist> =
-            found.loaded.iter().filter(|_| !ranked.is_empty()).map(|text| Gist::of(text)).collect();
+        let loaded: Vec<Sketch> =
+            found.loaded.iter().filter(|_| !ranked.is_empty()).map(|text| Sketch::of(text)).collect();
         let mut shortlist = Self {
             confirmed_feedback: found.confirmed_feedback,
             warnings: found.warnings,
@@ -106,7 +106,7 @@ impl Shortlist {
             ..Self::default()
         };
         let limits = &settings.session_start;
-        let mut kept = Vec::<Gist>::new();
+        let mut kept = Vec::<Sketch>::new();
         let mut taken = [0; 3];
         for (mut candidate, _) in
             choose::ranked(ranked.into_iter().map(|(candidate, _)| candidate).collect(), situation)
@@ -120,14 +120,14 @@ impl Shortlist {
                 continue;
             }
             candidate.text = shown_part(&redact(&candidate.text), &candidate, limits.max_item_chars);
-            let gist = Gist::of(&candidate.text);
-            let repeats = |others: &[Gist]| {
-                others.iter().any(|other| gist.adds_nothing_to(other, limits.duplicate_similarity))
+            let sketch = Sketch::of(&candidate.text);
+            let repeats = |others: &[Sketch]| {
+                others.iter().any(|other| sketch.says_the_same(other, limits.duplicate_similarity))
             };
             candidate.is_loaded = repeats(&loaded);
             if !candidate.is_loaded && !repeats(&kept) {
                 taken.iter_mut().zip(is_in).for_each(|(taken, is_in)| *taken += usize::from(is_in));
-                kept.push(gist);
+                kept.push(sketch);
             } else if places != usize::MAX {
                 continue;
             }

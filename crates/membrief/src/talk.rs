@@ -1,6 +1,8 @@
 //! The conversation that memories are rated against. At a start, that is the branch's name and where the
 //! last session left off.
 
+use std::collections::HashSet;
+
 use memcore::text;
 use serde::Deserialize;
 
@@ -18,12 +20,11 @@ const WHEN_NOTHING_HITS: f64 = 0.3;
 const CONFIDENCE: f64 = 2.0;
 const MAX_KEYWORDS: usize = 200;
 /// Words of branch names, commits and status lines that name no subject.
-const GENERAL_WORDS: &str = "about added adds after again also and are been before being blocked branch bug bugfix bump but \
-change changed changelog changes chore code commit develop docs does done each feat feature file files fix fixed fixes for \
-from has have hotfix improve index initial instead into its just last left main make master merge more move need needs new \
-next not now only other over pull readme refactor release remove removed request should some src start still support test \
-tests than that the them then there they this trunk unreleased update updated use used user uses using version was were what \
-when where which while will wip with without work";
+const GENERAL_WORDS: &str = "added adds blocked branch bug bugfix bump change changed changelog changes \
+    chore code commit develop docs feat feature file files fix fixed fixes hotfix improve index initial \
+    instead last left main make master merge move need needs new next pull readme refactor release remove \
+    removed request src start still support test tests trunk unreleased update updated use used user uses \
+    using version wip without work";
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -45,7 +46,7 @@ impl Talk {
     /// `None` when neither names a subject.
     pub fn at_start(branch: &str, left_off: &str, project_name: &str) -> Option<Self> {
         let signal = |name: &str| Signal { name: name.to_owned(), confidence: CONFIDENCE };
-        let words = keywords(&format!("{branch} {left_off}"), project_name);
+        let words = stems(&keywords(&format!("{branch} {left_off}"), project_name));
         let lower = left_off.to_lowercase();
         let count = |known: &[&str]| known.iter().filter(|word| lower.contains(**word)).count();
         let intent =
@@ -89,25 +90,29 @@ impl Talk {
     }
 }
 
-/// The words that could name a subject, in lower case, each once, and cut so that they match their other forms.
+/// Lists the words that could name a subject, in lower case and each once.
 pub fn keywords(text: &str, project_name: &str) -> Vec<String> {
     let own = text::words(project_name);
-    let mut found = Vec::new();
-    for word in text.to_lowercase().split(|mark: char| !mark.is_alphanumeric()) {
-        let is_general =
-            GENERAL_WORDS.split(' ').any(|general| general == word) || own.iter().any(|own| own == word);
-        let stem = ["ing", "ed", "es", "s"]
-            .iter()
-            .find_map(|ending| word.strip_suffix(ending).filter(|stem| stem.len() >= 4));
-        let stem = stem.unwrap_or(word).to_owned();
-        if word.len() >= 3
+    let is_keyword = |word: &&str| {
+        let mut general = GENERAL_WORDS.split(' ').chain(own.iter().map(String::as_str));
+        word.len() >= 3
             && word.contains(char::is_alphabetic)
-            && !is_general
-            && !found.contains(&stem)
-            && found.len() < MAX_KEYWORDS
-        {
-            found.push(stem);
-        }
-    }
-    found
+            && !text::is_stop_word(word)
+            && !general.any(|general| general == *word)
+    };
+    let mut seen = HashSet::new();
+    let lower = text.to_lowercase();
+    let words = lower.split(|mark: char| !mark.is_alphanumeric()).filter(is_keyword);
+    words.filter(|word| seen.insert(stem(word))).take(MAX_KEYWORDS).map(str::to_owned).collect()
+}
+
+/// Cuts keywords to their stems, so that looking for them in a text also finds their other forms.
+pub(crate) fn stems(keywords: &[String]) -> Vec<String> {
+    keywords.iter().map(|word| stem(word)).collect()
+}
+
+fn stem(word: &str) -> String {
+    let stem = text::stem(word);
+    // A shorter stem would be found inside too many other words.
+    if stem.chars().count() >= 4 && word.starts_with(&*stem) { stem.into_owned() } else { word.to_owned() }
 }

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-/// Where the front matter ends. A rule at the top of a file opens one only when a `key:` follows it.
+/// Returns the length of the front matter. `---` at the top of a file starts one only when a `key:`
+/// follows.
 pub(crate) fn length(file: &str) -> usize {
     let mut lines = file.split_inclusive('\n');
     let Some(opening) = lines.next().filter(|line| line.trim_end() == "---") else { return 0 };
@@ -29,7 +30,7 @@ pub(crate) fn length(file: &str) -> usize {
     0
 }
 
-/// A field at the top or under `metadata`. The items of a list are joined by commas.
+/// Reads a field from the top level or from under `metadata`. The items of a list are joined by commas.
 pub(crate) fn field(file: &str, name: &str) -> Option<String> {
     let yaml = &file[..length(file)];
     let nested = || {
@@ -42,7 +43,7 @@ pub(crate) fn field(file: &str, name: &str) -> Option<String> {
     raw_value(yaml, name).or_else(nested).map(text_of).filter(|text| !text.is_empty())
 }
 
-/// Each field of the file's front matter, with the lines that belong to it.
+/// Returns the range of each top-level field, with all the lines that belong to it.
 pub(crate) fn top_level_spans(file: &str) -> Vec<Range<usize>> {
     field_spans(&file[..length(file)])
 }
@@ -104,7 +105,7 @@ fn scalar(value: &str) -> String {
     }
 }
 
-/// With both quotes.
+/// Returns the length of the quoted string at the start of a value, with both quotes.
 fn quoted_length(value: &str) -> Option<usize> {
     let quote = value.chars().next().filter(|first| "\"'".contains(*first))?;
     let mut characters = value.char_indices().skip(1);
@@ -118,7 +119,7 @@ fn quoted_length(value: &str) -> Option<usize> {
     None
 }
 
-/// What stands between the commas of `[…]` or `{…}`, given the text after the opening bracket.
+/// Splits `[…]` or `{…}` at its commas, given the text after the opening bracket.
 fn flow_items(mut rest: &str) -> Vec<&str> {
     let mut items = Vec::new();
     loop {
@@ -130,7 +131,7 @@ fn flow_items(mut rest: &str) -> Vec<&str> {
     }
 }
 
-/// Lines are joined by a space, and an empty one stands for a line end.
+/// Joins lines with spaces, as YAML folds them. An empty line stands for a line end.
 fn folded<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     let mut text = String::new();
     for line in lines.map(str::trim) {

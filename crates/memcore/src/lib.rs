@@ -24,7 +24,6 @@ mod project;
 mod redact;
 pub mod session;
 pub mod settings;
-mod sketch;
 pub mod spool;
 pub mod supplements;
 pub mod text;
@@ -41,7 +40,7 @@ pub use project::{IgnoredFolder, Project, WhyIgnored, claim_key, decode_folder, 
 pub use redact::{redact, visible};
 pub use session::SessionId;
 pub use settings::Settings;
-pub use sketch::{Gist, Sketch};
+pub use text::{Sketch, Sketch as Gist};
 
 pub type Time = chrono::DateTime<chrono::Utc>;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use chrono::{Datelike, Days, Month, NaiveDate, NaiveTime, TimeDelta};
 use memcore::{Time, from_local, local_date};
 
-/// The terms of an item from this time.
+/// Returns the date terms under which an item from this time is indexed.
 pub(crate) fn terms_of(time: Time) -> [String; 5] {
     let date = local_date(time);
     let year = Some(date.year());
@@ -53,7 +53,7 @@ pub(crate) fn named_in(query: &str, now: Time) -> Vec<NamedDate> {
     found
 }
 
-/// How many of the words it takes, and its terms.
+/// Parses a calendar date at the start of the words. Returns how many words it took, and its terms.
 fn absolute(words: &[&str], follows_preposition: bool) -> Option<(usize, Vec<String>)> {
     let word = |at: usize| words.get(at).copied().unwrap_or_default();
     let year = |word: &str| word.parse().ok().filter(|year| (1990..2100).contains(year));

@@ -1,4 +1,4 @@
-//! The stretch of a text that has most of a query.
+//! Cuts out the part of a text that matches a query best.
 
 use std::ops::Range;
 
@@ -48,7 +48,7 @@ impl Query {
 }
 
 impl Excerpt {
-    /// For a search by substring, ignoring case.
+    /// Cuts an excerpt around the first place where the text contains `wanted`, in any case.
     pub fn of_substring(text: &str, wanted: &str, max_chars: usize) -> Self {
         let text = text::one_line(text);
         let wanted = text::one_line(wanted).to_lowercase();

@@ -52,11 +52,11 @@ impl SessionKind {
     pub(crate) const ALL: [Self; 3] = [Self::Attended, Self::Unattended, Self::Automatic];
 }
 
-/// Whose searches find an item.
+/// Says which searches find an item.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Owner {
-    /// By its root folder.
+    /// The project with this root folder.
     Project(PathBuf),
     /// Every project that has this memory folder. `root` is one of them.
     Memory {
@@ -88,7 +88,7 @@ impl Owner {
     }
 }
 
-/// Its texts are already redacted.
+/// One searchable thing, such as a message or an entry. Its texts are already redacted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Item {

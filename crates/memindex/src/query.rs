@@ -1,4 +1,4 @@
-//! Any text as a query. There is no syntax to get wrong: quotes mark a phrase, and the rest is words.
+//! Turns any text into a query. There is no syntax to get wrong: quotes mark a phrase, and the rest is words.
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -13,19 +13,19 @@ const MAX_QUERY_CHARS: usize = 4000;
 /// In a small index every word looks rare or common by chance, so it counts as having this many more items.
 const UNSEEN_ITEMS: f32 = 100.0;
 /// A date scores once, where a word also scores through an item's neighbours.
-const DATE_STRESS: f32 = 1.5;
+const DATE_BOOST: f32 = 1.5;
 /// With more words than this outside its quotes, a query is a sentence that happens to quote something.
 const MAX_WORDS_BESIDE_PHRASE: usize = 4;
-const EVERYDAY_SHARE: f32 = 0.25;
+const GENERIC_SHARE: f32 = 0.25;
 
 #[derive(Debug)]
 pub(crate) struct QueryTerm {
     pub text: String,
-    /// `None` for a date.
+    /// The kind of word, or `None` for a date.
     pub shape: Option<Shape>,
     /// Set for words that name a date, which an item may match by its time alone.
     names_date: bool,
-    is_everyday: bool,
+    is_generic: bool,
     pub is_in_phrase: bool,
     /// The number of items with the term, once the index has been asked.
     pub items: u64,
@@ -36,10 +36,10 @@ pub(crate) struct QueryTerm {
 #[derive(Debug)]
 pub struct Query {
     pub(crate) terms: Vec<QueryTerm>,
-    /// Each as `spelled` gives it.
+    /// The quoted phrases, each in its `phrase_form`.
     pub(crate) phrases: Vec<String>,
     /// Whether there are words outside the phrases.
-    pub(crate) has_loose_words: bool,
+    pub(crate) has_unquoted_words: bool,
     pub(crate) all_items: u64,
     /// See `terms::starts_of`.
     starts: OnceCell<Vec<(usize, String)>>,
@@ -50,12 +50,14 @@ impl Query {
         let text = memcore::text::shorten(text, MAX_QUERY_CHARS).replace(['“', '”'], "\"");
         let mut query = Self::of_words(&text, now);
         let pieces: Vec<&str> = text.split('"').collect();
-        for (at, piece) in pieces.iter().enumerate().filter(|(_, piece)| !spelled(piece).trim().is_empty()) {
+        for (at, piece) in
+            pieces.iter().enumerate().filter(|(_, piece)| !phrase_form(piece).trim().is_empty())
+        {
             if at % 2 == 0 || at + 1 == pieces.len() {
-                query.has_loose_words = true;
+                query.has_unquoted_words = true;
                 continue;
             }
-            query.phrases.push(spelled(piece));
+            query.phrases.push(phrase_form(piece));
             Analyser::default().for_each_term(piece, |found| {
                 let own = query
                     .terms
@@ -64,8 +66,9 @@ impl Query {
                 own.for_each(|term| term.is_in_phrase = true);
             });
         }
-        let loose = query.terms.iter().filter(|term| !term.is_in_phrase && term.shape == Some(Shape::Word));
-        if loose.count() > MAX_WORDS_BESIDE_PHRASE {
+        let unquoted =
+            query.terms.iter().filter(|term| !term.is_in_phrase && term.shape == Some(Shape::Word));
+        if unquoted.count() > MAX_WORDS_BESIDE_PHRASE {
             query.drop_phrases();
         }
         query
@@ -76,7 +79,7 @@ impl Query {
         self.terms.iter_mut().for_each(|term| term.is_in_phrase = false);
     }
 
-    /// Quotes mean nothing here.
+    /// Makes a query in which quotes mark no phrase.
     pub fn of_words(text: &str, now: Time) -> Self {
         let dates = dates::named_in(text, now);
         let mut terms = Vec::<QueryTerm>::new();
@@ -88,7 +91,7 @@ impl Query {
                     text: text.to_owned(),
                     shape,
                     names_date,
-                    is_everyday: terms::is_everyday(text),
+                    is_generic: terms::is_generic(text),
                     is_in_phrase: false,
                     items: 0,
                     repeats: 1,
@@ -99,22 +102,23 @@ impl Query {
         Analyser::default().for_each_term(text, |term| {
             push(term.text, Some(term.shape), dates.iter().any(|date| date.span.contains(&term.span.start)));
         });
-        Self { terms, phrases: Vec::new(), has_loose_words: false, all_items: 0, starts: OnceCell::new() }
+        Self { terms, phrases: Vec::new(), has_unquoted_words: false, all_items: 0, starts: OnceCell::new() }
     }
 
-    /// False for a query of signs, or of words such as `the` that are not indexed.
+    /// Tells whether there is anything to look up. Punctuation and stop words such as `the` are not
+    /// indexed.
     pub fn has_terms(&self) -> bool {
         !self.terms.is_empty()
     }
 
-    /// The terms that this text has.
+    /// Returns the query's terms that this text has.
     pub fn terms_in(&self, text: &str) -> TermSet {
         let mut found = TermSet::default();
         self.for_each_match(text, |_, at| found.insert(at));
         found
     }
 
-    /// The terms that this text may have, found many times faster than by `terms_in`.
+    /// Returns the query's terms that this text may have. It is many times faster than `terms_in`.
     pub fn likely_terms_in(&self, text: &str) -> TermSet {
         let text = terms::fold(text).replace('_', "");
         let mut found = TermSet::default();
@@ -142,44 +146,45 @@ impl Query {
         });
     }
 
-    /// BM25's inverse document frequency, shared out where terms overlap.
+    /// Returns BM25's inverse document frequency of a term, reduced where terms overlap.
     pub(crate) fn weight(&self, term: &QueryTerm) -> f32 {
         let all = self.all_items as f32;
         let some = term.items as f32;
-        let stress = if term.shape.is_none() { DATE_STRESS } else { (term.repeats as f32).sqrt() };
-        stress * overlap_share(term) * (1.0 + (all - some + 0.5).max(0.0) / (some + 0.5)).ln()
+        let boost = if term.shape.is_none() { DATE_BOOST } else { (term.repeats as f32).sqrt() };
+        boost * overlap_share(term) * (1.0 + (all - some + 0.5).max(0.0) / (some + 0.5)).ln()
     }
 
-    /// How much these terms tell about a subject: 1 for each word that the index has just once or never.
+    /// Measures how much these terms say about a subject. A word that the index has once or never counts as
+    /// 1.
     pub fn information(&self, set: TermSet) -> f32 {
         if set.is_empty() {
             return 0.0;
         }
         let all = self.all_items as f32 + UNSEEN_ITEMS;
-        let tells = |term: &QueryTerm| {
+        let information = |term: &QueryTerm| {
             // Most pairs of characters in a sentence straddle two words.
             let is_accident = term.shape == Some(Shape::Pair) && term.items == 0;
-            let share = if term.is_everyday { EVERYDAY_SHARE } else { overlap_share(term) };
+            let share = if term.is_generic { GENERIC_SHARE } else { overlap_share(term) };
             if term.names_date || is_accident {
                 0.0
             } else {
                 share * (all / term.items.max(1) as f32).ln() / all.ln()
             }
         };
-        self.members(set).map(tells).sum()
+        self.members(set).map(information).sum()
     }
 
-    /// The share of the query's information that these terms carry.
+    /// Returns the share of the query's information that these terms carry.
     pub fn coverage(&self, set: TermSet) -> f32 {
         self.information(set) / self.information(TermSet::ALL).max(f32::EPSILON)
     }
 
-    /// How many of these terms are words that could name a subject.
+    /// Counts the terms that are words which could name a subject.
     pub fn subject_words(&self, set: TermSet) -> usize {
         let is_subject = |term: &&QueryTerm| {
             let is_word = matches!(term.shape, Some(Shape::Word | Shape::Pair))
                 && term.text.contains(char::is_alphabetic);
-            is_word && term.text.len() > 1 && !term.names_date && !term.is_everyday
+            is_word && term.text.len() > 1 && !term.names_date && !term.is_generic
         };
         self.members(set).filter(is_subject).count()
     }
@@ -194,7 +199,7 @@ impl Query {
 
     pub(crate) fn has_phrases_in(&self, text: &str) -> bool {
         self.phrases.is_empty() || {
-            let text = spelled(text);
+            let text = phrase_form(text);
             self.phrases.iter().all(|phrase| text.contains(phrase))
         }
     }
@@ -204,8 +209,8 @@ fn overlap_share(term: &QueryTerm) -> f32 {
     if term.shape == Some(Shape::Character) { 0.3 } else { 1.0 }
 }
 
-/// The words in order with a space around each, so that a phrase matches whatever the punctuation.
-fn spelled(text: &str) -> String {
+/// Writes the words in order with a space around each, so that a phrase matches whatever the punctuation.
+fn phrase_form(text: &str) -> String {
     format!(" {} ", memcore::text::words(&terms::fold(text)).join(" "))
 }
 

@@ -1,16 +1,17 @@
 //! Opens the index and reads items from it. It takes no lock, and writes only to report damage.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use tantivy::index::SegmentComponent;
 use tantivy::{DocId, Index};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::distrust::Watch;
+use crate::corruption::CorruptionGuard;
+use crate::error::{Result, damaged};
 use crate::rank::{self, Filter};
 use crate::schema::{Payload, VERSION, label, schema};
 use crate::segment::Segment;
-use crate::{Item, Query, Result, TermSet, damaged};
+use crate::{Item, Query, TermSet};
 
 pub(crate) const META_FILE: &str = "meta.json";
 const PARTS: [SegmentComponent; 7] = {
@@ -19,11 +20,10 @@ const PARTS: [SegmentComponent; 7] = {
 };
 
 pub struct Reader {
-    folder: PathBuf,
     index: Index,
     segments: Vec<Segment>,
     bookmark: String,
-    watch: Watch,
+    guard: CorruptionGuard,
 }
 
 #[derive(Debug)]
@@ -32,12 +32,12 @@ pub struct Hit {
     pub score: f32,
     /// The query's terms that the item has.
     pub own_terms: TermSet,
-    /// Those that the message before it and the one after it have.
+    /// The query's terms that the messages before and after it have.
     pub adjacent_terms: TermSet,
 }
 
 impl Reader {
-    /// `None` when there is no index, or it is of another version.
+    /// Opens the index. Returns `None` when there is none, or it is of another version.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
         // A merge may remove a segment between the reading of the list and the opening of its files.
         if Self::exists(folder) {
@@ -52,7 +52,7 @@ impl Reader {
     }
 
     fn try_open(folder: &Path) -> Result<Option<Self>> {
-        let watch = Watch::begin(folder)?;
+        let guard = CorruptionGuard::new(folder)?;
         let index = Index::open_in_dir(folder).map_err(damaged)?;
         let metas = index.load_metas().map_err(damaged)?;
         let payload = metas.payload.and_then(|payload| serde_json::from_str::<Payload>(&payload).ok());
@@ -68,10 +68,10 @@ impl Reader {
         let fields = schema().1;
         let segments = metas.segments.into_iter().map(|meta| Segment::open(&index.segment(meta), fields));
         let segments = segments.collect::<tantivy::Result<_>>().map_err(damaged)?;
-        Ok(Some(Self { folder: folder.to_owned(), index, segments, bookmark, watch }))
+        Ok(Some(Self { index, segments, bookmark, guard }))
     }
 
-    /// What the writer gave with its last commit.
+    /// Returns the bookmark that the writer stored with its last commit.
     pub fn bookmark(&self) -> &str {
         &self.bookmark
     }
@@ -80,26 +80,15 @@ impl Reader {
         self.segments.iter().map(|segment| u64::from(segment.reader.num_docs())).sum()
     }
 
-    /// Reads every file against its checksum.
+    /// Checks every file against its checksum.
     pub fn verify(&self) -> Result<()> {
-        // Damage can crash the check itself, which then leaves this file behind.
-        let marker = self.folder.join("being-verified");
-        let is_marked = match fs_err::File::create_new(&marker) {
-            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => return Err(damaged(error)),
-            // A folder that is read-only or full says nothing about the index.
-            created => created.is_ok(),
-        };
-        let bad = self.index.validate_checksum();
-        if is_marked {
-            fs_err::remove_file(marker).map_err(damaged)?;
-        }
-        let bad = bad.map_err(damaged)?;
+        let bad = self.index.validate_checksum().map_err(damaged)?;
         bad.iter().next().map_or(Ok(()), |path| Err(damaged(format_args!("{} has changed", path.display()))))
     }
 
-    /// The best `limit` hits, best first. It also tells `query` how common its terms are.
+    /// Returns the best `limit` hits, best first. It also records in `query` how common its terms are.
     pub fn search(&self, query: &mut Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        self.watch.check(self.best(query, filter, limit))
+        self.guard.check(self.best(query, filter, limit))
     }
 
     fn best(&self, query: &mut Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
@@ -108,7 +97,7 @@ impl Reader {
             term.items = self.segments.iter().map(|segment| segment.count(term)).sum::<Result<u64>>()?;
         }
         let hits = self.ranked(query, filter, limit)?;
-        if hits.is_empty() && query.has_loose_words && !query.phrases.is_empty() {
+        if hits.is_empty() && query.has_unquoted_words && !query.phrases.is_empty() {
             // Beside other words, quotes may only set off a name that is remembered roughly.
             query.drop_phrases();
             return self.ranked(query, filter, limit);
@@ -135,7 +124,8 @@ impl Reader {
         Ok(hits)
     }
 
-    /// The newest `limit` items that hold this text, in any case. It reads every item that it passes.
+    /// Returns the newest `limit` items that contain this text, in any case. It reads every item on the
+    /// way.
     pub fn scan(&self, wanted: &str, filter: &Filter, limit: usize) -> Result<Vec<Item>> {
         // Letters that look the same may be stored composed or decomposed.
         let plain = |text: &str| {
@@ -150,12 +140,12 @@ impl Reader {
         )
     }
 
-    /// Items from Markdown only.
+    /// Finds an item by its id. Only items from Markdown can be found this way.
     pub fn with_id(&self, id: &str, filter: &Filter) -> Result<Option<Item>> {
         Ok(self.newest(filter, |segment| segment.labelled(&label::id(id)), 1, |_| true)?.pop())
     }
 
-    /// Commands that failed with this error and were followed by a fix, newest first.
+    /// Finds commands that failed with this error and were followed by a fix, newest first.
     pub fn fixed_failures(&self, signature: &str, filter: &Filter, limit: usize) -> Result<Vec<Item>> {
         self.newest(filter, |segment| segment.labelled(&label::fixed_error(signature)), limit, |_| true)
     }
@@ -169,16 +159,17 @@ impl Reader {
     ) -> Result<Vec<Item>> {
         let mut found: Vec<Item> = Vec::new();
         for segment in &self.segments {
-            let gate = self.watch.check(filter.gate(segment))?;
-            let documents = self.watch.check(candidates(segment))?;
-            let is_admitted = |&document: &DocId| gate.admits(document, segment.facts(document));
+            let segment_filter = self.guard.check(filter.for_segment(segment))?;
+            let documents = self.guard.check(candidates(segment))?;
+            let is_admitted =
+                |&document: &DocId| segment_filter.admits(document, segment.attributes(document));
             // In the order of storage, since the texts are compressed in blocks.
             for document in documents.into_iter().rev().filter(is_admitted) {
                 let is_newer = |last: &Item| last.time.timestamp() > segment.time(document);
                 if found.len() == limit && found.last().is_none_or(is_newer) {
                     continue;
                 }
-                let item = self.watch.check(segment.item(document))?;
+                let item = self.guard.check(segment.item(document))?;
                 if filter.admits_owner(&item.owner) && is_wanted(&item) {
                     let at = found.partition_point(|other| other.time >= item.time);
                     found.insert(at, item);

@@ -7,14 +7,14 @@ use crate::{Kind, Owner, SessionKind};
 
 /// Raise this with any change to the fields, the terms or what is indexed: the index is then rebuilt.
 pub(crate) const VERSION: u32 = 2;
-pub(crate) const FACTS: &str = "facts";
+pub(crate) const ATTRIBUTES: &str = "facts";
 pub(crate) const TIME: &str = "time";
 
-/// Stored with each commit.
+/// The data that is stored with each commit.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Payload {
     pub version: u32,
-    /// The writer's own note of how far it has come.
+    /// The writer's own record of how much it has indexed.
     pub bookmark: String,
 }
 
@@ -24,7 +24,7 @@ pub(crate) struct Fields {
     pub words: Field,
     /// Terms that are looked up whole: see `label`, and dates.
     pub labels: Field,
-    pub facts: Field,
+    pub attributes: Field,
     pub time: Field,
     /// The `Item`, as JSON.
     pub item: Field,
@@ -39,7 +39,7 @@ pub(crate) fn schema() -> (Schema, Fields) {
     let fields = Fields {
         words: schema.add_text_field("words", indexed("whitespace", IndexRecordOption::WithFreqs, true)),
         labels: schema.add_text_field("labels", indexed("raw", IndexRecordOption::Basic, false)),
-        facts: schema.add_u64_field(FACTS, FAST),
+        attributes: schema.add_u64_field(ATTRIBUTES, FAST),
         time: schema.add_i64_field(TIME, FAST),
         item: schema.add_bytes_field("item", STORED),
     };
@@ -47,7 +47,7 @@ pub(crate) fn schema() -> (Schema, Fields) {
 }
 
 pub(crate) mod label {
-    /// What is replaced or removed together: a file, a session, or a passage of one.
+    /// Labels the items that are replaced or removed together: a file, a session, or a passage of one.
     pub fn source(name: &str) -> String {
         format!("source {name}")
     }
@@ -61,25 +61,26 @@ pub(crate) mod label {
     }
 }
 
-/// All that ranking must know of an item, packed so that it costs one read.
+/// Holds all that ranking must know of an item, packed so that it costs one read.
 ///
-/// A passage is a run of messages that were added together, and so have consecutive document numbers.
-/// Any other item is a passage by itself.
+/// A passage is a run of messages that were added together, and so have consecutive document numbers. Any
+/// other item is a passage by itself.
 #[derive(Clone, Copy)]
-pub(crate) struct Facts {
-    /// See `Facts::owner_hash`.
+pub(crate) struct Attributes {
+    /// See `Attributes::owner_hash`.
     pub owner: u32,
     pub kind: Kind,
     pub session_kind: SessionKind,
     /// How many items of the passage come before and after this one.
     pub before: u8,
     pub after: u8,
-    /// In terms.
+    /// The number of terms in the passage.
     pub passage_length: u16,
 }
 
-impl Facts {
-    /// Two owners may share a hash, so a hit's owner is checked again once it is read.
+impl Attributes {
+    /// Hashes an owner into 24 bits. Two owners may share a hash, so a hit's owner is checked again once it
+    /// is read.
     pub fn owner_hash(owner: &Owner) -> u32 {
         u32::from_str_radix(&memcore::text::fingerprint(owner.key())[..6], 16).unwrap_or(0)
     }

@@ -10,15 +10,16 @@ use tantivy::schema::{Field, IndexRecordOption, Value};
 use tantivy::store::StoreReader;
 use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, TantivyDocument, Term};
 
+use crate::Item;
+use crate::error::{Result, damaged};
 use crate::query::QueryTerm;
-use crate::schema::{FACTS, Facts, Fields, TIME};
-use crate::{Item, Result, damaged};
+use crate::schema::{ATTRIBUTES, Attributes, Fields, TIME};
 
 pub(crate) struct Segment {
     pub reader: SegmentReader,
     pub lengths: FieldNormReader,
     fields: Fields,
-    facts: Arc<dyn ColumnValues<u64>>,
+    attributes: Arc<dyn ColumnValues<u64>>,
     times: Arc<dyn ColumnValues<i64>>,
     store: OnceCell<StoreReader>,
 }
@@ -28,7 +29,7 @@ impl Segment {
         let reader = SegmentReader::open(segment)?;
         Ok(Self {
             lengths: reader.get_fieldnorms_reader(fields.words)?,
-            facts: reader.fast_fields().u64(FACTS)?.first_or_default_col(0),
+            attributes: reader.fast_fields().u64(ATTRIBUTES)?.first_or_default_col(0),
             times: reader.fast_fields().i64(TIME)?.first_or_default_col(0),
             store: OnceCell::new(),
             fields,
@@ -36,8 +37,8 @@ impl Segment {
         })
     }
 
-    pub fn facts(&self, document: DocId) -> Facts {
-        Facts::unpack(self.facts.get_val(document))
+    pub fn attributes(&self, document: DocId) -> Attributes {
+        Attributes::unpack(self.attributes.get_val(document))
     }
 
     pub fn time(&self, document: DocId) -> i64 {

@@ -7,11 +7,12 @@ use memcore::files;
 use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
-use crate::distrust::Watch;
+use crate::corruption::CorruptionGuard;
+use crate::error::{Result, damaged, unwritable};
 use crate::reader::META_FILE;
-use crate::schema::{Facts, Fields, Payload, VERSION, label, schema};
+use crate::schema::{Attributes, Fields, Payload, VERSION, label, schema};
 use crate::terms::Analyser;
-use crate::{Item, Kind, Result, damaged, dates, error_signature, unwritable};
+use crate::{Item, Kind, dates, error_signature};
 
 pub const MAX_PASSAGE_ITEMS: usize = 128;
 const LABEL_BYTES: usize = 256;
@@ -25,7 +26,7 @@ pub struct Writer {
     writer: IndexWriter,
     fields: Fields,
     analyser: Analyser,
-    _watch: Watch,
+    _guard: CorruptionGuard,
 }
 
 impl Writer {
@@ -42,7 +43,7 @@ impl Writer {
     }
 
     fn of(folder: &Path, index: &Index) -> Result<Self> {
-        let _watch = Watch::begin(folder)?;
+        let _guard = CorruptionGuard::new(folder)?;
         // A single thread keeps the documents in the order in which they are added.
         let writer = index.writer_with_num_threads(1, BUFFER_BYTES).map_err(unwritable)?;
         let mut policy = LogMergePolicy::default();
@@ -62,7 +63,7 @@ impl Writer {
             writer,
             fields: schema().1,
             analyser: Analyser::default(),
-            _watch,
+            _guard,
         })
     }
 
@@ -90,12 +91,12 @@ impl Writer {
             words
         };
         let words: Vec<String> = items.iter().map(&mut analyse).collect();
-        let owner = items.first().map_or(0, |item| Facts::owner_hash(&item.owner));
+        let owner = items.first().map_or(0, |item| Attributes::owner_hash(&item.owner));
         let sources: Vec<String> = sources.iter().map(|source| label::source(source)).collect();
         for (at, (item, words)) in items.iter().zip(words).enumerate() {
             let before = at as u8;
             let after = (items.len() - 1 - at) as u8;
-            let facts = Facts {
+            let attributes = Attributes {
                 owner,
                 kind: item.kind,
                 session_kind: item.session_kind,
@@ -110,7 +111,7 @@ impl Writer {
                 .iter()
                 .chain(&own_labels(item))
                 .for_each(|label| document.add_text(self.fields.labels, label));
-            document.add_u64(self.fields.facts, facts.pack());
+            document.add_u64(self.fields.attributes, attributes.pack());
             document.add_i64(self.fields.time, item.time.timestamp());
             document.add_bytes(self.fields.item, &json);
             self.writer.add_document(document).map_err(unwritable)?;
@@ -128,7 +129,7 @@ impl Writer {
         self.finish()
     }
 
-    /// A removed item is only marked as such. This writes the files that hold one again without it.
+    /// Rewrites the files that hold removed items. Until then such an item is only marked as removed.
     pub fn erase_removed(mut self) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
         let segments = self.writer.index().searchable_segment_metas().map_err(damaged)?;

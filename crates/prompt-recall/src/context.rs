@@ -118,5 +118,5 @@ impl<'a> Context<'a> {
 }
 
 pub fn repeats(text: &Sketch, other: &Sketch) -> bool {
-    text.repeats(other, REPEAT_FROM)
+    text.is_about_the_same(other, REPEAT_FROM)
 }

@@ -89,7 +89,8 @@ impl<'a> Judge<'a> {
 
     /// Whether the text only says or asks what the prompt does, and so tells Claude nothing new.
     pub fn is_echo(&self, text: &str) -> bool {
-        Sketch::of(text).repeats(&self.prompt, if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 })
+        Sketch::of(text)
+            .is_about_the_same(&self.prompt, if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 })
     }
 
     fn is_covered(&self, own: TermSet, nearby: TermSet, is_curated: bool) -> bool {

@@ -55,7 +55,7 @@ pub fn recall(
         least_score = f32::max(least_score, hit.score * SHARE_OF_BEST_SCORE);
         let words = Sketch::of(&excerpt);
         if !context.has_shown(&hit.item.id, &words)
-            && !chosen.iter().any(|(_, other)| words.repeats(other, ALL_BUT_SAME))
+            && !chosen.iter().any(|(_, other)| words.is_about_the_same(other, ALL_BUT_SAME))
         {
             chosen.push((Note::of(&hit.item, excerpt, context.now), words));
             best_talk = best_talk.or(Some(hit).filter(|_| hit.item.kind != Kind::Memory));

@@ -8,7 +8,7 @@ use super::entry::{Entry, PIN, marker_length};
 use super::topic;
 use crate::front_matter;
 use crate::redact::{Unclosed, private_spans};
-use crate::text::Wording;
+use crate::text::Sketch;
 
 #[derive(Clone, Debug)]
 pub(super) struct Heading {
@@ -86,14 +86,16 @@ impl Document {
 
     /// Which of `candidates` an edited entry has become: the one with its link, or the only similar one.
     pub fn successor<'a>(old_text: &str, candidates: &[&'a Entry]) -> Option<&'a Entry> {
+        const MIN_SIMILARITY: f64 = 0.6;
         let only = |matches: &dyn Fn(&Entry) -> bool| {
             let mut found = candidates.iter().copied().filter(|entry| matches(entry));
             found.next().filter(|_| found.next().is_none())
         };
         let link = topic::link(old_text).map(|link| link.file);
-        let wording = Wording::of(old_text);
-        only(&|entry| link.is_some() && topic::link(&entry.text).map(|link| link.file) == link)
-            .or_else(|| only(&|entry| Wording::of(&entry.text).resembles(&wording)))
+        let old = Sketch::with_stop_words(old_text);
+        only(&|entry| link.is_some() && topic::link(&entry.text).map(|link| link.file) == link).or_else(
+            || only(&|entry| Sketch::with_stop_words(&entry.text).similarity(&old) >= MIN_SIMILARITY),
+        )
     }
 
     /// Each heading of this level with all that stands under it.

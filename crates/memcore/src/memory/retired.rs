@@ -49,7 +49,7 @@ impl Retired {
             && if self.by_user {
                 self.words.share_in(words) >= share
             } else {
-                self.words.repeats(words, share)
+                self.words.is_about_the_same(words, share)
             }
     }
 
@@ -57,7 +57,7 @@ impl Retired {
     pub fn overrules(&self, choice: &Sketch, time: Time) -> bool {
         // An entry with a topic file may be only the start of a long choice.
         let says_no_more = choice.share_in(&self.words) >= 1.0 || !self.topics.is_empty();
-        self.was_replaced && time <= self.left_at && self.words.repeats(choice, 1.0) && says_no_more
+        self.was_replaced && time <= self.left_at && self.words.is_about_the_same(choice, 1.0) && says_no_more
     }
 
     pub fn linked_to(&self, topic: &Path) -> bool {

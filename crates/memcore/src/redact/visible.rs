@@ -19,6 +19,7 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     }
     let mut kept = String::with_capacity(text.len()) + plain;
     while let Some(character) = rest.chars().next() {
+        let from_character = rest;
         rest = &rest[character.len_utf8()..];
         let is_needed = match character {
             '\u{b}' | '\u{c}' | '\u{85}' | '\u{2028}' | '\u{2029}' => {
@@ -26,7 +27,10 @@ pub fn visible(text: &str) -> Cow<'_, str> {
                 false
             }
             '\u{1b}' => {
-                rest = after_terminal_code(rest);
+                // Only up to the next space, so that a code that is cut off cannot swallow the words after it.
+                let word = from_character.split(char::is_whitespace).next().unwrap_or_default();
+                kept += &visible(&anstream::adapter::strip_str(word).to_string());
+                rest = &from_character[word.len()..];
                 false
             }
             BLACK_FLAG => {
@@ -86,13 +90,6 @@ fn flag_tags_length(rest: &str) -> usize {
     flag.map_or(0, |flag| flag.len() * char::MAX.len_utf8())
 }
 
-/// Skips the rest of a colour or cursor code, such as `[31m`.
-fn after_terminal_code(rest: &str) -> &str {
-    let parameters =
-        rest.strip_prefix('[').map(|code| code.trim_start_matches(|mark| matches!(mark, '0'..='?')));
-    parameters.and_then(|end| end.strip_prefix(|last: char| last.is_ascii_alphabetic())).unwrap_or(rest)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,6 +104,8 @@ mod tests {
             ("😀\u{fe0f}\u{fe01}\u{e0100}\u{e0101}x\u{fe02}", "😀\u{fe0f}x"),
             ("ب\u{200c}\u{200d}\u{200c}ب", "ب\u{200c}ب"),
             ("\u{1b}[1;31mred\u{1b}[0m\u{7}\0\u{9b}\u{c}b\r\n\t", "red b\r\n\t"),
+            ("\u{1b}]8;;https://a.example\u{1b}\\link\u{1b}]8;;\u{7}\u{1b}(B.", "link."),
+            ("\u{1b} key \u{1b}]日本語 stays\u{1b}[", " key  stays"),
         ] {
             assert_eq!(visible(text), expected);
         }

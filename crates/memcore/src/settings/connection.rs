@@ -6,8 +6,7 @@ use std::path::PathBuf;
 
 use toml::Value;
 
-use super::Settings;
-use super::key::Setting;
+use super::value::Setting;
 use crate::Environment;
 
 macro_rules! choice {
@@ -55,10 +54,9 @@ impl Address {
         &self.0
     }
 
-    pub(crate) fn host(&self) -> &str {
-        let authority = self.0.split('/').nth(2).unwrap_or_default();
-        let ipv6 = authority.strip_prefix('[').and_then(|rest| rest.split(']').next());
-        ipv6.or(authority.split(':').next()).unwrap_or_default()
+    pub(super) fn host(&self) -> String {
+        let uri: http::Uri = self.0.parse().unwrap_or_default();
+        uri.host().unwrap_or_default().trim_matches(['[', ']']).to_owned()
     }
 
     pub fn is_loopback(&self) -> bool {
@@ -90,7 +88,7 @@ pub struct Secret(String);
 impl Secret {
     pub(super) const VARIABLE_PREFIX: &str = "env:";
 
-    /// Fails with the name of a variable that is not set.
+    /// Returns the key, or fails with the name of a variable that is not set.
     pub fn reveal<'a>(&'a self, environment: &'a Environment) -> Result<&'a str, &'a str> {
         match self.0.strip_prefix(Self::VARIABLE_PREFIX) {
             Some(name) => environment.text(name).map(str::trim).ok_or(name),
@@ -119,7 +117,7 @@ impl Setting for Secret {
     }
 }
 
-/// Never relative, since the worker runs in no project's folder.
+/// A path that is never relative, since the worker does not run in a project's folder.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FullPath(String);
 
@@ -142,7 +140,7 @@ impl Setting for FullPath {
     }
 }
 
-/// It is run with no shell.
+/// A program with its arguments. It is run without a shell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommandLine {
     pub program: String,
@@ -168,23 +166,19 @@ impl Setting for CommandLine {
     }
 }
 
-impl Settings {
-    /// One for each address over which text and keys would travel unencrypted.
-    pub fn plain_http_warnings(&self) -> Vec<String> {
-        let addresses = [
-            ("service.endpoint", &self.service.endpoint),
-            ("anthropic.base_url", &self.anthropic.base_url),
-            ("openai.base_url", &self.openai.base_url),
-        ];
-        let exposed = addresses
-            .into_iter()
-            .filter(|(_, address)| address.0.starts_with("http:") && !address.is_loopback());
-        let warning = |(key, address): (&str, &Address)| {
-            format!(
-                "{key} is plain HTTP to {}, so others on the network can read the text and the key. Use https.",
-                address.host()
-            )
-        };
-        exposed.map(warning).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_address_is_a_web_url_with_a_host_and_no_password_or_query() {
+        let is_loopback = |text: &str| Address::from_value(&text.into()).map(|address| address.is_loopback());
+        for local in [" HTTP://LocalHost:8000/ ", "http://127.0.0.2/v1", "https://[::1]:8443"] {
+            assert_eq!(is_loopback(local), Some(true), "{local}");
+        }
+        assert_eq!(is_loopback("http://localhost.example/localhost"), Some(false));
+        for bad in ["localhost:8000", "ftp://a.example", "http://:80", "http://a:b@c.example", "http://a?b"] {
+            assert_eq!(is_loopback(bad), None, "{bad}");
+        }
     }
 }

@@ -17,7 +17,7 @@ pub(super) enum Line {
     },
 }
 
-/// Each with its line number.
+/// Parses a settings file into lines, each with its number.
 pub(super) fn parse(text: &str) -> Vec<(usize, Line)> {
     let mut lines = Vec::new();
     let Err(error) = parse_part(text, 0, text.len(), &mut lines) else { return lines };
@@ -45,7 +45,7 @@ pub(super) fn parse(text: &str) -> Vec<(usize, Line)> {
     lines
 }
 
-/// Fails with the offset and the cause.
+/// Parses one range of the text, or fails with the offset and the cause.
 fn parse_part(
     text: &str,
     start: usize,

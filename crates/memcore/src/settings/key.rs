@@ -1,66 +1,38 @@
-//! What the schema knows about one setting.
+//! Finds a setting by its name, and parses and checks its value.
 
 use toml::Value;
 
-use super::{KEYS, Secret, Settings};
-
-/// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
-    /// It tunes ranking or size, and any file may set it.
-    Tuning,
-    /// A project may switch it off or lower it. While it cannot be read, nothing is captured.
-    Guarded,
-    /// Only the user may set it. While it cannot be read, nothing is captured.
-    UserGuarded,
-    /// Only the user may set it.
-    User,
-}
-
-pub struct Key {
-    /// Such as `spend.usd_per_day`.
-    pub name: &'static str,
-    pub description: &'static str,
-    pub reach: Reach,
-    /// For a number: the least and the most.
-    pub range: Option<(f64, f64)>,
-    /// What a value must be, such as `a whole number`.
-    pub expected: &'static str,
-    pub(super) get: fn(&Settings) -> Option<Value>,
-    pub(super) set: fn(&mut Settings, &Value) -> Option<()>,
-}
-
-/// A type that a setting can have.
-pub(super) trait Setting: Sized {
-    const EXPECTED: &'static str;
-    fn from_value(value: &Value) -> Option<Self>;
-    /// `None` when it is not set.
-    fn to_value(&self) -> Option<Value>;
-}
+use super::connection::Secret;
+use super::schema::{KEYS, Key, Reach, Settings};
+use super::value::{Setting, number};
 
 impl Key {
-    /// Ignores case, and takes a dash for an underscore. The error suggests the nearest key.
+    /// Finds a setting, ignoring case and taking a dash for an underscore. The error suggests the nearest
+    /// name.
     pub fn named(name: &str) -> Result<&'static Self, String> {
-        let plain = plain(name);
-        KEYS.iter().find(|key| key.name == plain).ok_or_else(|| {
+        let canonical = canonical_name(name);
+        KEYS.iter().find(|key| key.name == canonical).ok_or_else(|| {
             let name = crate::text::shorten(name, 60);
-            match Self::nearest(&plain) {
+            match Self::nearest(&canonical) {
                 Some(key) => format!("there is no setting {name}. Did you mean {}?", key.name),
                 None => format!("there is no setting {name}. `claude-memory config list` shows them all."),
             }
         })
     }
 
-    /// By the whole name, or else by its last part, for a key under the wrong table.
+    /// Finds the setting with the most similar name. For a key under the wrong table, the last part is
+    /// enough.
     pub(super) fn nearest(name: &str) -> Option<&'static Self> {
         let closest = |name: &str, part: fn(&str) -> &str, least: f64| {
             let rated = KEYS
                 .iter()
                 .rev()
                 .map(|key| (strsim::normalized_damerau_levenshtein(part(name), part(key.name)), key));
-            rated.filter(|(likeness, _)| *likeness >= least).max_by(|one, other| one.0.total_cmp(&other.0))
+            rated
+                .filter(|(similarity, _)| *similarity >= least)
+                .max_by(|one, other| one.0.total_cmp(&other.0))
         };
-        let name = crate::text::shorten(&plain(name), 60);
+        let name = crate::text::shorten(&canonical_name(name), 60);
         let whole = closest(&name, |name| name, 0.7);
         whole
             .or_else(|| closest(&name, |name| name.rsplit('.').next().unwrap_or(name), 0.7))
@@ -71,7 +43,7 @@ impl Key {
         (self.get)(settings)
     }
 
-    /// The value as it may be printed: a key is hidden, but the name of its variable is not.
+    /// Returns a value as it may be printed: an API key is hidden, but the name of its variable is not.
     pub fn shown(&self, value: &Value) -> Value {
         let names_variable = value.as_str().is_some_and(|text| text.starts_with(Secret::VARIABLE_PREFIX));
         match value {
@@ -115,7 +87,7 @@ impl Key {
         first.or_else(|error| results.find(Result::is_ok).unwrap_or(Err(error)))
     }
 
-    /// The value in its usual form, or what is wrong with it.
+    /// Returns the value in its usual form, or says what is wrong with it.
     pub fn checked(&self, value: &Value) -> Result<Value, String> {
         let mut settings = Settings::default();
         self.apply(&mut settings, value)?;
@@ -138,7 +110,7 @@ impl Key {
             .map_or(self.expected.into(), |(least, most)| format!("{} from {least} to {most}", self.expected))
     }
 
-    /// Whether a project's file may change the setting from `current` to `wanted`.
+    /// Tells whether a project's file may change the setting from `current` to `wanted`.
     pub fn project_may_set(&self, current: Option<&Value>, wanted: &Value) -> bool {
         match (self.reach, wanted) {
             _ if current == Some(wanted) => true,
@@ -150,10 +122,6 @@ impl Key {
     }
 }
 
-pub(super) fn number(value: &Value) -> Option<f64> {
-    value.as_float().or(value.as_integer().map(|integer| integer as f64))
-}
-
-pub(super) fn plain(name: &str) -> String {
+pub(super) fn canonical_name(name: &str) -> String {
     name.trim().to_lowercase().replace('-', "_")
 }

@@ -1,16 +1,17 @@
-//! Lays each source's values over those of the weaker ones.
+//! Reads the settings from each source in turn. A later source overrides an earlier one.
 
 use std::path::{Path, PathBuf};
 
 use toml::Value;
 
 use super::file::{self, Line};
-use super::key::plain;
-use super::{KEYS, Key, Problem, Settings, Source, opt_outs};
+use super::key::canonical_name;
+use super::opt_outs;
+use super::schema::{KEYS, Key, Settings};
+use super::source::{Problem, Source};
 use crate::files::TextFile;
 use crate::{Environment, Layout, Project};
 
-pub(super) const PRESETS: [&str; 2] = ["active-development", "research"];
 /// `active-development` puts the same keys back to their defaults.
 const RESEARCH: [(&str, f64); 8] = [
     ("ranking.time_decay", 0.25),
@@ -30,7 +31,21 @@ pub fn project_file(folder: &Path) -> PathBuf {
 }
 
 impl Settings {
-    /// What can be read, with the rest in `problems`.
+    /// Reads the settings for work that stores, sends or spends. It fails while a privacy or spending
+    /// setting cannot be read.
+    pub fn load(
+        layout: &Layout,
+        project: Option<&Project>,
+        environment: &Environment,
+    ) -> crate::Result<Self> {
+        let settings = Self::read(layout, project, environment);
+        match settings.problems.iter().find(|problem| problem.stops_capture) {
+            Some(problem) => Err(crate::Error::Settings(problem.to_string())),
+            None => Ok(settings),
+        }
+    }
+
+    /// Reads every source. What cannot be read is listed in `problems`.
     pub fn read(layout: &Layout, project: Option<&Project>, environment: &Environment) -> Self {
         let mut settings = Self::default();
         settings.read_file(&Source::GlobalFile(layout.settings()), None);
@@ -42,9 +57,9 @@ impl Settings {
         folders.dedup();
         let mut opted_out_by = None;
         for folder in folders {
-            let before = settings.obstacles();
+            let before = settings.capture_blockers();
             settings.read_file(&Source::ProjectFile(project_file(folder)), project);
-            opted_out_by = opted_out_by.or((settings.obstacles() > before).then_some(folder));
+            opted_out_by = opted_out_by.or((settings.capture_blockers() > before).then_some(folder));
         }
 
         for key in KEYS.iter().filter(|_| environment.has_any("MEMCORE_")) {
@@ -62,14 +77,15 @@ impl Settings {
         settings
     }
 
-    /// How many things stop capture. A file that cannot be read may be an opt-out.
-    fn obstacles(&self) -> usize {
+    /// Counts the things that stop capture. A file that cannot be read counts, since it may be an opt-out.
+    fn capture_blockers(&self) -> usize {
         let is_off = |(name, _): &&(&str, Source)| *name == CAPTURE && !self.privacy.capture;
         self.sources.iter().filter(is_off).count()
             + self.problems.iter().filter(|problem| problem.stops_capture).count()
     }
 
-    /// Every reading keeps the records up to date, so that it does not matter who saw the project last.
+    /// Applies the opt-out records and brings them up to date, so that it does not matter who saw the
+    /// project last.
     fn follow_opt_outs(
         &mut self,
         layout: &Layout,
@@ -79,14 +95,14 @@ impl Settings {
     ) {
         let mut record = match by {
             Some(folder) => {
-                opt_outs::remember(layout, project, folder);
+                opt_outs::record(layout, project, folder);
                 None
             }
-            None => opt_outs::recall(layout, project),
+            None => opt_outs::find_record(layout, project),
         };
         let listed = self.privacy.excluded_projects.iter().map(|entry| environment.expand_home(entry.trim()));
         for entry in listed.filter(|entry| entry.is_absolute()) {
-            record = opt_outs::follow_listed(layout, project, &entry).or(record);
+            record = opt_outs::follow_excluded(layout, project, &entry).or(record);
         }
         if let Some(record) = record.filter(|_| !self.excludes(project, environment)) {
             self.privacy.capture = false;
@@ -106,7 +122,7 @@ impl Settings {
         };
         // The file's other settings go over its preset.
         lines.sort_unstable_by_key(|(number, line)| {
-            (!matches!(line, Line::Setting { name, .. } if plain(name) == "preset"), *number)
+            (!matches!(line, Line::Setting { name, .. } if canonical_name(name) == "preset"), *number)
         });
         for (number, line) in lines {
             if let Err((cause, stops_capture)) = self.apply(line, source) {
@@ -115,12 +131,12 @@ impl Settings {
         }
     }
 
-    /// Fails with the cause, and whether it stops capture.
+    /// Applies one line of a file, or fails with the cause and whether that stops capture.
     fn apply(&mut self, line: Line, source: &Source) -> Result<(), (String, bool)> {
         let (name, value) = match line {
             Line::Setting { name, value } => (name, value),
             Line::Broken { table, cause } => {
-                let table = plain(&table);
+                let table = canonical_name(&table);
                 let is_in_table = |key: &&Key| key.name.split_once('.').is_some_and(|(own, _)| own == table);
                 let mut keys = KEYS.iter().filter(is_in_table).peekable();
                 let is_harmless = keys.peek().is_some() && !keys.any(Key::is_guarded);
@@ -128,8 +144,9 @@ impl Settings {
             }
         };
         let key = Key::named(&name).map_err(|cause| {
-            let is_sensitive =
-                ["privacy.", "spend.", "history."].iter().any(|table| plain(&name).starts_with(table));
+            let is_sensitive = ["privacy.", "spend.", "history."]
+                .iter()
+                .any(|table| canonical_name(&name).starts_with(table));
             (cause, is_sensitive || Key::nearest(&name).is_some_and(Key::is_guarded))
         })?;
         let value = key.checked(&value).map_err(|cause| (cause, key.is_guarded()))?;

@@ -10,31 +10,33 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Layout, Project, files, text};
 
-/// Stays with a folder when it is renamed, and differs for a new folder at the same path.
+/// Identifies a folder. It stays the same after a rename, and differs for a new folder at the same path.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Identity {
+struct FolderId {
     inode: u64,
-    born: Option<SystemTime>,
+    #[serde(rename = "born")]
+    created: Option<SystemTime>,
 }
 
-/// Kept for each folder that a project's own file keeps out.
+/// The record of a folder that a project's own settings file excludes.
 #[derive(Serialize, Deserialize)]
 struct OptOut {
     /// The folder that has the file, which for a worktree may be the main checkout.
     by: PathBuf,
-    identity: Identity,
+    identity: FolderId,
 }
 
-/// Kept for each entry of `privacy.excluded_projects`, and in force while the entry is there.
+/// The record of one entry of `privacy.excluded_projects`. It counts while the entry is in that list.
 #[derive(Default, Serialize, Deserialize)]
-struct Listed {
-    identity: Option<Identity>,
+struct ExcludedFolder {
+    identity: Option<FolderId>,
     /// Where the folder and its worktrees have been.
     places: Vec<PathBuf>,
 }
 
-/// Notes that the file in `by` keeps the project out. `by` is its root, its checkout or its directory.
-pub(super) fn remember(layout: &Layout, project: &Project, by: &Path) {
+/// Records that the settings file in `by` excludes the project. `by` is its root, its checkout or its
+/// directory.
+pub(super) fn record(layout: &Layout, project: &Project, by: &Path) {
     let Some(identity) = identity_of(by) else { return };
     let worktrees = if by == project.root { project.checkouts() } else { Vec::new() };
     for folder in worktrees.iter().map(PathBuf::as_path).chain([by, &project.directory]) {
@@ -42,9 +44,9 @@ pub(super) fn remember(layout: &Layout, project: &Project, by: &Path) {
     }
 }
 
-/// For a project whose files do not keep it out. Returns the record that still does, because a folder
-/// is gone. A record whose folder is as it was is dropped: there the user has changed the file.
-pub(super) fn recall(layout: &Layout, project: &Project) -> Option<PathBuf> {
+/// Finds a record that still excludes the project because the folder with the settings file is gone. If
+/// that folder is still there, the user has changed the file, so its record is deleted.
+pub(super) fn find_record(layout: &Layout, project: &Project) -> Option<PathBuf> {
     for (folder, path, opt_out) in records(layout, project) {
         match identity_of(&opt_out.by).filter(|_| folder.exists()) {
             None => return Some(path),
@@ -55,21 +57,22 @@ pub(super) fn recall(layout: &Layout, project: &Project) -> Option<PathBuf> {
     None
 }
 
-/// Whether a transcript is from a folder that was kept out, and has been replaced by the present one.
+/// Tells whether a transcript comes from an excluded folder that the present one has replaced.
 pub fn predates_folder(layout: &Layout, project: &Project, started: SystemTime) -> bool {
     records(layout, project).iter().any(|(_, _, opt_out)| {
-        identity_of(&opt_out.by).and_then(|present| present.born).is_none_or(|born| started < born)
+        identity_of(&opt_out.by).and_then(|present| present.created).is_none_or(|created| started < created)
     })
 }
 
-/// Follows one entry of the list through renames. Returns its record if that covers the project.
-pub(super) fn follow_listed(layout: &Layout, project: &Project, entry: &Path) -> Option<PathBuf> {
+/// Follows one entry of `privacy.excluded_projects` through renames. Returns its record if that covers the
+/// project.
+pub(super) fn follow_excluded(layout: &Layout, project: &Project, entry: &Path) -> Option<PathBuf> {
     let path = record_path(layout, "listed", entry);
-    let mut listed: Listed = files::read_cache(&path);
+    let mut listed: ExcludedFolder = files::read_cache(&path);
     let present = entry.canonicalize().ok();
     listed.identity = present.as_deref().and_then(identity_of).or(listed.identity);
-    // Inodes are used again, so only one with its time of birth tells a renamed folder from another.
-    let lost = listed.identity.filter(|identity| present.is_none() && identity.born.is_some());
+    // Inodes are used again, so only one with its creation time tells a renamed folder from another.
+    let lost = listed.identity.filter(|identity| present.is_none() && identity.created.is_some());
     let mut above = project.root.ancestors().chain(project.directory.ancestors());
     let renamed = lost.and_then(|lost| above.find(|folder| identity_of(folder) == Some(lost)));
     for place in present.as_deref().into_iter().chain(renamed) {
@@ -85,7 +88,7 @@ pub(super) fn follow_listed(layout: &Layout, project: &Project, entry: &Path) ->
     is_covered.then_some(path)
 }
 
-impl Listed {
+impl ExcludedFolder {
     fn covers(&self, folder: &Path) -> bool {
         self.places.iter().any(|place| folder.starts_with(place))
     }
@@ -97,7 +100,8 @@ impl Listed {
     }
 }
 
-/// Once a repository is gone, each of its subfolders looks like a project of its own, so all above count.
+/// Lists the records that apply to a project. Once a repository is gone, each of its subfolders looks like
+/// a project of its own, so the folders above count too.
 fn records<'a>(layout: &Layout, project: &'a Project) -> Vec<(&'a Path, PathBuf, OptOut)> {
     if !records_folder(layout).exists() {
         return Vec::new();
@@ -116,9 +120,9 @@ fn records<'a>(layout: &Layout, project: &'a Project) -> Vec<(&'a Path, PathBuf,
     own.chain(above.filter_map(read).filter(|record| !is_untouched(record))).collect()
 }
 
-fn identity_of(folder: &Path) -> Option<Identity> {
+fn identity_of(folder: &Path) -> Option<FolderId> {
     let folder = folder.metadata().ok()?;
-    Some(Identity { inode: folder.ino(), born: folder.created().ok() })
+    Some(FolderId { inode: folder.ino(), created: folder.created().ok() })
 }
 
 fn records_folder(layout: &Layout) -> PathBuf {

@@ -1,10 +1,37 @@
 //! Every setting, with its default, its range and who may set it. docs/settings.md is generated from this.
 
+use toml::Value;
+
 use super::connection::{Address, CommandLine, FullPath, Protocol, Provider, Secret, Transport};
-use super::key::Setting;
-use super::layers::PRESETS;
-use super::value::{Preset, Window};
-use super::{Key, Problem, Reach, Source};
+use super::source::{Problem, Source};
+use super::value::{PRESETS, Preset, Setting, Window};
+
+/// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reach {
+    /// It tunes ranking or size, and any file may set it.
+    Tuning,
+    /// A project may switch it off or lower it. While it cannot be read, nothing is captured.
+    Guarded,
+    /// Only the user may set it. While it cannot be read, nothing is captured.
+    UserGuarded,
+    /// Only the user may set it.
+    User,
+}
+
+/// Describes one setting, and reads and writes its field of `Settings`.
+pub struct Key {
+    /// Such as `spend.usd_per_day`.
+    pub name: &'static str,
+    pub description: &'static str,
+    pub reach: Reach,
+    /// For a number: the least and the most.
+    pub range: Option<(f64, f64)>,
+    /// What a value must be, such as `a whole number`.
+    pub expected: &'static str,
+    pub(super) get: fn(&Settings) -> Option<Value>,
+    pub(super) set: fn(&mut Settings, &Value) -> Option<()>,
+}
 
 macro_rules! range {
     () => {

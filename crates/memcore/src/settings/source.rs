@@ -1,4 +1,4 @@
-//! The place that gave a setting its value.
+//! Describes where a setting got its value, or why it got none.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -48,5 +48,21 @@ impl fmt::Display for Source {
             Self::Environment(name) => write!(formatter, "environment {name}"),
             Self::Preset(name, source) => write!(formatter, "preset {name}, from the {source}"),
         }
+    }
+}
+
+/// A setting that was not applied. Its default, or a weaker source's value, stands.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    /// Names the place, the cause and the next step.
+    pub message: String,
+    /// Whether it may have been about privacy or spending, where a default is no safe guess.
+    pub stops_capture: bool,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let effect = if self.stops_capture { " Nothing is captured until that is mended." } else { "" };
+        write!(formatter, "{}{effect}", self.message)
     }
 }

@@ -2,8 +2,19 @@
 
 use toml::Value;
 
-use super::key::{Setting, number};
-use super::layers::PRESETS;
+pub(super) const PRESETS: [&str; 2] = ["active-development", "research"];
+
+/// A type that a setting can have.
+pub(super) trait Setting: Sized {
+    const EXPECTED: &'static str;
+    fn from_value(value: &Value) -> Option<Self>;
+    /// Returns the value for a settings file, or `None` when the setting is not set.
+    fn to_value(&self) -> Option<Value>;
+}
+
+pub(super) fn number(value: &Value) -> Option<f64> {
+    value.as_float().or(value.as_integer().map(|integer| integer as f64))
+}
 
 impl Setting for bool {
     const EXPECTED: &'static str = "true or false";

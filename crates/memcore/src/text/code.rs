@@ -4,26 +4,25 @@ const OPENING_MARKS: [char; 9] = ['`', '"', '\'', '(', '[', '*', '“', '‘', '
 const CLOSING_MARKS: [char; 15] =
     ['`', '"', '\'', ')', ']', '*', '”', '’', '»', '.', ',', ';', ':', '!', '?'];
 
-/// A stretch of text with the space or bracket that ends it.
+/// A word as it is written, with the space or bracket that ends it.
 pub(super) struct Piece<'a> {
     pub text: &'a str,
-    /// Whether it is between backticks.
-    pub is_marked: bool,
+    pub in_backticks: bool,
 }
 
-/// All of the text, in order. A link's title is cut from its path, since the title is prose.
+/// Splits a text into pieces. A link's title is separated from its path, since the title is prose.
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
     let mut in_code = false;
     text.split_inclusive(|end: char| end.is_whitespace() || end == ']').map(move |text| {
         let marks = text.matches('`').count();
-        let is_marked = in_code || marks > 0;
+        let in_backticks = in_code || marks > 0;
         in_code ^= marks % 2 == 1;
-        Piece { text, is_marked }
+        Piece { text, in_backticks }
     })
 }
 
 impl Piece<'_> {
-    /// Without the quotes and punctuation around it.
+    /// Returns the piece without the quotes and punctuation around it.
     pub fn bare(&self) -> &str {
         self.text.trim().trim_start_matches(OPENING_MARKS).trim_end_matches(CLOSING_MARKS)
     }
@@ -40,7 +39,7 @@ impl Piece<'_> {
                 if *before != b'.' && (after.is_ascii_alphabetic() || *after == b':'))
         };
         let starts_lower = bytes.first().is_some_and(u8::is_ascii_lowercase);
-        self.is_marked
+        self.in_backticks
             || self.is_flag()
             || bytes.iter().any(|byte| b"/\\=$%".contains(byte))
             || matches!(bytes, [b'.', b'A'..=b'Z' | b'a'..=b'z', ..] | [.., b'('])

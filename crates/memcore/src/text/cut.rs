@@ -5,7 +5,7 @@ pub fn one_line(text: &str) -> String {
     crate::visible(text).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// At most `max_chars` characters, the last being `…` when some were cut.
+/// Cuts a text to at most `max_chars` characters. If it was cut, the last one is `…`.
 pub fn shorten(text: &str, max_chars: usize) -> String {
     if text.chars().nth(max_chars).is_none() {
         return text.to_owned();
@@ -14,12 +14,12 @@ pub fn shorten(text: &str, max_chars: usize) -> String {
     format!("{}…", head.trim_end())
 }
 
-/// As `shorten`, on one line.
+/// Joins the lines of a text, and then shortens it.
 pub fn short_line(text: &str, max_chars: usize) -> String {
     shorten(&one_line(text), max_chars)
 }
 
-/// As `shorten`, but after a whole sentence, or else a whole word, if that keeps a good part.
+/// Shortens a text after a whole sentence, or else a whole word, if that keeps over a third of what fits.
 pub fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
     let short = shorten(text, max_chars);
     let end = |mark: &str| short.rfind(mark).filter(|&at| at > short.len() / 3).map(|at| at + mark.len());
@@ -42,7 +42,7 @@ pub fn shorten_middle(text: &str, max_chars: usize) -> String {
     format!("{head} […{cut} characters cut…] {tail}")
 }
 
-/// About this many bytes from each end, on two lines. It costs the same for any length of text.
+/// Keeps about this many bytes from each end of a text, on two lines. It costs the same for any length.
 pub fn ends(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
     if text.len() <= 2 * bytes {
         return text.into();

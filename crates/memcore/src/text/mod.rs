@@ -1,23 +1,28 @@
-//! Measuring, shortening and comparing text in any script.
+//! Measures, shortens, splits and compares text in any script.
 
 mod code;
-mod compare;
 mod cut;
+mod normalise;
 mod phrasing;
-mod rules;
+mod sketch;
+mod split;
+mod stem;
+mod vocabulary;
 
 use sha2::{Digest, Sha256};
 
-pub(crate) use compare::is_negation;
-pub use compare::{Wording, normalise, normalise_prose, words};
 pub use cut::{ends, one_line, short_line, shorten, shorten_middle, shorten_to_sentence};
+pub use normalise::{normalise, normalise_prose};
 pub use phrasing::Phrasing;
-pub(crate) use phrasing::word_hash;
-pub use rules::reads_as_rule;
+pub use sketch::{Sketch, Wording};
+pub use split::{sentences, words};
+pub use stem::{stem, stem_prefix};
+pub use vocabulary::{CLAUSE_NEGATIONS, is_basic_stop_word, is_negation, is_stop_word, reads_as_rule};
 
 use crate::{Time, local_date};
 
-/// An estimate: four ASCII characters, two of another alphabet, or one CJK character or emoji.
+/// Estimates the number of tokens. One token is four ASCII characters, two of another alphabet, or one CJK
+/// character or emoji.
 pub fn tokens(text: &str) -> usize {
     if text.is_ascii() {
         return text.len().div_ceil(4);
@@ -26,23 +31,24 @@ pub fn tokens(text: &str) -> usize {
     (text.len() + text.bytes().filter(|byte| byte >> 4 == 0xe).count()).div_ceil(4)
 }
 
-/// The length as the client counts it.
+/// Measures a text as Claude Code does, in UTF-16 units.
 pub fn utf16_len(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
 }
 
-/// The length inside a JSON string, for text without control characters other than line ends.
+/// Measures a text as it stands inside a JSON string. The text must have no control characters but line
+/// ends.
 pub fn json_len(text: &str) -> usize {
     utf16_len(text) + memchr::memchr3_iter(b'"', b'\\', b'\n', text.as_bytes()).count()
 }
 
-/// Sixteen hex digits that stay the same in every release, so they may be stored.
+/// Hashes bytes into sixteen hex digits. They stay the same in every release, so they may be stored.
 pub fn fingerprint(bytes: impl AsRef<[u8]>) -> String {
     let digest = Sha256::digest(bytes);
     format!("{:016x}", digest.iter().take(8).fold(0u64, |number, &byte| number << 8 | u64::from(byte)))
 }
 
-/// `1 entry`, `2 entries`.
+/// Writes a number with its noun: `1 entry`, `2 entries`.
 pub fn count(number: usize, singular: &str) -> String {
     match (number, singular.strip_suffix("ry")) {
         (1, _) => format!("1 {singular}"),
@@ -51,7 +57,7 @@ pub fn count(number: usize, singular: &str) -> String {
     }
 }
 
-/// How long ago, in the largest unit that says enough: `today`, `3 days ago`, `5 months ago`.
+/// Writes how long ago a time was: `today`, `3 days ago`, `5 months ago`.
 pub fn age(then: Time, now: Time) -> String {
     let ago = |number: i64, unit| format!("{} ago", count(number as usize, unit));
     match (local_date(now) - local_date(then)).num_days() {
@@ -71,5 +77,12 @@ mod tests {
     #[test]
     fn a_token_is_four_ascii_characters_or_one_cjk_character() {
         assert_eq!([tokens("abcdefgh"), tokens("日本語"), tokens("да"), tokens("")], [2, 3, 1, 0]);
+    }
+
+    #[test]
+    fn an_age_takes_a_larger_unit_as_it_grows() {
+        let now = crate::from_local("2026-03-04T12:00:00".parse().unwrap());
+        let ages = [-1, 1, 13, 14, 60, 730].map(|days| age(now - chrono::TimeDelta::days(days), now));
+        assert_eq!(ages, ["today", "yesterday", "13 days ago", "2 weeks ago", "2 months ago", "2 years ago"]);
     }
 }

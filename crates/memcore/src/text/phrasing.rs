@@ -1,8 +1,10 @@
-//! What a set of words loses: their order, what is negated, and how code is spelled.
+//! Detects that two texts use the same words to say different things.
 
 use serde::{Deserialize, Serialize};
 
-use super::{code, is_negation, words};
+use super::code;
+use super::split::words;
+use super::vocabulary::is_negation;
 
 /// A longer text is compared by its start.
 const MAX_WORDS: usize = 400;
@@ -10,8 +12,7 @@ const MAX_WORDS: usize = 400;
 const NEGATION_REACH: usize = 3;
 /// Stands for the start and the end of a sentence.
 const BOUNDARY: u32 = 0;
-/// Cutting words short stands in for a stemmer, which the small hooks do not link.
-const STEM_CHARS: usize = 5;
+const HASHED_CHARS: usize = 5;
 /// The words on either side of these may change places freely.
 const CONJUNCTIONS: [&str; 2] = ["and", "or"];
 const ARTICLES: [&str; 3] = ["a", "an", "the"];
@@ -31,7 +32,8 @@ const OPPOSITES: [[&str; 2]; 12] = [
     ["public", "private"],
 ];
 
-/// It holds only hashes, so a cache may keep it when the text has gone.
+/// Records what a set of words loses: their order, which are negated, and how code is spelled. It holds
+/// only hashes, so a cache may keep it when the text has gone.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Phrasing {
     order: Vec<u32>,
@@ -86,7 +88,7 @@ impl Phrasing {
         self.order.push(word_hash(word));
     }
 
-    /// Whether two texts that share most of their words still say different things.
+    /// Tells whether two texts that share most of their words still say different things.
     pub fn contradicts(&self, other: &Self) -> bool {
         self.swaps_words_of(other)
             || self.negates_otherwise(other)
@@ -95,17 +97,21 @@ impl Phrasing {
             || self.code_not_in(other).any(|kind| other.code_not_in(self).any(|theirs| theirs == kind))
     }
 
-    /// Whether each names a command, a flag or a path that the other does not.
-    pub fn names_other_code(&self, other: &Self) -> bool {
+    /// Tells whether each text names a command, a flag or a path that the other does not.
+    pub(super) fn names_other_code(&self, other: &Self) -> bool {
         self.code_not_in(other).next().is_some() && other.code_not_in(self).next().is_some()
+    }
+
+    pub(super) fn has_negation(&self) -> bool {
+        self.negations > 0
     }
 
     fn code_not_in(&self, other: &Self) -> impl Iterator<Item = u32> {
         self.code.iter().filter(|code| !other.code.contains(code)).map(|(kind, _)| *kind)
     }
 
-    /// Whether two words have taken each other's place, as in "lint before tests" and "tests before
-    /// lint". Moving a whole phrase to the front or the back does not count.
+    /// Tells whether two words have changed places, as in "lint before tests" and "tests before lint".
+    /// Moving a whole phrase to the front or the back does not count.
     fn swaps_words_of(&self, other: &Self) -> bool {
         let (own, theirs) = (self.pairs(), other.pairs());
         let only = |pairs: &[[u32; 2]], others: &[[u32; 2]]| -> Vec<[u32; 2]> {
@@ -116,7 +122,7 @@ impl Phrasing {
         own.iter().any(|&[a, b]| own.iter().any(|&[c, d]| is_theirs([a, d]) && is_theirs([c, b])))
     }
 
-    /// Each word with the next, sorted.
+    /// Lists each word with the next one, sorted.
     fn pairs(&self) -> Vec<[u32; 2]> {
         let neighbours = self.order.windows(2).map(|pair| [pair[0], pair[1]]);
         let mut pairs: Vec<_> = neighbours.filter(|pair| *pair != [BOUNDARY; 2]).collect();
@@ -124,8 +130,8 @@ impl Phrasing {
         pairs
     }
 
-    /// A rewording can move a word into a negation's reach ("secrets are never logged"), so one such
-    /// word counts only when a negation was added too.
+    /// Tells whether one text negates a word that the other affirms. A rewording can put a word after a
+    /// negation ("secrets are never logged"), so one such word counts only when a negation was added too.
     fn negates_otherwise(&self, other: &Self) -> bool {
         let denies = |one: &Self, other: &Self| {
             let mut negated = one.negated.iter().filter_map(|&at| one.order.get(usize::from(at)));
@@ -152,14 +158,17 @@ impl Phrasing {
     }
 }
 
-/// The same for most forms of a word.
-pub(crate) fn word_hash(word: &str) -> u32 {
-    let length = if word.contains(char::is_numeric) { usize::MAX } else { STEM_CHARS };
+/// Hashes the first letters of a word, so that most of its forms get one value in any language.
+///
+/// This is a stored format, and so it does not use `stem`: hooks recognise forgotten text by the hashes
+/// that earlier releases wrote.
+pub(super) fn word_hash(word: &str) -> u32 {
+    let length = if word.contains(char::is_numeric) { usize::MAX } else { HASHED_CHARS };
     fnv(word.strip_suffix('s').unwrap_or(word).chars().take(length))
 }
 
-/// FNV-1a, since the value is stored and must not change between releases.
-fn fnv(letters: impl Iterator<Item = char>) -> u32 {
+/// Computes FNV-1a, which gives the same value in every release.
+pub(super) fn fnv(letters: impl Iterator<Item = char>) -> u32 {
     letters.fold(0x811c_9dc5, |hash, letter| (hash ^ u32::from(letter)).wrapping_mul(0x0100_0193))
 }
 

@@ -1,6 +1,6 @@
 //! Picks the few lines of a failed command's output that say what went wrong.
 
-use crate::{redact, text};
+use crate::{redact, text, visible};
 
 const MAX_LINES: usize = 4;
 const MAX_CHARS: usize = 400;
@@ -28,7 +28,7 @@ const MARKS: [&str; 16] = [
 /// progress come before that, and are the same whatever the fault.
 pub fn error_lines(output: &str) -> String {
     let output = text::ends(output, END_BYTES);
-    let output = without_colours(&output);
+    let output = visible(&output);
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     let exit_code = lines.next_if(|line| line.starts_with("Exit code "));
     let lines: Vec<&str> = lines.collect();
@@ -67,12 +67,6 @@ fn is_banner(line: &str) -> bool {
     line.starts_with(['=', '_', '●'])
         || ["FAIL ", "--- FAIL", "failures:"].iter().any(|start| line.starts_with(start))
         || line.ends_with("FAILED")
-}
-
-fn without_colours(output: &str) -> String {
-    let mut pieces = output.split("\u{1b}[");
-    let after_code = |piece| str::split_once(piece, char::is_alphabetic).map_or("", |(_, rest)| rest);
-    pieces.next().into_iter().chain(pieces.map(after_code)).collect()
 }
 
 #[cfg(test)]

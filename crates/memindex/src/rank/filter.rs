@@ -3,15 +3,15 @@
 use memcore::{Project, SessionId, Time};
 use tantivy::DocId;
 
-use crate::schema::{Facts, label};
+use crate::schema::{Attributes, label};
 use crate::segment::Segment;
 use crate::{Kind, Owner, Result, SessionKind};
 
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// This project, its memory folder and what is global. `None` is every project.
+    /// Keeps to this project, its memory folder and global memory. `None` allows every project.
     pub project: Option<Project>,
-    /// Empty for every kind.
+    /// Keeps to these kinds. An empty list allows every kind.
     pub kinds: Vec<Kind>,
     pub since: Option<Time>,
     /// Sessions whose turns are left out, each from a time on.
@@ -19,25 +19,25 @@ pub struct Filter {
     pub without_kinds: Vec<SessionKind>,
 }
 
-/// A filter made ready for one segment.
-pub(crate) struct Gate<'a> {
+/// A filter that has been prepared for one segment.
+pub(crate) struct SegmentFilter<'a> {
     filter: &'a Filter,
     segment: &'a Segment,
     owners: Option<[u32; 3]>,
-    /// Sorted.
-    left_out: Vec<DocId>,
+    /// The documents that `Filter::without` names, sorted.
+    excluded: Vec<DocId>,
 }
 
 impl Filter {
-    pub(crate) fn gate<'a>(&'a self, segment: &'a Segment) -> Result<Gate<'a>> {
-        let mut left_out = Vec::new();
+    pub(crate) fn for_segment<'a>(&'a self, segment: &'a Segment) -> Result<SegmentFilter<'a>> {
+        let mut excluded = Vec::new();
         for (session, from) in &self.without {
             let turns = segment.labelled(&label::source(session.as_str()))?.into_iter();
-            left_out.extend(turns.filter(|&turn| segment.time(turn) >= from.timestamp()));
+            excluded.extend(turns.filter(|&turn| segment.time(turn) >= from.timestamp()));
         }
-        left_out.sort_unstable();
-        let owners = self.owners().map(|owners| owners.map(|owner| Facts::owner_hash(&owner)));
-        Ok(Gate { filter: self, segment, owners, left_out })
+        excluded.sort_unstable();
+        let owners = self.owners().map(|owners| owners.map(|owner| Attributes::owner_hash(&owner)));
+        Ok(SegmentFilter { filter: self, segment, owners, excluded })
     }
 
     pub(crate) fn admits_owner(&self, owner: &Owner) -> bool {
@@ -50,15 +50,15 @@ impl Filter {
     }
 }
 
-impl Gate<'_> {
-    /// `facts` are the item's, or those of another in its passage.
-    pub fn admits(&self, document: DocId, facts: Facts) -> bool {
+impl SegmentFilter<'_> {
+    /// Tells whether an item passes the filter. `attributes` may be those of any item in its passage.
+    pub fn admits(&self, document: DocId, attributes: Attributes) -> bool {
         let Filter { kinds, since, without_kinds, .. } = self.filter;
-        self.owners.is_none_or(|owners| owners.contains(&facts.owner))
-            && (kinds.is_empty() || kinds.contains(&facts.kind))
-            && !without_kinds.contains(&facts.session_kind)
+        self.owners.is_none_or(|owners| owners.contains(&attributes.owner))
+            && (kinds.is_empty() || kinds.contains(&attributes.kind))
+            && !without_kinds.contains(&attributes.session_kind)
             && !self.segment.reader.is_deleted(document)
             && since.is_none_or(|since| self.segment.time(document) >= since.timestamp())
-            && self.left_out.binary_search(&document).is_err()
+            && self.excluded.binary_search(&document).is_err()
     }
 }

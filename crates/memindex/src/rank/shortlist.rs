@@ -1,32 +1,16 @@
 //! Chooses the passages that are worth scoring in full.
 
-use std::ops::Range;
-
 use tantivy::{DocId, DocSet, TERMINATED};
 
-use super::filter::Gate;
-use super::{PASSAGE_SHARE, Scorer, kind_weight, saturate};
-use crate::schema::Facts;
+use super::filter::SegmentFilter;
+use super::scorer::{PASSAGE_SHARE, Passage, Scorer, kind_weight, saturate};
 use crate::segment::Segment;
-use crate::{Kind, Result, TermSet};
+use crate::{Result, TermSet};
 
-/// Both grow with the number of hits that are asked for.
+/// The work grows with the number of hits that are asked for.
 const POSTINGS_PER_HIT: u64 = 2_000;
 const PASSAGES_PER_HIT: usize = 6;
 const MIN_HITS: usize = 10;
-
-pub(super) struct Passage {
-    pub segment: usize,
-    pub documents: Range<DocId>,
-    pub facts: Facts,
-    promise: f32,
-}
-
-impl Passage {
-    pub fn is_talk(&self) -> bool {
-        self.facts.kind == Kind::Message
-    }
-}
 
 /// One term in one item.
 struct Match {
@@ -35,10 +19,10 @@ struct Match {
     score: f32,
 }
 
-/// In the order of their segments and documents.
+/// Chooses the passages, and returns them in the order of their segments and documents.
 pub(super) fn choose(
     segments: &[Segment],
-    gates: &[Gate],
+    filters: &[SegmentFilter],
     scorer: &Scorer,
     limit: usize,
 ) -> Result<Vec<Passage>> {
@@ -63,7 +47,7 @@ pub(super) fn choose(
         for (at, (segment, matches)) in segments.iter().zip(&mut matches).enumerate() {
             next.iter().try_for_each(|&index| read_matches(segment, scorer, index, matches))?;
             matches.sort_by_key(|found| found.document);
-            gather(at, segment, &gates[at], matches, scorer, &mut passages);
+            group_into_passages(at, segment, &filters[at], matches, scorer, &mut passages);
         }
         unread = rest;
         budget = budget.saturating_mul(4);
@@ -74,7 +58,7 @@ pub(super) fn choose(
     if passages.len() > wanted && scorer.query.phrases.is_empty() {
         let time = |passage: &Passage| segments[passage.segment].time(passage.documents.start);
         passages.select_nth_unstable_by(wanted, |one, other| {
-            other.promise.total_cmp(&one.promise).then_with(|| time(other).cmp(&time(one)))
+            other.estimate.total_cmp(&one.estimate).then_with(|| time(other).cmp(&time(one)))
         });
         passages.truncate(wanted);
         passages.sort_by_key(|passage| (passage.segment, passage.documents.start));
@@ -97,19 +81,20 @@ fn read_matches(segment: &Segment, scorer: &Scorer, index: usize, matches: &mut 
     Ok(())
 }
 
-/// A passage promises the score of its best item, and a share for the terms that it has anywhere.
-fn gather(
+/// Groups matches into passages. A passage's estimate is the score of its best item, plus a share for the
+/// terms that it has anywhere.
+fn group_into_passages(
     at: usize,
     segment: &Segment,
-    gate: &Gate,
+    segment_filter: &SegmentFilter,
     mut matches: &[Match],
     scorer: &Scorer,
     passages: &mut Vec<Passage>,
 ) {
     while let Some(&Match { document, .. }) = matches.first() {
-        let facts = segment.facts(document);
+        let attributes = segment.attributes(document);
         // A passage is cut in two where a segment filled up.
-        let end = (document + u32::from(facts.after) + 1).min(segment.reader.max_doc());
+        let end = (document + u32::from(attributes.after) + 1).min(segment.reader.max_doc());
         let (inside, rest) =
             matches.split_at(matches.iter().take_while(|found| found.document < end).count());
         let mut best = None::<f32>;
@@ -124,15 +109,15 @@ fn gather(
             }
             let score = Some(item.iter().map(|found| found.score).sum());
             let has_phrase = scorer.query.phrases.is_empty() || scorer.has_phrase_terms(own);
-            if score > best && has_phrase && gate.admits(item[0].document, facts) {
+            if score > best && has_phrase && segment_filter.admits(item[0].document, attributes) {
                 best = score;
             }
         }
         passages.extend(best.map(|best| Passage {
             segment: at,
-            documents: document.saturating_sub(facts.before.into())..end,
-            promise: (best + PASSAGE_SHARE * anywhere) * kind_weight(facts.kind),
-            facts,
+            documents: document.saturating_sub(attributes.before.into())..end,
+            estimate: (best + PASSAGE_SHARE * anywhere) * kind_weight(attributes.kind),
+            attributes,
         }));
         matches = rest;
     }

@@ -1,17 +1,10 @@
-//! What a stemmer does not know about English.
+//! Lists the English words that search treats specially.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
-const STOP_WORDS: &str = "a about above after again against all also am an and any are as at be because been before \
-being below between both but by can cannot could did do does doing done down during each few for from further had has \
-have having he her here hers herself him himself his how i if in into is it its itself just me might more most must my \
-myself no nor not now of off on once only or other our ours ourselves out over own same shall she should so some such \
-than that the their theirs them themselves then there these they this those through to too under until up us very was \
-we were what when where which while who whom whose why will with would you your yours yourself yourselves";
-
-/// Stems that steer any coding conversation and name no subject.
-const EVERYDAY_STEMS: &str = "\
+/// The stems of words that come up in any coding conversation and name no subject.
+const GENERIC_STEMS: &str = "\
 abl actual add agre ahead alreadi alright alway anoth anyth ask awesom back bad base believ better bit \
 branch build carri case chang check claud clean code come comment commit complet continu cool correct creat \
 current decid differ discuss earlier easi els end enough error even ever everyth exact exampl explain fail \
@@ -33,15 +26,8 @@ rebuild rebuilt,rewrite rewrote rewritten,run ran,say said,see saw seen,sell sol
 speak spoke spoken,spend spent,take took taken,teach taught,tell told,think thought,throw threw thrown,\
 understand understood,win won,write wrote written";
 
-type Words = LazyLock<HashSet<&'static str>>;
-
-pub(crate) fn is_stop_word(word: &str) -> bool {
-    static WORDS: Words = LazyLock::new(|| STOP_WORDS.split(' ').collect());
-    WORDS.contains(word)
-}
-
-pub(crate) fn is_everyday(term: &str) -> bool {
-    static STEMS: Words = LazyLock::new(|| EVERYDAY_STEMS.split(' ').collect());
+pub(crate) fn is_generic(term: &str) -> bool {
+    static STEMS: LazyLock<HashSet<&str>> = LazyLock::new(|| GENERIC_STEMS.split(' ').collect());
     STEMS.contains(term)
 }
 

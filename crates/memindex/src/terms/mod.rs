@@ -6,12 +6,12 @@ mod split;
 
 use std::ops::Range;
 
-use rust_stemmers::{Algorithm, Stemmer};
+use memcore::text;
 use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub(crate) use english::{is_everyday, is_stop_word};
+pub(crate) use english::is_generic;
 pub(crate) use split::Shape;
 
 /// Longer words are hashes and encoded data, which their start identifies well enough.
@@ -24,7 +24,7 @@ pub(crate) struct Term<'a> {
     pub shape: Shape,
 }
 
-/// Keeps the words that it has seen, since stemming is most of the work.
+/// Splits text into terms. It remembers the words that it has seen, since stemming is most of the work.
 #[derive(Default)]
 pub(crate) struct Analyser {
     known: FxHashMap<Box<str>, Box<str>>,
@@ -72,34 +72,28 @@ impl Analyser {
     }
 }
 
-/// The terms of a text, in order, for comparing texts as a search would.
+/// Returns the terms of a text in order, for comparing texts as a search would.
 pub fn terms_of(text: &str) -> Vec<String> {
     let mut terms = Vec::new();
     Analyser::default().for_each_term(text, |term| terms.push(term.text.to_owned()));
     terms
 }
 
-/// The starts that a plain lower-case word must have to give this term. A stemmer changes only endings.
+/// Lists the prefixes of which a lower-case word must have one to give this term.
 pub(crate) fn starts_of(term: &str) -> impl Iterator<Item = &str> {
-    let kept = if term.is_ascii() { term.len().saturating_sub(2).max(1) } else { term.len() };
-    term.get(..kept).into_iter().chain(english::irregular_forms(term))
+    [text::stem_prefix(term)].into_iter().chain(english::irregular_forms(term))
 }
 
-/// Empty for a stop word.
+/// Returns the term for one word, which is empty for a stop word.
 fn term_of(piece: &str) -> String {
     let word: String = fold(piece).chars().filter(|&letter| letter != '_').take(MAX_WORD_CHARS).collect();
-    if is_stop_word(&word) {
-        String::new()
-    } else if word.bytes().all(|byte| byte.is_ascii_lowercase()) {
-        Stemmer::create(Algorithm::English).stem(english::base_form(&word)).into_owned()
-    } else if word.starts_with(|letter| ('а'..='я').contains(&letter)) {
-        Stemmer::create(Algorithm::Russian).stem(&word).into_owned()
-    } else {
-        prefixes::without_prefixes(&word).to_owned()
+    if text::is_stop_word(&word) {
+        return String::new();
     }
+    text::stem(english::base_form(prefixes::without_prefixes(&word))).into_owned()
 }
 
-/// Lower case, without accents, and with one form for characters that have several.
+/// Puts text in lower case, removes accents, and chooses one form for characters that have several.
 pub(crate) fn fold(text: &str) -> String {
     if !text.contains(|mark: char| !mark.is_ascii() && (mark.is_alphanumeric() || is_combining_mark(mark))) {
         return text.to_ascii_lowercase();
@@ -127,7 +121,7 @@ pub(crate) fn fold(text: &str) -> String {
     folded
 }
 
-/// Accents, the vowel marks of Hebrew and Arabic, and the stroke that stretches an Arabic word.
+/// Matches accents, the vowel marks of Hebrew and Arabic, and the stroke that stretches an Arabic word.
 fn is_optional_mark(mark: char) -> bool {
     mark == '\u{640}'
         || matches!(mark, '\u{300}'..='\u{36f}' | '\u{591}'..='\u{6ed}') && is_combining_mark(mark)

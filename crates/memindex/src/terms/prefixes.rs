@@ -8,8 +8,8 @@ const ARTICLES: [&str; 2] = ["ال", "ה"];
 /// Most roots have three letters.
 const MIN_LETTERS: usize = 3;
 
-/// Only a dictionary could tell a prefix from a word's own first letter. So every such letter goes,
-/// which leaves the same term with a prefix and without one.
+/// Removes every leading letter that could be a prefix. Only a dictionary could tell a prefix from a word's
+/// own first letter, but this way a word gives the same term with a prefix and without one.
 pub(super) fn without_prefixes(mut word: &str) -> &str {
     loop {
         let keeps = |least: usize| move |rest: &&str| rest.chars().nth(least - 1).is_some();

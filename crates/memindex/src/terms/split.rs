@@ -90,13 +90,13 @@ fn for_each_part(text: &str, word: Range<usize>, visit: &mut impl FnMut(Range<us
     }
 }
 
-/// The signs that make `c++` and `c#` other words than `c`.
+/// Measures the sign that makes `c++` or `c#` another word than `c`.
 fn sign_length(word: &str, rest: &str) -> usize {
     let sign = ["++", "#"].into_iter().find(|sign| word.len() == 1 && rest.starts_with(sign));
     sign.map_or(0, str::len)
 }
 
-/// The length of an English ending such as `'s` or `'ll`.
+/// Measures an English ending such as `'s` or `'ll`.
 fn ending_length(rest: &str) -> usize {
     let Some(after) = rest.strip_prefix(['\'', '’']) else { return 0 };
     let ending = &after[..length_while(after, is_in_word)];
@@ -117,7 +117,8 @@ fn is_in_word(character: char) -> bool {
     (character.is_alphanumeric() || is_mark) && !is_unspaced(character)
 }
 
-/// Thai, Lao, Japanese and Chinese; and Korean, whose words take their particles without a space.
+/// Matches Thai, Lao, Japanese and Chinese, and also Korean, whose words take their particles without a
+/// space.
 fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{eff}' | '\u{1100}'..='\u{11ff}' | '\u{3041}'..='\u{30fa}' | '\u{30fc}'..='\u{9fff}'
         | '\u{ac00}'..='\u{d7af}' | '\u{f900}'..='\u{faff}' | '\u{ff66}'..='\u{ff9d}' | '\u{20000}'..='\u{323af}')

@@ -6,13 +6,13 @@ use memcore::text;
 const MIN_WORDS: usize = 3;
 /// A first line with this many needs no second.
 const ENOUGH_WORDS: usize = 5;
-const TELLING_LINES: usize = 2;
+const MAX_LINES: usize = 2;
 
-/// A hash of the first of `error_lines`, without what differs from run to run: folders, numbers and
-/// hashes. `None` when they say too little.
+/// Hashes the first lines of an error, without what differs from run to run: folders, numbers and hashes.
+/// Returns `None` when the lines say too little.
 pub fn error_signature(error_lines: &str) -> Option<String> {
     let mut words = Vec::new();
-    for line in error_lines.lines().filter(|line| !line.starts_with("Exit code ")).take(TELLING_LINES) {
+    for line in error_lines.lines().filter(|line| !line.starts_with("Exit code ")).take(MAX_LINES) {
         // Where it happened is no part of what happened.
         if words.len() >= ENOUGH_WORDS || line.starts_with("at ") {
             break;
@@ -35,7 +35,7 @@ pub fn error_signature(error_lines: &str) -> Option<String> {
     (words.len() + usize::from(names_exception) >= MIN_WORDS).then(|| text::fingerprint(words.join(" ")))
 }
 
-/// `3000`, `12ms` and `9f3ab07c` vary, where `E0432` and `TS2307` name the fault.
+/// Tells whether a word differs from run to run. `3000`, `12ms` and `9f3ab07c` do, but `E0432` does not.
 fn varies(word: &str) -> bool {
     let is_hash = word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     is_hash || word.starts_with(|first: char| first.is_ascii_digit())

@@ -1,0 +1,54 @@
+//! Splits text into words and sentences.
+
+/// Splits a text into lower-case words. In scripts without spaces, each character counts as a word.
+pub fn words(text: &str) -> Vec<String> {
+    let mut lower = text.to_lowercase();
+    if lower.contains(['\'', '’']) {
+        lower = lower.replace("n't", " not").replace("n’t", " not");
+    }
+    let mut words = Vec::with_capacity(lower.len() / 4);
+    let mut start = 0;
+    for (at, character) in lower.char_indices().chain([(lower.len(), ' ')]) {
+        let is_word = is_unspaced(character);
+        if is_word || !character.is_alphanumeric() {
+            if start < at {
+                words.push(lower[start..at].to_owned());
+            }
+            if is_word {
+                words.push(character.to_string());
+            }
+            start = at + character.len_utf8();
+        }
+    }
+    words
+}
+
+fn is_unspaced(character: char) -> bool {
+    matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+}
+
+/// Splits a text after each sentence and each line. Joined again, the parts are the whole text.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let mut previous = ' ';
+    text.split_inclusive(move |mark: char| {
+        let ends_sentence = mark == ' ' && ".!?".contains(previous) || "\n。！？".contains(mark);
+        previous = mark;
+        ends_sentence
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn words_are_lower_case_and_a_contraction_gives_its_negation() {
+        assert_eq!(words("Don’t use NPM_v2, 用redis"), ["do", "not", "use", "npm", "v2", "用", "redis"]);
+    }
+
+    #[test]
+    fn a_sentence_ends_at_a_line_end_or_a_mark_but_not_inside_a_name() {
+        let found: Vec<&str> = sentences("See main.rs. Is a != b? Yes\n好。再见").collect();
+        assert_eq!(found, ["See main.rs. ", "Is a != b? ", "Yes\n", "好。", "再见"]);
+    }
+}

@@ -1,0 +1,77 @@
+//! Word lists: stop words, negations, and the words that mark a rule.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+/// Stored sketches were made without these words, so this list must not change.
+const BASIC_STOP_WORDS: [&str; 24] = [
+    "a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "i", "in", "is", "it", "of", "on", "or",
+    "that", "the", "this", "to", "was", "we", "with",
+];
+const MORE_STOP_WORDS: &str = "about above after again against all also am any because been before being \
+    below between both but can cannot could did do does doing done down during each few further had has have \
+    having he her here hers herself him himself his how if into its itself just me might more most must my \
+    myself no nor not now off once only other our ours ourselves out over own same shall she should so some \
+    such than their theirs them themselves then there these they those through too under until up us very \
+    were what when where which while who whom whose why will would you your yours yourself yourselves";
+
+/// The English words that turn the rest of their clause into a denial or a prohibition.
+pub const CLAUSE_NEGATIONS: [&str; 6] = ["not", "no", "never", "dont", "avoid", "stop"];
+const MORE_NEGATIONS: [&str; 16] = [
+    "without",
+    "cannot",
+    "nicht",
+    "nie",
+    "kein",
+    "keine",
+    "jamais",
+    "pas",
+    "nunca",
+    "não",
+    "не",
+    "никогда",
+    "不",
+    "别",
+    "勿",
+    "没",
+];
+
+const RULE_WORDS: &str = "never always don't don’t dont not no must only stop avoid instead prefer \
+    remember rule wrong nie immer nicht jamais toujours nunca siempre sempre não никогда всегда не 절대 항상";
+const UNSPACED_RULE_WORDS: [&str; 9] =
+    ["不要", "不能", "必须", "永远", "禁止", "别用", "ないで", "必ず", "絶対"];
+
+/// Tells whether a word can be left out without changing what a sentence says, as `the` can.
+pub fn is_basic_stop_word(word: &str) -> bool {
+    BASIC_STOP_WORDS.contains(&word)
+}
+
+/// Tells whether an English word names no subject. It may still change the meaning, as `before` does.
+pub fn is_stop_word(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> =
+        LazyLock::new(|| MORE_STOP_WORDS.split(' ').chain(BASIC_STOP_WORDS).collect());
+    WORDS.contains(word)
+}
+
+pub fn is_negation(word: &str) -> bool {
+    CLAUSE_NEGATIONS.contains(&word) || MORE_NEGATIONS.contains(&word)
+}
+
+/// Guesses whether a text states a rule. The guess only decides what is cut first when not everything fits.
+pub fn reads_as_rule(text: &str) -> bool {
+    static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| RULE_WORDS.split(' ').collect());
+    let text = text.to_lowercase();
+    let mut words = text.split(|letter: char| !letter.is_alphanumeric() && !"'’".contains(letter));
+    words.any(|word| WORDS.contains(&word)) || UNSPACED_RULE_WORDS.iter().any(|word| text.contains(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rule_is_told_by_a_whole_word_in_any_listed_language() {
+        assert!(["Don’t push.", "Immer pnpm.", "提交前必须测试"].into_iter().all(reads_as_rule));
+        assert!(!reads_as_rule("The notes are commonly long."));
+    }
+}
