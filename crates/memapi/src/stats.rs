@@ -11,7 +11,6 @@ use memmodel::Task;
 use memstore::db::{Span, Usage};
 use memstore::{Context, ingest};
 use memworker::intake;
-use memworker::operation::REFUSED_COUNTER;
 use memworker::queue::{Standing, standings};
 use serde::Serialize;
 
@@ -145,7 +144,7 @@ pub fn stats(context: &Context, project: &Project) -> Result<Stats> {
         },
         paused: pauses.into_iter().flatten().next(),
         service: memworker::sharing::status(context, project)?,
-        refused_operations: context.store.counters(project, REFUSED_COUNTER)?.into_iter().collect(),
+        refused_operations: context.store.refusal_counts(project)?,
         damaged_transcript_lines: context.store.damaged_lines(project)?,
         warnings,
     })

@@ -29,14 +29,17 @@ const PROVIDER_VARIABLES: [&str; 14] = [
 ];
 
 #[derive(Clone, Default)]
-pub struct Environment(BTreeMap<OsString, OsString>);
+pub struct Environment {
+    variables: BTreeMap<OsString, OsString>,
+    fixed_time: Option<Time>,
+}
 
 impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment {
     fn from_iter<I: IntoIterator<Item = (K, V)>>(variables: I) -> Self {
         // Collecting would link a sort into every hook.
         let mut all = BTreeMap::new();
         all.extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
-        Self(all)
+        Self { variables: all, fixed_time: None }
     }
 }
 
@@ -51,25 +54,25 @@ impl Environment {
     }
 
     pub(crate) fn set(&mut self, name: &str, value: &str) {
-        self.0.insert(name.into(), value.into());
+        self.variables.insert(name.into(), value.into());
     }
 
     /// With the empty ones.
     pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()))
+        self.variables.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()))
     }
 
     /// An empty value counts as unset.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        self.0.get(&OsString::from(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+        self.variables.get(&OsString::from(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.0.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())
+        self.variables.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())
     }
 
     pub(crate) fn has_any(&self, prefix: &str) -> bool {
-        self.0.keys().any(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
+        self.variables.keys().any(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
     }
 
     pub fn is_on(&self, name: &str) -> bool {
@@ -115,9 +118,14 @@ impl Environment {
         }
     }
 
+    /// Returns the same variables with a clock that stands still at this time.
+    pub fn at(self, time: Time) -> Self {
+        Self { fixed_time: Some(time), ..self }
+    }
+
     /// The time, shifted by `MEMCORE_TEST_CLOCK_SHIFT` seconds so that tests need not wait for back-offs.
     pub fn now(&self) -> Time {
         let shift = self.text("MEMCORE_TEST_CLOCK_SHIFT").and_then(|seconds| seconds.parse::<i32>().ok());
-        Utc::now() + TimeDelta::seconds(shift.unwrap_or(0).into())
+        self.fixed_time.unwrap_or_else(Utc::now) + TimeDelta::seconds(shift.unwrap_or(0).into())
     }
 }

@@ -6,14 +6,14 @@ use memstore::Context;
 use memstore::db::{DayUsage, Usage};
 
 use crate::{Error, Result, Task};
+use memstore::db::Property;
 
 /// The rest of a day's cap is kept for session memory.
 pub const SHARE_BESIDES_NOTES: f64 = 0.8;
 const SHARE_UNATTENDED: f64 = 0.25;
 const CALLS_ARE_OFF: &str = "model calls are off";
-/// In place of a day, once the user has been told that calls are off.
-const TOLD_OFF: i64 = -1;
-const CAP_NOTICE_DAY: &str = "cap notice day";
+/// The day on which the user was last told of a cap. `None` once they have been told that calls are off.
+const CAP_NOTICE_DAY: Property<Option<chrono::NaiveDate>> = Property::new("cap notice day");
 
 /// Names the cap that forbids another call of this kind today.
 pub fn cap_reached(usage: &DayUsage, task: Task, attended: bool, caps: &Spend) -> Option<String> {
@@ -47,9 +47,11 @@ pub fn cap_advice(cap: &str) -> &'static str {
 
 /// Tells the user once a day, and of a cap of 0 only once.
 pub fn report_cap(context: &Context, cap: &str) -> Result<()> {
-    let today = if cap.starts_with(CALLS_ARE_OFF) { TOLD_OFF } else { context.day_number() };
-    if context.store.counter(None, CAP_NOTICE_DAY)? != today {
-        context.store.set_counter(None, CAP_NOTICE_DAY, today)?;
+    if context.store.set_property(
+        None,
+        &CAP_NOTICE_DAY,
+        (!cap.starts_with(CALLS_ARE_OFF)).then(|| context.today()),
+    )? {
         let message = format!("memcore has work waiting: {}", Error::Capped(cap.to_owned()));
         context.log(&message);
         Subject::general("capped").post(&context.layout, &message)?;

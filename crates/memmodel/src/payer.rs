@@ -5,11 +5,9 @@ use memcore::notice::Subject;
 use memcore::settings::Provider;
 use memcore::{Project, Settings};
 use memstore::Context;
-use memstore::db::Job;
+use memstore::db::{Job, Property};
 
 use crate::Result;
-
-const TOLD: &str = "told of account ";
 
 #[derive(Clone)]
 pub struct Payer {
@@ -58,8 +56,8 @@ pub fn route(
 
 /// Tells the user once for each cause. A job of another account needs no notice, since that has its own worker.
 pub fn report_obstacle(context: &Context, obstacle: Obstacle, project: &Project) -> Result<()> {
-    let told = format!("{TOLD}{}", obstacle.mark());
-    if obstacle != Obstacle::OtherAccount && context.store.counter(None, &told)? == 0 {
+    let told = Property::named(format_args!("told of account {}", obstacle.mark()));
+    if obstacle != Obstacle::OtherAccount && context.store.set_property(None, &told, true)? {
         let message = format!(
             "memcore has not learnt from a session in {}, since {obstacle}. {}",
             project.name(),
@@ -67,7 +65,6 @@ pub fn report_obstacle(context: &Context, obstacle: Obstacle, project: &Project)
         );
         context.log(&message);
         Subject::general(&format!("account-{}", obstacle.mark())).post(&context.layout, &message)?;
-        context.store.set_counter(None, &told, 1)?;
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::fmt::Display;
 
-use chrono::Datelike;
+use chrono::NaiveDate;
 use memcore::files::Lock;
 use memcore::{Environment, Layout, Project, Settings, Time, local_date};
 
@@ -42,9 +42,8 @@ impl Context {
         self.environment.now()
     }
 
-    /// Today as a counter holds it, for what is done once a day.
-    pub fn day_number(&self) -> i64 {
-        local_date(self.now()).num_days_from_ce().into()
+    pub fn today(&self) -> NaiveDate {
+        local_date(self.now())
     }
 
     pub fn log(&self, message: impl Display) {

@@ -49,12 +49,22 @@ pub enum Error {
     Refused(String),
 }
 
+/// A stored value that is well formed but has a shape or a name that this version does not know. Damage seldom
+/// leaves a value well formed, so a newer memcore is taken to have written it.
+#[derive(Debug, thiserror::Error)]
+#[error("a value of an unknown form")]
+pub(crate) struct NewerValue;
+
+pub(crate) fn is_newer(error: &rusqlite::Error) -> bool {
+    matches!(error, rusqlite::Error::FromSqlConversionFailure(_, _, cause) if cause.is::<NewerValue>())
+}
+
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         use rusqlite::Error::{FromSqlConversionFailure, IntegralValueOutOfRange, InvalidColumnType};
         use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
         match error {
-            _ if crate::db::is_newer(&error) => Self::NewerRow,
+            _ if is_newer(&error) => Self::NewerRow,
             // Not the cause, which may quote stored text.
             FromSqlConversionFailure(..) | IntegralValueOutOfRange(..) | InvalidColumnType(..) => {
                 Self::DamagedDatabase("a row cannot be read".into())

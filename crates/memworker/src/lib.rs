@@ -10,7 +10,7 @@ mod evidence;
 pub mod intake;
 pub mod learn;
 pub mod maintenance;
-pub mod operation;
+mod operation;
 pub mod plan;
 pub mod queue;
 mod session_notes;

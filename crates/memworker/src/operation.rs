@@ -12,8 +12,8 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::conversation::as_text;
+use memstore::db::Counter;
 
-pub const REFUSED_COUNTER: &str = "refused: ";
 const SHOWN_CHARS: usize = 1200;
 
 #[derive(Deserialize)]
@@ -152,7 +152,9 @@ pub(crate) fn apply_each<T: DeserializeOwned>(
 }
 
 pub(crate) fn count_refusals(context: &Context, project: &Project, refusals: &[Refusal]) -> Result<()> {
-    let count = |refusal| context.store.count(project, &format!("{REFUSED_COUNTER}{refusal}"));
+    let count = |refusal: &Refusal| {
+        context.store.increment(Counter::Refusals(project, &refusal.to_string())).map(drop)
+    };
     Ok(context.store.transaction(|| refusals.iter().try_for_each(count))?)
 }
 

@@ -8,9 +8,10 @@ use memstore::erase::retention;
 use memstore::ingest::Import;
 
 use crate::{Result, intake};
+use memstore::db::Property;
 
-const UPKEEP_DAY: &str = "history upkeep day";
-const INTRODUCED: &str = "history introduced";
+const UPKEEP_DAY: Property<chrono::NaiveDate> = Property::new("history upkeep day");
+const INTRODUCED: Property<bool> = Property::new("history introduced");
 
 /// The worker's housekeeping, in steps between which more urgent work can run. Once a day, and so on
 /// the first run too, it looks through every transcript.
@@ -30,7 +31,7 @@ impl Upkeep {
     /// After an error it is done.
     pub fn step(&mut self, context: &Context) -> Result<()> {
         match std::mem::replace(self, Self::Done) {
-            Self::NotStarted if context.store.counter(None, UPKEEP_DAY)? != context.day_number() => {
+            Self::NotStarted if context.store.property(None, &UPKEEP_DAY)? != Some(context.today()) => {
                 *self = Self::Importing(Box::new(Import::of_everything(context)?));
             }
             Self::NotStarted => {
@@ -67,14 +68,14 @@ pub fn finish_upkeep(context: &Context) -> Result<Vec<String>> {
     memcore::injected::drop_old(&context.layout, context.now())?;
     let deleted = retention::enforce(context)?;
     introduce(context)?;
-    context.store.set_counter(None, UPKEEP_DAY, context.day_number())?;
+    context.store.set_property(None, &UPKEEP_DAY, context.today())?;
     Ok(deleted)
 }
 
 /// Tells the user once what is kept, where, and how to stop it.
 fn introduce(context: &Context) -> Result<()> {
     let (store, layout) = (&context.store, &context.layout);
-    if store.counter(None, INTRODUCED)? != 0 || !context.global_settings()?.history.enabled {
+    if store.property(None, &INTRODUCED)? == Some(true) || !context.global_settings()?.history.enabled {
         return Ok(());
     }
     let sessions = store.sessions_with_text()?;
@@ -87,7 +88,7 @@ fn introduce(context: &Context) -> Result<()> {
             layout.data().display(),
         );
         Subject::general("history").post(layout, &message)?;
-        store.set_counter(None, INTRODUCED, 1)?;
+        store.set_property(None, &INTRODUCED, true)?;
     }
     Ok(())
 }

@@ -4,7 +4,8 @@ use memcore::memory::whole_key;
 use memcore::{Project, SessionId};
 use rusqlite::{Row, params};
 
-use super::{Effects, Json, Store, Summary, json};
+use super::columns::{Json, json};
+use super::{Effects, Store, Summary};
 use crate::Result;
 
 const VISIBLE: &str = "(project_key = ?1 OR is_global) AND NOT pending";

@@ -5,15 +5,7 @@ use rusqlite::{Row, ToSql};
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-/// A value that is well formed but has a shape or a name that this version does not know. Damage seldom
-/// leaves a value well formed, so a newer memcore is taken to have written it.
-#[derive(Debug, thiserror::Error)]
-#[error("a value of an unknown form")]
-struct NewerValue;
-
-pub fn is_newer(error: &rusqlite::Error) -> bool {
-    matches!(error, rusqlite::Error::FromSqlConversionFailure(_, _, cause) if cause.is::<NewerValue>())
-}
+use crate::error::NewerValue;
 
 fn unreadable(error: serde_json::Error, is_well_formed: bool) -> FromSqlError {
     if is_well_formed { FromSqlError::other(NewerValue) } else { FromSqlError::other(error) }

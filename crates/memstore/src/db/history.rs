@@ -7,12 +7,14 @@ use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
+use super::columns::{Json, json, named};
 use super::sessions::read_session;
 use super::turns::{REMEMBERED, read_turn};
-use super::{Json, Session, Store, json, named};
+use super::{Counter, Property, Session, Store};
 use crate::Result;
 
-pub(super) const ERASURES: &str = "erasures";
+/// Tells the index when the database is another than the one that it was built from.
+const DATABASE_ID: Property<i64> = Property::new("database");
 /// Sessions with text that no work is waiting for.
 const AT_REST: &str = "NOT watched AND id NOT IN (SELECT session FROM jobs)
     AND EXISTS (SELECT 1 FROM turns WHERE session = sessions.id)";
@@ -35,10 +37,10 @@ impl Store {
     pub fn marks(&self) -> Result<Marks> {
         let last_id = |table: &str| self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", [table]);
         Ok(Marks {
-            database: self.counter(None, "database")?,
+            database: self.property(None, &DATABASE_ID)?.unwrap_or_default(),
             turn: last_id("turns")?,
             revision: last_id("revisions")?,
-            erasures: self.counter(None, ERASURES)?,
+            erasures: self.count(Counter::Erasures)?,
         })
     }
 

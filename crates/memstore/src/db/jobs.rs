@@ -8,7 +8,8 @@ use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Json, Session, Store, json, named};
+use super::columns::{Json, json, named};
+use super::{Session, Store};
 use crate::Result;
 
 /// Turns by their `seq`, both ends included.

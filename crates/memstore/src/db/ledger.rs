@@ -6,7 +6,8 @@ use std::path::Path;
 use memcore::memory::{caseless_key, whole_key};
 use rusqlite::params;
 
-use super::{Json, Record, Store, json};
+use super::columns::{Json, json};
+use super::{Record, Store};
 use crate::Result;
 
 pub struct MemoryFile {

@@ -5,12 +5,14 @@
 
 mod changes;
 mod columns;
+mod counters;
 mod effects;
 mod history;
 mod jobs;
 mod ledger;
 mod namesakes;
-mod read_only;
+mod open;
+mod properties;
 mod record;
 mod rescue;
 mod salvage;
@@ -18,193 +20,21 @@ mod scrub;
 mod sessions;
 mod sharing;
 mod spend;
+mod store;
 mod summary;
 mod turns;
 
-use std::fs::Permissions;
-use std::io::ErrorKind;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
-
-use memcore::files::{self, Lock};
-use memcore::{Layout, Time};
-use rusqlite::types::FromSql;
-use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
-
-use crate::{Error, Result};
-use columns::{Json, json, name_of, named};
-use salvage::NewerRows;
-
 pub use changes::StoredChange;
-pub use columns::is_newer;
+pub use counters::Counter;
 pub use effects::{Effects, RecordChange};
 pub use history::{Marks, StoredTurn};
 pub use jobs::{Chore, Job, Span, Work};
+pub use open::{database_damage, rescue_database};
+pub use properties::Property;
 pub use record::{Departure, Origin, Record, State};
-pub use rescue::{database_damage, rescue_database};
 pub use sessions::Session;
 pub use sharing::{Push, PushStage, SharingStatus};
 pub use spend::{DayUsage, Pause, Usage};
+pub use store::Store;
 pub use summary::{Actor, Line, Summary, Verb};
 pub use turns::Forgetting;
-
-/// A released file is frozen: the schema moves forward by adding one.
-const MIGRATIONS: &[&str] = &[
-    include_str!("../../migrations/001_initial.sql"),
-    include_str!("../../migrations/002_sharing.sql"),
-    include_str!("../../migrations/003_trust.sql"),
-];
-const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
-
-pub struct Store {
-    connection: Connection,
-    path: PathBuf,
-    inode: u64,
-    read_only: Option<read_only::ReadOnly>,
-}
-
-impl Store {
-    pub fn open(layout: &Layout, now: Time) -> Result<Self> {
-        let _opening = lock_opening(layout)?;
-        let path = layout.database();
-        rescue::resume(layout, now)?;
-        match Self::open_file(&path) {
-            Err(Error::DamagedDatabase(_)) => {
-                rescue::replace(layout, now, NewerRows::Keep)?;
-                Self::open_file(&path)
-            }
-            opened => opened,
-        }
-    }
-
-    fn open_file(path: &Path) -> Result<Self> {
-        let store = Self::connect(path)?;
-        store.migrate(MIGRATIONS.len())?;
-        Ok(store)
-    }
-
-    fn connect(path: &Path) -> Result<Self> {
-        path.parent().map(files::create_folder).transpose()?;
-        let connection = Connection::open(path)?;
-        let file = fs_err::metadata(path)?;
-        if file.len() == 0 {
-            // SQLite gives its side files the mode of this one.
-            fs_err::set_permissions(path, Permissions::from_mode(0o600))?;
-        }
-        connection.busy_timeout(BUSY_TIMEOUT)?;
-        connection.set_prepared_statement_cache_capacity(64);
-        schema_version(&connection, path)?;
-        connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
-        )?;
-        Ok(Self { connection, path: path.to_owned(), inode: file.ino(), read_only: None })
-    }
-
-    fn migrate(&self, to_version: usize) -> Result<()> {
-        let from_version = schema_version(&self.connection, &self.path)?;
-        for (version, migration) in MIGRATIONS[..to_version].iter().enumerate().skip(from_version) {
-            self.transaction(|| {
-                self.connection.execute_batch(migration)?;
-                Ok(self.connection.pragma_update(None, "user_version", version + 1)?)
-            })?;
-        }
-        Ok(())
-    }
-
-    /// Fails once any process has met damage. What is stored here from then on may never be read.
-    pub fn ensure_sound(&self) -> Result<()> {
-        let is_replaced = self.path.metadata().is_ok_and(|file| file.ino() != self.inode);
-        if !self.is_read_only() && (is_replaced || rescue::is_requested(&self.path)) {
-            return Err(Error::DamagedDatabase("an earlier query found that".into()));
-        }
-        Ok(())
-    }
-
-    /// Damage in the middle of the file shows only when a query gets there.
-    fn noting_damage<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let result = query(&self.connection).map_err(Error::from);
-        if matches!(result, Err(Error::DamagedDatabase(_))) && !self.is_read_only() {
-            rescue::request(&self.path)?;
-        }
-        result
-    }
-
-    /// Runs `work` in one transaction, or as part of the one that is open.
-    pub fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.transaction_with(work)
-    }
-
-    /// As `transaction`, for work with an error type of its own.
-    pub fn transaction_with<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-        if !self.connection.is_autocommit() {
-            return work();
-        }
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
-            .map_err(Error::from)?;
-        let result = work()?;
-        self.noting_damage(|_| transaction.commit())?;
-        Ok(result)
-    }
-
-    /// Runs `work` and then takes back all that it stored.
-    pub fn dry_run<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-        let _rolled_back_on_drop =
-            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
-                .map_err(Error::from)?;
-        work()
-    }
-
-    fn execute(&self, sql: &str, parameters: impl Params) -> Result<usize> {
-        self.noting_damage(|connection| connection.prepare_cached(sql)?.execute(parameters))
-    }
-
-    fn all<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl Fn(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        self.noting_damage(|connection| {
-            connection.prepare_cached(sql)?.query_map(parameters, read)?.collect()
-        })
-    }
-
-    fn one<T>(
-        &self,
-        sql: &str,
-        parameters: impl Params,
-        read: impl Fn(&Row) -> rusqlite::Result<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.all(sql, parameters, read)?.pop())
-    }
-
-    fn value<T: FromSql + Default>(&self, sql: &str, parameters: impl Params) -> Result<T> {
-        Ok(self.one(sql, parameters, |row| row.get::<_, Option<T>>(0))?.flatten().unwrap_or_default())
-    }
-}
-
-/// SQLite does not wait for others while it switches a new file to WAL. As the first write of any command,
-/// this is also where a read-only folder shows.
-fn lock_opening(layout: &Layout) -> Result<Lock> {
-    Lock::wait(&layout.lock("open")).map_err(|error| match error.kind() {
-        ErrorKind::ReadOnlyFilesystem | ErrorKind::PermissionDenied => Error::ReadOnly,
-        _ => error.into(),
-    })
-}
-
-/// Refuses a version that this memcore does not know.
-fn schema_version(connection: &Connection, path: &Path) -> Result<usize> {
-    let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    if version > MIGRATIONS.len() { Err(Error::NewerDatabase(path.to_owned())) } else { Ok(version) }
-}
-
-#[cfg(test)]
-mod tests {
-    /// Before 3.51.3, a checkpoint beside a write in another process could corrupt the database.
-    #[test]
-    fn the_bundled_sqlite_has_the_wal_reset_fix() {
-        let version = rusqlite::version_number();
-        assert!(version >= 3_051_003, "{}", rusqlite::version());
-    }
-}

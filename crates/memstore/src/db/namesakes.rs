@@ -3,7 +3,8 @@
 use memcore::{Project, SessionId, encode_path};
 use rusqlite::params;
 
-use super::{Store, json, named};
+use super::Store;
+use super::columns::{json, named};
 use crate::Result;
 
 impl Store {

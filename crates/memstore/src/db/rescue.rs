@@ -9,68 +9,24 @@ use memcore::{Layout, Time, files};
 use rusqlite::{Connection, OpenFlags};
 
 use super::salvage::{self, NewerRows};
-use super::{Store, lock_opening, read_only};
-use crate::{Error, Result};
+use super::store::{Store, suspect_marker};
+use crate::Result;
 
-const REQUEST: &str = "suspect";
 const UNFINISHED: &str = "rescuing";
 const FINISHED: &str = "rescued";
 /// The database comes last, so that its log is never left beside another one.
 const PARTS: [&str; 4] = ["-journal", "-wal", "-shm", ""];
-
-/// What SQLite finds wrong with `state.db`. Ask before `Context::open`, which replaces an unreadable file.
-pub fn database_damage(layout: &Layout) -> Option<String> {
-    let database = layout.database();
-    if !database.exists() {
-        return None;
-    }
-    let check =
-        |connection: &Connection| connection.pragma_query_value(None, "quick_check", |row| row.get(0));
-    let checked = if matches!(lock_opening(layout), Err(Error::ReadOnly)) {
-        let (connection, _read_only) = read_only::connect(layout).ok()?;
-        check(&connection)
-    } else {
-        Connection::open_with_flags(&database, OpenFlags::SQLITE_OPEN_READ_WRITE)
-            .and_then(|opened| check(&opened))
-    };
-    let verdict: String = checked.unwrap_or_else(|error| error.to_string());
-    if verdict == "ok" {
-        return None;
-    }
-    // This makes the next command check it too, and rescue it.
-    let _ = request(&database);
-    Some(verdict)
-}
-
-/// Replaces the database if anything in it cannot be read, for a user who knows that no newer memcore wrote it.
-pub fn rescue_database(layout: &Layout, now: Time) -> Result<()> {
-    let _opening = lock_opening(layout)?;
-    resume(layout, now)?;
-    let database = layout.database();
-    if database.exists() && !salvage::is_sound(&database, NewerRows::Drop) {
-        replace(layout, now, NewerRows::Drop)?;
-    }
-    Ok(())
-}
-
-pub(super) fn request(database: &Path) -> Result<()> {
-    Ok(files::open_private(&database.with_extension(REQUEST)).map(drop)?)
-}
-
-pub(super) fn is_requested(database: &Path) -> bool {
-    database.with_extension(REQUEST).exists()
-}
 
 /// Does what an earlier process asked for, or began.
 pub(super) fn resume(layout: &Layout, now: Time) -> Result<()> {
     let database = layout.database();
     if database.with_extension(FINISHED).exists() {
         swap(layout, now)
-    } else if !is_requested(&database) {
+    } else if !suspect_marker(&database).exists() {
         Ok(())
     } else if !database.exists() || salvage::is_sound(&database, NewerRows::Keep) {
         // Otherwise a fault of our own would leave a copy of the database at every run.
-        Ok(files::remove_if_present(&database.with_extension(REQUEST))?)
+        Ok(files::remove_if_present(&suspect_marker(&database))?)
     } else {
         replace(layout, now, NewerRows::Keep)
     }
@@ -112,7 +68,7 @@ fn swap(layout: &Layout, now: Time) -> Result<()> {
             files::if_present(fs_err::rename(part(&database, ending), part(&kept, ending)))?;
         }
     }
-    files::remove_if_present(&database.with_extension(REQUEST))?;
+    files::remove_if_present(&suspect_marker(&database))?;
     Ok(fs_err::rename(database.with_extension(FINISHED), database)?)
 }
 

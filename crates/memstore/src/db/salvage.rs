@@ -7,12 +7,12 @@ use memcore::Time;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row, params_from_iter};
 
-use super::json;
-use super::{Effects, MIGRATIONS, Record, Store, changes, is_newer, jobs, schema_version, sessions, turns};
+use super::columns::json;
+use super::store::{MIGRATIONS, schema_version};
+use super::{Effects, Record, Store, changes, jobs, sessions, turns};
+use crate::error::is_newer;
 use crate::{Error, Result};
 
-/// A counter: nothing said before this time, in milliseconds, is taken in from a transcript.
-pub(super) const CLOSED_BEFORE: &str = "closed before";
 /// These say what was forgotten, purged or opted out.
 const PRIVACY_TABLES: [&str; 3] = ["sessions", "forgettings", "erased_records"];
 const TABLES: &str =
@@ -102,7 +102,7 @@ impl Store {
     /// known of stays out.
     fn keep_out(&self, incomplete: &BTreeSet<String>, last_written: Time) -> Result<()> {
         if incomplete.iter().any(|table| PRIVACY_TABLES.contains(&table.as_str())) {
-            self.set_counter(None, CLOSED_BEFORE, last_written.timestamp_millis())?;
+            self.set_property(None, &turns::CLOSED_BEFORE, last_written)?;
         }
         let may_be_forgotten = incomplete.contains("forgettings");
         self.execute(
@@ -164,6 +164,7 @@ fn decode(table: &str, row: &Row) -> rusqlite::Result<()> {
         "jobs" => jobs::read_job(row).map(drop),
         "changes" => changes::read_change(row).and(json::<Effects>(row, "effects")).map(drop),
         "entries" => json::<Record>(row, "record").map(drop),
+        "properties" => json::<serde::de::IgnoredAny>(row, "value").map(drop),
         "pauses" => row.get::<_, Time>("failed_at").map(drop),
         "shared_projects" => super::sharing::read_shared_project(row).map(drop),
         "pushes" => json::<super::Push>(row, "push").map(drop),

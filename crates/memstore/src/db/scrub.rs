@@ -5,19 +5,19 @@
 
 use std::time::Duration;
 
-use super::history::ERASURES;
-use super::{BUSY_TIMEOUT, Store};
+use super::store::BUSY_TIMEOUT;
+use super::{Counter, Property, Store};
 use crate::Result;
 
-const SCRUB_DUE: &str = "scrub due";
+const SCRUB_DUE: Property<bool> = Property::new("scrub due");
 /// Long enough for one of our own readers to finish.
 const WAIT_FOR_READERS: Duration = Duration::from_secs(3);
 
 impl Store {
     /// The search index drops its own copy when its next update sees the count of erasures.
     pub fn scrub(&self) -> Result<()> {
-        self.set_counter(None, ERASURES, self.counter(None, ERASURES)? + 1)?;
-        self.set_counter(None, SCRUB_DUE, 1)?;
+        self.increment(Counter::Erasures)?;
+        self.set_property(None, &SCRUB_DUE, true)?;
         self.finish_scrub(true)
     }
 
@@ -29,10 +29,10 @@ impl Store {
         self.connection.busy_timeout(if may_wait { WAIT_FOR_READERS } else { Duration::ZERO })?;
         let was_blocked = self.value::<bool>("PRAGMA wal_checkpoint(TRUNCATE)", []);
         self.connection.busy_timeout(BUSY_TIMEOUT)?;
-        if was_blocked? { Ok(()) } else { self.set_counter(None, SCRUB_DUE, 0) }
+        if was_blocked? { Ok(()) } else { self.set_property(None, &SCRUB_DUE, false).map(drop) }
     }
 
     pub fn is_scrubbed(&self) -> Result<bool> {
-        Ok(self.counter(None, SCRUB_DUE)? == 0)
+        Ok(self.property(None, &SCRUB_DUE)? != Some(true))
     }
 }

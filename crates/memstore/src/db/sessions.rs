@@ -7,7 +7,8 @@ use memcore::transcript::Progress;
 use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 
-use super::{Json, Store, json, named};
+use super::Store;
+use super::columns::{Json, json, named};
 use crate::Result;
 
 #[derive(Clone, Debug)]

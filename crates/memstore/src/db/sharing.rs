@@ -6,7 +6,8 @@ use memcore::{Project, Time};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Json, Store, json};
+use super::Store;
+use super::columns::{Json, json};
 use crate::Result;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

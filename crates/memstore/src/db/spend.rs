@@ -1,11 +1,12 @@
-//! Model calls, pauses and counters.
+//! Records model calls, and the pauses after those that failed.
 
 use chrono::TimeDelta;
-use memcore::{Project, Time, local_date};
+use memcore::{Time, local_date};
 use rusqlite::params;
 use serde::Serialize;
 
-use super::{Store, name_of};
+use super::Store;
+use super::columns::name_of;
 use crate::Result;
 
 const KEEP_CALLS: TimeDelta = TimeDelta::days(400);
@@ -96,28 +97,6 @@ impl Store {
     /// Returns whether there was one.
     pub fn end_pause(&self, provider: &str) -> Result<bool> {
         Ok(self.execute("DELETE FROM pauses WHERE provider = ?", [provider])? > 0)
-    }
-
-    /// With no project, the counter is for all of them together.
-    pub fn counter(&self, project: Option<&Project>, name: &str) -> Result<i64> {
-        let key = project.map(Project::key).unwrap_or_default();
-        self.value("SELECT value FROM counters WHERE project_key = ? AND name = ?", [&key, name])
-    }
-
-    pub fn set_counter(&self, project: Option<&Project>, name: &str, value: i64) -> Result<()> {
-        let key = project.map(Project::key).unwrap_or_default();
-        self.execute("INSERT OR REPLACE INTO counters VALUES (?, ?, ?)", params![key, name, value]).map(drop)
-    }
-
-    pub fn count(&self, project: &Project, name: &str) -> Result<()> {
-        let sql = "INSERT INTO counters VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET value = value + 1";
-        self.execute(sql, [&project.key(), name]).map(drop)
-    }
-
-    /// The counters whose names start with `prefix`, by the rest of their names.
-    pub fn counters(&self, project: &Project, prefix: &str) -> Result<Vec<(String, u64)>> {
-        let sql = "SELECT substr(name, length(?2) + 1), value FROM counters WHERE project_key = ?1 AND instr(name, ?2) = 1";
-        self.all(sql, [&project.key(), prefix], |row| Ok((row.get(0)?, row.get(1)?)))
     }
 }
 

@@ -5,9 +5,12 @@ use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::{Span, Store, name_of, named};
+use super::columns::{name_of, named};
+use super::{Property, Span, Store};
 use crate::Result;
 
+/// Nothing said before this time is taken in from a transcript.
+pub(super) const CLOSED_BEFORE: Property<Time> = Property::new("closed before");
 pub(super) const REMEMBERED: &str =
     "session = ?1 AND id NOT IN (SELECT id FROM forgotten_turns WHERE session = ?1)";
 
@@ -23,12 +26,14 @@ pub struct Forgetting {
 impl Store {
     /// A turn that is stored already, as after a transcript was replaced, only learns its new line.
     pub fn add_turn(&self, session: &SessionId, turn: &Turn, now: Time) -> Result<()> {
+        if self.property(None, &CLOSED_BEFORE)?.is_some_and(|time| turn.timestamp.unwrap_or(now) < time) {
+            return Ok(());
+        }
         self.execute(
             "INSERT INTO turns (session, seq, line, uuid, part, at, kind, text, detail, author, is_copy)
-             SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?12,
+             SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10,
                  EXISTS (SELECT 1 FROM turns WHERE uuid = ?4 AND part = ?5 AND text = ?8)
              WHERE NOT EXISTS (SELECT 1 FROM erased_records WHERE uuid = ?4)
-                 AND NOT EXISTS (SELECT 1 FROM counters WHERE project_key = '' AND name = ?10 AND value > ?11)
              ON CONFLICT DO UPDATE SET line = ?3",
             params![
                 session.as_str(),
@@ -40,8 +45,6 @@ impl Store {
                 name_of(turn.kind),
                 turn.text,
                 turn.detail,
-                super::salvage::CLOSED_BEFORE,
-                turn.timestamp.unwrap_or(now).timestamp_millis(),
                 name_of(turn.author),
             ],
         )?;

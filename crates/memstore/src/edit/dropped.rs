@@ -9,13 +9,14 @@ use memcore::notice::Subject;
 use memcore::{Project, Time, files, text};
 
 use super::news;
+use crate::db::Property;
 use crate::db::{Actor, Line, Record, State, Verb};
 use crate::{Context, Result};
 
 /// The client touches this file in the memory folder when it consolidates.
 const CONSOLIDATION_LOCK: &str = ".consolidate-lock";
 const CONSOLIDATION_LASTS: TimeDelta = TimeDelta::hours(1);
-const TOLD_UP_TO: &str = "told of drops up to change";
+const TOLD_UP_TO: Property<i64> = Property::new("told of drops up to change");
 const EXAMPLE_CHARS: usize = 60;
 /// More would not fit in a notice.
 const MAX_NAMED: usize = 2;
@@ -32,7 +33,7 @@ pub(super) fn is_pinned(record: &Record) -> bool {
 /// Rewrites the notice after change `id`, which may also have restored or erased what the notice quoted.
 pub(super) fn update_notice(context: &Context, project: &Project, id: i64) -> Result<()> {
     let notice = Subject::of_project("dropped", project);
-    let (told, changes) = news::untold_changes(context, project, &notice, TOLD_UP_TO, id)?;
+    let (told, changes) = news::untold_changes(context, project, &notice, &TOLD_UP_TO, id)?;
     let mut lost: Vec<(i64, &Line, bool)> = Vec::new();
     for change in changes.iter().filter(|change| change.summary.actor == Actor::OtherWriter) {
         for scope in memcore::memory::Scope::ALL {
@@ -64,7 +65,7 @@ pub(super) fn update_notice(context: &Context, project: &Project, id: i64) -> Re
             lost.len() - MAX_NAMED
         ));
     }
-    context.store.set_counter(Some(project), TOLD_UP_TO, told)?;
+    context.store.set_property(Some(project), &TOLD_UP_TO, told)?;
     Ok(notice.post(&context.layout, &sentences.join(" "))?)
 }
 

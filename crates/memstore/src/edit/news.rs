@@ -3,10 +3,11 @@
 use memcore::notice::Subject;
 use memcore::{Project, text};
 
+use crate::db::Property;
 use crate::db::{Actor, Line, StoredChange, Verb};
 use crate::{Context, Result};
 
-const TOLD_UP_TO: &str = "told up to change";
+const TOLD_UP_TO: Property<i64> = Property::new("told up to change");
 const EXAMPLE_CHARS: usize = 70;
 
 /// The last change that the user has heard of, and those since. Once a notice is read, only `id` is new.
@@ -14,11 +15,12 @@ pub(crate) fn untold_changes(
     context: &Context,
     project: &Project,
     notice: &Subject,
-    counter: &str,
+    told_up_to: &Property<i64>,
     id: i64,
 ) -> Result<(i64, Vec<StoredChange>)> {
     let is_unread = notice.is_unread(&context.layout);
-    let told = if is_unread { context.store.counter(Some(project), counter)? } else { id - 1 };
+    let told =
+        if is_unread { context.store.property(Some(project), told_up_to)?.unwrap_or(0) } else { id - 1 };
     let mut changes = context.store.changes(project, told)?;
     changes.retain(|change| change.project_key == project.key() && !change.undone);
     Ok((told, changes))
@@ -28,7 +30,7 @@ pub(crate) fn untold_changes(
 pub(crate) fn update(context: &Context, project: &Project, id: i64) -> Result<()> {
     let store = &context.store;
     let notice = Subject::of_project("news", project);
-    let (told, changes) = untold_changes(context, project, &notice, TOLD_UP_TO, id)?;
+    let (told, changes) = untold_changes(context, project, &notice, &TOLD_UP_TO, id)?;
     let taken_back: Vec<&Line> = changes
         .iter()
         .flat_map(|change| &change.summary.lines)
@@ -60,7 +62,7 @@ pub(crate) fn update(context: &Context, project: &Project, id: i64) -> Result<()
     if parts.is_empty() {
         return Ok(notice.withdraw(&context.layout)?);
     }
-    store.set_counter(Some(project), TOLD_UP_TO, told)?;
+    store.set_property(Some(project), &TOLD_UP_TO, told)?;
     Ok(notice
         .post(&context.layout, &format!("memcore {}. See `claude-memory history`.", parts.join(", ")))?)
 }

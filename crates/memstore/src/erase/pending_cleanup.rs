@@ -1,17 +1,18 @@
 //! Copies of text that a forget or a purge clears away after its change. If the command is killed before
 //! that, the next intake does it. All of this runs under the intake lock.
 
+use crate::db::Property;
 use crate::ingest::refresh_digests;
 use crate::{Context, Error, Result};
 
-const UNFINISHED: &str = "aftermath unfinished";
+const UNFINISHED: Property<bool> = Property::new("aftermath unfinished");
 
 pub(super) fn mark(context: &Context) -> Result<()> {
-    context.store.set_counter(None, UNFINISHED, 1)
+    context.store.set_property(None, &UNFINISHED, true).map(drop)
 }
 
 pub(super) fn clear(context: &Context) -> Result<()> {
-    context.store.set_counter(None, UNFINISHED, 0)
+    context.store.set_property(None, &UNFINISHED, false).map(drop)
 }
 
 /// Fails while a reader of the database keeps erased text in it.
@@ -26,7 +27,7 @@ pub fn finish_interrupted(context: &Context) -> Result<()> {
     if !store.pending_changes()?.is_empty() {
         crate::edit::recover(context)?;
     }
-    if store.counter(None, UNFINISHED)? == 0 {
+    if store.property(None, &UNFINISHED)? != Some(true) {
         return store.finish_scrub(false);
     }
     store.drop_condensed()?;

@@ -5,13 +5,14 @@ use std::time::Duration;
 use memcore::notice::Subject;
 use memcore::{SessionId, files, text};
 
+use crate::db::Property;
 use crate::db::Session;
 use crate::ingest::Limits;
 use crate::{Activity, Context, Result};
 
 /// A cache is made again if its session is resumed.
 const KEEP_CACHES: Duration = Duration::from_secs(30 * 24 * 3600);
-const TOLD_OF_CAP: &str = "history cap told";
+const TOLD_OF_CAP: Property<bool> = Property::new("history cap told");
 
 /// Returns a line for each limit that bit.
 pub fn enforce(context: &Context) -> Result<Vec<String>> {
@@ -34,8 +35,7 @@ pub fn enforce(context: &Context) -> Result<Vec<String>> {
     if expired > 0 {
         store.scrub()?;
     }
-    if crowded_out > 0 && store.counter(None, TOLD_OF_CAP)? == 0 {
-        store.set_counter(None, TOLD_OF_CAP, 1)?;
+    if crowded_out > 0 && store.set_property(None, &TOLD_OF_CAP, true)? {
         let message = "memcore's history has reached history.max_megabytes, so the oldest conversations now make room. Memory is not affected.";
         Subject::general("history-cap").post(&context.layout, message)?;
     }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 use memcore::transcript::Opening;
 use memcore::{Project, SessionId, decode_folder, encode_path, files};
 
+use crate::db::Property;
 use crate::{Context, Result};
 
 /// An older session that grows again has been resumed, which a hook reports.
@@ -25,8 +26,8 @@ pub(super) struct Transcript {
 pub(super) struct Discovery {
     /// Those that are new or have changed, oldest first.
     pub transcripts: Vec<Transcript>,
-    /// Counters to store once the transcripts are in, which spare the next search from listing these folders.
-    pub folder_times: Vec<(String, i64)>,
+    /// Times to store once the transcripts are in, which spare the next search from listing these folders.
+    pub folder_times: Vec<(Property<i64>, i64)>,
 }
 
 pub(super) fn everything(context: &Context) -> Result<Discovery> {
@@ -43,8 +44,9 @@ pub(super) fn news(context: &Context, project: Option<&Project>) -> Result<Disco
     }
     let mut changed = Vec::new();
     for folder in folders.into_iter().filter(|folder| folder.is_dir()) {
-        let (counter, time) = folder_time(&folder);
-        changed.extend((time == 0 || context.store.counter(None, &counter)? != time).then_some(folder));
+        let (property, time) = folder_time(&folder);
+        changed
+            .extend((time == 0 || context.store.property(None, &property)? != Some(time)).then_some(folder));
     }
     for project in project.map_or_else(|| context.store.projects(), |project| Ok(vec![project.clone()]))? {
         for (path, stamp) in context.store.latest_transcripts(&project, LATEST_SESSIONS_CHECKED)? {
@@ -85,12 +87,12 @@ fn look_through(context: &Context, folders: Vec<PathBuf>) -> Result<Discovery> {
     Ok(found)
 }
 
-/// The counter's name and its value, which is 0 when the time cannot be trusted.
-fn folder_time(folder: &Path) -> (String, i64) {
+/// The property's name and its value, which is 0 when the time cannot be trusted.
+fn folder_time(folder: &Path) -> (Property<i64>, i64) {
     let modified = folder.metadata().and_then(|folder| folder.modified()).ok();
     let settled = modified.filter(|time| time.elapsed().map_or(true, |age| age > files::CLOCK_TICK));
     let nanoseconds = settled.and_then(|time| memcore::Time::from(time).timestamp_nanos_opt());
-    (format!("folder {}", name_of(folder)), nanoseconds.unwrap_or(0))
+    (Property::named(format_args!("folder {}", name_of(folder))), nanoseconds.unwrap_or(0))
 }
 
 /// The project of one of the client's folders. `cwd` is where a session in it says that it started,

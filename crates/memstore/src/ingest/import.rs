@@ -100,7 +100,7 @@ impl Import {
             let opted_out = self.read_all(context, &sessions, report)?;
             if self.found.transcripts.is_empty() {
                 let mut times = self.found.folder_times.drain(..).filter(|_| self.is_complete);
-                times.try_for_each(|(counter, time)| store.set_counter(None, &counter, time))?;
+                times.try_for_each(|(folder, time)| store.set_property(None, &folder, time).map(drop))?;
             }
             Ok(opted_out)
         })

@@ -4,17 +4,14 @@ use memcore::Settings;
 use memcore::files::TextFile;
 use memcore::memory::{Document, Scope, Size};
 use memcore::notice::Subject;
-use memstore::db::{Job, Session, Work};
+use memstore::db::{Counter, Job, Session, Work};
 use memstore::{Context, edit};
 
 use crate::Result;
 
-const EXTRACTIONS: &str = "extractions since clean-up was considered";
-
 pub(crate) fn queue_after_extraction(context: &Context, job: &Job, settings: &Settings) -> Result<()> {
     let (store, project) = (&context.store, &job.project);
-    store.count(project, EXTRACTIONS)?;
-    let is_time = store.counter(Some(project), EXTRACTIONS)? >= settings.gc.every_extractions.into();
+    let is_time = store.increment(Counter::Extractions(project))? >= settings.gc.every_extractions.into();
     let Some(session) = store.session(&job.session)?.filter(|_| is_time) else { return Ok(()) };
     let mut awaits_user = false;
     // An unattended session never causes a change to global memory.
@@ -23,7 +20,7 @@ pub(crate) fn queue_after_extraction(context: &Context, job: &Job, settings: &Se
         awaits_user |= queue_if_over(context, &session, scope, limit, settings)? == Queued::OnceAnnounced;
     }
     if !awaits_user {
-        store.set_counter(Some(project), EXTRACTIONS, 0)?;
+        store.reset(Counter::Extractions(project))?;
     }
     Ok(())
 }

@@ -76,9 +76,9 @@ impl Material {
         self.removed.iter().any(|entry| entry.is_echoed_by(&words, time.unwrap_or_default(), None))
     }
 
-    pub fn digest(&self) -> i64 {
+    pub fn digest(&self) -> String {
         let texts: Vec<&str> = self.lines.iter().map(|line| line.text.as_str()).collect();
-        i64::from_str_radix(&text::fingerprint(texts.join("\n"))[..15], 16).unwrap_or_default()
+        text::fingerprint(texts.join("\n"))[..15].to_owned()
     }
 
     /// In the order of their first lines.

@@ -6,9 +6,9 @@ mod review;
 
 use chrono::TimeDelta;
 use memcore::supplements::Summary;
-use memcore::{Project, Settings};
+use memcore::{Project, Settings, Time};
 use memmodel::Payer;
-use memstore::db::{Chore, Job, Session, Work};
+use memstore::db::{Chore, Job, Property, Session, Work};
 use memstore::{Activity, Context};
 
 use crate::{Error, Result, intake};
@@ -27,13 +27,17 @@ fn interval(chore: Chore, settings: &Settings) -> Option<TimeDelta> {
 }
 
 fn is_resting(context: &Context, project: &Project, chore: Chore, interval: TimeDelta) -> Result<bool> {
-    let rested =
-        context.now().timestamp() - context.store.counter(Some(project), &counter(chore, "ran at"))?;
-    Ok((0..interval.num_seconds()).contains(&rested))
+    let ran_at = context.store.property(Some(project), &ran_at(chore))?;
+    Ok(ran_at.is_some_and(|at| (at..at + interval).contains(&context.now())))
 }
 
-fn counter(chore: Chore, what: &str) -> String {
-    format!("{} {what}", chore.name())
+fn ran_at(chore: Chore) -> Property<Time> {
+    Property::named(format_args!("{} ran at", chore.name()))
+}
+
+/// Names the fingerprint of what the chore last read.
+fn last_input(chore: Chore) -> Property<String> {
+    Property::named(format_args!("{} input", chore.name()))
 }
 
 /// A program's session causes no spending on this.
@@ -84,7 +88,7 @@ fn run(context: &Context, payer: &Payer, chore: Chore, settings: &Settings, forc
     }
     let (store, digest) = (&context.store, material.digest());
     if material.lines.is_empty()
-        || !force && store.counter(Some(project), &counter(chore, "input"))? == digest
+        || !force && store.property(Some(project), &last_input(chore))?.as_ref() == Some(&digest)
     {
         return Ok("skipped: nothing new".into());
     }
@@ -93,7 +97,7 @@ fn run(context: &Context, payer: &Payer, chore: Chore, settings: &Settings, forc
         Chore::UserProfile => review::review(context, payer, chore, Summary::User, &material, settings),
         Chore::Skills => distil::distil(context, payer, &material, settings),
     }?;
-    store.set_counter(Some(project), &counter(chore, "ran at"), context.now().timestamp())?;
-    store.set_counter(Some(project), &counter(chore, "input"), digest)?;
+    store.set_property(Some(project), &ran_at(chore), context.now())?;
+    store.set_property(Some(project), &last_input(chore), digest)?;
     Ok([result].into_iter().chain(material.limits).collect::<Vec<_>>().join("; "))
 }
