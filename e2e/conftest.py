@@ -1,9 +1,13 @@
+import socket
 import tempfile
 from pathlib import Path
 
 import pytest
 
-from sandbox import Sandbox
+from sandbox import LONG_DEADLINE, Sandbox
+
+# Gives a deadline to the reads and TLS handshakes of the mock servers.
+socket.setdefaulttimeout(LONG_DEADLINE)
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import Any
 
+from sandbox import SHORT_DEADLINE
+
 
 @contextmanager
 def serving(folder: Path) -> Iterator[str]:
@@ -28,7 +30,9 @@ def serving(folder: Path) -> Iterator[str]:
                 "HTTP_CONTENT_ENCODING": self.headers.get("content-encoding", ""),
             }
             body = self.rfile.read(int(self.headers.get("content-length", 0)))
-            reply = subprocess.run(["git", "http-backend"], env=env, input=body, capture_output=True, check=False)
+            reply = subprocess.run(
+                ["git", "http-backend"], env=env, input=body, capture_output=True, timeout=SHORT_DEADLINE, check=False
+            )
             self.wfile.write(b"HTTP/1.0 200 OK\r\n" + reply.stdout)
 
         do_POST = do_GET

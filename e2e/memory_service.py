@@ -2,13 +2,14 @@
 
 import json
 import os
+import signal
 import socket
 import subprocess
 import urllib.request
 from pathlib import Path
 from typing import Any
 
-from sandbox import wait_until
+from sandbox import SHORT_DEADLINE, stop, wait_until
 
 KEY = "plain-words-for-the-test"
 
@@ -36,7 +37,7 @@ class MemoryService:
         with log.open("ab") as output:
             command = [self.program, "server", "--http", "--http-host", "127.0.0.1", "--http-port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.env, cwd=self.folder, stdout=output, stderr=output)
-        wait_until(self.is_up, log.read_text, seconds=120)
+        wait_until("the service answers", self.is_up, log.read_text, seconds=120)
 
     def is_up(self) -> bool:
         if self.process and self.process.poll() is not None:
@@ -48,8 +49,7 @@ class MemoryService:
 
     def stop(self) -> None:
         if self.process:
-            self.process.terminate()
-            self.process.wait()
+            stop(self.process, signal.SIGTERM)
 
     def stdio_command(self) -> list[str]:
         """Starts a second server on the same database."""
@@ -58,7 +58,8 @@ class MemoryService:
     def call(self, path: str, body: object = None, method: str | None = None) -> Any:
         headers = {"Authorization": f"Bearer {KEY}", "Content-Type": "application/json"}
         data = None if body is None else json.dumps(body).encode()
-        with urllib.request.urlopen(urllib.request.Request(self.url + path, data, headers, method=method)) as reply:
+        request = urllib.request.Request(self.url + path, data, headers, method=method)
+        with urllib.request.urlopen(request, timeout=SHORT_DEADLINE) as reply:
             return json.load(reply)
 
     def store(self, content: str, *tags: str) -> str:

@@ -9,8 +9,10 @@ import subprocess
 import time
 import uuid
 from collections.abc import Callable
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from mock_api import MockApi, strings, tool
 
@@ -23,14 +25,44 @@ TOOLCHAIN = {
     **{name: value for name, value in os.environ.items() if name.startswith("CARGO_PROFILE_")},
 }
 FAKE_KEY = "sk-ant-made-up-key-for-the-mock-0000000000"
+# The deadlines only keep a broken test from hanging. The long one allows for a build.
+SHORT_DEADLINE, LONG_DEADLINE = 60, 900
 
 
-def wait_until(condition: Callable[[], object], explain: Callable[[], str] = str, seconds: int = 60) -> None:
+def wait_until(
+    what: str, condition: Callable[[], object], details: Callable[[], str] = str, seconds: int = SHORT_DEADLINE
+) -> None:
+    """Waits until the condition holds, or fails. `what` completes the words "waiting until"."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
-            raise TimeoutError(explain())
+            raise TimeoutError(f"gave up waiting until {what}\n{details()}")
         time.sleep(0.1)
+
+
+def shell_wait_for_removal(path: Path) -> str:
+    """Returns shell code that waits until a file is gone, or exits with an error."""
+    return (
+        f"tries=0; while [ -e {shlex.quote(str(path))} ]; do\n"
+        f"[ $((tries += 1)) -lt {LONG_DEADLINE * 10} ] || {{ echo gave up waiting for {path.name} >&2; exit 1; }}\n"
+        "sleep 0.1; done"
+    )
+
+
+def stop(process: subprocess.Popen[bytes], signal_number: int) -> None:
+    """Sends the signal and waits for the process to exit. At the deadline, kills it and fails."""
+    process.send_signal(signal_number)
+    try:
+        process.wait(SHORT_DEADLINE)
+    finally:
+        process.kill()
+
+
+def zone_with_noon_now() -> str:
+    """Names a time zone in which it is between noon and one now, so that no test meets midnight."""
+    # These names count the hours westward. The client and Chromium know zones only by name.
+    zone = f"Etc/GMT{datetime.now(UTC).hour - 12:+d}"
+    return ZoneInfo(zone).key  # This fails without tzdata, where programs would silently use UTC.
 
 
 class Sandbox:
@@ -51,6 +83,7 @@ class Sandbox:
             "PATH": f"{self.root}/bin:{self.home}/.local/bin:/usr/bin:/bin",
             "SHELL": "/bin/bash",
             "LANG": "C.UTF-8",
+            "TZ": zone_with_noon_now(),
             "TERM": "xterm-256color",
             "TMPDIR": temporary,
             "CLAUDE_CODE_TMPDIR": temporary,
@@ -70,7 +103,7 @@ class Sandbox:
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
-            timeout=900,
+            timeout=LONG_DEADLINE,
             check=False,
         )
         if (done.returncode == 0) != check:
@@ -128,13 +161,15 @@ class Terminal:
     def tmux(self, *arguments: str) -> str:
         command = ["tmux", "-L", self.name, "-f", "/dev/null", *arguments]
         env = {**self.box.env, "TMUX_TMPDIR": self.box.env["TMPDIR"]}
-        return subprocess.run(command, env=env, capture_output=True, text=True, check=False).stdout
+        return subprocess.run(
+            command, env=env, capture_output=True, text=True, timeout=SHORT_DEADLINE, check=False
+        ).stdout
 
     def screen(self) -> str:
         return self.tmux("capture-pane", "-p")
 
     def wait(self, needle: str) -> None:
-        wait_until(lambda: needle in self.screen(), lambda: f"no {needle!r} on the screen:\n{self.screen()}")
+        wait_until(f"the screen has {needle!r}", lambda: needle in self.screen(), self.screen)
 
     def submit(self, line: str) -> None:
         self.tmux("send-keys", "-l", line)
@@ -148,7 +183,7 @@ class Terminal:
         def have_run() -> bool:
             return any(b"stop_hook_summary" in path.read_bytes() for path in self.box.config.glob("projects/*/*.jsonl"))
 
-        wait_until(have_run, self.screen)
+        wait_until("the Stop hooks have run", have_run, self.screen)
 
     def pid(self) -> int:
         return int(self.tmux("display-message", "-p", "#{pane_pid}"))
@@ -165,4 +200,4 @@ class Terminal:
         pid = self.tmux("display-message", "-p", "#{pane_pid}").strip()
         self.tmux("kill-server")  # Only the private server started above.
         # The client still runs its SessionEnd hooks.
-        wait_until(lambda: not pid or not Path(f"/proc/{pid}/exe").exists())
+        wait_until("the client exits", lambda: not pid or not Path(f"/proc/{pid}/exe").exists())

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from mock_api import Json
-from sandbox import TARGET, Sandbox
+from sandbox import SHORT_DEADLINE, TARGET, Sandbox
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"> is shown as text"
 STAND_IN = Path(__file__).resolve().parent.parent / "crates/testkit/stand-in.sh"
@@ -53,12 +53,14 @@ class Showcase:
         self.box, self.binaries = box, TARGET / "release"
         self.env = {**box.env, "CLAUDE_BIN": str(STAND_IN), "CLAUDE_PROJECT_DIR": str(box.project)}
         self.transcripts = box.config / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(box.project))
-        self.index = self.transcripts / "memory/MEMORY.md"
+        self.memory_md = self.transcripts / "memory/MEMORY.md"
 
     def run(self, binary: str, *arguments: str, days_ago: int = 0, stdin: str = "") -> str:
         env = {**self.env, "MEMCORE_TEST_CLOCK_SHIFT": str(-days_ago * 86_400)}
         command = [str(self.binaries / binary), *arguments]
-        done = subprocess.run(command, cwd=self.box.project, env=env, input=stdin, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=self.box.project, env=env, input=stdin, capture_output=True, text=True, timeout=SHORT_DEADLINE
+        )
         if done.returncode:
             raise AssertionError(done.stderr)
         return done.stdout

@@ -35,7 +35,12 @@ def queue(box):
 def hold_session(box, *flags, **env):
     """Returns once the worker has learnt from it, or has found that it cannot."""
     box.run(box.root / "bin/claude", "-p", WORDS, *flags, **env)
-    wait_until(lambda: "learning from" in box.log() or "has not learnt" in box.log(), box.log, seconds=30)
+    wait_until(
+        "the worker has tried to learn",
+        lambda: "learning from" in box.log() or "has not learnt" in box.log(),
+        box.log,
+        seconds=30,
+    )
     box.run(COMMAND, "flush")
 
 
@@ -99,7 +104,7 @@ def test_a_helper_from_the_command_line_waits_and_its_variables_are_used(home):
     hold_session(home, "--settings", json.dumps(HELPER))
     assert not home.api.nested and "--settings" in queue(home)[0]["status"]
     home.ask(WORDS, "--settings", json.dumps({"env": {"ANTHROPIC_API_KEY": WORK}}))
-    wait_until(lambda: home.api.nested_credentials == [WORK], home.log)
+    wait_until("the work account is used", lambda: home.api.nested_credentials == [WORK], home.log)
 
 
 def test_a_hosts_session_is_read_on_the_stored_login_once_the_user_allows_it(home):
@@ -124,5 +129,5 @@ def test_a_key_that_the_user_declined_is_not_used(home):
     with Terminal(home) as terminal:
         terminal.submit(WORDS[:180] + " That is all, thank you very much.")
         terminal.wait_for_stop_hooks()
-    wait_until(lambda: home.api.nested, home.log)
+    wait_until("the model is called", lambda: home.api.nested, home.log)
     assert set(home.api.credentials) == {PERSONAL}

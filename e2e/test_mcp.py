@@ -4,7 +4,7 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from mock_api import strings, tool
-from sandbox import TARGET
+from sandbox import SHORT_DEADLINE, TARGET
 
 COMMAND = str(TARGET / "release/claude-memory")
 
@@ -29,7 +29,7 @@ def test_the_official_sdks_client_uses_every_tool(empty):
             assert (await call("forget", id=entry, purge=True)).startswith("error: ")
             assert (await call("forget", id=entry)).startswith("forgot")
 
-    asyncio.run(session())
+    asyncio.run(asyncio.wait_for(session(), SHORT_DEADLINE))
     assert "Refunds" not in empty.memory()
 
 

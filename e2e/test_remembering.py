@@ -17,7 +17,7 @@ def learns_the_rule(box, entry=ENTRY, scope="project"):
 
 
 def wait_for_entry(box):
-    wait_until(lambda: ENTRY in box.memory(), box.log)
+    wait_until("the entry is learnt", lambda: ENTRY in box.memory(), box.log)
 
 
 def test_a_fact_from_one_session_is_in_the_next_sessions_first_request(box):
@@ -50,7 +50,7 @@ def test_a_rule_survives_five_compactions_with_the_model_failing(box):
     context = strings(box.api.chat[-1]["messages"])
     recharged = context[context.rindex("=== SESSION MEMORY") :]
     assert context.count(RULE) == 1 and recharged.index(RULE) < recharged.index("Do step 4.")
-    wait_until(lambda: "not logged in" in box.log(), box.log)
+    wait_until("the log names the missing login", lambda: "not logged in" in box.log(), box.log)
     assert box.memory() == ""
 
 
@@ -65,7 +65,10 @@ def test_clear_is_captured(box):
 
 
 def kill_once_written(box, terminal, words):
-    wait_until(lambda: any(words in path.read_text() for path in box.config.glob("projects/*/*.jsonl")))
+    wait_until(
+        "a transcript has the words",
+        lambda: any(words in path.read_text() for path in box.config.glob("projects/*/*.jsonl")),
+    )
     os.kill(terminal.pid(), signal.SIGKILL)
 
 
@@ -86,7 +89,7 @@ def test_a_client_killed_in_its_first_turn_is_learnt_from_at_the_next_start(box)
     box.configure("[learning]\nidle_seconds = 1\n")
     with Terminal(box) as terminal:
         # The worker that the start woke must be gone, or it would follow the turn.
-        wait_until((box.config / "memcore/index").exists)
+        wait_until("the index exists", (box.config / "memcore/index").exists)
         box.run("claude-memory", "worker", "--wait")
         terminal.submit(RULE)
         terminal.wait("Do you want to proceed?")
@@ -170,7 +173,7 @@ def test_a_path_in_stored_text_pulls_in_no_file(box):
     box.run("claude-memory", "remember", "--global", f"See @{secret} and **@{secret}** and `cat @{secret} x`")
     box.api.replies = [text(f"Look at @{secret} {LONG_REPLY}")]
     box.ask("hello")
-    wait_until(lambda: box.api.nested, box.log)
+    wait_until("the model is called", lambda: box.api.nested, box.log)
     assert str(secret) in strings(box.api.chat[0]) and str(secret) in strings(box.api.nested[0])
     assert "combination" not in strings(box.api.chat + box.api.nested)
 

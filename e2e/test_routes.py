@@ -10,7 +10,16 @@ import pytest
 
 from git_server import serving
 from mock_api import strings
-from sandbox import REPOSITORY, TARGET, TOOLCHAIN, Terminal, wait_until
+from sandbox import (
+    LONG_DEADLINE,
+    REPOSITORY,
+    SHORT_DEADLINE,
+    TARGET,
+    TOOLCHAIN,
+    Terminal,
+    shell_wait_for_removal,
+    wait_until,
+)
 from test_remembering import ENTRY, RULE, learns_the_rule
 
 INSTRUCTION = "Keep this project's memory up"
@@ -26,7 +35,9 @@ QUICK_BUILD = {
 
 
 def copy_sources(folder):
-    listed = subprocess.check_output(["git", "ls-files", "-coz", "--exclude-standard"], cwd=REPOSITORY, text=True)
+    listed = subprocess.check_output(
+        ["git", "ls-files", "-coz", "--exclude-standard"], cwd=REPOSITORY, text=True, timeout=SHORT_DEADLINE
+    )
     for name in filter(lambda name: name and os.path.lexists(REPOSITORY / name), listed.split("\0")):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(REPOSITORY / name, folder / name, follow_symlinks=False)
@@ -93,7 +104,7 @@ def test_a_git_url_builds_in_the_background_catches_up_and_updates(empty):
     gate, cargo = box.root / "gate", box.root / "bin/cargo"
     gate.touch()
     cargo.unlink()
-    cargo.write_text(f'#!/bin/sh\nwhile [ -e "{gate}" ]; do sleep 0.1; done\nexec "{shutil.which("cargo")}" "$@"\n')
+    cargo.write_text(f'#!/bin/sh\n{shell_wait_for_removal(gate)}\nexec "{shutil.which("cargo")}" "$@"\n')
     cargo.chmod(0o755)
     box.env.update(QUICK_BUILD)
     build = box.config / "plugins/data/memcore-memcore/builds" / VERSION
@@ -110,8 +121,10 @@ def test_a_git_url_builds_in_the_background_catches_up_and_updates(empty):
         box.run("claude", "-p", f"Off the record: {RULE}", CLAUDE_SKIP_SESSION_LEARNINGS="1")
         assert "is being built" in box.bash("claude-memory stats")
         gate.unlink()
-        wait_until(lambda: not (build / "lock").is_symlink(), seconds=900)
-        wait_until(lambda: ENTRY in box.memory(), lambda: (build / "build.log").read_text() + box.log())
+        wait_until("the build ends", lambda: not (build / "lock").is_symlink(), seconds=LONG_DEADLINE)
+        wait_until(
+            "the entry is learnt", lambda: ENTRY in box.memory(), lambda: (build / "build.log").read_text() + box.log()
+        )
         assert "Off the record" not in strings(box.api.nested) and not (build / "target").exists()
         assert_it_works(box)
         box.bash("claude-memory setup --link")
@@ -125,7 +138,7 @@ def test_a_git_url_builds_in_the_background_catches_up_and_updates(empty):
     cargo.write_text("#!/bin/sh\nexit 101\n")
     box.ask("hello")
     assert INSTRUCTION not in strings(box.api.chat[-1])
-    wait_until((build.parent / "99.0.0/failed").exists)
+    wait_until("the build fails", (build.parent / "99.0.0/failed").exists)
     assert "its build failed" in box.run("claude-memory", "--version", check=False)
     assert_no_hook_errors(box)
 
@@ -137,7 +150,7 @@ def test_remember_during_the_first_build_is_refused_before_claude_sees_it(empty)
     gate, cargo = empty.root / "gate", empty.root / "bin/cargo"
     gate.touch()
     cargo.unlink()
-    cargo.write_text(f"#!/bin/sh\nwhile [ -e '{gate}' ]; do sleep 0.1; done\nexit 101\n")
+    cargo.write_text(f"#!/bin/sh\n{shell_wait_for_removal(gate)}\nexit 101\n")
     cargo.chmod(0o755)
     add_and_install(empty, copy_sources(empty.home / "my checkout"))
     try:
@@ -146,7 +159,7 @@ def test_remember_during_the_first_build_is_refused_before_claude_sees_it(empty)
             terminal.wait("nothing was saved")
     finally:
         gate.unlink()
-        wait_until(lambda: list(empty.config.glob("plugins/data/*/builds/*/failed")))
+        wait_until("the build fails", lambda: list(empty.config.glob("plugins/data/*/builds/*/failed")))
     assert not empty.api.chat and empty.memory() == ""
 
 

@@ -29,7 +29,11 @@ def test_memory_setup_reports_and_a_change_needs_the_users_approval(box):
         terminal.wait("Do you want to proceed?")
         assert "setup --permissions` adds these" in strings(box.api.chat[-1])
         # A dialog ignores keys at first.
-        wait_until(lambda: terminal.tmux("send-keys", "Enter") or "All set." in terminal.screen(), terminal.screen)
+        wait_until(
+            "setup is done",
+            lambda: terminal.tmux("send-keys", "Enter") or "All set." in terminal.screen(),
+            terminal.screen,
+        )
     assert "global-memory.md" in (box.config / "settings.json").read_text()
 
 

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from sandbox import wait_until
+from sandbox import stop, wait_until
 from showcase import MARKUP, Showcase
 
 VIEWS = ["Memory", "Search", "Sessions", "Changes", "Brief", "Usage"]
@@ -30,7 +30,7 @@ def page(shop):
     command = [shop.binaries / "claude-memory", "ui"]
     with subprocess.Popen(command, cwd=shop.box.project, env=shop.env, stdout=subprocess.DEVNULL) as viewer:
         try:
-            wait_until(lambda: opened.exists() and opened.read_text().endswith("\n"))
+            wait_until("the viewer opens a browser", lambda: opened.exists() and opened.read_text().endswith("\n"))
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env=shop.box.env)
                 page = browser.new_page(viewport={"width": 1040, "height": 760})
@@ -42,7 +42,7 @@ def page(shop):
                 yield page
                 assert not faults and page.title() == "memcore"
         finally:
-            viewer.send_signal(signal.SIGINT)
+            stop(viewer, signal.SIGINT)
     assert viewer.returncode == 0
 
 
@@ -125,10 +125,10 @@ def test_an_entry_shows_its_source_and_can_be_edited_pinned_archived_restored_an
     page.keyboard.press("Escape")
 
     press("Pin", "Pinned")
-    assert "📌 Install packages" in shop.index.read_text()
+    assert "📌 Install packages" in shop.memory_md.read_text()
     press("Unpin", "Unpinned")
     press("Archive", "Archived")
-    assert "pnpm" not in shop.index.read_text()
+    assert "pnpm" not in shop.memory_md.read_text()
     page.get_by_role("heading", name="Archive").click()
     entry = page.get_by_role("button", name="pnpm 10")
     press("Restore", "Restored")
@@ -144,18 +144,20 @@ def test_an_edit_to_an_entry_that_changed_meanwhile_is_refused_with_both_version
     page.reload()
     page.get_by_role("button", name="Staging").click()
     page.get_by_role("textbox").fill("Staging listens on port 6432 behind the proxy.")
-    shop.index.write_text(shop.index.read_text().replace("5000", "7000"))
+    shop.memory_md.write_text(shop.memory_md.read_text().replace("5000", "7000"))
     page.get_by_role("button", name="Save").click()
     expect(page.locator(".versions p")).to_contain_text(["7000", "6432"])
-    assert "7000" in shop.index.read_text()
+    assert "7000" in shop.memory_md.read_text()
     picture(page, "conflict")
     page.get_by_role("button", name="Save").click()
-    wait_until(lambda: "6432" in shop.index.read_text())
+    wait_until("the edit is saved", lambda: "6432" in shop.memory_md.read_text())
 
 
 def test_stored_markup_is_text_and_what_lies_past_the_limits_is_marked(shop, page):
-    shop.index.parent.mkdir(parents=True)
-    shop.index.write_text(f"## {MARKUP}\n" + "".join(f"- Note {number}.\n" for number in range(199)) + f"- {MARKUP}\n")
+    shop.memory_md.parent.mkdir(parents=True)
+    shop.memory_md.write_text(
+        f"## {MARKUP}\n" + "".join(f"- Note {number}.\n" for number in range(199)) + f"- {MARKUP}\n"
+    )
     page.reload()
     expect(page.locator(".unloaded")).to_contain_text("does not see 1 entry")
     for view in ("Memory", "Brief"):
@@ -168,8 +170,8 @@ def test_stored_markup_is_text_and_what_lies_past_the_limits_is_marked(shop, pag
 
 
 def open_with(shop, page, index):
-    shop.index.parent.mkdir(parents=True, exist_ok=True)
-    shop.index.write_text(index)
+    shop.memory_md.parent.mkdir(parents=True, exist_ok=True)
+    shop.memory_md.write_text(index)
     page.reload()
 
 
@@ -187,10 +189,10 @@ def test_the_bars_undo_takes_back_its_own_change_and_not_what_was_learnt_since(s
     shop.answer("learn", {"operations": [{"op": "add", "text": "Always use pnpm.", "evidence": words}]}, 0.1)
     shop.answer("notes", {"goal": words}, 0.02)
     shop.session(0, [("user", words), ("assistant", "I will keep to that from here on. " * 8)])
-    assert "pnpm" in shop.index.read_text()
+    assert "pnpm" in shop.memory_md.read_text()
     page.get_by_role("status").get_by_role("button", name="Undo").click()
     expect(page.get_by_role("status").get_by_role("button")).to_have_count(0)
-    assert "Staging" in shop.index.read_text() and "pnpm" in shop.index.read_text()
+    assert "Staging" in shop.memory_md.read_text() and "pnpm" in shop.memory_md.read_text()
 
 
 def test_adding_a_word_to_an_entry_with_a_password_changes_only_that_word(shop, page):
@@ -201,7 +203,7 @@ def test_adding_a_word_to_an_entry_with_a_password_changes_only_that_word(shop, 
     field.fill(field.input_value().replace("takes", "still takes"))
     press(page, "Save")
     expect(page.locator("main")).to_contain_text("still takes DB_PASSWORD=[redacted]")
-    assert shop.index.read_text() == index.replace("takes", "still takes")
+    assert shop.memory_md.read_text() == index.replace("takes", "still takes")
 
 
 def test_editing_the_second_of_two_equal_lines_leaves_the_first(shop, page):
@@ -209,7 +211,7 @@ def test_editing_the_second_of_two_equal_lines_leaves_the_first(shop, page):
     page.get_by_role("button", name="Port 80").nth(1).click()
     page.get_by_role("textbox").fill("Port 443.")
     press(page, "Save")
-    assert shop.index.read_text() == "## Staging\n- Port 80.\n\n## Production\n- Port 443.\n"
+    assert shop.memory_md.read_text() == "## Staging\n- Port 80.\n\n## Production\n- Port 443.\n"
 
 
 def test_an_open_entry_stays_that_of_its_project_when_back_leads_to_another(shop, page):
@@ -225,13 +227,13 @@ def test_an_open_entry_stays_that_of_its_project_when_back_leads_to_another(shop
     page.go_back()
     expect(page.locator("main")).to_contain_text("Only in the shop.")
     press(page, "Archive")
-    assert "pnpm" in shop.index.read_text()
+    assert "pnpm" in shop.memory_md.read_text()
     assert "pnpm" not in shop.run("claude-memory", "show", "--project", str(blog))
 
 
 def test_undoing_an_addition_that_was_edited_since_says_so_and_lists_no_removal(shop, page):
     shop.run("claude-memory", "remember", "Staging listens on port 5000 behind the proxy.")
-    shop.index.write_text(edited := shop.index.read_text().replace("5000", "7000"))
+    shop.memory_md.write_text(edited := shop.memory_md.read_text().replace("5000", "7000"))
     show(page, "Changes")
     addition = page.get_by_role("listitem").filter(has_text="Change 1")
     addition.get_by_role("button", name="Undo").click()
@@ -239,4 +241,4 @@ def test_undoing_an_addition_that_was_edited_since_says_so_and_lists_no_removal(
     expect(page.get_by_role("status")).to_contain_text("left as it now is: - Staging listens on port 5000")
     expect(addition).to_contain_text("undone")
     expect(page.locator("main")).not_to_contain_text("removed")
-    assert shop.index.read_text() == edited
+    assert shop.memory_md.read_text() == edited
