@@ -15,7 +15,7 @@ use crate::prose::Prose;
 const SESSIONS: f64 = 690.0;
 const EXCHANGES_PER_SESSION: usize = 42;
 const LONG_SESSION_BYTES: f64 = 100e6;
-/// The memory folder and the journal, at the usual size.
+/// The size of the memory folder, and below it of the journal, at scale 1.
 const ENTRIES: f64 = 200.0;
 const JOURNAL_DAYS: f64 = 365.0;
 pub const ERROR: &str = "Exit code 1\nError: Cannot find module 'left-pad' from index.js";
@@ -26,11 +26,11 @@ pub struct Corpus {
     prose_bytes: u64,
     turns: u64,
     pub sessions: Vec<SessionId>,
-    /// Half are a few words from some reply, and half are about nothing in the history.
+    /// The prompts to search for. Half are a few words from some reply, and half are about nothing in the history.
     pub prompts: Vec<String>,
 }
 
-struct Author<'a> {
+struct CorpusWriter<'a> {
     home: &'a Home,
     prose: Prose,
     /// Source code to cut tool output from.
@@ -38,32 +38,32 @@ struct Author<'a> {
     corpus: Corpus,
 }
 
-/// The last session is the long one.
+/// Writes a history of `scale` times the usual size. Its last session is the long one.
 pub fn build(home: &Home, scale: f64) -> Result<Corpus> {
     let mut prose = Prose::new(1);
     let output = (0..40_000)
         .map(|line| format!("{line:6}\t    let value = call(\"{}\");\n", prose.words(2)))
         .collect();
-    let mut author = Author { home, prose, output, corpus: Corpus::default() };
+    let mut writer = CorpusWriter { home, prose, output, corpus: Corpus::default() };
     let sessions = ((SESSIONS * scale) as i32).max(2);
     for number in (1..sessions).rev() {
         let start = Utc::now() - TimeDelta::days(365) * number / sessions - TimeDelta::days(1);
-        author.session(start, |exchanges, _| exchanges < EXCHANGES_PER_SESSION)?;
+        writer.session(start, |exchanges, _| exchanges < EXCHANGES_PER_SESSION)?;
     }
-    author.session(Utc::now() - TimeDelta::days(1), |_, bytes| {
+    writer.session(Utc::now() - TimeDelta::days(1), |_, bytes| {
         (bytes as f64) < LONG_SESSION_BYTES * scale.min(1.0)
     })?;
-    author.memory(scale)?;
-    author.prose.random.shuffle(&mut author.corpus.prompts);
-    Ok(author.corpus)
+    writer.memory(scale)?;
+    writer.prose.random.shuffle(&mut writer.corpus.prompts);
+    Ok(writer.corpus)
 }
 
-impl Author<'_> {
-    fn session(&mut self, mut time: Time, goes_on: impl Fn(usize, u64) -> bool) -> Result<()> {
+impl CorpusWriter<'_> {
+    fn session(&mut self, mut time: Time, should_continue: impl Fn(usize, u64) -> bool) -> Result<()> {
         let id: SessionId = self.prose.uuid().parse()?;
         let mut file = BufWriter::new(File::create(self.home.transcript(&id))?);
         let (mut parent, mut exchanges, mut bytes) = (None, 0, 0);
-        while goes_on(exchanges, bytes) {
+        while should_continue(exchanges, bytes) {
             for (role, content, result) in self.exchange() {
                 let uuid = self.prose.uuid();
                 time += TimeDelta::seconds(2);
@@ -84,7 +84,7 @@ impl Author<'_> {
         Ok(file.flush()?)
     }
 
-    /// Each record's role, content and copy of a tool's output.
+    /// Makes the records of one exchange. Each has a role, its content, and perhaps a copy of a tool's output.
     fn exchange(&mut self) -> Vec<(&'static str, Value, Option<String>)> {
         let lengths = [self.prose.random.usize(4..40), self.prose.random.usize(10..120)];
         let [prompt, reply] = lengths.map(|words| self.prose.words(words));
@@ -128,7 +128,7 @@ impl Author<'_> {
 
     fn memory(&mut self, scale: f64) -> Result<()> {
         let folder = self.home.transcripts.join("memory");
-        let mut index = String::new();
+        let mut memory_md = String::new();
         std::fs::create_dir_all(&folder)?;
         for number in 0..(ENTRIES * scale) as usize {
             let text = self.prose.words(14);
@@ -138,12 +138,12 @@ impl Author<'_> {
                     self.prose.words(200)
                 );
                 std::fs::write(folder.join(format!("topic-{number}.md")), topic)?;
-                index += &format!("- [Topic {number}](topic-{number}.md) — {text}\n");
+                memory_md += &format!("- [Topic {number}](topic-{number}.md) — {text}\n");
             } else {
-                index += &format!("- {text}\n");
+                memory_md += &format!("- {text}\n");
             }
         }
-        std::fs::write(folder.join("MEMORY.md"), index)?;
+        std::fs::write(folder.join("MEMORY.md"), memory_md)?;
 
         let journal = self.home.data.join("journal").join(memcore::encode_path(&self.home.project));
         std::fs::create_dir_all(&journal)?;

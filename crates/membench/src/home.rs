@@ -1,12 +1,14 @@
-//! A throwaway home with one project and no `claude`.
+//! A scratch home with one project and no `claude`.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 use memcore::SessionId;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+
+use crate::deadline;
 
 pub struct Home {
     pub root: PathBuf,
@@ -18,6 +20,7 @@ pub struct Home {
 }
 
 impl Home {
+    /// Creates the home. With `keep_in`, it is made in that folder and is not removed.
     pub fn new(binaries: &Path, keep_in: Option<&Path>) -> Result<Self> {
         let parent = keep_in.map_or_else(std::env::temp_dir, Path::to_owned);
         let folder = tempfile::Builder::new()
@@ -41,19 +44,20 @@ impl Home {
         Ok(home)
     }
 
+    /// Prepares a program to run in the project, with an emptied environment.
     pub fn program(&self, path: impl AsRef<Path>) -> Command {
         let mut command = Command::new(path.as_ref());
         command
             .env_clear()
             .env("HOME", &self.root)
             .env("PATH", "/usr/bin:/bin")
-            .env("CLAUDE_BIN", self.model());
+            .env("CLAUDE_BIN", self.stand_in());
         command.env("CLAUDE_PROJECT_DIR", &self.project).current_dir(&self.project);
         command
     }
 
-    /// What stands in for `claude`. There is nothing here unless a scenario writes it.
-    pub fn model(&self) -> PathBuf {
+    /// Returns the path of the stand-in for `claude`. There is no file unless a scenario writes it.
+    pub fn stand_in(&self) -> PathBuf {
         self.root.join("model")
     }
 
@@ -61,8 +65,9 @@ impl Home {
         self.program(self.binaries.join(name))
     }
 
+    /// Runs `claude-memory` without timing it, and returns its output.
     pub fn cli(&self, arguments: &[&str]) -> Result<String> {
-        let output = self.binary("claude-memory").args(arguments).output()?;
+        let output = deadline::output(self.binary("claude-memory").args(arguments).stdin(Stdio::null()))?;
         ensure!(output.status.success(), "{arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
         Ok(String::from_utf8(output.stdout)?)
     }
@@ -71,6 +76,7 @@ impl Home {
         self.transcripts.join(format!("{session}.jsonl"))
     }
 
+    /// Returns a hook's JSON input, with one more field.
     pub fn payload(&self, session: &SessionId, event: &str, (field, value): (&str, Value)) -> String {
         let transcript = self.transcript(session);
         json!({"session_id": session, "transcript_path": transcript, "cwd": self.project, "hook_event_name": event, field: value}).to_string()

@@ -1,9 +1,10 @@
 //! Builds a seeded history, runs the real binaries on it, and prints what they cost as Markdown.
 
 mod corpus;
+mod deadline;
 mod home;
 mod measure;
-mod peer;
+mod memsearch;
 mod prose;
 mod scenarios;
 mod spend;
@@ -50,11 +51,11 @@ fn main() -> Result<()> {
         let home = home::Home::new(&options.binaries, options.keep.as_deref())?;
         let corpus = corpus::build(&home, scale)?;
         println!("\n## {scale} × the usual history\n\n{corpus}\n");
-        scenarios::index(&home, if scale > 1.0 { 1 } else { 3 })?;
-        scenarios::reader(&home, &corpus)?;
+        scenarios::indexing(&home, if scale > 1.0 { 1 } else { 3 })?;
+        scenarios::transcript_reading(&home, &corpus)?;
         scenarios::hooks_and_commands(&home, &corpus, options.runs, launcher.as_deref())?;
         viewer::routes(&home, &corpus)?;
-        memsearch.take().map_or(Ok(()), |program| peer::memsearch(&home, &corpus, &program))?;
+        memsearch.take().map_or(Ok(()), |program| memsearch::compare(&home, &corpus, &program))?;
     }
     Ok(())
 }

@@ -8,53 +8,53 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
+use crate::deadline;
+
 pub const PEAK_FLAG: &str = "--print-peak-of";
 
+/// The times and the peak memory of several runs.
 #[derive(Default)]
 pub struct Samples {
     milliseconds: Vec<f64>,
     peak_bytes: u64,
-    /// The runs that printed something.
-    pub spoke: usize,
+    /// The number of runs that printed something.
+    pub with_output: usize,
 }
 
 impl Samples {
+    /// Runs the command once with this input, and adds its figures.
     pub fn run(&mut self, command: &mut Command, input: &str) -> Result<()> {
-        self.run_on(command.stdin(file_with(input)?))
+        self.run_with_own_input(command.stdin(file_with(input)?))
     }
 
-    fn run_on(&mut self, command: &mut Command) -> Result<()> {
+    fn run_with_own_input(&mut self, command: &mut Command) -> Result<()> {
         let mut stdout = tempfile::tempfile()?;
         command.stdout(stdout.try_clone()?).stderr(Stdio::inherit());
         let started = Instant::now();
         let child = command.spawn()?.id();
         // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to the two places that it is given.
         #[expect(unsafe_code)]
-        let (status, usage) = unsafe {
+        let (status, usage) = deadline::wait_for(command, child, || unsafe {
             let (mut status, mut usage) = (-1, std::mem::zeroed());
             libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage);
             (status, usage)
-        };
+        })?;
         self.milliseconds.push(started.elapsed().as_secs_f64() * 1e3);
         ensure!(status == 0, "{command:?} failed");
         self.peak_bytes =
             self.peak_bytes.max(usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 });
         stdout.rewind()?;
-        self.spoke += stdout.read(&mut [0])?;
+        self.with_output += stdout.read(&mut [0])?;
         Ok(())
     }
 
-    /// The kernel counts a parent's memory in its child's peak, so this goes through a fresh, small parent.
+    /// Measures one run's peak memory. The kernel counts the parent's memory in it, so a new, small parent is used.
     pub fn peak_megabytes_of(command: &Command, input: &str) -> Result<f64> {
         let mut parent = Command::new(std::env::current_exe()?);
         parent.env_clear().envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))));
         parent.current_dir(command.get_current_dir().unwrap_or(".".as_ref()));
-        let output = parent
-            .arg(PEAK_FLAG)
-            .arg(command.get_program())
-            .args(command.get_args())
-            .stdin(file_with(input)?);
-        Ok(String::from_utf8(output.output()?.stdout)?.trim().parse()?)
+        parent.arg(PEAK_FLAG).arg(command.get_program()).args(command.get_args()).stdin(file_with(input)?);
+        Ok(String::from_utf8(deadline::output(&mut parent)?.stdout)?.trim().parse()?)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -72,10 +72,10 @@ impl Samples {
     }
 }
 
-/// The small parent's side of `peak_megabytes_of`.
+/// Runs a program and prints its peak memory. This is the small parent of `peak_megabytes_of`.
 pub fn print_peak(program: &OsString, arguments: &[OsString]) -> Result<()> {
     let mut samples = Samples::default();
-    samples.run_on(Command::new(program).args(arguments))?;
+    samples.run_with_own_input(Command::new(program).args(arguments))?;
     println!("{}", samples.peak_megabytes());
     Ok(())
 }

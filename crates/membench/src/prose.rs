@@ -1,4 +1,4 @@
-//! Made-up text whose words are as unevenly spread as a language's.
+//! Makes up text whose words are as unevenly spread as a language's.
 
 use fastrand::Rng;
 
@@ -26,7 +26,7 @@ impl Prose {
         Self { random, vocabulary }
     }
 
-    /// By Zipf's law, without the head of the list, which `COMMON` stands for.
+    /// Picks a word by Zipf's law. The most frequent ranks are left out, because `COMMON` stands for them.
     pub fn word(&mut self) -> &str {
         const HEAD: f64 = 10.0;
         let rank = HEAD * (VOCABULARY as f64 / HEAD).powf(self.random.f64());

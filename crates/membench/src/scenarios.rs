@@ -1,4 +1,4 @@
-//! What is measured.
+//! Measures indexing, transcript reading, the hooks and the commands.
 
 use std::path::Path;
 use std::process::Command;
@@ -11,15 +11,17 @@ use memcore::{Environment, Layout};
 use serde_json::{Value, json};
 
 use crate::corpus::{Corpus, ERROR};
+use crate::deadline;
 use crate::home::Home;
 use crate::measure::Samples;
 use crate::prose::Prose;
 
 const PEAK_RUNS: usize = 20;
 
-pub fn index(home: &Home, runs: usize) -> Result<()> {
+/// Times `index` on the whole history, beside a plain read of the same files.
+pub fn indexing(home: &Home, runs: usize) -> Result<()> {
     // Files that were just written would be flushed during the runs.
-    home.program("sync").status()?;
+    deadline::output(&mut home.program("sync"))?;
     let (mut counting, mut indexing) = (Samples::default(), Samples::default());
     for _ in 0..runs {
         counting
@@ -40,8 +42,8 @@ pub fn index(home: &Home, runs: usize) -> Result<()> {
     Ok(())
 }
 
-/// On one thread, with redaction.
-pub fn reader(home: &Home, corpus: &Corpus) -> Result<()> {
+/// Times the parsing of every transcript, on one thread and with redaction.
+pub fn transcript_reading(home: &Home, corpus: &Corpus) -> Result<()> {
     let started = Instant::now();
     for path in memcore::files::list(&home.transcripts)?.iter().filter(|path| path.is_file()) {
         let mut reader = Reader::open(path, Progress::default())?;
@@ -54,6 +56,7 @@ pub fn reader(home: &Home, corpus: &Corpus) -> Result<()> {
     Ok(())
 }
 
+/// Prints a table with a row for each hook, `search` and `remember`.
 pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: Option<&Path>) -> Result<()> {
     let long = &corpus.sessions[corpus.sessions.len() - 1];
     std::fs::write(
@@ -86,8 +89,8 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: O
 
     // Each hook finds a worker present, as it does for most of a session. None runs, so it takes no core.
     let environment: Environment = [("HOME", &home.root)].into_iter().collect();
-    let presence =
-        Lock::wait(&Layout::from_environment(&environment)?.worker_lock(&environment.provider_hash()))?;
+    let lock_path = Layout::from_environment(&environment)?.worker_lock(&environment.provider_hash());
+    let worker_lock = deadline::poll("the worker exits", || Lock::try_take(&lock_path))?;
     table.row("`session-start`", &|run| {
         hook("session-start", &fresh[run], "SessionStart", ("source", json!("startup")))
     })?;
@@ -108,13 +111,14 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: O
         hook("prompt-recall", &fresh[run], "PostToolUseFailure", ("error", json!(ERROR)))
     })?;
     table.row("`remember`", &|run| cli(&["remember", &format!("Note {}.", run % 2)]))?;
-    drop(presence);
+    drop(worker_lock);
 
     let log = std::fs::read_to_string(home.data.join("memcore.log")).unwrap_or_default();
     ensure!(!log.contains("prompt-recall:") && !log.contains("crashed"), "a hook failed:\n{log}");
     Ok(())
 }
 
+/// Makes the command and the input for the run with this number.
 type Case<'a> = &'a dyn Fn(usize) -> (Command, String);
 
 struct Table<'a> {
@@ -125,7 +129,7 @@ struct Table<'a> {
 }
 
 impl Table<'_> {
-    /// An empty process runs between the runs, so that the ratio holds on a machine whose speed drifts.
+    /// Prints one row. An empty process runs between the runs, so that the ratio holds on a machine whose speed drifts.
     fn row(&self, name: &str, case: Case) -> Result<()> {
         let (mut own, mut empty) = (Samples::default(), Samples::default());
         for run in 0..self.runs {
@@ -150,7 +154,7 @@ impl Table<'_> {
         println!(
             "| {name} | {median:.1} | {p99:.1} | {:.1} | {peak:.0} | {launched} | {}% |",
             median / empty.percentile(50),
-            100 * own.spoke / self.runs
+            100 * own.with_output / self.runs
         );
         Ok(())
     }

@@ -17,8 +17,8 @@ const EMPTY_ANSWER: &str =
     "#!/bin/sh\necho '{\"structured_output\": {\"operations\": [], \"replies\": [], \"goal\": \"\"}}'\n";
 
 pub fn session(home: &Home) -> Result<()> {
-    std::fs::write(home.model(), EMPTY_ANSWER)?;
-    std::fs::set_permissions(home.model(), PermissionsExt::from_mode(0o755))?;
+    std::fs::write(home.stand_in(), EMPTY_ANSWER)?;
+    std::fs::set_permissions(home.stand_in(), PermissionsExt::from_mode(0o755))?;
     let mut prose = Prose::new(3);
     let session: SessionId = prose.uuid().parse()?;
     let mut prose_bytes = 0;
@@ -37,7 +37,7 @@ pub fn session(home: &Home) -> Result<()> {
             )?;
         }
         hook("extract-learnings", "Stop")?;
-        // Takes in the turn now, as the worker would before the user's next one.
+        // Reads the turn now, as the worker would before the user's next one.
         home.cli(&["stats"])?;
         if turn % TURNS_PER_COMPACTION == 0 {
             hook("capture-learnings", "PreCompact")?;

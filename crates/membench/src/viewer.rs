@@ -8,23 +8,26 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use crate::corpus::Corpus;
+use crate::deadline::{self, DEADLINE};
 use crate::home::Home;
 
 const RUNS: usize = 11;
 
 pub fn routes(home: &Home, corpus: &Corpus) -> Result<()> {
-    let mut viewer = home.binary("claude-memory").args(["ui", "--no-open"]).stdout(Stdio::piped()).spawn()?;
+    let mut command = home.binary("claude-memory");
+    let mut viewer = command.args(["ui", "--no-open"]).stdout(Stdio::piped()).spawn()?;
     let mut line = String::new();
-    let read = BufReader::new(viewer.stdout.as_mut().context("no output")?).read_line(&mut line);
-    let timed = read.map_err(Into::into).and_then(|_| medians(line.trim(), corpus));
+    let mut stdout = BufReader::new(viewer.stdout.take().context("no output")?);
+    let read = deadline::wait_for(&command, viewer.id(), || stdout.read_line(&mut line));
+    let timed = read.and_then(|read| Ok(read?)).and_then(|_| medians(line.trim(), corpus));
     viewer.kill()?;
-    viewer.wait()?;
+    deadline::wait_for(&command, viewer.id(), || viewer.wait())??;
     println!("\nThe viewer answers in: {}.", timed?.join(", "));
     Ok(())
 }
 
-fn medians(announcement: &str, corpus: &Corpus) -> Result<Vec<String>> {
-    let address = announcement.split_once("http://").and_then(|(_, url)| url.split_once("/?"));
+fn medians(first_line: &str, corpus: &Corpus) -> Result<Vec<String>> {
+    let address = first_line.split_once("http://").and_then(|(_, url)| url.split_once("/?"));
     let (host, token) = address.context("the viewer printed no address")?;
     let median = |route: &str| {
         let mut milliseconds = Vec::new();
@@ -33,13 +36,14 @@ fn medians(announcement: &str, corpus: &Corpus) -> Result<Vec<String>> {
             let started = Instant::now();
             let mut response = String::new();
             let mut stream = TcpStream::connect(host)?;
+            stream.set_read_timeout(Some(DEADLINE))?;
             stream.write_all(
                 format!(
                     "GET /api/{route}?{token}&q={query} HTTP/1.1\r\nHost: {host}\r\nConnection: close\r\n\r\n"
                 )
                 .as_bytes(),
             )?;
-            stream.read_to_string(&mut response)?;
+            stream.read_to_string(&mut response).with_context(|| format!("no reply from {route}"))?;
             ensure!(response.starts_with("HTTP/1.1 200"), "{route}: {response}");
             milliseconds.push(started.elapsed().as_millis());
         }

@@ -1,4 +1,4 @@
-//! Runs memsearch beside `search`, on the same journals.
+//! Compares `search` with memsearch, on the same journals.
 
 use std::path::Path;
 
@@ -11,7 +11,8 @@ use crate::measure::Samples;
 const MODEL: [&str; 4] = ["--provider", "onnx", "--model", "Xenova/all-MiniLM-L6-v2"];
 const RUNS: usize = 5;
 
-pub fn memsearch(home: &Home, corpus: &Corpus, program: &Path) -> Result<()> {
+/// Prints the time that each takes to search the journals.
+pub fn compare(home: &Home, corpus: &Corpus, program: &Path) -> Result<()> {
     let command = |arguments: &[&str]| {
         let mut command = home.program(program);
         // It downloads its model, for which it may need the caller's proxy and certificates.
