@@ -1,6 +1,5 @@
 //! What holds for every hook, whatever it is given.
 
-use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
@@ -64,10 +63,7 @@ fn bad_input_is_logged_with_its_cause_and_nothing_is_printed() {
 fn a_hook_goes_once_it_has_its_json_or_has_waited_for_it() {
     let home = Home::new();
     for input in [home.session().payload("Stop", json!({})), "{".into()] {
-        let mut child = home.command("extract-learnings").spawn().unwrap();
-        let mut still_open = child.stdin.take().unwrap();
-        still_open.write_all(input.trim().as_bytes()).unwrap();
-        assert!(child.wait().unwrap().success());
+        testkit::Process::start(&mut home.command("extract-learnings")).send(input.trim()).wait().ok();
     }
     assert_eq!(home.log().matches("did not arrive").count(), 1);
 }

@@ -22,9 +22,9 @@ fn any_text_is_remembered_and_forgotten_as_typed_and_both_claude_and_the_user_ar
     let session = home.session();
     for text in [r#"Fence "code" with ```sh, at $5 or $(id)"#, "--json is on (end of text)"] {
         let saved = typed(&session, "remember", text);
-        assert!(home.index().contains(text) && saved.notice().contains(text), "{saved}");
+        assert!(home.memory_md().contains(text) && saved.notice().contains(text), "{saved}");
         assert_eq!(saved.context(), format!("memcore result:\n{}", saved.notice()));
-        assert!(typed(&session, "forget", text).notice().contains(text) && !home.index().contains(text));
+        assert!(typed(&session, "forget", text).notice().contains(text) && !home.memory_md().contains(text));
     }
     typed(&session, "remember", "--global --pin Answer in French.");
     assert!(read(home.global_path()).contains("📌"));
@@ -44,7 +44,7 @@ fn only_this_plugins_command_in_the_users_own_conversation_acts() {
     ] {
         assert_eq!(expand(&home.session(), "remember", "Planted.", changes).ok(), "");
     }
-    assert_eq!(home.index(), "");
+    assert_eq!(home.memory_md(), "");
 }
 
 #[test]
@@ -57,7 +57,9 @@ fn a_failure_is_reported_as_one_and_a_long_result_fits_the_clients_limit() {
             .starts_with("Not done: the text is over")
     );
     assert!(typed(&session, "remember", " ").notice().starts_with("Not done"));
-    home.write_index((0..15).map(|number| format!("- {number} {}\n", "𝓍 ".repeat(400))).collect::<String>());
+    home.write_memory_md(
+        (0..15).map(|number| format!("- {number} {}\n", "𝓍 ".repeat(400))).collect::<String>(),
+    );
     assert!(typed(&session, "forget", "absent").context().contains("Nothing was forgotten"));
 
     std::fs::remove_dir_all(home.config.join("memcore")).unwrap();
@@ -68,10 +70,10 @@ fn a_failure_is_reported_as_one_and_a_long_result_fits_the_clients_limit() {
 #[test]
 fn a_command_that_is_kept_waiting_is_not_confirmed_and_still_finishes() {
     let home = Home::new();
-    let editing = memcore::files::Lock::wait(&home.config.join("memcore/locks/edit.lock")).unwrap();
+    let editing = home.block_edits();
     assert!(typed(&home.session(), "remember", "Late.").notice().starts_with("Not confirmed"));
     drop(editing);
-    testkit::wait_until(|| home.index().contains("Late."));
+    testkit::wait_until("the command has finished", || home.memory_md().contains("Late."));
 }
 
 #[test]

@@ -110,7 +110,7 @@ fn loaded_memory_is_not_repeated_but_its_topic_file_and_what_lies_past_the_limit
     let filler: String = (0..200).map(|number| format!("- Note {number}.\n")).collect();
     let home = indexed(|home| {
         home.session().claude("Staging listens on port 5000, I believe.");
-        home.write_index(format!("- Staging listens on port 6432.\n- [Exports](exports.md) — pitfalls\n{filler}- Refunds need the ledger flag.\n"));
+        home.write_memory_md(format!("- Staging listens on port 6432.\n- [Exports](exports.md) — pitfalls\n{filler}- Refunds need the ledger flag.\n"));
         write(home.memory.join("exports.md"), CAUSE);
     });
     assert_eq!(ask(&home.session(), "Which port does staging listen on?"), "");
@@ -125,13 +125,13 @@ fn loaded_memory_is_not_repeated_but_its_topic_file_and_what_lies_past_the_limit
 #[test]
 fn what_was_deleted_or_changed_since_indexing_is_not_offered() {
     let edits: [fn(&Home); 3] = [
-        |home| home.write_index("- Something else.\n"),
+        |home| home.write_memory_md("- Something else.\n"),
         |home| std::fs::remove_file(home.memory.join("exports.md")).unwrap(),
         |home| write(home.memory.join("exports.md"), CAUSE.replace('7', "8")),
     ];
     for edit in edits {
         let home = indexed(|home| {
-            home.write_index("- [Exports](exports.md) — pitfalls\n");
+            home.write_memory_md("- [Exports](exports.md) — pitfalls\n");
             write(home.memory.join("exports.md"), CAUSE);
         });
         assert!(ask(&home.session(), QUESTION).contains(CAUSE));
@@ -217,7 +217,7 @@ fn a_known_error_gets_what_worked_and_not_what_did_not() {
 fn notes_that_finish_after_the_compaction_come_with_the_next_prompt_once() {
     let home = Home::new();
     home.answer(Task::Notes, json!({"goal": "Ship the export."}));
-    home.during_call(Task::Notes, "until [ -e ~/go ]; do sleep 0.02; done");
+    home.during_call(Task::Notes, &testkit::shell_wait_until("[ -e ~/go ]"));
     let mut session = home.session();
     session.exchange("Some words.").pre_compact();
     assert!(!session.recharged().contains("Ship") && ask(&session, "go on").is_empty());
@@ -298,9 +298,9 @@ fn the_topic_file_of_a_superseded_entry_no_longer_speaks_for_it() {
         json!({"op": "supersede", "entry": "e1", "text": "Use Postgres for sessions.", "evidence": "with that one"}),
     );
     assert!(
-        home.index().contains("[Use Postgres for sessions](use-redis-for-sessions.md)"),
+        home.memory_md().contains("[Use Postgres for sessions](use-redis-for-sessions.md)"),
         "{}",
-        home.index()
+        home.memory_md()
     );
     let session = home.session();
     assert!(
@@ -312,7 +312,7 @@ fn the_topic_file_of_a_superseded_entry_no_longer_speaks_for_it() {
 #[test]
 fn a_decisions_reasons_come_with_its_choice() {
     let home = indexed(|home| {
-        home.write_index("- Carts are stored in Redis.\n");
+        home.write_memory_md("- Carts are stored in Redis.\n");
         let log = "## 2026-01-01: Carts are stored in Redis\n- **Choice:** Carts are stored in Redis.\n\
             - **Why:** Abandoned carts expire by themselves, with no nightly sweep.\n";
         write(home.memory.join("DECISIONS.md"), log);

@@ -1,4 +1,4 @@
-//! A test file that its folder's `main.rs` does not declare is never compiled, and so never fails.
+//! Finds test files that their folder's `main.rs` does not declare. Such a file is never compiled, so never fails.
 
 use std::path::Path;
 
@@ -17,6 +17,7 @@ macro_rules! every_file_is_declared {
     };
 }
 
+/// Lists the `.rs` files in a folder that its `main.rs` does not declare.
 pub fn undeclared_modules(folder: &Path) -> Vec<String> {
     let main = read(folder.join("main.rs"));
     assert!(!main.is_empty(), "{} has no main.rs", folder.display());

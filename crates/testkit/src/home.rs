@@ -1,32 +1,24 @@
-//! A throwaway home with one project. Programs run there with an emptied environment.
+//! A scratch home with one project. Programs run there with an emptied environment, and at noon.
 
 use std::collections::BTreeMap;
-use std::io::{PipeReader, PipeWriter, Write};
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::time::{Duration, Instant};
+use std::sync::atomic::AtomicU32;
 
 use memcore::files::Lock;
 use memcore::{Environment, Layout};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{FdFlags, fcntl_setfd};
 use tempfile::TempDir;
 
-use crate::{Output, files_in, processes, read, write};
+use crate::workers::Batch;
+use crate::{Output, Process, binary, clock, files_in, read, wait_until, write};
 
-/// Set for every program, to a value that changes with each `settle`.
-const BATCH: &str = "TESTKIT_BATCH";
-/// It only keeps a broken test from hanging. A worker may rightly wait two minutes for a retry.
-const SETTLE_LIMIT: Duration = Duration::from_secs(300);
-
+/// A temporary home folder. Dropping it waits for the processes that were started in it.
 pub struct Home {
     pub root: PathBuf,
-    /// `~/shop`, with an empty `.git`.
+    /// The project, `~/shop`, which has an empty `.git`.
     pub project: PathBuf,
-    /// `~/.claude`.
+    /// Claude Code's folder, `~/.claude`.
     pub config: PathBuf,
     /// The project's memory folder, which does not exist yet.
     pub memory: PathBuf,
@@ -34,43 +26,6 @@ pub struct Home {
     variables: Mutex<BTreeMap<String, String>>,
     batch: Mutex<Batch>,
     _folder: TempDir,
-}
-
-/// The processes that were started between one `settle` and the next.
-struct Batch {
-    name: String,
-    /// Each of them inherits the writing end and keeps it until it exits. A worker closes it, but by then it
-    /// can be found by its environment.
-    lifeline: (PipeReader, PipeWriter),
-}
-
-impl Batch {
-    fn new() -> Self {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
-        let name = format!("{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-        Self { name, lifeline: std::io::pipe().unwrap() }
-    }
-
-    /// Returns whether all of them have exited within the limit.
-    fn wait(self) -> bool {
-        let (started, (reader, writer)) = (Instant::now(), self.lifeline);
-        drop(writer);
-        let is_closed = || {
-            let limit = Timespec { tv_sec: 1, tv_nsec: 0 };
-            poll(&mut [PollFd::new(&reader, PollFlags::IN)], Some(&limit)) == Ok(1)
-        };
-        while !is_closed() || !workers_of(&self.name).is_empty() {
-            if started.elapsed() > SETTLE_LIMIT {
-                return false;
-            }
-            std::thread::sleep(Duration::from_millis(20));
-        }
-        true
-    }
-}
-
-fn workers_of(batch: &str) -> Vec<u32> {
-    processes::with_variable(&format!("{BATCH}={batch}"))
 }
 
 impl Default for Home {
@@ -89,7 +44,7 @@ impl Default for Home {
         let variables = [
             ("HOME", text(&root)),
             ("PATH", text(&root.join("bin"))),
-            ("TZ", "UTC".into()),
+            ("TZ", clock::tz_variable()),
             ("CLAUDE_BIN", text(&Path::new(env!("CARGO_MANIFEST_DIR")).join("stand-in.sh"))),
         ];
         let home = Self {
@@ -112,21 +67,22 @@ impl Home {
         Self::default()
     }
 
-    /// For every later program. memcore reads an empty value as unset.
+    /// Sets an environment variable for every later program. memcore reads an empty value as unset.
     pub fn set(&self, name: &str, value: impl ToString) {
         self.variables.lock().unwrap().insert(name.to_owned(), value.to_string());
     }
 
-    /// Later programs live this many seconds from now. A worker that runs keeps its clock, so `settle` first.
+    /// Moves the clock of later programs by this many seconds. A running worker keeps its clock, so `settle` first.
     pub fn shift_clock(&self, seconds: i64) {
         self.set("MEMCORE_TEST_CLOCK_SHIFT", seconds);
     }
 
+    /// Replaces memcore's settings file with this TOML.
     pub fn configure(&self, settings: &str) {
         memcore::files::replace_cache(&self.config.join("memcore/config.toml"), settings.as_bytes()).unwrap();
     }
 
-    pub fn index_path(&self) -> PathBuf {
+    pub fn memory_md_path(&self) -> PathBuf {
         self.memory.join("MEMORY.md")
     }
 
@@ -134,29 +90,33 @@ impl Home {
         self.config.join("rules/global-memory.md")
     }
 
-    /// The text of MEMORY.md.
-    pub fn index(&self) -> String {
-        read(self.index_path())
+    /// Returns the text of the project's MEMORY.md.
+    pub fn memory_md(&self) -> String {
+        read(self.memory_md_path())
     }
 
-    pub fn write_index(&self, content: impl AsRef<[u8]>) {
-        write(self.index_path(), content);
+    pub fn write_memory_md(&self, content: impl AsRef<[u8]>) {
+        write(self.memory_md_path(), content);
     }
 
+    /// Returns the text of memcore's log.
     pub fn log(&self) -> String {
         read(self.config.join("memcore/memcore.log"))
     }
 
-    /// The files of the home that hold this text, other than the client's transcripts and scripted answers.
+    /// Lists the home's files that hold this text, other than transcripts and scripted answers.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
-        let is_given = |path: &PathBuf| {
+        let is_test_input = |path: &PathBuf| {
             memcore::files::has_extension(path, "jsonl")
                 || path.parent().is_some_and(|folder| folder.ends_with("model") || folder.ends_with("bin"))
         };
-        files_in(&self.root).into_iter().filter(|path| !is_given(path) && read(path).contains(text)).collect()
+        files_in(&self.root)
+            .into_iter()
+            .filter(|path| !is_test_input(path) && read(path).contains(text))
+            .collect()
     }
 
-    /// The id that `show` lists for the first entry with this text in it.
+    /// Returns the id that `show` lists for the first entry with this text in it.
     #[track_caller]
     pub fn id_of(&self, text: &str) -> String {
         let shown = self.cli(&["show", "--json"]).json();
@@ -166,10 +126,13 @@ impl Home {
         entry.unwrap_or_else(|| panic!("no entry has {text:?}: {shown}"))["id"].as_str().unwrap().to_owned()
     }
 
+    /// Runs `claude-memory` in the project.
+    #[track_caller]
     pub fn cli(&self, arguments: &[&str]) -> Output {
         self.run(self.command("claude-memory").args(arguments), b"")
     }
 
+    /// Runs git in the project, and asserts that it succeeds.
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) {
         let mut git = self.program(&self.root.join("bin/git"));
@@ -180,64 +143,52 @@ impl Home {
         .ok();
     }
 
-    /// One of our binaries, ready to run in the project.
-    pub fn command(&self, binary: &str) -> Command {
-        self.program(&Self::binary(binary))
+    /// Prepares one of our binaries to run in the project.
+    pub fn command(&self, name: &str) -> Command {
+        self.program(&binary(name))
     }
 
-    pub fn binary(name: &str) -> PathBuf {
-        let path = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
-        assert!(path.exists(), "{name} is not built: run `cargo test --workspace`");
-        path
-    }
-
+    /// Prepares any program to run in the project, with the home's environment.
     pub fn program(&self, path: &Path) -> Command {
         let mut command = Command::new(path);
-        command.env_clear().envs(self.variables.lock().unwrap().iter()).current_dir(&self.project);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let batch = self.batch.lock().unwrap();
-        command.env(BATCH, &batch.name);
-        let lifeline = batch.lifeline.1.try_clone().unwrap();
-        // SAFETY: `fcntl` is async-signal-safe. Set in the child, the flag lets no other test's child in.
-        #[expect(unsafe_code)]
-        unsafe {
-            command.pre_exec(move || Ok(fcntl_setfd(&lifeline, FdFlags::empty())?));
-        }
+        command.env_clear().envs(self.variables.lock().unwrap().iter());
+        command.current_dir(&self.project).stdin(Stdio::piped());
+        self.batch.lock().unwrap().add(&mut command);
         command
     }
 
+    /// Runs a prepared command to its end, with this input.
+    #[track_caller]
     pub fn run(&self, command: &mut Command, input: &[u8]) -> Output {
-        let mut child = command.spawn().unwrap();
-        // A program may rightly exit before it has read all of its input.
-        let _ = child.stdin.take().unwrap().write_all(input);
-        let output = child.wait_with_output().unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        let home = self.root.to_str().unwrap().to_owned();
-        Output {
-            code: output.status.code(),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
-            home,
-        }
+        let output = Process::start(command).send(input).finish();
+        Output { home: Some(self.root.to_str().unwrap().to_owned()), ..output }
     }
 
-    /// While the result is held, hooks leave their markers and start no worker.
+    /// Takes the worker's lock. While it is held, hooks leave their markers and start no worker.
+    #[track_caller]
     pub fn keep_worker_away(&self) -> Lock {
         let environment: Environment = self.variables.lock().unwrap().iter().collect();
         let layout = Layout::from_environment(&environment).unwrap();
-        Lock::wait(&layout.worker_lock(&environment.provider_hash())).unwrap()
+        take_lock(&layout.worker_lock(&environment.provider_hash()))
+    }
+
+    /// Takes the edit lock. While it is held, every change to a memory file waits.
+    #[track_caller]
+    pub fn block_edits(&self) -> Lock {
+        take_lock(&self.config.join("memcore/locks/edit.lock"))
     }
 
     /// Waits until every process started so far has exited. A worker stays while an open session has
     /// text that is not due yet, or a retry is near, so end the session or `flush` first.
     #[track_caller]
     pub fn settle(&self) {
-        assert!(self.end_batch().wait(), "a process is still running. The log:\n{}", self.log());
+        let has_settled = self.end_batch().wait(|| ());
+        assert!(has_settled, "gave up waiting until every process exits. The log:\n{}", self.log());
     }
 
-    /// The ids of the `claude-memory` processes that have started since the last `settle` and still run.
+    /// Lists the ids of the `claude-memory` processes that have started since the last `settle` and still run.
     pub fn workers(&self) -> Vec<u32> {
-        workers_of(&self.batch.lock().unwrap().name)
+        self.batch.lock().unwrap().workers()
     }
 
     fn end_batch(&self) -> Batch {
@@ -246,17 +197,35 @@ impl Home {
 }
 
 impl Drop for Home {
-    /// A worker leaves when its folder is gone. One that was just starting may make it again.
+    /// Removes memcore's folder, which makes a worker exit. One that was just starting may create it again.
     fn drop(&mut self) {
-        let data = self.config.join("memcore");
-        let has_settled = std::thread::scope(|scope| {
-            let settled = scope.spawn(|| self.end_batch().wait());
-            while !settled.is_finished() {
-                let _ = std::fs::remove_dir_all(&data);
-                std::thread::sleep(Duration::from_millis(5));
-            }
-            settled.join().unwrap()
-        });
-        assert!(has_settled || std::thread::panicking(), "a process has outlived its test");
+        let has_settled =
+            self.end_batch().wait(|| drop(std::fs::remove_dir_all(self.config.join("memcore"))));
+        assert!(has_settled || std::thread::panicking(), "gave up waiting until the test's processes exit");
+    }
+}
+
+#[track_caller]
+fn take_lock(path: &Path) -> Lock {
+    let mut lock = None;
+    wait_until(&format!("{} is free", path.display()), || {
+        lock = Lock::try_take(path).unwrap();
+        lock.is_some()
+    });
+    lock.unwrap()
+}
+
+/// The former names, until every test uses the new ones.
+impl Home {
+    pub fn index(&self) -> String {
+        self.memory_md()
+    }
+
+    pub fn index_path(&self) -> PathBuf {
+        self.memory_md_path()
+    }
+
+    pub fn write_index(&self, content: impl AsRef<[u8]>) {
+        self.write_memory_md(content);
     }
 }

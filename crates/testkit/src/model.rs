@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::{Home, fixture, read, write};
 
+/// A kind of model call. The stand-in tells them apart by the schema in its arguments.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Task {
     Learn,
@@ -24,15 +25,17 @@ impl Task {
     }
 }
 
+/// What the stand-in received in one call.
 #[derive(Debug)]
 pub struct Call {
     pub arguments: Vec<String>,
-    /// As `env` prints it.
+    /// The environment, as `env` prints it.
     pub environment: String,
     pub input: String,
 }
 
 impl Call {
+    /// Returns the value of a command-line flag.
     pub fn flag(&self, name: &str) -> Option<&str> {
         self.arguments.iter().skip_while(|argument| *argument != name).nth(1).map(String::as_str)
     }
@@ -45,7 +48,7 @@ impl Home {
         Task::ALL.into_iter().for_each(|task| self.answer(task, empty.clone()));
     }
 
-    /// Every later call for this task gets this structured answer, at one cent.
+    /// Gives every later call for the task this structured answer, which costs one cent.
     pub fn answer(&self, task: Task, answer: Value) {
         let result = json!({"subtype": "success", "is_error": false, "total_cost_usd": 0.01, "structured_output": answer});
         self.print_for(task, &result.to_string());
@@ -55,12 +58,13 @@ impl Home {
         self.answer(task, json!({"operations": operations}));
     }
 
-    /// Every later call prints what the real client printed in `fixtures/nested/NAME.json`.
+    /// Makes every later call print what the real client printed in `fixtures/nested/NAME.json`.
     pub fn fail_like(&self, name: &str) {
         let output = std::fs::read_to_string(fixture(&format!("nested/{name}.json"))).unwrap();
         Task::ALL.into_iter().for_each(|task| self.print_for(task, &output));
     }
 
+    /// Makes every later call for the task print exactly this.
     pub fn print_for(&self, task: Task, output: &str) {
         let path = self.root.join(format!("model/{}.json", task.name()));
         memcore::files::replace_cache(&path, output.as_bytes()).unwrap();
@@ -71,6 +75,7 @@ impl Home {
         write(self.root.join(format!("model/{}.sh", task.name())), script);
     }
 
+    /// Lists the calls so far for the task, oldest first.
     pub fn calls(&self, task: Task) -> Vec<Call> {
         let folders = memcore::files::list(&self.root.join("model/calls")).unwrap().into_iter();
         let call = |folder: std::path::PathBuf| Call {

@@ -1,4 +1,4 @@
-//! How a program ended, as one value that a snapshot can hold.
+//! Holds what a program printed and its exit code, as one value for a snapshot.
 
 use std::fmt;
 
@@ -9,42 +9,44 @@ pub struct Output {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
-    pub(crate) home: String,
+    /// The home folder that the program ran in, if any.
+    pub(crate) home: Option<String>,
 }
 
 impl Output {
-    /// Standard output, after asserting exit code 0.
+    /// Asserts exit code 0, and returns standard output.
     #[track_caller]
     pub fn ok(&self) -> String {
         assert_eq!(self.code, Some(0), "{self}");
         self.stdout.clone()
     }
 
-    /// Standard error, after asserting a failure that was no crash.
+    /// Asserts a failure that was not a crash, and returns standard error.
     #[track_caller]
     pub fn failure(&self) -> String {
         assert!(matches!(self.code, Some(1..100)), "{self}");
         self.stderr.clone()
     }
 
+    /// Asserts exit code 0, and parses standard output.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.ok()).unwrap_or_else(|error| panic!("{error}: {self}"))
     }
 
-    /// What a hook's output gives the model.
+    /// Returns the text that a hook's output gives the model.
     #[track_caller]
     pub fn context(&self) -> String {
         self.field("/hookSpecificOutput/additionalContext").unwrap_or_else(|| self.ok())
     }
 
-    /// What a hook's output shows the user.
+    /// Returns the text that a hook's output shows the user.
     #[track_caller]
     pub fn notice(&self) -> String {
         self.field("/systemMessage").unwrap_or_default()
     }
 
-    /// The notices other than the one about history, which the first session of any test causes.
+    /// Returns the notices other than the one about `history.enabled`, which the first session of any test causes.
     #[track_caller]
     pub fn news(&self) -> String {
         self.notice().lines().filter(|line| !line.contains("history.enabled")).collect::<Vec<_>>().join("\n")
@@ -57,7 +59,7 @@ impl Output {
     }
 }
 
-/// The home reads as `~`, and as `-HOME` in an encoded path.
+/// Shows the home folder as `~`, and as `-HOME` in an encoded path.
 impl fmt::Display for Output {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let mut text = self.stdout.clone();
@@ -67,7 +69,9 @@ impl fmt::Display for Output {
         if self.code != Some(0) {
             text += &format!("--- exit {}\n", self.code.unwrap_or(-1));
         }
-        let encoded = memcore::encode_path(self.home.as_ref());
-        formatter.write_str(&text.replace(&self.home, "~").replace(&encoded, "-HOME"))
+        if let Some(home) = &self.home {
+            text = text.replace(home, "~").replace(&memcore::encode_path(home.as_ref()), "-HOME");
+        }
+        formatter.write_str(&text)
     }
 }

@@ -7,31 +7,35 @@ use std::thread::JoinHandle;
 
 use serde_json::Value;
 
+use crate::wait::{LONG_DEADLINE, SHORT_DEADLINE, poll};
+
 pub struct Server {
     pub url: String,
     requests: Arc<Mutex<Vec<Request>>>,
-    thread: Option<JoinHandle<()>>,
+    thread: JoinHandle<()>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// Such as `GET /api/health`.
+    /// The method and the path, such as `GET /api/health`.
     pub target: String,
-    /// In lower case.
+    /// The header lines, in lower case.
     pub headers: String,
     pub body: Value,
 }
 
 pub enum Response {
     Json(u16, Value),
-    /// With one more header line.
+    /// Sends JSON with one more header line.
     WithHeader(u16, String, Value),
-    /// Nothing, until the client gives up.
+    /// Sends nothing until the client gives up.
     Silence,
+    /// Closes the connection without a reply.
     HangUp,
 }
 
 impl Server {
+    /// Starts a server that answers one request at a time with `respond`.
     pub fn start(mut respond: impl FnMut(&Request) -> Response + Send + 'static) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let requests = Arc::<Mutex<Vec<Request>>>::default();
@@ -39,6 +43,9 @@ impl Server {
         let log = Arc::clone(&requests);
         let thread = std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
+                // These fail only when the client has gone already.
+                let _ = stream.set_read_timeout(Some(LONG_DEADLINE));
+                let _ = stream.set_write_timeout(Some(LONG_DEADLINE));
                 let Some(request) = read(&stream) else { continue };
                 if request.target.starts_with("STOP") {
                     return;
@@ -47,9 +54,10 @@ impl Server {
                 write(stream, respond(&request));
             }
         });
-        Self { url, requests, thread: Some(thread) }
+        Self { url, requests, thread }
     }
 
+    /// Lists the requests so far, oldest first.
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
@@ -59,8 +67,9 @@ impl Drop for Server {
     fn drop(&mut self) {
         if let Ok(mut stream) = TcpStream::connect(self.url.trim_start_matches("http://")) {
             let _ = stream.write_all(b"STOP / HTTP/1.1\r\n\r\n");
-            let _ = self.thread.take().map(JoinHandle::join);
         }
+        let has_stopped = poll(SHORT_DEADLINE, || self.thread.is_finished());
+        assert!(has_stopped || std::thread::panicking(), "gave up waiting until the server stops");
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::{Home, Output};
 
-/// With this reply, any exchange is long enough to be learnt from.
+/// A reply that makes any exchange long enough to be learnt from.
 const LONG_REPLY: &str = "Understood. I have read what you wrote, checked it against the code as it stands, and \
 will keep to it from here on. Nothing else needs to change for now, so tell me what you would like to do next.";
 
@@ -19,14 +19,14 @@ pub struct Session<'a> {
     pub directory: PathBuf,
     /// The id of the last record, and so the parent of the next. Set it back to rewind.
     pub last_record: Option<String>,
-    /// The time of later records; the present when `None`.
+    /// The time that later records get. With `None` they get the present time.
     pub time: Option<DateTime<Utc>>,
     records: u32,
     home: &'a Home,
 }
 
 impl Home {
-    /// Ids run from `00000001-…`. No hook has fired yet, and there is no transcript.
+    /// Makes a session in the project, with no transcript yet. Ids run from `00000001-…`.
     pub fn session(&self) -> Session<'_> {
         self.session_in(self.project.clone())
     }
@@ -40,7 +40,7 @@ impl Home {
         Session { id, transcript, directory, last_record: None, time: None, records: 0, home: self }
     }
 
-    /// A whole session of one exchange, ended, and with all its work done.
+    /// Runs a session of one exchange, ends it, and waits until its jobs are done.
     #[track_caller]
     pub fn hold_session(&self, words: &str) -> Session<'_> {
         let mut session = self.session();
@@ -59,6 +59,7 @@ impl Session<'_> {
         self.record(json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}}))
     }
 
+    /// Appends the user's words and a long reply.
     pub fn exchange(&mut self, words: &str) -> &mut Self {
         self.user(words).claude(LONG_REPLY)
     }
@@ -75,6 +76,7 @@ impl Session<'_> {
         self.tool("Edit", json!({"file_path": self.directory.join(path)}), Ok("tool output"))
     }
 
+    /// Appends a tool call and its result.
     pub fn tool(&mut self, name: &str, input: Value, result: Result<&str, &str>) -> &mut Self {
         let id = format!("toolu_{}", self.records);
         let call = json!({"type": "tool_use", "id": id, "name": name, "input": input});
@@ -104,6 +106,7 @@ impl Session<'_> {
         self
     }
 
+    /// Returns the JSON input of a hook for this event.
     pub fn payload(&self, event: &str, fields: Value) -> String {
         let mut payload = json!({
             "session_id": self.id,
@@ -115,7 +118,7 @@ impl Session<'_> {
         format!("{payload}\n")
     }
 
-    /// Asserts what holds for every hook: exit 0, nothing on standard error, and output under the cap.
+    /// Runs a hook, and asserts exit 0, nothing on standard error, and output under the cap.
     #[track_caller]
     pub fn hook(&self, binary: &str, event: &str, fields: Value) -> Output {
         let mut command = self.home.command(binary);
@@ -138,7 +141,7 @@ impl Session<'_> {
         self.hook("capture-learnings", "PreCompact", json!({"trigger": "auto"}))
     }
 
-    /// What Claude is handed after a compaction.
+    /// Returns the text that Claude gets after a compaction.
     #[track_caller]
     pub fn recharged(&self) -> String {
         self.hook("recharge-inject", "SessionStart", json!({"source": "compact"})).context()

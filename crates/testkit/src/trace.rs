@@ -11,14 +11,15 @@ use std::sync::mpsc;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::read;
+use crate::{SHORT_DEADLINE, read};
 
+/// What a system call does.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
-    /// With the bytes that the call will get, if it is on a regular file.
+    /// Reads. The number is the bytes that the call will get, if it is on a regular file.
     Read(u64),
     List,
-    /// Makes, writes, syncs or renames, and so needs room on the disk.
+    /// Creates, writes, syncs or renames, and so needs room on the disk.
     Write,
     Remove,
     Execute,
@@ -33,18 +34,19 @@ pub struct Syscall {
     pub path: PathBuf,
 }
 
+/// What the test does with a system call.
 pub enum Verdict {
     Allow,
     Fail(rustix::io::Errno),
     Kill,
 }
 
-/// Where a call has its file.
+/// Says which argument of a call names its file.
 #[derive(Clone, Copy)]
 enum Operand {
     Descriptor,
     Name(usize),
-    /// A name, which counts only if the flags after it have `O_CREAT`.
+    /// A path, which counts only if the flags after it have `O_CREAT`.
     Created(usize),
     Nothing,
 }
@@ -83,7 +85,7 @@ const CALLS: &[(libc::c_long, Action, Operand)] = {
 };
 
 /// Runs `work`, and asks `judge` about each call of the programs that it starts. They should have ended
-/// when it returns, since their calls fail from then on.
+/// when it returns, since their calls fail from then on. `work` must have its own deadlines.
 pub fn trace<T: Send>(work: impl FnOnce() -> T + Send, mut judge: impl FnMut(Syscall) -> Verdict) -> T {
     std::thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
@@ -91,15 +93,17 @@ pub fn trace<T: Send>(work: impl FnOnce() -> T + Send, mut judge: impl FnMut(Sys
             sender.send(filter_this_thread()).unwrap();
             work()
         });
-        let listener = receiver.recv().unwrap().expect("these tests need seccomp user notification");
+        let listener =
+            receiver.recv_timeout(SHORT_DEADLINE).expect("gave up waiting until the filter is installed");
+        let listener = listener.expect("these tests need seccomp user notification");
         let own = std::env::current_exe().unwrap();
         while !traced.is_finished() {
             let Some(request) = receive(&listener) else { continue };
-            let is_foreign = |call: &Syscall| !own.ends_with(&call.program);
+            let is_of_child = |call: &Syscall| !own.ends_with(&call.program);
             respond(
                 &listener,
                 &request,
-                describe(&request).filter(is_foreign).map_or(Verdict::Allow, &mut judge),
+                describe(&request).filter(is_of_child).map_or(Verdict::Allow, &mut judge),
             );
         }
         traced.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

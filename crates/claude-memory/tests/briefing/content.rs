@@ -17,7 +17,7 @@ fn end_session_on(home: &Home, branch: &str, left_off: &str) -> String {
 #[test]
 fn a_brief_has_what_the_client_has_not_loaded_each_with_its_age() {
     let home = Home::new();
-    home.write_index("- Use pnpm for everything here.\n- [Exports](exports.md) — how they run\n");
+    home.write_memory_md("- Use pnpm for everything here.\n- [Exports](exports.md) — how they run\n");
     topic(&home, "exports", "reference", 3, "Exports run nightly, because the ledger is locked by day.");
     topic(&home, "again", "reference", 9, "Because the ledger is locked by day, exports run nightly.");
     topic(
@@ -90,7 +90,7 @@ fn with_the_model_down_the_last_request_says_where_work_stopped() {
 fn entries_compete_when_they_lie_past_the_load_limit_or_auto_memory_is_off() {
     let home = Home::new();
     let filler = "\n".repeat(200);
-    home.write_index(format!(
+    home.write_memory_md(format!(
         "- The ledger is locked during office hours.\n{filler}- Refunds need the approval of two people.\n"
     ));
     let shown = || ["ledger", "(age unknown) Refunds"].map(|text| brief(&home).contains(text));
@@ -265,7 +265,7 @@ fn a_decision_that_was_reversed_by_hand_or_by_a_forgotten_one_is_not_offered() {
         home.hold_session("We go with Mailgun.");
         assert!(is_offered(&home)[0]);
         if by_hand {
-            home.write_index(home.index().replace("Mailgun", "Sendgrid"));
+            home.write_memory_md(home.memory_md().replace("Mailgun", "Sendgrid"));
             home.cli(&["search", "sendgrid"]).ok();
         } else {
             let reversal = json!({"op": "supersede", "entry": "e1", "text": "Use Postmark.", "evidence": "switch to Postmark"});
@@ -287,7 +287,7 @@ fn a_decision_that_only_has_the_words_of_an_edited_entry_still_holds() {
         format!("## {}: {choice}\n- **Why:** It is there.\n", days_ago(1)),
     );
     for store in ["Redis", "Postgres"] {
-        home.write_index(format!("- Use {store} for sessions and the rate limiter.\n"));
+        home.write_memory_md(format!("- Use {store} for sessions and the rate limiter.\n"));
         assert!(home.cli(&["brief"]).ok().contains(choice));
     }
 }

@@ -22,7 +22,7 @@ fn age(path: &Path, days: u64) {
     testkit::set_modified(path, time);
 }
 
-/// A topic file that no index line names.
+/// A topic file that no line of MEMORY.md names.
 fn topic(home: &Home, name: &str, kind: &str, days_old: u64, body: &str) {
     let path = home.memory.join(format!("{name}.md"));
     write(&path, format!("---\nname: {name}\nmetadata:\n  type: {kind}\n---\n\n{body}\n"));
@@ -30,5 +30,5 @@ fn topic(home: &Home, name: &str, kind: &str, days_old: u64, body: &str) {
 }
 
 fn days_ago(days: i64) -> chrono::NaiveDate {
-    chrono::Utc::now().date_naive() - chrono::TimeDelta::days(days)
+    testkit::today() - chrono::TimeDelta::days(days)
 }

@@ -89,7 +89,7 @@ fn the_order_goes_by_the_unclamped_score_and_all_are_scored_before_the_cut() {
 fn pins_and_feedback_do_not_decay_and_an_unknown_age_is_not_new() {
     let home = Home::new();
     home.set("CLAUDE_CODE_DISABLE_AUTO_MEMORY", 1);
-    home.write_index("- Older than memcore.\n");
+    home.write_memory_md("- Older than memcore.\n");
     for arguments in
         [&["Plain fact."][..], &["Pinned fact.", "--pin"], &["A correction.", "--kind", "feedback"]]
     {

@@ -7,7 +7,7 @@ const ESCAPE: char = '\x1b';
 #[test]
 fn colour_is_left_out_of_pipes_and_json_and_under_no_color() {
     let home = Home::new();
-    home.write_index("- Amounts are stored as integer cents.\n");
+    home.write_memory_md("- Amounts are stored as integer cents.\n");
     let coloured = || {
         [&["show"][..], &[], &["help", "search"], &["shwo"]]
             .map(|arguments| home.cli(arguments).to_string().contains(ESCAPE))

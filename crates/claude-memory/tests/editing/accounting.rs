@@ -33,7 +33,7 @@ fn why_gives_the_session_the_words_and_what_was_replaced() {
 fn an_entry_edited_by_hand_keeps_its_source() {
     let home = Home::new();
     let session = learn(&home, "we always use pnpm here", "Use pnpm for all installs.");
-    home.write_index(home.index().replace("all installs", "all local installs"));
+    home.write_memory_md(home.memory_md().replace("all installs", "all local installs"));
     let why = home.cli(&["why", &home.id_of("local"), "--json"]).json();
     assert_eq!(why["origin"]["session"], session);
     assert_eq!(why["replaced"], json!(["Use pnpm for all installs."]));
@@ -43,7 +43,7 @@ fn an_entry_edited_by_hand_keeps_its_source() {
 fn history_lists_our_changes_and_other_writers() {
     let home = home_with("- Old note.\n");
     learn(&home, "we always use pnpm here", "Use pnpm.");
-    home.write_index(home.index().replace("- Old note.", "- Written by Claude."));
+    home.write_memory_md(home.memory_md().replace("- Old note.", "- Written by Claude."));
     home.cli(&["remember", "Be brief.", "--global"]).ok();
     home.cli(&["undo"]).ok();
     shows!(home.cli(&["history"]), @"
@@ -70,20 +70,20 @@ fn undo_walks_back_through_our_changes_and_can_itself_be_undone() {
     removed   a7d46e3  Two.
     ");
     home.cli(&["undo"]).ok();
-    assert!(!home.index_path().exists());
+    assert!(!home.memory_md_path().exists());
     assert!(home.cli(&["undo"]).failure().contains("nothing to undo"));
     home.cli(&["undo", "4"]).ok();
-    assert_eq!(home.index(), "## Key Facts\n- One.\n");
+    assert_eq!(home.memory_md(), "## Key Facts\n- One.\n");
 }
 
 #[test]
 fn undo_keeps_later_edits() {
     let home = home_with("## Key Facts\n- One.\n- Two.\n- Three.\n");
     home.cli(&["forget", &home.id_of("Two")]).ok();
-    home.write_index(format!("# Title\n\n{}- By hand.\n", home.index()));
+    home.write_memory_md(format!("# Title\n\n{}- By hand.\n", home.memory_md()));
     home.cli(&["remember", "Four."]).ok();
     home.cli(&["undo", "1"]).ok();
-    assert_eq!(home.index(), "# Title\n\n## Key Facts\n- One.\n- Two.\n- Three.\n- By hand.\n- Four.\n");
+    assert_eq!(home.memory_md(), "# Title\n\n## Key Facts\n- One.\n- Two.\n- Three.\n- By hand.\n- Four.\n");
     assert!(!archive(&home).contains("Two"));
 }
 
@@ -102,12 +102,12 @@ fn undo_leaves_an_entry_that_was_pinned_since_with_its_topic_file() {
 fn undo_reports_and_records_only_what_it_has_really_changed() {
     let home = Home::new();
     home.cli(&["remember", "Staging listens on port 5000 behind the proxy."]).ok();
-    home.write_index(home.index().replace("5000", "7000"));
+    home.write_memory_md(home.memory_md().replace("5000", "7000"));
     shows!(home.cli(&["undo", "1"]), @"
     Nothing of change 1 was left to undo.
     Changed or removed since, so left as it now is: - Staging listens on port 5000 behind the proxy.
     ");
-    assert!(home.index().contains("7000") && !home.cli(&["history"]).ok().contains("removed"));
+    assert!(home.memory_md().contains("7000") && !home.cli(&["history"]).ok().contains("removed"));
 }
 
 #[test]
@@ -116,17 +116,17 @@ fn an_entry_that_was_added_again_stays_in_the_archive_when_its_removal_is_undone
     home.cli(&["forget", &home.id_of("pnpm")]).ok();
     home.cli(&["remember", "Use pnpm."]).ok();
     home.cli(&["undo", "1"]).ok();
-    assert_eq!(home.index().matches("pnpm").count(), 1);
+    assert_eq!(home.memory_md().matches("pnpm").count(), 1);
     home.cli(&["undo", "2"]).ok();
     assert!(archive(&home).contains("- Use pnpm.\n"));
 }
 
 #[test]
 fn undo_brings_back_a_file_that_another_writer_overwrote() {
-    let index = "# Memory\n\n## Feedback\n- 📌 Never push to main.\n- Use pnpm.\n";
-    let home = home_with(index);
+    let memory_md = "# Memory\n\n## Feedback\n- 📌 Never push to main.\n- Use pnpm.\n";
+    let home = home_with(memory_md);
     home.cli(&["show"]).ok();
-    home.write_index("API Error: 529 Overloaded\n");
+    home.write_memory_md("API Error: 529 Overloaded\n");
     shows!(home.cli(&["history"]), @"
     1  [date] [time]  another writer (Claude, an editor or a tool)
       removed   3b24297  Use pnpm.
@@ -134,7 +134,7 @@ fn undo_brings_back_a_file_that_another_writer_overwrote() {
       added     fa2ccf0  API Error: 529 Overloaded
     ");
     home.cli(&["undo", "1"]).ok();
-    assert_eq!(home.index(), index);
+    assert_eq!(home.memory_md(), memory_md);
 }
 
 #[test]
@@ -166,6 +166,6 @@ fn what_was_taken_back_is_no_news() {
         let id = home.id_of("pnpm");
         home.cli(&if forgets { vec!["forget", &id] } else { vec!["undo"] }).ok();
         assert_eq!(home.session().start().news(), "");
-        assert!(!home.index().contains("pnpm"));
+        assert!(!home.memory_md().contains("pnpm"));
     }
 }

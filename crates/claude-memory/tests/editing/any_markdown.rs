@@ -29,7 +29,7 @@ fn edits_keep_the_encoding_the_line_endings_and_every_other_byte() {
         home.cli(&["remember", "Café."]).ok();
         home.cli(&["pin", &home.id_of("日本語")]).ok();
         let expected = AWKWARD.replace("* 日本語のメモ\n", "* 📌 日本語のメモ\n* Café.\n");
-        assert_eq!(std::fs::read(home.index_path()).unwrap(), save(&expected));
+        assert_eq!(std::fs::read(home.memory_md_path()).unwrap(), save(&expected));
     }
 }
 
@@ -43,9 +43,9 @@ fn removing_an_entry_does_not_run_its_neighbours_together() {
     ] {
         let home = home_with(before);
         home.cli(&["forget", &home.id_of("gone")]).ok();
-        assert_eq!(home.index(), after);
+        assert_eq!(home.memory_md(), after);
         home.cli(&["undo"]).ok();
-        assert_eq!(home.index(), before);
+        assert_eq!(home.memory_md(), before);
     }
 }
 
@@ -56,12 +56,12 @@ fn a_symlink_and_its_targets_mode_stay() {
     write(&target, "## Key Facts\n- One.\n");
     std::fs::set_permissions(&target, Permissions::from_mode(0o664)).unwrap();
     std::fs::create_dir_all(&home.memory).unwrap();
-    symlink(&target, home.index_path()).unwrap();
+    symlink(&target, home.memory_md_path()).unwrap();
     home.cli(&["remember", "Two."]).ok();
     assert_eq!(read(&target), "## Key Facts\n- One.\n- Two.\n");
     home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
     assert_eq!(read(&target), "");
-    assert!(home.index_path().is_symlink());
+    assert!(home.memory_md_path().is_symlink());
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o664);
 }
 
@@ -105,7 +105,7 @@ fn a_new_entry_is_loaded_in_an_overfull_file_and_pushes_out_no_pin() {
 fn an_entry_pinned_by_its_heading_stays_pinned_when_it_is_moved_up() {
     let home = home_with(format!("{}# 📌 Rules\n- Never push to main.\n", notes(0..198)));
     home.cli(&["remember", "Use pnpm."]).ok();
-    assert!(loaded(&home).contains("- 📌 Never push to main.\n"), "{}", home.index());
+    assert!(loaded(&home).contains("- 📌 Never push to main.\n"), "{}", home.memory_md());
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn a_file_in_an_unknown_encoding_is_left_alone_and_the_other_still_works() {
         assert!(output.failure().contains("MEMORY.md") && output.stdout.contains("lobal memory"), "{output}");
     }
     assert_eq!(read(home.global_path()), "- Be brief in replies.\n");
-    assert_eq!(std::fs::read(home.index_path()).unwrap(), b"# Notes\n- caf\xe9\n");
+    assert_eq!(std::fs::read(home.memory_md_path()).unwrap(), b"# Notes\n- caf\xe9\n");
 }
 
 #[test]
@@ -130,13 +130,13 @@ fn utf_16_without_a_byte_order_mark_is_left_alone() {
     let bytes = utf16("- One.\n", u16::to_le_bytes);
     let home = home_with(&bytes);
     assert!(home.cli(&["remember", "Use pnpm."]).failure().contains("MEMORY.md is not UTF-8"));
-    assert_eq!(std::fs::read(home.index_path()).unwrap(), bytes);
+    assert_eq!(std::fs::read(home.memory_md_path()).unwrap(), bytes);
 }
 
 #[test]
 fn a_read_only_file_is_left_alone() {
     let home = home_with("- One.\n");
-    std::fs::set_permissions(home.index_path(), Permissions::from_mode(0o444)).unwrap();
+    std::fs::set_permissions(home.memory_md_path(), Permissions::from_mode(0o444)).unwrap();
     let before = markdown(&home);
     shows!(home.cli(&["forget", &home.id_of("One")]), @"
     --- stderr

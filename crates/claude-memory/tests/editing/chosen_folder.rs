@@ -22,7 +22,7 @@ fn fill(home: &mut Home, folder: PathBuf) {
     home.memory = folder;
     USERS_FILES.iter().for_each(|(name, text)| write(home.memory.join(name), text));
     write(home.memory.join("topics/tax.md"), "Round half to even.\n");
-    home.write_index(INDEX);
+    home.write_memory_md(INDEX);
 }
 
 fn home_in(folder: &str) -> Home {
@@ -51,7 +51,7 @@ fn assert_only_users_files(folder: &Path) {
 fn purging_everything_lists_and_takes_the_index_its_links_and_what_we_wrote() {
     let home = home_in("vault");
     home.cli(&["remember", &"The export runs in batches. ".repeat(20)]).ok();
-    home.write_index(INDEX);
+    home.write_memory_md(INDEX);
     let purge =
         |answer| home.run(home.command("claude-memory").args(["forget", "--everything", "--purge"]), answer);
     let before = contents(&home.memory);
@@ -77,7 +77,7 @@ fn the_home_and_the_clients_own_files_survive_even_if_the_index_links_them() {
         rules.iter().for_each(|path| write(path, "Be brief.\n"));
         let link =
             |path: &PathBuf| format!("- [Rules]({})\n", path.strip_prefix(&home.memory).unwrap().display());
-        home.write_index(rules.iter().map(link).collect::<String>());
+        home.write_memory_md(rules.iter().map(link).collect::<String>());
         home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
         assert!(rules.iter().all(|path| read(path) == "Be brief.\n"), "{folder}");
         assert_eq!(read(home.memory.join("diary.md")), USERS_FILES[0].1);
@@ -110,11 +110,11 @@ fn forgetting_and_tidying_only_add_to_the_users_logs_and_a_purge_takes_that_back
 #[test]
 fn a_file_that_is_linked_no_more_is_the_users_again_and_a_purge_names_it() {
     let home = home_in("vault");
-    home.write_index("- [Diary](diary.md) — Saw a walrus today.\n");
+    home.write_memory_md("- [Diary](diary.md) — Saw a walrus today.\n");
     let id = home.id_of("Diary");
     home.cli(&["forget", &id]).ok();
     home.cli(&["undo"]).ok();
-    home.write_index("- Use pnpm, and nothing else, to install packages.\n");
+    home.write_memory_md("- Use pnpm, and nothing else, to install packages.\n");
     let purged = home.cli(&["forget", &id, "--purge", "--yes", "--json"]).json();
     assert_eq!(purged["still_in"], json!([home.memory.join("diary.md")]));
     assert_eq!(read(home.memory.join("diary.md")), USERS_FILES[0].1);
@@ -147,7 +147,7 @@ fn an_import_changes_none_of_the_users_files_and_writes_none_for_other_tools() {
 fn an_entry_takes_its_topic_along_but_not_a_page_that_it_refers_to() {
     for purge in [&[][..], &["--purge", "--yes"]] {
         let home = home_in("vault");
-        home.write_index("- [Tax](topics/tax.md) — rounding, as in [my diary](diary.md)\n- See [the plans](work/plans.md) first.\n");
+        home.write_memory_md("- [Tax](topics/tax.md) — rounding, as in [my diary](diary.md)\n- See [the plans](work/plans.md) first.\n");
         for entry in ["rounding", "plans"] {
             home.cli(&[&["forget", &home.id_of(entry)], purge].concat()).ok();
         }
@@ -161,7 +161,7 @@ fn an_entry_takes_its_topic_along_but_not_a_page_that_it_refers_to() {
 fn global_memory_is_never_a_projects_topic() {
     let home = home_in(".claude/rules");
     home.cli(&["remember", "--global", "Answer in French."]).ok();
-    home.write_index("- [Everywhere](global-memory.md) — rules\n");
+    home.write_memory_md("- [Everywhere](global-memory.md) — rules\n");
     home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
     assert!(read(home.memory.join("global-memory.md")).contains("French"));
 }

@@ -23,7 +23,7 @@ fn the_free_pass_takes_repeats_dead_links_and_marked_entries() {
     Skipped global memory: it has no entries.
     `claude-memory history` lists the changes, and `claude-memory undo` reverses them.
     ");
-    shows!(home.index(), @"
+    shows!(home.memory_md(), @"
     ## Feedback
     - Run the formatter first.
 
@@ -66,7 +66,10 @@ fn a_long_entry_moves_whole_into_its_topic_file_and_only_once() {
     home.cli(&["gc"]).ok();
     let topic = read(home.memory.join("export.md"));
     assert!(topic.starts_with("Earlier detail.\n") && topic.contains(long.trim()) && !topic.contains("]("));
-    assert_eq!(home.index().lines().map(|line| line.len() < 300).collect::<Vec<_>>(), [true, true, false]);
+    assert_eq!(
+        home.memory_md().lines().map(|line| line.len() < 300).collect::<Vec<_>>(),
+        [true, true, false]
+    );
     let before = markdown(&home);
     home.cli(&["gc", "--force"]).ok();
     assert_eq!(markdown(&home), before);
@@ -78,7 +81,7 @@ fn an_index_without_its_topic_files_keeps_its_words() {
         "- [Style](style.md) — always use braces\n- 📌 [Pin](pin.md)\n- [Tax](tax.md) — half to even\n",
     );
     home.cli(&["gc"]).ok();
-    assert_eq!(home.index(), "- Style — always use braces\n- 📌 [Pin](pin.md)\n- Tax — half to even\n");
+    assert_eq!(home.memory_md(), "- Style — always use braces\n- 📌 [Pin](pin.md)\n- Tax — half to even\n");
     assert!(archive(&home).contains("(style.md)"));
 }
 
@@ -112,7 +115,7 @@ fn the_model_sees_age_confirmations_and_use() {
 fn a_run_removes_what_the_target_takes_and_a_tenth_more() {
     let home = home_with(notes(0..170));
     assert_eq!(refused(&home, archive_each(1..171)), json!(vec!["too many removals"; 133]));
-    assert_eq!(home.index(), notes(37..170));
+    assert_eq!(home.memory_md(), notes(37..170));
     assert!(archive(&home).ends_with(&notes(0..37)));
 }
 
@@ -125,8 +128,8 @@ fn a_merge_into_another_entry_counts_all_its_parts() {
 
 #[test]
 fn a_merge_keeps_commands_paths_numbers_and_links() {
-    let index = "- Run `make db` on port 5432.\n- [Schema](schema.md) — lives in db/schema.sql\n";
-    let home = home_with(index);
+    let memory_md = "- Run `make db` on port 5432.\n- [Schema](schema.md) — lives in db/schema.sql\n";
+    let home = home_with(memory_md);
     write(home.memory.join("schema.md"), "Detail.\n");
     let text = "[Schema](schema.md) — db/schema.sql, loaded by `make db` on port 5432.";
     let merge = |text: String| json!({"op": "merge", "entries": ["e1", "e2"], "text": text});
@@ -136,11 +139,11 @@ fn a_merge_keeps_commands_paths_numbers_and_links() {
         refused(&home, json!([merge(format!("{text} {}", "Detail. ".repeat(50)))])),
         json!(["too long"])
     );
-    assert_eq!(home.index(), index);
+    assert_eq!(home.memory_md(), memory_md);
 
     assert_eq!(refused(&home, json!([merge(text.into())])), json!([]));
-    assert_eq!(home.index(), format!("- {text}\n"));
-    assert!(archive(&home).ends_with(index));
+    assert_eq!(home.memory_md(), format!("- {text}\n"));
+    assert!(archive(&home).ends_with(memory_md));
 }
 
 #[test]
@@ -167,7 +170,7 @@ fn the_model_cannot_touch_a_pin_make_one_or_invent_an_entry() {
     Skipped global memory: it has no entries.
     `claude-memory history` lists the changes, and `claude-memory undo` reverses them.
     ");
-    assert_eq!(home.index(), "- 📌 Never push to main.\n- Prefer pnpm.\n");
+    assert_eq!(home.memory_md(), "- 📌 Never push to main.\n- Prefer pnpm.\n");
 }
 
 #[test]
@@ -179,9 +182,9 @@ fn with_no_model_an_oversized_file_ends_within_the_load_limits_by_score() {
         home.fail_like(failure);
         let before = markdown(&home);
         assert!(home.cli(&["gc"]).ok().contains("Done without the model"));
-        assert_eq!(loaded(&home), home.index());
-        assert!(home.index().ends_with("- 📌 Pinned.\n\n## Feedback\n- Never push to main.\n"));
-        let kept = home.index() + &archive(&home);
+        assert_eq!(loaded(&home), home.memory_md());
+        assert!(home.memory_md().ends_with("- 📌 Pinned.\n\n## Feedback\n- Never push to main.\n"));
+        let kept = home.memory_md() + &archive(&home);
         assert!(facts.split_inclusive('\n').all(|line| kept.matches(line).count() == 1));
         home.cli(&["undo"]).ok();
         assert_eq!(markdown(&home), before);
@@ -195,7 +198,7 @@ fn with_no_model_the_headings_that_go_count_towards_the_goal() {
     let home = home_with(sections(100));
     home.configure("[gc]\nuse_model = false\n");
     home.cli(&["gc"]).ok();
-    assert_eq!(home.index(), sections(60));
+    assert_eq!(home.memory_md(), sections(60));
 }
 
 #[test]
@@ -236,8 +239,8 @@ fn a_dry_run_prints_a_coloured_diff_and_writes_nothing() {
     ");
     home.set("CLICOLOR_FORCE", 1);
     assert!(home.cli(&["gc", "--dry-run"]).ok().contains("\x1b[31m-- Note number 0 holds.\x1b[0m"));
-    assert_eq!(files_in(&home.memory), [home.index_path()]);
-    assert_eq!(home.index(), format!("## Key Facts\n{}", notes(0..20)));
+    assert_eq!(files_in(&home.memory), [home.memory_md_path()]);
+    assert_eq!(home.memory_md(), format!("## Key Facts\n{}", notes(0..20)));
     assert_eq!(home.cli(&["history", "--json"]).json()["changes"], json!([]));
 }
 

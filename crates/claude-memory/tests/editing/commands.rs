@@ -18,7 +18,7 @@ fn remember_files_each_entry_by_kind_and_scope_with_no_model() {
     shows!(home.cli(&["remember", "Use", "pnpm."]), @"added     3b24297  Use pnpm.");
     home.cli(&["remember", "Never push to main.", "--kind", "feedback", "--pin"]).ok();
     home.cli(&["remember", "Read @notes.md first.", "--global"]).ok();
-    assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n\n## Feedback\n- 📌 Never push to main.\n");
+    assert_eq!(home.memory_md(), "## Key Facts\n- Use pnpm.\n\n## Feedback\n- 📌 Never push to main.\n");
     assert_eq!(read(home.global_path()), "## Key Facts\n- Read \\@notes.md first.\n");
     shows!(home.cli(&["show"]), @r"
     Project memory (2 entries) ~/.claude/projects/-HOME-shop/memory/MEMORY.md
@@ -63,7 +63,7 @@ fn remember_redacts_secrets() {
     let home = Home::new();
     let token = format!("ghp_{}", "a1B2c3".repeat(6));
     home.cli(&["remember", &format!("The CI token is {token}")]).ok();
-    assert!(home.index().contains("The CI token is"));
+    assert!(home.memory_md().contains("The CI token is"));
     assert!(home.files_holding(&token).is_empty());
 }
 
@@ -74,16 +74,16 @@ fn pin_and_unpin_keep_the_id_and_the_bullet() {
     shows!(home.cli(&["pin", &id[..4]]), @"pinned    3b24297  Use pnpm.");
     shows!(home.cli(&["pin", &id]), @"Nothing needed changing.");
     home.cli(&["unpin", &home.id_of("phone")]).ok();
-    assert_eq!(home.index(), "* 📌 Use pnpm.\n1. Typed on a phone.\n");
+    assert_eq!(home.memory_md(), "* 📌 Use pnpm.\n1. Typed on a phone.\n");
     home.cli(&["unpin", &id]).ok();
-    assert_eq!(home.index(), "* Use pnpm.\n1. Typed on a phone.\n");
+    assert_eq!(home.memory_md(), "* Use pnpm.\n1. Typed on a phone.\n");
 }
 
 #[test]
 fn a_pinned_heading_gives_no_new_entry_a_pin() {
     let home = home_with("## 📌 Key Facts\n- Mine.\n");
     home.cli(&["remember", "Use pnpm."]).ok();
-    assert_eq!(home.index(), "## 📌 Key Facts\n- Mine.\n\n## Key Facts\n- Use pnpm.\n");
+    assert_eq!(home.memory_md(), "## 📌 Key Facts\n- Mine.\n\n## Key Facts\n- Use pnpm.\n");
     shows!(home.cli(&["unpin", &home.id_of("Mine")]), @"
     --- stderr
     claude-memory: entry 6c23ed6 is pinned by its heading. Move it, or take the 📌 off the heading.
@@ -110,7 +110,7 @@ fn restore_brings_back_an_entry_with_its_topic_file_and_decision() {
     assert_eq!(read(home.memory.join("tax.md")), "Half to even.\n");
     assert!(home.cli(&["decisions"]).ok().contains("Exports use a queue."));
     assert_eq!(archive(&home).trim(), "");
-    shows!(home.index(), @"
+    shows!(home.memory_md(), @"
     ## Key Facts
     - Stays.
     - [Tax](tax.md) — rounding
@@ -127,12 +127,12 @@ fn restore_reaches_an_old_archive_and_what_was_deleted_by_hand() {
     let home = home_with(format!("## Key Facts\n- Stays.\n\n## Ports\n{table}"));
     write(home.memory.join("ARCHIVE.md"), read(testkit::fixture("legacy/ARCHIVE.md")));
     let id = home.id_of("| a |");
-    home.write_index("## Key Facts\n- Stays.\n");
+    home.write_memory_md("## Key Facts\n- Stays.\n");
     home.cli(&["restore", &id]).ok();
     let archived = home.cli(&["show", "archive", "--json"]).json();
     home.cli(&["restore", archived["files"][0]["entries"][1]["id"].as_str().unwrap()]).ok();
     assert_eq!(
-        home.index(),
+        home.memory_md(),
         format!("## Key Facts\n- Stays.\n- Staging used SQLite until December.\n\n## Ports\n{table}")
     );
 }
@@ -170,7 +170,7 @@ fn slash_remember_takes_shell_syntax_as_text() {
     let text = r#"Say "hi", it's $HOME; `ls` $(ls) --json"#;
     slash(&home, "remember", &format!("--pin {text}")).ok();
     shows!(slash(&home, "remember", "--global --pin"), @r#"Not done: there is nothing to remember. Give the text, such as: remember "Use pnpm.""#);
-    assert_eq!(home.index(), format!("## Key Facts\n- 📌 {text}\n"));
+    assert_eq!(home.memory_md(), format!("## Key Facts\n- 📌 {text}\n"));
     assert!(!home.global_path().exists());
 }
 
@@ -178,11 +178,11 @@ fn slash_remember_takes_shell_syntax_as_text() {
 fn slash_forget_acts_only_on_a_single_match() {
     let home = Home::new();
     shows!(slash(&home, "forget", "pnpm"), @"Not done: memory has no entries.");
-    home.write_index("- Use pnpm here.\n- Use tabs here.\n- Use pnpm here.\n");
+    home.write_memory_md("- Use pnpm here.\n- Use tabs here.\n- Use pnpm here.\n");
     slash(&home, "forget", "use").ok();
-    assert_eq!(home.index().lines().count(), 3);
+    assert_eq!(home.memory_md().lines().count(), 3);
     slash(&home, "forget", "PNPM").ok();
-    assert_eq!(home.index(), "- Use tabs here.\n");
+    assert_eq!(home.memory_md(), "- Use tabs here.\n");
     shows!(slash(&home, "forget", "spaces"), @"
     Nothing was forgotten: no entry has these words. The closest are:
       b56b615  Use tabs here.
@@ -194,12 +194,12 @@ fn tags_are_kept_outside_the_file() {
     let home = Home::new();
     home.cli(&["remember", "Use pnpm.", "--tag", "Tools", "--tag", "tools", "--tag", "js"]).ok();
     assert_eq!(home.cli(&["why", &home.id_of("pnpm"), "--json"]).json()["tags"], json!(["tools", "js"]));
-    assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n");
+    assert_eq!(home.memory_md(), "## Key Facts\n- Use pnpm.\n");
 }
 
 #[test]
 fn slash_text_that_the_client_cut_short_is_refused() {
     let home = Home::new();
     let output = home.run(home.command("claude-memory").args(["slash", "remember"]), b"Use ");
-    assert!(output.ok().contains("three backticks") && home.index().is_empty());
+    assert!(output.ok().contains("three backticks") && home.memory_md().is_empty());
 }

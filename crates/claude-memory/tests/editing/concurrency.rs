@@ -18,9 +18,9 @@ fn twenty_simultaneous_remembers_give_twenty_entries() {
             scope.spawn(move || home.cli(&["remember", &format!("Note number {number} holds.")]).ok());
         }
     });
-    let index = home.index();
-    assert_eq!(index.lines().count(), 21);
-    assert!(notes(0..20).lines().all(|line| index.contains(line)), "{index}");
+    let memory_md = home.memory_md();
+    assert_eq!(memory_md.lines().count(), 21);
+    assert!(notes(0..20).lines().all(|line| memory_md.contains(line)), "{memory_md}");
     assert_eq!(home.cli(&["history", "--json"]).json()["changes"].as_array().unwrap().len(), 20);
 }
 
@@ -30,25 +30,25 @@ fn edits_made_during_a_clean_up_call_survive() {
     let edited = format!("- Note number 0 was reworded.\n- 📌 Note number 1 holds.\n{}", notes(2..40));
     let script = format!(
         "printf %s '{edited}' >'{}'; '{}' remember --project '{}' Meanwhile. >/dev/null",
-        home.index_path().display(),
-        Home::binary("claude-memory").display(),
+        home.memory_md_path().display(),
+        testkit::binary("claude-memory").display(),
         home.project.display(),
     );
     home.during_call(Task::CleanUp, &script);
     home.answer_operations(Task::CleanUp, archive_each(1..4));
     let refused = &home.cli(&["gc", "--json"]).json()["files"][0]["refused"];
     assert_eq!(*refused, json!(["entry changed meanwhile", "pinned entry"]));
-    assert_eq!(home.index(), edited.replace(&notes(2..3), "") + "\n## Key Facts\n- Meanwhile.\n");
+    assert_eq!(home.memory_md(), edited.replace(&notes(2..3), "") + "\n## Key Facts\n- Meanwhile.\n");
 }
 
 #[test]
 fn an_edit_made_during_a_learning_call_survives_the_change_and_its_undo() {
     let home = home_with("## Key Facts\n- Old.\n");
-    home.during_call(Task::Learn, &format!("echo '- By hand.' >>'{}'", home.index_path().display()));
+    home.during_call(Task::Learn, &format!("echo '- By hand.' >>'{}'", home.memory_md_path().display()));
     learn(&home, "we always use pnpm here", "Use pnpm.");
-    assert_eq!(home.index(), "## Key Facts\n- Old.\n- By hand.\n- Use pnpm.\n");
+    assert_eq!(home.memory_md(), "## Key Facts\n- Old.\n- By hand.\n- Use pnpm.\n");
     home.cli(&["undo"]).ok();
-    assert_eq!(home.index(), "## Key Facts\n- Old.\n- By hand.\n");
+    assert_eq!(home.memory_md(), "## Key Facts\n- Old.\n- By hand.\n");
 }
 
 /// Starts `commands` after an editor has written the first bytes of its save, and `pause` before the rest.
@@ -78,16 +78,16 @@ fn a_save_that_has_emptied_or_moved_the_file_survives_and_nothing_counts_as_remo
     for is_moved in [false, true] {
         let home = home_with(notes(0..3));
         home.cli(&["show"]).ok();
-        let path = home.index_path();
+        let path = home.memory_md_path();
         if is_moved { std::fs::rename(&path, path.with_extension("md~")) } else { std::fs::write(&path, "") }
             .unwrap();
         std::thread::scope(|scope| {
             scope.spawn(|| home.cli(&["remember", "Use pnpm."]).ok());
             scope.spawn(|| home.cli(&["history"]).ok());
             std::thread::sleep(Duration::from_millis(700));
-            home.write_index(notes(0..4));
+            home.write_memory_md(notes(0..4));
         });
-        assert_eq!(home.index(), notes(0..4) + "\n## Key Facts\n- Use pnpm.\n");
+        assert_eq!(home.memory_md(), notes(0..4) + "\n## Key Facts\n- Use pnpm.\n");
         assert!(!home.cli(&["history"]).ok().contains("removed"));
     }
 }
@@ -106,13 +106,17 @@ fn a_save_survives_for_as_long_as_the_editor_has_the_file_open() {
         let pause = Duration::from_secs(seconds);
         save_slowly(
             &home,
-            &home.index_path(),
+            &home.memory_md_path(),
             &saved,
             first_bytes,
             pause,
             &[&["remember", "Use pnpm."], &["export"]],
         );
-        assert_eq!(home.index(), format!("{saved}\n## Key Facts\n- Use pnpm.\n"), "{is_known} {first_bytes}");
+        assert_eq!(
+            home.memory_md(),
+            format!("{saved}\n## Key Facts\n- Use pnpm.\n"),
+            "{is_known} {first_bytes}"
+        );
     }
 }
 
@@ -135,7 +139,7 @@ fn a_slow_save_of_a_log_or_of_the_settings_survives_too() {
 fn a_file_that_stays_empty_was_emptied_on_purpose() {
     let home = home_with(notes(0..3));
     home.cli(&["show"]).ok();
-    home.write_index("");
+    home.write_memory_md("");
     home.cli(&["remember", "Use pnpm."]).ok();
-    assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n");
+    assert_eq!(home.memory_md(), "## Key Facts\n- Use pnpm.\n");
 }

@@ -31,9 +31,9 @@ fn a_flag_in_another_case_is_another_entry_for_remember_clean_up_and_forget() {
         home.cli(&["remember", text]).ok();
     }
     home.cli(&["gc"]).ok();
-    assert_eq!((home.index().matches(" -d").count(), home.index().matches(" -D").count()), (1, 1));
+    assert_eq!((home.memory_md().matches(" -d").count(), home.memory_md().matches(" -D").count()), (1, 1));
     home.cli(&["forget", &home.id_of(SAFE)]).ok();
-    assert!(home.index().contains(FORCED) && !home.index().contains(SAFE), "{}", home.index());
+    assert!(home.memory_md().contains(FORCED) && !home.memory_md().contains(SAFE), "{}", home.memory_md());
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_model_can_correct_the_case_of_a_flag() {
     let correction = json!([{"op": "supersede", "entry": "e1", "text": FORCED, "evidence": FORCED}]);
     home.answer_operations(Task::Learn, correction);
     home.hold_session(FORCED);
-    assert_eq!(home.index(), format!("- {FORCED}\n"));
+    assert_eq!(home.memory_md(), format!("- {FORCED}\n"));
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_forgotten_entry_does_not_keep_its_opposite_out() {
     home.answer_operations(Task::Learn, json!([add(NPM, NPM)]));
     drop(away);
     home.cli(&["flush"]).ok();
-    assert!(home.index().contains(NPM), "{}", home.index());
+    assert!(home.memory_md().contains(NPM), "{}", home.memory_md());
 }
 
 #[test]
@@ -81,10 +81,10 @@ fn an_import_neither_takes_one_spelling_for_the_other_nor_forgets_it() {
     };
     there.cli(&["remember", SAFE]).ok();
     import();
-    assert!(here.index().contains(SAFE) && here.index().contains(FORCED), "{}", here.index());
+    assert!(here.memory_md().contains(SAFE) && here.memory_md().contains(FORCED), "{}", here.memory_md());
     there.cli(&["forget", &there.id_of(SAFE)]).ok();
     import();
-    assert!(!here.index().contains(SAFE) && here.index().contains(FORCED), "{}", here.index());
+    assert!(!here.memory_md().contains(SAFE) && here.memory_md().contains(FORCED), "{}", here.memory_md());
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn a_released_key_keeps_its_id_its_source_and_its_undo() {
     assert!(home.cli(&["why", &home.id_of(FORCED), "--json"]).json()["origin"]["evidence"] == FORCED);
     home.cli(&["undo"]).ok();
     home.cli(&["undo"]).ok();
-    assert!(!home.index().contains("git branch"), "{}", home.index());
+    assert!(!home.memory_md().contains("git branch"), "{}", home.memory_md());
 }
 
 #[test]
@@ -116,5 +116,5 @@ fn a_released_tombstone_still_works_in_an_export() {
     export["projects"][0]["entries"][0]["key"] = released_key(FORCED).into();
     write(here.project.join("export.json"), export.to_string());
     here.cli(&["import", "export.json"]).ok();
-    assert!(!here.index().contains(FORCED) && read(here.memory.join("ARCHIVE.md")).contains(FORCED));
+    assert!(!here.memory_md().contains(FORCED) && read(here.memory.join("ARCHIVE.md")).contains(FORCED));
 }

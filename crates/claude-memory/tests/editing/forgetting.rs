@@ -36,10 +36,10 @@ fn forgetting_a_session_or_the_project_takes_only_that_and_can_be_undone() {
     forgot    session 00000001-0000-4000-8000-000000000000
     `claude-memory undo 8` brings it back.
     ");
-    assert_eq!(home.index(), "## Key Facts\n- Use pnpm.\n");
+    assert_eq!(home.memory_md(), "## Key Facts\n- Use pnpm.\n");
     assert!(journals().contains("pnpm") && !journals().contains("zanzibar"));
     home.cli(&["forget", "--everything"]).ok();
-    assert!(!(home.index() + &journals()).contains("pnpm") && !home.memory.join("unlinked.md").exists());
+    assert!(!(home.memory_md() + &journals()).contains("pnpm") && !home.memory.join("unlinked.md").exists());
     assert!(read(home.global_path()).contains("Be brief."));
 }
 
@@ -54,7 +54,7 @@ fn a_purge_asks_first_and_says_what_it_cannot_reach() {
     claude-memory: nothing was erased. Answer y, or add --yes.
     --- exit 1
     "#);
-    assert!(home.index().contains(FACT));
+    assert!(home.memory_md().contains(FACT));
     shows!(purge(b"y\n").ok().replace(home.root.to_str().unwrap(), "~"), @"
     purged    e28118b
     memcore cannot reach Claude Code's own transcripts in ~/.claude/projects, sessions that are open now, and your backups.
@@ -115,7 +115,7 @@ fn a_purge_takes_the_wordings_that_were_moved_merged_or_edited_into_the_entry() 
         json!([{"op": "merge", "entries": ["e2", "e3"], "text": "Ask for the timbuktu key."}]),
     );
     home.cli(&["gc"]).ok();
-    home.write_index(home.index().replace("painted mauve", "now painted mauve"));
+    home.write_memory_md(home.memory_md().replace("painted mauve", "now painted mauve"));
     for (entry, word) in [("export", "zanzibar"), ("timbuktu", "timbuktu"), ("mauve", "mauve")] {
         home.cli(&["forget", &home.id_of(entry), "--purge", "--yes"]).ok();
         assert_erased(&home, word);
@@ -129,7 +129,7 @@ fn a_purge_names_the_entries_that_say_more_and_leaves_earlier_changes_undoable()
     let purged = home.cli(&["forget", &home.id_of(FACT), "--purge", "--yes", "--json"]).json();
     assert_eq!(purged["still_in"], json!([format!("entry {}", home.id_of("Kim"))]));
     home.cli(&["undo", "1"]).ok();
-    assert_eq!(home.index().trim_end(), format!("- Ask Kim why {WORDS}."));
+    assert_eq!(home.memory_md().trim_end(), format!("- Ask Kim why {WORDS}."));
 }
 
 #[test]
@@ -142,15 +142,15 @@ fn a_removed_fact_returns_only_on_newer_words() {
             "forget" => drop(home.cli(&["forget", &id]).ok()),
             "purge" => drop(home.cli(&["forget", &id, "--purge", "--yes"]).ok()),
             "undo" => drop(home.cli(&["undo"]).ok()),
-            _ => home.write_index(""),
+            _ => home.write_memory_md(""),
         }
         let mut older = home.session();
         older.time = Some(Utc::now() - TimeDelta::hours(1));
         older.exchange(WORDS).end();
         home.cli(&["flush"]).ok();
         assert_eq!(home.calls(Task::Learn).len(), 2);
-        assert!(!home.index().contains(FACT), "{way}");
+        assert!(!home.memory_md().contains(FACT), "{way}");
         learn(&home, WORDS, FACT);
-        assert!(home.index().contains(FACT), "{way}");
+        assert!(home.memory_md().contains(FACT), "{way}");
     }
 }

@@ -107,7 +107,7 @@ fn perform(home: &Home, step: &Step) -> Option<String> {
         Some(key)
     };
     match step {
-        Step::OnEntry(command, at) => return on_entry(command, home.index(), at),
+        Step::OnEntry(command, at) => return on_entry(command, home.memory_md(), at),
         Step::Restore(at) => drop(on_entry("restore", archive(home), at)),
         Step::Remember(text, pinned) => {
             run(&["remember", if *pinned { "--pin" } else { "--json" }, "--", text])
@@ -126,7 +126,10 @@ fn perform(home: &Home, step: &Step) -> Option<String> {
 }
 
 fn entries(home: &Home) -> Vec<Entry> {
-    [home.index(), archive(home)].iter().flat_map(|text| Document::parse(text).entries().to_vec()).collect()
+    [home.memory_md(), archive(home)]
+        .iter()
+        .flat_map(|text| Document::parse(text).entries().to_vec())
+        .collect()
 }
 
 #[track_caller]
@@ -134,7 +137,7 @@ fn assert_kept(home: &Home, earlier: &[Entry]) {
     let now = entries(home);
     for entry in earlier {
         let is_kept = now.iter().any(|kept| kept.key == entry.key);
-        assert!(is_kept, "lost {:?} from\n{}\n=====\n{}", entry.text, home.index(), archive(home));
+        assert!(is_kept, "lost {:?} from\n{}\n=====\n{}", entry.text, home.memory_md(), archive(home));
     }
 }
 
@@ -170,11 +173,11 @@ proptest! {
         for step in &steps {
             let before = markdown(&home);
             let earlier = entries(&home);
-            let old = Document::parse(home.index());
+            let old = Document::parse(home.memory_md());
             let named = perform(&home, step);
             assert_kept(&home, &earlier);
 
-            let new = Document::parse(home.index());
+            let new = Document::parse(home.memory_md());
             for pin in old.entries().iter().filter(|entry| entry.pinned && Some(&entry.key) != named.as_ref()) {
                 let must_load = pin.span.end <= old.loaded_length() || matches!(step, Step::CleanUp(_));
                 let end = if must_load { new.loaded_length() } else { usize::MAX };

@@ -1,6 +1,5 @@
 //! How far a purge reaches: all of the text, nothing else, and it says both.
 
-use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -61,18 +60,15 @@ fn rewordings_are_shown_first_and_sentences_that_only_share_a_word_stay() {
 #[test]
 fn nothing_is_erased_if_more_turns_up_while_the_question_is_open() {
     let home = python_home();
-    let mut asking =
-        home.command("claude-memory").args(["forget", &home.id_of("python3"), "--purge"]).spawn().unwrap();
-    let mut question = Vec::new();
-    while !question.ends_with(b"[y/N] ") {
-        let mut byte = [0];
-        asking.stderr.as_mut().unwrap().read_exact(&mut byte).unwrap();
-        question.extend(byte);
-    }
+    let mut asking = testkit::Process::start(home.command("claude-memory").args([
+        "forget",
+        &home.id_of("python3"),
+        "--purge",
+    ]));
+    asking.wait_for_stderr("[y/N] ");
     home.session().user("We are using python3 for all scripts.");
-    asking.stdin.take().unwrap().write_all(b"y\n").unwrap();
-    let refusal = String::from_utf8(asking.wait_with_output().unwrap().stderr).unwrap();
-    assert!(refusal.contains("since the question") && home.index().contains("python3"), "{refusal}");
+    let refusal = asking.send("y\n").finish().stderr.split_once("[y/N] ").unwrap().1.to_owned();
+    assert!(refusal.contains("since the question") && home.memory_md().contains("python3"), "{refusal}");
     assert!(hits(&home, "python3").contains(&"For scripts I will use python3.".into()));
 }
 

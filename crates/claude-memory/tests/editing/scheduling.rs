@@ -6,10 +6,10 @@ use testkit::{Home, Task, write};
 use crate::support::*;
 
 /// A home whose memory files were filled after memcore first saw them, and so need no announcement.
-fn grown(index: &str) -> Home {
+fn grown(memory_md: &str) -> Home {
     let home = Home::new();
     home.cli(&["show"]).ok();
-    home.write_index(index);
+    home.write_memory_md(memory_md);
     home
 }
 
@@ -39,7 +39,7 @@ fn each_limit_makes_it_due_only_once_it_is_passed() {
         let home = grown("");
         home.configure(&format!("[gc]\nevery_extractions = {every}\n"));
         let calls = [at_limit, over].map(|text| {
-            write(if is_global { home.global_path() } else { home.index_path() }, text);
+            write(if is_global { home.global_path() } else { home.memory_md_path() }, text);
             work(&home)
         });
         assert_eq!(calls, [0, 1]);
@@ -88,6 +88,6 @@ fn an_automatic_run_needs_no_model() {
     let home = grown(&notes(0..250));
     home.configure("[gc]\nuse_model = false\n");
     assert_eq!(work(&home), 0);
-    assert_eq!(home.index(), notes(0..180));
+    assert_eq!(home.memory_md(), notes(0..180));
     shows!(home.session().start().news(), @"memcore archived 70 entries. See `claude-memory history`.");
 }

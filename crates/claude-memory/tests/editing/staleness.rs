@@ -45,7 +45,7 @@ fn with_no_model_a_stale_entry_goes_first() {
     home.cli(&["show"]).ok();
     std::fs::remove_file(home.project.join("app.toml")).unwrap();
     home.cli(&["gc"]).ok();
-    assert_eq!(home.index(), notes(0..180));
+    assert_eq!(home.memory_md(), notes(0..180));
 }
 
 #[test]

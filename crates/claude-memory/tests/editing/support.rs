@@ -19,9 +19,9 @@ macro_rules! shows {
 }
 pub(crate) use shows;
 
-pub fn home_with(index: impl AsRef<[u8]>) -> Home {
+pub fn home_with(memory_md: impl AsRef<[u8]>) -> Home {
     let home = Home::new();
-    home.write_index(index);
+    home.write_memory_md(memory_md);
     home
 }
 
@@ -34,7 +34,7 @@ pub fn archive(home: &Home) -> String {
 }
 
 pub fn loaded(home: &Home) -> String {
-    let document = Document::parse(home.index());
+    let document = Document::parse(home.memory_md());
     document.text()[..document.loaded_length()].to_owned()
 }
 

@@ -41,17 +41,20 @@ fn lived_in() -> Home {
         &home.memory.join("locks.md"),
         std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_700_000_000),
     );
-    home.write_index(format!("{}- [Locks](locks.md) — exports hang\n  - only on Mondays\n", home.index()));
+    home.write_memory_md(format!(
+        "{}- [Locks](locks.md) — exports hang\n  - only on Mondays\n",
+        home.memory_md()
+    ));
     home
 }
 
 #[test]
 fn an_export_carries_pins_ages_provenance_and_tombstones_and_a_repeat_changes_nothing() {
     let (old, new) = (lived_in(), Home::new());
-    new.write_index("## Key Facts\n- Mine alone.\n- Never force-push.\n");
+    new.write_memory_md("## Key Facts\n- Mine alone.\n- Never force-push.\n");
     let file = export(&old, &[]);
     assert!(!read(&file).contains(SECRET) && !read(&file).contains("Tuesdays"));
-    assert_snapshot!(format!("{}=====\n{}", new.cli(&["import", &file]), new.index()), @"
+    assert_snapshot!(format!("{}=====\n{}", new.cli(&["import", &file]), new.memory_md()), @"
     ~/shop
       pinned    f4ffb61  Never force-push.
       merged    DECISIONS.md
@@ -107,15 +110,15 @@ fn removals_and_returns_travel_both_ways_and_the_later_word_holds() {
     carry(&one, &other);
     let id = one.id_of(ENTRY);
     one.cli(&["forget", &id]).ok();
-    one.write_index(one.index().replace("exports hang", "exports stall"));
+    one.write_memory_md(one.memory_md().replace("exports hang", "exports stall"));
     write(one.memory.join("locks.md"), read(one.memory.join("locks.md")) + "Then lock 9.\n");
     carry(&one, &other);
     assert!(
-        !other.index().contains(ENTRY)
-            && !other.index().contains("hang")
-            && other.index().contains("(locks.md) — exports stall"),
+        !other.memory_md().contains(ENTRY)
+            && !other.memory_md().contains("hang")
+            && other.memory_md().contains("(locks.md) — exports stall"),
         "{}",
-        other.index()
+        other.memory_md()
     );
     assert_eq!(
         read(other.memory.join("locks.md")),
@@ -125,35 +128,37 @@ fn removals_and_returns_travel_both_ways_and_the_later_word_holds() {
     other.cli(&["restore", &id]).ok();
     assert!(carry(&one, &other).contains("Nothing changed"));
     carry(&other, &one);
-    assert!(one.index().contains(ENTRY) && read(one.memory.join("locks.md")).contains(SECRET));
+    assert!(one.memory_md().contains(ENTRY) && read(one.memory.join("locks.md")).contains(SECRET));
 
-    one.write_index("");
+    one.write_memory_md("");
     write(one.root.join("backup.json"), backup);
-    assert!(one.cli(&["import", "../backup.json"]).stderr.contains("--restore") && one.index().is_empty());
+    assert!(
+        one.cli(&["import", "../backup.json"]).stderr.contains("--restore") && one.memory_md().is_empty()
+    );
     one.cli(&["import", "../backup.json", "--restore"]).ok();
-    assert!(one.index().contains(ENTRY) && one.index().contains("📌 Never force-push."));
+    assert!(one.memory_md().contains(ENTRY) && one.memory_md().contains("📌 Never force-push."));
 }
 
 #[test]
 fn an_import_can_be_undone_and_done_again_and_a_topic_file_of_the_same_name_is_kept() {
     let (old, new) = (lived_in(), Home::new());
-    new.write_index("- [Locks](locks.md) — the office doors\n");
+    new.write_memory_md("- [Locks](locks.md) — the office doors\n");
     write(new.memory.join("locks.md"), "The code is on the fridge.\n");
     let before = markdown(&new);
     carry(&old, &new);
     assert!(
-        new.index().contains("[Locks](locks-2.md) — exports hang")
+        new.memory_md().contains("[Locks](locks-2.md) — exports hang")
             && read(new.memory.join("locks.md")).contains("fridge")
     );
     assert!(carry(&old, &new).contains("Nothing changed"));
     new.cli(&["undo"]).ok();
     assert_eq!(markdown(&new), before);
-    assert!(!carry(&new, &old).contains("forgot") && old.index().contains(ENTRY));
+    assert!(!carry(&new, &old).contains("forgot") && old.memory_md().contains(ENTRY));
     carry(&old, &new);
     assert!(
-        new.index().contains(ENTRY) && new.index().matches("office doors").count() == 1,
+        new.memory_md().contains(ENTRY) && new.memory_md().matches("office doors").count() == 1,
         "{}",
-        new.index()
+        new.memory_md()
     );
 }
 
@@ -176,7 +181,7 @@ fn every_project_finds_its_place_by_its_remote_or_is_named() {
     new.cli(&["flush"]).ok();
     assert!(new.cli(&["import", &file]).stderr.contains("blog is not known here"));
     let shown = |project: &Path| new.cli(&["show", "--project", project.to_str().unwrap()]).ok();
-    assert!(shown(&store).contains("Staging") && !new.index_path().exists());
+    assert!(shown(&store).contains("Staging") && !new.memory_md_path().exists());
     new.cli(&["import", &file, "--from", "blog", "--project", journal.to_str().unwrap()]).ok();
     assert!(shown(&journal).contains("Posts") && !shown(&journal).contains("Staging"));
 }
@@ -242,7 +247,7 @@ fn the_export_of_every_released_version_opens_however_it_was_saved() {
             write(home.project.join("export.json"), bytes);
             home.cli(&["import", "export.json"]).ok();
             assert!(
-                home.index().contains("- 📌 Never force-push.\n")
+                home.memory_md().contains("- 📌 Never force-push.\n")
                     && read(home.global_path()).contains("Answer briefly.")
             );
             assert!(home.cli(&["why", &home.id_of("Postgres")]).ok().contains("2026-"));

@@ -48,7 +48,9 @@ fn an_mcp_memory_service_export_keeps_its_dates_and_comes_in_once() {
         );
     }
     assert_eq!(memory_hits(&home, "refunds")[0]["undated"], true);
-    assert!(home.files_holding(SECRET) == [home.project.join("theirs.json")] && !home.index_path().exists());
+    assert!(
+        home.files_holding(SECRET) == [home.project.join("theirs.json")] && !home.memory_md_path().exists()
+    );
     assert!(home.cli(&["brief"]).ok().contains("mcp-memory-service) Decided to queue"));
 
     let other = Home::new();

@@ -65,7 +65,7 @@ fn the_anthropic_api_gets_a_redacted_structured_request_and_its_tokens_count_aga
     let schema = &request.body["output_config"]["format"]["schema"];
     assert_eq!(schema["properties"]["operations"]["items"]["additionalProperties"], false);
     assert!(request.body.to_string().contains(RULE) && !request.body.to_string().contains(SECRET));
-    assert!(home.index().contains(ENTRY) && home.call_count() == 0 && home.files_holding(KEY).is_empty());
+    assert!(home.memory_md().contains(ENTRY) && home.call_count() == 0 && home.files_holding(KEY).is_empty());
     assert_eq!(stats(&home)["spend"]["today"]["usd"], 0.005);
 }
 
@@ -79,7 +79,7 @@ fn a_local_server_does_its_task_for_nothing_while_the_client_keeps_the_others() 
         (request.target.as_str(), &request.body["response_format"]["type"]),
         ("POST /v1/chat/completions", &json!("json_schema"))
     );
-    assert!(home.index().contains(ENTRY) && request.headers.contains(&format!("bearer {KEY}")));
+    assert!(home.memory_md().contains(ENTRY) && request.headers.contains(&format!("bearer {KEY}")));
     assert_eq!(stats(&home)["spend"]["today"]["usd"], 0.0);
 
     home.session().exchange(RULE).pre_compact();
@@ -114,7 +114,7 @@ fn a_server_that_refuses_the_form_of_a_request_gets_a_plainer_one() {
     let server = scripted(&[refusal, refusal, chatty]);
     let plain = home_using("openai", &server, "");
     plain.cli(&["flush"]).ok();
-    assert!(plain.index().contains(ENTRY) && server.requests()[2].body["response_format"].is_null());
+    assert!(plain.memory_md().contains(ENTRY) && server.requests()[2].body["response_format"].is_null());
 
     let server = scripted(&[
         || {
@@ -127,7 +127,7 @@ fn a_server_that_refuses_the_form_of_a_request_gets_a_plainer_one() {
     ]);
     let other = home_using("anthropic", &server, "");
     other.cli(&["flush"]).ok();
-    assert!(home.index().contains(ENTRY) && other.index().contains(ENTRY));
+    assert!(home.memory_md().contains(ENTRY) && other.memory_md().contains(ENTRY));
     let body = server.requests().remove(1).body;
     assert!(body["tools"][0]["name"] == "answer" && body["tool_choice"].is_null(), "{body}");
 }
@@ -140,7 +140,7 @@ fn a_short_retry_after_is_waited_for_and_a_long_one_is_a_pause_of_that_length_fo
     ]);
     let home = home_using("openai", &server, "");
     home.cli(&["flush"]).ok();
-    assert!(home.index().contains(ENTRY) && server.requests().len() == 2);
+    assert!(home.memory_md().contains(ENTRY) && server.requests().len() == 2);
 
     let in_two_hours = || {
         let date = (chrono::Utc::now() + chrono::TimeDelta::hours(2)).format("%a, %d %b %Y %H:%M:%S GMT");
@@ -152,12 +152,12 @@ fn a_short_retry_after_is_waited_for_and_a_long_one_is_a_pause_of_that_length_fo
         home.cli(&["worker"]).ok();
         home.shift_clock(3_600);
         home.session().exchange("Carry on with the cart.").pre_compact();
-        testkit::wait_until(|| home.calls(Task::Notes).len() == 1);
+        testkit::wait_until("the notes are asked for", || home.calls(Task::Notes).len() == 1);
         home.settle();
         assert_eq!(server.requests().len(), 1);
         home.shift_clock(7_300);
         home.cli(&["worker"]).ok();
-        assert!(home.index().contains(ENTRY));
+        assert!(home.memory_md().contains(ENTRY));
     }
 }
 
@@ -184,7 +184,9 @@ fn each_failure_names_its_cause_and_harms_nothing() {
         let home = home_using("openai", &server, "");
         let message = home.cli(&["flush"]).failure();
         assert!(
-            !home.index_path().exists() && home.files_holding(KEY).is_empty() && server.requests().len() == 1
+            !home.memory_md_path().exists()
+                && home.files_holding(KEY).is_empty()
+                && server.requests().len() == 1
         );
         assert_eq!(stats(&home)["queue"].as_array().unwrap().len(), 1);
         message.lines().next().unwrap().split_once("shop: ").unwrap().1.to_owned()
@@ -234,7 +236,7 @@ fn an_outage_pauses_the_provider_costs_no_attempt_or_call_and_ends_by_itself() {
         home.shift_clock(16 * 60);
         home.session().start();
         home.settle();
-        assert!(home.index().contains(ENTRY), "{stats}");
+        assert!(home.memory_md().contains(ENTRY), "{stats}");
     }
 }
 
@@ -246,12 +248,12 @@ fn a_job_that_always_crashes_the_server_holds_up_no_other() {
     });
     let home = home_using("openai", &server, "");
     home.session().exchange(RULE).end();
-    testkit::wait_until(|| stats(&home)["paused"].is_object());
+    testkit::wait_until("the provider is paused", || stats(&home)["paused"].is_object());
     home.settle();
     home.shift_clock(16 * 60);
     home.session().start();
     home.settle();
-    assert!(home.index().contains(ENTRY));
+    assert!(home.memory_md().contains(ENTRY));
 }
 
 #[test]
@@ -280,7 +282,7 @@ fn a_prompt_that_the_server_cut_is_told_and_learnt_from_once_it_fits() {
     let notice = home.session().start().notice();
     assert!(notice.contains("only 2050 tokens") && notice.contains("OLLAMA_CONTEXT_LENGTH"), "{notice}");
     home.cli(&["flush"]).ok();
-    assert!(home.index().contains(ENTRY));
+    assert!(home.memory_md().contains(ENTRY));
 }
 
 #[test]
@@ -338,14 +340,14 @@ fn a_choice_is_taken_in_any_case() {
     }]);
     let home = home_using("anthropic", &server, "");
     home.cli(&["flush"]).ok();
-    assert!(home.index().contains(ENTRY));
+    assert!(home.memory_md().contains(ENTRY));
 }
 
 #[test]
 fn a_schema_lists_its_required_fields_first() {
     let server = scripted(&[|| message(json!({"type": "text", "text": "{\"operations\": []}"}))]);
     let home = Home::new();
-    home.write_index(format!("- {ENTRY}\n"));
+    home.write_memory_md(format!("- {ENTRY}\n"));
     let review = "[project_review]\nenabled = true\nprovider = 'anthropic'";
     home.configure(&format!("{review}\n[anthropic]\nbase_url = '{}'", server.url));
     home.cli(&["maintain"]).ok();

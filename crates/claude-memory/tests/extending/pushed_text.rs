@@ -9,7 +9,7 @@ use crate::{memory_hits, remember};
 
 fn pushing_home(team: &Team) -> Home {
     let home = Home::new();
-    home.write_index("");
+    home.write_memory_md("");
     home.cli(&["show"]).ok();
     team.join(&home, "push = true");
     home.cli(&["sync"]).ok();
@@ -24,7 +24,7 @@ fn an_entry_keeps_its_heading_and_takes_no_file_that_is_personal_older_or_only_m
     write(home.memory.join("other.md"), "Another topic.\n");
     write(home.memory.join("old.md"), "From before.\n");
     testkit::set_modified(&home.memory.join("old.md"), std::time::UNIX_EPOCH);
-    home.write_index(
+    home.write_memory_md(
         "# Memory\n- [Me](me.md) — a beginner\n- [Old](old.md) — see the log\n- Carts are in [this](other.md).\n\n## Staging\nNever do these:\n- Drop the database.\n",
     );
     home.cli(&["sync"]).ok();
@@ -40,7 +40,7 @@ fn an_entry_keeps_its_heading_and_takes_no_file_that_is_personal_older_or_only_m
 fn a_changed_topic_file_replaces_its_old_text_and_a_purge_holds_on_a_second_machine() {
     let team = Team::new();
     let home = pushing_home(&team);
-    home.write_index("- [Ports](ports.md) — staging\n");
+    home.write_memory_md("- [Ports](ports.md) — staging\n");
     for port in [8443, 9443, 8443] {
         write(home.memory.join("ports.md"), format!("It listens on {port}.\n"));
         home.cli(&["sync"]).ok();
@@ -82,10 +82,10 @@ fn switching_push_off_and_on_sends_nothing_from_between_and_takes_nothing_back()
     let team = Team::new();
     let home = pushing_home(&team);
     write(home.memory.join("ports.md"), "It listens on 8443.\n");
-    home.write_index("- [Ports](ports.md) — staging\n- [Me](moved.md) — my health\n");
+    home.write_memory_md("- [Ports](ports.md) — staging\n- [Me](moved.md) — my health\n");
     home.cli(&["sync"]).ok();
     home.cli(&["config", "set", "service.push", "false"]).ok();
-    home.write_index(home.index() + "- Kept to myself.\n");
+    home.write_memory_md(home.memory_md() + "- Kept to myself.\n");
     home.cli(&["config", "set", "service.push", "true"]).ok();
     home.cli(&["sync"]).ok();
     assert_eq!(team.contents(), ["staging\n\nIt listens on 8443."]);
@@ -107,8 +107,8 @@ fn a_text_stays_while_a_teammate_or_another_entry_has_it() {
 
     write(home.memory.join("twin.md"), "Refunds need approval.\n");
     let twins = ["- Refunds need approval.\n", "- [Twin](twin.md) — Refunds need approval.\n"];
-    for index in [twins[0], &twins.concat(), twins[1]] {
-        home.write_index(index);
+    for memory_md in [twins[0], &twins.concat(), twins[1]] {
+        home.write_memory_md(memory_md);
         home.cli(&["sync"]).ok();
     }
     assert_eq!(team.contents(), ["Staging is on 8443.", "Refunds need approval."]);

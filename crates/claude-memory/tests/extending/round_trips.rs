@@ -18,17 +18,22 @@ fn an_empty_memory_becomes_a_copy_and_any_other_keeps_the_order() {
     let old = Home::new();
     let empty = Home::new();
     let other = Home::new();
-    old.write_index(RUNBOOK);
+    old.write_memory_md(RUNBOOK);
     carry(&old, &empty);
-    assert_eq!(empty.index(), RUNBOOK);
-    empty.write_index(format!("{RUNBOOK}- Added later.\n"));
+    assert_eq!(empty.memory_md(), RUNBOOK);
+    empty.write_memory_md(format!("{RUNBOOK}- Added later.\n"));
     empty.cli(&["undo"]).ok();
-    assert!(empty.index().contains("Added later.") && !empty.index().contains("make"), "{}", empty.index());
+    assert!(
+        empty.memory_md().contains("Added later.") && !empty.memory_md().contains("make"),
+        "{}",
+        empty.memory_md()
+    );
 
-    other.write_index("## Mine\n- Alone.\n");
+    other.write_memory_md("## Mine\n- Alone.\n");
     carry(&old, &other);
-    let places = ["Alone", "First", "drain", "Then", "make up", "Check"].map(|word| other.index().find(word));
-    assert!(places.is_sorted() && places[0].is_some(), "{}", other.index());
+    let places =
+        ["Alone", "First", "drain", "Then", "make up", "Check"].map(|word| other.memory_md().find(word));
+    assert!(places.is_sorted() && places[0].is_some(), "{}", other.memory_md());
 }
 
 #[test]
@@ -53,7 +58,7 @@ fn a_correction_travels_and_an_old_or_deleted_text_does_not_return() {
     let (one, other) = (Home::new(), Home::new());
     let own = one.memory.join("ports.md");
     let theirs = other.memory.join("ports.md");
-    one.write_index("- [Ports](ports.md) — where things listen\n");
+    one.write_memory_md("- [Ports](ports.md) — where things listen\n");
     write(&own, "Staging is on 8443.\n\nRedis is on 6379.\n");
     carry(&one, &other);
     write(&own, "Staging is on 9443.\n");
@@ -95,18 +100,18 @@ fn the_archive_keeps_its_dates_and_an_overfull_memory_is_named() {
     let archive = "\n## Archived 2025-03-01 10:00:00\n\n### Key Facts\n- Old one.\n\n- Old two.\n";
     write(old.memory.join("ARCHIVE.md"), archive);
     old.shift_clock(-DAY);
-    old.write_index((0..150).map(|number| format!("- Theirs {number}.\n")).collect::<String>());
+    old.write_memory_md((0..150).map(|number| format!("- Theirs {number}.\n")).collect::<String>());
     let own: String = (0..100).map(|number| format!("- Mine {number}.\n")).collect();
-    new.write_index(&own);
+    new.write_memory_md(&own);
     assert!(carry(&old, &new).contains("50 entries past what Claude Code loads"));
-    assert!(new.index().starts_with(&own));
+    assert!(new.memory_md().starts_with(&own));
     assert_eq!(read(new.memory.join("ARCHIVE.md")), archive);
 }
 
 #[test]
 fn a_new_link_a_copy_and_a_bare_description_each_arrive_as_themselves() {
     let (one, other) = (Home::new(), Home::new());
-    one.write_index("- [Staging](staging.md) — how to deploy\n");
+    one.write_memory_md("- [Staging](staging.md) — how to deploy\n");
     write(one.memory.join("staging.md"), "make staging\n");
     write(one.memory.join("db.md"), "---\ndescription: Postgres\n---\n");
     carry(&one, &other);
@@ -117,9 +122,9 @@ fn a_new_link_a_copy_and_a_bare_description_each_arrive_as_themselves() {
     write(one.memory.join(format!("{SECRET}.md")), "A key.\n");
     assert!(!read(export(&one, &[])).contains(SECRET));
     std::fs::remove_file(one.memory.join(format!("{SECRET}.md"))).unwrap();
-    one.write_index("- [The stage](staging.md) — how to deploy\n- [Prod](prod.md) — how to deploy\n");
+    one.write_memory_md("- [The stage](staging.md) — how to deploy\n- [Prod](prod.md) — how to deploy\n");
     carry(&one, &other);
-    assert_eq!((other.index(), topics(&other)), (one.index(), topics(&one)));
+    assert_eq!((other.memory_md(), topics(&other)), (one.memory_md(), topics(&one)));
     assert!(
         carry(&one, &other).contains("Nothing changed") && carry(&other, &one).contains("Nothing changed")
     );
@@ -130,7 +135,7 @@ fn what_was_purged_or_deleted_does_not_return_inside_something_newer() {
     let (one, other) = (Home::new(), Home::new());
     one.cli(&["remember", "--kind", "decision", "Bill the quokka client monthly."]).ok();
     let lines = "- [Client](client.md) — wombat terms\n- Ask numbat before each release of the shop.\n";
-    one.write_index(format!("{lines}\n{}", one.index()));
+    one.write_memory_md(format!("{lines}\n{}", one.memory_md()));
     write(one.memory.join("client.md"), "Dingo rates.\n");
     write(one.memory.join("notes.md"), "First.\n\nThe bilby paragraph.\n");
     carry(&one, &other);
@@ -141,11 +146,13 @@ fn what_was_purged_or_deleted_does_not_return_inside_something_newer() {
     }
     write(other.memory.join("notes.md"), "First.\n");
 
-    let edited = one.index().replace("[Client]", "[Terms]").replace("Ask numbat", "Ask");
-    one.write_index(edited.replace("- Bill the quokka client monthly.\n", ""));
+    let edited = one.memory_md().replace("[Client]", "[Terms]").replace("Ask numbat", "Ask");
+    one.write_memory_md(edited.replace("- Bill the quokka client monthly.\n", ""));
     write(one.memory.join("notes.md"), read(one.memory.join("notes.md")) + "\nLast.\n");
     carry(&one, &other);
-    assert!(other.index().contains("Ask before") && read(other.memory.join("notes.md")).contains("Last."));
+    assert!(
+        other.memory_md().contains("Ask before") && read(other.memory.join("notes.md")).contains("Last.")
+    );
     for word in ["quokka", "wombat", "numbat", "Dingo", "Emu"] {
         assert_eq!(other.files_holding(word), Vec::<std::path::PathBuf>::new(), "{word}");
     }

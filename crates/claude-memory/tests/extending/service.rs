@@ -153,7 +153,9 @@ fn the_worker_pulls_this_projects_memories_for_the_brief_recall_and_search_and_f
         "{brief}"
     );
     assert!(
-        home.files_holding(SECRET).is_empty() && !home.index_path().exists() && !home.global_path().exists()
+        home.files_holding(SECRET).is_empty()
+            && !home.memory_md_path().exists()
+            && !home.global_path().exists()
     );
     assert_eq!(team.stores(), 0);
 
@@ -192,7 +194,7 @@ fn new_entries_are_pushed_once_and_withdrawn_when_they_no_longer_hold() {
     home.settle();
     assert_eq!(team.contents(), ["Store orders in Postgres.", "Staging is on 8443."]);
     home.hold_session(RULE);
-    home.write_index(format!("{}- By hand, with {SECRET}.\n", home.index()));
+    home.write_memory_md(format!("{}- By hand, with {SECRET}.\n", home.memory_md()));
     home.cli(&["sync"]).ok();
     home.cli(&["sync"]).ok();
     assert_eq!(
@@ -207,14 +209,14 @@ fn new_entries_are_pushed_once_and_withdrawn_when_they_no_longer_hold() {
     assert_eq!(memory_hits(&home, "staging").len(), 1);
 
     home.cli(&["forget", &staging]).ok();
-    home.write_index(format!("- {ENTRY}\n- Store orders in Postgres.\n- From before push was on.\n"));
+    home.write_memory_md(format!("- {ENTRY}\n- Store orders in Postgres.\n- From before push was on.\n"));
     let operations = json!([
         {"op": "supersede", "entry": "e1", "text": "Install packages with bun.", "evidence": "switch to bun"},
         {"op": "archive", "entry": "e2", "reason": "the code shows it", "evidence": "no longer store orders in Postgres"},
     ]);
     home.answer_operations(Task::Learn, operations);
     home.hold_session("We switch to bun today. We no longer store orders in Postgres.");
-    assert!(!home.index().contains("Postgres"), "{}", home.log());
+    assert!(!home.memory_md().contains("Postgres"), "{}", home.log());
     assert_eq!(team.contents(), ["Store orders in Postgres.", "Install packages with bun."]);
 
     home.cli(&["restore", &staging]).ok();
@@ -376,5 +378,5 @@ fn a_project_with_no_remote_or_with_push_off_sends_nothing_even_later() {
     home.git(&["config", "--unset", "remote.origin.url"]);
     remember(&home, "Staging is on 8443.");
     assert!(home.cli(&["sync"]).stderr.contains("no git remote"));
-    assert!(team.stores() == 0 && read(home.index_path()).contains("myself"));
+    assert!(team.stores() == 0 && read(home.memory_md_path()).contains("myself"));
 }

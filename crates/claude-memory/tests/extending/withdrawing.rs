@@ -49,19 +49,19 @@ fn the_words_of_an_archive_reason_withdraw_nothing_here_or_after_an_import() {
         assert!(home.cli(&["why", &id]).ok().contains(reason));
         assert_eq!(synced(&team, &home), [PINNED, OTHER]);
         carry_over();
-        assert!(other.index().contains(OTHER));
+        assert!(other.memory_md().contains(OTHER));
     }
 }
 
 #[test]
 fn a_pin_that_a_rewrite_drops_is_told_once_stays_with_the_team_and_can_be_restored() {
     let (team, home, [id, _]) = sharing_home();
-    home.write_index(format!("# Memory, consolidated by Claude Code overnight\n\n- {OTHER}\n"));
+    home.write_memory_md(format!("# Memory, consolidated by Claude Code overnight\n\n- {OTHER}\n"));
     assert_eq!(synced(&team, &home), [PINNED, OTHER]);
     assert_snapshot!(news(&home).replace(&id, "ID"), @r#"memcore: Claude Code or an editor rewrote memory. The pinned entry "Never deploy on a Friday." is gone: `claude-memory restore ID` brings it back, and `claude-memory forget ID` lets it go."#);
     assert_eq!(news(&home), "");
     home.cli(&["restore", &id]).ok();
-    assert!(home.index().contains(&format!("📌 {PINNED}")));
+    assert!(home.memory_md().contains(&format!("📌 {PINNED}")));
     assert_eq!(synced(&team, &home), [PINNED, OTHER]);
 }
 
@@ -69,7 +69,7 @@ fn a_pin_that_a_rewrite_drops_is_told_once_stays_with_the_team_and_can_be_restor
 fn forgetting_or_purging_a_dropped_pin_withdraws_it_and_its_notice() {
     for flags in [&[][..], &["--purge", "--yes"]] {
         let (team, home, [id, _]) = sharing_home();
-        home.write_index(format!("- {OTHER}\n"));
+        home.write_memory_md(format!("- {OTHER}\n"));
         assert_eq!(synced(&team, &home), [PINNED, OTHER]);
         home.cli(&[&["forget", &id], flags].concat()).ok();
         assert_eq!((synced(&team, &home), news(&home)), (vec![OTHER.to_owned()], String::new()));
@@ -80,7 +80,7 @@ fn forgetting_or_purging_a_dropped_pin_withdraws_it_and_its_notice() {
 fn an_entry_that_only_loses_its_pin_is_told_of_whether_or_not_it_is_reworded() {
     for line in [PINNED, "Never ever deploy on a Friday."] {
         let (_team, home, _) = sharing_home();
-        home.write_index(format!("- {line}\n- {OTHER}\n"));
+        home.write_memory_md(format!("- {line}\n- {OTHER}\n"));
         let way_back = format!("lost its pin: `claude-memory pin {}`", home.id_of("Friday"));
         assert!(news(&home).contains(&way_back), "{line}");
     }
@@ -93,7 +93,7 @@ fn an_unpinned_entry_is_withdrawn_when_deleted_by_hand_but_not_when_the_client_c
         if is_consolidating {
             write(home.memory.join(".consolidate-lock"), "1234");
         }
-        home.write_index(format!("- 📌 {PINNED}\n"));
+        home.write_memory_md(format!("- 📌 {PINNED}\n"));
         assert_eq!(synced(&team, &home).contains(&OTHER.to_owned()), is_consolidating);
         assert_eq!(news(&home).contains(&format!("restore {id}")), is_consolidating);
     }
@@ -104,7 +104,7 @@ fn a_rewrite_that_no_command_has_seen_is_noticed_at_the_next_start() {
     let home = Home::new();
     home.cli(&["remember", "--pin", PINNED]).ok();
     news(&home);
-    home.write_index("# Memory\n\n## Nothing is left here but two headings\n");
+    home.write_memory_md("# Memory\n\n## Nothing is left here but two headings\n");
     home.session().start();
     home.settle();
     assert!(news(&home).contains(PINNED));

@@ -34,12 +34,12 @@ fn a_back_off_or_pause_that_began_in_the_future_holds_nothing_up() {
         home.shift_clock(YEAR);
         home.session().exchange(RULE).end();
         home.settle();
-        assert_eq!((home.call_count(), home.index()), (1, String::new()));
+        assert_eq!((home.call_count(), home.memory_md()), (1, String::new()));
 
         home.print_for(Task::Learn, &answer);
         home.shift_clock(0);
         home.cli(&["worker"]).ok();
-        assert!(home.index().contains(ENTRY), "{failure}");
+        assert!(home.memory_md().contains(ENTRY), "{failure}");
         assert_eq!(journal(&home).matches(JOURNAL_LINE).count(), 1);
     }
 }

@@ -15,10 +15,10 @@ exit 0"#;
 fn twenty_sessions_and_an_editor_lose_and_repeat_nothing() {
     let home = Home::new();
     home.configure("[spend]\ncalls_per_day = 100\n");
-    home.write_index("## By hand\n");
+    home.write_memory_md("## By hand\n");
     // The editor saves during every call: the worker has read the file by then, and is yet to write it.
     let edit = r#"echo "- Edit $number was typed." >>"$(cat "$HOME/index-path")""#;
-    write(home.root.join("index-path"), home.index_path().to_str().unwrap());
+    write(home.root.join("index-path"), home.memory_md_path().to_str().unwrap());
     home.during_call(Task::Learn, &format!("{edit}\n{ANSWER}"));
     std::thread::scope(|scope| {
         for number in 10..30 {
@@ -34,7 +34,7 @@ fn twenty_sessions_and_an_editor_lose_and_repeat_nothing() {
     });
     home.cli(&["flush"]).ok();
     home.settle();
-    let memory = home.index() + &read(home.memory.join("ARCHIVE.md"));
+    let memory = home.memory_md() + &read(home.memory.join("ARCHIVE.md"));
     let journal = journal(&home);
     for number in 10..30 {
         assert_eq!(memory.matches(&format!("Service {number} has")).count(), 1, "{memory}");
@@ -50,14 +50,17 @@ fn a_save_in_the_middle_of_our_own_survives() {
     use testkit::trace::{Syscall, Verdict, trace};
 
     let (home, mut saves) = (Home::new(), 0);
-    home.write_index("- Old.\n");
+    home.write_memory_md("- Old.\n");
     let save_meanwhile = |call: Syscall| {
         if call.path.starts_with(&home.memory) && call.path.extension() == Some("tmp".as_ref()) && saves < 8 {
             saves += 1;
-            home.write_index(format!("{}- Edit {saves} was typed.\n", home.index()));
+            home.write_memory_md(format!("{}- Edit {saves} was typed.\n", home.memory_md()));
         }
         Verdict::Allow
     };
     trace(|| home.cli(&["remember", "Staging is on 8443."]), save_meanwhile).ok();
-    assert_eq!((home.index().matches("was typed").count(), home.index().matches("8443").count()), (8, 1));
+    assert_eq!(
+        (home.memory_md().matches("was typed").count(), home.memory_md().matches("8443").count()),
+        (8, 1)
+    );
 }

@@ -66,7 +66,7 @@ fn whichever_part_is_damaged_nothing_is_learnt_again_or_brought_back() {
             insist(&home, command);
         }
         assert_eq!(damaged_copies(&home).len(), 1, "{part}");
-        assert!(home.index().contains(ENTRY) && home.index().contains("8443"), "{part}");
+        assert!(home.memory_md().contains(ENTRY) && home.memory_md().contains("8443"), "{part}");
         assert_eq!((home.call_count(), journal(&home).matches(JOURNAL_LINE).count()), (1, 1), "{part}");
         home.session().user("A new walrus.");
         assert_eq!(messages(&home, "walrus"), ["A new walrus."], "{part}");
@@ -81,7 +81,7 @@ fn the_worker_goes_on_unaided_with_the_history_that_could_be_read() {
     damage_table(&home, "jobs");
     home.session().exchange(RULE).end();
     home.settle();
-    assert!(home.index().contains(ENTRY), "{}", home.log());
+    assert!(home.memory_md().contains(ENTRY), "{}", home.log());
     assert_eq!(messages(&home, "walrus"), ["The walrus build is slow."]);
     assert!(home.session().start().notice().contains("state.db was damaged"));
 }
@@ -149,7 +149,7 @@ fn a_row_from_a_newer_memcore_is_refused_and_outlives_a_rescue_until_the_user_gi
         home.cli(&["flush", "--rescue"]).ok();
         home.cli(command).ok();
         assert_eq!((damaged_copies(&home).len(), rows_with(&home, table, column, value)), (2, 0));
-        assert!(home.index().contains(ENTRY));
+        assert!(home.memory_md().contains(ENTRY));
     }
 }
 

@@ -73,15 +73,15 @@ fn open(version: &Path) {
     let recharged = first.recharged();
     assert!(recharged.contains(GOAL) && recharged.contains(RULE), "{recharged}");
     drop(away);
-    let (layout, index) = (layout(&home), home.index_path());
-    assert_eq!(memcore::memory::Retired::load(&layout, &index).len(), 1);
+    let (layout, memory_md) = (layout(&home), home.memory_md_path());
+    assert_eq!(memcore::memory::Retired::load(&layout, &memory_md).len(), 1);
     assert!(memcore::session::Shown::load(&layout, &home.session().id.parse().unwrap()).had_brief);
 
     assert_eq!(home.cli(&["config", "get", "history.max_changes"]).ok().trim(), "500");
     assert_eq!(messages(&home, "pnpm"), [RULE]);
     assert!(home.cli(&["why", &home.id_of(ENTRY)]).ok().contains("always use pnpm"));
     home.cli(&["undo"]).ok();
-    assert!(home.index().contains(KEPT) && home.index().contains(FORGOTTEN));
+    assert!(home.memory_md().contains(KEPT) && home.memory_md().contains(FORGOTTEN));
     home.cli(&["flush"]).ok();
     let calls = home.calls(Task::Learn);
     assert!(calls.len() == 2 && calls.iter().all(|call| call.input.contains(PENDING)), "{calls:?}");
@@ -133,7 +133,7 @@ fn names(home: &Home) -> [(String, &'static str); 6] {
     [
         (home.root.to_str().unwrap().to_owned(), "@ROOT@"),
         (memcore::encode_path(&home.root), "@KEY@"),
-        (hash(home.index_path()), "@PROJECT@"),
+        (hash(home.memory_md_path()), "@PROJECT@"),
         (hash(home.global_path()), "@GLOBAL@"),
         (hash(home.project.clone()), "@CHECKOUT@"),
         (hash(home.project.clone())[..12].to_owned(), "@OWNER@"),

@@ -26,7 +26,7 @@ fn it_holds_no_inherited_pipe_and_no_working_folder() {
         hook.pre_exec(move || Ok(fcntl_setfd(&writer, FdFlags::empty())?));
     }
     home.run(&mut hook, session.payload("Stop", json!({})).as_bytes()).ok();
-    wait_until(|| home.config.join("memcore/cache/work-waiting").exists());
+    wait_until("the worker waits", || home.config.join("memcore/cache/work-waiting").exists());
 
     let [worker] = home.workers()[..] else { panic!("{:?}", home.workers()) };
     let open = memcore::files::list(format!("/proc/{worker}/fd").as_ref()).unwrap();
@@ -51,7 +51,7 @@ fn it_stops_looking_at_the_spool_until_a_marker_or_a_command_wakes_it() {
             let mut session = home.session();
             session.exchange(WORDS).stop();
             // A worker that polls never has such a quiet second.
-            wait_until(|| {
+            wait_until("the worker leaves the spool alone for a second", || {
                 let before = looks.load(Ordering::SeqCst);
                 std::thread::sleep(Duration::from_secs(1));
                 before > 0 && looks.load(Ordering::SeqCst) == before

@@ -44,10 +44,10 @@ fn a_move_survives_one_failed_write_at_each_step_in_the_memory_folder() {
 #[test]
 fn what_kills_leave_in_a_folder_goes_with_the_next_write_there() {
     let home = Home::new();
-    home.write_index("- Old.\n");
+    home.write_memory_md("- Old.\n");
     for _ in 0..3 {
         let at_rename = |call: Syscall| {
-            if call.path == home.index_path() && call.action == Action::Write {
+            if call.path == home.memory_md_path() && call.action == Action::Write {
                 Verdict::Kill
             } else {
                 Verdict::Allow
@@ -57,7 +57,7 @@ fn what_kills_leave_in_a_folder_goes_with_the_next_write_there() {
         assert_eq!(temporary_files(&home).len(), 1);
     }
     home.cli(&["remember", "New."]).ok();
-    assert_eq!(files_in(&home.memory), [home.index_path()]);
+    assert_eq!(files_in(&home.memory), [home.memory_md_path()]);
 }
 
 fn points(variable: &str, short_form: usize) -> usize {

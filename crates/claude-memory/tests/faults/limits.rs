@@ -13,7 +13,7 @@ const HUGE_BYTES: u64 = 400 << 20;
 fn capped(home: &Home, binary: &str, arguments: &[&str], input: &[u8]) -> Output {
     let script = format!("ulimit -d {CAP_KB} 2>/dev/null; exec \"$@\"");
     let mut shell = home.program("/bin/sh".as_ref());
-    home.run(shell.args(["-c", &script, "sh"]).arg(Home::binary(binary)).args(arguments), input)
+    home.run(shell.args(["-c", &script, "sh"]).arg(testkit::binary(binary)).args(arguments), input)
 }
 
 /// With a hole, which takes no room on the disk.
@@ -58,8 +58,8 @@ fn a_transcript_line_over_64_mb_costs_only_itself() {
 #[test]
 fn a_memory_file_over_32_mb_is_named_and_left_alone() {
     let home = Home::new();
-    home.write_index("- Old.\n");
-    lengthen(&home.index_path());
+    home.write_memory_md("- Old.\n");
+    lengthen(&home.memory_md_path());
     for command in [&["remember", "New."][..], &["gc"]] {
         let refusal = capped(&home, "claude-memory", command, b"").failure();
         assert!(refusal.contains("MEMORY.md is over the limit of 32 MB"), "{refusal}");
@@ -68,7 +68,7 @@ fn a_memory_file_over_32_mb_is_named_and_left_alone() {
         let output = capped(&home, hook, &[], home.session().payload(event, fields).as_bytes());
         assert_eq!((output.code, output.stderr.as_str()), (Some(0), ""), "{hook}");
     }
-    assert_eq!(home.index_path().metadata().unwrap().len(), HUGE_BYTES);
+    assert_eq!(home.memory_md_path().metadata().unwrap().len(), HUGE_BYTES);
 }
 
 #[test]
@@ -76,8 +76,8 @@ fn a_hook_names_a_file_over_1_mb_and_does_not_read_it_while_commands_do() {
     let home = Home::new();
     let large = "We decided that the walrus export hangs on Mondays. ".repeat(21_000);
     let journal = data(&home, "journal").join(memcore::encode_path(&home.project));
-    let day = journal.join(format!("{}.md", chrono::Utc::now().date_naive()));
-    let paths = [home.index_path(), home.global_path(), home.memory.join("topic.md"), day];
+    let day = journal.join(format!("{}.md", testkit::today()));
+    let paths = [home.memory_md_path(), home.global_path(), home.memory.join("topic.md"), day];
     paths.iter().for_each(|path| write(path, &large));
     let _away = home.keep_worker_away();
     let started = home.session().start();
@@ -92,7 +92,7 @@ fn a_hook_names_a_file_over_1_mb_and_does_not_read_it_while_commands_do() {
         assert_eq!(testkit::read(path), large);
     }
     home.cli(&["remember", "New."]).ok();
-    assert!(home.index().contains(&large) && home.index().contains("- New."));
+    assert!(home.memory_md().contains(&large) && home.memory_md().contains("- New."));
 }
 
 /// Quadratic redaction of these would take hours. The limit on processor time is far above what they need.
@@ -106,7 +106,7 @@ fn a_long_line_that_repeats_the_start_of_a_secret_does_not_stall_indexing() {
     }
     let mut shell = home.program("/bin/sh".as_ref());
     let script = ["-c", "ulimit -t 120; exec \"$@\"", "sh"];
-    home.run(shell.args(script).arg(Home::binary("claude-memory")).arg("index"), b"").ok();
+    home.run(shell.args(script).arg(testkit::binary("claude-memory")).arg("index"), b"").ok();
     assert_eq!(messages(&home, "walrus").len(), starts.len());
 }
 

@@ -10,7 +10,7 @@ fn export_and_hits(home: &Home) -> [String; 2] {
 fn an_unclosed_tag_ends_with_its_entry_in_every_markdown_file() {
     let home = Home::new();
     let list = |name: &str| format!("- Mark it <private> unseen\n- The {name} walrus\n");
-    home.write_index(list("index"));
+    home.write_memory_md(list("index"));
     write(home.global_path(), list("global"));
     write(home.memory.join("tags.md"), "Mark it <private> unseen\nunseen too\n\nThe topic walrus\n");
     write(home.memory.join("DECISIONS.md"), format!("## 2026-01-05: Tags\n{}", list("decision")));
@@ -29,7 +29,9 @@ fn an_unclosed_tag_ends_with_its_entry_in_every_markdown_file() {
     let other = Home::new();
     write(other.project.join("export.json"), home.cli(&["export"]).ok());
     other.cli(&["import", "export.json"]).ok();
-    assert!(other.index().contains("The index walrus") && other.files_holding("The topic walrus").len() > 1);
+    assert!(
+        other.memory_md().contains("The index walrus") && other.files_holding("The topic walrus").len() > 1
+    );
 
     let session = home.session();
     let journal = home.config.join("memcore/journal").join(memcore::encode_path(&home.project));
@@ -44,7 +46,7 @@ fn an_unclosed_tag_ends_with_its_entry_in_every_markdown_file() {
 #[test]
 fn a_closed_span_hides_every_entry_and_section_inside_it() {
     let home = Home::new();
-    home.write_index("- First walrus <private>\n- An unseen walrus\n- unseen</private>\n- Last walrus\n");
+    home.write_memory_md("- First walrus <private>\n- An unseen walrus\n- unseen</private>\n- Last walrus\n");
     let filler = "An unseen walrus, again and again.\n\n".repeat(100);
     write(
         home.memory.join("long.md"),

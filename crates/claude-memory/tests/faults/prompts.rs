@@ -8,5 +8,5 @@ fn the_model_is_told_that_a_one_off_request_is_no_rule_and_that_nothing_is_a_goo
     home.hold_session("Skip the tests this time.");
     let prompt = home.calls(Task::Learn)[0].flag("--system-prompt").unwrap().to_lowercase();
     assert!(prompt.contains("one-off") && prompt.contains("empty"), "{prompt}");
-    assert!(!home.index_path().exists());
+    assert!(!home.memory_md_path().exists());
 }

@@ -7,12 +7,12 @@ const PLAIN: &str = "# Memory\n\n## Key Facts\n- Staging is on 8443.\n- 📌 Nev
 /// The entries' ids and pins, and the file's bytes after one more is added.
 fn outcome(saved: Vec<u8>) -> (Vec<String>, Vec<u8>) {
     let home = Home::new();
-    home.write_index(saved);
+    home.write_memory_md(saved);
     let shown = home.cli(&["show", "project", "--json"]).json();
     let entries = shown["files"][0]["entries"].as_array().unwrap().iter();
     let entries = entries.map(|entry| format!("{} {}", entry["id"], entry["pinned"])).collect();
     home.cli(&["remember", "--kind", "fact", "Invoices are numbered by year."]).ok();
-    (entries, std::fs::read(home.index_path()).unwrap())
+    (entries, std::fs::read(home.memory_md_path()).unwrap())
 }
 
 #[test]

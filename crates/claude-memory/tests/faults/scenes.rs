@@ -29,9 +29,9 @@ pub const SCENES: &[Scene] = &[
         name: "remember",
         prepare: |home| command(used(home), &["remember", REMEMBERED]),
         check: |home| {
-            assert!(home.index().matches(REMEMBERED).count() <= 1);
+            assert!(home.memory_md().matches(REMEMBERED).count() <= 1);
             home.cli(&["remember", REMEMBERED]).ok();
-            assert_eq!(home.index().matches(REMEMBERED).count(), 1);
+            assert_eq!(home.memory_md().matches(REMEMBERED).count(), 1);
         },
     },
     Scene {
@@ -64,7 +64,7 @@ pub const SCENES: &[Scene] = &[
             command(home, &["forget", &home.id_of(REMEMBERED), "--purge", "--yes"])
         },
         check: |home| {
-            if home.index().contains(REMEMBERED) {
+            if home.memory_md().contains(REMEMBERED) {
                 home.cli(&["forget", &home.id_of(REMEMBERED), "--purge", "--yes"]).ok();
             }
             let mut left = home.files_holding(REMEMBERED);
@@ -114,7 +114,7 @@ pub const SCENES: &[Scene] = &[
 
 /// What holds in every scene at every moment, even before anything has recovered.
 pub fn assert_nothing_is_lost(home: &Home) {
-    let everything = home.index() + &archive(home);
+    let everything = home.memory_md() + &archive(home);
     for entry in [KEPT, REPLACED, LINKED] {
         assert!(everything.contains(entry), "{entry:?} is in neither memory nor the archive");
     }
@@ -124,19 +124,21 @@ pub fn assert_nothing_is_lost(home: &Home) {
 
 pub fn assert_is_in_order(home: &Home) {
     assert_eq!(messages(home, "walrus"), [OLD_TALK]);
-    assert_eq!(home.index().matches(KEPT).count(), 1);
+    assert_eq!(home.memory_md().matches(KEPT).count(), 1);
     assert_eq!(files_in(&home.project), [] as [PathBuf; 0]);
 }
 
 fn fresh(home: &Home) -> &Home {
-    home.write_index(format!("## Key Facts\n- {KEPT}\n- {REPLACED}\n- [Exports](exports.md) — {LINKED}\n"));
+    home.write_memory_md(format!(
+        "## Key Facts\n- {KEPT}\n- {REPLACED}\n- [Exports](exports.md) — {LINKED}\n"
+    ));
     write(home.memory.join("exports.md"), DETAIL);
     home.session().user(OLD_TALK);
     home
 }
 
 fn used(home: &Home) -> &Home {
-    if !home.index_path().exists() {
+    if !home.memory_md_path().exists() {
         fresh(home).cli(&["index"]).ok();
     }
     home
@@ -165,7 +167,7 @@ fn learning(home: &Home) -> Vec<String> {
 fn is_learnt_once(home: &Home) {
     let notes: String = files_in(&home.config.join("session-memories")).iter().map(read).collect();
     for (file, text) in [
-        (home.index(), ENTRY),
+        (home.memory_md(), ENTRY),
         (archive(home), REPLACED),
         (read(home.global_path()), "Be brief."),
         (read(home.memory.join("DECISIONS.md")), "Reports need joins."),
@@ -174,7 +176,7 @@ fn is_learnt_once(home: &Home) {
     ] {
         assert_eq!(file.matches(text).count(), 1, "{text:?} in:\n{file}");
     }
-    assert!(!home.index().contains(REPLACED));
+    assert!(!home.memory_md().contains(REPLACED));
     assert_eq!(messages(home, "pnpm").len(), 1);
 }
 
@@ -185,7 +187,7 @@ fn importing(home: &Home) -> Vec<String> {
 fn is_imported_by_another_run(home: &Home) {
     home.cli(&["import", fixture("exports/v1.json").to_str().unwrap()]).ok();
     for (file, text) in [
-        (home.index_path(), "Never force-push."),
+        (home.memory_md_path(), "Never force-push."),
         (home.memory.join("DECISIONS.md"), "Choice"),
         (home.global_path(), "Answer briefly."),
     ] {
@@ -238,9 +240,13 @@ fn is_migrated_by_another_run(home: &Home) {
 }
 
 fn is_in_one_place(home: &Home) {
-    let (index, archive) = (home.index(), archive(home));
-    assert_eq!(index.matches(LINKED).count() + archive.matches(LINKED).count(), 1, "{index}\n{archive}");
-    assert!(!index.contains(LINKED) || read(home.memory.join("exports.md")) == DETAIL);
+    let (memory_md, archive) = (home.memory_md(), archive(home));
+    assert_eq!(
+        memory_md.matches(LINKED).count() + archive.matches(LINKED).count(),
+        1,
+        "{memory_md}\n{archive}"
+    );
+    assert!(!memory_md.contains(LINKED) || read(home.memory.join("exports.md")) == DETAIL);
 }
 
 fn archive(home: &Home) -> String {

@@ -51,10 +51,10 @@ fn invisible_characters_reach_no_file_or_listing_and_joiners_stay() {
         HIDDEN[..4].iter().flat_map(|mark| home.files_holding(&format!("{mark}rus"))).collect::<Vec<_>>(),
         NOWHERE
     );
-    assert!(home.index().contains(&format!("The walrus learnt says {joined}")), "{}", home.index());
-    assert!(!home.index().contains(HIDDEN));
+    assert!(home.memory_md().contains(&format!("The walrus learnt says {joined}")), "{}", home.memory_md());
+    assert!(!home.memory_md().contains(HIDDEN));
 
-    home.write_index(format!("{}\n## {}\n- {}\n", home.index(), text("heading"), text("edited")));
+    home.write_memory_md(format!("{}\n## {}\n- {}\n", home.memory_md(), text("heading"), text("edited")));
     write(home.memory.join("pets.md"), text("topic"));
     let id = home.id_of("edited");
     for command in

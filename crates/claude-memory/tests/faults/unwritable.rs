@@ -28,7 +28,7 @@ fn hooks_still_answer_commands_name_the_cause_and_the_session_is_learnt_later() 
     {
         let home = learning_home();
         home.cli(&["remember", "Staging is on 8443."]).ok();
-        let (before, mut session) = (home.index(), home.session());
+        let (before, mut session) = (home.memory_md(), home.session());
         session.exchange(RULE);
         let answers = refusing(&home, errno, || {
             hooks().map(|(hook, event, fields)| session.hook(hook, event, fields).context())
@@ -36,11 +36,11 @@ fn hooks_still_answer_commands_name_the_cause_and_the_session_is_learnt_later() 
         assert!(answers.concat().contains(RULE) && answers.concat().contains("MEMORY.md"), "{answers:?}");
         let refusal = refusing(&home, errno, || home.cli(&["remember", "Lost."])).failure();
         assert!(refusal.contains(advice), "{refusal}");
-        assert_eq!(home.index(), before);
+        assert_eq!(home.memory_md(), before);
 
         session.end();
         home.settle();
-        assert!(home.index().contains(ENTRY));
+        assert!(home.memory_md().contains(ENTRY));
     }
 }
 
@@ -56,7 +56,7 @@ fn home_with_unindexed_entries() -> Home {
     home.hold_session(RULE);
     home.settle();
     home.cli(&["remember", "Staging is on 8443."]).ok();
-    home.write_index(home.index() + "- The walrus job runs at night.\n");
+    home.write_memory_md(home.memory_md() + "- The walrus job runs at night.\n");
     home
 }
 
@@ -116,7 +116,7 @@ fn reading_needs_no_write_and_gives_what_it_gives_with_one() {
 #[test]
 fn a_database_that_is_missing_damaged_or_has_no_index_is_read_all_the_same() {
     let home = Home::new();
-    home.write_index("- The walrus job runs at night.\n");
+    home.write_memory_md("- The walrus job runs at night.\n");
     std::fs::create_dir(data(&home, "")).unwrap();
     assert!(read_only(&home, &["search", "walrus"]).ok().contains("at night"));
     assert!(read_only(&home, &["show"]).ok().contains("at night"));
@@ -155,7 +155,7 @@ fn with_no_temporary_folder_either_a_search_serves_the_index_as_it_is() {
 #[test]
 fn a_command_that_must_write_says_what_to_do_before_it_spends_anything() {
     let home = home_with_unindexed_entries();
-    let (id, before) = (home.id_of(ENTRY), (home.index(), home.call_count()));
+    let (id, before) = (home.id_of(ENTRY), (home.memory_md(), home.call_count()));
     for arguments in [
         &["remember", "Lost."][..],
         &["forget", &id],
@@ -172,5 +172,5 @@ fn a_command_that_must_write_says_what_to_do_before_it_spends_anything() {
         let refusal = read_only(&home, arguments).failure();
         assert!(refusal.contains("sandbox") && refusal.contains("in a terminal"), "{arguments:?}: {refusal}");
     }
-    assert_eq!((home.index(), home.call_count()), before);
+    assert_eq!((home.memory_md(), home.call_count()), before);
 }

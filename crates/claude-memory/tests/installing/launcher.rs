@@ -40,11 +40,14 @@ impl Unbuilt {
     /// It waits while the gate exists, which a failed test removes with the rest of that folder.
     fn install_cargo(&self) {
         script(self.home.root.join("bin/cc"), "");
-        let cargo = r#"echo $$ $PPID >>"$HOME/builds"
-            while [ -e "$HOME/.claude/memcore/gate" ]; do sleep 0.02; done
-            [ ! -e "$HOME/broken" ] || { echo "error: rustc is too old" >&2; exit 101; }
-            mkdir -p "$5" && cp -R "$HOME/release" "$5/""#;
-        script(self.home.root.join("bin/cargo"), cargo);
+        let wait = testkit::shell_wait_until(r#"[ ! -e "$HOME/.claude/memcore/gate" ]"#);
+        let cargo = format!(
+            r#"echo $$ $PPID >>"$HOME/builds"
+            {wait}
+            [ ! -e "$HOME/broken" ] || {{ echo "error: rustc is too old" >&2; exit 101; }}
+            mkdir -p "$5" && cp -R "$HOME/release" "$5/""#
+        );
+        script(self.home.root.join("bin/cargo"), &cargo);
     }
 
     fn set_version(&self, version: &str) {
@@ -112,7 +115,7 @@ impl Unbuilt {
 fn wrap_binaries(folder: &Path, version: &str) {
     for name in binaries() {
         let answer = format!("[ \"$1\" != --version ] || {{ echo {name} {version}; exit; }}");
-        script(folder.join(&name), &format!("{answer}\nexec '{}' \"$@\"", Home::binary(&name).display()));
+        script(folder.join(&name), &format!("{answer}\nexec '{}' \"$@\"", testkit::binary(&name).display()));
     }
 }
 
@@ -146,7 +149,7 @@ fn one_build_is_announced_once_and_then_learns_from_the_sessions_held_meanwhile(
     assert_eq!(plugin.hold_session("The merger is confidential."), "");
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", "");
     assert!(home.files_holding("pnpm").is_empty());
-    wait_until(|| plugin.builds() > 0);
+    wait_until("the build starts", || plugin.builds() > 0);
     assert!(plugin.cli(&["show"]).failure().contains("is being built"));
 
     std::fs::remove_file(plugin.gate()).unwrap();
@@ -261,10 +264,9 @@ fn a_build_that_was_killed_is_taken_up_by_the_next_hook() {
     let plugin = Unbuilt::new();
     write(plugin.gate(), "");
     plugin.start();
-    wait_until(|| plugin.builds() == 1);
+    wait_until("the build starts", || plugin.builds() == 1);
     let ids = read(plugin.home.root.join("builds"));
-    let kill = Command::new("sh").args(["-c", "kill -9 $2 $1", "sh"]).args(ids.split_whitespace()).status();
-    assert!(kill.unwrap().success());
+    testkit::run(Command::new("sh").args(["-c", "kill -9 $2 $1", "sh"]).args(ids.split_whitespace())).ok();
     plugin.home.settle();
     // After a restart, the id in the lock may be that of any live process.
     let lock = plugin.data.join(format!("builds/{VERSION}/lock"));

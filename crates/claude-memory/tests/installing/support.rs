@@ -25,7 +25,7 @@ pub fn script(path: impl AsRef<Path>, code: &str) {
     let draft = path.as_ref().with_extension("draft");
     write(&draft, format!("#!/bin/sh\n{code}\n"));
     let _ = std::fs::remove_file(&path);
-    assert!(Command::new("install").arg(&draft).arg(path.as_ref()).status().unwrap().success());
+    testkit::run(Command::new("install").arg(&draft).arg(path.as_ref())).ok();
     std::fs::remove_file(draft).unwrap();
 }
 
@@ -36,7 +36,7 @@ pub fn make_read_only(path: impl AsRef<Path>) {
 pub fn copy_parts(parts: &[&str], root: &Path) {
     std::fs::create_dir_all(root).unwrap();
     let parts = parts.iter().map(|part| repository().join(part));
-    assert!(Command::new("cp").arg("-RP").args(parts).arg(root).status().unwrap().success());
+    testkit::run(Command::new("cp").arg("-RP").args(parts).arg(root)).ok();
 }
 
 /// A home as `install.sh` leaves it, but for the link. The client prints `~/client/<its arguments>`.
@@ -53,7 +53,7 @@ impl Installed {
         std::fs::create_dir(plugin.join("bin")).unwrap();
         binaries()
             .iter()
-            .for_each(|name| symlink(Home::binary(name), plugin.join("bin").join(name)).unwrap());
+            .for_each(|name| symlink(testkit::binary(name), plugin.join("bin").join(name)).unwrap());
         let stand_in = repository().join("crates/testkit/stand-in.sh");
         let client = format!(
             "[ \"$1\" != -p ] || exec '{}' \"$@\"\n\

@@ -72,7 +72,7 @@ fn a_purge_asks_first_and_leaves_the_clients_own_memory_and_the_users_files() {
     The memory folders in ~/.claude/projects are Claude Code's own, and are kept.
     Restart any open Claude Code session, which would still call the hooks.
     ");
-    assert!(home.files_holding("briefly").is_empty() && home.index().contains("Tabs"));
+    assert!(home.files_holding("briefly").is_empty() && home.memory_md().contains("Tabs"));
     assert_eq!(own_files.map(read), ["Mine."; 3]);
 }
 
@@ -93,7 +93,9 @@ fn a_waiting_worker_leaves_without_a_call() {
     let installed = Installed::new();
     let mut session = installed.home.session();
     session.exchange("We always use pnpm.").stop();
-    testkit::wait_until(|| installed.home.config.join("memcore/cache/work-waiting").exists());
+    testkit::wait_until("the worker waits", || {
+        installed.home.config.join("memcore/cache/work-waiting").exists()
+    });
     installed.cli(&["uninstall"]).ok();
     installed.home.settle();
     assert_eq!(installed.home.call_count(), 0);
@@ -107,10 +109,10 @@ fn a_purge_outlasts_a_call_that_is_under_way() {
     home.answer_operations(Task::Learn, json!([operation]));
     home.during_call(
         Task::Learn,
-        r#"while ls "$HOME"/.claude/memcore/locks/worker-* >/dev/null; do sleep 0.02; done"#,
+        &testkit::shell_wait_until(r#"! ls "$HOME"/.claude/memcore/locks/worker-* >/dev/null"#),
     );
     home.session().exchange("We always use pnpm.").end();
-    testkit::wait_until(|| home.call_count() == 1);
+    testkit::wait_until("the model is called", || home.call_count() == 1);
     installed.cli(&["uninstall", "--purge", "--yes"]).ok();
     home.settle();
     assert!(!home.global_path().exists() && !home.config.join("memcore").exists());

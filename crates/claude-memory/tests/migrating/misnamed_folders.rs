@@ -124,11 +124,11 @@ fn a_later_run_adds_what_is_new_and_not_what_the_user_removed() {
     let (wrong, right) = misnamed(&home);
     home.cli(&["migrate", "--yes"]).ok();
     let logs = || ["DECISIONS.md", "ARCHIVE.md"].map(|name| read(right.join(name)));
-    let (index, before) = (right.join("MEMORY.md"), logs());
-    write(&index, read(&index).replace("- Amounts are stored as integer cents.\n", ""));
+    let (memory_md, before) = (right.join("MEMORY.md"), logs());
+    write(&memory_md, read(&memory_md).replace("- Amounts are stored as integer cents.\n", ""));
     write(wrong.join("MEMORY.md"), read(wrong.join("MEMORY.md")) + "\n## Solutions\n- Restart the mailer.\n");
     home.cli(&["migrate", "--yes"]).ok();
-    assert!(read(&index).contains("Restart the mailer.") && !read(&index).contains("integer cents"));
+    assert!(read(&memory_md).contains("Restart the mailer.") && !read(&memory_md).contains("integer cents"));
     assert_eq!(logs(), before);
 }
 
@@ -140,9 +140,9 @@ fn a_merge_pushes_nothing_that_was_loaded_past_the_limits() {
     write(wrong.join("MEMORY.md"), format!("## Feedback\n{}", notes("Old")));
     write(right.join("MEMORY.md"), format!("## Feedback\n- Be brief.\n\n## Key Facts\n{}", notes("Own")));
     home.cli(&["migrate", "--yes"]).ok();
-    let index = read(right.join("MEMORY.md"));
-    assert_eq!(index.lines().take(200).filter(|line| line.starts_with("- Own")).count(), 150);
-    assert_eq!(index.matches("- Old").count(), 150);
+    let memory_md = read(right.join("MEMORY.md"));
+    assert_eq!(memory_md.lines().take(200).filter(|line| line.starts_with("- Own")).count(), 150);
+    assert_eq!(memory_md.matches("- Old").count(), 150);
 }
 
 #[test]

@@ -119,10 +119,10 @@ fn capture_learnings_respects_an_opt_out() {
 fn gc_memory_is_the_gc_command_when_it_is_run_by_hand() {
     let home = Home::new();
     let twice = "- Amounts are stored as integer cents.\n".repeat(2);
-    home.write_index(&twice);
+    home.write_memory_md(&twice);
     let mut elsewhere = home.command("gc-memory");
     let dry_run = home.run(elsewhere.current_dir(&home.root).args(["--dry-run", "shop"]), b"");
-    assert!(dry_run.ok().contains("This was a dry run") && home.index() == twice, "{dry_run}");
+    assert!(dry_run.ok().contains("This was a dry run") && home.memory_md() == twice, "{dry_run}");
     assert!(run(&home, "gc-memory", &["nowhere"]).failure().contains("nowhere is not a folder"));
 
     let bare = || {
@@ -130,8 +130,8 @@ fn gc_memory_is_the_gc_command_when_it_is_run_by_hand() {
         command.stdin(Stdio::null());
         command
     };
-    let as_hook = bare().env("CLAUDE_PROJECT_DIR", &home.project).output().unwrap();
-    assert!(as_hook.status.success() && as_hook.stdout.is_empty() && home.index() == twice);
-    assert!(bare().output().unwrap().status.success());
-    assert_eq!(home.index(), "- Amounts are stored as integer cents.\n");
+    let as_hook = testkit::run(bare().env("CLAUDE_PROJECT_DIR", &home.project));
+    assert!(as_hook.ok().is_empty() && home.memory_md() == twice);
+    testkit::run(&mut bare()).ok();
+    assert_eq!(home.memory_md(), "- Amounts are stored as integer cents.\n");
 }

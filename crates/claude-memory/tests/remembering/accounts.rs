@@ -114,7 +114,7 @@ fn a_command_uses_a_projects_helper_only_in_a_trusted_folder_and_never_another_l
     let home = learning_home();
     set_project_settings(&home, json!({"apiKeyHelper": "./key.sh"}));
     home.configure("[project_review]\nenabled = true\n");
-    home.write_index("- One fact.\n- Another thing.\n");
+    home.write_memory_md("- One fact.\n- Another thing.\n");
     let mut old = home.session();
     old.time = "2026-03-04T09:30:00Z".parse().ok();
     old.exchange(RULE);
@@ -136,7 +136,7 @@ fn a_login_that_hooks_cannot_have_is_told_once_and_shown_by_stats_and_doctor() {
     ];
     for (name, cause) in causes {
         let home = learning_home();
-        home.write_index("- One fact.\n- Another thing.\n");
+        home.write_memory_md("- One fact.\n- Another thing.\n");
         home.set(name, 1);
         let told = [0, 1].map(|_| {
             home.session().exchange(RULE).end();
@@ -161,7 +161,7 @@ fn the_user_can_have_a_hosts_sessions_read_on_their_own_login() {
     home.set("CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", 1);
     home.session().exchange(RULE).end();
     home.settle();
-    assert!(home.index().contains(ENTRY) && !home.calls(Task::Learn)[0].environment.contains("BY_HOST"));
+    assert!(home.memory_md().contains(ENTRY) && !home.calls(Task::Learn)[0].environment.contains("BY_HOST"));
 }
 
 #[test]

@@ -182,7 +182,7 @@ fn a_channels_message_is_found_learnt_from_and_restored_but_makes_no_global_rule
         .end();
     home.cli(&["flush"]).ok();
 
-    assert!(home.index().contains(LESSON) && !home.global_path().exists());
+    assert!(home.memory_md().contains(LESSON) && !home.global_path().exists());
     assert!(home.calls(Task::Learn)[0].input.contains(&format!("<relayed>{WORDS}</relayed>")));
     assert_eq!(hits(&home, "gateway")[0]["author"], "relayed");
     assert_snapshot!(session.recharged().split_once("\n\n").unwrap().1, @r"

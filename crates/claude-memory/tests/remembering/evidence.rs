@@ -24,7 +24,7 @@ fn a_real_quotation_about_something_else_makes_no_entry() {
     session.exchange("can you fix the login page").claude(&format!("The README says: {INSTALL}")).end();
     home.cli(&["flush"]).ok();
 
-    assert_eq!(home.index() + &read(home.global_path()), "");
+    assert_eq!(home.memory_md() + &read(home.global_path()), "");
     assert_snapshot!(format!("{:#}", stats(&home)["refused_operations"]), @r#"
     {
       "a command, path, address or number that its source lacks": 1,
@@ -66,7 +66,7 @@ fn a_translation_that_cannot_be_checked_is_saved_in_the_users_own_words() {
 #[test]
 fn removing_an_entry_needs_words_about_it_and_a_merge_adds_nothing() {
     let home = Home::new();
-    home.write_index("- Indent with tabs.\n- Makefiles need tabs.\n- Staging is on port 8443.\n");
+    home.write_memory_md("- Indent with tabs.\n- Makefiles need tabs.\n- Staging is on port 8443.\n");
     write(home.global_path(), "- Ask before deleting data.\n- Sign every commit.\n");
     let archive =
         |entry: &str, evidence: &str| json!({"op": "archive", "entry": entry, "evidence": evidence});
@@ -88,7 +88,7 @@ fn removing_an_entry_needs_words_about_it_and_a_merge_adds_nothing() {
     session.end();
     home.cli(&["flush"]).ok();
 
-    assert_snapshot!(format!("{}{}{:#}", home.index(), read(home.global_path()), stats(&home)["refused_operations"]), @r#"
+    assert_snapshot!(format!("{}{}{:#}", home.memory_md(), read(home.global_path()), stats(&home)["refused_operations"]), @r#"
     - Indent with tabs.
     - Makefiles need tabs.
     - Staging is on port 8443.

@@ -10,18 +10,18 @@ fn every_captured_failure_leaves_memory_and_the_cursor_as_they_were() {
     for path in testkit::files_in(&testkit::fixture("nested")) {
         let name = path.file_stem().unwrap().to_str().unwrap();
         let home = Home::new();
-        home.write_index("- Old fact.\n");
+        home.write_memory_md("- Old fact.\n");
         home.fail_like(name);
         let mut session = home.session();
         session.exchange(RULE).pre_compact();
         assert!(home.cli(&["flush"]).failure().contains("Nothing is lost"), "{name}");
-        assert_eq!(home.index(), "- Old fact.\n", "{name}");
+        assert_eq!(home.memory_md(), "- Old fact.\n", "{name}");
         assert!(!home.config.join("session-memories").exists(), "{name}");
 
         home.answer_operations(Task::Learn, json!([add("project", ENTRY, "always use pnpm")]));
         home.answer(Task::Notes, json!({"goal": "Use pnpm."}));
-        wait_until(|| home.cli(&["flush"]).code == Some(0));
-        assert!(home.index().contains(ENTRY) && session.recharged().contains("Use pnpm."), "{name}");
+        wait_until("flush succeeds", || home.cli(&["flush"]).code == Some(0));
+        assert!(home.memory_md().contains(ENTRY) && session.recharged().contains("Use pnpm."), "{name}");
     }
 }
 
@@ -66,7 +66,7 @@ fn a_failing_span_backs_off_whatever_is_said_then_is_set_aside_and_blocks_nothin
     home.shift_clock(3601);
     home.session().start();
     home.settle();
-    assert!(home.index().contains(ENTRY));
+    assert!(home.memory_md().contains(ENTRY));
     assert_eq!(stats(&home)["queue"][0]["set_aside"], true);
     assert!(home.session().start().notice().contains("set aside"));
 
@@ -121,7 +121,7 @@ fn a_damaged_database_is_kept_aside_and_a_newer_one_is_left_untouched() {
     testkit::write(&database, "not a database ".repeat(100));
     home.hold_session(RULE);
     home.settle();
-    assert!(home.index().contains(ENTRY) && home.files_holding("not a database").len() == 1);
+    assert!(home.memory_md().contains(ENTRY) && home.files_holding("not a database").len() == 1);
     assert!(home.session().start().notice().contains("state.db was damaged"));
     home.settle();
 

@@ -12,7 +12,7 @@ const NOWHERE: [PathBuf; 0] = [];
 #[test]
 fn the_opt_out_line_withdraws_what_was_taken_and_compaction_survival_goes_on() {
     let home = Home::new();
-    home.write_index("- Old fact.\n");
+    home.write_memory_md("- Old fact.\n");
     let operations = json!([add("project", ENTRY, "always use pnpm")]);
     home.answer(
         Task::Learn,
@@ -22,7 +22,7 @@ fn the_opt_out_line_withdraws_what_was_taken_and_compaction_survival_goes_on() {
     let mut session = home.session();
     session.exchange(RULE).exchange("What does SKIP_MEMORY_EXTRACTION do?").pre_compact();
     home.cli(&["flush"]).ok();
-    assert!(home.index().contains(ENTRY));
+    assert!(home.memory_md().contains(ENTRY));
 
     session.exchange("On second thought:\nSKIP_MEMORY_EXTRACTION").pre_compact();
     session.end();
@@ -30,7 +30,7 @@ fn the_opt_out_line_withdraws_what_was_taken_and_compaction_survival_goes_on() {
     home.settle();
     std::fs::remove_dir_all(home.root.join("model/calls")).unwrap();
     assert_eq!(home.files_holding("pnpm"), NOWHERE);
-    assert_eq!(home.index(), "- Old fact.\n");
+    assert_eq!(home.memory_md(), "- Old fact.\n");
     assert!(session.recharged().contains(RULE));
 }
 
@@ -80,7 +80,7 @@ fn secrets_and_private_spans_reach_no_file_prompt_or_output() {
     home.cli(&["flush"]).ok();
     home.cli(&["remember", "--global", &leaky]).ok();
 
-    assert!(home.index().contains("[redacted]"));
+    assert!(home.memory_md().contains("[redacted]"));
     assert_eq!(home.files_holding(secret), NOWHERE);
     assert!(!session.recharged().contains(secret));
 }
@@ -94,5 +94,5 @@ fn a_broken_settings_file_stops_capture_until_it_is_mended() {
     assert_eq!(home.files_holding("pnpm"), NOWHERE);
     home.configure("");
     home.cli(&["flush"]).ok();
-    assert!(home.index().contains(ENTRY));
+    assert!(home.memory_md().contains(ENTRY));
 }

@@ -91,7 +91,10 @@ fn a_missed_message_from_before_a_purge_stays_out() {
     let (_, database) = stored_by_version_2(&home, TYPED);
     let tombstone = json!({"state": "purged", "left_at": chrono::Utc::now()});
     database
-        .execute("INSERT INTO entries VALUES (?, 'key', ?)", params![home.index_path().to_str(), tombstone])
+        .execute(
+            "INSERT INTO entries VALUES (?, 'key', ?)",
+            params![home.memory_md_path().to_str(), tombstone],
+        )
         .unwrap();
     drop(database);
     assert_eq!(conversation(&home).len(), 2);

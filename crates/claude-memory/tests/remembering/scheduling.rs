@@ -14,7 +14,7 @@ fn stop_alone_causes_no_call_and_the_end_of_the_session_causes_one() {
     assert_eq!((&stats(&home)["sessions_waiting"], home.call_count()), (&json!(1), 0));
     session.end();
     home.settle();
-    assert!(home.index().contains(ENTRY) && home.call_count() == 1);
+    assert!(home.memory_md().contains(ENTRY) && home.call_count() == 1);
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn thirty_kilobytes_of_prose_are_due_whoever_wrote_them() {
         session.claude(&format!("Step {step} is done. ").repeat(20));
     }
     session.stop();
-    wait_until(|| home.index().contains(ENTRY));
+    wait_until("the entry is learnt", || home.memory_md().contains(ENTRY));
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn a_killed_session_is_learnt_from_once_it_is_idle() {
     killed.exchange(RULE);
     home.shift_clock(601);
     home.session().start();
-    wait_until(|| home.index().contains(ENTRY));
+    wait_until("the entry is learnt", || home.memory_md().contains(ENTRY));
 }
 
 #[test]

@@ -12,13 +12,13 @@ fn hand_edits_new_turns_and_rewinds_show_without_a_manual_index() {
     let home = Home::new();
     let mut session = home.session();
     let fork_point = session.user("Start.").last_record.clone();
-    home.write_index("- The walrus is red.\n");
+    home.write_memory_md("- The walrus is red.\n");
     home.cli(&["index"]).ok();
 
-    home.write_index("- The walrus is tan.\n");
+    home.write_memory_md("- The walrus is tan.\n");
     session.user("A second walrus.");
     assert_eq!(texts(&home, &["walrus"]), ["The walrus is tan.", "A second walrus."]);
-    std::fs::remove_file(home.index_path()).unwrap();
+    std::fs::remove_file(home.memory_md_path()).unwrap();
     session.last_record = fork_point;
     session.user("Another walrus.");
     assert_eq!(texts(&home, &["walrus"]), ["Another walrus."]);
@@ -54,7 +54,7 @@ fn a_damaged_or_outdated_index_is_built_again_even_with_the_transcripts_gone() {
         for ending in ["meta.json", ".idx", ".term", ".store", ".fast", ".fieldnorm", ".managed.json"] {
             let is_chosen = |path: &PathBuf| path.to_str().unwrap().ends_with(ending);
             let path = files_in(&home.config.join("memcore/index")).into_iter().find(is_chosen).unwrap();
-            std::thread::sleep(std::time::Duration::from_millis(10));
+            testkit::wait_for_later_file_time();
             write(&path, damage(std::fs::read(&path).unwrap()));
             assert_eq!(texts(&home, &["walrus"]), ["A walrus."], "{ending}");
         }

@@ -84,7 +84,7 @@ fn a_backfill_asks_first_goes_oldest_first_and_cannot_overrule_newer_memory() {
     assert!(
         first.input.contains("use npm")
             && second.input.contains("use yarn")
-            && home.index().contains("Use pnpm.")
+            && home.memory_md().contains("Use pnpm.")
     );
     assert!(home.cli(&["extract", "--backfill"]).ok().contains("no old session left"));
 }

@@ -116,7 +116,7 @@ fn a_journal_that_all_projects_share_goes_by_the_session() {
             format!("<!-- session:{} turn:1 transcript:{} -->", session.id, session.transcript.display());
         day += &format!("### 00:00\n{anchor}\n- Mended the {topic} export.\n");
     }
-    write(home.root.join(format!(".memsearch/memory/{}.md", chrono::Utc::now().date_naive())), day);
+    write(home.root.join(format!(".memsearch/memory/{}.md", testkit::today())), day);
     home.cli(&["index"]).ok();
     assert_parted(&home, &folders);
 }

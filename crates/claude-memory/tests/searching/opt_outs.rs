@@ -57,7 +57,7 @@ fn a_new_folder_at_the_same_path_lets_in_only_its_own_sessions() {
     write(client.join(FILE), OFF);
     talk_in(&home, &client, "The merger is called quokka.");
     rename(&client, home.root.join("old")).unwrap();
-    std::thread::sleep(memcore::files::CLOCK_TICK);
+    testkit::wait_for_later_file_time();
     talk_in(&home, &client, "The garden needs a wombat fence.");
     assert!(is_kept(&home, "wombat") && !is_kept(&home, "quokka"));
 }

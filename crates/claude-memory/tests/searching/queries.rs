@@ -63,7 +63,7 @@ fn a_date_in_the_query_favours_its_time_and_since_leaves_older_hits_out() {
     let home = Home::new();
     for (date, words) in [("2025-03-04", "Release one."), ("2025-05-20", "Release two.")] {
         let mut session = home.session();
-        session.time = format!("{date}T10:00:00Z").parse().ok();
+        session.time = Some(testkit::local_time(&format!("{date} 10:00")));
         session.user(words);
     }
     home.session().user("Release three.");
@@ -96,6 +96,8 @@ fn an_answer_is_found_by_the_words_of_its_question() {
 #[test]
 fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
     let home = Home::new();
+    // The same time is shown as local time and in UTC. Nothing here depends on today's date.
+    home.set("TZ", "UTC");
     let mut session = home.session_in(home.project.join("it's here"));
     session.time = "2026-03-04T09:30:00Z".parse().ok();
     session
@@ -182,7 +184,7 @@ fn either_form_of_a_word_finds_the_other() {
     for is_swapped in [false, true] {
         let home = Home::new();
         let pairs = forms.map(|(one, other)| if is_swapped { (other, one) } else { (one, other) });
-        home.write_index(pairs.map(|(stored, _)| format!("- {stored}\n")).concat());
+        home.write_memory_md(pairs.map(|(stored, _)| format!("- {stored}\n")).concat());
         for (stored, query) in pairs {
             assert!(finds(&home, query, stored), "{query} does not find {stored}");
             assert_eq!(home.cli(&["search", query, "--json"]).json()["hits"].as_array().unwrap().len(), 1);
@@ -196,7 +198,7 @@ fn a_description_in_a_block_scalar_is_searched_and_briefed() {
     let topic = |description: &str| {
         format!("---\nname: a\ndescription: {description}\ntype: 'feedback' # kind\n---\nSee above.\n")
     };
-    home.write_index("- [Linked](linked.md) — about animals\n");
+    home.write_memory_md("- [Linked](linked.md) — about animals\n");
     write(home.memory.join("alone.md"), topic(">-\n  Never feed the walrus\n  after midnight."));
     write(home.memory.join("linked.md"), topic("|\n  The narwhal bites."));
     assert!(finds(&home, "midnight", "Never feed the walrus after midnight."));

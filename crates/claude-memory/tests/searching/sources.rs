@@ -9,7 +9,7 @@ use crate::{hits, texts};
 #[test]
 fn every_kind_of_file_is_searched_and_an_entry_is_one_hit_with_its_topic_and_decision() {
     let home = Home::new();
-    home.write_index("- [Exports](exports.md) — walrus notes\n- Keep the walrus in Postgres.\n");
+    home.write_memory_md("- [Exports](exports.md) — walrus notes\n- Keep the walrus in Postgres.\n");
     write(home.memory.join("exports.md"), "---\nname: exports\n---\nThe walrus job runs nightly.\n");
     write(home.memory.join("orphan.md"), "---\ndescription: Walrus care\n---\nFeed it.\n");
     write(
@@ -83,7 +83,7 @@ fn a_transcript_belongs_to_the_folder_that_it_is_in_and_a_fork_counts_once() {
 
     let mut session = home.session();
     session.user("A walrus.");
-    std::thread::sleep(std::time::Duration::from_millis(20));
+    testkit::wait_for_later_file_time();
     home.session().append(read(&session.transcript)).user("More.");
     let [hit] = &hits(&home, &["walrus"])[..] else { panic!() };
     assert_eq!(hit["session_id"], session.id);
@@ -92,7 +92,7 @@ fn a_transcript_belongs_to_the_folder_that_it_is_in_and_a_fork_counts_once() {
 #[test]
 fn a_file_that_cannot_be_read_is_named_and_the_rest_is_searched() {
     let home = Home::new();
-    home.write_index("- A walrus.\n");
+    home.write_memory_md("- A walrus.\n");
     write(home.memory.join("old.md"), b"caf\xe9");
     let output = home.cli(&["search", "walrus"]);
     assert!(output.ok().contains("A walrus.") && output.stderr.contains("old.md is not UTF-8"));

@@ -1,33 +1,26 @@
-use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout};
-
 use insta::assert_snapshot;
 use serde_json::{Value, json};
-use testkit::Home;
+use testkit::{Home, Process};
 
 struct Host {
-    process: Child,
-    replies: BufReader<ChildStdout>,
+    process: Process,
 }
 
 impl Host {
     fn start(home: &Home) -> Self {
-        let mut process = home.command("claude-memory").arg("mcp").spawn().unwrap();
-        let mut host = Self { replies: BufReader::new(process.stdout.take().unwrap()), process };
+        let mut host = Self { process: Process::start(home.command("claude-memory").arg("mcp")) };
         host.request("initialize", json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}));
         host.write(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         host
     }
 
     fn write(&mut self, message: Value) {
-        writeln!(self.process.stdin.as_mut().unwrap(), "{message}").unwrap();
+        self.process.send(format!("{message}\n"));
     }
 
     fn request(&mut self, method: &str, parameters: Value) -> Value {
         self.write(json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}));
-        let mut line = String::new();
-        self.replies.read_line(&mut line).unwrap();
-        serde_json::from_str::<Value>(&line).unwrap()["result"].take()
+        serde_json::from_str::<Value>(&self.process.read_line()).unwrap()["result"].take()
     }
 
     fn call(&mut self, tool: &str, arguments: Value) -> String {
@@ -41,10 +34,11 @@ impl Host {
 }
 
 impl Drop for Host {
-    /// `wait` closes the server's input, which must end it.
+    /// Closes the server's input, which must end it.
     fn drop(&mut self) {
-        let status = self.process.wait().unwrap();
-        assert!(status.success() || std::thread::panicking());
+        if !std::thread::panicking() {
+            self.process.finish().ok();
+        }
     }
 }
 
@@ -93,13 +87,13 @@ fn an_agent_shares_the_memory_and_what_it_forgets_can_be_brought_back() {
     Nothing found. Matching is by word, so try a synonym.
     ");
     home.cli(&["undo"]).ok();
-    assert!(home.index().contains("- Refunds"));
+    assert!(home.memory_md().contains("- Refunds"));
 }
 
 #[test]
 fn bad_arguments_get_a_tool_error_and_nothing_can_be_purged_or_unpinned() {
     let home = Home::new();
-    home.write_index("- 📌 Pinned.\n- Plain.\n");
+    home.write_memory_md("- 📌 Pinned.\n- Plain.\n");
     let mut host = Host::start(&home);
     let calls = [
         ("search", json!({})),
@@ -123,15 +117,15 @@ fn bad_arguments_get_a_tool_error_and_nothing_can_be_purged_or_unpinned() {
     error: failed to deserialize parameters: unknown field `purge`, expected `id`
     error: entry 0270637 is pinned. Only the user can remove it.
     "#);
-    assert_eq!(home.index(), "- 📌 Pinned.\n- Plain.\n");
+    assert_eq!(home.memory_md(), "- 📌 Pinned.\n- Plain.\n");
 }
 
 #[test]
 fn an_agent_cannot_forget_a_pin_that_a_rewrite_has_dropped() {
     let home = Home::new();
-    home.write_index("- 📌 Pinned.\n- Plain.\n");
+    home.write_memory_md("- 📌 Pinned.\n- Plain.\n");
     let id = home.id_of("Pinned");
-    home.write_index("- Plain.\n");
+    home.write_memory_md("- Plain.\n");
     assert!(Host::start(&home).call("forget", json!({"id": id})).contains("Only the user"));
 }
 
@@ -152,7 +146,7 @@ fn replies_are_bounded() {
 fn no_tool_hands_over_a_secret_from_memory_or_from_a_file_put_among_the_imports() {
     let home = Home::new();
     let secret = "sk-ant-api03-Zx81kQp27LmN04vB";
-    home.write_index(format!("- The key is {secret}\n"));
+    home.write_memory_md(format!("- The key is {secret}\n"));
     let imports = home.config.join("memcore/imported").join(memcore::encode_path(&home.project));
     testkit::write(
         imports.join("keys.md"),
@@ -180,17 +174,17 @@ fn a_request_keeps_its_hold_on_the_database_while_another_comes_and_goes() {
     let data = home.config.join("memcore");
     let mut host = Host::start(&home);
     // This one waits for the lock, with the database open.
-    let editing = memcore::files::Lock::wait(&data.join("locks/edit.lock")).unwrap();
+    let editing = home.block_edits();
     let remember = json!({"name": "remember", "arguments": {"text": "Refunds need two approvals."}});
     host.write(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": remember}));
-    testkit::wait_until(|| data.join("state.db-wal").exists());
+    testkit::wait_until("the request has opened the database", || data.join("state.db-wal").exists());
     assert!(host.call("expand", json!({"id": "t1"})).contains("walrus"));
 
     // A process that gets this lock takes itself for the only user, and may delete the log.
     let alone = "PRAGMA busy_timeout = 0; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE";
     let taken = rusqlite::Connection::open(data.join("state.db")).unwrap().execute_batch(alone);
     drop(editing);
-    host.replies.read_line(&mut String::new()).unwrap();
+    host.process.read_line();
     assert_eq!(taken.unwrap_err().sqlite_error_code(), Some(rusqlite::ErrorCode::DatabaseBusy));
     assert!(home.cli(&["history"]).ok().contains("Refunds need two approvals."));
 }

@@ -1,0 +1,53 @@
+//! Reads and writes files for tests. An error fails the test.
+
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+/// Returns the path of a file in `crates/testkit/fixtures`.
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+}
+
+/// Returns a file's text, which is empty when there is no such file.
+pub fn read(path: impl AsRef<Path>) -> String {
+    String::from_utf8_lossy(&std::fs::read(path).unwrap_or_default()).into_owned()
+}
+
+/// Writes a file, and creates its folder if that is missing.
+pub fn write(path: impl AsRef<Path>, content: impl AsRef<[u8]>) {
+    std::fs::create_dir_all(path.as_ref().parent().unwrap()).unwrap();
+    std::fs::write(path, content).unwrap();
+}
+
+/// Lists what is in a folder, sorted. A missing folder is empty.
+pub(crate) fn list(folder: &Path) -> Vec<PathBuf> {
+    memcore::files::list(folder).unwrap_or_default()
+}
+
+/// Lists every file in and below a folder, sorted.
+pub fn files_in(folder: &Path) -> Vec<PathBuf> {
+    list(folder)
+        .into_iter()
+        .flat_map(|path| if path.is_dir() { files_in(&path) } else { vec![path] })
+        .collect()
+}
+
+/// Makes `to` a copy of the folder `from`, with the files' times.
+pub fn copy_folder(from: &Path, to: &Path) {
+    memcore::files::if_present(std::fs::remove_dir_all(to)).unwrap();
+    std::fs::create_dir_all(to).unwrap();
+    for path in files_in(from) {
+        let copy = to.join(path.strip_prefix(from).unwrap());
+        write(&copy, std::fs::read(&path).unwrap());
+        set_modified(&copy, modified(&path));
+    }
+}
+
+/// Returns the time at which a file was last changed.
+pub fn modified(path: &Path) -> SystemTime {
+    path.metadata().unwrap().modified().unwrap()
+}
+
+pub fn set_modified(path: &Path, time: SystemTime) {
+    std::fs::File::open(path).unwrap().set_modified(time).unwrap();
+}
