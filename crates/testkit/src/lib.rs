@@ -10,6 +10,7 @@ mod home;
 mod model;
 mod output;
 mod process;
+mod scratch;
 pub mod server;
 mod session;
 #[cfg(target_os = "linux")]
@@ -25,5 +26,6 @@ pub use home::Home;
 pub use model::{Call, Task};
 pub use output::Output;
 pub use process::{Process, run};
+pub use scratch::Scratch;
 pub use session::Session;
 pub use wait::{SHORT_DEADLINE, shell_wait_until, wait_for_later_file_time, wait_until};
