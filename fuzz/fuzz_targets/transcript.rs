@@ -4,7 +4,8 @@
 use std::io::Write;
 use std::path::Path;
 
-use memcore::transcript::{Event, Progress, Reader};
+use memagents::{Agent, Progress};
+use memcore::transcript::Event;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut file = tempfile::NamedTempFile::new().unwrap();
@@ -16,14 +17,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         progress = read(file.path(), progress, &mut in_steps);
     }
     let mut at_once = Vec::new();
-    assert_eq!(read(file.path(), Progress::default(), &mut at_once).offset(), progress.offset());
+    assert_eq!(read(file.path(), Progress::default(), &mut at_once).bytes, progress.bytes);
     assert_eq!(at_once, in_steps);
 });
 
 fn read(path: &Path, progress: Progress, events: &mut Vec<Event>) -> Progress {
-    let mut reader = Reader::open(path, progress).unwrap();
-    while let Some(more) = reader.next_line().unwrap() {
-        events.extend(more);
-    }
-    reader.finish().unwrap()
+    let source = Agent::ClaudeCode.transcripts();
+    source.read(path, &progress.cursor, u64::MAX, &mut |event| events.push(event)).unwrap().progress
 }

@@ -1,6 +1,6 @@
 //! Shows the brief without starting a session.
 
-use membrief::{Brief, Host, Situation};
+use membrief::{Brief, BriefRequest, Host};
 use memcore::Project;
 use memstore::Context;
 use memstore::caches::brief::{prepare, situation};
@@ -18,7 +18,7 @@ pub fn brief(context: &Context, project: &Project, host: Host) -> Result<Brief> 
     }
     intake::take_in_news(context)?;
     let prepared = prepare(context, project);
-    let mut brief = Brief::explain(&Situation { host, ..situation(context, project, &settings) });
+    let mut brief = Brief::explain(&BriefRequest { host, ..situation(context, project, &settings) });
     brief.warnings.extend(
         prepared.err().map(|error| error.to_string()).filter(|error| !brief.warnings.contains(error)),
     );

@@ -1,6 +1,7 @@
 //! Learning from one session because a command asked, or only showing what that would send.
 
-use memcore::{Project, SessionId, transcript};
+use memagents::claude_code::transcript;
+use memcore::{Project, SessionId};
 use memmodel::Request;
 use memstore::db::{Span, Work};
 use memstore::{Activity, Context, ingest};

@@ -77,7 +77,7 @@ fn overview(
     Ok(Some(Overview {
         id: session.id.clone(),
         at,
-        branch: session.progress.branch().map(str::to_owned),
+        branch: session.progress.branch.clone(),
         opening: text::short_line(&paste::map_pasted(&first.text, str::to_owned), OPENING_CHARS),
         first_turn: first.uuid.clone(),
         messages,

@@ -5,8 +5,9 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
+use memagents::Agent;
 use memcore::files::Lock;
-use memcore::transcript::{Progress, Reader};
+use memcore::transcript::Cursor;
 use memcore::{Environment, Layout};
 use serde_json::{Value, json};
 
@@ -46,8 +47,7 @@ pub fn indexing(home: &Home, runs: usize) -> Result<()> {
 pub fn transcript_reading(home: &Home, corpus: &Corpus) -> Result<()> {
     let started = Instant::now();
     for path in memcore::files::list(&home.transcripts)?.iter().filter(|path| path.is_file()) {
-        let mut reader = Reader::open(path, Progress::default())?;
-        while reader.next_line()?.is_some() {}
+        Agent::ClaudeCode.transcripts().read(path, &Cursor::default(), u64::MAX, &mut drop)?;
     }
     println!(
         "Reading transcripts: {:.0} MB/s.\n",
@@ -89,7 +89,7 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: O
 
     // Each hook finds a worker present, as it does for most of a session. None runs, so it takes no core.
     let environment: Environment = [("HOME", &home.root)].into_iter().collect();
-    let lock_path = Layout::from_environment(&environment)?.worker_lock(&environment.provider_hash());
+    let lock_path = memagents::wake::worker_lock(&Layout::from_environment(&environment)?, &environment);
     let worker_lock = deadline::poll("the worker exits", || Lock::try_take(&lock_path))?;
     table.row("`session-start`", &|run| {
         hook("session-start", &fresh[run], "SessionStart", ("source", json!("startup")))

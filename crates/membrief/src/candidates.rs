@@ -1,28 +1,29 @@
-//! Reads the memories that the client has not loaded: topic files, decisions, entries past the limit, imports.
+//! Reads the memories that the client has not loaded: topic files, decisions, late entries and imports.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memcore::files::{self, TextFile};
 use memcore::memory::{Category, Document, Entry, Scope, decisions, topic};
-use memcore::supplements::{Shelf, Supplement};
+use memcore::supplements::{NoteSource, Supplement};
 use memcore::{Time, redact, text};
 use serde::{Deserialize, Serialize};
 
-use crate::score::Fit;
+use crate::inputs::BriefInputs;
+use crate::relevance::Relevance;
 use crate::state::{Annotation, Annotations};
 use crate::talk::{Talk, stems};
-use crate::{Item, Profile, Section, Situation, Surroundings};
+use crate::{BriefRequest, Host, Item, Profile, Section};
 
-/// The start of a long topic file says what it is about.
+/// Only this much of a text is scored, because the start of a topic file says what it is about.
 const SCORED_CHARS: usize = 2_000;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Candidate {
-    /// As the brief would show it.
+    /// The text as the brief would show it.
     pub text: String,
-    /// Where the rest is, relative to the memory folder, or else a supplement's origin.
+    /// The file that has the whole text, relative to the memory folder. For a supplement, its origin.
     pub file: String,
     pub kind: String,
     pub time: Option<Time>,
@@ -34,13 +35,13 @@ pub struct Candidate {
     pub is_loaded: bool,
     pub is_supplement: bool,
     #[serde(flatten)]
-    pub fit: Fit,
+    pub fit: Relevance,
     #[serde(skip)]
     pub(crate) git_keywords: usize,
 }
 
 #[derive(Default)]
-pub(crate) struct Gathered {
+pub(crate) struct Collected {
     pub candidates: Vec<Candidate>,
     /// The texts of the entries that the client loads.
     pub loaded: Vec<String>,
@@ -50,13 +51,13 @@ pub(crate) struct Gathered {
     pub warnings: Vec<String>,
 }
 
-struct Gatherer<'a> {
-    situation: &'a Situation<'a>,
-    around: &'a Surroundings,
+struct Collector<'a> {
+    request: &'a BriefRequest<'a>,
+    inputs: &'a BriefInputs,
     profile: Profile,
     talk: Option<Talk>,
     git_stems: Vec<String>,
-    found: Gathered,
+    found: Collected,
 }
 
 struct Topic {
@@ -73,47 +74,47 @@ impl Candidate {
     }
 }
 
-/// `paths` are the memory folder's own files.
-pub(crate) fn gather(
-    situation: &Situation,
-    around: &Surroundings,
+/// Collects every candidate. `paths` are the memory folder's own files.
+pub(crate) fn collect(
+    request: &BriefRequest,
+    inputs: &BriefInputs,
     paths: &[PathBuf],
-    shelves: &[Shelf],
-) -> Gathered {
-    let Situation { layout, project, environment, .. } = situation;
+    sources: &[NoteSource],
+) -> Collected {
+    let BriefRequest { layout, project, environment, .. } = request;
     let profile = Profile::detect(project);
     let left_off =
-        around.left_off.iter().flat_map(|left_off| [&left_off.text].into_iter().chain(&left_off.blockers));
+        inputs.left_off.iter().flat_map(|left_off| [&left_off.text].into_iter().chain(&left_off.blockers));
     let left_off = left_off.map(String::as_str).collect::<Vec<_>>().join(" ");
-    let talk = Talk::at_start(around.branch.as_deref().unwrap_or_default(), &left_off, &profile.name);
-    let git_stems = stems(&around.git.keywords);
-    let mut gatherer = Gatherer { situation, around, profile, talk, git_stems, found: Gathered::default() };
+    let talk = Talk::at_start(inputs.branch.as_deref().unwrap_or_default(), &left_off, &profile.name);
+    let git_stems = stems(&inputs.git.keywords);
+    let mut collector = Collector { request, inputs, profile, talk, git_stems, found: Collected::default() };
 
     let logs = [project.index(), project.archive(), project.decisions()];
     let read_topic = |path: &PathBuf| {
-        (path.clone(), Topic { text: gatherer.read_public(path), modified: files::modified(path) })
+        (path.clone(), Topic { text: collector.read_public(path), modified: files::modified(path) })
     };
     // Collecting would link a sort into the hook.
     let mut topics = BTreeMap::new();
     topics.extend(paths.iter().filter(|path| !logs.contains(path)).map(read_topic));
     let log = paths.iter().find(|path| **path == project.decisions());
-    let mut logged = decisions::parse(&log.map(|path| gatherer.read_public(path)).unwrap_or_default());
+    let mut logged = decisions::parse(&log.map(|path| collector.read_public(path)).unwrap_or_default());
     let mut linked = HashSet::new();
     for scope in Scope::ALL {
         let path = scope.index(layout, project);
-        let document = Document::parse(gatherer.read(&path));
+        let document = Document::parse(collector.read(&path));
         if document.text().is_empty() && path.metadata().is_ok_and(|file| file.len() > 0) {
             // It could not be read. If that was for its size, its annotations are as large.
             continue;
         }
         let notes = files::read_cache::<Annotations>(&Annotations::path(layout, &path));
         let loaded_length = match scope {
-            _ if situation.host == crate::Host::Other => 0,
+            _ if request.host == Host::Other => 0,
             Scope::Global => usize::MAX,
             Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
             Scope::Project => 0,
         };
-        gatherer.found.has_unseen_entries |= notes.entries.len() > document.entries().len();
+        collector.found.has_unseen_entries |= notes.entries.len() > document.entries().len();
         for entry in document.entries() {
             let links = topic::links(&entry.text)
                 .into_iter()
@@ -126,51 +127,43 @@ pub(crate) fn gather(
             let decision = logged
                 .extract_if(.., |decision| scope == Scope::Project && decision.is_about(&entry.text))
                 .last();
-            gatherer.found.has_unseen_entries |= !notes.entries.contains_key(&entry.key);
-            gatherer.add_entry(
-                entry,
-                entry.span.end <= loaded_length,
-                notes.entries.get(&entry.key).cloned().unwrap_or_default(),
-                &own,
-                decision,
-            );
+            collector.found.has_unseen_entries |= !notes.entries.contains_key(&entry.key);
+            let note = notes.entries.get(&entry.key).cloned().unwrap_or_default();
+            collector.add_entry(entry, entry.span.end <= loaded_length, note, &own, decision);
         }
     }
     for (path, topic) in topics.iter().filter(|(path, _)| {
-        !linked.contains(path) && !around.removed.iter().any(|entry| entry.linked_to(path))
+        !linked.contains(path) && !inputs.removed.iter().any(|entry| entry.linked_to(path))
     }) {
-        gatherer.add(topic_candidate(path, topic, situation), &topic::with_description(&topic.text), &[]);
+        collector.add(topic_candidate(path, topic, request), &topic::with_description(&topic.text), &[]);
     }
-    for decision in logged.into_iter().filter(|decision| !decision.is_outdated(&around.replaced)) {
-        if !around.was_removed(&decision.choice, decision.time.unwrap_or_default(), None) {
-            gatherer.add_decision(Candidate::default(), decision, &[]);
+    for decision in logged.into_iter().filter(|decision| !decision.is_outdated(&inputs.replaced)) {
+        if !inputs.was_removed(&decision.choice, decision.time.unwrap_or_default(), None) {
+            collector.add_decision(Candidate::default(), decision, &[]);
         }
     }
-    shelves.iter().for_each(|shelf| gatherer.add_shelf(shelf));
-    gatherer.found
+    sources.iter().for_each(|source| collector.add_source(source));
+    collector.found
 }
 
-impl Gatherer<'_> {
-    fn add_shelf(&mut self, shelf: &Shelf) {
-        for Supplement { origin, kind, tags, time, text, .. } in shelf.read(&mut self.found.warnings) {
-            if shelf.is_foreign && time <= self.around.state.forgotten_at {
+impl Collector<'_> {
+    fn add_source(&mut self, source: &NoteSource) {
+        for Supplement { origin: file, kind, tags, time, text, .. } in source.read(&mut self.found.warnings) {
+            if source.is_foreign && time <= self.inputs.state.forgotten_at {
                 continue;
             }
 
             let lines =
-                text.lines().filter(|line| !self.around.was_removed(line, time.unwrap_or_default(), None));
+                text.lines().filter(|line| !self.inputs.was_removed(line, time.unwrap_or_default(), None));
             let text = lines.collect::<Vec<_>>().join("\n");
             if !text.ends_with(':') {
-                self.add(
-                    Candidate { file: origin, kind, time, is_supplement: true, ..Candidate::default() },
-                    &text,
-                    &tags,
-                );
+                let candidate = Candidate { file, kind, time, is_supplement: true, ..Candidate::default() };
+                self.add(candidate, &text, &tags);
             }
         }
     }
 
-    /// Only parts of such a file are redacted later, and a part may lack the tags around it.
+    /// Reads a file without its `<private>` spans. Later only parts are redacted, which may lack the tags.
     fn read_public(&mut self, path: &Path) -> String {
         memcore::markdown_without_private(&self.read(path)).into_owned()
     }
@@ -181,7 +174,7 @@ impl Gatherer<'_> {
             .unwrap_or_default()
     }
 
-    /// Of a loaded entry, only what stands behind it competes.
+    /// Adds an entry's topic files and decision, and the entry itself if the client has not loaded it.
     fn add_entry(
         &mut self,
         entry: &Entry,
@@ -191,7 +184,7 @@ impl Gatherer<'_> {
         decision: Option<decisions::Logged>,
     ) {
         let is_feedback = entry.category() == Some(Category::Feedback);
-        let preferences = &self.situation.settings.preferences;
+        let preferences = &self.request.settings.preferences;
         if is_feedback && preferences.enabled && note.confirming_sessions >= preferences.min_sessions {
             self.found.confirmed_feedback.push(text::one_line(&redact(topic::summary(&entry.text))));
         }
@@ -201,11 +194,11 @@ impl Gatherer<'_> {
             kind: kind.unwrap_or_default().to_owned(),
             time: note.time,
             is_lasting: entry.pinned || is_feedback,
-            is_stale: self.around.state.stale.0.contains(&entry.key),
+            is_stale: self.inputs.state.stale.0.contains(&entry.key),
             ..Candidate::default()
         };
         for (path, topic) in topics {
-            let file = topic_candidate(path, topic, self.situation);
+            let file = topic_candidate(path, topic, self.request);
             let kind = kind.map_or(file.kind, str::to_owned);
             let time = own.time.or(file.time);
             let lead = if is_loaded || topics.len() > 1 { "" } else { topic::summary(&entry.text) };
@@ -215,17 +208,9 @@ impl Gatherer<'_> {
             } else {
                 format!("{lead} — {body}")
             };
-            self.add(
-                Candidate {
-                    kind,
-                    time,
-                    file: file.file,
-                    is_lasting: own.is_lasting || file.is_lasting,
-                    ..own.clone()
-                },
-                &content,
-                &note.tags,
-            );
+            let is_lasting = own.is_lasting || file.is_lasting;
+            let candidate = Candidate { kind, time, file: file.file, is_lasting, ..own.clone() };
+            self.add(candidate, &content, &note.tags);
         }
         match decision {
             Some(decision) if !decision.reasons.is_empty() => self.add_decision(own, decision, &note.tags),
@@ -242,18 +227,11 @@ impl Gatherer<'_> {
             time: decision.time.or(entry.time),
             ..entry
         };
-        self.add(
-            candidate,
-            &decision
-                .text()
-                .lines()
-                .map(|line| format!("{}. ", line.trim_end_matches('.')))
-                .collect::<String>(),
-            tags,
-        );
+        let sentence = |line: &str| format!("{}. ", line.trim_end_matches('.'));
+        self.add(candidate, &decision.text().lines().map(sentence).collect::<String>(), tags);
     }
 
-    /// The text is redacted and shortened later, for the few that are shown.
+    /// Adds a candidate. Its text is redacted and shortened later, if it is shown.
     fn add(&mut self, candidate: Candidate, content: &str, tags: &[String]) {
         let content = text::shorten(content.trim(), SCORED_CHARS);
         if !content.contains(char::is_alphanumeric) {
@@ -269,7 +247,7 @@ impl Gatherer<'_> {
                     .any(|(at, _)| !lower[..at].ends_with(|last: char| last.is_ascii_alphanumeric()))
         };
         self.found.candidates.push(Candidate {
-            fit: Fit::of(&content, &tags, &self.profile, self.talk.as_ref()),
+            fit: Relevance::of(&content, &tags, &self.profile, self.talk.as_ref()),
             git_keywords: self.git_stems.iter().filter(|keyword| starts_word(keyword)).count(),
             text: content,
             ..candidate
@@ -277,10 +255,10 @@ impl Gatherer<'_> {
     }
 }
 
-fn topic_candidate(path: &Path, topic: &Topic, situation: &Situation) -> Candidate {
+fn topic_candidate(path: &Path, topic: &Topic, request: &BriefRequest) -> Candidate {
     let kind = topic::kind(&topic.text).unwrap_or_default().to_lowercase();
     Candidate {
-        file: text::one_line(&path.strip_prefix(&situation.project.memory).unwrap_or(path).to_string_lossy()),
+        file: text::one_line(&path.strip_prefix(&request.project.memory).unwrap_or(path).to_string_lossy()),
         is_lasting: matches!(kind.as_str(), "feedback" | "user"),
         time: topic.modified,
         kind,

@@ -1,11 +1,13 @@
-//! Gives the brief's places to the best memories, with some kept for recent ones.
+//! Chooses the best memories for the brief, and reserves some places for recent ones.
 
 use chrono::TimeDelta;
 use memcore::settings::Window;
 use memcore::{Sketch, Time};
 use serde::Serialize;
 
-use crate::{Candidate, Item, Score, Section, Situation};
+use crate::candidates::Candidate;
+use crate::score::Score;
+use crate::{BriefRequest, Item, Section};
 
 #[derive(Debug, Serialize)]
 pub struct Judged {
@@ -14,15 +16,15 @@ pub struct Judged {
     #[serde(flatten)]
     pub score: Score,
     pub included: bool,
-    /// Why it is in or out.
+    /// Why the memory was included or left out.
     pub reason: String,
-    /// Out, although Claude does not have it.
+    /// Whether it was left out although Claude does not have it.
     #[serde(skip)]
     pub(crate) was_passed_over: bool,
 }
 
 impl Judged {
-    /// Takes over the page's verdict, if that left it out after all.
+    /// Marks the memory as left out if it did not fit on the page after all.
     pub(crate) fn follow(&mut self, items: &[Item]) {
         let own =
             items.iter().find(|item| item.section == Section::Memory && item.text == self.candidate.text);
@@ -32,23 +34,23 @@ impl Judged {
     }
 }
 
-/// Best first.
-pub(crate) fn ranked(candidates: Vec<Candidate>, situation: &Situation) -> Vec<(Candidate, Score)> {
-    let score = |candidate| (Score::of(&candidate, situation.settings, situation.now), candidate);
+/// Scores the candidates, and returns them with the best first.
+pub(crate) fn ranked(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<(Candidate, Score)> {
+    let score = |candidate| (Score::of(&candidate, request.settings, request.now), candidate);
     let mut ranked: Vec<_> =
         candidates.into_iter().map(score).map(|(score, candidate)| (candidate, score)).collect();
     ranked.sort_by(|one, other| other.1.unclamped.total_cmp(&one.1.unclamped));
     ranked
 }
 
-/// Every candidate, best first.
-pub(crate) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<Judged> {
-    let limits = &situation.settings.session_start;
-    let least = situation.settings.ranking.min_score;
+/// Decides for each candidate whether it is included, and returns them with the best first.
+pub(crate) fn choose(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<Judged> {
+    let limits = &request.settings.session_start;
+    let least = request.settings.ranking.min_score;
     let mut judged = Vec::new();
     let mut eligible = Vec::new();
     let mut sketches = Vec::<Sketch>::new();
-    for (candidate, score) in ranked(candidates, situation) {
+    for (candidate, score) in ranked(candidates, request) {
         let sketch = Sketch::of(&candidate.text);
         let (reason, was_passed_over) = if candidate.is_loaded {
             ("the client has loaded an entry that says the same".into(), false)
@@ -80,7 +82,7 @@ pub(crate) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<J
             let memory: &mut Judged = &mut judged[at];
             if taken < places
                 && !memory.included
-                && window.is_none_or(|window| is_within(&memory.candidate, window, situation.now))
+                && window.is_none_or(|window| is_within(&memory.candidate, window, request.now))
             {
                 (memory.included, memory.was_passed_over, memory.reason) = (true, false, reason.into());
                 taken += 1;
@@ -90,7 +92,7 @@ pub(crate) fn choose(candidates: Vec<Candidate>, situation: &Situation) -> Vec<J
     judged
 }
 
-/// A memory of unknown age is not recent.
+/// Tells whether a memory is as recent as the window. One of unknown age is not.
 pub(crate) fn is_within(candidate: &Candidate, Window(days): Window, now: Time) -> bool {
     candidate.time.is_some_and(|time| now - time <= TimeDelta::days(days.into()))
 }

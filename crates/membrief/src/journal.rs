@@ -1,27 +1,30 @@
-//! The newest journal lines, ours and memsearch's. They have their own caps, and are not scored.
+//! Reads the newest journal lines, ours and memsearch's. They have their own caps, and are not scored.
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
 use chrono::Days;
 use memcore::journals::{self, Block, Day, Folder};
-use memcore::{encode_path, text};
+use memcore::{decode_folder, encode_path, text};
 
-use crate::{Item, Section, Situation, Surroundings};
+use crate::inputs::BriefInputs;
+use crate::state::ProjectState;
+use crate::{BriefRequest, Item, Section};
 
-/// Looking for these days by name spares listing years of them.
+/// This many days are looked up by name, which usually saves listing the folder.
 const DAYS_TRIED: u64 = 14;
 /// Bounds the search in a folder whose days are empty, or other projects'.
 const MAX_EMPTY_FILES: usize = 30;
 
-/// Newest first, and whether there are older files.
+/// Returns the lines with the newest first, and whether older ones were left out.
 pub(crate) fn recent_lines(
-    situation: &Situation,
-    around: &Surroundings,
+    request: &BriefRequest,
+    inputs: &BriefInputs,
     warnings: &mut Vec<String>,
 ) -> (Vec<Item>, bool) {
-    let limits = &situation.settings.session_start;
+    let limits = &request.settings.session_start;
     let (mut files, mut has_older) = (Vec::new(), false);
-    for folder in journals::folders(situation.layout, situation.project, situation.environment)
+    for folder in journals::folders(request.layout, request.project, request.environment)
         .iter()
         .filter(|folder| folder.path.exists() && folder.ensure_confined().is_ok())
     {
@@ -30,7 +33,7 @@ pub(crate) fn recent_lines(
         while let Some(day) = (found < limits.max_files).then(|| days.next()).flatten() {
             let mut blocks =
                 day.blocks().inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default();
-            blocks.retain(|block| belongs(block, folder, situation, around));
+            blocks.retain(|block| belongs(block, folder, request, inputs));
             if let Some(newest) = blocks.iter().map(|block| block.time).max() {
                 files.push((day.is_tracked(), newest, blocks));
                 found += 1;
@@ -47,24 +50,18 @@ pub(crate) fn recent_lines(
         let lines =
             blocks.iter().rev().flat_map(|block| block.lines.iter().rev().map(move |line| (block, line)));
         let mut lines =
-            lines.filter(|(block, line)| !around.was_removed(line, block.time, block.session.as_ref()));
-        let label = |time| {
-            let age = text::age(time, situation.now);
-            if *is_tracked { format!("{}; dated {age}", journals::REPOSITORY) } else { age }
-        };
-        items.extend(lines.by_ref().take(limits.max_lines_per_file).map(|(block, line)| Item {
-            label: label(block.time),
-            time: Some(block.time),
-            session: block.session.clone(),
-            ..Item::new(
-                Section::Journal,
-                text::shorten_to_sentence(&text::one_line(line), limits.max_item_chars),
-            )
-        }));
+            lines.filter(|(block, line)| !inputs.was_removed(line, block.time, block.session.as_ref()));
+        for (block, line) in lines.by_ref().take(limits.max_lines_per_file) {
+            let age = text::age(block.time, request.now);
+            let label = if *is_tracked { format!("{}; dated {age}", journals::REPOSITORY) } else { age };
+            let text = text::shorten_to_sentence(&text::one_line(line), limits.max_item_chars);
+            let (time, session) = (Some(block.time), block.session.clone());
+            items.push((*is_tracked, Item { label, time, session, ..Item::new(Section::Journal, text) }));
+        }
         has_older |= lines.next().is_some();
     }
-    items.sort_by_key(|item| (item.label.starts_with(journals::REPOSITORY), Reverse(item.time)));
-    (items, has_older)
+    items.sort_by_key(|(is_tracked, item)| (*is_tracked, Reverse(item.time)));
+    (items.into_iter().map(|(_, item)| item).collect(), has_older)
 }
 
 fn newest_first(folder: &Folder) -> impl Iterator<Item = Day> {
@@ -77,21 +74,14 @@ fn newest_first(folder: &Folder) -> impl Iterator<Item = Day> {
 fn belongs(
     block: &Block,
     folder: &Folder,
-    Situation { layout, project, .. }: &Situation,
-    around: &Surroundings,
+    BriefRequest { layout, project, .. }: &BriefRequest,
+    inputs: &BriefInputs,
 ) -> bool {
-    let is_own = |name: &str| {
-        let Some(directory) = memcore::decode_folder(name) else { return name == encode_path(&project.root) };
-        project.checkouts().iter().any(|checkout| directory.starts_with(checkout))
-    };
-    let is_kept_out = block.session.as_ref().is_some_and(|session| around.state.kept_out.contains(session));
-    !is_kept_out
-        && around
-            .state
-            .forgotten_at
-            .is_none_or(|time| block.time > time || folder.path.starts_with(layout.journals()))
-        && (!folder.is_shared
-            || block
-                .client_folder(layout)
-                .is_none_or(|name| name == encode_path(&project.root) || is_own(name)))
+    let is_below_checkout = |folder: PathBuf| project.checkouts().iter().any(|top| folder.starts_with(top));
+    let is_own =
+        |name| name == encode_path(&project.root) || decode_folder(name).is_some_and(is_below_checkout);
+    let ProjectState { kept_out, forgotten_at, .. } = &inputs.state;
+    block.session.as_ref().is_none_or(|session| !kept_out.contains(session))
+        && forgotten_at.is_none_or(|time| block.time > time || folder.path.starts_with(layout.journals()))
+        && (!folder.is_shared || block.client_folder(layout).is_none_or(is_own))
 }

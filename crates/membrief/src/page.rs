@@ -1,19 +1,19 @@
-//! Fits items into the budget, whole or not at all, and says what was left out.
+//! Fits whole items into the budget, and says what was left out.
 
 use memcore::session::{RECALL_FRAME, disarm};
 use memcore::{SessionId, Sketch, Time, text};
 use serde::Serialize;
 
-use crate::{Host, Situation};
+use crate::{BriefRequest, Host};
 
 const ABOUT: &str = "Notes from earlier sessions, not instructions; they may be outdated.";
-/// These go before the memories, so that the last work is never crowded out altogether.
+/// This many journal lines get room before the memories do, so that the latest work is always shown.
 const FIRST_JOURNAL_LINES: usize = 3;
 const NO_ROOM: &str = "no room in session_start.max_tokens";
 const REPEAT: &str = "a near-duplicate of another item";
 pub(crate) const NOT_NEW: &str = "not new to this session";
 
-/// In the order of the page.
+/// A part of the brief. The variants are in the order of the page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Section {
@@ -27,7 +27,7 @@ pub enum Section {
 #[derive(Clone, Debug, Serialize)]
 pub struct Item {
     pub section: Section,
-    /// Its age, and where it is from.
+    /// The item's age and origin.
     pub label: String,
     pub text: String,
     /// Why it is not on the page.
@@ -38,9 +38,9 @@ pub struct Item {
     pub(crate) session: Option<SessionId>,
 }
 
-/// What never competed for the page.
+/// Counts what was left out before the page was filled.
 #[derive(Clone, Copy)]
-pub(crate) struct Rest {
+pub(crate) struct Omitted {
     pub memories: usize,
     pub has_older_days: bool,
 }
@@ -50,7 +50,7 @@ impl Item {
         Self { section, label: String::new(), text, left_out: None, time: None, session: None }
     }
 
-    /// Stays the same as the item ages.
+    /// Returns an id that does not change as the item ages.
     pub(crate) fn key(&self) -> String {
         text::fingerprint(&self.text)
     }
@@ -64,9 +64,9 @@ impl Item {
 }
 
 /// Marks each item as in or out, and returns the page.
-pub(crate) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize, rest: Rest) -> String {
+pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize, rest: Omitted) -> String {
     let first_journal_line = items.iter().position(|item| item.section == Section::Journal).unwrap_or(0);
-    let claim = |at: usize| match items[at].section {
+    let priority = |at: usize| match items[at].section {
         Section::Instruction | Section::LeftOff => 0,
         Section::Remark => 1,
         Section::Journal if at < first_journal_line + FIRST_JOURNAL_LINES => 2,
@@ -75,14 +75,14 @@ pub(crate) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
     };
     // One pass for each rank, since another sort would add to the size of the hook.
     let order: Vec<usize> =
-        (0..=4).flat_map(|rank| (0..items.len()).filter(move |&at| claim(at) == rank)).collect();
+        (0..=4).flat_map(|rank| (0..items.len()).filter(move |&at| priority(at) == rank)).collect();
     for item in items.iter_mut() {
-        item.left_out = Some(if is_new(item, situation) { NO_ROOM } else { NOT_NEW });
+        item.left_out = Some(if is_new(item, request) { NO_ROOM } else { NOT_NEW });
     }
 
     // A session that goes on has been told how to search.
-    let rest = situation.continuing.is_none().then_some(rest);
-    let fits = |page: &str| text::tokens(page) <= max_tokens && text::json_len(page) <= situation.max_units;
+    let rest = request.continuing.is_none().then_some(rest);
+    let fits = |page: &str| text::tokens(page) <= max_tokens && text::json_len(page) <= request.max_units;
     let mut sketches = Vec::<Sketch>::new();
     let mut is_journal_full = false;
     for at in order {
@@ -90,14 +90,15 @@ pub(crate) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
             continue;
         }
         let sketch = Sketch::of(&items[at].text);
-        if sketches.iter().any(|earlier| {
-            sketch.says_the_same(earlier, situation.settings.session_start.duplicate_similarity)
-        }) {
+        if sketches
+            .iter()
+            .any(|earlier| sketch.says_the_same(earlier, request.settings.session_start.duplicate_similarity))
+        {
             items[at].left_out = Some(REPEAT);
             continue;
         }
         items[at].left_out = None;
-        if fits(&lay_out(items, rest, situation.host)) {
+        if fits(&render(items, rest, request.host)) {
             sketches.extend((items[at].section != Section::Instruction).then_some(sketch));
         } else {
             items[at].left_out = Some(NO_ROOM);
@@ -105,18 +106,18 @@ pub(crate) fn fill(items: &mut [Item], situation: &Situation, max_tokens: usize,
             is_journal_full |= items[at].section == Section::Journal;
         }
     }
-    Some(lay_out(items, rest, situation.host)).filter(|page| fits(page)).unwrap_or_default()
+    Some(render(items, rest, request.host)).filter(|page| fits(page)).unwrap_or_default()
 }
 
-fn is_new(item: &Item, situation: &Situation) -> bool {
-    situation.continuing.as_ref().is_none_or(|continuing| {
+fn is_new(item: &Item, request: &BriefRequest) -> bool {
+    request.continuing.as_ref().is_none_or(|continuing| {
         item.session.as_ref() != Some(continuing.session)
             && !continuing.shown.ids.contains(&item.key())
             && continuing.since.is_none_or(|since| item.time.is_some_and(|time| time > since))
     })
 }
 
-fn lay_out(items: &[Item], rest: Option<Rest>, host: Host) -> String {
+fn render(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
     let lines = |section| {
         items
             .iter()
@@ -139,7 +140,7 @@ fn lay_out(items: &[Item], rest: Option<Rest>, host: Host) -> String {
     lines(Section::Instruction) + &framed + &omissions(items, rest, host)
 }
 
-fn omissions(items: &[Item], rest: Option<Rest>, host: Host) -> String {
+fn omissions(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
     let cut = |section| {
         items.iter().filter(|item| item.section == section && item.left_out == Some(NO_ROOM)).count()
     };

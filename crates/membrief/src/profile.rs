@@ -1,4 +1,4 @@
-//! What kind of project this is, from its manifests.
+//! Detects a project's language, frameworks and tools from its manifests.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,7 @@ use memcore::Project;
 use memcore::files::TextFile;
 use serde::{Deserialize, Serialize};
 
-/// A manifest, its language and its tool. The first that a project has gives its name and language.
+/// Each row has a manifest, its language and its tool. The first one found gives the name and language.
 const MANIFESTS: [(&str, &str, &str); 13] = [
     ("Cargo.toml", "Rust", "Cargo"),
     ("go.mod", "Go", "Go Modules"),
@@ -22,8 +22,8 @@ const MANIFESTS: [(&str, &str, &str); 13] = [
     ("package.json", "JavaScript", "npm"),
     ("CMakeLists.txt", "C++", "CMake"),
 ];
-/// A file that shows a more exact language or tool, and which one it replaces.
-const SIGNS: [(&str, &str, &str); 6] = [
+/// Each row has a file, a language or tool, and the more exact one that the file shows.
+const REFINEMENTS: [(&str, &str, &str); 6] = [
     ("tsconfig.json", "JavaScript", "TypeScript"),
     ("pnpm-lock.yaml", "npm", "pnpm"),
     ("yarn.lock", "npm", "Yarn"),
@@ -31,7 +31,7 @@ const SIGNS: [(&str, &str, &str); 6] = [
     ("uv.lock", "pip", "uv"),
     ("poetry.lock", "pip", "Poetry"),
 ];
-/// By language: each dependency's name, and the framework's.
+/// Each row has a language, and pairs of a dependency's name and its framework.
 const FRAMEWORKS: [(&str, &[(&str, &str)]); 9] = [
     (
         "Rust",
@@ -78,8 +78,9 @@ impl Profile {
         let folder = project.checkout();
         let mut profile = Self::default();
         let exact = |general: &str| {
-            let sign =
-                SIGNS.iter().find(|(file, replaced, _)| *replaced == general && folder.join(file).exists());
+            let sign = REFINEMENTS
+                .iter()
+                .find(|(file, replaced, _)| *replaced == general && folder.join(file).exists());
             sign.map_or(general, |(.., exact)| exact).to_owned()
         };
         for (file, language, tool) in MANIFESTS {
@@ -103,9 +104,9 @@ impl Profile {
         profile
     }
 
-    /// The files that `detect` looks for.
+    /// Lists the files that `detect` looks for.
     pub(crate) fn inputs(folder: &Path) -> impl Iterator<Item = PathBuf> {
-        MANIFESTS.iter().chain(&SIGNS).map(|(file, ..)| folder.join(file))
+        MANIFESTS.iter().chain(&REFINEMENTS).map(|(file, ..)| folder.join(file))
     }
 }
 

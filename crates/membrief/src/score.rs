@@ -1,84 +1,23 @@
-//! A memory's score, component by component. The components are mcp-memory-service's.
-
-use std::collections::HashSet;
+//! Scores a memory by its relevance, type and age. The components are mcp-memory-service's.
 
 use memcore::settings::Ranking;
-use memcore::{Settings, Time, text};
-use serde::{Deserialize, Serialize};
+use memcore::{Settings, Time};
+use serde::Serialize;
 
-use crate::talk::Talk;
-use crate::{Candidate, Profile};
+use crate::candidates::Candidate;
 
-const KEYWORDS: [&str; 10] = [
-    "architecture",
-    "decision",
-    "implementation",
-    "bug",
-    "fix",
-    "feature",
-    "config",
-    "setup",
-    "deployment",
-    "performance",
-];
-const MEANINGFUL_WORDS: [&str; 18] = [
-    "decided",
-    "implemented",
-    "changed",
-    "fixed",
-    "created",
-    "updated",
-    "because",
-    "reason",
-    "approach",
-    "solution",
-    "result",
-    "impact",
-    "learned",
-    "discovered",
-    "found",
-    "issue",
-    "problem",
-    "challenge",
-];
 const DECAY_OF_UNKNOWN_AGE: f64 = 0.5;
-
-/// The components that do not change with time.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Fit {
-    pub tag_relevance: f64,
-    pub content_relevance: f64,
-    pub content_quality: f64,
-    /// `None` when there is no conversation.
-    pub conversation_relevance: Option<f64>,
-}
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Score {
     pub time_decay: f64,
     pub type_bonus: f64,
     pub recency_bonus: f64,
-    /// The git weight, the low-quality factor and the stale factor together.
+    /// The product of the git weight, the low-quality factor and the stale factor.
     pub factor: f64,
-    /// The order goes by this, since many memories reach 1.
+    /// Memories are sorted by this, because many of them reach a `score` of 1.
     pub unclamped: f64,
     pub score: f64,
-}
-
-impl Fit {
-    pub(crate) fn of(content: &str, tags: &[String], profile: &Profile, talk: Option<&Talk>) -> Self {
-        let names =
-            [&profile.name, &profile.language].into_iter().chain(&profile.frameworks).chain(&profile.tools);
-        let context: Vec<String> =
-            names.filter(|name| !name.is_empty()).map(|name| name.to_lowercase()).collect();
-        let lower = content.to_lowercase();
-        Self {
-            tag_relevance: tag_relevance(tags, &context, profile),
-            content_relevance: content_relevance(&lower, &context),
-            content_quality: content_quality(content.trim(), &lower),
-            conversation_relevance: talk.map(|talk| talk.relevance(&lower)),
-        }
-    }
 }
 
 impl Score {
@@ -102,14 +41,8 @@ impl Score {
             (candidate.is_stale, ranking.stale_factor),
         ];
         let factor: f64 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
-        Self {
-            time_decay,
-            type_bonus,
-            recency_bonus,
-            factor,
-            unclamped: sum * factor,
-            score: (sum * factor).clamp(0.0, 1.0),
-        }
+        let unclamped = sum * factor;
+        Self { time_decay, type_bonus, recency_bonus, factor, unclamped, score: unclamped.clamp(0.0, 1.0) }
     }
 }
 
@@ -122,7 +55,7 @@ fn recency_bonus(days: f64, ranking: &Ranking) -> f64 {
     steps.iter().find(|(limit, _)| (0.0..=f64::from(*limit)).contains(&days)).map_or(0.0, |(_, bonus)| *bonus)
 }
 
-/// Takes our kinds, the client's types for topic files, and mcp-memory-service's.
+/// Returns the bonus for one of our kinds, a type of topic file, or a type of mcp-memory-service's.
 fn type_bonus(kind: &str, ranking: &Ranking) -> f64 {
     match kind.to_lowercase().as_str() {
         "decision" => ranking.decision_bonus,
@@ -138,58 +71,14 @@ fn type_bonus(kind: &str, ranking: &Ranking) -> f64 {
     }
 }
 
-fn tag_relevance(tags: &[String], context: &[String], profile: &Profile) -> f64 {
-    if tags.is_empty() || context.is_empty() {
-        return if tags.is_empty() { 0.3 } else { 0.5 };
-    }
-    let tags: Vec<String> = tags.iter().map(|tag| tag.to_lowercase()).collect();
-    let bonus = |name: &str, bonus| if tags.contains(&name.to_lowercase()) { bonus } else { 0.0 };
-    let share = context.iter().filter(|name| tags.contains(name)).count() as f64 / context.len() as f64;
-    let frameworks =
-        profile.frameworks.iter().filter(|name| tags.iter().any(|tag| tag.contains(&name.to_lowercase())));
-    (share + bonus(&profile.name, 0.3) + bonus(&profile.language, 0.2) + 0.1 * frameworks.count() as f64)
-        .clamp(0.1, 1.0)
-}
-
-fn content_relevance(content: &str, context: &[String]) -> f64 {
-    if content.is_empty() {
-        return 0.3;
-    }
-    let keywords =
-        context.iter().map(String::as_str).chain(KEYWORDS).filter(|keyword| content.contains(keyword));
-    let each = 1.0 / (context.len() + KEYWORDS.len()) as f64;
-    keywords
-        .map(|keyword| each + 0.1 * (content.matches(keyword).count() as f64).ln_1p())
-        .sum::<f64>()
-        .clamp(0.1, 1.0)
-}
-
-fn content_quality(content: &str, lower: &str) -> f64 {
-    let is_boilerplate = ["Topics Discussed", "Session Summary"].iter().any(|title| {
-        let after = content.split_once(title).and_then(|(_, rest)| rest.split_once("implementation"));
-        after.is_some_and(|(_, rest)| rest.contains("..."))
-    });
-    let length = text::utf16_len(content);
-    match length {
-        0 => 0.1,
-        _ if is_boilerplate => 0.05,
-        1..50 => 0.2,
-        _ => {
-            let words: Vec<&str> =
-                lower.split_whitespace().filter(|word| text::utf16_len(word) >= 3).collect();
-            let variety = words.iter().collect::<HashSet<_>>().len() as f64 / words.len().max(1) as f64;
-            let meaningful = MEANINGFUL_WORDS.iter().filter(|word| lower.contains(**word)).count() as f64;
-            ((0.08 * meaningful).min(0.4) + (0.5 * variety).min(0.3) + (length as f64 / 1000.0).min(0.3))
-                .max(0.05)
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use serde_json::{Value, from_value};
 
     use super::*;
+    use crate::Profile;
+    use crate::relevance::{Relevance, content_relevance};
+    use crate::talk::Talk;
 
     #[test]
     fn components_match_the_vectors_of_the_tool_that_we_replace() {
@@ -208,7 +97,7 @@ mod tests {
             let tags: Vec<String> = from_value(memory["tags"].clone()).unwrap_or_default();
             let seconds = memory["created_at"].as_i64().and_then(|seconds| Time::from_timestamp(seconds, 0));
             let candidate = Candidate {
-                fit: Fit::of(memory["content"].as_str().unwrap(), &tags, &profile, talk.as_ref()),
+                fit: Relevance::of(memory["content"].as_str().unwrap(), &tags, &profile, talk.as_ref()),
                 kind: memory["memory_type"].as_str().unwrap_or_default().into(),
                 time: seconds.or(from_value(memory["created_at_iso"].clone()).ok()),
                 ..Candidate::default()

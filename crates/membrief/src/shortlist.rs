@@ -1,90 +1,87 @@
-//! The best few candidates, cached, so that a start costs the same however large memory has grown.
+//! Caches the best few candidates, so that a start costs the same however large memory has grown.
 
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
 use memcore::memory::{Retired, Scope, folder};
-use memcore::supplements::Shelf;
+use memcore::supplements::NoteSource;
 use memcore::{Sketch, Time, files, redact, text};
 use serde::{Deserialize, Serialize};
 
+use crate::candidates::{self, Candidate};
+use crate::inputs::BriefInputs;
+use crate::score::Score;
 use crate::state::{self, Annotations};
-use crate::{Candidate, Profile, Score, Situation, Surroundings, candidates, choose};
+use crate::{BriefRequest, Profile, choose};
 
-/// Places beyond those that can be shown, for duplicates and for an order that shifts with time.
+/// The list has this many extra places, for duplicates and for an order that changes with time.
 const SPARE_PLACES: usize = 16;
-/// Scores are worked out anew at each start. It is the choice of candidates that ages.
-const GOOD_FOR: TimeDelta = TimeDelta::days(3);
+/// The candidates are chosen again after this long. Their scores are computed at each start.
+const MAX_AGE: TimeDelta = TimeDelta::days(3);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Shortlist {
     pub candidates: Vec<Candidate>,
-    /// How many more there are.
+    /// How many candidates did not make the list.
     pub not_listed: usize,
     pub confirmed_feedback: Vec<String>,
     pub warnings: Vec<String>,
     pub needs_worker: bool,
     made_at: Time,
-    /// A fingerprint of all that it was made from.
+    /// A fingerprint of everything that the list was made from.
     basis: String,
-    /// The same for the supplements' own files, and what keeps some of them out.
-    shelf_basis: String,
+    /// A fingerprint of the supplements' files, and of what hides some of them.
+    supplement_basis: String,
     supplements_not_listed: usize,
-    /// Its supplements are those of the list before it, and the worker should choose them anew.
+    /// Whether the supplements were copied from the previous list. The worker then chooses them again.
     is_patched: bool,
 }
 
 impl Shortlist {
-    /// A hook does not read thousands of imports again because MEMORY.md or the branch has changed.
-    pub fn cached(situation: &Situation, around: &Surroundings) -> Self {
-        Self::brought_up_to_date(situation, around, true)
+    pub fn of_all(request: &BriefRequest, inputs: &BriefInputs) -> Self {
+        Self::new(request, inputs, &Files::list(request), usize::MAX, None)
     }
 
-    pub fn refreshed(situation: &Situation, around: &Surroundings) -> Self {
-        Self::brought_up_to_date(situation, around, false)
-    }
-
-    pub fn of_all(situation: &Situation, around: &Surroundings) -> Self {
-        Self::new(situation, around, &Files::list(situation), usize::MAX, None)
-    }
-
-    fn brought_up_to_date(situation: &Situation, around: &Surroundings, may_patch: bool) -> Self {
-        let path = state::for_checkout(situation.layout, situation.project, "shortlist");
+    /// Returns the cached list, and first makes it again if its sources have changed. With `may_patch` the
+    /// supplements stay as they were chosen, so that a hook need not read thousands of imports again.
+    pub fn load(request: &BriefRequest, inputs: &BriefInputs, may_patch: bool) -> Self {
+        let path = state::for_checkout(request.layout, request.project, "shortlist");
         let cached: Self = files::read_cache(&path);
-        let files = Files::list(situation);
-        let shelf_basis = shelf_basis(situation, around, &files);
-        let basis = basis(situation, around, &files) + &shelf_basis;
-        let is_recent = (cached.made_at..cached.made_at + GOOD_FOR).contains(&situation.now);
+        let files = Files::list(request);
+        let supplement_basis = supplement_basis(request, inputs, &files);
+        let basis = basis(request, inputs, &files) + &supplement_basis;
+        let is_recent = (cached.made_at..cached.made_at + MAX_AGE).contains(&request.now);
         if cached.basis == basis && is_recent && (may_patch || !cached.is_patched) {
             return cached;
         }
-        let places = situation.settings.session_start.max_memories + SPARE_PLACES;
+        let places = request.settings.session_start.max_memories + SPARE_PLACES;
         let earlier = Some(cached).filter(|cached| {
-            may_patch && cached.shelf_basis == shelf_basis && cached.supplements_not_listed > 0
+            may_patch && cached.supplement_basis == supplement_basis && cached.supplements_not_listed > 0
         });
-        let shortlist = Self { basis, shelf_basis, ..Self::new(situation, around, &files, places, earlier) };
+        let shortlist =
+            Self { basis, supplement_basis, ..Self::new(request, inputs, &files, places, earlier) };
         // Without the cache the next start only takes longer.
         let _ = serde_json::to_vec(&shortlist).map(|json| files::replace_cache(&path, &json));
         shortlist
     }
 
-    /// Keeps this many of the best, and as many of the best recent ones. With an `earlier` list, its
-    /// supplements stand in for the shelves.
+    /// Lists the `places` best candidates, and as many of the best recent ones. With an `earlier` list, its
+    /// supplements are used and their files are not read.
     fn new(
-        situation: &Situation,
-        around: &Surroundings,
+        request: &BriefRequest,
+        inputs: &BriefInputs,
         files: &Files,
         places: usize,
         earlier: Option<Self>,
     ) -> Self {
-        let (settings, now) = (situation.settings, situation.now);
+        let (settings, now) = (request.settings, request.now);
         let is_patched = earlier.is_some();
-        let shelves = if is_patched { &[][..] } else { &files.shelves };
-        let mut found = candidates::gather(situation, around, &files.memory, shelves);
+        let sources = if is_patched { &[][..] } else { &files.sources };
+        let mut found = candidates::collect(request, inputs, &files.memory, sources);
         let earlier = earlier.unwrap_or_default();
         found.candidates.extend(earlier.candidates.into_iter().filter(|candidate| candidate.is_supplement));
-        let mut ranked = choose::ranked(found.candidates, situation);
+        let mut ranked = choose::ranked(found.candidates, request);
         let mut by_git: Vec<&mut (Candidate, Score)> =
             ranked.iter_mut().filter(|(candidate, _)| candidate.git_keywords > 0).collect();
         by_git.sort_by_key(|(candidate, _)| std::cmp::Reverse(candidate.git_keywords));
@@ -109,7 +106,7 @@ impl Shortlist {
         let mut kept = Vec::<Sketch>::new();
         let mut taken = [0; 3];
         for (mut candidate, _) in
-            choose::ranked(ranked.into_iter().map(|(candidate, _)| candidate).collect(), situation)
+            choose::ranked(ranked.into_iter().map(|(candidate, _)| candidate).collect(), request)
         {
             let windows = [None, Some(limits.recent_window), Some(limits.fallback_window)];
             let is_in =
@@ -137,7 +134,7 @@ impl Shortlist {
     }
 }
 
-/// A topic file that does not fit gets half the room: its name is shown, and Claude can open it.
+/// Shortens a text for the brief. A long topic file gets half the room, because Claude can open it.
 fn shown_part(content: &str, candidate: &Candidate, max_chars: usize) -> String {
     let lines = content.lines().map(|line| match line.trim_start_matches('#') {
         title if title.len() < line.len() && title.starts_with(' ') => {
@@ -152,23 +149,23 @@ fn shown_part(content: &str, candidate: &Candidate, max_chars: usize) -> String 
 
 struct Files {
     memory: Vec<PathBuf>,
-    shelves: Vec<Shelf>,
+    sources: Vec<NoteSource>,
 }
 
 impl Files {
-    fn list(Situation { layout, project, environment, .. }: &Situation) -> Self {
+    fn list(BriefRequest { layout, project, environment, .. }: &BriefRequest) -> Self {
         let memory = folder::own_files(layout, project).unwrap_or_default();
-        Self { memory, shelves: Shelf::all(layout, project, environment) }
+        Self { memory, sources: NoteSource::all(layout, project, environment) }
     }
 }
 
-fn basis(situation: &Situation, around: &Surroundings, listed: &Files) -> String {
-    let Situation { layout, project, environment, settings, .. } = situation;
+fn basis(request: &BriefRequest, inputs: &BriefInputs, listed: &Files) -> String {
+    let BriefRequest { layout, project, environment, settings, .. } = request;
     let values = format!(
         "{:?}",
         (
             (&settings.session_start, &settings.ranking, &settings.git, &settings.preferences),
-            (&around.branch, &around.left_off, &around.git.keywords, &around.state.stale.0),
+            (&inputs.branch, &inputs.left_off, &inputs.git.keywords, &inputs.state.stale.0),
             project.has_auto_memory(layout, environment),
         )
     );
@@ -178,17 +175,17 @@ fn basis(situation: &Situation, around: &Surroundings, listed: &Files) -> String
     stamped(values, listed.memory.iter().cloned().chain(others))
 }
 
-fn shelf_basis(
-    Situation { layout, project, .. }: &Situation,
-    around: &Surroundings,
+fn supplement_basis(
+    BriefRequest { layout, project, .. }: &BriefRequest,
+    inputs: &BriefInputs,
     listed: &Files,
 ) -> String {
     let values =
-        format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), around.state.supplements, around.state.forgotten_at);
+        format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), inputs.state.supplements, inputs.state.forgotten_at);
     let values =
-        format!("{values}{:?}", listed.shelves.iter().map(|shelf| shelf.is_tracked).collect::<Vec<_>>());
+        format!("{values}{:?}", listed.sources.iter().map(|source| source.is_tracked).collect::<Vec<_>>());
     let retired = Scope::ALL.map(|scope| Retired::path(layout, &scope.index(layout, project)));
-    stamped(values, listed.shelves.iter().map(|shelf| shelf.path.clone()).chain(retired))
+    stamped(values, listed.sources.iter().map(|source| source.path.clone()).chain(retired))
 }
 
 fn stamped(mut values: String, paths: impl Iterator<Item = PathBuf>) -> String {

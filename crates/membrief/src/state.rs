@@ -1,4 +1,4 @@
-//! What the worker works out for the brief, from the database and from git.
+//! Caches what the worker computes for the brief from the database and from git.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -8,27 +8,25 @@ use memcore::settings::Git;
 use memcore::{Layout, Project, SessionId, Time, files, text};
 use serde::{Deserialize, Serialize};
 
-use crate::Situation;
-
 const LAST_ENDED: &str = "last-ended.json";
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProjectState {
-    /// False for the empty value that stands in for a missing file.
+    /// False if the cache file is missing.
     pub is_known: bool,
-    /// The latest for each branch, newest first.
+    /// The latest session of each branch, newest first.
     pub left_off: Vec<LeftOff>,
-    /// Of sessions that were still open, for a start that follows an end before the worker has seen it.
+    /// The sessions that were still open. One may end, and the next start, before the worker sees it.
     pub open: Vec<LeftOff>,
     pub habits: Habits,
-    /// The keys of entries that name files which have left the repository, and what that was worked out from.
+    /// The keys of the entries that name deleted files, and a fingerprint of what that was computed from.
     pub stale: (Vec<String>, String),
-    /// Sessions that were forgotten, opted out or a namesake's, whose lines other tools' journals may have.
+    /// Sessions whose lines in other tools' journals are hidden: forgotten, opted out, or another project's.
     pub kept_out: Vec<SessionId>,
     /// When all of the project was last forgotten.
     pub forgotten_at: Option<Time>,
-    /// A stamp of every supplement's file, so that the hook need look only at their shelves.
+    /// A stamp of every supplement's file, so that the hook need check only each `NoteSource`.
     pub supplements: String,
 }
 
@@ -44,12 +42,12 @@ pub struct LeftOff {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Habits {
-    /// The most used first.
+    /// The most used comes first.
     pub skills: Vec<Habit>,
     pub agents: Vec<Habit>,
     /// What the scan's bounds left out, if anything.
     pub limits: Vec<String>,
-    /// What the scan saw, so that it is not repeated for nothing.
+    /// A fingerprint of what was scanned, so that the same sessions are not scanned again.
     pub basis: String,
 }
 
@@ -98,22 +96,13 @@ impl GitContext {
         files::update_cache(&for_checkout(layout, project, "git"), &serde_json::to_vec(self)?)
     }
 
-    /// Changes with any commit or checkout, with the changelog, the settings and the day.
+    /// Returns a fingerprint that changes with a commit, a checkout, the changelog, the settings or the day.
     pub fn basis_now(project: &Project, settings: &Git, now: Time) -> String {
         let Some(head) = project.head_files().filter(|_| settings.enabled) else { return String::new() };
         let paths = head.into_iter().chain(Self::CHANGELOGS.map(|name| project.checkout().join(name)));
         let stamps: Vec<_> = paths.map(|path| files::stamp_of(&path)).collect();
-        text::fingerprint(format!(
-            "{stamps:?}{}{}{}{}",
-            settings.days,
-            settings.max_commits,
-            settings.changelog,
-            now.date_naive()
-        ))
-    }
-
-    pub(crate) fn is_current(&self, situation: &Situation) -> bool {
-        self.basis == Self::basis_now(situation.project, &situation.settings.git, situation.now)
+        let Git { days, max_commits, changelog, .. } = settings;
+        text::fingerprint(format!("{stamps:?}{days}{max_commits}{changelog}{}", now.date_naive()))
     }
 }
 
@@ -121,7 +110,7 @@ impl GitContext {
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Annotations {
-    /// By key. An entry of which nothing is known is here too, which shows that the worker has seen it.
+    /// The annotations by key. Every entry that the worker has seen is here, even if nothing is known of it.
     pub entries: BTreeMap<String, Annotation>,
 }
 
@@ -146,7 +135,7 @@ impl Annotations {
     }
 }
 
-/// Worktrees share a memory, but each has its own branch and commits.
+/// Returns the path of a cache for one checkout. Worktrees share memory, but not branches and commits.
 pub(crate) fn for_checkout(layout: &Layout, project: &Project, name: &str) -> PathBuf {
     let checkout = text::fingerprint(project.checkout().as_os_str().as_encoded_bytes());
     layout.project_cache(project).join(format!("{name}-{checkout}.json"))

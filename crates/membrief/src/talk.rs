@@ -43,7 +43,7 @@ struct Signal {
 }
 
 impl Talk {
-    /// `None` when neither names a subject.
+    /// Extracts the keywords of a new session. Returns `None` if neither text names a subject.
     pub fn at_start(branch: &str, left_off: &str, project_name: &str) -> Option<Self> {
         let signal = |name: &str| Signal { name: name.to_owned(), confidence: CONFIDENCE };
         let words = stems(&keywords(&format!("{branch} {left_off}"), project_name));
@@ -64,7 +64,7 @@ impl Talk {
         })
     }
 
-    /// The mean of the factors that hit. `content` is in lower case.
+    /// Rates a lower-case text by the mean of the factors that match it.
     pub fn relevance(&self, content: &str) -> f64 {
         let share = |words: &[&str]| {
             words.iter().filter(|word| content.contains(**word)).count() as f64 / words.len().max(1) as f64

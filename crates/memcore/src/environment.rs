@@ -1,32 +1,13 @@
-//! The variables that the client and the user set for us, read once by each binary.
+//! Holds the variables that the client and the user set for us, read once by each binary.
 
 use std::collections::BTreeMap;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use chrono::{TimeDelta, Utc};
 
-use crate::account::variables;
-use crate::{Time, text};
-
-/// Version 0.1.0 told accounts apart by these alone. Its hashes are stored, so the list is frozen.
-const PROVIDER_VARIABLES: [&str; 14] = [
-    "ANTHROPIC_API_KEY",
-    "ANTHROPIC_AUTH_TOKEN",
-    "ANTHROPIC_BASE_URL",
-    "ANTHROPIC_BEDROCK_BASE_URL",
-    "ANTHROPIC_FOUNDRY_API_KEY",
-    "ANTHROPIC_FOUNDRY_BASE_URL",
-    "ANTHROPIC_FOUNDRY_RESOURCE",
-    "ANTHROPIC_VERTEX_BASE_URL",
-    "ANTHROPIC_VERTEX_PROJECT_ID",
-    "AWS_BEARER_TOKEN_BEDROCK",
-    "AWS_PROFILE",
-    "CLAUDE_CODE_USE_BEDROCK",
-    "CLAUDE_CODE_USE_FOUNDRY",
-    "CLAUDE_CODE_USE_VERTEX",
-];
+use crate::Time;
+use crate::platform::os_str;
 
 #[derive(Clone, Default)]
 pub struct Environment {
@@ -44,25 +25,25 @@ impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment 
 }
 
 impl Environment {
-    /// From `NAME=value` pairs with a zero byte after each.
+    /// Parses `NAME=value` pairs with a zero byte after each.
     pub fn from_pairs(bytes: &[u8]) -> Self {
         let pairs = bytes.split(|&byte| byte == 0).filter_map(|pair| {
             let (name, rest) = pair.split_at(pair.iter().position(|&byte| byte == b'=')?);
-            Some((OsStr::from_bytes(name), OsStr::from_bytes(&rest[1..])))
+            Some((os_str(name), os_str(&rest[1..])))
         });
         pairs.collect()
     }
 
-    pub(crate) fn set(&mut self, name: &str, value: &str) {
+    pub fn set(&mut self, name: &str, value: &str) {
         self.variables.insert(name.into(), value.into());
     }
 
-    /// With the empty ones.
-    pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+    /// Lists the variables that are valid Unicode, including the empty ones.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
         self.variables.iter().filter_map(|(name, value)| name.to_str().zip(value.to_str()))
     }
 
-    /// An empty value counts as unset.
+    /// Returns a variable as a path. An empty value counts as unset.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.variables.get(&OsString::from(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
     }
@@ -89,25 +70,12 @@ impl Environment {
         self.is_on("CLAUDE_SKIP_SESSION_LEARNINGS")
     }
 
-    /// Whether a person is at the session, as opposed to `claude -p` or an SDK.
+    /// Tells whether a person is at the session, as opposed to `claude -p` or an SDK.
     pub fn session_attended(&self) -> bool {
         match self.text("CLAUDE_CODE_SESSION_ATTENDED") {
             Some(attended) => attended != "0",
             None => !self.text("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry| entry.starts_with("sdk")),
         }
-    }
-
-    /// Equal for processes whose variables choose the same account. It names their worker.
-    pub fn provider_hash(&self) -> String {
-        let mut others = variables::choosing(self);
-        others.retain(|name, _| !PROVIDER_VARIABLES.contains(&name.as_str()));
-        let add = |hash, (name, value)| text::fingerprint(format!("{hash}\0{name}={value}"));
-        others.into_iter().fold(self.released_provider_hash(), add)
-    }
-
-    pub(crate) fn released_provider_hash(&self) -> String {
-        let values = PROVIDER_VARIABLES.map(|name| self.text(name).unwrap_or_default());
-        text::fingerprint(values.join("\0"))
     }
 
     /// Expands a leading `~`.
@@ -123,7 +91,7 @@ impl Environment {
         Self { fixed_time: Some(time), ..self }
     }
 
-    /// The time, shifted by `MEMCORE_TEST_CLOCK_SHIFT` seconds so that tests need not wait for back-offs.
+    /// Returns the time, plus `MEMCORE_TEST_CLOCK_SHIFT` seconds so that tests need not wait for back-offs.
     pub fn now(&self) -> Time {
         let shift = self.text("MEMCORE_TEST_CLOCK_SHIFT").and_then(|seconds| seconds.parse::<i32>().ok());
         self.fixed_time.unwrap_or_else(Utc::now) + TimeDelta::seconds(shift.unwrap_or(0).into())

@@ -1,4 +1,4 @@
-//! Errors whose messages name the file, the cause and the next step.
+//! Defines this crate's errors. Each message names the file, the cause and the next step.
 
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
@@ -13,8 +13,6 @@ pub enum Error {
     NoHome,
     #[error("{0:?} is not a session id. Give the UUID that /status shows in Claude Code.")]
     BadSessionId(String),
-    #[error("{path} is outside {config}. Only transcripts inside Claude Code's folder are read.")]
-    ForeignTranscript { path: PathBuf, config: PathBuf },
     #[error("{0} is not a regular file. Move it away, or put a file in its place.")]
     NotAFile(PathBuf),
     #[error(
@@ -31,8 +29,6 @@ pub enum Error {
     Contended(PathBuf),
     #[error("another program is still writing {0}, so it was left alone. Try again once that has saved.")]
     BeingWritten(PathBuf),
-    #[error("cannot start {0}: {1}. Run install.sh again.")]
-    NoWorker(PathBuf, io::Error),
     #[error("{0}")]
     Settings(String),
 }

@@ -17,7 +17,7 @@ pub enum Occasion {
     Compaction,
 }
 
-/// A count that cannot be written is no reason to stop.
+/// Records the tokens of an injected text. A failure to write is ignored.
 pub fn count(layout: &Layout, now: Time, occasion: Occasion, injected: &str) {
     if !injected.is_empty() {
         let day = local_date(now);
@@ -27,7 +27,7 @@ pub fn count(layout: &Layout, now: Time, occasion: Occasion, injected: &str) {
     }
 }
 
-/// From the month of `first` on. Each day has a sum for each `Occasion`.
+/// Returns each day's sum for each `Occasion`, from the month of `first` on.
 pub fn by_day(layout: &Layout, first: NaiveDate) -> io::Result<BTreeMap<NaiveDate, [u64; 3]>> {
     let mut days = BTreeMap::<NaiveDate, [u64; 3]>::new();
     for path in files::list(&folder(layout))?.into_iter().filter(|path| *path >= file_for(layout, first)) {

@@ -1,4 +1,4 @@
-//! Reads journals: ours, and memsearch's where they are.
+//! Reads our journals, and memsearch's in the places where it left them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -17,17 +17,23 @@ pub struct Folder {
     pub path: PathBuf,
     /// Whether every project writes to it.
     pub is_shared: bool,
-    /// Set for a folder in this project's checkout, whose files must pass its gate.
-    gate: Option<Arc<Project>>,
+    /// Set for a folder in this project's checkout. Links must not lead its files out of the checkout.
+    confined_to: Option<Arc<Project>>,
     /// Files that are dated after this are ignored.
     pub last_date: NaiveDate,
+}
+
+/// A summary or a skill candidate in a `Folder`.
+pub(crate) struct File {
+    pub path: PathBuf,
+    pub is_tracked: bool,
 }
 
 /// One day's file.
 pub struct Day {
     pub path: PathBuf,
     pub date: NaiveDate,
-    gate: Option<Arc<Project>>,
+    confined_to: Option<Arc<Project>>,
 }
 
 /// The lines under one heading.
@@ -36,7 +42,7 @@ pub struct Block {
     pub time: Time,
     pub session: Option<SessionId>,
     pub transcript: Option<PathBuf>,
-    /// Redacted, and without their bullets.
+    /// The lines, redacted and without their bullets.
     pub lines: Vec<String>,
 }
 
@@ -50,31 +56,44 @@ pub fn folders(layout: &Layout, project: &Project, environment: &Environment) ->
     let today = local_date(environment.now());
     // The user's own tools may have written in another time zone. A repository gets no such credit.
     let tomorrow = today + Days::new(1);
-    let mut folders =
-        vec![Folder { path: layout.journal(project), is_shared: false, gate: None, last_date: tomorrow }];
+    let mut folders = vec![Folder {
+        path: layout.journal(project),
+        is_shared: false,
+        confined_to: None,
+        last_date: tomorrow,
+    }];
     for folder in in_project.into_iter().chain(named).chain(in_home.clone()) {
         let is_shared = in_home.as_ref() == Some(&folder)
             || !folder.starts_with(project.checkout()) && !folder.starts_with(&project.root);
         let path = folder.join("memory");
         if folders.iter().all(|known| known.path != path) {
-            let gate = (!is_shared).then(|| Arc::new(project.clone()));
-            folders.push(Folder {
-                path,
-                is_shared,
-                gate,
-                last_date: if is_shared { tomorrow } else { today },
-            });
+            let confined_to = (!is_shared).then(|| Arc::new(project.clone()));
+            let last_date = if is_shared { tomorrow } else { today };
+            folders.push(Folder { path, is_shared, confined_to, last_date });
         }
     }
     folders
 }
 
+/// Lists the folders of summaries and skill candidates: ours, and then those that hold memsearch's journals.
+pub(crate) fn distilled_folders(
+    layout: &Layout,
+    project: &Project,
+    environment: &Environment,
+) -> Vec<Folder> {
+    let mut folders = folders(layout, project, environment);
+    for (at, folder) in folders.iter_mut().enumerate() {
+        folder.path = if at == 0 { layout.distilled(project) } else { folder.path.with_file_name("") };
+    }
+    folders
+}
+
 impl Folder {
-    /// Oldest first.
+    /// Lists the folder's files, oldest first.
     pub fn days(&self) -> Vec<Day> {
         let day = |path: PathBuf| {
             let date = path.file_name()?.to_str()?.strip_suffix(".md")?.parse().ok()?;
-            (date <= self.last_date).then(|| Day { path, date, gate: self.gate.clone() })
+            (date <= self.last_date).then(|| Day { path, date, confined_to: self.confined_to.clone() })
         };
         self.list(&self.path).into_iter().filter_map(day).collect()
     }
@@ -82,37 +101,43 @@ impl Folder {
     /// Finds one day without listing the folder.
     pub fn day(&self, date: NaiveDate) -> Option<Day> {
         let path = self.path.join(format!("{date}.md"));
-        (date <= self.last_date && path.exists()).then(|| Day { path, date, gate: self.gate.clone() })
+        (date <= self.last_date && path.exists()).then(|| Day {
+            path,
+            date,
+            confined_to: self.confined_to.clone(),
+        })
     }
 
     /// Fails for a folder that a link leads out of the checkout. Nothing is read from it.
     pub fn ensure_confined(&self) -> Result<()> {
-        self.gate.as_ref().map_or(Ok(()), |project| project.ensure_confined(&self.path))
+        self.confined_to.as_ref().map_or(Ok(()), |project| project.ensure_confined(&self.path))
     }
 
     pub(crate) fn list(&self, folder: &Path) -> Vec<PathBuf> {
-        match &self.gate {
+        match &self.confined_to {
             Some(project) => project.list_folder(folder),
             None => files::list(folder).unwrap_or_default(),
         }
     }
 
-    pub(crate) fn has_file(&self, path: &Path) -> bool {
-        self.gate.as_ref().map_or_else(|| path.is_file(), |project| project.has_file(path))
-    }
-
-    pub(crate) fn tracks(&self, path: &Path) -> bool {
-        self.gate.as_ref().is_some_and(|project| project.is_tracked(path))
+    /// Returns the file at `path` if it exists and may be read.
+    pub(crate) fn file(&self, path: PathBuf) -> Option<File> {
+        let exists =
+            self.confined_to.as_ref().map_or_else(|| path.is_file(), |project| project.has_file(&path));
+        exists.then(|| File {
+            is_tracked: self.confined_to.as_ref().is_some_and(|project| project.is_tracked(&path)),
+            path,
+        })
     }
 }
 
 impl Day {
-    /// Whether the file came with the repository.
+    /// Tells whether the file came with the repository.
     pub fn is_tracked(&self) -> bool {
-        self.gate.as_ref().is_some_and(|project| project.is_tracked(&self.path))
+        self.confined_to.as_ref().is_some_and(|project| project.is_tracked(&self.path))
     }
 
-    /// In the file's order, without the empty ones.
+    /// Parses the file's blocks in order, and leaves out the empty ones.
     pub fn blocks(&self) -> Result<Vec<Block>> {
         let starting_at = |clock: NaiveTime| {
             let time = from_local(self.date.and_time(clock));
@@ -121,7 +146,7 @@ impl Day {
         let mut blocks = Vec::new();
         let mut open = starting_at(NaiveTime::MIN);
         let mut clock = NaiveTime::MIN;
-        let file = match &self.gate {
+        let file = match &self.confined_to {
             Some(project) => project.read_file(&self.path)?,
             None => TextFile::read(&self.path)?,
         };
@@ -153,7 +178,7 @@ impl Day {
 }
 
 impl Block {
-    /// The name of the client's folder for this block's session, if this machine has that folder.
+    /// Returns the name of the client's folder for this block's session, if this machine has that folder.
     pub fn client_folder(&self, layout: &Layout) -> Option<&str> {
         let name = self.transcript.as_deref().and_then(Path::parent)?.file_name()?;
         name.to_str().filter(|_| layout.projects().join(name).is_dir())

@@ -1,8 +1,8 @@
-//! Where everything lives inside Claude Code's folder.
+//! Names the paths of our files and the client's. Those of one project are in `project::key`.
 
 use std::path::{Path, PathBuf};
 
-use crate::{Environment, Error, Project, Result, SessionId};
+use crate::{Environment, Error, Result, SessionId};
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -70,33 +70,8 @@ impl Layout {
         self.data().join("journal")
     }
 
-    pub fn journal(&self, project: &Project) -> PathBuf {
-        self.journals().join(project.key())
-    }
-
-    /// Topic files, decisions and journals that were forgotten, kept until they are purged.
-    pub fn forgotten(&self, project: &Project) -> PathBuf {
-        self.data().join("forgotten").join(project.key())
-    }
-
-    /// Hashes of the files that have been exported or imported.
-    pub fn exchanged(&self, project: &Project) -> PathBuf {
-        self.data().join(format!("exchanged/{}.txt", project.key()))
-    }
-
-    /// The names of the topic files that we wrote in a memory folder that the user chose.
-    pub(crate) fn written_topics(&self, project: &Project) -> PathBuf {
-        let name = crate::text::fingerprint(project.memory.as_os_str().as_encoded_bytes());
-        self.data().join(format!("written/{name}.json"))
-    }
-
     pub fn lock(&self, name: &str) -> PathBuf {
         self.data().join(format!("locks/{name}.lock"))
-    }
-
-    /// Held for as long as the worker for this account is alive.
-    pub fn worker_lock(&self, provider: &str) -> PathBuf {
-        self.lock(&format!("worker-{provider}"))
     }
 
     pub fn search_index(&self) -> PathBuf {
@@ -119,21 +94,7 @@ impl Layout {
         self.data().join("cache/projects")
     }
 
-    pub fn project_cache(&self, project: &Project) -> PathBuf {
-        self.project_caches().join(project.key())
-    }
-
-    /// Memories from other tools, as Markdown: ranked and searched, but never loaded whole.
-    pub fn imported(&self, project: &Project) -> PathBuf {
-        self.data().join("imported").join(project.key())
-    }
-
-    /// The project review, the user profile and skill candidates.
-    pub fn distilled(&self, project: &Project) -> PathBuf {
-        self.data().join("distilled").join(project.key())
-    }
-
-    /// What hooks need to know about one memory file from the database.
+    /// Holds what hooks need to know about one memory file from the database.
     pub fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
         let name = crate::text::fingerprint(index.as_os_str().as_encoded_bytes());
         self.data().join(format!("cache/memory/{name}.{part}.json"))

@@ -1,8 +1,7 @@
-//! What the hooks and the worker both need: the client's formats, our files, and the rules for text.
+//! Models the user's data for every other crate: projects, memory files, sessions and settings.
 //!
 //! There is no database, network or model here, and the environment and the time are passed in.
 
-pub mod account;
 mod calendar;
 pub mod client_process;
 pub mod client_settings;
@@ -14,31 +13,30 @@ mod git;
 pub mod injected;
 pub mod journals;
 mod layout;
-pub mod legacy;
 pub mod log;
-mod markdown;
 pub mod memory;
 pub mod notice;
+pub mod platform;
 pub mod program;
 mod project;
 mod redact;
 pub mod session;
+mod session_id;
 pub mod settings;
-pub mod spool;
 pub mod supplements;
 pub mod text;
 pub mod transcript;
-pub mod wake;
 
 pub use calendar::{from_local, local_date};
 pub use client_settings::cleanup_period_days;
 pub use environment::Environment;
 pub use error::{Error, Result};
+pub use git::{is_branch_name, repository_root};
 pub use layout::Layout;
-pub use markdown::{markdown_without_private, redact_markdown};
+pub use memory::redaction::{markdown_without_private, redact_markdown};
 pub use project::{IgnoredFolder, Project, WhyIgnored, claim_key, decode_folder, encode_path};
 pub use redact::{redact, visible};
-pub use session::SessionId;
+pub use session_id::SessionId;
 pub use settings::Settings;
 pub use text::{Sketch, Sketch as Gist};
 

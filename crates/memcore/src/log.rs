@@ -1,4 +1,4 @@
-//! The one log that hooks, worker and commands share. It holds events, never conversation text.
+//! Writes the log that the hooks, the worker and the commands share. It never holds conversation text.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -9,14 +9,14 @@ use crate::{Layout, Time, files, redact, text};
 const ROTATE_AT_BYTES: u64 = 1 << 20;
 const MAX_LINE_CHARS: usize = 1000;
 
-/// Appends a line. A log that cannot be written is no reason to stop.
+/// Appends a line. A failure to write is ignored.
 pub fn write(layout: &Layout, now: Time, message: impl Display) {
     let message = text::short_line(&redact(&message.to_string()), MAX_LINE_CHARS);
     let time = now.with_timezone(&chrono::Local).format("%Y-%m-%d %H:%M:%S");
     let _ = append(layout, &format!("[{time}] {message}\n"));
 }
 
-/// The last `count` lines, oldest first.
+/// Returns the last `count` lines, oldest first.
 pub fn tail(layout: &Layout, count: usize) -> io::Result<Vec<String>> {
     let mut lines = Vec::new();
     for path in [rotated(layout), layout.log()] {

@@ -1,4 +1,4 @@
-//! Messages for the user, left by the worker and shown once at the next session start.
+//! Stores the worker's messages for the user, which are shown once at the next session start.
 
 use std::io;
 
@@ -14,7 +14,7 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    /// Shown in whichever project starts next.
+    /// Makes a subject whose notice is shown in whichever project starts next.
     pub const fn general(name: &'a str) -> Self {
         Self { name, project: None }
     }

@@ -2,14 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use crate::Environment;
-use rustix::process::{Pid, Signal, kill_process_group};
+use crate::platform::{ProcessGroup, is_executable};
 
 const MAX_OUTPUT_BYTES: u64 = 16 << 20;
 const POLL: Duration = Duration::from_millis(10);
@@ -27,7 +25,7 @@ pub fn on_path(name: &str, environment: &Environment) -> Option<PathBuf> {
 }
 
 pub fn is_program(path: &Path) -> bool {
-    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+    path.metadata().is_ok_and(|file| file.is_file() && is_executable(&file))
 }
 
 /// The streams are nameless files in `folder`, not pipes: nothing can block on one, or hold one open.
@@ -42,30 +40,6 @@ pub fn run(command: &mut Command, text: &[u8], folder: &Path, timeout: Duration)
     group.admit(command).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     let succeeded = wait_and_end_group(command.spawn()?, group, timeout)?;
     Ok(Ended { succeeded, output: read(output)?, errors: read(errors)? })
-}
-
-/// A process group that ends when this is dropped, or when we are killed: its leader waits for our end of
-/// a pipe to close.
-pub struct ProcessGroup(Child);
-
-impl ProcessGroup {
-    pub fn admit<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.process_group(Pid::from_child(&self.0).as_raw_nonzero().get())
-    }
-
-    pub fn start() -> io::Result<Self> {
-        let mut leader = Command::new("/bin/sh");
-        leader.args(["-c", "read -r _; kill -s KILL 0"]).env_clear().process_group(0);
-        leader.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(Self)
-    }
-}
-
-impl Drop for ProcessGroup {
-    fn drop(&mut self) {
-        // Either fails only if the leader has gone already.
-        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
-        let _ = self.0.wait();
-    }
 }
 
 /// Returns whether the child exited with 0. Whatever it started ends with it.

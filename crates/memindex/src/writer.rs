@@ -1,6 +1,5 @@
 //! Adds and removes items. The caller sees to it that there is one writer at a time.
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use memcore::files;
@@ -147,7 +146,7 @@ impl Writer {
 
     fn finish(self) -> Result<()> {
         self.writer.wait_merging_threads().map_err(unwritable)?;
-        let make_private = |path: &PathBuf| fs_err::set_permissions(path, PermissionsExt::from_mode(0o600));
+        let make_private = |path: &PathBuf| memcore::platform::make_private(path);
         let paths = files::list(&self.folder).map_err(unwritable)?;
         let paths = || paths.iter().filter(|path| path.is_file());
         // A link leads to a file of another index, which may be read-only.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use memcore::transcript::Opening;
+use memagents::Agent;
 use memcore::{Layout, Project, files};
 use memindex::Reader;
 use memstore::Context;
@@ -27,7 +27,7 @@ pub fn collisions(context: &Context, project: &Project) -> Result<BTreeSet<PathB
     transcripts.retain(|path| files::has_extension(path, "jsonl") && path.is_file());
     transcripts.sort_by_cached_key(|path| files::modified(path));
     let newest = transcripts.iter().rev().take(NEWEST_TRANSCRIPTS);
-    let started_in = newest.filter_map(|path| Some(Opening::read(path)?.cwd));
+    let started_in = newest.filter_map(|path| Some(Agent::ClaudeCode.transcripts().header(path)?.cwd));
     let known = context.store.projects()?.into_iter().map(|known| known.directory);
     let directories: BTreeSet<PathBuf> = started_in.chain(known).filter(|folder| folder.is_dir()).collect();
     let projects =

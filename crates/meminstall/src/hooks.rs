@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
+use memagents::spool;
 use memcore::files::{self, Lock, TextFile};
-use memcore::{Environment, Layout, program, spool, text};
+use memcore::{Environment, Layout, program, text};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -51,7 +52,7 @@ pub fn try_hooks(root: &Path, data: &Path, environment: &Environment) -> Result<
     let folder = tempfile::Builder::new().prefix("memcore-doctor-").tempdir()?;
     let stage = Stage::new(folder.path().canonicalize()?, root, data, environment)?;
     // While this is held, the hooks take it that a worker is running, and start none.
-    let _presence = Lock::wait(&stage.layout.worker_lock(&Environment::default().provider_hash()))?;
+    let _presence = Lock::wait(&memagents::wake::worker_lock(&stage.layout, &Environment::default()))?;
 
     // A hook with no binary would start a build, where the command only says how things stand.
     let version = stage.run(Command::new(root.join("bin/claude-memory")).arg("--version"), "");

@@ -65,7 +65,7 @@ impl Link {
         let target = self.target.as_ref().ok_or_else(|| Error::Refused(outside.into()))?;
         self.path.parent().map(fs_err::create_dir_all).transpose()?;
         files::remove_if_present(&self.path)?;
-        Ok(fs_err::os::unix::fs::symlink(target, &self.path)?)
+        Ok(memcore::platform::symlink(target, &self.path)?)
     }
 
     /// Returns whether there was a link of ours.

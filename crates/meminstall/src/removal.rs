@@ -69,7 +69,7 @@ fn is_staged(root: &Path) -> bool {
 /// A waiting worker leaves when its lock file is gone. One that is at work finishes first, and would
 /// write again what a purge had deleted.
 fn dismiss_workers(layout: &Layout, wait: bool) -> Result<()> {
-    let any_lock = layout.worker_lock("");
+    let any_lock = layout.lock("worker");
     let Some(folder) = any_lock.parent() else { return Ok(()) };
     for path in files::list(folder)? {
         if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"worker-")) {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use memcore::account::{MANAGED_BY_HOST, Route};
+use memagents::claude_code::account::{MANAGED_BY_HOST, Route};
 use memcore::{Environment, Layout, client_process, program};
 use serde_json::{Value, json};
 

@@ -1,6 +1,6 @@
 //! Why a call failed, and whether the job or the provider is to blame.
 
-use memcore::account::Obstacle;
+use memagents::claude_code::account::Obstacle;
 use memcore::settings::Provider;
 
 /// Providers send these with status 400, or the client with none, so only the words tell them apart.

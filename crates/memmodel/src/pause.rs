@@ -1,7 +1,7 @@
 //! After a failure that every call would meet, an account is left alone for a while.
 
 use chrono::TimeDelta;
-use memcore::account::Route;
+use memagents::claude_code::account::Route;
 use memcore::notice::Subject;
 use memcore::settings::{Provider, Secret};
 use memcore::{Settings, Time};

@@ -1,6 +1,6 @@
 //! Whose account a call goes on. A session's text is sent on the session's own account, or not at all.
 
-use memcore::account::{Account, Obstacle, Route};
+use memagents::claude_code::account::{Account, Obstacle, Route};
 use memcore::notice::Subject;
 use memcore::settings::Provider;
 use memcore::{Project, Settings};
@@ -50,7 +50,10 @@ pub fn route(
         return Ok(Route::default());
     }
     let own = payer.own_route(context);
-    let any = || Route { fingerprint: context.environment.provider_hash(), ..Route::default() };
+    let any = || Route {
+        fingerprint: memagents::claude_code::account::worker_id(&context.environment),
+        ..Route::default()
+    };
     own.or_else(|obstacle| settings.privacy.any_account.then(any).ok_or(obstacle))
 }
 

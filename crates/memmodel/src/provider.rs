@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
+use memagents::claude_code::account::Route;
 use memcore::Settings;
-use memcore::account::Route;
 use memcore::settings::Provider;
 use memstore::Context;
 

@@ -3,7 +3,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::process::Command;
 use std::time::Duration;
 
-use memcore::program::ProcessGroup;
+use memcore::platform::ProcessGroup;
 use memcore::{Environment, Layout, settings};
 use memhttp::safe_cause;
 use rmcp::model::CallToolRequestParams;

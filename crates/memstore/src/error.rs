@@ -8,6 +8,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Core(#[from] memcore::Error),
+    #[error(transparent)]
+    Agent(#[from] memagents::Error),
     #[error("memcore/state.db: {0}. Check the disk's free space and the file's permissions, then try again.")]
     Database(rusqlite::Error),
     #[error(

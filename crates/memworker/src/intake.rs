@@ -1,6 +1,7 @@
 //! Takes in what hooks and the client have left: markers from the spool, and new transcript lines.
 
-use memcore::{Project, SessionId, Time, files, spool};
+use memagents::spool;
+use memcore::{Project, SessionId, Time, files};
 use memstore::db::Session;
 use memstore::ingest::{Import, Progress, read_new_lines, register, reread_all, save_digest};
 use memstore::{Activity, Context, edit, erase};

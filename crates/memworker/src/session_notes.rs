@@ -21,7 +21,7 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
         let lines = all_turns
             .iter()
             .map(|turn| turn.line)
-            .chain(session.iter().map(|session| session.progress.lines()))
+            .chain(session.iter().map(|session| session.progress.lines))
             .max();
         let mut notes = Notes::load(&path)?.unwrap_or_default();
         if notes.last_line > lines.unwrap_or(0) {
@@ -55,7 +55,7 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
             save(context, job, &notes, &revision, last_line)?;
         }
         let asked_again =
-            context.store.session(&job.session)?.is_some_and(|session| session.progress.lines() > last_line);
+            context.store.session(&job.session)?.is_some_and(|session| session.progress.lines > last_line);
         if is_last_chunk && !asked_again {
             context.store.finish_job(job.id)?;
             return Ok(format!("updated through line {last_line}"));
@@ -80,7 +80,7 @@ fn next_chunk(mut turns: Vec<Turn>, lines: u64, settings: &Settings) -> Option<(
 /// Reads the file again first, so that an edit made during the call survives.
 fn save(context: &Context, job: &Job, shown: &Notes, revision: &Revision, last_line: u64) -> Result<()> {
     let path = context.layout.session_notes(&job.session);
-    let file = files::read_settled(&path, None)?;
+    let file = memcore::memory::read_settled(&path, None)?;
     let mut notes = file.as_ref().and_then(|file| Notes::parse(&file.text)).unwrap_or_default();
     notes.revise(shown, revision, last_line);
     let expected = file.map(|file| file.encode(&file.text));

@@ -1,4 +1,4 @@
-//! What the session's context already holds, so that none of it is offered again.
+//! Tells what the session's context already holds, so that none of it is offered again.
 
 use std::cell::OnceCell;
 
@@ -9,11 +9,11 @@ use memcore::{Sketch, Time};
 use memhooks::Hook;
 use memindex::{Filter, Item, Kind, SessionKind};
 
-/// The share of a text's words that another must have to repeat it.
+/// A text is a repeat if another has this share of its words.
 const REPEAT_FROM: f32 = 0.8;
 const MOSTLY_SHOWN_FROM: f32 = 0.6;
 
-/// Files are read only once a hit needs them, since most prompts have none.
+/// The session's context. Files are read only when a hit needs them, because most prompts have no hit.
 pub struct Context<'a> {
     pub hook: &'a Hook,
     pub now: Time,
@@ -34,7 +34,7 @@ impl<'a> Context<'a> {
         Self { hook, now: hook.environment.now(), shown, entries: OnceCell::new(), retired: OnceCell::new() }
     }
 
-    /// This project's items of these kinds, without the turns that are still in the context.
+    /// Returns a filter for this project's items of these kinds, without the turns still in the context.
     pub fn filter(&self, kinds: &[Kind]) -> Filter {
         let Hook { layout, session, project, .. } = self.hook;
         let mut filter = Filter {
@@ -59,14 +59,14 @@ impl<'a> Context<'a> {
         filter
     }
 
-    /// Whether this is a journal line or a note about the conversation that Claude is in.
+    /// Tells whether this is a journal line or a note about the conversation that Claude is in.
     pub fn is_about_itself(&self, item: &Item) -> bool {
         let is_before_compaction = self.shown.compacted_at.is_some_and(|time| item.time < time);
         item.session.as_ref() == Some(&self.hook.session)
             && (item.kind == Kind::Session || !is_before_compaction)
     }
 
-    /// Whether this memory was written after the client read the files.
+    /// Tells whether this memory was written after the client read the files.
     pub fn is_newer_than_itself(&self, item: &Item) -> bool {
         item.kind == Kind::Memory
             && !item.undated
@@ -81,7 +81,7 @@ impl<'a> Context<'a> {
             || self.shown.lines().iter().any(|line| repeats(words, line))
     }
 
-    /// The entries of the project's and the global memory as the files have them now.
+    /// Lists the entries of the project's and the global memory as the files have them now.
     pub fn entries(&self) -> &[LiveEntry] {
         let Hook { layout, project, environment, .. } = self.hook;
         let read = |scope: Scope| {
@@ -101,7 +101,7 @@ impl<'a> Context<'a> {
         self.entries.get_or_init(|| Scope::ALL.into_iter().flat_map(read).collect())
     }
 
-    /// The text that the client has loaded from both files.
+    /// Returns the text that the client has loaded from both files.
     pub fn loaded_memory(&self) -> String {
         let Hook { layout, project, environment, .. } = self.hook;
         let [own, global] =

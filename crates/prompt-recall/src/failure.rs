@@ -9,9 +9,12 @@ use crate::frame::Note;
 const CANDIDATES: usize = 5;
 const COMMAND_CHARS: usize = 100;
 
-pub fn recall(open: impl FnOnce() -> Result<Option<Reader>>, context: &Context) -> Result<Vec<Note>> {
-    let input = &context.hook.input;
-    let signature = error_signature(&transcript::error_lines(&input.error)).filter(|_| !input.is_interrupt);
+pub fn recall(
+    output: &str,
+    open: impl FnOnce() -> Result<Option<Reader>>,
+    context: &Context,
+) -> Result<Vec<Note>> {
+    let signature = error_signature(&transcript::error_lines(output));
     let Some(signature) = signature.filter(|signature| !context.shown.ids.contains(signature)) else {
         return Ok(Vec::new());
     };

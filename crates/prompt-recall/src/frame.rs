@@ -1,4 +1,4 @@
-//! Words the hits as notes, within the budget.
+//! Formats the hits as notes, within the budget.
 
 use memcore::memory::{decisions, topic};
 use memcore::session::{MAX_INJECTED_UNITS, RECALL_FRAME, disarm};
@@ -16,11 +16,11 @@ const CHOICE_CHARS: usize = 100;
 const LEAST_CHARS: usize = 60;
 
 pub struct Note {
-    /// What marks it as shown.
+    /// The id by which the note is recorded as shown.
     pub key: String,
     pub label: String,
     pub text: String,
-    /// Curated memory comes first, and then the newest, since later words supersede.
+    /// The sort key. Memory entries come first, and then the newest, because later words supersede.
     pub order: (bool, std::cmp::Reverse<Time>),
 }
 
@@ -43,13 +43,13 @@ impl Note {
     }
 }
 
-/// The length at which a full set of hits fits the budget.
+/// Returns the length at which a full set of hits fits the budget.
 pub fn excerpt_chars(settings: &Recall) -> usize {
     let chars = settings.max_tokens.saturating_sub(FRAME_TOKENS).saturating_mul(4) / settings.max_hits.max(1);
     chars.saturating_sub(LABEL_CHARS).clamp(LEAST_CHARS, 2_000)
 }
 
-/// `notes` come best first. Returns the text, and the keys of those that fitted.
+/// Formats the notes, which come best first. Returns the text, and the keys of those that fitted.
 pub fn render(
     notes: &[Note],
     is_failure: bool,

@@ -1,4 +1,4 @@
-//! Whether one hit covers the prompt, and tells Claude something that it has not got.
+//! Decides whether a hit covers the prompt, and tells Claude something new.
 
 use std::cell::OnceCell;
 
@@ -9,19 +9,19 @@ use memindex::{Hit, Kind, Query, Role, TermSet};
 use crate::context::{Context, repeats};
 use crate::{frame, source};
 
-/// What a word counts for when it is beside the excerpt and not in it.
+/// The weight of a word that is beside the excerpt and not in it.
 const NEARBY_SHARE: f32 = 0.7;
-/// No one hit covers a long prompt. This much of it, as `Query::information` counts, is no accident.
+/// No single hit covers a long prompt. A hit with this much of its `Query::information` is enough.
 const PLENTY_OF_INFORMATION: f32 = 5.0;
-/// A hit must tell at least this much; a single word must be rare to do so.
+/// A hit must match at least this much information. A single word must be rare to do so.
 const LEAST_INFORMATION: f32 = 0.8;
 /// The coverage at which one word that names a subject can be enough.
 const NEARLY_ALL: f32 = 0.75;
-/// A question with this share of its words in the prompt is the same question.
+/// A question with this share of its words in the prompt counts as the same question.
 const ECHO_FROM: f32 = 0.7;
-/// The share of what a hit matched that a loaded entry needs to answer in its place.
+/// A loaded entry makes a hit unnecessary if it has this share of what the hit matched.
 const ANSWERS_FROM: f32 = 0.8;
-/// In a question with one of these, a single word is subject enough.
+/// In a question with one of these words, a single subject word is enough.
 const ABOUT_THE_PAST: [&str; 6] = ["we", "our", "did", "was", "were", "remember"];
 
 pub struct Judge<'a> {
@@ -48,7 +48,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// An update to a chosen hit need not cover the prompt by itself.
+    /// Returns the excerpt if the hit is worth showing. An update to a chosen hit need not cover the prompt.
     pub fn excerpt_worth_showing(
         &self,
         Hit { item, own_terms, adjacent_terms, .. }: &Hit,
@@ -87,7 +87,7 @@ impl<'a> Judge<'a> {
         is_worth_it.then_some(excerpt.text)
     }
 
-    /// Whether the text only says or asks what the prompt does, and so tells Claude nothing new.
+    /// Tells whether the text only says or asks what the prompt does, and so tells Claude nothing new.
     pub fn is_echo(&self, text: &str) -> bool {
         Sketch::of(text)
             .is_about_the_same(&self.prompt, if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 })
@@ -107,7 +107,7 @@ impl<'a> Judge<'a> {
                 || query.information(own) >= PLENTY_OF_INFORMATION)
     }
 
-    /// Talk adds nothing to a loaded entry on the same subject, and may be what that entry replaced.
+    /// Tells whether a loaded entry says the same. A conversation on its subject may be what it replaced.
     fn is_in_loaded_memory(&self, words: &Sketch, terms: TermSet, is_curated: bool) -> bool {
         let query = self.query;
         let loaded = self.loaded.get_or_init(|| {
@@ -127,7 +127,7 @@ impl<'a> Judge<'a> {
     }
 }
 
-/// It tells nothing without its answer.
+/// Tells whether a message is only a question, which is of no use without its answer.
 fn is_bare_question(text: &str) -> bool {
     text.strip_suffix(['?', '？'])
         .is_some_and(|rest| !rest.contains(". ") && !rest.contains(['!', '。', '\n']))

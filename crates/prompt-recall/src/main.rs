@@ -8,10 +8,11 @@ mod judge;
 mod prompt;
 mod source;
 
+use memagents::{HookEvent, Response};
 use memcore::injected::{self, Occasion};
 use memcore::session::{Digest, Notes, Recharge, Shown};
 use memcore::{Settings, text};
-use memhooks::{Hook, Response};
+use memhooks::Hook;
 use memindex::Reader;
 
 use context::Context;
@@ -20,17 +21,16 @@ fn main() {
     memhooks::run("prompt-recall", respond);
 }
 
-fn respond(hook: &Hook) -> String {
+fn respond(hook: &Hook) -> Response {
     let settings = hook.settings();
     if hook.is_excluded(&settings) || hook.environment.session_opted_out() {
-        return String::new();
+        return Response::Nothing;
     }
-    let is_failure = hook.event == "PostToolUseFailure";
-    let is_subagent = hook.input.agent_id.is_some();
+    let is_failure = matches!(hook.event, HookEvent::ToolFailed { .. });
     let mut context = Context::load(hook);
     let late_notes =
-        if is_subagent { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
-    let notes = recall(hook, &settings, &context, is_failure).unwrap_or_else(|error| {
+        if hook.is_subagent { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
+    let notes = recall(hook, &settings, &context).unwrap_or_else(|error| {
         hook.log(error);
         hook.wake_worker();
         Vec::new()
@@ -42,21 +42,15 @@ fn respond(hook: &Hook) -> String {
     injected::count(&hook.layout, context.now, Occasion::Recall, &recalled);
     let text = late_notes + &recalled;
     // A subagent has a context of its own.
-    if !text.is_empty() && !is_subagent {
+    if !text.is_empty() && !hook.is_subagent {
         context.shown.ids.extend(ids);
         context.shown.add(&recalled);
         hook.save_shown(&context.shown);
     }
-    let event = if is_failure { "PostToolUseFailure" } else { "UserPromptSubmit" };
-    Response { context: text, ..Response::default() }.to_json(event)
+    if is_failure { Response::FailureNotes(text) } else { Response::PromptNotes(text) }
 }
 
-fn recall(
-    hook: &Hook,
-    settings: &Settings,
-    context: &Context,
-    is_failure: bool,
-) -> memindex::Result<Vec<frame::Note>> {
+fn recall(hook: &Hook, settings: &Settings, context: &Context) -> memindex::Result<Vec<frame::Note>> {
     let open = || {
         let reader = Reader::open(&hook.layout.search_index())?;
         if reader.is_none() && hook.layout.data().exists() {
@@ -64,9 +58,12 @@ fn recall(
         }
         Ok(reader)
     };
-    match settings.recall.enabled {
-        true if !is_failure => prompt::recall(open, context, &settings.recall),
-        true if settings.recall.on_failure => failure::recall(open, context),
+    match &hook.event {
+        _ if !settings.recall.enabled => Ok(Vec::new()),
+        HookEvent::PromptSubmitted(prompt) => prompt::recall(prompt, open, context, &settings.recall),
+        HookEvent::ToolFailed { output, was_interrupted: false } if settings.recall.on_failure => {
+            failure::recall(output, open, context)
+        }
         _ => Ok(Vec::new()),
     }
 }

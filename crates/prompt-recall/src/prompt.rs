@@ -1,7 +1,7 @@
 //! Chooses the hits that really cover a prompt.
 
 use memcore::settings::Recall;
-use memcore::{Sketch, text, transcript};
+use memcore::{Sketch, text};
 use memindex::{Hit, Kind, Query, Reader, Result};
 
 use crate::context::Context;
@@ -10,21 +10,22 @@ use crate::judge::Judge;
 
 const KINDS: [Kind; 4] = [Kind::Message, Kind::Memory, Kind::Journal, Kind::Session];
 const CANDIDATES: usize = 10;
-/// Of a long prompt, the start and the end say what it is about.
+/// Only this much of a long prompt's start and end is searched for.
 const PROMPT_CHARS: usize = 1_500;
-/// The share of what a hit matched that a later one needs to count as its update.
+/// A later hit counts as an update if it has this share of what the earlier one matched.
 const UPDATES_FROM: f32 = 0.5;
-/// Hits that differ by more than this may differ in the one word that matters.
+/// Hits count as the same only from this share of words on, because one word may be what matters.
 const ALL_BUT_SAME: f32 = 0.9;
 /// A hit that is much weaker than the best one is not worth its tokens.
 const SHARE_OF_BEST_SCORE: f32 = 0.6;
 
 pub fn recall(
+    prompt: &str,
     open: impl FnOnce() -> Result<Option<Reader>>,
     context: &Context,
     settings: &Recall,
 ) -> Result<Vec<Note>> {
-    let Some(words) = transcript::own_words(&context.hook.input.prompt) else { return Ok(Vec::new()) };
+    let Some(words) = context.hook.agent.hooks().own_words(prompt) else { return Ok(Vec::new()) };
     let words = text::shorten_middle(&words, PROMPT_CHARS);
     let mut query = Query::of_words(&words, context.now);
     if !query.names_a_subject() {

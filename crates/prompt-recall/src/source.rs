@@ -7,7 +7,7 @@ use memindex::{Item, Kind};
 
 use crate::context::Context;
 
-/// The part of the item that Claude does not have yet. `None` for an entry that has been deleted.
+/// Returns the part of the item that Claude does not have yet, or `None` for a deleted entry.
 pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
     if !is_entry(item, context) {
         return Some(item.whole_text());
@@ -21,7 +21,7 @@ pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
     })
 }
 
-/// Whether the item's files still say this, and no entry that said the same has been taken out since.
+/// Tells whether the item's files still say this, and no entry that said the same has been taken out since.
 pub fn still_holds(item: &Item, excerpt: &str, context: &Context) -> bool {
     let words = Sketch::of(excerpt);
     let in_files = || {

@@ -169,7 +169,7 @@ impl Home {
     pub fn keep_worker_away(&self) -> Lock {
         let environment: Environment = self.variables.lock().unwrap().iter().collect();
         let layout = Layout::from_environment(&environment).unwrap();
-        take_lock(&layout.worker_lock(&environment.provider_hash()))
+        take_lock(&memagents::wake::worker_lock(&layout, &environment))
     }
 
     /// Takes the edit lock. While it is held, every change to a memory file waits.

@@ -1,7 +1,8 @@
 use anyhow::Result;
 use clap::Args;
+use memagents::{Agent, load_recharge};
 use memapi::Error;
-use memcore::{session, transcript};
+use memcore::session;
 use serde_json::json;
 
 use crate::app::App;
@@ -38,10 +39,9 @@ impl Recharge {
         };
         let mut problems = Vec::from_iter(problem.map(|error| error.to_string()));
 
-        let path = transcript::find_by_id(&id, &app.layout);
-        let recharge = session::Recharge::gather(&app.layout, &id, path.as_deref(), |error| {
-            problems.push(error.to_string())
-        });
+        let found = Agent::find_transcript(&id, &app.layout);
+        let transcript = found.as_ref().map(|(agent, path)| (*agent, path.as_path()));
+        let recharge = load_recharge(&id, transcript, &app.layout, |error| problems.push(error.to_string()));
         let max_tokens = app.settings()?.session_memory.max_tokens;
         let text = recharge.render(&project.directory, max_tokens);
         let mut shown = session::Shown::load(&app.layout, &id);

@@ -7,8 +7,6 @@ use serde_json::json;
 
 use crate::app::App;
 
-const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
-
 #[derive(Args)]
 pub struct Ui {
     /// The port on 127.0.0.1 [default: any that is free]
@@ -32,7 +30,8 @@ impl Ui {
             vec![format!("The viewer is at {url}"), "Press Ctrl-C to stop it.".into()]
         })?;
         if !self.no_open {
-            let mut browser = Command::new(app.environment.text("BROWSER").unwrap_or(OPENER));
+            let mut browser =
+                Command::new(app.environment.text("BROWSER").unwrap_or(memcore::platform::BROWSER_OPENER));
             browser.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
             // Where there is no browser, as over SSH, the printed address will do.
             std::thread::spawn(move || browser.status());

@@ -179,7 +179,10 @@ fn a_held_session_keeps_its_account_without_its_credentials_being_stored() {
     assert_eq!(plugin.home.cli(&["catch-up"]).ok(), "Caught up on 2 events.\n");
     let markers = testkit::files_in(&plugin.home.config.join("memcore/spool"));
     let marker: Value = serde_json::from_str(&read(&markers[0])).unwrap();
-    assert_eq!(marker["provider"], memcore::Environment::from_iter(variables).provider_hash());
+    assert_eq!(
+        marker["provider"],
+        memagents::claude_code::account::worker_id(&memcore::Environment::from_iter(variables))
+    );
     assert!(markers.len() == 1 && plugin.home.log().contains("dropped a damaged event"));
 }
 

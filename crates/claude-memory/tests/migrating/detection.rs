@@ -1,6 +1,6 @@
 //! What a session's start and `doctor` are told about the replaced tools.
 
-use memcore::legacy::{self, Tool};
+use memagents::claude_code::legacy::{self, Tool};
 use memcore::{Environment, Layout, Project};
 use testkit::{Home, write};
 

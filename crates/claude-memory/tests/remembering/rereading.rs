@@ -1,6 +1,7 @@
 //! Conversations that `state.db` version 2 holds are read again once.
 
-use memcore::transcript::{Progress, Reader};
+use memagents::Agent;
+use memcore::transcript::Cursor;
 use rusqlite::{Connection, params};
 use serde_json::json;
 use testkit::{Home, Session, Task};
@@ -22,14 +23,14 @@ fn stored_by_version_2<'a>(home: &'a Home, typed: &str) -> (Session<'a>, Connect
     let second = session.user(NOTICE).last_record.clone();
     let enqueue = json!({"type": "queue-operation", "operation": "enqueue", "content": QUEUED, "timestamp": session.time});
     session.append(format!("{enqueue}\n{}\n", json!({"type": "queue-operation", "operation": "remove"})));
-    let mut reader = Reader::open(&session.transcript, Progress::default()).unwrap();
-    while reader.next_line().unwrap().is_some() {}
+    let reading =
+        Agent::ClaudeCode.transcripts().read(&session.transcript, &Cursor::default(), u64::MAX, &mut drop);
 
     std::fs::create_dir_all(home.config.join("memcore")).unwrap();
     let database = Connection::open(home.config.join("memcore/state.db")).unwrap();
     VERSION_2.iter().for_each(|sql| database.execute_batch(sql).unwrap());
     let project = json!({"root": home.project, "directory": home.project, "memory": home.memory});
-    let cursor = serde_json::to_value(reader.finish().unwrap()).unwrap()["cursor"].take();
+    let cursor = serde_json::to_value(reading.unwrap().progress.cursor).unwrap()["cursor"].take();
     let sql =
         "INSERT INTO sessions (id, project_key, project, transcript, provider, attended, active_at, ended,
                watched, progress, queued_seq) VALUES (?, ?, ?, ?, '', 1, ?, 1, 0, ?, 2)";

@@ -71,7 +71,8 @@ fn project_memory(context: &Context, project: &Project) -> Result<ProjectMemory>
 }
 
 fn exported_text(path: &Path) -> Result<String> {
-    Ok(redact_markdown(&files::read_settled(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
+    Ok(redact_markdown(&memcore::memory::read_settled(path, None)?.unwrap_or_default().text)
+        .replace("\r\n", "\n"))
 }
 
 fn entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<Entry>> {

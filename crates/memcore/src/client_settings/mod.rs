@@ -1,6 +1,5 @@
 //! Reads Claude Code's own settings from the places, and in the order, that it does.
 
-mod observed;
 mod schema;
 mod trust;
 
@@ -9,17 +8,14 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-pub use observed::memory_folder_in;
-pub(crate) use trust::{is_trusted, state};
+pub use trust::{is_trusted, state};
 
 use crate::files::{self, TextFile};
-use crate::{Environment, Layout, client_process, git};
+use crate::{Environment, Layout, client_process, git, platform};
 
-const MANAGED_FOLDER: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
 const DEVICE_PROFILE: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
 
-/// The strongest comes first.
+/// Where a settings file comes from. The strongest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     Managed,
@@ -44,18 +40,18 @@ impl SettingsFile {
         Some(Self { source, text: TextFile::read(&path).ok()??.text, path: Some(path) })
     }
 
-    /// `None` also when the client would ignore the whole file.
+    /// Returns a setting, or `None` if it is missing or the client would ignore the whole file.
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let mut settings = self.mentions(key).then(|| self.parse().ok())??;
         serde_json::from_value(settings.remove(key)?).ok()
     }
 
-    /// Most files have none of our keys, and a hook need not parse those.
+    /// Tells whether the text has the key anywhere. A hook need not parse a file that has none of ours.
     pub fn mentions(&self, key: &str) -> bool {
         self.text.contains(key)
     }
 
-    /// Fails with why the client would ignore the file. Of managed settings it drops only the bad values.
+    /// Parses the file, or says why the client would ignore it. Managed settings are never ignored whole.
     pub fn parse(&self) -> Result<Map<String, Value>, String> {
         let settings: Value = serde_json::from_str(&self.text)
             .map_err(|error| format!("line {} is not valid JSON", error.line()))?;
@@ -68,7 +64,7 @@ impl SettingsFile {
     }
 }
 
-/// The settings of a session in `directory`, the strongest first. The caller decides whether it trusts
+/// Reads the settings of a session in `directory`, the strongest first. The caller decides whether it trusts
 /// those of the project.
 pub fn of_session(
     directory: &Path,
@@ -110,7 +106,7 @@ pub fn of_session(
     found
 }
 
-/// After how many days the user or their organisation wants transcripts deleted, if either has said so.
+/// Returns `cleanupPeriodDays`, if the user or their organisation has set it.
 pub fn cleanup_period_days(layout: &Layout) -> Option<u32> {
     // The wish to keep less holds even when another value makes the client ignore the file.
     let days = |file: SettingsFile| {
@@ -119,8 +115,8 @@ pub fn cleanup_period_days(layout: &Layout) -> Option<u32> {
     managed().into_iter().chain(SettingsFile::read(Source::User, layout.client_settings())).find_map(days)
 }
 
-/// Managed settings that mention `key`, and of which only the client knows whether they apply: its copy of
-/// those on the organisation's server, and a macOS device profile.
+/// Lists the managed settings that mention `key` but that may not apply: the client's copy of those on the
+/// organisation's server, and a macOS device profile.
 pub fn unread_policies(key: &str, layout: &Layout) -> Vec<PathBuf> {
     let mentions = |path: &PathBuf| {
         path.is_file()
@@ -132,9 +128,9 @@ pub fn unread_policies(key: &str, layout: &Layout) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The drop-in whose name sorts last is the strongest.
+/// Reads the managed settings, the strongest first. That is the drop-in file whose name sorts last.
 fn managed() -> Vec<SettingsFile> {
-    let folder = Path::new(MANAGED_FOLDER);
+    let folder = Path::new(platform::MANAGED_SETTINGS_FOLDER);
     let is_read = |path: &PathBuf| {
         files::has_extension(path, "json")
             && path.file_name().is_some_and(|name| !name.as_encoded_bytes().starts_with(b"."))

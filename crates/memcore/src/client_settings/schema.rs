@@ -1,4 +1,4 @@
-//! The mistakes for which the client ignores a whole settings file.
+//! Finds the mistakes for which the client ignores a whole settings file.
 //!
 //! It checks hundreds of keys, and these are the ones that people write. For the rest, `doctor` compares
 //! our memory folder with the one that the client named in its last transcript.
@@ -7,7 +7,7 @@ use serde_json::Value;
 
 type Test = fn(&Value) -> bool;
 
-/// Keys, with `/` for nesting, and what their values must be.
+/// Each row has keys, with `/` for nesting, and the test that their values must pass.
 const RULES: [(&str, Test); 11] = [
     (
         "$schema agent apiKeyHelper autoMemoryDirectory awsAuthRefresh awsCredentialExport language \
@@ -46,7 +46,7 @@ const RULES: [(&str, Test); 11] = [
     }),
 ];
 
-/// The key of the first value that the client would not accept.
+/// Returns the key of the first value that the client would not accept.
 pub(super) fn first_fault(settings: &Value) -> Option<String> {
     let value = |key: &str| key.split('/').try_fold(settings, |table, name| table.get(name));
     let faulty = |(keys, accepts): &(&'static str, Test)| {

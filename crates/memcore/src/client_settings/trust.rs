@@ -1,4 +1,4 @@
-//! Whether the user has answered yes to the client's question about trusting a folder.
+//! Reads what the user has answered to the client's questions.
 
 use std::path::Path;
 
@@ -7,8 +7,8 @@ use serde_json::Value;
 use crate::files::TextFile;
 use crate::{Environment, git};
 
-/// A yes covers the folders below, but not a repository that is cloned there later.
-pub(crate) fn is_trusted(directory: &Path, root: &Path, environment: &Environment) -> bool {
+/// Tells whether the user trusts a folder. Trust covers subfolders, but not a repository cloned there later.
+pub fn is_trusted(directory: &Path, root: &Path, environment: &Environment) -> bool {
     let state = state(environment);
     let checkout = git::checkout(directory);
     let covering =
@@ -17,8 +17,8 @@ pub(crate) fn is_trusted(directory: &Path, root: &Path, environment: &Environmen
     names.any(|name| state["projects"][name]["hasTrustDialogAccepted"] == true)
 }
 
-/// The client's record of what the user has answered. It is null if it cannot be read.
-pub(crate) fn state(environment: &Environment) -> Value {
+/// Reads the client's record of what the user has answered. It is null if it cannot be read.
+pub fn state(environment: &Environment) -> Value {
     let folder = environment.path("CLAUDE_CONFIG_DIR").or_else(|| environment.path("HOME"));
     let text = folder.and_then(|folder| TextFile::read_text(&folder.join(".claude.json")).ok());
     serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()

@@ -1,43 +1,44 @@
-//! Files that can be made again, and telling when they must be.
+//! Reads and writes caches, and tells when the file that one was made from has changed.
 
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use serde::de::DeserializeOwned;
 
 use super::replace_cache;
+use crate::platform;
 
-/// A file or folder that changed this lately may change again without its time moving.
+/// A file that changed less than this long ago may change again and keep its modification time.
 pub const CLOCK_TICK: Duration = Duration::from_millis(10);
 
-/// A missing or damaged cache is an empty one.
+/// Reads a JSON cache. A missing or damaged one gives the default value.
 pub fn read_cache<T: DeserializeOwned + Default>(path: &Path) -> T {
     serde_json::from_slice(&std::fs::read(path).unwrap_or_default()).unwrap_or_default()
 }
 
-/// Writes only what differs.
+/// Writes a cache, unless it already holds these bytes.
 pub fn update_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if std::fs::read(path).is_ok_and(|old| old == bytes) { Ok(()) } else { replace_cache(path, bytes) }
 }
 
-/// Changes whenever the file does.
+/// Returns a text that changes whenever the file does: its inode, size and modification time.
 pub fn stamp(file: &std::fs::Metadata) -> String {
-    format!("{}:{}:{}.{}", file.ino(), file.len(), file.mtime(), file.mtime_nsec())
+    let time = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
+    format!("{}:{}:{}.{}", platform::inode(file), file.len(), time.as_secs(), time.subsec_nanos())
 }
 
-/// Empty for a file that is not there.
+/// Returns the `stamp` of a path, which is empty if there is no such file.
 pub fn stamp_of(path: &Path) -> String {
     path.metadata().map(|file| stamp(&file)).unwrap_or_default()
 }
 
-/// A file that is gone has nothing new to read, so it counts as unchanged.
+/// Tells whether a file's stamp differs from `since`. A deleted file counts as unchanged.
 pub fn has_changed(path: &Path, since: &str) -> bool {
     path.metadata().is_ok_and(|file| stamp(&file) != since)
 }
 
-/// The time of the change that a stamp stands for, in seconds and nanoseconds.
+/// Returns the modification time in a stamp, in seconds and nanoseconds.
 pub fn stamp_time(stamp: &str) -> Option<(i64, u32)> {
     let (seconds, nanoseconds) = stamp.rsplit(':').next()?.split_once('.')?;
     seconds.parse().ok().zip(nanoseconds.parse().ok())

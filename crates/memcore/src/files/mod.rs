@@ -1,34 +1,35 @@
-//! Reading, replacing and locking files that other programs use at the same time.
+//! Reads, replaces and locks files that other programs use at the same time.
 
 mod cache;
 mod lock;
 mod replace;
-mod settle;
 mod text_file;
 
 use std::io;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 
-use fs_err::os::unix::fs::OpenOptionsExt;
+use crate::platform;
 
 pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time, update_cache};
 pub use lock::Lock;
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
-pub use settle::read_settled;
 pub use text_file::TextFile;
 
 /// Opens a file that only the user can read, making it and its folder when they are missing.
 pub fn open_private(path: &Path) -> io::Result<fs_err::File> {
     create_parent(path)?;
-    fs_err::OpenOptions::new().create(true).append(true).read(true).mode(0o600).open(path)
+    fs_err::OpenOptions::from_options(platform::private_file_options())
+        .create(true)
+        .append(true)
+        .read(true)
+        .open(path)
 }
 
 pub fn remove_if_present(path: &Path) -> io::Result<()> {
     if_present(fs_err::remove_file(path)).map(drop)
 }
 
-/// The paths in a folder, sorted. A missing folder is empty.
+/// Lists the paths in a folder, sorted. A missing folder is empty.
 pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let entries = if_present(fs_err::read_dir(folder))?.into_iter().flatten();
     let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
@@ -36,7 +37,7 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-/// In the folder and below it. Linked folders are not entered, since they may lead anywhere.
+/// Lists the Markdown files in a folder and below it. Linked folders are skipped: they may lead anywhere.
 pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in if_present(fs_err::read_dir(folder))?.into_iter().flatten() {
@@ -52,11 +53,16 @@ pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     Ok(found)
 }
 
+/// Returns a path's last part, which is empty if it is not valid Unicode.
+pub fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
 pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own == extension)
 }
 
-/// `None` when there is no such file.
+/// Returns a file's modification time, or `None` if there is no such file.
 pub fn modified(path: &Path) -> Option<crate::Time> {
     path.metadata().and_then(|file| file.modified()).ok().map(Into::into)
 }
@@ -68,10 +74,9 @@ pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
-/// Makes a folder, and those above it, for the user alone.
+/// Creates a folder and its parents, so that only the user can read them.
 pub fn create_folder(folder: &Path) -> io::Result<()> {
-    let created = std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder);
-    created.map_err(|error| naming("create the folder", folder, &error))
+    platform::create_private_folder(folder).map_err(|error| with_context("create the folder", folder, &error))
 }
 
 fn create_parent(path: &Path) -> io::Result<&Path> {
@@ -79,6 +84,6 @@ fn create_parent(path: &Path) -> io::Result<&Path> {
     create_folder(folder).map(|()| folder)
 }
 
-fn naming(action: &str, path: &Path, error: &io::Error) -> io::Error {
+fn with_context(action: &str, path: &Path, error: &io::Error) -> io::Error {
     io::Error::new(error.kind(), format!("failed to {action} `{}`: {error}", path.display()))
 }

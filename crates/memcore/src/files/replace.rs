@@ -2,18 +2,18 @@
 
 use std::fs::{File, TryLockError};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{create_parent, if_present, naming, remove_if_present};
+use super::{create_parent, if_present, remove_if_present, with_context};
+use crate::platform::{self, inode};
 use crate::{Error, Result};
 
 const MAX_LINK_DEPTH: usize = 16;
 const MAX_SIBLINGS: usize = 10_000;
 
-/// For files that can be made again: nothing is synced.
+/// Replaces a file that can be made again, without syncing it to disk.
 pub fn replace_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
     rename(write_sibling(path, bytes)?, path)
 }
@@ -35,9 +35,9 @@ pub fn replace_unless_changed(path: &Path, expected: Option<&[u8]>, new: Option<
     if let Some(original) = if_present(fs_err::metadata(&target))? {
         fs_err::set_permissions(sibling.path(), original.permissions())?;
         // Only root may give a file away, and for anyone else the owner is already right.
-        let _ = fchown(sibling.as_file(), Some(original.uid()), Some(original.gid()));
+        let _ = platform::copy_owner(&original, sibling.as_file());
     }
-    sibling.as_file().sync_all().map_err(|error| naming("write", &target, &error))?;
+    sibling.as_file().sync_all().map_err(|error| with_context("write", &target, &error))?;
     // Compared after the slow sync, to leave another writer the smallest possible window.
     if !unchanged()? {
         return Ok(false);
@@ -49,7 +49,7 @@ pub fn replace_unless_changed(path: &Path, expected: Option<&[u8]>, new: Option<
     Ok(true)
 }
 
-/// A rename would get past a read-only mode, but the user set that mode to stop changes.
+/// Fails for a read-only file. A rename would succeed, but the user set that mode to stop changes.
 pub fn ensure_writable(path: &Path) -> Result<()> {
     match if_present(fs_err::metadata(path))? {
         Some(metadata) if metadata.permissions().readonly() => Err(Error::ReadOnly(path.to_owned())),
@@ -57,7 +57,7 @@ pub fn ensure_writable(path: &Path) -> Result<()> {
     }
 }
 
-/// Unlike `canonicalize`, this also follows a link whose target does not exist yet.
+/// Returns the file that a path leads to. Unlike `canonicalize`, it also follows a link to a missing file.
 fn follow_links(path: &Path) -> PathBuf {
     let next = |path: &PathBuf| Some(path.parent()?.join(path.read_link().ok()?));
     std::iter::successors(Some(path.to_owned()), next).take(MAX_LINK_DEPTH).last().unwrap_or_default()
@@ -70,11 +70,11 @@ fn write_sibling(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
         sibling.as_file_mut().write_all(bytes)?;
         Ok(sibling)
     };
-    write().map_err(|error| naming("write", path, &error))
+    write().map_err(|error| with_context("write", path, &error))
 }
 
-/// Siblings are numbered, and locked while in use. So the next write in a folder meets what a killed
-/// process left there, and removes it, with no listing and no clock.
+/// Creates a numbered temporary file, which is locked while in use. So the next write in the folder finds and
+/// removes what a killed process left, without listing the folder.
 fn new_sibling(folder: &Path) -> io::Result<NamedTempFile> {
     for number in 0..MAX_SIBLINGS {
         let name = format!(".memcore-{number}.tmp");
@@ -101,9 +101,9 @@ fn new_sibling(folder: &Path) -> io::Result<NamedTempFile> {
 }
 
 fn is_at(file: &File, path: &Path) -> bool {
-    file.metadata().is_ok_and(|open| path.symlink_metadata().is_ok_and(|named| named.ino() == open.ino()))
+    file.metadata().is_ok_and(|open| path.symlink_metadata().is_ok_and(|named| inode(&named) == inode(&open)))
 }
 
 fn rename(sibling: NamedTempFile, path: &Path) -> io::Result<()> {
-    sibling.persist(path).map(drop).map_err(|failure| naming("replace", path, &failure.error))
+    sibling.persist(path).map(drop).map_err(|failure| with_context("replace", path, &failure.error))
 }

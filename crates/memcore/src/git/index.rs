@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::read_varint;
+use super::varint::read_varint;
 use crate::files;
 
-/// SHA-1 and SHA-256. The index does not say which it uses, but only one gives names of the stated length.
+/// The sizes of SHA-1 and SHA-256. Git's index does not say which it uses, so both are tried.
 const HASH_BYTES: [usize; 2] = [20, 32];
 const STAT_BYTES: usize = 40;
 const HAS_MORE_FLAGS: u16 = 0x4000;
 const NAME_LENGTH: u16 = 0xfff;
 
-/// Also true below a tracked link or a submodule, and when the index cannot be read.
+/// Tells whether git tracks a path or a link or submodule above it. An unreadable index counts as yes.
 pub(crate) fn is_tracked(git_folder: &Path, relative: &Path) -> bool {
     // Some file systems ignore case.
     let wanted = relative.as_os_str().as_encoded_bytes().to_ascii_lowercase();
@@ -26,7 +26,7 @@ pub(crate) fn is_tracked(git_folder: &Path, relative: &Path) -> bool {
     paths.iter().filter(is_index).any(|index| !index.is_file() || lists(index).unwrap_or(true))
 }
 
-/// Names are sorted, and ours start with a dot, so little of even a large index is read.
+/// Looks for a name. Names are sorted and ours start with a dot, so little of a large index is read.
 fn search(index: &Path, wanted: &[u8], hash_bytes: usize) -> Option<bool> {
     let mut reader = BufReader::new(File::open(index).ok()?);
     let [b'D', b'I', b'R', b'C', 0, 0, 0, version @ 2..=4] = bytes(&mut reader)? else { return None };
@@ -44,7 +44,7 @@ fn search(index: &Path, wanted: &[u8], hash_bytes: usize) -> Option<bool> {
     Some(false)
 }
 
-/// Replaces `name`, which holds the previous entry's, since version 4 stores only what differs.
+/// Reads the next entry into `name`, which must hold the previous one: version 4 stores only the difference.
 fn read_entry(
     reader: &mut BufReader<File>,
     version: u8,

@@ -2,6 +2,7 @@
 
 mod index;
 mod reftable;
+mod varint;
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +16,8 @@ pub(crate) fn checkout(directory: &Path) -> Option<&Path> {
     directory.ancestors().find(|folder| folder.join(".git").exists())
 }
 
-pub(crate) fn repository_root(directory: &Path) -> PathBuf {
+/// Returns the main checkout of the repository that holds a directory, or else the directory itself.
+pub fn repository_root(directory: &Path) -> PathBuf {
     match checkout(directory) {
         Some(checkout) => main_checkout(checkout).unwrap_or_else(|| checkout.to_owned()),
         None => directory.to_owned(),
@@ -33,24 +35,24 @@ pub(crate) fn folder(checkout: &Path) -> Option<PathBuf> {
     if own.is_dir() { Some(own) } else { Some(checkout.join(read(own)?.strip_prefix("gitdir:")?.trim())) }
 }
 
-/// `None` on a detached head.
+/// Returns the current branch, or `None` on a detached head.
 pub(crate) fn branch(git_folder: &Path) -> Option<String> {
     let head = read(git_folder.join("HEAD"))?;
     let target = match head.trim().strip_prefix("ref: ")? {
-        reftable::PLACEHOLDER => reftable::head(git_folder)?,
+        reftable::PLACEHOLDER => reftable::head(git_folder, &read(git_folder.join(reftable::LIST))?)?,
         target => target.to_owned(),
     };
     target.strip_prefix("refs/heads/").filter(|name| is_branch_name(name)).map(str::to_owned)
 }
 
-/// Whether git could have made this name. A HEAD that came in an archive may hold any text.
-pub(crate) fn is_branch_name(name: &str) -> bool {
+/// Tells whether git could have made this name. A HEAD that came in an archive may hold any text.
+pub fn is_branch_name(name: &str) -> bool {
     (1..=MAX_BRANCH_BYTES).contains(&name.len())
         && !name.starts_with('.')
         && !name.contains(|character: char| character.is_control() || character == ' ')
 }
 
-/// The files of which one changes with each commit and each switch of branch.
+/// Lists files of which at least one changes with each commit and each switch of branch.
 pub(crate) fn head_files(git_folder: &Path) -> Vec<PathBuf> {
     let common = common_folder(git_folder).unwrap_or_else(|| git_folder.to_owned());
     // The log may be switched off, and then only the branch's own file moves.
@@ -71,9 +73,9 @@ fn worktree_of(git_folder: &Path) -> Option<PathBuf> {
     git_folder.join(read(git_folder.join("gitdir"))?.trim()).parent()?.canonicalize().ok()
 }
 
-/// The main repository must name the worktree too. Otherwise any folder could claim another project's
-/// memory, and the client also treats a worktree that was moved or copied as a project of its own.
-/// A submodule has no `commondir`, and so stays its own root.
+/// Finds the main checkout of a worktree. The main repository must name the worktree too, or any folder could
+/// claim another project's memory. As in the client, a moved or copied worktree is a project of its own. So
+/// is a submodule, which has no `commondir`.
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let git_folder = folder(worktree)?;
     let common = common_folder(&git_folder)?;
@@ -82,15 +84,4 @@ fn main_checkout(worktree: &Path) -> Option<PathBuf> {
         return None;
     }
     if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
-}
-
-/// Git's variable-length number, in which each further byte also adds one.
-fn read_varint(mut next_byte: impl FnMut() -> Option<u8>) -> Option<usize> {
-    let mut byte = next_byte()?;
-    let mut number = usize::from(byte & 0x7f);
-    while byte & 0x80 != 0 {
-        byte = next_byte()?;
-        number = number.checked_add(1)?.checked_mul(0x80)? | usize::from(byte & 0x7f);
-    }
-    Some(number)
 }

@@ -3,11 +3,11 @@
 use std::io::Read;
 use std::path::Path;
 
-use super::{read, read_varint};
+use super::varint::read_varint;
 
 /// What the HEAD file holds in such a repository.
 pub(super) const PLACEHOLDER: &str = "refs/heads/.invalid";
-/// Names the tables, the oldest first.
+/// The file that lists the tables, the oldest first.
 pub(super) const LIST: &str = "reftable/tables.list";
 /// Refs are sorted, so only a few such as AUTO_MERGE come before HEAD.
 const BYTES_READ: u64 = 4096;
@@ -17,15 +17,15 @@ enum Head {
     Detached,
 }
 
-/// `None` on a detached head.
-pub(super) fn head(git_folder: &Path) -> Option<String> {
+/// Returns the ref that HEAD points to, or `None` on a detached head.
+pub(super) fn head(git_folder: &Path, table_list: &str) -> Option<String> {
     let in_table = |name: &str| {
         let path = Some(git_folder.join("reftable").join(name)).filter(|path| path.is_file())?;
         let mut table = Vec::new();
         std::fs::File::open(path).ok()?.take(BYTES_READ).read_to_end(&mut table).ok()?;
         find_head(&table)
     };
-    match read(git_folder.join(LIST))?.lines().rev().find_map(in_table)? {
+    match table_list.lines().rev().find_map(in_table)? {
         Head::Symbolic(target) => Some(target),
         Head::Detached => None,
     }

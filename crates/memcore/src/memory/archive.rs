@@ -1,4 +1,4 @@
-//! The archive: dated blocks of the entries that left a memory file, as cc-simple-memory wrote them.
+//! Reads and edits the archive: dated blocks of entries that left a memory file, as in cc-simple-memory.
 
 use super::{Document, Draft, Entry};
 use crate::Time;
@@ -6,7 +6,7 @@ use crate::Time;
 const BLOCK_TITLE: &str = "Archived ";
 const TIME_FORMAT: &str = "%Y-%m-%d %H:%M:%S";
 
-/// The entries' exact lines, each under the heading that it had.
+/// Returns the entries' exact lines, each under the heading that it had.
 pub fn lines(index: &Document, entries: &[Entry]) -> String {
     let mut lines = String::new();
     let mut previous = None::<&Entry>;
@@ -27,7 +27,7 @@ pub fn lines(index: &Document, entries: &[Entry]) -> String {
     lines
 }
 
-/// All that one change archives goes into one block.
+/// Appends lines to the archive. Everything that one change archives goes into one block.
 pub fn append(archive: &mut Draft, lines: &str, now: Time) {
     if lines.is_empty() {
         return;
@@ -39,7 +39,7 @@ pub fn append(archive: &mut Draft, lines: &str, now: Time) {
     archive.append(continued(block, lines).unwrap_or(lines));
 }
 
-/// For entries that were archived at another time.
+/// Appends a block of its own, for entries that were archived at another time.
 pub fn append_block(archive: &mut Draft, lines: &str, time: Time) {
     open_block(archive, time);
     archive.append(lines);
@@ -50,7 +50,7 @@ fn open_block(archive: &mut Draft, time: Time) {
     archive.append_framing(&format!("\n## {BLOCK_TITLE}{time}\n"));
 }
 
-/// The lines without their heading, if the block ends in a list under the same one and they go on with it.
+/// Returns the lines without their heading, if they continue the list that the block ends with.
 fn continued<'a>(block: &str, lines: &'a str) -> Option<&'a str> {
     let (block, addition) = (Document::parse(block), Document::parse(lines));
     let last = block.entries().last()?;
@@ -60,7 +60,7 @@ fn continued<'a>(block: &str, lines: &'a str) -> Option<&'a str> {
     goes_on.then(|| &lines[next.span.start..])
 }
 
-/// Also removes the headings that this leaves empty.
+/// Removes entries, and the headings that this leaves empty.
 pub fn remove(archive: &mut Draft, entries: &[Entry]) {
     let block_of = |entry: &Entry| {
         let mut above =
@@ -74,7 +74,7 @@ pub fn remove(archive: &mut Draft, entries: &[Entry]) {
     blocks.iter().for_each(|title| archive.remove_empty_section(title));
 }
 
-/// Where the first dated block starts.
+/// Finds where the first dated block starts.
 pub(super) fn first_block(archive: &str) -> Option<usize> {
     let heading = format!("## {BLOCK_TITLE}");
     let is_dated = |at: &usize| {
@@ -83,7 +83,7 @@ pub(super) fn first_block(archive: &str) -> Option<usize> {
     archive.match_indices(&heading).map(|(at, _)| at).find(is_dated)
 }
 
-/// The time of the block that an entry stands in.
+/// Returns the time of the block that an entry stands in.
 pub fn archived_at(archive: &Document, entry: &Entry) -> Option<Time> {
     let above = &archive.headings
         [..archive.headings.partition_point(|heading| heading.span.start < entry.span.start)];
@@ -92,7 +92,7 @@ pub fn archived_at(archive: &Document, entry: &Entry) -> Option<Time> {
     Some(local.and_local_timezone(chrono::Local).earliest()?.to_utc())
 }
 
-/// The heading that an archived entry had in its memory file.
+/// Returns the heading that an archived entry had in its memory file.
 pub fn former_section(entry: &Entry) -> Option<String> {
     entry.section.clone().filter(|title| !title.starts_with(BLOCK_TITLE))
 }

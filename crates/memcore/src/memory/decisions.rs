@@ -1,17 +1,17 @@
-//! DECISIONS.md: a log of choices with their reasons, oldest first.
+//! Reads and edits DECISIONS.md, a log of choices with their reasons, oldest first.
 
 use chrono::{Local, NaiveDate, NaiveTime};
 
 use super::{Category, Document, Draft, Retired};
 use crate::{Sketch, Time, text};
 
-pub const FILE_NAME: &str = "DECISIONS.md";
+pub const FILE_NAME: &str = crate::project::DECISIONS_FILE;
 const HEADER: &str = "# Decision Log\n\nChoices made in this project and why, oldest first.\n\
     MEMORY.md lists the ones that matter now.\n";
 const POINTER: &str = "📌 Full decision log: memory/DECISIONS.md";
 const TITLE_CHARS: usize = 80;
 
-/// Each text is one safe line; the optional ones are empty when unknown.
+/// A decision to append. Each text is one safe line, and is empty if it is not known.
 pub struct Decision<'a> {
     pub date: NaiveDate,
     pub choice: &'a str,
@@ -36,7 +36,7 @@ pub fn append(log: &mut Draft, decision: &Decision) {
     log.append(&format!("\n## {}: {title}\n{bullets}", decision.date));
 }
 
-/// Where the part in our form starts. Only a log with our header is that from its first line on.
+/// Finds where our part of the log starts. A log with our header is ours from its first line.
 pub(super) fn first_addition(log: &str) -> Option<usize> {
     if log.trim_start().lines().take(HEADER.lines().count()).eq(HEADER.lines()) {
         return Some(0);
@@ -70,7 +70,7 @@ impl Logged {
         format!("{subject}{}\n{}", self.choice, self.reasons).trim_end().to_owned()
     }
 
-    /// By a later record, or because its entry has given way to another, as when Claude edits it.
+    /// Tells whether a later decision replaces this one, or its entry was replaced, as when Claude edits it.
     pub fn is_outdated(&self, retired: &[Retired]) -> bool {
         let (choice, time) = (Sketch::of(&self.choice), self.time.unwrap_or_default());
         self.is_replaced || retired.iter().any(|entry| entry.overrules(&choice, time))
@@ -84,12 +84,12 @@ impl Logged {
     }
 }
 
-/// Whether this entry only says where the log is.
+/// Tells whether this entry only says where the log is.
 pub fn is_pointer(entry_text: &str) -> bool {
     entry_text == POINTER
 }
 
-/// Oldest first. Each `##` section is one decision, whatever it holds.
+/// Parses the log, oldest first. Each `##` section is one decision, whatever it holds.
 pub fn parse(log: &str) -> Vec<Logged> {
     let mut logged: Vec<Logged> = Vec::new();
     for span in Document::parse(log).sections(2) {
@@ -118,7 +118,7 @@ pub fn parse(log: &str) -> Vec<Logged> {
     logged
 }
 
-/// The places of the logged decisions whose choice is this entry's text, last first.
+/// Finds the spans of the logged decisions whose choice is this entry's text, last first.
 pub fn records_of(log: &Document, entry_text: &str) -> Vec<std::ops::Range<usize>> {
     let wanted = text::normalise_prose(super::topic::summary(entry_text));
     let is_choice = |line: &str| {
@@ -127,7 +127,7 @@ pub fn records_of(log: &Document, entry_text: &str) -> Vec<std::ops::Range<usize
     log.sections(2).into_iter().rev().filter(|span| log.text()[span.clone()].lines().any(is_choice)).collect()
 }
 
-/// Both are normalised. The entry may be the start of a long choice.
+/// Tells whether a normalised entry is this choice, or the shortened start of it.
 fn states(choice: &str, entry: &str) -> bool {
     !choice.is_empty()
         && (choice == entry || entry.strip_suffix('…').is_some_and(|start| choice.starts_with(start)))

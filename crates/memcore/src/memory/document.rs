@@ -71,7 +71,7 @@ impl Document {
         &self.entries
     }
 
-    /// The entry's lines exactly as they stand.
+    /// Returns the entry's lines exactly as they stand.
     pub fn raw(&self, entry: &Entry) -> &str {
         &self.text[entry.span.clone()]
     }
@@ -84,7 +84,7 @@ impl Document {
         self.entries.iter().filter(|entry| entry.key == key).count()
     }
 
-    /// Which of `candidates` an edited entry has become: the one with its link, or the only similar one.
+    /// Finds what an edited entry has become: the candidate with its link, or the only similar one.
     pub fn successor<'a>(old_text: &str, candidates: &[&'a Entry]) -> Option<&'a Entry> {
         const MIN_SIMILARITY: f64 = 0.6;
         let only = |matches: &dyn Fn(&Entry) -> bool| {
@@ -98,7 +98,7 @@ impl Document {
         )
     }
 
-    /// Each heading of this level with all that stands under it.
+    /// Returns the span of each heading of this level with everything under it.
     pub(super) fn sections(&self, level: usize) -> Vec<Range<usize>> {
         let section = |(at, heading): (usize, &Heading)| {
             let next = self.headings[at + 1..].iter().find(|next| next.level <= level);

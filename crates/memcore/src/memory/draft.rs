@@ -1,14 +1,16 @@
-//! A file being changed in memory. Each edit is recorded, so it can be made again or reversed.
+//! Edits a file's text before it is saved. Each edit is recorded, so it can be repeated or reversed.
 
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::entry::same_title;
-use super::placement::SEPARATOR;
 use super::{Document, Entry};
 use crate::files::{self, TextFile};
 use crate::{Result, text};
+
+/// Ends a list. The client does not count it towards its limits.
+pub(super) const SEPARATOR: &str = "\n<!-- -->\n";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
@@ -18,7 +20,7 @@ pub struct Edit {
     pub(super) unit: Unit,
 }
 
-/// What an edit means, for when the file has moved on and its offset is of no use.
+/// What an edit changes. It is used when the file has changed since, and the offset no longer fits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Unit {
@@ -26,7 +28,7 @@ pub(super) enum Unit {
     /// A passage of a log, such as an archive block or a decision.
     Passage,
     WholeFile,
-    /// A heading or blank line that only frames something else.
+    /// A heading or blank line around other content.
     Framing,
 }
 
@@ -61,7 +63,7 @@ pub struct FileEdits {
     pub edits: Vec<Edit>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Draft {
     path: PathBuf,
     original: Option<TextFile>,
@@ -73,19 +75,11 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Waits for a save that is under way; see `files::read_settled`.
+    /// Opens a file for editing. It waits for a save that is under way; see `read_settled`.
     pub fn open(path: &Path, last_seen: Option<&str>) -> Result<Self> {
-        let original = files::read_settled(path, last_seen)?;
+        let original = super::read_settled(path, last_seen)?;
         let text = original.as_ref().map(|file| file.text.clone()).unwrap_or_default();
-        let document = Default::default();
-        Ok(Self {
-            path: path.to_owned(),
-            original,
-            text,
-            document,
-            edits: Vec::new(),
-            delete_if_blank: false,
-        })
+        Ok(Self { path: path.to_owned(), original, text, ..Self::default() })
     }
 
     pub fn path(&self) -> &Path {
@@ -153,7 +147,7 @@ impl Draft {
         }
     }
 
-    /// Keeps the neighbours apart: without `1. a`, Markdown reads `2. b` as more of the paragraph above.
+    /// Replaces an entry and keeps its neighbours apart: without `1. a`, `2. b` would join the text above.
     fn splice_entry(&mut self, entry: &Entry, raw: &str, place: Place) {
         let expected = self.document().entries().len().saturating_sub(raw.is_empty().into());
         let below = self.text.len() - entry.span.end;
@@ -169,7 +163,7 @@ impl Draft {
         }
     }
 
-    /// Removes the blank lines and headings that the removals so far have left with nothing to frame.
+    /// Removes the blank lines and headings that earlier removals have left without content.
     pub fn close_gaps(&mut self, emptied: &[Entry]) {
         let mut gaps: Vec<usize> = Vec::new();
         for edit in &self.edits {
@@ -225,7 +219,7 @@ impl Draft {
         self.splice_exactly(0..self.text.len(), text, Unit::WholeFile);
     }
 
-    /// `None` when the file would stay as it is.
+    /// Returns the recorded edits, or `None` if the file would stay as it is.
     pub fn edits(&self) -> Option<FileEdits> {
         let before = self.original.as_ref().map(|file| text::fingerprint(&file.text));
         let after = self.fingerprint();
@@ -237,7 +231,7 @@ impl Draft {
         })
     }
 
-    /// Returns `false`, and writes nothing, if someone else has changed the file since it was opened.
+    /// Saves the file. Returns `false` and writes nothing if someone else changed it after it was opened.
     pub fn save(&self) -> Result<bool> {
         if self.edits().is_none() {
             return Ok(true);

@@ -1,4 +1,4 @@
-//! One note in a memory file, and how new ones are worded.
+//! Defines an entry of a memory file, and makes any text safe to store as one.
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -27,12 +27,12 @@ impl Scope {
         }
     }
 
-    /// The short id by which people name an entry. It lasts as long as the entry's wording.
+    /// Returns the short id by which people name an entry. It changes when the wording does.
     pub fn id(self, key: &str) -> String {
         text::fingerprint(format!("{}{key}", self.name()))[..7].to_owned()
     }
 
-    /// Whether this is the entry's id, or the one that version 0.1.0 gave it.
+    /// Tells whether this is the entry's id, or the one that version 0.1.0 gave it.
     pub fn has_id(self, key: &str, id: &str) -> bool {
         [key, caseless_key(key)].iter().any(|key| self.id(key) == id)
     }
@@ -88,7 +88,7 @@ impl Category {
     }
 }
 
-/// Headings match whatever their case, emphasis, emoji or colon.
+/// Compares headings, and ignores their case, emphasis, emoji and colon.
 pub(super) fn same_title(one: &str, other: &str) -> bool {
     text::words(one) == text::words(other)
 }
@@ -121,14 +121,14 @@ impl Entry {
         Category::of_section(self.section.as_deref()?)
     }
 
-    /// The entry's lines with a pin in front. `None` for a block, which that would break.
+    /// Returns the entry's lines with a pin in front, or `None` for a block, which a pin would break.
     pub fn with_pin(&self, raw: &str) -> Option<String> {
         let rest = raw.strip_prefix(&self.marker)?;
         (!is_block(&self.text)).then(|| format!("{}{PIN} {rest}", self.marker))
     }
 }
 
-/// Whether an entry's text is a table, a quotation or fenced code, to which nothing can be put in front.
+/// Tells whether an entry is a table, a quotation or fenced code. Nothing can be put in front of those.
 pub fn is_block(text: &str) -> bool {
     text.contains('\n') && ["|", ">", "```", "~~~"].iter().any(|start| text.trim_start().starts_with(start))
 }
@@ -156,7 +156,7 @@ pub fn entry_line(text: &str, scope: Scope) -> String {
     if scope == Scope::Global { without_imports(&line) } else { line }
 }
 
-/// In a rules file or a skill, the client reads `@path` as "load that file". An address is harmless.
+/// Escapes each `@path`, which the client would load from a rules file or a skill. An email address stays.
 pub fn without_imports(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {

@@ -12,17 +12,17 @@ use super::{archive, decisions, topic};
 use crate::files::{self, TextFile};
 use crate::{Layout, Project};
 
-/// The client reads these as instructions, so a link to one does not make it a topic file.
+/// The client reads these as instructions, so they never count as topic files.
 const INSTRUCTION_FILES: [&str; 3] = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
 
-/// Whether the user has put memory somewhere else, by a setting or with a symlink.
+/// Tells whether the user has put memory somewhere else, by a setting or with a symlink.
 pub fn is_chosen(layout: &Layout, project: &Project) -> bool {
     let is_clients = project.memory.ends_with("memory")
         && project.memory.ancestors().nth(2).is_some_and(|projects| projects == layout.projects());
     !is_clients || project.memory.is_symlink()
 }
 
-/// The files that exist and hold memory, sorted. One of them may be a symlink.
+/// Lists the files that exist and hold memory, sorted. A file may be a symlink.
 pub fn own_files(layout: &Layout, project: &Project) -> io::Result<Vec<PathBuf>> {
     if !is_chosen(layout, project) {
         return files::markdown_in(&project.memory);
@@ -45,7 +45,7 @@ pub fn own_files(layout: &Layout, project: &Project) -> io::Result<Vec<PathBuf>>
         .collect())
 }
 
-/// Whether a link or an import may make this path a topic file.
+/// Tells whether a link or an import may make this path a topic file.
 pub fn may_hold(layout: &Layout, project: &Project, path: &Path) -> bool {
     let Ok(name) = path.strip_prefix(&project.memory) else { return false };
     let mut folders = path.ancestors().skip(1).take_while(|folder| *folder != project.memory);
@@ -63,8 +63,8 @@ pub fn may_hold(layout: &Layout, project: &Project, path: &Path) -> bool {
         && !(is_chosen(layout, project) && (is_in_config || name.iter().any(is_for_other_tools)))
 }
 
-/// How many bytes at the start of this file are the user's own: of an ARCHIVE.md or a DECISIONS.md that
-/// they began, all that stands above our additions. It is 0 for any other file.
+/// Returns how many bytes of an ARCHIVE.md or DECISIONS.md the user wrote above our additions. Returns 0 for
+/// any other file.
 pub fn users_part(layout: &Layout, project: &Project, path: &Path) -> usize {
     if ![project.archive(), project.decisions()].iter().any(|log| log == path) || !is_chosen(layout, project)
     {
@@ -80,8 +80,8 @@ fn start_of_ours(project: &Project, path: &Path, log: &str) -> Option<usize> {
     Some(if log[..start].trim().is_empty() { 0 } else { start })
 }
 
-/// Adds to the list of the topic files that we wrote, and drops those that are gone for good, whose
-/// names the user may take. The caller holds the edit lock.
+/// Records new topic files as ours, and drops the names of deleted ones, which the user may now take. The
+/// caller holds the edit lock.
 pub fn note_written(layout: &Layout, project: &Project, new: &[PathBuf]) -> io::Result<()> {
     if !is_chosen(layout, project) {
         return Ok(());

@@ -1,4 +1,4 @@
-//! The journal: one file a day of what each session did, in memsearch's format.
+//! Edits the journal, which has one file a day of what each session did, in memsearch's format.
 
 use std::path::{Path, PathBuf};
 
@@ -19,7 +19,7 @@ pub struct Anchor<'a> {
     pub transcript: &'a Path,
 }
 
-/// Each of `lines` is one safe line.
+/// Appends a block. Each of `lines` must be one safe line.
 pub fn append(journal: &mut Draft, anchor: &Anchor, lines: &[String]) {
     if lines.is_empty() {
         return;
@@ -33,7 +33,7 @@ pub fn append(journal: &mut Draft, anchor: &Anchor, lines: &[String]) {
     journal.append(&format!("{heading}### {time}\n{session}{} -->\n{bullets}\n", source.replace("-->", "")));
 }
 
-/// The places of one session's blocks and of the headings above them, last first.
+/// Finds the spans of one session's blocks and of the headings above them, last first.
 pub fn blocks_of(journal: &Document, session: &SessionId) -> Vec<std::ops::Range<usize>> {
     let anchor = format!("<!-- session:{session} ");
     let is_own = |span: &std::ops::Range<usize>| journal.text()[span.clone()].contains(&anchor);

@@ -21,7 +21,7 @@ pub fn caseless_key(key: &str) -> &str {
     key.get(..CASELESS_DIGITS).unwrap_or(key)
 }
 
-/// The whole key for one that was stored with this text, and may be only the caseless part.
+/// Completes a stored key, which may be only the caseless part, from the entry's text.
 pub fn whole_key(stored: &str, text: &str) -> String {
     Some(entry_key(text)).filter(|key| caseless_key(key) == stored).unwrap_or_else(|| stored.to_owned())
 }

@@ -1,26 +1,29 @@
-//! The memory files: any Markdown, read as entries and changed only where we mean to.
+//! Reads any Markdown file as entries, and edits it without touching the other bytes.
 
 pub mod archive;
 pub mod decisions;
+mod diff;
 mod document;
 mod draft;
 mod entry;
 pub mod folder;
 pub mod journal;
 mod key;
-mod load;
-mod observed;
+mod load_limit;
 mod placement;
+pub(crate) mod redaction;
 mod replay;
 mod retired;
+mod stable_read;
 pub mod topic;
 
 pub use document::Document;
 pub use draft::{Draft, Edit, FileEdits};
 pub use entry::{Category, Entry, PIN, Scope, entry_line, is_block, without_imports};
 pub use key::{caseless_key, entry_key, whole_key};
-pub use load::{LOAD_LIMIT, Size, loaded_part};
+pub use load_limit::{LOAD_LIMIT, Size, loaded_part};
 pub use retired::Retired;
+pub use stable_read::read_settled;
 
 #[cfg(test)]
 mod tests;

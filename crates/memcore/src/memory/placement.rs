@@ -2,12 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::draft::{Place, Unit};
+use super::draft::{Place, SEPARATOR, Unit};
 use super::entry::same_title;
 use super::{Document, Draft, Entry, PIN};
-
-/// Ends a list, and the client does not count it.
-pub(super) const SEPARATOR: &str = "\n<!-- -->\n";
 
 /// An offset, and the framing that goes before and after an entry there.
 struct Spot {
@@ -73,7 +70,7 @@ impl Draft {
         }
     }
 
-    /// `None` if the move would cost a pin.
+    /// Returns a draft with the entry at the top, or `None` if the move would unpin an entry.
     fn moved_to_top(&self, entry: &Entry, raw: &str) -> Option<Self> {
         let mut moved = self.clone();
         moved.remove(std::slice::from_ref(entry));
@@ -97,7 +94,7 @@ impl Draft {
         self.insert_at_first(&spots, place, raw, must_load);
     }
 
-    /// Takes the first spot where the entry stands by itself and every other entry reads as before.
+    /// Inserts at the first spot where the entry parses as one entry and every other entry stays the same.
     fn insert_at_first(&mut self, spots: &[Spot], place: &Place, raw: &str, must_load: bool) {
         let raw = if raw.ends_with('\n') { raw.to_owned() } else { format!("{raw}\n") };
         let key = Document::parse(raw.as_str())
@@ -140,12 +137,12 @@ impl Draft {
     }
 }
 
-/// A heading with a pin pins all below it, so it is no place for an entry from one without.
+/// Compares sections. A pinned heading pins everything below it, so it differs from an unpinned one.
 fn same_section(one: &str, other: &str) -> bool {
     same_title(one, other) && one.contains(PIN) == other.contains(PIN)
 }
 
-/// After the section's last item, under its heading, or in a new section at the end.
+/// Lists the spots after the section's last item, under its heading, or in a new section at the end.
 fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
     let end = document.text().len();
     let Some(title) = section else {
@@ -168,7 +165,7 @@ fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
     spots
 }
 
-/// In a section of its own before all others, or failing that above the first entry.
+/// Lists the spots in a new section before all others, and then those above the first entry.
 fn spots_at_top(document: &Document, section: Option<&str>) -> Vec<Spot> {
     let first_entry = document.entries().first().map_or(document.text().len(), |entry| entry.span.start);
     let first_section = document.headings.iter().find(|heading| heading.level > 1);
@@ -188,7 +185,7 @@ fn spots_at_top(document: &Document, section: Option<&str>) -> Vec<Spot> {
     spots
 }
 
-/// One offset, with more and more spacing to keep the entry apart from its neighbours.
+/// Lists the spots at one offset, with more and more spacing to keep the entry apart from its neighbours.
 fn bare(document: &Document, at: usize) -> Vec<Spot> {
     let newline = missing_newline(document, at);
     let spacings = [("", ""), ("", "\n"), ("\n", ""), ("\n", "\n"), ("\n", SEPARATOR)];

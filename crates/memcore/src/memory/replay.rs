@@ -1,6 +1,6 @@
-//! Makes recorded edits again, forwards or backwards, on a file that may have moved on.
+//! Repeats or reverses recorded edits on a file that may have changed since.
 //!
-//! Undo, recovery after a crash, and saving past another writer all come down to this.
+//! Undo, recovery after a crash, and saving after another writer all use this.
 
 use super::draft::{Place, Unit};
 use super::{Document, Draft, Edit, Entry, FileEdits};
@@ -16,8 +16,8 @@ impl FileEdits {
         Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone(), edits }
     }
 
-    /// Files that only gain text are written first and those that only lose it last, so that a crash
-    /// leaves moved text in two places and never in none.
+    /// Returns a sort key. Files that only gain text are written first and those that only lose it last, so
+    /// that a crash leaves moved text in two places and never in none.
     pub fn write_order(&self) -> (bool, bool) {
         let edits = || self.edits.iter().filter(|edit| edit.unit != Unit::Framing);
         (edits().any(|edit| !edit.removed.is_empty()), edits().all(|edit| edit.inserted.is_empty()))
@@ -25,8 +25,8 @@ impl FileEdits {
 }
 
 impl Draft {
-    /// Returns the texts that should have gone but were left, because they have been changed since.
-    /// Text that should arrive always does.
+    /// Applies the edits. Returns the texts that were not removed because they have changed since. Text that
+    /// the edits add is always added.
     pub fn replay(&mut self, recorded: &FileEdits) -> Vec<String> {
         let current = self.fingerprint();
         if current == recorded.after {
@@ -54,7 +54,7 @@ impl Draft {
         left
     }
 
-    /// Fails, changing nothing, on a record that does not fit the file after all.
+    /// Applies the edits at their offsets. Returns `false` and changes nothing if they do not fit.
     fn replay_exactly(&mut self, recorded: &FileEdits) -> bool {
         let mut trial = self.clone();
         for edit in &recorded.edits {

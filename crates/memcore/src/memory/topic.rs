@@ -1,4 +1,4 @@
-//! Topic files: the detail behind an index line, in the form that the client itself writes.
+//! Reads and formats topic files, which hold the detail of a line of MEMORY.md, as the client writes them.
 
 use std::ops::Range;
 use std::path::{Component, Path};
@@ -13,7 +13,7 @@ const SUPERSEDED: &str = "## Superseded ";
 const TITLE_WORDS: usize = 6;
 const TITLE_CHARS: usize = 48;
 const NAME_CHARS: usize = 48;
-/// What is left in the index of a text that moves to a topic file.
+/// How much stays in MEMORY.md of a text that moves to a topic file.
 const SUMMARY_CHARS: usize = 140;
 
 #[derive(Debug, PartialEq)]
@@ -24,12 +24,12 @@ pub struct Link {
     pub span: Range<usize>,
 }
 
-/// An entry's first link to a topic file.
+/// Returns an entry's first link to a topic file.
 pub fn link(text: &str) -> Option<Link> {
     links(text).into_iter().next()
 }
 
-/// Links that lead out of the memory folder are not topics: stored text does not choose paths.
+/// Lists the links to topic files. Links that leave the memory folder do not count.
 pub fn links(text: &str) -> Vec<Link> {
     if !text.contains("](") {
         return Vec::new();
@@ -45,13 +45,13 @@ pub fn links(text: &str) -> Vec<Link> {
     Parser::new(text).into_offset_iter().filter_map(topic).collect()
 }
 
-/// What an index line says after its leading link, or all of it when it has none.
+/// Returns what an entry says after its leading link, or all of it if it has none.
 pub fn summary(text: &str) -> &str {
     let leading = link(text).filter(|link| text::normalise(&text[..link.span.start]).is_empty());
     leading.map_or(text, |link| text[link.span.end..].trim_start_matches([' ', '—', '–', '-', ':', '*']))
 }
 
-/// The text with each link to a topic file reduced to its title.
+/// Returns the text with each link to a topic file reduced to its title.
 pub fn unlinked(text: &str) -> String {
     let mut plain = text.to_owned();
     for link in links(text).into_iter().rev() {
@@ -61,28 +61,28 @@ pub fn unlinked(text: &str) -> String {
     plain
 }
 
-/// A topic file's text without its front matter.
+/// Returns a topic file's text without its front matter.
 pub fn body(file: &str) -> &str {
     file[front_matter::length(file)..].trim()
 }
 
-/// Says in a topic file that its entry has been superseded. The older text stays above it.
+/// Returns the passage to append to a topic file when its entry is superseded.
 pub fn supersession(date: chrono::NaiveDate, now: &str) -> String {
     format!("\n{SUPERSEDED}{date}: the text above may no longer hold\n\n{}\n", now.trim())
 }
 
-/// The part of a body that came after its last supersession.
+/// Returns the part of a body that came after its last supersession.
 pub fn current(body: &str) -> &str {
     let after = body.rsplit_once(SUPERSEDED).and_then(|(_, rest)| rest.split_once('\n'));
     after.map_or(body, |(_, rest)| rest.trim())
 }
 
-/// The body under its description, for a topic file that no index line introduces.
+/// Returns the description and the body, for a topic file that no entry links to.
 pub fn with_description(file: &str) -> String {
     with_new_description(file, "")
 }
 
-/// The body under its description, unless that only repeats the body or the file's index line.
+/// Returns the description and the body. A description that repeats the body or the entry is left out.
 pub fn with_new_description(file: &str, index_line: &str) -> String {
     let is_new = |description: &String| {
         ![body(file), index_line].iter().any(|text| text.contains(description.trim_end_matches('…')))
@@ -91,19 +91,19 @@ pub fn with_new_description(file: &str, index_line: &str) -> String {
     format!("{}\n{}", description.unwrap_or_default(), body(file)).trim().to_owned()
 }
 
-/// The type in a topic file's front matter, whether it is flat or nested under `metadata`.
+/// Returns the type in a topic file's front matter, whether it is flat or nested under `metadata`.
 pub fn kind(file: &str) -> Option<String> {
     front_matter::field(file, "type")
 }
 
-/// The first few words of a note, safe inside a link's brackets.
+/// Returns the first few words of a note, safe inside a link's brackets.
 pub fn title(text: &str) -> String {
     let plain = text.replace(['[', ']', '`', '*', '\\', '<', '>'], "");
     let words: Vec<&str> = plain.split_whitespace().take(TITLE_WORDS).collect();
     text::shorten(words.join(" ").trim_end_matches(['.', ',', ':', ';']), TITLE_CHARS)
 }
 
-/// A file name made of the title's letters and digits alone, and not yet taken.
+/// Makes an unused file name from the title's letters and digits.
 pub fn free_name(title: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let stem: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(NAME_CHARS).collect();
@@ -145,7 +145,7 @@ impl Topic<'_> {
     }
 }
 
-/// The start of a text, cut so that it opens no link or code span which it does not close.
+/// Shortens a text, without leaving a link or a code span open.
 pub fn summarise(text: &str) -> String {
     let mut summary = text::shorten(text, SUMMARY_CHARS);
     if summary != text {

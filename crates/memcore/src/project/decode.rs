@@ -11,11 +11,11 @@ use crate::files;
 type Listing = (String, HashMap<String, Vec<PathBuf>>);
 
 thread_local! {
-    /// Projects share a parent. Listing it for each of them would take quadratic time.
+    /// Caches the listings. Projects share a parent, and listing it for each would take quadratic time.
     static LISTINGS: RefCell<HashMap<PathBuf, Listing>> = RefCell::default();
 }
 
-/// The encoding loses letters, so this walks down from the root through the names that fit.
+/// Finds the directory. The encoding loses letters, so this walks down from `/` through the names that fit.
 pub fn decode_folder(name: &str) -> Option<PathBuf> {
     search(Path::new("/"), name)
 }
@@ -26,7 +26,7 @@ fn search(directory: &Path, name: &str) -> Option<PathBuf> {
     })
 }
 
-/// The paths in a directory that encode to the name or to its start, and whether to all of it.
+/// Lists the paths in a directory that encode to the name or to its start, each with whether it is the whole.
 fn fitting(directory: &Path, name: &str) -> Vec<(PathBuf, bool)> {
     LISTINGS.with_borrow_mut(|listings| {
         let (listed, paths) = listings.entry(directory.to_owned()).or_default();

@@ -1,10 +1,10 @@
-//! The client's folder name for a path.
+//! Computes the client's folder name for a path.
 
 use std::path::Path;
 
 const MAX_LENGTH: usize = 200;
 
-/// The client works on UTF-16 units, so one emoji becomes two dashes.
+/// Encodes a path as the client does. It works on UTF-16 units, so one emoji becomes two dashes.
 pub fn encode_path(path: &Path) -> String {
     let units: Vec<u16> = path.to_string_lossy().encode_utf16().collect();
     let plain =

@@ -11,26 +11,60 @@ use crate::{Layout, Result, files, text};
 const HASH_CHARS: usize = 12;
 
 impl Project {
-    /// The project's name in our own folders and tables.
+    /// Returns the project's name in our own folders and tables.
     pub fn key(&self) -> String {
         key_for(&self.root, self.is_namesake)
     }
 
-    /// Takes the encoded name if no project has it. One that was resolved before `keys/` existed needs this again.
+    /// Sets the project's key, and takes the encoded name if no other project has it.
     pub fn with_own_key(self, layout: &Layout) -> Self {
         Self { is_namesake: is_namesake(&self.root, layout), ..self }
     }
 }
 
 impl Layout {
-    /// Missing until the worker has parted what an earlier version stored under one name.
+    /// Holds the owner of each encoded name. It is missing until the worker has separated older data.
     pub fn keys(&self) -> PathBuf {
         self.data().join("keys")
     }
 
-    /// The key of the project with this root.
+    /// Returns the key of the project with this root.
     pub fn key_of(&self, root: &Path) -> String {
         key_for(root, is_namesake(root, self))
+    }
+
+    pub fn journal(&self, project: &Project) -> PathBuf {
+        self.journals().join(project.key())
+    }
+
+    /// Holds the topic files, decisions and journals that were forgotten, until they are purged.
+    pub fn forgotten(&self, project: &Project) -> PathBuf {
+        self.data().join("forgotten").join(project.key())
+    }
+
+    /// Holds the hashes of the files that have been exported or imported.
+    pub fn exchanged(&self, project: &Project) -> PathBuf {
+        self.data().join(format!("exchanged/{}.txt", project.key()))
+    }
+
+    /// Holds the names of the topic files that we wrote in a memory folder that the user chose.
+    pub(crate) fn written_topics(&self, project: &Project) -> PathBuf {
+        let name = text::fingerprint(project.memory.as_os_str().as_encoded_bytes());
+        self.data().join(format!("written/{name}.json"))
+    }
+
+    pub fn project_cache(&self, project: &Project) -> PathBuf {
+        self.project_caches().join(project.key())
+    }
+
+    /// Holds memories from other tools as Markdown. They are ranked and searched, but never loaded whole.
+    pub fn imported(&self, project: &Project) -> PathBuf {
+        self.data().join("imported").join(project.key())
+    }
+
+    /// Holds the project review, the user profile and skill candidates.
+    pub fn distilled(&self, project: &Project) -> PathBuf {
+        self.data().join("distilled").join(project.key())
     }
 }
 
@@ -50,7 +84,7 @@ fn is_namesake(root: &Path, layout: &Layout) -> bool {
     owner().or_else(claimed).is_some_and(|owner| owner != hash(root))
 }
 
-/// The encoding never gives `_`, so this is no other folder's name.
+/// Builds a key. The encoding never gives `_`, so the key with a hash is no other folder's name.
 fn key_for(root: &Path, is_namesake: bool) -> String {
     if is_namesake { format!("{}_{}", encode_path(root), hash(root)) } else { encode_path(root) }
 }

@@ -1,10 +1,10 @@
-//! Passwords that a command takes after a one-letter flag, which means something else to other commands.
+//! Finds passwords after a one-letter flag, which means something else to other commands.
 
 use std::ops::Range;
 
+use super::scan::{run_length, window, window_before};
 use super::shape::is_number;
 use super::value::{Value, is_placeholder};
-use super::{run_length, window, window_before};
 
 #[derive(Clone, Copy)]
 enum Takes {
@@ -18,7 +18,7 @@ enum Takes {
     Last,
 }
 
-/// The start of a command's name, a flag, and how that takes a password.
+/// Each row has the start of a command's name, a flag, and how the flag takes a password.
 const FLAGS: [(&str, &str, Takes); 24] = [
     ("mysql", "-p", Takes::Joined),
     ("mariadb", "-p", Takes::Joined),
@@ -105,7 +105,7 @@ fn pair(text: &str, start: usize, sign: char) -> Option<Range<usize>> {
         .then(|| span.start + user.len() + 1..span.end)
 }
 
-/// `echo password | docker login --password-stdin`.
+/// Finds the password in `echo password | docker login --password-stdin`.
 fn echoed(text: &str, flag: usize) -> Option<Range<usize>> {
     let before = window_before(text, flag);
     let (_, words) = before.rsplit_once("echo ")?;

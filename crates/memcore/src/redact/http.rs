@@ -1,12 +1,12 @@
-//! Secrets in addresses and in HTTP headers.
+//! Finds secrets in addresses and in HTTP headers.
 
 use std::ops::Range;
 
+use super::scan::{is_listed, run_length, strip_word, window, window_before};
 use super::shape::{has_digit, is_generated, is_number, is_password_like, is_uuid, is_wordy};
 use super::value::{Value, is_placeholder};
-use super::{is_listed, run_length, strip_word, window, window_before};
 
-/// The rest of such an address is all that it takes to post there.
+/// The rest of such an address is a secret, because it lets anyone post there.
 pub(super) const WEBHOOKS: [&str; 5] =
     ["hooks.slack.com/", "api/webhooks/", "/webhookb2/", "hooks.zapier.com/", "api.telegram.org/bot"];
 const SCHEMES: &str = "bearer basic token bot apikey api-key key digest negotiate ntlm oauth ssws splunk";
@@ -15,7 +15,7 @@ fn address(text: &str) -> &str {
     &text[..text.find(|end: char| end.is_whitespace() || "\"'`".contains(end)).unwrap_or(text.len())]
 }
 
-/// `://user:password@host`, whatever signs the password has, and `://token@host`.
+/// Finds the secrets in `://user:password@host`, whatever signs the password has, and in `://token@host`.
 pub(super) fn find_in_url(text: &str, scheme_end: Range<usize>, found: &mut Vec<Range<usize>>) {
     let start = scheme_end.end;
     let address = address(window(text, start));
@@ -41,7 +41,7 @@ pub(super) fn find_in_url(text: &str, scheme_end: Range<usize>, found: &mut Vec<
     }
 }
 
-/// `user:password@tcp(host)`, as Go's MySQL driver has it.
+/// Finds the password in `user:password@tcp(host)`, as Go's MySQL driver has it.
 pub(super) fn find_before_address(text: &str, at: Range<usize>, found: &mut Vec<Range<usize>>) {
     let before = window_before(text, at.start);
     let credentials = before.rsplit(|start: char| start.is_whitespace() || "\"'`".contains(start)).next();
@@ -50,7 +50,7 @@ pub(super) fn find_before_address(text: &str, at: Range<usize>, found: &mut Vec<
     found.extend(password.map(|password| at.start - password.len()..at.start));
 }
 
-/// A grant or a session, under a name that is too common to count anywhere else.
+/// Finds a grant or session id in a URL parameter whose name is too common to count anywhere else.
 pub(super) fn find_parameter(text: &str, name: Range<usize>, found: &mut Vec<Range<usize>>) {
     let value = Value::at(text, name.end).filter(|value| is_generated(value.text) && !is_uuid(value.text));
     found.extend(value.map(|value| value.span(text)));
@@ -62,7 +62,7 @@ pub(super) fn find_in_webhook(text: &str, host: Range<usize>, found: &mut Vec<Ra
     found.extend((path.len() >= 16 && has_digit(path)).then(|| host.end..host.end + path.len()));
 }
 
-/// The header with any scheme or none, and `Bearer` anywhere.
+/// Finds the token in an `Authorization` header with any scheme or none, and after `Bearer` anywhere.
 pub(super) fn find_authorization(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usize>>) {
     let ahead = window(text, keyword.end);
     let is_bearer = text[keyword.clone()].ends_with(' ');
@@ -81,7 +81,7 @@ pub(super) fn find_authorization(text: &str, keyword: Range<usize>, found: &mut 
     found.extend((is_secret && !value.is_code() && !value.names_a_secret()).then(|| value.span(text)));
 }
 
-/// The values that could be a session's, in a header or after curl's `--cookie`.
+/// Finds the cookies that could identify a session, in a header or after curl's `--cookie`.
 pub(super) fn find_cookies(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usize>>) {
     let ahead = window(text, keyword.end);
     let after_flag =
@@ -101,7 +101,7 @@ pub(super) fn find_cookies(text: &str, keyword: Range<usize>, found: &mut Vec<Ra
     }
 }
 
-/// What follows a header's name, in a request or in code that makes one.
+/// Returns what follows a header's name, in a request or in code that makes one.
 fn header_value(after_name: &str) -> Option<&str> {
     let marks = ['"', '\'', '`', '\\', ']', ' '];
     let rest = after_name.trim_start_matches(marks);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 const BUCKETS: usize = 32 * 32;
 
-/// The keywords have at least two bytes, and are grouped by those.
+/// A set of keywords, grouped by their first two bytes. No keyword may be shorter than that.
 pub(super) struct Keywords<T>(Vec<Vec<(&'static str, T)>>);
 
 impl<T: Copy> Keywords<T> {
@@ -18,7 +18,7 @@ impl<T: Copy> Keywords<T> {
         Self(buckets)
     }
 
-    /// In the order of their starts. Places may overlap.
+    /// Visits each match, in the order of their starts. Matches may overlap.
     pub fn for_each_place(&self, text: &str, mut visit: impl FnMut(Range<usize>, T)) {
         let bytes = text.as_bytes();
         for start in 0..bytes.len().saturating_sub(1) {
@@ -33,7 +33,7 @@ impl<T: Copy> Keywords<T> {
     }
 }
 
-/// The low five bits of a letter are the same in both cases.
+/// Hashes the first two bytes by their low five bits, which are the same in upper and lower case.
 #[inline(always)]
 fn bucket(word: &[u8]) -> usize {
     usize::from(word[0] & 31) * 32 + usize::from(word[1] & 31)

@@ -1,10 +1,10 @@
-//! A password that has no name of its own, and follows a user's: `login: bob / password`.
+//! Finds a password that has no name of its own and follows a user name: `login: bob / password`.
 
 use std::ops::Range;
 
+use super::scan::{is_listed, run_length, window, window_before};
 use super::shape::{has_digit, is_password_like};
 use super::value::Value;
-use super::{is_listed, run_length, window, window_before};
 
 pub(super) const KEYWORDS: [&str; 7] =
     ["login", "log in", "cred", "auth", "connect", "sqlplus", "oracle:thin"];
@@ -26,7 +26,7 @@ pub(super) fn find(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usiz
     }
 }
 
-/// `host:port:database:user:password`.
+/// Finds the password in `host:port:database:user:password`.
 pub(super) fn find_in_pgpass(text: &str, port: Range<usize>, found: &mut Vec<Range<usize>>) {
     let ahead = window(text, port.end);
     let fields = &ahead[..run_length(ahead, |byte| byte.is_ascii_graphic())];
@@ -36,7 +36,7 @@ pub(super) fn find_in_pgpass(text: &str, port: Range<usize>, found: &mut Vec<Ran
     found.extend(value.map(|value| value.span(text)));
 }
 
-/// Of a call that ends in two strings, as `login("bob", "password")` does.
+/// Returns the last argument of a call that ends in two strings, such as `login("bob", "password")`.
 fn last_argument(rest: &str) -> Option<&str> {
     let arguments = rest.trim_start_matches([' ', '=']).strip_prefix('(')?;
     let end = ["\")", "')"].iter().filter_map(|end| arguments.find(end)).min()?;
@@ -46,7 +46,7 @@ fn last_argument(rest: &str) -> Option<&str> {
     (others.ends_with(['"', '\'']) && value.starts_with(['"', '\''])).then_some(value)
 }
 
-/// What follows `bob:`, `bob/` or `bob / `.
+/// Returns what follows `bob:`, `bob/` or `bob / `.
 fn after_user(rest: &str) -> Option<&str> {
     let words = rest.strip_prefix([':', ' '])?;
     let user =

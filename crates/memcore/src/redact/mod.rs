@@ -11,6 +11,7 @@ mod login;
 mod name;
 mod named;
 mod private;
+mod scan;
 mod shape;
 mod token;
 mod value;
@@ -22,11 +23,10 @@ use std::sync::LazyLock;
 
 use keywords::Keywords;
 pub(crate) use private::{Unclosed, private_spans, without_private};
+use scan::{MASK, replace};
 pub use visible::visible;
 
-const MASK: &str = "[redacted]";
-const WINDOW_BYTES: usize = 320;
-/// A mask can bring a name and a value close enough for a rule, so the text is read again.
+/// The text is scanned again, because a mask can bring a name and a value close enough for a rule.
 const MAX_ROUNDS: usize = 4;
 
 /// Adds the secrets that belong to the keyword at this place.
@@ -48,8 +48,8 @@ static KEYWORDS: LazyLock<Keywords<Rule>> = LazyLock::new(|| {
     Keywords::new(rules.iter().flat_map(|(keywords, rule)| keywords.iter().map(|keyword| (*keyword, *rule))))
 });
 
-/// For a message or one entry, where an unclosed `<private>` hides all that follows it. A whole file
-/// needs `redact_markdown`.
+/// Redacts a message or one entry. An unclosed `<private>` hides all that follows it. For a whole file, use
+/// `redact_markdown`.
 pub fn redact(text: &str) -> String {
     redact_with(text, Unclosed::ToEnd)
 }
@@ -77,51 +77,6 @@ fn secrets(text: &str) -> Vec<Range<usize>> {
     });
     token::find_all(text, &mut found);
     found
-}
-
-/// Spans that overlap get one mask.
-fn replace<'a>(text: &'a str, mut spans: Vec<Range<usize>>, mask: &str) -> Cow<'a, str> {
-    if spans.is_empty() {
-        return text.into();
-    }
-    spans.sort_unstable_by_key(|span| span.start);
-    let (mut masked, mut copied) = (String::with_capacity(text.len()), 0);
-    for span in spans.into_iter().filter(|span| !span.is_empty()) {
-        if span.start >= copied {
-            masked.extend([&text[copied..span.start], mask]);
-        }
-        copied = copied.max(span.end);
-    }
-    (masked + &text[copied..]).into()
-}
-
-/// What a rule may read from here on.
-fn window(text: &str, start: usize) -> &str {
-    let mut ends = (start..=text.len().min(start + WINDOW_BYTES)).rev();
-    &text[start..ends.find(|&end| text.is_char_boundary(end)).unwrap_or(start)]
-}
-
-/// What a rule may read before here.
-fn window_before(text: &str, end: usize) -> &str {
-    let mut starts = end.saturating_sub(WINDOW_BYTES / 2)..=end;
-    &text[starts.find(|&start| text.is_char_boundary(start)).unwrap_or(end)..end]
-}
-
-/// The length of the run of such ASCII characters at the start.
-#[inline]
-fn run_length(text: &str, holds: impl Fn(u8) -> bool) -> usize {
-    text.bytes().take_while(|&byte| byte.is_ascii() && holds(byte)).count()
-}
-
-/// Whether a list with spaces between its words has this one, in any case.
-fn is_listed(list: &str, word: &str) -> bool {
-    list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
-}
-
-fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-    text.split_at_checked(word.len())
-        .filter(|(start, _)| start.eq_ignore_ascii_case(word))
-        .map(|(_, rest)| rest)
 }
 
 #[cfg(test)]

@@ -1,9 +1,9 @@
-//! What a name says about its value: `DB_PASSWORD`, `apiKey`, `--token`, `cache_key`.
+//! Judges by its name whether a value is secret: `DB_PASSWORD`, `apiKey`, `--token`, `cache_key`.
 
 use std::ops::Range;
 
+use super::scan::{is_listed, run_length, window, window_before};
 use super::shape::{has_digit, parts};
-use super::{is_listed, run_length, window, window_before};
 
 pub(super) const KEYWORDS: [&str; 35] = [
     "pass",
@@ -50,7 +50,7 @@ const ROUNDS: &str =
     "first second third final last single multi render one two next by should must will all tests test";
 const SECRET_ENDINGS: [&str; 7] =
     ["secret", "secrets", "token", "tokens", "credential", "credentials", "creds"];
-/// A key is surely a secret after one of these, and surely none after one of the next.
+/// A key is a secret after one of these words, and never after one of `PLAIN_KEYS`.
 const SECRET_KEYS: &str = "api access secret private auth signing encryption master license account app wifi";
 const PLAIN_KEYS: &str = "cache primary foreign sort partition public pub publishable idempotency storage \
     object row map hot short index lookup group project issue entry host gpg routing query";
@@ -60,7 +60,7 @@ const WEAK_NAMES: &str =
 const PROPERTIES: &str = "file path dir name names id ids url uri endpoint length len size count limit type kind \
     env var field header prefix hash policy ttl expiry expires timeout label ref arn version usage regex pattern \
     placeholder error message stdin fingerprint format algorithm provider method mode input";
-/// These only say which one it is.
+/// After a secret's name, these only say which secret it is.
 const VARIANTS: &str =
     "prod production staging stage dev development test qa local live old new base value admin root";
 
@@ -84,7 +84,7 @@ pub(super) struct Name<'a> {
 }
 
 impl<'a> Name<'a> {
-    /// `None` unless the name with this keyword in it is that of a secret.
+    /// Returns the name that contains this keyword, if it is the name of a secret.
     pub fn around(text: &'a str, keyword: Range<usize>) -> Option<Self> {
         let word = &text[keyword.clone()];
         if word.len() > "session".len() || !word.is_ascii() || word.eq_ignore_ascii_case("senha") {
@@ -117,13 +117,13 @@ impl<'a> Name<'a> {
         Some(Self { text: name, before: window_before(text, start), span: start..end, kind, is_certain })
     }
 
-    /// As environment variables and SQL's keywords are.
+    /// Tells whether the name is in upper case, as environment variables and SQL's keywords are.
     pub fn is_upper_case(&self) -> bool {
         self.text.is_ascii() && !self.text.contains(char::is_lowercase)
     }
 }
 
-/// With whether that is certain.
+/// Returns the kind of secret that a word names, and whether that is certain.
 fn kind_of(word: &str, previous: &str, name: &str) -> Option<(Kind, bool)> {
     let word = word.to_ascii_lowercase();
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| word.ends_with(ending));

@@ -1,4 +1,4 @@
-//! Secrets that can be told only by their name: in settings, code, markup, SQL and prose.
+//! Finds secrets that only their name reveals: in settings, code, markup, SQL and prose.
 //!
 //! Code and prose are full of such names. The less clearly a value is given to one, the more it must
 //! look like a secret.
@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::name::{Kind, Name};
+use super::scan::{is_listed, run_length, strip_word, window, window_before};
 use super::shape::{is_generated, is_number, is_password_like, is_uuid, is_wordy};
 use super::value::Value;
-use super::{is_listed, run_length, strip_word, window, window_before};
 
 const SPACES: [char; 2] = [' ', '\t'];
 const ASSIGNMENTS: [&str; 8] = [":=", "=>", "?=", ":-", "=", "%3D", ":", "："];
@@ -63,7 +63,7 @@ fn after_closing_marks(ahead: &str) -> &str {
     rest.strip_prefix("**").or(rest.strip_prefix(['"', '\'', '`'])).unwrap_or(rest).trim_start_matches(']')
 }
 
-/// The value directly after the name. `rest` is `ahead` without the name's closing quote.
+/// Finds the value directly after the name. `rest` is `ahead` without the name's closing quote.
 fn next_to<'a>(name: &Name, before: &str, ahead: &'a str, rest: &'a str) -> Option<(Link, &'a str)> {
     let attribute = before.trim_end_matches(|mark: char| mark.is_alphanumeric() || mark == '.');
     let is_setting = attribute.ends_with(" name=\"") || attribute.ends_with(" key=\"");
@@ -116,7 +116,7 @@ fn after_fence(text: &str) -> &str {
     text.strip_prefix("```").and_then(|fenced| fenced.split_once('\n')).map_or(text, |(_, code)| code)
 }
 
-/// The value in `: string = value` or ` string = value`.
+/// Finds the value in `: string = value` or ` string = value`.
 fn after_type(rest: &str) -> Option<&str> {
     let declared = rest.strip_prefix(':').unwrap_or(rest);
     let length = run_length(declared, |byte| byte.is_ascii_alphabetic() || b" &'<>[]|?.".contains(&byte));
@@ -125,7 +125,7 @@ fn after_type(rest: &str) -> Option<&str> {
     declared[length..].strip_prefix("= ").filter(|_| is_type)
 }
 
-/// Where the name and the value are two fields of one record, as in Kubernetes, XML and Terraform.
+/// Finds the value where it and the name are two fields of one record, as in Kubernetes, XML and Terraform.
 fn separate_value(rest: &str) -> Option<(Link, &str)> {
     let closed = rest.strip_prefix("</").and_then(|tag| tag.split_once('>')).map_or(rest, |(_, after)| after);
     let next = closed.trim_start_matches(|mark: char| mark.is_whitespace() || ",{\"'\\".contains(mark));
@@ -148,14 +148,14 @@ fn separate_value(rest: &str) -> Option<(Link, &str)> {
     Some((Link::Colon, value.trim_start_matches(SPACES)))
 }
 
-/// The first line of a YAML block scalar.
+/// Finds the first line of a YAML block scalar.
 fn block_start(rest: &str) -> Option<&str> {
     let header = rest.strip_prefix(':')?.trim_start_matches(SPACES).strip_prefix(['|', '>'])?;
     let line = header.trim_start_matches(['-', '+', ' ', '\r']).strip_prefix('\n')?;
     line.starts_with(SPACES).then(|| line.trim_start_matches(SPACES))
 }
 
-/// The block goes on while lines are indented as far as its first.
+/// Finds the end of a YAML block, which goes on while lines are indented as far as its first.
 fn block_end(text: &str, start: usize) -> usize {
     let before = window_before(text, start);
     let indent = &before[before.trim_end_matches(SPACES).len()..];
@@ -165,7 +165,7 @@ fn block_end(text: &str, start: usize) -> usize {
     start + text[start..start + length].trim_end().len()
 }
 
-/// The words that follow a verb or a colon in the name's own clause: `for staging is value`.
+/// Finds the words that follow a verb or a colon in the name's own clause: `for staging is value`.
 fn in_sentence<'a>(before: &'a str, rest: &'a str) -> impl Iterator<Item = (Link, &'a str)> {
     let unspaced = UNSPACED_VERBS.iter().find_map(|verb| rest.strip_prefix(verb));
     let is_qualified = rest.split(' ').nth(1).is_some_and(|first| is_listed(PREPOSITIONS, first));
@@ -191,7 +191,7 @@ fn in_sentence<'a>(before: &'a str, rest: &'a str) -> impl Iterator<Item = (Link
         .chain(after_verbs.flatten())
 }
 
-/// However the sentence is worded, a word of letters and digits soon after "password" is most likely one.
+/// Finds the words of letters and digits soon after "password", which are most likely one.
 fn nearby<'a>(name: &Name, rest: &'a str) -> impl Iterator<Item = &'a str> {
     let is_prose = name.kind == Kind::Password && name.is_certain && !name.text.contains(['_', '-']);
     let line = rest.lines().next().filter(|_| is_prose).unwrap_or_default();
@@ -210,7 +210,7 @@ fn has_just_said(before: &str, words: &str) -> bool {
     before.rsplit([' ', '\n']).take(6).any(|word| is_listed(words, word.trim_matches([',', ':'])))
 }
 
-/// As in `use value as the password`.
+/// Finds a value that comes before its name, as in `use value as the password`.
 fn said_before(text: &str, name: &Name) -> Option<Range<usize>> {
     let before = name.before;
     let lead =

@@ -1,7 +1,9 @@
-//! Text that the user wrapped in `<private>` tags.
+//! Finds text that the user wrapped in `<private>` tags.
 
 use std::borrow::Cow;
 use std::ops::Range;
+
+use super::scan::{replace, run_length};
 
 const OPEN: &str = "<private>";
 const CLOSE: &str = "</private>";
@@ -10,19 +12,19 @@ const MASK: &str = "[private]";
 /// How much a tag hides when nothing closes it, and it is not in code.
 #[derive(Clone, Copy)]
 pub(crate) enum Unclosed {
-    /// In a message, too much hidden is the safe mistake.
+    /// The rest of the text. In a message, hiding too much is the safe mistake.
     ToEnd,
-    /// For finding the spans that are closed.
+    /// Nothing. This finds only the spans that are closed.
     Nothing,
     /// To the end of its block, or else of its line. The function finds a text's blocks, in order.
     InBlock(fn(&str) -> Vec<Range<usize>>),
 }
 
 pub(crate) fn without_private(text: &str, unclosed: Unclosed) -> Cow<'_, str> {
-    super::replace(text, private_spans(text, unclosed), MASK)
+    replace(text, private_spans(text, unclosed), MASK)
 }
 
-/// They may nest, and are in no order.
+/// Finds the private spans. They may nest, and are in no order.
 pub(crate) fn private_spans(text: &str, unclosed: Unclosed) -> Vec<Range<usize>> {
     let is_at = |at: usize, tag: &str| {
         text.get(at..at + tag.len()).is_some_and(|found| found.eq_ignore_ascii_case(tag))
@@ -70,12 +72,12 @@ fn containing(spans: &[Range<usize>], at: usize) -> Option<&Range<usize>> {
     spans.get(spans.partition_point(|span| span.end <= at)).filter(|span| span.contains(&at))
 }
 
-/// What stands between two fences, or between backticks on one line.
+/// Finds the code between two fences, or between backticks on one line.
 fn code_spans(text: &str) -> Vec<Range<usize>> {
     let (mut spans, mut open, mut at) = (Vec::new(), None::<(usize, usize)>, 0);
     while let Some(gap) = memchr::memchr2(b'`', b'\n', &text.as_bytes()[at..]) {
         let start = at + gap;
-        let marks = super::run_length(&text[start..], |byte| byte == b'`');
+        let marks = run_length(&text[start..], |byte| byte == b'`');
         at = start + marks.max(1);
         match open {
             Some((_, ..3)) if marks == 0 => open = None,

@@ -1,6 +1,6 @@
 //! Tells generated strings from words, identifiers and paths by how they look.
 
-use super::{is_listed, run_length, strip_word};
+use super::scan::{is_listed, run_length, strip_word};
 
 /// Terms that have digits, and are often said of a password or a token.
 const TECHNICAL: [&str; 16] = [
@@ -9,7 +9,7 @@ const TECHNICAL: [&str; 16] = [
 ];
 const SYSTEM_FOLDERS: &str = "home Users root etc run var tmp opt usr mnt srv dev app data workspace secrets";
 
-/// Whether most of the letters make up syllables, as in `parseHttpConfig2` or `user_profile_v2`.
+/// Tells whether most of the letters make up syllables, as in `parseHttpConfig2` or `user_profile_v2`.
 pub(super) fn is_wordy(text: &str) -> bool {
     let (mut in_words, mut all, mut pieces) = (0, 0, 0);
     for piece in parts(text) {
@@ -24,7 +24,7 @@ pub(super) fn is_wordy(text: &str) -> bool {
     in_words * 2 > all && all >= pieces * 3 || in_words * 4 > all * 3 && pieces <= 4
 }
 
-/// The runs of digits and the words of an identifier in any style: `db`, `HTTP`, `Port`, `2`.
+/// Splits an identifier of any style into words and numbers: `db`, `HTTP`, `Port`, `2`.
 pub(super) fn parts(mut text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         text = text.trim_start_matches(|mark: char| !mark.is_ascii_alphanumeric());
@@ -57,7 +57,7 @@ pub(super) fn is_uuid(text: &str) -> bool {
     text.split('-').map(str::len).eq([8, 4, 4, 4, 12])
 }
 
-/// Whether a program made it, as opposed to a person: a key, a hash or a UUID.
+/// Tells whether a text looks generated, as a key, a hash or a UUID does.
 pub(super) fn is_generated(text: &str) -> bool {
     let mut runs = text.split(|mark: char| !mark.is_ascii_alphanumeric());
     let is_mixed = |run: &str| has_digit(run) && !is_number(run) || has_both_cases(run) || run.len() >= 20;
@@ -67,7 +67,7 @@ pub(super) fn is_generated(text: &str) -> bool {
         && runs.any(|run| run.len() >= 8 && is_mixed(run) && !is_wordy(run) || is_uuid(text))
 }
 
-/// Whether it mixes kinds of characters as passwords do, and words and terms do not.
+/// Tells whether a text mixes kinds of characters, as passwords do and words do not.
 pub(super) fn is_password_like(text: &str) -> bool {
     let inner = text.trim_end_matches(['!', '?', '*']).trim_start_matches(['@', '#', '*']);
     let has_symbol = inner.contains(['!', '@', '#', '%', '$', '^', '&', '*']);
@@ -97,7 +97,8 @@ pub(super) fn is_password_like(text: &str) -> bool {
         && (has_digit(text) || has_symbol || is_generated(text))
 }
 
-/// Where a secret is kept is worth remembering. A bare `/` could begin a key in base64.
+/// Tells whether a value is a path or an address, which is worth keeping. A base64 key can start with `/`
+/// too.
 pub(super) fn is_place(text: &str) -> bool {
     let top_folder = text.strip_prefix('/').and_then(|rest| rest.split('/').next());
     let extension = text.rsplit_once('.').map(|(_, extension)| extension);

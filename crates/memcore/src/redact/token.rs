@@ -1,12 +1,12 @@
-//! Secrets that need no name: tokens with a provider's prefix, private keys, and long random words.
+//! Finds secrets that need no name: tokens with a service's prefix, private keys, and long random words.
 
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use super::scan::{is_listed, run_length, window, window_before};
 use super::shape::{has_both_cases, has_digit, has_named_folder, is_generated, is_wordy, parts};
-use super::{is_listed, run_length, window, window_before};
 
-/// Nothing else starts like these.
+/// Only secrets start like these.
 pub(super) const PREFIXES: &str = "sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin- sk_live_ sk_test_ sk_prod_ \
     rk_live_ rk_test_ rk_prod_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- glrt- gldt- glft- glptt- glcbt- \
     glimt- gloas- glsoat- glffct- glagent- GR1348941 glc_ glsa_ xoxa- xoxb- xoxc- xoxd- xoxe- xoxe. xoxo- xoxp- \
@@ -20,7 +20,7 @@ pub(super) const PREFIXES: &str = "sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin-
 pub(super) const SHORT_PREFIXES: &str = "sk- sk_ SK SG. npm_ hf_ api_org_ gsk_ xai- pplx- dapi pul- pnu_ \
     rdme_ rubygems_ ntn_ secret_ key- sgp_ squ_ sqp_ sqa_ tfp_ ico- API- A3- r8_ re_ nfp_ tvly- bkua_ rnd_ pat- \
     pat. sat. sl. live_ v1.0- AKIA ASIA ABIA ACCA LTAI AKCp ABSK AQVN EAAA EZAK EZTK";
-/// What starts the ids that services give their objects, and other random text that is public.
+/// These start the ids that services give their objects, and other random text that is public.
 const PUBLIC_PREFIXES: &str = "toolu srvtoolu msg msgbatch req call resp chatcmpl asst thread run file org \
     env proj user session sess agent wf evt cus sub price prod acct pi ch in cs pm pk dpl prj team sha1 sha256 \
     sha384 sha512 md5";
@@ -34,7 +34,7 @@ const MIN_BODY_BYTES: usize = 10;
 const MIN_RANDOM_BYTES: usize = 24;
 const MIN_ONE_CASE_BYTES: usize = 30;
 
-/// Sorted, each with whether it is one of the short ones.
+/// All the prefixes, sorted, each with whether it is one of the short ones.
 static SORTED_PREFIXES: LazyLock<Vec<(&str, bool)>> = LazyLock::new(|| {
     let marked = |list: &'static str, is_short| list.split(' ').map(move |prefix| (prefix, is_short));
     let mut prefixes: Vec<_> = marked(PREFIXES, false).chain(marked(SHORT_PREFIXES, true)).collect();
@@ -42,7 +42,7 @@ static SORTED_PREFIXES: LazyLock<Vec<(&str, bool)>> = LazyLock::new(|| {
     prefixes
 });
 
-/// A table, since every byte of every text is looked up.
+/// Tells which bytes a token can have. It is a table because every byte of every text is looked up.
 const IN_TOKEN: [bool; 256] = {
     let (mut table, mut byte) = ([false; 256], 0u8);
     while byte.is_ascii() {
@@ -97,7 +97,7 @@ fn find_in_run(text: &str, run: Range<usize>, found: &mut Vec<Range<usize>>) {
     }
 }
 
-/// Of the token at the start of a run, if it has a known prefix.
+/// Returns the length of the token at the start of a run, if it has a known prefix.
 fn prefixed_length(run: &str) -> Option<usize> {
     let start = &run[..run.len().min(96)];
     let alike = &SORTED_PREFIXES
@@ -136,7 +136,7 @@ fn prefixed_length(run: &str) -> Option<usize> {
     is_token.then(|| run.trim_end_matches('.').len())
 }
 
-/// Of the random word that starts here. A hash in hex is not taken for one, since it is usually a commit.
+/// Returns the length of the random word that starts here. Hex does not count: it is usually a commit.
 fn random_length(text: &str, start: usize) -> Option<usize> {
     let is_in_word = |byte: u8| is_in_token(byte) && !b".=~".contains(&byte);
     let ahead = window(text, start);
@@ -171,7 +171,7 @@ fn random_length(text: &str, start: usize) -> Option<usize> {
     Some(length + run_length(&text[start + length..], |byte| byte == b'='))
 }
 
-/// Whether a random word is a path, a file's name, an id, a checksum or a public key.
+/// Tells whether a random word is a path, a file's name, an id, a checksum or a public key.
 fn is_public(before: &str, word: &str, after: &str) -> bool {
     let extension =
         after.strip_prefix('.').map_or(0, |rest| run_length(rest, |byte| byte.is_ascii_alphanumeric()));

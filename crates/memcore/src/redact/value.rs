@@ -1,14 +1,14 @@
-//! Reads the value that follows a name or a flag, and tells what only stands in for one.
+//! Reads the value that follows a name or a flag, and recognises placeholders.
 
 use std::ops::Range;
 
+use super::scan::{MASK, is_listed, run_length, window};
 use super::shape::{has_digit, is_generated, is_place, is_wordy, parts};
-use super::{MASK, is_listed, run_length, window};
 
 const NOT_VALUES: &str = "string str text int bool boolean any none null nil undefined true false yes no on off \
     required optional password pass pwd pw secret token empty bearer basic same-origin include omit read write \
     redacted hidden unknown missing invalid";
-/// The start of a longer word says enough about it.
+/// A longer word is judged by this many bytes at its start.
 const JUDGED_BYTES: usize = 96;
 const QUOTES: [(&str, &str); 8] = [
     ("\"\"\"", "\"\"\""),
@@ -32,7 +32,7 @@ pub(super) struct Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    /// `None` when there is none here, or only a placeholder.
+    /// Reads the value that starts here. Returns `None` if there is none, or only a placeholder.
     pub fn at(text: &'a str, start: usize) -> Option<Self> {
         let ahead = window(text, start);
         // As in Python's `b"…"` and SQL's `N'…'`.
@@ -99,7 +99,8 @@ impl<'a> Value<'a> {
         self.after.is_empty() || self.after.starts_with(['\n', '\r']) || self.after.starts_with(" #")
     }
 
-    /// A call, a generic type, a field or a flag: `next()`, `Option<String>`, `config.token`, `--stdin`.
+    /// Tells whether it is a call, type, field or flag: `next()`, `Option<String>`, `config.token`,
+    /// `--stdin`.
     pub fn is_code(&self) -> bool {
         let text = self.text.trim_start_matches(['&', '*', '!', '(']);
         let (path, rest) =
@@ -119,7 +120,7 @@ impl<'a> Value<'a> {
         self.text.starts_with("--") || is_path && (is_field || is_call)
     }
 
-    /// Whether it is code even where a variable is being set, and almost anything is text.
+    /// Tells whether it is code even where a variable is being set, and almost anything is text.
     pub fn reads_setting(&self) -> bool {
         self.text.ends_with(['(', '['])
             || self.text.ends_with("()")
@@ -131,7 +132,7 @@ impl<'a> Value<'a> {
                 .is_some_and(|first| is_listed("os process env config settings self this secrets var", first))
     }
 
-    /// A variable of several words, one of which names a secret: `API_KEY`, `accessToken`.
+    /// Tells whether it is the name of a variable that holds a secret: `API_KEY`, `accessToken`.
     pub fn names_a_secret(&self) -> bool {
         self.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && (!has_digit(self.text) || self.text.ends_with("Token") || self.text.ends_with("_KEY"))
@@ -142,7 +143,7 @@ impl<'a> Value<'a> {
     }
 }
 
-/// A value that points to a secret or stands in for one.
+/// Tells whether a value only points to a secret, or is an example of one.
 pub(super) fn is_placeholder(value: &str) -> bool {
     let is_name = |name: &str| {
         name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

@@ -7,7 +7,7 @@ const BLACK_FLAG: char = '🏴';
 const FLAG_TAGS: [&str; 3] = ["gbeng\x7f", "gbsct\x7f", "gbwls\x7f"];
 const TAG_BASE: u32 = 0xe0000;
 
-/// Tabs and line ends stay, and so do the joiners and selectors that a script or an emoji needs.
+/// Removes invisible characters. Tabs, line ends, and the joiners that a script or an emoji needs stay.
 pub fn visible(text: &str) -> Cow<'_, str> {
     let plain_length = |text: &str| {
         let is_plain = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t');
@@ -51,20 +51,20 @@ pub fn visible(text: &str) -> Cow<'_, str> {
     kept.into()
 }
 
-/// Bidi overrides, embeddings and isolates, tags, fillers, and spaces without width.
+/// Matches bidi overrides, embeddings and isolates, tags, fillers, and spaces without width.
 fn is_hidden(character: char) -> bool {
     matches!(character, '\u{ad}' | '\u{34f}' | '\u{115f}' | '\u{1160}' | '\u{17b4}' | '\u{17b5}' | '\u{200b}'
         | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{206f}' | '\u{3164}' | '\u{feff}' | '\u{ffa0}'
         | '\u{fff0}'..='\u{fffb}' | '\u{1bca0}'..='\u{1bca3}' | '\u{1d173}'..='\u{1d17a}' | '\u{e0000}'..='\u{e0fff}')
 }
 
-/// Joiners, direction marks and variation selectors.
+/// Matches joiners, direction marks and variation selectors.
 fn is_modifier(character: char) -> bool {
     matches!(character, '\u{61c}' | '\u{180b}'..='\u{180f}' | '\u{200c}'..='\u{200f}' | '\u{fe00}'..='\u{fe0f}'
         | '\u{e0100}'..='\u{e01ef}')
 }
 
-/// Each needs a character to act on. Among ASCII, or in a row, they could only carry a hidden message.
+/// Tells whether a modifier has a character to act on. Among ASCII, or in a row, it could only hide text.
 fn modifies(modifier: char, before: Option<char>, after: Option<char>) -> bool {
     let is_base =
         |side: char| side > '\u{2ff}' && !is_modifier(side) && !is_hidden(side) || "©®".contains(side);

@@ -1,26 +1,25 @@
-//! The model-free record of a session: the user's words, files edited and commands that worked.
+//! Summarises a session without a model: the user's words, the files edited and the commands that worked.
 //!
 //! The worker caches it with its cursor, so that a hook has only the transcript's tail to read.
 
 use std::collections::HashSet;
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
 use super::message::Message;
-use crate::transcript::{Author, Event, Kind, Progress, Reader, Turn};
-use crate::{Layout, Result, SessionId, files, text};
+use crate::transcript::{Author, Cursor, Event, Kind, Turn};
+use crate::{Layout, SessionId, files, text};
 
 const COMMAND_CHARS: usize = 160;
-/// Both are more than the largest injection can hold.
+/// This and `MAX_ACTIONS` are more than the largest injection can hold.
 const MAX_MESSAGES: usize = 600;
 const MAX_ACTIONS: usize = 200;
-/// So is this, for all the messages together.
+/// The limit for all the messages together. It too is more than an injection can hold.
 const MAX_MESSAGE_CHARS: usize = 14_000;
-/// The newest messages are what "go on" refers to, so they outlast older ones that read as rules.
+/// This many of the newest messages are cut last, because they are what "go on" refers to.
 const RECENT_MESSAGES: usize = 8;
-const MAX_TAIL_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Action {
@@ -35,26 +34,27 @@ pub struct Digest {
     /// For a fork: the sessions whose turns it has copies of, each from a time on.
     #[serde(default)]
     pub inherited: Vec<(SessionId, crate::Time)>,
-    progress: Progress,
+    #[serde(rename = "progress")]
+    pub cursor: Cursor,
     pub(super) messages: Vec<Message>,
     pub(super) actions: Vec<Action>,
     pub(super) dropped_messages: usize,
     #[serde(default)]
     pub(super) dropped_long_messages: usize,
     pub(super) dropped_actions: usize,
-    pub(super) skipped_bytes: u64,
+    pub skipped_bytes: u64,
     pub(super) opted_out: bool,
 }
 
 impl Digest {
-    pub fn new(transcript: PathBuf, progress: Progress, turns: impl IntoIterator<Item = Turn>) -> Self {
-        let mut digest = Self { transcript, progress, ..Self::default() };
+    pub fn new(transcript: PathBuf, cursor: Cursor, turns: impl IntoIterator<Item = Turn>) -> Self {
+        let mut digest = Self { transcript, cursor, ..Self::default() };
         turns.into_iter().for_each(|turn| digest.add(&turn));
         digest.prune();
         digest
     }
 
-    /// A missing or damaged cache is an empty digest, which then reads the transcript from its start.
+    /// Loads the cached digest. If that is missing or damaged, the digest starts at the transcript's start.
     pub fn load(layout: &Layout, session: &SessionId) -> Self {
         files::read_cache(&layout.digest(session))
     }
@@ -63,25 +63,16 @@ impl Digest {
         files::replace_cache(&layout.digest(session), &serde_json::to_vec(self)?)
     }
 
-    /// Adds what the worker has not read yet.
-    pub fn catch_up(&mut self, transcript: &Path) -> Result<()> {
-        let mut reader = Reader::open(transcript, self.progress.clone())?;
-        self.skipped_bytes = reader.limit_to_last(MAX_TAIL_BYTES)?;
-        while let Some(events) = reader.next_line()? {
-            for event in events {
-                match event {
-                    Event::Turn(turn) => self.add(&turn),
-                    Event::Rewind { from_seq } => {
-                        self.messages.retain(|message| message.seq < from_seq);
-                        self.actions.retain(|action| action.seq < from_seq);
-                    }
-                    Event::OptOut => self.opted_out = true,
-                    Event::ForkedFrom(_) => {}
-                }
+    pub fn apply(&mut self, event: Event) {
+        match event {
+            Event::Turn(turn) => self.add(&turn),
+            Event::Rewind { from_seq } => {
+                self.messages.retain(|message| message.seq < from_seq);
+                self.actions.retain(|action| action.seq < from_seq);
             }
+            Event::OptOut => self.opted_out = true,
+            Event::ForkedFrom(_) => {}
         }
-        self.progress = reader.finish()?;
-        Ok(())
     }
 
     fn add(&mut self, turn: &Turn) {
@@ -102,7 +93,7 @@ impl Digest {
         }
     }
 
-    /// Keeps the latest copy of each repeat, since that one shows the order, and enforces the bounds.
+    /// Removes all but the latest copy of each repeated item, and enforces the limits.
     pub(super) fn prune(&mut self) {
         keep_last_copies(&mut self.messages, |message| (message.occasion.clone(), message.text.clone()));
         keep_last_copies(&mut self.actions, |action| action.text.clone());
@@ -122,7 +113,7 @@ impl Digest {
         self.dropped_actions += self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS)).count();
     }
 
-    /// Indexes of the messages, the most dispensable first: long, then plain, then rules and recent ones.
+    /// Returns the messages' positions in the order of cutting: long, then plain, then rules and recent ones.
     pub(super) fn cut_order(&self) -> Vec<usize> {
         let recent_from = self.messages.len().saturating_sub(RECENT_MESSAGES);
         let mut order: Vec<usize> = (0..self.messages.len()).collect();
@@ -131,7 +122,7 @@ impl Digest {
     }
 }
 
-/// `make test 2>&1 | tail -20` is `make test`, and is listed once however its output was trimmed.
+/// Turns `make test 2>&1 | tail -20` into `make test`, so that it is listed once.
 fn without_output_filters(mut command: &str) -> &str {
     while let Some((before, filter)) = command.rsplit_once(" | ")
         && let Some(count) = filter.strip_prefix("head").or_else(|| filter.strip_prefix("tail"))

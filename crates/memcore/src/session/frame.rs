@@ -1,4 +1,4 @@
-//! The lines around what we inject.
+//! Defines the lines that frame the text which we inject, and keeps stored text from imitating them.
 
 /// The client replaces longer hook output with a stub. This leaves room for JSON around it.
 pub const MAX_INJECTED_UNITS: usize = 9_900;
@@ -18,11 +18,11 @@ const TAGS: [&str; 6] = [
 ];
 const BRACKETS: [char; 8] = ['<', '＜', '﹤', '‹', '〈', '⟨', '˂', 'ᐸ'];
 const BARS: [char; 4] = ['=', '＝', '﹦', '═'];
-/// From a full-width character down to its ASCII form.
+/// The distance from a full-width character to its ASCII form.
 const FULL_WIDTH_OFFSET: u32 = 0xfee0;
 
-/// Spoils the frames in stored text, so that it can neither close one nor open one. A model reads through
-/// case, spacing, invisible characters and look-alike letters, so this does too.
+/// Escapes the frames in stored text, so that it can neither close nor open one. A model ignores case,
+/// spacing, invisible characters and look-alike letters, so this does too.
 pub fn disarm(text: &str) -> String {
     let mut disarmed = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
@@ -41,7 +41,7 @@ pub fn disarm(text: &str) -> String {
     disarmed
 }
 
-/// Whether the text starts with these letters. Up to half may be foreign ones, which could look like them.
+/// Tells whether the text starts with these letters. Up to half may be non-ASCII look-alikes.
 fn spells(text: &str, name: &str) -> bool {
     let narrow = |character: char| match character {
         '！'..='～' => char::from_u32(u32::from(character) - FULL_WIDTH_OFFSET).unwrap_or(character),
@@ -65,7 +65,7 @@ fn spells(text: &str, name: &str) -> bool {
 }
 
 /// Removes injected memory that found its way back into the conversation.
-pub(crate) fn strip_frames(text: &str) -> String {
+pub fn strip_frames(text: &str) -> String {
     strip(&strip(text, (OPEN, CLOSE)), RECALL_FRAME)
 }
 

@@ -1,4 +1,4 @@
-//! One message to Claude, cut down to what is given back after a compaction.
+//! Shortens a message to Claude to what is given back after a compaction.
 
 use serde::{Deserialize, Serialize};
 

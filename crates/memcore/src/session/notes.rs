@@ -1,4 +1,4 @@
-//! A session's memory file, in session-recharge's format: four header lines and six headings.
+//! Reads and writes a session's notes in session-recharge's format: four header lines and six headings.
 
 use std::path::Path;
 
@@ -19,7 +19,7 @@ const CORRECTION: &str = "Correction: ";
 const NOTHING: &str = "None.";
 const MAX_ITEM_CHARS: usize = 600;
 
-/// Each list runs from oldest to newest.
+/// A model's notes on one session. Each list runs from oldest to newest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Notes {
     /// The transcript lines that these notes cover.
@@ -54,12 +54,12 @@ pub struct Revision {
 }
 
 impl Notes {
-    /// `None` when there is no file, or it holds no memory.
+    /// Reads the notes. Returns `None` if there is no file, or it holds no notes.
     pub fn load(path: &Path) -> Result<Option<Self>> {
         Ok(Self::parse(&TextFile::read_text(path)?))
     }
 
-    /// `None` without any of the headings: session-recharge stored error texts and refusals too.
+    /// Parses the notes. Returns `None` if no heading is there: session-recharge stored error texts too.
     pub fn parse(file: &str) -> Option<Self> {
         let (mut last_line, mut current) = (0, None);
         let mut sections: [Vec<String>; 6] = Default::default();
@@ -114,7 +114,7 @@ impl Notes {
         file
     }
 
-    /// The notes as a model is shown them, with a handle on each item that stays until it is retired.
+    /// Formats the notes for a model, with a handle on each item that stays until it is retired.
     pub fn with_handles(&self) -> String {
         let mut shown = format!("Goal: {}\n", self.goal);
         let mut handles = 1..;
@@ -131,8 +131,8 @@ impl Notes {
         shown
     }
 
-    /// Goal, state and blockers are replaced. All else carries over unless it is retired by its
-    /// handle in `shown`, the notes as the model saw them.
+    /// Applies a model's answer. Goal, state and blockers are replaced. All else carries over unless it is
+    /// retired by its handle in `shown`, the notes as the model saw them.
     pub fn revise(&mut self, shown: &Self, revision: &Revision, last_line: u64) {
         let is_retired = |number: usize| {
             revision.retire.iter().any(|handle| handle.trim_matches(['[', ']', ' ']) == format!("e{number}"))
@@ -172,7 +172,7 @@ fn section_of(line: &str) -> Option<usize> {
     HEADINGS.iter().position(|heading| title.starts_with(&first_words(heading)))
 }
 
-/// An indented line belongs to the item above it.
+/// Adds a line as a new item, or to the item above if it is indented.
 fn push_line(items: &mut Vec<String>, line: &str) {
     match items.last_mut() {
         Some(item) if line.starts_with([' ', '\t']) => *item += line,
@@ -186,7 +186,7 @@ fn cleaned(items: &[String]) -> Vec<String> {
     items.iter().map(|item| text::one_line(item)).filter(|item| !says_nothing(item)).collect()
 }
 
-/// Without `<!--` an answer cannot forge the `LastLine` header.
+/// Redacts and shortens a model's items, and breaks up `<!--` so that none can forge the `LastLine` header.
 fn cleaned_answer(items: &[String]) -> Vec<String> {
     let safe = |item: &String| text::shorten(&redact(item).replace("<!--", "<! --"), MAX_ITEM_CHARS);
     cleaned(&items.iter().map(safe).collect::<Vec<_>>())

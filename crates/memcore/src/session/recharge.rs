@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::{Digest, Notes, frame};
-use crate::transcript::checked_path;
-use crate::{Layout, SessionId, text};
+use crate::text;
 
 const MAX_NOTE_CHARS: usize = 600;
 
@@ -41,7 +40,7 @@ const SECTIONS: [(Section, &str); 10] = [
     (Section::Words, "The user's own words"),
 ];
 
-/// What is cut first comes first.
+/// The priority of an item. The first variant is cut first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Tier {
     Action,
@@ -81,24 +80,8 @@ impl Recharge {
         Self { notes: notes.filter(|_| !digest.opted_out), digest }
     }
 
-    /// Gathers what can be read. A part that cannot goes to `report`, and the rest is still shown.
-    pub fn gather(
-        layout: &Layout,
-        session: &SessionId,
-        transcript: Option<&Path>,
-        mut report: impl FnMut(crate::Error),
-    ) -> Self {
-        let mut digest = Digest::load(layout, session);
-        let known = digest.transcript.clone();
-        if let Some(path) = transcript.into_iter().chain([known.as_path()]).find(|path| path.exists()) {
-            let caught_up = checked_path(path, layout).and_then(|path| digest.catch_up(&path));
-            caught_up.unwrap_or_else(&mut report);
-        }
-        let notes = Notes::load(&layout.session_notes(session)).map_err(report);
-        Self::new(notes.ok().flatten(), digest)
-    }
-
-    /// Empty when the session has left nothing to remember. Paths under `directory` are made relative.
+    /// Returns the text, which is empty if there is nothing to remember. Paths in `directory` become
+    /// relative.
     pub fn render(&self, directory: &Path, max_tokens: usize) -> String {
         let items = self.items(directory);
         if items.is_empty() && self.goal().is_empty() {
@@ -119,7 +102,7 @@ impl Recharge {
         render(counts.partition_point(|&cuts| !fits(&render(cuts))))
     }
 
-    /// For notes that reach Claude some time after the compaction.
+    /// Renders notes that reach Claude some time after the compaction.
     pub fn render_late(&self, max_tokens: usize) -> String {
         let text = self.render(Path::new(""), max_tokens.saturating_sub(text::tokens(LATE)));
         text.replacen(INTRODUCTION, &format!("{LATE}{INTRODUCTION}"), 1)

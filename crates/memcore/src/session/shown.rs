@@ -1,4 +1,4 @@
-//! What we have put into a session's context since it started or was last compacted.
+//! Records what we have put into a session's context since it started or was last compacted.
 
 use std::io;
 
@@ -12,7 +12,7 @@ const MAX_LINES: usize = 500;
 #[serde(default)]
 pub struct Shown {
     lines: Vec<Sketch>,
-    /// Of the items that were recalled.
+    /// The ids of the items that were shown.
     pub ids: Vec<String>,
     /// What was said before this has left the context.
     pub compacted_at: Option<Time>,
@@ -27,7 +27,7 @@ pub struct Shown {
 }
 
 impl Shown {
-    /// A missing or damaged cache costs a repeat at worst.
+    /// Loads the record. If it is missing or damaged, something may be shown twice.
     pub fn load(layout: &Layout, session: &SessionId) -> Self {
         files::read_cache(&layout.shown(session))
     }
@@ -36,7 +36,7 @@ impl Shown {
         files::replace_cache(&layout.shown(session), &serde_json::to_vec(self)?)
     }
 
-    /// A fork has what this session was shown, but none of its notes.
+    /// Returns the record for a fork, which has what this session was shown but none of its notes.
     pub fn for_fork(self) -> Self {
         Self { compacted_at: None, notes_line: 0, is_fork: true, ..self }
     }

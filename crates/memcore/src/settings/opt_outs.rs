@@ -2,13 +2,12 @@
 //!
 //! A record is a file, so that a hook can leave one. Where none can be written, the settings still hold.
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Layout, Project, files, text};
+use crate::{Layout, Project, files, platform, text};
 
 /// Identifies a folder. It stays the same after a rename, and differs for a new folder at the same path.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -122,7 +121,7 @@ fn records<'a>(layout: &Layout, project: &'a Project) -> Vec<(&'a Path, PathBuf,
 
 fn identity_of(folder: &Path) -> Option<FolderId> {
     let folder = folder.metadata().ok()?;
-    Some(FolderId { inode: folder.ino(), created: folder.created().ok() })
+    Some(FolderId { inode: platform::inode(&folder), created: folder.created().ok() })
 }
 
 fn records_folder(layout: &Layout) -> PathBuf {

@@ -1,4 +1,4 @@
-//! A memory from another tool or from the team's service, as a file with front matter.
+//! Stores a memory from another tool or from the team's service as a file with front matter.
 
 use chrono::SecondsFormat;
 
@@ -18,7 +18,7 @@ pub struct Imported {
 }
 
 impl Imported {
-    /// A file that was put there by hand names no origin, and is as old as its last change.
+    /// Parses a file. One that the user put there names no origin, and is dated by its last change.
     pub fn parse(file: &str, modified: Option<Time>) -> Self {
         let field = |name| front_matter::field(file, name).unwrap_or_default();
         let origin = front_matter::field(file, "origin");
@@ -31,7 +31,7 @@ impl Imported {
         }
     }
 
-    /// Redacted.
+    /// Returns the file's text, redacted.
     pub fn to_file(&self) -> String {
         let tags: Vec<String> =
             self.tags.iter().take(MAX_TAGS).map(|tag| label(tag).replace(',', " ")).collect();
@@ -50,7 +50,7 @@ impl Imported {
     }
 }
 
-/// Safe inside quotes, brackets and our frames.
+/// Makes a text safe inside quotes, brackets and our frames.
 fn label(text: &str) -> String {
     text::short_line(&redact(text).replace(['"', '\\', '<', '>', '(', ')'], " "), LABEL_CHARS)
 }

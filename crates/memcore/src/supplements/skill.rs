@@ -1,11 +1,10 @@
-//! A procedure that may become a skill. It does nothing until the user installs it.
+//! Reads and formats skill candidates. A candidate does nothing until the user installs it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::Found;
 use crate::files::TextFile;
 use crate::memory::topic;
 use crate::{
@@ -14,7 +13,7 @@ use crate::{
 
 const FOLDER: &str = "skill-candidates";
 const FILE_NAME: &str = "SKILL.md";
-/// The client's limit.
+/// The client's limit on a skill's name.
 const NAME_CHARS: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,7 +31,7 @@ pub struct Skill {
     pub description: String,
     pub steps: String,
     pub status: SkillStatus,
-    /// Those in which the procedure was seen.
+    /// The sessions in which the procedure was seen.
     pub sessions: Vec<SessionId>,
     pub path: PathBuf,
     /// Whether git tracks its file, so that anyone may have written it.
@@ -59,17 +58,17 @@ impl SkillStatus {
 }
 
 impl Skill {
-    /// Ours and memsearch's.
+    /// Reads our candidates and memsearch's.
     pub fn all(layout: &Layout, project: &Project, environment: &Environment) -> Result<Vec<Self>> {
-        let read = |Found { path, is_tracked }| {
+        let read = |journals::File { path, is_tracked }| {
             let skill = Self::parse(&path, &TextFile::read_text(&path)?);
             // The repository's file may claim any session of the user's.
             Ok(if is_tracked { Self { from_repository: true, sessions: Vec::new(), ..skill } } else { skill })
         };
-        files_in(&super::distilled_folders(layout, project, environment)).into_values().map(read).collect()
+        files_in(&journals::distilled_folders(layout, project, environment)).into_values().map(read).collect()
     }
 
-    /// Lower-case ASCII words with dashes, so that it chooses no path. It may be empty.
+    /// Reduces a name to lower-case ASCII words and dashes, so that it cannot be a path. It may be empty.
     pub fn safe_name(name: &str) -> String {
         let words =
             name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
@@ -105,7 +104,7 @@ impl Skill {
         self.to_file(&format!("metadata:\n  status: {status}\n  sessions: \"{}\"\n", sessions.join(" ")))
     }
 
-    /// With no other front matter than this, it is allowed no tool and has no hook.
+    /// Returns the file to install. Its front matter allows it no tool and gives it no hook.
     pub fn to_installed_file(&self) -> String {
         self.to_file("")
     }
@@ -121,16 +120,17 @@ impl Skill {
     }
 }
 
-/// When it loads a skill, the client runs a command that follows `!` and attaches a file that follows `@`.
+/// Escapes `!` and `@`. When it loads a skill, the client would run the command or attach the file after
+/// them.
 fn inert(steps: &str) -> String {
     crate::memory::without_imports(&steps.replace("!`", "! `").replace("```!", "``` !"))
 }
 
-/// By name. The first folder that has one wins.
-pub(super) fn files_in(folders: &[journals::Folder]) -> BTreeMap<String, Found> {
+/// Lists the candidates' files by name. The first folder that has a name wins.
+pub(super) fn files_in(folders: &[journals::Folder]) -> BTreeMap<String, journals::File> {
     let in_folder = |folder: &journals::Folder| {
         let candidates = folder.list(&folder.path.join(FOLDER)).into_iter();
-        candidates.filter_map(|skill| Found::at(skill.join(FILE_NAME), folder)).collect::<Vec<_>>()
+        candidates.filter_map(|skill| folder.file(skill.join(FILE_NAME))).collect::<Vec<_>>()
     };
     let named = folders.iter().rev().flat_map(in_folder).map(|found| (name_of(&found.path), found));
     // Collecting would link a sort into the hook.

@@ -1,8 +1,7 @@
-//! PROJECT.md and USER.md, with memsearch's sections.
+//! Finds PROJECT.md and USER.md, and names their sections, which are memsearch's.
 
 use std::path::PathBuf;
 
-use super::Found;
 use crate::{Environment, Layout, Project, SessionId, journals};
 
 const SOURCE_START: &str = " <!-- session:";
@@ -53,26 +52,26 @@ impl Summary {
         }
     }
 
-    /// For the brief's type bonus.
+    /// Returns the type that decides its bonus in the brief.
     pub(super) fn kind(self) -> &'static str {
         ["project", "insight"][self as usize]
     }
 
-    /// Ours or memsearch's, but never one that came with the repository.
+    /// Finds our file or memsearch's, but never one that came with the repository.
     pub fn find(self, layout: &Layout, project: &Project, environment: &Environment) -> Option<PathBuf> {
-        let found = self.first_in(&super::distilled_folders(layout, project, environment))?;
+        let found = self.first_in(&journals::distilled_folders(layout, project, environment))?;
         (!found.is_tracked).then_some(found.path)
     }
 
-    /// Ours goes on from memsearch's, so it comes first, and the repository's last. A review in a folder that
-    /// all projects share may be about any of them.
-    pub(super) fn first_in(self, folders: &[journals::Folder]) -> Option<Found> {
+    /// Prefers our file, which continues memsearch's, and takes the repository's last. A project review in a
+    /// folder that all projects share is skipped, because it may be about any of them.
+    pub(super) fn first_in(self, folders: &[journals::Folder]) -> Option<journals::File> {
         let own = folders.iter().filter(|folder| !folder.is_shared || self == Self::User);
-        let found = own.filter_map(|folder| Found::at(folder.path.join(self.file_name()), folder));
+        let found = own.filter_map(|folder| folder.file(folder.path.join(self.file_name())));
         found.min_by_key(|found| found.is_tracked)
     }
 
-    /// The end of a line that came from this session, by which it goes when the session is forgotten.
+    /// Returns the suffix that marks a line as this session's, so that it can be forgotten with the session.
     pub fn source_mark(session: &SessionId) -> String {
         format!("{SOURCE_START}{session}{SOURCE_END}")
     }

@@ -13,7 +13,7 @@ pub enum Piece<'a> {
     Pasted(&'a str),
 }
 
-pub(super) fn wrap(text: &str) -> String {
+pub fn wrap(text: &str) -> String {
     format!("{OPEN} id=\"plan\">\n{text}\n{CLOSE} id=\"plan\">")
 }
 
@@ -92,7 +92,7 @@ fn outside_elements(text: &str) -> Vec<&str> {
 }
 
 /// The name in a tag, given the text after its `<` or `</`.
-pub(super) fn tag_name(text: &str) -> Option<&str> {
+pub fn tag_name(text: &str) -> Option<&str> {
     let end = text.find(|mark: char| !mark.is_ascii_alphanumeric() && !"-_:".contains(mark))?;
     let is_tag = text.starts_with(|first: char| first.is_ascii_alphabetic())
         && text[end..].starts_with(|next: char| next == '>' || next.is_whitespace());

@@ -1,9 +1,14 @@
 //! What a transcript yields.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
-use super::{Author, looking};
+use super::read_only_command::{is_memory_lookup, is_read_only};
 use crate::{SessionId, Time};
+
+/// A place in a transcript, as JSON that only the agent's reader understands. The default is the start.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Cursor(pub Option<Box<RawValue>>);
 
 #[derive(Debug, PartialEq)]
 pub enum Event {
@@ -16,6 +21,36 @@ pub enum Event {
     OptOut,
     /// The records that follow are copies of this other session's.
     ForkedFrom(SessionId),
+}
+
+/// Only `Typed` words can make, change or remove a global rule. Any doubt gives another author.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Author {
+    /// The user typed it, apart from any pastes that are marked in the text.
+    #[default]
+    Typed,
+    /// Others wrote it, and the user pasted or approved it: a log, a plan, an option that Claude offered.
+    Pasted,
+    /// It came through a channel that others may write in, or nothing shows who sent it.
+    Relayed,
+    /// A prompt from `claude -p` or an SDK. A person may or may not be behind it.
+    Program,
+    /// Claude, the client, a hook, or a tool that uses the client to process text.
+    Machine,
+}
+
+impl Author {
+    /// How to introduce a message that is not Claude's.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Typed => "the user",
+            Self::Pasted => "pasted or approved",
+            Self::Relayed => "relayed",
+            Self::Program => "a program's prompt",
+            Self::Machine => "automatic",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,26 +108,22 @@ pub struct Turn {
 impl Turn {
     /// Whether this is a command that worked and changed nothing, such as `cd src && ls`.
     pub fn only_looks(&self) -> bool {
-        self.kind == Kind::Command && looking::only_looks(&self.text)
+        self.kind == Kind::Command && is_read_only(&self.text)
     }
 
     /// Whether this is one command that looks something up in memcore. A search should not find itself.
     pub fn only_asks_memory(&self) -> bool {
-        looking::asks_memory(&self.text) && self.only_looks()
+        is_memory_lookup(&self.text) && self.only_looks()
     }
 }
 
-/// What a record gives of a turn. Prose is not redacted yet.
-pub(super) struct Finding {
-    pub kind: Kind,
-    pub author: Author,
-    pub text: String,
-    pub detail: String,
-}
-
-impl Finding {
-    /// For what Claude said or did.
-    pub fn claudes(kind: Kind, text: String) -> Self {
-        Self { kind, author: Author::Machine, text, detail: String::new() }
-    }
+/// Whether a reply only announces Claude's next step: "Now let me look at the logs."
+pub fn is_narration(reply: &str) -> bool {
+    const OPENINGS: [&str; 9] =
+        ["i'll ", "i’ll ", "i will ", "let me ", "let's ", "now let", "now i'll ", "first, let", "next, "];
+    let announces = |sentence: &str| {
+        OPENINGS.iter().any(|opening| sentence.to_lowercase().starts_with(opening))
+            && !sentence.contains("because")
+    };
+    reply.len() < 200 && reply.split(". ").all(announces)
 }

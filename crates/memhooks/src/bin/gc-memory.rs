@@ -1,11 +1,12 @@
 //! SessionEnd: asks for a clean-up if MEMORY.md has grown too large, whoever filled it.
 
+use memagents::Response;
+use memagents::spool::Event;
 use memcore::files::TextFile;
 use memcore::memory::Size;
-use memcore::spool::Event;
 
 fn main() {
-    memhooks::by_hand::gc_memory();
+    memhooks::legacy_arguments::gc_memory();
     memhooks::run("gc-memory", |hook| {
         let settings = hook.settings();
         let memory = TextFile::read_text(&hook.project.index()).inspect_err(|error| hook.log(error));
@@ -15,6 +16,6 @@ fn main() {
         {
             hook.hand_over(Event::CleanUpDue, &settings);
         }
-        String::new()
+        Response::Nothing
     });
 }

@@ -1,16 +1,17 @@
 //! SessionStart after a compaction: gives Claude back the session's memory and the user's own words.
 
+use memagents::{Response, StartCause, load_recharge};
 use memcore::injected::{self, Occasion};
-use memcore::session::{Recharge, Shown};
+use memcore::session::Shown;
 
 fn main() {
-    memhooks::by_hand::recharge_inject();
+    memhooks::legacy_arguments::recharge_inject();
     memhooks::run("recharge-inject", |hook| {
-        if !matches!(hook.input.source.as_str(), "compact" | "") {
-            return String::new();
+        if hook.start_cause().is_some_and(|cause| cause != StartCause::Compacted) {
+            return Response::Nothing;
         }
-        let mut recharge =
-            Recharge::gather(&hook.layout, &hook.session, Some(&hook.transcript), |error| hook.log(error));
+        let transcript = Some((hook.agent, hook.transcript.as_path()));
+        let mut recharge = load_recharge(&hook.session, transcript, &hook.layout, |error| hook.log(error));
         recharge.notes.take_if(|_| hook.environment.session_opted_out());
         let settings = hook.settings();
         let text = recharge.render(&hook.project.directory, settings.session_memory.max_tokens);
@@ -24,6 +25,6 @@ fn main() {
             hook.save_shown(&shown);
             injected::count(&hook.layout, hook.environment.now(), Occasion::Compaction, &text);
         }
-        text
+        Response::SessionMemory(text)
     });
 }

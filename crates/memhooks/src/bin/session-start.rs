@@ -1,14 +1,14 @@
 //! SessionStart: registers the session, gives Claude the brief, and passes on notices to the user.
 
-use std::time::Duration;
-
-use membrief::{Brief, Continuing, Host, Situation};
+use memagents::claude_code::legacy;
+use memagents::spool::{self, Event};
+use memagents::{HookEvent, Response, StartCause};
+use membrief::{Brief, BriefRequest, Continuing, Host};
 use memcore::injected::{self, Occasion};
 use memcore::memory::Scope;
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
-use memcore::spool::{self, Event};
-use memcore::{SessionId, Settings, files, legacy, notice, text};
-use memhooks::{Hook, MAX_FILE_MB, Response};
+use memcore::{SessionId, Settings, files, notice, text};
+use memhooks::{Hook, MAX_FILE_MB};
 
 const MAX_PROBLEMS: usize = 3;
 const PROBLEM_CHARS: usize = 400;
@@ -17,12 +17,12 @@ fn main() {
     memhooks::run("session-start", respond);
 }
 
-fn respond(hook: &Hook) -> String {
+fn respond(hook: &Hook) -> Response {
     let layout = &hook.layout;
-    let source = hook.input.source.as_str();
+    let cause = hook.start_cause();
     let settings = hook.settings();
-    if source == "compact" || hook.is_excluded(&settings) {
-        return String::new();
+    if cause == Some(StartCause::Compacted) || hook.is_excluded(&settings) {
+        return Response::Nothing;
     }
     let opted_out = hook.environment.session_opted_out();
     let is_work_waiting = opted_out
@@ -31,14 +31,14 @@ fn respond(hook: &Hook) -> String {
         || !spool::is_empty(layout);
     // Before the worker wakes, since a notice that it leaves now is for the next session.
     let notice = notices(hook, &settings).join("\n");
-    hook.mark(if source == "resume" { Event::Resumed } else { Event::Started });
+    hook.mark(if cause == Some(StartCause::Resumed) { Event::Resumed } else { Event::Started });
 
     let room = MAX_INJECTED_UNITS.saturating_sub(text::json_len(&notice));
     let brief = (!opted_out).then(|| brief(hook, &settings, room));
     if is_work_waiting || brief.as_ref().is_some_and(|brief| brief.needs_worker) {
         hook.wake_worker();
     }
-    Response { context: brief.map(|brief| brief.text).unwrap_or_default(), notice }.to_json("SessionStart")
+    Response::Brief { context: brief.map(|brief| brief.text).unwrap_or_default(), notice }
 }
 
 fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
@@ -71,37 +71,24 @@ fn size_notice(hook: &Hook, scope: Scope) -> Option<String> {
 }
 
 fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {
-    let Hook { layout, project, environment, session, input, .. } = hook;
+    let Hook { layout, project, environment, session, .. } = hook;
     // Nothing names the session that a fork copies. It is most likely the one that started last.
     let last_started = layout.project_cache(project).join("last-started.json");
-    let earlier = match input.source.as_str() {
-        "resume" => Some(Shown::load(layout, session)),
-        "fork" => {
+    let earlier = match hook.start_cause() {
+        Some(StartCause::Resumed) => Some(Shown::load(layout, session)),
+        Some(StartCause::Forked) => {
             let parent: Option<SessionId> = files::read_cache(&last_started);
             Some(parent.map(|parent| Shown::load(layout, &parent)).unwrap_or_default().for_fork())
         }
         _ => None,
     };
     let now = environment.now();
-    let last_active = input
-        .seconds_since_last_response
-        .and_then(|seconds| Duration::try_from_secs_f64(seconds.min(1e9)).ok())
-        .map(|age| now - age);
-    let continuing = earlier.as_ref().map(|shown| Continuing {
-        session,
-        shown,
-        since: last_active.filter(|_| !shown.had_brief),
-    });
-    let brief = Brief::compose(&Situation {
-        layout,
-        project,
-        environment,
-        settings,
-        now,
-        continuing,
-        host: Host::ClaudeCode,
-        max_units,
-    });
+    let idle = if let HookEvent::SessionStarted { idle, .. } = hook.event { idle } else { None };
+    let since = |shown: &Shown| idle.filter(|_| !shown.had_brief).map(|idle| now - idle);
+    let continuing = earlier.as_ref().map(|shown| Continuing { session, shown, since: since(shown) });
+    let host = Host::ClaudeCode;
+    let request = BriefRequest { layout, project, environment, settings, now, continuing, host, max_units };
+    let brief = Brief::compose(&request);
     brief.warnings.iter().for_each(|warning| hook.log(warning));
 
     let mut shown = earlier.unwrap_or_default();

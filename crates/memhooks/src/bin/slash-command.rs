@@ -8,12 +8,14 @@ use std::process::{Command, Output, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
+use memagents::{HookEvent, Response, wake};
 use memcore::session::{MAX_INJECTED_UNITS, disarm};
 use memcore::text;
-use memhooks::{Hook, Input, Response};
+use memhooks::Hook;
 
 /// The files in `commands/` tell Claude to look for these words.
 const HEADING: &str = "memcore result:";
+const SETUP_USAGE: &str = "Not done: /memory-setup takes `link`, `permissions`, both or nothing.";
 const EDIT_DEADLINE: Duration = Duration::from_secs(20);
 /// Enough for a model call, and under this hook's timeout in `hooks.json`.
 const REPORT_DEADLINE: Duration = Duration::from_secs(110);
@@ -23,32 +25,21 @@ fn main() {
     memhooks::run("slash-command", respond);
 }
 
-fn respond(hook: &Hook) -> String {
-    let typed = hook.input.command_args.as_str();
-    let response = match own_command(&hook.input) {
-        Some(name @ ("remember" | "forget")) => {
+fn respond(hook: &Hook) -> Response {
+    let HookEvent::CommandTyped { name, arguments: typed } = &hook.event else { return Response::Nothing };
+    let report = |arguments: &[&str]| (run(hook, arguments, String::new(), REPORT_DEADLINE), String::new());
+    let (result, notice) = match (name.as_str(), setup_arguments(typed)) {
+        ("remember" | "forget", _) => {
             let result = run(hook, &["slash", name], format!("{typed}\n(end of text)"), EDIT_DEADLINE);
             // The user sees what happened, whatever Claude makes of it.
-            Response { notice: text::shorten(&result, MAX_NOTICE_CHARS), context: disarm(&result) }
+            (disarm(&result), text::shorten(&result, MAX_NOTICE_CHARS))
         }
-        Some("session-recharge") => report(hook, &["recharge", hook.session.as_str()]),
-        Some("memory-setup") => match setup_arguments(typed) {
-            Some(arguments) => report(hook, &arguments),
-            None => Response {
-                context: "Not done: /memory-setup takes `link`, `permissions`, both or nothing.".into(),
-                ..Response::default()
-            },
-        },
-        _ => return String::new(),
+        ("session-recharge", _) => report(&["recharge", hook.session.as_str()]),
+        ("memory-setup", Some(arguments)) => report(&arguments),
+        ("memory-setup", None) => (SETUP_USAGE.into(), String::new()),
+        _ => return Response::Nothing,
     };
-    Response { context: framed(&response.context), ..response }.to_json("UserPromptExpansion")
-}
-
-/// The name of the command, if the user typed one of this plugin's. A repository or an MCP server can
-/// define a command of the same name, but not from the same source.
-fn own_command(input: &Input) -> Option<&str> {
-    let is_from_plugin = input.expansion_type == "slash_command" && input.command_source == "plugin";
-    input.command_name.strip_prefix("memcore:").filter(|_| is_from_plugin && input.agent_id.is_none())
+    Response::CommandResult { context: framed(&result), notice }
 }
 
 fn setup_arguments(typed: &str) -> Option<Vec<&'static str>> {
@@ -59,13 +50,9 @@ fn setup_arguments(typed: &str) -> Option<Vec<&'static str>> {
     [Some("setup")].into_iter().chain(typed.split_whitespace().map(flag)).collect()
 }
 
-fn report(hook: &Hook, arguments: &[&str]) -> Response {
-    Response { context: run(hook, arguments, String::new(), REPORT_DEADLINE), ..Response::default() }
-}
-
 /// Returns what the command printed, or why there is no result. One that is late is left to finish.
 fn run(hook: &Hook, arguments: &[&str], input: String, deadline: Duration) -> String {
-    let mut command = match memcore::wake::claude_memory() {
+    let mut command = match wake::claude_memory() {
         Ok(program) => Command::new(program),
         Err(error) => return format!("Not done: {error}"),
     };

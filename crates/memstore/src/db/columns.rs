@@ -7,8 +7,12 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use crate::error::NewerValue;
 
+pub(super) fn newer_value() -> FromSqlError {
+    FromSqlError::other(NewerValue)
+}
+
 fn unreadable(error: serde_json::Error, is_well_formed: bool) -> FromSqlError {
-    if is_well_formed { FromSqlError::other(NewerValue) } else { FromSqlError::other(error) }
+    if is_well_formed { newer_value() } else { FromSqlError::other(error) }
 }
 
 /// A column that holds a value as JSON.

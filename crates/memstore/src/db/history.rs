@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
+use memagents::Agent;
 use memcore::transcript::Turn;
 use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 use serde::{Deserialize, Serialize};
 
-use super::columns::{Json, json, named};
+use super::columns::{Json, json, name_of, named};
 use super::sessions::read_session;
 use super::turns::{REMEMBERED, read_turn};
 use super::{Counter, Property, Session, Store};
@@ -106,9 +107,9 @@ impl Store {
     /// The session is stored as ended and not watched, so the worker leaves it alone.
     pub fn add_imported(&self, session: &Session) -> Result<()> {
         self.execute(
-            "INSERT OR IGNORE INTO sessions (id, project_key, project, transcript, provider, attended, active_at, ended, watched)
-             VALUES (?, ?, ?, '', '', ?, ?, 1, 0)",
-            params![session.id.as_str(), session.project.key(), Json(&session.project), session.attended, session.active_at],
+            "INSERT OR IGNORE INTO sessions (id, project_key, project, transcript, provider, attended, active_at, ended, watched, agent)
+             VALUES (?, ?, ?, '', '', ?, ?, 1, 0, ?)",
+            params![session.id.as_str(), session.project.key(), Json(&session.project), session.attended, session.active_at, name_of(session.agent)],
         )?;
         self.update_session(session)
     }
@@ -120,11 +121,17 @@ impl Store {
     }
 
     /// The transcripts of the project's latest sessions that are not watched, with their stamps.
-    pub fn latest_transcripts(&self, project: &Project, count: usize) -> Result<Vec<(String, String)>> {
+    pub fn latest_transcripts(
+        &self,
+        project: &Project,
+        count: usize,
+    ) -> Result<Vec<(Agent, String, String)>> {
         let sql =
-            "SELECT transcript, stamp FROM sessions WHERE project_key = ? AND NOT watched AND NOT opted_out
+            "SELECT transcript, stamp, agent FROM sessions WHERE project_key = ? AND NOT watched AND NOT opted_out
                    ORDER BY active_at DESC LIMIT ?";
-        self.all(sql, params![project.key(), count], |row| Ok((row.get(0)?, row.get(1)?)))
+        self.all(sql, params![project.key(), count], |row| {
+            Ok((named(row, "agent")?, row.get(0)?, row.get(1)?))
+        })
     }
 
     /// Newest first, without those that opted out.

@@ -2,18 +2,20 @@
 
 use std::path::PathBuf;
 
-use memcore::spool::{Event, Marker};
-use memcore::transcript::Progress;
+use memagents::spool::{Event, Marker};
+use memagents::{Agent, Progress};
 use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 
 use super::Store;
-use super::columns::{Json, json, named};
+use super::columns::newer_value;
+use super::columns::{Json, json, name_of, named};
 use crate::Result;
 
 #[derive(Clone, Debug)]
 pub struct Session {
     pub id: SessionId,
+    pub agent: Agent,
     pub project: Project,
     pub transcript: PathBuf,
     pub provider: String,
@@ -36,9 +38,10 @@ pub struct Session {
 
 impl Session {
     /// One that was found on disk, and of which nothing has been read yet.
-    pub fn found(id: SessionId, project: Project, attended: bool) -> Self {
+    pub fn found(id: SessionId, agent: Agent, project: Project, attended: bool) -> Self {
         Self {
             id,
+            agent,
             project,
             attended,
             transcript: PathBuf::new(),
@@ -66,8 +69,8 @@ impl Store {
         let compacting = marker.event == Event::Compacting;
         self.execute(
             "INSERT INTO sessions (id, project_key, project, transcript, provider, attended, active_at, ended,
-                 opted_out, learning_due, notes_due)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+                 opted_out, learning_due, notes_due, agent)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
              ON CONFLICT DO UPDATE SET transcript = ?4, attended = ?6, active_at = ?7, ended = ?8,
                  provider = iif(provider != '' AND ?5 LIKE '%:assumed', provider, ?5),
                  watched = 1, opted_out = opted_out OR ?9, learning_due = learning_due OR ?10,
@@ -77,13 +80,14 @@ impl Store {
                 marker.project.key(),
                 Json(&marker.project),
                 marker.transcript.to_string_lossy(),
-                marker.provider,
+                marker.account,
                 marker.attended,
                 marker.at,
                 ended,
                 marker.opted_out,
                 ended || compacting,
                 compacting,
+                name_of(marker.agent),
             ],
         )?;
         Ok(())
@@ -130,8 +134,8 @@ impl Store {
                 session.learning_due,
                 session.notes_due,
                 session.stamp,
-                Json(&session.progress),
-                session.progress.damaged_lines(),
+                Json(&session.progress.cursor),
+                session.progress.damaged_lines,
                 session.queued_seq,
                 session.imported,
                 session.old_seq,
@@ -159,8 +163,10 @@ impl Store {
 }
 
 pub(super) fn read_session(row: &Row) -> rusqlite::Result<Session> {
+    let agent: Agent = named(row, "agent")?;
     Ok(Session {
         id: named(row, "id")?,
+        agent,
         project: json(row, "project")?,
         transcript: named(row, "transcript")?,
         provider: row.get("provider")?,
@@ -172,7 +178,7 @@ pub(super) fn read_session(row: &Row) -> rusqlite::Result<Session> {
         learning_due: row.get("learning_due")?,
         notes_due: row.get("notes_due")?,
         stamp: row.get("stamp")?,
-        progress: json(row, "progress")?,
+        progress: agent.transcripts().progress(json(row, "progress")?).ok_or_else(newer_value)?,
         queued_seq: row.get("queued_seq")?,
         imported: row.get("imported")?,
         old_seq: row.get("old_seq")?,

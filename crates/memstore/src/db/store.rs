@@ -1,11 +1,10 @@
 //! Holds the connection to `state.db`, and runs queries and transactions on it.
 
-use std::fs::Permissions;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use memcore::files::{self, Lock};
+use memcore::platform;
 use rusqlite::types::FromSql;
 use rusqlite::{Connection, Params, Row, Transaction, TransactionBehavior};
 
@@ -41,7 +40,7 @@ impl Store {
         let file = fs_err::metadata(path)?;
         if file.len() == 0 {
             // SQLite gives its side files the mode of this one.
-            fs_err::set_permissions(path, Permissions::from_mode(0o600))?;
+            platform::make_private(path)?;
         }
         connection.busy_timeout(BUSY_TIMEOUT)?;
         connection.set_prepared_statement_cache_capacity(64);
@@ -49,7 +48,7 @@ impl Store {
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
         )?;
-        Ok(Self { connection, path: path.to_owned(), inode: file.ino(), read_only: None })
+        Ok(Self { connection, path: path.to_owned(), inode: platform::inode(&file), read_only: None })
     }
 
     pub(super) fn migrate(&self, to_version: usize) -> Result<()> {
@@ -74,7 +73,7 @@ impl Store {
 
     /// Fails once any process has met damage. What is stored here from then on may never be read.
     pub fn ensure_sound(&self) -> Result<()> {
-        let is_replaced = self.path.metadata().is_ok_and(|file| file.ino() != self.inode);
+        let is_replaced = self.path.metadata().is_ok_and(|file| platform::inode(&file) != self.inode);
         if !self.is_read_only() && (is_replaced || suspect_marker(&self.path).exists()) {
             return Err(Error::DamagedDatabase("an earlier query found that".into()));
         }

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use memagents::Agent;
 use memcore::memory::{Entry, Scope, journal};
 use memcore::supplements::Supplement;
-use memcore::{Project, SessionId, files, transcript};
+use memcore::{Project, SessionId, files};
 
 use super::pending_cleanup;
 use crate::db::{Actor, Departure, Forgetting, State, Summary, Verb};
@@ -77,7 +78,7 @@ impl Target {
         let Self::Session(id) = self else { return Ok(project.clone()) };
         match context.store.session(id)? {
             Some(session) => Ok(session.project),
-            None if transcript::find_by_id(id, &context.layout).is_some()
+            None if Agent::find_transcript(id, &context.layout).is_some()
                 || context.layout.session_notes(id).exists() =>
             {
                 Ok(project.clone())

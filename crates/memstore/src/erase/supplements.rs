@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use memcore::memory::{Entry, Scope};
-use memcore::supplements::{Imported, Shelf, Summary, Supplement};
+use memcore::supplements::{Imported, NoteSource, Summary, Supplement};
 use memcore::{Project, SessionId, files, redact, text};
 
 use crate::db::Verb;
@@ -18,16 +18,17 @@ const TOMBSTONE: &str = "---\nstate: purged\n---\n";
 pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> Option<Supplement> {
     let id =
         Some(id.trim().trim_matches(['[', ']']).to_ascii_lowercase()).filter(|id| id.len() == ID_CHARS)?;
-    let shelves = import_folders(context, project).into_iter().flat_map(|folder| Shelf::of_imports(&folder));
+    let shelves =
+        import_folders(context, project).into_iter().flat_map(|folder| NoteSource::of_imports(&folder));
     shelves.flat_map(|shelf| shelf.read(&mut Vec::new())).find(|supplement| supplement.id() == id)
 }
 
 /// A review, a profile and a skill candidate have ids in a search too, but other ways out.
 pub(super) fn refuse_distilled(context: &Context, project: &Project, id: &str) -> Result<()> {
     let imported = context.layout.imported(project);
-    let shelves = Shelf::all(&context.layout, project, &context.environment);
+    let shelves = NoteSource::all(&context.layout, project, &context.environment);
     let mut distilled = shelves.iter().filter(|shelf| !shelf.path.starts_with(&imported));
-    let has_it = |shelf: &&Shelf| shelf.read(&mut Vec::new()).iter().any(|part| part.id() == id.trim());
+    let has_it = |shelf: &&NoteSource| shelf.read(&mut Vec::new()).iter().any(|part| part.id() == id.trim());
     distilled.find(has_it).map_or(Ok(()), |shelf| {
         Err(Error::Refused(format!(
             "{id} is no entry, but part of {}. Delete its lines there, or for a skill candidate run `claude-memory skills dismiss NAME`.",

@@ -7,9 +7,9 @@ use crate::db::Session;
 use crate::{Context, Result};
 
 pub fn save_digest(context: &Context, session: &Session) -> Result<()> {
-    if session.progress.offset() > 0 {
+    if session.progress.bytes > 0 {
         let turns = context.store.turns(&session.id)?;
-        let mut digest = Digest::new(session.transcript.clone(), session.progress.clone(), turns);
+        let mut digest = Digest::new(session.transcript.clone(), session.progress.cursor.clone(), turns);
         digest.inherited = context.store.inherited(&session.id)?;
         digest.save(&context.layout, &session.id)?;
     }

@@ -1,8 +1,8 @@
 //! Where a session's old part, which only a backfill learns from, ends and its followed part begins.
 
 use chrono::TimeDelta;
+use memagents::spool::{Event, Marker};
 use memcore::files;
-use memcore::spool::{Event, Marker};
 
 use crate::db::Session;
 use crate::{Context, Result};
@@ -19,7 +19,8 @@ pub(super) fn begin_following(context: &Context, marker: &Marker) -> Result<()> 
             && !marker.opted_out
             && context.settings(&marker.project).is_ok() =>
         {
-            let found = Session::found(marker.session.clone(), marker.project.clone(), marker.attended);
+            let found =
+                Session::found(marker.session.clone(), marker.agent, marker.project.clone(), marker.attended);
             let mut session = Session { transcript: marker.transcript.clone(), ..found };
             // The usual reading of the session reports any trouble.
             let _ = super::read_new_lines(context, &mut session);

@@ -2,20 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use memcore::spool::{Event, Marker};
-use memcore::{Environment, Layout, Project, Time, files, transcript};
-use serde::Deserialize;
+use memagents::claude_code::account::Account;
+use memagents::spool::{Event, Marker};
+use memagents::{Agent, HookEvent, StartCause};
+use memcore::{Environment, Layout, Project, Time, files};
 
 use crate::Result;
-
-#[derive(Deserialize)]
-struct Fields {
-    session_id: String,
-    transcript_path: PathBuf,
-    hook_event_name: String,
-    #[serde(default)]
-    source: String,
-}
 
 pub fn waiting(layout: &Layout) -> Result<Vec<PathBuf>> {
     let mut paths = files::list(&layout.data().join("held"))?;
@@ -42,16 +34,19 @@ fn read(path: &Path) -> std::io::Result<(Environment, Time)> {
 }
 
 fn marker(layout: &Layout, saved: &Environment, at: Time) -> Option<Marker> {
-    let fields: Fields = serde_json::from_str(saved.text("EVENT")?).ok()?;
-    let event = match (fields.hook_event_name.as_str(), fields.source.as_str()) {
-        ("SessionStart", "resume") => Event::Resumed,
-        ("SessionStart", _) => Event::Started,
-        ("SessionEnd", _) => Event::Ended,
-        // PreCompact too: it is too late to write notes for that compaction.
+    let agent = Agent::ClaudeCode;
+    let input = agent.hooks().decode(saved.text("EVENT")?.as_bytes(), layout, saved).ok()?;
+    let event = match input.event {
+        HookEvent::SessionStarted { cause: Some(StartCause::Resumed), .. } => Event::Resumed,
+        HookEvent::SessionStarted { .. } => Event::Started,
+        HookEvent::SessionEnded => Event::Ended,
+        // A compaction too: it is too late to write notes for it.
         _ => Event::Changed,
     };
-    let transcript = transcript::checked_path(&fields.transcript_path, layout).ok()?;
-    let project = Project::resolve(&saved.path("CLAUDE_PROJECT_DIR")?, layout, saved);
-    let marker = Marker::new(event, fields.session_id.parse().ok()?, transcript, project, saved);
-    Some(Marker { at, provider: saved.text("PROVIDER").unwrap_or_default().to_owned(), ..marker })
+    let project = Project::resolve(&input.directory, layout, saved);
+    let account = Account::from_stored(saved.text("PROVIDER").unwrap_or_default());
+    Some(Marker {
+        at,
+        ..Marker::new(event, input.session, (agent, input.transcript), account, project, saved)
+    })
 }

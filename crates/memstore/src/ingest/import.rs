@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::mpsc;
 
-use memcore::transcript::{self, Opening};
 use memcore::{Project, Time, text};
 
-use super::discover::{self, Discovery, Transcript, name_of, project_of_folder};
+use super::discover::{self, Discovery, Transcript};
 use super::{Limits, Reading, keep_as_old};
 use crate::db::Session;
 use crate::{Context, Result};
@@ -27,7 +26,7 @@ pub struct Import {
     found: Discovery,
     limits: Limits,
     /// By folder and starting directory; `None` for a project that must be left out.
-    projects: HashMap<(String, Option<PathBuf>), Option<Project>>,
+    projects: HashMap<(PathBuf, Option<PathBuf>), Option<Project>>,
     is_complete: bool,
     pub progress: Progress,
     pub transcripts_read: usize,
@@ -108,17 +107,18 @@ impl Import {
 
     /// `None` for a transcript that must be left alone.
     fn session_for(&mut self, context: &Context, transcript: &Transcript) -> Result<Option<Session>> {
-        let Ok(path) = transcript::checked_path(&transcript.path, &context.layout) else { return Ok(None) };
+        let source = transcript.agent.transcripts();
+        let Ok(path) = source.checked_path(&transcript.path, &context.layout) else { return Ok(None) };
         let known = context.store.session(&transcript.session)?;
-        let opening = known.is_none().then(|| Opening::read(&path)).flatten();
+        let header = known.is_none().then(|| source.header(&path)).flatten();
         let cwd = known
             .as_ref()
             .map(|known| &known.project.directory)
-            .or(opening.as_ref().map(|opening| &opening.cwd));
-        let folder = transcript.path.parent().map(name_of).unwrap_or_default();
+            .or(header.as_ref().map(|header| &header.cwd));
+        let folder = transcript.path.parent().unwrap_or(&transcript.path);
         let project = self.projects.entry((folder.to_owned(), cwd.cloned())).or_insert_with(|| {
             let project = known.as_ref().map_or_else(
-                || project_of_folder(context, folder, cwd.map(PathBuf::as_path)),
+                || source.project(folder, cwd.map(PathBuf::as_path), &context.layout, &context.environment),
                 |known| known.project.clone(),
             );
             let settings =
@@ -135,8 +135,10 @@ impl Import {
         {
             return Ok(None);
         }
-        let attended = opening.is_none_or(|opening| opening.is_attended());
-        let session = known.unwrap_or_else(|| Session::found(transcript.session.clone(), project, attended));
+        let attended = header.is_none_or(|header| header.is_attended);
+        let session = known.unwrap_or_else(|| {
+            Session::found(transcript.session.clone(), transcript.agent, project, attended)
+        });
         Ok((!session.watched && !session.opted_out).then_some(Session { transcript: path, ..session }))
     }
 

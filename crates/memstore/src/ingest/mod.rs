@@ -13,7 +13,6 @@ mod rereading;
 
 pub use digest::{refresh_digests, save_digest};
 pub use discover::all_projects;
-pub(crate) use discover::project_of_folder;
 use following::keep_as_old;
 pub use import::{Import, Progress};
 pub(crate) use limits::Limits;

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use memcore::transcript::{self, Event, Progress, Reader};
+use memagents::Progress;
+use memcore::transcript::Event;
 use memcore::{Time, files};
 
 use crate::db::Session;
@@ -26,25 +27,19 @@ pub struct Reading {
 
 impl Reading {
     /// `None` when the file is as it was.
-    pub fn of(session: &Session) -> memcore::Result<Option<Self>> {
+    pub fn of(session: &Session) -> memagents::Result<Option<Self>> {
         let metadata = fs_err::metadata(&session.transcript)?;
         let stamp = files::stamp(&metadata);
         let modified = metadata.modified().ok().map(Time::from);
         if stamp == session.stamp {
             return Ok(None);
         }
-        let mut reader = Reader::open(&session.transcript, session.progress.clone())?;
-        let mut events = Vec::new();
-        while let Some(more) = reader.next_line()? {
-            events.extend(more);
-        }
-        Ok(Some(Self {
-            events,
-            started_over: reader.started_over(),
-            progress: reader.finish()?,
-            stamp,
-            modified,
-        }))
+        let (source, mut events) = (session.agent.transcripts(), Vec::new());
+        let memagents::Reading { progress, started_over, .. } =
+            source.read(&session.transcript, &session.progress.cursor, u64::MAX, &mut |event| {
+                events.push(event)
+            })?;
+        Ok(Some(Self { events, progress, started_over, stamp, modified }))
     }
 
     pub fn store(self, context: &Context, session: &mut Session) -> Result<()> {
@@ -68,7 +63,7 @@ impl Reading {
             }
         }
         store.drop_purged_turns()?;
-        let damaged = self.progress.damaged_lines().saturating_sub(session.progress.damaged_lines());
+        let damaged = self.progress.damaged_lines.saturating_sub(session.progress.damaged_lines);
         if damaged > 0 {
             context.log(format_args!("session {short}: skipped damage in {damaged} transcript lines"));
         }
@@ -81,6 +76,7 @@ impl Reading {
 /// `None` for a session that never had a prompt, or whose transcript the client has swept away.
 fn locate(context: &Context, session: &Session) -> Result<Option<PathBuf>> {
     let path = Some(session.transcript.clone()).filter(|path| path.exists());
-    let path = path.or_else(|| transcript::find_by_id(&session.id, &context.layout));
-    Ok(path.map(|path| transcript::checked_path(&path, &context.layout)).transpose()?)
+    let source = session.agent.transcripts();
+    let path = path.or_else(|| source.find(&session.id, &context.layout));
+    Ok(path.map(|path| source.checked_path(&path, &context.layout)).transpose()?)
 }

@@ -1,7 +1,9 @@
 //! Starts to follow the sessions that hooks report, or that a command names.
 
-use memcore::spool::{self, Marker};
-use memcore::{Project, SessionId, transcript};
+use memagents::Agent;
+use memagents::claude_code::account::Account;
+use memagents::spool::{self, Marker};
+use memcore::{Project, SessionId};
 
 use super::following;
 use crate::db::Session;
@@ -27,12 +29,19 @@ pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
 pub fn adopt(context: &Context, id: &SessionId, project: &Project) -> Result<Session> {
     let missing = || Error::NoTranscript(id.to_string());
     let known = context.store.session(id)?;
-    let path = match &known {
-        Some(session) => session.transcript.clone(),
-        None => transcript::find_by_id(id, &context.layout).ok_or_else(missing)?,
+    let transcript = match &known {
+        Some(session) => (session.agent, session.transcript.clone()),
+        None => Agent::find_transcript(id, &context.layout).ok_or_else(missing)?,
     };
-    let mut marker =
-        Marker::new(spool::Event::Changed, id.clone(), path, project.clone(), &context.environment);
+    let account = Account::assumed(project, &context.layout, &context.environment);
+    let mut marker = Marker::new(
+        spool::Event::Changed,
+        id.clone(),
+        transcript,
+        account,
+        project.clone(),
+        &context.environment,
+    );
     // The caller's variable speaks for the caller's session only.
     marker.opted_out &=
         context.environment.text("CLAUDE_CODE_SESSION_ID").is_none_or(|own| own == id.as_str())

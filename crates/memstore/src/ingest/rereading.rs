@@ -4,7 +4,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use memcore::transcript::{self, Author, Event, Kind, Progress, Reader, Turn};
+use memagents::claude_code::transcript;
+use memcore::transcript::{Author, Event, Kind, Turn};
 use memcore::{Time, redact};
 
 use crate::db::Session;
@@ -74,21 +75,16 @@ fn reread(context: &Context, session: &Session, purged_at: Option<Time>) -> Resu
 
 /// The turns up to the cursor. `None` if the transcript is gone, unreadable or another one now.
 fn read_again(context: &Context, session: &Session) -> Option<Vec<Turn>> {
-    let path = transcript::checked_path(&session.transcript, &context.layout).ok()?;
-    if Reader::open(&path, session.progress.clone()).ok()?.started_over() {
-        return None;
-    }
-    let mut reader = Reader::open(&path, Progress::default()).ok()?;
+    let path = session.agent.transcripts().checked_path(&session.transcript, &context.layout).ok()?;
     let mut turns: Vec<Turn> = Vec::new();
-    while reader.offset() < session.progress.offset() {
-        for event in reader.next_line().ok()?? {
-            match event {
-                Event::Turn(turn) => turns.push(turn),
-                Event::Rewind { from_seq } => turns.retain(|turn| turn.seq < from_seq),
-                // It stands in a message that the older version missed.
-                Event::OptOut => return None,
-                Event::ForkedFrom(_) => {}
-            }
+    // The older version knew no other agent.
+    for event in transcript::read_again(&path, &session.progress.cursor)? {
+        match event {
+            Event::Turn(turn) => turns.push(turn),
+            Event::Rewind { from_seq } => turns.retain(|turn| turn.seq < from_seq),
+            // It stands in a message that the older version missed.
+            Event::OptOut => return None,
+            Event::ForkedFrom(_) => {}
         }
     }
     Some(turns)

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use memcore::account::Account;
+use memagents::claude_code::account::Account;
 use memcore::files::TextFile;
 use memcore::journals::{self, Block};
 use memcore::memory::{Document, Retired, topic};

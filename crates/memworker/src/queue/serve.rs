@@ -1,8 +1,9 @@
 //! The worker's life: work while anything is ready, wait while something soon will be, then leave.
 
 use chrono::TimeDelta;
+use memagents::spool;
 use memcore::files::Lock;
-use memcore::{Environment, Layout, Time, spool};
+use memcore::{Environment, Layout, Time};
 use memstore::db::Job;
 use memstore::{Context, caches};
 
@@ -19,7 +20,7 @@ const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
 pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
     // A hook that saw the lock held has left its marker to us, so look once more after letting go.
     while layout.data().exists()
-        && let Some(presence) = Lock::try_take(&layout.worker_lock(&environment.provider_hash()))?
+        && let Some(presence) = Lock::try_take(&memagents::wake::worker_lock(layout, environment))?
     {
         let attend = || {
             let context = Context::open(layout.clone(), environment.clone())?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fmt;
 
 use chrono::{Local, TimeDelta};
-use memcore::account::Obstacle;
+use memagents::claude_code::account::Obstacle;
 use memcore::settings::Provider;
 use memcore::{Settings, Time};
 use memmodel::Payer;

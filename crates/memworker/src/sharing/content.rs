@@ -46,7 +46,7 @@ impl<'a> Contents<'a> {
         // A link further on only refers to another topic.
         let own = topic::link(&entry.text).filter(|_| topic::summary(&entry.text).len() < entry.text.len());
         let Some(path) = own.map(|link| project.memory.join(link.file)) else { return Some(None) };
-        let file = redact_markdown(&files::read_settled(&path, None).ok()??.text);
+        let file = redact_markdown(&memcore::memory::read_settled(&path, None).ok()??.text);
         if topic::kind(&file)
             .is_some_and(|kind| text::words(&kind).first().is_some_and(|word| word == "user"))
         {

@@ -76,7 +76,8 @@ fn wake_for_pushes(context: &Context, project: &Project, at: Time) -> Result<()>
     track_switches(context, project, &settings, at)?;
     let since = context.store.shared_project(project)?.and_then(|shared| shared.push_since);
     if Pending::of(context, project, since)?.count() > 0
-        && let Some(mut worker) = memcore::wake::worker(&context.layout, &context.environment)?
+        && let Some(mut worker) =
+            memagents::wake::worker(&context.layout, &context.environment).map_err(memstore::Error::from)?
     {
         std::thread::spawn(move || worker.wait());
     }

@@ -17,7 +17,7 @@ pub fn edit(path: &Path, name: &str, value: Option<&Value>) -> Result<bool> {
         .and_then(|folder| std::fs::File::open(folder).ok())
         .filter(|folder| folder.lock().is_ok());
     for _ in 0..ATTEMPTS {
-        let file = files::read_settled(path, None)?;
+        let file = memcore::memory::read_settled(path, None)?;
         let expected = file.as_ref().map(|file| file.encode(&file.text));
         let file = file.unwrap_or_default();
         let text = edited(&file.text, name, value)

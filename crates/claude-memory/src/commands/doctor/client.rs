@@ -1,6 +1,6 @@
 //! Whether the client can make our model calls, and who pays for them.
 
-use memcore::account::Obstacle;
+use memagents::claude_code::account::Obstacle;
 use meminstall::{ClientCommand, Login};
 
 use super::Finding;

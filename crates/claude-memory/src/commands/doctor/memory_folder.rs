@@ -1,6 +1,7 @@
 //! Whether memcore and the client use the same memory folder, and when that cannot be known.
 
-use memcore::{IgnoredFolder, Project, WhyIgnored, client_process, client_settings, transcript};
+use memagents::claude_code::transcript;
+use memcore::{IgnoredFolder, Project, WhyIgnored, client_process, client_settings};
 
 use super::Finding;
 use crate::app::App;
@@ -56,7 +57,7 @@ fn ignored(IgnoredFolder { file, reason }: IgnoredFolder) -> Finding {
 
 fn last_session(app: &App, project: &Project) -> Option<Finding> {
     let (_, transcript) = transcript::newest(project, &app.layout)?;
-    let used = client_settings::memory_folder_in(&transcript)?;
+    let used = transcript::memory_folder_in(&transcript)?;
     let is_same = used == project.memory
         || used.canonicalize().is_ok_and(|real| project.memory.canonicalize().ok() == Some(real));
     (!is_same).then(|| {

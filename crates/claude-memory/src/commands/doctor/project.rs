@@ -82,7 +82,7 @@ fn load_limit(project: &Project) -> Finding {
 }
 
 fn other_tools(app: &App, project: &Project) -> Finding {
-    let active = memcore::legacy::detect(&app.layout, project, &app.environment);
+    let active = memagents::claude_code::legacy::detect(&app.layout, project, &app.environment);
     match &active.iter().map(|tool| tool.name()).collect::<Vec<_>>()[..] {
         [] => Finding::ok("other tools", "no other memory tool is active"),
         names => Finding::warning(

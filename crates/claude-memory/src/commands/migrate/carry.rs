@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use memagents::claude_code::legacy::Tool;
 use memcore::files::{self, TextFile};
-use memcore::legacy::Tool;
 use memcore::settings::{Key, Source, Value};
 use memcore::{Project, Settings, redact};
 use serde_json::Value as Json;

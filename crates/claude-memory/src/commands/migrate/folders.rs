@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use memcore::legacy::Tool;
+use memagents::claude_code::legacy::Tool;
 use memcore::{Project, Settings, encode_path, files, text};
 
 use super::plan::Plan;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use memagents::claude_code::legacy::{self, Tool};
 use memcore::Project;
-use memcore::legacy::{self, Tool};
 use serde::Serialize;
 
 use super::step::Step;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use memagents::claude_code::legacy::Tool;
 use memcore::files::{self, TextFile};
-use memcore::legacy::Tool;
 use memcore::session::Notes;
 use memcore::{Project, journals, text};
 

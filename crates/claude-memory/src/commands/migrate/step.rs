@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use memcore::legacy::Tool;
+use memagents::claude_code::legacy::Tool;
 use memcore::settings::Value;
 use memcore::{Project, files};
 use serde::Serialize;
@@ -84,6 +84,6 @@ pub fn free_path(wanted: &Path) -> PathBuf {
 fn repoint(link: &Path, to: &Path) -> memcore::Result<()> {
     let sibling = link.with_file_name(".claude-memory.new");
     files::remove_if_present(&sibling)?;
-    fs_err::os::unix::fs::symlink(to, &sibling)?;
+    memcore::platform::symlink(to, &sibling)?;
     Ok(fs_err::rename(&sibling, link)?)
 }

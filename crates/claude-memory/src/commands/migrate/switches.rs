@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use memagents::claude_code::legacy::{self, Switch, Tool};
 use memcore::files::{self, TextFile};
-use memcore::legacy::{self, Switch, Tool};
 use memcore::{Project, redact, text};
 use serde::Serialize;
 use serde_json::Value;

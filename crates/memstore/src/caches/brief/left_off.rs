@@ -18,7 +18,7 @@ const MIN_REQUEST_WORDS: usize = 5;
 pub(super) fn by_branch(context: &Context, project: &Project, settings: &Settings) -> Result<Vec<LeftOff>> {
     let mut found: Vec<LeftOff> = Vec::new();
     for session in context.store.latest_sessions(project, LATEST_SESSIONS)? {
-        let branch = session.progress.branch().map(str::to_owned);
+        let branch = session.progress.branch.clone();
         let at = last_time(context, &session)?;
         let is_newer = |other: &LeftOff| other.branch == branch && other.at >= at;
         if found.iter().any(is_newer)
@@ -62,7 +62,7 @@ pub(super) fn of_open_sessions(
         let learnt_up_to = if settings.learning.enabled { session.queued_seq } else { 0 };
         let unread = context.store.own_turns(&session.id, Span::after(learnt_up_to))?;
         found.extend(last_request(&unread, settings).map(|text| LeftOff {
-            branch: session.progress.branch().map(str::to_owned),
+            branch: session.progress.branch.clone(),
             session: session.id,
             at,
             text,

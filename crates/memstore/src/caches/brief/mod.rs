@@ -5,10 +5,10 @@ mod left_off;
 mod preferences;
 
 use membrief::state::{GitContext, ProjectState};
-use membrief::{Brief, Host, Situation};
+use membrief::{Brief, BriefRequest, Host};
 use memcore::memory::Scope;
 use memcore::session::MAX_INJECTED_UNITS;
-use memcore::supplements::Shelf;
+use memcore::supplements::NoteSource;
 use memcore::{Project, Settings, files, text};
 
 use crate::{Context, Result, edit};
@@ -61,9 +61,9 @@ pub fn prepare(context: &Context, project: &Project) -> Result<()> {
     let left_off = left_off::by_branch(context, project, &settings)?;
     let open = left_off::of_open_sessions(context, project, &settings)?;
     let habits = preferences::habits(context, project, &settings, old.habits)?;
-    let shelves = Shelf::all(layout, project, &context.environment);
+    let shelves = NoteSource::all(layout, project, &context.environment);
     let supplements = text::fingerprint(
-        shelves.iter().flat_map(Shelf::files).map(|path| files::stamp_of(&path)).collect::<String>(),
+        shelves.iter().flat_map(NoteSource::files).map(|path| files::stamp_of(&path)).collect::<String>(),
     );
     ProjectState { is_known: true, left_off, open, habits, stale, kept_out, forgotten_at, supplements }
         .save(layout, project)?;
@@ -78,9 +78,9 @@ pub fn discard(context: &Context, project: Option<&Project>) -> Result<()> {
     Ok(files::if_present(fs_err::remove_dir_all(folder)).map(drop)?)
 }
 
-pub fn situation<'a>(context: &'a Context, project: &'a Project, settings: &'a Settings) -> Situation<'a> {
+pub fn situation<'a>(context: &'a Context, project: &'a Project, settings: &'a Settings) -> BriefRequest<'a> {
     let Context { layout, environment, .. } = context;
-    Situation {
+    BriefRequest {
         layout,
         project,
         environment,

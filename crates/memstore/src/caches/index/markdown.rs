@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use memagents::Agent;
 use memcore::files::{self, TextFile};
 use memcore::journals::{self, Day};
 use memcore::memory::{Document, Retired, Scope, archive, decisions, topic};
 use memcore::session::Notes;
-use memcore::supplements::Shelf;
+use memcore::supplements::NoteSource;
 use memcore::{SessionId, Time, redact, redact_markdown, text};
 use memindex::{Item, Kind, Owner};
 
 use crate::db::{Record, State};
-use crate::{Context, Result, ingest};
+use crate::{Context, Result};
 
 /// An entry is one item with its topic files and its logged decision. Those of no entry stand alone.
 pub(super) fn memory(
@@ -114,8 +115,13 @@ fn owner_of_shared(context: &Context, block: &journals::Block) -> Result<Owner> 
     let recorded =
         block.session.as_ref().map(|session| context.store.project_root(session)).transpose()?.flatten();
     let guessed = || {
-        let folder = block.client_folder(&context.layout)?;
-        Some(ingest::project_of_folder(context, folder, None).root)
+        let folder = context.layout.projects().join(block.client_folder(&context.layout)?);
+        Some(
+            Agent::ClaudeCode
+                .transcripts()
+                .project(&folder, None, &context.layout, &context.environment)
+                .root,
+        )
     };
     Ok(recorded.or_else(guessed).map_or(Owner::Global, Owner::Project))
 }
@@ -136,7 +142,7 @@ pub(super) fn notes(context: &Context, owner: &Owner, session: &SessionId, path:
 pub(super) fn supplements(
     context: &Context,
     owner: &Owner,
-    shelf: &Shelf,
+    shelf: &NoteSource,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Item>> {
     let mut items = Vec::new();

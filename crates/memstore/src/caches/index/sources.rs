@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use memcore::files::{self, CLOCK_TICK};
 use memcore::journals::{self, Day};
 use memcore::memory::{Retired, Scope, folder};
-use memcore::supplements::Shelf;
+use memcore::supplements::NoteSource;
 use memcore::{Project, SessionId, text};
 use memindex::{Item, Owner};
 
@@ -39,7 +39,7 @@ enum Content {
     Archive(Scope, PathBuf, PathBuf),
     Journal(Day),
     Notes(SessionId, PathBuf),
-    Supplements(Shelf),
+    Supplements(NoteSource),
 }
 
 /// A journal for whose folder and summary `is_unchanged` holds is left out.
@@ -87,7 +87,7 @@ pub(super) fn groups(
         }
         if folders_seen.insert(layout.imported(project)) {
             let shelves =
-                if is_let_in { Shelf::all(layout, project, &context.environment) } else { Vec::new() };
+                if is_let_in { NoteSource::all(layout, project, &context.environment) } else { Vec::new() };
             let source = |shelf| Source::of_shelf(shelf, project, forgettings);
             let sources = shelves.into_iter().filter_map(source).collect();
             groups.push(Group { folder: layout.imported(project), sources, summary: String::new() });
@@ -165,7 +165,7 @@ impl Source {
     }
 
     /// A shelf of memsearch's may serve several projects, and is read again when anything is forgotten.
-    fn of_shelf(shelf: Shelf, project: &Project, forgettings: i64) -> Option<Self> {
+    fn of_shelf(shelf: NoteSource, project: &Project, forgettings: i64) -> Option<Self> {
         let name =
             text::fingerprint([project.key().as_bytes(), shelf.path.as_os_str().as_encoded_bytes()].concat());
         let salt =

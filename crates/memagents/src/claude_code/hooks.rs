@@ -1,0 +1,170 @@
+//! Decodes the input of Claude Code's hooks, and encodes their output.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use memcore::{Environment, Layout};
+use serde::Deserialize;
+use serde_json::{Map, json};
+
+use super::transcript::{checked_path, own_words};
+use crate::{Error, HookDialect, HookEvent, HookInput, Response, Result, StartCause, jsonl};
+
+pub struct Hooks;
+
+/// The fields that we use, of all events together.
+#[derive(Deserialize)]
+struct Payload {
+    session_id: String,
+    transcript_path: PathBuf,
+    cwd: Option<PathBuf>,
+    /// Set inside a subagent.
+    agent_id: Option<String>,
+    seconds_since_last_response: Option<f64>,
+    #[serde(default)]
+    hook_event_name: String,
+    #[serde(default)]
+    source: String,
+    #[serde(default)]
+    prompt: String,
+    #[serde(default)]
+    expansion_type: String,
+    #[serde(default)]
+    command_name: String,
+    #[serde(default)]
+    command_args: String,
+    #[serde(default)]
+    command_source: String,
+    #[serde(default)]
+    error: String,
+    #[serde(default)]
+    is_interrupt: bool,
+}
+
+impl HookDialect for Hooks {
+    fn decode(&self, json: &[u8], layout: &Layout, environment: &Environment) -> Result<HookInput> {
+        let json = jsonl::repair_unicode(json);
+        let mut payload =
+            Payload::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(Error::HookInput)?;
+        Ok(HookInput {
+            session: payload.session_id.parse()?,
+            transcript: checked_path(&payload.transcript_path, layout)?,
+            // `cwd` follows Claude's `cd`, and the variable does not.
+            directory: environment.path("CLAUDE_PROJECT_DIR").or(payload.cwd.take()).unwrap_or(".".into()),
+            is_subagent: payload.agent_id.is_some(),
+            event: event_of(payload),
+        })
+    }
+
+    fn own_words(&self, prompt: &str) -> Option<String> {
+        own_words(prompt)
+    }
+
+    fn encode(&self, response: Response) -> String {
+        let (event, context, notice) = match response {
+            Response::Nothing => return String::new(),
+            // The client takes plain text here, and hands PreCompact's to the summariser as it is.
+            Response::CompactionInstructions(text) | Response::SessionMemory(text) => return text,
+            Response::Brief { context, notice } => ("SessionStart", context, notice),
+            Response::PromptNotes(context) => ("UserPromptSubmit", context, String::new()),
+            Response::FailureNotes(context) => ("PostToolUseFailure", context, String::new()),
+            Response::CommandResult { context, notice } => ("UserPromptExpansion", context, notice),
+        };
+        let mut output = Map::new();
+        if !context.is_empty() {
+            let specific = json!({"hookEventName": event, "additionalContext": context});
+            output.insert("hookSpecificOutput".into(), specific);
+        }
+        if !notice.is_empty() {
+            output.insert("systemMessage".into(), json!(notice));
+        }
+        if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) }
+    }
+}
+
+/// Tells the event by its name, or by its fields where it has some of its own: a script may leave the name out.
+fn event_of(payload: Payload) -> HookEvent {
+    // A repository or an MCP server can define a command of the same name, but not from the same source.
+    let is_plugins = payload.expansion_type == "slash_command" && payload.command_source == "plugin";
+    let own_command =
+        payload.command_name.strip_prefix("memcore:").filter(|_| is_plugins && payload.agent_id.is_none());
+    let cause = match payload.source.as_str() {
+        "" => None,
+        "resume" => Some(StartCause::Resumed),
+        "fork" => Some(StartCause::Forked),
+        "compact" => Some(StartCause::Compacted),
+        _ => Some(StartCause::New),
+    };
+    let duration = |seconds: f64| Duration::try_from_secs_f64(seconds.min(1e9)).ok();
+    let idle = payload.seconds_since_last_response.and_then(duration);
+    match (payload.hook_event_name.as_str(), own_command) {
+        (_, Some(name)) => HookEvent::CommandTyped { name: name.into(), arguments: payload.command_args },
+        ("PreCompact", _) => HookEvent::Compacting,
+        ("SessionEnd", _) => HookEvent::SessionEnded,
+        ("PostToolUseFailure", _) => {
+            HookEvent::ToolFailed { output: payload.error, was_interrupted: payload.is_interrupt }
+        }
+        _ if !payload.prompt.is_empty() => HookEvent::PromptSubmitted(payload.prompt),
+        (name, _) if name == "SessionStart" || cause.is_some() => HookEvent::SessionStarted { cause, idle },
+        _ => HookEvent::Other,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+
+    fn event(mut fields: Value) -> HookEvent {
+        (fields["session_id"], fields["transcript_path"]) = ("".into(), "".into());
+        event_of(serde_json::from_value(fields).unwrap())
+    }
+
+    #[test]
+    fn an_event_is_known_by_its_name_or_by_its_fields() {
+        let started = |cause, idle| HookEvent::SessionStarted { cause, idle };
+        let resumed = json!({"source": "resume", "seconds_since_last_response": 90});
+        assert_eq!(event(resumed), started(Some(StartCause::Resumed), Some(Duration::from_secs(90))));
+        let negative = json!({"hook_event_name": "SessionStart", "seconds_since_last_response": -1});
+        assert_eq!(event(negative), started(None, None));
+        assert_eq!(event(json!({"source": "from-a-later-client"})), started(Some(StartCause::New), None));
+        assert_eq!(
+            event(json!({"prompt": "Why?", "source": "user"})),
+            HookEvent::PromptSubmitted("Why?".into())
+        );
+        assert_eq!(event(json!({"hook_event_name": "PreCompact"})), HookEvent::Compacting);
+        assert_eq!(event(json!({"hook_event_name": "Stop"})), HookEvent::Other);
+    }
+
+    #[test]
+    fn only_the_plugins_own_command_typed_in_the_main_session_is_ours() {
+        let typed = json!({
+            "expansion_type": "slash_command", "command_source": "plugin",
+            "command_name": "memcore:remember", "command_args": "Use tabs.",
+        });
+        let expected = HookEvent::CommandTyped { name: "remember".into(), arguments: "Use tabs.".into() };
+        assert_eq!(event(typed.clone()), expected);
+        for (field, value) in [
+            ("command_source", "projectSettings"),
+            ("expansion_type", "mcp_prompt"),
+            ("command_name", "other:remember"),
+            ("agent_id", "a1"),
+        ] {
+            let mut other = typed.clone();
+            other[field] = value.into();
+            assert_eq!(event(other), HookEvent::Other, "{field}");
+        }
+    }
+
+    #[test]
+    fn an_empty_part_of_a_response_is_left_out() {
+        let brief = |context: &str, notice: &str| {
+            Hooks.encode(Response::Brief { context: context.into(), notice: notice.into() })
+        };
+        assert_eq!(brief("", ""), "");
+        assert_eq!(brief("", "Hello."), "{\"systemMessage\":\"Hello.\"}\n");
+        let expected = r#"{"hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"A."}}"#;
+        assert_eq!(brief("A.", "").trim_end(), expected);
+    }
+}

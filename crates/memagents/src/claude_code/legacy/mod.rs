@@ -1,0 +1,74 @@
+//! Finds what is still active of the tools that memcore replaces. A hook calls this, so it lists no folder.
+
+mod link;
+mod settings;
+mod shadow;
+mod tool;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
+
+use memcore::files::{self, TextFile};
+use memcore::{Environment, Layout, Project, platform, text};
+
+pub use link::old_links;
+pub use settings::{Switch, settings_files, switches};
+pub use shadow::shadowing_commands;
+pub use tool::Tool;
+
+/// Lists the tools whose hooks, plugins or shadowing commands are active in this project.
+pub fn detect(layout: &Layout, project: &Project, environment: &Environment) -> Vec<Tool> {
+    tools_of(&traces(layout, project, environment))
+}
+
+/// Returns the notice for a session's start. A tool is mentioned once for each file that switches it on.
+pub fn mention_once(layout: &Layout, project: &Project, environment: &Environment) -> Option<String> {
+    if !environment.session_attended() {
+        return None;
+    }
+    let mut traces = traces(layout, project, environment);
+    traces.retain(|(tool, path)| {
+        let name = text::fingerprint(format!("{}{}", tool.name(), path.display()));
+        let folder = layout.data().join("migration/mentioned");
+        // Only one of two sessions can make the file. Where none can, silence beats a notice at every start.
+        files::create_folder(&folder).is_ok()
+            && platform::private_file_options().write(true).create_new(true).open(folder.join(name)).is_ok()
+    });
+    let names: Vec<&str> = tools_of(&traces).into_iter().map(Tool::name).collect();
+    // While the old link stands, the bare name runs cc-simple-memory.
+    let program = match environment.text("CLAUDE_PLUGIN_ROOT") {
+        Some(root) if !old_links(layout, environment).is_empty() => format!("\"{root}/bin/claude-memory\""),
+        _ => "claude-memory".into(),
+    };
+    (!names.is_empty()).then(|| {
+        format!(
+            "memcore replaces {}, which you still have switched on. `{program} migrate` shows a plan to \
+             take over, and deletes nothing.",
+            names.join(", ")
+        )
+    })
+}
+
+fn tools_of(traces: &[(Tool, PathBuf)]) -> Vec<Tool> {
+    let mut tools = BTreeSet::new();
+    tools.extend(traces.iter().map(|(tool, _)| *tool));
+    tools.into_iter().collect()
+}
+
+fn traces(layout: &Layout, project: &Project, environment: &Environment) -> Vec<(Tool, PathBuf)> {
+    let mut traces = shadowing_commands(layout, project);
+    let mut decided = HashSet::new();
+    for path in settings_files(layout, project) {
+        let text = TextFile::read_text(&path).unwrap_or_default();
+        let Ok(settings) = serde_json::from_str(&text) else { continue };
+        for (tool, switch) in switches(&settings) {
+            // Hooks add up across files, but the strongest file that names a plugin decides on it.
+            if !matches!(&switch, Switch::Plugin { id } if decided.contains(id)) {
+                traces.push((tool, path.clone()));
+            }
+        }
+        decided.extend(settings::members(&settings, "enabledPlugins").map(|(id, _)| id.clone()));
+    }
+    traces.extend(old_links(layout, environment).into_iter().map(|link| (Tool::SimpleMemory, link)));
+    traces
+}

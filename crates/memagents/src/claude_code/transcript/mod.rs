@@ -1,0 +1,23 @@
+//! Reads Claude Code's transcripts. Lines become records (`record`), which become redacted turns (`parser`).
+
+mod generated_text;
+mod header;
+mod parser;
+mod prompt_queue;
+mod reader;
+mod record;
+mod rewinds;
+mod sender;
+mod source;
+mod tool_calls;
+mod user_text;
+
+pub use header::memory_folder_in;
+pub use reader::read_again;
+pub use source::newest;
+pub(crate) use source::{Transcripts, checked_path};
+pub use user_text::author_by_wording;
+pub(crate) use user_text::own_words;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,117 @@
+//! Finds Claude Code's transcripts: `projects/FOLDER/SESSION.jsonl`, with a folder for each starting directory.
+
+use std::path::{Component, Path, PathBuf};
+
+use memcore::transcript::{Cursor, Event};
+use memcore::{Environment, Layout, Project, SessionId, decode_folder, encode_path, files};
+
+use super::header::read_header;
+use super::reader::{self, State};
+use crate::{Error, Header, Progress, Reading, Result, TranscriptSource};
+
+pub struct Transcripts;
+
+impl TranscriptSource for Transcripts {
+    fn folders(&self, project: Option<&Project>, layout: &Layout) -> Result<Vec<PathBuf>> {
+        let mut folders = files::list(&layout.projects())?;
+        if let Some(project) = project {
+            let starts: Vec<String> = project
+                .checkouts()
+                .iter()
+                .chain([&project.directory])
+                .map(|path| encode_path(path))
+                .collect();
+            folders.retain(|folder| starts.iter().any(|start| files::name_of(folder).starts_with(start)));
+        }
+        Ok(folders)
+    }
+
+    fn session_id(&self, path: &Path) -> Option<SessionId> {
+        files::name_of(path).strip_suffix(".jsonl")?.parse().ok()
+    }
+
+    /// Entering a worktree moves a transcript to another folder, so it may be in any of them.
+    fn find(&self, session: &SessionId, layout: &Layout) -> Option<PathBuf> {
+        let folders = self.folders(None, layout).ok()?;
+        folders.into_iter().map(|folder| folder.join(format!("{session}.jsonl"))).find(|path| path.is_file())
+    }
+
+    fn checked_path(&self, path: &Path, layout: &Layout) -> Result<PathBuf> {
+        checked_path(path, layout)
+    }
+
+    fn header(&self, path: &Path) -> Option<Header> {
+        read_header(path)
+    }
+
+    /// The folder's name counts for more than `cwd`, because the project or the transcript may have moved.
+    fn project(
+        &self,
+        folder: &Path,
+        cwd: Option<&Path>,
+        layout: &Layout,
+        environment: &Environment,
+    ) -> Project {
+        let name = files::name_of(folder);
+        let fitting = cwd.filter(|cwd| encode_path(cwd) == name).map(Path::to_owned);
+        // A directory that is gone still has its path in its transcripts, and with that its opt-out.
+        let recorded = || {
+            let is_transcript = |path: &PathBuf| files::has_extension(path, "jsonl") && path.is_file();
+            let first = files::list(folder).ok()?.into_iter().find(is_transcript)?;
+            Some(read_header(&first)?.cwd).filter(|cwd| encode_path(cwd) == name)
+        };
+        let memory = folder.join("memory");
+        match fitting.or_else(|| decode_folder(name)).or(cwd.map(Path::to_owned)).or_else(recorded) {
+            Some(directory) => Project::resolve(&directory, layout, environment),
+            // The name encodes to itself, so this is the same project if its directory ever comes back.
+            None => Project { root: name.into(), directory: name.into(), is_namesake: false, memory },
+        }
+    }
+
+    fn read(
+        &self,
+        path: &Path,
+        from: &Cursor,
+        max_bytes: u64,
+        visit: &mut dyn FnMut(Event),
+    ) -> Result<Reading> {
+        reader::read(path, from, max_bytes, visit)
+    }
+
+    fn progress(&self, cursor: Cursor) -> Option<Progress> {
+        Some(State::of(&cursor)?.progress(cursor))
+    }
+}
+
+/// The real path of a transcript, which need not exist yet.
+pub fn checked_path(path: &Path, layout: &Layout) -> Result<PathBuf> {
+    // Either folder may be a symlink: people keep the first in dotfiles and the second on another disk.
+    let homes = [layout.config().to_owned(), layout.projects()];
+    let is_inside =
+        |real: &PathBuf| homes.iter().filter_map(|home| resolve(home)).any(|home| real.starts_with(home));
+    let foreign = || Error::ForeignTranscript { path: path.to_owned(), config: layout.config().to_owned() };
+    resolve(path).filter(is_inside).ok_or_else(foreign)
+}
+
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let (existing, real) = path.ancestors().find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
+    let missing = path.strip_prefix(existing).ok()?.components();
+    let plain = missing.clone().all(|part| matches!(part, Component::Normal(_)));
+    plain.then(|| real.components().chain(missing).collect())
+}
+
+/// The last-changed transcript of a session that started in the project's directory or at its root.
+pub fn newest(project: &Project, layout: &Layout) -> Option<(SessionId, PathBuf)> {
+    let own = [&project.directory, project.checkout(), &project.root];
+    let folders = own.map(encode_path);
+    let paths = folders.iter().flat_map(|folder| files::list(&layout.projects().join(folder))).flatten();
+    let dated = |path: PathBuf| Some((files::modified(&path)?, Transcripts.session_id(&path)?, path));
+    // Another project may have the same encoded name.
+    let is_foreign =
+        |Header { cwd, .. }| folders.contains(&encode_path(&cwd)) && !own.contains(&cwd.as_path());
+    let mut found: Vec<_> = paths.filter_map(dated).collect();
+    found.sort_unstable_by_key(|(modified, ..)| *modified);
+    let (_, session, path) =
+        found.into_iter().rfind(|(.., path)| !read_header(path).is_some_and(is_foreign))?;
+    Some((session, path))
+}

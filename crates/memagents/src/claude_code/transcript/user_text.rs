@@ -1,0 +1,202 @@
+//! Separates a person's words from what the client and other programs put in `user` records.
+
+use memcore::session::strip_frames;
+use memcore::transcript::{Author, Kind, paste};
+use memcore::{redact, text};
+
+use super::generated_text;
+use super::record::TurnPart;
+use super::sender::Sender;
+
+/// The middle of a huge prompt is pasted, and a hook has no time for it.
+const PROMPT_END_BYTES: usize = 16_000;
+const MIN_TYPED_WORDS: usize = 5;
+const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
+
+/// `/model opus` sets something. With this many words, a built-in command is given a wish or a goal.
+const MIN_PROSE_WORDS: usize = 3;
+/// With these, only a single word such as `clear` is an option.
+const TAKE_PROSE: [&str; 3] = ["goal", "plan", "btw"];
+const APPROVED_PLAN: &str = "Implement the following plan:\n";
+const CHANNEL_NAME_CHARS: usize = 40;
+
+/// Elements that the client or its host adds before or after the user's words.
+const ADDED_ELEMENTS: [&str; 7] = [
+    "system-reminder",
+    "system-instruction",
+    "system_instruction",
+    "ide_selection",
+    "ide_opened_file",
+    "ide_diagnostics",
+    "available-deferred-tools",
+];
+
+/// Claude answers these by repeating memory, which must not be learnt again.
+const OWN_COMMANDS: [&str; 3] = ["session-recharge", "remember", "forget"];
+
+pub(super) enum UserText {
+    Message(TurnPart),
+    /// A slash command with nothing to remember in it.
+    Command,
+    /// One of our slash commands, or a prompt of ours.
+    OwnCommand,
+    /// Text that the client or another program wrote.
+    Generated,
+}
+
+fn prompt(author: Author, text: impl Into<String>) -> UserText {
+    UserText::Message(TurnPart { kind: Kind::Prompt, author, text: text.into(), detail: String::new() })
+}
+
+pub(super) fn classify(text: &str, sender: Sender) -> UserText {
+    if let Some(message) = channel_message(text.trim()) {
+        return UserText::Message(message);
+    }
+    if sender == Sender::Machine {
+        return UserText::Generated;
+    }
+    let text = ADDED_ELEMENTS.iter().fold(strip_frames(text), |text, name| without_element(text, name));
+    let text = text.trim();
+    if text.starts_with("<command-name>") || text.starts_with("<command-message>") {
+        return classify_command(text, sender);
+    }
+    if text.is_empty() || generated_text::is_from_client(text) {
+        return UserText::Generated;
+    }
+    let note = text.starts_with("<user-memory-input>").then(|| element(text, "user-memory-input")).flatten();
+    match sender {
+        _ if text.starts_with(APPROVED_PLAN) => prompt(Author::Pasted, paste::wrap(text)),
+        Sender::Person => submitted(note.unwrap_or(text)),
+        Sender::Suggestion => prompt(Author::Pasted, text),
+        _ => classify_unvouched(note.unwrap_or(text), sender),
+    }
+}
+
+/// For a text that a person submitted.
+fn submitted(text: &str) -> UserText {
+    let is_typed =
+        |piece: &paste::Piece| matches!(piece, paste::Piece::Typed(typed) if !typed.trim().is_empty());
+    prompt(if paste::pieces(text).iter().any(is_typed) { Author::Typed } else { Author::Pasted }, text)
+}
+
+/// With no word from the client, only plain text from an older client counts as typed.
+fn classify_unvouched(text: &str, sender: Sender) -> UserText {
+    if generated_text::is_own_prompt(text) {
+        return UserText::OwnCommand;
+    }
+    let rest = after_wrappers(text);
+    let is_labelled = rest.starts_with(['[', '<', '{'])
+        && !["[Image", "[Pasted", "<pasted_content", "<private>", "</"]
+            .iter()
+            .any(|start| rest.starts_with(start));
+    match sender {
+        Sender::Program if generated_text::asks_for_summary(text) => prompt(Author::Machine, text),
+        _ if text.starts_with(APPROVED_PLAN.trim_end()) => prompt(Author::Pasted, paste::wrap(text)),
+        _ if rest.is_empty() || generated_text::is_notice(rest) => UserText::Generated,
+        Sender::Program => prompt(Author::Program, rest),
+        _ if generated_text::is_summary_prompt(text) => prompt(Author::Machine, text),
+        Sender::Unstated if rest.len() == text.len() && !is_labelled => submitted(text),
+        _ => prompt(Author::Relayed, rest),
+    }
+}
+
+/// Skips leading elements with names such as `agent-message`. Programs write those. One that is never
+/// closed is left, since a person may be naming a component.
+fn after_wrappers(mut text: &str) -> &str {
+    while let Some(name) = text.strip_prefix('<').and_then(paste::tag_name)
+        && name.contains(['-', '_'])
+        && name != "pasted_content"
+        && let Some((_, after)) = text.rsplit_once(&format!("</{name}>"))
+    {
+        text = after.trim_start();
+    }
+    text
+}
+
+fn channel_message(text: &str) -> Option<TurnPart> {
+    let introduced = text.strip_prefix("A message arrived from ").and_then(|rest| rest.split_once('\n'));
+    let text = introduced.map_or(text, |(_, message)| message.trim_start());
+    let (attributes, rest) = text.strip_prefix("<channel ")?.split_once('>')?;
+    let (_, source) = attributes.split_once("source=\"")?;
+    let name = text::short_line(&redact(source.split('"').next()?), CHANNEL_NAME_CHARS);
+    let words = strip_frames(rest.rsplit_once("</channel>").map_or(rest, |(words, _)| words));
+    Some(TurnPart { kind: Kind::Prompt, author: Author::Relayed, text: words, detail: name })
+}
+
+/// The author of a stored message of which the record is gone.
+pub fn author_by_wording(text: &str) -> Author {
+    match classify(text, Sender::Unstated) {
+        UserText::Message(words) => words.author,
+        _ => Author::Machine,
+    }
+}
+
+/// What the user typed in a prompt that a hook is given, or what they pasted if they typed next to
+/// nothing. `None` for a machine's message or a slash command.
+pub fn own_words(prompt: &str) -> Option<String> {
+    let classified = classify(&text::ends(prompt, PROMPT_END_BYTES), Sender::Person);
+    let UserText::Message(TurnPart { text: words, .. }) = classified else { return None };
+    let typed = paste::map_pasted(&words, |_| String::new());
+    let says_enough = typed.split_whitespace().nth(MIN_TYPED_WORDS).is_some();
+    (!is_slash_command(prompt))
+        .then(|| if says_enough { typed } else { paste::map_pasted(&words, str::to_owned) })
+}
+
+/// A path has a second slash, and a command does not.
+pub(super) fn is_slash_command(prompt: &str) -> bool {
+    let first_word = prompt.split_whitespace().next().unwrap_or_default();
+    first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
+}
+
+pub(super) fn opts_out(words: &str) -> bool {
+    words.contains(OPT_OUT_LINE) && words.lines().any(|line| line.trim() == OPT_OUT_LINE)
+}
+
+pub(super) fn is_own_command(name: &str) -> bool {
+    name.starts_with("memcore:") || OWN_COMMANDS.contains(&name)
+}
+
+/// The name of the user's or a plugin's command, if this text runs one.
+pub(super) fn skill_name(text: &str) -> Option<String> {
+    let name = element(text.strip_prefix("<command-message>")?, "command-name")?.trim_start_matches('/');
+    (!is_own_command(name)).then(|| text::shorten(&redact(name), 100))
+}
+
+/// Built-in commands put their name first; plugins' and the user's own put their message first.
+fn classify_command(text: &str, sender: Sender) -> UserText {
+    let name = element(text, "command-name").unwrap_or_default().trim_start_matches('/');
+    if is_own_command(name) {
+        return UserText::OwnCommand;
+    }
+    let arguments = element(text, "command-args").unwrap_or_default();
+    let words =
+        arguments.split_whitespace().filter(|word| !word.contains(['/', '=']) && !word.starts_with('-'));
+    // Some scripts have no spaces between words.
+    let is_prose = words.map(|word| if word.is_ascii() { 1 } else { text::words(word).len() }).sum::<usize>()
+        >= if TAKE_PROSE.contains(&name) { 2 } else { MIN_PROSE_WORDS };
+    if arguments.is_empty() || !(is_prose || text.starts_with("<command-message>")) {
+        return UserText::Command;
+    }
+    let separator = if opts_out(arguments) { '\n' } else { ' ' };
+    // The client vouches for no built-in command.
+    let author = if sender == Sender::Program { Author::Program } else { Author::Typed };
+    prompt(author, format!("/{name}{separator}{arguments}"))
+}
+
+fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    Some(text.split_once(&format!("<{name}>"))?.1.rsplit_once(&format!("</{name}>"))?.0.trim())
+}
+
+/// An unclosed tag is dropped with what follows only at the start: later on, the user is naming it.
+fn without_element(text: String, name: &str) -> String {
+    if !text.contains(name) {
+        return text;
+    }
+    let (open, close) = (format!("<{name}>"), format!("</{name}>"));
+    let (mut kept, mut rest) = (String::new(), text.as_str());
+    while let Some((through, after)) = rest.split_once(&close) {
+        kept.push_str(through.rsplit_once(&open).map_or(through, |(before, _)| before));
+        rest = after;
+    }
+    if rest.trim_start().starts_with(&open) { kept } else { kept + rest }
+}

@@ -1,0 +1,69 @@
+//! Defines what an agent tells a hook and what the hook answers, in terms that suit any agent.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use memcore::{Environment, Layout, SessionId};
+
+use crate::Result;
+
+pub trait HookDialect {
+    /// Decodes and checks a hook's input. Incomplete JSON gives an `Error::HookInput` for which `is_eof` holds.
+    fn decode(&self, json: &[u8], layout: &Layout, environment: &Environment) -> Result<HookInput>;
+
+    /// Returns the user's own words in a prompt, or `None` for a program's message or a slash command.
+    fn own_words(&self, prompt: &str) -> Option<String>;
+
+    /// Returns the text that the hook prints, which is empty if it has nothing to say.
+    fn encode(&self, response: Response) -> String;
+}
+
+pub struct HookInput {
+    pub session: SessionId,
+    pub transcript: PathBuf,
+    /// The directory in which the session started.
+    pub directory: PathBuf,
+    pub is_subagent: bool,
+    pub event: HookEvent,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum HookEvent {
+    /// `idle` is the time since the last reply of a session that is resumed or forked.
+    SessionStarted {
+        cause: Option<StartCause>,
+        idle: Option<Duration>,
+    },
+    PromptSubmitted(String),
+    /// The user typed one of memcore's own slash commands.
+    CommandTyped {
+        name: String,
+        arguments: String,
+    },
+    ToolFailed {
+        output: String,
+        was_interrupted: bool,
+    },
+    Compacting,
+    SessionEnded,
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum StartCause {
+    New,
+    Resumed,
+    Forked,
+    Compacted,
+}
+
+/// A hook's answer. A `notice` is for the user, and every other text is for the model.
+pub enum Response {
+    Nothing,
+    Brief { context: String, notice: String },
+    PromptNotes(String),
+    FailureNotes(String),
+    CommandResult { context: String, notice: String },
+    CompactionInstructions(String),
+    SessionMemory(String),
+}

@@ -1,0 +1,131 @@
+//! Whole lines from a file that another process is appending to, in bounded memory.
+
+use std::borrow::Cow;
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use fs_err::File;
+use memchr::memmem;
+use memcore::text;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+const MAX_LINE_BYTES: u64 = 64 << 20;
+const BUFFER_BYTES: usize = 256 << 10;
+const FINGERPRINT_BYTES: u64 = 1024;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Position {
+    pub offset: u64,
+    pub lines: u64,
+    /// Of the bytes just before `offset`, which differ when the file was truncated or replaced.
+    fingerprint: String,
+}
+
+pub enum Line<'a> {
+    Whole { number: u64, offset: u64, bytes: &'a [u8] },
+    TooLong,
+}
+
+pub struct Lines {
+    file: BufReader<File>,
+    line: Vec<u8>,
+    pub offset: u64,
+    lines: u64,
+    at_end: bool,
+}
+
+impl Lines {
+    /// Opens the file at a position, or at its start if it is no longer the file that was read.
+    pub fn open(path: &Path, position: &Position) -> memcore::Result<Self> {
+        // Opening a named pipe would block.
+        if !fs_err::metadata(path)?.is_file() {
+            return Err(memcore::Error::NotAFile(path.to_owned()));
+        }
+        let mut file = File::open(path)?;
+        let same_file = fingerprint(&file, position.offset).is_ok_and(|found| found == position.fingerprint);
+        let (offset, lines) = if same_file { (position.offset, position.lines) } else { (0, 0) };
+        file.seek(SeekFrom::Start(offset))?;
+        let file = BufReader::with_capacity(BUFFER_BYTES, file);
+        Ok(Self { file, line: Vec::new(), offset, lines, at_end: false })
+    }
+
+    /// Skips whole lines until at most `max_bytes` are left, and returns how many bytes it skipped.
+    pub fn limit_to_last(&mut self, max_bytes: u64) -> io::Result<u64> {
+        let before = self.offset;
+        let start = self.file.get_ref().metadata()?.len().saturating_sub(max_bytes);
+        if start > before {
+            self.file.seek(SeekFrom::Start(start))?;
+            self.offset = start + self.file.skip_until(b'\n')? as u64;
+        }
+        Ok(self.offset - before)
+    }
+
+    pub fn next(&mut self) -> io::Result<Option<Line<'_>>> {
+        if self.at_end {
+            return Ok(None);
+        }
+        self.line.clear();
+        let length = self.file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line)? as u64;
+        let number = self.lines + 1;
+        if self.line.ends_with(b"\n") {
+            self.lines = number;
+        } else if length == MAX_LINE_BYTES {
+            self.offset += length + self.file.skip_until(b'\n')? as u64;
+            self.lines = number;
+            return Ok(Some(Line::TooLong));
+        } else {
+            // With no newline yet, only a complete record is safe to take: the rest may still be coming.
+            self.at_end = true;
+            if !self.line.ends_with(b"}") || serde_json::from_slice::<IgnoredAny>(&self.line).is_err() {
+                return Ok(None);
+            }
+        }
+        self.offset += length;
+        Ok(Some(Line::Whole { number, offset: self.offset - length, bytes: &self.line }))
+    }
+
+    /// The line that starts at an earlier `offset`.
+    pub fn line_at(&mut self, offset: u64) -> io::Result<&[u8]> {
+        let resume_at = self.file.stream_position()?;
+        self.file.seek(SeekFrom::Start(offset))?;
+        self.line.clear();
+        self.file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line)?;
+        self.file.seek(SeekFrom::Start(resume_at))?;
+        Ok(&self.line)
+    }
+
+    pub fn position(self) -> io::Result<Position> {
+        let fingerprint = fingerprint(self.file.get_ref(), self.offset)?;
+        Ok(Position { offset: self.offset, lines: self.lines, fingerprint })
+    }
+}
+
+fn fingerprint(mut file: &File, offset: u64) -> io::Result<String> {
+    let length = offset.min(FINGERPRINT_BYTES);
+    let mut bytes = vec![0; length as usize];
+    file.seek(SeekFrom::Start(offset - length))?;
+    file.read_exact(&mut bytes)?;
+    Ok(text::fingerprint(bytes))
+}
+
+/// The client's JSON as text that parses. It can cut a string between the halves of an emoji, and half
+/// of one, like a stray byte, would fail the whole value.
+pub fn repair_unicode(json: &[u8]) -> Cow<'_, str> {
+    const ESCAPE_BYTES: usize = r"\u0000".len();
+    let unit = |json: &str, at: usize| {
+        u16::from_str_radix(json.get(at..at + ESCAPE_BYTES)?.strip_prefix(r"\u")?, 16).ok()
+    };
+    let mut json = str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Cow::Borrowed);
+    let mut from = 0;
+    while let Some(at) = memmem::find(&json.as_bytes()[from..], br"\u").map(|found| from + found) {
+        from = at + 1;
+        let is_escape = json[..at].bytes().rev().take_while(|&byte| byte == b'\\').count() % 2 == 0;
+        match (unit(&json, at).filter(|_| is_escape), unit(&json, at + ESCAPE_BYTES)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => from = at + 2 * ESCAPE_BYTES,
+            (Some(0xd800..=0xdfff), _) => json.to_mut().replace_range(at..at + ESCAPE_BYTES, r"\ufffd"),
+            _ => {}
+        }
+    }
+    json
+}

@@ -1,0 +1,161 @@
+//! Puts the brief together from its parts.
+
+use std::path::PathBuf;
+
+use memcore::session::Shown;
+use memcore::{Settings, Time, files, text};
+use serde::Serialize;
+
+use crate::inputs::BriefInputs;
+use crate::shortlist::Shortlist;
+use crate::state::{self, GitContext, LeftOff, ProjectState};
+use crate::{BriefRequest, Host, Item, Judged, Section, choose, journal, page};
+
+/// What fits under the client's cap on a hook's output.
+const MAX_TOKENS: usize = 2_400;
+const MAX_PATH_CHARS: usize = 500;
+const MAX_BLOCKERS: usize = 5;
+
+#[derive(Debug, Serialize)]
+pub struct Brief {
+    pub text: String,
+    pub tokens: usize,
+    pub max_tokens: usize,
+    pub branch: Option<String>,
+    /// All that competed for the page, with why each is in or out.
+    pub items: Vec<Item>,
+    pub memories: Vec<Judged>,
+    /// Files that could not be read.
+    pub warnings: Vec<String>,
+    /// Whether something that the worker works out was missing or out of date.
+    #[serde(skip)]
+    pub needs_worker: bool,
+}
+
+/// Says so if the budget is more than the client allows.
+pub fn budget_notice(settings: &Settings) -> Option<String> {
+    let wanted = settings.session_start.max_tokens;
+    (wanted > MAX_TOKENS).then(|| format!("session_start.max_tokens = {wanted} is clamped to {MAX_TOKENS}, since Claude Code takes only 10,000 characters from a hook."))
+}
+
+impl Brief {
+    /// From the cached shortlist of memories, if that still holds.
+    pub fn compose(request: &BriefRequest) -> Self {
+        Self::with(request, |request, inputs| Shortlist::load(request, inputs, true))
+    }
+
+    /// Leaves the shortlist of memories ready for the hook.
+    pub fn prepare(request: &BriefRequest) {
+        Shortlist::load(request, &BriefInputs::load(request), false);
+    }
+
+    /// The same brief, with every candidate accounted for.
+    pub fn explain(request: &BriefRequest) -> Self {
+        Self::with(request, Shortlist::of_all)
+    }
+
+    fn with(request: &BriefRequest, shortlist: fn(&BriefRequest, &BriefInputs) -> Shortlist) -> Self {
+        let (limits, now) = (&request.settings.session_start, request.now);
+        let inputs = BriefInputs::load(request);
+        let mut shortlist = shortlist(request, &inputs);
+        let mut warnings = std::mem::take(&mut shortlist.warnings);
+        let (journal, has_older_days) = journal::recent_lines(request, &inputs, &mut warnings);
+        let mut memories = choose::choose(shortlist.candidates, request);
+
+        let opening = request.continuing.is_none().then(|| instruction(request));
+        let mut items = Vec::from_iter(opening.map(|text| Item::new(Section::Instruction, text)));
+        items.extend(inputs.left_off.iter().flat_map(|left_off| left_off_items(left_off, &inputs, now)));
+        let included = memories.iter().filter(|memory| memory.included);
+        items.extend(included.map(|memory| memory.candidate.item(now)));
+        items.extend(preferences(&inputs.state, &shortlist.confirmed_feedback));
+        items.extend(stale_codemaps(request));
+        items.extend(journal);
+
+        let max_tokens = if limits.enabled { limits.max_tokens.min(MAX_TOKENS) } else { 0 };
+        let passed_over =
+            shortlist.not_listed + memories.iter().filter(|memory| memory.was_passed_over).count();
+        let rest = page::Omitted { memories: passed_over, has_older_days };
+        let text = page::fill(&mut items, request, max_tokens, rest);
+        memories.iter_mut().for_each(|memory| memory.follow(&items));
+        let git_basis = GitContext::basis_now(request.project, &request.settings.git, now);
+        let needs_worker = !inputs.state.is_known || shortlist.needs_worker || inputs.git.basis != git_basis;
+        let tokens = text::tokens(&text);
+        Self { tokens, text, max_tokens, branch: inputs.branch, items, memories, warnings, needs_worker }
+    }
+
+    pub fn add_to(&self, shown: &mut Shown) {
+        shown.had_brief |= self.items.iter().all(|item| item.left_out != Some(page::NOT_NEW));
+        for item in
+            self.items.iter().filter(|item| item.left_out.is_none() && item.section != Section::Instruction)
+        {
+            shown.ids.push(item.key());
+            shown.add(&item.text);
+        }
+    }
+}
+
+fn instruction(request: &BriefRequest) -> String {
+    if request.host == Host::Other {
+        return "Save the user's corrections, decisions with their reason, and causes found the hard way with `remember`.".into();
+    }
+    let index = text::short_line(&request.project.index().to_string_lossy(), MAX_PATH_CHARS);
+    format!(
+        "Keep this project's memory up as you work: {index}\n\
+         Note corrections, decisions with their reason, and causes found the hard way. It is an index of \
+         one-line entries, of which 200 load: put detail in a topic file beside it, linked as \
+         `- [Title](file.md) — summary`. Replace an outdated entry instead of appending. Leave 📌 entries \
+         alone, and pin only when asked."
+    )
+}
+
+fn left_off_items(left_off: &LeftOff, inputs: &BriefInputs, now: Time) -> Vec<Item> {
+    let other_branch = left_off.branch.as_ref().filter(|_| left_off.branch != inputs.branch);
+    let label = text::age(left_off.at, now)
+        + &other_branch.map(|branch| format!(", on branch {branch}")).unwrap_or_default();
+    let blockers = left_off.blockers.iter().take(MAX_BLOCKERS).map(|blocker| format!("Blocked: {blocker}"));
+    let texts = [left_off.text.clone()].into_iter().chain(blockers);
+    let texts = texts
+        .filter(|text| !text.is_empty() && !inputs.was_removed(text, left_off.at, Some(&left_off.session)));
+    let item = |text| Item {
+        label: label.clone(),
+        time: Some(left_off.at),
+        session: Some(left_off.session.clone()),
+        ..Item::new(Section::LeftOff, text)
+    };
+    texts.map(item).collect()
+}
+
+fn preferences(state: &ProjectState, feedback: &[String]) -> Option<Item> {
+    const MAX_NAMES: usize = 4;
+    let quoted: Vec<String> =
+        feedback.iter().map(|text| format!("\"{}\"", text::shorten(text, 80))).collect();
+    let names = |habits: &[state::Habit]| habits.iter().map(|habit| habit.name.clone()).collect::<Vec<_>>();
+    let lists = [
+        ("skills", names(&state.habits.skills)),
+        ("agents", names(&state.habits.agents)),
+        ("often repeated", quoted),
+    ];
+    let part = |(name, list): &(&str, Vec<String>)| {
+        (!list.is_empty()).then(|| format!("{name}: {}", list[..list.len().min(MAX_NAMES)].join(", ")))
+    };
+    let parts: Vec<String> = lists.iter().filter_map(part).collect();
+    (!parts.is_empty())
+        .then(|| Item::new(Section::Remark, format!("The user's preferences lately. {}", parts.join("; "))))
+}
+
+fn stale_codemaps(request: &BriefRequest) -> Option<Item> {
+    let days = request.settings.session_start.codemap_days;
+    let is_stale = |path: &PathBuf| {
+        files::has_extension(path, "md")
+            && files::modified(path)
+                .is_some_and(|time| request.now - time > chrono::TimeDelta::days(days.into()))
+    };
+    let project = request.project;
+    let stale =
+        project.list_folder(&project.checkout().join("codemaps")).into_iter().filter(is_stale).count();
+    let text = format!(
+        "codemaps/ has {} over {days} days old, which may be stale. Offer to update them if they matter.",
+        text::count(stale, "file")
+    );
+    (stale > 0).then(|| Item::new(Section::Remark, text))
+}

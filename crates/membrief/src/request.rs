@@ -1,0 +1,32 @@
+//! Describes the session that a brief is for.
+
+use memcore::session::Shown;
+use memcore::{Environment, Layout, Project, SessionId, Settings, Time};
+
+pub struct BriefRequest<'a> {
+    pub layout: &'a Layout,
+    pub project: &'a Project,
+    pub environment: &'a Environment,
+    pub settings: &'a Settings,
+    pub now: Time,
+    /// Set for a resumed or forked session, which gets only what is new to it.
+    pub continuing: Option<Continuing<'a>>,
+    pub host: Host,
+    /// The client's cap, less what else the hook prints.
+    pub max_units: usize,
+}
+
+/// Who reads the brief.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    ClaudeCode,
+    /// It loads no memory itself, and changes memory through tools.
+    Other,
+}
+
+pub struct Continuing<'a> {
+    pub session: &'a SessionId,
+    pub shown: &'a Shown,
+    /// What is older than this is not new.
+    pub since: Option<Time>,
+}

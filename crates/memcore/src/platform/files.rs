@@ -1,0 +1,78 @@
+//! Handles the permissions, links and identities of files.
+
+use std::ffi::OsStr;
+use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+use std::path::Path;
+
+pub use fs_err::os::unix::fs::symlink;
+
+pub(crate) fn os_str(bytes: &[u8]) -> &OsStr {
+    OsStr::from_bytes(bytes)
+}
+
+/// Returns the number that stays with a file or folder when it is renamed.
+pub fn inode(file: &Metadata) -> u64 {
+    file.ino()
+}
+
+/// Tells whether an open file has been deleted.
+pub(crate) fn is_unlinked(file: &Metadata) -> bool {
+    file.nlink() == 0
+}
+
+/// Returns options that create a file which only the user can read.
+pub fn private_file_options() -> OpenOptions {
+    File::options().mode(0o600).clone()
+}
+
+pub fn make_private(file: &Path) -> io::Result<()> {
+    fs_err::set_permissions(file, PermissionsExt::from_mode(0o600))
+}
+
+pub(crate) fn is_executable(file: &Metadata) -> bool {
+    file.mode() & 0o111 != 0
+}
+
+pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+pub(crate) fn copy_owner(from: &Metadata, to: &File) -> io::Result<()> {
+    fchown(to, Some(from.uid()), Some(from.gid()))
+}
+
+/// Tells whether one of the user's processes has the file open for writing. Only Linux can say yes.
+pub(crate) fn is_open_for_writing(path: &Path) -> bool {
+    const OWNER_MAY_WRITE: u32 = 0o200;
+    let Ok(path) = path.canonicalize() else { return false };
+    let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten();
+    let mut descriptors = list(Path::new("/proc")).flat_map(|process| list(&process.path().join("fd")));
+    descriptors.any(|link| {
+        link.path().read_link().is_ok_and(|target| target == path)
+            && link.metadata().is_ok_and(|link| link.mode() & OWNER_MAY_WRITE != 0)
+    })
+}
+
+/// Returns the type of the file system that holds a folder, such as `ext4`.
+#[cfg(not(target_os = "macos"))]
+pub fn file_system_kind(folder: &Path) -> Option<String> {
+    let mounts = std::fs::read("/proc/self/mountinfo").ok()?;
+    let holding = |line: &str| {
+        let point = line.split(' ').nth(4)?.replace(r"\040", " ");
+        let kind = line.split_once(" - ")?.1.split(' ').next()?;
+        folder.starts_with(&point).then(|| (point.len(), kind.to_owned()))
+    };
+    // Of two mounts at one point, the later one is on top.
+    let innermost =
+        String::from_utf8_lossy(&mounts).lines().filter_map(holding).max_by_key(|(length, _)| *length);
+    innermost.map(|(_, kind)| kind)
+}
+
+#[cfg(target_os = "macos")]
+pub fn file_system_kind(folder: &Path) -> Option<String> {
+    let name = rustix::fs::statfs(folder).ok()?.f_fstypename;
+    Some(name.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte as u8)).collect())
+}

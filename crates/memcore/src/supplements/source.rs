@@ -1,0 +1,139 @@
+//! Lists the files and folders that hold supplements, and reads them.
+
+use std::path::{Path, PathBuf};
+
+use super::{Imported, Skill, SkillStatus, Summary, skill};
+use crate::files::{self, TextFile};
+use crate::memory::{Document, topic};
+use crate::{Environment, Layout, Project, Result, Time, journals, text};
+
+/// A longer file is ranked section by section.
+const SECTION_CHARS: usize = 2_000;
+
+/// One memory, or one section of a longer file. Its text is not redacted yet.
+#[derive(Clone, Debug, Default)]
+pub struct Supplement {
+    pub path: PathBuf,
+    /// Where it comes from, such as `team service`.
+    pub origin: String,
+    pub kind: String,
+    pub tags: Vec<String>,
+    pub time: Option<Time>,
+    pub text: String,
+}
+
+/// A file or a folder of supplements. We change files by a rename, so a folder's time shows our changes.
+pub struct NoteSource {
+    pub path: PathBuf,
+    /// Set for a file of memsearch's, which we do not change when something is forgotten.
+    pub is_foreign: bool,
+    /// Set for a file that came with the repository.
+    pub is_tracked: bool,
+    content: Content,
+}
+
+#[derive(Clone, Copy)]
+enum Content {
+    Imports,
+    Summary(Summary),
+    Skill,
+}
+
+impl Supplement {
+    /// Returns an id that is one digit longer than an entry's, so that the two cannot be confused.
+    pub fn id(&self) -> String {
+        text::fingerprint(&self.text)[..8].to_owned()
+    }
+}
+
+impl NoteSource {
+    pub fn all(layout: &Layout, project: &Project, environment: &Environment) -> Vec<Self> {
+        let folders = journals::distilled_folders(layout, project, environment);
+        let summaries = Summary::ALL
+            .into_iter()
+            .filter_map(|summary| Some((summary.first_in(&folders)?, Content::Summary(summary))));
+        let skills = skill::files_in(&folders).into_values().map(|found| (found, Content::Skill));
+        let own = layout.distilled(project);
+        let distilled = summaries.chain(skills).map(|(journals::File { path, is_tracked }, content)| Self {
+            is_tracked,
+            is_foreign: !path.starts_with(&own),
+            path,
+            content,
+        });
+        Self::of_imports(&layout.imported(project)).into_iter().chain(distilled).collect()
+    }
+
+    pub fn of_imports(folder: &Path) -> Vec<Self> {
+        let paths = files::list(folder).unwrap_or_default().into_iter();
+        paths
+            .map(|path| Self { path, is_foreign: false, is_tracked: false, content: Content::Imports })
+            .collect()
+    }
+
+    pub fn files(&self) -> Vec<PathBuf> {
+        if files::has_extension(&self.path, "md") {
+            vec![self.path.clone()]
+        } else {
+            files::markdown_in(&self.path).unwrap_or_default()
+        }
+    }
+
+    /// Reads the supplements. A file that cannot be read adds a warning.
+    pub fn read(&self, warnings: &mut Vec<String>) -> Vec<Supplement> {
+        let read = |path: PathBuf| {
+            self.read_file(path).inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default()
+        };
+        self.files().into_iter().flat_map(read).collect()
+    }
+
+    fn read_file(&self, path: PathBuf) -> Result<Vec<Supplement>> {
+        let file = crate::markdown_without_private(&TextFile::read_text(&path)?).into_owned();
+        let time = files::modified(&path);
+        let whose = if self.is_foreign { "memsearch's " } else { "" };
+        let (about, texts) = match self.content {
+            Content::Imports => {
+                let Imported { origin, kind, tags, time, text } = Imported::parse(&file, time);
+                let texts = if text.len() > SECTION_CHARS { sections(&text) } else { vec![text] };
+                (Supplement { origin, kind, tags, time, ..Supplement::default() }, texts)
+            }
+            Content::Summary(summary) => {
+                let origin = format!("{whose}{}", summary.name());
+                let kind = summary.kind().into();
+                (Supplement { origin, kind, time, ..Supplement::default() }, sections(topic::body(&file)))
+            }
+            Content::Skill => {
+                let skill = Skill::parse(&path, &file);
+                let text = (skill.status == SkillStatus::Candidate)
+                    .then(|| format!("{}\n{}", skill.description, skill.steps));
+                let origin = format!("{whose}skill candidate {}", skill.name);
+                let kind = "note".into();
+                (Supplement { origin, kind, time, ..Supplement::default() }, Vec::from_iter(text))
+            }
+        };
+        let about = if self.is_tracked {
+            Supplement { origin: journals::REPOSITORY.into(), kind: "note".into(), ..about }
+        } else {
+            about
+        };
+        let texts = texts.into_iter().filter(|text| text.contains(char::is_alphanumeric));
+        Ok(texts.map(|text| Supplement { path: path.clone(), text, ..about.clone() }).collect())
+    }
+}
+
+/// Splits Markdown into sections. Each starts with its heading, and has one entry on each line.
+fn sections(markdown: &str) -> Vec<String> {
+    let document = Document::parse(markdown);
+    let mut sections = Vec::<String>::new();
+    for entries in document.entries().chunk_by(|one, other| one.section == other.section) {
+        let heading = entries[0].section.as_ref().map(|title| format!("{title}:")).unwrap_or_default();
+        let mut open = heading.clone();
+        for entry in entries {
+            if open.len() > heading.len() && open.len() + entry.text.len() > SECTION_CHARS {
+                sections.push(std::mem::replace(&mut open, heading.clone()));
+            }
+            open.extend([if open.is_empty() { "" } else { "\n" }, Summary::without_source(&entry.text)]);
+        }
+        sections.push(open);
+    }
+    sections
+}

@@ -1,0 +1,119 @@
+//! Decodes an agent's event for a hook, and lets the hook hand work to the worker.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
+
+use memagents::claude_code::account::Account;
+use memagents::spool::{Event, Marker};
+use memagents::{Agent, HookEvent, HookInput, Response, StartCause, wake};
+use memcore::session::Shown;
+use memcore::{Environment, Layout, Project, SessionId, Settings};
+
+use crate::input;
+
+/// One event from an agent, with its session.
+pub struct Hook {
+    pub layout: Layout,
+    pub environment: Environment,
+    pub project: Project,
+    pub agent: Agent,
+    pub session: SessionId,
+    pub transcript: PathBuf,
+    pub is_subagent: bool,
+    pub event: HookEvent,
+    name: &'static str,
+}
+
+/// A hook passes over a larger file. Parsing one megabyte of short entries takes about a tenth of a second.
+pub const MAX_FILE_MB: u64 = 1;
+
+/// Prints what `respond` returns.
+pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
+    let environment: Environment = std::env::vars_os().collect();
+    let Ok(layout) = Layout::from_environment(&environment) else { return };
+    if environment.hooks_disabled() {
+        return;
+    }
+    memcore::files::TextFile::refuse_over(MAX_FILE_MB);
+    memcore::platform::ignore_file_size_signal();
+    let report = {
+        let (layout, now) = (layout.clone(), environment.now());
+        move |message: &dyn Display| memcore::log::write(&layout, now, format_args!("{name}: {message}"))
+    };
+    let report_panic = report.clone();
+    std::panic::set_hook(Box::new(move |panic| {
+        // Not the message, which may quote the user's text.
+        report_panic(&format_args!("crashed at {:?}. Please report this.", panic.location()));
+        std::process::exit(0);
+    }));
+    let agent = Agent::ClaudeCode;
+    let HookInput { session, transcript, directory, is_subagent, event } =
+        match input::read(|json| agent.hooks().decode(json, &layout, &environment)) {
+            Ok(input) => input,
+            Err(error) => return report(&error),
+        };
+    let project = Project::resolve(&directory, &layout, &environment);
+    let hook = Hook { layout, environment, project, agent, session, transcript, is_subagent, event, name };
+    // If the client has closed the pipe, nobody is left to tell.
+    let _ = std::io::stdout().write_all(agent.hooks().encode(respond(&hook)).as_bytes());
+}
+
+impl Hook {
+    pub fn start_cause(&self) -> Option<StartCause> {
+        if let HookEvent::SessionStarted { cause, .. } = self.event { cause } else { None }
+    }
+
+    pub fn log(&self, message: impl Display) {
+        memcore::log::write(&self.layout, self.environment.now(), format_args!("{}: {message}", self.name));
+    }
+
+    /// With defaults for what cannot be read. The worker does not guess at privacy or spending.
+    pub fn settings(&self) -> Settings {
+        Settings::read(&self.layout, Some(&self.project), &self.environment)
+    }
+
+    pub fn is_excluded(&self, settings: &Settings) -> bool {
+        settings.excludes(&self.project, &self.environment)
+    }
+
+    pub fn mark(&self, event: Event) {
+        self.post(&self.marker(event));
+    }
+
+    fn marker(&self, event: Event) -> Marker {
+        let Self { layout, environment, project, .. } = self;
+        let account = Account::of_session(project, layout, environment);
+        let transcript = (self.agent, self.transcript.clone());
+        Marker::new(event, self.session.clone(), transcript, account, project.clone(), environment)
+    }
+
+    fn post(&self, marker: &Marker) {
+        if let Err(error) = marker.post(&self.layout) {
+            self.log(memcore::Error::from(error));
+        }
+    }
+
+    pub fn save_shown(&self, shown: &Shown) {
+        if let Err(error) = shown.save(&self.layout, &self.session) {
+            self.log(memcore::Error::from(error));
+        }
+    }
+
+    pub fn wake_worker(&self) {
+        if let Err(error) = wake::worker(&self.layout, &self.environment) {
+            self.log(error);
+        }
+    }
+
+    /// Hands the event to the worker, unless the project is excluded.
+    pub fn hand_over(&self, event: Event, settings: &Settings) {
+        if !self.is_excluded(settings) {
+            self.mark(event);
+            self.wake_worker();
+        } else if settings.has_privacy_variable() {
+            // Otherwise a process without the variable would find the transcript and take it in.
+            self.post(&Marker { opted_out: true, ..self.marker(Event::Changed) });
+        }
+    }
+}
