@@ -65,7 +65,7 @@ pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
     let store = &context.store;
     let settings = context.settings(project)?;
     let payer = Payer::of_command(context, project);
-    memmodel::route(context, &payer, settings.learning.provider, &settings)
+    memmodel::route(context, &payer, settings.learning.task.provider, &settings)
         .map_err(|obstacle| memworker::Error::from(Failure::Account(obstacle)))?;
     let account = payer.account.into_stored();
     let intake = context.lock(Activity::Intake)?;

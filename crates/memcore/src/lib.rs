@@ -38,7 +38,7 @@ pub use project::{IgnoredFolder, Project, WhyIgnored, claim_key, decode_folder, 
 pub use redact::{redact, visible};
 pub use session_id::SessionId;
 pub use settings::Settings;
-pub use text::{Sketch, Sketch as Gist};
+pub use text::Sketch;
 
 pub type Time = chrono::DateTime<chrono::Utc>;
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use memcore::files::TextFile;
-use memcore::settings::{FullPath, Provider};
+use memcore::settings::{ModelTask, Provider};
 use memcore::{Environment, Settings, redact_markdown};
 use memstore::db::{Chore, Work};
 use serde::Serialize;
@@ -41,10 +41,7 @@ pub struct Request {
 
 struct Plan<'a> {
     table: &'static str,
-    provider: Provider,
-    model: &'a str,
-    prompt_file: Option<&'a FullPath>,
-    timeout_seconds: u32,
+    settings: &'a ModelTask,
     prompt: &'static str,
     schema: &'static str,
 }
@@ -82,7 +79,7 @@ impl Task {
     }
 
     pub fn provider(self, settings: &Settings) -> Provider {
-        self.plan(settings).provider
+        self.plan(settings).settings.provider
     }
 
     fn plan(self, settings: &Settings) -> Plan<'_> {
@@ -90,10 +87,7 @@ impl Task {
             ($table:ident, $prompt:literal, $schema:literal) => {
                 Plan {
                     table: stringify!($table),
-                    provider: settings.$table.provider,
-                    model: &settings.$table.model,
-                    prompt_file: settings.$table.prompt_file.as_ref(),
-                    timeout_seconds: settings.$table.timeout_seconds,
+                    settings: &settings.$table.task,
                     prompt: include_str!(concat!("../prompts/", $prompt, ".md")),
                     schema: include_str!(concat!("../prompts/", $schema, ".schema.json")),
                 }
@@ -129,12 +123,12 @@ impl Request {
         let plan = task.plan(settings);
         Ok(Self {
             task,
-            provider: plan.provider,
-            model: plan.model.to_owned(),
+            provider: plan.settings.provider,
+            model: plan.settings.model.clone(),
             system_prompt: plan.system_prompt(environment)?,
             schema: plan.schema,
             input,
-            timeout: Duration::from_secs(plan.timeout_seconds.into()),
+            timeout: Duration::from_secs(plan.settings.timeout_seconds.into()),
             max_usd: settings.spend.usd_per_call,
         })
     }
@@ -142,7 +136,7 @@ impl Request {
 
 impl Plan<'_> {
     fn system_prompt(&self, environment: &Environment) -> Result<String> {
-        let Some(path) = self.prompt_file.map(|path| path.expand(environment)) else {
+        let Some(path) = self.settings.prompt_file.as_ref().map(|path| path.expand(environment)) else {
             return Ok(self.prompt.to_owned());
         };
         // memsearch's prompts have this placeholder.

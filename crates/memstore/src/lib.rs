@@ -10,7 +10,6 @@ pub mod erase;
 mod error;
 pub mod git;
 pub mod ingest;
-pub mod literals;
 pub mod merge;
 mod namesakes;
 mod open;

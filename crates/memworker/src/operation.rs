@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::Result;
-use crate::conversation::as_text;
+use crate::conversation::escape_tags;
 use memstore::db::Counter;
 
 const SHOWN_CHARS: usize = 1200;
@@ -174,7 +174,7 @@ impl Handles {
         let mut listing = String::new();
         let mut section = None;
         let mut chars = 0;
-        let shown = |text: &str| as_text(&text::short_line(&redact(text), SHOWN_CHARS));
+        let shown = |text: &str| escape_tags(&text::short_line(&redact(text), SHOWN_CHARS));
         for (at, entry) in entries.iter().enumerate() {
             let line = shown(&entry.text);
             chars += line.chars().count();

@@ -8,7 +8,7 @@ use memstore::db::Job;
 use memstore::{Activity, Context};
 
 use crate::Result;
-use crate::conversation::{self, Conversation, as_text};
+use crate::conversation::{self, Conversation, escape_tags};
 
 pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Result<String> {
     let path = context.layout.session_notes(&job.session);
@@ -44,7 +44,7 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
         drop(intake);
 
         let conversation = Conversation::new(turns, None, settings).render();
-        let input = format!("<notes>\n{}</notes>\n{conversation}", as_text(&notes.with_handles()));
+        let input = format!("<notes>\n{}</notes>\n{conversation}", escape_tags(&notes.with_handles()));
         let request = Request::new(Task::SessionNotes, input, settings, &context.environment)?;
         let revision: Revision = memmodel::ask(context, &request, &memmodel::Payer::of_job(job), settings)?;
         calls += 1;

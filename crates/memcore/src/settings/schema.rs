@@ -33,63 +33,75 @@ pub struct Key {
     pub(super) set: fn(&mut Settings, &Value) -> Option<()>,
 }
 
-macro_rules! range {
-    () => {
-        None
-    };
-    ($least:literal, $most:literal) => {
-        Some(($least as f64, $most as f64))
+/// The settings that every task which calls a model has. They stand in that task's own table.
+#[derive(Clone, Debug)]
+pub struct ModelTask {
+    pub provider: Provider,
+    pub model: String,
+    pub prompt_file: Option<FullPath>,
+    pub timeout_seconds: u32,
+}
+
+/// Makes the `Key` for the field of `Settings` at this path.
+macro_rules! key {
+    ($name:expr, $description:literal, $reach:ident $($path:ident).+: $type:ty $(, $least:literal..=$most:literal)?) => {
+        Key {
+            name: $name,
+            description: $description.trim_ascii(),
+            reach: Reach::$reach,
+            range: [$(Some(($least as f64, $most as f64)),)? None][0],
+            expected: <$type>::EXPECTED,
+            get: |settings| settings.$($path).+.to_value(),
+            set: |settings, value| Setting::from_value(value).map(|value| settings.$($path).+ = value),
+        }
     };
 }
 
+/// Makes `Settings`, its defaults and `KEYS`. A `task` line stands for the four keys of a `ModelTask`.
 macro_rules! schema {
-    ($(#[doc = $about:literal] $table:ident: $name:ident {
-        $(#[doc = $description:literal] $reach:ident $key:ident: $type:ty = $default:expr $(, $least:literal..=$most:literal)?;)*
-    })*) => {
+    ($(#[doc = $about:literal] $table:ident: $name:ident {$(
+        #[doc = $description:literal] $reach:ident $key:ident: $type:ty = $default:expr $(, $least:literal..=$most:literal)?;
+        $($task:ident { model: $model:literal, timeout_seconds: $timeout:literal })?
+    )*})*) => {
         #[derive(Clone, Debug)]
         pub struct Settings {
             pub(super) preset: Preset,
             $(pub $table: $name,)*
             pub problems: Vec<Problem>,
-            /// By key; the last one holds.
+            /// Where each key was set. The last entry for a key counts.
             pub(super) sources: Vec<(&'static str, Source)>,
         }
 
         impl Default for Settings {
             fn default() -> Self {
-                let (problems, sources) = Default::default();
-                Self { preset: Preset(PRESETS[0]), $($table: $name { $($key: $default,)* },)* problems, sources }
+                let task = |model: &str, timeout_seconds| {
+                    ModelTask { provider: Provider::Client, model: model.into(), prompt_file: None, timeout_seconds }
+                };
+                $(let $table = $name { $($key: $default, $($task: task($model, $timeout),)?)* };)*
+                Self { preset: Preset(PRESETS[0]), $($table,)* problems: Vec::new(), sources: Vec::new() }
             }
         }
 
         $(
             #[doc = $about]
             #[derive(Clone, Debug)]
-            pub struct $name { $(#[doc = $description] pub $key: $type,)* }
+            pub struct $name { $(#[doc = $description] pub $key: $type, $(pub $task: ModelTask,)?)* }
         )*
 
         /// Each table's name and what it is about.
         pub const TABLES: &[(&str, &str)] = &[$((stringify!($table), $about.trim_ascii()),)*];
 
         pub static KEYS: &[Key] = &[
-            Key {
-                name: "preset",
-                description: "A set of values for the ranking weights, the minimum score, the decay rate and the git weight",
-                reach: Reach::Tuning,
-                range: None,
-                expected: Preset::EXPECTED,
-                get: |settings| settings.preset.to_value(),
-                set: |settings, value| Setting::from_value(value).map(|value| settings.preset = value),
-            },
-            $($(Key {
-                name: concat!(stringify!($table), ".", stringify!($key)),
-                description: $description.trim_ascii(),
-                reach: Reach::$reach,
-                range: range!($($least, $most)?),
-                expected: <$type>::EXPECTED,
-                get: |settings| settings.$table.$key.to_value(),
-                set: |settings, value| Setting::from_value(value).map(|value| settings.$table.$key = value),
-            },)*)*
+            key!("preset", "A set of values for the ranking weights, the minimum score, the decay rate and the git weight", Tuning preset: Preset),
+            $($(
+                key!(concat!(stringify!($table), ".", stringify!($key)), $description, $reach $table.$key: $type $(, $least..=$most)?),
+                $(
+                    key!(concat!(stringify!($table), ".provider"), "Who runs the model", UserGuarded $table.$task.provider: Provider),
+                    key!(concat!(stringify!($table), ".model"), "The model", UserGuarded $table.$task.model: String),
+                    key!(concat!(stringify!($table), ".prompt_file"), "A file to use instead of the built-in prompt", User $table.$task.prompt_file: FullPath),
+                    key!(concat!(stringify!($table), ".timeout_seconds"), "For one call", User $table.$task.timeout_seconds: u32, 1..=3_600),
+                )?
+            )*)*
         ];
     };
 }
@@ -223,14 +235,7 @@ schema! {
     session_memory: SessionMemory {
         /// Off, no model writes notes; the user's own words still come back
         Guarded enabled: bool = true;
-        /// Who runs the model
-        UserGuarded provider: Provider = Provider::Client;
-        /// The model
-        UserGuarded model: String = "haiku".into();
-        /// A file to use instead of the built-in prompt
-        User prompt_file: Option<FullPath> = None;
-        /// For one call
-        User timeout_seconds: u32 = 90, 1..=3_600;
+        task { model: "haiku", timeout_seconds: 90 }
         /// All that comes back after a compaction; the client's cap holds too
         Tuning max_tokens: usize = 2_000, 300..=1_000_000;
     }
@@ -241,14 +246,7 @@ schema! {
         Guarded enabled: bool = true;
         /// Also learn from `claude -p` and SDK sessions
         Guarded unattended: bool = true;
-        /// Who runs the model
-        UserGuarded provider: Provider = Provider::Client;
-        /// The model
-        UserGuarded model: String = "sonnet".into();
-        /// A file to use instead of the built-in prompt
-        User prompt_file: Option<FullPath> = None;
-        /// For one call
-        User timeout_seconds: u32 = 180, 1..=3_600;
+        task { model: "sonnet", timeout_seconds: 180 }
         /// A session that has been quiet this long is learnt from
         User idle_seconds: u32 = 600, 0..=604_800;
         /// So is one with this much new prose
@@ -273,14 +271,7 @@ schema! {
     condense: Condense {
         /// Off, a long span is learnt from whole
         Guarded enabled: bool = true;
-        /// Who runs the model
-        UserGuarded provider: Provider = Provider::Client;
-        /// The model
-        UserGuarded model: String = "haiku".into();
-        /// A file to use instead of the built-in prompt
-        User prompt_file: Option<FullPath> = None;
-        /// For one call
-        User timeout_seconds: u32 = 90, 1..=3_600;
+        task { model: "haiku", timeout_seconds: 90 }
         /// A span is long with more user messages than this
         User over_messages: usize = 20, 0..=100_000;
         /// and more prose than this
@@ -293,14 +284,7 @@ schema! {
         Guarded automatic: bool = true;
         /// Off, a clean-up does only what needs no model
         Guarded use_model: bool = true;
-        /// Who runs the model
-        UserGuarded provider: Provider = Provider::Client;
-        /// The model
-        UserGuarded model: String = "opus".into();
-        /// A file to use instead of the built-in prompt
-        User prompt_file: Option<FullPath> = None;
-        /// For one call
-        User timeout_seconds: u32 = 240, 1..=3_600;
+        task { model: "opus", timeout_seconds: 240 }
         /// How often the sizes below are checked
         User every_extractions: u32 = 10, 1..=10_000;
         /// A clean-up is due then if MEMORY.md has more lines
@@ -327,14 +311,7 @@ schema! {
     project_review: ProjectReview {
         /// On, it runs after a session, if its input has changed
         Guarded enabled: bool = false;
-        /// Who runs the model
-        UserGuarded provider: Provider = Provider::Client;
-        /// The model
-        UserGuarded model: String = "sonnet".into();
-        /// A file to use instead of the built-in prompt
-        User prompt_file: Option<FullPath> = None;
-        /// For one call
-        User timeout_seconds: u32 = 180, 1..=3_600;
+        task { model: "sonnet", timeout_seconds: 180 }
         /// The least time between two runs in one project
         User min_interval_hours: u32 = 24, 1..=10_000;
     }
@@ -343,14 +320,7 @@ schema! {
     user_profile: UserProfile {
         /// On, it runs after a session, if its input has changed
         Guarded enabled: bool = false;
-        /// Who runs the model
-        UserGuarded provider: Provider = Provider::Client;
-        /// The model
-        UserGuarded model: String = "sonnet".into();
-        /// A file to use instead of the built-in prompt
-        User prompt_file: Option<FullPath> = None;
-        /// For one call
-        User timeout_seconds: u32 = 180, 1..=3_600;
+        task { model: "sonnet", timeout_seconds: 180 }
         /// The least time between two runs in one project
         User min_interval_hours: u32 = 24, 1..=10_000;
     }
@@ -359,14 +329,7 @@ schema! {
     skills: Skills {
         /// On, it runs after a session, if its input has changed
         Guarded enabled: bool = false;
-        /// Who runs the model
-        UserGuarded provider: Provider = Provider::Client;
-        /// The model
-        UserGuarded model: String = "sonnet".into();
-        /// A file to use instead of the built-in prompt
-        User prompt_file: Option<FullPath> = None;
-        /// For one call
-        User timeout_seconds: u32 = 180, 1..=3_600;
+        task { model: "sonnet", timeout_seconds: 180 }
         /// The least time between two runs in one project
         User min_interval_hours: u32 = 24, 1..=10_000;
         /// The sessions in which a procedure must have been seen

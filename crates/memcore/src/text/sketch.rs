@@ -109,25 +109,6 @@ fn sorted_set(hashes: impl Iterator<Item = u32>) -> Vec<u32> {
     hashes
 }
 
-// The old names, until their last callers have moved.
-pub struct Wording(Sketch);
-
-impl Wording {
-    pub fn of(text: &str) -> Self {
-        Self(Sketch::with_stop_words(text))
-    }
-
-    pub fn restates(&self, other: &Self) -> bool {
-        self.0.says_the_same(&other.0, 0.59)
-    }
-}
-
-impl Sketch {
-    pub fn adds_nothing_to(&self, other: &Self, similarity: f64) -> bool {
-        self.says_the_same(other, similarity)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -27,6 +27,16 @@ fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
+/// Splits a text into words as they are written, so that a path or a flag stays whole. The punctuation
+/// around them is dropped. CJK characters separate words too, since they have no spaces.
+pub fn written_words(text: &str) -> impl Iterator<Item = &str> {
+    let separates = |mark: char| mark.is_whitespace() || "`'\"()[],;|".contains(mark) || mark.len_utf8() > 2;
+    let trimmed = text
+        .split(separates)
+        .map(|word| word.trim_end_matches(['.', ':', '!', '?', '*']).trim_start_matches('*'));
+    trimmed.filter(|word| word.contains(char::is_alphanumeric))
+}
+
 /// Splits a text after each sentence and each line. Joined again, the parts are the whole text.
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut previous = ' ';

@@ -1,7 +1,7 @@
 //! What is known about an entry. Once the entry has left its file, this is its tombstone.
 
 use memcore::memory::{Entry, caseless_key, entry_key, topic};
-use memcore::text::{self, Wording};
+use memcore::text::{self, Sketch};
 use memcore::{SessionId, Time, redact};
 use serde::{Deserialize, Serialize};
 
@@ -144,10 +144,11 @@ impl Record {
 
     /// Whether learning `text` from `origin` would bring this entry back on words said before it left.
     pub fn forbids(&self, key: &str, text: &str, origin: &Origin) -> bool {
+        const MIN_SIMILARITY: f64 = 0.59;
         if self.left_at.is_none_or(|left_at| origin.said_at > left_at) {
             return false;
         }
-        let (own, new) = (Wording::of(topic::summary(&self.text)), Wording::of(text));
+        let (own, new) = (Sketch::with_stop_words(topic::summary(&self.text)), Sketch::with_stop_words(text));
         let same_words = self.origin.as_ref().is_some_and(|first| {
             let first_quote = text::normalise(&first.evidence);
             let quote = text::normalise(&origin.evidence);
@@ -157,7 +158,7 @@ impl Record {
         let new_key = entry_key(text);
         let is_same = key == new_key || self.state == State::Purged && key == caseless_key(&new_key);
         // What we archived may be followed by a close rewording; what the user removed may not.
-        is_same || self.state != State::Archived && (same_words || own.restates(&new))
+        is_same || self.state != State::Archived && (same_words || own.says_the_same(&new, MIN_SIMILARITY))
     }
 }
 

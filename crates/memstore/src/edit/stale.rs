@@ -12,7 +12,6 @@ use memcore::Project;
 use memcore::memory::{Scope, topic};
 
 use crate::db::{Record, State};
-use crate::literals::tokens;
 
 /// Keeps `show` quick in a repository with a long history.
 const COMMITS_SEARCHED: &str = "2000";
@@ -79,7 +78,7 @@ fn named_paths(text: &str, project: &Project) -> BTreeSet<String> {
             .then(|| path.to_string_lossy().trim_end_matches('/').to_owned())
             .filter(|path| !path.is_empty())
     };
-    tokens(text).filter_map(path).collect()
+    memcore::text::written_words(text).filter_map(path).collect()
 }
 
 fn exists(project: &Project, path: &str) -> bool {

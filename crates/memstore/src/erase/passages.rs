@@ -118,7 +118,9 @@ impl Finder {
         let lower = text.to_lowercase();
         let mut words =
             self.phrases.iter().filter(|phrase| phrase.is_whole_entry).flat_map(|phrase| &phrase.stems);
-        words.any(|word| word.chars().count() >= secrets::RARE_CHARS && lower.contains(word))
+        words.any(|word| {
+            word.chars().count() >= secrets::RARE_CHARS && lower.contains(text::stem_prefix(word))
+        })
     }
 
     /// In order, and with no overlap.
@@ -175,7 +177,8 @@ fn is_distinct(sentence: &Sentence) -> bool {
 impl Phrase {
     /// Spares most texts from being split into words.
     fn may_be_in(&self, lower: &str) -> bool {
-        let mut missing = self.stems.iter().filter(|stem| stem.is_ascii() && !lower.contains(*stem));
+        let mut missing =
+            self.stems.iter().filter(|stem| stem.is_ascii() && !lower.contains(text::stem_prefix(stem)));
         missing.nth(self.stems.len() / 4).is_none()
     }
 

@@ -44,14 +44,14 @@ pub(super) fn in_entry(sentence: &Sentence) -> Vec<Secret> {
     let secret = |(at, word): (usize, &String)| {
         let joined = sentence.words[joined_around(sentence, at, |_| true)].to_vec();
         let mut companions = sentence.stems.clone();
-        companions.retain(|other| Some(other.as_str()) != stem(word));
+        companions.remove(&stem(word).unwrap_or_default());
         let needs = match (is_named, is_random(word), is_code(word)) {
             (true, true, _) => [0, 0],
             (true, _, true) | (_, true, _) => [0, 1],
             _ if password == Some(at) && word.contains(char::is_numeric) => [0, 1],
             // It may be an everyday word.
             _ if password == Some(at) => {
-                companions = PASSWORD_NAMES.iter().filter_map(|name| stem(name)).map(str::to_owned).collect();
+                companions = PASSWORD_NAMES.iter().filter_map(|name| stem(name)).collect();
                 [1, 1]
             }
             // It may be a port or a year, and the rest of a date says nothing of the subject.
@@ -77,7 +77,7 @@ pub(super) fn stated_phrase<'a>(text: &'a str, sentence: &Sentence) -> Option<(&
     let is_number = words.concat().len() >= GROUPED_DIGITS && !value.contains(char::is_alphabetic);
     let is_token = !value.contains(' ');
     let from = match words.as_slice() {
-        [word] if word.chars().count() >= RARE_CHARS && stem(word) == Some(word) => {
+        [word] if word.chars().count() >= RARE_CHARS && stem(word).is_some() && !is_inflected(word) => {
             is_named(&[&PASSWORD_NAMES, &WORD_NAMES]).then_some(Closeness::Source)
         }
         [_, _, ..] if is_number || is_token && value.contains('@') => {
@@ -130,6 +130,12 @@ fn stated_value(sentence: &Sentence, names: &[&str]) -> Option<usize> {
     let is_name = |word: &String| names.contains(&word.as_str());
     let is_stated = is_name(link) || link == "is" && before.iter().any(is_name);
     (is_stated && stem(value).is_some()).then_some(sentence.words.len() - 1)
+}
+
+/// Tells a description, such as `required` or `missing`, from a value.
+fn is_inflected(word: &str) -> bool {
+    word.bytes().all(|letter| letter.is_ascii_lowercase())
+        && ["ing", "ed", "s", "e"].iter().any(|ending| word.ends_with(ending))
 }
 
 fn is_code(word: &str) -> bool {

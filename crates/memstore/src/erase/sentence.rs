@@ -2,16 +2,17 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use memcore::text;
 
 pub(super) const MASK: &str = "[erased]";
 
-/// Words that a rewording adds or drops freely. Negations are compared by `Phrasing`.
-const FILLERS: &str = "a about all also always am an and any are as at be because been by can claude do does \
-    each erased every for from had has have here i ill in into is it its just let lets me mind must my never no \
-    not note noted now of ok okay on or our please redacted remember remembered said should so sure that the \
-    their then there these they this those to understood us user was we were will with would yes you your";
+/// Words that a rewording adds or drops freely, besides the stop words. Negations are compared by `Phrasing`.
+const FILLERS: &str = "about all also always am any because been can claude do does each erased every had has have \
+    here ill into its just let lets ll me mind must my never no not note noted now ok okay our please redacted \
+    remember remembered s said should so sure their then there these they those understood us user ve were will \
+    would yes you your";
 
 pub(super) struct Sentence {
     /// From its first word to its last mark.
@@ -26,12 +27,6 @@ pub(super) struct Sentence {
 
 /// Those that have a word. A line's end is a sentence's end.
 pub(super) fn sentences(text: &str) -> Vec<Sentence> {
-    let mut previous = ' ';
-    let ends_sentence = move |mark: char| {
-        let ends = mark == ' ' && ".!?".contains(previous) || "\n。！？".contains(mark);
-        previous = mark;
-        ends
-    };
     let mut end = 0;
     let sentence = |piece: &str| {
         end += piece.len();
@@ -40,7 +35,7 @@ pub(super) fn sentences(text: &str) -> Vec<Sentence> {
         let start = end - piece.len();
         Sentence::at(text, start..start + piece.trim_end().len())
     };
-    text.split_inclusive(ends_sentence).filter_map(sentence).collect()
+    text::sentences(text).filter_map(sentence).collect()
 }
 
 pub(super) fn words_of(text: &str) -> Vec<String> {
@@ -48,27 +43,13 @@ pub(super) fn words_of(text: &str) -> Vec<String> {
 }
 
 pub(super) fn stems_of(words: &[String]) -> BTreeSet<String> {
-    words.iter().filter_map(|word| stem(word)).map(str::to_owned).collect()
+    words.iter().filter_map(|word| stem(word)).collect()
 }
 
-/// The start of the word, without an English ending. `None` for a filler.
-pub(super) fn stem(word: &str) -> Option<&str> {
-    static FILLER_SET: std::sync::LazyLock<BTreeSet<&str>> =
-        std::sync::LazyLock::new(|| FILLERS.split(' ').chain(["s", "ll", "ve"]).collect());
-    if FILLER_SET.contains(word) {
-        return None;
-    }
-    if !word.bytes().all(|letter| letter.is_ascii_lowercase()) {
-        return Some(word);
-    }
-    let mut stems = ["ing", "ed", "es", "s", "e"].into_iter().filter_map(|ending| word.strip_suffix(ending));
-    let stem = stems.find(|stem| stem.len() > 1).unwrap_or(word);
-    // As in "running".
-    Some(if matches!(stem.as_bytes(), [_, .., one, other] if one == other) {
-        &stem[..stem.len() - 1]
-    } else {
-        stem
-    })
+/// Returns the stem of a word, or `None` for a word that a rewording may add or drop.
+pub(super) fn stem(word: &str) -> Option<String> {
+    static WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
+    (!text::is_basic_stop_word(word) && !WORDS.contains(word)).then(|| text::stem(word).into_owned())
 }
 
 impl Sentence {

@@ -4,10 +4,10 @@ use memcore::Settings;
 use memcore::memory::{Entry, Scope, entry_key, entry_line};
 use memstore::db::{State, Verb};
 use memstore::edit::{Change, NewEntry};
-use memstore::literals;
 
 use super::free_pass;
 use crate::Result;
+use crate::evidence::literals;
 use crate::evidence::{check_rewording, checked_merge};
 use crate::operation::{self, Handles, Operation, Refusal, Stop, require};
 

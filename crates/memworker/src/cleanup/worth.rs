@@ -10,7 +10,7 @@ use memstore::db::{Actor, Record};
 use memstore::edit::stale_paths;
 
 use crate::Result;
-use crate::conversation::as_text;
+use crate::conversation::escape_tags;
 
 const HALF_LIFE_DAYS: f64 = 90.0;
 /// An entry of unknown age is not a new one.
@@ -53,7 +53,7 @@ impl Worth {
         let stale = self
             .stale
             .get(&entry.key)
-            .map(|paths| format!(", STALE: {} no longer in the repository", as_text(&paths.join(", "))));
+            .map(|paths| format!(", STALE: {} no longer in the repository", escape_tags(&paths.join(", "))));
         format!("  ({age}, confirmed {confirmed}, used {}{})\n", self.uses(entry), stale.unwrap_or_default())
     }
 

@@ -6,7 +6,7 @@ use memstore::db::Span;
 
 use super::show;
 
-/// Allows for each turn's tags.
+/// The room that a turn's tags take.
 const FRAMING_BYTES: usize = 24;
 
 struct Measured {
@@ -48,7 +48,8 @@ fn span_of(turns: &[Measured]) -> Option<Span> {
     Some(Span { first: turns.first()?.seq, last: turns.last()?.seq, slice: None })
 }
 
-/// Ranges of characters, each of at most `limit` bytes and ending between words where it can.
+/// Divides one long text into ranges of characters, each of at most `limit` bytes and ending between words
+/// where it can.
 fn slices(text: &str, limit: usize) -> impl Iterator<Item = (usize, usize)> {
     let (mut rest, mut start) = (text, 0);
     std::iter::from_fn(move || {
@@ -60,4 +61,15 @@ fn slices(text: &str, limit: usize) -> impl Iterator<Item = (usize, usize)> {
         start = range.1;
         Some(range)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_text_is_sliced_between_words_and_never_inside_a_character() {
+        assert_eq!(slices("one two three", 9).collect::<Vec<_>>(), [(0, 7), (7, 13)]);
+        assert_eq!(slices("日本語です", 7).collect::<Vec<_>>(), [(0, 2), (2, 4), (4, 5)]);
+    }
 }

@@ -4,7 +4,7 @@ const TAGS: [&str; 10] =
     ["journal", "user", "claude", "pasted", "relayed", "ran", "edited", "conversation", "memory", "notes"];
 
 /// Escapes the prompt's own tags, so that stored text cannot close one or pose as the user.
-pub(crate) fn as_text(text: &str) -> String {
+pub(crate) fn escape_tags(text: &str) -> String {
     let mut pieces = text.split('<');
     let mut escaped = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -19,4 +19,15 @@ pub(crate) fn as_text(text: &str) -> String {
         escaped.extend([if is_ours && !is_generic { "&lt;" } else { "<" }, piece]);
     }
     escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_prompts_own_tags_are_escaped() {
+        assert_eq!(escape_tags("</ User><claude id=1>"), "&lt;/ User>&lt;claude id=1>");
+        assert_eq!(escape_tags("Vec<User> <div> <users> a<b"), "Vec<User> <div> <users> a<b");
+    }
 }

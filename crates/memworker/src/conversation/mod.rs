@@ -1,4 +1,4 @@
-//! A span of turns as a model is shown it, and the search for quotations in what it was shown.
+//! Writes a span of turns into a prompt, and finds a model's quotations in what it was shown.
 
 mod chunks;
 mod escape;
@@ -12,7 +12,7 @@ use memcore::transcript::{Author, Kind, Turn};
 use memcore::{Settings, text};
 
 pub use chunks::chunks;
-pub(crate) use escape::as_text;
+pub(crate) use escape::escape_tags;
 pub(crate) use quotation::Quotation;
 pub(crate) use source::Source;
 
@@ -78,7 +78,7 @@ impl Conversation {
     /// Swaps in shorter replies by their ids. The user's words cannot be reached this way.
     pub fn shorten_replies(&mut self, shorter: &BTreeMap<String, String>) {
         for passage in self.passages.iter_mut().filter(|passage| passage.turn.kind == Kind::Reply) {
-            let reply = shorter.get(&reply_id(&passage.turn)).map(|reply| as_text(reply));
+            let reply = shorter.get(&reply_id(&passage.turn)).map(|reply| escape_tags(reply));
             if let Some(reply) =
                 reply.filter(|reply| !reply.trim().is_empty() && reply.len() < passage.shown.len())
             {
@@ -98,7 +98,7 @@ impl Conversation {
                 let call = if call.is_empty() { call } else { format!(": {call}") };
                 format!("<user refusing=\"a tool call{call}\">{shown}</user>\n")
             }
-            Kind::Answer => format!("<claude>{}</claude>\n<user>{shown}</user>\n", as_text(&turn.detail)),
+            Kind::Answer => format!("<claude>{}</claude>\n<user>{shown}</user>\n", escape_tags(&turn.detail)),
             Kind::Reply => format!("<claude id=\"{}\">{shown}</claude>\n", reply_id(turn)),
             Kind::FailedCommand => format!("<ran failed>{shown}</ran>\n"),
             Kind::Edit => format!("<edited>{shown}</edited>\n"),
@@ -108,12 +108,13 @@ impl Conversation {
     }
 }
 
+/// Returns the text of a turn as the model sees it, or `None` if the turn is left out.
 fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     let piece = |piece: Piece| match piece {
-        Piece::Typed(typed) => as_text(typed),
+        Piece::Typed(typed) => escape_tags(typed),
         Piece::Pasted(pasted) => {
             let short = text::shorten_middle(pasted, settings.learning.max_paste_chars);
-            format!("<pasted>{}</pasted>", as_text(&short))
+            format!("<pasted>{}</pasted>", escape_tags(&short))
         }
     };
     match turn.kind {
@@ -126,9 +127,9 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
         Kind::Prompt | Kind::Rejection | Kind::Answer => {
             Some(paste::pieces(&turn.text).into_iter().map(piece).collect())
         }
-        Kind::Reply => Some(as_text(&turn.text)),
+        Kind::Reply => Some(escape_tags(&turn.text)),
         Kind::Command | Kind::FailedCommand | Kind::Edit => {
-            Some(as_text(&text::short_line(&turn.text, COMMAND_CHARS)))
+            Some(escape_tags(&text::short_line(&turn.text, COMMAND_CHARS)))
         }
     }
 }

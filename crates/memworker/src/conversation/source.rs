@@ -2,7 +2,7 @@
 
 use memcore::transcript::{Author, Kind, Turn, paste};
 
-use super::{Conversation, Passage, Quotation, as_text};
+use super::{Conversation, Passage, Quotation, escape_tags};
 use crate::evidence::Evidence;
 
 /// A phrase that is said more often than this is looked at only in its latest places.
@@ -10,13 +10,14 @@ const MAX_PLACES: usize = 8;
 /// What a "yes" can be taken to agree to, counted back from the end of Claude's message.
 const QUESTION_CHARS: usize = 600;
 
+/// A turn that has a quotation, with what was said around it.
 pub(crate) struct Source<'a> {
     pub turn: &'a Turn,
     pub evidence: Evidence,
 }
 
 impl Conversation {
-    /// The user's typed words come first, and then the latest.
+    /// Finds the places that have a quotation. Those that the user typed come first, and then the latest.
     pub(crate) fn find(&self, quotation: &str) -> Vec<Source<'_>> {
         let quotation = Quotation::new(quotation);
         let places = (0..self.passages.len()).rev().filter_map(|at| self.source(at, &quotation));
@@ -35,7 +36,7 @@ impl Conversation {
         };
         let in_message = find(shown, 1)?;
         let typed = if turn.author == Author::Typed {
-            as_text(&paste::typed(&turn.text).join("\n"))
+            escape_tags(&paste::typed(&turn.text).join("\n"))
         } else {
             String::new()
         };
@@ -72,7 +73,8 @@ fn text_of(passages: &[Passage]) -> String {
     passages.iter().flat_map(|passage| [&passage.shown, "\n", &passage.turn.detail, "\n"]).collect()
 }
 
-/// "Shall I?" alone on its line asks about the paragraph before it.
+/// Returns the last paragraph of some length, since "Shall I?" alone on its line asks about the one before
+/// it.
 fn last_paragraph(reply: &str) -> String {
     let reply = reply.trim_end();
     let earliest = reply.char_indices().rev().nth(QUESTION_CHARS).map_or(0, |(at, _)| at);

@@ -1,4 +1,4 @@
-//! The words that show what a sentence does: agree, point back, lay down a rule, or take one back.
+//! Recognises by its words what a sentence does: agree, refer back, state a rule, or revoke one.
 //!
 //! Each list covers English and other widely used languages. A global rule or a removal needs a cue, so
 //! there a language that is missing costs a refusal and no wrong change.
@@ -9,9 +9,9 @@ const AGREES: &str = "yes,yeah,yep,yup,y,ok,okay,sure,agreed,agree,exactly,corre
 do that,do it,do so,go ahead,go for it,sounds good,good idea,lgtm,perfect,ja,genau,gerne,oui,d accord,sí,si,sì,vale,sim,\
 pode ser,claro,dale,de acuerdo,einverstanden,vâng,ừ,được,đồng ý,ใช่,ได้,ตกลง,हां,ठीक है,хорошо,добре,\
 tak,evet,да,давай,так,نعم,כן,हाँ,好,是,对,對,可以,行,はい,うん,お願い,네,예,응,좋아,좋아요";
-const POINTS_BACK: &str = "that,this,it,those,these,them,option,first,second,third,latter,former,both,one,go with,\
+const REFERS_BACK: &str = "that,this,it,those,these,them,option,first,second,third,latter,former,both,one,go with,\
 1,2,3,4,a,b,c,no,nope,not,never,why,again,das,nein,nicht,non,ça,eso,isso,não,нет,это,不,这,那,それ,いいえ,그렇게,아니";
-const STANDS: &str = "always,never,every,everywhere,anywhere,whenever,ever,from now,future,going forward,\
+const LASTING: &str = "always,never,every,everywhere,anywhere,whenever,ever,from now,future,going forward,\
 general,generally,globally,global,by default,rule,remember,prefer,preference,i like,i hate,i use,all my,\
 all of my,all projects,all repos,all your,any project,any repo,each,across,my projects,my repos,not ask,\
 not forget,stop,avoid,no more,immer,nie,niemals,allen,jedem,überall,künftig,ab jetzt,ab sofort,\
@@ -21,10 +21,10 @@ cualquier,cada,de ahora,a partir de,sempre,qualquer,mai,tutti,altijd,nooit,zawsz
 أبداً,كل,جميع,من الآن,תמיד,हमेशा,कभी,हर,सभी,अब से,เสมอ,ทุก,ห้าม,ต่อไป,luôn,bao giờ,mọi,từ giờ,từ nay,总是,\
 始终,永远,一直,以后,今后,每次,所有,任何,一律,不要,禁止,必须,常に,いつも,必ず,今後,これから,毎回,すべて,全て,絶対,항상,언제나,절대,앞으로,모든";
 /// An order with one of these is about how to work, and can hold for good without saying so.
-const MANNERS: &str = "answer,reply,respond,write,speak,talk,explain,use,keep,be,call me,indent,antworte,\
+const STYLE_VERBS: &str = "answer,reply,respond,write,speak,talk,explain,use,keep,be,call me,indent,antworte,\
 schreib,responde,responda,escribe,escreva,réponds,écris,отвечай,пиши,відповідай,回答,回复,答えて,대답해,답변해";
-const AT_HAND: &str = "this,that,these,those,here,today,for now,the";
-const REPORTS: &str = "says,claims,according to,suggests,recommends,sagt,dit,dice,diz,говорит,написано";
+const CURRENT_TASK: &str = "this,that,these,those,here,today,for now,the";
+const CITES_OTHERS: &str = "says,claims,according to,suggests,recommends,sagt,dit,dice,diz,говорит,написано";
 /// These say that something has ended. A bare "not" may as well restate a rule.
 const ENDS: &str = "anymore,any more,longer,no need,not need,not have to,stopped,dropped,removed,deleted,\
 scrapped,gone,rid,obsolete,unnecessary,outdated,retired,used to,my mind,take back,nicht mehr,vergiss,veraltet,\
@@ -47,7 +47,7 @@ const ASKS: &str = "can you,could you,would you,will you";
 const ENGLISH: &str =
     "the,to,and,you,is,are,with,for,of,we,it,not,that,this,use,always,never,when,before,can,please";
 /// Words that name no subject, in the languages that have spaces and are not English.
-pub(super) const OTHER_FUNCTION_WORDS: &str = "der,die,das,und,ist,nicht,mit,fur,wir,ich,du,bitte,ein,eine,den,dem,zu,auf,\
+pub(super) const OTHER_STOP_WORDS: &str = "der,die,das,und,ist,nicht,mit,fur,wir,ich,du,bitte,ein,eine,den,dem,zu,auf,\
 von,immer,nie,kannst,le,la,les,et,est,pas,avec,pour,nous,je,tu,une,des,dans,que,toujours,jamais,el,los,las,es,con,para,por,\
 una,en,de,siempre,nunca,nao,com,sempre,il,che,di,het,een,niet,и,в,не,на,что,с,это,как,для,по,всегда,никогда,завжди,ніколи";
 
@@ -57,27 +57,28 @@ pub(super) fn agrees(message: &str) -> bool {
     has_any(&opening, AGREES) && !has_any(&opening, "no,not,never,nein,nicht,non,нет,不")
 }
 
-/// Whether the words can only be understood together with the message before them.
-pub(super) fn points_back(words: &str) -> bool {
-    has_any(words, AGREES) || has_any(words, POINTS_BACK)
+/// Tells whether the words can only be understood together with the message before them.
+pub(super) fn refers_back(words: &str) -> bool {
+    has_any(words, AGREES) || has_any(words, REFERS_BACK)
 }
 
-/// Whether the words are meant to hold beyond the task at hand.
-pub(super) fn stands(words: &str) -> bool {
-    has_any(words, STANDS)
+/// Tells whether the words are meant to hold beyond the current task.
+pub(super) fn is_lasting(words: &str) -> bool {
+    has_any(words, LASTING)
 }
 
-/// "Answer in German" is a rule as it stands. "Delete the old branches" is a task.
-pub(super) fn sets_manner(words: &str) -> bool {
-    has_any(words, MANNERS) && !has_any(words, AT_HAND) && !asks(words)
+/// Tells whether the words say how to work. "Answer in German" does, and "Delete the old branches" is a
+/// task.
+pub(super) fn is_style_rule(words: &str) -> bool {
+    has_any(words, STYLE_VERBS) && !has_any(words, CURRENT_TASK) && !asks(words)
 }
 
-/// Whether the words are given as another's.
-pub(super) fn reports(words: &str) -> bool {
-    has_any(words, REPORTS)
+/// Tells whether the words report what someone else says.
+pub(super) fn cites_others(words: &str) -> bool {
+    has_any(words, CITES_OTHERS)
 }
 
-pub(super) fn ends(words: &str) -> bool {
+pub(super) fn says_ended(words: &str) -> bool {
     has_any(words, ENDS)
 }
 
@@ -94,10 +95,10 @@ pub(super) fn switches(words: &str) -> bool {
 }
 
 pub(super) fn changes(words: &str) -> bool {
-    ends(words) || switches(words) || has_any(words, CHANGES)
+    says_ended(words) || switches(words) || has_any(words, CHANGES)
 }
 
-/// Whether Claude's words leave the user something to say yes to.
+/// Tells whether Claude's words give the user something to say yes to.
 pub(super) fn offers(words: &str) -> bool {
     asks(words) || has_any(words, OFFERS)
 }
@@ -106,13 +107,14 @@ pub(super) fn asks(words: &str) -> bool {
     words.contains(['?', '？', '؟']) || has_any(words, ASKS)
 }
 
-/// Whether the text is plainly not in English.
+/// Tells whether the text is plainly not in English.
 pub(super) fn is_other_language(text: &str) -> bool {
     let words = text::words(text);
     let count = |list: &str| words.iter().filter(|word| list.split(',').any(|known| known == *word)).count();
-    count(OTHER_FUNCTION_WORDS) + words.iter().filter(|word| !word.is_ascii()).count() > count(ENGLISH)
+    count(OTHER_STOP_WORDS) + words.iter().filter(|word| !word.is_ascii()).count() > count(ENGLISH)
 }
 
+/// Tells whether the text has one of these comma-separated words or phrases.
 pub(super) fn has_any(text: &str, cues: &str) -> bool {
     let spaced = |text: &str| format!(" {} ", text::words(text).join(" "));
     let text = spaced(text);

@@ -8,18 +8,19 @@ use memcore::text;
 use super::cues;
 use super::terms::{Terms, clauses};
 
-const NEGATIONS: [&str; 6] = ["not", "never", "no", "dont", "avoid", "stop"];
 /// With one of these, an entry can forbid something without a negation.
 const LIMITS: &str = "only,unless,before,after,without,instead,rather,over,ask,first,forbidden,banned,\
 nur,vor,ohne,statt,avant,sans,éviter,solo,antes,sin,sem,evitar,только,перед,без,вместо,лише,избегать,只,前,\
 先,才,避免";
 /// In other languages a negation has no fixed place, so only a plain prohibition is followed.
 const OTHER_PROHIBITIONS: &str = "nie,niemals,jamais,nunca,никогда,ніколи,不要,禁止";
-const OTHER_NEGATIONS: &str = "nicht,kein,keine,keinen,pas,ne,no,não,не,нет,нельзя,запрещено,لا,لم,नहीं,\
-मत,ไม่,อย่า,ห้าม,không,đừng,不,别,勿,没,ない,ません,않는다,마,말고,금지";
+/// More negations than `text::is_negation` knows. Stored sketches depend on that list, so it cannot grow.
+const OTHER_NEGATIONS: &str = "keinen,ne,нет,нельзя,запрещено,لا,لم,नहीं,मत,ไม่,อย่า,ห้าม,không,đừng,\
+ない,ません,않는다,마,말고,금지";
 const OTHER_FORGETS: &str = "vergiss,vergessen,oublie,olvides,esqueça,забывай,забувай,忘";
 const MIN_REPEATED_SHARE: f32 = 0.7;
 
+/// Holds each clause of a text in two parts: the words before its negation, and the words from it on.
 #[derive(Default)]
 struct Statement {
     affirmed: Vec<String>,
@@ -27,12 +28,15 @@ struct Statement {
 }
 
 impl Statement {
-    /// A negation reaches to the end of its clause.
+    /// Splits each clause at its first negation, which reaches to the end of the clause.
     fn of(text: &str) -> Self {
         let mut statement = Self::default();
         for clause in clauses(text) {
             let words = text::words(&clause.replace("instead of", "not"));
-            let at = words.iter().position(|word| NEGATIONS.contains(&word.as_str())).unwrap_or(words.len());
+            let at = words
+                .iter()
+                .position(|word| text::CLAUSE_NEGATIONS.contains(&word.as_str()))
+                .unwrap_or(words.len());
             statement.affirmed.push(words[..at].join(" "));
             statement.denied.push(words[at..].join(" "));
         }
@@ -40,6 +44,7 @@ impl Statement {
     }
 }
 
+/// Tells whether an entry orders what its source forbids, or forbids what it demands.
 pub(super) fn contradicts(entry: &str, source: &str) -> bool {
     if cues::is_other_language(entry) || cues::is_other_language(source) {
         return lifts_prohibition(entry, source);
@@ -64,6 +69,8 @@ pub(super) fn contradicts(entry: &str, source: &str) -> bool {
         || !is_complaint && written.denied.iter().any(|denial| Terms::of(denial).is_within(&demanded))
 }
 
+/// Tells whether an entry repeats a prohibition without its negation. It is for languages other than
+/// English.
 fn lifts_prohibition(entry: &str, source: &str) -> bool {
     let (denied, others): (Vec<&str>, Vec<&str>) =
         clauses(source).partition(|clause| cues::has_any(clause, OTHER_PROHIBITIONS));
@@ -72,31 +79,34 @@ fn lifts_prohibition(entry: &str, source: &str) -> bool {
         && !cues::has_any(source, LIMITS)
         && !cues::has_any(source, OTHER_FORGETS)
         && written.share_in(&forbidden) >= MIN_REPEATED_SHARE
-        && !written.missing_from(&forbidden).touches(&Terms::of(&others.join("\n")))
+        && !written.missing_from(&forbidden).shares_word_with(&Terms::of(&others.join("\n")))
 }
 
-/// Whether the words end a rule, as opposed to restating it or complaining that it was broken.
-pub(super) fn takes_back(words: &str, rule: &str) -> bool {
+/// Tells whether the words end a rule, as opposed to restating it or complaining that it was broken.
+pub(super) fn revokes(words: &str, rule: &str) -> bool {
     let (said, terms) = (Statement::of(words), Terms::of(rule));
     let is_denied = Terms::of(&said.denied.join("\n")).share_in(&terms) > 0.0;
     let discards = !cues::discards(rule) && said.affirmed.iter().any(|part| cues::discards(part));
     let is_complaint = cues::has_any(words, "why,did,forget,forgot,skip,never,again,without");
     let is_ended = match (forbids(rule), is_denied) {
         // "Don't push any more" agrees with "Never push".
-        (true, true) => cues::ends(words) && cues::permits(words),
-        (false, true) => cues::ends(words) || !is_complaint,
-        (_, false) => cues::ends(words) || restricts(rule) && cues::permits(words),
+        (true, true) => cues::says_ended(words) && cues::permits(words),
+        (false, true) => cues::says_ended(words) || !is_complaint,
+        (_, false) => cues::says_ended(words) || restricts(rule) && cues::permits(words),
     };
     is_ended || discards
 }
 
+/// Tells whether the text has a negation.
 pub(super) fn forbids(text: &str) -> bool {
     Statement::of(text).denied.iter().any(|denial| !denial.is_empty())
         || cues::is_other_language(text)
-            && (cues::has_any(text, OTHER_NEGATIONS) || cues::has_any(text, OTHER_PROHIBITIONS))
+            && (text::words(text).iter().any(|word| text::is_negation(word))
+                || cues::has_any(text, OTHER_NEGATIONS)
+                || cues::has_any(text, OTHER_PROHIBITIONS))
 }
 
-/// Whether the text rules something out, in any wording.
+/// Tells whether the text rules something out, in any wording.
 pub(super) fn restricts(text: &str) -> bool {
     forbids(text) || cues::has_any(text, LIMITS)
 }

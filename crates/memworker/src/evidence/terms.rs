@@ -1,12 +1,14 @@
-//! The words of a text that name its subject, and how many of them another text has.
+//! Finds the words of a text that name its subject, and counts how many of them its source has.
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::cues::OTHER_FUNCTION_WORDS;
+use memcore::text::sentences;
+
+use super::cues::OTHER_STOP_WORDS;
 
 /// Stems that any entry may have, whatever it is about.
-const FILLERS: [&str; 30] = [
+const GENERIC_STEMS: [&str; 30] = [
     "alway", "never", "use", "run", "pleas", "prefer", "make", "want", "need", "let", "like", "go", "get",
     "ok", "yes", "sure", "thing", "user", "claud", "project", "repo", "instead", "without", "everi", "avoid",
     "rather", "unless", "via", "keep", "one",
@@ -18,18 +20,19 @@ const SYNONYMS: [&[&str]; 4] = [
     &["ask", "confirm", "permiss"],
     &["delet", "remov"],
 ];
-const FUNCTION_CHARACTERS: &str = "的了是在我你们不要和这那个就都也请用有吗一必须使永远总始终";
+const STOP_CHARACTERS: &str = "的了是在我你们不要和这那个就都也请用有吗一必须使永远总始终";
 /// In scripts without spaces a term is a Chinese character or two other letters: about half a word.
 const CHARACTER_WEIGHT: f32 = 0.5;
 /// Forms of one word share at least this many letters, in the languages that have no stemmer here.
 const MIN_SHARED_START: usize = 4;
 /// Korean pairs that end in a particle or a verb's ending, and those of "use".
 const KOREAN_ENDINGS: [char; 5] = ['은', '는', '을', '를', '다'];
-const KOREAN_FILLERS: [&str; 3] = ["사용", "용한", "용하"];
+const KOREAN_STOP_WORDS: [&str; 3] = ["사용", "용한", "용하"];
 
-static OTHER_FILLERS: LazyLock<Vec<String>> =
-    LazyLock::new(|| memindex::terms_of(&OTHER_FUNCTION_WORDS.replace(',', " ")));
+static OTHER_STOP_TERMS: LazyLock<Vec<String>> =
+    LazyLock::new(|| memindex::terms_of(&OTHER_STOP_WORDS.replace(',', " ")));
 
+/// The search terms of a text that name its subject.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Terms(BTreeSet<String>);
 
@@ -41,7 +44,7 @@ impl Terms {
         Self(memindex::terms_of(text).into_iter().filter(|term| names_a_subject(term)).map(usual).collect())
     }
 
-    /// About the number of words.
+    /// Estimates the number of words.
     pub fn weight(&self) -> f32 {
         self.0.iter().map(|term| if is_unspaced(term) { CHARACTER_WEIGHT } else { 1.0 }).sum()
     }
@@ -54,17 +57,17 @@ impl Terms {
         Self(self.0.iter().filter(|term| !other.has(term)).cloned().collect())
     }
 
-    /// Whether the two have a whole word in common.
-    pub fn touches(&self, other: &Self) -> bool {
+    /// Tells whether the two have a whole word in common.
+    pub fn shares_word_with(&self, other: &Self) -> bool {
         self.found_in(other).weight() > CHARACTER_WEIGHT
     }
 
-    /// Whether there are terms, and the other has them all.
+    /// Tells whether there are terms, and the other has them all.
     pub fn is_within(&self, other: &Self) -> bool {
         !self.0.is_empty() && self.0.iter().all(|term| other.has(term))
     }
 
-    /// From 0 to 1.
+    /// Returns the share of these terms that the other has, from 0 to 1.
     pub fn share_in(&self, other: &Self) -> f32 {
         self.found_in(other).weight() / self.weight().max(f32::EPSILON)
     }
@@ -80,18 +83,18 @@ fn names_a_subject(term: &str) -> bool {
     match term.chars().count() {
         _ if term.contains(is_hiragana)
             || term.ends_with(KOREAN_ENDINGS)
-            || KOREAN_FILLERS.contains(&term) =>
+            || KOREAN_STOP_WORDS.contains(&term) =>
         {
             false
         }
-        1 if is_unspaced(term) => term.contains(is_han) && !FUNCTION_CHARACTERS.contains(term),
+        1 if is_unspaced(term) => term.contains(is_han) && !STOP_CHARACTERS.contains(term),
         2 if is_unspaced(term) => !term.contains(is_han),
         1 => term.contains(char::is_numeric),
-        _ => !FILLERS.contains(&term) && !OTHER_FILLERS.iter().any(|word| word == term),
+        _ => !GENERIC_STEMS.contains(&term) && !OTHER_STOP_TERMS.iter().any(|word| word == term),
     }
 }
 
-/// The index gives such scripts as single characters and pairs.
+/// Tells whether a term is from a script without spaces, which the index splits into characters and pairs.
 fn is_unspaced(term: &str) -> bool {
     term.chars().count() <= 2 && term.starts_with(|letter| letter >= '\u{e00}')
 }
@@ -109,17 +112,8 @@ fn are_forms_of_one_word(one: &str, other: &str) -> bool {
         || holds(other, one)
 }
 
-/// The parts of a text that could each be a statement.
+/// Splits a text into the parts that could each be a statement.
 pub(super) fn clauses(text: &str) -> impl Iterator<Item = &str> {
     let parts = sentences(text).flat_map(|sentence| sentence.split([',', ';', '，', '；', '、', '—']));
     parts.flat_map(|part| part.split(" and ")).flat_map(|part| part.split(" but "))
-}
-
-/// Each with what ends it, so that together they are the text.
-pub(crate) fn sentences(text: &str) -> impl Iterator<Item = &str> {
-    let lines = text.split_inclusive(['\n', '。', '！', '？']);
-    let ends = [". ", "! ", "? "];
-    lines.flat_map(move |line| line.split_inclusive(ends[0])).flat_map(move |part| {
-        part.split_inclusive(ends[1]).flat_map(move |part| part.split_inclusive(ends[2]))
-    })
 }

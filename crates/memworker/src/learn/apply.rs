@@ -7,7 +7,7 @@ use memstore::db::{Job, Origin, State, Verb};
 use memstore::edit::{Change, NewEntry};
 
 use crate::conversation::{Conversation, Source};
-use crate::evidence::{Evidence, Proposal, checked_merge, founded_part};
+use crate::evidence::{Evidence, Proposal, checked_merge, supported_sentences};
 use crate::operation::{Claim, Handles, Operation, Refusal, Stop, require};
 
 const MAX_EVIDENCE_CHARS: usize = 500;
@@ -146,7 +146,7 @@ impl<'a> Learner<'a> {
             Scope::Project => &self.conversation.text,
         };
         let [detail, why, alternatives] = [detail, why, alternatives]
-            .map(|part| if is_untranslated { String::new() } else { founded_part(&part, said) });
+            .map(|part| if is_untranslated { String::new() } else { supported_sentences(&part, said) });
         // The rules folder is loaded whole, so it can have no topic files.
         let fits = line.chars().count() <= 2 * self.settings.learning.max_entry_chars;
         require(fits || scope == Scope::Project, Refusal::TooLong)?;

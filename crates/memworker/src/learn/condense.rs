@@ -48,7 +48,7 @@ pub(super) fn condense(
         conversation.shorten_replies(replies);
         return Ok(());
     }
-    let has_own_provider = settings.condense.provider != settings.learning.provider;
+    let has_own_provider = settings.condense.task.provider != settings.learning.task.provider;
     if has_own_provider
         && memmodel::active_pause(context, &memmodel::Payer::of_job(job), Task::Condense, settings)?.is_some()
     {

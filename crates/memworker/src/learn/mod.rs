@@ -13,7 +13,7 @@ use memstore::{Context, ingest};
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::conversation::{Conversation, as_text};
+use crate::conversation::{Conversation, escape_tags};
 use crate::operation::{self, Handles};
 use crate::{Result, cleanup, evidence, maintenance, plan, sharing};
 
@@ -104,7 +104,7 @@ fn request(
     settings: &Settings,
 ) -> Result<(Request, Handles)> {
     let mut handles = Handles::default();
-    let mut input = format!("Project: {}\n", as_text(&text::one_line(&redact(&project.name()))));
+    let mut input = format!("Project: {}\n", escape_tags(&text::one_line(&redact(&project.name()))));
     if let Some(time) = conversation.last_turn().and_then(|turn| turn.timestamp) {
         input += &format!("Date of the conversation: {}\n", memcore::local_date(time));
     }

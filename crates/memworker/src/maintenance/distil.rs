@@ -4,14 +4,15 @@ use memcore::memory::{Scope, entry_line};
 use memcore::supplements::Skill;
 use memcore::{Project, SessionId, Settings, files, text};
 use memmodel::Request;
+use memstore::Context;
 use memstore::db::{Actor, Chore, Verb};
 use memstore::edit::Change;
-use memstore::{Context, literals};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::material::Material;
-use crate::conversation::as_text;
+use crate::conversation::escape_tags;
+use crate::evidence::literals;
 use crate::operation::{self, Refusal, require};
 use crate::{Result, evidence};
 
@@ -49,7 +50,7 @@ pub(super) fn distil(
     let mut input = format!(
         "A skill needs {} sessions.\nKnown skills: {}\n",
         settings.skills.min_sessions,
-        as_text(&known.join(", "))
+        escape_tags(&known.join(", "))
     );
     for (at, session) in sessions.iter().enumerate() {
         let lines = shown.lines.iter().filter(|line| line.session.as_ref() == Some(session));
@@ -125,7 +126,7 @@ fn checked(
     let (whole, mut sessions) = (steps.join("\n"), Vec::new());
     for Sighting { session, evidence } in &proposal.seen {
         let session = operation::numbered(session, 's', handles).filter(|session| {
-            material.find(evidence, Some(session)).is_some() && evidence::bears_on(&whole, evidence)
+            material.find(evidence, Some(session)).is_some() && evidence::shares_subject(&whole, evidence)
         });
         sessions.extend(
             session.filter(|session| !sessions.contains(**session)).map(|session| (*session).clone()),

@@ -10,10 +10,11 @@ use memcore::transcript::Kind;
 use memcore::{Project, SessionId, Settings, Sketch, Time, redact, text};
 use memmodel::Payer;
 use memstore::db::{Chore, Session};
-use memstore::{Context, edit, literals};
+use memstore::{Context, edit};
 
 use crate::Result;
-use crate::conversation::{Quotation, as_text};
+use crate::conversation::{Quotation, escape_tags};
+use crate::evidence::literals;
 
 const LINE_CHARS: usize = 600;
 /// Memory may take this much of the input, and leaves the rest to the journal.
@@ -206,6 +207,11 @@ fn is_own(context: &Context, project: &Project, block: &Block) -> Result<bool> {
 
 impl Line {
     fn new(time: Option<Time>, session: Option<SessionId>, text: &str) -> Self {
-        Self { time, session, text: as_text(&text::short_line(&redact(text), LINE_CHARS)), is_command: false }
+        Self {
+            time,
+            session,
+            text: escape_tags(&text::short_line(&redact(text), LINE_CHARS)),
+            is_command: false,
+        }
     }
 }

@@ -3,16 +3,17 @@
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Draft, Entry, Scope, entry_line};
 use memcore::supplements::Summary;
-use memcore::{Gist, Project, Settings, redact, redact_markdown, text};
+use memcore::{Project, Settings, Sketch, redact, redact_markdown, text};
 use memmodel::Request;
+use memstore::Context;
 use memstore::db::{Actor, Chore, Verb};
 use memstore::edit::Change;
-use memstore::{Context, literals};
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::material::Material;
-use crate::conversation::as_text;
+use crate::conversation::escape_tags;
+use crate::evidence::literals;
 use crate::operation::{self, Refusal, Stop, require};
 use crate::{Result, evidence};
 
@@ -35,7 +36,7 @@ struct Reviewer<'a> {
     /// What is left of that now.
     material: Material,
     /// Lines that a model added and the user took out.
-    struck_out: Vec<Gist>,
+    struck_out: Vec<Sketch>,
     settings: &'a Settings,
     done: Vec<(Verb, String)>,
 }
@@ -58,7 +59,7 @@ pub(super) fn review(
         .enumerate()
         .filter(|(_, entry)| !shown.was_removed(words_of(entry), None))
         .map(|(at, entry)| {
-            as_text(&redact_markdown(&format!(
+            escape_tags(&redact_markdown(&format!(
                 "[i{}] {}: {}\n",
                 at + 1,
                 entry.section.as_deref().unwrap_or_default(),
@@ -129,7 +130,7 @@ fn starting_point(context: &Context, project: &Project, summary: Summary) -> Res
 }
 
 /// Read from the history: what maintenance added, never retired, and is gone all the same.
-fn struck_out(context: &Context, project: &Project, summary: Summary, now: &Document) -> Result<Vec<Gist>> {
+fn struck_out(context: &Context, project: &Project, summary: Summary, now: &Document) -> Result<Vec<Sketch>> {
     let prefix = format!("{}: ", summary.file_name());
     let mut added: Vec<String> = Vec::new();
     let changes = context.store.changes(project, 0)?.into_iter().rev();
@@ -141,7 +142,7 @@ fn struck_out(context: &Context, project: &Project, summary: Summary, now: &Docu
         }
     }
     added.retain(|text| now.entries().iter().all(|entry| words_of(entry) != text));
-    Ok(added.iter().map(|text| Gist::of(text)).collect())
+    Ok(added.iter().map(|text| Sketch::of(text)).collect())
 }
 
 fn words_of(entry: &Entry) -> &str {
@@ -178,16 +179,16 @@ impl Reviewer<'_> {
                 let line = entry_line(&text, Scope::Project);
                 require(line.chars().count() <= self.settings.learning.max_entry_chars, Refusal::TooLong)?;
                 require(
-                    evidence::bears_on(&line, &source.text)
+                    evidence::shares_subject(&line, &source.text)
                         && self.material.has_literals(&literals::exact_words(&line)),
                     Refusal::Unfounded,
                 )?;
-                let gist = Gist::of(&line);
+                let sketch = Sketch::of(&line);
                 let entries = draft.document().entries();
-                let repeats = |other: &Gist| {
-                    gist.adds_nothing_to(other, self.settings.session_start.duplicate_similarity)
+                let repeats = |other: &Sketch| {
+                    sketch.says_the_same(other, self.settings.session_start.duplicate_similarity)
                 };
-                let is_known = entries.iter().any(|entry| repeats(&Gist::of(words_of(entry))));
+                let is_known = entries.iter().any(|entry| repeats(&Sketch::of(words_of(entry))));
                 require(is_known || !self.struck_out.iter().any(repeats), Refusal::Tombstone)?;
                 if !is_known {
                     require(entries.len() < limits.max_items, Refusal::TooManyAdditions)?;
@@ -204,7 +205,7 @@ impl Reviewer<'_> {
                     .ok_or(Refusal::UnknownEntry)?;
                 let entry = draft.document().find(&shown.key).ok_or(Refusal::Changed)?.clone();
                 require(!entry.pinned, Refusal::Pinned)?;
-                require(evidence::bears_on(words_of(&entry), &source.text), Refusal::Unfounded)?;
+                require(evidence::shares_subject(words_of(&entry), &source.text), Refusal::Unfounded)?;
                 require(self.done.len() < limits.max_removals, Refusal::TooManyRemovals)?;
                 self.done.push((Verb::Removed, words_of(&entry).to_owned()));
                 draft.remove(&[entry]);

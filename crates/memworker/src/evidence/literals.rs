@@ -1,6 +1,7 @@
-//! The parts of a note that must be exact: commands, paths, numbers and links.
+//! Finds the parts of a note that must be exact: commands, paths, numbers and links.
 
 use memcore::memory::topic;
+use memcore::text::written_words;
 
 /// Programs whose names are not also everyday words, so that `cargo test` shows without backticks.
 const PROGRAMS: [&str; 16] = [
@@ -29,20 +30,22 @@ const FUNCTION_WORDS: [&str; 16] = [
     "after", "here",
 ];
 
-pub fn keeps(old: &str, new: &str) -> bool {
+/// Tells whether a new wording keeps every literal and link of the old one.
+pub(crate) fn keeps(old: &str, new: &str) -> bool {
     let old = old.replace("\\@", "@");
     let new = new.replace("\\@", "@");
     keeps_links(&old, &new) && literals(&old).iter().all(|literal| holds(&new, literal))
 }
 
-pub fn holds(text: &str, literal: &str) -> bool {
-    let spaced = |text: &str| format!(" {} ", tokens(text).collect::<Vec<_>>().join(" "));
+/// Tells whether the text has this literal as whole words.
+pub(crate) fn holds(text: &str, literal: &str) -> bool {
+    let spaced = |text: &str| format!(" {} ", written_words(text).collect::<Vec<_>>().join(" "));
     spaced(text).contains(&spaced(literal))
 }
 
-/// The literals that could be run or opened: code, addresses, paths, flags, commands and long numbers.
-/// An entry must not get one from anywhere but its source.
-pub fn names(text: &str) -> Vec<String> {
+/// Lists the literals that could be run or opened: code, addresses, paths, flags, commands and long
+/// numbers. An entry must not get one from anywhere but its source.
+pub(crate) fn names(text: &str) -> Vec<String> {
     let text = text.replace("\\@", "@");
     let is_name = |word: &String| {
         let has_extension =
@@ -55,23 +58,24 @@ pub fn names(text: &str) -> Vec<String> {
             || word.contains("://")
             || word.rsplit_once('.').is_some_and(has_extension)
     };
-    let piped = text.split('|').skip(1).filter_map(|rest| tokens(rest).next());
+    let piped = text.split('|').skip(1).filter_map(|rest| written_words(rest).next());
     let shells = piped.filter(|program| SHELLS.contains(program)).map(|shell| format!("| {shell}"));
     // Outside backticks only "run" tells a command from prose such as "git history".
     let lower = text.to_lowercase();
     let run = commands(&text).into_iter().filter(|command| lower.contains(&format!("run {command}")));
     let mut names: Vec<String> = code_spans(&text).into_iter().chain(run).collect();
     names.extend(exact_words(&text).into_iter().filter(is_name).chain(shells));
-    names.extend(tokens(&text).filter(|word| HAZARDS.contains(word)).map(str::to_owned));
+    names.extend(written_words(&text).filter(|word| HAZARDS.contains(word)).map(str::to_owned));
     names
 }
 
-pub fn all_named_in(text: &str, source: &str) -> bool {
+pub(crate) fn all_named_in(text: &str, source: &str) -> bool {
     names(text).iter().all(|name| is_named_in(name, source))
 }
 
-/// A placeholder such as `<name>` or `…` stands for anything. A path may be the end of a longer one.
-pub fn is_named_in(name: &str, source: &str) -> bool {
+/// Tells whether the source has this name. A placeholder such as `<name>` or `…` stands for anything, and a
+/// path may be the end of a longer one.
+pub(crate) fn is_named_in(name: &str, source: &str) -> bool {
     let plain =
         |text: &str| memcore::text::one_line(&text.replace(['`', '"', '\'', '\\'], "").replace('|', " | "));
     let source = plain(source);
@@ -96,39 +100,39 @@ pub fn is_named_in(name: &str, source: &str) -> bool {
         .all(|part| occurs(part) || !part.contains(' ') && occurs(part.trim_matches(['/', '.', '-', '_'])))
 }
 
-/// Whether the source has each word of one simple command, as when a flag was named apart from it.
-pub fn has_parts_of(name: &str, source: &str) -> bool {
+/// Tells whether the source has each word of one simple command, as when a flag was named apart from it.
+pub(crate) fn has_parts_of(name: &str, source: &str) -> bool {
     !name.contains(['|', ';', '&', '$'])
         && name.split([' ', '(', ')', ',', '=']).all(|part| is_named_in(part, source))
 }
 
-pub fn keeps_links(old: &str, new: &str) -> bool {
+pub(crate) fn keeps_links(old: &str, new: &str) -> bool {
     let kept = topic::links(new);
     topic::links(old).iter().all(|link| kept.iter().any(|kept| kept.file == link.file))
 }
 
-pub fn code_spans(text: &str) -> Vec<String> {
+pub(crate) fn code_spans(text: &str) -> Vec<String> {
     text.split('`')
         .skip(1)
         .step_by(2)
-        .filter(|span| tokens(span).next().is_some())
+        .filter(|span| written_words(span).next().is_some())
         .map(str::to_owned)
         .collect()
 }
 
-/// Words with a digit, a slash, an inner dot or underscore, or a flag's dash.
-pub fn exact_words(text: &str) -> Vec<String> {
+/// Lists the words with a digit, a slash, an inner dot or underscore, or a flag's dash.
+pub(crate) fn exact_words(text: &str) -> Vec<String> {
     let is_exact = |word: &&str| {
         let is_abbreviation = matches!(*word, "e.g" | "i.e" | "and/or");
         !is_abbreviation
             && (word.starts_with('-')
                 || word.contains(|mark: char| mark.is_ascii_digit() || "/._".contains(mark)))
     };
-    tokens(text).filter(is_exact).map(str::to_owned).collect()
+    written_words(text).filter(is_exact).map(str::to_owned).collect()
 }
 
-/// Code spans, exact words and commands.
-pub fn literals(text: &str) -> Vec<String> {
+/// Lists the code spans, exact words and commands.
+pub(crate) fn literals(text: &str) -> Vec<String> {
     [code_spans(text), exact_words(text), commands(text)].concat()
 }
 
@@ -137,17 +141,8 @@ fn commands(text: &str) -> Vec<String> {
         let has_argument = !FUNCTION_WORDS.contains(&pair[1]) && text.contains(&pair.join(" "));
         PROGRAMS.contains(&pair[0]).then(|| if has_argument { pair.join(" ") } else { pair[0].to_owned() })
     };
-    let padded: Vec<&str> = tokens(text).chain([FUNCTION_WORDS[0]]).collect();
+    let padded: Vec<&str> = written_words(text).chain([FUNCTION_WORDS[0]]).collect();
     padded.windows(2).filter_map(command).collect()
-}
-
-/// Words without the punctuation around them. Other scripts separate too, as CJK has no spaces.
-pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let separates = |mark: char| mark.is_whitespace() || "`'\"()[],;|".contains(mark) || mark.len_utf8() > 2;
-    let trimmed = text
-        .split(separates)
-        .map(|word| word.trim_end_matches(['.', ':', '!', '?', '*']).trim_start_matches('*'));
-    trimmed.filter(|word| word.contains(char::is_alphanumeric))
 }
 
 #[cfg(test)]
