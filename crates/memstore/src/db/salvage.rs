@@ -160,7 +160,7 @@ fn is_damaged(table: &str, row: &Row, newer: NewerRows) -> bool {
 fn decode(table: &str, row: &Row) -> rusqlite::Result<()> {
     match table {
         "sessions" => sessions::read_session(row).and(json::<Vec<String>>(row, "blockers")).map(drop),
-        "turns" => turns::read_turn(row).map(drop),
+        "turns" => super::conversations::read_turn(row).map(drop),
         "jobs" => jobs::read_job(row).map(drop),
         "changes" => changes::read_change(row).and(json::<Effects>(row, "effects")).map(drop),
         "entries" => json::<Record>(row, "record").map(drop),

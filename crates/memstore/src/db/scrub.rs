@@ -35,4 +35,10 @@ impl Store {
     pub fn is_scrubbed(&self) -> Result<bool> {
         Ok(self.property(None, &SCRUB_DUE)? != Some(true))
     }
+
+    /// Returns the size of the database without its free pages.
+    pub fn used_bytes(&self) -> Result<u64> {
+        let sql = "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+        self.value(sql, [])
+    }
 }

@@ -20,11 +20,11 @@ pub fn enforce(context: &Context) -> Result<Vec<String>> {
     let limits = Limits::load(context)?;
     let _intake = context.lock(Activity::Intake)?;
     let (expired, crowded_out) = store.transaction(|| {
-        let expired = store.sessions_at_rest(limits.cutoff, u32::MAX)?;
+        let expired = store.idle_sessions(limits.cutoff)?;
         expired.iter().try_for_each(|session| drop_text(context, session).map(drop))?;
         let mut crowded_out = 0;
         if store.used_bytes()? > limits.max_bytes {
-            for session in store.sessions_at_rest(limits.now, u32::MAX)? {
+            for session in store.idle_sessions(limits.now)? {
                 if store.used_bytes()? > limits.max_bytes {
                     crowded_out += usize::from(drop_text(context, &session)?);
                 }

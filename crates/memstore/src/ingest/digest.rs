@@ -6,6 +6,7 @@ use memcore::session::Digest;
 use crate::db::Session;
 use crate::{Context, Result};
 
+/// Writes the session's digest from its stored turns.
 pub fn save_digest(context: &Context, session: &Session) -> Result<()> {
     if session.progress.bytes > 0 {
         let turns = context.store.turns(&session.id)?;
@@ -16,7 +17,7 @@ pub fn save_digest(context: &Context, session: &Session) -> Result<()> {
     Ok(())
 }
 
-/// Makes the cached words of these sessions match their turns again. The caller holds the intake lock.
+/// Writes again the digests that these sessions have. The caller holds the intake lock.
 pub fn refresh_digests(context: &Context, sessions: &[SessionId]) -> Result<()> {
     for id in sessions.iter().filter(|id| context.layout.digest(id).exists()) {
         context.store.session(id)?.map_or(Ok(()), |session| save_digest(context, &session))?;

@@ -25,18 +25,19 @@ pub(super) struct Transcript {
 
 #[derive(Default)]
 pub(super) struct Discovery {
-    /// Those that are new or have changed, oldest first.
+    /// The transcripts that are new or have changed, oldest first.
     pub transcripts: Vec<Transcript>,
     /// Times to store once the transcripts are in, which spare the next search from listing these folders.
     pub folder_times: Vec<(Property<i64>, i64)>,
 }
 
+/// Looks through every folder of transcripts.
 pub(super) fn everything(context: &Context) -> Result<Discovery> {
     look_through(context, folders(context, None)?)
 }
 
-/// Quick when nothing has changed. With no project, it looks for all of them.
-pub(super) fn news(context: &Context, project: Option<&Project>) -> Result<Discovery> {
+/// Looks only through the folders that seem to have changed, for one project or for all.
+pub(super) fn changed(context: &Context, project: Option<&Project>) -> Result<Discovery> {
     let mut changed = Vec::new();
     for (agent, folder) in folders(context, project)?.into_iter().filter(|(_, folder)| folder.is_dir()) {
         let (property, time) = folder_time(&folder);
@@ -98,7 +99,7 @@ fn look_through(context: &Context, folders: Vec<(Agent, PathBuf)>) -> Result<Dis
     Ok(found)
 }
 
-/// The property's name and its value, which is 0 when the time cannot be trusted.
+/// Returns the property for a folder, and the folder's time, which is 0 if it is too recent to trust.
 fn folder_time(folder: &Path) -> (Property<i64>, i64) {
     let modified = folder.metadata().and_then(|folder| folder.modified()).ok();
     let settled = modified.filter(|time| time.elapsed().map_or(true, |age| age > files::CLOCK_TICK));
@@ -106,7 +107,7 @@ fn folder_time(folder: &Path) -> (Property<i64>, i64) {
     (Property::named(format_args!("folder {}", files::name_of(folder))), nanoseconds.unwrap_or(0))
 }
 
-/// Those with a session, and those of which only the memory is left.
+/// Lists the projects that have a session, and those of which only the memory is left.
 pub fn all_projects(context: &Context) -> Result<Vec<Project>> {
     let mut projects = context.store.projects()?;
     let known: HashSet<PathBuf> = projects.iter().map(|project| project.memory.clone()).collect();

@@ -9,13 +9,14 @@ use memcore::{Environment, Layout, Project, Time, files};
 
 use crate::Result;
 
+/// Lists the saved events.
 pub fn waiting(layout: &Layout) -> Result<Vec<PathBuf>> {
     let mut paths = files::list(&layout.data().join("held"))?;
     paths.retain(|path| files::has_extension(path, "event"));
     Ok(paths)
 }
 
-/// Returns how many events there were. Several processes may do this at once.
+/// Posts a marker for each saved event, and returns their number. Several processes may do this at once.
 pub fn catch_up(layout: &Layout, now: Time) -> Result<usize> {
     let paths = waiting(layout)?;
     for path in &paths {

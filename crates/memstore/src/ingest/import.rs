@@ -6,8 +6,10 @@ use std::sync::mpsc;
 
 use memcore::{Project, Time, text};
 
+use super::backlog::store_as_backlog;
 use super::discover::{self, Discovery, Transcript};
-use super::{Limits, Reading, keep_as_old};
+use super::limits::Limits;
+use super::new_lines::NewLines;
 use crate::db::Session;
 use crate::{Context, Result};
 
@@ -22,12 +24,13 @@ pub struct Progress {
     pub total_bytes: u64,
 }
 
+/// Takes in transcripts step by step, so that more urgent work can run in between.
 pub struct Import {
     found: Discovery,
     limits: Limits,
-    /// By folder and starting directory; `None` for a project that must be left out.
+    /// The project for each folder and starting directory, or `None` for one that must be left out.
     projects: HashMap<(PathBuf, Option<PathBuf>), Option<Project>>,
-    is_complete: bool,
+    has_skipped_none: bool,
     pub progress: Progress,
     pub transcripts_read: usize,
     pub warnings: Vec<String>,
@@ -40,7 +43,7 @@ impl Import {
 
     /// Finds what is new in one project, or in all.
     pub fn of_news(context: &Context, project: Option<&Project>) -> Result<Self> {
-        Self::new(context, || discover::news(context, project))
+        Self::new(context, || discover::changed(context, project))
     }
 
     pub fn has_transcripts(&self) -> bool {
@@ -59,7 +62,7 @@ impl Import {
             found,
             limits,
             projects: HashMap::new(),
-            is_complete: true,
+            has_skipped_none: true,
             progress,
             transcripts_read: 0,
             warnings: Vec::new(),
@@ -98,14 +101,14 @@ impl Import {
         store.transaction(|| {
             let opted_out = self.read_all(context, &sessions, report)?;
             if self.found.transcripts.is_empty() {
-                let mut times = self.found.folder_times.drain(..).filter(|_| self.is_complete);
+                let mut times = self.found.folder_times.drain(..).filter(|_| self.has_skipped_none);
                 times.try_for_each(|(folder, time)| store.set_property(None, &folder, time).map(drop))?;
             }
             Ok(opted_out)
         })
     }
 
-    /// `None` for a transcript that must be left alone.
+    /// Returns the session to read a transcript into, or `None` if it must be left alone.
     fn session_for(&mut self, context: &Context, transcript: &Transcript) -> Result<Option<Session>> {
         let source = transcript.agent.transcripts();
         let Ok(path) = source.checked_path(&transcript.path, &context.layout) else { return Ok(None) };
@@ -128,7 +131,7 @@ impl Import {
                 .then_some(project)
         });
         // The project may be let in again, and then its folder must be looked through.
-        self.is_complete &= project.is_some();
+        self.has_skipped_none &= project.is_some();
         let Some(project) = project.clone() else { return Ok(None) };
         if known.as_ref().is_none_or(|known| known.stamp.is_empty())
             && memcore::settings::predates_folder(&context.layout, &project, transcript.created)
@@ -156,8 +159,8 @@ impl Import {
                 let (sender, receiver) = mpsc::sync_channel(4);
                 let own = sessions.iter().skip(first).step_by(readers);
                 scope.spawn(move || {
-                    own.map(|(session, _)| Reading::of(session))
-                        .try_for_each(|reading| sender.send(reading).ok())
+                    own.map(|(session, _)| NewLines::read(session))
+                        .try_for_each(|lines| sender.send(lines).ok())
                 });
                 receiver
             };
@@ -165,10 +168,10 @@ impl Import {
             let mut opted_out = Vec::new();
             for ((session, bytes), receiver) in sessions.iter().zip(receivers.iter().cycle()) {
                 match receiver.recv() {
-                    Ok(Ok(Some(reading))) => {
+                    Ok(Ok(Some(lines))) => {
                         let mut session = session.clone();
-                        reading.store(context, &mut session)?;
-                        keep_as_old(context, &mut session)?;
+                        lines.store(context, &mut session)?;
+                        store_as_backlog(context, &mut session)?;
                         self.transcripts_read += 1;
                         opted_out.extend(session.opted_out.then_some(session));
                     }

@@ -1,4 +1,4 @@
-//! How old and how large the stored conversations may be.
+//! Reads from the settings how old and how large the stored conversations may be.
 
 use chrono::TimeDelta;
 use memcore::{Time, cleanup_period_days};
@@ -16,7 +16,7 @@ pub struct Limits {
 }
 
 impl Limits {
-    /// A broken file is an error, since it may have asked to keep more, or less, than the default.
+    /// Fails for a broken settings file, since that may have asked to keep more, or less, than the default.
     pub fn load(context: &Context) -> Result<Self> {
         let history = context.global_settings()?.history;
         let now = context.now();

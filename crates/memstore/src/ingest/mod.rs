@@ -1,23 +1,24 @@
 //! Stores the turns of transcripts.
+//!
+//! `register` starts to watch a session that a hook reports, and `import` takes in those that `discover`
+//! finds on disk. Both read through `new_lines`. The caller plans jobs, or withdraws a session that opted out.
 
+mod backlog;
 mod digest;
 mod discover;
-mod following;
 pub mod held;
 mod import;
 mod limits;
+mod new_lines;
 mod prose;
-mod reading;
 mod register;
 mod rereading;
 
 pub use digest::{refresh_digests, save_digest};
 pub use discover::all_projects;
-use following::keep_as_old;
 pub use import::{Import, Progress};
 pub(crate) use limits::Limits;
+pub use new_lines::read_new_lines;
 pub use prose::{is_another_tools, is_worth_a_call, prose_chars};
-use reading::Reading;
-pub use reading::read_new_lines;
 pub use register::{adopt, register};
 pub use rereading::reread_all;

@@ -1,15 +1,15 @@
-//! Starts to follow the sessions that hooks report, or that a command names.
+//! Starts to watch the sessions that hooks report, or that a command names.
 
 use memagents::Agent;
 use memagents::claude_code::account::Account;
 use memagents::spool::{self, Marker};
 use memcore::{Project, SessionId};
 
-use super::following;
+use super::backlog;
 use crate::db::Session;
 use crate::{Context, Error, Result};
 
-/// Returns whether the session is one that we keep track of.
+/// Stores what a marker says about its session. Returns `false` for a session of an excluded project.
 pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
     if !marker.opted_out && context.is_known_excluded(&marker.project) {
         return Ok(false);
@@ -19,7 +19,7 @@ pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
         if !marker.had_memory && context.store.memory_file(&index)?.is_none() {
             context.store.set_snapshot(&index, "")?;
         }
-        following::begin_following(context, marker)?;
+        backlog::settle_at_first_marker(context, marker)?;
         context.store.register(marker)
     })?;
     Ok(true)
@@ -46,19 +46,13 @@ pub fn adopt(context: &Context, id: &SessionId, project: &Project) -> Result<Ses
     marker.opted_out &=
         context.environment.text("CLAUDE_CODE_SESSION_ID").is_none_or(|own| own == id.as_str())
             && known.is_none();
-    match known {
-        Some(session) if session.imported => {
-            context.store.register(&marker)?;
-            let session = context.store.session(id)?.ok_or_else(missing)?;
-            context.store.update_session(&Session {
-                imported: false,
-                queued_seq: 0,
-                old_seq: 0,
-                ..session
-            })?
-        }
-        Some(session) => context.store.update_session(&Session { watched: true, ..session })?,
-        None => context.store.register(&marker)?,
+    if known.as_ref().is_none_or(|known| known.imported) {
+        context.store.register(&marker)?;
     }
-    context.store.session(id)?.ok_or_else(missing)
+    let mut session = Session { watched: true, ..context.store.session(id)?.ok_or_else(missing)? };
+    if session.imported {
+        (session.imported, session.queued_seq, session.old_seq) = (false, 0, 0);
+    }
+    context.store.update_session(&session)?;
+    Ok(session)
 }

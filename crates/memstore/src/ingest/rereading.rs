@@ -8,6 +8,7 @@ use memagents::claude_code::transcript;
 use memcore::transcript::{Author, Event, Kind, Turn};
 use memcore::{Time, redact};
 
+use super::digest::refresh_digests;
 use crate::db::Session;
 use crate::{Context, Result};
 
@@ -22,9 +23,7 @@ pub fn reread_all(context: &Context) -> Result<()> {
             for id in store.take_rereads(SESSIONS_PER_TRANSACTION)? {
                 let Some(session) = store.session(&id)? else { continue };
                 has_redacted |= reread(context, &session, purged_at)?;
-                if context.layout.digest(&id).exists() {
-                    super::save_digest(context, &session)?;
-                }
+                refresh_digests(context, &[id])?;
             }
             Ok(())
         })?;
@@ -32,26 +31,25 @@ pub fn reread_all(context: &Context) -> Result<()> {
     if has_redacted { store.scrub() } else { Ok(()) }
 }
 
-/// Returns whether a stored turn had a secret in it.
+/// Corrects one session, and returns whether a stored turn had a secret in it.
 fn reread(context: &Context, session: &Session, purged_at: Option<Time>) -> Result<bool> {
     let store = &context.store;
-    let stored = store.all_turns(&session.id)?;
-    let fresh = read_again(context, session);
+    let stored = store.turns_with_forgotten(&session.id)?;
+    let fresh = read_again(context, session).unwrap_or_default();
     let key = |turn: &Turn| (turn.uuid.clone(), turn.part);
-    let authors: Option<HashMap<_, _>> =
-        fresh.as_ref().map(|fresh| fresh.iter().map(|turn| (key(turn), (turn.kind, turn.author))).collect());
+    let authors: HashMap<_, _> = fresh.iter().map(|turn| (key(turn), (turn.kind, turn.author))).collect();
 
     let mut has_redacted = false;
     for turn in &stored {
-        let author = match authors.as_ref().and_then(|authors| authors.get(&key(turn))) {
+        let author = match authors.get(&key(turn)) {
             Some(&(kind, author)) if kind == turn.kind => author,
-            _ => author_without_record(turn, session),
+            _ => guess_author(turn, session),
         };
         let corrected =
             Turn { author, text: redact(&turn.text), detail: redact(&turn.detail), ..turn.clone() };
         has_redacted |= corrected.text != turn.text || corrected.detail != turn.detail;
         if corrected != *turn {
-            store.correct_turn(&session.id, &corrected)?;
+            store.update_turn(&session.id, &corrected)?;
         }
     }
 
@@ -62,18 +60,18 @@ fn reread(context: &Context, session: &Session, purged_at: Option<Time>) -> Resu
             && !known.contains(&key(turn))
             && (purged_at.is_none() || turn.timestamp > purged_at)
     };
-    for turn in fresh.into_iter().flatten().filter(is_missed) {
+    for turn in fresh.into_iter().filter(is_missed) {
         if !context.is_known_excluded(&session.project) {
             // It shares the number of the turn before it, so that every span keeps its meaning.
             let seq = stored.iter().rfind(|before| before.line <= turn.line).map_or(0, |before| before.seq);
             store.add_turn(&session.id, &Turn { seq, ..turn }, context.now())?;
         }
     }
-    store.drop_purged_turns()?;
+    store.erase_purged_turns()?;
     Ok(has_redacted)
 }
 
-/// The turns up to the cursor. `None` if the transcript is gone, unreadable or another one now.
+/// Reads the turns up to the cursor. Returns `None` if the transcript is gone, unreadable or another one now.
 fn read_again(context: &Context, session: &Session) -> Option<Vec<Turn>> {
     let path = session.agent.transcripts().checked_path(&session.transcript, &context.layout).ok()?;
     let mut turns: Vec<Turn> = Vec::new();
@@ -90,7 +88,8 @@ fn read_again(context: &Context, session: &Session) -> Option<Vec<Turn>> {
     Some(turns)
 }
 
-fn author_without_record(turn: &Turn, session: &Session) -> Author {
+/// Guesses who wrote a turn that is no longer in the transcript.
+fn guess_author(turn: &Turn, session: &Session) -> Author {
     match (turn.kind, transcript::author_by_wording(&turn.text)) {
         (kind, _) if !kind.is_user() => Author::Machine,
         (_, Author::Typed) if !session.attended => Author::Program,

@@ -1,0 +1,95 @@
+//! Lists sessions for an import, a backfill, the brief and the limits on stored conversations.
+
+use std::collections::HashMap;
+
+use memagents::Agent;
+use memcore::{Project, SessionId, Time};
+use rusqlite::params;
+
+use super::columns::{Json, json, name_of, named};
+use super::sessions::read_session;
+use super::{Session, Store};
+use crate::Result;
+
+const HAS_TURNS: &str = "EXISTS (SELECT 1 FROM turns WHERE session = sessions.id)";
+
+impl Store {
+    /// Stores a session as ended and not watched, so that the worker leaves it alone.
+    pub fn add_imported(&self, session: &Session) -> Result<()> {
+        self.execute(
+            "INSERT OR IGNORE INTO sessions (id, project_key, project, transcript, provider, attended, active_at, ended, watched, agent)
+             VALUES (?, ?, ?, '', '', ?, ?, 1, 0, ?)",
+            params![session.id.as_str(), session.project.key(), Json(&session.project), session.attended, session.active_at, name_of(session.agent)],
+        )?;
+        self.update_session(session)
+    }
+
+    /// Returns each session's stamp by its id, or `None` for one that an import must leave alone.
+    pub fn transcript_stamps(&self) -> Result<HashMap<String, Option<String>>> {
+        let sql = "SELECT id, iif(watched OR opted_out, NULL, stamp) FROM sessions";
+        Ok(self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
+    }
+
+    /// Lists the transcripts of the project's latest sessions that are not watched, with their stamps.
+    pub fn latest_transcripts(
+        &self,
+        project: &Project,
+        count: usize,
+    ) -> Result<Vec<(Agent, String, String)>> {
+        let sql =
+            "SELECT transcript, stamp, agent FROM sessions WHERE project_key = ? AND NOT watched AND NOT opted_out
+                   ORDER BY active_at DESC LIMIT ?";
+        self.all(sql, params![project.key(), count], |row| {
+            Ok((named(row, "agent")?, row.get(0)?, row.get(1)?))
+        })
+    }
+
+    /// Lists the project's sessions that did not opt out, newest first.
+    pub fn latest_sessions(&self, project: &Project, count: usize) -> Result<Vec<Session>> {
+        let sql = "SELECT * FROM sessions WHERE project_key = ? AND NOT opted_out AND stamp != '' ORDER BY active_at DESC LIMIT ?";
+        self.all(sql, params![project.key(), count], read_session)
+    }
+
+    /// Lists the project's sessions that have turns, by when their transcripts changed, newest first.
+    pub fn sessions_by_modification(&self, project: &Project) -> Result<Vec<SessionId>> {
+        let sql = format!("SELECT id, stamp FROM sessions WHERE project_key = ? AND {HAS_TURNS}");
+        let mut sessions =
+            self.all(&sql, [project.key()], |row| Ok((named(row, "id")?, row.get::<_, String>("stamp")?)))?;
+        sessions.sort_by_cached_key(|(_, stamp)| std::cmp::Reverse(memcore::files::stamp_time(stamp)));
+        Ok(sessions.into_iter().map(|(id, _)| id).collect())
+    }
+
+    /// Returns a value that changes when a session of the project ends or is imported.
+    pub fn ended_sessions_stamp(&self, project: &Project) -> Result<String> {
+        self.value(
+            "SELECT count(*) || ' ' || max(active_at) FROM sessions WHERE project_key = ? AND ended",
+            [project.key()],
+        )
+    }
+
+    /// Lists the projects that have sessions, each as its latest session saw it.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        self.all("SELECT project, max(active_at) FROM sessions GROUP BY project_key", [], |row| {
+            json(row, "project")
+        })
+    }
+
+    /// Lists the sessions from before this time that have turns and no work waiting, oldest first.
+    pub fn idle_sessions(&self, before: Time) -> Result<Vec<SessionId>> {
+        let is_idle = "NOT watched AND id NOT IN (SELECT session FROM jobs)";
+        let sql = format!(
+            "SELECT id FROM sessions WHERE active_at < ? AND {is_idle} AND {HAS_TURNS} ORDER BY active_at"
+        );
+        self.all(&sql, [before], |row| named(row, "id"))
+    }
+
+    /// Lists the project's sessions that have turns for a backfill, oldest first.
+    pub fn sessions_to_backfill(&self, project: &Project) -> Result<Vec<Session>> {
+        let sql = "SELECT * FROM sessions WHERE project_key = ? AND old_seq > 0 AND NOT opted_out ORDER BY active_at";
+        self.all(sql, [project.key()], read_session)
+    }
+
+    pub fn sessions_with_text(&self) -> Result<usize> {
+        self.value(&format!("SELECT count(*) FROM sessions WHERE {HAS_TURNS}"), [])
+    }
+}
