@@ -151,8 +151,8 @@ impl Home {
     /// Prepares any program to run in the project, with the home's environment.
     pub fn program(&self, path: &Path) -> Command {
         let mut command = Command::new(path);
-        command.env_clear().envs(self.variables.lock().unwrap().iter());
-        command.current_dir(&self.project).stdin(Stdio::piped());
+        command.env_clear().envs(self.variables.lock().unwrap().iter()).current_dir(&self.project);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         self.batch.lock().unwrap().add(&mut command);
         command
     }
@@ -189,6 +189,18 @@ impl Home {
     /// Lists the ids of the `claude-memory` processes that have started since the last `settle` and still run.
     pub fn workers(&self) -> Vec<u32> {
         self.batch.lock().unwrap().workers()
+    }
+
+    /// Waits until exactly one worker runs, and returns its id. For a moment there can be two: one that finds
+    /// the lock taken and exits, or a child of the worker that has not yet become another program.
+    #[track_caller]
+    pub fn only_worker(&self) -> u32 {
+        let mut workers = Vec::new();
+        wait_until("exactly one worker runs", || {
+            workers = self.workers();
+            workers.len() == 1
+        });
+        workers[0]
     }
 
     fn end_batch(&self) -> Batch {

@@ -9,10 +9,10 @@ use std::time::Duration;
 use crate::Output;
 use crate::wait::{LONG_DEADLINE, poll};
 
-/// Runs a command to its end, without input.
+/// Runs a command to its end, and captures what it prints.
 #[track_caller]
 pub fn run(command: &mut Command) -> Output {
-    Process::start(command).finish()
+    Process::start(command.stdout(Stdio::piped()).stderr(Stdio::piped())).finish()
 }
 
 /// A running program. Threads serve its pipes, so that a full pipe blocks neither it nor the test.
@@ -27,10 +27,10 @@ pub struct Process {
 }
 
 impl Process {
-    /// Starts the command and captures what it prints.
+    /// Starts the command, and captures what it prints to pipes. `Home::program` sets those up.
     pub fn start(command: &mut Command) -> Self {
         let description = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
-        let spawned = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let spawned = command.spawn();
         let mut child = spawned.unwrap_or_else(|error| panic!("cannot start {description}: {error}"));
         let input = child.stdin.take().map(|mut stdin| {
             let (sender, receiver) = mpsc::channel::<Vec<u8>>();
@@ -38,8 +38,8 @@ impl Process {
             std::thread::spawn(move || receiver.iter().try_for_each(|bytes| stdin.write_all(&bytes)));
             sender
         });
-        let stdout = Capture::start(child.stdout.take().unwrap());
-        let stderr = Capture::start(child.stderr.take().unwrap());
+        let stdout = Capture::start(child.stdout.take());
+        let stderr = Capture::start(child.stderr.take());
         Self { child, status: None, description, deadline: LONG_DEADLINE, input, stdout, stderr }
     }
 
@@ -123,10 +123,11 @@ struct Capture {
 }
 
 impl Capture {
-    fn start(mut pipe: impl Read + Send + 'static) -> Self {
+    fn start(pipe: Option<impl Read + Send + 'static>) -> Self {
         let bytes = Arc::<Mutex<Vec<u8>>>::default();
         let shared = Arc::clone(&bytes);
         let reader = std::thread::spawn(move || {
+            let Some(mut pipe) = pipe else { return };
             let mut chunk = vec![0; 1 << 16];
             loop {
                 match pipe.read(&mut chunk) {
@@ -159,7 +160,7 @@ mod tests {
     use super::*;
 
     fn cat() -> Process {
-        Process::start(Command::new("/bin/cat").stdin(Stdio::piped()))
+        Process::start(Command::new("/bin/cat").stdin(Stdio::piped()).stdout(Stdio::piped()))
     }
 
     #[test]

@@ -106,6 +106,9 @@ pub fn trace<T: Send>(work: impl FnOnce() -> T + Send, mut judge: impl FnMut(Sys
                 describe(&request).filter(is_of_child).map_or(Verdict::Allow, &mut judge),
             );
         }
+        // The thread may still make calls as it exits, as when glibc trims its heap. Without a listener they fail.
+        // With one that nobody reads, they would block, and so would `join`.
+        drop(listener);
         traced.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

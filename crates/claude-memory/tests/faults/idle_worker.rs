@@ -28,7 +28,7 @@ fn it_holds_no_inherited_pipe_and_no_working_folder() {
     home.run(&mut hook, session.payload("Stop", json!({})).as_bytes()).ok();
     wait_until("the worker waits", || home.config.join("memcore/cache/work-waiting").exists());
 
-    let [worker] = home.workers()[..] else { panic!("{:?}", home.workers()) };
+    let worker = home.only_worker();
     let open = memcore::files::list(format!("/proc/{worker}/fd").as_ref()).unwrap();
     let targets: Vec<_> = open.iter().filter_map(|link| link.read_link().ok()).collect();
     assert!(targets.iter().all(|target| *target != *format!("pipe:[{pipe}]")), "{targets:?}");
