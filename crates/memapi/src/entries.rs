@@ -1,13 +1,11 @@
 //! Changes single entries.
 
-use std::path::Path;
-
 use memcore::Project;
 use memcore::memory::Scope;
+use memstore::Context;
 use memstore::db::Summary;
 use memstore::edit::{self, Note, WhichCopy};
 use memstore::erase::{self, PurgePlan, Purged, Target, Undone};
-use memstore::{Context, merge};
 use memworker::{intake, sharing};
 
 use crate::Result;
@@ -63,10 +61,6 @@ pub fn archive(context: &Context, project: &Project, id: &str, which: Option<Whi
 
 pub fn forget_copy(context: &Context, project: &Project, id: &str, which: WhichCopy) -> Result<Summary> {
     Ok(shared(context, project, edit::forget_copy(context, project, id, which)?))
-}
-
-pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Result<Summary> {
-    Ok(shared(context, project, merge::merge_folder(context, project, folder)?))
 }
 
 pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Undone> {

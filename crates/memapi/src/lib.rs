@@ -18,8 +18,8 @@ mod transfer;
 pub use backfill::{Estimate, backfill, estimate_backfill};
 pub use brief::brief;
 pub use entries::{
-    archive, compact_archive, forget, forget_copy, merge_folder, plan_purge, purge, remember, restore,
-    reword, session_ids, set_copy_pinned, set_pinned, undo,
+    archive, compact_archive, forget, forget_copy, plan_purge, purge, remember, restore, reword, session_ids,
+    set_copy_pinned, set_pinned, undo,
 };
 pub use error::{Error, Result};
 pub use expand::{Expansion, expand};
@@ -34,14 +34,15 @@ pub use memstore::edit::{
 };
 pub use memstore::erase::{ErasedPassage, PurgePlan, Target, text_of};
 pub use memstore::ingest::all_projects;
+pub use memstore::transfer::export;
 pub use memworker::cleanup::{Cleaned, Options as CleanUpOptions, clean_up};
 pub use memworker::maintenance::maintain;
 pub use memworker::queue::{Outcome, Report, flush, serve};
-pub use memworker::sharing::{check as check_service, follow_settings, stranded, sync};
+pub use memworker::sharing::{check as check_service, follow_settings, pending_withdrawals, sync};
 pub use preferences::preferences;
 pub use recharge::refresh_session_notes;
 pub use search::{Hit, Kind, Results, Search, parse_since, search};
 pub use skills::{dismiss_skill, find_skill, install_skill, skills};
 pub use stats::{FileStats, QueuedJob, Stats, stats, usage_by_day};
 pub use timeline::timeline;
-pub use transfer::{Options as ImportOptions, Report as ImportReport, export, import};
+pub use transfer::{ImportOptions, ImportReport, import, merge_folder};

@@ -12,7 +12,7 @@ use crate::Result;
 pub fn preferences(context: &Context, project: &Project) -> Result<Preferences> {
     intake::take_in(context, |_| false)?;
     intake::import_news(context, Some(project))?;
-    edit::notice_other_writers(context, project)?;
+    edit::record_outside_edits(context, project)?;
     let settings = context.readable_settings(project);
     let mut found = scan(context, project, &settings)?;
     for scope in Scope::ALL {

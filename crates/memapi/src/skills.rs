@@ -62,7 +62,7 @@ fn set_status(
         return Ok(None);
     }
     let mut change = Change::begin(context, project, Actor::User)?;
-    change.remark(
+    change.report(
         Verb::Edited,
         Scope::Project,
         format!("skill candidate {}: marked as {}", skill.name, status.name()),

@@ -10,9 +10,12 @@ pub mod erase;
 mod error;
 pub mod git;
 pub mod ingest;
+mod key_collisions;
 pub mod merge;
-mod namesakes;
+mod notices;
 mod open;
+pub mod stale;
+pub mod transfer;
 
 pub use context::{Activity, Context};
 pub use error::{Error, Result};

@@ -39,7 +39,7 @@ impl Context {
         let context = Self { layout, environment, store, index_overlay: OnceCell::new() };
         // If it fails, the next process tries again.
         if !context.is_read_only()
-            && let Err(error) = crate::namesakes::part(&context)
+            && let Err(error) = crate::key_collisions::split_projects(&context)
         {
             context.log(error);
         }

@@ -84,7 +84,7 @@ fn attend_to(context: &Context, session: &mut Session) -> Result<Option<Time>> {
                 save_digest(context, session)?;
             }
             // What Claude or the user changed in memory gets its date from being noticed soon.
-            if let Err(error) = edit::notice_other_writers(context, &session.project) {
+            if let Err(error) = edit::record_outside_edits(context, &session.project) {
                 context.log(error);
             }
             return Ok(look_again_at);

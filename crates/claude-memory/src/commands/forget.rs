@@ -86,7 +86,7 @@ pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) 
 }
 
 fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
-    let stranded = memapi::stranded(context, project)?;
+    let stranded = memapi::pending_withdrawals(context, project)?;
     if stranded > 0 {
         warn(&format!(
             "the team's service still has {} that you took out. Switch service.enabled on and run `claude-memory sync` to withdraw them.",

@@ -61,6 +61,11 @@ impl Document {
         &self.entries()[self.entries().partition_point(|entry| entry.span.end <= loaded)..]
     }
 
+    /// Returns the entries that the client loads whole.
+    pub fn loaded_entries(&self) -> &[Entry] {
+        &self.entries()[..self.entries().len() - self.unloaded_entries().len()]
+    }
+
     /// Yields the end of each line that counts, with the size up to there.
     fn running_sizes(&self) -> impl Iterator<Item = (usize, Size)> {
         let mut end = self.body_start;

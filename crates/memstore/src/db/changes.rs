@@ -1,4 +1,4 @@
-//! The history of changes to memory.
+//! Stores the list of changes to memory.
 
 use memcore::memory::whole_key;
 use memcore::{Project, SessionId};
@@ -18,13 +18,13 @@ pub struct StoredChange {
 }
 
 impl Store {
-    pub fn add_pending_change(&self, project: &Project, summary: &Summary, effects: &Effects) -> Result<i64> {
+    pub fn add_pending_change(&self, project: &Project, summary: &Summary, writes: &Effects) -> Result<i64> {
         self.ensure_sound()?;
         let session = summary.session.as_ref().map(SessionId::as_str);
         self.value(
             "INSERT INTO changes (project_key, is_global, session, pending, summary, effects)
              VALUES (?, ?, ?, 1, ?, ?) RETURNING id",
-            params![project.key(), summary.is_global(), session, Json(summary), Json(effects)],
+            params![project.key(), summary.is_global(), session, Json(summary), Json(writes)],
         )
     }
 
@@ -32,22 +32,22 @@ impl Store {
         self.all("SELECT id FROM changes WHERE pending ORDER BY id", [], |row| row.get(0))
     }
 
-    /// Also marks the change as no longer pending.
-    pub fn set_effects(&self, id: i64, effects: &Effects) -> Result<()> {
-        self.execute("UPDATE changes SET pending = 0, effects = ? WHERE id = ?", params![Json(effects), id])
+    /// Replaces a change's write set, and marks the change as complete.
+    pub fn save_write_set(&self, id: i64, writes: &Effects) -> Result<()> {
+        self.execute("UPDATE changes SET pending = 0, effects = ? WHERE id = ?", params![Json(writes), id])
             .map(drop)
     }
 
-    pub fn effects(&self, id: i64) -> Result<Effects> {
-        let mut effects: Effects = self
+    pub fn write_set(&self, id: i64) -> Result<Effects> {
+        let mut writes: Effects = self
             .one("SELECT effects FROM changes WHERE id = ?", [id], |row| json(row, "effects"))?
             .unwrap_or_default();
-        for change in &mut effects.records {
+        for change in &mut writes.records {
             if let Some(record) = change.after.as_ref().or(change.before.as_ref()) {
                 change.key = whole_key(&change.key, &record.text);
             }
         }
-        Ok(effects)
+        Ok(writes)
     }
 
     pub fn set_summary(&self, id: i64, summary: &Summary) -> Result<()> {
@@ -62,7 +62,7 @@ impl Store {
         self.execute("DELETE FROM changes WHERE id = ?", [id]).map(drop)
     }
 
-    /// Changes to this project's or the global memory after `after_id`, newest first.
+    /// Returns the changes to this project's or the global memory after `after_id`, newest first.
     pub fn changes(&self, project: &Project, after_id: i64) -> Result<Vec<StoredChange>> {
         let sql = format!(
             "SELECT id, project_key, undone, summary FROM changes WHERE {VISIBLE} AND id > ?2 ORDER BY id DESC"
@@ -70,7 +70,7 @@ impl Store {
         self.all(&sql, params![project.key(), after_id], read_change)
     }
 
-    /// Returns how many of the oldest went.
+    /// Deletes all but the newest changes, and returns how many it deleted.
     pub fn keep_newest_changes(&self, count: u32) -> Result<usize> {
         self.execute("DELETE FROM changes WHERE NOT pending AND id <= (SELECT id FROM changes ORDER BY id DESC LIMIT 1 OFFSET ?)", [count])
     }

@@ -1,4 +1,4 @@
-//! What a change does to files and rows, stored so that it can be finished after a crash, and undone.
+//! Describes all that a change writes. It is stored, so that the change can be finished after a crash, and undone.
 
 use std::path::PathBuf;
 

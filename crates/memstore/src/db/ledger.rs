@@ -1,4 +1,4 @@
-//! What we know about memory files and their entries, beyond what the Markdown says.
+//! Stores what we know about memory files and their entries, beyond what the Markdown says.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -31,7 +31,7 @@ impl Store {
         })
     }
 
-    /// A file that has content when it is first seen predates us.
+    /// Stores the text that we last saw. A file that has text when it is first seen predates us.
     pub fn set_snapshot(&self, path: &Path, snapshot: &str) -> Result<()> {
         let sql = "INSERT INTO memory_files (path, snapshot, predates_us) VALUES (?1, ?2, ?2 != '')
                    ON CONFLICT DO UPDATE SET snapshot = ?2";
@@ -48,7 +48,7 @@ impl Store {
         self.execute(sql, params![fingerprint, by_model, path.to_string_lossy()]).map(drop)
     }
 
-    /// By their whole keys, although version 0.1.0 stored only the caseless part.
+    /// Returns a file's records by their whole keys, although version 0.1.0 stored only the caseless part.
     pub fn records(&self, file: &Path) -> Result<BTreeMap<String, Record>> {
         let sql = "SELECT key, record FROM entries WHERE file = ? ORDER BY key";
         Ok(self.all(sql, [file.to_string_lossy()], read_record)?.into_iter().collect())

@@ -1,4 +1,4 @@
-//! Projects whose folders the client encodes alike.
+//! Finds and separates namesakes: projects whose folders the client gives the same encoded name.
 
 use memcore::{Project, SessionId, encode_path};
 use rusqlite::params;
@@ -8,8 +8,8 @@ use super::columns::{json, named};
 use crate::Result;
 
 impl Store {
-    /// One for each root, in the order of their right to the encoded name: the one that has been sharing
-    /// with a team, and then the one with the most sessions.
+    /// Returns one project for each root, in the order of their right to the encoded name: first one that
+    /// has been sharing with a team, and then the one with the most sessions.
     pub fn projects_by_root(&self) -> Result<Vec<Project>> {
         let sql = "SELECT project, max(active_at) FROM sessions WHERE json_valid(project) GROUP BY project ->> 'root'
                    ORDER BY project ->> 'is_namesake' IS NOT NULL,
@@ -18,13 +18,13 @@ impl Store {
         self.all(sql, [], |row| json(row, "project"))
     }
 
-    /// Oldest first, whichever key they are stored under.
+    /// Returns the sessions in this folder, oldest first, whichever key they are stored under.
     pub fn sessions_at_root(&self, project: &Project) -> Result<Vec<SessionId>> {
         let sql = "SELECT id FROM sessions WHERE project ->> 'root' = ? ORDER BY active_at";
         self.all(sql, [project.root.to_string_lossy()], |row| named(row, "id"))
     }
 
-    /// The latest sessions of the other projects that are encoded like this one.
+    /// Returns the latest sessions of the other projects that are encoded like this one.
     pub fn sessions_of_namesakes(&self, project: &Project) -> Result<Vec<SessionId>> {
         let sql = "SELECT id FROM sessions WHERE project_key != ?1
                    AND (project_key = ?2 OR project_key BETWEEN ?2 || '_' AND ?2 || '_z')

@@ -1,6 +1,6 @@
 //! What is known about an entry. Once the entry has left its file, this is its tombstone.
 
-use memcore::memory::{Entry, caseless_key, entry_key, topic};
+use memcore::memory::{Entry, PIN, caseless_key, entry_key, topic};
 use memcore::text::{self, Sketch};
 use memcore::{SessionId, Time, redact};
 use serde::{Deserialize, Serialize};
@@ -107,6 +107,10 @@ impl Record {
                 .is_some_and(|id| id.len() == 7 && id.bytes().all(|digit| digit.is_ascii_hexdigit())),
             (_, None) => true,
         }
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.text.contains(PIN) || self.section.as_ref().is_some_and(|heading| heading.contains(PIN))
     }
 
     pub fn was_dropped(&self) -> bool {

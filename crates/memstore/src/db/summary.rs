@@ -1,9 +1,10 @@
-//! A change as people read it.
+//! Describes a change for people to read.
 
 use memcore::memory::Scope;
 use memcore::{SessionId, Time};
 use serde::{Deserialize, Serialize};
 
+/// Says who made a change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Actor {
@@ -71,7 +72,7 @@ impl Summary {
         self.lines.iter().any(|line| line.scope == Scope::Global)
     }
 
-    /// Such as `2 added, 1 archived`.
+    /// Counts the lines by their verb, as in `2 added, 1 archived`.
     pub fn tally(&self) -> String {
         let mut verbs: Vec<Verb> = self.lines.iter().map(|line| line.verb).collect();
         verbs.sort();

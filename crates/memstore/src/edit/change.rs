@@ -1,4 +1,4 @@
-//! One change being drafted. It holds the edit lock, and nothing is written until `commit`.
+//! Drafts one change to memory. It holds the edit lock, and nothing is written until `commit`.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -7,10 +7,10 @@ use memcore::files::Lock;
 use memcore::memory::{Document, Draft, Scope, folder};
 use memcore::{Project, redact_markdown};
 
-use super::ledger::Ledger;
-use super::{commit, dropped, news};
+use super::commit;
+use super::records::EntryRecords;
 use crate::db::{Actor, Effects, Line, Record, Summary, Verb};
-use crate::{Activity, Context, Result};
+use crate::{Activity, Context, Result, notices};
 
 pub struct Change<'a> {
     pub context: &'a Context,
@@ -20,11 +20,12 @@ pub struct Change<'a> {
     /// The keys of project entries that must end up inside the load limits.
     pub must_load: HashSet<String>,
     drafts: HashMap<PathBuf, Draft>,
-    ledgers: BTreeMap<Scope, Ledger>,
+    records: BTreeMap<Scope, EntryRecords>,
     _lock: Lock,
 }
 
 impl<'a> Change<'a> {
+    /// Takes the edit lock, and first finishes any change that a crash cut short.
     pub fn begin(context: &'a Context, project: &'a Project, actor: Actor) -> Result<Self> {
         let lock = context.lock(Activity::Edit)?;
         commit::finish_pending(context)?;
@@ -35,11 +36,12 @@ impl<'a> Change<'a> {
             effects: Effects::default(),
             must_load: HashSet::new(),
             drafts: HashMap::new(),
-            ledgers: BTreeMap::new(),
+            records: BTreeMap::new(),
             _lock: lock,
         })
     }
 
+    /// Returns a file as this change has left it so far, for more edits.
     pub fn draft(&mut self, path: &Path) -> Result<&mut Draft> {
         use std::collections::hash_map::Entry::{Occupied, Vacant};
         Ok(match self.drafts.entry(path.to_owned()) {
@@ -52,7 +54,8 @@ impl<'a> Change<'a> {
         self.drafts.contains_key(path)
     }
 
-    pub fn index(&mut self, scope: Scope) -> Result<&mut Draft> {
+    /// Returns the draft of MEMORY.md, or of the global memory file.
+    pub fn memory_file(&mut self, scope: Scope) -> Result<&mut Draft> {
         self.records(scope)?;
         self.draft(&scope.index(&self.context.layout, self.project))
     }
@@ -62,57 +65,63 @@ impl<'a> Change<'a> {
     }
 
     pub fn document(&mut self, scope: Scope) -> Result<&Document> {
-        Ok(self.index(scope)?.document())
+        Ok(self.memory_file(scope)?.document())
     }
 
-    /// By entry key. The first use of a scope also notices what other writers have done.
+    /// Returns the records by entry key. The first use of a scope also stores what other writers have done.
     pub fn records(&mut self, scope: Scope) -> Result<&mut BTreeMap<String, Record>> {
-        let ledger = match self.ledgers.remove(&scope) {
-            Some(ledger) => ledger,
+        let records = match self.records.remove(&scope) {
+            Some(records) => records,
             None => {
                 let (context, project) = (self.context, self.project);
-                let index = self.draft(&scope.index(&context.layout, project))?;
-                let ledger = Ledger::open(context, project, scope, index)?;
-                let document = index.document();
-                let loaded =
-                    &document.entries()[..document.entries().len() - document.unloaded_entries().len()];
-                let pins: Vec<String> =
-                    loaded.iter().filter(|entry| entry.pinned).map(|entry| entry.key.clone()).collect();
+                let file = self.draft(&scope.index(&context.layout, project))?;
+                let records = EntryRecords::open(context, project, scope, file)?;
+                let pins = file.document().loaded_entries().iter().filter(|entry| entry.pinned);
+                let pins: Vec<String> = pins.map(|entry| entry.key.clone()).collect();
                 self.must_load.extend(pins.into_iter().filter(|_| scope == Scope::Project));
-                ledger
+                records
             }
         };
-        Ok(&mut self.ledgers.entry(scope).or_insert(ledger).records)
+        Ok(&mut self.records.entry(scope).or_insert(records).current)
     }
 
-    pub fn note(&mut self, verb: Verb, scope: Scope, key: &str, text: &str) {
+    /// Adds a line about one entry to the summary.
+    pub fn report_entry(&mut self, verb: Verb, scope: Scope, key: &str, text: &str) {
         self.summary.lines.push(Line::about(verb, scope, key, text));
     }
 
-    /// A line about more than one entry.
-    pub fn remark(&mut self, verb: Verb, scope: Scope, text: String) {
+    /// Adds any other line to the summary.
+    pub fn report(&mut self, verb: Verb, scope: Scope, text: String) {
         self.summary.lines.push(Line { verb, scope, id: String::new(), text });
     }
 
+    pub fn index(&mut self, scope: Scope) -> Result<&mut Draft> {
+        self.memory_file(scope)
+    }
+
+    pub fn remark(&mut self, verb: Verb, scope: Scope, text: String) {
+        self.report(verb, scope, text)
+    }
+
     pub fn changes_records(&self) -> bool {
-        self.ledgers.values().any(|ledger| !ledger.changes().is_empty())
+        self.records.values().any(|records| !records.changes().is_empty())
     }
 
     /// Moves entries that this change has pushed past the load limits back inside them.
     pub fn keep_loaded(&mut self) {
-        if let Some(index) = self.drafts.get_mut(&self.project.index()) {
-            index.keep_loaded(&std::mem::take(&mut self.must_load));
+        if let Some(file) = self.drafts.get_mut(&self.project.index()) {
+            file.keep_loaded(&std::mem::take(&mut self.must_load));
         }
     }
 
-    /// The files that would change, in the order of their paths.
+    /// Returns the files that would change, in the order of their paths.
     pub fn changed_drafts(&self) -> Vec<&Draft> {
         let mut drafts: Vec<&Draft> = self.drafts.values().filter(|draft| draft.edits().is_some()).collect();
         drafts.sort_by_key(|draft| draft.path());
         drafts
     }
 
-    /// A file that only comes back is as much the user's as it was before.
+    /// Returns the topic files that this change creates. A file that only comes back is not one of them.
     fn new_topics(&self) -> Vec<PathBuf> {
         let (project, forgotten) = (self.project, self.context.layout.forgotten(self.project));
         let is_new = |path: &&Path| {
@@ -126,19 +135,20 @@ impl<'a> Change<'a> {
         drafts.map(Draft::path).filter(is_new).map(Path::to_owned).collect()
     }
 
+    /// Writes the change and returns its summary, which has no id if nothing changed.
     pub fn commit(mut self) -> Result<Summary> {
         self.keep_loaded();
         self.effects.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
         self.effects.files.sort_by_key(|file| file.write_order());
-        for (scope, ledger) in &mut self.ledgers {
-            let Some(index) = self.drafts.get(&scope.index(&self.context.layout, self.project)) else {
+        for (scope, records) in &mut self.records {
+            let Some(file) = self.drafts.get(&scope.index(&self.context.layout, self.project)) else {
                 continue;
             };
-            if index.text() != index.original_text() {
-                self.effects.snapshots.push((index.path().to_owned(), redact_markdown(index.text())));
+            if file.text() != file.original_text() {
+                self.effects.snapshots.push((file.path().to_owned(), redact_markdown(file.text())));
             }
-            ledger.align(self.project, index.document(), Some(self.summary.at), self.summary.at);
-            self.effects.records.extend(ledger.changes());
+            records.align(self.project, file.document(), Some(self.summary.at), self.summary.at);
+            self.effects.records.extend(records.changes());
         }
         let (layout, changes_files) = (&self.context.layout, !self.effects.files.is_empty());
         if changes_files {
@@ -149,9 +159,8 @@ impl<'a> Change<'a> {
             folder::note_written(layout, self.project, &[]).unwrap_or_else(|error| self.context.log(error));
         }
         if let Some(id) = self.summary.change {
-            self.ledgers.values().try_for_each(|ledger| ledger.publish(self.context))?;
-            news::update(self.context, self.project, id)?;
-            dropped::update_notice(self.context, self.project, id)?;
+            self.records.values().try_for_each(|records| records.publish(self.context))?;
+            notices::update(self.context, self.project, id)?;
         }
         Ok(self.summary)
     }

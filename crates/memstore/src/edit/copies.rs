@@ -3,10 +3,10 @@
 use memcore::memory::{Entry, Scope};
 use serde::{Deserialize, Serialize};
 
-use super::Change;
+use super::change::Change;
 use crate::{Error, Result};
 
-/// One of several equal lines, counted from 1 at the top of the file.
+/// Names one of several equal lines, counted from 1 at the top of the file.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct WhichCopy {
     pub number: usize,
@@ -14,7 +14,7 @@ pub struct WhichCopy {
 }
 
 impl Change<'_> {
-    /// The lines with this key: all of them, or the one that is named.
+    /// Returns the entries with this key: all of them, or the one that is named.
     pub(crate) fn copies(&mut self, scope: Scope, key: &str, which: Option<WhichCopy>) -> Result<Vec<Entry>> {
         let entries = self.document(scope)?.entries();
         let copies: Vec<Entry> = entries.iter().filter(|entry| entry.key == key).cloned().collect();

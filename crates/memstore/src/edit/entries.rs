@@ -1,4 +1,4 @@
-//! The things that can be done to entries. Whatever leaves a file here is archived first.
+//! Adds, replaces, archives and confirms entries. Whatever leaves a file here is archived first.
 
 use memcore::files::TextFile;
 use memcore::memory::decisions::{self, Decision};
@@ -6,7 +6,7 @@ use memcore::memory::topic::{self, Topic};
 use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_key, entry_line};
 use memcore::{redact, text};
 
-use super::Change;
+use super::change::Change;
 use crate::Result;
 use crate::db::{Departure, Origin, Record, State, Verb};
 
@@ -16,7 +16,7 @@ const TAG_CHARS: usize = 40;
 /// A pin is meant to be loaded whole, but one pasted file must not push all else past the load limits.
 const PINNED_LENGTH_FACTOR: usize = 10;
 
-/// Its texts may be anything: they are made safe here.
+/// Holds an entry that is to be added. Its texts may be anything, since they are made safe here.
 #[derive(Default)]
 pub struct NewEntry {
     pub text: String,
@@ -29,13 +29,13 @@ pub struct NewEntry {
 }
 
 impl Change<'_> {
-    /// The entry that already says `text`, with or without a link in front.
+    /// Finds the entry that already says `text`, with or without a link in front.
     pub fn find_text(&mut self, scope: Scope, text: &str) -> Result<Option<Entry>> {
         let line = entry_line(text, scope);
         let key = entry_key(&line);
         let start = topic::summarise(topic::summary(&line));
         let memory = &self.project.memory;
-        // Of a long text the index has only the start.
+        // Of a long text MEMORY.md has only the start.
         let has_rest = |link: topic::Link| {
             TextFile::read_text(&memory.join(link.file)).is_ok_and(|file| {
                 text::normalise_prose(topic::body(&file)).contains(&text::normalise_prose(&line))
@@ -62,9 +62,9 @@ impl Change<'_> {
     }
 
     pub fn add(&mut self, scope: Scope, category: Category, new: &NewEntry, max_chars: usize) -> Result<()> {
-        let line = self.index_line(scope, Some(category), new, None, max_chars)?;
+        let line = self.write_detail(scope, Some(category), new, None, max_chars)?;
         let line = if new.pinned { format!("{PIN} {line}") } else { line };
-        self.index(scope)?.add(category.section(), &line);
+        self.memory_file(scope)?.add(category.section(), &line);
         if category == Category::Decision {
             self.log_decision(scope, new, "")?;
         }
@@ -81,11 +81,11 @@ impl Change<'_> {
         max_chars: usize,
     ) -> Result<()> {
         let Some(first) = old.first() else { return Ok(()) };
-        let line = self.index_line(scope, first.category(), new, Some(first), max_chars)?;
+        let line = self.write_detail(scope, first.category(), new, Some(first), max_chars)?;
         self.replace_with_line(verb, scope, old, new, &line)
     }
 
-    /// As `replace`, with exactly this line, which inherits no link.
+    /// Does the same as `replace` with exactly this line, which inherits no link.
     pub fn replace_with_line(
         &mut self,
         verb: Verb,
@@ -97,17 +97,17 @@ impl Change<'_> {
         let Some((first, others)) = old.split_first() else { return Ok(()) };
         let key = entry_key(line);
         self.copy_to_archive(scope, old)?;
-        let index = self.index(scope)?;
-        let was_loaded = first.span.end <= index.document().loaded_length();
-        if index.document().find(&key).is_some() && old.iter().all(|entry| entry.key != key) {
-            index.remove(old);
+        let file = self.memory_file(scope)?;
+        let was_loaded = first.span.end <= file.document().loaded_length();
+        if file.document().find(&key).is_some() && old.iter().all(|entry| entry.key != key) {
+            file.remove(old);
         } else {
             // Later entries first, so that the spans of earlier ones stay right.
             let (above, below): (Vec<Entry>, Vec<Entry>) =
                 others.iter().cloned().partition(|entry| entry.span.start < first.span.start);
-            index.remove(&below);
-            index.reword(first, line);
-            index.remove(&above);
+            file.remove(&below);
+            file.reword(first, line);
+            file.remove(&above);
         }
         if verb == Verb::Replaced && new.origin.is_some() && first.category() == Some(Category::Decision) {
             self.log_decision(scope, new, &entry_line(topic::summary(&first.text), scope))?;
@@ -127,7 +127,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// `state` is `Archived` or `Forgotten`.
+    /// Moves entries to the archive. `state` is `Archived` or `Forgotten`.
     pub fn move_to_archive(
         &mut self,
         scope: Scope,
@@ -136,9 +136,9 @@ impl Change<'_> {
         reason: &str,
     ) -> Result<()> {
         self.copy_to_archive(scope, entries)?;
-        self.index(scope)?.remove(entries);
+        self.memory_file(scope)?.remove(entries);
         for entry in entries {
-            self.note(
+            self.report_entry(
                 if state == State::Forgotten { Verb::Forgot } else { Verb::Archived },
                 scope,
                 &entry.key,
@@ -149,6 +149,7 @@ impl Change<'_> {
         self.mark_left(scope, entries, state, departure, reason)
     }
 
+    /// Notes that the entry was said again.
     pub fn confirm(&mut self, scope: Scope, entry: &Entry) -> Result<()> {
         let now = self.summary.at;
         let own = || self.context.environment.text("CLAUDE_CODE_SESSION_ID")?.parse().ok();
@@ -162,7 +163,7 @@ impl Change<'_> {
             (record.confirmations, record.confirmed_at) = (record.confirmations + 1, Some(now));
             record.confirmed_in.extend(session.filter(|session| !record.confirmed_in.contains(session)));
             record.confirmed_in.drain(..record.confirmed_in.len().saturating_sub(MAX_CONFIRMING_SESSIONS));
-            self.note(Verb::Confirmed, scope, &entry.key, &entry.text);
+            self.report_entry(Verb::Confirmed, scope, &entry.key, &entry.text);
         }
         Ok(())
     }
@@ -192,7 +193,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// An entry that was only reworded keeps its age, its source and its confirmations.
+    /// Stores a new entry's record. One that was only reworded keeps its age, source and confirmations.
     fn record_new(
         &mut self,
         verb: Verb,
@@ -239,13 +240,13 @@ impl Change<'_> {
             Some(known) => known.replaced.extend(record.replaced),
             None => drop(records.insert(key.clone(), record)),
         }
-        self.note(verb, scope, &key, line);
+        self.report_entry(verb, scope, &key, line);
         self.must_load.extend((scope == Scope::Project).then_some(key));
         Ok(())
     }
 
-    /// The line for the index. Detail, and text that is too long for it, go to a topic file.
-    fn index_line(
+    /// Writes detail, and text that is too long for MEMORY.md, to a topic file. Returns the entry's line.
+    fn write_detail(
         &mut self,
         scope: Scope,
         category: Option<Category>,
@@ -296,13 +297,13 @@ impl Change<'_> {
         Ok(if links.is_empty() { summary } else { format!("{} — {summary}", links.join(" ")) })
     }
 
-    /// Whether this is a topic file, as opposed to one of the logs that an entry may also link to.
+    /// Says whether this is a topic file, and not one of the logs that an entry may also link to.
     pub fn is_topic(&self, path: &std::path::Path) -> bool {
         let logs = [self.project.index(), self.project.decisions(), self.project.archive()];
         path.is_file() && !logs.iter().any(|log| log.as_os_str().eq_ignore_ascii_case(path))
     }
 
-    /// Returns the link to the new file.
+    /// Writes a new topic file, and returns the link to it.
     fn write_topic(&mut self, category: Option<Category>, description: &str, body: &str) -> Result<String> {
         let title = topic::title(description);
         let folder = &self.project.memory;
@@ -325,7 +326,7 @@ impl Change<'_> {
         let date = memcore::local_date(new.origin.as_ref().map_or(self.summary.at, |origin| origin.said_at));
         let decision = Decision { date, choice: &choice, alternatives: &alternatives, why: &why, replaces };
         decisions::append(self.draft(&self.project.decisions())?, &decision);
-        decisions::point_to_log(self.index(scope)?);
+        decisions::point_to_log(self.memory_file(scope)?);
         Ok(())
     }
 }

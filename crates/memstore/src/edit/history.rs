@@ -6,7 +6,7 @@ use memcore::memory::entry_key;
 use memcore::{Project, Time};
 use serde::Serialize;
 
-use super::notice_other_writers;
+use super::record_outside_edits;
 use crate::db::{Actor, Line, Record, State, Summary, Verb};
 use crate::{Context, Result};
 
@@ -20,7 +20,7 @@ pub struct HistoryItem {
 
 /// Newest first. Changes that only added to the journal are left out.
 pub fn history(context: &Context, project: &Project) -> Result<Vec<HistoryItem>> {
-    notice_other_writers(context, project)?;
+    record_outside_edits(context, project)?;
     let changes =
         context.store.changes(project, 0)?.into_iter().filter(|change| !change.summary.lines.is_empty());
     Ok(changes
@@ -49,7 +49,7 @@ pub fn steps(context: &Context, project: &Project, id: &str) -> Result<Vec<Step>
         let is_wanted =
             |line: &&Line| ids.contains(&line.id) || ids.contains(&line.scope.id(&entry_key(&line.text)));
         let Some(line) = stored.summary.lines.iter().find(is_wanted) else { continue };
-        let records = context.store.effects(stored.id)?.records;
+        let records = context.store.write_set(stored.id)?.records;
         let Some(own) = records.iter().find(|record| record.scope.has_id(&record.key, &line.id)) else {
             continue;
         };

@@ -63,7 +63,7 @@ pub fn reword(
     let is_pinned = text.contains(PIN) || entry.text.contains(PIN);
     if let Some(line) = change.summary.lines.last().filter(|_| is_pinned).cloned() {
         let Found { key, .. } = find_id(&mut change, &line.id)?;
-        change.set_pinned(scope, &key, true)?;
+        change.set_pinned(scope, &key, None, true)?;
         change.summary.lines.retain(|line| line.verb == Verb::Edited);
     }
     change.commit()

@@ -37,7 +37,7 @@ pub fn remember(context: &Context, project: &Project, note: Note) -> Result<Summ
             change.confirm(scope, &entry)?;
             change.must_load.extend((scope == Scope::Project).then(|| entry.key.clone()));
             if pinned {
-                change.set_pinned(scope, &entry.key, true)?;
+                change.set_pinned(scope, &entry.key, None, true)?;
             }
         }
         None => {
@@ -65,7 +65,7 @@ pub fn set_copy_pinned(
             "entry {id} is not in memory. Bring it back with `claude-memory restore {id}`."
         )));
     }
-    change.set_copy_pinned(scope, &key, which, pinned)?;
+    change.set_pinned(scope, &key, which, pinned)?;
     change.commit()
 }
 
@@ -94,13 +94,13 @@ pub fn restore(context: &Context, project: &Project, id: &str) -> Result<Summary
     };
     archive::remove(log, archived.as_slice());
     if scope == Scope::Project {
-        change.move_companions(&text, &context.layout.forgotten(project), &project.memory)?;
+        change.move_attachments(&text, &context.layout.forgotten(project), &project.memory)?;
         change.must_load.insert(key.clone());
     }
-    change.index(scope)?.add_raw(section.as_deref(), &raw);
+    change.memory_file(scope)?.add_raw(section.as_deref(), &raw);
     // An entry from before our time is as old as ever.
     change.records(scope)?.entry(key.clone()).or_default().revive();
-    change.note(Verb::Restored, scope, &key, &text);
+    change.report_entry(Verb::Restored, scope, &key, &text);
     change.commit()
 }
 
@@ -119,7 +119,7 @@ pub fn compact_archive(context: &Context, project: &Project, scopes: &[Scope]) -
         let repeats: Vec<Entry> = log.document().entries().iter().filter(is_repeat).cloned().collect();
         if !repeats.is_empty() {
             archive::remove(log, &repeats);
-            change.remark(
+            change.report(
                 Verb::Tidied,
                 scope,
                 format!("the archive: dropped {}", text::count(repeats.len(), "repeated entry")),
@@ -127,60 +127,4 @@ pub fn compact_archive(context: &Context, project: &Project, scopes: &[Scope]) -
         }
     }
     change.commit()
-}
-
-fn without_pin(text: &str) -> String {
-    // Some keyboards follow an emoji with a variation selector.
-    let text = text.replace(&format!("{PIN}\u{fe0f}"), PIN);
-    text.replace(&format!("{PIN} "), "").replace(&format!(" {PIN}"), "").replace(PIN, "")
-}
-
-impl Change<'_> {
-    pub(crate) fn set_pinned(&mut self, scope: Scope, key: &str, pinned: bool) -> Result<()> {
-        self.set_copy_pinned(scope, key, None, pinned)
-    }
-
-    fn set_copy_pinned(
-        &mut self,
-        scope: Scope,
-        key: &str,
-        which: Option<WhichCopy>,
-        pinned: bool,
-    ) -> Result<()> {
-        let copies = self.copies(scope, key, which)?;
-        let index = self.index(scope)?;
-        let mut changed = None;
-        for entry in copies.iter().rev().filter(|entry| entry.pinned != pinned) {
-            let id = scope.id(key);
-            if !pinned && entry.section.as_ref().is_some_and(|heading| heading.contains(PIN)) {
-                return Err(Error::Refused(format!(
-                    "entry {id} is pinned by its heading. Move it, or take the {PIN} off the heading."
-                )));
-            }
-            let raw = index.document().raw(entry);
-            let new = if pinned { entry.with_pin(raw) } else { Some(without_pin(raw)) };
-            let Some(new) = new else {
-                return Err(Error::Refused(format!(
-                    "entry {id} is a table or block, which a {PIN} in front would break. Put one in its heading."
-                )));
-            };
-            // Without its pin a bare line would run into the entry above.
-            let bullet = if !pinned && entry.marker.is_empty() && raw.starts_with(PIN) { "- " } else { "" };
-            let new = format!("{bullet}{new}");
-            index.replace_entry(entry, &new);
-            changed = Some(entry);
-        }
-        if let Some(entry) = changed {
-            self.note(
-                if pinned { Verb::Pinned } else { Verb::Unpinned },
-                scope,
-                key,
-                without_pin(&entry.text).trim(),
-            );
-        }
-        if pinned && scope == Scope::Project {
-            self.must_load.insert(key.to_owned());
-        }
-        Ok(())
-    }
 }

@@ -8,8 +8,9 @@ use memcore::memory::{Document, Entry, Scope, Size, caseless_key, topic};
 use memcore::{Project, redact};
 use serde::Serialize;
 
-use super::{Change, WhichCopy, stale_paths};
+use super::{Change, WhichCopy};
 use crate::db::{Actor, Record, State};
+use crate::stale::stale_paths;
 use crate::{Context, Error, Result};
 
 const MIN_ID_CHARS: usize = 4;

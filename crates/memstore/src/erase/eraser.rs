@@ -266,13 +266,13 @@ impl Change<'_> {
                 if let Some(summary) = eraser.erase_summary(stored.summary, closeness) {
                     store.set_summary(stored.id, &summary)?;
                 }
-                let mut effects = store.effects(stored.id)?;
+                let mut effects = store.write_set(stored.id)?;
                 let size = effects.files.len() + effects.records.len();
                 effects.files.retain(|file| !topics.iter().any(|topic| file.path.ends_with(topic)));
                 effects.records.retain(|record| !eraser.has_key(&record.key));
                 let shrank = effects.files.len() + effects.records.len() < size;
                 if let Some(effects) = eraser.erase_value(&effects, closeness).or(shrank.then_some(effects)) {
-                    store.set_effects(stored.id, &effects)?;
+                    store.save_write_set(stored.id, &effects)?;
                 }
             }
             Ok(())

@@ -38,7 +38,7 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
     for (scope, entries) in change.live_entries_of(target)? {
         change.move_to_archive(scope, &entries, State::Forgotten, "you forgot it")?;
         for entry in entries.iter().filter(|_| scope == Scope::Project) {
-            change.move_companions(&entry.text, memory, &forgotten)?;
+            change.move_attachments(&entry.text, memory, &forgotten)?;
         }
     }
     if matches!(target, Target::Everything) {
@@ -96,7 +96,7 @@ impl Change<'_> {
             if let Some(record) = self.records(scope)?.get_mut(&key).filter(|record| record.was_dropped()) {
                 record.leave(State::Forgotten, Departure::TakenOut, "you forgot it", now);
                 let text = record.text.clone();
-                self.note(Verb::Forgot, scope, &key, &text);
+                self.report_entry(Verb::Forgot, scope, &key, &text);
             }
         }
         Ok(())
@@ -177,7 +177,7 @@ impl Change<'_> {
         let (purged, up_to) = (keep_in.is_none(), self.summary.at);
         self.effects.forgetting =
             Some(Forgetting { project_key: project.key(), session: session.cloned(), up_to, purged });
-        self.remark(if purged { Verb::Purged } else { Verb::Forgot }, Scope::Project, what);
+        self.report(if purged { Verb::Purged } else { Verb::Forgot }, Scope::Project, what);
         Ok(sessions)
     }
 }

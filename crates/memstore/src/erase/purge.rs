@@ -16,7 +16,7 @@ use crate::db::{Actor, Record, State, Summary, Verb};
 use crate::edit::Change;
 use crate::edit::view::find_id;
 use crate::ingest::{self, refresh_digests};
-use crate::merge::arriving_files::REPLACED;
+use crate::merge::REPLACED;
 use crate::{Activity, Context, Error, Result};
 
 /// What a purge erases besides the text that the user named.
@@ -198,7 +198,7 @@ impl Change<'_> {
             };
             let is_named = matches!((target, at), (Target::Entry(_), 0) | (Target::Everything, _));
             plan.entries.extend((!is_named && !text.is_empty()).then(|| redact(&text)));
-            self.index(scope)?.remove(&copies);
+            self.memory_file(scope)?.remove(&copies);
             let tombstone = Record { state: State::Purged, left_at: Some(now), ..Record::default() };
             if let Some(origin) =
                 self.records(scope)?.insert(key.clone(), tombstone).and_then(|old| old.origin)
@@ -217,7 +217,7 @@ impl Change<'_> {
                     plan.files.extend((!plan.files.contains(&path)).then_some(path));
                 }
             }
-            self.note(Verb::Purged, scope, &key, "");
+            self.report_entry(Verb::Purged, scope, &key, "");
         }
         Ok(eraser)
     }
@@ -318,11 +318,11 @@ impl Change<'_> {
                     let forgot_it = self
                         .context
                         .store
-                        .effects(stored.id)?
+                        .write_set(stored.id)?
                         .forgetting
                         .is_some_and(|forgetting| forgetting.session.as_ref() == Some(session));
                     let undid_own = stored.summary.undoes.is_some_and(|id| {
-                        self.context.store.effects(id).is_ok_and(|effects| effects.forgetting.is_some())
+                        self.context.store.write_set(id).is_ok_and(|effects| effects.forgetting.is_some())
                     });
                     own.extend(
                         (forgot_it || undid_own || stored.summary.session.as_ref() == Some(session))

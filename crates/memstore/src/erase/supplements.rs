@@ -7,7 +7,8 @@ use memcore::supplements::{Imported, NoteSource, Summary, Supplement};
 use memcore::{Project, SessionId, files, redact, text};
 
 use crate::db::Verb;
-use crate::edit::{Change, import_folders, why};
+use crate::edit::{Change, why};
+use crate::merge::import_folders;
 use crate::{Context, Error, Result};
 
 const ID_CHARS: usize = 8;
@@ -54,10 +55,10 @@ impl Change<'_> {
         if purge {
             self.draft(&memory.path)?.write_whole("");
             self.draft(&place)?.write_whole(TOMBSTONE);
-            self.remark(Verb::Purged, Scope::Project, format!("a memory from {}", memory.origin));
+            self.report(Verb::Purged, Scope::Project, format!("a memory from {}", memory.origin));
         } else if place != memory.path {
             self.move_file(&memory.path, &place)?;
-            self.remark(Verb::Forgot, Scope::Project, describe_imported(memory));
+            self.report(Verb::Forgot, Scope::Project, describe_imported(memory));
         }
         Ok(())
     }
@@ -99,7 +100,7 @@ impl Change<'_> {
         }
         if let Some(session) = session.filter(|_| keep_in.is_none()) {
             for stored in self.context.store.changes(project, 0)? {
-                let mut files = self.context.store.effects(stored.id)?.files;
+                let mut files = self.context.store.write_set(stored.id)?.files;
                 files.retain(|file| file.path.starts_with(layout.distilled(project)));
                 if serde_json::to_string(&files).unwrap_or_default().contains(session.as_str()) {
                     self.effects.deleted_changes.push(stored.id);

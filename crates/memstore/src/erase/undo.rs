@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::eraser::Eraser;
 use crate::db::{Actor, Departure, Effects, Line, Record, Session, State, StoredChange, Summary, Verb};
-use crate::edit::{Change, news};
+use crate::edit::Change;
 use crate::ingest::refresh_digests;
 use crate::{Activity, Context, Error, Result};
 
@@ -43,7 +43,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     let _intake = context.lock(Activity::Intake)?;
     let mut change = Change::begin(context, project, Actor::User)?;
     let target = choose(context, project, id)?;
-    let effects = context.store.effects(target.id)?;
+    let effects = context.store.write_set(target.id)?;
     if effects.irreversible {
         return Err(Error::Refused(format!(
             "change {} was a purge, which cannot be undone. To undo an earlier change, give its number from `claude-memory history`.",
@@ -122,7 +122,7 @@ fn reverse(change: &mut Change, effects: &Effects, leave_tombstones: bool) -> Re
             .into_iter()
             .find(|scope| scope.index(&change.context.layout, change.project) == file.path);
         let draft = match index {
-            Some(scope) => change.index(scope)?,
+            Some(scope) => change.memory_file(scope)?,
             None => change.draft(&file.path)?,
         };
         let left = draft.replay(&file.reversed());
@@ -175,7 +175,7 @@ fn reversed_lines(change: &mut Change, lines: &[Line]) -> Result<Vec<Line>> {
         if !reversed.iter().any(is_about_file) {
             continue;
         }
-        let index = change.index(scope)?;
+        let index = change.memory_file(scope)?;
         let (before, after) = (Document::parse(index.original_text()), index.document());
         let mut balance = HashMap::<(&str, &str), isize>::new();
         for (document, step) in [(&before, -1), (after, 1)] {
@@ -217,7 +217,7 @@ pub fn withdraw(context: &Context, session: &Session) -> Result<()> {
     learnt.retain(|stored| stored.summary.session.as_ref() == Some(&session.id));
     let mut eraser = Eraser::of_copies();
     for stored in &learnt {
-        let effects = store.effects(stored.id)?;
+        let effects = store.write_set(stored.id)?;
         let own = effects
             .records
             .iter()
@@ -243,7 +243,7 @@ pub fn withdraw(context: &Context, session: &Session) -> Result<()> {
         change.effects.irreversible = true;
         change.effects.deleted_changes.extend(learnt.iter().map(|stored| stored.id));
         change.commit()?;
-        news::update(context, project, i64::MAX)?;
+        crate::notices::update(context, project, i64::MAX)?;
         context.log(format_args!(
             "session {} opted out: what was learnt from it is withdrawn",
             session.id.short()

@@ -1,11 +1,21 @@
 //! Merges memory from elsewhere into a project.
+//!
+//! Every source is first turned into plain `Incoming` data. `plan` compares that with the `LocalMemory` and
+//! decides what to do, without touching a file. `apply` carries the plan out as one change.
 
-mod arrival;
-pub(crate) mod arriving_files;
-mod folder;
-mod versions;
+mod apply;
+mod apply_files;
+mod incoming;
+mod local;
+mod plan;
+mod seen;
+#[cfg(test)]
+mod tests;
+mod texts;
 
-pub use arrival::{Arrival, Arriving};
-pub use arriving_files::ArrivingFile;
-pub use folder::merge_folder;
-pub use versions::Versions;
+pub use apply::{Merged, merge};
+pub(crate) use apply_files::REPLACED;
+pub use incoming::{ImportedEntry, ImportedFile, Incoming, MergeMode};
+pub(crate) use local::import_folders;
+pub use local::{imported_names, service_copy};
+pub(crate) use seen::{SeenVersions, version_of};

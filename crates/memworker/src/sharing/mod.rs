@@ -54,7 +54,7 @@ pub fn sync(context: &Context, project: &Project, existing: bool) -> Result<Shar
 }
 
 /// How many entries that have left memory stay on the service, because that is switched off here.
-pub fn stranded(context: &Context, project: &Project) -> Result<usize> {
+pub fn pending_withdrawals(context: &Context, project: &Project) -> Result<usize> {
     if is_on(context, project, &context.readable_settings(project)) {
         return Ok(0);
     }
@@ -107,7 +107,7 @@ fn exchange(
 ) -> Result<()> {
     let (transport, mut service) = connect(context, settings)?;
     status.protocol = Some(transport.name().into());
-    edit::notice_other_writers(context, project)?;
+    edit::record_outside_edits(context, project)?;
     // A key that may only read still gets its copy.
     let pushed = pending(context, project, identity)?.carry_out(
         context,

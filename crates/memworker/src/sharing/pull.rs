@@ -6,7 +6,7 @@ use membrief::state::GitContext;
 use memcore::memory::{entry_key, topic};
 use memcore::{Project, Settings, files, text};
 use memservice::{ENTRY_TAG, Page, Service, ServiceFailure, SharedMemory, content_hash};
-use memstore::edit::{self, service_copy};
+use memstore::merge::{imported_names, service_copy};
 use memstore::{Activity, Context};
 
 use super::identity::Identity;
@@ -105,7 +105,7 @@ fn new_to_us(
     let summaries =
         records.values().flat_map(|record| [&record.text, topic::summary(&record.text)].map(entry_key));
     let said: HashSet<String> = summaries.chain(records.keys().cloned()).collect();
-    let elsewhere = edit::imported_names(context, project, Some(&service_copy(context, project)))?;
+    let elsewhere = imported_names(context, project)?;
     let mut new = BTreeMap::new();
     for memory in memories {
         let name = memory.file_name();

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use memcore::settings::{Key, Source, project_file};
 use memcore::{Project, Settings, Time, files};
 use memstore::db::SharingStatus;
-use memstore::edit::service_copy;
+use memstore::merge::service_copy;
 use memstore::{Context, caches};
 
 use super::identity::Identity;

@@ -40,7 +40,7 @@ pub fn prepare(context: &Context, project: &Project) -> Result<()> {
     }
     // The rest is still of use when a memory file cannot be read.
     let noticed =
-        edit::notice_other_writers(context, project).and_then(|()| edit::publish_missing(context, project));
+        edit::record_outside_edits(context, project).and_then(|()| edit::publish_missing(context, project));
 
     let old = ProjectState::load(layout, project);
     let stale_basis = basis + &files::stamp_of(&project.index());
@@ -48,7 +48,7 @@ pub fn prepare(context: &Context, project: &Project) -> Result<()> {
         old.stale
     } else {
         (
-            edit::stale_paths(project, Scope::Project, &context.store.records(&project.index())?)
+            crate::stale::stale_paths(project, Scope::Project, &context.store.records(&project.index())?)
                 .into_keys()
                 .collect(),
             stale_basis,

@@ -17,6 +17,7 @@ use crate::db::{Record, State};
 const COMMITS_SEARCHED: &str = "2000";
 const MAX_PATHS_SEARCHED: usize = 500;
 
+/// Adds to the record the paths that its text names and that exist now.
 pub(crate) fn note_existing_paths(project: &Project, record: &mut Record) {
     for path in named_paths(&record.text, project) {
         if !record.known_paths.contains(&path) && exists(project, &path) {
@@ -25,7 +26,7 @@ pub(crate) fn note_existing_paths(project: &Project, record: &mut Record) {
     }
 }
 
-/// By entry key.
+/// Returns, by entry key, the paths that have left the repository.
 pub fn stale_paths(
     project: &Project,
     scope: Scope,
@@ -62,7 +63,7 @@ pub fn stale_paths(
     stale
 }
 
-/// Relative to the repository, and inside it.
+/// Returns the paths inside the repository that a text names, relative to its root.
 fn named_paths(text: &str, project: &Project) -> BTreeSet<String> {
     let links = topic::links(text);
     let path = |word: &str| {
@@ -92,7 +93,7 @@ fn exists(project: &Project, path: &str) -> bool {
     folders.iter().any(|folder| is_there(folder.join(path)))
 }
 
-/// Such as `.env` or `dist/`, which come and go without ever being in the repository.
+/// Returns the paths that git ignores, such as `.env`, which come and go without ever being committed.
 fn ignored(project: &Project, paths: Vec<&str>) -> Vec<String> {
     if paths.is_empty() || project.git_folder().is_none() {
         return Vec::new();
@@ -106,7 +107,7 @@ fn ignored(project: &Project, paths: Vec<&str>) -> Vec<String> {
     listing.lines().map(|path| path.trim_end_matches('/').to_owned()).collect()
 }
 
-/// The files at or under these paths that git has known. `None` when there is no history.
+/// Returns the files at or under these paths that git has known, or `None` if there is no history.
 fn once_tracked(project: &Project, paths: &BTreeSet<&str>) -> Option<Vec<String>> {
     if paths.is_empty() || !project.checkout().join(".git").exists() {
         return None;

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use memcore::memory::{Scope, decisions, folder, topic};
 
-use super::Change;
+use super::change::Change;
 use crate::Result;
 
 impl Change<'_> {
     /// Moves what belongs to an entry between two folders: its logged decision, and its topic files
-    /// unless the index still links to them from where they are.
-    pub(crate) fn move_companions(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
+    /// unless MEMORY.md still links to them from where they are.
+    pub(crate) fn move_attachments(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
         for path in self.unshared_topics(entry_text, from)? {
             let place = to.join(path.strip_prefix(from).unwrap_or(&path));
             self.move_file(&path, &place)?;
@@ -20,11 +20,12 @@ impl Change<'_> {
         self.move_passages(&log, records, Some(&to.join(decisions::FILE_NAME)))
     }
 
+    /// Returns the topic files in `folder` that belong to this entry and to no other.
     pub(crate) fn unshared_topics(&mut self, entry_text: &str, folder: &Path) -> Result<Vec<PathBuf>> {
         let is_memory = folder == self.project.memory;
         let mut links = topic::links(entry_text);
         if is_memory && folder::is_chosen(&self.context.layout, self.project) {
-            // An index line starts with its topic. A link further on may only refer to a page of the user's.
+            // An entry starts with its topic. A link further on may only refer to a page of the user's.
             links.truncate(usize::from(topic::summary(entry_text) != entry_text));
         }
         let entries = self.document(Scope::Project)?.entries();
@@ -39,20 +40,21 @@ impl Change<'_> {
         Ok(paths.into_iter().filter(|path| self.is_topic(path) && removable.contains(path)).collect())
     }
 
-    /// The files of the memory folder that may be moved or erased whole, as it was before this change.
+    /// Returns the files of the memory folder, before this change, that may be moved or erased whole.
     pub(crate) fn removable_files(&self) -> Result<Vec<PathBuf>> {
         let (layout, project) = (&self.context.layout, self.project);
         let mut paths = folder::own_files(layout, project)?;
-        paths.retain(|path| !self.is_borrowed(path) && folder::users_part(layout, project, path) == 0);
+        paths.retain(|path| !self.is_symlinked_topic(path) && folder::users_part(layout, project, path) == 0);
         Ok(paths)
     }
 
-    /// Whether this topic file is reached through a symlink. It lives elsewhere, and is not ours to take.
-    pub(crate) fn is_borrowed(&self, path: &Path) -> bool {
+    /// Says whether this topic file is reached through a symlink, and so is not ours to move.
+    pub(crate) fn is_symlinked_topic(&self, path: &Path) -> bool {
         let mut steps = path.ancestors().take_while(|step| *step != self.project.memory);
         path.starts_with(&self.project.memory) && self.is_topic(path) && steps.any(Path::is_symlink)
     }
 
+    /// Moves a file. If the destination has text already, this is appended to it.
     pub(crate) fn move_file(&mut self, from: &Path, to: &Path) -> Result<()> {
         let text = self.draft(from)?.text().to_owned();
         if !text.is_empty() {
@@ -65,7 +67,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// `spans` run from last to first.
+    /// Moves passages to the end of another file, or deletes them. `spans` run from last to first.
     pub(crate) fn move_passages(
         &mut self,
         from: &Path,

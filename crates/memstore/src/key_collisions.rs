@@ -1,18 +1,19 @@
-//! Parts, once, what version 0.1 stored together for folders that the client encodes alike.
+//! Separates the projects that version 0.1 stored under one key, because the client gives their folders the
+//! same encoded name. One of them, the owner, keeps the key. Each other one, a namesake, gets a new key.
 //!
 //! Every step can be repeated, and the folder of keys appears last, so a kill costs nothing.
 
 use std::collections::HashMap;
 use std::path::Path;
 
-use memcore::files::{self, TextFile};
-use memcore::memory::{Document, journal};
+use memcore::memory::{Document, Draft, journal};
 use memcore::supplements::Summary;
-use memcore::{Project, SessionId, claim_key, encode_path};
+use memcore::{Project, SessionId, claim_key, encode_path, files};
 
 use crate::{Activity, Context, Result};
 
-pub(crate) fn part(context: &Context) -> Result<()> {
+/// Does the whole migration, unless it has been done before.
+pub(crate) fn split_projects(context: &Context) -> Result<()> {
     let keys = context.layout.keys();
     if keys.exists() {
         return Ok(());
@@ -38,7 +39,7 @@ pub(crate) fn part(context: &Context) -> Result<()> {
     Ok(fs_err::rename(draft, keys)?)
 }
 
-/// What names no session, such as an import, stays with the owner.
+/// Moves what came from a namesake's sessions. What names no session, such as an import, stays.
 fn move_out(context: &Context, owner: &Project, namesake: &Project) -> Result<()> {
     let layout = &context.layout;
     let sessions = context.store.sessions_at_root(namesake)?;
@@ -53,31 +54,25 @@ fn move_out(context: &Context, owner: &Project, namesake: &Project) -> Result<()
     context.store.move_to_own_key(namesake)
 }
 
-/// `split` returns the text that stays and the text that moves, which is saved first.
+/// Moves part of a file into `folder`. `split` returns the text that stays and the text that moves.
 fn split_file(
     context: &Context,
     path: &Path,
     folder: &Path,
     split: impl Fn(&str) -> (String, String),
 ) -> Result<()> {
-    let file = files::ensure_writable(path).and_then(|()| TextFile::read(path));
-    let Ok(Some(file)) = file.inspect_err(|error| context.log(error)) else { return Ok(()) };
-    let (stays, moves) = split(&file.text);
-    if stays == file.text {
+    let source = files::ensure_writable(path).and_then(|()| Draft::open(path, None));
+    let Ok(mut source) = source.inspect_err(|error| context.log(error)) else { return Ok(()) };
+    let (stays, moves) = split(source.text());
+    if stays == source.text() {
         return Ok(());
     }
-    let target = folder.join(path.file_name().unwrap_or_default());
-    let there = TextFile::read(&target)?.map(|file| file.text);
-    let before = there.as_deref().unwrap_or_default();
-    let after = if before.contains(&moves) { before.to_owned() } else { format!("{before}{moves}") };
-    let is_done =
-        files::replace_unless_changed(&target, there.as_deref().map(str::as_bytes), Some(after.as_bytes()))?
-            && files::replace_unless_changed(
-                path,
-                Some(&file.encode(&file.text)),
-                Some(&file.encode(&stays)),
-            )?;
-    if is_done { Ok(()) } else { Err(memcore::Error::Contended(path.to_owned()).into()) }
+    let mut target = Draft::open(&folder.join(path.file_name().unwrap_or_default()), None)?;
+    if !target.text().contains(&moves) {
+        target.append(&moves);
+    }
+    source.write_whole(&stays);
+    if target.save()? && source.save()? { Ok(()) } else { Err(memcore::Error::Contended(path.into()).into()) }
 }
 
 fn split_journal(text: &str, sessions: &[SessionId]) -> (String, String) {
@@ -91,7 +86,7 @@ fn split_journal(text: &str, sessions: &[SessionId]) -> (String, String) {
     (stays, moves)
 }
 
-/// Both get the headings.
+/// Splits a summary by the sessions that its lines name. Both parts get the headings.
 fn split_summary(text: &str, sessions: &[SessionId]) -> (String, String) {
     let marks: Vec<String> = sessions.iter().map(Summary::source_mark).collect();
     let is_own = |line: &str| marks.iter().any(|mark| line.trim_end().ends_with(mark));

@@ -1,0 +1,212 @@
+//! Imports memory from an export, from another tool, from Markdown or from another memory folder.
+
+use std::path::{Path, PathBuf};
+
+use memcore::files::TextFile;
+use memcore::memory::Scope;
+use memcore::{Project, redact, text};
+use memservice::SharedMemory;
+use memstore::Context;
+use memstore::db::{Actor, Summary};
+use memstore::merge::{self, ImportedFile, Incoming, MergeMode};
+use memstore::transfer::{self, Export, FORMAT_NAME, FORMAT_VERSION, MAX_MEMORIES};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Result};
+
+const SERVICE: &str = "mcp-memory-service";
+
+#[derive(Default)]
+pub struct ImportOptions {
+    /// Also takes the entries that have left memory here, and follows none of the file's removals.
+    pub restore: bool,
+    /// Names the one project to take from an export of several.
+    pub from: Option<String>,
+    /// Takes only the memories with one of these tags from an mcp-memory-service export.
+    pub tags: Vec<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct ImportReport {
+    /// One for each project that changed.
+    pub changes: Vec<ProjectChange>,
+    /// How many entries and memories were here already.
+    pub known: usize,
+    /// What was left out, and how to get it.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ProjectChange {
+    pub project: PathBuf,
+    #[serde(flatten)]
+    pub summary: Summary,
+}
+
+/// The fields that tell the two kinds of JSON apart.
+#[derive(Deserialize)]
+struct Heading {
+    format: Option<String>,
+    version: Option<u64>,
+    memories: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct ServiceExport {
+    memories: Vec<SharedMemory>,
+}
+
+/// Copies what is new in another memory folder into the project's, as one change. That folder is only read.
+pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Result<Summary> {
+    let incoming = transfer::memory_folder(folder)?;
+    let merged = merge::merge(context, project, Actor::User, &[(Scope::Project, &incoming)])?;
+    Ok(crate::entries::shared(context, project, merged.summary))
+}
+
+/// Imports a file or a folder. All of it is checked before anything is written.
+pub fn import(
+    context: &Context,
+    project: &Project,
+    path: &Path,
+    options: &ImportOptions,
+) -> Result<ImportReport> {
+    if context.settings(project)?.excludes(project, &context.environment) {
+        return Err(Error::Refused(
+            "this project is excluded under [privacy], so nothing is stored for it.".into(),
+        ));
+    }
+    let mut import = Import { context, project, path, options, report: ImportReport::default(), rejected: 0 };
+    if path.is_dir() || transfer::is_markdown(path) && path.exists() {
+        import.memories(transfer::markdown_memories(path)?)?;
+    } else {
+        import.json()?;
+    }
+    if import.rejected > 0 {
+        import.report.warnings.push(format!(
+            "left out {} that had been taken out of memory here. `--restore` brings them back.",
+            text::count(import.rejected, "item")
+        ));
+    }
+    Ok(import.report)
+}
+
+struct Import<'a> {
+    context: &'a Context,
+    project: &'a Project,
+    path: &'a Path,
+    options: &'a ImportOptions,
+    report: ImportReport,
+    rejected: usize,
+}
+
+impl Import<'_> {
+    fn json(&mut self) -> Result<()> {
+        const OTHER_KIND: &str =
+            "it is neither an export of memcore or mcp-memory-service, nor Markdown named .md";
+        let json = TextFile::read(self.path)?.ok_or_else(|| self.refusal("there is no such file"))?.text;
+        if !json.trim_start().starts_with('{') {
+            return Err(self.refusal(OTHER_KIND));
+        }
+        let heading: Heading = self.parse(&json)?;
+        match (heading.format.as_deref(), heading.version, heading.memories) {
+            (Some(FORMAT_NAME), Some(1..=FORMAT_VERSION), _) => self.own_export(self.parse(&json)?),
+            (Some(FORMAT_NAME), Some(version @ 1..), _) => Err(self.refusal(format!(
+                "its version is {version}, and this memcore reads up to {FORMAT_VERSION}, so update memcore"
+            ))),
+            (Some(FORMAT_NAME), ..) => Err(self.refusal("it has no version")),
+            (.., Some(_)) => self.service_export(self.parse(&json)?),
+            _ => Err(self.refusal(OTHER_KIND)),
+        }
+    }
+
+    /// Merges each project of the export into its project here, as one change for each.
+    fn own_export(&mut self, export: Export) -> Result<()> {
+        let (context, own, from) = (self.context, self.project, self.options.from.as_deref());
+        let mode = if self.options.restore { MergeMode::Restore } else { MergeMode::LaterWins };
+        let (global, projects) = transfer::validate(&export, mode).map_err(|cause| self.refusal(cause))?;
+        let targets = transfer::match_projects(context, own, self.path, &export, from)?;
+        let mut merges = Vec::new();
+        for ((exported, incoming), target) in export.projects.iter().zip(&projects).zip(&targets) {
+            match target {
+                Some(project) if !context.settings(project)?.excludes(project, &context.environment) => {
+                    merges.push((project, vec![(Scope::Project, incoming)]))
+                }
+                _ if from.is_some() => {}
+                _ => self.report.warnings.push(format!(
+                    "{} is not known here, or is excluded. In its checkout, import this again with `--from`.",
+                    text::one_line(&exported.root)
+                )),
+            }
+        }
+        // Global memory goes with this project's change, so that one `undo` here reverses both.
+        match merges.iter_mut().find(|(project, _)| *project == own) {
+            Some((_, parts)) => parts.push((Scope::Global, &global)),
+            None => merges.push((own, vec![(Scope::Global, &global)])),
+        }
+        merges.iter().try_for_each(|(project, parts)| self.merge(project, parts))
+    }
+
+    fn service_export(&mut self, ServiceExport { mut memories }: ServiceExport) -> Result<()> {
+        let (total, tags) = (memories.len(), &self.options.tags);
+        memories.retain(|memory| {
+            memory.holds()
+                && (tags.is_empty() || tags.iter().any(|tag| memory.tags().contains(&tag.to_lowercase())))
+        });
+        if memories.len() > MAX_MEMORIES {
+            let cause =
+                format!("it has more than the limit of {MAX_MEMORIES} memories, so choose some with --tag");
+            return Err(self.refusal(cause));
+        }
+        if memories.len() < total {
+            let count = text::count(total - memories.len(), "memory");
+            self.report.warnings.push(format!("left out {count} as deleted, empty or without the tag."));
+        }
+        let file = |memory: &SharedMemory| {
+            ImportedFile::new(
+                format!("{SERVICE}/{}", memory.file_name()),
+                memory.to_file(SERVICE, usize::MAX),
+            )
+        };
+        self.memories(memories.iter().map(file).collect())
+    }
+
+    fn memories(&mut self, imports: Vec<ImportedFile>) -> Result<()> {
+        let source_name =
+            Some(redact(&self.path.file_name().unwrap_or(self.path.as_os_str()).to_string_lossy()));
+        let incoming = Incoming { mode: MergeMode::AddOnly, imports, source_name, ..Incoming::default() };
+        self.merge(self.project, &[(Scope::Project, &incoming)])
+    }
+
+    fn merge(&mut self, project: &Project, parts: &[(Scope, &Incoming)]) -> Result<()> {
+        let merged = merge::merge(self.context, project, Actor::Import, parts)?;
+        self.report.known += merged.known;
+        self.rejected += merged.rejected;
+        if merged.summary.lines.is_empty() {
+            return Ok(());
+        }
+        if merged.unloaded > 0 {
+            self.report.warnings.push(format!(
+                "{}'s MEMORY.md now has {} past what Claude Code loads. `claude-memory gc` there makes room.",
+                project.name(),
+                text::count(merged.unloaded, "entry")
+            ));
+        }
+        let summary = crate::entries::shared(self.context, project, merged.summary);
+        self.report.changes.push(ProjectChange { project: project.root.clone(), summary });
+        Ok(memstore::caches::update_now(self.context, project)?)
+    }
+
+    fn parse<T: DeserializeOwned>(&self, json: &str) -> Result<T> {
+        serde_json::from_str(json).map_err(|error| {
+            let message = error.to_string();
+            let cause = message.rsplit_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+            let cause = text::shorten_middle(&redact(cause), 200);
+            self.refusal(format!("line {}, column {}: {cause}", error.line(), error.column()))
+        })
+    }
+
+    fn refusal(&self, cause: impl Into<String>) -> Error {
+        memstore::Error::BadImport(self.path.into(), cause.into()).into()
+    }
+}

@@ -1,0 +1,55 @@
+//! Reads a memory file with its records, and takes the edit lock only if there is something to store.
+
+use std::collections::BTreeMap;
+
+use memcore::files::TextFile;
+use memcore::memory::{Document, Scope};
+use memcore::{Project, redact_markdown};
+
+use super::change::Change;
+use super::commit::{last_seen, open_draft};
+use super::records::EntryRecords;
+use crate::db::{Actor, Record};
+use crate::{Context, Result};
+
+pub struct Snapshot {
+    pub document: Document,
+    /// By entry key.
+    pub records: BTreeMap<String, Record>,
+    /// Reading had to store another writer's edit, or to finish a change that was cut short.
+    pub recorded_edits: bool,
+}
+
+impl Snapshot {
+    pub fn read(context: &Context, project: &Project, scope: Scope) -> Result<Self> {
+        let file = open_draft(context, &scope.index(&context.layout, project))?;
+        let mut records = EntryRecords::new(scope, file.path(), context.store.records(file.path())?);
+        records.align(project, file.document(), None, context.now());
+        if records.changes().is_empty()
+            && last_seen(context, file.path())? == Some(redact_markdown(file.text()))
+            && context.store.pending_changes()?.is_empty()
+        {
+            return Ok(Self {
+                document: file.document().clone(),
+                records: records.current,
+                recorded_edits: false,
+            });
+        }
+        let mut change = Change::begin(context, project, Actor::OtherWriter)?;
+        let (document, records) = (change.document(scope)?.clone(), change.records(scope)?.clone());
+        Ok(Self { document, records, recorded_edits: !context.is_read_only() })
+    }
+}
+
+/// Records what other writers have changed in the project's and the global memory file.
+pub fn record_outside_edits(context: &Context, project: &Project) -> Result<()> {
+    for scope in Scope::ALL {
+        let path = scope.index(&context.layout, project);
+        let last_seen = last_seen(context, &path)?;
+        // A file that cannot be read may be half saved, and a change waits for that.
+        if !TextFile::read_text(&path).is_ok_and(|text| last_seen == Some(redact_markdown(&text))) {
+            Change::begin(context, project, Actor::OtherWriter)?.document(scope)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,211 @@
+//! Carries out a merge as one change, and applies the part of its plan that is about entries.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use memcore::memory::{Document, Entry, Scope, archive};
+use memcore::{Project, files, redact};
+
+use super::apply_files::{append_log, apply_files, apply_imports};
+use super::incoming::{ImportedEntry, Incoming, MergeMode, parse_entry};
+use super::local::LocalMemory;
+use super::plan::{EntryAction, FileAction, MergePlan, is_purged};
+use super::texts::{Renamed, relink};
+use crate::db::{Actor, Departure, Record, State, Summary, Verb};
+use crate::edit::Change;
+use crate::{Context, Result};
+
+pub struct Merged {
+    pub summary: Summary,
+    /// How many entries and other tools' memories were here already.
+    pub known: usize,
+    /// How many entries and files were left out, because they had been removed here.
+    pub rejected: usize,
+    /// How many entries of MEMORY.md lie past what the client loads. Only counted for an export.
+    pub unloaded: usize,
+}
+
+/// Merges each part into its scope's memory, all as one change that can be undone.
+pub fn merge(
+    context: &Context,
+    project: &Project,
+    actor: Actor,
+    parts: &[(Scope, &Incoming)],
+) -> Result<Merged> {
+    let mut change = Change::begin(context, project, actor)?;
+    let (mut known, mut rejected, mut dates) = (0, 0, Vec::new());
+    for &(scope, incoming) in parts {
+        let local = LocalMemory::read(&mut change, scope, incoming)?;
+        let plan = MergePlan::new(&local, incoming);
+        apply(&mut change, scope, incoming, &plan, &local)?;
+
+        known += plan.entries.iter().filter(|(_, action)| matches!(action, EntryAction::Update(_))).count();
+        if incoming.mode == MergeMode::AddOnly {
+            known += incoming.imports.len() - plan.imports.len();
+        }
+        rejected += plan.entries_to(EntryAction::Reject).count();
+        rejected += plan.files.iter().filter(|(_, action)| *action == FileAction::Reject).count();
+        dates.extend(
+            incoming.files.iter().filter_map(|file| Some((project.memory.join(&file.name), file.modified?))),
+        );
+    }
+    if change.summary.lines.is_empty() && change.changes_records() {
+        change.report(Verb::Merged, Scope::Project, "what is known about entries".into());
+    }
+    let is_export = parts.iter().any(|(_, incoming)| incoming.mode != MergeMode::AddOnly);
+    let unloaded = if is_export { change.document(Scope::Project)?.unloaded_entries().len() } else { 0 };
+    dates.retain(|(path, _)| change.is_drafted(path) && files::modified(path).is_none());
+    let summary = change.commit()?;
+    for (path, time) in dates {
+        // A new topic file keeps its age. If this fails, it only looks newer than it is.
+        let _ = std::fs::File::open(path).and_then(|file| file.set_modified(time.min(context.now()).into()));
+    }
+    Ok(Merged { summary, known, rejected, unloaded })
+}
+
+fn apply(
+    change: &mut Change,
+    scope: Scope,
+    incoming: &Incoming,
+    plan: &MergePlan,
+    local: &LocalMemory,
+) -> Result<()> {
+    if scope == Scope::Project && !plan.entries.is_empty() {
+        // What Claude has been loading must not be pushed out by what it never saw.
+        let loaded = change.document(scope)?.loaded_entries().iter().map(|entry| entry.key.clone());
+        let loaded = Vec::from_iter(loaded);
+        change.must_load.extend(loaded);
+    }
+    for (entry, action) in &plan.entries {
+        match action {
+            EntryAction::Update(key) => update_entry(change, scope, key, entry)?,
+            EntryAction::Remove(key) => remove_entry(change, scope, key, &entry.record)?,
+            _ => {}
+        }
+    }
+    archive_entries(change, scope, plan.entries_to(EntryAction::Archive).collect())?;
+    let renamed = apply_files(change, incoming, plan, &local.seen)?;
+    apply_imports(change, incoming, plan)?;
+    add_entries(change, scope, incoming, plan, &renamed)?;
+    incoming.logs.iter().try_for_each(|log| append_log(change, &log.name, &relink(&log.text, &renamed)))
+}
+
+fn update_entry(change: &mut Change, scope: Scope, key: &str, entry: &ImportedEntry) -> Result<()> {
+    let can_be_pinned =
+        change.document(scope)?.find(key).is_some_and(|own| own.with_pin(&own.marker).is_some());
+    if can_be_pinned && entry.pinned {
+        change.set_pinned(scope, key, None, true)?;
+    }
+    let (Some(ours), theirs) = (change.records(scope)?.get_mut(key), &entry.record) else { return Ok(()) };
+    if ours.origin.is_none() && (theirs.origin.is_some() || ours.since.is_none() && theirs.since.is_some()) {
+        (ours.origin, ours.since, ours.author) = (theirs.origin.clone(), theirs.since, theirs.author);
+    }
+    ours.confirmations = ours.confirmations.max(theirs.confirmations);
+    ours.confirmed_at = ours.confirmed_at.max(theirs.confirmed_at);
+    Ok(())
+}
+
+fn remove_entry(change: &mut Change, scope: Scope, key: &str, theirs: &Record) -> Result<()> {
+    let copies = change.copies(scope, key, None)?;
+    let Some(entry) = copies.first() else { return Ok(()) };
+    let is_forgotten = matches!(theirs.state, State::Forgotten | State::Purged);
+    if is_forgotten {
+        change.move_to_archive(
+            scope,
+            &copies,
+            State::Forgotten,
+            "it was forgotten where the import came from",
+        )?;
+    } else {
+        change.move_to_archive(scope, &copies, State::Archived, &theirs.reason)?;
+    }
+    if let Some(ours) = change.records(scope)?.get_mut(key) {
+        (ours.left_at, ours.departure) = (theirs.left_at, theirs.departure.or(Some(Departure::TakenOut)));
+    }
+    if is_forgotten && scope == Scope::Project {
+        let forgotten = change.context.layout.forgotten(change.project);
+        change.move_attachments(&redact(&entry.text), &change.project.memory, &forgotten)?;
+    }
+    Ok(())
+}
+
+/// Stores the records of entries that left memory elsewhere, and archives each under the time when it left.
+fn archive_entries(change: &mut Change, scope: Scope, mut entries: Vec<&ImportedEntry>) -> Result<()> {
+    entries.sort_by_key(|entry| (entry.record.left_at, &entry.record.section));
+    for block in entries.chunk_by(|one, other| one.record.left_at == other.record.left_at) {
+        let (mut lines, mut heading) = (String::new(), None);
+        for ImportedEntry { key, markdown, record, .. } in block {
+            let records = change.records(scope)?;
+            let Some(mut entry) = parse_entry(markdown, record) else {
+                // This is the only state that needs no text.
+                records.insert(key.clone(), Record { state: State::Purged, ..record.clone() });
+                continue;
+            };
+            records.insert(entry.key.clone(), without_purged(records, record));
+            change.report_entry(Verb::Archived, scope, &entry.key, &entry.text);
+            entry.section.take_if(|section| heading.replace(section.clone()).as_ref() == Some(section));
+            lines += &archive::lines(&Document::parse(markdown.as_str()), &[entry]);
+        }
+        if !lines.is_empty() {
+            let time = block[0].record.left_at.unwrap_or(change.summary.at);
+            archive::append_block(change.archive(scope)?, &lines, time);
+        }
+    }
+    Ok(())
+}
+
+/// Makes a blank file a copy of the source's. In any other, each entry goes below the one that it followed.
+fn add_entries(
+    change: &mut Change,
+    scope: Scope,
+    incoming: &Incoming,
+    plan: &MergePlan,
+    renamed: &Renamed,
+) -> Result<()> {
+    let relinked = plan.entries_to(EntryAction::Add).filter_map(|imported| {
+        let markdown = relink(&imported.markdown, renamed);
+        Some((imported, parse_entry(&markdown, &imported.record)?, markdown))
+    });
+    let new: Vec<(&ImportedEntry, Entry, String)> = relinked.collect();
+    let theirs = Document::parse(relink(&incoming.memory_file, renamed));
+    let keys: HashSet<&String> = new.iter().map(|(_, entry, _)| &entry.key).collect();
+    let is_all_new =
+        !theirs.entries().is_empty() && theirs.entries().iter().all(|entry| keys.contains(&entry.key));
+    if is_all_new && change.document(scope)?.text().trim().is_empty() {
+        change.memory_file(scope)?.fill_from(&theirs);
+    }
+    let above: HashMap<&str, &str> =
+        theirs.entries().windows(2).rev().map(|pair| (&*pair[1].key, &*pair[0].key)).collect();
+    let is_add_only = incoming.mode == MergeMode::AddOnly;
+    for (imported, entry, markdown) in &new {
+        let records = change.records(scope)?;
+        let ours = records.get(&entry.key);
+        if ours.is_some_and(|ours| ours.state == State::Live || is_add_only) {
+            continue;
+        }
+        let record = Record {
+            text: entry.text.clone(),
+            outlived: ours.and_then(|ours| ours.left_at).max(imported.record.outlived),
+            // Paths that existed there need not have left the repository here.
+            known_paths: Vec::new(),
+            ..without_purged(records, &imported.record)
+        };
+        records.insert(entry.key.clone(), record);
+        let (file, section) = (change.memory_file(scope)?, entry.section.as_deref());
+        if is_add_only {
+            file.add_raw(section, markdown);
+        } else if file.document().find(&entry.key).is_none() {
+            file.add_below(above.get(&*entry.key).copied(), section, markdown);
+        }
+        change.must_load.extend((imported.pinned && scope == Scope::Project).then(|| entry.key.clone()));
+        change.report_entry(Verb::Added, scope, &entry.key, &entry.text);
+    }
+    Ok(())
+}
+
+/// Returns the record without the earlier wordings that were purged here, and without their origin.
+fn without_purged(records: &BTreeMap<String, Record>, record: &Record) -> Record {
+    let mut clean = record.clone();
+    clean.replaced.retain(|old| !is_purged(records, old));
+    clean.origin.take_if(|_| clean.replaced.len() < record.replaced.len());
+    clean
+}

@@ -1,0 +1,131 @@
+//! Applies the part of a merge plan that is about topic files, logs and imported memories.
+
+use memcore::files::TextFile;
+use memcore::memory::{Scope, folder, topic};
+use memcore::{redact_markdown, text};
+
+use super::incoming::{ImportedFile, Incoming, MergeMode};
+use super::local::service_copy;
+use super::plan::{EntryAction, FileAction, MergePlan};
+use super::seen::{SeenVersions, version_of};
+use super::texts::{Renamed, filter_decisions, log_additions, topic_additions};
+use crate::Result;
+use crate::db::Verb;
+use crate::edit::Change;
+
+/// The folder, inside the project's `forgotten` folder, that keeps the topic files which a merge replaced.
+pub(crate) const REPLACED: &str = "replaced";
+
+/// Merges the files, and records their versions as seen. Returns the files that have another name here.
+pub(super) fn apply_files(
+    change: &mut Change,
+    incoming: &Incoming,
+    plan: &MergePlan,
+    seen: &SeenVersions,
+) -> Result<Renamed> {
+    // A text that we have seen and no longer have was removed on purpose.
+    let removed = if incoming.mode == MergeMode::Restore { &SeenVersions::default() } else { seen };
+    let (mut seen, mut renamed) = (seen.clone(), Renamed::new());
+    for (file, action) in &plan.files {
+        let name = match action {
+            FileAction::Add => add_topic(change, file, &incoming.files)?,
+            FileAction::Keep(name) => name.clone(),
+            FileAction::Update { name, is_later } => {
+                update_topic(change, name, &file.text, *is_later, removed)?;
+                name.clone()
+            }
+            FileAction::MergeDecisions => {
+                let log = filter_decisions(&file.text, |decision, text| {
+                    let is_of =
+                        |action| plan.entries_to(action).any(|entry| decision.is_about(&entry.record.text));
+                    !is_of(EntryAction::Reject)
+                        && (!removed.has_part(&file.name, text) || is_of(EntryAction::Add))
+                });
+                append_log(change, &file.name, &log)?;
+                seen.add_parts(&file.name, &file.text);
+                continue;
+            }
+            FileAction::Reject | FileAction::Ignore => continue,
+        };
+        file.versions.iter().for_each(|version| seen.add(&name, version));
+        seen.add_parts(&name, &file.text);
+        renamed.extend((name != file.name).then(|| (file.name.clone(), name)));
+    }
+    if incoming.mode != MergeMode::AddOnly {
+        incoming.imports.iter().for_each(|file| seen.add(&file.name, &version_of(&file.text)));
+        seen.save(change)?;
+    }
+    Ok(renamed)
+}
+
+/// Writes a topic file and returns its name. That is a new one if its own is taken or not allowed.
+fn add_topic(change: &mut Change, file: &ImportedFile, all: &[ImportedFile]) -> Result<String> {
+    let project = change.project;
+    let is_taken = |name: &str| {
+        let path = project.memory.join(name);
+        !folder::may_hold(&change.context.layout, project, &path)
+            || change.changed_drafts().iter().any(|draft| draft.path() == path)
+            || path.symlink_metadata().is_ok()
+                && !TextFile::read_text(&path).is_ok_and(|own| redact_markdown(&own) == file.text)
+    };
+    let mut name = file.name.clone();
+    if is_taken(&name) {
+        let is_reserved = |name: &str| is_taken(name) || all.iter().any(|other| other.name == name);
+        name = topic::free_name(name.trim_end_matches(".md"), is_reserved);
+    }
+    let draft = change.draft(&project.memory.join(&name))?;
+    if !draft.exists() && !file.text.trim().is_empty() {
+        draft.write_whole(&file.text);
+        change.report(Verb::Merged, Scope::Project, name.clone());
+    }
+    Ok(name)
+}
+
+fn update_topic(
+    change: &mut Change,
+    name: &str,
+    text: &str,
+    is_later: bool,
+    removed: &SeenVersions,
+) -> Result<()> {
+    let path = change.project.memory.join(name);
+    let draft = change.draft(&path)?;
+    match topic_additions(name, draft.text(), text, is_later, removed) {
+        Some(passages) if passages.is_empty() => return Ok(()),
+        Some(passages) => passages.iter().for_each(|passage| draft.append(passage)),
+        None => {
+            let kept = change.context.layout.forgotten(change.project).join(REPLACED).join(name);
+            change.move_file(&path, &kept)?;
+            change.draft(&path)?.write_whole(text);
+        }
+    }
+    change.report(Verb::Merged, Scope::Project, name.into());
+    Ok(())
+}
+
+/// Appends the sections that the log of this name lacks.
+pub(super) fn append_log(change: &mut Change, name: &str, theirs: &str) -> Result<()> {
+    let log = change.draft(&change.project.memory.join(name))?;
+    for passage in log_additions(log.text(), theirs) {
+        log.append(&format!("{}{passage}\n", if log.text().is_empty() { "" } else { "\n" }));
+    }
+    if log.text() != log.original_text() {
+        change.report(Verb::Merged, Scope::Project, name.into());
+    }
+    Ok(())
+}
+
+pub(super) fn apply_imports(change: &mut Change, incoming: &Incoming, plan: &MergePlan) -> Result<()> {
+    let (context, project) = (change.context, change.project);
+    for file in &plan.imports {
+        // The import takes the place of the team's copy, which goes when the service is switched off.
+        change.draft(&service_copy(context, project).join(file.file_name()))?.write_whole("");
+        change.draft(&context.layout.imported(project).join(&file.name))?.write_whole(&file.text);
+    }
+    if !plan.imports.is_empty() {
+        let count = text::count(plan.imports.len(), "imported memory");
+        let source = incoming.source_name.as_ref().map(|name| format!(" from {name}"));
+        change.report(Verb::Added, Scope::Project, count + &source.unwrap_or_default());
+    }
+    Ok(())
+}

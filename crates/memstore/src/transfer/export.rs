@@ -1,0 +1,151 @@
+//! Defines and fills the export. Secrets are redacted, and of what the user removed only a hash is exported.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use memcore::memory::{Document, Scope, archive, folder, read_settled};
+use memcore::{Project, Time, files, redact, redact_markdown};
+use serde::{Deserialize, Serialize};
+
+use crate::db::{Actor, Record, State};
+use crate::edit::{Change, Snapshot};
+use crate::merge::{ImportedEntry, ImportedFile, SeenVersions, service_copy, version_of};
+use crate::{Context, Result, git, ingest};
+
+pub const FORMAT_NAME: &str = "memcore-export";
+/// A later memcore may add fields, and raises this only when an older one would misread the file.
+pub const FORMAT_VERSION: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct Export {
+    pub(super) format: String,
+    pub(super) version: u64,
+    pub(super) exported_at: Time,
+    /// If this is not set, the one project goes into whichever project imports it.
+    pub(super) all_projects: bool,
+    pub(super) global: Vec<ImportedEntry>,
+    #[serde(default, rename = "global_index")]
+    pub(super) global_file: String,
+    pub projects: Vec<ExportedProject>,
+    /// This is not set in an export of version 0.1.0, whose keys do not tell `-d` from `-D`.
+    #[serde(default)]
+    pub(super) whole_keys: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ExportedProject {
+    pub(super) name: String,
+    pub root: String,
+    /// Such as `example.com/team/shop`.
+    pub(super) remote: Option<String>,
+    pub(super) entries: Vec<ImportedEntry>,
+    /// MEMORY.md as it stands, for its headings and its order.
+    #[serde(default, rename = "index")]
+    pub(super) memory_file: String,
+    /// Topic files and DECISIONS.md.
+    pub(super) files: Vec<ImportedFile>,
+    pub(super) imported: Vec<ImportedFile>,
+}
+
+/// Exports this project, or with `all` every project that has memory and is not excluded.
+pub fn export(context: &Context, project: &Project, all: bool) -> Result<Export> {
+    let mut projects = vec![project.clone()];
+    if all {
+        projects.extend(
+            ingest::all_projects(context)?.into_iter().filter(|other| other.memory != project.memory),
+        );
+        projects
+            .retain(|project| !context.readable_settings(project).excludes(project, &context.environment));
+    }
+    let mut projects =
+        projects.iter().map(|project| export_project(context, project)).collect::<Result<Vec<_>>>()?;
+    projects.retain(|one| !all || one.entries.len() + one.files.len() + one.imported.len() > 0);
+    Ok(Export {
+        format: FORMAT_NAME.into(),
+        version: FORMAT_VERSION,
+        exported_at: context.now(),
+        all_projects: all,
+        whole_keys: true,
+        global: export_entries(context, project, Scope::Global)?,
+        global_file: export_text(&context.layout.global_memory())?,
+        projects,
+    })
+}
+
+fn export_project(context: &Context, project: &Project) -> Result<ExportedProject> {
+    // These come first, since reading them waits for a save that is under way.
+    let entries = export_entries(context, project, Scope::Project)?;
+    let mut topics = folder::own_files(&context.layout, project)?;
+    topics.retain(|path| *path != project.index() && *path != project.archive());
+    let mut imported = files::markdown_in(&context.layout.imported(project))?;
+    let copy = service_copy(context, project);
+    imported.retain(|path| !path.starts_with(&copy));
+
+    let mut seen = SeenVersions::load(context, project)?;
+    let files = export_files(&project.memory, &topics, &mut seen)?;
+    let imported = export_files(&context.layout.imported(project), &imported, &mut seen)?;
+    files.iter().for_each(|file| seen.add_parts(&file.name, &file.text));
+    if !seen.is_saved() {
+        let mut change = Change::begin(context, project, Actor::User)?;
+        seen.save(&mut change)?;
+        // A full disk is a reason to export, not to fail.
+        change.commit().map(drop).unwrap_or_else(|error| context.log(error));
+    }
+    Ok(ExportedProject {
+        name: project.name(),
+        root: project.root.to_string_lossy().into_owned(),
+        remote: git::remote(project),
+        entries,
+        memory_file: export_text(&project.index())?,
+        files,
+        imported,
+    })
+}
+
+/// Returns the entries in memory, then those in the archive, then a tombstone for each of the rest.
+fn export_entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<ImportedEntry>> {
+    let Snapshot { document: memory, records, .. } = Snapshot::read(context, project, scope)?;
+    let path = scope.archive(&context.layout, project);
+    let archive = Document::parse(read_settled(&path, None)?.unwrap_or_default().text);
+    let users_part = folder::users_part(&context.layout, project, &path);
+    let (mut entries, mut seen) = (Vec::new(), HashSet::new());
+    for (document, state, start) in [(&memory, State::Live, 0), (&archive, State::Archived, users_part)] {
+        for entry in document.entries().iter().filter(|entry| entry.span.start >= start) {
+            let archived_before_us = || Record {
+                text: redact(&entry.text),
+                state,
+                section: archive::former_section(entry),
+                left_at: archive::archived_at(document, entry),
+                ..Record::default()
+            };
+            let record = records.get(&entry.key).cloned().unwrap_or_else(archived_before_us);
+            if record.state == state && seen.insert(&entry.key) {
+                let record = Record { section: record.section.as_deref().map(redact), ..record };
+                let markdown = redact(document.raw(entry)).replace("\r\n", "\n");
+                entries.push(ImportedEntry {
+                    key: entry.key.clone(),
+                    markdown,
+                    pinned: entry.pinned,
+                    record,
+                });
+            }
+        }
+    }
+    let gone = records.iter().filter(|(key, record)| !seen.contains(key) && record.state != State::Live);
+    entries.extend(gone.map(|(key, record)| ImportedEntry::tombstone(key, record)));
+    Ok(entries)
+}
+
+fn export_files(folder: &Path, paths: &[PathBuf], seen: &mut SeenVersions) -> Result<Vec<ImportedFile>> {
+    let file = |path: &PathBuf| {
+        let stem = path.strip_prefix(folder).unwrap_or(path).with_extension("");
+        let (name, text) = (redact(&stem.to_string_lossy()) + ".md", export_text(path)?);
+        seen.add(&name, &version_of(&text));
+        Ok(ImportedFile { versions: seen.of_file(&name), name, modified: files::modified(path), text })
+    };
+    paths.iter().map(file).collect()
+}
+
+fn export_text(path: &Path) -> Result<String> {
+    Ok(redact_markdown(&read_settled(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
+}

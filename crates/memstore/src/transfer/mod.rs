@@ -1,0 +1,11 @@
+//! Writes exports, and turns each source of memory into the plain data that `merge` takes.
+
+mod export;
+mod folders;
+mod matching;
+mod validate;
+
+pub use export::{Export, FORMAT_NAME, FORMAT_VERSION, export};
+pub use folders::{MAX_MEMORIES, is_markdown, markdown_memories, memory_folder};
+pub use matching::match_projects;
+pub use validate::validate;
