@@ -1,7 +1,7 @@
 //! Learning from old sessions, which happens only when the user asks and has seen the cost.
 
 use memcore::{Project, Settings};
-use memmodel::{Failure, Payer, Price, Task};
+use memmodel::{Payer, Price, Task};
 use memstore::db::{Session, Span, Work};
 use memstore::{Activity, Context, ingest};
 use memworker::conversation::{self, Conversation};
@@ -65,8 +65,7 @@ pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
     let store = &context.store;
     let settings = context.settings(project)?;
     let payer = Payer::of_command(context, project);
-    memmodel::route(context, &payer, settings.learning.task.provider, &settings)
-        .map_err(|obstacle| memworker::Error::from(Failure::Account(obstacle)))?;
+    memmodel::check_account(context, &payer, settings.learning.provider, &settings)?;
     let account = payer.account.into_stored();
     let intake = context.lock(Activity::Intake)?;
     store.transaction_with(|| {

@@ -11,7 +11,7 @@ use memmodel::Task;
 use memstore::db::{Span, Usage};
 use memstore::{Context, ingest};
 use memworker::intake;
-use memworker::queue::{Standing, standings};
+use memworker::queue::{JobStatus, job_statuses};
 use serde::Serialize;
 
 use crate::Result;
@@ -64,7 +64,7 @@ pub struct Spend {
     pub today: Usage,
     pub usd_per_day: f64,
     pub calls_per_day: u32,
-    pub cap_reached: Option<String>,
+    pub cap_reached: Option<memmodel::Cap>,
 }
 
 /// Over all projects. The last three are tokens that were injected.
@@ -108,22 +108,22 @@ pub fn stats(context: &Context, project: &Project) -> Result<Stats> {
         let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
         sessions_waiting += usize::from(ingest::is_worth_a_call(&turns, &settings));
     }
-    let queued = standings(context)?.into_iter().map(|(job, standing)| QueuedJob {
+    let queued = job_statuses(context)?.into_iter().map(|(job, status)| QueuedJob {
         job: job.to_string(),
-        status: standing.to_string(),
-        account_advice: if let Standing::NoAccount(obstacle) = standing {
+        status: status.to_string(),
+        account_advice: if let JobStatus::NoAccount(obstacle) = status {
             Some(obstacle.advice())
         } else {
             None
         },
-        set_aside: standing == Standing::SetAside,
+        set_aside: status == JobStatus::SetAside,
         session: job.session,
         attempts: job.attempts,
         last_error: job.error,
     });
     let usage = context.store.usage(context.now())?;
     let caps = &settings.spend;
-    let cap_reached = memmodel::cap_reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
+    let cap_reached = memmodel::Cap::reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
     let payer = memmodel::Payer::of_command(context, project);
     let pauses: Vec<_> = Task::ALL
         .iter()

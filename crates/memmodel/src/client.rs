@@ -8,7 +8,8 @@ use memagents::claude_code::account::{MANAGED_BY_HOST, Route};
 use memcore::{Environment, Layout, client_process, program};
 use serde_json::{Value, json};
 
-use crate::{Failure, Price, Reply, Request, result};
+use crate::model::{Model, Reply};
+use crate::{Failure, Price, Request, client_result};
 
 /// Safe mode keeps CLAUDE.md, memory and hooks out. `--bare` would too, but ignores subscription logins.
 pub const SAFE_MODE: &str = "--safe-mode";
@@ -52,19 +53,15 @@ const REMOVED_VARIABLES: [&str; 12] = [
     "CLAUDE_PROJECT_DIR",
 ];
 
-pub struct Client {
+pub(crate) struct Client {
     environment: Environment,
     /// Ours. The call runs here, out of reach of any project's settings, unless its account needs them.
     folder: PathBuf,
     route: Route,
 }
 
-impl Client {
-    pub fn new(layout: &Layout, environment: &Environment, route: &Route) -> Self {
-        Self { environment: environment.clone(), folder: layout.data(), route: route.clone() }
-    }
-
-    pub fn ask(&self, request: &Request) -> Reply {
+impl Model for Client {
+    fn ask(&self, request: &Request) -> Reply {
         let Some(program) = find_client(&self.environment) else {
             return Reply::from(Failure::NoClient("it was not found".into()));
         };
@@ -77,6 +74,16 @@ impl Client {
         })
     }
 
+    fn account(&self) -> String {
+        self.route.fingerprint.clone()
+    }
+}
+
+impl Client {
+    pub fn new(layout: &Layout, environment: &Environment, route: Route) -> Self {
+        Self { environment: environment.clone(), folder: layout.data(), route }
+    }
+
     fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
         let call = |command: &mut Command| {
             program::run(command, request.input.as_bytes(), &self.folder, request.timeout)
@@ -86,7 +93,7 @@ impl Client {
         if !ended.succeeded && ended.errors.contains(&format!("unknown option '{SAFE_MODE}'")) {
             ended = call(self.command(program, request).envs(INSTEAD_OF_SAFE_MODE))?;
         }
-        Ok(result::interpret(request, ended.succeeded, &ended.output, &ended.errors))
+        Ok(client_result::interpret(request, ended.succeeded, &ended.output, &ended.errors))
     }
 
     fn command(&self, program: &Path, request: &Request) -> Command {
@@ -97,7 +104,7 @@ impl Client {
             .args(["--effort", request.effort()])
             .args(["--max-budget-usd", &request.max_usd.to_string()])
             .args(["--system-prompt", &request.system_prompt])
-            .args(["--json-schema", request.schema])
+            .args(["--json-schema", &request.schema])
             .args(["--settings", &self.settings().to_string()])
             .envs(SET_VARIABLES)
             .current_dir(self.route.directory.as_ref().unwrap_or(&self.folder));

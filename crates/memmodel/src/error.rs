@@ -8,11 +8,10 @@ pub enum Error {
     Store(#[from] memstore::Error),
     #[error(transparent)]
     Call(#[from] crate::Failure),
-    #[error("{}. {}", .0, crate::cap_advice(.0))]
-    Capped(String),
-    /// A prompt file that the settings name cannot be used.
-    #[error("{0}")]
-    Prompt(String),
+    #[error("{}. {}", .0, .0.advice())]
+    Capped(crate::Cap),
+    #[error("the prompt {} {fault}. Mend it, or unset {table}.prompt_file.", path.display())]
+    Prompt { path: std::path::PathBuf, fault: &'static str, table: &'static str },
 }
 
 impl From<memcore::Error> for Error {

@@ -2,26 +2,29 @@
 
 mod caps;
 mod client;
+mod client_result;
 mod error;
 mod failure;
 mod http;
+mod model;
 mod pause;
 mod payer;
 mod price;
 mod provider;
 mod request;
-mod result;
 mod schema;
 mod spend;
+mod task;
 
-pub use caps::{SHARE_BESIDES_NOTES, cap_advice, cap_reached, report_cap};
+pub use caps::{Cap, SHARE_BESIDES_NOTES};
 pub use client::{SAFE_MODE, find_client, required_flags};
 pub use error::{Error, Result};
 pub use failure::Failure;
 pub use pause::{ActivePause, active_pause};
-pub use payer::{Payer, report_obstacle, route};
+pub use payer::Payer;
 pub use price::Price;
-use price::full_model_name;
-use provider::Reply;
-pub use request::{Request, Task};
+pub use provider::check_account;
+pub use request::{Request, system_prompt};
+pub use schema::schema_of;
 pub use spend::ask;
+pub use task::Task;

@@ -1,13 +1,9 @@
-//! Whose account a call goes on. A session's text is sent on the session's own account, or not at all.
+//! Decides whose account a call goes on. A session's text is sent on the session's own account, or not at all.
 
 use memagents::claude_code::account::{Account, Obstacle, Route};
-use memcore::notice::Subject;
-use memcore::settings::Provider;
 use memcore::{Project, Settings};
 use memstore::Context;
-use memstore::db::{Job, Property};
-
-use crate::Result;
+use memstore::db::Job;
 
 #[derive(Clone)]
 pub struct Payer {
@@ -26,48 +22,23 @@ impl Payer {
         }
     }
 
-    /// For work that a command does itself, and that belongs to no session.
+    /// Returns the payer of work that a command does itself, and that belongs to no session.
     pub fn of_command(context: &Context, project: &Project) -> Self {
         let account = Account::assumed(project, &context.layout, &context.environment);
         Self { project: project.clone(), account, attended: true }
     }
 
-    /// Whatever `privacy.any_account` says.
+    /// Returns how the client can be called for this payer.
+    pub(crate) fn route(&self, context: &Context, settings: &Settings) -> Result<Route, Obstacle> {
+        let any = || Route {
+            fingerprint: memagents::claude_code::account::worker_id(&context.environment),
+            ..Route::default()
+        };
+        self.own_route(context).or_else(|obstacle| settings.privacy.any_account.then(any).ok_or(obstacle))
+    }
+
+    /// Returns how the client can be called on this very account, whatever `privacy.any_account` says.
     pub fn own_route(&self, context: &Context) -> Result<Route, Obstacle> {
         self.account.route(&self.project, &context.layout, &context.environment)
     }
-}
-
-/// How a call to this provider may be made for this payer.
-pub fn route(
-    context: &Context,
-    payer: &Payer,
-    provider: Provider,
-    settings: &Settings,
-) -> Result<Route, Obstacle> {
-    // The user has named the other providers' accounts in our own settings.
-    if provider != Provider::Client {
-        return Ok(Route::default());
-    }
-    let own = payer.own_route(context);
-    let any = || Route {
-        fingerprint: memagents::claude_code::account::worker_id(&context.environment),
-        ..Route::default()
-    };
-    own.or_else(|obstacle| settings.privacy.any_account.then(any).ok_or(obstacle))
-}
-
-/// Tells the user once for each cause. A job of another account needs no notice, since that has its own worker.
-pub fn report_obstacle(context: &Context, obstacle: Obstacle, project: &Project) -> Result<()> {
-    let told = Property::named(format_args!("told of account {}", obstacle.mark()));
-    if obstacle != Obstacle::OtherAccount && context.store.set_property(None, &told, true)? {
-        let message = format!(
-            "memcore has not learnt from a session in {}, since {obstacle}. {}",
-            project.name(),
-            obstacle.advice()
-        );
-        context.log(&message);
-        Subject::general(&format!("account-{}", obstacle.mark())).post(&context.layout, &message)?;
-    }
-    Ok(())
 }

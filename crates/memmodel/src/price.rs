@@ -1,4 +1,4 @@
-//! What a call costs, where the provider does not say.
+//! Works out what a call costs, where the provider does not say.
 
 use crate::Request;
 
@@ -31,7 +31,7 @@ const OUTPUT_PRICE_FACTOR: f64 = 5.0;
 /// A guess at what a model has written, thinking included, when a call is cut off.
 const UNSEEN_OUTPUT_TOKENS: f64 = 2_000.0;
 
-/// In dollars for a million tokens.
+/// A price in dollars for a million tokens.
 #[derive(Clone, Copy)]
 pub struct Price {
     pub input: f64,
@@ -39,14 +39,14 @@ pub struct Price {
 }
 
 impl Price {
-    /// For a model whose price nobody has given, so that the caps still hold.
-    pub const UNKNOWN: Self = Self::from_input(5.0);
+    /// The price that is assumed where nobody has given one, so that the caps still hold.
+    pub(crate) const UNKNOWN: Self = Self::from_input(5.0);
 
-    pub const fn from_input(input: f64) -> Self {
+    pub(crate) const fn from_input(input: f64) -> Self {
         Self { input, output: input * OUTPUT_PRICE_FACTOR }
     }
 
-    /// Anthropic's price for the request's model.
+    /// Returns Anthropic's price for the request's model.
     pub fn listed(request: &Request) -> Self {
         match INPUT_PRICES.iter().find(|(part, _)| full_model_name(&request.model).contains(part)) {
             Some(("haiku-5", price)) if request.input_tokens() > LONG_PROMPT_TOKENS => {
@@ -61,12 +61,12 @@ impl Price {
         (input_tokens.max(0.0) * self.input + output_tokens.max(0.0) * self.output) / 1e6
     }
 
-    /// For a call that the provider may have worked on, but whose bill we never saw.
-    pub fn of_unfinished(self, request: &Request) -> f64 {
+    /// Estimates the cost of a call that the provider may have worked on, but whose bill we never saw.
+    pub(crate) fn of_unfinished(self, request: &Request) -> f64 {
         self.of(request.input_tokens(), UNSEEN_OUTPUT_TOKENS).min(request.max_usd)
     }
 }
 
-pub fn full_model_name(model: &str) -> &str {
+pub(crate) fn full_model_name(model: &str) -> &str {
     SHORT_NAMES.iter().find(|(short, _)| *short == model).map_or(model, |(_, full)| full)
 }

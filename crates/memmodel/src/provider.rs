@@ -1,38 +1,39 @@
-//! The model, as a function from a prompt to a JSON answer. It has no tools and touches no file.
+//! Chooses the model that a provider's name in the settings stands for.
 
-use std::time::Duration;
-
-use memagents::claude_code::account::Route;
+use memagents::claude_code::account::Obstacle;
 use memcore::Settings;
 use memcore::settings::Provider;
 use memstore::Context;
 
-use crate::{Failure, Request};
+use crate::Payer;
+use crate::client::Client;
+use crate::http::HttpModel;
+use crate::model::Model;
 
-pub struct Reply {
-    /// A failed call can cost money too.
-    pub usd: f64,
-    pub answer: Result<serde_json::Value, Failure>,
-    /// How long the provider has asked us to wait.
-    pub retry_after: Option<Duration>,
-}
-
-/// Only `spend` calls this.
-pub fn ask(context: &Context, request: &Request, route: &Route, settings: &Settings) -> Reply {
-    let mut reply = match request.provider {
+/// Fails if the call would go on another account than the payer's. That concerns only the client, since the
+/// user has named the other providers' accounts in our own settings.
+pub(crate) fn model<'a>(
+    context: &'a Context,
+    payer: &Payer,
+    provider: Provider,
+    settings: &'a Settings,
+) -> Result<Box<dyn Model + 'a>, Obstacle> {
+    let environment = &context.environment;
+    Ok(match provider {
         Provider::Client => {
-            crate::client::Client::new(&context.layout, &context.environment, route).ask(request)
+            Box::new(Client::new(&context.layout, environment, payer.route(context, settings)?))
         }
-        _ => crate::http::ask(request, settings, &context.environment),
-    };
-    if let Ok(answer) = &mut reply.answer {
-        crate::schema::match_enum_case(answer, &serde_json::from_str(request.schema).unwrap_or_default());
-    }
-    reply
+        Provider::Anthropic => Box::new(HttpModel::anthropic(settings, environment)),
+        Provider::OpenAi => Box::new(HttpModel::openai(settings, environment)),
+    })
 }
 
-impl From<Failure> for Reply {
-    fn from(failure: Failure) -> Self {
-        Self { usd: 0.0, answer: Err(failure), retry_after: None }
-    }
+/// Fails if no call to this provider could be made for this payer.
+pub fn check_account(
+    context: &Context,
+    payer: &Payer,
+    provider: Provider,
+    settings: &Settings,
+) -> crate::Result<()> {
+    Ok(model(context, payer, provider, settings).map(drop).map_err(crate::Failure::Account)?)
 }

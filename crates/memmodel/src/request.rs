@@ -1,29 +1,17 @@
-//! One call: the task's provider, model, prompt and schema, with its input.
+//! Puts one call together: the task's provider, model, prompt and schema, with its input.
 
 use std::time::Duration;
 
 use memcore::files::TextFile;
-use memcore::settings::{ModelTask, Provider};
+use memcore::settings::Provider;
 use memcore::{Environment, Settings, redact_markdown};
-use memstore::db::{Chore, Work};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Error, Result};
+use crate::{Error, Result, Task, schema};
 
-/// The client takes it as one argument, which Linux limits to 128 KB.
+/// The client takes the prompt as one argument, which Linux limits to 128 KB.
 const MAX_PROMPT_BYTES: usize = 100_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Task {
-    Learn,
-    Condense,
-    SessionNotes,
-    CleanUp,
-    ProjectReview,
-    UserProfile,
-    Skills,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Request {
@@ -31,7 +19,7 @@ pub struct Request {
     pub provider: Provider,
     pub model: String,
     pub system_prompt: String,
-    pub schema: &'static str,
+    pub schema: String,
     pub input: String,
     #[serde(skip)]
     pub timeout: Duration,
@@ -39,120 +27,56 @@ pub struct Request {
     pub max_usd: f64,
 }
 
-struct Plan<'a> {
-    table: &'static str,
-    settings: &'a ModelTask,
-    prompt: &'static str,
-    schema: &'static str,
-}
-
-impl Task {
-    pub const ALL: [Self; 7] = [
-        Self::Learn,
-        Self::Condense,
-        Self::SessionNotes,
-        Self::CleanUp,
-        Self::ProjectReview,
-        Self::UserProfile,
-        Self::Skills,
-    ];
-
-    /// The task of the model call that this work makes.
-    pub fn of(work: Work) -> Self {
-        match work {
-            Work::SessionNotes => Self::SessionNotes,
-            Work::Learn(_) => Self::Learn,
-            Work::CleanUp(_) => Self::CleanUp,
-            Work::Maintain(Chore::ProjectReview) => Self::ProjectReview,
-            Work::Maintain(Chore::UserProfile) => Self::UserProfile,
-            Work::Maintain(Chore::Skills) => Self::Skills,
-        }
-    }
-
-    /// The name of its settings.
-    pub fn table(self) -> &'static str {
-        self.plan(&Settings::default()).table
-    }
-
-    pub fn system_prompt(self, settings: &Settings, environment: &Environment) -> Result<String> {
-        self.plan(settings).system_prompt(environment)
-    }
-
-    pub fn provider(self, settings: &Settings) -> Provider {
-        self.plan(settings).settings.provider
-    }
-
-    fn plan(self, settings: &Settings) -> Plan<'_> {
-        macro_rules! plan {
-            ($table:ident, $prompt:literal, $schema:literal) => {
-                Plan {
-                    table: stringify!($table),
-                    settings: &settings.$table.task,
-                    prompt: include_str!(concat!("../prompts/", $prompt, ".md")),
-                    schema: include_str!(concat!("../prompts/", $schema, ".schema.json")),
-                }
-            };
-        }
-        match self {
-            Self::Learn => plan!(learning, "learn", "learn"),
-            Self::Condense => plan!(condense, "condense", "condense"),
-            Self::SessionNotes => plan!(session_memory, "session", "session"),
-            Self::CleanUp => plan!(gc, "cleanup", "cleanup"),
-            Self::ProjectReview => plan!(project_review, "project-review", "summary"),
-            Self::UserProfile => plan!(user_profile, "user-profile", "summary"),
-            Self::Skills => plan!(skills, "skills", "skills"),
-        }
-    }
-}
-
 impl Request {
-    /// On the low side, so that a guess at the cost is on the high side.
-    pub const BYTES_PER_TOKEN: f64 = 3.0;
+    /// This is on the low side, so that a guess at the cost is on the high side.
+    pub(crate) const BYTES_PER_TOKEN: f64 = 3.0;
 
-    /// An estimate.
-    pub fn input_tokens(&self) -> f64 {
-        (self.system_prompt.len() + self.schema.len() + self.input.len()) as f64 / Self::BYTES_PER_TOKEN
-    }
-
-    /// How hard the model should think. Thinking is paid for, and counts against the answer's length.
-    pub fn effort(&self) -> &'static str {
-        if self.task == Task::Learn { "medium" } else { "low" }
-    }
-
-    pub fn new(task: Task, input: String, settings: &Settings, environment: &Environment) -> Result<Self> {
-        let plan = task.plan(settings);
+    /// Makes a request for an answer of the type `A`.
+    pub fn new<A: JsonSchema>(
+        task: Task,
+        input: String,
+        settings: &Settings,
+        environment: &Environment,
+    ) -> Result<Self> {
+        let (own, _) = task.settings_and_prompt(settings);
         Ok(Self {
             task,
-            provider: plan.settings.provider,
-            model: plan.settings.model.clone(),
-            system_prompt: plan.system_prompt(environment)?,
-            schema: plan.schema,
+            provider: own.provider,
+            model: own.model.clone(),
+            system_prompt: system_prompt(task, settings, environment)?,
+            schema: schema::schema_of::<A>().to_string(),
             input,
-            timeout: Duration::from_secs(plan.settings.timeout_seconds.into()),
+            timeout: Duration::from_secs(own.timeout_seconds.into()),
             max_usd: settings.spend.usd_per_call,
         })
     }
+
+    /// Estimates the tokens that are sent.
+    pub(crate) fn input_tokens(&self) -> f64 {
+        (self.system_prompt.len() + self.schema.len() + self.input.len()) as f64 / Self::BYTES_PER_TOKEN
+    }
+
+    /// Returns how hard the model should think. Thinking is paid for, and counts against the answer's length.
+    pub(crate) fn effort(&self) -> &'static str {
+        if self.task == Task::Learn { "medium" } else { "low" }
+    }
 }
 
-impl Plan<'_> {
-    fn system_prompt(&self, environment: &Environment) -> Result<String> {
-        let Some(path) = self.settings.prompt_file.as_ref().map(|path| path.expand(environment)) else {
-            return Ok(self.prompt.to_owned());
-        };
-        // memsearch's prompts have this placeholder.
-        let prompt = redact_markdown(&TextFile::read_text(&path)?)
-            .replace("{{AGENT_NAME}}", "Claude Code")
-            .replace("\r\n", "\n");
-        let fault = match prompt.trim().len() {
-            0 => "is missing or empty",
-            length if length > MAX_PROMPT_BYTES => "is over 100 KB",
-            _ if prompt.contains('\0') => "is no text",
-            _ => return Ok(prompt),
-        };
-        Err(Error::Prompt(format!(
-            "the prompt {} {fault}. Mend it, or unset {}.prompt_file.",
-            path.display(),
-            self.table
-        )))
-    }
+/// Returns the prompt that the user has set for the task, or else the built-in one.
+pub fn system_prompt(task: Task, settings: &Settings, environment: &Environment) -> Result<String> {
+    let (own, built_in) = task.settings_and_prompt(settings);
+    let Some(path) = own.prompt_file.as_ref().map(|path| path.expand(environment)) else {
+        return Ok(built_in.to_owned());
+    };
+    // memsearch's prompts have this placeholder.
+    let prompt = redact_markdown(&TextFile::read_text(&path)?)
+        .replace("{{AGENT_NAME}}", "Claude Code")
+        .replace("\r\n", "\n");
+    let fault = match prompt.trim().len() {
+        0 => "is missing or empty",
+        length if length > MAX_PROMPT_BYTES => "is over 100 KB",
+        _ if prompt.contains('\0') => "is no text",
+        _ => return Ok(prompt),
+    };
+    Err(Error::Prompt { path, fault, table: task.table() })
 }

@@ -8,8 +8,8 @@ pub enum Error {
     Store(#[from] memstore::Error),
     #[error(transparent)]
     Model(#[from] memmodel::Failure),
-    #[error("{}. {}", .0, memmodel::cap_advice(.0))]
-    Capped(String),
+    #[error("{}. {}", .0, .0.advice())]
+    Capped(memmodel::Cap),
     #[error(transparent)]
     Service(#[from] memservice::ServiceFailure),
     /// A request that makes sense but cannot be met. The text says why, and what to do.
@@ -23,7 +23,7 @@ impl From<memmodel::Error> for Error {
             memmodel::Error::Store(error) => Self::Store(error),
             memmodel::Error::Call(failure) => Self::Model(failure),
             memmodel::Error::Capped(cap) => Self::Capped(cap),
-            memmodel::Error::Prompt(fault) => Self::Refused(fault),
+            memmodel::Error::Prompt { .. } => Self::Refused(error.to_string()),
         }
     }
 }

@@ -6,6 +6,11 @@ use super::draft::{Place, Unit};
 use super::{Document, Draft, Edit, Entry, FileEdits};
 
 impl FileEdits {
+    /// Returns the edits that add, change or remove a single entry.
+    pub fn of_entries(&self) -> impl Iterator<Item = &Edit> {
+        self.edits.iter().filter(|edit| matches!(edit.unit, Unit::Entry(_)))
+    }
+
     pub fn reversed(&self) -> Self {
         let reverse = |edit: &Edit| Edit {
             removed: edit.inserted.clone(),

@@ -9,6 +9,6 @@ mod shown;
 
 pub use digest::Digest;
 pub use frame::{MAX_INJECTED_UNITS, RECALL_FRAME, disarm, strip_frames};
-pub use notes::{Notes, Revision};
+pub use notes::{Notes, clean_items};
 pub use recharge::Recharge;
 pub use shown::Shown;

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::files::TextFile;
-use crate::{Result, SessionId, Time, redact, redact_markdown, text};
+use crate::{Result, SessionId, Time, redact_markdown, text};
 
 const HEADINGS: [&str; 6] = [
     "Session Goal",
@@ -17,7 +17,6 @@ const HEADINGS: [&str; 6] = [
 ];
 const CORRECTION: &str = "Correction: ";
 const NOTHING: &str = "None.";
-const MAX_ITEM_CHARS: usize = 600;
 
 /// A model's notes on one session. Each list runs from oldest to newest.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -31,26 +30,6 @@ pub struct Notes {
     pub context: Vec<String>,
     pub corrections: Vec<String>,
     pub preferences: Vec<String>,
-}
-
-/// A model's answer about the newest part of a session.
-#[derive(Debug, Deserialize)]
-pub struct Revision {
-    goal: String,
-    #[serde(default)]
-    decisions: Vec<String>,
-    #[serde(default)]
-    state: Vec<String>,
-    #[serde(default)]
-    blockers: Vec<String>,
-    #[serde(default)]
-    context: Vec<String>,
-    #[serde(default)]
-    corrections: Vec<String>,
-    #[serde(default)]
-    preferences: Vec<String>,
-    #[serde(default)]
-    retire: Vec<String>,
 }
 
 impl Notes {
@@ -75,7 +54,8 @@ impl Notes {
             }
         }
         current?;
-        let [goal, decisions, state, blockers, context, preferences] = sections.map(|items| cleaned(&items));
+        let [goal, decisions, state, blockers, context, preferences] =
+            sections.map(|items| clean_items(&items));
         let (corrections, context): (Vec<_>, _) =
             context.into_iter().partition(|item| item.starts_with(CORRECTION));
         let corrections = corrections.iter().map(|item| item[CORRECTION.len()..].to_owned()).collect();
@@ -113,57 +93,6 @@ impl Notes {
         }
         file
     }
-
-    /// Formats the notes for a model, with a handle on each item that stays until it is retired.
-    pub fn with_handles(&self) -> String {
-        let mut shown = format!("Goal: {}\n", self.goal);
-        let mut handles = 1..;
-        for (name, items) in ["Decisions", "Corrections", "Preferences", "Context"].iter().zip(self.lasting())
-        {
-            shown += &format!("{name}:\n");
-            shown
-                .extend(items.iter().zip(&mut handles).map(|(item, number)| format!("[e{number}] {item}\n")));
-        }
-        for (name, items) in [("State", &self.state), ("Blockers", &self.blockers)] {
-            shown += &format!("{name}:\n");
-            shown.extend(items.iter().map(|item| format!("- {item}\n")));
-        }
-        shown
-    }
-
-    /// Applies a model's answer. Goal, state and blockers are replaced. All else carries over unless it is
-    /// retired by its handle in `shown`, the notes as the model saw them.
-    pub fn revise(&mut self, shown: &Self, revision: &Revision, last_line: u64) {
-        let is_retired = |number: usize| {
-            revision.retire.iter().any(|handle| handle.trim_matches(['[', ']', ' ']) == format!("e{number}"))
-        };
-        let handled = shown.lasting().into_iter().flatten().zip(1..);
-        let retired: Vec<&String> =
-            handled.filter(|(_, number)| is_retired(*number)).map(|(item, _)| item).collect();
-        let lasting = [&mut self.decisions, &mut self.corrections, &mut self.preferences, &mut self.context];
-        let additions =
-            [&revision.decisions, &revision.corrections, &revision.preferences, &revision.context];
-        for (items, added) in lasting.into_iter().zip(additions) {
-            items.retain(|item| !retired.contains(&item));
-            for item in cleaned_answer(added) {
-                if !items.iter().any(|known| text::normalise_prose(known) == text::normalise_prose(&item)) {
-                    items.push(item);
-                }
-            }
-        }
-        if let Some(goal) = cleaned_answer(std::slice::from_ref(&revision.goal)).pop() {
-            self.goal = goal;
-        }
-        if !revision.state.is_empty() {
-            self.state = cleaned_answer(&revision.state);
-        }
-        self.blockers = cleaned_answer(&revision.blockers);
-        self.last_line = last_line;
-    }
-
-    fn lasting(&self) -> [&Vec<String>; 4] {
-        [&self.decisions, &self.corrections, &self.preferences, &self.context]
-    }
 }
 
 fn section_of(line: &str) -> Option<usize> {
@@ -180,14 +109,9 @@ fn push_line(items: &mut Vec<String>, line: &str) {
     }
 }
 
-fn cleaned(items: &[String]) -> Vec<String> {
+/// Puts each item on one line, and drops those that say nothing.
+pub fn clean_items(items: &[String]) -> Vec<String> {
     let says_nothing =
         |item: &str| matches!(text::normalise(item).as_str(), "" | "none" | "none currently" | "n/a" | "---");
     items.iter().map(|item| text::one_line(item)).filter(|item| !says_nothing(item)).collect()
-}
-
-/// Redacts and shortens a model's items, and breaks up `<!--` so that none can forge the `LastLine` header.
-fn cleaned_answer(items: &[String]) -> Vec<String> {
-    let safe = |item: &String| text::shorten(&redact(item).replace("<!--", "<! --"), MAX_ITEM_CHARS);
-    cleaned(&items.iter().map(safe).collect::<Vec<_>>())
 }

@@ -3,8 +3,9 @@
 use memcore::settings::Address;
 use serde_json::{Value, json};
 
-use super::{Completion, Dialect, Ending, closed_schema};
-use crate::{Request, full_model_name};
+use super::dialect::{Completion, Dialect, Ending, closed_schema};
+use crate::Request;
+use crate::price::full_model_name;
 
 /// Parts of the names of older models, which refuse a request that sets an effort.
 const WITHOUT_EFFORT: [&str; 6] = ["claude-3", "haiku-4", "sonnet-4-5", "opus-4-1", "-4-0", "-4-2025"];

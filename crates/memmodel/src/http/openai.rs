@@ -3,7 +3,7 @@
 use memcore::settings::Address;
 use serde_json::{Value, json};
 
-use super::{Completion, Dialect, Ending, closed_schema};
+use super::dialect::{Completion, Dialect, Ending, closed_schema};
 use crate::Request;
 
 pub(super) struct Chat {

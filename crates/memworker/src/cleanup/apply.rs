@@ -1,27 +1,63 @@
-//! The checks that each operation from a clean-up call must pass.
+//! Checks each operation from a clean-up call, and applies those that pass.
 
 use memcore::Settings;
 use memcore::memory::{Entry, Scope, entry_key, entry_line};
 use memstore::db::{State, Verb};
 use memstore::edit::{Change, NewEntry};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
 
-use super::free_pass;
+use super::without_model;
 use crate::Result;
 use crate::evidence::literals;
 use crate::evidence::{check_rewording, checked_merge};
-use crate::operation::{self, Handles, Operation, Refusal, Stop, require};
+use crate::handles::Handles;
+use crate::operation::{self, NotApplied};
+use crate::refusal::{Refusal, require};
 
-pub(super) struct Tidier<'a> {
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Answer {
+    #[schemars(with = "Vec<Operation>")]
+    pub operations: Vec<Value>,
+}
+
+/// The doc comments on the fields are part of the schema that the model reads.
+#[derive(Deserialize, JsonSchema)]
+#[serde(tag = "op", rename_all = "snake_case")]
+pub(super) enum Operation {
+    Merge {
+        /// The handles to merge
+        entries: Vec<String>,
+        text: String,
+    },
+    Supersede {
+        /// A handle such as e3
+        entry: String,
+        text: String,
+    },
+    Archive {
+        entry: String,
+        reason: Option<String>,
+    },
+    // These two are not offered, but a user's own prompt may ask for them.
+    #[schemars(skip)]
+    Confirm,
+    #[schemars(skip)]
+    Add,
+}
+
+pub(super) struct Checker<'a> {
     scope: Scope,
     settings: &'a Settings,
     /// How many more entries may go than the target calls for.
     spare: usize,
 }
 
-impl<'a> Tidier<'a> {
-    /// Makes the free pass, whose removals count against the run's too.
+impl<'a> Checker<'a> {
+    /// Makes the changes that need no model, whose removals count against the run's too.
     pub fn new(change: &mut Change, scope: Scope, settings: &'a Settings) -> Result<Self> {
-        Ok(Self { scope, settings, spare: free_pass::run(change, scope, settings)? })
+        Ok(Self { scope, settings, spare: without_model::run(change, scope, settings)? })
     }
 
     pub fn apply(
@@ -29,11 +65,11 @@ impl<'a> Tidier<'a> {
         change: &mut Change,
         handles: &Handles,
         operation: Operation,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), NotApplied> {
         let scope = self.scope;
         let reworded = |text| NewEntry { text, ..NewEntry::default() };
         let gone = match operation {
-            Operation::Archive { entry, reason, .. } => {
+            Operation::Archive { entry, reason } => {
                 let (_, entries) = handles.resolve_removable(&[entry], change)?;
                 self.allow_removal(change, &entries)?;
                 change.move_to_archive(scope, &entries, State::Archived, &operation::safe_reason(reason))?;
@@ -50,9 +86,9 @@ impl<'a> Tidier<'a> {
                 change.replace(Verb::Merged, scope, &parts, &reworded(text), usize::MAX)?;
                 parts
             }
-            Operation::Supersede { entry, claim } => {
+            Operation::Supersede { entry, text } => {
                 let (_, old) = handles.resolve_removable(&[entry], change)?;
-                let text = self.checked_rewording(change, &old[0], &claim.text)?;
+                let text = self.checked_rewording(change, &old[0], &text)?;
                 // Shortening an entry that keeps its substance is what a file with too many characters needs.
                 let is_over_in_chars =
                     change.document(scope)?.size().chars > self.settings.gc.target(scope).chars;
@@ -65,16 +101,16 @@ impl<'a> Tidier<'a> {
                 change.replace(Verb::Replaced, scope, &old, &reworded(text), usize::MAX)?;
                 old
             }
-            Operation::Confirm { .. } => return Ok(()),
+            Operation::Confirm => return Ok(()),
             // With no conversation there is nothing that a new entry could rest on.
-            Operation::Add { .. } => return Err(Refusal::NoEvidence.into()),
+            Operation::Add => return Err(Refusal::NoEvidence.into()),
         };
         change.index(scope)?.close_gaps(&gone);
         Ok(())
     }
 
-    /// A rewording may drop what is outdated, but any command, path or number in it must come from memory.
-    fn checked_rewording(&self, change: &mut Change, old: &Entry, text: &str) -> Result<String, Stop> {
+    /// Checks a rewording. It may drop what is outdated, but any command, path or number in it must come from memory.
+    fn checked_rewording(&self, change: &mut Change, old: &Entry, text: &str) -> Result<String, NotApplied> {
         require(self.scope == Scope::Project, Refusal::NotUsersWords)?;
         let line = entry_line(text, self.scope);
         require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
@@ -85,10 +121,18 @@ impl<'a> Tidier<'a> {
     }
 
     /// Removals are free while the file is over its target, and come out of the spare ones after that.
-    fn allow_removal(&mut self, change: &mut Change, entries: &[Entry]) -> Result<(), Stop> {
+    fn allow_removal(&mut self, change: &mut Change, entries: &[Entry]) -> Result<(), NotApplied> {
         let target = self.settings.gc.target(self.scope);
-        let beyond_target = free_pass::beyond_target(change.document(self.scope)?, entries, target);
+        let beyond_target = without_model::beyond_target(change.document(self.scope)?, entries, target);
         self.spare = self.spare.checked_sub(beyond_target).ok_or(Refusal::TooManyRemovals)?;
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn schema() {
+        insta::assert_snapshot!(format!("{:#}", memmodel::schema_of::<super::Answer>()));
     }
 }

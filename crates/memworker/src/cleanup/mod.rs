@@ -1,52 +1,23 @@
-//! Keeps a memory file small: a free pass, then the model, then by score if it is still too large.
+//! Keeps a memory file small: first what needs no model, then the model, then by score if it is still too large.
 
 mod apply;
-mod free_pass;
+mod retention_score;
 mod run;
 mod schedule;
-mod worth;
-
-use std::path::PathBuf;
+mod without_model;
 
 use memcore::memory::{Scope, Size};
 use memcore::{Project, Settings};
-use memstore::db::{Job, Summary};
+use memstore::db::Job;
 use memstore::{Activity, Context};
-use serde::Serialize;
 
 use crate::Result;
 use run::Run;
 
+pub use run::{Cleaned, Options};
 pub(crate) use schedule::{queue_after_extraction, queue_at_session_end};
 
-#[derive(Clone, Copy, Default)]
-pub struct Options {
-    /// Calls the model, but writes nothing.
-    pub dry_run: bool,
-    /// Runs even if nothing has changed since the last time.
-    pub force: bool,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Cleaned {
-    pub scope: Scope,
-    pub path: PathBuf,
-    pub before: Size,
-    pub after: Size,
-    /// Why nothing was done.
-    pub skipped: Option<&'static str>,
-    /// Why the file could not be cleaned.
-    pub failed: Option<String>,
-    /// Why the model had no part in it.
-    pub without_model: Option<String>,
-    pub refused: Vec<String>,
-    pub change: Option<Summary>,
-    /// Each changed file with its old and new text.
-    #[serde(skip)]
-    pub files: Vec<(PathBuf, String, String)>,
-}
-
-/// Waits for any learning that is under way.
+/// Cleans up both memory files now. It waits for any learning that is under way.
 pub fn clean_up(context: &Context, project: &Project, options: Options) -> Result<Vec<Cleaned>> {
     let settings = &context.settings(project)?;
     let _jobs = context.lock(Activity::Jobs)?;
@@ -62,23 +33,7 @@ pub fn clean_up(context: &Context, project: &Project, options: Options) -> Resul
     Ok(Scope::ALL.map(clean).into())
 }
 
-impl Cleaned {
-    fn untouched(scope: Scope, path: PathBuf, size: Size) -> Self {
-        Self {
-            scope,
-            path,
-            before: size,
-            after: size,
-            skipped: None,
-            failed: None,
-            without_model: None,
-            refused: Vec::new(),
-            change: None,
-            files: Vec::new(),
-        }
-    }
-}
-
+/// Runs a clean-up job, and returns a line for the log.
 pub(crate) fn run_queued(context: &Context, job: &Job, scope: Scope, settings: &Settings) -> Result<String> {
     if !settings.gc.automatic {
         return Ok("dropped: gc.automatic is off".into());

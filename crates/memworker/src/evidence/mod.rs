@@ -11,7 +11,7 @@ mod terms;
 #[cfg(test)]
 mod tests;
 
-use crate::operation::{Refusal, require};
+use crate::refusal::{Refusal, require};
 use terms::{Terms, clauses};
 
 pub(crate) use rewording::{check_rewording, checked_merge};

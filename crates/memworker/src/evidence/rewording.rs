@@ -6,7 +6,7 @@ use memcore::memory::{Entry, Scope, entry_line};
 
 use super::terms::{Terms, clauses};
 use super::{bypasses_safeguard, has_invented_clause, polarity};
-use crate::operation::{Refusal, require};
+use crate::refusal::{Refusal, require};
 
 /// The share of each entry's words that a merge must keep. Two entries that say the same may have few in
 /// common.

@@ -1,4 +1,4 @@
-//! The checks that each operation from a learning call must pass.
+//! Checks each operation from a learning call, and applies those that pass.
 
 use memcore::memory::{Category, Entry, Scope, entry_key, entry_line};
 use memcore::transcript::Turn;
@@ -6,9 +6,12 @@ use memcore::{Settings, redact, text};
 use memstore::db::{Job, Origin, State, Verb};
 use memstore::edit::{Change, NewEntry};
 
+use super::answer::{Claim, Operation};
 use crate::conversation::{Conversation, Source};
 use crate::evidence::{Evidence, Proposal, checked_merge, supported_sentences};
-use crate::operation::{Claim, Handles, Operation, Refusal, Stop, require};
+use crate::handles::Handles;
+use crate::operation::NotApplied;
+use crate::refusal::{Refusal, require};
 
 const MAX_EVIDENCE_CHARS: usize = 500;
 const MAX_REASON_CHARS: usize = 1000;
@@ -35,12 +38,12 @@ impl<'a> Learner<'a> {
         Self { job, conversation, still_said, handles, settings, additions: 0, removals: 0 }
     }
 
-    pub fn apply(&mut self, change: &mut Change, operation: Operation) -> Result<(), Stop> {
+    pub fn apply(&mut self, change: &mut Change, operation: Operation) -> Result<(), NotApplied> {
         let max_chars = self.settings.learning.max_entry_chars;
         match operation {
             Operation::Add { scope, kind, claim } => {
                 let scope = scope.unwrap_or(Scope::Project);
-                let new = self.checked(change, scope, claim, "")?;
+                let new = self.checked_entry(change, scope, claim, "")?;
                 // A global entry covers this project too.
                 for known_in in [scope, Scope::Global] {
                     if let Some(entry) = change.find_text(known_in, &new.text)? {
@@ -53,7 +56,7 @@ impl<'a> Learner<'a> {
             }
             Operation::Supersede { entry, claim } => {
                 let (scope, old) = self.handles.resolve_removable(&[entry], change)?;
-                let new = self.checked(change, scope, claim, &old[0].text)?;
+                let new = self.checked_entry(change, scope, claim, &old[0].text)?;
                 if new.detail.is_empty() && old[0].key == entry_key(&entry_line(&new.text, scope)) {
                     return self.confirm(change, scope, &old[0]);
                 }
@@ -95,7 +98,7 @@ impl<'a> Learner<'a> {
         Ok(())
     }
 
-    /// The first place where the quotation stands and passes `check`, with what that returned.
+    /// Returns the first place where the quotation stands and passes `check`, with what that returned.
     fn source_of<T>(
         &self,
         quotation: &str,
@@ -111,13 +114,13 @@ impl<'a> Learner<'a> {
         first.or_else(|refusal| verdicts.find_map(Result::ok).ok_or(refusal))
     }
 
-    fn checked(
+    fn checked_entry(
         &self,
         change: &mut Change,
         scope: Scope,
         claim: Claim,
         replaces: &str,
-    ) -> Result<NewEntry, Stop> {
+    ) -> Result<NewEntry, NotApplied> {
         let line = entry_line(&claim.text, scope);
         require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
         let bounded = |text: &str, max_chars| text::shorten(&redact(text), max_chars);
@@ -170,15 +173,15 @@ impl<'a> Learner<'a> {
         })
     }
 
-    /// In a backfill the conversation is old, and may only overrule what is known to be older still.
-    fn require_older(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), Stop> {
+    /// Refuses to let an old conversation, in a backfill, overrule an entry that is not known to be older.
+    fn require_older(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), NotApplied> {
         let said_at = change.records(scope)?.get(&entry.key).and_then(|record| record.said_at());
         let is_older =
             said_at.is_some() && said_at <= self.conversation.last_turn().and_then(|turn| turn.timestamp);
         Ok(require(!self.job.backfill || is_older, Refusal::Outdated)?)
     }
 
-    fn confirm(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), Stop> {
+    fn confirm(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), NotApplied> {
         require(self.job.attended || scope == Scope::Project, Refusal::Unattended)?;
         Ok(change.confirm(scope, entry)?)
     }

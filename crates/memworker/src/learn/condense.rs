@@ -3,20 +3,21 @@
 use std::collections::BTreeMap;
 
 use memcore::{Settings, redact};
-use memmodel::{Failure, Request, Task};
+use memmodel::{Failure, Payer, Request, Task};
 use memstore::Context;
 use memstore::db::Job;
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::conversation::Conversation;
 use crate::{Error, Result};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Answer {
     replies: Vec<Reply>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Reply {
     id: String,
     text: String,
@@ -34,10 +35,10 @@ pub(super) fn request(
     conversation: &Conversation,
     settings: &Settings,
 ) -> Result<Request> {
-    Ok(Request::new(Task::Condense, conversation.render(), settings, &context.environment)?)
+    Ok(Request::new::<Answer>(Task::Condense, conversation.render(), settings, &context.environment)?)
 }
 
-/// This only saves money, so when it fails the span goes on whole, and it is not tried again.
+/// Shortens the replies. This only saves money, so when it fails the span goes on whole, and it is not tried again.
 pub(super) fn condense(
     context: &Context,
     job: &Job,
@@ -48,19 +49,13 @@ pub(super) fn condense(
         conversation.shorten_replies(replies);
         return Ok(());
     }
+    let payer = Payer::of_job(job);
     let has_own_provider = settings.condense.task.provider != settings.learning.task.provider;
-    if has_own_provider
-        && memmodel::active_pause(context, &memmodel::Payer::of_job(job), Task::Condense, settings)?.is_some()
-    {
+    if has_own_provider && memmodel::active_pause(context, &payer, Task::Condense, settings)?.is_some() {
         return Ok(());
     }
-    let replies = match memmodel::ask(
-        context,
-        &request(context, conversation, settings)?,
-        &memmodel::Payer::of_job(job),
-        settings,
-    )
-    .map_err(Error::from)
+    let replies = match memmodel::ask(context, &payer, Task::Condense, conversation.render(), settings)
+        .map_err(Error::from)
     {
         Ok(Answer { replies }) => replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect(),
         Err(error @ Error::Model(Failure::Account(_))) if !has_own_provider => return Err(error),
@@ -73,4 +68,12 @@ pub(super) fn condense(
     context.store.keep_condensed(job.id, &replies)?;
     conversation.shorten_replies(&replies);
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn schema() {
+        insta::assert_snapshot!(format!("{:#}", memmodel::schema_of::<super::Answer>()));
+    }
 }

@@ -1,34 +1,27 @@
-//! Learning from one span of a session: show it, ask, check the answer, and change memory.
+//! Learns from one span of a session: shows it to the model, checks the answer, and changes memory.
 
+mod answer;
 mod apply;
 pub mod condense;
 
 use memcore::memory::{Scope, journal};
 use memcore::transcript::{Kind, Turn};
 use memcore::{Project, SessionId, Settings, files, redact, text};
-use memmodel::{Request, Task};
+use memmodel::{Payer, Request, Task};
 use memstore::db::{Actor, Job, Session, Span};
 use memstore::edit::Change;
 use memstore::{Context, ingest};
-use serde::Deserialize;
-use serde_json::Value;
 
 use crate::conversation::{Conversation, escape_tags};
-use crate::operation::{self, Handles};
+use crate::handles::Handles;
+use crate::operation;
 use crate::{Result, cleanup, evidence, maintenance, plan, sharing};
+use answer::Answer;
 
 const MAX_JOURNAL_LINES: usize = 10;
 const JOURNAL_LINE_CHARS: usize = 400;
 
-#[derive(Deserialize)]
-struct Answer {
-    operations: Vec<Value>,
-    journal: Option<Vec<String>>,
-    left_off: Option<String>,
-    blockers: Option<Vec<String>>,
-}
-
-/// Returns what came of it.
+/// Runs a learning job, and returns a line for the log.
 pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Settings) -> Result<String> {
     let turns = turns_to_show(context, &job.session, span)?;
     let mut conversation = Conversation::new(turns.clone(), span.slice, settings);
@@ -44,8 +37,8 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     if condense::is_needed(&conversation, settings) {
         condense::condense(context, job, &mut conversation, settings)?;
     }
-    let (request, handles) = request(context, &job.project, job.attended, &conversation, settings)?;
-    let answer: Answer = memmodel::ask(context, &request, &memmodel::Payer::of_job(job), settings)?;
+    let (input, handles) = input(context, &job.project, job.attended, &conversation, settings)?;
+    let answer: Answer = memmodel::ask(context, &Payer::of_job(job), Task::Learn, input, settings)?;
 
     let mut change = Change::begin(context, &job.project, Actor::Learning)?;
     if context.store.job(job.id)?.is_none() {
@@ -71,6 +64,7 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     Ok(summary.tally() + &operation::describe(&refusals))
 }
 
+/// Returns the turns that the model reads.
 /// A span that opens with "yes, do that" comes with the reply that this answers, from the span before.
 pub fn turns_to_show(context: &Context, session: &SessionId, span: Span) -> Result<Vec<Turn>> {
     let mut turns = context.store.own_turns(session, span)?;
@@ -82,7 +76,7 @@ pub fn turns_to_show(context: &Context, session: &SessionId, span: Span) -> Resu
     Ok(turns)
 }
 
-/// The calls that learning from this conversation would make, in order.
+/// Returns the calls that learning from this conversation would make, in order.
 pub fn requests(
     context: &Context,
     session: &Session,
@@ -92,17 +86,19 @@ pub fn requests(
     let condensing = condense::is_needed(conversation, settings)
         .then(|| condense::request(context, conversation, settings))
         .transpose()?;
-    let (learning, _) = request(context, &session.project, session.attended, conversation, settings)?;
+    let (input, _) = input(context, &session.project, session.attended, conversation, settings)?;
+    let learning = Request::new::<Answer>(Task::Learn, input, settings, &context.environment)?;
     Ok(condensing.into_iter().chain([learning]).collect())
 }
 
-fn request(
+/// Returns what the model reads: memory, and then the conversation.
+fn input(
     context: &Context,
     project: &Project,
     attended: bool,
     conversation: &Conversation,
     settings: &Settings,
-) -> Result<(Request, Handles)> {
+) -> Result<(String, Handles)> {
     let mut handles = Handles::default();
     let mut input = format!("Project: {}\n", escape_tags(&text::one_line(&redact(&project.name()))));
     if let Some(time) = conversation.last_turn().and_then(|turn| turn.timestamp) {
@@ -119,7 +115,7 @@ fn request(
             handles.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
         input += &format!("<memory scope=\"{}\">\n{listing}</memory>\n", scope.name());
     }
-    Ok((Request::new(Task::Learn, input + &conversation.render(), settings, &context.environment)?, handles))
+    Ok((input + &conversation.render(), handles))
 }
 
 fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, answer: &Answer) -> Result<()> {

@@ -3,47 +3,47 @@
 use memcore::memory::{Scope, entry_line};
 use memcore::supplements::Skill;
 use memcore::{Project, SessionId, Settings, files, text};
-use memmodel::Request;
+use memmodel::{Payer, Task};
 use memstore::Context;
 use memstore::db::{Actor, Chore, Verb};
 use memstore::edit::Change;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::material::Material;
+use super::input::Input;
 use crate::conversation::escape_tags;
 use crate::evidence::literals;
-use crate::operation::{self, Refusal, require};
+use crate::operation;
+use crate::refusal::{Refusal, require};
 use crate::{Result, evidence};
 
 const MAX_STEPS: usize = 30;
 const MAX_LINE_CHARS: usize = 1_000;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Answer {
+    #[schemars(with = "Vec<Proposal>")]
     skills: Vec<Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Proposal {
     name: String,
     description: String,
     steps: Vec<String>,
-    seen: Vec<Sighting>,
+    seen: Vec<Occurrence>,
 }
 
-#[derive(Deserialize)]
-struct Sighting {
+#[derive(Deserialize, JsonSchema)]
+struct Occurrence {
+    /// A handle such as s3
     session: String,
+    /// An exact quotation from one line of that session
     evidence: String,
 }
 
-pub(super) fn distil(
-    context: &Context,
-    payer: &memmodel::Payer,
-    shown: &Material,
-    settings: &Settings,
-) -> Result<String> {
+pub(super) fn distil(context: &Context, payer: &Payer, shown: &Input, settings: &Settings) -> Result<String> {
     let project = &payer.project;
     let mut known = known_names(context, project)?;
     let sessions = shown.sessions();
@@ -60,18 +60,13 @@ pub(super) fn distil(
             lines.map(|line| format!("{}\n", line.text)).collect::<String>()
         );
     }
-    let answer: Answer = memmodel::ask(
-        context,
-        &Request::new(memmodel::Task::Skills, input, settings, &context.environment)?,
-        payer,
-        settings,
-    )?;
+    let answer: Answer = memmodel::ask(context, payer, Task::Skills, input, settings)?;
 
     // The user may have forgotten some of it during the call.
-    let material = Material::gather(context, payer, Chore::Skills, settings)?;
+    let current = Input::gather(context, payer, Chore::Skills, settings)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let refusals = operation::apply_each(answer.skills, |proposal| {
-        let skill = checked(proposal, &sessions, &material, settings)?;
+        let skill = checked(proposal, &sessions, &current, settings)?;
         if !known.contains(&skill.name) {
             require(change.summary.lines.len() < settings.skills.max_candidates, Refusal::TooManyAdditions)?;
             change.draft(&skill.own_path(&context.layout, project))?.write_whole(&skill.to_candidate_file());
@@ -92,7 +87,7 @@ pub(super) fn distil(
     Ok(summary.tally() + &operation::describe(&refusals))
 }
 
-/// Candidates, dismissed ones too, and the skills that are installed.
+/// Returns the names of the candidates, dismissed ones too, and the skills that are installed.
 fn known_names(context: &Context, project: &Project) -> Result<Vec<String>> {
     let mut names: Vec<String> = Skill::all(&context.layout, project, &context.environment)?
         .into_iter()
@@ -110,7 +105,7 @@ fn known_names(context: &Context, project: &Project) -> Result<Vec<String>> {
 fn checked(
     proposal: Proposal,
     handles: &[&SessionId],
-    material: &Material,
+    current: &Input,
     settings: &Settings,
 ) -> Result<Skill, Refusal> {
     let line = |text: &String| entry_line(text, Scope::Project);
@@ -124,9 +119,9 @@ fn checked(
         Refusal::TooLong,
     )?;
     let (whole, mut sessions) = (steps.join("\n"), Vec::new());
-    for Sighting { session, evidence } in &proposal.seen {
-        let session = operation::numbered(session, 's', handles).filter(|session| {
-            material.find(evidence, Some(session)).is_some() && evidence::shares_subject(&whole, evidence)
+    for Occurrence { session, evidence } in &proposal.seen {
+        let session = crate::handles::numbered(session, 's', handles).filter(|session| {
+            current.find(evidence, Some(session)).is_some() && evidence::shares_subject(&whole, evidence)
         });
         sessions.extend(
             session.filter(|session| !sessions.contains(**session)).map(|session| (*session).clone()),
@@ -136,7 +131,7 @@ fn checked(
     // Claude will run these, so each must have been run before.
     let is_founded = |line: &String| {
         let mut commands = literals::code_spans(line).into_iter().filter(|span| span.trim().contains(' '));
-        material.has_literals(&literals::literals(line)) && commands.all(|command| material.was_run(&command))
+        current.has_literals(&literals::literals(line)) && commands.all(|command| current.was_run(&command))
     };
     require(steps.iter().chain([&description]).all(is_founded), Refusal::Unfounded)?;
     let steps = steps
@@ -148,7 +143,15 @@ fn checked(
     Ok(Skill { name, description, steps, sessions, ..Skill::default() })
 }
 
-/// Where the client looks: the project's, and then the user's.
+/// Returns where the client looks for skills: the project's, and then the user's.
 pub fn skill_folders(context: &Context, project: &Project) -> [std::path::PathBuf; 2] {
     [project.checkout().join(".claude/skills"), context.layout.config().join("skills")]
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn schema() {
+        insta::assert_snapshot!(format!("{:#}", memmodel::schema_of::<super::Answer>()));
+    }
 }

@@ -1,7 +1,7 @@
 //! Chores that look back over many sessions: the project review, the user profile and skill candidates.
 
 mod distil;
-mod material;
+mod input;
 mod review;
 
 use chrono::TimeDelta;
@@ -12,7 +12,7 @@ use memstore::db::{Chore, Job, Property, Session, Work};
 use memstore::{Activity, Context};
 
 use crate::{Error, Result, intake};
-use material::Material;
+use input::Input;
 
 pub use distil::skill_folders;
 
@@ -82,22 +82,22 @@ fn run(context: &Context, payer: &Payer, chore: Chore, settings: &Settings, forc
     if !force && is_resting(context, project, chore, interval)? {
         return Ok(format!("skipped: it has run in the last {} hours", interval.num_hours()));
     }
-    let material = Material::gather(context, payer, chore, settings)?;
-    if chore == Chore::Skills && material.sessions().len() < settings.skills.min_sessions {
+    let input = Input::gather(context, payer, chore, settings)?;
+    if chore == Chore::Skills && input.sessions().len() < settings.skills.min_sessions {
         return Ok(format!("skipped: it needs {} sessions", settings.skills.min_sessions));
     }
-    let (store, digest) = (&context.store, material.digest());
-    if material.lines.is_empty()
+    let (store, digest) = (&context.store, input.fingerprint());
+    if input.lines.is_empty()
         || !force && store.property(Some(project), &last_input(chore))?.as_ref() == Some(&digest)
     {
         return Ok("skipped: nothing new".into());
     }
     let result = match chore {
-        Chore::ProjectReview => review::review(context, payer, chore, Summary::Project, &material, settings),
-        Chore::UserProfile => review::review(context, payer, chore, Summary::User, &material, settings),
-        Chore::Skills => distil::distil(context, payer, &material, settings),
+        Chore::ProjectReview => review::review(context, payer, chore, Summary::Project, &input, settings),
+        Chore::UserProfile => review::review(context, payer, chore, Summary::User, &input, settings),
+        Chore::Skills => distil::distil(context, payer, &input, settings),
     }?;
     store.set_property(Some(project), &ran_at(chore), context.now())?;
     store.set_property(Some(project), &last_input(chore), digest)?;
-    Ok([result].into_iter().chain(material.limits).collect::<Vec<_>>().join("; "))
+    Ok([result].into_iter().chain(input.limits).collect::<Vec<_>>().join("; "))
 }

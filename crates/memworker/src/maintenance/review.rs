@@ -1,52 +1,66 @@
 //! Brings PROJECT.md or USER.md up to date, line by line, so that what the user wrote there stays.
 
 use memcore::files::{self, TextFile};
-use memcore::memory::{Document, Draft, Entry, Scope, entry_line};
+use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, entry_line};
 use memcore::supplements::Summary;
 use memcore::{Project, Settings, Sketch, redact, redact_markdown, text};
-use memmodel::Request;
+use memmodel::{Payer, Task};
 use memstore::Context;
-use memstore::db::{Actor, Chore, Verb};
+use memstore::db::{Actor, Chore, Verb, Work};
 use memstore::edit::Change;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::material::Material;
+use super::input::Input;
 use crate::conversation::escape_tags;
 use crate::evidence::literals;
-use crate::operation::{self, Refusal, Stop, require};
+use crate::operation::{self, NotApplied};
+use crate::refusal::{Refusal, require};
 use crate::{Result, evidence};
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 struct Answer {
+    #[schemars(with = "Vec<Operation>")]
     operations: Vec<Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(tag = "op", rename_all = "snake_case")]
 enum Operation {
-    Add { section: String, text: String, evidence: String },
-    Retire { item: String, evidence: String },
+    Add {
+        /// An exact quotation of three words or more, from one line of the journal or the memory
+        evidence: String,
+        /// For add: one of the listed sections
+        section: String,
+        /// For add: one sentence
+        text: String,
+    },
+    Retire {
+        evidence: String,
+        /// For retire: a handle such as i3
+        item: String,
+    },
 }
 
 struct Reviewer<'a> {
     summary: Summary,
     shown_notes: &'a Document,
-    shown: &'a Material,
-    /// What is left of that now.
-    material: Material,
+    shown: &'a Input,
+    /// The same input, read again after the call.
+    current: Input,
     /// Lines that a model added and the user took out.
-    struck_out: Vec<Sketch>,
+    deleted_by_user: Vec<Sketch>,
     settings: &'a Settings,
     done: Vec<(Verb, String)>,
 }
 
 pub(super) fn review(
     context: &Context,
-    payer: &memmodel::Payer,
+    payer: &Payer,
     chore: Chore,
     summary: Summary,
-    shown: &Material,
+    shown: &Input,
     settings: &Settings,
 ) -> Result<String> {
     let project = &payer.project;
@@ -73,30 +87,27 @@ pub(super) fn review(
         settings.maintenance.max_items,
         shown.render(),
     );
-    let mut answer: Answer = memmodel::ask(
-        context,
-        &Request::new(
-            memmodel::Task::of(memstore::db::Work::Maintain(chore)),
-            input,
-            settings,
-            &context.environment,
-        )?,
-        payer,
-        settings,
-    )?;
+    let mut answer: Answer = memmodel::ask(context, payer, Task::of(Work::Maintain(chore)), input, settings)?;
     // Retiring first makes room.
     answer.operations.sort_by_key(|operation| operation["op"] != "retire");
 
     // The user may have forgotten some of it during the call.
-    let material = Material::gather(context, payer, chore, settings)?;
+    let current = Input::gather(context, payer, chore, settings)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let draft = change.draft(&path)?;
     if !draft.exists() {
         draft.write_whole(starting_point(context, project, summary)?.text());
     }
-    let struck_out = struck_out(context, project, summary, draft.document())?;
-    let mut reviewer =
-        Reviewer { summary, shown_notes: &before, shown, material, struck_out, settings, done: Vec::new() };
+    let deleted_by_user = deleted_by_user(context, project, summary, draft.document())?;
+    let mut reviewer = Reviewer {
+        summary,
+        shown_notes: &before,
+        shown,
+        current,
+        deleted_by_user,
+        settings,
+        done: Vec::new(),
+    };
     reviewer.drop_forgotten(draft);
     let refusals = operation::apply_each(answer.operations, |operation| reviewer.apply(draft, operation))?;
     operation::count_refusals(context, project, &refusals)?;
@@ -109,7 +120,7 @@ pub(super) fn review(
     Ok(change.commit()?.tally() + &operation::describe(&refusals))
 }
 
-/// Ours, or else memsearch's to go on from.
+/// Returns our file, or else memsearch's to go on from.
 fn starting_point(context: &Context, project: &Project, summary: Summary) -> Result<Document> {
     if let Some(own) = TextFile::read(&context.layout.distilled(project).join(summary.file_name()))? {
         return Ok(Document::parse(own.text));
@@ -129,16 +140,27 @@ fn starting_point(context: &Context, project: &Project, summary: Summary) -> Res
     }))
 }
 
-/// Read from the history: what maintenance added, never retired, and is gone all the same.
-fn struck_out(context: &Context, project: &Project, summary: Summary, now: &Document) -> Result<Vec<Sketch>> {
-    let prefix = format!("{}: ", summary.file_name());
+/// Returns the lines that maintenance added and never retired, and that are gone all the same.
+fn deleted_by_user(
+    context: &Context,
+    project: &Project,
+    summary: Summary,
+    now: &Document,
+) -> Result<Vec<Sketch>> {
+    let lines = |text: &str| -> Vec<String> {
+        Document::parse(text).entries().iter().map(|entry| words_of(entry).to_owned()).collect()
+    };
     let mut added: Vec<String> = Vec::new();
     let changes = context.store.changes(project, 0)?.into_iter().rev();
     for change in changes.filter(|change| change.summary.actor == Actor::Maintenance) {
-        for line in change.summary.lines {
-            let Some(text) = line.text.strip_prefix(&prefix) else { continue };
-            added.retain(|other| other != text);
-            added.extend((line.verb == Verb::Added).then(|| text.to_owned()));
+        let files = context.store.effects(change.id)?.files;
+        for edit in files
+            .iter()
+            .filter(|file| file.path.ends_with(summary.file_name()))
+            .flat_map(FileEdits::of_entries)
+        {
+            added.retain(|line| !lines(&edit.removed).contains(line));
+            added.extend(lines(&edit.inserted));
         }
     }
     added.retain(|text| now.entries().iter().all(|entry| words_of(entry) != text));
@@ -156,18 +178,18 @@ impl Reviewer<'_> {
             .document()
             .entries()
             .iter()
-            .filter(|entry| !entry.pinned && self.material.was_removed(words_of(entry), changed_at));
+            .filter(|entry| !entry.pinned && self.current.was_removed(words_of(entry), changed_at));
         let forgotten: Vec<Entry> = entries.cloned().collect();
         self.done.extend(forgotten.iter().map(|entry| (Verb::Removed, words_of(entry).to_owned())));
         draft.remove(&forgotten);
     }
 
-    fn apply(&mut self, draft: &mut Draft, operation: Operation) -> Result<(), Stop> {
+    fn apply(&mut self, draft: &mut Draft, operation: Operation) -> Result<(), NotApplied> {
         let (Operation::Add { evidence, .. } | Operation::Retire { evidence, .. }) = &operation;
         let source = self
             .shown
             .find(evidence, None)
-            .filter(|line| self.material.lines.contains(line))
+            .filter(|line| self.current.lines.contains(line))
             .ok_or(Refusal::NoEvidence)?;
         let limits = &self.settings.maintenance;
         match operation {
@@ -180,7 +202,7 @@ impl Reviewer<'_> {
                 require(line.chars().count() <= self.settings.learning.max_entry_chars, Refusal::TooLong)?;
                 require(
                     evidence::shares_subject(&line, &source.text)
-                        && self.material.has_literals(&literals::exact_words(&line)),
+                        && self.current.has_literals(&literals::exact_words(&line)),
                     Refusal::Unfounded,
                 )?;
                 let sketch = Sketch::of(&line);
@@ -189,7 +211,7 @@ impl Reviewer<'_> {
                     sketch.says_the_same(other, self.settings.session_start.duplicate_similarity)
                 };
                 let is_known = entries.iter().any(|entry| repeats(&Sketch::of(words_of(entry))));
-                require(is_known || !self.struck_out.iter().any(repeats), Refusal::Tombstone)?;
+                require(is_known || !self.deleted_by_user.iter().any(repeats), Refusal::Tombstone)?;
                 if !is_known {
                     require(entries.len() < limits.max_items, Refusal::TooManyAdditions)?;
                     draft.add(
@@ -201,7 +223,7 @@ impl Reviewer<'_> {
                 }
             }
             Operation::Retire { item, .. } => {
-                let shown = operation::numbered(&item, 'i', self.shown_notes.entries())
+                let shown = crate::handles::numbered(&item, 'i', self.shown_notes.entries())
                     .ok_or(Refusal::UnknownEntry)?;
                 let entry = draft.document().find(&shown.key).ok_or(Refusal::Changed)?.clone();
                 require(!entry.pinned, Refusal::Pinned)?;
@@ -212,5 +234,13 @@ impl Reviewer<'_> {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn schema() {
+        insta::assert_snapshot!(format!("{:#}", memmodel::schema_of::<super::Answer>()));
     }
 }

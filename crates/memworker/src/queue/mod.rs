@@ -1,11 +1,12 @@
 //! Runs the jobs: in what order, and what happens when one fails.
 
+mod notices;
 mod run;
 mod serve;
 mod sleep;
-mod standing;
+mod status;
 
 pub use run::run_now;
 pub use run::{Outcome, Report, flush};
 pub use serve::serve;
-pub use standing::{Standing, standings};
+pub use status::{JobStatus, job_statuses};

@@ -8,7 +8,8 @@ use memmodel::Failure;
 use memstore::db::{Job, Session, Work};
 use memstore::{Activity, Context, caches, edit};
 
-use super::{Standing, standings};
+use super::notices::{report_cap, report_obstacle};
+use super::{JobStatus, job_statuses};
 use crate::{Error, Result, cleanup, intake, learn, maintenance, session_notes, sharing, upkeep};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
@@ -112,11 +113,11 @@ pub(super) fn run(
             Outcome::Done(result)
         }
         Err(Error::Capped(cap)) => {
-            memmodel::report_cap(context, &cap)?;
+            report_cap(context, cap)?;
             Outcome::Waiting(Error::Capped(cap))
         }
         Err(Error::Model(Failure::Account(obstacle))) => {
-            memmodel::report_obstacle(context, obstacle, &job.project)?;
+            report_obstacle(context, obstacle, &job.project)?;
             Outcome::Waiting(Failure::Account(obstacle).into())
         }
         Err(error) => {
@@ -165,7 +166,7 @@ fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
 /// Tells `session-start`, which opens no database, whether waking a worker could do any good.
 pub(super) fn publish_backlog(context: &Context) -> Result<()> {
     let (set_aside, others): (Vec<_>, Vec<_>) =
-        standings(context)?.into_iter().partition(|(_, standing)| *standing == Standing::SetAside);
+        job_statuses(context)?.into_iter().partition(|(_, status)| *status == JobStatus::SetAside);
     if set_aside.is_empty() {
         SET_ASIDE.withdraw(&context.layout)?;
     }

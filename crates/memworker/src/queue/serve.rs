@@ -7,8 +7,9 @@ use memcore::{Environment, Layout, Time};
 use memstore::db::Job;
 use memstore::{Context, caches};
 
+use super::notices::{report_cap, report_obstacle};
 use super::run::{publish_backlog, run};
-use super::{Standing, sleep, standings};
+use super::{JobStatus, job_statuses, sleep};
 use crate::upkeep::Upkeep;
 use crate::{Error, Result, intake, sharing};
 
@@ -57,9 +58,9 @@ fn work_and_wait(context: &Context, presence: &Lock) -> Result<()> {
 /// Runs all that is ready. Returns when more will be, if that is worth waiting for.
 fn work(context: &Context) -> Result<Option<Time>> {
     let is_ready = |job: &Job| {
-        Ok(standings(context)?
+        Ok(job_statuses(context)?
             .iter()
-            .any(|(other, standing)| other.id == job.id && *standing == Standing::Ready))
+            .any(|(other, status)| other.id == job.id && *status == JobStatus::Ready))
     };
     let mut upkeep = Upkeep::default();
     let (mut projects, mut just_served) = (Vec::new(), None);
@@ -68,8 +69,8 @@ fn work(context: &Context) -> Result<Option<Time>> {
         let look_again_at = intake::take_in(context, |_| false)?.look_again_at;
         publish_backlog(context)?;
         logged(context, caches::add_active(context, &mut projects));
-        let jobs = standings(context)?;
-        let ready = jobs.iter().filter(|(_, standing)| *standing == Standing::Ready);
+        let jobs = job_statuses(context)?;
+        let ready = jobs.iter().filter(|(_, status)| *status == JobStatus::Ready);
         // Failed jobs take turns after the others, so one that always crashes the server holds up no other.
         if let Some((job, _)) = ready.min_by_key(|(job, _)| job.failed_at) {
             logged(
@@ -89,11 +90,11 @@ fn work(context: &Context) -> Result<Option<Time>> {
         }
         logged(context, sharing::sync_due(context, &projects, false).map(drop));
         let mut times = Vec::from_iter(look_again_at);
-        for (job, standing) in &jobs {
-            match standing {
-                Standing::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
-                Standing::Capped(cap) => memmodel::report_cap(context, cap)?,
-                Standing::NoAccount(obstacle) => memmodel::report_obstacle(context, *obstacle, &job.project)?,
+        for (job, status) in &jobs {
+            match status {
+                JobStatus::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
+                JobStatus::Capped(cap) => report_cap(context, *cap)?,
+                JobStatus::NoAccount(obstacle) => report_obstacle(context, *obstacle, &job.project)?,
                 _ => {}
             }
         }

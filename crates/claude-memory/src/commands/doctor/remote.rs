@@ -19,7 +19,8 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
         let routes = Task::ALL.map(|task| format!("{} to {}", task.table(), task.provider(&settings).name()));
         findings.push(Finding::ok("providers", routes.join(", ")));
     }
-    let prompts = Task::ALL.iter().filter_map(|task| task.system_prompt(&settings, &app.environment).err());
+    let prompts =
+        Task::ALL.iter().filter_map(|task| memmodel::system_prompt(*task, &settings, &app.environment).err());
     findings.extend(prompts.map(|error| Finding::error("prompts", error)));
     if settings.service.enabled {
         findings.push(

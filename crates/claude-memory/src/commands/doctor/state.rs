@@ -108,6 +108,6 @@ fn spend(Stats { spend, .. }: &Stats) -> Finding {
         format!("${usd:.2} of ${:.2} and {calls} of {} calls today", spend.usd_per_day, spend.calls_per_day);
     match &spend.cap_reached {
         None => Finding::ok("spend", today),
-        Some(cap) => Finding::warning("spend", format!("{today}: {cap}"), memmodel::cap_advice(cap)),
+        Some(cap) => Finding::warning("spend", format!("{today}: {cap}"), cap.advice()),
     }
 }

@@ -1,14 +1,17 @@
 //! Keeps a session's memory file up to date, from the text after its `LastLine` only.
 
-use memcore::session::{Notes, Revision};
+mod revision;
+
+use memcore::session::Notes;
 use memcore::transcript::Turn;
 use memcore::{Settings, files, text};
-use memmodel::{Request, Task};
+use memmodel::{Payer, Task};
 use memstore::db::Job;
 use memstore::{Activity, Context};
 
 use crate::Result;
 use crate::conversation::{self, Conversation, escape_tags};
+use revision::Revision;
 
 pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Result<String> {
     let path = context.layout.session_notes(&job.session);
@@ -44,9 +47,10 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
         drop(intake);
 
         let conversation = Conversation::new(turns, None, settings).render();
-        let input = format!("<notes>\n{}</notes>\n{conversation}", escape_tags(&notes.with_handles()));
-        let request = Request::new(Task::SessionNotes, input, settings, &context.environment)?;
-        let revision: Revision = memmodel::ask(context, &request, &memmodel::Payer::of_job(job), settings)?;
+        let input =
+            format!("<notes>\n{}</notes>\n{conversation}", escape_tags(&revision::with_handles(&notes)));
+        let revision: Revision =
+            memmodel::ask(context, &Payer::of_job(job), Task::SessionNotes, input, settings)?;
         calls += 1;
 
         let _intake = context.lock(Activity::Intake)?;
@@ -63,7 +67,7 @@ pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Resul
     }
 }
 
-/// The first chunk, in whole lines, and the line through which the notes will then be complete.
+/// Returns the first chunk, in whole lines, and the line through which the notes will then be complete.
 fn next_chunk(mut turns: Vec<Turn>, lines: u64, settings: &Settings) -> Option<(Vec<Turn>, u64)> {
     turns.sort_by_key(|turn| (turn.line, turn.part));
     // Notes need the gist of a huge message, and the cursor cannot stop in the middle of a line.
@@ -77,12 +81,12 @@ fn next_chunk(mut turns: Vec<Turn>, lines: u64, settings: &Settings) -> Option<(
     Some((turns, if rest.is_empty() { lines } else { line }))
 }
 
-/// Reads the file again first, so that an edit made during the call survives.
+/// Saves the revision. It reads the file again first, so that an edit made during the call survives.
 fn save(context: &Context, job: &Job, shown: &Notes, revision: &Revision, last_line: u64) -> Result<()> {
     let path = context.layout.session_notes(&job.session);
     let file = memcore::memory::read_settled(&path, None)?;
     let mut notes = file.as_ref().and_then(|file| Notes::parse(&file.text)).unwrap_or_default();
-    notes.revise(shown, revision, last_line);
+    revision::revise(&mut notes, shown, revision, last_line);
     let expected = file.map(|file| file.encode(&file.text));
     let text = notes.to_file(&job.session, context.now());
     if files::replace_unless_changed(&path, expected.as_deref(), Some(text.as_bytes()))? {

@@ -30,7 +30,7 @@ pub(super) struct Line {
     is_command: bool,
 }
 
-pub(super) struct Material {
+pub(super) struct Input {
     /// Memory, and then the rest with the oldest first.
     pub lines: Vec<Line>,
     /// The caps that bit.
@@ -39,18 +39,18 @@ pub(super) struct Material {
     removed: Vec<Retired>,
 }
 
-impl Material {
+impl Input {
     pub fn gather(context: &Context, payer: &Payer, chore: Chore, settings: &Settings) -> Result<Self> {
         let project = &payer.project;
         edit::notice_other_writers(context, project)?;
         let mut removed = Retired::load(&context.layout, &project.index());
         removed.retain(|entry| entry.by_user);
-        let mut material = Self { lines: Vec::new(), limits: Vec::new(), removed };
+        let mut input = Self { lines: Vec::new(), limits: Vec::new(), removed };
         let most = settings.maintenance.max_input_chars;
-        let mut past = material.journal(context, project, settings)?;
+        let mut past = input.journal(context, project, settings)?;
         if chore == Chore::Skills {
             past.retain(|line| line.session.is_some());
-            past.extend(material.commands(context, payer, settings)?);
+            past.extend(input.commands(context, payer, settings)?);
         } else {
             let document = Document::parse(TextFile::read_text(&project.index())?);
             let records = context.store.records(&project.index())?;
@@ -59,16 +59,16 @@ impl Material {
                 .entries()
                 .iter()
                 .map(|entry| Line::new(None, session(&entry.key), &topic::unlinked(&entry.text)));
-            material.take(entries.collect(), most / MEMORY_SHARE);
+            input.take(entries.collect(), most / MEMORY_SHARE);
         }
-        past.retain(|line| !material.was_removed(&line.text, line.time));
+        past.retain(|line| !input.was_removed(&line.text, line.time));
         past.sort_by_key(|line| line.time);
         past.reverse();
-        let entries = material.lines.len();
-        material.take(past, most);
-        material.lines[entries..].reverse();
-        material.limits.dedup();
-        Ok(material)
+        let entries = input.lines.len();
+        input.take(past, most);
+        input.lines[entries..].reverse();
+        input.limits.dedup();
+        Ok(input)
     }
 
     /// Whether the text says what an entry said that the user has taken out since.
@@ -77,7 +77,7 @@ impl Material {
         self.removed.iter().any(|entry| entry.is_echoed_by(&words, time.unwrap_or_default(), None))
     }
 
-    pub fn digest(&self) -> String {
+    pub fn fingerprint(&self) -> String {
         let texts: Vec<&str> = self.lines.iter().map(|line| line.text.as_str()).collect();
         text::fingerprint(texts.join("\n"))[..15].to_owned()
     }

@@ -5,11 +5,12 @@ use memcore::settings::Provider;
 use memcore::{redact, text};
 use serde_json::Value;
 
-use crate::{Failure, Price, Reply, Request};
+use crate::model::Reply;
+use crate::{Failure, Price, Request};
 
 const MAX_CAUSE_CHARS: usize = 200;
 
-pub(super) fn interpret(request: &Request, exited_with_0: bool, output: &str, errors: &str) -> Reply {
+pub(crate) fn interpret(request: &Request, exited_with_0: bool, output: &str, errors: &str) -> Reply {
     // A wrapper script may print lines of its own before the result.
     let parsed = serde_json::from_str(output)
         .ok()

@@ -1,4 +1,4 @@
-//! The clean-up that needs no judgement: repeats, dead links, and text that belongs in a topic file.
+//! Does the part of a clean-up that needs no model: repeats, dead links, and text that belongs in a topic file.
 
 use std::collections::HashSet;
 
@@ -45,12 +45,12 @@ pub(super) fn run(change: &mut Change, scope: Scope, settings: &Settings) -> Res
     Ok(left.unwrap_or(spare))
 }
 
-/// How many more entries may go than the target calls for.
+/// Returns how many more entries may go than the target calls for.
 fn spare_removals(document: &Document, settings: &Settings) -> usize {
     (document.entries().len() * settings.gc.spare_percent.min(100) / 100).max(1)
 }
 
-/// How many of these would go after the file has reached its target.
+/// Returns how many of these would go after the file has reached its target.
 pub(super) fn beyond_target(document: &Document, entries: &[Entry], target: Size) -> usize {
     let (mut size, mut beyond) = (document.size(), 0);
     for entry in entries {
@@ -60,7 +60,7 @@ pub(super) fn beyond_target(document: &Document, entries: &[Entry], target: Size
     beyond
 }
 
-/// Every copy but one: the pinned one if there is one, else the first. A label or a block under
+/// Returns every copy but one: the pinned one if there is one, else the first. A label or a block under
 /// another heading may be about something else, unless both headings are our own broad ones.
 fn repeats(entries: &[Entry]) -> Vec<Entry> {
     let identity = |entry: &Entry| {

@@ -17,58 +17,62 @@ const BACK_OFF_FACTOR: i64 = 4;
 const MAX_BACK_OFF: TimeDelta = TimeDelta::days(1);
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Standing {
+pub enum JobStatus {
     Ready,
     NoAccount(Obstacle),
     BackingOff(Time),
     /// An earlier span of the same session goes first, so that later words can supersede it.
     Behind,
     Paused(Time),
-    Capped(String),
+    Capped(memmodel::Cap),
     SetAside,
     BrokenSettings,
 }
 
-pub fn standings(context: &Context) -> Result<Vec<(Job, Standing)>> {
+pub fn job_statuses(context: &Context) -> Result<Vec<(Job, JobStatus)>> {
     let now = context.now();
     let mut obstacles = HashMap::new();
     let usage = context.store.usage(now)?;
-    let mut judged: Vec<(Job, Standing)> = Vec::new();
+    let mut judged: Vec<(Job, JobStatus)> = Vec::new();
     for job in context.store.jobs()? {
         let Ok(settings) = context.settings(&job.project) else {
-            judged.push((job, Standing::BrokenSettings));
+            judged.push((job, JobStatus::BrokenSettings));
             continue;
         };
-        let is_earlier_span = |(other, standing): &(Job, Standing)| {
+        let is_earlier_span = |(other, status): &(Job, JobStatus)| {
             let both_learn = matches!((other.work, job.work), (Work::Learn(_), Work::Learn(_)));
             both_learn
                 && other.session == job.session
-                && !matches!(standing, Standing::SetAside | Standing::NoAccount(_))
+                && !matches!(status, JobStatus::SetAside | JobStatus::NoAccount(_))
         };
         let task = memmodel::Task::of(job.work);
         let payer = Payer::of_job(&job);
         let obstacle = *obstacles
             .entry((job.provider.clone(), job.project.directory.clone()))
             .or_insert_with(|| payer.own_route(context).err());
-        let standing = if job.attempts >= settings.retry.attempts {
-            Standing::SetAside
+        let status = if job.attempts >= settings.retry.attempts {
+            JobStatus::SetAside
         } else if let Some(obstacle) = obstacle.filter(|obstacle| holds_back(*obstacle, &job, &settings)) {
-            Standing::NoAccount(obstacle)
+            JobStatus::NoAccount(obstacle)
         } else if let Some(retry_at) = retry_at(&job, &settings, now) {
-            Standing::BackingOff(retry_at)
+            JobStatus::BackingOff(retry_at)
         } else if matches!(job.work, Work::CleanUp(_)) {
             // It does what it can without a model.
-            Standing::Ready
+            JobStatus::Ready
         } else if let Some(pause) = memmodel::active_pause(context, &payer, task, &settings)? {
-            if pause.is_asked_for { Standing::BackingOff(pause.until) } else { Standing::Paused(pause.until) }
-        } else if let Some(cap) = memmodel::cap_reached(&usage, task, job.attended, &settings.spend) {
-            Standing::Capped(cap)
+            if pause.is_asked_for {
+                JobStatus::BackingOff(pause.until)
+            } else {
+                JobStatus::Paused(pause.until)
+            }
+        } else if let Some(cap) = memmodel::Cap::reached(&usage, task, job.attended, &settings.spend) {
+            JobStatus::Capped(cap)
         } else if judged.iter().any(is_earlier_span) {
-            Standing::Behind
+            JobStatus::Behind
         } else {
-            Standing::Ready
+            JobStatus::Ready
         };
-        judged.push((job, standing));
+        judged.push((job, status));
     }
     Ok(judged)
 }
@@ -89,7 +93,7 @@ fn retry_at(job: &Job, settings: &Settings, now: Time) -> Option<Time> {
     job.failed_at.filter(|&at| job.attempts > 0 && (at..at + wait).contains(&now)).map(|at| at + wait)
 }
 
-impl fmt::Display for Standing {
+impl fmt::Display for JobStatus {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let clock = |time: &Time| time.with_timezone(&Local).format("%H:%M");
         match self {

@@ -1,4 +1,4 @@
-//! What speaks for keeping an entry: told to the model, and used as a score when there is none.
+//! Scores how much each entry is worth keeping. The model is told the facts behind the score.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,7 +16,7 @@ const HALF_LIFE_DAYS: f64 = 90.0;
 /// An entry of unknown age is not a new one.
 const UNKNOWN_AGE_DAYS: i64 = 180;
 
-pub(super) struct Worth {
+pub(super) struct RetentionScore {
     now: Time,
     records: BTreeMap<String, Record>,
     stale: BTreeMap<String, Vec<String>>,
@@ -24,7 +24,7 @@ pub(super) struct Worth {
     reads: Vec<(String, u32)>,
 }
 
-impl Worth {
+impl RetentionScore {
     pub fn gather(
         context: &Context,
         project: &Project,
@@ -39,7 +39,7 @@ impl Worth {
         document.entries().iter().any(|entry| !entry.pinned && self.stale.contains_key(&entry.key))
     }
 
-    /// Changes when the text does, or when an entry goes stale.
+    /// Returns a hash that changes when the text does, or when an entry goes stale.
     pub fn fingerprint(&self, document: &Document) -> String {
         let stale = document.entries().iter().filter(|entry| self.stale.contains_key(&entry.key));
         text::fingerprint(stale.fold(document.text().to_owned(), |text, entry| text + &entry.key))
@@ -57,8 +57,8 @@ impl Worth {
         format!("  ({age}, confirmed {confirmed}, used {}{})\n", self.uses(entry), stale.unwrap_or_default())
     }
 
-    /// The lowest-scoring unpinned entries whose going brings the file to `goal`, in the file's order.
-    pub fn weakest(&self, document: &Document, goal: Size) -> Vec<Entry> {
+    /// Returns the lowest-scoring unpinned entries whose removal brings the file to `goal`, in the file's order.
+    pub fn lowest_scoring(&self, document: &Document, goal: Size) -> Vec<Entry> {
         let mut ranked: Vec<(f64, &Entry)> = document
             .entries()
             .iter()
