@@ -226,18 +226,3 @@ fn take_lock(path: &Path) -> Lock {
     });
     lock.unwrap()
 }
-
-/// The former names, until every test uses the new ones.
-impl Home {
-    pub fn index(&self) -> String {
-        self.memory_md()
-    }
-
-    pub fn index_path(&self) -> PathBuf {
-        self.memory_md_path()
-    }
-
-    pub fn write_index(&self, content: impl AsRef<[u8]>) {
-        self.write_memory_md(content);
-    }
-}
