@@ -16,7 +16,7 @@ has_other_login() {
         -e '^ANTHROPIC_(PROFILE|CUSTOM_HEADERS|FEDERATION|IDENTITY|UNIX_SOCKET)[A-Z_]*=.'
 }
 
-# The session's account, as `memcore::account` reads it, so that it is learnt from on that account only.
+# The session's account, as `memagents::claude_code::account` reads it, so that it is learnt from on that account only.
 provider_hash() {
     if has_other_login; then
         printf 'unknown::unrecorded'

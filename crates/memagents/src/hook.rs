@@ -7,6 +7,7 @@ use memcore::{Environment, Layout, SessionId};
 
 use crate::Result;
 
+/// The format of one agent's hooks.
 pub trait HookDialect {
     /// Decodes and checks a hook's input. Incomplete JSON gives an `Error::HookInput` for which `is_eof` holds.
     fn decode(&self, json: &[u8], layout: &Layout, environment: &Environment) -> Result<HookInput>;
@@ -40,10 +41,8 @@ pub enum HookEvent {
         name: String,
         arguments: String,
     },
-    ToolFailed {
-        output: String,
-        was_interrupted: bool,
-    },
+    /// A tool call failed with this output, or with `None` if the user interrupted it.
+    ToolFailed(Option<String>),
     Compacting,
     SessionEnded,
     Other,

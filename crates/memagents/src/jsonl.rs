@@ -1,4 +1,4 @@
-//! Whole lines from a file that another process is appending to, in bounded memory.
+//! Reads whole lines of JSON, in bounded memory, from a file that another process is appending to.
 
 use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
@@ -18,7 +18,7 @@ const FINGERPRINT_BYTES: u64 = 1024;
 pub struct Position {
     pub offset: u64,
     pub lines: u64,
-    /// Of the bytes just before `offset`, which differ when the file was truncated or replaced.
+    /// A hash of the bytes just before `offset`. It differs when the file was truncated or replaced.
     fingerprint: String,
 }
 
@@ -85,7 +85,7 @@ impl Lines {
         Ok(Some(Line::Whole { number, offset: self.offset - length, bytes: &self.line }))
     }
 
-    /// The line that starts at an earlier `offset`.
+    /// Reads the line that starts at an earlier `offset`, and then returns to the current one.
     pub fn line_at(&mut self, offset: u64) -> io::Result<&[u8]> {
         let resume_at = self.file.stream_position()?;
         self.file.seek(SeekFrom::Start(offset))?;
@@ -109,8 +109,8 @@ fn fingerprint(mut file: &File, offset: u64) -> io::Result<String> {
     Ok(text::fingerprint(bytes))
 }
 
-/// The client's JSON as text that parses. It can cut a string between the halves of an emoji, and half
-/// of one, like a stray byte, would fail the whole value.
+/// Replaces invalid bytes and unpaired surrogates in JSON. A client can cut a string in the middle of an
+/// emoji, and that would fail the whole value.
 pub fn repair_unicode(json: &[u8]) -> Cow<'_, str> {
     const ESCAPE_BYTES: usize = r"\u0000".len();
     let unit = |json: &str, at: usize| {

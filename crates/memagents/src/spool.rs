@@ -1,4 +1,4 @@
-//! Markers that hooks leave for the worker. They are hints: the transcript is the durable record.
+//! Stores the markers that hooks leave for the worker. They are hints: the transcript is the durable record.
 
 use std::io;
 use std::path::PathBuf;
@@ -23,7 +23,7 @@ pub enum Event {
     CleanUpDue,
 }
 
-/// Holds all that depends on the session's environment, since the worker may have another's.
+/// An event of a session, with all that depends on its environment: the worker may have another one.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Marker {
     pub event: Event,
@@ -65,7 +65,7 @@ impl Marker {
         }
     }
 
-    /// One file for each session and event, so the spool stays small even if no worker ever runs.
+    /// Writes the marker. A session has one file for each event, so the spool stays small without a worker.
     pub fn post(&self, layout: &Layout) -> io::Result<()> {
         // An opt-out has its own name, so that no later marker can overwrite it.
         let opt_out = if self.opted_out { "-out" } else { "" };

@@ -7,6 +7,7 @@ use memcore::{Environment, Layout, Project, SessionId};
 
 use crate::Result;
 
+/// One agent's transcripts.
 pub trait TranscriptSource {
     /// Lists the folders that may hold a project's transcripts, or those of every project.
     fn folders(&self, project: Option<&Project>, layout: &Layout) -> Result<Vec<PathBuf>>;

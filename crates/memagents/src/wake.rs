@@ -1,4 +1,4 @@
-//! Starts the worker, unless one is there to see the spool already.
+//! Starts the worker, unless one is already running for this account.
 
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
@@ -14,7 +14,7 @@ pub fn worker_lock(layout: &Layout, environment: &Environment) -> PathBuf {
     layout.lock(&format!("worker-{}", worker_id(environment)))
 }
 
-/// A caller that lives on should wait for the child.
+/// Starts a worker if none runs. A caller that keeps running should wait for the returned child.
 pub fn worker(layout: &Layout, environment: &Environment) -> Result<Option<Child>> {
     if Lock::try_take(&worker_lock(layout, environment))?.is_none() {
         return Ok(None);
@@ -28,7 +28,7 @@ pub fn worker(layout: &Layout, environment: &Environment) -> Result<Option<Child
     platform::detach(&mut command).spawn().map(Some).map_err(|error| Error::NoWorker(program, error))
 }
 
-/// The one beside this program, since the PATH may have cc-simple-memory's.
+/// Returns the `claude-memory` beside this program. The one on the PATH may be cc-simple-memory's.
 pub fn claude_memory() -> Result<PathBuf> {
     Ok(std::env::current_exe()?.canonicalize()?.with_file_name("claude-memory"))
 }

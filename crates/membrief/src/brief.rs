@@ -11,7 +11,7 @@ use crate::shortlist::Shortlist;
 use crate::state::{self, GitContext, LeftOff, ProjectState};
 use crate::{BriefRequest, Host, Item, Judged, Section, choose, journal, page};
 
-/// What fits under the client's cap on a hook's output.
+/// This many tokens fit under the client's cap on a hook's output.
 const MAX_TOKENS: usize = 2_400;
 const MAX_PATH_CHARS: usize = 500;
 const MAX_BLOCKERS: usize = 5;
@@ -22,34 +22,34 @@ pub struct Brief {
     pub tokens: usize,
     pub max_tokens: usize,
     pub branch: Option<String>,
-    /// All that competed for the page, with why each is in or out.
+    /// Everything that competed for the page, with why each item is in or out.
     pub items: Vec<Item>,
     pub memories: Vec<Judged>,
-    /// Files that could not be read.
+    /// The errors of files that could not be read.
     pub warnings: Vec<String>,
-    /// Whether something that the worker works out was missing or out of date.
+    /// Whether something that the worker computes was missing or out of date.
     #[serde(skip)]
     pub needs_worker: bool,
 }
 
-/// Says so if the budget is more than the client allows.
+/// Returns a notice if the budget is more than the client allows.
 pub fn budget_notice(settings: &Settings) -> Option<String> {
     let wanted = settings.session_start.max_tokens;
     (wanted > MAX_TOKENS).then(|| format!("session_start.max_tokens = {wanted} is clamped to {MAX_TOKENS}, since Claude Code takes only 10,000 characters from a hook."))
 }
 
 impl Brief {
-    /// From the cached shortlist of memories, if that still holds.
+    /// Composes the brief from the cached shortlist of memories, if that is up to date.
     pub fn compose(request: &BriefRequest) -> Self {
         Self::with(request, |request, inputs| Shortlist::load(request, inputs, true))
     }
 
-    /// Leaves the shortlist of memories ready for the hook.
+    /// Updates the cached shortlist, so that the hook finds it ready.
     pub fn prepare(request: &BriefRequest) {
         Shortlist::load(request, &BriefInputs::load(request), false);
     }
 
-    /// The same brief, with every candidate accounted for.
+    /// Composes the same brief, and gives a reason for every candidate.
     pub fn explain(request: &BriefRequest) -> Self {
         Self::with(request, Shortlist::of_all)
     }
@@ -72,11 +72,10 @@ impl Brief {
         items.extend(journal);
 
         let max_tokens = if limits.enabled { limits.max_tokens.min(MAX_TOKENS) } else { 0 };
-        let passed_over =
-            shortlist.not_listed + memories.iter().filter(|memory| memory.was_passed_over).count();
-        let rest = page::Omitted { memories: passed_over, has_older_days };
+        let omitted = shortlist.not_listed + memories.iter().filter(|memory| memory.is_omitted).count();
+        let rest = page::Omitted { memories: omitted, has_older_days };
         let text = page::fill(&mut items, request, max_tokens, rest);
-        memories.iter_mut().for_each(|memory| memory.follow(&items));
+        memories.iter_mut().for_each(|memory| memory.apply_page(&items));
         let git_basis = GitContext::basis_now(request.project, &request.settings.git, now);
         let needs_worker = !inputs.state.is_known || shortlist.needs_worker || inputs.git.basis != git_basis;
         let tokens = text::tokens(&text);
@@ -98,9 +97,9 @@ fn instruction(request: &BriefRequest) -> String {
     if request.host == Host::Other {
         return "Save the user's corrections, decisions with their reason, and causes found the hard way with `remember`.".into();
     }
-    let index = text::short_line(&request.project.index().to_string_lossy(), MAX_PATH_CHARS);
+    let path = text::short_line(&request.project.index().to_string_lossy(), MAX_PATH_CHARS);
     format!(
-        "Keep this project's memory up as you work: {index}\n\
+        "Keep this project's memory up as you work: {path}\n\
          Note corrections, decisions with their reason, and causes found the hard way. It is an index of \
          one-line entries, of which 200 load: put detail in a topic file beside it, linked as \
          `- [Title](file.md) — summary`. Replace an outdated entry instead of appending. Leave 📌 entries \

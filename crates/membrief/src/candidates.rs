@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::inputs::BriefInputs;
 use crate::relevance::Relevance;
+use crate::session_keywords::{SessionKeywords, stems};
 use crate::state::{Annotation, Annotations};
-use crate::talk::{Talk, stems};
 use crate::{BriefRequest, Host, Item, Profile, Section};
 
 /// Only this much of a text is scored, because the start of a topic file says what it is about.
@@ -55,7 +55,7 @@ struct Collector<'a> {
     request: &'a BriefRequest<'a>,
     inputs: &'a BriefInputs,
     profile: Profile,
-    talk: Option<Talk>,
+    session: Option<SessionKeywords>,
     git_stems: Vec<String>,
     found: Collected,
 }
@@ -86,9 +86,11 @@ pub(crate) fn collect(
     let left_off =
         inputs.left_off.iter().flat_map(|left_off| [&left_off.text].into_iter().chain(&left_off.blockers));
     let left_off = left_off.map(String::as_str).collect::<Vec<_>>().join(" ");
-    let talk = Talk::at_start(inputs.branch.as_deref().unwrap_or_default(), &left_off, &profile.name);
+    let session =
+        SessionKeywords::at_start(inputs.branch.as_deref().unwrap_or_default(), &left_off, &profile.name);
     let git_stems = stems(&inputs.git.keywords);
-    let mut collector = Collector { request, inputs, profile, talk, git_stems, found: Collected::default() };
+    let mut collector =
+        Collector { request, inputs, profile, session, git_stems, found: Collected::default() };
 
     let logs = [project.index(), project.archive(), project.decisions()];
     let read_topic = |path: &PathBuf| {
@@ -247,7 +249,7 @@ impl Collector<'_> {
                     .any(|(at, _)| !lower[..at].ends_with(|last: char| last.is_ascii_alphanumeric()))
         };
         self.found.candidates.push(Candidate {
-            fit: Relevance::of(&content, &tags, &self.profile, self.talk.as_ref()),
+            fit: Relevance::of(&content, &tags, &self.profile, self.session.as_ref()),
             git_keywords: self.git_stems.iter().filter(|keyword| starts_word(keyword)).count(),
             text: content,
             ..candidate

@@ -20,12 +20,12 @@ pub struct Judged {
     pub reason: String,
     /// Whether it was left out although Claude does not have it.
     #[serde(skip)]
-    pub(crate) was_passed_over: bool,
+    pub(crate) is_omitted: bool,
 }
 
 impl Judged {
     /// Marks the memory as left out if it did not fit on the page after all.
-    pub(crate) fn follow(&mut self, items: &[Item]) {
+    pub(crate) fn apply_page(&mut self, items: &[Item]) {
         let own =
             items.iter().find(|item| item.section == Section::Memory && item.text == self.candidate.text);
         if let Some(reason) = own.and_then(|item| item.left_out).filter(|_| self.included) {
@@ -52,7 +52,7 @@ pub(crate) fn choose(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<
     let mut sketches = Vec::<Sketch>::new();
     for (candidate, score) in ranked(candidates, request) {
         let sketch = Sketch::of(&candidate.text);
-        let (reason, was_passed_over) = if candidate.is_loaded {
+        let (reason, is_omitted) = if candidate.is_loaded {
             ("the client has loaded an entry that says the same".into(), false)
         } else if sketches.iter().any(|better| sketch.says_the_same(better, limits.duplicate_similarity)) {
             ("a near-duplicate of a better one".into(), false)
@@ -63,7 +63,7 @@ pub(crate) fn choose(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<
             sketches.push(sketch);
             (format!("past session_start.max_memories = {}", limits.max_memories), true)
         };
-        judged.push(Judged { candidate, score, included: false, reason, was_passed_over });
+        judged.push(Judged { candidate, score, included: false, reason, is_omitted });
     }
 
     let kept_for_recent = if limits.recent_first {
@@ -84,7 +84,7 @@ pub(crate) fn choose(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<
                 && !memory.included
                 && window.is_none_or(|window| is_within(&memory.candidate, window, request.now))
             {
-                (memory.included, memory.was_passed_over, memory.reason) = (true, false, reason.into());
+                (memory.included, memory.is_omitted, memory.reason) = (true, false, reason.into());
                 taken += 1;
             }
         }

@@ -13,7 +13,7 @@ pub struct BriefInputs {
     pub left_off: Option<LeftOff>,
     /// The entries that the user took out.
     pub removed: Vec<Retired>,
-    /// The others that have left.
+    /// The entries that left the memory files in any other way.
     pub replaced: Vec<Retired>,
 }
 
@@ -31,7 +31,7 @@ impl BriefInputs {
         Self { branch, state, git, left_off, removed, replaced }
     }
 
-    /// Whether the text says what an entry said that the user has taken out since.
+    /// Tells whether the text says what an entry said that the user has taken out since.
     pub fn was_removed(&self, text: &str, time: Time, session: Option<&SessionId>) -> bool {
         !self.removed.is_empty() && {
             let words = Sketch::of(text);

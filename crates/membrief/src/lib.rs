@@ -13,13 +13,13 @@ mod profile;
 mod relevance;
 mod request;
 mod score;
+mod session_keywords;
 mod shortlist;
 pub mod state;
-mod talk;
 
 pub use brief::{Brief, budget_notice};
 pub use choose::Judged;
 pub use page::{Item, Section};
 pub use profile::Profile;
 pub use request::{BriefRequest, Continuing, Host};
-pub use talk::keywords;
+pub use session_keywords::keywords;

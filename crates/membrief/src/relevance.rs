@@ -6,7 +6,7 @@ use memcore::text;
 use serde::{Deserialize, Serialize};
 
 use crate::Profile;
-use crate::talk::Talk;
+use crate::session_keywords::SessionKeywords;
 
 const KEYWORDS: [&str; 10] = [
     "architecture",
@@ -52,7 +52,12 @@ pub struct Relevance {
 }
 
 impl Relevance {
-    pub(crate) fn of(content: &str, tags: &[String], profile: &Profile, talk: Option<&Talk>) -> Self {
+    pub(crate) fn of(
+        content: &str,
+        tags: &[String],
+        profile: &Profile,
+        session: Option<&SessionKeywords>,
+    ) -> Self {
         let names =
             [&profile.name, &profile.language].into_iter().chain(&profile.frameworks).chain(&profile.tools);
         let context: Vec<String> =
@@ -62,7 +67,7 @@ impl Relevance {
             tag_relevance: tag_relevance(tags, &context, profile),
             content_relevance: content_relevance(&lower, &context),
             content_quality: content_quality(content.trim(), &lower),
-            conversation_relevance: talk.map(|talk| talk.relevance(&lower)),
+            conversation_relevance: session.map(|session| session.relevance(&lower)),
         }
     }
 }

@@ -12,7 +12,7 @@ pub struct BriefRequest<'a> {
     /// Set for a resumed or forked session, which gets only what is new to it.
     pub continuing: Option<Continuing<'a>>,
     pub host: Host,
-    /// The client's cap, less what else the hook prints.
+    /// The client's cap in UTF-16 units, less what else the hook prints.
     pub max_units: usize,
 }
 
@@ -20,13 +20,13 @@ pub struct BriefRequest<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Host {
     ClaudeCode,
-    /// It loads no memory itself, and changes memory through tools.
+    /// An MCP client, which loads no memory itself and changes memory through tools.
     Other,
 }
 
 pub struct Continuing<'a> {
     pub session: &'a SessionId,
     pub shown: &'a Shown,
-    /// What is older than this is not new.
+    /// Items that are older than this are not new to the session.
     pub since: Option<Time>,
 }

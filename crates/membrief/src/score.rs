@@ -78,7 +78,7 @@ mod tests {
     use super::*;
     use crate::Profile;
     use crate::relevance::{Relevance, content_relevance};
-    use crate::talk::Talk;
+    use crate::session_keywords::SessionKeywords;
 
     #[test]
     fn components_match_the_vectors_of_the_tool_that_we_replace() {
@@ -91,13 +91,14 @@ mod tests {
             let conversation = &vector["conversation"];
             let profile: Profile =
                 from_value(file["projects"][vector["project"].as_str().unwrap()].clone()).unwrap();
-            let mut talk: Option<Talk> = from_value(conversation.clone()).unwrap();
-            talk.iter_mut()
-                .for_each(|talk| talk.is_about_code = conversation["codeContext"]["isCodeRelated"] == true);
+            let mut session: Option<SessionKeywords> = from_value(conversation.clone()).unwrap();
+            session.iter_mut().for_each(|session| {
+                session.is_about_code = conversation["codeContext"]["isCodeRelated"] == true
+            });
             let tags: Vec<String> = from_value(memory["tags"].clone()).unwrap_or_default();
             let seconds = memory["created_at"].as_i64().and_then(|seconds| Time::from_timestamp(seconds, 0));
             let candidate = Candidate {
-                fit: Relevance::of(memory["content"].as_str().unwrap(), &tags, &profile, talk.as_ref()),
+                fit: Relevance::of(memory["content"].as_str().unwrap(), &tags, &profile, session.as_ref()),
                 kind: memory["memory_type"].as_str().unwrap_or_default().into(),
                 time: seconds.or(from_value(memory["created_at_iso"].clone()).ok()),
                 ..Candidate::default()

@@ -66,7 +66,7 @@ impl ProjectState {
         files::update_cache(&layout.project_cache(project).join("state.json"), &serde_json::to_vec(self)?)
     }
 
-    pub fn note_end(layout: &Layout, project: &Project, session: &SessionId) -> io::Result<()> {
+    pub fn record_end(layout: &Layout, project: &Project, session: &SessionId) -> io::Result<()> {
         files::update_cache(&layout.project_cache(project).join(LAST_ENDED), &serde_json::to_vec(session)?)
     }
 
@@ -126,12 +126,12 @@ pub struct Annotation {
 }
 
 impl Annotations {
-    pub fn path(layout: &Layout, index: &Path) -> PathBuf {
-        layout.memory_cache(index, "annotations")
+    pub fn path(layout: &Layout, memory_file: &Path) -> PathBuf {
+        layout.memory_cache(memory_file, "annotations")
     }
 
-    pub fn save(&self, layout: &Layout, index: &Path) -> io::Result<()> {
-        files::update_cache(&Self::path(layout, index), &serde_json::to_vec(self)?)
+    pub fn save(&self, layout: &Layout, memory_file: &Path) -> io::Result<()> {
+        files::update_cache(&Self::path(layout, memory_file), &serde_json::to_vec(self)?)
     }
 }
 

@@ -95,8 +95,8 @@ impl Layout {
     }
 
     /// Holds what hooks need to know about one memory file from the database.
-    pub fn memory_cache(&self, index: &Path, part: &str) -> PathBuf {
-        let name = crate::text::fingerprint(index.as_os_str().as_encoded_bytes());
+    pub fn memory_cache(&self, memory_file: &Path, part: &str) -> PathBuf {
+        let name = crate::text::fingerprint(memory_file.as_os_str().as_encoded_bytes());
         self.data().join(format!("cache/memory/{name}.{part}.json"))
     }
 

@@ -25,10 +25,10 @@ pub struct Hook {
     name: &'static str,
 }
 
-/// A hook passes over a larger file. Parsing one megabyte of short entries takes about a tenth of a second.
+/// A hook skips a larger file. Parsing one megabyte of short entries takes about a tenth of a second.
 pub const MAX_FILE_MB: u64 = 1;
 
-/// Prints what `respond` returns.
+/// Reads the event from standard input, and prints what `respond` returns.
 pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
     let environment: Environment = std::env::vars_os().collect();
     let Ok(layout) = Layout::from_environment(&environment) else { return };
@@ -68,7 +68,7 @@ impl Hook {
         memcore::log::write(&self.layout, self.environment.now(), format_args!("{}: {message}", self.name));
     }
 
-    /// With defaults for what cannot be read. The worker does not guess at privacy or spending.
+    /// Reads the settings, with defaults for what cannot be read. The worker checks them again strictly.
     pub fn settings(&self) -> Settings {
         Settings::read(&self.layout, Some(&self.project), &self.environment)
     }
@@ -89,25 +89,23 @@ impl Hook {
     }
 
     fn post(&self, marker: &Marker) {
-        if let Err(error) = marker.post(&self.layout) {
-            self.log(memcore::Error::from(error));
-        }
+        self.log_failure(marker.post(&self.layout));
     }
 
     pub fn save_shown(&self, shown: &Shown) {
-        if let Err(error) = shown.save(&self.layout, &self.session) {
-            self.log(memcore::Error::from(error));
-        }
+        self.log_failure(shown.save(&self.layout, &self.session));
     }
 
     pub fn wake_worker(&self) {
-        if let Err(error) = wake::worker(&self.layout, &self.environment) {
-            self.log(error);
-        }
+        self.log_failure(wake::worker(&self.layout, &self.environment));
     }
 
-    /// Hands the event to the worker, unless the project is excluded.
-    pub fn hand_over(&self, event: Event, settings: &Settings) {
+    fn log_failure<T>(&self, result: Result<T, impl Into<memagents::Error>>) {
+        let _ = result.map_err(|error| self.log(error.into()));
+    }
+
+    /// Leaves a marker and wakes the worker, unless the project is excluded.
+    pub fn send_to_worker(&self, event: Event, settings: &Settings) {
         if !self.is_excluded(settings) {
             self.mark(event);
             self.wake_worker();

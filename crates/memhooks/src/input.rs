@@ -1,4 +1,4 @@
-//! Reads one JSON value from the client and goes, whether or not the pipe is ever closed.
+//! Reads one JSON value from standard input, without waiting for the pipe to close.
 
 use std::io::{self, Read};
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! The arguments that the replaced tools' scripts took. Each function returns only if there are none.
+//! Accepts the arguments that the replaced tools' scripts took. Each function returns only if there are none.
 
 use std::ffi::OsString;
 use std::fmt::Display;
@@ -64,7 +64,7 @@ fn has_arguments() -> bool {
     std::env::args_os().len() > 1
 }
 
-/// The client gives a hook a pipe and its project's folder. Cron and the Bash tool give `/dev/null`.
+/// Tells whether no client runs this. It would give a pipe, where cron and the Bash tool give `/dev/null`.
 fn has_no_client() -> bool {
     io::stdin().is_terminal()
         || std::env::var_os("CLAUDE_PROJECT_DIR").is_none() && platform::stdin_is_device()
@@ -147,7 +147,7 @@ fn capture(call: &Call) -> Result<(), Error> {
 }
 
 impl Call {
-    /// Where the session ran, which need not be where the caller is.
+    /// Finds the project in which the session ran, which need not be where the caller is.
     fn project_of(&self, transcript: Option<&Path>) -> Project {
         let started_in = transcript.and_then(|path| Some(AGENT.transcripts().header(path)?.cwd));
         let directory = started_in
@@ -162,7 +162,7 @@ impl Call {
     }
 }
 
-/// The scripts took lower case only.
+/// Parses a session id. The scripts took lower case only.
 fn session_id(argument: &OsString) -> Result<SessionId, Error> {
     let text = argument.to_string_lossy();
     let session: SessionId = text.parse()?;

@@ -60,14 +60,14 @@ impl<'a> Context<'a> {
     }
 
     /// Tells whether this is a journal line or a note about the conversation that Claude is in.
-    pub fn is_about_itself(&self, item: &Item) -> bool {
+    pub fn is_about_this_session(&self, item: &Item) -> bool {
         let is_before_compaction = self.shown.compacted_at.is_some_and(|time| item.time < time);
         item.session.as_ref() == Some(&self.hook.session)
             && (item.kind == Kind::Session || !is_before_compaction)
     }
 
     /// Tells whether this memory was written after the client read the files.
-    pub fn is_newer_than_itself(&self, item: &Item) -> bool {
+    pub fn is_newer_than_context(&self, item: &Item) -> bool {
         item.kind == Kind::Memory
             && !item.undated
             && self.shown.loaded_at.is_some_and(|time| item.time > time)

@@ -56,7 +56,7 @@ pub fn render(
     max_tokens: usize,
     units_taken: usize,
 ) -> (String, Vec<String>) {
-    let lay_out = |notes: &[Note], max_chars: usize| {
+    let format_notes = |notes: &[Note], max_chars: usize| {
         let mut ordered: Vec<&Note> = notes.iter().collect();
         ordered.sort_by_key(|note| note.order);
         let line =
@@ -73,7 +73,7 @@ pub fn render(
         // A last hit is shortened rather than dropped.
         let least = if count == 1 { LEAST_CHARS } else { longest * 3 / 4 };
         let lengths = (least.min(longest)..=longest).rev().step_by(10);
-        if let Some(text) = lengths.map(|max_chars| lay_out(&notes[..count], max_chars)).find(fits) {
+        if let Some(text) = lengths.map(|max_chars| format_notes(&notes[..count], max_chars)).find(fits) {
             return (text, notes[..count].iter().map(|note| note.key.clone()).collect());
         }
     }

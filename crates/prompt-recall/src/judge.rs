@@ -61,29 +61,29 @@ impl<'a> Judge<'a> {
         {
             return None;
         }
-        let is_curated = item.kind == Kind::Memory;
+        let is_memory = item.kind == Kind::Memory;
         let around = own_terms.union(*adjacent_terms);
-        if !(is_update || self.is_covered(*own_terms, around, is_curated))
-            || self.context.is_about_itself(item)
+        if !(is_update || self.is_covered(*own_terms, around, is_memory))
+            || self.context.is_about_this_session(item)
         {
             return None;
         }
         let unseen = source::unseen_text(item, self.context)?;
         let excerpt = self.query.excerpt(&unseen, frame::excerpt_chars(self.settings));
         // A long text has many words by chance, so only those that stand together count.
-        let nearby = if is_curated { around } else { excerpt.terms.union(*adjacent_terms) };
+        let nearby = if is_memory { around } else { excerpt.terms.union(*adjacent_terms) };
         let words = Sketch::of(&excerpt.text);
         let updates_subject = || is_update && self.query.subject_words(excerpt.terms) >= 2;
         let covers_prompt = || {
-            let in_entry = self.query.terms_in(if is_curated { &item.text } else { "" });
-            self.is_covered(excerpt.terms.union(in_entry), nearby, is_curated)
+            let in_entry = self.query.terms_in(if is_memory { &item.text } else { "" });
+            self.is_covered(excerpt.terms.union(in_entry), nearby, is_memory)
         };
         let is_worth_it = !self.is_echo(&excerpt.text)
             && !words.is_empty()
             && (updates_subject() || covers_prompt())
-            && (self.context.is_newer_than_itself(item)
-                || !self.is_in_loaded_memory(&words, nearby.intersection(around), is_curated))
-            && source::still_holds(item, &excerpt.text, self.context);
+            && (self.context.is_newer_than_context(item)
+                || !self.is_in_loaded_memory(&words, nearby.intersection(around), is_memory))
+            && source::is_still_current(item, &excerpt.text, self.context);
         is_worth_it.then_some(excerpt.text)
     }
 
@@ -93,14 +93,14 @@ impl<'a> Judge<'a> {
             .is_about_the_same(&self.prompt, if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 })
     }
 
-    fn is_covered(&self, own: TermSet, nearby: TermSet, is_curated: bool) -> bool {
+    fn is_covered(&self, own: TermSet, nearby: TermSet, is_memory: bool) -> bool {
         let query = self.query;
         let blend = |measure: fn(&Query, TermSet) -> f32| {
             measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
         };
         let coverage = blend(Query::coverage);
         let information = blend(Query::information);
-        let least_subjects = if is_curated || self.asks_about_past { 1 } else { 2 };
+        let least_subjects = if is_memory || self.asks_about_past { 1 } else { 2 };
         query.subject_words(nearby) >= if coverage > NEARLY_ALL { least_subjects } else { 2 }
             && information >= LEAST_INFORMATION
             && (f64::from(coverage) >= self.settings.min_coverage
@@ -108,7 +108,7 @@ impl<'a> Judge<'a> {
     }
 
     /// Tells whether a loaded entry says the same. A conversation on its subject may be what it replaced.
-    fn is_in_loaded_memory(&self, words: &Sketch, terms: TermSet, is_curated: bool) -> bool {
+    fn is_in_loaded_memory(&self, words: &Sketch, terms: TermSet, is_memory: bool) -> bool {
         let query = self.query;
         let loaded = self.loaded.get_or_init(|| {
             self.context
@@ -122,7 +122,7 @@ impl<'a> Judge<'a> {
         };
         let mut likely = loaded.iter().filter(|(likely, _)| answers_as_well(*likely));
         likely.any(|(_, line)| {
-            !is_curated && answers_as_well(query.terms_in(line)) || repeats(words, &Sketch::of(line))
+            !is_memory && answers_as_well(query.terms_in(line)) || repeats(words, &Sketch::of(line))
         })
     }
 }

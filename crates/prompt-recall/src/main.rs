@@ -26,7 +26,7 @@ fn respond(hook: &Hook) -> Response {
     if hook.is_excluded(&settings) || hook.environment.session_opted_out() {
         return Response::Nothing;
     }
-    let is_failure = matches!(hook.event, HookEvent::ToolFailed { .. });
+    let is_failure = matches!(hook.event, HookEvent::ToolFailed(_));
     let mut context = Context::load(hook);
     let late_notes =
         if hook.is_subagent { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
@@ -61,7 +61,7 @@ fn recall(hook: &Hook, settings: &Settings, context: &Context) -> memindex::Resu
     match &hook.event {
         _ if !settings.recall.enabled => Ok(Vec::new()),
         HookEvent::PromptSubmitted(prompt) => prompt::recall(prompt, open, context, &settings.recall),
-        HookEvent::ToolFailed { output, was_interrupted: false } if settings.recall.on_failure => {
+        HookEvent::ToolFailed(Some(output)) if settings.recall.on_failure => {
             failure::recall(output, open, context)
         }
         _ => Ok(Vec::new()),

@@ -15,7 +15,7 @@ const PROMPT_CHARS: usize = 1_500;
 /// A later hit counts as an update if it has this share of what the earlier one matched.
 const UPDATES_FROM: f32 = 0.5;
 /// Hits count as the same only from this share of words on, because one word may be what matters.
-const ALL_BUT_SAME: f32 = 0.9;
+const SAME_FROM: f32 = 0.9;
 /// A hit that is much weaker than the best one is not worth its tokens.
 const SHARE_OF_BEST_SCORE: f32 = 0.6;
 
@@ -37,7 +37,7 @@ pub fn recall(
     let judge = Judge::new(&words, &query, context, settings);
     let mut chosen = Vec::<(Note, Sketch)>::new();
     let mut least_score = 0.0;
-    let mut best_talk = None;
+    let mut best_message = None;
     for hit in &hits {
         if chosen.len() == settings.max_hits || hit.score < least_score {
             break;
@@ -56,15 +56,15 @@ pub fn recall(
         least_score = f32::max(least_score, hit.score * SHARE_OF_BEST_SCORE);
         let words = Sketch::of(&excerpt);
         if !context.has_shown(&hit.item.id, &words)
-            && !chosen.iter().any(|(_, other)| words.is_about_the_same(other, ALL_BUT_SAME))
+            && !chosen.iter().any(|(_, other)| words.is_about_the_same(other, SAME_FROM))
         {
             chosen.push((Note::of(&hit.item, excerpt, context.now), words));
-            best_talk = best_talk.or(Some(hit).filter(|_| hit.item.kind != Kind::Memory));
+            best_message = best_message.or(Some(hit).filter(|_| hit.item.kind != Kind::Memory));
         }
     }
     // Later words on the same subject may have changed the answer, and often say it more briefly.
     let updates = |hit: &&Hit| {
-        best_talk.is_some_and(|best: &Hit| {
+        best_message.is_some_and(|best: &Hit| {
             let shared = query.information(hit.own_terms.intersection(best.own_terms));
             hit.item.time > best.item.time && shared >= UPDATES_FROM * query.information(best.own_terms)
         })

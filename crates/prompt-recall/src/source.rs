@@ -14,7 +14,7 @@ pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
     }
     let entry = context.entries().iter().find(|entry| entry.id == item.id)?;
     let detail = topic::current(&item.detail);
-    Some(if entry.is_loaded && !context.is_newer_than_itself(item) {
+    Some(if entry.is_loaded && !context.is_newer_than_context(item) {
         detail.to_owned()
     } else {
         format!("{}\n\n{detail}", item.text)
@@ -22,7 +22,7 @@ pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
 }
 
 /// Tells whether the item's files still say this, and no entry that said the same has been taken out since.
-pub fn still_holds(item: &Item, excerpt: &str, context: &Context) -> bool {
+pub fn is_still_current(item: &Item, excerpt: &str, context: &Context) -> bool {
     let words = Sketch::of(excerpt);
     let in_files = || {
         let texts =

@@ -7,8 +7,10 @@ use memcore::{Environment, Layout};
 use serde::Deserialize;
 use serde_json::{Map, json};
 
-use super::transcript::{checked_path, own_words};
-use crate::{Error, HookDialect, HookEvent, HookInput, Response, Result, StartCause, jsonl};
+use super::transcript::{Transcripts, own_words};
+use crate::{
+    Error, HookDialect, HookEvent, HookInput, Response, Result, StartCause, TranscriptSource, jsonl,
+};
 
 pub struct Hooks;
 
@@ -21,24 +23,15 @@ struct Payload {
     /// Set inside a subagent.
     agent_id: Option<String>,
     seconds_since_last_response: Option<f64>,
-    #[serde(default)]
-    hook_event_name: String,
-    #[serde(default)]
-    source: String,
-    #[serde(default)]
-    prompt: String,
-    #[serde(default)]
-    expansion_type: String,
-    #[serde(default)]
-    command_name: String,
-    #[serde(default)]
-    command_args: String,
-    #[serde(default)]
-    command_source: String,
-    #[serde(default)]
-    error: String,
-    #[serde(default)]
-    is_interrupt: bool,
+    hook_event_name: Option<String>,
+    source: Option<String>,
+    prompt: Option<String>,
+    expansion_type: Option<String>,
+    command_name: Option<String>,
+    command_args: Option<String>,
+    command_source: Option<String>,
+    error: Option<String>,
+    is_interrupt: Option<bool>,
 }
 
 impl HookDialect for Hooks {
@@ -48,7 +41,7 @@ impl HookDialect for Hooks {
             Payload::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(Error::HookInput)?;
         Ok(HookInput {
             session: payload.session_id.parse()?,
-            transcript: checked_path(&payload.transcript_path, layout)?,
+            transcript: Transcripts.checked_path(&payload.transcript_path, layout)?,
             // `cwd` follows Claude's `cd`, and the variable does not.
             directory: environment.path("CLAUDE_PROJECT_DIR").or(payload.cwd.take()).unwrap_or(".".into()),
             is_subagent: payload.agent_id.is_some(),
@@ -85,27 +78,28 @@ impl HookDialect for Hooks {
 /// Tells the event by its name, or by its fields where it has some of its own: a script may leave the name out.
 fn event_of(payload: Payload) -> HookEvent {
     // A repository or an MCP server can define a command of the same name, but not from the same source.
-    let is_plugins = payload.expansion_type == "slash_command" && payload.command_source == "plugin";
-    let own_command =
-        payload.command_name.strip_prefix("memcore:").filter(|_| is_plugins && payload.agent_id.is_none());
-    let cause = match payload.source.as_str() {
-        "" => None,
-        "resume" => Some(StartCause::Resumed),
-        "fork" => Some(StartCause::Forked),
-        "compact" => Some(StartCause::Compacted),
-        _ => Some(StartCause::New),
-    };
+    let is_plugins = payload.expansion_type.is_some_and(|kind| kind == "slash_command")
+        && payload.command_source.is_some_and(|source| source == "plugin");
+    let command = payload.command_name.filter(|_| is_plugins && payload.agent_id.is_none());
+    let cause = payload.source.filter(|source| !source.is_empty()).map(|source| match source.as_str() {
+        "resume" => StartCause::Resumed,
+        "fork" => StartCause::Forked,
+        "compact" => StartCause::Compacted,
+        _ => StartCause::New,
+    });
     let duration = |seconds: f64| Duration::try_from_secs_f64(seconds.min(1e9)).ok();
     let idle = payload.seconds_since_last_response.and_then(duration);
-    match (payload.hook_event_name.as_str(), own_command) {
-        (_, Some(name)) => HookEvent::CommandTyped { name: name.into(), arguments: payload.command_args },
+    let [name, prompt, arguments, output] =
+        [payload.hook_event_name, payload.prompt, payload.command_args, payload.error]
+            .map(Option::unwrap_or_default);
+    match (name.as_str(), command.as_deref().and_then(|name| name.strip_prefix("memcore:"))) {
+        (_, Some(name)) => HookEvent::CommandTyped { name: name.into(), arguments },
         ("PreCompact", _) => HookEvent::Compacting,
         ("SessionEnd", _) => HookEvent::SessionEnded,
-        ("PostToolUseFailure", _) => {
-            HookEvent::ToolFailed { output: payload.error, was_interrupted: payload.is_interrupt }
-        }
-        _ if !payload.prompt.is_empty() => HookEvent::PromptSubmitted(payload.prompt),
-        (name, _) if name == "SessionStart" || cause.is_some() => HookEvent::SessionStarted { cause, idle },
+        ("PostToolUseFailure", _) if payload.is_interrupt == Some(true) => HookEvent::ToolFailed(None),
+        ("PostToolUseFailure", _) => HookEvent::ToolFailed(Some(output)),
+        _ if !prompt.is_empty() => HookEvent::PromptSubmitted(prompt),
+        _ if name == "SessionStart" || cause.is_some() => HookEvent::SessionStarted { cause, idle },
         _ => HookEvent::Other,
     }
 }
@@ -134,6 +128,9 @@ mod tests {
             HookEvent::PromptSubmitted("Why?".into())
         );
         assert_eq!(event(json!({"hook_event_name": "PreCompact"})), HookEvent::Compacting);
+        let failure = |stopped| json!({"hook_event_name": "PostToolUseFailure", "error": "No.", "is_interrupt": stopped});
+        assert_eq!(event(failure(false)), HookEvent::ToolFailed(Some("No.".into())));
+        assert_eq!(event(failure(true)), HookEvent::ToolFailed(None));
         assert_eq!(event(json!({"hook_event_name": "Stop"})), HookEvent::Other);
     }
 

@@ -7,7 +7,7 @@ const BLOCK_TITLE: &str = "Archived ";
 const TIME_FORMAT: &str = "%Y-%m-%d %H:%M:%S";
 
 /// Returns the entries' exact lines, each under the heading that it had.
-pub fn lines(index: &Document, entries: &[Entry]) -> String {
+pub fn lines(memory: &Document, entries: &[Entry]) -> String {
     let mut lines = String::new();
     let mut previous = None::<&Entry>;
     for entry in entries {
@@ -20,7 +20,7 @@ pub fn lines(index: &Document, entries: &[Entry]) -> String {
         if let Some(section) = entry.section.as_ref().filter(|_| new_section) {
             lines += &format!("### {section}\n");
         }
-        let raw = index.raw(entry);
+        let raw = memory.raw(entry);
         lines.extend([raw, if raw.ends_with('\n') { "" } else { "\n" }]);
         previous = Some(entry);
     }

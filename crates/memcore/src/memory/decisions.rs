@@ -45,9 +45,9 @@ pub(super) fn first_addition(log: &str) -> Option<usize> {
     Some(log[..choice].rfind("\n## ").unwrap_or(choice) + 1)
 }
 
-pub fn point_to_log(index: &mut Draft) {
-    if !index.text().contains(FILE_NAME) {
-        index.add_raw(Some(Category::Decision.section()), POINTER);
+pub fn point_to_log(memory: &mut Draft) {
+    if !memory.text().contains(FILE_NAME) {
+        memory.add_raw(Some(Category::Decision.section()), POINTER);
     }
 }
 
@@ -77,7 +77,7 @@ impl Logged {
     }
 
     pub fn is_about(&self, entry_text: &str) -> bool {
-        states(
+        is_same_choice(
             &text::normalise_prose(&self.choice),
             &text::normalise_prose(super::topic::summary(entry_text)),
         )
@@ -122,13 +122,13 @@ pub fn parse(log: &str) -> Vec<Logged> {
 pub fn records_of(log: &Document, entry_text: &str) -> Vec<std::ops::Range<usize>> {
     let wanted = text::normalise_prose(super::topic::summary(entry_text));
     let is_choice = |line: &str| {
-        states(text::normalise_prose(line).strip_prefix("- choice: ").unwrap_or_default(), &wanted)
+        is_same_choice(text::normalise_prose(line).strip_prefix("- choice: ").unwrap_or_default(), &wanted)
     };
     log.sections(2).into_iter().rev().filter(|span| log.text()[span.clone()].lines().any(is_choice)).collect()
 }
 
 /// Tells whether a normalised entry is this choice, or the shortened start of it.
-fn states(choice: &str, entry: &str) -> bool {
+fn is_same_choice(choice: &str, entry: &str) -> bool {
     !choice.is_empty()
         && (choice == entry || entry.strip_suffix('…').is_some_and(|start| choice.starts_with(start)))
 }

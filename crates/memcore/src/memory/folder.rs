@@ -29,8 +29,8 @@ pub fn own_files(layout: &Layout, project: &Project) -> io::Result<Vec<PathBuf>>
     }
     // One that cannot be read proves nothing, and whoever reads it next names the cause.
     let read = |path: &Path| TextFile::read_text(path).unwrap_or_default();
-    let index = super::Document::parse(read(&project.index()));
-    let linked = index.entries().iter().flat_map(|entry| topic::links(&entry.text));
+    let memory = super::Document::parse(read(&project.index()));
+    let linked = memory.entries().iter().flat_map(|entry| topic::links(&entry.text));
     let names = linked.map(|link| link.file).chain(written(layout, project));
     let topics = names.map(|name| project.memory.join(name)).filter(|path| may_hold(layout, project, path));
     let has_ours = |path: &PathBuf| start_of_ours(project, path, &read(path)).is_some();

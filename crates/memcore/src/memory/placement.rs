@@ -88,7 +88,7 @@ impl Draft {
     pub(super) fn insert(&mut self, place: &Place, raw: &str, must_load: bool) {
         let document = self.document();
         let anchor = place.after.as_deref().and_then(|key| document.find(key));
-        let mut spots = anchor.map(|anchor| bare(document, anchor.span.end)).unwrap_or_default();
+        let mut spots = anchor.map(|anchor| spots_at(document, anchor.span.end)).unwrap_or_default();
         spots.extend(spots_in_section(document, place.section.as_deref()));
         spots.extend(spots_at_top(document, place.section.as_deref()));
         self.insert_at_first(&spots, place, raw, must_load);
@@ -147,7 +147,7 @@ fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
     let end = document.text().len();
     let Some(title) = section else {
         let unheaded = document.entries().iter().take_while(|entry| entry.section.is_none()).last();
-        return unheaded.map(|entry| bare(document, entry.span.end)).unwrap_or_default();
+        return unheaded.map(|entry| spots_at(document, entry.span.end)).unwrap_or_default();
     };
     let mut spots = Vec::new();
     for (at, heading) in document.headings.iter().enumerate() {
@@ -155,12 +155,12 @@ fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
             let body = heading.span.end..document.headings.get(at + 1).map_or(end, |next| next.span.start);
             let items = document.entries().iter().filter(|entry| body.contains(&entry.span.start));
             let last_item = items.rev().find(|entry| !entry.marker.is_empty());
-            spots.extend(last_item.map(|item| bare(document, item.span.end)).unwrap_or_default());
-            spots.extend(bare(document, body.start));
+            spots.extend(last_item.map(|item| spots_at(document, item.span.end)).unwrap_or_default());
+            spots.extend(spots_at(document, body.start));
         }
     }
     if spots.is_empty() {
-        spots.push(headed(document, end, title, ""));
+        spots.push(spot_under_new_heading(document, end, title, ""));
     }
     spots
 }
@@ -172,21 +172,26 @@ fn spots_at_top(document: &Document, section: Option<&str>) -> Vec<Spot> {
     let mut spots = Vec::new();
     match (first_section, section) {
         (Some(first), Some(title)) if same_section(&first.title, title) => {
-            spots.extend(bare(document, first.span.end))
+            spots.extend(spots_at(document, first.span.end))
         }
-        (Some(first), Some(title)) => spots.push(headed(document, first.span.start, title, "\n")),
+        (Some(first), Some(title)) => {
+            spots.push(spot_under_new_heading(document, first.span.start, title, "\n"))
+        }
         _ => {}
     }
     // Entries above the first section may fill most of the file, and moving just below them gains little.
     spots
         .retain(|spot| document.entries().iter().take_while(|entry| entry.span.start < spot.at).count() <= 5);
-    spots.extend(bare(document, first_entry.min(first_section.map_or(usize::MAX, |first| first.span.start))));
-    spots.extend(bare(document, document.body_start));
+    spots.extend(spots_at(
+        document,
+        first_entry.min(first_section.map_or(usize::MAX, |first| first.span.start)),
+    ));
+    spots.extend(spots_at(document, document.body_start));
     spots
 }
 
 /// Lists the spots at one offset, with more and more spacing to keep the entry apart from its neighbours.
-fn bare(document: &Document, at: usize) -> Vec<Spot> {
+fn spots_at(document: &Document, at: usize) -> Vec<Spot> {
     let newline = missing_newline(document, at);
     let spacings = [("", ""), ("", "\n"), ("\n", ""), ("\n", "\n"), ("\n", SEPARATOR)];
     spacings
@@ -195,7 +200,7 @@ fn bare(document: &Document, at: usize) -> Vec<Spot> {
         .collect()
 }
 
-fn headed(document: &Document, at: usize, title: &str, after: &'static str) -> Spot {
+fn spot_under_new_heading(document: &Document, at: usize, title: &str, after: &'static str) -> Spot {
     let above = &document.text()[..at];
     let is_spaced = above.is_empty() || above.ends_with("\n\n") || above.ends_with("\n\r\n");
     let before =

@@ -83,9 +83,9 @@ pub fn with_description(file: &str) -> String {
 }
 
 /// Returns the description and the body. A description that repeats the body or the entry is left out.
-pub fn with_new_description(file: &str, index_line: &str) -> String {
+pub fn with_new_description(file: &str, entry_text: &str) -> String {
     let is_new = |description: &String| {
-        ![body(file), index_line].iter().any(|text| text.contains(description.trim_end_matches('…')))
+        ![body(file), entry_text].iter().any(|text| text.contains(description.trim_end_matches('…')))
     };
     let description = front_matter::field(file, "description").filter(is_new);
     format!("{}\n{}", description.unwrap_or_default(), body(file)).trim().to_owned()

@@ -15,6 +15,7 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 pub struct ProcessGroup(Child);
 
 impl ProcessGroup {
+    /// Makes the command start in this group.
     pub fn admit<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         command.process_group(Pid::from_child(&self.0).as_raw_nonzero().get())
     }

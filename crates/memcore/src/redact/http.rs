@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::scan::{is_listed, run_length, strip_word, window, window_before};
-use super::shape::{has_digit, is_generated, is_number, is_password_like, is_uuid, is_wordy};
+use super::shape::{has_digit, is_generated, is_made_of_words, is_number, is_password_like, is_uuid};
 use super::value::{Value, is_placeholder};
 
 /// The rest of such an address is a secret, because it lets anyone post there.
@@ -77,7 +77,8 @@ pub(super) fn find_authorization(text: &str, keyword: Range<usize>, found: &mut 
     };
     let is_token = value.text.len() >= 8 && is_password_like(value.text)
         || value.text.len() >= 16 && !value.text.contains(['/', '-', '_', ' ']);
-    let is_secret = is_token || after_scheme.is_some() && value.text.len() >= 8 && !is_wordy(value.text);
+    let is_secret =
+        is_token || after_scheme.is_some() && value.text.len() >= 8 && !is_made_of_words(value.text);
     found.extend((is_secret && !value.is_code() && !value.names_a_secret()).then(|| value.span(text)));
 }
 

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::name::{Kind, Name};
 use super::scan::{is_listed, run_length, strip_word, window, window_before};
-use super::shape::{is_generated, is_number, is_password_like, is_uuid, is_wordy};
+use super::shape::{is_generated, is_made_of_words, is_number, is_password_like, is_uuid};
 use super::value::Value;
 
 const SPACES: [char; 2] = [' ', '\t'];
@@ -249,7 +249,7 @@ fn is_secret(name: &Name, link: Link, value: &Value) -> bool {
                 && name.text.contains('_')
                 && text.len() >= 8
                 && text.chars().all(char::is_alphanumeric));
-    let is_identifier = text.contains(['_', '-', '.', ':']) && is_wordy(text);
+    let is_identifier = text.contains(['_', '-', '.', ':']) && is_made_of_words(text);
     let is_in_prose = matches!(link, Link::Said | Link::Beside);
     match name.kind {
         // Test runners print `PASS: name`, and "pass" is a common verb.

@@ -10,7 +10,7 @@ const TECHNICAL: [&str; 16] = [
 const SYSTEM_FOLDERS: &str = "home Users root etc run var tmp opt usr mnt srv dev app data workspace secrets";
 
 /// Tells whether most of the letters make up syllables, as in `parseHttpConfig2` or `user_profile_v2`.
-pub(super) fn is_wordy(text: &str) -> bool {
+pub(super) fn is_made_of_words(text: &str) -> bool {
     let (mut in_words, mut all, mut pieces) = (0, 0, 0);
     for piece in parts(text) {
         let is_vowel = |letter: &u8| b"aeiouy".contains(&letter.to_ascii_lowercase());
@@ -64,7 +64,7 @@ pub(super) fn is_generated(text: &str) -> bool {
     text.len() >= 12
         && text.is_ascii()
         && !text.contains(' ')
-        && runs.any(|run| run.len() >= 8 && is_mixed(run) && !is_wordy(run) || is_uuid(text))
+        && runs.any(|run| run.len() >= 8 && is_mixed(run) && !is_made_of_words(run) || is_uuid(text))
 }
 
 /// Tells whether a text mixes kinds of characters, as passwords do and words do not.
@@ -78,7 +78,8 @@ pub(super) fn is_password_like(text: &str) -> bool {
     // As in `12-character` and `120000k`.
     let after_number = text.trim_start_matches(|digit: char| digit.is_ascii_digit());
     let is_measure = after_number.len() < text.len()
-        && (after_number.len() <= 2 || after_number.starts_with(['-', '+']) && is_wordy(after_number));
+        && (after_number.len() <= 2
+            || after_number.starts_with(['-', '+']) && is_made_of_words(after_number));
     let is_version = text
         .trim_start_matches('v')
         .split('-')
@@ -99,7 +100,7 @@ pub(super) fn is_password_like(text: &str) -> bool {
 
 /// Tells whether a value is a path or an address, which is worth keeping. A base64 key can start with `/`
 /// too.
-pub(super) fn is_place(text: &str) -> bool {
+pub(super) fn is_location(text: &str) -> bool {
     let top_folder = text.strip_prefix('/').and_then(|rest| rest.split('/').next());
     let extension = text.rsplit_once('.').map(|(_, extension)| extension);
     ["~/", "./", "../", "arn:"].iter().any(|start| text.starts_with(start))

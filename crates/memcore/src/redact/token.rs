@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::scan::{is_listed, run_length, window, window_before};
-use super::shape::{has_both_cases, has_digit, has_named_folder, is_generated, is_wordy, parts};
+use super::shape::{has_both_cases, has_digit, has_named_folder, is_generated, is_made_of_words, parts};
 
 /// Only secrets start like these.
 pub(super) const PREFIXES: &str = "sk-ant- sk-proj- sk-or- sk-svcacct- sk-admin- sk_live_ sk_test_ sk_prod_ \
@@ -111,7 +111,7 @@ fn prefixed_length(run: &str) -> Option<usize> {
         let mut words = body.split(['_', '-', '.', '/', '=']);
         body.len() >= MIN_BODY_BYTES
             && !body.trim_start_matches("api03-").trim_matches(['x', 'X', '.', '-']).is_empty()
-            && (words.any(|word| word.len() >= 16) || !is_wordy(body))
+            && (words.any(|word| word.len() >= 16) || !is_made_of_words(body))
     };
     let is_generated_key = |body: &str| {
         let word = &body[..run_length(body, is_in_word)];
@@ -154,7 +154,7 @@ fn random_length(text: &str, start: usize) -> Option<usize> {
             && !is_hex
             && (has_digit(run) || has_both_cases(run))
             && parts(run).count() >= 6
-            && !is_wordy(run)
+            && !is_made_of_words(run)
     };
     // Base64 has a few signs among its letters, where a slug or a dated name has many.
     let runs = || word.split(['_', '-', '+', '/']);

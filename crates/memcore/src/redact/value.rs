@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::scan::{MASK, is_listed, run_length, window};
-use super::shape::{has_digit, is_generated, is_place, is_wordy, parts};
+use super::shape::{has_digit, is_generated, is_location, is_made_of_words, parts};
 
 const NOT_VALUES: &str = "string str text int bool boolean any none null nil undefined true false yes no on off \
     required optional password pass pwd pw secret token empty bearer basic same-origin include omit read write \
@@ -109,7 +109,7 @@ impl<'a> Value<'a> {
         let is_path = !path.is_empty() && path.split(['.', ':', '?']).all(is_name);
         let is_field = path.contains(['.', ':'])
             && rest.trim_end_matches('!').is_empty()
-            && (!has_digit(path) || is_wordy(path) && path.starts_with(char::is_lowercase));
+            && (!has_digit(path) || is_made_of_words(path) && path.starts_with(char::is_lowercase));
         // In `Summer(2024)x` the brackets are part of a password.
         let after_brackets = rest.rsplit_once([')', '>', ']']).map_or("", |(_, after)| after);
         let holds_number = path.starts_with(char::is_uppercase)
@@ -168,5 +168,5 @@ pub(super) fn is_placeholder(value: &str) -> bool {
         || value.ends_with("...") && value.len() < 24
         || first_word.eq_ignore_ascii_case("your") && !has_digit(value)
         || is_listed(NOT_VALUES, value)
-        || is_place(value)
+        || is_location(value)
 }

@@ -27,9 +27,11 @@ pub fn disarm(text: &str) -> String {
     let mut disarmed = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let rest = &text[at + character.len_utf8()..];
-        let is_banner =
-            || spells(rest, "endsessionmemory") || disarmed.ends_with(BARS) && spells(rest, "sessionmemory");
-        if BRACKETS.contains(&character) && TAGS.iter().any(|tag| spells(rest, tag)) {
+        let is_banner = || {
+            starts_with_letters(rest, "endsessionmemory")
+                || disarmed.ends_with(BARS) && starts_with_letters(rest, "sessionmemory")
+        };
+        if BRACKETS.contains(&character) && TAGS.iter().any(|tag| starts_with_letters(rest, tag)) {
             disarmed.push_str("&lt;");
         } else if BARS.contains(&character) && is_banner() {
             disarmed.truncate(disarmed.trim_end_matches(BARS).len());
@@ -42,7 +44,7 @@ pub fn disarm(text: &str) -> String {
 }
 
 /// Tells whether the text starts with these letters. Up to half may be non-ASCII look-alikes.
-fn spells(text: &str, name: &str) -> bool {
+fn starts_with_letters(text: &str, name: &str) -> bool {
     let narrow = |character: char| match character {
         '！'..='～' => char::from_u32(u32::from(character) - FULL_WIDTH_OFFSET).unwrap_or(character),
         _ => character,

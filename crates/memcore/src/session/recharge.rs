@@ -89,7 +89,7 @@ impl Recharge {
         }
         let mut cut_order: Vec<usize> = (0..items.len()).collect();
         cut_order.sort_by_key(|&at| (items[at].tier, items[at].rank));
-        let render = |cuts: usize| self.lay_out(&items, &cut_order[..cuts]);
+        let render = |cuts: usize| self.format(&items, &cut_order[..cuts]);
         let fits = |text: &str| {
             text::tokens(text) <= max_tokens
                 && text::utf16_len(text) <= frame::MAX_INJECTED_UNITS - LATE.len()
@@ -162,7 +162,7 @@ impl Recharge {
         items
     }
 
-    fn lay_out(&self, items: &[Item], cut: &[usize]) -> String {
+    fn format(&self, items: &[Item], cut: &[usize]) -> String {
         let mut kept = vec![true; items.len()];
         cut.iter().for_each(|&at| kept[at] = false);
         let mut lines = vec![frame::OPEN.to_owned(), INTRODUCTION.to_owned()];

@@ -90,7 +90,7 @@ impl Skill {
         Self {
             name: name_of(path),
             description: text::one_line(&redact(&field("description"))),
-            steps: inert(&redact_markdown(topic::body(file)).replace("\r\n", "\n")),
+            steps: escape_steps(&redact_markdown(topic::body(file)).replace("\r\n", "\n")),
             status: status.unwrap_or_else(|_| Meta::beside(path).unwrap_or_default().status),
             sessions: field("sessions").split([' ', ',']).filter_map(|id| id.parse().ok()).collect(),
             path: path.to_owned(),
@@ -115,14 +115,14 @@ impl Skill {
         format!(
             "---\nname: {}\ndescription: {description}\n{metadata}---\n\n{}\n",
             self.name,
-            inert(&self.steps)
+            escape_steps(&self.steps)
         )
     }
 }
 
 /// Escapes `!` and `@`. When it loads a skill, the client would run the command or attach the file after
 /// them.
-fn inert(steps: &str) -> String {
+fn escape_steps(steps: &str) -> String {
     crate::memory::without_imports(&steps.replace("!`", "! `").replace("```!", "``` !"))
 }
 

@@ -24,7 +24,7 @@ const MARKS: [&str; 16] = [
     "missing",
 ];
 
-/// Redacted. The exit code, then the output from its first line that reads as an error: banners and
+/// Returns the exit code, and the redacted output from its first line that reads as an error. Banners and
 /// progress come before that, and are the same whatever the fault.
 pub fn error_lines(output: &str) -> String {
     let output = text::ends(output, END_BYTES);
@@ -62,7 +62,7 @@ pub fn error_lines(output: &str) -> String {
     )
 }
 
-/// A test runner's heading, which names the test and not what went wrong in it.
+/// Recognises a test runner's heading, which names the test and not what went wrong in it.
 fn is_banner(line: &str) -> bool {
     line.starts_with(['=', '_', '●'])
         || ["FAIL ", "--- FAIL", "failures:"].iter().any(|start| line.starts_with(start))

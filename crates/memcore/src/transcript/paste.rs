@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 const OPEN: &str = "<pasted_content";
 const CLOSE: &str = "</pasted_content";
-/// People seldom type more than this. In a longer stretch they type before and after what they paste.
+/// People seldom type more than this. Of a longer text only the first and last paragraphs count as typed.
 const MAX_TYPED_BYTES: usize = 3000;
 
 #[derive(Debug, PartialEq)]
@@ -32,7 +32,7 @@ pub fn pieces(message: &str) -> Vec<Piece<'_>> {
     pieces
 }
 
-/// The message with each paste replaced by `show(paste)`.
+/// Returns the message with each paste replaced by `show(paste)`.
 pub fn map_pasted(message: &str, show: impl Fn(&str) -> String) -> String {
     let shown = pieces(message).into_iter().map(|piece| match piece {
         Piece::Typed(typed) => typed.trim().to_owned(),
@@ -41,7 +41,7 @@ pub fn map_pasted(message: &str, show: impl Fn(&str) -> String) -> String {
     shown.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" ")
 }
 
-/// The paragraphs that are surely the user's own. Clients do not tag every paste, so code fences,
+/// Returns the paragraphs that are surely the user's own. Clients do not tag every paste, so code fences,
 /// quoted lines, tagged elements and the middle of a very long text are left out too.
 pub fn typed(message: &str) -> Vec<&str> {
     let stretches = pieces(message).into_iter().filter_map(|piece| match piece {
@@ -57,7 +57,7 @@ pub fn typed(message: &str) -> Vec<&str> {
     paragraphs
 }
 
-/// Runs of lines between blank and quoted ones.
+/// Splits a text at blank and quoted lines.
 fn paragraphs(text: &str) -> Vec<&str> {
     let (mut found, mut start, mut at) = (Vec::new(), 0, 0);
     for line in text.split_inclusive('\n') {
@@ -72,7 +72,7 @@ fn paragraphs(text: &str) -> Vec<&str> {
     found
 }
 
-/// An element reaches to the last tag that closes it, so that its text cannot end it early.
+/// Returns the text outside tags. An element ends at its last closing tag, so its text cannot end it early.
 fn outside_elements(text: &str) -> Vec<&str> {
     let closings = text.match_indices("</").filter_map(|(at, _)| Some((tag_name(&text[at + 2..])?, at)));
     let last_closing: HashMap<&str, usize> = closings.collect();
@@ -91,7 +91,7 @@ fn outside_elements(text: &str) -> Vec<&str> {
     outside
 }
 
-/// The name in a tag, given the text after its `<` or `</`.
+/// Returns the name in a tag, given the text after its `<` or `</`.
 pub fn tag_name(text: &str) -> Option<&str> {
     let end = text.find(|mark: char| !mark.is_ascii_alphanumeric() && !"-_:".contains(mark))?;
     let is_tag = text.starts_with(|first: char| first.is_ascii_alphabetic())

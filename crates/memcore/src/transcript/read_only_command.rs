@@ -1,4 +1,4 @@
-//! Tells the commands that only look around. That they worked tells a later session nothing.
+//! Recognises shell commands that only read. That one of them worked tells a later session nothing.
 
 const READ_ONLY: [&str; 21] = [
     "cd",
@@ -23,9 +23,9 @@ const READ_ONLY: [&str; 21] = [
     "git branch",
     "git ls-tree",
 ];
-/// These only look when they come after another command.
+/// These count as read-only when they come after another command.
 const FILTERS: [&str; 10] = ["sort", "uniq", "cut", "tr", "jq", "awk", "sed", "column", "nl", "true"];
-/// Options with which a looking command writes or runs something after all.
+/// Options with which a read-only command writes or runs something after all.
 const WRITING_OPTIONS: [(&str, &[&str]); 6] = [
     ("find", &["-delete", "-exec", "-ok", "-fprint", "-fls"]),
     ("sed", &["-i", "--in-place"]),
@@ -52,7 +52,7 @@ pub(super) fn is_read_only(line: &str) -> bool {
         })
 }
 
-/// The skills call the binary by its path, in quotes.
+/// Recognises a `claude-memory` command that only reads. The skills call it by its path, in quotes.
 pub(super) fn is_memory_lookup(command: &str) -> bool {
     let Some((path, rest)) = command.split_once("claude-memory") else { return false };
     let is_program = path.is_empty() || path.ends_with('/') && (path.starts_with('"') || !path.contains(' '));

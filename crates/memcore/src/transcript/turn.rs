@@ -1,4 +1,4 @@
-//! What a transcript yields.
+//! Defines what reading a transcript yields.
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -23,7 +23,7 @@ pub enum Event {
     ForkedFrom(SessionId),
 }
 
-/// Only `Typed` words can make, change or remove a global rule. Any doubt gives another author.
+/// Who wrote a turn. Only `Typed` words can change a global rule, so any doubt gives another author.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Author {
@@ -41,7 +41,7 @@ pub enum Author {
 }
 
 impl Author {
-    /// How to introduce a message that is not Claude's.
+    /// Returns the label for a message that is not Claude's.
     pub fn label(self) -> &'static str {
         match self {
             Self::Typed => "the user",
@@ -78,7 +78,7 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// Whether it stands on the user's side of the conversation. Its `Author` says who wrote it.
+    /// Tells whether the turn is on the user's side of the conversation. Its `Author` says who wrote it.
     pub fn is_user(self) -> bool {
         matches!(self, Self::Prompt | Self::Rejection | Self::Answer)
     }
@@ -88,7 +88,7 @@ impl Kind {
     }
 }
 
-/// Its texts are already redacted.
+/// One thing that was said or done in a session. Its texts are already redacted.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Turn {
     /// Rises with each turn of a session, from 1, even when the transcript is replaced.
@@ -106,18 +106,19 @@ pub struct Turn {
 }
 
 impl Turn {
-    /// Whether this is a command that worked and changed nothing, such as `cd src && ls`.
+    /// Tells whether this is a command that worked and changed nothing, such as `cd src && ls`.
     pub fn only_looks(&self) -> bool {
         self.kind == Kind::Command && is_read_only(&self.text)
     }
 
-    /// Whether this is one command that looks something up in memcore. A search should not find itself.
+    /// Tells whether this is a command that only looks something up in memcore. A search should not find
+    /// itself.
     pub fn only_asks_memory(&self) -> bool {
         is_memory_lookup(&self.text) && self.only_looks()
     }
 }
 
-/// Whether a reply only announces Claude's next step: "Now let me look at the logs."
+/// Tells whether a reply only announces Claude's next step: "Now let me look at the logs."
 pub fn is_narration(reply: &str) -> bool {
     const OPENINGS: [&str; 9] =
         ["i'll ", "i’ll ", "i will ", "let me ", "let's ", "now let", "now i'll ", "first, let", "next, "];

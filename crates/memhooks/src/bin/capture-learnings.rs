@@ -15,9 +15,9 @@ fn main() {
         let settings = hook.settings();
         if !is_compacting && !hook.is_excluded(&settings) {
             // Without it, the brief after `/clear` only names an earlier session.
-            let _ = ProjectState::note_end(&hook.layout, &hook.project, &hook.session);
+            let _ = ProjectState::record_end(&hook.layout, &hook.project, &hook.session);
         }
-        hook.hand_over(if is_compacting { Event::Compacting } else { Event::Ended }, &settings);
+        hook.send_to_worker(if is_compacting { Event::Compacting } else { Event::Ended }, &settings);
         if is_compacting { Response::CompactionInstructions(INSTRUCTIONS.into()) } else { Response::Nothing }
     });
 }

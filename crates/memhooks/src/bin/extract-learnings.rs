@@ -5,7 +5,7 @@ use memagents::spool::Event;
 
 fn main() {
     memhooks::run("extract-learnings", |hook| {
-        hook.hand_over(Event::Changed, &hook.settings());
+        hook.send_to_worker(Event::Changed, &hook.settings());
         Response::Nothing
     });
 }

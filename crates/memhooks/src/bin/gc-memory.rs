@@ -14,7 +14,7 @@ fn main() {
         if settings.gc.automatic
             && Size::of(&memory.unwrap_or_default()).exceeds(settings.gc.due_at_session_end())
         {
-            hook.hand_over(Event::CleanUpDue, &settings);
+            hook.send_to_worker(Event::CleanUpDue, &settings);
         }
         Response::Nothing
     });

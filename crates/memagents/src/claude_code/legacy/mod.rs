@@ -5,7 +5,7 @@ mod settings;
 mod shadow;
 mod tool;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use memcore::files::{self, TextFile};
@@ -18,7 +18,7 @@ pub use tool::Tool;
 
 /// Lists the tools whose hooks, plugins or shadowing commands are active in this project.
 pub fn detect(layout: &Layout, project: &Project, environment: &Environment) -> Vec<Tool> {
-    tools_of(&traces(layout, project, environment))
+    tools_in(&active_files(layout, project, environment))
 }
 
 /// Returns the notice for a session's start. A tool is mentioned once for each file that switches it on.
@@ -26,15 +26,15 @@ pub fn mention_once(layout: &Layout, project: &Project, environment: &Environmen
     if !environment.session_attended() {
         return None;
     }
-    let mut traces = traces(layout, project, environment);
-    traces.retain(|(tool, path)| {
+    let mut found = active_files(layout, project, environment);
+    found.retain(|(tool, path)| {
         let name = text::fingerprint(format!("{}{}", tool.name(), path.display()));
         let folder = layout.data().join("migration/mentioned");
         // Only one of two sessions can make the file. Where none can, silence beats a notice at every start.
         files::create_folder(&folder).is_ok()
             && platform::private_file_options().write(true).create_new(true).open(folder.join(name)).is_ok()
     });
-    let names: Vec<&str> = tools_of(&traces).into_iter().map(Tool::name).collect();
+    let names: Vec<&str> = tools_in(&found).into_iter().map(Tool::name).collect();
     // While the old link stands, the bare name runs cc-simple-memory.
     let program = match environment.text("CLAUDE_PLUGIN_ROOT") {
         Some(root) if !old_links(layout, environment).is_empty() => format!("\"{root}/bin/claude-memory\""),
@@ -49,14 +49,13 @@ pub fn mention_once(layout: &Layout, project: &Project, environment: &Environmen
     })
 }
 
-fn tools_of(traces: &[(Tool, PathBuf)]) -> Vec<Tool> {
-    let mut tools = BTreeSet::new();
-    tools.extend(traces.iter().map(|(tool, _)| *tool));
-    tools.into_iter().collect()
+fn tools_in(files: &[(Tool, PathBuf)]) -> Vec<Tool> {
+    Tool::ALL.into_iter().filter(|tool| files.iter().any(|(own, _)| own == tool)).collect()
 }
 
-fn traces(layout: &Layout, project: &Project, environment: &Environment) -> Vec<(Tool, PathBuf)> {
-    let mut traces = shadowing_commands(layout, project);
+/// Lists the files and links that switch a tool on.
+fn active_files(layout: &Layout, project: &Project, environment: &Environment) -> Vec<(Tool, PathBuf)> {
+    let mut found = shadowing_commands(layout, project);
     let mut decided = HashSet::new();
     for path in settings_files(layout, project) {
         let text = TextFile::read_text(&path).unwrap_or_default();
@@ -64,11 +63,11 @@ fn traces(layout: &Layout, project: &Project, environment: &Environment) -> Vec<
         for (tool, switch) in switches(&settings) {
             // Hooks add up across files, but the strongest file that names a plugin decides on it.
             if !matches!(&switch, Switch::Plugin { id } if decided.contains(id)) {
-                traces.push((tool, path.clone()));
+                found.push((tool, path.clone()));
             }
         }
         decided.extend(settings::members(&settings, "enabledPlugins").map(|(id, _)| id.clone()));
     }
-    traces.extend(old_links(layout, environment).into_iter().map(|link| (Tool::SimpleMemory, link)));
-    traces
+    found.extend(old_links(layout, environment).into_iter().map(|link| (Tool::SimpleMemory, link)));
+    found
 }

@@ -20,7 +20,8 @@ pub enum Tool {
 }
 
 impl Tool {
-    const ALL: [Self; 4] = [Self::SimpleMemory, Self::SessionRecharge, Self::Memsearch, Self::MemoryService];
+    pub(super) const ALL: [Self; 4] =
+        [Self::SimpleMemory, Self::SessionRecharge, Self::Memsearch, Self::MemoryService];
 
     /// Returns the tool's name, which is also the name of its plugin.
     pub fn name(self) -> &'static str {

@@ -1,6 +1,6 @@
 //! Recognises by its wording the text that the client, hooks and other tools put in `user` records.
 
-/// A text that starts with one of these is a machine's, all of it, whoever the record says sent it.
+/// A text that starts with one of these is generated, whoever the record says sent it.
 const CLIENT_STARTS: [&str; 16] = [
     "<task-notification",
     "<teammate-message",
@@ -19,7 +19,7 @@ const CLIENT_STARTS: [&str; 16] = [
     "Stop hook feedback:",
     "Base directory for this skill:",
 ];
-/// A person could type these, so they count only where the client does not vouch for the prompt.
+/// A person could type these, so they count only if the client does not confirm that a person did.
 const NOTICE_STARTS: [&str; 15] = [
     "User has approved ",
     "The user has approved ",
@@ -66,27 +66,27 @@ pub(super) fn is_notice(text: &str) -> bool {
         || is_about_questions(text)
 }
 
-/// The client's own text for a user who leaves Claude's questions to talk about them.
+/// Recognises the client's text for a user who chose to discuss Claude's questions and not answer them.
 pub(super) fn is_about_questions(text: &str) -> bool {
     text.starts_with("The user wants to clarify")
         || text.starts_with("The user ") && text.contains("Questions asked")
 }
 
-/// Whether this is a prompt that memcore gives a model, or that prompt's input.
+/// Tells whether this is a prompt that memcore gives a model, or that prompt's input.
 pub(super) fn is_own_prompt(text: &str) -> bool {
     let has_our_input = text.starts_with("Project: ") && text.contains("\n<memory scope=\"")
         || text.starts_with("<notes>\n") && text.contains("</notes>\n<conversation>");
     has_our_input || opening(text).contains("coding assistant called claude")
 }
 
-/// Whether a program's prompt asks for a conversation to be summarised or mined, as memory tools do.
+/// Tells whether a program's prompt asks for a conversation to be summarised or mined, as memory tools do.
 pub(super) fn asks_for_summary(text: &str) -> bool {
-    words_ask_for_summary(text) || holds_dialogue(text)
+    words_ask_for_summary(text) || contains_dialogue(text)
 }
 
-/// As `asks_for_summary`, where nothing but the text shows that a program wrote it.
+/// Is a stricter `asks_for_summary`, for when only the text shows that a program wrote it.
 pub(super) fn is_summary_prompt(text: &str) -> bool {
-    (text.starts_with("You are ") || holds_dialogue(text)) && words_ask_for_summary(text)
+    (text.starts_with("You are ") || contains_dialogue(text)) && words_ask_for_summary(text)
 }
 
 fn words_ask_for_summary(text: &str) -> bool {
@@ -103,7 +103,7 @@ fn words_ask_for_summary(text: &str) -> bool {
         && words.windows(2).any(names_conversation)
 }
 
-fn holds_dialogue(text: &str) -> bool {
+fn contains_dialogue(text: &str) -> bool {
     let speaks = |names: &[&str]| {
         text.lines().any(|line| {
             let name = line.trim_start_matches(['*', '#', '[', '<', ' ']).split([':', ']', '>']).next();

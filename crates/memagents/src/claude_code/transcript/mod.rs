@@ -14,8 +14,8 @@ mod user_text;
 
 pub use header::memory_folder_in;
 pub use reader::read_again;
+pub(crate) use source::Transcripts;
 pub use source::newest;
-pub(crate) use source::{Transcripts, checked_path};
 pub use user_text::author_by_wording;
 pub(crate) use user_text::own_words;
 

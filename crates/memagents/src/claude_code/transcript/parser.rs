@@ -1,4 +1,4 @@
-//! Turns records into events, keeping the little state that spans records.
+//! Turns records into events, and keeps the state that spans records.
 
 use memcore::session::strip_frames;
 use memcore::transcript::{Author, Event, Kind, Turn, paste};
@@ -52,7 +52,8 @@ impl TurnParser {
         self.add_turns(parts, record, line, events);
     }
 
-    /// Returns the offset of a line to give to `read_queued`, if Claude now gets the prompt on it.
+    /// Updates the prompt queue. If Claude now gets a queued prompt, returns its line's offset for
+    /// `read_queued`.
     pub fn follow_queue(&mut self, record: &Record, offset: u64) -> Option<u64> {
         let operation = decode(record.operation.filter(|_| record.kind == "queue-operation"))?;
         let words = self.queued_words(record);
@@ -157,7 +158,7 @@ impl TurnParser {
         parts
     }
 
-    /// A prompt typed during a tool call has no `user` record.
+    /// Reads a prompt that was typed during a tool call, which has no `user` record.
     fn read_attachment(&mut self, record: &Record) -> Option<TurnPart> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
@@ -177,7 +178,7 @@ impl TurnParser {
         (is_prompt && self.queue.deliver(&words.text)).then_some(words)
     }
 
-    /// Some built-in commands are recorded as `system`.
+    /// Reads a built-in command that is recorded as `system`.
     fn read_local_command(&self, record: &Record) -> Option<TurnPart> {
         let content = decode(record.content.filter(|raw| raw.get().starts_with("\"<command-name>")))?;
         words_in(&content, self.senders.of(record, record.origin, record.is_meta))
@@ -199,7 +200,7 @@ fn words_in(content: &Content, sender: Sender) -> Option<TurnPart> {
     joined_words(content.texts().map(|text| user_text::classify(text, sender)).collect())
 }
 
-/// The message is typed only if each of its blocks is, or is marked as a paste.
+/// Joins the blocks of a message. It counts as typed only if each block is typed or marked as a paste.
 fn joined_words(texts: Vec<UserText>) -> Option<TurnPart> {
     let words = texts.into_iter().filter_map(|text| match text {
         UserText::Message(words) => Some(words),

@@ -13,7 +13,7 @@ const MAX_PROMPTS: usize = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Waiting {
-    /// Of the `enqueue` line in the transcript.
+    /// The offset of the `enqueue` line in the transcript.
     offset: u64,
     fingerprint: String,
 }
@@ -41,7 +41,7 @@ impl PromptQueue {
         Some(offset)
     }
 
-    /// For a prompt that has a record of its own. Returns whether it is new.
+    /// Notes a prompt that has a record of its own. Returns whether it is not yet a turn.
     pub fn deliver(&mut self, words: &str) -> bool {
         if self.withdraw(words).is_some() || self.taken.is_empty() {
             return true;
@@ -51,18 +51,18 @@ impl PromptQueue {
         repeated.and_then(|at| self.taken.remove(at)).is_none()
     }
 
-    /// The oldest prompt starts a turn. Its record may have other words, as when several are joined.
+    /// Drops the oldest prompt, which starts a turn. Its record may differ, as when several are joined.
     pub fn dequeue(&mut self) {
         self.waiting.pop_front();
         self.start_turn();
     }
 
-    /// The same words in a later turn are a new message.
+    /// Forgets the prompts that were taken, because the same words in a later turn are a new message.
     pub fn start_turn(&mut self) {
         self.taken.clear();
     }
 
-    /// The user took the prompts back into the input box.
+    /// Empties the queue, because the user took the prompts back into the input box.
     pub fn clear(&mut self) {
         self.waiting.clear();
     }

@@ -1,4 +1,4 @@
-//! The client's records, decoded permissively. Bulky fields stay raw until they are wanted.
+//! Decodes the client's records permissively. Bulky fields stay raw until they are needed.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -73,7 +73,7 @@ pub(super) struct Block<'a> {
 #[derive(Default)]
 pub(super) struct Content<'a>(pub Vec<Block<'a>>);
 
-/// What a record gives of a turn. Prose is not redacted yet.
+/// The part of a turn that one record gives. Its prose is not redacted yet.
 pub(super) struct TurnPart {
     pub kind: Kind,
     pub author: Author,
@@ -82,15 +82,16 @@ pub(super) struct TurnPart {
 }
 
 impl TurnPart {
-    /// For what Claude said or did.
+    /// Makes the part for something that Claude said or did.
     pub fn of_claude(kind: Kind, text: String) -> Self {
         Self { kind, author: Author::Machine, text, detail: String::new() }
     }
 }
 
 impl Record<'_> {
-    /// Empty for the session's first prompt. Having no parent does not prove that by itself: the
-    /// chain may just have broken, and taking that for a rewind would lose all the words before it.
+    /// Returns the parent's id, which is empty for the session's first prompt. A record with no parent need
+    /// not be that: the chain may have broken, and taking that for a rewind would lose all the words before
+    /// it.
     pub fn parent(&self) -> Option<&str> {
         let is_first = |position: serde_json::Value| position["promptIndex"] == 1;
         self.parent_uuid.or_else(|| decode(self.turn_position).is_some_and(is_first).then_some(""))
@@ -130,7 +131,7 @@ pub(super) fn for_each_record(line: &[u8], mut visit: impl FnMut(Record<'_>)) ->
                 visit(record);
                 rest = after;
             }
-            None if is_bookkeeping(rest) => return intact,
+            None if is_ignored_record(rest) => return intact,
             None => {
                 intact = false;
                 rest = next_record_start(rest);
@@ -140,8 +141,8 @@ pub(super) fn for_each_record(line: &[u8], mut visit: impl FnMut(Record<'_>)) ->
     false
 }
 
-/// A sound record of a type that we do not read, whose fields may have any shape.
-fn is_bookkeeping(json: &str) -> bool {
+/// Recognises a valid record of a type that we do not read, whose fields may have any shape.
+fn is_ignored_record(json: &str) -> bool {
     #[derive(Deserialize)]
     struct Typed {
         r#type: String,

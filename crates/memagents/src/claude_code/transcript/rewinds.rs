@@ -1,5 +1,5 @@
-//! Notices rewinds. The client leaves abandoned records in place, and gives the next prompt the
-//! same parent as the first abandoned one.
+//! Detects rewinds. The client leaves abandoned records in place, and gives the next prompt the same parent
+//! as the first abandoned one.
 
 use std::collections::VecDeque;
 
@@ -22,7 +22,7 @@ pub(super) struct Rewinds {
 }
 
 impl Rewinds {
-    /// If the record `own` takes the place of an earlier prompt, the `seq` at which that began.
+    /// Returns the `seq` of the earlier prompt that the record `own` replaces, if it replaces one.
     pub fn abandoned_by(&mut self, own: &str, parent: &str) -> Option<u64> {
         let (own, parent) = (text::fingerprint(own), text::fingerprint(parent));
         let index = self.prompts.iter().rposition(|prompt| prompt.parent == parent && prompt.own != own)?;

@@ -9,20 +9,20 @@ use super::record::{Record, decode};
 /// What a record's own fields say about its text.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Sender {
-    /// The client vouches that a person submitted it.
+    /// The client confirms that a person submitted it.
     Person,
     /// A person accepted a prompt that Claude suggested.
     Suggestion,
     /// An older client, which says nothing about senders.
     Unstated,
-    /// The client has vouched for other prompts in this transcript, and not for this one.
-    Unvouched,
+    /// The client has confirmed the sender of other prompts in this transcript, but not of this one.
+    Unconfirmed,
     Program,
-    /// Only a channel's message is kept of these.
+    /// The client or a hook wrote it. Of these records only a channel's message is kept.
     Machine,
 }
 
-/// Whether only programs start the client this way.
+/// Tells whether only programs start the client this way.
 pub(super) fn is_program_entrypoint(entrypoint: &str) -> bool {
     entrypoint.starts_with("sdk") || matches!(entrypoint, "mcp" | "claude-code-github-action")
 }
@@ -38,7 +38,7 @@ pub(super) struct Senders {
 }
 
 impl Senders {
-    /// `origin` and `is_meta` are the record's, or those of the prompt that is attached to it.
+    /// Tells who sent a record. `origin` and `is_meta` are its own, or those of its attached prompt.
     pub fn of(&self, record: &Record, origin: Option<&RawValue>, is_meta: Option<bool>) -> Sender {
         #[derive(Deserialize)]
         struct Origin {
@@ -62,11 +62,11 @@ impl Senders {
         }
     }
 
-    /// For a prompt of which only the text was recorded.
+    /// Guesses the sender of a prompt of which only the text was recorded.
     pub fn unstated(&self) -> Sender {
         match self {
             Self { program_prompts: true, .. } => Sender::Program,
-            Self { client_vouches: true, .. } => Sender::Unvouched,
+            Self { client_vouches: true, .. } => Sender::Unconfirmed,
             _ => Sender::Unstated,
         }
     }
@@ -79,8 +79,8 @@ impl Senders {
         }
     }
 
-    /// A tool that only has a text processed says so from its first prompt on. In the middle of a
-    /// conversation, the same wording is a request like any other.
+    /// Corrects a prompt's author. A tool that uses the client to process text does so from its first prompt
+    /// on. In the middle of a conversation, the same wording is an ordinary request.
     pub fn author_of_prompt(&mut self, author: Author) -> Author {
         self.has_conversation |= author != Author::Machine;
         match author {
@@ -90,7 +90,7 @@ impl Senders {
         }
     }
 
-    /// For words that come with a tool's result.
+    /// Corrects the author of words that come with a tool's result.
     pub fn author_of_response(&self, author: Author) -> Author {
         match author {
             Author::Typed | Author::Pasted if self.program_prompts => Author::Program,

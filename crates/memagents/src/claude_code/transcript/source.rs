@@ -37,7 +37,13 @@ impl TranscriptSource for Transcripts {
     }
 
     fn checked_path(&self, path: &Path, layout: &Layout) -> Result<PathBuf> {
-        checked_path(path, layout)
+        // Either folder may be a symlink: people keep the first in dotfiles and the second on another disk.
+        let homes = [layout.config().to_owned(), layout.projects()];
+        let is_inside =
+            |real: &PathBuf| homes.iter().filter_map(|home| resolve(home)).any(|home| real.starts_with(home));
+        let foreign =
+            || Error::ForeignTranscript { path: path.to_owned(), config: layout.config().to_owned() };
+        resolve(path).filter(is_inside).ok_or_else(foreign)
     }
 
     fn header(&self, path: &Path) -> Option<Header> {
@@ -83,16 +89,6 @@ impl TranscriptSource for Transcripts {
     }
 }
 
-/// The real path of a transcript, which need not exist yet.
-pub fn checked_path(path: &Path, layout: &Layout) -> Result<PathBuf> {
-    // Either folder may be a symlink: people keep the first in dotfiles and the second on another disk.
-    let homes = [layout.config().to_owned(), layout.projects()];
-    let is_inside =
-        |real: &PathBuf| homes.iter().filter_map(|home| resolve(home)).any(|home| real.starts_with(home));
-    let foreign = || Error::ForeignTranscript { path: path.to_owned(), config: layout.config().to_owned() };
-    resolve(path).filter(is_inside).ok_or_else(foreign)
-}
-
 fn resolve(path: &Path) -> Option<PathBuf> {
     let (existing, real) = path.ancestors().find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
     let missing = path.strip_prefix(existing).ok()?.components();
@@ -100,7 +96,7 @@ fn resolve(path: &Path) -> Option<PathBuf> {
     plain.then(|| real.components().chain(missing).collect())
 }
 
-/// The last-changed transcript of a session that started in the project's directory or at its root.
+/// Finds the last-changed transcript of a session that started in the project's directory or at its root.
 pub fn newest(project: &Project, layout: &Layout) -> Option<(SessionId, PathBuf)> {
     let own = [&project.directory, project.checkout(), &project.root];
     let folders = own.map(encode_path);

@@ -24,9 +24,9 @@ const ANSWERED: [&str; 3] =
 struct Call {
     id: String,
     kind: Kind,
-    /// Redacted, since an open call is stored with the cursor.
+    /// The command, path or name. It is redacted, because an open call is stored in the cursor.
     subject: String,
-    /// An MCP server words its own errors, and could word one as the user's refusal.
+    /// Whether it calls an MCP server, which could word an error so that it reads as the user's refusal.
     #[serde(default)]
     is_mcp: bool,
 }
@@ -69,7 +69,7 @@ impl OpenCalls {
         self.0.push_back(Call { id: call.id.to_owned(), kind, subject, is_mcp });
     }
 
-    /// The user's words in the findings are not redacted yet.
+    /// Returns the turns that a tool's result gives. The user's words in them are not redacted yet.
     pub fn close(&mut self, result: &Block, record: &Record) -> Vec<TurnPart> {
         let call =
             self.0.iter().position(|call| call.id == result.tool_use_id).and_then(|at| self.0.remove(at));
@@ -117,7 +117,7 @@ fn failure(call: Option<Call>, output: &str, record: &Record) -> Vec<TurnPart> {
     }
 }
 
-/// Claude wrote the options, so an answer is typed only if it is known to be none of them.
+/// Reads the user's answers. Claude wrote the options, so an answer is typed only if it is none of them.
 fn answers(record: &Record) -> Option<Vec<TurnPart>> {
     #[derive(Deserialize)]
     struct Answered {
@@ -153,14 +153,14 @@ fn answers(record: &Record) -> Option<Vec<TurnPart>> {
     Some(answers.into_iter().map(part).collect())
 }
 
-/// For records with no structured result: `…: "Which one?"="This one", "Why?"="Because". …`
+/// Reads answers that are recorded only as text: `…: "Which one?"="This one", "Why?"="Because". …`
 fn answers_in_text(output: &str) -> Vec<TurnPart> {
     static PAIR: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?s)"(.+?)"="(.*?)"(?:, |\. |\.?$)"#).expect("a test compiles it"));
     PAIR.captures_iter(output).map(|pair| answer_to(&pair[1], &pair[2])).collect()
 }
 
-/// What the user had answered before they chose to talk: `- "Which one?"`, and under it `Answer: This one`.
+/// Reads the answers from before the user chose to talk: `- "Which one?"`, and under it `Answer: This one`.
 fn listed_answers(text: &str) -> Vec<TurnPart> {
     let mut question = "";
     let answer = |line| {

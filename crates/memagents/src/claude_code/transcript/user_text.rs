@@ -8,14 +8,14 @@ use super::generated_text;
 use super::record::TurnPart;
 use super::sender::Sender;
 
-/// The middle of a huge prompt is pasted, and a hook has no time for it.
+/// Only this much of each end of a prompt is read. The middle of a huge one is pasted.
 const PROMPT_END_BYTES: usize = 16_000;
 const MIN_TYPED_WORDS: usize = 5;
 const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
 
-/// `/model opus` sets something. With this many words, a built-in command is given a wish or a goal.
+/// A built-in command with this many words states a wish or a goal, where `/model opus` sets an option.
 const MIN_PROSE_WORDS: usize = 3;
-/// With these, only a single word such as `clear` is an option.
+/// These commands take prose. Only a single word after them, such as `clear`, is an option.
 const TAKE_PROSE: [&str; 3] = ["goal", "plan", "btw"];
 const APPROVED_PLAN: &str = "Implement the following plan:\n";
 const CHANNEL_NAME_CHARS: usize = 40;
@@ -68,19 +68,19 @@ pub(super) fn classify(text: &str, sender: Sender) -> UserText {
         _ if text.starts_with(APPROVED_PLAN) => prompt(Author::Pasted, paste::wrap(text)),
         Sender::Person => submitted(note.unwrap_or(text)),
         Sender::Suggestion => prompt(Author::Pasted, text),
-        _ => classify_unvouched(note.unwrap_or(text), sender),
+        _ => classify_unconfirmed(note.unwrap_or(text), sender),
     }
 }
 
-/// For a text that a person submitted.
+/// Classifies a text that a person submitted as typed or as pasted.
 fn submitted(text: &str) -> UserText {
     let is_typed =
         |piece: &paste::Piece| matches!(piece, paste::Piece::Typed(typed) if !typed.trim().is_empty());
     prompt(if paste::pieces(text).iter().any(is_typed) { Author::Typed } else { Author::Pasted }, text)
 }
 
-/// With no word from the client, only plain text from an older client counts as typed.
-fn classify_unvouched(text: &str, sender: Sender) -> UserText {
+/// Classifies a text with no confirmed sender. Only plain text from an older client counts as typed.
+fn classify_unconfirmed(text: &str, sender: Sender) -> UserText {
     if generated_text::is_own_prompt(text) {
         return UserText::OwnCommand;
     }
@@ -123,7 +123,7 @@ fn channel_message(text: &str) -> Option<TurnPart> {
     Some(TurnPart { kind: Kind::Prompt, author: Author::Relayed, text: words, detail: name })
 }
 
-/// The author of a stored message of which the record is gone.
+/// Guesses the author of a stored message whose record is gone.
 pub fn author_by_wording(text: &str) -> Author {
     match classify(text, Sender::Unstated) {
         UserText::Message(words) => words.author,
@@ -131,8 +131,8 @@ pub fn author_by_wording(text: &str) -> Author {
     }
 }
 
-/// What the user typed in a prompt that a hook is given, or what they pasted if they typed next to
-/// nothing. `None` for a machine's message or a slash command.
+/// Returns what the user typed in a prompt, or what they pasted if they typed almost nothing. Returns `None`
+/// for a generated message or a slash command.
 pub fn own_words(prompt: &str) -> Option<String> {
     let classified = classify(&text::ends(prompt, PROMPT_END_BYTES), Sender::Person);
     let UserText::Message(TurnPart { text: words, .. }) = classified else { return None };
@@ -142,7 +142,7 @@ pub fn own_words(prompt: &str) -> Option<String> {
         .then(|| if says_enough { typed } else { paste::map_pasted(&words, str::to_owned) })
 }
 
-/// A path has a second slash, and a command does not.
+/// Tells a slash command from a path, which has a second slash.
 pub(super) fn is_slash_command(prompt: &str) -> bool {
     let first_word = prompt.split_whitespace().next().unwrap_or_default();
     first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
@@ -156,13 +156,13 @@ pub(super) fn is_own_command(name: &str) -> bool {
     name.starts_with("memcore:") || OWN_COMMANDS.contains(&name)
 }
 
-/// The name of the user's or a plugin's command, if this text runs one.
+/// Returns the name of the user's or a plugin's command, if this text runs one.
 pub(super) fn skill_name(text: &str) -> Option<String> {
     let name = element(text.strip_prefix("<command-message>")?, "command-name")?.trim_start_matches('/');
     (!is_own_command(name)).then(|| text::shorten(&redact(name), 100))
 }
 
-/// Built-in commands put their name first; plugins' and the user's own put their message first.
+/// Classifies a slash command. A built-in one has its name first, and any other has its message first.
 fn classify_command(text: &str, sender: Sender) -> UserText {
     let name = element(text, "command-name").unwrap_or_default().trim_start_matches('/');
     if is_own_command(name) {
@@ -187,7 +187,7 @@ fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     Some(text.split_once(&format!("<{name}>"))?.1.rsplit_once(&format!("</{name}>"))?.0.trim())
 }
 
-/// An unclosed tag is dropped with what follows only at the start: later on, the user is naming it.
+/// Removes an element. An unclosed tag counts only at the start: later on, the user is naming it.
 fn without_element(text: String, name: &str) -> String {
     if !text.contains(name) {
         return text;

@@ -1,5 +1,5 @@
-//! The conversation that memories are rated against. At a start, that is the branch's name and where the
-//! last session left off.
+//! Extracts the keywords that memories are rated against: those of the branch's name and of where the last
+//! session left off.
 
 use std::collections::HashSet;
 
@@ -28,7 +28,7 @@ const GENERAL_WORDS: &str = "added adds blocked branch bug bugfix bump change ch
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Talk {
+pub(crate) struct SessionKeywords {
     topics: Vec<Signal>,
     entities: Vec<Signal>,
     intent: Option<Signal>,
@@ -42,7 +42,7 @@ struct Signal {
     confidence: f64,
 }
 
-impl Talk {
+impl SessionKeywords {
     /// Extracts the keywords of a new session. Returns `None` if neither text names a subject.
     pub fn at_start(branch: &str, left_off: &str, project_name: &str) -> Option<Self> {
         let signal = |name: &str| Signal { name: name.to_owned(), confidence: CONFIDENCE };
