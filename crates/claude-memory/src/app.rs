@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use memapi::Context;
+use memapi::Memory;
 use memcore::{Environment, Layout, Project, Settings};
 use serde::Serialize;
 
@@ -22,27 +22,23 @@ impl App {
         Ok(Self { layout: Layout::from_environment(&environment)?, environment, options })
     }
 
-    pub fn context(&self) -> Result<Context> {
-        Ok(self.prepare(Context::open(self.layout.clone(), self.environment.clone())?))
+    /// Returns the memory of the command's project.
+    pub fn memory(&self) -> Result<Memory> {
+        self.memory_in(None)
     }
 
-    /// For a command that must also work where Claude Code's folder is read-only.
-    pub fn context_to_read(&self) -> Result<Context> {
-        Ok(self.prepare(Context::open_to_read(self.layout.clone(), self.environment.clone())?))
+    /// As `memory`, for a command that can also name the project's folder as an argument.
+    pub fn memory_in(&self, directory: Option<&Path>) -> Result<Memory> {
+        let directory = directory.or(self.options.project.as_deref()).unwrap_or(Path::new("."));
+        ensure!(
+            directory.canonicalize().is_ok_and(|directory| directory.is_dir()),
+            "{} is not a folder. Name the project's folder with --project.",
+            directory.display()
+        );
+        Ok(Memory::of_directory(self.layout.clone(), self.environment.clone(), directory))
     }
 
-    pub fn context_for_dry_run(&self) -> Result<Context> {
-        Ok(Context::open_for_dry_run(self.layout.clone(), self.environment.clone())?)
-    }
-
-    /// On the first run, the command's project takes its key before an import can give it to a namesake.
-    fn prepare(&self, context: Context) -> Context {
-        let directory = self.options.project.as_deref().unwrap_or(Path::new("."));
-        Project::resolve(directory, &self.layout, &self.environment);
-        context
-    }
-
-    /// With defaults for what cannot be read.
+    /// Reads the project's settings, with defaults for what cannot be read.
     pub fn settings(&self) -> Result<Settings> {
         Ok(Settings::read(&self.layout, Some(&self.project()?), &self.environment))
     }
@@ -53,24 +49,10 @@ impl App {
     }
 
     pub fn project(&self) -> Result<Project> {
-        self.project_in(None)
+        Ok(self.memory()?.project)
     }
 
-    pub fn project_in(&self, directory: Option<&Path>) -> Result<Project> {
-        let directory = directory.or(self.options.project.as_deref()).unwrap_or(Path::new("."));
-        ensure!(
-            directory.canonicalize().is_ok_and(|directory| directory.is_dir()),
-            "{} is not a folder. Name the project's folder with --project.",
-            directory.display()
-        );
-        if !self.layout.keys().exists() && self.layout.database().exists() {
-            // Opening it settles the keys of an earlier version's projects. Whoever needs it reports a failure.
-            let _ = Context::open_to_read(self.layout.clone(), self.environment.clone());
-        }
-        Ok(Project::resolve(directory, &self.layout, &self.environment))
-    }
-
-    /// A line that comes before the result. With `--json` it goes to standard error.
+    /// Prints a line that comes before the result. With `--json` it goes to standard error.
     pub fn tell(&self, line: &str) -> Result<()> {
         Ok(if self.options.json {
             writeln!(anstream::stderr(), "{line}")

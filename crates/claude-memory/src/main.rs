@@ -7,7 +7,6 @@ mod exit;
 mod help;
 mod output;
 mod report;
-mod session_name;
 
 use std::process::ExitCode;
 

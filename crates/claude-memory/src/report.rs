@@ -15,14 +15,17 @@ pub fn report_json(report: &Report) -> Value {
     json!({"jobs": jobs.collect::<Vec<_>>(), "errors": errors, "still_queued": report.left})
 }
 
-/// Failures are left to `check_report`, which puts them on standard error.
+/// Describes the jobs that did not fail. `check_report` puts the failures on standard error.
 pub fn report_lines(report: &Report) -> Vec<String> {
-    let others = report.jobs.iter().filter(|(_, outcome)| !matches!(outcome, Outcome::Failed(_)));
+    job_lines(report, |outcome| !matches!(outcome, Outcome::Failed(_)))
+}
+
+pub fn job_lines(report: &Report, is_wanted: impl Fn(&Outcome) -> bool) -> Vec<String> {
     let line = |(job, outcome): &(_, Outcome)| {
         let (status, detail) = describe(outcome);
         printable(&format!("{status}: {job}: {detail}"))
     };
-    others.map(line).collect()
+    report.jobs.iter().filter(|(_, outcome)| is_wanted(outcome)).map(line).collect()
 }
 
 pub fn check_report(report: &Report) -> anyhow::Result<()> {

@@ -1,15 +1,16 @@
-//! Learning from old sessions, which happens only when the user asks and has seen the cost.
+//! Learns from old sessions, but only when the user asks and has seen the cost.
 
-use memcore::{Project, Settings};
+use memcore::Settings;
 use memmodel::{Payer, Price, Task};
 use memstore::db::{Session, Span, Work};
 use memstore::{Activity, Context, ingest};
 use memworker::conversation::{self, Conversation};
 use memworker::queue::{self, Report};
-use memworker::{intake, learn, plan};
+use memworker::{Depth, learn, plan};
 use serde::Serialize;
 
-use crate::{Error, Result};
+use crate::memory::Opened;
+use crate::{Error, Memory, Result};
 
 const USUAL_ANSWER_TOKENS: f64 = 600.0;
 const BYTES_PER_TOKEN: f64 = 3.5;
@@ -24,64 +25,73 @@ pub struct Estimate {
     pub days: Option<u32>,
 }
 
-pub fn estimate_backfill(context: &Context, project: &Project) -> Result<Estimate> {
-    let settings = context.settings(project)?;
-    if settings.excludes(project, &context.environment) || !settings.learning.enabled {
-        return Err(Error::Refused(
+impl Memory {
+    /// Works out what `backfill` would cost. Unless it is a `dry_run`, it fails where `backfill` could not write.
+    pub fn estimate_backfill(&self, dry_run: bool) -> Result<Estimate> {
+        if !dry_run {
+            self.open_to_write()?;
+        }
+        let Opened { context, project, .. } = self.read(Depth::Transcripts)?;
+        let settings = context.settings(project)?;
+        if settings.excludes(project, &context.environment) || !settings.learning.enabled {
+            return Err(Error::Refused(
             "learning is switched off for this project. See [learning] and [privacy] in memcore/config.toml."
                 .into(),
         ));
-    }
-    intake::take_in(context, |_| false)?;
-    intake::import_news(context, Some(project))?;
-    let mut estimate = Estimate::default();
-    for session in context.store.sessions_to_backfill(project)? {
-        let spans = old_spans(context, &session, &settings)?;
-        estimate.sessions += usize::from(!spans.is_empty());
-        for span in spans {
-            let conversation =
-                Conversation::new(context.store.own_turns(&session.id, span)?, span.slice, &settings);
-            let requests = learn::requests(context, &session, &conversation, &settings)?;
-            for request in requests {
-                let bytes = request.system_prompt.len() + request.input.len();
-                estimate.calls += 1;
-                estimate.bytes += bytes;
-                // Condensing costs about what it saves.
-                if request.task == Task::Learn {
-                    estimate.usd +=
-                        Price::listed(&request).of(bytes as f64 / BYTES_PER_TOKEN, USUAL_ANSWER_TOKENS);
+        }
+
+        let mut estimate = Estimate::default();
+        for session in context.store.sessions_to_backfill(project)? {
+            let spans = old_spans(context, &session, &settings)?;
+            estimate.sessions += usize::from(!spans.is_empty());
+            for span in spans {
+                let conversation =
+                    Conversation::new(context.store.own_turns(&session.id, span)?, span.slice, &settings);
+                let requests = learn::requests(context, &session, &conversation, &settings)?;
+                for request in requests {
+                    let bytes = request.system_prompt.len() + request.input.len();
+                    estimate.calls += 1;
+                    estimate.bytes += bytes;
+                    // Condensing costs about what it saves.
+                    if request.task == Task::Learn {
+                        estimate.usd +=
+                            Price::listed(&request).of(bytes as f64 / BYTES_PER_TOKEN, USUAL_ANSWER_TOKENS);
+                    }
                 }
             }
         }
+        let days = (estimate.usd / settings.spend.usd_per_day)
+            .max(estimate.calls as f64 / f64::from(settings.spend.calls_per_day));
+        estimate.days = days.is_finite().then(|| (days / memmodel::SHARE_BESIDES_NOTES).ceil() as u32);
+        Ok(estimate)
     }
-    let days = (estimate.usd / settings.spend.usd_per_day)
-        .max(estimate.calls as f64 / f64::from(settings.spend.calls_per_day));
-    estimate.days = days.is_finite().then(|| (days / memmodel::SHARE_BESIDES_NOTES).ceil() as u32);
-    Ok(estimate)
-}
 
-/// Queues the old sessions, oldest first so that later words supersede, and runs what today's caps allow.
-pub fn backfill(context: &Context, project: &Project) -> Result<Report> {
-    let store = &context.store;
-    let settings = context.settings(project)?;
-    let payer = Payer::of_command(context, project);
-    memmodel::check_account(context, &payer, settings.learning.provider, &settings)?;
-    let account = payer.account.into_stored();
-    let intake = context.lock(Activity::Intake)?;
-    store.transaction_with(|| {
-        for session in store.sessions_to_backfill(project)? {
-            // An old session that was resumed has told us its account.
-            let provider = if session.provider.is_empty() { &account } else { &session.provider }.clone();
-            let payer = Session { provider, ..session.clone() };
-            old_spans(context, &session, &settings)?
-                .into_iter()
-                .try_for_each(|span| store.queue(&payer, Work::Learn(span)))?;
-            store.update_session(&Session { old_seq: 0, ..session })?;
-        }
-        Ok::<_, Error>(())
-    })?;
-    drop(intake);
-    Ok(queue::run_now(context, |_| false, |job| job.backfill && job.project.key() == project.key())?)
+    /// Queues the old sessions, oldest first so that later words supersede, and runs what today's caps allow.
+    pub fn backfill(&self) -> Result<Report> {
+        self.write(Depth::Nothing, |Opened { context, project, .. }, _| {
+            let store = &context.store;
+            let settings = context.settings(project)?;
+            let payer = Payer::of_command(context, project);
+            memmodel::check_account(context, &payer, settings.learning.task.provider, &settings)?;
+            let account = payer.account.into_stored();
+            let intake = context.lock(Activity::Intake)?;
+            store.transaction_with(|| {
+                for session in store.sessions_to_backfill(project)? {
+                    // An old session that was resumed has told us its account.
+                    let provider =
+                        if session.provider.is_empty() { &account } else { &session.provider }.clone();
+                    let payer = Session { provider, ..session.clone() };
+                    old_spans(context, &session, &settings)?
+                        .into_iter()
+                        .try_for_each(|span| store.queue(&payer, Work::Learn(span)))?;
+                    store.update_session(&Session { old_seq: 0, ..session })?;
+                }
+                Ok::<_, Error>(())
+            })?;
+            drop(intake);
+            Ok(queue::run_now(context, |_| false, |job| job.backfill && job.project.key() == project.key())?)
+        })
+    }
 }
 
 fn old_spans(context: &Context, session: &Session, settings: &Settings) -> Result<Vec<Span>> {

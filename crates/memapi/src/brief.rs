@@ -1,26 +1,28 @@
 //! Shows the brief without starting a session.
 
 use membrief::{Brief, BriefRequest, Host};
-use memcore::Project;
-use memstore::Context;
-use memstore::caches::brief::{prepare, situation};
-use memworker::intake;
 
-use crate::{Error, Result};
+use memstore::caches::brief::request_for;
+use memworker::Depth;
 
-/// The brief that a session starting now would get, with every candidate accounted for.
-pub fn brief(context: &Context, project: &Project, host: Host) -> Result<Brief> {
-    let settings = context.readable_settings(project);
-    if settings.excludes(project, &context.environment) {
-        return Err(Error::Refused(
-            "this project is excluded under [privacy], so its sessions get no brief.".into(),
-        ));
+use crate::memory::Opened;
+use crate::{Error, Memory, Result};
+
+impl Memory {
+    /// Composes the brief that a session starting now would get, with every candidate accounted for.
+    pub fn brief(&self, host: Host) -> Result<Brief> {
+        let Opened { context, project, caught_up } = self.read(Depth::Brief)?;
+        let settings = context.readable_settings(project);
+        if settings.excludes(project, &context.environment) {
+            return Err(Error::Refused(
+                "this project is excluded under [privacy], so its sessions get no brief.".into(),
+            ));
+        }
+
+        let mut brief = Brief::explain(&BriefRequest { host, ..request_for(context, project, &settings) });
+        brief
+            .warnings
+            .extend(caught_up.warnings.into_iter().find(|warning| !brief.warnings.contains(warning)));
+        Ok(brief)
     }
-    intake::take_in_news(context)?;
-    let prepared = prepare(context, project);
-    let mut brief = Brief::explain(&BriefRequest { host, ..situation(context, project, &settings) });
-    brief.warnings.extend(
-        prepared.err().map(|error| error.to_string()).filter(|error| !brief.warnings.contains(error)),
-    );
-    Ok(brief)
 }

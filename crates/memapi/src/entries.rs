@@ -1,107 +1,153 @@
-//! Changes single entries.
+//! Adds, pins, archives and restores entries. None of this needs a model.
 
-use memcore::Project;
-use memcore::memory::Scope;
-use memstore::Context;
-use memstore::db::Summary;
-use memstore::edit::{self, Note, WhichCopy};
-use memstore::erase::{self, PurgePlan, Purged, Target, Undone};
-use memworker::{intake, sharing};
+use std::collections::HashSet;
 
-use crate::Result;
+use memcore::files::TextFile;
+use memcore::memory::{Category, Document, Entry, PIN, Scope, archive, entry_line, folder, is_block};
+use memcore::text;
+use memstore::db::{State, Summary, Verb};
+use memstore::edit::{Change, Found, NewEntry, WhichCopy};
 
-/// Has a change pushed to the team.
-pub(crate) fn shared(context: &Context, project: &Project, summary: Summary) -> Summary {
-    if summary.change.is_some() {
-        sharing::after_change(context, project, summary.at);
+use crate::{Error, Memory, Result};
+
+/// Shorter archive lines may repeat by chance.
+const MIN_REPEAT_CHARS: usize = 15;
+
+/// What the user asks to remember.
+pub struct Note {
+    pub text: String,
+    pub scope: Scope,
+    pub category: Category,
+    pub pinned: bool,
+    pub tags: Vec<String>,
+}
+
+impl Memory {
+    /// Adds an entry, or confirms the one that says the same already.
+    pub fn remember(&self, Note { text, scope, category, pinned, tags }: Note) -> Result<Summary> {
+        self.edit(|change| {
+            if !entry_line(&text, scope).replace("[private]", "").contains(char::is_alphanumeric) {
+                return Err(Error::Refused(
+                    "there is nothing to remember. Give the text, such as: remember \"Use pnpm.\"".into(),
+                ));
+            }
+            let pinned = pinned || text.contains(PIN);
+            let Some(entry) = change.find_text(scope, &text)? else {
+                let max_chars = change.context.readable_settings(change.project).learning.max_entry_chars;
+                let new = NewEntry { text, tags, pinned, ..NewEntry::default() };
+                return Ok(change.add(scope, category, &new, max_chars)?);
+            };
+            change.confirm(scope, &entry)?;
+            change.must_load.extend((scope == Scope::Project).then(|| entry.key.clone()));
+            if pinned {
+                change.set_pinned(scope, &entry.key, None, true)?;
+            }
+            Ok(())
+        })
     }
-    summary
-}
 
-pub fn remember(context: &Context, project: &Project, note: Note) -> Result<Summary> {
-    Ok(shared(context, project, edit::remember(context, project, note)?))
-}
-
-pub fn set_pinned(context: &Context, project: &Project, id: &str, pinned: bool) -> Result<Summary> {
-    Ok(shared(context, project, edit::set_pinned(context, project, id, pinned)?))
-}
-
-pub fn set_copy_pinned(
-    context: &Context,
-    project: &Project,
-    id: &str,
-    which: Option<WhichCopy>,
-    pinned: bool,
-) -> Result<Summary> {
-    Ok(shared(context, project, edit::set_copy_pinned(context, project, id, which, pinned)?))
-}
-
-pub fn restore(context: &Context, project: &Project, id: &str) -> Result<Summary> {
-    Ok(shared(context, project, edit::restore(context, project, id)?))
-}
-
-pub fn compact_archive(context: &Context, project: &Project, scopes: &[Scope]) -> Result<Summary> {
-    Ok(shared(context, project, edit::compact_archive(context, project, scopes)?))
-}
-
-pub fn reword(
-    context: &Context,
-    project: &Project,
-    id: &str,
-    which: Option<WhichCopy>,
-    was: &str,
-    text: &str,
-) -> Result<Summary> {
-    Ok(shared(context, project, edit::reword(context, project, id, which, was, text)?))
-}
-
-pub fn archive(context: &Context, project: &Project, id: &str, which: Option<WhichCopy>) -> Result<Summary> {
-    Ok(shared(context, project, edit::archive(context, project, id, which)?))
-}
-
-pub fn forget_copy(context: &Context, project: &Project, id: &str, which: WhichCopy) -> Result<Summary> {
-    Ok(shared(context, project, edit::forget_copy(context, project, id, which)?))
-}
-
-pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Undone> {
-    let undone = erase::undo(context, project, id)?;
-    Ok(Undone { summary: shared(context, project, undone.summary), ..undone })
-}
-
-pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<Summary> {
-    if !matches!(target, Target::Entry(_)) {
-        // What is waiting must not turn up later.
-        intake::take_in(context, |_| false)?;
-        intake::import_news(context, Some(project))?;
+    /// Counts the entries of MEMORY.md that are past the load limits.
+    pub fn unloaded_entries(&self) -> usize {
+        Document::parse(TextFile::read_text(&self.project.index()).unwrap_or_default())
+            .unloaded_entries()
+            .len()
     }
-    let summary = erase::forget(context, project, target)?;
-    Ok(shared(context, &target.prepare(context, project)?, summary))
+
+    /// Pins or unpins an entry. Without `copy`, all of its equal lines are changed.
+    pub fn set_pinned(&self, id: &str, copy: Option<WhichCopy>, pinned: bool) -> Result<Summary> {
+        self.edit(|change| {
+            let Found { scope, key, .. } = change.find_id(id)?;
+            if change.document(scope)?.find(&key).is_none() {
+                return Err(Error::Refused(format!(
+                    "entry {id} is not in memory. Bring it back with `claude-memory restore {id}`."
+                )));
+            }
+            Ok(change.set_pinned(scope, &key, copy, pinned)?)
+        })
+    }
+
+    /// Moves an entry to the archive. Unlike a forgotten entry, it is still found by a search.
+    pub fn archive(&self, id: &str, copy: Option<WhichCopy>) -> Result<Summary> {
+        self.edit(|change| move_to_archive(change, id, copy, State::Archived, "you archived it"))
+    }
+
+    /// Brings an entry back from the archive, or from its record if it was deleted by hand.
+    pub fn restore(&self, id: &str) -> Result<Summary> {
+        self.edit(|change| {
+            let Found { scope, key, text } = change.find_id(id)?;
+            if change.document(scope)?.find(&key).is_some() {
+                return Err(Error::Refused(format!(
+                    "entry {id} is in memory already. `claude-memory show archive` lists the others."
+                )));
+            }
+            let record = change.records(scope)?.get(&key).cloned().unwrap_or_default();
+            if record.state == State::Purged {
+                return Err(Error::Refused(format!(
+                    "entry {id} was purged, and its text is gone. Add it again with `remember`."
+                )));
+            }
+            let file = change.archive(scope)?;
+            let archived = file.document().entries().iter().rfind(|entry| entry.key == key).cloned();
+            let (section, raw) = match &archived {
+                Some(entry) => {
+                    (record.section.or(archive::former_section(entry)), file.document().raw(entry).to_owned())
+                }
+                None => (record.section, format!("{}{text}\n", if is_block(&text) { "" } else { "- " })),
+            };
+            archive::remove(file, archived.as_slice());
+            if scope == Scope::Project {
+                let project = change.project;
+                change.move_attachments(&text, &self.layout.forgotten(project), &project.memory)?;
+                change.must_load.insert(key.clone());
+            }
+            change.memory_file(scope)?.add_raw(section.as_deref(), &raw);
+            // An entry that is older than memcore gets a record without a date.
+            change.records(scope)?.entry(key.clone()).or_default().revive();
+            change.report_entry(Verb::Restored, scope, &key, &text);
+            Ok(())
+        })
+    }
+
+    /// Drops every archive entry that repeats an earlier one, whatever its list marker.
+    pub fn compact_archive(&self, scopes: &[Scope]) -> Result<Summary> {
+        self.edit(|change| {
+            let project = change.project;
+            for &scope in scopes {
+                let file = change.archive(scope)?;
+                let users_part = folder::users_part(&self.layout, project, file.path());
+                let mut seen = HashSet::new();
+                let is_repeat = |entry: &&Entry| {
+                    entry.text.chars().count() >= MIN_REPEAT_CHARS
+                        && entry.span.start >= users_part
+                        && !seen.insert(entry.text.clone())
+                };
+                let repeats: Vec<Entry> =
+                    file.document().entries().iter().filter(is_repeat).cloned().collect();
+                if !repeats.is_empty() {
+                    archive::remove(file, &repeats);
+                    let dropped = text::count(repeats.len(), "repeated entry");
+                    change.report(Verb::Tidied, scope, format!("the archive: dropped {dropped}"));
+                }
+            }
+            Ok(())
+        })
+    }
 }
 
-pub fn plan_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
-    take_all_in(context)?;
-    Ok(erase::plan_purge(context, project, target)?)
-}
-
-pub fn purge(
-    context: &Context,
-    project: &Project,
-    target: &Target,
-    shown: Option<&PurgePlan>,
-) -> Result<Purged> {
-    take_all_in(context)?;
-    let project = &target.prepare(context, project)?;
-    let purged = erase::purge(context, project, target, shown)?;
-    Ok(Purged { summary: shared(context, project, purged.summary), ..purged })
-}
-
-/// The unread end of a transcript may hold the text, and so may an old one, which a later import would bring back.
-fn take_all_in(context: &Context) -> Result<()> {
-    intake::take_in(context, |_| false)?;
-    intake::import_all(context, |_| {})?;
-    Ok(())
-}
-
-pub fn session_ids(context: &Context) -> Result<Vec<memcore::SessionId>> {
-    Ok(context.store.session_ids(None)?)
+/// Moves an entry's lines to the archive, and leaves its topic file and its decision where they are.
+pub(crate) fn move_to_archive(
+    change: &mut Change,
+    id: &str,
+    copy: Option<WhichCopy>,
+    state: State,
+    reason: &str,
+) -> Result<()> {
+    let Found { scope, key, .. } = change.find_id(id)?;
+    let copies = change.copies(scope, &key, copy)?;
+    if copies.is_empty() {
+        return Err(Error::Refused(format!(
+            "entry {id} has already left memory. `claude-memory why {id}` says how."
+        )));
+    }
+    Ok(change.move_to_archive(scope, &copies, state, reason)?)
 }

@@ -1,55 +1,52 @@
-//! Errors whose messages name the cause and the next step.
+//! Tells a request that cannot be met from a failure. Each message names the cause and the next step.
+
+use serde::Serialize;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error(transparent)]
-    Store(#[from] memstore::Error),
-    #[error(transparent)]
-    Job(memworker::Error),
-    #[error("{0} has no session yet. Use Claude Code there first, or name another folder with --project.")]
-    NoSession(std::path::PathBuf),
-    /// A request that makes sense but cannot be met. The text says why, and what to do.
+    /// The request cannot be met as it stands, and nothing is broken.
     #[error("{0}")]
     Refused(String),
+    /// A search was given a `since` that is neither a date nor a span of time.
+    #[error(
+        "--since cannot read {0:?}. Give a date such as 2026-03-04, or yesterday, last-week or last-3-months."
+    )]
+    InvalidSince(String),
+    /// An edit was based on a text that is out of date. `now` is `None` if the entry is gone.
+    #[error(
+        "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again if yours should stand."
+    )]
+    EntryChanged { now: Option<CurrentEntry> },
+    /// A file, the database, a model or the team's service has failed.
+    #[error(transparent)]
+    Failed(memworker::Error),
 }
 
-impl From<memworker::Error> for Error {
-    fn from(error: memworker::Error) -> Self {
-        match error {
-            memworker::Error::Store(error) => Self::Store(error),
-            other => Self::Job(other),
+#[derive(Debug, Serialize)]
+pub struct CurrentEntry {
+    pub id: String,
+    pub text: String,
+}
+
+/// The errors of all lower layers arrive here, and are sorted.
+impl<E: Into<memworker::Error>> From<E> for Error {
+    fn from(error: E) -> Self {
+        use memstore::Error::{AmbiguousId, NoChange, NoEntry, Refused};
+        match error.into() {
+            error @ (memworker::Error::Refused(_)
+            | memworker::Error::Store(Refused(_) | NoEntry(_) | AmbiguousId(_) | NoChange(_))) => {
+                Self::Refused(error.to_string())
+            }
+            error => Self::Failed(error),
         }
     }
 }
 
-impl From<memmodel::Error> for Error {
-    fn from(error: memmodel::Error) -> Self {
-        memworker::Error::from(error).into()
-    }
-}
-
-impl From<memcore::Error> for Error {
-    fn from(error: memcore::Error) -> Self {
-        Self::Store(error.into())
-    }
-}
-
-impl From<memindex::Error> for Error {
-    fn from(error: memindex::Error) -> Self {
-        Self::Store(error.into())
-    }
-}
-
-impl From<std::io::Error> for Error {
-    fn from(error: std::io::Error) -> Self {
-        Self::Store(error.into())
-    }
-}
-
 impl Error {
-    pub(crate) fn is_broken_settings(&self) -> bool {
-        matches!(self, Self::Store(memstore::Error::Core(memcore::Error::Settings(_))))
+    /// Returns the store's error, if that is what has failed.
+    pub(crate) fn of_store(&self) -> Option<&memstore::Error> {
+        if let Self::Failed(memworker::Error::Store(error)) = self { Some(error) } else { None }
     }
 }

@@ -1,16 +1,18 @@
-//! A hit in full: the turns around it, and how to resume its session.
+//! Shows a search hit in full: the turns around it, and how to resume its session.
 
 use memcore::memory::Scope;
 use memcore::{Project, SessionId, text};
 use memindex::{Excerpt, Filter, Item, Kind};
 use memstore::Context;
 use memstore::caches::index::turns;
+use memworker::Depth;
 use serde::Serialize;
 
-use crate::search::{Hit, SNIPPET_CHARS, with_fresh_index};
-use crate::{Error, Result};
+use crate::memory::Opened;
+use crate::search::{Hit, SNIPPET_CHARS};
+use crate::{Error, Memory, Result};
 
-/// So that a hit among hundreds of commands does not print them all.
+/// Keeps a hit among hundreds of commands from printing them all.
 const MAX_TURNS_PER_MESSAGE: usize = 5;
 
 #[derive(Debug, Serialize)]
@@ -23,41 +25,44 @@ pub struct Expansion {
     pub resume: Option<String>,
 }
 
-/// `id` is a hit's, or a transcript record's. `messages` is how many to show on each side.
-pub fn expand(context: &Context, project: &Project, id: &str, messages: usize) -> Result<Expansion> {
-    let id = id.trim().trim_matches(['[', ']']).to_ascii_lowercase();
-    let missing = || {
-        Error::Refused(format!(
-            "nothing has the id {:?}. `claude-memory search` lists each hit's id.",
-            text::shorten(&id, 40)
-        ))
-    };
-    let row = id.strip_prefix('t').and_then(|row| row.parse().ok());
-    let (id, items) = match context.store.find_turn(row, &id)? {
-        Some((session, row)) => {
-            (format!("t{row}"), around(context, &session, row, messages)?.ok_or_else(missing)?)
-        }
-        None => {
-            let id = current_id(context, project, &id)?.unwrap_or_else(|| id.clone());
-            let own = Filter { project: Some(project.clone()), ..Filter::default() };
-            let (item, _) =
-                with_fresh_index(context, project, false, |reader| match reader.with_id(&id, &own)? {
+impl Memory {
+    /// Shows the hit or transcript record with this id, and this many messages on each side.
+    pub fn expand(&self, id: &str, messages: usize) -> Result<Expansion> {
+        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let id = id.trim().trim_matches(['[', ']']).to_ascii_lowercase();
+        let missing = || {
+            Error::Refused(format!(
+                "nothing has the id {:?}. `claude-memory search` lists each hit's id.",
+                text::shorten(&id, 40)
+            ))
+        };
+        let row = id.strip_prefix('t').and_then(|row| row.parse().ok());
+        let (id, items) = match context.store.find_turn(row, &id)? {
+            Some((session, row)) => {
+                (format!("t{row}"), around(context, &session, row, messages)?.ok_or_else(missing)?)
+            }
+            None => {
+                let id = current_id(context, project, &id)?.unwrap_or_else(|| id.clone());
+                let own = Filter { project: Some(project.clone()), ..Filter::default() };
+                let (item, _) = self.read_index(false, |reader| match reader.with_id(&id, &own)? {
                     None => reader.with_id(&id, &Filter::default()),
                     found => Ok(found),
                 })?;
-            (id.clone(), vec![item.ok_or_else(missing)?])
-        }
-    };
-    let session_id = items.first().and_then(|item| item.session.clone());
-    let resume = session_id.as_ref().map(|session| resume_command(context, session)).transpose()?.flatten();
-    let hit = |item: Item| {
-        let start = Excerpt { text: text::short_line(&item.text, SNIPPET_CHARS), ..Excerpt::default() };
-        Hit::new(start, item, 0.0)
-    };
-    Ok(Expansion { id, turns: items.into_iter().map(hit).collect(), session_id, resume })
+                (id.clone(), vec![item.ok_or_else(missing)?])
+            }
+        };
+        let session_id = items.first().and_then(|item| item.session.clone());
+        let resume =
+            session_id.as_ref().map(|session| resume_command(context, session)).transpose()?.flatten();
+        let hit = |item: Item| {
+            let start = Excerpt { text: text::short_line(&item.text, SNIPPET_CHARS), ..Excerpt::default() };
+            Hit::new(start, item, 0.0)
+        };
+        Ok(Expansion { id, turns: items.into_iter().map(hit).collect(), session_id, resume })
+    }
 }
 
-/// Of an entry that had this id in version 0.1.0, unless another has it now.
+/// Returns the id of the entry that had this id in version 0.1.0, unless another has it now.
 fn current_id(context: &Context, project: &Project, id: &str) -> Result<Option<String>> {
     for scope in Scope::ALL {
         let records = context.store.records(&scope.index(&context.layout, project))?;
@@ -68,7 +73,7 @@ fn current_id(context: &Context, project: &Project, id: &str) -> Result<Option<S
     Ok(None)
 }
 
-/// `None` for a turn that was forgotten.
+/// Returns a turn with its neighbours, or `None` if it was forgotten.
 fn around(context: &Context, session: &SessionId, row: i64, messages: usize) -> Result<Option<Vec<Item>>> {
     let owner = turns::owner(context, session)?;
     let stored = context.store.stored_turns(session, 0)?;

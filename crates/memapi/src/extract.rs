@@ -1,6 +1,5 @@
-//! Learning from one session because a command asked, or only showing what that would send.
+//! Learns from one session because the user asked, or only shows what that would send.
 
-use memagents::claude_code::transcript;
 use memcore::{Project, SessionId};
 use memmodel::Request;
 use memstore::db::{Span, Work};
@@ -8,10 +7,11 @@ use memstore::{Activity, Context, ingest};
 use memworker::conversation::{self, Conversation};
 use memworker::learn::{self, condense};
 use memworker::queue::{self, Report};
-use memworker::{intake, plan};
+use memworker::{Depth, plan};
 use serde::Serialize;
 
-use crate::{Error, Result};
+use crate::memory::Opened;
+use crate::{Memory, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -35,31 +35,35 @@ pub struct Preview {
     pub calls: Vec<Request>,
 }
 
-/// The session that was named, else the one that the command runs in, else the project's newest.
-pub fn choose_session(context: &Context, project: &Project, named: Option<SessionId>) -> Result<SessionId> {
-    let own = context.environment.text("CLAUDE_CODE_SESSION_ID").and_then(|id| id.parse().ok());
-    let newest = || transcript::newest(project, &context.layout).map(|(session, _)| session);
-    let chosen = named.or(own).or_else(newest).or(context.store.session_ids(Some(project))?.pop());
-    chosen.ok_or_else(|| Error::NoSession(project.directory.clone()))
-}
-
-pub fn extract(context: &Context, project: &Project, id: &SessionId) -> Result<(Verdict, Report)> {
-    intake::take_in(context, |_| false)?;
-    let verdict = preview_extraction(context, project, id)?.verdict;
-    if verdict != Verdict::Excluded {
-        let _intake = context.lock(Activity::Intake)?;
-        ingest::adopt(context, id, project)?;
+impl Memory {
+    /// Learns from the session's new text now.
+    pub fn extract(&self, id: &SessionId) -> Result<(Verdict, Report)> {
+        self.write(Depth::Due, |Opened { context, project, .. }, _| {
+            let verdict = preview(context, project, id)?.verdict;
+            if verdict != Verdict::Excluded {
+                let _intake = context.lock(Activity::Intake)?;
+                ingest::adopt(context, id, project)?;
+            }
+            let report = queue::run_now(
+                context,
+                |other| other == id,
+                |job| job.session == *id && matches!(job.work, Work::Learn(_)),
+            )?;
+            Ok((verdict, report))
+        })
     }
-    let report = queue::run_now(
-        context,
-        |other| other == id,
-        |job| job.session == *id && matches!(job.work, Work::Learn(_)),
-    )?;
-    Ok((verdict, report))
+
+    /// Says what `extract` would send. It stores nothing and calls nothing.
+    pub fn preview_extraction(&self, id: &SessionId) -> Result<Preview> {
+        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        if !context.is_read_only() {
+            return preview(context, project, id);
+        }
+        preview(&Context::open_for_dry_run(self.layout.clone(), self.environment.clone())?, project, id)
+    }
 }
 
-/// Stores nothing and calls nothing.
-pub fn preview_extraction(context: &Context, project: &Project, id: &SessionId) -> Result<Preview> {
+fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<Preview> {
     let _intake = context.lock(Activity::Intake)?;
     context.store.dry_run(|| {
         let mut session = ingest::adopt(context, id, project)?;

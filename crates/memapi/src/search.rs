@@ -1,19 +1,18 @@
-//! Searching history and memory. Each search first takes in whatever has changed.
+//! Searches conversations and memory.
 
 use std::ops::Range;
 use std::path::PathBuf;
 
 use memcore::transcript::Author;
-use memcore::{Project, SessionId, Time};
-use memindex::{Excerpt, Filter, Item, Query, Reader};
-use memstore::Context;
-use memstore::caches::index::{Reach, check, update};
-use memworker::intake;
+use memcore::{SessionId, Time};
+use memindex::{Excerpt, Filter, Item, Kind, Query, Reader, Role};
+
+use memstore::caches::index::{self, Reach};
+use memworker::{CaughtUp, Depth};
 use serde::Serialize;
 
-use crate::{Error, Result};
-
-pub use memindex::{Kind, Role, parse_since};
+use crate::memory::Opened;
+use crate::{Error, Memory, Result};
 
 pub(crate) const SNIPPET_CHARS: usize = 200;
 
@@ -24,7 +23,8 @@ pub struct Search {
     pub limit: usize,
     /// By substring, in any case.
     pub exact: bool,
-    pub since: Option<Time>,
+    /// Holds a date or a span of time, as the user wrote it.
+    pub since: Option<String>,
     /// Empty for every kind.
     pub kinds: Vec<Kind>,
 }
@@ -69,19 +69,55 @@ pub struct Hit {
     pub files: Vec<PathBuf>,
 }
 
-pub fn search(context: &Context, project: &Project, search: &Search) -> Result<Results> {
-    let filter = Filter {
-        project: (!search.all_projects).then(|| project.clone()),
-        kinds: search.kinds.clone(),
-        since: search.since,
-        ..Filter::default()
-    };
-    let (mut hits, warnings) = with_fresh_index(context, project, search.all_projects, |reader| {
-        find(reader, search, &filter, context.now())
-    })?;
-    let more = hits.len() > search.limit;
-    hits.truncate(search.limit);
-    Ok(Results { hits, more, warnings })
+impl Memory {
+    pub fn search(&self, search: &Search) -> Result<Results> {
+        let now = self.environment.now();
+        let since =
+            |when: &str| memindex::parse_since(when, now).ok_or_else(|| Error::InvalidSince(when.into()));
+        let since = search.since.as_deref().map(since).transpose()?;
+        let Opened { project, .. } = self.read(Depth::Nothing)?;
+        let filter = Filter {
+            project: (!search.all_projects).then(|| project.clone()),
+            kinds: search.kinds.clone(),
+            since,
+            ..Filter::default()
+        };
+        let (mut hits, warnings) =
+            self.read_index(search.all_projects, |reader| find(reader, search, &filter, now))?;
+        let more = hits.len() > search.limit;
+        hits.truncate(search.limit);
+        Ok(Results { hits, more, warnings })
+    }
+
+    /// Runs `read` on the search index once that is up to date. Also returns the warnings.
+    pub(crate) fn read_index<T>(
+        &self,
+        all_projects: bool,
+        read: impl Fn(&Reader) -> memindex::Result<T>,
+    ) -> Result<(T, Vec<String>)> {
+        let Opened { context, project, caught_up } =
+            self.read_conversations(if all_projects { Depth::AllTranscripts } else { Depth::Transcripts })?;
+        let reach = if all_projects {
+            Reach::All(Some(project))
+        } else {
+            Reach::Projects(std::slice::from_ref(project))
+        };
+        let (found, unreadable) = index::read(context, reach, read)?;
+        let mut warnings = [caught_up.warnings, unreadable].concat();
+        warnings.dedup();
+        Ok((found, warnings))
+    }
+
+    /// As `read`, but with broken settings it serves the conversations that are stored, and warns.
+    pub(crate) fn read_conversations(&self, depth: Depth) -> Result<Opened<'_>> {
+        self.read(depth).or_else(|error| match error.of_store() {
+            Some(memstore::Error::Core(memcore::Error::Settings(_))) => {
+                let caught_up = CaughtUp { warnings: vec![error.to_string()], ..CaughtUp::default() };
+                Ok(Opened { caught_up, ..self.read(Depth::Nothing)? })
+            }
+            _ => Err(error),
+        })
+    }
 }
 
 fn find(reader: &Reader, search: &Search, filter: &Filter, now: Time) -> memindex::Result<Vec<Hit>> {
@@ -107,41 +143,12 @@ fn unquoted(text: &str) -> &str {
     Some(text.trim_matches('"')).filter(|inner| !inner.is_empty()).unwrap_or(text)
 }
 
-/// Damage that shows only on reading is mended, and then `read` runs again. Also returns the warnings.
-pub(crate) fn with_fresh_index<T>(
-    context: &Context,
-    project: &Project,
-    all_projects: bool,
-    read: impl Fn(&Reader) -> memindex::Result<T>,
-) -> Result<(T, Vec<String>)> {
-    let reach =
-        if all_projects { Reach::All(Some(project)) } else { Reach::Projects(std::slice::from_ref(project)) };
-    let mut warnings = match take_in_news(context, Some(project).filter(|_| !all_projects)) {
-        Err(error) if error.is_broken_settings() => vec![error.to_string()],
-        other => other?,
-    };
-    let (reader, unreadable) = update(context, reach)?;
-    warnings.extend(unreadable);
-    warnings.dedup();
-    let result = read(&reader).or_else(|error| {
-        context.log(error);
-        check(context, true)?;
-        Ok::<_, Error>(read(&update(context, reach)?.0)?)
-    });
-    Ok((result?, warnings))
-}
-
-fn take_in_news(context: &Context, project: Option<&Project>) -> Result<Vec<String>> {
-    intake::take_in_news(context)?;
-    Ok(intake::import_news(context, project)?)
-}
-
 impl Hit {
     pub fn age(&self, now: Time) -> String {
         if self.undated { "age unknown".into() } else { memcore::text::age(self.timestamp, now) }
     }
 
-    /// Who said it, or else where it is from, or its kind.
+    /// Says who said it, or else where it is from, or its kind.
     pub fn source(&self) -> &str {
         match (self.kind, self.role) {
             (Kind::Message, Some(Role::User)) => {
@@ -152,7 +159,7 @@ impl Hit {
         }
     }
 
-    /// The snippet in order, each piece with whether it matches the query.
+    /// Splits the snippet into pieces, each with whether it matches the query.
     pub fn pieces(&self) -> Vec<(&str, bool)> {
         let (mut pieces, mut at) = (Vec::new(), 0);
         for mark in &self.marks {
@@ -162,6 +169,7 @@ impl Hit {
         pieces.push((&self.snippet[at..], false));
         pieces
     }
+
     pub(crate) fn new(excerpt: Excerpt, item: Item, score: f32) -> Self {
         Self {
             project: item.owner.label().to_owned(),

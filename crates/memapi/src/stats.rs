@@ -1,4 +1,4 @@
-//! The figures behind `claude-memory stats`.
+//! Gathers the figures for `claude-memory stats` and the viewer's charts.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -10,11 +10,12 @@ use memcore::{Project, SessionId, local_date};
 use memmodel::Task;
 use memstore::db::{Span, Usage};
 use memstore::{Context, ingest};
-use memworker::intake;
+use memworker::Depth;
 use memworker::queue::{JobStatus, job_statuses};
 use serde::Serialize;
 
-use crate::Result;
+use crate::memory::Opened;
+use crate::{Memory, Result};
 
 #[derive(Debug, Serialize)]
 pub struct Stats {
@@ -67,7 +68,7 @@ pub struct Spend {
     pub cap_reached: Option<memmodel::Cap>,
 }
 
-/// Over all projects. The last three are tokens that were injected.
+/// One day's usage over all projects. The last three fields count the tokens that were injected.
 #[derive(Debug, Serialize)]
 pub struct Day {
     pub day: NaiveDate,
@@ -78,76 +79,90 @@ pub struct Day {
     pub compaction: u64,
 }
 
-/// The last `count` days, ending with today.
-pub fn usage_by_day(context: &Context, count: u32) -> Result<Vec<Day>> {
-    let first = local_date(context.now()) - Days::new(count.saturating_sub(1).into());
-    let injected = memcore::injected::by_day(&context.layout, first)?;
-    let day = |day: NaiveDate| {
-        let Usage { usd, calls, .. } = context.store.usage_on(day)?.all;
-        let [brief, recall, compaction] = injected.get(&day).copied().unwrap_or_default();
-        Ok(Day { day, usd, calls, brief, recall, compaction })
-    };
-    first.iter_days().take(count as usize).map(day).collect()
+#[derive(Debug, Serialize)]
+pub struct DailyUsage {
+    pub days: Vec<Day>,
+    pub usd_per_day: f64,
+    pub calls_per_day: u32,
 }
 
-/// What cannot be read becomes a warning, since this is where people look when something is wrong.
-pub fn stats(context: &Context, project: &Project) -> Result<Stats> {
-    let mut warnings: Vec<String> =
-        intake::take_in(context, |_| false)?.errors.iter().map(ToString::to_string).collect();
-    let settings = context.readable_settings(project);
-    warnings.retain(|warning| settings.problems.iter().all(|problem| !warning.contains(&problem.message)));
-    warnings.extend(settings.problems.iter().map(ToString::to_string));
-    let files = Scope::ALL
-        .map(|scope| file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string())));
-    warnings.extend(membrief::state::ProjectState::load(&context.layout, project).habits.limits);
-    warnings.sort();
-    warnings.dedup();
-
-    let mut sessions_waiting = 0;
-    for session in context.store.watched_sessions()? {
-        let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
-        sessions_waiting += usize::from(ingest::is_worth_a_call(&turns, &settings));
+impl Memory {
+    /// Returns the usage of the last `count` days, ending with today, and the daily caps.
+    pub fn usage(&self, count: u32) -> Result<DailyUsage> {
+        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let first = local_date(context.now()) - Days::new(count.saturating_sub(1).into());
+        let injected = memcore::injected::by_day(&context.layout, first)?;
+        let day = |day: NaiveDate| {
+            let Usage { usd, calls, .. } = context.store.usage_on(day)?.all;
+            let [brief, recall, compaction] = injected.get(&day).copied().unwrap_or_default();
+            Ok(Day { day, usd, calls, brief, recall, compaction })
+        };
+        let days = first.iter_days().take(count as usize).map(day).collect::<Result<_>>()?;
+        let caps = context.readable_settings(project).spend;
+        Ok(DailyUsage { days, usd_per_day: caps.usd_per_day, calls_per_day: caps.calls_per_day })
     }
-    let queued = job_statuses(context)?.into_iter().map(|(job, status)| QueuedJob {
-        job: job.to_string(),
-        status: status.to_string(),
-        account_advice: if let JobStatus::NoAccount(obstacle) = status {
-            Some(obstacle.advice())
-        } else {
-            None
-        },
-        set_aside: status == JobStatus::SetAside,
-        session: job.session,
-        attempts: job.attempts,
-        last_error: job.error,
-    });
-    let usage = context.store.usage(context.now())?;
-    let caps = &settings.spend;
-    let cap_reached = memmodel::Cap::reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
-    let payer = memmodel::Payer::of_command(context, project);
-    let pauses: Vec<_> = Task::ALL
-        .iter()
-        .map(|task| memmodel::active_pause(context, &payer, *task, &settings))
-        .collect::<Result<_, _>>()?;
-    Ok(Stats {
-        project: project.root.clone(),
-        excluded: settings.excludes(project, &context.environment),
-        learning: settings.learning.enabled,
-        memory: files.into_iter().flatten().collect(),
-        queue: queued.collect(),
-        sessions_waiting,
-        spend: Spend {
-            today: usage.all,
-            usd_per_day: caps.usd_per_day,
-            calls_per_day: caps.calls_per_day,
-            cap_reached,
-        },
-        paused: pauses.into_iter().flatten().next(),
-        service: memworker::sharing::status(context, project)?,
-        refused_operations: context.store.refusal_counts(project)?,
-        damaged_transcript_lines: context.store.damaged_lines(project)?,
-        warnings,
-    })
+
+    /// Gathers the figures. What cannot be read becomes a warning, since this is where people look when something is wrong.
+    pub fn stats(&self) -> Result<Stats> {
+        let Opened { context, project, caught_up } = self.read(Depth::Due)?;
+        let mut warnings: Vec<String> = caught_up.errors.iter().map(ToString::to_string).collect();
+        let settings = context.readable_settings(project);
+        warnings
+            .retain(|warning| settings.problems.iter().all(|problem| !warning.contains(&problem.message)));
+        warnings.extend(settings.problems.iter().map(ToString::to_string));
+        let files = Scope::ALL.map(|scope| {
+            file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string()))
+        });
+        warnings.extend(membrief::state::ProjectState::load(&context.layout, project).habits.limits);
+        warnings.sort();
+        warnings.dedup();
+
+        let mut sessions_waiting = 0;
+        for session in context.store.watched_sessions()? {
+            let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
+            sessions_waiting += usize::from(ingest::is_worth_a_call(&turns, &settings));
+        }
+        let queued = job_statuses(context)?.into_iter().map(|(job, status)| QueuedJob {
+            job: job.to_string(),
+            status: status.to_string(),
+            account_advice: if let JobStatus::NoAccount(obstacle) = status {
+                Some(obstacle.advice())
+            } else {
+                None
+            },
+            set_aside: status == JobStatus::SetAside,
+            session: job.session,
+            attempts: job.attempts,
+            last_error: job.error,
+        });
+        let usage = context.store.usage(context.now())?;
+        let caps = &settings.spend;
+        let cap_reached = memmodel::Cap::reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
+        let payer = memmodel::Payer::of_command(context, project);
+        let pauses: Vec<_> = Task::ALL
+            .iter()
+            .map(|task| memmodel::active_pause(context, &payer, *task, &settings))
+            .collect::<Result<_, _>>()?;
+        Ok(Stats {
+            project: project.root.clone(),
+            excluded: settings.excludes(project, &context.environment),
+            learning: settings.learning.enabled,
+            memory: files.into_iter().flatten().collect(),
+            queue: queued.collect(),
+            sessions_waiting,
+            spend: Spend {
+                today: usage.all,
+                usd_per_day: caps.usd_per_day,
+                calls_per_day: caps.calls_per_day,
+                cap_reached,
+            },
+            paused: pauses.into_iter().flatten().next(),
+            service: memworker::sharing::status(context, project)?,
+            refused_operations: context.store.refusal_counts(project)?,
+            damaged_transcript_lines: context.store.damaged_lines(project)?,
+            warnings,
+        })
+    }
 }
 
 fn file_stats(context: &Context, project: &Project, scope: Scope) -> Result<FileStats> {

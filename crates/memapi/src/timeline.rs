@@ -1,17 +1,18 @@
-//! A project's sessions, each with what is known about it.
+//! Lists a project's sessions, each with what is known about it.
 
 use std::cell::OnceCell;
 
 use memcore::journals::{self, Block, Day};
 use memcore::session::Notes;
 use memcore::transcript::paste;
-use memcore::{Project, SessionId, Time, text};
+use memcore::{SessionId, Time, text};
 use memstore::Context;
 use memstore::db::Session;
-use memworker::intake;
+use memworker::Depth;
 use serde::Serialize;
 
-use crate::Result;
+use crate::memory::Opened;
+use crate::{Memory, Result};
 
 const OPENING_CHARS: usize = 240;
 
@@ -37,26 +38,25 @@ pub struct Overview {
     pub notes: Option<Notes>,
 }
 
-/// Newest first. Sessions whose text is forgotten or no longer kept are left out.
-pub fn timeline(context: &Context, project: &Project, skip: usize, count: usize) -> Result<Timeline> {
-    intake::take_in_news(context)?;
-    if context.global_settings().is_ok() {
-        intake::import_news(context, Some(project))?;
-    }
-    let end = skip.saturating_add(count).min(u32::MAX as usize);
-    let latest = context.store.latest_sessions(project, end + 1)?;
-    let days: Vec<(Day, OnceCell<Vec<Block>>)> =
-        journals::folders(&context.layout, project, &context.environment)
+impl Memory {
+    /// Lists one page of sessions, newest first. Sessions whose text is forgotten or no longer kept are left out.
+    pub fn timeline(&self, skip: usize, count: usize) -> Result<Timeline> {
+        let Opened { context, project, .. } = self.read_conversations(Depth::Transcripts)?;
+        let end = skip.saturating_add(count).min(u32::MAX as usize);
+        let latest = context.store.latest_sessions(project, end + 1)?;
+        let days: Vec<(Day, OnceCell<Vec<Block>>)> =
+            journals::folders(&context.layout, project, &context.environment)
+                .iter()
+                .flat_map(|folder| folder.days())
+                .map(|day| (day, OnceCell::new()))
+                .collect();
+        let page = latest
             .iter()
-            .flat_map(|folder| folder.days())
-            .map(|day| (day, OnceCell::new()))
-            .collect();
-    let page = latest
-        .iter()
-        .take(end)
-        .skip(skip)
-        .filter_map(|session| overview(context, session, &days).transpose());
-    Ok(Timeline { sessions: page.collect::<Result<_>>()?, next: (latest.len() > end).then_some(end) })
+            .take(end)
+            .skip(skip)
+            .filter_map(|session| overview(context, session, &days).transpose());
+        Ok(Timeline { sessions: page.collect::<Result<_>>()?, next: (latest.len() > end).then_some(end) })
+    }
 }
 
 /// Each day's blocks are read once, for the first session that needs them.

@@ -1,5 +1,7 @@
 //! Imports memory from an export, from another tool, from Markdown or from another memory folder.
 
+use memstore::caches::Changed;
+use memworker::Depth;
 use std::path::{Path, PathBuf};
 
 use memcore::files::TextFile;
@@ -13,7 +15,8 @@ use memstore::transfer::{self, Export, FORMAT_NAME, FORMAT_VERSION, MAX_MEMORIES
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Result};
+use crate::memory::{Changes, Opened};
+use crate::{Error, Memory, Result};
 
 const SERVICE: &str = "mcp-memory-service";
 
@@ -57,43 +60,60 @@ struct ServiceExport {
     memories: Vec<SharedMemory>,
 }
 
-/// Copies what is new in another memory folder into the project's, as one change. That folder is only read.
-pub fn merge_folder(context: &Context, project: &Project, folder: &Path) -> Result<Summary> {
-    let incoming = transfer::memory_folder(folder)?;
-    let merged = merge::merge(context, project, Actor::User, &[(Scope::Project, &incoming)])?;
-    Ok(crate::entries::shared(context, project, merged.summary))
-}
+impl Memory {
+    /// Exports this project, or with `all` every project that has memory and is not excluded.
+    pub fn export(&self, all: bool) -> Result<Export> {
+        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        Ok(transfer::export(context, project, all)?)
+    }
 
-/// Imports a file or a folder. All of it is checked before anything is written.
-pub fn import(
-    context: &Context,
-    project: &Project,
-    path: &Path,
-    options: &ImportOptions,
-) -> Result<ImportReport> {
-    if context.settings(project)?.excludes(project, &context.environment) {
-        return Err(Error::Refused(
-            "this project is excluded under [privacy], so nothing is stored for it.".into(),
-        ));
+    /// Copies what is new in another memory folder into the project's, as one change. That folder is only read.
+    pub fn merge_folder(&self, folder: &Path) -> Result<Summary> {
+        let incoming = transfer::memory_folder(folder)?;
+        self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
+            let merged = merge::merge(context, project, Actor::User, &[(Scope::Project, &incoming)])?;
+            changes.add(project, &merged.summary);
+            Ok(merged.summary)
+        })
     }
-    let mut import = Import { context, project, path, options, report: ImportReport::default(), rejected: 0 };
-    if path.is_dir() || transfer::is_markdown(path) && path.exists() {
-        import.memories(transfer::markdown_memories(path)?)?;
-    } else {
-        import.json()?;
+
+    /// Imports a file or a folder. All of it is checked before anything is written.
+    pub fn import(&self, path: &Path, options: &ImportOptions) -> Result<ImportReport> {
+        self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
+            if context.settings(project)?.excludes(project, &context.environment) {
+                return Err(Error::Refused(
+                    "this project is excluded under [privacy], so nothing is stored for it.".into(),
+                ));
+            }
+            let mut import = Import {
+                context,
+                project,
+                changes,
+                path,
+                options,
+                report: ImportReport::default(),
+                rejected: 0,
+            };
+            if path.is_dir() || transfer::is_markdown(path) && path.exists() {
+                import.memories(transfer::markdown_memories(path)?)?;
+            } else {
+                import.json()?;
+            }
+            if import.rejected > 0 {
+                import.report.warnings.push(format!(
+                    "left out {} that had been taken out of memory here. `--restore` brings them back.",
+                    text::count(import.rejected, "item")
+                ));
+            }
+            Ok(import.report)
+        })
     }
-    if import.rejected > 0 {
-        import.report.warnings.push(format!(
-            "left out {} that had been taken out of memory here. `--restore` brings them back.",
-            text::count(import.rejected, "item")
-        ));
-    }
-    Ok(import.report)
 }
 
 struct Import<'a> {
     context: &'a Context,
     project: &'a Project,
+    changes: &'a mut Changes,
     path: &'a Path,
     options: &'a ImportOptions,
     report: ImportReport,
@@ -192,9 +212,10 @@ impl Import<'_> {
                 text::count(merged.unloaded, "entry")
             ));
         }
-        let summary = crate::entries::shared(self.context, project, merged.summary);
-        self.report.changes.push(ProjectChange { project: project.root.clone(), summary });
-        Ok(memstore::caches::update_now(self.context, project)?)
+        self.changes.add(project, &merged.summary);
+        self.changes.add(project, Changed::Files);
+        self.report.changes.push(ProjectChange { project: project.root.clone(), summary: merged.summary });
+        Ok(())
     }
 
     fn parse<T: DeserializeOwned>(&self, json: &str) -> Result<T> {

@@ -44,6 +44,11 @@ impl Brief {
         Self::with(request, |request, inputs| Shortlist::load(request, inputs, true))
     }
 
+    /// Says whether `prepare` has nothing to do.
+    pub fn is_prepared(request: &BriefRequest) -> bool {
+        Shortlist::is_cached(request, &BriefInputs::load(request))
+    }
+
     /// Updates the cached shortlist, so that the hook finds it ready.
     pub fn prepare(request: &BriefRequest) {
         Shortlist::load(request, &BriefInputs::load(request), false);

@@ -43,16 +43,33 @@ impl Shortlist {
         Self::new(request, inputs, &Files::list(request), usize::MAX, None)
     }
 
+    /// Says whether the cached list is current, with its supplements freshly chosen.
+    pub fn is_cached(request: &BriefRequest, inputs: &BriefInputs) -> bool {
+        let (cached, files): (Self, _) = (files::read_cache(&Self::path(request)), Files::list(request));
+        !cached.is_patched
+            && cached.holds(
+                request,
+                &(basis(request, inputs, &files) + &supplement_basis(request, inputs, &files)),
+            )
+    }
+
+    fn holds(&self, request: &BriefRequest, basis: &str) -> bool {
+        self.basis == basis && (self.made_at..self.made_at + MAX_AGE).contains(&request.now)
+    }
+
+    fn path(request: &BriefRequest) -> PathBuf {
+        state::for_checkout(request.layout, request.project, "shortlist")
+    }
+
     /// Returns the cached list, and first makes it again if its sources have changed. With `may_patch` the
     /// supplements stay as they were chosen, so that a hook need not read thousands of imports again.
     pub fn load(request: &BriefRequest, inputs: &BriefInputs, may_patch: bool) -> Self {
-        let path = state::for_checkout(request.layout, request.project, "shortlist");
+        let path = Self::path(request);
         let cached: Self = files::read_cache(&path);
         let files = Files::list(request);
         let supplement_basis = supplement_basis(request, inputs, &files);
         let basis = basis(request, inputs, &files) + &supplement_basis;
-        let is_recent = (cached.made_at..cached.made_at + MAX_AGE).contains(&request.now);
-        if cached.basis == basis && is_recent && (may_patch || !cached.is_patched) {
+        if cached.holds(request, &basis) && (may_patch || !cached.is_patched) {
             return cached;
         }
         let places = request.settings.session_start.max_memories + SPARE_PLACES;

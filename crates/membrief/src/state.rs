@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 const LAST_ENDED: &str = "last-ended.json";
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProjectState {
     /// False if the cache file is missing.
@@ -30,7 +30,7 @@ pub struct ProjectState {
     pub supplements: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LeftOff {
     pub session: SessionId,
     pub branch: Option<String>,
@@ -39,7 +39,7 @@ pub struct LeftOff {
     pub blockers: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Habits {
     /// The most used comes first.
@@ -51,7 +51,7 @@ pub struct Habits {
     pub basis: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Habit {
     pub name: String,
     pub sessions: usize,
@@ -107,14 +107,14 @@ impl GitContext {
 }
 
 /// What the database knows about the entries of one memory file.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Annotations {
     /// The annotations by key. Every entry that the worker has seen is here, even if nothing is known of it.
     pub entries: BTreeMap<String, Annotation>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Annotation {
     /// When it was last said or confirmed.
@@ -128,10 +128,6 @@ pub struct Annotation {
 impl Annotations {
     pub fn path(layout: &Layout, memory_file: &Path) -> PathBuf {
         layout.memory_cache(memory_file, "annotations")
-    }
-
-    pub fn save(&self, layout: &Layout, memory_file: &Path) -> io::Result<()> {
-        files::update_cache(&Self::path(layout, memory_file), &serde_json::to_vec(self)?)
     }
 }
 

@@ -5,8 +5,7 @@ mod replies;
 
 use std::sync::Arc;
 
-use memapi;
-use memapi::{Context, Note, Target};
+use memapi::{ForgetOptions, Memory, Note, Target};
 use memcore::memory::{Category, PIN, Scope};
 use memcore::{Environment, Layout, Project, text};
 use rmcp::handler::server::wrapper::Parameters;
@@ -59,10 +58,6 @@ impl Server {
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn search(&self, Parameters(arguments): Parameters<SearchArguments>) -> Reply {
         let now = self.0.environment.now();
-        let since = arguments.since.map(|when| {
-            memapi::parse_since(&when, now)
-                .ok_or("since must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.")
-        });
         let request = memapi::Search {
             text: Some(arguments.query)
                 .filter(|query| !query.trim().is_empty())
@@ -70,11 +65,14 @@ impl Server {
             all_projects: arguments.all_projects,
             limit: arguments.limit.unwrap_or(DEFAULT_HITS).min(MAX_HITS),
             exact: false,
-            since: since.transpose()?,
+            since: arguments.since,
             kinds: Vec::new(),
         };
-        self.run(move |context, project| {
-            Ok(replies::hits(&memapi::search(context, project, &request)?, request.all_projects, now))
+        self.run(move |memory| match memory.search(&request) {
+            Err(memapi::Error::InvalidSince(_)) => Err(memapi::Error::Refused(
+                "since must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.".into(),
+            )),
+            results => Ok(replies::hits(&results?, request.all_projects, now)),
         })
         .await
     }
@@ -82,10 +80,7 @@ impl Server {
     /// Show one search hit in full, with the turns around it.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn expand(&self, Parameters(ExpandArguments { id }): Parameters<ExpandArguments>) -> Reply {
-        self.run(move |context, project| {
-            Ok(replies::expansion(&memapi::expand(context, project, &id, MESSAGES_AROUND)?))
-        })
-        .await
+        self.run(move |memory| Ok(replies::expansion(&memory.expand(&id, MESSAGES_AROUND)?))).await
     }
 
     /// Save one lasting fact, correction or decision to this project's memory.
@@ -112,46 +107,29 @@ impl Server {
             pinned: false,
             tags: Vec::new(),
         };
-        self.run(move |context, project| Ok(replies::change(&memapi::remember(context, project, note)?)))
-            .await
+        self.run(move |memory| Ok(replies::change(&memory.remember(note)?))).await
     }
 
     /// Take one entry out of memory. The user can undo it. A pinned entry cannot be forgotten.
     #[tool(annotations(read_only_hint = false, destructive_hint = true, open_world_hint = false))]
     async fn forget(&self, Parameters(ForgetArguments { id }): Parameters<ForgetArguments>) -> Reply {
-        self.run(move |context, project| {
-            let memapi::Provenance { id, record, .. } = memapi::why(context, project, &id)?;
-            for scope in Scope::ALL {
-                let entries = memapi::index_view(context, project, scope)?.entries;
-                if record.was_dropped() || entries.iter().any(|entry| entry.id == id && entry.pinned) {
-                    let state = if record.was_dropped() { "was dropped by a rewrite" } else { "is pinned" };
-                    return Err(memapi::Error::Refused(format!(
-                        "entry {id} {state}. Only the user can remove it."
-                    )));
-                }
-            }
-            Ok(replies::change(&memapi::forget(context, project, &Target::Entry(id))?))
-        })
-        .await
+        let options = ForgetOptions { copy: None, by_agent: true };
+        self.run(move |memory| Ok(replies::change(&memory.forget(&Target::Entry(id), options)?))).await
     }
 
     /// What to know before working in this project: where work left off, recent work, and the best memories.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn brief(&self) -> Reply {
-        self.run(|context, project| Ok(memapi::brief(context, project, membrief::Host::Other)?.text)).await
+        self.run(|memory| Ok(memory.brief(membrief::Host::Other)?.text)).await
     }
 }
 
 impl Server {
     /// The database is opened for each call, so an idle server holds nothing.
-    async fn run(
-        &self,
-        work: impl FnOnce(&Context, &Project) -> memapi::Result<String> + Send + 'static,
-    ) -> Reply {
+    async fn run(&self, work: impl FnOnce(&Memory) -> memapi::Result<String> + Send + 'static) -> Reply {
         let place = Arc::clone(&self.0);
         let task = tokio::task::spawn_blocking(move || {
-            let context = Context::open_to_read(place.layout.clone(), place.environment.clone())?;
-            work(&context, &place.project.clone().with_own_key(&place.layout))
+            work(&Memory::new(place.layout.clone(), place.environment.clone(), place.project.clone()))
         });
         let reply = task.await.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
         Ok(text::shorten_middle(&reply, MAX_REPLY_CHARS))

@@ -39,10 +39,6 @@ pub enum Error {
     #[error("there is no change {0} in this project. `claude-memory history` lists them.")]
     NoChange(i64),
     #[error(
-        "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again if yours should stand."
-    )]
-    EntryChanged { now: Option<crate::edit::Current> },
-    #[error(
         "the erasing is not finished: another program is reading memcore/state.db, so the old text is still in that file. Close that program and run `claude-memory flush`."
     )]
     NotScrubbed,

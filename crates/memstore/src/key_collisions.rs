@@ -50,7 +50,7 @@ fn move_out(context: &Context, owner: &Project, namesake: &Project) -> Result<()
         let path = layout.distilled(owner).join(summary.file_name());
         split_file(context, &path, &layout.distilled(namesake), |text| split_summary(text, &sessions))?;
     }
-    crate::caches::brief::discard(context, Some(owner))?;
+    crate::caches::clear(context, Some(owner))?;
     context.store.move_to_own_key(namesake)
 }
 

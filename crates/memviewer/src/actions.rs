@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use memapi::{Summary, Target, WhichCopy};
+use memapi::{ForgetOptions, Summary, Target, WhichCopy};
 use serde::{Deserialize, Serialize};
 
 use crate::site::Site;
@@ -65,20 +65,19 @@ pub(crate) async fn change(
     State(site): State<Arc<Site>>,
     Json(Request { project, copy, action }): Json<Request>,
 ) -> Response {
-    site.answer(project, move |context, project| {
+    site.answer(project, move |memory| {
         let mut messages = Vec::new();
         let summary = match action {
-            Action::Edit { id, was, text } => memapi::reword(context, project, &id, copy, &was, &text)?,
-            Action::Pin { id } => memapi::set_copy_pinned(context, project, &id, copy, true)?,
-            Action::Unpin { id } => memapi::set_copy_pinned(context, project, &id, copy, false)?,
-            Action::Archive { id } => memapi::archive(context, project, &id, copy)?,
-            Action::Restore { id } => memapi::restore(context, project, &id)?,
-            Action::Forget { id } => match copy.filter(|copy| copy.of > 1) {
-                Some(copy) => memapi::forget_copy(context, project, &id, copy)?,
-                None => memapi::forget(context, project, &Target::Entry(id))?,
-            },
+            Action::Edit { id, was, text } => memory.reword(&id, copy, &was, &text)?,
+            Action::Pin { id } => memory.set_pinned(&id, copy, true)?,
+            Action::Unpin { id } => memory.set_pinned(&id, copy, false)?,
+            Action::Archive { id } => memory.archive(&id, copy)?,
+            Action::Restore { id } => memory.restore(&id)?,
+            Action::Forget { id } => {
+                memory.forget(&Target::Entry(id), ForgetOptions { copy, by_agent: false })?
+            }
             Action::Undo { change } => {
-                let undone = memapi::undo(context, project, change)?;
+                let undone = memory.undo(change)?;
                 messages = [vec![undone.headline()], undone.warnings()].concat();
                 undone.summary
             }

@@ -1,16 +1,13 @@
 //! The routes that only show. None changes memory, history or settings.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use axum::extract::{Query, State};
 use axum::response::Response;
-use memapi;
+
 use memapi::{Error, Hit, Kind, Search};
 use membrief::Host;
-use memcore::files::TextFile;
-use memcore::memory::{Document, LOAD_LIMIT, Scope, topic};
-use memcore::redact_markdown;
+use memcore::memory::{LOAD_LIMIT, Scope};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
@@ -40,84 +37,55 @@ pub(crate) struct Parameters {
 type Asked = Query<Parameters>;
 
 pub(crate) async fn projects(State(site): State<Arc<Site>>) -> Response {
-    let describe = |project: &memcore::Project| {
-        let size = Document::parse(TextFile::read_text(&project.index()).unwrap_or_default()).size();
-        let root = project.root.to_string_lossy();
-        json!({"key": project.key(), "name": project.name(), "root": root, "size": size})
-    };
-    let list = Arc::clone(&site);
-    site.answer(String::new(), move |context, _| {
-        let projects: Vec<Value> = list.projects(context)?.iter().map(describe).collect();
-        Ok(json!({"limit": LOAD_LIMIT, "projects": projects}))
-    })
-    .await
+    site.answer(String::new(), |memory| Ok(json!({"limit": LOAD_LIMIT, "projects": memory.projects()?})))
+        .await
 }
 
 pub(crate) async fn memory(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |context, project| {
-        let mut warnings = Vec::new();
-        let mut views = |view: fn(_, _, _) -> Result<memapi::FileView, memapi::StoreError>| {
-            let views = Scope::ALL
-                .map(|scope| view(context, project, scope).map_err(|error| warnings.push(error.to_string())));
-            views.into_iter().flatten().collect::<Vec<_>>()
-        };
-        let (files, archives) = (views(memapi::index_view), views(memapi::archive_view));
-        let mut archived: Vec<_> =
-            archives.into_iter().flat_map(|archive| archive.entries.into_iter().rev()).collect();
-        let mut seen: HashSet<_> =
-            files.iter().flat_map(|file| &file.entries).map(|entry| entry.id.clone()).collect();
-        archived.retain(|entry| seen.insert(entry.id.clone()));
+    site.answer(asked.project, |memory| {
+        let (live, mut archives) = (memory.show(&Scope::ALL, false)?, memory.show(&Scope::ALL, true)?);
+        let mut archived = archives.take_archived(&live);
         let older = archived.drain(archived.len().min(ARCHIVED_ENTRIES)..).count();
-        let is_loaded = project.has_auto_memory(&context.layout, &context.environment);
+        let warnings: Vec<String> =
+            live.errors.iter().chain(&archives.errors).map(Error::to_string).collect();
         Ok(json!({
-            "files": files, "archived": archived, "older": older,
-            "limit": LOAD_LIMIT, "auto_memory": is_loaded, "warnings": warnings,
+            "files": live.files, "archived": archived, "older": older,
+            "limit": LOAD_LIMIT, "auto_memory": memory.has_auto_memory(), "warnings": warnings,
         }))
     })
     .await
 }
 
 pub(crate) async fn entry(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |context, project| {
-        let provenance = memapi::why(context, project, &asked.id)?;
-        let topic = provenance
-            .topic_file
-            .as_ref()
-            .and_then(|path| Some(redact_markdown(topic::body(&TextFile::read_text(path).ok()?))));
+    site.answer(asked.project, move |memory| {
+        let provenance = memory.why(&asked.id)?;
         let step = |step: memapi::Step| json!({"diff": word_diff(&step.before, &step.after), "step": step});
-        let steps: Vec<Value> =
-            memapi::steps(context, project, &provenance.id)?.into_iter().map(step).collect();
-        Ok(json!({"entry": provenance, "topic": topic, "changes": steps}))
+        let steps: Vec<Value> = memory.steps(&provenance.id)?.into_iter().map(step).collect();
+        Ok(json!({"entry": provenance, "topic": provenance.topic, "changes": steps}))
     })
     .await
 }
 
 pub(crate) async fn history(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |context, project| {
-        let mut changes = memapi::history(context, project)?;
-        let older = changes.drain(changes.len().min(CHANGES)..).count();
-        Ok(json!({"changes": changes, "older": older}))
-    })
-    .await
+    site.answer(asked.project, |memory| memory.history(CHANGES)).await
 }
 
 pub(crate) async fn search(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |context, project| {
-        let unreadable =
-            || Error::Refused("that is no date or span of time. Choose one from the list.".into());
-        let since = asked
-            .since
-            .map(|when| memapi::parse_since(&when, context.now()).ok_or_else(unreadable))
-            .transpose()?;
+    site.answer(asked.project, move |memory| {
         let request = Search {
             text: asked.q,
             all_projects: asked.all,
             limit: HITS,
             exact: asked.exact,
-            since,
+            since: asked.since,
             kinds: Vec::from_iter(asked.kind),
         };
-        let results = memapi::search(context, project, &request)?;
+        let results = memory.search(&request).map_err(|error| match error {
+            Error::InvalidSince(_) => {
+                Error::Refused("that is no date or span of time. Choose one from the list.".into())
+            }
+            other => other,
+        })?;
         let hits: Vec<Value> = results.hits.iter().map(describe_hit).collect();
         Ok(json!({"hits": hits, "more": results.more}))
     })
@@ -125,30 +93,19 @@ pub(crate) async fn search(State(site): State<Arc<Site>>, Query(asked): Asked) -
 }
 
 pub(crate) async fn expand(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |context, project| {
-        memapi::expand(context, project, &asked.id, MESSAGES_AROUND)
-    })
-    .await
+    site.answer(asked.project, move |memory| memory.expand(&asked.id, MESSAGES_AROUND)).await
 }
 
 pub(crate) async fn sessions(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |context, project| {
-        memapi::timeline(context, project, asked.skip, SESSIONS_PER_PAGE)
-    })
-    .await
+    site.answer(asked.project, move |memory| memory.timeline(asked.skip, SESSIONS_PER_PAGE)).await
 }
 
 pub(crate) async fn brief(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |context, project| memapi::brief(context, project, Host::ClaudeCode)).await
+    site.answer(asked.project, |memory| memory.brief(Host::ClaudeCode)).await
 }
 
 pub(crate) async fn usage(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |context, project| {
-        let caps = context.readable_settings(project).spend;
-        let days = memapi::usage_by_day(context, DAYS_CHARTED)?;
-        Ok(json!({"days": days, "usd_per_day": caps.usd_per_day, "calls_per_day": caps.calls_per_day}))
-    })
-    .await
+    site.answer(asked.project, |memory| memory.usage(DAYS_CHARTED)).await
 }
 
 fn describe_hit(hit: &Hit) -> Value {
@@ -158,7 +115,7 @@ fn describe_hit(hit: &Hit) -> Value {
     })
 }
 
-/// Runs of text, each with `same`, `removed` or `added`.
+/// Splits two texts into runs of words, each marked `same`, `removed` or `added`.
 fn word_diff(before: &str, after: &str) -> Vec<(&'static str, String)> {
     let mut runs: Vec<(&str, String)> = Vec::new();
     for change in TextDiff::from_words(before, after).iter_all_changes() {

@@ -17,6 +17,16 @@ pub fn learns_from(attended: bool, settings: &Settings) -> bool {
     settings.learning.enabled && (attended || settings.learning.unattended)
 }
 
+/// Says whether `queue_due_work` would queue anything or stop watching, although the transcript has not grown.
+pub(crate) fn has_due_work(context: &Context, session: &Session, settings: &Settings) -> Result<bool> {
+    let is_idle =
+        context.now() >= session.active_at + TimeDelta::seconds(settings.learning.idle_seconds.into());
+    let unqueued = || context.store.own_turns(&session.id, Span::after(session.queued_seq));
+    Ok(session.learning_due
+        || session.notes_due
+        || is_idle && (session.ended || is_worth_a_call(&unqueued()?, settings)))
+}
+
 /// Updates `session`, which the caller stores. Returns when to look at it again.
 pub fn queue_due_work(context: &Context, session: &mut Session, settings: &Settings) -> Result<Option<Time>> {
     let now = context.now();

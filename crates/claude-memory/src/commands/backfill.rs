@@ -1,18 +1,17 @@
 //! `extract --backfill`.
 
 use anyhow::Result;
-use memapi::Estimate;
+use memapi::{Estimate, Outcome};
 use memcore::text::count;
 use serde_json::json;
 
 use crate::app::App;
 use crate::output::confirm;
-use crate::report::{check_report, report_json, report_lines};
+use crate::report::{check_report, job_lines, report_json};
 
 pub fn run(app: &App, dry_run: bool, yes: bool) -> Result<()> {
-    let context = if dry_run { app.context_to_read() } else { app.context() }?;
-    let project = app.project()?;
-    let estimate = memapi::estimate_backfill(&context, &project)?;
+    let memory = app.memory()?;
+    let estimate = memory.estimate_backfill(dry_run)?;
     if dry_run || estimate.calls == 0 {
         return app.print(&json!({"estimate": estimate}), |_| vec![describe(&estimate)]);
     }
@@ -20,14 +19,14 @@ pub fn run(app: &App, dry_run: bool, yes: bool) -> Result<()> {
     if !yes {
         confirm("Go ahead?", "nothing was spent")?;
     }
-    let report = memapi::backfill(&context, &project)?;
+    let report = memory.backfill()?;
     let mut data = report_json(&report);
     data["estimate"] = serde_json::to_value(estimate)?;
     app.print(&data, |_| {
         let rest = (report.left > 0).then(|| {
             format!("{} left for the worker; see `claude-memory stats`.", count(report.left, "job"))
         });
-        report_lines(&report).into_iter().filter(|line| !line.starts_with("waiting")).chain(rest).collect()
+        job_lines(&report, |outcome| matches!(outcome, Outcome::Done(_))).into_iter().chain(rest).collect()
     })?;
     check_report(&report)
 }

@@ -18,8 +18,8 @@ pub struct Brief {
 
 impl Brief {
     pub fn run(self, app: &App) -> Result<()> {
-        let (project, settings) = (app.project()?, app.settings()?);
-        let brief = memapi::brief(&app.context_to_read()?, &project, membrief::Host::ClaudeCode)?;
+        let (memory, settings) = (app.memory()?, app.settings()?);
+        let brief = memory.brief(membrief::Host::ClaudeCode)?;
         let problems =
             settings.problems.iter().map(ToString::to_string).chain(membrief::budget_notice(&settings));
         problems.chain(brief.warnings.clone()).for_each(|problem| warn(&problem));
@@ -30,7 +30,7 @@ impl Brief {
                 |_| vec![page()],
             );
         }
-        let profile = Profile::detect(&project);
+        let profile = Profile::detect(&memory.project);
         let mut data = serde_json::to_value(&brief)?;
         data["project"] = serde_json::to_value(&profile)?;
         app.print(&data, |_| [vec![page(), String::new()], explanation(&brief, &profile)].concat())

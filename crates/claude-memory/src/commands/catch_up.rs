@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use memcore::text::count;
-use memstore::ingest::held;
+
 use serde_json::json;
 
 use crate::app::App;
 
 pub fn run(app: &App) -> Result<()> {
-    let events = held::catch_up(&app.layout, app.environment.now())?;
+    let events = memapi::release_held_events(&app.layout, &app.environment)?;
     app.print(&json!({"events": events}), |_| vec![format!("Caught up on {}.", count(events, "event"))])
 }

@@ -26,6 +26,6 @@ impl CompactArchive {
             Which::Global => &[Scope::Global],
             Which::All => &Scope::ALL,
         };
-        app.print(&memapi::compact_archive(&app.context()?, &app.project()?, scopes)?, change_lines)
+        app.print(&app.memory()?.compact_archive(scopes)?, change_lines)
     }
 }

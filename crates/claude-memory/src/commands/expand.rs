@@ -21,7 +21,7 @@ pub struct Expand {
 
 impl Expand {
     pub fn run(self, app: &App) -> Result<()> {
-        app.print(&memapi::expand(&app.context_to_read()?, &app.project()?, &self.id, self.context)?, lines)
+        app.print(&app.memory()?.expand(&self.id, self.context)?, lines)
     }
 }
 

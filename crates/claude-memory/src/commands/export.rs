@@ -14,7 +14,7 @@ pub struct Export {
 
 impl Export {
     pub fn run(self, app: &App) -> Result<()> {
-        let export = memapi::export(&app.context_to_read()?, &app.project()?, self.all)?;
+        let export = app.memory()?.export(self.all)?;
         Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&export)?)?)
     }
 }

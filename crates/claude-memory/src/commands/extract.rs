@@ -1,12 +1,11 @@
 use anyhow::Result;
 use clap::Args;
-use memapi::{Preview, Verdict};
+use memapi::{Preview, SessionName, Verdict};
 use memcore::text;
 
 use crate::app::App;
 use crate::output::{STRONG, paint, printable};
 use crate::report::{check_report, report_json, report_lines};
-use crate::session_name::SessionName;
 
 #[derive(Args)]
 pub struct Extract {
@@ -29,17 +28,12 @@ impl Extract {
         if self.backfill {
             return super::backfill::run(app, self.dry_run, self.yes);
         }
-        let context = if self.dry_run { app.context_for_dry_run() } else { app.context() }?;
-        let project = app.project()?;
-        let session = memapi::choose_session(
-            &context,
-            &project,
-            self.session.map(|name| name.resolve(app)).transpose()?,
-        )?;
+        let memory = app.memory()?;
+        let session = memory.session(self.session)?;
         if self.dry_run {
-            return app.print(&memapi::preview_extraction(&context, &project, &session)?, preview_lines);
+            return app.print(&memory.preview_extraction(&session)?, preview_lines);
         }
-        let (verdict, report) = memapi::extract(&context, &project, &session)?;
+        let (verdict, report) = memory.extract(&session)?;
         let mut data = report_json(&report);
         data["verdict"] = serde_json::to_value(verdict)?;
         app.print(&data, |_| match verdict {

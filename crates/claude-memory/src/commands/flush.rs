@@ -13,11 +13,7 @@ pub struct Flush {
 
 impl Flush {
     pub fn run(self, app: &App) -> Result<()> {
-        if self.rescue {
-            memapi::rescue_database(&app.layout, app.environment.now())?;
-        }
-        let context = app.context()?;
-        let report = memapi::flush(&context)?;
+        let report = memapi::flush(&app.layout, &app.environment, self.rescue)?;
         let is_idle = report.jobs.is_empty() && report.errors.is_empty();
         app.print(&report_json(&report), |_| {
             if is_idle { vec!["Nothing is pending.".into()] } else { report_lines(&report) }

@@ -1,12 +1,11 @@
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use memapi::{Context, ErasedPassage, PurgePlan, Target};
-use memcore::{Project, text};
+use memapi::{ErasedPassage, ForgetOptions, Memory, PurgePlan, SessionName, Target};
+use memcore::text;
 
 use crate::app::App;
 use crate::exit::Status;
 use crate::output::{WARNING, change_lines, confirm, paint, printable, warn};
-use crate::session_name::SessionName;
 
 const QUOTED_CHARS: usize = 200;
 const PLACES_NAMED: usize = 3;
@@ -33,15 +32,15 @@ pub struct Forget {
 
 impl Forget {
     pub fn run(self, app: &App) -> Result<()> {
-        let (context, project) = (app.context()?, app.project()?);
-        let session = self.session.map(|name| name.resolve(app)).transpose()?;
+        let memory = app.memory()?;
+        let session = self.session.map(|name| memory.session(Some(name))).transpose()?;
         let target =
             self.id.map(Target::Entry).or(session.map(Target::Session)).unwrap_or(Target::Everything);
         if !self.purge {
-            return forget(app, &context, &project, &target);
+            return forget(app, &memory, &target);
         }
-        let shown = (!self.yes).then(|| confirm_purge(&context, &project, &target)).transpose()?;
-        let purged = memapi::purge(&context, &project, &target, shown.as_ref())?;
+        let shown = (!self.yes).then(|| confirm_purge(&memory, &target)).transpose()?;
+        let purged = memory.purge(&target, shown.as_ref())?;
         let out_of_reach = format!(
             "Claude Code's own transcripts in {}, sessions that are open now, and your backups",
             app.layout.projects().display()
@@ -67,26 +66,22 @@ impl Forget {
             lines.push(format!("memcore cannot reach {out_of_reach}."));
             lines
         })?;
-        warn_of_stranded(&context, &project)?;
-        anyhow::ensure!(
-            purged.finished,
-            Status::Unfinished.because(memapi::StoreError::NotScrubbed.to_string())
-        );
-        Ok(())
+        warn_of_stranded(&memory)?;
+        memapi::ensure_finished(&purged).map_err(|error| Status::Unfinished.because(error.to_string()))
     }
 }
 
-pub fn forget(app: &App, context: &Context, project: &Project, target: &Target) -> Result<()> {
-    app.print(&memapi::forget(context, project, target)?, |summary| {
+pub fn forget(app: &App, memory: &Memory, target: &Target) -> Result<()> {
+    app.print(&memory.forget(target, ForgetOptions::default())?, |summary| {
         // By its number, since a session may learn something before the user gets to it.
         let way_back = summary.change.map(|change| format!("`claude-memory undo {change}` brings it back."));
         change_lines(summary).into_iter().chain(way_back).collect()
     })?;
-    warn_of_stranded(context, project)
+    warn_of_stranded(memory)
 }
 
-fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
-    let stranded = memapi::pending_withdrawals(context, project)?;
+fn warn_of_stranded(memory: &Memory) -> Result<()> {
+    let stranded = memory.pending_withdrawals()?;
     if stranded > 0 {
         warn(&format!(
             "the team's service still has {} that you took out. Switch service.enabled on and run `claude-memory sync` to withdraw them.",
@@ -96,15 +91,15 @@ fn warn_of_stranded(context: &Context, project: &Project) -> Result<()> {
     Ok(())
 }
 
-fn confirm_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
+fn confirm_purge(memory: &Memory, target: &Target) -> Result<PurgePlan> {
     let what = match target {
         Target::Entry(id) => {
-            format!("\"{}\"", text::short_line(&memapi::text_of(context, project, id)?, QUOTED_CHARS))
+            format!("\"{}\"", text::short_line(&memory.text_of(id)?, QUOTED_CHARS))
         }
         Target::Session(id) => format!("all that came from session {id}"),
-        Target::Everything => format!("all memory and history of {}", project.root.display()),
+        Target::Everything => format!("all memory and history of {}", memory.project.root.display()),
     };
-    let plan = memapi::plan_purge(context, project, target)?;
+    let plan = memory.plan_purge(target)?;
     let list: String =
         plan_lines("These would be erased too:", &plan).into_iter().map(|line| line + "\n").collect();
     confirm(&format!("{list}Erase {} for good?", printable(&what)), "nothing was erased")?;

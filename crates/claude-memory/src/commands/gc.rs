@@ -24,13 +24,8 @@ pub struct Gc {
 
 impl Gc {
     pub fn run(self, app: &App) -> Result<()> {
-        let context = app.context()?;
-        let project = app.project_in(self.directory.as_deref())?;
-        let results = memapi::clean_up(
-            &context,
-            &project,
-            memapi::CleanUpOptions { dry_run: self.dry_run, force: self.force },
-        )?;
+        let options = memapi::CleanUpOptions { dry_run: self.dry_run, force: self.force };
+        let results = app.memory_in(self.directory.as_deref())?.clean_up(options)?;
         let files = results.iter().flat_map(|cleaned| &cleaned.files).filter(|_| self.dry_run);
         let diff: String = files.map(|(path, old, new)| unified_diff(path, old, new)).collect();
         app.print(&json!({"dry_run": self.dry_run, "files": results, "diff": diff}), |_| {

@@ -1,7 +1,6 @@
 use anyhow::Result;
 use clap::Args;
 use memapi::{Actor, HistoryItem};
-use serde_json::json;
 
 use crate::app::App;
 use crate::output::{FAINT, STRONG, first_change_lines, local_time, paint};
@@ -15,11 +14,9 @@ pub struct History {
 
 impl History {
     pub fn run(self, app: &App) -> Result<()> {
-        let mut changes = memapi::history(&app.context_to_read()?, &app.project()?)?;
-        let older = changes.split_off(self.limit.min(changes.len())).len();
-        app.print(&json!({"changes": changes, "older": older}), |_| {
+        app.print(&app.memory()?.history(self.limit)?, |memapi::History { changes, older }| {
             let mut lines: Vec<String> = changes.iter().flat_map(describe).collect();
-            lines.extend((older > 0).then(|| paint(FAINT, format!("{older} older; --limit shows more"))));
+            lines.extend((*older > 0).then(|| paint(FAINT, format!("{older} older; --limit shows more"))));
             if lines.is_empty() { vec!["Memory has not changed yet.".into()] } else { lines }
         })
     }

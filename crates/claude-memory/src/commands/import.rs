@@ -24,7 +24,7 @@ pub struct Import {
 impl Import {
     pub fn run(self, app: &App) -> Result<()> {
         let options = memapi::ImportOptions { restore: self.restore, from: self.from, tags: self.tag };
-        let report = memapi::import(&app.context()?, &app.project()?, &self.path, &options)?;
+        let report = app.memory()?.import(&self.path, &options)?;
         app.print(&report, lines)?;
         report.warnings.iter().for_each(|warning| warn(warning));
         Ok(())

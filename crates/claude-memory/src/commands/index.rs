@@ -18,7 +18,7 @@ impl Index {
         // It draws on standard error, and only if that is a terminal.
         let bar = ProgressBar::new(0)
             .with_style(ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}")?);
-        let indexed = memapi::index_all(&app.context()?, &app.project()?, self.rebuild, |progress| {
+        let indexed = app.memory()?.index(self.rebuild, |progress| {
             bar.set_message(if progress.bytes_read < progress.total_bytes {
                 "Reading transcripts"
             } else {

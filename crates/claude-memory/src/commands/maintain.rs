@@ -15,9 +15,9 @@ pub struct Maintain {
 
 impl Maintain {
     pub fn run(self, app: &App) -> Result<()> {
-        let project = app.project()?;
-        let outcomes = memapi::maintain(&app.context()?, &project, self.force)?;
-        let folder = app.layout.distilled(&project);
+        let memory = app.memory()?;
+        let outcomes = memory.maintain(self.force)?;
+        let folder = app.layout.distilled(&memory.project);
         let tasks = outcomes.iter().map(|(chore, outcome)| json!({"task": chore, "result": outcome.as_ref().ok(), "error": outcome.as_ref().err().map(ToString::to_string)}));
         app.print(&json!({"tasks": tasks.collect::<Vec<_>>(), "folder": folder.to_string_lossy()}), |_| {
             let done = outcomes.iter().filter_map(|(chore, outcome)| {

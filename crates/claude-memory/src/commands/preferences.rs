@@ -5,7 +5,7 @@ use crate::app::App;
 use crate::output::{FAINT, STRONG, paint, printable, warn};
 
 pub fn run(app: &App) -> Result<()> {
-    let found = memapi::preferences(&app.context_to_read()?, &app.project()?)?;
+    let found = app.memory()?.preferences()?;
     let least = app.settings()?.preferences.min_sessions;
     found.limits.iter().for_each(|limit| warn(limit));
     app.print(&found, |found| {

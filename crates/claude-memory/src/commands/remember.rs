@@ -1,8 +1,8 @@
 use anyhow::Result;
 use clap::Args;
 use memapi::Note;
-use memcore::files::TextFile;
-use memcore::memory::{Category, Document, Scope};
+
+use memcore::memory::{Category, Scope};
 use memcore::text;
 
 use crate::app::App;
@@ -37,10 +37,9 @@ impl Remember {
             pinned: self.pin,
             tags: self.tag,
         };
-        let project = app.project()?;
-        app.print(&memapi::remember(&app.context()?, &project, note)?, |summary| {
-            let index = Document::parse(TextFile::read_text(&project.index()).unwrap_or_default());
-            let unloaded = if self.global { 0 } else { index.unloaded_entries().len() };
+        let memory = app.memory()?;
+        app.print(&memory.remember(note)?, |summary| {
+            let unloaded = if self.global { 0 } else { memory.unloaded_entries() };
             let warning = format!(
                 "MEMORY.md is past the load limits, so Claude does not see {}. Run `claude-memory gc`.",
                 text::count(unloaded, "entry")

@@ -4,5 +4,5 @@ use crate::app::App;
 use crate::output::change_lines;
 
 pub fn run(app: &App, id: &str) -> Result<()> {
-    app.print(&memapi::restore(&app.context()?, &app.project()?, id)?, change_lines)
+    app.print(&app.memory()?.restore(id)?, change_lines)
 }

@@ -1,4 +1,4 @@
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use memapi::{Hit, Kind, Results};
 
@@ -30,23 +30,17 @@ pub struct Search {
 
 impl Search {
     pub fn run(self, app: &App) -> Result<()> {
-        let now = app.environment.now();
-        let since = self.since.map(|when| {
-            memapi::parse_since(&when, now).with_context(|| {
-                format!("--since cannot read {when:?}. Give a date such as 2026-03-04, or yesterday, last-week or last-3-months.")
-            })
-        });
         let search = memapi::Search {
             text: self.query.join(" "),
             all_projects: self.all,
             limit: self.limit,
             exact: self.exact,
-            since: since.transpose()?,
+            since: self.since,
             kinds: self.kind,
         };
-        let results = memapi::search(&app.context_to_read()?, &app.project()?, &search)?;
+        let results = app.memory()?.search(&search)?;
         results.warnings.iter().for_each(|warning| warn(warning));
-        app.print(&results, |results| lines(results, self.all, now))
+        app.print(&results, |results| lines(results, self.all, app.environment.now()))
     }
 }
 

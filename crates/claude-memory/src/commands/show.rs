@@ -3,7 +3,6 @@ use clap::{Args, ValueEnum};
 use memapi::{EntryView, FileView};
 use memcore::memory::Scope;
 use memcore::text;
-use serde_json::json;
 
 use crate::app::App;
 use crate::output::{FAINT, STRONG, WARNING, paint, printable};
@@ -25,29 +24,21 @@ enum Which {
 
 impl Show {
     pub fn run(self, app: &App) -> Result<()> {
-        let (context, project) = (app.context_to_read()?, app.project()?);
         let scopes: &[Scope] = match self.which {
             Which::Project => &[Scope::Project],
             Which::Global => &[Scope::Global],
             Which::Archive | Which::All => &Scope::ALL,
         };
         let is_archive = self.which == Which::Archive;
-        let view = if is_archive { memapi::archive_view } else { memapi::index_view };
-        // One file that cannot be read does not hide the other.
-        let (mut files, mut unreadable) = (Vec::new(), Ok(()));
-        for &scope in scopes {
-            match view(&context, &project, scope) {
-                Ok(file) => files.push(file),
-                Err(error) => unreadable = Err(error),
-            }
-        }
-        let listings: Vec<String> = files.iter().map(|file| listing(file, is_archive).join("\n")).collect();
-        app.print(&json!({"files": files}), |_| vec![listings.join("\n\n")])?;
-        Ok(unreadable?)
+        let mut shown = app.memory()?.show(scopes, is_archive)?;
+        let listings: Vec<String> =
+            shown.files.iter().map(|file| listing(file, is_archive).join("\n")).collect();
+        app.print(&shown, |_| vec![listings.join("\n\n")])?;
+        shown.errors.pop().map_or(Ok(()), |error| Err(error.into()))
     }
 }
 
-pub fn listing(file: &FileView, is_archive: bool) -> Vec<String> {
+fn listing(file: &FileView, is_archive: bool) -> Vec<String> {
     let owner = if file.scope == Scope::Project { "Project" } else { "Global" };
     let title = paint(STRONG, format!("{owner} {}", if is_archive { "archive" } else { "memory" }));
     let count = text::count(file.entries.len(), "entry");

@@ -40,30 +40,21 @@ struct Name {
 
 impl Skills {
     pub fn run(self, app: &App) -> Result<()> {
-        let action = self.action.unwrap_or(Action::List);
-        let only_reads = matches!(action, Action::List | Action::Show(_));
-        let (context, project) =
-            (if only_reads { app.context_to_read() } else { app.context() }?, app.project()?);
-        match action {
+        let memory = app.memory()?;
+        match self.action.unwrap_or(Action::List) {
             Action::List => {
-                let skills = memapi::skills(&context, &project)?;
+                let skills = memory.skills()?;
                 app.print(&json!({"skills": skills}), |_| list(&skills))
             }
-            Action::Show(Name { name }) => {
-                app.print(&memapi::find_skill(&context, &project, &name)?, |skill| {
-                    vec![
-                        paint(FAINT, format!("{}\n", skill.path.display())),
-                        printable(skill.to_installed_file().trim_end()),
-                    ]
-                })
-            }
+            Action::Show(Name { name }) => app.print(&memory.find_skill(&name)?, |skill| {
+                vec![
+                    paint(FAINT, format!("{}\n", skill.path.display())),
+                    printable(skill.to_installed_file().trim_end()),
+                ]
+            }),
             Action::Install { candidate, global } => {
-                let path = memapi::install_skill(
-                    &context,
-                    &project,
-                    &candidate.name,
-                    if global { Scope::Global } else { Scope::Project },
-                )?;
+                let scope = if global { Scope::Global } else { Scope::Project };
+                let path = memory.install_skill(&candidate.name, scope)?;
                 app.print(&json!({"installed": path.to_string_lossy()}), |_| {
                     vec![printable(&format!(
                         "Installed {}. To uninstall it, delete its folder.",
@@ -72,7 +63,7 @@ impl Skills {
                 })
             }
             Action::Dismiss(Name { name }) => {
-                let change = memapi::dismiss_skill(&context, &project, &name)?;
+                let change = memory.dismiss_skill(&name)?;
                 app.print(&json!({"dismissed": name}), |_| {
                     let done = |change| format!("Dismissed. `claude-memory undo {change}` brings it back.");
                     vec![change.map_or("It was dismissed already.".into(), done)]

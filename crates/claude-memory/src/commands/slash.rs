@@ -4,9 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
-use memapi::{EntryView, Target};
-use memcore::memory::{Scope, decisions};
-use memcore::text;
+use memapi::{Lookup, Target};
 
 use super::remember::Remember;
 use super::{forget, show};
@@ -16,7 +14,6 @@ use crate::output::printable;
 const MAX_BYTES: u64 = 1 << 20;
 /// The caller puts this after the text, to show that all of it arrived.
 const LAST_LINE: &str = "(end of text)";
-const MAX_CANDIDATES: usize = 15;
 
 #[derive(Args)]
 pub struct Slash {
@@ -72,34 +69,14 @@ fn remember(app: &App, mut text: &str) -> Result<()> {
 
 /// Forgets the entry that has this id, or the only one with these words. Otherwise it lists the closest.
 fn forget(app: &App, wanted: &str) -> Result<()> {
-    let words = text::words(wanted);
-    ensure!(!words.is_empty(), "say what to forget: an entry's id, or some of its words.");
-    let (context, project) = (app.context()?, app.project()?);
-    let mut entries = Vec::new();
-    for scope in Scope::ALL {
-        entries.extend(memapi::index_view(&context, &project, scope)?.entries);
-    }
-    // The id may be one that version 0.1.0 gave. Only a whole one counts, since words can look like its start.
-    let known = memapi::why(&context, &project, wanted).ok().filter(|entry| entry.id.len() == wanted.len());
-    let wanted = known.as_ref().map_or(wanted, |entry| &entry.id);
-    entries.retain(|entry| entry.id == wanted || !decisions::is_pointer(&entry.text));
-    ensure!(!entries.is_empty(), "memory has no entries.");
-    let is_match = |entry: &&EntryView| {
-        entry.id == wanted || text::words(&entry.text).windows(words.len()).any(|run| run == words)
+    let memory = app.memory()?;
+    let (matches, closest) = match memory.look_up(wanted)? {
+        Lookup::One(id) => return forget::forget(app, &memory, &Target::Entry(id)),
+        Lookup::Unclear { matches, closest } => (matches, closest),
     };
-    let mut ids: Vec<String> = entries.iter().filter(is_match).map(|entry| entry.id.clone()).collect();
-    ids.sort();
-    ids.dedup();
-    if let [id] = &ids[..] {
-        return forget::forget(app, &context, &project, &Target::Entry(id.clone()));
-    }
-    let shared =
-        |entry: &EntryView| text::words(&entry.text).iter().filter(|word| words.contains(word)).count();
-    entries.sort_by_cached_key(|entry| std::cmp::Reverse(shared(entry)));
-    let heading = match ids.len() {
+    let heading = match matches {
         0 => "Nothing was forgotten: no entry has these words. The closest are:".into(),
         count => format!("Nothing was forgotten: {count} entries have these words. The closest are:"),
     };
-    entries.truncate(MAX_CANDIDATES);
-    app.print(&entries, |entries| [heading].into_iter().chain(entries.iter().map(show::entry_line)).collect())
+    app.print(&closest, |entries| [heading].into_iter().chain(entries.iter().map(show::entry_line)).collect())
 }

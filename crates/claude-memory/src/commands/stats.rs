@@ -6,7 +6,7 @@ use crate::app::App;
 use crate::output::{FAINT, STRONG, WARNING, local_time, paint, printable};
 
 pub fn run(app: &App) -> Result<()> {
-    app.print(&memapi::stats(&app.context_to_read()?, &app.project()?)?, lines)
+    app.print(&app.memory()?.stats()?, lines)
 }
 
 fn lines(stats: &Stats) -> Vec<String> {

@@ -15,7 +15,7 @@ pub struct Sync {
 
 impl Sync {
     pub fn run(self, app: &App) -> Result<()> {
-        let status = memapi::sync(&app.context()?, &app.project()?, self.existing)?;
+        let status = app.memory()?.sync(self.existing)?;
         app.print(&status, |status| {
             let protocol = status.protocol.iter().filter(|_| status.error.is_none());
             let memories = count(status.memories, "memory");

@@ -12,7 +12,7 @@ pub struct Undo {
 
 impl Undo {
     pub fn run(self, app: &App) -> Result<()> {
-        app.print(&memapi::undo(&app.context()?, &app.project()?, self.change)?, |undone| {
+        app.print(&app.memory()?.undo(self.change)?, |undone| {
             let mut lines = vec![undone.headline()];
             lines.extend(undone.summary.lines.iter().map(change_line));
             lines.extend(undone.warnings().iter().map(|line| paint(WARNING, line)));

@@ -6,7 +6,7 @@ use crate::app::App;
 use crate::output::{FAINT, STRONG, local_time, paint, printable};
 
 pub fn run(app: &App, id: &str) -> Result<()> {
-    app.print(&memapi::why(&app.context_to_read()?, &app.project()?, id)?, lines)
+    app.print(&app.memory()?.why(id)?, lines)
 }
 
 fn lines(provenance: &Provenance) -> Vec<String> {

@@ -1,7 +1,6 @@
 //! The entries that have left a memory file, cached so that a hook does not offer them again from
 //! the talk, journal line or topic file that says the same.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -34,10 +33,6 @@ impl Retired {
 
     pub fn load(layout: &Layout, index: &Path) -> Vec<Self> {
         files::read_cache(&Self::path(layout, index))
-    }
-
-    pub fn save(all: &[Self], layout: &Layout, index: &Path) -> io::Result<()> {
-        files::update_cache(&Self::path(layout, index), &serde_json::to_vec(all)?)
     }
 
     /// Whether a text from before the entry left says what the entry said.

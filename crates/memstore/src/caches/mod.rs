@@ -1,46 +1,72 @@
-//! Keeps what is derived from memory and history in step with them: the search index and the brief's caches.
+//! Keeps what is derived from memory and conversations up to date: the search index, and the files that hooks read.
 
 pub mod brief;
+mod entries;
 pub mod index;
 
-use std::collections::HashSet;
+use memcore::{Project, Time, files};
 
-use memcore::Project;
-
+use crate::db::Summary;
 use crate::{Context, Result};
 
-/// Adds the projects that have an open session or a job to `projects`, and updates them all. The list
-/// is kept from call to call, so that a project whose last job has just ended is not missed.
-pub fn update_active(context: &Context, projects: &mut Vec<Project>) -> Result<()> {
-    add_active(context, projects)?;
-    brief::prepare_all(context, projects);
-    index::update_quietly(context, projects)
+/// Says what has changed, and so which caches are out of date. Each variant costs more than those before it.
+#[derive(Clone, Copy, Debug)]
+pub enum Changed {
+    /// The records of entries may have changed, for example because an outside edit was noticed.
+    Entries,
+    /// As `Entries`, through a change that memcore committed at this time.
+    Commit(Time),
+    /// Sessions, jobs or the repository have moved on, which the brief reports.
+    Sessions,
+    /// Text was taken out or put back. An existing search index must show that at once.
+    Files,
+    /// New turns may have been stored. The search index is built if there is none.
+    Conversations,
 }
 
-/// Between two jobs. Updating every project that waits for a job, each time, would take quadratic time.
-pub fn update_open(context: &Context, just_served: Project) -> Result<()> {
-    let open = context.store.watched_sessions()?.into_iter().filter(|session| !session.ended);
-    let mut projects = Vec::new();
-    add_new(&mut projects, open.map(|session| session.project).chain([just_served]));
-    brief::prepare_all(context, &projects);
-    index::update_quietly(context, &projects)
+impl From<&Summary> for Changed {
+    fn from(summary: &Summary) -> Self {
+        if summary.change.is_some() { Self::Commit(summary.at) } else { Self::Entries }
+    }
 }
 
-pub fn add_active(context: &Context, projects: &mut Vec<Project>) -> Result<()> {
-    let of_sessions = context.store.watched_sessions()?.into_iter().map(|session| session.project);
-    add_new(projects, of_sessions.chain(context.store.jobs()?.into_iter().map(|job| job.project)));
-    Ok(())
+/// Brings the caches of these projects up to date. It takes no lock for a cache that is current.
+///
+/// A file that cannot be read does not stop the rest. It is logged, and returned as a warning.
+pub fn refresh(context: &Context, projects: &[Project], changed: Changed) -> Result<Vec<String>> {
+    if context.is_read_only() {
+        return Ok(Vec::new());
+    }
+    let updates_index = match changed {
+        Changed::Entries | Changed::Commit(_) => {
+            projects.iter().try_for_each(|project| entries::update(context, project))?;
+            return Ok(Vec::new());
+        }
+        Changed::Sessions => false,
+        Changed::Files => context.layout.search_index().exists(),
+        Changed::Conversations => true,
+    };
+    let update = |project| {
+        if context.readable_settings(project).excludes(project, &context.environment) {
+            return clear(context, Some(project));
+        }
+        // The brief is still of use when a memory file cannot be read.
+        let noticed = crate::edit::record_outside_edits(context, project);
+        let recorded = noticed.and_then(|_| entries::update(context, project));
+        brief::update(context, project).and(recorded)
+    };
+    let mut warnings: Vec<String> =
+        projects.iter().filter_map(|project| Some(update(project).err()?.to_string())).collect();
+    if updates_index {
+        warnings.extend(index::update(context, index::Reach::Projects(projects))?.1);
+    }
+    warnings.iter().for_each(|warning| context.log(warning));
+    Ok(warnings)
 }
 
-fn add_new(projects: &mut Vec<Project>, more: impl Iterator<Item = Project>) {
-    let places = |project: &Project| [&project.root, &project.directory, &project.memory].map(Clone::clone);
-    let mut known: HashSet<_> = projects.iter().map(places).collect();
-    projects.extend(more.filter(|project| known.insert(places(project))));
-}
-
-/// For a command that takes text out or puts it back, which must show as soon as the command returns.
-pub fn update_now(context: &Context, project: &Project) -> Result<()> {
-    let project = std::slice::from_ref(project);
-    brief::prepare_all(context, project);
-    if context.layout.search_index().exists() { index::update_quietly(context, project) } else { Ok(()) }
+/// Deletes the brief's caches of one project, or of all, since they may hold text that has to go.
+pub fn clear(context: &Context, project: Option<&Project>) -> Result<()> {
+    let layout = &context.layout;
+    let folder = project.map_or_else(|| layout.project_caches(), |project| layout.project_cache(project));
+    Ok(files::if_present(fs_err::remove_dir_all(folder)).map(drop)?)
 }

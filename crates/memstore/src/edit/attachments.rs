@@ -1,5 +1,6 @@
 //! Moves the files and passages that belong to an entry along with it.
 
+use super::entries::is_topic;
 use std::path::{Path, PathBuf};
 
 use memcore::memory::{Scope, decisions, folder, topic};
@@ -10,7 +11,7 @@ use crate::Result;
 impl Change<'_> {
     /// Moves what belongs to an entry between two folders: its logged decision, and its topic files
     /// unless MEMORY.md still links to them from where they are.
-    pub(crate) fn move_attachments(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
+    pub fn move_attachments(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
         for path in self.unshared_topics(entry_text, from)? {
             let place = to.join(path.strip_prefix(from).unwrap_or(&path));
             self.move_file(&path, &place)?;
@@ -37,7 +38,10 @@ impl Change<'_> {
             links.iter().filter(|link| !is_shared(&link.file)).map(|link| folder.join(&link.file)).collect();
         // An entry that has left MEMORY.md may link to a file that is the user's again.
         let removable = if is_memory && !paths.is_empty() { self.removable_files()? } else { paths.clone() };
-        Ok(paths.into_iter().filter(|path| self.is_topic(path) && removable.contains(path)).collect())
+        Ok(paths
+            .into_iter()
+            .filter(|path| is_topic(self.project, path) && removable.contains(path))
+            .collect())
     }
 
     /// Returns the files of the memory folder, before this change, that may be moved or erased whole.
@@ -51,7 +55,7 @@ impl Change<'_> {
     /// Says whether this topic file is reached through a symlink, and so is not ours to move.
     pub(crate) fn is_symlinked_topic(&self, path: &Path) -> bool {
         let mut steps = path.ancestors().take_while(|step| *step != self.project.memory);
-        path.starts_with(&self.project.memory) && self.is_topic(path) && steps.any(Path::is_symlink)
+        path.starts_with(&self.project.memory) && is_topic(self.project, path) && steps.any(Path::is_symlink)
     }
 
     /// Moves a file. If the destination has text already, this is appended to it.

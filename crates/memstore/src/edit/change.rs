@@ -159,7 +159,6 @@ impl<'a> Change<'a> {
             folder::note_written(layout, self.project, &[]).unwrap_or_else(|error| self.context.log(error));
         }
         if let Some(id) = self.summary.change {
-            self.records.values().try_for_each(|records| records.publish(self.context))?;
             notices::update(self.context, self.project, id)?;
         }
         Ok(self.summary)

@@ -15,7 +15,7 @@ pub struct WhichCopy {
 
 impl Change<'_> {
     /// Returns the entries with this key: all of them, or the one that is named.
-    pub(crate) fn copies(&mut self, scope: Scope, key: &str, which: Option<WhichCopy>) -> Result<Vec<Entry>> {
+    pub fn copies(&mut self, scope: Scope, key: &str, which: Option<WhichCopy>) -> Result<Vec<Entry>> {
         let entries = self.document(scope)?.entries();
         let copies: Vec<Entry> = entries.iter().filter(|entry| entry.key == key).cloned().collect();
         let Some(WhichCopy { number, of }) = which else { return Ok(copies) };

@@ -277,7 +277,7 @@ impl Change<'_> {
             .1
             .first()
             .map(|link| self.project.memory.join(&link.file))
-            .filter(|path| self.is_topic(path) && self.draft(path).is_ok());
+            .filter(|path| is_topic(self.project, path) && self.draft(path).is_ok());
         let date = memcore::local_date(self.summary.at);
         match existing {
             Some(path) if new.origin.is_some() => {
@@ -295,12 +295,6 @@ impl Change<'_> {
             None => links.insert(0, self.write_topic(category, &summary, &body)?),
         }
         Ok(if links.is_empty() { summary } else { format!("{} — {summary}", links.join(" ")) })
-    }
-
-    /// Says whether this is a topic file, and not one of the logs that an entry may also link to.
-    pub fn is_topic(&self, path: &std::path::Path) -> bool {
-        let logs = [self.project.index(), self.project.decisions(), self.project.archive()];
-        path.is_file() && !logs.iter().any(|log| log.as_os_str().eq_ignore_ascii_case(path))
     }
 
     /// Writes a new topic file, and returns the link to it.
@@ -329,4 +323,10 @@ impl Change<'_> {
         decisions::point_to_log(self.memory_file(scope)?);
         Ok(())
     }
+}
+
+/// Says whether this is a topic file, and not one of the logs that an entry may also link to.
+pub fn is_topic(project: &memcore::Project, path: &std::path::Path) -> bool {
+    let logs = [project.index(), project.decisions(), project.archive()];
+    path.is_file() && !logs.iter().any(|log| log.as_os_str().eq_ignore_ascii_case(path))
 }

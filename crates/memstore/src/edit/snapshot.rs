@@ -42,14 +42,17 @@ impl Snapshot {
 }
 
 /// Records what other writers have changed in the project's and the global memory file.
-pub fn record_outside_edits(context: &Context, project: &Project) -> Result<()> {
+/// Returns whether there was anything.
+pub fn record_outside_edits(context: &Context, project: &Project) -> Result<bool> {
+    let mut any = false;
     for scope in Scope::ALL {
         let path = scope.index(&context.layout, project);
         let last_seen = last_seen(context, &path)?;
         // A file that cannot be read may be half saved, and a change waits for that.
         if !TextFile::read_text(&path).is_ok_and(|text| last_seen == Some(redact_markdown(&text))) {
             Change::begin(context, project, Actor::OtherWriter)?.document(scope)?;
+            any = true;
         }
     }
-    Ok(())
+    Ok(any)
 }

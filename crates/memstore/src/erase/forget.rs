@@ -10,7 +10,7 @@ use memcore::{Project, SessionId, files};
 use super::pending_cleanup;
 use crate::db::{Actor, Departure, Forgetting, State, Summary, Verb};
 use crate::edit::Change;
-use crate::edit::view::{Found, find_id};
+use crate::edit::Found;
 use crate::ingest::refresh_digests;
 use crate::{Activity, Context, Error, Result, caches};
 
@@ -56,7 +56,7 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
     pending_cleanup::mark(context)?;
     let summary = change.commit()?;
     refresh_digests(context, &sessions)?;
-    caches::update_now(context, project)?;
+    caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
     pending_cleanup::clear(context)?;
     Ok(summary)
 }
@@ -104,7 +104,7 @@ impl Change<'_> {
 
     fn live_entries_of(&mut self, target: &Target) -> Result<Vec<(Scope, Vec<Entry>)>> {
         if let Target::Entry(id) = target {
-            let Found { scope, key, .. } = find_id(self, id)?;
+            let Found { scope, key, .. } = self.find_id(id)?;
             let copies = self.copies(scope, &key, None)?;
             if copies.is_empty() && self.summary.lines.is_empty() {
                 return Err(Error::Refused(format!(
@@ -128,7 +128,7 @@ impl Change<'_> {
     pub(super) fn keys_of(&mut self, target: &Target) -> Result<Vec<(Scope, String)>> {
         let mut keys = Vec::new();
         match target {
-            Target::Entry(id) => keys.extend([find_id(self, id)?].map(|found| (found.scope, found.key))),
+            Target::Entry(id) => keys.extend([self.find_id(id)?].map(|found| (found.scope, found.key))),
             Target::Everything => {
                 keys.extend(self.records(Scope::Project)?.keys().map(|key| (Scope::Project, key.clone())))
             }

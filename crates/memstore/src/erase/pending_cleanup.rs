@@ -21,6 +21,14 @@ pub fn finish_erasing(context: &Context) -> Result<()> {
     if context.store.is_scrubbed()? { Ok(()) } else { Err(Error::NotScrubbed) }
 }
 
+/// Says whether `finish_interrupted` has anything to do.
+pub fn is_unfinished(context: &Context) -> Result<bool> {
+    let store = &context.store;
+    Ok(!store.pending_changes()?.is_empty()
+        || store.property(None, &UNFINISHED)? == Some(true)
+        || !store.is_scrubbed()?)
+}
+
 /// Finishes whatever a killed command left half done, since no job would come back to that.
 pub fn finish_interrupted(context: &Context) -> Result<()> {
     let store = &context.store;
@@ -33,10 +41,10 @@ pub fn finish_interrupted(context: &Context) -> Result<()> {
     store.drop_condensed()?;
     refresh_digests(context, &store.session_ids(None)?)?;
     store.scrub()?;
-    crate::caches::brief::discard(context, None)?;
-    if context.layout.search_index().exists() {
-        // Trouble with the index must not stop intake, and its next update erases the same.
-        crate::caches::index::update_quietly(context, &[]).unwrap_or_else(|error| context.log(error));
-    }
+    crate::caches::clear(context, None)?;
+    // Trouble with the index must not stop intake, and its next update erases the same.
+    crate::caches::refresh(context, &[], crate::caches::Changed::Files)
+        .map(drop)
+        .unwrap_or_else(|error| context.log(error));
     clear(context)
 }

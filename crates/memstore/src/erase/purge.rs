@@ -2,6 +2,7 @@
 //!
 //! All of it is drafted first, so the same code tells the user what would go and then erases that.
 
+use crate::caches::index::{self, Reach};
 use std::cell::Cell;
 use std::path::PathBuf;
 
@@ -14,7 +15,6 @@ use super::passages::Closeness;
 use super::{Target, leftovers, pending_cleanup};
 use crate::db::{Actor, Record, State, Summary, Verb};
 use crate::edit::Change;
-use crate::edit::view::find_id;
 use crate::ingest::{self, refresh_digests};
 use crate::merge::REPLACED;
 use crate::{Activity, Context, Error, Result};
@@ -94,11 +94,11 @@ pub fn purge(
     context.store.drop_condensed()?;
     refresh_digests(context, &sessions)?;
     context.store.scrub()?;
-    crate::caches::brief::discard(context, Some(project).filter(|_| !is_global))?;
+    crate::caches::clear(context, Some(project).filter(|_| !is_global))?;
     if is_global && context.layout.search_index().exists() {
-        crate::caches::index::update_quietly(context, &projects)?;
+        index::update(context, Reach::Projects(&projects))?.1.iter().for_each(|warning| context.log(warning));
     }
-    crate::caches::update_now(context, project)?;
+    crate::caches::refresh(context, std::slice::from_ref(project), crate::caches::Changed::Files)?;
     pending_cleanup::clear(context)?;
     // Reading every other project may take a while, and needs no lock.
     drop(intake);
@@ -193,7 +193,7 @@ impl Change<'_> {
         for (at, (scope, key)) in keys.into_iter().enumerate() {
             let copies = self.copies(scope, &key, None)?;
             let text = match target {
-                Target::Entry(id) if at == 0 => find_id(self, id)?.text,
+                Target::Entry(id) if at == 0 => self.find_id(id)?.text,
                 _ => self.records(scope)?.get(&key).map(|record| record.text.clone()).unwrap_or_default(),
             };
             let is_named = matches!((target, at), (Target::Entry(_), 0) | (Target::Everything, _));

@@ -7,7 +7,7 @@ use memcore::supplements::{Imported, NoteSource, Summary, Supplement};
 use memcore::{Project, SessionId, files, redact, text};
 
 use crate::db::Verb;
-use crate::edit::{Change, why};
+use crate::edit::{Change, Snapshot};
 use crate::merge::import_folders;
 use crate::{Context, Error, Result};
 
@@ -117,7 +117,7 @@ pub fn text_of(context: &Context, project: &Project, id: &str) -> Result<String>
         Some(imported) => Ok(describe_imported(&imported)),
         None => {
             refuse_distilled(context, project, id)?;
-            Ok(why(context, project, id)?.record.text)
+            Ok(redact(&Snapshot::find_id(context, project, id)?.text))
         }
     }
 }

@@ -78,7 +78,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     let summary = change.commit()?;
     if effects.forgetting.is_some() || !effects.undone.is_empty() {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;
-        crate::caches::update_now(context, project)?;
+        crate::caches::refresh(context, std::slice::from_ref(project), crate::caches::Changed::Files)?;
     }
     Ok(Undone { change: target.id, summary, left_alone })
 }
@@ -268,7 +268,7 @@ pub fn withdraw(context: &Context, session: &Session) -> Result<()> {
             ..session.clone()
         })
     })?;
-    crate::caches::brief::discard(context, Some(project))?;
-    crate::caches::brief::prepare_all(context, std::slice::from_ref(project));
+    crate::caches::clear(context, Some(project))?;
+    crate::caches::refresh(context, std::slice::from_ref(project), crate::caches::Changed::Sessions)?;
     store.scrub()
 }

@@ -1,5 +1,6 @@
 //! Reads what a merge must know about the memory here.
 
+use crate::edit::is_topic;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
@@ -54,7 +55,8 @@ impl LocalMemory {
         if scope == Scope::Project && incoming.mode != MergeMode::AddOnly {
             local.seen = SeenVersions::load(context, project)?;
             let paths = folder::own_files(&context.layout, project)?.into_iter();
-            let topics = paths.filter(|path| change.is_topic(path) && !change.is_symlinked_topic(path));
+            let topics =
+                paths.filter(|path| is_topic(change.project, path) && !change.is_symlinked_topic(path));
             local.topics.extend(topics.filter_map(|path| {
                 let name = path.strip_prefix(&project.memory).ok()?.to_str()?.to_owned();
                 let text = redact_markdown(&TextFile::read_text(&path).ok()?).replace("\r\n", "\n");

@@ -44,6 +44,7 @@ pub(crate) fn run_queued(context: &Context, job: &Job, scope: Scope, settings: &
     let Some(summary) = cleaned.change else {
         return Ok(format!("skipped: {}", cleaned.skipped.unwrap_or_default()));
     };
+    crate::refresh(context, std::slice::from_ref(&job.project), (&summary).into())?;
     let without_model =
         cleaned.without_model.map(|reason| format!("; no model, since {reason}")).unwrap_or_default();
     Ok(format!(

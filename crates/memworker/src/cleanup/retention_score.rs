@@ -7,7 +7,7 @@ use memcore::memory::{Category, Document, Entry, Scope, Size, topic};
 use memcore::{Project, Time, text};
 use memstore::Context;
 use memstore::db::{Actor, Record};
-use memstore::edit::stale_paths;
+use memstore::stale::stale_paths;
 
 use crate::Result;
 use crate::conversation::escape_tags;

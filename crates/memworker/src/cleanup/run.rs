@@ -16,7 +16,7 @@ use super::retention_score::RetentionScore;
 use super::without_model;
 use crate::handles::Handles;
 use crate::operation;
-use crate::{Error, Result, sharing};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -117,7 +117,7 @@ impl Run<'_> {
         if self.options.dry_run {
             return Ok(Cleaned { change: Some(change.summary), ..cleaned });
         }
-        sharing::after_change(context, project, cleaned.change.insert(change.commit()?).at);
+        cleaned.change = Some(change.commit()?);
         operation::count_refusals(context, project, &refusals)?;
         context.store.set_cleaned(
             &cleaned.path,

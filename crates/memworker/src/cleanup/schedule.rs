@@ -49,7 +49,7 @@ fn queue_if_over(
     if !settings.gc.automatic || !size.exceeds(limit) {
         return Ok(Queued::No);
     }
-    edit::notice_other_writers(context, project)?;
+    edit::record_outside_edits(context, project)?;
     let announcement = match scope {
         Scope::Project => Subject::of_project("clean-up", project),
         Scope::Global => Subject::general("clean-up"),

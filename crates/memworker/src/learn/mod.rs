@@ -15,7 +15,7 @@ use memstore::{Context, ingest};
 use crate::conversation::{Conversation, escape_tags};
 use crate::handles::Handles;
 use crate::operation;
-use crate::{Result, cleanup, evidence, maintenance, plan, sharing};
+use crate::{Result, cleanup, evidence, maintenance, plan};
 use answer::Answer;
 
 const MAX_JOURNAL_LINES: usize = 10;
@@ -33,7 +33,7 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     }
     // Memory that cannot be read or written shows here, before anything is paid for.
     files::ensure_writable(&job.project.index())?;
-    memstore::edit::notice_other_writers(context, &job.project)?;
+    memstore::edit::record_outside_edits(context, &job.project)?;
     if condense::is_needed(&conversation, settings) {
         condense::condense(context, job, &mut conversation, settings)?;
     }
@@ -55,7 +55,7 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     let refusals =
         operation::apply_each(answer.operations, |operation| learner.apply(&mut change, operation))?;
     let summary = change.commit()?;
-    sharing::after_change(context, &job.project, summary.at);
+    crate::refresh(context, std::slice::from_ref(&job.project), (&summary).into())?;
     operation::count_refusals(context, &job.project, &refusals)?;
     cleanup::queue_after_extraction(context, job, settings)?;
     if let Some(session) = context.store.session(&job.session)?.filter(|_| !job.backfill) {

@@ -42,7 +42,7 @@ pub(super) struct Input {
 impl Input {
     pub fn gather(context: &Context, payer: &Payer, chore: Chore, settings: &Settings) -> Result<Self> {
         let project = &payer.project;
-        edit::notice_other_writers(context, project)?;
+        edit::record_outside_edits(context, project)?;
         let mut removed = Retired::load(&context.layout, &project.index());
         removed.retain(|entry| entry.by_user);
         let mut input = Self { lines: Vec::new(), limits: Vec::new(), removed };

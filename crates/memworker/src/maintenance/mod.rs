@@ -11,7 +11,7 @@ use memmodel::Payer;
 use memstore::db::{Chore, Job, Property, Session, Work};
 use memstore::{Activity, Context};
 
-use crate::{Error, Result, intake};
+use crate::{Error, Result};
 use input::Input;
 
 pub use distil::skill_folders;
@@ -62,13 +62,10 @@ pub fn maintain(context: &Context, project: &Project, force: bool) -> Result<Vec
             "maintenance is off here. Set project_review.enabled, user_profile.enabled or skills.enabled with `claude-memory config set`.".into(),
         ));
     }
-    intake::take_in(context, |_| false)?;
+
     let _turn = context.lock(Activity::Jobs)?;
     let payer = Payer::of_command(context, project);
-    let outcomes =
-        chores.into_iter().map(|chore| (chore, run(context, &payer, chore, &settings, force))).collect();
-    memstore::caches::update_now(context, project)?;
-    Ok(outcomes)
+    Ok(chores.into_iter().map(|chore| (chore, run(context, &payer, chore, &settings, force))).collect())
 }
 
 pub(crate) fn run_queued(context: &Context, job: &Job, chore: Chore, settings: &Settings) -> Result<String> {

@@ -153,7 +153,7 @@ fn deleted_by_user(
     let mut added: Vec<String> = Vec::new();
     let changes = context.store.changes(project, 0)?.into_iter().rev();
     for change in changes.filter(|change| change.summary.actor == Actor::Maintenance) {
-        let files = context.store.effects(change.id)?.files;
+        let files = context.store.write_set(change.id)?.files;
         for edit in files
             .iter()
             .filter(|file| file.path.ends_with(summary.file_name()))

@@ -5,12 +5,15 @@ use std::collections::HashSet;
 use memcore::notice::Subject;
 use memcore::{SessionId, files};
 use memmodel::Failure;
+use memstore::caches::Changed;
 use memstore::db::{Job, Session, Work};
-use memstore::{Activity, Context, caches, edit};
+use memstore::{Activity, Context, edit};
 
 use super::notices::{report_cap, report_obstacle};
 use super::{JobStatus, job_statuses};
-use crate::{Error, Result, cleanup, intake, learn, maintenance, session_notes, sharing, upkeep};
+use crate::housekeeping::Housekeeping;
+use crate::refresh::add_active_projects;
+use crate::{Depth, Error, Result, catch_up, cleanup, learn, maintenance, refresh, session_notes, sharing};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
 
@@ -35,7 +38,7 @@ pub struct Report {
 /// Runs everything pending whose account the caller can use, whatever its due time, back-off or pause.
 pub fn flush(context: &Context) -> Result<Report> {
     let mut projects = Vec::new();
-    caches::add_active(context, &mut projects)?;
+    add_active_projects(context, &mut projects)?;
     let mut report = run_now(context, |_| true, |_| true)?;
     projects.extend(report.jobs.iter().map(|(job, _)| job.project.clone()));
     projects.dedup();
@@ -46,11 +49,12 @@ pub fn flush(context: &Context) -> Result<Report> {
         report.jobs.extend(run_now(context, |_| false, is_new_clean_up)?.jobs);
     }
     report.left = context.store.jobs()?.len();
-    let upkeep = upkeep::Upkeep::default()
+    let housekeeping = Housekeeping::default()
         .finish(context)
-        .and_then(|()| Ok(caches::update_active(context, &mut projects)?));
+        .and_then(|()| add_active_projects(context, &mut projects))
+        .and_then(|()| refresh(context, &projects, Changed::Conversations));
     // Broken settings stop this too, and are reported already if any session was waiting.
-    report.errors.extend(upkeep.err().filter(|_| report.errors.is_empty()));
+    report.errors.extend(housekeeping.err().filter(|_| report.errors.is_empty()));
     let failures =
         sharing::sync_due(context, &projects, true)?.into_iter().filter_map(|(_, status)| status.error);
     report.errors.extend(failures.take(1).map(Error::Refused));
@@ -63,7 +67,8 @@ pub fn run_now(
     is_due_now: impl Fn(&SessionId) -> bool,
     is_wanted: impl Fn(&Job) -> bool,
 ) -> Result<Report> {
-    let mut report = Report { errors: intake::take_in(context, is_due_now)?.errors, ..Report::default() };
+    let mut report =
+        Report { errors: catch_up(context, &[], Depth::Queue(&is_due_now))?.errors, ..Report::default() };
     let mut tried = HashSet::new();
     // A job that a worker is running is still in the table, so this also waits for that one.
     while let Some(job) =
@@ -88,7 +93,7 @@ pub fn run_now(
         .map(|(job, _)| job.project.clone())
         .collect();
     learnt.dedup();
-    memstore::caches::brief::prepare_all(context, &learnt);
+    refresh(context, &learnt, Changed::Sessions)?;
     publish_backlog(context)?;
     Ok(report)
 }

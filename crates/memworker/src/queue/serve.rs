@@ -4,14 +4,16 @@ use chrono::TimeDelta;
 use memagents::spool;
 use memcore::files::Lock;
 use memcore::{Environment, Layout, Time};
+use memstore::Context;
+use memstore::caches::Changed;
 use memstore::db::Job;
-use memstore::{Context, caches};
 
 use super::notices::{report_cap, report_obstacle};
 use super::run::{publish_backlog, run};
 use super::{JobStatus, job_statuses, sleep};
-use crate::upkeep::Upkeep;
-use crate::{Error, Result, intake, sharing};
+use crate::housekeeping::Housekeeping;
+use crate::refresh::{add_active_projects, open_projects};
+use crate::{Depth, Error, Result, catch_up, refresh, sharing};
 
 /// A retry further off than this is left to the worker that the next hook wakes.
 const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
@@ -62,30 +64,28 @@ fn work(context: &Context) -> Result<Option<Time>> {
             .iter()
             .any(|(other, status)| other.id == job.id && *status == JobStatus::Ready))
     };
-    let mut upkeep = Upkeep::default();
+    let mut housekeeping = Housekeeping::default();
     let (mut projects, mut just_served) = (Vec::new(), None);
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
-        let look_again_at = intake::take_in(context, |_| false)?.look_again_at;
+        let look_again_at = catch_up(context, &[], Depth::Queue(&|_| false))?.look_again_at;
         publish_backlog(context)?;
-        logged(context, caches::add_active(context, &mut projects));
+        logged(context, add_active_projects(context, &mut projects));
         let jobs = job_statuses(context)?;
         let ready = jobs.iter().filter(|(_, status)| *status == JobStatus::Ready);
         // Failed jobs take turns after the others, so one that always crashes the server holds up no other.
-        if let Some((job, _)) = ready.min_by_key(|(job, _)| job.failed_at) {
-            logged(
-                context,
-                match just_served.replace(job.project.clone()) {
-                    Some(project) => caches::update_open(context, project),
-                    None => caches::update_active(context, &mut projects),
-                },
-            );
+        let next = ready.min_by_key(|(job, _)| job.failed_at).map(|(job, _)| job);
+        let stale = match next.and_then(|job| just_served.replace(job.project.clone())) {
+            Some(project) => open_projects(context, project),
+            None => Ok(projects.clone()),
+        };
+        logged(context, stale.and_then(|stale| refresh(context, &stale, Changed::Conversations)).map(drop));
+        if let Some(job) = next {
             run(context, job, is_ready)?;
             continue;
         }
-        logged(context, caches::update_active(context, &mut projects));
-        if !upkeep.is_done() {
-            logged(context, upkeep.step(context));
+        if !housekeeping.is_done() {
+            logged(context, housekeeping.step(context));
             continue;
         }
         logged(context, sharing::sync_due(context, &projects, false).map(drop));

@@ -18,7 +18,7 @@ use identity::Identity;
 use push::Pending;
 use schedule::track_switches;
 
-pub use schedule::after_change;
+pub(crate) use schedule::after_change;
 pub use schedule::follow_settings;
 pub(crate) use schedule::sync_due;
 
@@ -94,7 +94,7 @@ fn attempt(context: &Context, project: &Project, settings: &Settings) -> Result<
     (status.waiting, status.older) = (left.count(), left.older);
     context.store.set_sharing_status(project, &status)?;
     announce(context, project, &last, &status)?;
-    caches::update_now(context, project)?;
+    caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
     Ok(status)
 }
 

@@ -41,7 +41,7 @@ pub(super) fn pull(
             );
         }
     }
-    memstore::caches::brief::prepare(context, project)?;
+    memstore::caches::refresh(context, std::slice::from_ref(project), memstore::caches::Changed::Sessions)?;
     let keywords = GitContext::load(&context.layout, project).keywords;
     if !keywords.is_empty() {
         let query = format!("{} {}", identity.name, keywords[..keywords.len().min(GIT_KEYWORDS)].join(" "));

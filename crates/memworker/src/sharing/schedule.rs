@@ -107,7 +107,7 @@ pub(super) fn track_switches(
         if known.is_some() {
             files::if_present(fs_err::remove_dir_all(service_copy(context, project)))?;
             store.stop_sharing(project)?;
-            caches::update_now(context, project)?;
+            caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
         }
         return Ok(false);
     }

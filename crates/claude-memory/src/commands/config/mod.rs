@@ -115,7 +115,7 @@ fn change(app: &App, key: &Key, value: Option<Value>, target: &Target) -> Result
     );
     file::edit(&path, key.name, value.as_ref())?;
     if key.name.starts_with("service.") && app.layout.database().exists() {
-        memapi::follow_settings(&app.context()?)?;
+        app.memory()?.follow_settings()?;
     }
     let settings = app.settings()?;
     if value.is_some() && key.value_in(&settings) != value {

@@ -23,19 +23,17 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
         Task::ALL.iter().filter_map(|task| memmodel::system_prompt(*task, &settings, &app.environment).err());
     findings.extend(prompts.map(|error| Finding::error("prompts", error)));
     if settings.service.enabled {
-        findings.push(
-            match app.context_to_read().and_then(|context| Ok(memapi::check_service(&context, &settings)?)) {
-                Ok(transport) => Finding::ok(
-                    "service",
-                    format!(
-                        "answers by {}; push is {}",
-                        transport.name(),
-                        if settings.service.push { "on" } else { "off" }
-                    ),
+        findings.push(match app.memory().and_then(|memory| Ok(memory.check_service()?)) {
+            Ok(transport) => Finding::ok(
+                "service",
+                format!(
+                    "answers by {}; push is {}",
+                    transport.name(),
+                    if settings.service.push { "on" } else { "off" }
                 ),
-                Err(error) => Finding::error("service", error),
-            },
-        );
+            ),
+            Err(error) => Finding::error("service", error),
+        });
     }
     findings
 }

@@ -32,8 +32,9 @@ pub fn check(app: &App, project: &Project) -> Vec<Finding> {
 }
 
 fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
-    let context = app.context_to_read()?;
-    let others = meminstall::collisions(&context, project)?;
+    let memory = app.memory()?;
+    let context = memory.context()?;
+    let others = meminstall::collisions(context, project)?;
     let names: Vec<String> = others.iter().map(|root| root.display().to_string()).collect();
     let mut findings = vec![if names.is_empty() {
         Finding::ok("collisions", "no other project has this memory folder")
@@ -44,7 +45,7 @@ fn from_database(app: &App, project: &Project) -> anyhow::Result<Vec<Finding>> {
             "Rename one of them, or give each its own autoMemoryDirectory in .claude/settings.local.json.",
         )
     }];
-    let stats = memapi::stats(&context, project)?;
+    let stats = memory.stats()?;
     findings.extend([queue(&stats), set_aside(&stats), spend(&stats)]);
     findings.extend(accounts(&stats));
     if let held @ 1.. = held::waiting(&app.layout)?.len() {

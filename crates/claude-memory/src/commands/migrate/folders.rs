@@ -56,7 +56,7 @@ fn plan_folder(plan: &mut Plan, app: &App, from: PathBuf, directory: Option<Path
 
 pub fn merge(app: &App, from: &Path, project: &Project) -> Result<()> {
     let receipt = receipt(app, from)?;
-    memapi::merge_folder(&app.context()?, project, from)?;
+    memapi::Memory::new(app.layout.clone(), app.environment.clone(), project.clone()).merge_folder(from)?;
     Ok(receipt.map_or(Ok(()), |path| files::replace_cache(&path, b"")).map_err(memcore::Error::from)?)
 }
 

@@ -41,10 +41,20 @@ struct Plan {
     groups: Vec<(Group, Stamps)>,
 }
 
-pub fn update_quietly(context: &Context, projects: &[Project]) -> Result<()> {
-    let (_, unreadable) = update(context, Reach::Projects(projects))?;
-    unreadable.into_iter().for_each(|warning| context.log(warning));
-    Ok(())
+/// Updates the index and runs `read` on it. Damage that shows only on reading is repaired, and `read` runs again.
+/// Also returns the warnings of `update`.
+pub fn read<T>(
+    context: &Context,
+    reach: Reach,
+    read: impl Fn(&Reader) -> memindex::Result<T>,
+) -> Result<(T, Vec<String>)> {
+    let (reader, warnings) = update(context, reach)?;
+    let result = read(&reader).or_else(|error| {
+        context.log(error);
+        check(context, true)?;
+        Ok::<_, Error>(read(&update(context, reach)?.0)?)
+    });
+    Ok((result?, warnings))
 }
 
 /// Returns the index, and a warning for each file that could not be read. When nothing has changed,

@@ -54,7 +54,6 @@ impl EntryRecords {
             Ok(Some(id))
         })?;
         this.stored = this.current.clone();
-        this.publish(context)?;
         id.map_or(Ok(()), |id| notices::update(context, project, id))?;
         Ok(this)
     }
@@ -157,10 +156,6 @@ impl EntryRecords {
             self.current.insert(key, record);
         }
         lines
-    }
-
-    pub fn publish(&self, context: &Context) -> Result<()> {
-        super::publish::publish(context, &self.path, &self.current)
     }
 
     /// Returns the records that differ from the stored ones.

@@ -1,37 +1,38 @@
-//! What the worker does for history when no job is ready.
+//! Imports old transcripts, applies the limits on conversations, and checks the search index, while no job is ready.
 
 use memcore::notice::Subject;
-use memcore::text;
+use memcore::{Project, text};
 use memstore::Context;
 use memstore::caches::index::{self, Reach};
 use memstore::erase::retention;
 use memstore::ingest::Import;
 
-use crate::{Result, intake};
+use crate::Result;
+use crate::catch_up::import_step;
 use memstore::db::Property;
 
-const UPKEEP_DAY: Property<chrono::NaiveDate> = Property::new("history upkeep day");
+const LAST_DAY: Property<chrono::NaiveDate> = Property::new("history upkeep day");
 const INTRODUCED: Property<bool> = Property::new("history introduced");
 
-/// The worker's housekeeping, in steps between which more urgent work can run. Once a day, and so on
+/// Does the housekeeping in steps, between which more urgent work can run. Once a day, and so on
 /// the first run too, it looks through every transcript.
 #[derive(Default)]
-pub(crate) enum Upkeep {
+pub(crate) enum Housekeeping {
     #[default]
     NotStarted,
     Importing(Box<Import>),
     Done,
 }
 
-impl Upkeep {
+impl Housekeeping {
     pub fn is_done(&self) -> bool {
         matches!(self, Self::Done)
     }
 
-    /// After an error it is done.
+    /// Does the next step. After an error, the housekeeping counts as done.
     pub fn step(&mut self, context: &Context) -> Result<()> {
         match std::mem::replace(self, Self::Done) {
-            Self::NotStarted if context.store.property(None, &UPKEEP_DAY)? != Some(context.today()) => {
+            Self::NotStarted if context.store.property(None, &LAST_DAY)? != Some(context.today()) => {
                 *self = Self::Importing(Box::new(Import::of_everything(context)?));
             }
             Self::NotStarted => {
@@ -39,14 +40,12 @@ impl Upkeep {
                 introduce(context)?;
             }
             Self::Importing(mut import) if !import.is_done() => {
-                intake::import_step(context, &mut import, &mut |_| {})?;
+                import_step(context, &mut import, &|_| {})?;
                 *self = Self::Importing(import);
             }
             Self::Importing(import) => {
                 import.warnings.iter().for_each(|warning| context.log(warning));
-                finish_upkeep(context)?;
-                index::check(context, false)?;
-                index::update(context, Reach::Thorough(None))?;
+                finish_day(context, None, false)?;
             }
             Self::Done => {}
         }
@@ -61,15 +60,18 @@ impl Upkeep {
     }
 }
 
-/// Returns what the limits made us delete.
-pub fn finish_upkeep(context: &Context) -> Result<Vec<String>> {
+/// Does the daily work that follows a full import. Returns the number of items in the index, and warnings about
+/// what the limits deleted and what could not be read. `own` is a project that may have had no session yet.
+pub fn finish_day(context: &Context, own: Option<&Project>, rebuild: bool) -> Result<(u64, Vec<String>)> {
     retention::drop_excluded(context)?;
     retention::drop_old_caches(context)?;
     memcore::injected::drop_old(&context.layout, context.now())?;
     let deleted = retention::enforce(context)?;
     introduce(context)?;
-    context.store.set_property(None, &UPKEEP_DAY, context.today())?;
-    Ok(deleted)
+    context.store.set_property(None, &LAST_DAY, context.today())?;
+    index::check(context, rebuild)?;
+    let (reader, unreadable) = index::update(context, Reach::Thorough(own))?;
+    Ok((reader.item_count(), [deleted, unreadable].concat()))
 }
 
 /// Tells the user once what is kept, where, and how to stop it.

@@ -1,34 +1,44 @@
 //! Copies what hooks need to know about a memory file's entries out of the database.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use membrief::state::{Annotation, Annotations};
 use memcore::memory::{Retired, Scope, topic};
-use memcore::{Project, Sketch};
+use memcore::{Project, Sketch, files};
 
 use crate::db::{Record, State};
-use crate::{Context, Result};
+use crate::{Activity, Context, Result};
 
 /// Keeps the recall hook quick after years of clean-ups.
 const MAX_RETIRED: usize = 1_000;
 
-/// For a cache that has been deleted, or that a crash left behind the database.
-pub(crate) fn publish_missing(context: &Context, project: &Project) -> Result<()> {
-    let _edit = context.lock(crate::Activity::Edit)?;
-    let mut indexes = Scope::ALL.into_iter().map(|scope| scope.index(&context.layout, project));
-    indexes.try_for_each(|index| publish(context, &index, &context.store.records(&index)?))
+/// Updates the files of both memory files. It takes the edit lock only if one of them is out of date.
+pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
+    for file in Scope::ALL.map(|scope| scope.index(&context.layout, project)) {
+        let is_current =
+            |(path, content): &(PathBuf, Vec<u8>)| std::fs::read(path).is_ok_and(|old| old == *content);
+        if !contents(context, &file)?.iter().all(is_current) {
+            // The records are read again under this lock, so that an older state never replaces a newer one.
+            let _edit = context.lock(Activity::Edit)?;
+            contents(context, &file)?
+                .iter()
+                .try_for_each(|(path, content)| files::update_cache(path, content))?;
+        }
+    }
+    Ok(())
 }
 
-pub(super) fn publish(context: &Context, index: &Path, records: &BTreeMap<String, Record>) -> Result<()> {
+/// Returns the path and the content of each cache of one memory file.
+fn contents(context: &Context, file: &Path) -> Result<[(PathBuf, Vec<u8>); 2]> {
+    let records = context.store.records(file)?;
     let annotation = |record: &Record| Annotation {
         time: record.confirmed_at.or(record.said_at()),
         tags: record.tags.clone(),
         confirming_sessions: record.confirmed_in.len(),
     };
     let live = records.iter().filter(|(_, record)| record.state == State::Live);
-    Annotations { entries: live.map(|(key, record)| (key.clone(), annotation(record))).collect() }
-        .save(&context.layout, index)?;
+    let annotations =
+        Annotations { entries: live.map(|(key, record)| (key.clone(), annotation(record))).collect() };
 
     let is_edit = |record: &Record| {
         records.values().any(|other| other.state == State::Live && other.replaced.contains(&record.text))
@@ -48,5 +58,8 @@ pub(super) fn publish(context: &Context, index: &Path, records: &BTreeMap<String
     let mut retired: Vec<Retired> = gone.map(retire).collect();
     retired.sort_by_key(|entry| std::cmp::Reverse((entry.by_user, entry.left_at)));
     retired.truncate(MAX_RETIRED);
-    Ok(Retired::save(&retired, &context.layout, index)?)
+    Ok([
+        (Annotations::path(&context.layout, file), serde_json::to_vec(&annotations).unwrap_or_default()),
+        (Retired::path(&context.layout, file), serde_json::to_vec(&retired).unwrap_or_default()),
+    ])
 }

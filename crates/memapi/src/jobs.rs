@@ -1,0 +1,96 @@
+//! Runs the worker's jobs now, because the user asked.
+
+use memcore::{Environment, Layout};
+use memstore::Context;
+use memstore::caches::Changed;
+use memstore::db::{self, Chore, SharingStatus};
+use memstore::ingest::{Progress, held};
+use memworker::cleanup::{self, Cleaned};
+use memworker::queue::{self, Report};
+use memworker::{Depth, housekeeping, maintenance, sharing};
+use serde::Serialize;
+
+use crate::memory::Opened;
+use crate::{Memory, Result};
+
+#[derive(Debug, Serialize)]
+pub struct Indexed {
+    /// Counts the transcripts that were new or had grown.
+    pub transcripts_read: usize,
+    pub bytes_read: u64,
+    /// Counts the sessions whose text is kept now.
+    pub sessions: usize,
+    pub items: u64,
+    /// Says what was left out, and why.
+    pub warnings: Vec<String>,
+}
+
+/// Runs everything that is pending, in all projects. `rescue` first sets aside the rows that cannot be read.
+pub fn flush(layout: &Layout, environment: &Environment, rescue: bool) -> Result<Report> {
+    if rescue {
+        db::rescue_database(layout, environment.now())?;
+    }
+    Ok(queue::flush(&Context::open(layout.clone(), environment.clone())?)?)
+}
+
+/// Queues the events of the sessions that ran before the binaries were built. Returns how many there were.
+pub fn release_held_events(layout: &Layout, environment: &Environment) -> Result<usize> {
+    Ok(held::catch_up(layout, environment.now())?)
+}
+
+impl Memory {
+    /// Reads every transcript and memory file into the search index. It calls no model.
+    pub fn index(&self, rebuild: bool, report: impl Fn(Progress)) -> Result<Indexed> {
+        self.write(Depth::Everything(&report), |Opened { context, project, caught_up }, changes| {
+            let (items, later_warnings) = housekeeping::finish_day(context, Some(project), rebuild)?;
+            changes.add(project, Changed::Sessions);
+            let errors = caught_up.errors.iter().map(ToString::to_string);
+            Ok(Indexed {
+                transcripts_read: caught_up.transcripts_read,
+                bytes_read: caught_up.bytes_read,
+                sessions: context.store.sessions_with_text()?,
+                items,
+                warnings: errors.chain(caught_up.warnings).chain(later_warnings).collect(),
+            })
+        })
+    }
+
+    /// Cleans up the project's and the global memory.
+    pub fn clean_up(&self, options: cleanup::Options) -> Result<Vec<Cleaned>> {
+        self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
+            let results = cleanup::clean_up(context, project, options)?;
+            results
+                .iter()
+                .flat_map(|cleaned| &cleaned.change)
+                .for_each(|summary| changes.add(project, summary));
+            Ok(results)
+        })
+    }
+
+    /// Runs the maintenance tasks that are on. With `force` it waits for no interval and no new input.
+    pub fn maintain(&self, force: bool) -> Result<Vec<(Chore, memworker::Result<String>)>> {
+        self.write(Depth::Due, |Opened { context, project, .. }, changes| {
+            let outcomes = maintenance::maintain(context, project, force)?;
+            changes.add(project, Changed::Files);
+            Ok(outcomes)
+        })
+    }
+
+    /// Pushes to the team's service and pulls from it. `existing` also sends entries from before push was on.
+    pub fn sync(&self, existing: bool) -> Result<SharingStatus> {
+        self.write(Depth::Nothing, |Opened { context, project, .. }, _| {
+            Ok(sharing::sync(context, project, existing)?)
+        })
+    }
+
+    /// Asks the team's service whether it is there, and returns the way in which it answered.
+    pub fn check_service(&self) -> Result<memcore::settings::Transport> {
+        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        Ok(sharing::check(context, &context.readable_settings(project))?)
+    }
+
+    /// Notes at once that the team's service was switched on or off.
+    pub fn follow_settings(&self) -> Result<()> {
+        self.write(Depth::Nothing, |opened, _| Ok(sharing::follow_settings(opened.context)?))
+    }
+}

@@ -1,0 +1,65 @@
+//! Finds the session that the user means: by its id, by the start of it that the log and `stats` print, or by default.
+
+use std::str::FromStr;
+
+use memagents::claude_code::transcript;
+use memcore::SessionId;
+use memworker::Depth;
+
+use crate::memory::Opened;
+use crate::{Error, Memory, Result};
+
+const SHORT_CHARS: usize = 8;
+
+#[derive(Clone)]
+pub enum SessionName {
+    Whole(SessionId),
+    Short(String),
+}
+
+impl FromStr for SessionName {
+    type Err = memcore::Error;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        if name.len() == SHORT_CHARS && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Ok(Self::Short(name.to_ascii_lowercase()));
+        }
+        name.parse().map(Self::Whole)
+    }
+}
+
+impl Memory {
+    /// Returns the session that was named, else the one that the command runs in, else the project's newest.
+    pub fn session(&self, name: Option<SessionName>) -> Result<SessionId> {
+        match name {
+            Some(SessionName::Whole(id)) => Ok(id),
+            Some(SessionName::Short(short)) => self.session_starting_with(&short),
+            None => self.default_session(),
+        }
+    }
+
+    fn session_starting_with(&self, short: &str) -> Result<SessionId> {
+        let mut known = self.read(Depth::Nothing)?.context.store.session_ids(None)?;
+        known.retain(|id| id.short() == short);
+        Err(Error::Refused(match &known[..] {
+            [id] => return Ok(id.clone()),
+            [] => format!(
+                "no known session starts with {short}. Give the id that /status shows in Claude Code."
+            ),
+            [one, other, ..] => format!("{short} starts both {one} and {other}. Give the whole id."),
+        }))
+    }
+
+    fn default_session(&self) -> Result<SessionId> {
+        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let own = context.environment.text("CLAUDE_CODE_SESSION_ID").and_then(|id| id.parse().ok());
+        let newest = || transcript::newest(project, &context.layout).map(|(session, _)| session);
+
+        own.or_else(newest).or(context.store.session_ids(Some(project))?.pop()).ok_or_else(|| {
+            Error::Refused(format!(
+                "{} has no session yet. Use Claude Code there first, or name another folder with --project.",
+                project.directory.display()
+            ))
+        })
+    }
+}
