@@ -56,10 +56,17 @@ impl Environment {
         self.variables.keys().any(|name| name.as_encoded_bytes().starts_with(prefix.as_bytes()))
     }
 
+    /// Reads a variable as a yes or a no. Returns `None` if it is unset or says neither.
+    pub(crate) fn switch(&self, name: &str) -> Option<bool> {
+        match self.text(name)?.trim().to_ascii_lowercase().as_str() {
+            "1" | "true" | "yes" | "on" => Some(true),
+            "0" | "false" | "no" | "off" => Some(false),
+            _ => None,
+        }
+    }
+
     pub fn is_on(&self, name: &str) -> bool {
-        let is_yes =
-            |value: &str| ["1", "true", "yes", "on"].iter().any(|yes| value.eq_ignore_ascii_case(yes));
-        self.text(name).is_some_and(|value| is_yes(value.trim()))
+        self.switch(name) == Some(true)
     }
 
     pub fn hooks_disabled(&self) -> bool {

@@ -134,18 +134,9 @@ fn flow_items(mut rest: &str) -> Vec<&str> {
 
 /// Joins lines with spaces, as YAML folds them. An empty line stands for a line end.
 fn folded<'a>(lines: impl Iterator<Item = &'a str>) -> String {
-    let mut text = String::new();
-    for line in lines.map(str::trim) {
-        let joint = if line.is_empty() {
-            "\n"
-        } else if text.is_empty() || text.ends_with('\n') {
-            ""
-        } else {
-            " "
-        };
-        text.extend([joint, line]);
-    }
-    text.trim().to_owned()
+    let lines: Vec<&str> = lines.map(str::trim).collect();
+    let paragraphs: Vec<String> = lines.split(|line| line.is_empty()).map(|lines| lines.join(" ")).collect();
+    paragraphs.join("\n").trim().to_owned()
 }
 
 fn unescaped(quoted: &str) -> String {
@@ -153,10 +144,12 @@ fn unescaped(quoted: &str) -> String {
     while let Some((plain, escape)) = rest.split_once('\\') {
         let mut letters = escape.chars();
         let letter = letters.next().unwrap_or('\\');
-        let digits = [('x', 2), ('u', 4), ('U', 8)]
-            .iter()
-            .find(|(own, _)| *own == letter)
-            .map_or(0, |(_, count)| *count);
+        let digits = match letter {
+            'x' => 2,
+            'u' => 4,
+            'U' => 8,
+            _ => 0,
+        };
         let number = letters.as_str().get(..digits).and_then(|hex| u32::from_str_radix(hex, 16).ok());
         text += plain;
         text.extend(match letter {

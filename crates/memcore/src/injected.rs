@@ -50,10 +50,8 @@ fn add_line(days: &mut BTreeMap<NaiveDate, [u64; 3]>, line: &str) -> Option<()> 
 
 pub fn drop_old(layout: &Layout, now: Time) -> io::Result<()> {
     let oldest = file_for(layout, now.date_naive() - KEEP);
-    files::list(&folder(layout))?
-        .iter()
-        .filter(|path| **path < oldest)
-        .try_for_each(|path| files::remove_if_present(path))
+    let logs = files::list(&folder(layout))?;
+    logs.iter().filter(|path| **path < oldest).try_for_each(|path| files::remove_if_present(path))
 }
 
 fn folder(layout: &Layout) -> PathBuf {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use chrono::{Days, NaiveDate, NaiveTime};
 
 use crate::files::{self, TextFile};
+use crate::redact::strip_word;
 use crate::{Environment, Layout, Project, Result, SessionId, Time, from_local, local_date, redact_markdown};
 
 /// What memsearch wrote when its model call failed.
@@ -56,12 +57,9 @@ pub fn folders(layout: &Layout, project: &Project, environment: &Environment) ->
     let today = local_date(environment.now());
     // The user's own tools may have written in another time zone. A repository gets no such credit.
     let tomorrow = today + Days::new(1);
-    let mut folders = vec![Folder {
-        path: layout.journal(project),
-        is_shared: false,
-        confined_to: None,
-        last_date: tomorrow,
-    }];
+    let own =
+        Folder { path: layout.journal(project), is_shared: false, confined_to: None, last_date: tomorrow };
+    let mut folders = vec![own];
     for folder in in_project.into_iter().chain(named).chain(in_home.clone()) {
         let is_shared = in_home.as_ref() == Some(&folder)
             || !folder.starts_with(project.checkout()) && !folder.starts_with(&project.root);
@@ -91,21 +89,17 @@ pub(crate) fn distilled_folders(
 impl Folder {
     /// Lists the folder's files, oldest first.
     pub fn days(&self) -> Vec<Day> {
-        let day = |path: PathBuf| {
-            let date = path.file_name()?.to_str()?.strip_suffix(".md")?.parse().ok()?;
-            (date <= self.last_date).then(|| Day { path, date, confined_to: self.confined_to.clone() })
-        };
-        self.list(&self.path).into_iter().filter_map(day).collect()
+        self.list(&self.path).into_iter().filter_map(|path| self.day_at(path)).collect()
     }
 
     /// Finds one day without listing the folder.
     pub fn day(&self, date: NaiveDate) -> Option<Day> {
-        let path = self.path.join(format!("{date}.md"));
-        (date <= self.last_date && path.exists()).then(|| Day {
-            path,
-            date,
-            confined_to: self.confined_to.clone(),
-        })
+        self.day_at(self.path.join(format!("{date}.md"))).filter(|day| day.path.exists())
+    }
+
+    fn day_at(&self, path: PathBuf) -> Option<Day> {
+        let date = files::name_of(&path).strip_suffix(".md")?.parse().ok()?;
+        (date <= self.last_date).then(|| Day { path, date, confined_to: self.confined_to.clone() })
     }
 
     /// Fails for a folder that a link leads out of the checkout. Nothing is read from it.
@@ -122,12 +116,12 @@ impl Folder {
 
     /// Returns the file at `path` if it exists and may be read.
     pub(crate) fn file(&self, path: PathBuf) -> Option<File> {
-        let exists =
-            self.confined_to.as_ref().map_or_else(|| path.is_file(), |project| project.has_file(&path));
-        exists.then(|| File {
-            is_tracked: self.confined_to.as_ref().is_some_and(|project| project.is_tracked(&path)),
-            path,
-        })
+        match &self.confined_to {
+            Some(project) => {
+                project.has_file(&path).then(|| File { is_tracked: project.is_tracked(&path), path })
+            }
+            None => path.is_file().then_some(File { path, is_tracked: false }),
+        }
     }
 }
 
@@ -163,10 +157,7 @@ impl Day {
                 open.transcript = value("transcript:").map(PathBuf::from);
             } else {
                 let text = line.strip_prefix("- ").or(line.strip_prefix("* ")).unwrap_or(line).trim();
-                let is_placeholder = text
-                    .get(..PLACEHOLDER.len())
-                    .is_some_and(|start| start.eq_ignore_ascii_case(PLACEHOLDER));
-                if text.contains(char::is_alphanumeric) && !is_placeholder {
+                if text.contains(char::is_alphanumeric) && strip_word(text, PLACEHOLDER).is_none() {
                     open.lines.push(text.to_owned());
                 }
             }

@@ -78,7 +78,7 @@ impl Hook {
     }
 
     pub fn mark(&self, event: Event) {
-        self.post(&self.marker(event));
+        self.log_failure(self.marker(event).post(&self.layout));
     }
 
     fn marker(&self, event: Event) -> Marker {
@@ -86,10 +86,6 @@ impl Hook {
         let account = Account::of_session(project, layout, environment);
         let transcript = (self.agent, self.transcript.clone());
         Marker::new(event, self.session.clone(), transcript, account, project.clone(), environment)
-    }
-
-    fn post(&self, marker: &Marker) {
-        self.log_failure(marker.post(&self.layout));
     }
 
     pub fn save_shown(&self, shown: &Shown) {
@@ -111,7 +107,7 @@ impl Hook {
             self.wake_worker();
         } else if settings.has_privacy_variable() {
             // Otherwise a process without the variable would find the transcript and take it in.
-            self.post(&Marker { opted_out: true, ..self.marker(Event::Changed) });
+            self.log_failure(Marker { opted_out: true, ..self.marker(Event::Changed) }.post(&self.layout));
         }
     }
 }

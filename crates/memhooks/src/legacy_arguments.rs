@@ -91,10 +91,8 @@ fn inject(call: &Call) -> Result<(), Error> {
     let session = session_id(session)?;
     let transcript = AGENT.transcripts().find(&session, &call.layout);
     let project = call.project_of(transcript.as_deref());
-    let recharge =
-        load_recharge(&session, transcript.as_deref().map(|path| (AGENT, path)), &call.layout, |error| {
-            print_error(call.name, error)
-        });
+    let transcript = transcript.as_deref().map(|path| (AGENT, path));
+    let recharge = load_recharge(&session, transcript, &call.layout, |error| print_error(call.name, error));
     let max_tokens = call.settings(&project).session_memory.max_tokens;
     let _ = io::stdout().write_all(recharge.render(&project.directory, max_tokens).as_bytes());
     Ok(())
@@ -121,20 +119,13 @@ fn capture(call: &Call) -> Result<(), Error> {
         return Ok(());
     }
     let account = Account::assumed(&project, layout, environment);
-    Marker::new(
-        Event::Compacting,
-        session.clone(),
-        (AGENT, transcript),
-        account,
-        project.clone(),
-        environment,
-    )
-    .post(layout)
-    .map_err(memcore::Error::from)?;
+    let transcript = (AGENT, transcript);
+    let marker = Marker::new(Event::Compacting, session, transcript, account, project, environment);
+    marker.post(layout).map_err(memcore::Error::from)?;
 
     let program = wake::claude_memory()?;
     let mut command = Command::new(&program);
-    command.args(["recharge", session.as_str(), "--json", "--project"]).arg(&project.directory);
+    command.args(["recharge", marker.session.as_str(), "--json", "--project"]).arg(&marker.project.directory);
     // With its own id, `recharge` would take the notes as shown to Claude.
     command.env_remove("CLAUDE_CODE_SESSION_ID").stdin(Stdio::null()).stderr(Stdio::inherit());
     let output = command.output().map_err(|error| memagents::Error::NoWorker(program, error))?;

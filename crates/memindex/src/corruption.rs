@@ -4,41 +4,39 @@
 //! build cannot catch a panic, so the marker is written by the panic hook.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, Once};
+use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 use crate::error::{Result, damaged};
 
 const MARKER_FILE: &str = "distrusted";
 
-/// The marker file of each guard that is alive.
-static MARKERS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+/// The marker file of each guard. The first use installs the panic hook.
+static MARKERS: LazyLock<Mutex<Vec<Weak<PathBuf>>>> = LazyLock::new(|| {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if let Ok(markers) = MARKERS.lock() {
+            markers.iter().filter_map(Weak::upgrade).for_each(|marker| write_marker(&marker));
+        }
+        report(panic);
+    }));
+    Mutex::default()
+});
 
 /// Marks the index as damaged if any thread panics while the guard is alive.
 pub(crate) struct CorruptionGuard {
-    marker: PathBuf,
+    marker: Arc<PathBuf>,
 }
 
 impl CorruptionGuard {
     /// Starts guarding an index, or fails if it is already marked as damaged.
     pub fn new(folder: &Path) -> Result<Self> {
-        let marker = folder.join(MARKER_FILE);
+        let marker = Arc::new(folder.join(MARKER_FILE));
         if marker.exists() {
             return Err(damaged("reading it has failed before"));
         }
-        static HOOK: Once = Once::new();
-        HOOK.call_once(|| {
-            let report = std::panic::take_hook();
-            std::panic::set_hook(Box::new(move |panic| {
-                MARKERS
-                    .lock()
-                    .iter()
-                    .flat_map(|markers| markers.iter())
-                    .for_each(|marker| write_marker(marker));
-                report(panic);
-            }));
-        });
         if let Ok(mut markers) = MARKERS.lock() {
-            markers.push(marker.clone());
+            markers.retain(|marker| marker.strong_count() > 0);
+            markers.push(Arc::downgrade(&marker));
         }
         Ok(Self { marker })
     }
@@ -46,16 +44,6 @@ impl CorruptionGuard {
     /// Marks the index as damaged if reading it failed.
     pub fn check<T>(&self, read: Result<T>) -> Result<T> {
         read.inspect_err(|_| write_marker(&self.marker))
-    }
-}
-
-impl Drop for CorruptionGuard {
-    fn drop(&mut self) {
-        if let Ok(mut markers) = MARKERS.lock()
-            && let Some(at) = markers.iter().position(|marker| *marker == self.marker)
-        {
-            markers.swap_remove(at);
-        }
     }
 }
 

@@ -8,20 +8,13 @@ use memcore::{Time, from_local, local_date};
 /// Returns the date terms under which an item from this time is indexed.
 pub(crate) fn terms_of(time: Time) -> [String; 5] {
     let date = local_date(time);
-    let year = Some(date.year());
-    let month = Some(date.month());
-    let day = Some(date.day());
-    [
-        term(year, month, day),
-        term(year, month, None),
-        term(year, None, None),
-        term(None, month, day),
-        term(None, month, None),
-    ]
+    let (year, month, day) = (date.year(), date.month(), date.day());
+    [term(year, month, day), term(year, month, 0), term(year, 0, 0), term(0, month, day), term(0, month, 0)]
 }
 
-fn term(year: Option<i32>, month: Option<u32>, day: Option<u32>) -> String {
-    format!("{}-{}-{}", year.unwrap_or(0), month.unwrap_or(0), day.unwrap_or(0))
+/// Writes a date as a term. A part that is 0 stands for any year, month or day.
+fn term(year: i32, month: u32, day: u32) -> String {
+    format!("{year}-{month}-{day}")
 }
 
 pub(crate) struct NamedDate {
@@ -63,25 +56,22 @@ fn absolute(words: &[&str], follows_preposition: bool) -> Option<(usize, Vec<Str
             ["st", "nd", "rd", "th"].iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word);
         number.parse().ok().filter(|day| (1..=31).contains(day))
     };
-    let numeric: Vec<&str> = word(0).split('-').collect();
     let (length, year, month, day) = match (month(word(0)), day(word(0)), month(word(1)), day(word(1))) {
         (Some(month), _, _, Some(day)) | (_, Some(day), Some(month), _) => {
-            (2 + usize::from(year(word(2)).is_some()), year(word(2)), Some(month), Some(day))
+            year(word(2)).map_or((2, 0, month, day), |year| (3, year, month, day))
         }
-        (Some(month), ..) if year(word(1)).is_some() => (2, year(word(1)), Some(month), None),
+        (Some(month), ..) if year(word(1)).is_some() => (2, year(word(1))?, month, 0),
         // By themselves `may`, `march` and `dec` are more often other words.
         (Some(month), ..) if follows_preposition || word(0).len() > 3 && word(0) != "march" => {
-            (1, None, Some(month), None)
+            (1, 0, month, 0)
         }
-        _ => (
-            1,
-            Some(year(numeric[0])?),
-            numeric.get(1).and_then(|month| month.parse().ok()),
-            numeric.get(2).and_then(|word| day(word)),
-        ),
+        _ => {
+            let part = |at| word(0).split('-').nth(at).unwrap_or_default();
+            (1, year(part(0))?, part(1).parse().unwrap_or(0), day(part(2)).unwrap_or(0))
+        }
     };
     // People remember the month more surely than the day.
-    let wider = day.map(|_| term(year, month, None));
+    let wider = (day != 0).then(|| term(year, month, 0));
     Some((length, [term(year, month, day)].into_iter().chain(wider).collect()))
 }
 
@@ -95,7 +85,7 @@ fn relative(words: &[&str], now: Time) -> Option<(usize, Vec<String>)> {
         ["last", "week", ..] => (2, 1..=weekday + 7),
         [which @ ("this" | "last"), "month", ..] => {
             let date = if *which == "last" { today - Days::new(today.day().into()) } else { today };
-            return Some((2, vec![term(Some(date.year()), Some(date.month()), None)]));
+            return Some((2, vec![term(date.year(), date.month(), 0)]));
         }
         [number, "days", "ago", ..] => {
             number.parse::<u16>().ok().map(|days| (3, days.into()..=days.into()))?
@@ -103,7 +93,7 @@ fn relative(words: &[&str], now: Time) -> Option<(usize, Vec<String>)> {
         _ => return None,
     };
     let days = days_ago.map(|days| today - Days::new(days));
-    Some((length, days.map(|date| term(Some(date.year()), Some(date.month()), Some(date.day()))).collect()))
+    Some((length, days.map(|date| term(date.year(), date.month(), date.day())).collect()))
 }
 
 /// Reads `2026-03-04`, `2026-03`, an ISO time, `today`, `yesterday`, `last-week`, `last-3-months` or `10d`.

@@ -91,11 +91,8 @@ fn widen(text: &str, core: Range<usize>, max_chars: usize) -> Range<usize> {
     let before = &text[earliest..core.start];
     let sentence =
         [". ", "? ", "! ", "。"].iter().filter_map(|end| Some(before.find(end)? + end.len())).min();
-    let start = if earliest == 0 {
-        0
-    } else {
-        earliest + sentence.or(before.find(' ').map(|space| space + 1)).unwrap_or(0)
-    };
+    let boundary = sentence.or(before.find(' ').map(|space| space + 1)).filter(|_| earliest > 0);
+    let start = earliest + boundary.unwrap_or(0);
     let end = advance(text, start, max_chars).max(core.end);
     let between_words = text[core.end..end].rfind(' ').filter(|_| end < text.len());
     start..between_words.map_or(end, |space| core.end + space)

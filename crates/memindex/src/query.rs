@@ -50,21 +50,22 @@ impl Query {
         let text = memcore::text::shorten(text, MAX_QUERY_CHARS).replace(['“', '”'], "\"");
         let mut query = Self::of_words(&text, now);
         let pieces: Vec<&str> = text.split('"').collect();
-        for (at, piece) in
-            pieces.iter().enumerate().filter(|(_, piece)| !phrase_form(piece).trim().is_empty())
-        {
-            if at % 2 == 0 || at + 1 == pieces.len() {
-                query.has_unquoted_words = true;
+        for (at, piece) in pieces.iter().enumerate() {
+            let phrase = phrase_form(piece);
+            let is_quoted = at % 2 == 1 && at + 1 < pieces.len();
+            if phrase.trim().is_empty() {
                 continue;
             }
-            query.phrases.push(phrase_form(piece));
-            Analyser::default().for_each_term(piece, |found| {
-                let own = query
-                    .terms
-                    .iter_mut()
-                    .filter(|term| term.text == found.text && found.shape != Shape::Compound);
-                own.for_each(|term| term.is_in_phrase = true);
-            });
+            if is_quoted {
+                query.phrases.push(phrase);
+                Analyser::default().for_each_term(piece, |found| {
+                    for term in query.terms.iter_mut().filter(|term| term.text == found.text) {
+                        term.is_in_phrase |= found.shape != Shape::Compound;
+                    }
+                });
+            } else {
+                query.has_unquoted_words = true;
+            }
         }
         let unquoted =
             query.terms.iter().filter(|term| !term.is_in_phrase && term.shape == Some(Shape::Word));

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::corruption::CorruptionGuard;
 use crate::error::{Result, damaged};
-use crate::rank::{self, Filter};
+use crate::rank::{self, Filter, Scored};
 use crate::schema::{Payload, VERSION, label, schema};
 use crate::segment::Segment;
 use crate::{Item, Query, TermSet};
@@ -39,12 +39,11 @@ pub struct Hit {
 impl Reader {
     /// Opens the index. Returns `None` when there is none, or it is of another version.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
-        // A merge may remove a segment between the reading of the list and the opening of its files.
-        if Self::exists(folder) {
-            Self::try_open(folder).or_else(|_| Self::try_open(folder))
-        } else {
-            Ok(None)
+        if !Self::exists(folder) {
+            return Ok(None);
         }
+        // A merge may remove a segment between the reading of the list and the opening of its files.
+        Self::try_open(folder).or_else(|_| Self::try_open(folder))
     }
 
     pub fn exists(folder: &Path) -> bool {
@@ -107,18 +106,14 @@ impl Reader {
 
     fn ranked(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
         let mut hits = Vec::new();
-        for scored in rank::rank(&self.segments, query, filter, limit)? {
+        let best_first = rank::rank(&self.segments, query, filter, limit)?;
+        for Scored { segment, document, score, own_terms, adjacent_terms } in best_first {
             if hits.len() == limit {
                 break;
             }
-            let item = self.segments[scored.segment].item(scored.document)?;
+            let item = self.segments[segment].item(document)?;
             if filter.admits_owner(&item.owner) && query.has_phrases_in(&item.whole_text()) {
-                hits.push(Hit {
-                    item,
-                    score: scored.score,
-                    own_terms: scored.own_terms,
-                    adjacent_terms: scored.adjacent_terms,
-                });
+                hits.push(Hit { item, score, own_terms, adjacent_terms });
             }
         }
         Ok(hits)
@@ -132,35 +127,34 @@ impl Reader {
             if text.is_ascii() { text.to_lowercase() } else { text.to_lowercase().nfc().collect() }
         };
         let wanted = plain(wanted);
-        self.newest(
-            filter,
-            |segment| Ok((0..segment.reader.max_doc()).collect()),
-            limit,
-            |item| plain(&item.whole_text()).contains(&wanted),
-        )
+        self.newest(None, filter, limit, |item| plain(&item.whole_text()).contains(&wanted))
     }
 
     /// Finds an item by its id. Only items from Markdown can be found this way.
     pub fn with_id(&self, id: &str, filter: &Filter) -> Result<Option<Item>> {
-        Ok(self.newest(filter, |segment| segment.labelled(&label::id(id)), 1, |_| true)?.pop())
+        Ok(self.newest(Some(&label::id(id)), filter, 1, |_| true)?.pop())
     }
 
     /// Finds commands that failed with this error and were followed by a fix, newest first.
     pub fn fixed_failures(&self, signature: &str, filter: &Filter, limit: usize) -> Result<Vec<Item>> {
-        self.newest(filter, |segment| segment.labelled(&label::fixed_error(signature)), limit, |_| true)
+        self.newest(Some(&label::fixed_error(signature)), filter, limit, |_| true)
     }
 
+    /// Returns the newest `limit` wanted items that have the label, or of all items if none is given.
     fn newest(
         &self,
+        label: Option<&str>,
         filter: &Filter,
-        candidates: impl Fn(&Segment) -> Result<Vec<DocId>>,
         limit: usize,
         is_wanted: impl Fn(&Item) -> bool,
     ) -> Result<Vec<Item>> {
         let mut found: Vec<Item> = Vec::new();
         for segment in &self.segments {
             let segment_filter = self.guard.check(filter.for_segment(segment))?;
-            let documents = self.guard.check(candidates(segment))?;
+            let documents = match label {
+                Some(label) => self.guard.check(segment.labelled(label))?,
+                None => (0..segment.reader.max_doc()).collect(),
+            };
             let is_admitted =
                 |&document: &DocId| segment_filter.admits(document, segment.attributes(document));
             // In the order of storage, since the texts are compressed in blocks.

@@ -96,13 +96,8 @@ impl Attributes {
         let [before, after, kinds, low, high, a, b, c] = packed.to_le_bytes();
         let kind = Kind::ALL.get(usize::from(kinds & 0xf)).copied().unwrap_or_default();
         let session_kind = SessionKind::ALL.get(usize::from(kinds >> 4)).copied().unwrap_or_default();
-        Self {
-            owner: u32::from_le_bytes([a, b, c, 0]),
-            kind,
-            session_kind,
-            before,
-            after,
-            passage_length: u16::from_le_bytes([low, high]),
-        }
+        let owner = u32::from_le_bytes([a, b, c, 0]);
+        let passage_length = u16::from_le_bytes([low, high]);
+        Self { owner, kind, session_kind, before, after, passage_length }
     }
 }

@@ -52,18 +52,11 @@ impl Writer {
         writer.set_merge_policy(Box::new(policy));
         // A writer that was killed leaves files behind, and this one would choose some of the same names.
         writer.garbage_collect_files().wait().map_err(unwritable)?;
-        let is_temporary = |path: &&PathBuf| {
-            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".tmp"))
-        };
+        let is_temporary = |path: &&PathBuf| files::name_of(path).starts_with(".tmp");
         let paths = files::list(folder).map_err(unwritable)?;
         paths.iter().filter(is_temporary).try_for_each(fs_err::remove_file).map_err(unwritable)?;
-        Ok(Self {
-            folder: folder.to_owned(),
-            writer,
-            fields: schema().1,
-            analyser: Analyser::default(),
-            _guard,
-        })
+        let (_, fields) = schema();
+        Ok(Self { folder: folder.to_owned(), writer, fields, analyser: Analyser::default(), _guard })
     }
 
     /// Removes the items that have been added under this source so far.
@@ -90,26 +83,19 @@ impl Writer {
             words
         };
         let words: Vec<String> = items.iter().map(&mut analyse).collect();
+        let passage_length = length.try_into().unwrap_or(u16::MAX);
         let owner = items.first().map_or(0, |item| Attributes::owner_hash(&item.owner));
         let sources: Vec<String> = sources.iter().map(|source| label::source(source)).collect();
         for (at, (item, words)) in items.iter().zip(words).enumerate() {
-            let before = at as u8;
-            let after = (items.len() - 1 - at) as u8;
-            let attributes = Attributes {
-                owner,
-                kind: item.kind,
-                session_kind: item.session_kind,
-                before,
-                after,
-                passage_length: length.try_into().unwrap_or(u16::MAX),
-            };
+            let (before, after) = (at as u8, (items.len() - 1 - at) as u8);
+            let Item { kind, session_kind, .. } = *item;
+            let attributes = Attributes { owner, kind, session_kind, before, after, passage_length };
             let json = serde_json::to_vec(item).map_err(unwritable)?;
             let mut document = TantivyDocument::with_capacity(json.len() + words.len() + LABEL_BYTES);
             document.add_text(self.fields.words, words);
-            sources
-                .iter()
-                .chain(&own_labels(item))
-                .for_each(|label| document.add_text(self.fields.labels, label));
+            for label in sources.iter().chain(&own_labels(item)) {
+                document.add_text(self.fields.labels, label);
+            }
             document.add_u64(self.fields.attributes, attributes.pack());
             document.add_i64(self.fields.time, item.time.timestamp());
             document.add_bytes(self.fields.item, &json);
@@ -121,9 +107,8 @@ impl Writer {
     /// Makes the changes visible, and `bookmark` with them, all at once.
     pub fn commit(mut self, bookmark: String) -> Result<()> {
         let mut commit = self.writer.prepare_commit().map_err(unwritable)?;
-        commit.set_payload(
-            &serde_json::to_string(&Payload { version: VERSION, bookmark }).map_err(unwritable)?,
-        );
+        let payload = serde_json::to_string(&Payload { version: VERSION, bookmark }).map_err(unwritable)?;
+        commit.set_payload(&payload);
         commit.commit().map_err(unwritable)?;
         self.finish()
     }
@@ -132,11 +117,7 @@ impl Writer {
     pub fn erase_removed(mut self) -> Result<()> {
         self.writer.set_merge_policy(Box::new(NoMergePolicy));
         let segments = self.writer.index().searchable_segment_metas().map_err(damaged)?;
-        let ids: Vec<_> = segments
-            .into_iter()
-            .filter(|segment| segment.has_deletes())
-            .map(|segment| segment.id())
-            .collect();
+        let ids: Vec<_> = segments.iter().filter(|meta| meta.has_deletes()).map(|meta| meta.id()).collect();
         if !ids.is_empty() {
             self.writer.merge(&ids).wait().map_err(unwritable)?;
         }
@@ -162,11 +143,7 @@ fn own_labels(item: &Item) -> Vec<String> {
     let mut labels = if item.undated { Vec::new() } else { dates::terms_of(item.time).to_vec() };
     // A turn's id leads to `state.db`, and a term for each would make the index much slower to build.
     labels.extend((!matches!(item.kind, Kind::Message | Kind::Command)).then(|| label::id(&item.id)));
-    labels.extend(
-        item.fix
-            .as_ref()
-            .and_then(|_| error_signature(&item.detail))
-            .map(|signature| label::fixed_error(&signature)),
-    );
+    let fixed_error = item.fix.as_ref().and_then(|_| error_signature(&item.detail));
+    labels.extend(fixed_error.map(|signature| label::fixed_error(&signature)));
     labels
 }

@@ -1,8 +1,10 @@
 //! Takes file locks. The kernel releases them after a crash.
 
-use std::fs::{File, TryLockError};
+use std::fs::TryLockError;
 use std::io;
 use std::path::Path;
+
+use fs_err::File;
 
 use super::{if_present, open_private, with_context};
 use crate::platform;
@@ -12,21 +14,21 @@ pub struct Lock(Option<File>);
 
 impl Lock {
     pub fn wait(path: &Path) -> io::Result<Self> {
-        let file = open_private(path)?.into_file();
-        file.lock().map_err(|error| with_context("lock", path, &error))?;
+        let file = open_private(path)?;
+        file.lock()?;
         Ok(Self(Some(file)))
     }
 
     /// Waits for a shared lock, which needs no write access. A missing file is not locked.
     pub fn wait_shared(path: &Path) -> io::Result<Self> {
-        let file = if_present(fs_err::File::open(path))?.map(fs_err::File::into_file);
-        file.iter().try_for_each(File::lock_shared).map_err(|error| with_context("lock", path, &error))?;
+        let file = if_present(File::open(path))?;
+        file.iter().try_for_each(File::lock_shared)?;
         Ok(Self(file))
     }
 
     /// Takes the lock, or returns `None` if another process holds it.
     pub fn try_take(path: &Path) -> io::Result<Option<Self>> {
-        let file = open_private(path)?.into_file();
+        let file = open_private(path)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Self(Some(file)))),
             Err(TryLockError::WouldBlock) => Ok(None),

@@ -38,6 +38,7 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 /// Lists the Markdown files in a folder and below it. Linked folders are skipped: they may lead anywhere.
+/// It does not use `walkdir`, which adds 25 KB to each hook.
 pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for entry in if_present(fs_err::read_dir(folder))?.into_iter().flatten() {

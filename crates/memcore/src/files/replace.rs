@@ -65,12 +65,9 @@ fn follow_links(path: &Path) -> PathBuf {
 
 fn write_sibling(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let folder = create_parent(path)?;
-    let write = || {
-        let mut sibling = new_sibling(folder)?;
-        sibling.as_file_mut().write_all(bytes)?;
-        Ok(sibling)
-    };
-    write().map_err(|error| with_context("write", path, &error))
+    let written =
+        new_sibling(folder).and_then(|sibling| sibling.as_file().write_all(bytes).map(|()| sibling));
+    written.map_err(|error| with_context("write", path, &error))
 }
 
 /// Creates a numbered temporary file, which is locked while in use. So the next write in the folder finds and

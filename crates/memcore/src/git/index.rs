@@ -17,10 +17,8 @@ const NAME_LENGTH: u16 = 0xfff;
 pub(crate) fn is_tracked(git_folder: &Path, relative: &Path) -> bool {
     // Some file systems ignore case.
     let wanted = relative.as_os_str().as_encoded_bytes().to_ascii_lowercase();
-    let is_index = |path: &&PathBuf| {
-        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-        name == b"index" || name.starts_with(b"sharedindex.")
-    };
+    let is_index =
+        |path: &&PathBuf| path.ends_with("index") || files::name_of(path).starts_with("sharedindex.");
     let lists = |index: &Path| HASH_BYTES.iter().find_map(|&hash_bytes| search(index, &wanted, hash_bytes));
     let paths = files::list(git_folder).unwrap_or_default();
     paths.iter().filter(is_index).any(|index| !index.is_file() || lists(index).unwrap_or(true))
@@ -45,22 +43,17 @@ fn search(index: &Path, wanted: &[u8], hash_bytes: usize) -> Option<bool> {
 }
 
 /// Reads the next entry into `name`, which must hold the previous one: version 4 stores only the difference.
-fn read_entry(
-    reader: &mut BufReader<File>,
-    version: u8,
-    hash_bytes: usize,
-    name: &mut Vec<u8>,
-) -> Option<()> {
-    reader.seek_relative((STAT_BYTES + hash_bytes) as i64).ok()?;
-    let flags = u16::from_be_bytes(bytes(reader)?);
-    let more_flag_bytes = if flags & HAS_MORE_FLAGS == 0 { 0 } else { bytes::<2>(reader)?.len() };
-    let dropped = if version == 4 { read_varint(|| bytes(reader).map(|[byte]| byte))? } else { name.len() };
+fn read_entry(file: &mut BufReader<File>, version: u8, hash_bytes: usize, name: &mut Vec<u8>) -> Option<()> {
+    file.seek_relative((STAT_BYTES + hash_bytes) as i64).ok()?;
+    let flags = u16::from_be_bytes(bytes(file)?);
+    let more_flag_bytes = if flags & HAS_MORE_FLAGS == 0 { 0 } else { bytes::<2>(file)?.len() };
+    let dropped = if version == 4 { read_varint(|| bytes(file).map(|[byte]| byte))? } else { name.len() };
     name.truncate(name.len().checked_sub(dropped)?);
-    reader.read_until(0, name).ok()?;
+    file.read_until(0, name).ok()?;
     name.pop_if(|last| *last == 0)?;
     if version < 4 {
         let length = STAT_BYTES + hash_bytes + 2 + more_flag_bytes + name.len() + 1;
-        reader.seek_relative((length.next_multiple_of(8) - length) as i64).ok()?;
+        file.seek_relative((length.next_multiple_of(8) - length) as i64).ok()?;
     }
     (name.len().min(NAME_LENGTH.into()) == usize::from(flags & NAME_LENGTH)).then_some(())
 }

@@ -12,12 +12,7 @@ pub(super) const LIST: &str = "reftable/tables.list";
 /// Refs are sorted, so only a few such as AUTO_MERGE come before HEAD.
 const BYTES_READ: u64 = 4096;
 
-enum Head {
-    Symbolic(String),
-    Detached,
-}
-
-/// Returns the ref that HEAD points to, or `None` on a detached head.
+/// Returns the ref that HEAD points to, which is empty on a detached head.
 pub(super) fn head(git_folder: &Path, table_list: &str) -> Option<String> {
     let in_table = |name: &str| {
         let path = Some(git_folder.join("reftable").join(name)).filter(|path| path.is_file())?;
@@ -25,13 +20,10 @@ pub(super) fn head(git_folder: &Path, table_list: &str) -> Option<String> {
         std::fs::File::open(path).ok()?.take(BYTES_READ).read_to_end(&mut table).ok()?;
         find_head(&table)
     };
-    match table_list.lines().rev().find_map(in_table)? {
-        Head::Symbolic(target) => Some(target),
-        Head::Detached => None,
-    }
+    table_list.lines().rev().find_map(in_table)
 }
 
-fn find_head(table: &[u8]) -> Option<Head> {
+fn find_head(table: &[u8]) -> Option<String> {
     let (header_bytes, hash_bytes) = match table.strip_prefix(b"REFT")?.first()? {
         1 => (24, 20),
         2 => (28, if table.get(24..28)? == b"s256" { 32 } else { 20 }),
@@ -51,8 +43,7 @@ fn find_head(table: &[u8]) -> Option<Head> {
         let length = if is_symbolic { number(&mut rest)? } else { (length_and_kind & 7) * hash_bytes };
         let value = rest.split_off(..length)?;
         if name == b"HEAD" {
-            let target = String::from_utf8_lossy(value).into_owned();
-            return Some(if is_symbolic { Head::Symbolic(target) } else { Head::Detached });
+            return Some(if is_symbolic { String::from_utf8_lossy(value).into() } else { String::new() });
         }
     }
     None

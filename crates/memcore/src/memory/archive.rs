@@ -62,12 +62,8 @@ fn continued<'a>(block: &str, lines: &'a str) -> Option<&'a str> {
 
 /// Removes entries, and the headings that this leaves empty.
 pub fn remove(archive: &mut Draft, entries: &[Entry]) {
-    let block_of = |entry: &Entry| {
-        let mut above =
-            archive.document().headings.iter().rev().filter(|heading| heading.span.start < entry.span.start);
-        above.find(|heading| heading.title.starts_with(BLOCK_TITLE)).map(|heading| heading.title.clone())
-    };
-    let mut blocks: Vec<String> = entries.iter().filter_map(block_of).collect();
+    let titles = entries.iter().filter_map(|entry| block_title(archive.document(), entry));
+    let mut blocks: Vec<String> = titles.map(str::to_owned).collect();
     blocks.dedup();
     archive.remove(entries);
     archive.close_gaps(entries);
@@ -85,11 +81,18 @@ pub(super) fn first_block(archive: &str) -> Option<usize> {
 
 /// Returns the time of the block that an entry stands in.
 pub fn archived_at(archive: &Document, entry: &Entry) -> Option<Time> {
-    let above = &archive.headings
-        [..archive.headings.partition_point(|heading| heading.span.start < entry.span.start)];
-    let time = above.iter().rev().find_map(|heading| heading.title.strip_prefix(BLOCK_TITLE))?;
+    let time = block_title(archive, entry)?.strip_prefix(BLOCK_TITLE)?;
     let local = chrono::NaiveDateTime::parse_from_str(time, TIME_FORMAT).ok()?;
     Some(local.and_local_timezone(chrono::Local).earliest()?.to_utc())
+}
+
+/// Returns the title of the block that an entry stands in.
+fn block_title<'a>(archive: &'a Document, entry: &Entry) -> Option<&'a str> {
+    let above = archive.headings.partition_point(|heading| heading.span.start < entry.span.start);
+    archive.headings[..above]
+        .iter()
+        .map(|heading| &*heading.title)
+        .rfind(|title| title.starts_with(BLOCK_TITLE))
 }
 
 /// Returns the heading that an archived entry had in its memory file.

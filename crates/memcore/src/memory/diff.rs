@@ -8,12 +8,14 @@ use super::draft::{Place, Unit};
 use super::{Document, Edit, Entry, FileEdits};
 use crate::text;
 
+/// An entry's lines, or the stretch between two entries.
+type Segment<'a> = (&'a str, Option<&'a Entry>);
+
 impl FileEdits {
+    /// Returns the edits that turn `before` into `after`.
     pub fn observed(path: &Path, before: &Document, after: &Document) -> Self {
         let (old, new) = (segments(before), segments(after));
-        let texts = |segments: &[(&str, Option<&Entry>)]| {
-            segments.iter().map(|(text, _)| text::fingerprint(text)).collect::<Vec<_>>()
-        };
+        let hashes = |all: &[Segment]| Vec::from_iter(all.iter().map(|(text, _)| text::fingerprint(text)));
         let unit = |entry: Option<&Entry>, own: &Document, other: &Document| match entry {
             // An entry that only moved is in both, and then there is nothing to take back or return.
             Some(entry) if own.copies(&entry.key) > other.copies(&entry.key) => {
@@ -21,29 +23,22 @@ impl FileEdits {
             }
             _ => Unit::Framing,
         };
+        let length = |segments: &[Segment]| segments.iter().map(|(text, _)| text.len()).sum::<usize>();
         let (mut edits, mut at) = (Vec::new(), 0);
-        for step in capture_diff_slices(Algorithm::Patience, &texts(&old), &texts(&new)) {
-            let changed = step.tag() != DiffTag::Equal;
-            // From the last to the first, so that an undo puts each back below one that is there.
-            let mut end = at + old[step.old_range()].iter().map(|(text, _)| text.len()).sum::<usize>();
-            for &(text, entry) in old[step.old_range()].iter().rev().filter(|_| changed) {
-                end -= text.len();
-                edits.push(Edit {
-                    at: end,
-                    removed: text.into(),
-                    inserted: String::new(),
-                    unit: unit(entry, before, after),
-                });
+        for step in capture_diff_slices(Algorithm::Patience, &hashes(&old), &hashes(&new)) {
+            let (removed, inserted) = (&old[step.old_range()], &new[step.new_range()]);
+            if step.tag() == DiffTag::Equal {
+                at += length(inserted);
+                continue;
             }
-            for &(text, entry) in &new[step.new_range()] {
-                if changed {
-                    edits.push(Edit {
-                        at,
-                        removed: String::new(),
-                        inserted: text.into(),
-                        unit: unit(entry, after, before),
-                    });
-                }
+            // From the last to the first, so that an undo puts each back below one that is there.
+            at += length(removed);
+            for &(text, entry) in removed.iter().rev() {
+                at -= text.len();
+                edits.push(Edit::new(at, text, "", unit(entry, before, after)));
+            }
+            for &(text, entry) in inserted {
+                edits.push(Edit::new(at, "", text, unit(entry, after, before)));
                 at += text.len();
             }
         }
@@ -52,8 +47,7 @@ impl FileEdits {
     }
 }
 
-/// Splits the whole text into entries and the stretches between them.
-fn segments(document: &Document) -> Vec<(&str, Option<&Entry>)> {
+fn segments(document: &Document) -> Vec<Segment<'_>> {
     let (mut segments, mut at) = (Vec::new(), 0);
     for entry in document.entries() {
         segments.extend([(&document.text()[at..entry.span.start], None), (document.raw(entry), Some(entry))]);

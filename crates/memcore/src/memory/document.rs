@@ -63,6 +63,10 @@ impl Document {
         Self { text, ..document }
     }
 
+    pub(super) fn first_entry(lines: &str) -> Option<Entry> {
+        Self::parse(lines).entries.into_iter().next()
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }

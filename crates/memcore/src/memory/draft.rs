@@ -20,6 +20,12 @@ pub struct Edit {
     pub(super) unit: Unit,
 }
 
+impl Edit {
+    pub(super) fn new(at: usize, removed: &str, inserted: &str, unit: Unit) -> Self {
+        Self { at, removed: removed.into(), inserted: inserted.into(), unit }
+    }
+}
+
 /// What an edit changes. It is used when the file has changed since, and the offset no longer fits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -109,11 +115,8 @@ impl Draft {
     /// Gives an entry new text, and keeps its bullet.
     pub fn reword(&mut self, entry: &Entry, text: &str) {
         let ending = if self.document().raw(entry).ends_with('\n') { "\n" } else { "" };
-        let marker = if entry.marker.is_empty() && !text.contains('\n') && !entry.pinned {
-            "- "
-        } else {
-            &entry.marker
-        };
+        let needs_bullet = entry.marker.is_empty() && !text.contains('\n') && !entry.pinned;
+        let marker = if needs_bullet { "- " } else { &entry.marker };
         self.replace_entry(entry, &format!("{marker}{text}{ending}"));
     }
 
@@ -223,12 +226,8 @@ impl Draft {
     pub fn edits(&self) -> Option<FileEdits> {
         let before = self.original.as_ref().map(|file| text::fingerprint(&file.text));
         let after = self.fingerprint();
-        (before != after).then(|| FileEdits {
-            path: self.path.clone(),
-            before,
-            after,
-            edits: self.edits.clone(),
-        })
+        let (path, edits) = (&self.path, &self.edits);
+        (before != after).then(|| FileEdits { path: path.clone(), before, after, edits: edits.clone() })
     }
 
     /// Saves the file. Returns `false` and writes nothing if someone else changed it after it was opened.
@@ -251,11 +250,10 @@ impl Draft {
     }
 
     pub(super) fn splice_exactly(&mut self, span: std::ops::Range<usize>, inserted: &str, unit: Unit) {
-        let removed = self.text[span.clone()].to_owned();
-        if removed != inserted {
-            self.text.replace_range(span.clone(), inserted);
+        if self.text[span.clone()] != *inserted {
+            self.edits.push(Edit::new(span.start, &self.text[span.clone()], inserted, unit));
+            self.text.replace_range(span, inserted);
             self.document.take();
-            self.edits.push(Edit { at: span.start, removed, inserted: inserted.to_owned(), unit });
         }
     }
 

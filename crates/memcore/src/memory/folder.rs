@@ -38,11 +38,8 @@ pub fn own_files(layout: &Layout, project: &Project) -> io::Result<Vec<PathBuf>>
     let paths = topics.chain(logs).chain([project.index()]);
     // The folder may be in the repository, where a link can arrive with any pull.
     let is_planted = |path: &Path| path.is_symlink() && project.is_tracked(path) && !project.has_file(path);
-    Ok(paths
-        .filter(|path| path.is_file() && !is_planted(path))
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect())
+    let sorted: BTreeSet<_> = paths.filter(|path| path.is_file() && !is_planted(path)).collect();
+    Ok(Vec::from_iter(sorted))
 }
 
 /// Tells whether a link or an import may make this path a topic file.
@@ -54,10 +51,9 @@ pub fn may_hold(layout: &Layout, project: &Project, path: &Path) -> bool {
             || INSTRUCTION_FILES.iter().any(|name| part.eq_ignore_ascii_case(name))
     };
     // Such as the client's rules and skills, when its own folder lies in the chosen one.
-    let is_in_config = layout.config().starts_with(&project.memory)
-        && path
-            .parent()
-            .is_some_and(|folder| folder.starts_with(layout.config()) && folder != project.memory);
+    let is_config_folder = |folder: &Path| folder.starts_with(layout.config()) && folder != project.memory;
+    let is_in_config =
+        layout.config().starts_with(&project.memory) && path.parent().is_some_and(is_config_folder);
     !folders.any(Path::is_symlink)
         && ![layout.global_memory(), layout.global_archive()].iter().any(|global| global == path)
         && !(is_chosen(layout, project) && (is_in_config || name.iter().any(is_for_other_tools)))

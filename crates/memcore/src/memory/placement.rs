@@ -50,8 +50,7 @@ impl Draft {
         let mut keys = keys.clone();
         for _ in 0..keys.len() {
             let document = self.document();
-            let (loaded, unloaded) =
-                document.entries().split_at(document.entries().len() - document.unloaded_entries().len());
+            let (loaded, unloaded) = (document.loaded_entries(), document.unloaded_entries());
             let is_stranded = |entry: &&Entry| {
                 let is_as_good = |copy: &Entry| copy.key == entry.key && (copy.pinned || !entry.pinned);
                 keys.contains(&entry.key) && !loaded.iter().any(is_as_good)
@@ -75,12 +74,8 @@ impl Draft {
         let mut moved = self.clone();
         moved.remove(std::slice::from_ref(entry));
         let spots = spots_at_top(moved.document(), entry.section.as_deref());
-        moved.insert_at_first(
-            &spots,
-            &Place { section: entry.section.clone(), ..Place::default() },
-            raw,
-            true,
-        );
+        let place = Place { section: entry.section.clone(), ..Place::default() };
+        moved.insert_at_first(&spots, &place, raw, true);
         let pins = |draft: &Self| draft.document().entries().iter().filter(|entry| entry.pinned).count();
         (pins(&moved) >= pins(self)).then_some(moved)
     }
@@ -97,18 +92,13 @@ impl Draft {
     /// Inserts at the first spot where the entry parses as one entry and every other entry stays the same.
     fn insert_at_first(&mut self, spots: &[Spot], place: &Place, raw: &str, must_load: bool) {
         let raw = if raw.ends_with('\n') { raw.to_owned() } else { format!("{raw}\n") };
-        let key = Document::parse(raw.as_str())
-            .entries()
-            .first()
-            .map(|entry| entry.key.clone())
-            .unwrap_or_default();
+        let key = Document::first_entry(&raw).map(|entry| entry.key).unwrap_or_default();
         let may_be_pinned =
             raw.contains(PIN) || place.section.as_ref().is_some_and(|title| title.contains(PIN));
         let suits = |spot: &&Spot, must_load: bool| {
-            let mut trial = self.text().to_owned();
-            trial
-                .insert_str(spot.at, &self.with_line_endings(&format!("{}{raw}{}", spot.before, spot.after)));
-            let trial = Document::parse(trial);
+            let (above, below) = self.text().split_at(spot.at);
+            let inserted = self.with_line_endings(&format!("{}{raw}{}", spot.before, spot.after));
+            let trial = Document::parse([above, &inserted, below].concat());
             let Some(new) = trial.entries().iter().find(|entry| entry.span.start >= spot.at) else {
                 return false;
             };
@@ -119,11 +109,9 @@ impl Draft {
                 && others.eq(self.document().entries().iter().map(|entry| &entry.key))
                 && (!must_load || new.span.end <= trial.loaded_length())
         };
-        let spot = spots.iter().find(|spot| suits(spot, must_load));
-        let Some(spot) = spot.or_else(|| spots.iter().find(|spot| suits(spot, false))).or(spots.last())
-        else {
-            return;
-        };
+        let first_suitable = |must_load| spots.iter().find(|spot| suits(spot, must_load));
+        let spot = first_suitable(must_load).or_else(|| first_suitable(false));
+        let Some(spot) = spot.or(spots.last()) else { return };
 
         let place = Place { twins: self.document().copies(&key), ..place.clone() };
         let mut at = spot.at;
@@ -169,23 +157,15 @@ fn spots_in_section(document: &Document, section: Option<&str>) -> Vec<Spot> {
 fn spots_at_top(document: &Document, section: Option<&str>) -> Vec<Spot> {
     let first_entry = document.entries().first().map_or(document.text().len(), |entry| entry.span.start);
     let first_section = document.headings.iter().find(|heading| heading.level > 1);
-    let mut spots = Vec::new();
-    match (first_section, section) {
-        (Some(first), Some(title)) if same_section(&first.title, title) => {
-            spots.extend(spots_at(document, first.span.end))
-        }
-        (Some(first), Some(title)) => {
-            spots.push(spot_under_new_heading(document, first.span.start, title, "\n"))
-        }
-        _ => {}
-    }
+    let mut spots = match first_section.zip(section) {
+        Some((first, title)) if same_section(&first.title, title) => spots_at(document, first.span.end),
+        Some((first, title)) => vec![spot_under_new_heading(document, first.span.start, title, "\n")],
+        None => Vec::new(),
+    };
     // Entries above the first section may fill most of the file, and moving just below them gains little.
-    spots
-        .retain(|spot| document.entries().iter().take_while(|entry| entry.span.start < spot.at).count() <= 5);
-    spots.extend(spots_at(
-        document,
-        first_entry.min(first_section.map_or(usize::MAX, |first| first.span.start)),
-    ));
+    spots.retain(|spot| document.entries().partition_point(|entry| entry.span.start < spot.at) <= 5);
+    let top = first_section.map_or(first_entry, |first| first.span.start.min(first_entry));
+    spots.extend(spots_at(document, top));
     spots.extend(spots_at(document, document.body_start));
     spots
 }
@@ -194,10 +174,7 @@ fn spots_at_top(document: &Document, section: Option<&str>) -> Vec<Spot> {
 fn spots_at(document: &Document, at: usize) -> Vec<Spot> {
     let newline = missing_newline(document, at);
     let spacings = [("", ""), ("", "\n"), ("\n", ""), ("\n", "\n"), ("\n", SEPARATOR)];
-    spacings
-        .into_iter()
-        .map(|(before, after)| Spot { at, before: format!("{newline}{before}"), after })
-        .collect()
+    spacings.map(|(before, after)| Spot { at, before: format!("{newline}{before}"), after }).into()
 }
 
 fn spot_under_new_heading(document: &Document, at: usize, title: &str, after: &'static str) -> Spot {

@@ -12,11 +12,7 @@ impl FileEdits {
     }
 
     pub fn reversed(&self) -> Self {
-        let reverse = |edit: &Edit| Edit {
-            removed: edit.inserted.clone(),
-            inserted: edit.removed.clone(),
-            ..edit.clone()
-        };
+        let reverse = |edit: &Edit| Edit::new(edit.at, &edit.inserted, &edit.removed, edit.unit.clone());
         let edits = self.edits.iter().rev().map(reverse).collect();
         Self { path: self.path.clone(), before: self.after.clone(), after: self.before.clone(), edits }
     }
@@ -77,8 +73,7 @@ impl Draft {
     }
 
     fn replay_entry(&mut self, edit: &Edit, place: &Place) -> bool {
-        let parse = |raw: &str| Document::parse(raw).entries().first().cloned();
-        let (old, new) = (parse(&edit.removed), parse(&edit.inserted));
+        let (old, new) = (Document::first_entry(&edit.removed), Document::first_entry(&edit.inserted));
         let document = self.document();
         let present = |old: &Entry| {
             let twins = if new.is_none() { place.twins } else { 0 };

@@ -107,15 +107,10 @@ pub fn title(text: &str) -> String {
 pub fn free_name(title: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let stem: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(NAME_CHARS).collect();
-    let stem = if stem.is_empty() || RESERVED_NAMES.contains(&stem.as_str()) {
-        format!("note-{stem}")
-    } else {
-        stem
-    };
-    let stem = stem.trim_end_matches('-');
-    let mut names =
-        (1..).map(|number| if number == 1 { format!("{stem}.md") } else { format!("{stem}-{number}.md") });
-    names.find(|name| !is_taken(name)).unwrap_or_default()
+    let prefix = if stem.is_empty() || RESERVED_NAMES.contains(&stem.as_str()) { "note-" } else { "" };
+    let stem = format!("{prefix}{stem}").trim_end_matches('-').to_owned();
+    let numbered = (2..).map(|number| format!("{stem}-{number}.md"));
+    [format!("{stem}.md")].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
 pub struct Topic<'a> {
@@ -147,15 +142,12 @@ impl Topic<'_> {
 
 /// Shortens a text, without leaving a link or a code span open.
 pub fn summarise(text: &str) -> String {
-    let mut summary = text::shorten(text, SUMMARY_CHARS);
-    if summary != text {
-        let open_code = summary.rfind('`').filter(|_| summary.matches('`').count() % 2 == 1);
-        let open_link = summary.rfind('[').filter(|&at| !summary[at..].contains(')'));
-        let between_words = summary.rfind(' ').filter(|&at| at > summary.len() / 2);
-        let end = [open_code, open_link, between_words].into_iter().flatten().filter(|&at| at > 0).min();
-        summary = end.map_or(summary.clone(), |end| {
-            format!("{}…", summary[..end].trim_end_matches([' ', ',', ';', ':']))
-        });
+    let short = text::shorten(text, SUMMARY_CHARS);
+    let open_code = short.rfind('`').filter(|_| short.matches('`').count() % 2 == 1);
+    let open_link = short.rfind('[').filter(|&at| !short[at..].contains(')'));
+    let between_words = short.rfind(' ').filter(|&at| at > short.len() / 2);
+    match [open_code, open_link, between_words].into_iter().flatten().filter(|&at| at > 0).min() {
+        Some(end) if short != text => format!("{}…", short[..end].trim_end_matches([' ', ',', ';', ':'])),
+        _ => short,
     }
-    summary
 }

@@ -1,8 +1,7 @@
 //! Describes a project: its checkouts, and the folder that holds its memory.
 
 mod confine;
-mod decode;
-mod encode;
+mod folder_name;
 mod key;
 mod resolve;
 
@@ -10,8 +9,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use decode::decode_folder;
-pub use encode::encode_path;
+pub use folder_name::{decode_folder, encode_path};
 pub use key::claim_key;
 pub use resolve::{IgnoredFolder, WhyIgnored};
 

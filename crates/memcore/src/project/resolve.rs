@@ -33,28 +33,19 @@ impl Project {
     /// Finds the project that a directory belongs to.
     pub fn resolve(directory: &Path, layout: &Layout, environment: &Environment) -> Self {
         let directory = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
-        let mut project = Self {
-            root: git::repository_root(&directory),
-            directory,
-            memory: PathBuf::new(),
-            is_namesake: false,
-        };
+        let root = git::repository_root(&directory);
+        let mut project = Self { root, directory, memory: PathBuf::new(), is_namesake: false };
         project.memory = project.find_memory(layout, environment);
         project.with_own_key(layout)
     }
 
-    /// Tells whether the client loads MEMORY.md in this project.
+    /// Tells whether the client loads MEMORY.md in this project. The variable wins over the setting.
     pub fn has_auto_memory(&self, layout: &Layout, environment: &Environment) -> bool {
-        const VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
-        let is_no =
-            |value: &str| ["0", "false", "no", "off"].contains(&value.trim().to_ascii_lowercase().as_str());
-        // A no in the variable wins over the setting.
-        if environment.text(VARIABLE).is_some_and(is_no) {
-            return true;
+        if let Some(is_disabled) = environment.switch("CLAUDE_CODE_DISABLE_AUTO_MEMORY") {
+            return !is_disabled;
         }
         let files = client_settings::of_session(&self.directory, &self.root, layout, environment);
-        !environment.is_on(VARIABLE)
-            && files.iter().find_map(|file| file.get("autoMemoryEnabled")).unwrap_or(true)
+        files.iter().find_map(|file| file.get("autoMemoryEnabled")).unwrap_or(true)
     }
 
     /// Lists the settings that would have moved the memory folder, and why each did not.

@@ -23,6 +23,7 @@ use std::sync::LazyLock;
 
 use keywords::Keywords;
 pub(crate) use private::{Unclosed, private_spans, without_private};
+pub(crate) use scan::strip_word;
 use scan::{MASK, replace};
 pub use visible::visible;
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::scan::{replace, run_length};
+use super::scan::{replace, run_length, strip_word};
 
 const OPEN: &str = "<private>";
 const CLOSE: &str = "</private>";
@@ -26,9 +26,7 @@ pub(crate) fn without_private(text: &str, unclosed: Unclosed) -> Cow<'_, str> {
 
 /// Finds the private spans. They may nest, and are in no order.
 pub(crate) fn private_spans(text: &str, unclosed: Unclosed) -> Vec<Range<usize>> {
-    let is_at = |at: usize, tag: &str| {
-        text.get(at..at + tag.len()).is_some_and(|found| found.eq_ignore_ascii_case(tag))
-    };
+    let is_at = |at: usize, tag: &str| strip_word(&text[at..], tag).is_some();
     let tags =
         || memchr::memchr_iter(b'<', text.as_bytes()).filter(|&at| is_at(at, OPEN) || is_at(at, CLOSE));
     if tags().next().is_none() {

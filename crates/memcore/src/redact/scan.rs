@@ -45,6 +45,7 @@ pub fn is_listed(list: &str, word: &str) -> bool {
     list.as_bytes().split(|&byte| byte == b' ').any(|listed| listed.eq_ignore_ascii_case(word.as_bytes()))
 }
 
+/// Returns the rest of a text that starts with this word, in any case.
 pub fn strip_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     text.split_at_checked(word.len())
         .filter(|(start, _)| start.eq_ignore_ascii_case(word))

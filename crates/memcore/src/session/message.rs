@@ -41,15 +41,12 @@ impl From<&Turn> for Message {
         } else {
             text::shorten_middle(&shown, 2 * WHOLE_UP_TO_CHARS)
         };
+        let detail = |max_chars| text::short_line(&turn.detail, max_chars);
         let occasion = match turn.kind {
             Kind::Rejection if turn.detail.is_empty() => "refusing a tool call".to_owned(),
             // "Not that one" means nothing without it.
-            Kind::Rejection => {
-                format!("refusing a tool call: {}", text::short_line(&turn.detail, REFUSED_CHARS))
-            }
-            Kind::Answer => {
-                format!("asked \"{}\"", text::short_line(&turn.detail, QUESTION_CHARS))
-            }
+            Kind::Rejection => format!("refusing a tool call: {}", detail(REFUSED_CHARS)),
+            Kind::Answer => format!("asked \"{}\"", detail(QUESTION_CHARS)),
             _ if !turn.detail.is_empty() => format!("from the channel {}", turn.detail),
             _ => String::new(),
         };

@@ -7,14 +7,13 @@ use serde::Serialize;
 use crate::files::TextFile;
 use crate::{Result, SessionId, Time, redact_markdown, text};
 
-const HEADINGS: [&str; 6] = [
-    "Session Goal",
-    "Key Decisions Made",
-    "Current State",
-    "Active Problems / Blockers",
-    "Important Context",
-    "User Preferences (this session)",
-];
+pub(super) const GOAL: &str = "Session Goal";
+pub(super) const DECISIONS: &str = "Key Decisions Made";
+pub(super) const STATE: &str = "Current State";
+pub(super) const BLOCKERS: &str = "Active Problems / Blockers";
+pub(super) const CONTEXT: &str = "Important Context";
+pub(super) const PREFERENCES: &str = "User Preferences (this session)";
+const HEADINGS: [&str; 6] = [GOAL, DECISIONS, STATE, BLOCKERS, CONTEXT, PREFERENCES];
 const CORRECTION: &str = "Correction: ";
 const NOTHING: &str = "None.";
 
@@ -59,16 +58,8 @@ impl Notes {
         let (corrections, context): (Vec<_>, _) =
             context.into_iter().partition(|item| item.starts_with(CORRECTION));
         let corrections = corrections.iter().map(|item| item[CORRECTION.len()..].to_owned()).collect();
-        Some(Self {
-            last_line,
-            goal: goal.join(" "),
-            decisions,
-            state,
-            blockers,
-            context,
-            corrections,
-            preferences,
-        })
+        let goal = goal.join(" ");
+        Some(Self { last_line, goal, decisions, state, blockers, context, corrections, preferences })
     }
 
     pub fn to_file(&self, session: &SessionId, now: Time) -> String {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::notes::{BLOCKERS, CONTEXT, DECISIONS, GOAL, PREFERENCES, STATE};
 use super::{Digest, Notes, frame};
 use crate::text;
 
@@ -13,32 +14,13 @@ const LATE: &str =
     "These notes were not ready at the last compaction. What was said since then overrides them.\n";
 const NEWER_THAN_NOTES: &str = "Said after the notes above were written:";
 
-#[derive(Clone, Copy, PartialEq)]
-enum Section {
-    Decisions,
-    State,
-    Blockers,
-    Context,
-    Preferences,
-    Corrections,
-    Files,
-    Commands,
-    OthersWords,
-    Words,
-}
-
-const SECTIONS: [(Section, &str); 10] = [
-    (Section::Decisions, "Key Decisions Made"),
-    (Section::State, "Current State"),
-    (Section::Blockers, "Active Problems / Blockers"),
-    (Section::Context, "Important Context"),
-    (Section::Preferences, "User Preferences (this session)"),
-    (Section::Corrections, "Corrections to remember"),
-    (Section::Files, "Files edited"),
-    (Section::Commands, "Commands that worked"),
-    (Section::OthersWords, "Messages that were relayed, pasted or approved"),
-    (Section::Words, "The user's own words"),
-];
+const CORRECTIONS: &str = "Corrections to remember";
+const FILES: &str = "Files edited";
+const COMMANDS: &str = "Commands that worked";
+const OTHERS_WORDS: &str = "Messages that were relayed, pasted or approved";
+const WORDS: &str = "The user's own words";
+const HEADINGS: [&str; 10] =
+    [DECISIONS, STATE, BLOCKERS, CONTEXT, PREFERENCES, CORRECTIONS, FILES, COMMANDS, OTHERS_WORDS, WORDS];
 
 /// The priority of an item. The first variant is cut first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +43,7 @@ const TIERS: [(Tier, &str); 6] = [
 ];
 
 struct Item {
-    section: Section,
+    heading: &'static str,
     tier: Tier,
     /// The order of cutting within the tier.
     rank: usize,
@@ -114,38 +96,32 @@ impl Recharge {
 
     fn items(&self, directory: &Path) -> Vec<Item> {
         let mut items = Vec::new();
-        let mut push = |section, tier, rank, line: String, is_newer_than_notes| {
-            items.push(Item { section, tier, rank, line: frame::disarm(&line), is_newer_than_notes });
+        let mut push = |heading, tier, rank, line: String, is_newer_than_notes| {
+            items.push(Item { heading, tier, rank, line: frame::disarm(&line), is_newer_than_notes });
         };
         if let Some(notes) = &self.notes {
             let lists = [
-                (Section::State, Tier::State, &notes.state),
-                (Section::Context, Tier::State, &notes.context),
-                (Section::Blockers, Tier::State, &notes.blockers),
-                (Section::Decisions, Tier::Decision, &notes.decisions),
-                (Section::Preferences, Tier::Correction, &notes.preferences),
-                (Section::Corrections, Tier::Correction, &notes.corrections),
+                (STATE, Tier::State, &notes.state),
+                (CONTEXT, Tier::State, &notes.context),
+                (BLOCKERS, Tier::State, &notes.blockers),
+                (DECISIONS, Tier::Decision, &notes.decisions),
+                (PREFERENCES, Tier::Correction, &notes.preferences),
+                (CORRECTIONS, Tier::Correction, &notes.corrections),
             ];
-            for (section, tier, list) in lists {
+            for (heading, tier, list) in lists {
                 for note in list {
                     // session-recharge's files keep corrections under Important Context, unlabelled.
-                    let tier = if section == Section::Context && text::reads_as_rule(note) {
-                        Tier::Correction
-                    } else {
-                        tier
-                    };
-                    push(section, tier, 0, format!("- {}", text::shorten(note, MAX_NOTE_CHARS)), false);
+                    let is_correction = heading == CONTEXT && text::reads_as_rule(note);
+                    let tier = if is_correction { Tier::Correction } else { tier };
+                    push(heading, tier, 0, format!("- {}", text::shorten(note, MAX_NOTE_CHARS)), false);
                 }
             }
         }
         for (rank, action) in self.digest.actions.iter().enumerate() {
-            let (section, line) = if action.is_edit {
-                let path = Path::new(&action.text);
-                (Section::Files, format!("- {}", path.strip_prefix(directory).unwrap_or(path).display()))
-            } else {
-                (Section::Commands, format!("- {}", action.text))
-            };
-            push(section, Tier::Action, rank, line, false);
+            let path = Path::new(&action.text);
+            let shown = path.strip_prefix(directory).ok().filter(|_| action.is_edit).unwrap_or(path);
+            let heading = if action.is_edit { FILES } else { COMMANDS };
+            push(heading, Tier::Action, rank, format!("- {}", shown.display()), false);
         }
         let mut ranks = vec![0; self.digest.messages.len()];
         self.digest.cut_order().into_iter().enumerate().for_each(|(rank, at)| ranks[at] = rank);
@@ -156,8 +132,8 @@ impl Recharge {
                 occasion => format!("- ({occasion}) {}", message.text),
             };
             let is_newer = self.notes.as_ref().is_some_and(|notes| message.line > notes.last_line);
-            let section = if message.is_from_others { Section::OthersWords } else { Section::Words };
-            push(section, tier, rank, line, is_newer);
+            let heading = if message.is_from_others { OTHERS_WORDS } else { WORDS };
+            push(heading, tier, rank, line, is_newer);
         }
         items
     }
@@ -167,11 +143,11 @@ impl Recharge {
         cut.iter().for_each(|&at| kept[at] = false);
         let mut lines = vec![frame::OPEN.to_owned(), INTRODUCTION.to_owned()];
         if !self.goal().is_empty() {
-            lines.push(format!("\n### Session Goal\n{}", frame::disarm(&self.goal())));
+            lines.push(format!("\n### {GOAL}\n{}", frame::disarm(&self.goal())));
         }
-        for (section, heading) in SECTIONS {
+        for heading in HEADINGS {
             let mut previous: Option<&Item> = None;
-            for (item, _) in items.iter().zip(&kept).filter(|(item, kept)| **kept && item.section == section)
+            for (item, _) in items.iter().zip(&kept).filter(|(item, kept)| **kept && item.heading == heading)
             {
                 if previous.is_none() {
                     lines.push(format!("\n### {heading}"));

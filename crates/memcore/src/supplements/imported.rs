@@ -35,14 +35,12 @@ impl Imported {
     pub fn to_file(&self) -> String {
         let tags: Vec<String> =
             self.tags.iter().take(MAX_TAGS).map(|tag| label(tag).replace(',', " ")).collect();
+        let created = self.time.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true));
         let fields = [
             ("origin", label(&self.origin)),
             ("type", label(&self.kind)),
             ("tags", tags.join(", ")),
-            (
-                "created",
-                self.time.map(|time| time.to_rfc3339_opts(SecondsFormat::Secs, true)).unwrap_or_default(),
-            ),
+            ("created", created.unwrap_or_default()),
         ];
         let known = fields.iter().filter(|(_, value)| !value.is_empty());
         let front_matter: String = known.map(|(name, value)| format!("{name}: \"{value}\"\n")).collect();

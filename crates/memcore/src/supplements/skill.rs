@@ -112,11 +112,8 @@ impl Skill {
     fn to_file(&self, metadata: &str) -> String {
         // A JSON string is valid YAML whatever it holds.
         let description = serde_json::Value::from(self.description.as_str());
-        format!(
-            "---\nname: {}\ndescription: {description}\n{metadata}---\n\n{}\n",
-            self.name,
-            escape_steps(&self.steps)
-        )
+        let (name, steps) = (&self.name, escape_steps(&self.steps));
+        format!("---\nname: {name}\ndescription: {description}\n{metadata}---\n\n{steps}\n")
     }
 }
 

@@ -64,10 +64,8 @@ impl NoteSource {
     }
 
     pub fn of_imports(folder: &Path) -> Vec<Self> {
-        let paths = files::list(folder).unwrap_or_default().into_iter();
-        paths
-            .map(|path| Self { path, is_foreign: false, is_tracked: false, content: Content::Imports })
-            .collect()
+        let source = |path| Self { path, is_foreign: false, is_tracked: false, content: Content::Imports };
+        files::list(folder).unwrap_or_default().into_iter().map(source).collect()
     }
 
     pub fn files(&self) -> Vec<PathBuf> {
@@ -90,33 +88,29 @@ impl NoteSource {
         let file = crate::markdown_without_private(&TextFile::read_text(&path)?).into_owned();
         let time = files::modified(&path);
         let whose = if self.is_foreign { "memsearch's " } else { "" };
-        let (about, texts) = match self.content {
+        let mut about = Supplement { path, kind: "note".into(), time, ..Supplement::default() };
+        let texts = match self.content {
             Content::Imports => {
                 let Imported { origin, kind, tags, time, text } = Imported::parse(&file, time);
-                let texts = if text.len() > SECTION_CHARS { sections(&text) } else { vec![text] };
-                (Supplement { origin, kind, tags, time, ..Supplement::default() }, texts)
+                about = Supplement { origin, kind, tags, time, ..about };
+                if text.len() > SECTION_CHARS { sections(&text) } else { vec![text] }
             }
             Content::Summary(summary) => {
-                let origin = format!("{whose}{}", summary.name());
-                let kind = summary.kind().into();
-                (Supplement { origin, kind, time, ..Supplement::default() }, sections(topic::body(&file)))
+                about.origin = format!("{whose}{}", summary.name());
+                about.kind = summary.kind().into();
+                sections(topic::body(&file))
             }
             Content::Skill => {
-                let skill = Skill::parse(&path, &file);
-                let text = (skill.status == SkillStatus::Candidate)
-                    .then(|| format!("{}\n{}", skill.description, skill.steps));
-                let origin = format!("{whose}skill candidate {}", skill.name);
-                let kind = "note".into();
-                (Supplement { origin, kind, time, ..Supplement::default() }, Vec::from_iter(text))
+                let Skill { name, description, steps, status, .. } = Skill::parse(&about.path, &file);
+                about.origin = format!("{whose}skill candidate {name}");
+                Vec::from_iter((status == SkillStatus::Candidate).then(|| format!("{description}\n{steps}")))
             }
         };
-        let about = if self.is_tracked {
-            Supplement { origin: journals::REPOSITORY.into(), kind: "note".into(), ..about }
-        } else {
-            about
-        };
+        if self.is_tracked {
+            about = Supplement { origin: journals::REPOSITORY.into(), kind: "note".into(), ..about };
+        }
         let texts = texts.into_iter().filter(|text| text.contains(char::is_alphanumeric));
-        Ok(texts.map(|text| Supplement { path: path.clone(), text, ..about.clone() }).collect())
+        Ok(texts.map(|text| Supplement { text, ..about.clone() }).collect())
     }
 }
 

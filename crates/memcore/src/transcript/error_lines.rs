@@ -5,6 +5,7 @@ use crate::{redact, text, visible};
 const MAX_LINES: usize = 4;
 const MAX_CHARS: usize = 400;
 const END_BYTES: usize = 12_000;
+const PROGRESS: [&str; 6] = ["compiling ", "checking ", "download", "warning", ">", "file \""];
 const MARKS: [&str; 16] = [
     "error",
     "err!",
@@ -32,34 +33,29 @@ pub fn error_lines(output: &str) -> String {
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     let exit_code = lines.next_if(|line| line.starts_with("Exit code "));
     let lines: Vec<&str> = lines.collect();
-    let is_error = |line: &&str| {
-        let line = line.to_ascii_lowercase();
-        // A test that passes, or a crate that compiles, may have such a word in its name.
-        let is_progress = line.ends_with(" ok")
-            || ["compiling ", "checking ", "download", "warning", ">", "file \""]
-                .iter()
-                .any(|start| line.starts_with(start));
-        let starts_or_ends_word = |at: usize, mark: &str| {
-            !line[..at].ends_with(['_', '/', '-']) && !line[at + mark.len()..].starts_with(['_', '/', '-'])
-        };
-        !is_progress
-            && MARKS.iter().any(|mark| line.match_indices(mark).any(|(at, _)| starts_or_ends_word(at, mark)))
-    };
-    let start_of = |lines: &[&str]| {
-        lines
-            .iter()
-            .position(|line| is_error(line) && !is_banner(line))
-            .or_else(|| lines.iter().position(is_error))
-            .unwrap_or(0)
-    };
-    let first = start_of(&lines);
+    let first = first_error(&lines);
     // From the top, since a secret may begin on a line before the first one that is kept.
     let redacted = redact(&lines[..lines.len().min(first + MAX_LINES * 20)].join("\n"));
-    let kept = redacted.lines().skip(start_of(&redacted.lines().collect::<Vec<_>>()));
-    text::shorten(
-        &exit_code.into_iter().chain(kept).take(MAX_LINES).collect::<Vec<_>>().join("\n"),
-        MAX_CHARS,
-    )
+    let lines: Vec<&str> = redacted.lines().collect();
+    let kept: Vec<&str> =
+        exit_code.iter().chain(&lines[first_error(&lines)..]).take(MAX_LINES).copied().collect();
+    text::shorten(&kept.join("\n"), MAX_CHARS)
+}
+
+/// Finds the first line that reads as an error, and takes a banner only if there is no other.
+fn first_error(lines: &[&str]) -> usize {
+    let cause = lines.iter().position(|line| is_error(line) && !is_banner(line));
+    cause.or_else(|| lines.iter().position(|line| is_error(line))).unwrap_or(0)
+}
+
+fn is_error(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    // A test that passes, or a crate that compiles, may have such a word in its name.
+    let is_progress = line.ends_with(" ok") || PROGRESS.iter().any(|start| line.starts_with(start));
+    let stands_alone = |(at, mark): (usize, &str)| {
+        !line[..at].ends_with(['_', '/', '-']) && !line[at + mark.len()..].starts_with(['_', '/', '-'])
+    };
+    !is_progress && MARKS.iter().any(|mark| line.match_indices(mark).any(stands_alone))
 }
 
 /// Recognises a test runner's heading, which names the test and not what went wrong in it.

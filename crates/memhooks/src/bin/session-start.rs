@@ -42,17 +42,14 @@ fn respond(hook: &Hook) -> Response {
 }
 
 fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
-    let problems = settings
-        .problems
-        .iter()
-        .take(MAX_PROBLEMS)
-        .map(ToString::to_string)
-        .chain(membrief::budget_notice(settings))
-        .chain(Scope::ALL.into_iter().filter_map(|scope| size_notice(hook, scope)));
-    let problems = problems
-        .inspect(|problem| hook.log(problem))
-        .map(|problem| format!("memcore: {}", text::shorten_middle(&problem, PROBLEM_CHARS)));
-    let mut notices: Vec<String> = problems.collect();
+    let mut problems = Vec::from_iter(settings.problems.iter().take(MAX_PROBLEMS).map(ToString::to_string));
+    problems.extend(membrief::budget_notice(settings));
+    problems.extend(Scope::ALL.into_iter().filter_map(|scope| size_notice(hook, scope)));
+    let mut notices = Vec::new();
+    for problem in problems {
+        hook.log(&problem);
+        notices.push(format!("memcore: {}", text::shorten_middle(&problem, PROBLEM_CHARS)));
+    }
     if hook.environment.session_attended() {
         notices.extend(notice::take(&hook.layout, &hook.project));
         notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));

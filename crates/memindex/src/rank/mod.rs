@@ -6,10 +6,11 @@ mod scorer;
 mod shortlist;
 
 pub use filter::Filter;
+pub(crate) use scorer::Scored;
 
 use crate::segment::Segment;
 use crate::{Query, Result};
-use scorer::{Scored, Scorer};
+use scorer::Scorer;
 
 const FIRST_BATCH: usize = 32;
 
@@ -28,11 +29,8 @@ pub(crate) fn rank<'a>(
     };
     let filters = segments.iter().map(|segment| filter.for_segment(segment)).collect::<Result<Vec<_>>>()?;
     let passages = shortlist::choose(segments, &filters, &scorer, limit)?;
-    let lengths: Vec<f32> = passages
-        .iter()
-        .filter(|passage| passage.is_conversation())
-        .map(|passage| passage.attributes.passage_length.into())
-        .collect();
+    let conversations = passages.iter().filter(|passage| passage.is_conversation());
+    let lengths: Vec<f32> = conversations.map(|passage| passage.attributes.passage_length.into()).collect();
     let average_passage = (lengths.iter().sum::<f32>() / lengths.len().max(1) as f32).max(1.0);
 
     let mut scored = Vec::new();

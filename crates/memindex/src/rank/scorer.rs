@@ -81,9 +81,7 @@ impl Scorer<'_> {
                     let frequency = self.frequency(segment, postings);
                     occurrences += postings.term_freq() as f32;
                     for (distance, share) in NEIGHBOURS {
-                        if let Some(sum) =
-                            at.checked_add_signed(-distance).and_then(|at| frequencies.get_mut(at))
-                        {
+                        if let Some(sum) = frequencies.get_mut(at.wrapping_add_signed(-distance)) {
                             *sum += share * frequency;
                         }
                     }
@@ -91,11 +89,8 @@ impl Scorer<'_> {
                 postings.advance();
             }
             if occurrences > 0.0 {
-                let length = if is_date {
-                    1.0
-                } else {
-                    f32::from(passage.attributes.passage_length) / average_passage
-                };
+                let relative_length = f32::from(passage.attributes.passage_length) / average_passage;
+                let length = if is_date { 1.0 } else { relative_length };
                 passage_score += self.weights[index] * saturate(occurrences / (1.0 - B + B * length));
                 for (score, frequency) in scores.iter_mut().zip(&mut frequencies) {
                     *score += self.weights[index] * saturate(std::mem::take(frequency));

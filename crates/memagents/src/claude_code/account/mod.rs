@@ -5,7 +5,6 @@
 mod choice;
 mod variables;
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use memcore::client_settings::{self, is_trusted};
@@ -40,17 +39,24 @@ pub struct Route {
     pub fingerprint: String,
 }
 
-/// Why this process cannot use an account.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Why this process cannot use an account. Each message is a clause that can follow "since".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Obstacle {
     /// A process with other variables can use it.
+    #[error("the session ran on another account, chosen by its provider variables or settings")]
     OtherAccount,
+    #[error("the session's login, such as CLAUDE_CODE_OAUTH_TOKEN, is not passed to hooks")]
     Withheld,
+    #[error("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB keeps the session's credentials from hooks")]
     Scrubbed,
+    #[error("the app that ran the session, such as Claude Desktop, keeps its login from hooks")]
     Host,
+    #[error("the session's login came from --settings")]
     Flag,
+    #[error("the project's settings choose the account, and you have not trusted its folder")]
     Untrusted,
     /// `bin/lib/hold.sh` sets its mark.
+    #[error("the session ran before memcore was built, so its account is not known")]
     Unrecorded,
 }
 
@@ -216,24 +222,5 @@ impl Obstacle {
         format!(
             "{first} {then} another of your accounts read it, run `claude-memory config set privacy.any_account true`."
         )
-    }
-}
-
-/// Words the obstacle as a clause that can follow "since".
-impl fmt::Display for Obstacle {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(match self {
-            Self::OtherAccount => {
-                "the session ran on another account, chosen by its provider variables or settings"
-            }
-            Self::Withheld => "the session's login, such as CLAUDE_CODE_OAUTH_TOKEN, is not passed to hooks",
-            Self::Scrubbed => "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB keeps the session's credentials from hooks",
-            Self::Host => "the app that ran the session, such as Claude Desktop, keeps its login from hooks",
-            Self::Flag => "the session's login came from --settings",
-            Self::Untrusted => {
-                "the project's settings choose the account, and you have not trusted its folder"
-            }
-            Self::Unrecorded => "the session ran before memcore was built, so its account is not known",
-        })
     }
 }

@@ -32,26 +32,28 @@ impl State {
         Progress { cursor, bytes, lines, damaged_lines: self.damaged_lines, branch }
     }
 
-    /// Returns the events of the next line, which often has none, or `None` at the end of the file.
-    fn read_line(&mut self, lines: &mut Lines) -> Result<Option<Vec<Event>>> {
-        let (mut events, mut queued) = (Vec::new(), Vec::new());
-        let intact = match lines.next()? {
-            None => return Ok(None),
-            Some(Line::TooLong) => false,
-            Some(Line::Whole { number, offset, bytes }) => {
-                let intact = for_each_record(bytes, |record| {
-                    queued.extend(self.parser.follow_queue(&record, offset));
-                    self.parser.read(&record, number, &mut events);
-                });
-                for offset in queued {
-                    let line = lines.line_at(offset)?;
-                    for_each_record(line, |record| self.parser.read_queued(&record, number, &mut events));
-                }
-                intact
+    /// Visits the events of the lines that start before the offset `end`.
+    fn read_to(&mut self, end: u64, lines: &mut Lines, visit: &mut dyn FnMut(Event)) -> Result<()> {
+        while lines.offset < end
+            && let Some(line) = lines.next()?
+        {
+            let Line::Whole { number, offset, bytes } = line else {
+                self.damaged_lines += 1;
+                continue;
+            };
+            let (mut events, mut queued) = (Vec::new(), Vec::new());
+            let intact = for_each_record(bytes, |record| {
+                queued.extend(self.parser.follow_queue(&record, offset));
+                self.parser.read(&record, number, &mut events);
+            });
+            self.damaged_lines += u64::from(!intact);
+            for offset in queued {
+                let line = lines.line_at(offset)?;
+                for_each_record(line, |record| self.parser.read_queued(&record, number, &mut events));
             }
-        };
-        self.damaged_lines += u64::from(!intact);
-        Ok(Some(events))
+            events.into_iter().for_each(&mut *visit);
+        }
+        Ok(())
     }
 }
 
@@ -63,9 +65,7 @@ pub fn read(path: &Path, from: &Cursor, max_bytes: u64, visit: &mut dyn FnMut(Ev
         state.parser.start_over();
     }
     let skipped_bytes = lines.limit_to_last(max_bytes)?;
-    while let Some(events) = state.read_line(&mut lines)? {
-        events.into_iter().for_each(&mut *visit);
-    }
+    state.read_to(u64::MAX, &mut lines, visit)?;
     state.position = lines.position()?;
     let cursor = Cursor(serde_json::value::to_raw_value(&state).ok());
     Ok(Reading { progress: state.progress(cursor), started_over, skipped_bytes })
@@ -76,9 +76,7 @@ pub fn read_again(path: &Path, up_to: &Cursor) -> Option<Vec<Event>> {
     let end = State::of(up_to)?.position;
     let is_same_file = Lines::open(path, &end).ok()?.offset == end.offset;
     let mut lines = Lines::open(path, &Position::default()).ok().filter(|_| is_same_file)?;
-    let (mut state, mut events) = (State::default(), Vec::new());
-    while lines.offset < end.offset {
-        events.extend(state.read_line(&mut lines).ok()??);
-    }
-    Some(events)
+    let mut events = Vec::new();
+    State::default().read_to(end.offset, &mut lines, &mut |event| events.push(event)).ok()?;
+    (lines.offset >= end.offset).then_some(events)
 }

@@ -15,12 +15,8 @@ impl TranscriptSource for Transcripts {
     fn folders(&self, project: Option<&Project>, layout: &Layout) -> Result<Vec<PathBuf>> {
         let mut folders = files::list(&layout.projects())?;
         if let Some(project) = project {
-            let starts: Vec<String> = project
-                .checkouts()
-                .iter()
-                .chain([&project.directory])
-                .map(|path| encode_path(path))
-                .collect();
+            let mut starts = vec![encode_path(&project.directory)];
+            starts.extend(project.checkouts().iter().map(|checkout| encode_path(checkout)));
             folders.retain(|folder| starts.iter().any(|start| files::name_of(folder).starts_with(start)));
         }
         Ok(folders)

@@ -142,13 +142,10 @@ fn answers(record: &Record) -> Option<Vec<TurnPart>> {
             text.split("; ").any(|part| part == label)
                 || format!(", {text}, ").contains(&format!(", {label}, "))
         };
-        let is_typed = asked
-            .and_then(|asked| asked["options"].as_array())
-            .is_some_and(|options| !options.iter().any(is_chosen));
-        TurnPart {
-            author: if is_typed { Author::Typed } else { Author::Pasted },
-            ..answer_to(&question, &text)
-        }
+        let options = asked.and_then(|asked| asked["options"].as_array());
+        let is_typed = options.is_some_and(|options| !options.iter().any(is_chosen));
+        let author = if is_typed { Author::Typed } else { Author::Pasted };
+        TurnPart { author, ..answer_to(&question, &text) }
     };
     Some(answers.into_iter().map(part).collect())
 }

@@ -18,6 +18,8 @@ const MIN_PROSE_WORDS: usize = 3;
 /// These commands take prose. Only a single word after them, such as `clear`, is an option.
 const TAKE_PROSE: [&str; 3] = ["goal", "plan", "btw"];
 const APPROVED_PLAN: &str = "Implement the following plan:\n";
+/// A text that starts with one of these brackets may still be a person's.
+const USER_LABELS: [&str; 5] = ["[Image", "[Pasted", "<pasted_content", "<private>", "</"];
 const CHANNEL_NAME_CHARS: usize = 40;
 
 /// Elements that the client or its host adds before or after the user's words.
@@ -74,9 +76,8 @@ pub(super) fn classify(text: &str, sender: Sender) -> UserText {
 
 /// Classifies a text that a person submitted as typed or as pasted.
 fn submitted(text: &str) -> UserText {
-    let is_typed =
-        |piece: &paste::Piece| matches!(piece, paste::Piece::Typed(typed) if !typed.trim().is_empty());
-    prompt(if paste::pieces(text).iter().any(is_typed) { Author::Typed } else { Author::Pasted }, text)
+    let typed = paste::map_pasted(text, |_| String::new());
+    prompt(if typed.is_empty() { Author::Pasted } else { Author::Typed }, text)
 }
 
 /// Classifies a text with no confirmed sender. Only plain text from an older client counts as typed.
@@ -85,10 +86,8 @@ fn classify_unconfirmed(text: &str, sender: Sender) -> UserText {
         return UserText::OwnCommand;
     }
     let rest = after_wrappers(text);
-    let is_labelled = rest.starts_with(['[', '<', '{'])
-        && !["[Image", "[Pasted", "<pasted_content", "<private>", "</"]
-            .iter()
-            .any(|start| rest.starts_with(start));
+    let is_labelled =
+        rest.starts_with(['[', '<', '{']) && !USER_LABELS.iter().any(|start| rest.starts_with(start));
     match sender {
         Sender::Program if generated_text::asks_for_summary(text) => prompt(Author::Machine, text),
         _ if text.starts_with(APPROVED_PLAN.trim_end()) => prompt(Author::Pasted, paste::wrap(text)),
