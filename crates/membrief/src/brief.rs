@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use memcore::session::Shown;
-use memcore::{Settings, Time, files, text};
+use memcore::{Passage, Settings, Time, files, text};
 use serde::Serialize;
 
 use crate::inputs::BriefInputs;
@@ -118,8 +118,9 @@ fn left_off_items(left_off: &LeftOff, inputs: &BriefInputs, now: Time) -> Vec<It
         + &other_branch.map(|branch| format!(", on branch {branch}")).unwrap_or_default();
     let blockers = left_off.blockers.iter().take(MAX_BLOCKERS).map(|blocker| format!("Blocked: {blocker}"));
     let texts = [left_off.text.clone()].into_iter().chain(blockers);
-    let texts = texts
-        .filter(|text| !text.is_empty() && !inputs.was_removed(text, left_off.at, Some(&left_off.session)));
+    let source = Passage { time: left_off.at, session: Some(&left_off.session), ..Passage::default() };
+    let texts =
+        texts.filter(|text| !text.is_empty() && !inputs.forgotten.suppresses(Passage { text, ..source }));
     let item = |text| Item {
         label: label.clone(),
         time: Some(left_off.at),

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use memcore::files::{self, TextFile};
 use memcore::memory::{Category, Document, Entry, Scope, decisions, topic};
 use memcore::supplements::{NoteSource, Supplement};
-use memcore::{Time, redact, text};
+use memcore::{Passage, Time, redact, text};
 use serde::{Deserialize, Serialize};
 
 use crate::inputs::BriefInputs;
@@ -134,13 +134,15 @@ pub(crate) fn collect(
             collector.add_entry(entry, entry.span.end <= loaded_length, note, &own, decision);
         }
     }
-    for (path, topic) in topics.iter().filter(|(path, _)| {
-        !linked.contains(path) && !inputs.removed.iter().any(|entry| entry.linked_to(path))
-    }) {
-        collector.add(topic_candidate(path, topic, request), &topic::with_description(&topic.text), &[]);
+    let forgotten = &inputs.forgotten;
+    for (path, topic) in topics.iter().filter(|(path, _)| !linked.contains(path)) {
+        if !forgotten.suppresses(Passage { topic_file: Some(path), ..Passage::default() }) {
+            collector.add(topic_candidate(path, topic, request), &topic::with_description(&topic.text), &[]);
+        }
     }
-    for decision in logged.into_iter().filter(|decision| !decision.is_outdated(&inputs.replaced)) {
-        if !inputs.was_removed(&decision.choice, decision.time.unwrap_or_default(), None) {
+    for decision in logged.into_iter().filter(|decision| !decision.is_outdated(forgotten)) {
+        let time = decision.time.unwrap_or_default();
+        if !forgotten.suppresses(Passage { text: &decision.choice, time, ..Passage::default() }) {
             collector.add_decision(Candidate::default(), decision, &[]);
         }
     }
@@ -150,13 +152,12 @@ pub(crate) fn collect(
 
 impl Collector<'_> {
     fn add_source(&mut self, source: &NoteSource) {
+        let key = source.is_foreign.then(|| self.request.project.key());
         for Supplement { origin: file, kind, tags, time, text, .. } in source.read(&mut self.found.warnings) {
-            if source.is_foreign && time <= self.inputs.state.forgotten_at {
-                continue;
-            }
-
+            let note =
+                Passage { time: time.unwrap_or_default(), project_key: key.as_deref(), ..Passage::default() };
             let lines =
-                text.lines().filter(|line| !self.inputs.was_removed(line, time.unwrap_or_default(), None));
+                text.lines().filter(|text| !self.inputs.forgotten.suppresses(Passage { text, ..note }));
             let text = lines.collect::<Vec<_>>().join("\n");
             if !text.ends_with(':') {
                 let candidate = Candidate { file, kind, time, is_supplement: true, ..Candidate::default() };

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use chrono::Days;
 use memcore::journals::{self, Block, Day, Folder};
-use memcore::{decode_folder, encode_path, text};
+use memcore::{Passage, decode_folder, encode_path, text};
 
 use crate::inputs::BriefInputs;
-use crate::state::ProjectState;
+
 use crate::{BriefRequest, Item, Section};
 
 /// This many days are looked up by name, which usually saves listing the folder.
@@ -30,10 +30,13 @@ pub(crate) fn recent_lines(
     {
         let mut days = newest_first(folder).take(limits.max_files + MAX_EMPTY_FILES);
         let mut found = 0;
+        let key = (!folder.path.starts_with(request.layout.journals())).then(|| request.project.key());
         while let Some(day) = (found < limits.max_files).then(|| days.next()).flatten() {
             let mut blocks =
                 day.blocks().inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default();
-            blocks.retain(|block| belongs(block, folder, request, inputs));
+            let is_hidden =
+                |block: &Block| inputs.forgotten.hides(Passage::of_journal(block, key.as_deref()));
+            blocks.retain(|block| is_about_project(block, folder, request) && !is_hidden(block));
             if let Some(newest) = blocks.iter().map(|block| block.time).max() {
                 files.push((day.is_tracked(), newest, blocks));
                 found += 1;
@@ -49,8 +52,9 @@ pub(crate) fn recent_lines(
     for (is_tracked, _, blocks) in files.iter().take(limits.max_files) {
         let lines =
             blocks.iter().rev().flat_map(|block| block.lines.iter().rev().map(move |line| (block, line)));
-        let mut lines =
-            lines.filter(|(block, line)| !inputs.was_removed(line, block.time, block.session.as_ref()));
+        let mut lines = lines.filter(|(block, text)| {
+            !inputs.forgotten.suppresses(Passage { text, ..Passage::of_journal(block, None) })
+        });
         for (block, line) in lines.by_ref().take(limits.max_lines_per_file) {
             let age = text::age(block.time, request.now);
             let label = if *is_tracked { format!("{}; dated {age}", journals::REPOSITORY) } else { age };
@@ -71,17 +75,10 @@ fn newest_first(folder: &Folder) -> impl Iterator<Item = Day> {
     named.chain(listed.filter(move |day| tried.clone().all(|date| date != day.date)))
 }
 
-fn belongs(
-    block: &Block,
-    folder: &Folder,
-    BriefRequest { layout, project, .. }: &BriefRequest,
-    inputs: &BriefInputs,
-) -> bool {
+fn is_about_project(block: &Block, folder: &Folder, request: &BriefRequest) -> bool {
+    let BriefRequest { layout, project, .. } = request;
     let is_below_checkout = |folder: PathBuf| project.checkouts().iter().any(|top| folder.starts_with(top));
     let is_own =
         |name| name == encode_path(&project.root) || decode_folder(name).is_some_and(is_below_checkout);
-    let ProjectState { kept_out, forgotten_at, .. } = &inputs.state;
-    block.session.as_ref().is_none_or(|session| !kept_out.contains(session))
-        && forgotten_at.is_none_or(|time| block.time > time || folder.path.starts_with(layout.journals()))
-        && (!folder.is_shared || block.client_folder(layout).is_none_or(is_own))
+    !folder.is_shared || block.client_folder(layout).is_none_or(is_own)
 }

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
-use memcore::memory::{Retired, Scope, folder};
+use memcore::memory::{Scope, folder};
 use memcore::supplements::NoteSource;
-use memcore::{Sketch, Time, files, redact, text};
+use memcore::{Sketch, Time, Tombstone, files, redact, text};
 use serde::{Deserialize, Serialize};
 
 use crate::candidates::{self, Candidate};
@@ -201,8 +201,8 @@ fn supplement_basis(
         format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), inputs.state.supplements, inputs.state.forgotten_at);
     let values =
         format!("{values}{:?}", listed.sources.iter().map(|source| source.is_tracked).collect::<Vec<_>>());
-    let retired = Scope::ALL.map(|scope| Retired::path(layout, &scope.index(layout, project)));
-    stamped(values, listed.sources.iter().map(|source| source.path.clone()).chain(retired))
+    let tombstones = Scope::ALL.map(|scope| Tombstone::cache_path(layout, &scope.index(layout, project)));
+    stamped(values, listed.sources.iter().map(|source| source.path.clone()).chain(tombstones))
 }
 
 fn stamped(mut values: String, paths: impl Iterator<Item = PathBuf>) -> String {

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use memcore::memory::Scope;
 use memcore::settings::Git;
-use memcore::{Layout, Project, SessionId, Time, files, text};
+use memcore::{Forgotten, Layout, Project, SessionId, Time, Tombstone, files, text};
 use serde::{Deserialize, Serialize};
 
 const LAST_ENDED: &str = "last-ended.json";
@@ -23,7 +24,8 @@ pub struct ProjectState {
     /// The keys of the entries that name deleted files, and a fingerprint of what that was computed from.
     pub stale: (Vec<String>, String),
     /// Sessions whose lines in other tools' journals are hidden: forgotten, opted out, or another project's.
-    pub kept_out: Vec<SessionId>,
+    #[serde(rename = "kept_out")]
+    pub hidden_sessions: Vec<SessionId>,
     /// When all of the project was last forgotten.
     pub forgotten_at: Option<Time>,
     /// A stamp of every supplement's file, so that the hook need check only each `NoteSource`.
@@ -64,6 +66,16 @@ impl ProjectState {
 
     pub fn save(&self, layout: &Layout, project: &Project) -> io::Result<()> {
         files::update_cache(&layout.project_cache(project).join("state.json"), &serde_json::to_vec(self)?)
+    }
+
+    /// Returns what is forgotten, as far as the caches know it.
+    pub fn forgotten(&self, layout: &Layout, project: &Project) -> Forgotten {
+        let tombstones = |scope: &Scope| Tombstone::load_cached(layout, &scope.index(layout, project));
+        Forgotten {
+            sessions: self.hidden_sessions.clone(),
+            projects: Vec::from_iter(self.forgotten_at.map(|time| (project.key(), time))),
+            entries: Scope::ALL.iter().flat_map(tombstones).collect(),
+        }
     }
 
     pub fn record_end(layout: &Layout, project: &Project, session: &SessionId) -> io::Result<()> {

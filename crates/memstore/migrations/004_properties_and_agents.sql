@@ -20,3 +20,5 @@ DELETE FROM counters WHERE (project_key, name) IN (SELECT project_key, name FROM
 
 -- The coding agent that ran the session. Only its reader knows what `progress` holds.
 ALTER TABLE sessions ADD COLUMN agent TEXT NOT NULL DEFAULT 'claude_code';
+
+CREATE INDEX sessions_opted_out ON sessions (id) WHERE opted_out;

@@ -2,10 +2,11 @@
 
 use std::cell::OnceCell;
 
+use membrief::state::ProjectState;
 use memcore::files::TextFile;
-use memcore::memory::{Document, Entry, Retired, Scope, loaded_part};
+use memcore::memory::{Document, Entry, Scope, loaded_part};
 use memcore::session::{Digest, Shown};
-use memcore::{Sketch, Time};
+use memcore::{Forgotten, Passage, Sketch, Time};
 use memhooks::Hook;
 use memindex::{Filter, Item, Kind, SessionKind};
 
@@ -19,7 +20,7 @@ pub struct Context<'a> {
     pub now: Time,
     pub shown: Shown,
     entries: OnceCell<Vec<LiveEntry>>,
-    retired: OnceCell<Vec<Retired>>,
+    forgotten: OnceCell<Forgotten>,
 }
 
 pub struct LiveEntry {
@@ -31,7 +32,13 @@ pub struct LiveEntry {
 impl<'a> Context<'a> {
     pub fn load(hook: &'a Hook) -> Self {
         let shown = Shown::load(&hook.layout, &hook.session);
-        Self { hook, now: hook.environment.now(), shown, entries: OnceCell::new(), retired: OnceCell::new() }
+        Self {
+            hook,
+            now: hook.environment.now(),
+            shown,
+            entries: OnceCell::new(),
+            forgotten: OnceCell::new(),
+        }
     }
 
     /// Returns a filter for this project's items of these kinds, without the turns still in the context.
@@ -109,11 +116,21 @@ impl<'a> Context<'a> {
         global + "\n" + if project.has_auto_memory(layout, environment) { loaded_part(&own) } else { "" }
     }
 
-    pub fn retired(&self) -> &[Retired] {
+    /// Tells whether this text of an item is forgotten, or says what an entry said that has left memory since.
+    pub fn is_forgotten(&self, item: &Item, text: &str) -> bool {
         let Hook { layout, project, .. } = self.hook;
-        self.retired.get_or_init(|| {
-            Scope::ALL.iter().flat_map(|scope| Retired::load(layout, &scope.index(layout, project))).collect()
-        })
+        let forgotten =
+            self.forgotten.get_or_init(|| ProjectState::load(layout, project).forgotten(layout, project));
+        let passage = Passage { text, time: item.time, ..Passage::default() };
+        if item.kind == Kind::Memory {
+            // A clean-up archives for lack of room, which leaves a topic file or a decision as true as it was.
+            let topic_file = item.files.first().map(AsRef::as_ref);
+            return forgotten.suppresses(Passage { text: &item.text, topic_file, ..passage });
+        }
+        let (session, message_id) = (item.session.as_ref(), item.message_id.as_deref());
+        let key = (item.kind != Kind::Session).then(|| project.key());
+        let passage = Passage { session, message_id, project_key: key.as_deref(), ..passage };
+        forgotten.suppresses(passage) || item.kind != Kind::Command && forgotten.outdates(passage)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Says what helped the last time that a command failed in the same way.
 
-use memcore::{Sketch, text, transcript};
+use memcore::{text, transcript};
 use memindex::{Fix, Item, Kind, Reader, Result, error_signature};
 
 use crate::context::Context;
@@ -33,10 +33,6 @@ pub fn recall(
     } else {
         format!("`{command}` failed this way. Claude then {steps}, which gave no error.")
     };
-    let words = Sketch::of(&text);
-    let is_retired = context
-        .retired()
-        .iter()
-        .any(|retired| retired.by_user && retired.is_echoed_by(&words, item.time, item.session.as_ref()));
-    Ok(Vec::from_iter((!is_retired).then(|| Note { key: signature, ..Note::of(item, text, context.now) })))
+    let is_forgotten = context.is_forgotten(item, &text);
+    Ok(Vec::from_iter((!is_forgotten).then(|| Note { key: signature, ..Note::of(item, text, context.now) })))
 }

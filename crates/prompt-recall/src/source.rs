@@ -1,7 +1,7 @@
 //! Checks a hit against the files, since the index may be older than they are.
 
 use memcore::files::TextFile;
-use memcore::memory::{Retired, Scope, topic};
+use memcore::memory::{Scope, topic};
 use memcore::{Sketch, redact_markdown};
 use memindex::{Item, Kind};
 
@@ -29,21 +29,7 @@ pub fn is_still_current(item: &Item, excerpt: &str, context: &Context) -> bool {
             item.files.iter().map(|path| redact_markdown(&TextFile::read_text(path).unwrap_or_default()));
         words.share_in(&Sketch::of(&texts.collect::<Vec<_>>().join("\n"))) >= 1.0
     };
-    let whole = Sketch::of(&item.text);
-    let is_retired_by = |retired: &Retired| match item.kind {
-        // A clean-up archives for lack of room, which leaves a topic file or a decision as true as it was.
-        Kind::Memory => {
-            retired.by_user
-                && (retired.linked_to(&item.files[0]) || retired.is_echoed_by(&whole, item.time, None))
-        }
-        _ => {
-            let is_its_source =
-                retired.origin.as_ref().is_some_and(|(_, message)| Some(message) == item.message_id.as_ref());
-            is_its_source || retired.is_echoed_by(&words, item.time, item.session.as_ref())
-        }
-    };
-    (item.files.is_empty() || in_files())
-        && (is_entry(item, context) || !context.retired().iter().any(is_retired_by))
+    (item.files.is_empty() || in_files()) && (is_entry(item, context) || !context.is_forgotten(item, excerpt))
 }
 
 fn is_entry(item: &Item, context: &Context) -> bool {

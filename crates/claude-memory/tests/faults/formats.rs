@@ -74,7 +74,7 @@ fn open(version: &Path) {
     assert!(recharged.contains(GOAL) && recharged.contains(RULE), "{recharged}");
     drop(away);
     let (layout, memory_md) = (layout(&home), home.memory_md_path());
-    assert_eq!(memcore::memory::Retired::load(&layout, &memory_md).len(), 1);
+    assert_eq!(memcore::Tombstone::load_cached(&layout, &memory_md).len(), 1);
     assert!(memcore::session::Shown::load(&layout, &home.session().id.parse().unwrap()).had_brief);
 
     assert_eq!(home.cli(&["config", "get", "history.max_changes"]).ok().trim(), "500");

@@ -2,8 +2,8 @@
 
 use chrono::{Local, NaiveDate, NaiveTime};
 
-use super::{Category, Document, Draft, Retired};
-use crate::{Sketch, Time, text};
+use super::{Category, Document, Draft};
+use crate::{Forgotten, Time, text};
 
 pub const FILE_NAME: &str = crate::project::DECISIONS_FILE;
 const HEADER: &str = "# Decision Log\n\nChoices made in this project and why, oldest first.\n\
@@ -71,9 +71,8 @@ impl Logged {
     }
 
     /// Tells whether a later decision replaces this one, or its entry was replaced, as when Claude edits it.
-    pub fn is_outdated(&self, retired: &[Retired]) -> bool {
-        let (choice, time) = (Sketch::of(&self.choice), self.time.unwrap_or_default());
-        self.is_replaced || retired.iter().any(|entry| entry.overrules(&choice, time))
+    pub fn is_outdated(&self, forgotten: &Forgotten) -> bool {
+        self.is_replaced || forgotten.overrules(&self.choice, self.time.unwrap_or_default())
     }
 
     pub fn is_about(&self, entry_text: &str) -> bool {

@@ -13,7 +13,6 @@ mod load_limit;
 mod placement;
 pub(crate) mod redaction;
 mod replay;
-mod retired;
 mod stable_read;
 pub mod topic;
 
@@ -22,7 +21,6 @@ pub use draft::{Draft, Edit, FileEdits};
 pub use entry::{Category, Entry, PIN, Scope, entry_line, is_block, without_imports};
 pub use key::{caseless_key, entry_key, whole_key};
 pub use load_limit::{LOAD_LIMIT, Size, loaded_part};
-pub use retired::Retired;
 pub use stable_read::read_settled;
 
 #[cfg(test)]

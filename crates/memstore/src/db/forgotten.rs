@@ -3,14 +3,21 @@
 //! Turns are the exception, since there are too many: their queries use the view `forgotten_turns`, which
 //! reads the same rows.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use memcore::memory::topic;
 use memcore::transcript::Turn;
-use memcore::{Project, SessionId, Time};
+use memcore::{Forgotten, Project, SessionId, Sketch, Time, Tombstone};
 use rusqlite::params;
 use serde::{Deserialize, Serialize};
 
 use super::columns::named;
-use super::{Counter, Store};
+use super::{Counter, Record, State, Store};
 use crate::Result;
+
+/// Keeps the recall hook quick after years of clean-ups.
+const MAX_TOMBSTONES: usize = 1_000;
 
 /// Says that one session is forgotten, or with none all that was said in a project up to a time.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -22,29 +29,27 @@ pub struct Forgetting {
 }
 
 impl Store {
-    /// Whether text from this session, or from this project at this time, was forgotten or opted out.
-    pub fn is_kept_out(
-        &self,
-        session: Option<&SessionId>,
-        project_key: Option<&str>,
-        at: Time,
-    ) -> Result<bool> {
-        let sql = "SELECT EXISTS (SELECT 1 FROM sessions WHERE id = ?1 AND opted_out) OR EXISTS (
-                       SELECT 1 FROM forgettings
-                       WHERE session = ?1 OR (session IS NULL AND project_key = ?2 AND up_to >= ?3))";
-        self.value(sql, params![session.map(SessionId::as_str), project_key, at])
+    /// Returns all that is forgotten, with the tombstones of these memory files.
+    pub fn forgotten(&self, memory_files: &[PathBuf]) -> Result<Forgotten> {
+        let sessions = "SELECT id AS session FROM sessions WHERE opted_out UNION ALL SELECT session FROM forgettings WHERE session IS NOT NULL";
+        let projects = "SELECT project_key, up_to FROM forgettings WHERE session IS NULL";
+        let mut forgotten = Forgotten {
+            sessions: self.all(sessions, [], |row| named(row, "session"))?,
+            projects: self.all(projects, [], |row| row.try_into())?,
+            entries: Vec::new(),
+        };
+        for file in memory_files {
+            forgotten.entries.extend(tombstones(&self.records(file)?));
+        }
+        Ok(forgotten)
     }
 
-    /// The project's latest sessions that were forgotten or opted out, and when all of it was last forgotten.
-    pub fn kept_out(&self, project: &Project) -> Result<(Vec<SessionId>, Option<Time>)> {
+    /// Lists the project's latest sessions that were forgotten or opted out. A hook cannot read them all.
+    pub fn latest_forgotten_sessions(&self, project: &Project) -> Result<Vec<SessionId>> {
         let sql = "SELECT session FROM (SELECT id AS session, active_at AS at FROM sessions WHERE project_key = ?1 AND opted_out
                    UNION ALL SELECT session, up_to FROM forgettings WHERE project_key = ?1 AND session IS NOT NULL)
                    ORDER BY at DESC LIMIT 200";
-        let whole = "SELECT up_to FROM forgettings WHERE project_key = ? AND session IS NULL ORDER BY up_to";
-        Ok((
-            self.all(sql, [project.key()], |row| named(row, "session"))?,
-            self.one(whole, [project.key()], |row| row.get(0))?,
-        ))
+        self.all(sql, [project.key()], |row| named(row, "session"))
     }
 
     /// Offers each of a session's turns to `rewrite`, which returns whether it changed it.
@@ -93,12 +98,6 @@ impl Store {
         self.erase_turns_where("session = ?", &session.as_str())
     }
 
-    /// Stores a turn from which a passage was erased, and keeps its first wording from being read again.
-    pub fn replace_erased_turn(&self, session: &SessionId, turn: &Turn) -> Result<()> {
-        self.update_turn(session, turn)?;
-        self.execute("INSERT OR IGNORE INTO erased_records VALUES (?)", [&turn.uuid]).map(drop)
-    }
-
     /// Deletes turns and every fork's copy of them, and keeps them from being read again.
     fn erase_turns_where(&self, condition: &str, value: &dyn rusqlite::ToSql) -> Result<()> {
         let own = format!("SELECT uuid FROM turns WHERE {condition} AND NOT is_copy");
@@ -108,4 +107,30 @@ impl Store {
         }
         Ok(())
     }
+}
+
+/// Makes a tombstone for each entry that has left a memory file. Those that the user took out come first.
+pub(crate) fn tombstones(records: &BTreeMap<String, Record>) -> Vec<Tombstone> {
+    let is_edit = |record: &Record| {
+        records.values().any(|other| other.state == State::Live && other.replaced.contains(&record.text))
+    };
+    let tombstone = |record: &Record| {
+        let by_user = record.state == State::Forgotten || record.state == State::Removed && !is_edit(record);
+        Tombstone {
+            words: Sketch::of(topic::summary(&record.text)),
+            left_at: record.left_at.unwrap_or_default(),
+            by_user,
+            was_replaced: !by_user && record.no_longer_holds(),
+            origin: record.origin.clone().map(|origin| (origin.session, origin.message_id)),
+            topics: topic::links(&record.text)
+                .iter()
+                .map(|link| Tombstone::topic_hash(link.file.as_ref()))
+                .collect(),
+        }
+    };
+    let gone = records.values().filter(|record| !matches!(record.state, State::Live | State::Purged));
+    let mut tombstones: Vec<Tombstone> = gone.map(tombstone).collect();
+    tombstones.sort_by_key(|entry| std::cmp::Reverse((entry.by_user, entry.left_at)));
+    tombstones.truncate(MAX_TOMBSTONES);
+    tombstones
 }

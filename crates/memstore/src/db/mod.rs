@@ -32,6 +32,7 @@ pub use conversations::StoredTurn;
 pub use counters::Counter;
 pub use effects::{Effects, RecordChange};
 pub use forgotten::Forgetting;
+pub(crate) use forgotten::tombstones;
 pub use jobs::{Chore, Job, Span, Work};
 pub use open::{database_damage, rescue_database};
 pub use properties::Property;

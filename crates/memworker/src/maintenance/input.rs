@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use memagents::claude_code::account::Account;
 use memcore::files::TextFile;
 use memcore::journals::{self, Block};
-use memcore::memory::{Document, Retired, topic};
+use memcore::memory::{Document, Scope, topic};
 use memcore::transcript::Kind;
-use memcore::{Project, SessionId, Settings, Sketch, Time, redact, text};
+use memcore::{Forgotten, Passage, Project, SessionId, Settings, Time, redact, text};
 use memmodel::Payer;
 use memstore::db::{Chore, Session};
 use memstore::{Context, edit};
@@ -35,17 +35,16 @@ pub(super) struct Input {
     pub lines: Vec<Line>,
     /// The caps that bit.
     pub limits: Vec<String>,
-    /// The entries that the user took out.
-    removed: Vec<Retired>,
+    pub forgotten: Forgotten,
 }
 
 impl Input {
     pub fn gather(context: &Context, payer: &Payer, chore: Chore, settings: &Settings) -> Result<Self> {
         let project = &payer.project;
         edit::record_outside_edits(context, project)?;
-        let mut removed = Retired::load(&context.layout, &project.index());
-        removed.retain(|entry| entry.by_user);
-        let mut input = Self { lines: Vec::new(), limits: Vec::new(), removed };
+        let forgotten =
+            context.store.forgotten(&Scope::ALL.map(|scope| scope.index(&context.layout, project)))?;
+        let mut input = Self { lines: Vec::new(), limits: Vec::new(), forgotten };
         let most = settings.maintenance.max_input_chars;
         let mut past = input.journal(context, project, settings)?;
         if chore == Chore::Skills {
@@ -73,8 +72,7 @@ impl Input {
 
     /// Whether the text says what an entry said that the user has taken out since.
     pub fn was_removed(&self, text: &str, time: Option<Time>) -> bool {
-        let words = Sketch::of(text);
-        self.removed.iter().any(|entry| entry.is_echoed_by(&words, time.unwrap_or_default(), None))
+        self.forgotten.suppresses(Passage { text, time: time.unwrap_or_default(), ..Passage::default() })
     }
 
     pub fn fingerprint(&self) -> String {
@@ -154,7 +152,7 @@ impl Input {
             };
             for block in blocks {
                 if (!is_shared || is_own(context, project, &block)?)
-                    && !context.store.is_kept_out(block.session.as_ref(), Some(&project.key()), block.time)?
+                    && !self.forgotten.hides(Passage::of_journal(&block, Some(&project.key())))
                 {
                     lines.extend(
                         block

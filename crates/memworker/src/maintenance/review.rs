@@ -3,7 +3,7 @@
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, entry_line};
 use memcore::supplements::Summary;
-use memcore::{Project, Settings, Sketch, redact, redact_markdown, text};
+use memcore::{Passage, Project, Settings, Sketch, redact, redact_markdown, text};
 use memmodel::{Payer, Task};
 use memstore::Context;
 use memstore::db::{Actor, Chore, Verb, Work};
@@ -66,7 +66,7 @@ pub(super) fn review(
     let project = &payer.project;
     let path = context.layout.distilled(project).join(summary.file_name());
     files::ensure_writable(&path)?;
-    let before = starting_point(context, project, summary)?;
+    let before = starting_point(context, project, summary, shown)?;
     let listing: String = before
         .entries()
         .iter()
@@ -96,7 +96,7 @@ pub(super) fn review(
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let draft = change.draft(&path)?;
     if !draft.exists() {
-        draft.write_whole(starting_point(context, project, summary)?.text());
+        draft.write_whole(starting_point(context, project, summary, &current)?.text());
     }
     let deleted_by_user = deleted_by_user(context, project, summary, draft.document())?;
     let mut reviewer = Reviewer {
@@ -121,21 +121,17 @@ pub(super) fn review(
 }
 
 /// Returns our file, or else memsearch's to go on from.
-fn starting_point(context: &Context, project: &Project, summary: Summary) -> Result<Document> {
+fn starting_point(context: &Context, project: &Project, summary: Summary, input: &Input) -> Result<Document> {
     if let Some(own) = TextFile::read(&context.layout.distilled(project).join(summary.file_name()))? {
         return Ok(Document::parse(own.text));
     }
-    let found = summary.find(&context.layout, project, &context.environment);
+    let key = project.key();
+    let found = summary.find(&context.layout, project, &context.environment).filter(|path| {
+        let time = files::modified(path).unwrap_or_default();
+        !input.forgotten.hides(Passage { time, project_key: Some(&key), ..Passage::default() })
+    });
     Ok(Document::parse(match found {
-        Some(path)
-            if !context.store.is_kept_out(
-                None,
-                Some(&project.key()),
-                files::modified(&path).unwrap_or_default(),
-            )? =>
-        {
-            redact_markdown(&TextFile::read_text(&path)?)
-        }
+        Some(path) => redact_markdown(&TextFile::read_text(&path)?),
         _ => format!("# {}\n", summary.title()),
     }))
 }

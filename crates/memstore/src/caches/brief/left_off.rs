@@ -1,10 +1,10 @@
-//! Where sessions left off: in a model's words, or else by the user's last request.
+//! Works out where sessions left off: in a model's words, or else by the user's last request.
 
 use membrief::state::LeftOff;
 use memcore::transcript::{Author, Kind, Turn, paste};
-use memcore::{Project, Settings, Time, text};
+use memcore::{Forgotten, Passage, Project, Settings, text};
 
-use crate::db::{Session, Span};
+use crate::db::Span;
 use crate::{Context, Result, ingest};
 
 /// Where the last session left off is looked for among these.
@@ -14,73 +14,51 @@ const REQUEST_CHARS: usize = 200;
 /// "Thanks" and "go on" do not say what a session was about.
 const MIN_REQUEST_WORDS: usize = 5;
 
-/// The latest for each branch, newest first.
-pub(super) fn by_branch(context: &Context, project: &Project, settings: &Settings) -> Result<Vec<LeftOff>> {
-    let mut found: Vec<LeftOff> = Vec::new();
-    for session in context.store.latest_sessions(project, LATEST_SESSIONS)? {
-        let branch = session.progress.branch.clone();
-        let at = last_time(context, &session)?;
-        let is_newer = |other: &LeftOff| other.branch == branch && other.at >= at;
-        if found.iter().any(is_newer)
-            || context.store.is_kept_out(Some(&session.id), Some(&project.key()), at)?
-        {
+/// Returns where the latest session of each branch left off, newest first, and then where each open session
+/// would leave off if it ended now.
+pub(super) fn of_sessions(
+    context: &Context,
+    project: &Project,
+    settings: &Settings,
+    forgotten: &Forgotten,
+) -> Result<(Vec<LeftOff>, Vec<LeftOff>)> {
+    let (store, key) = (&context.store, project.key());
+    let (mut latest, mut open) = (Vec::<LeftOff>::new(), Vec::new());
+    for (rank, session) in store.latest_sessions(project, LATEST_SESSIONS)?.into_iter().enumerate() {
+        let (id, branch) = (&session.id, &session.progress.branch);
+        let at = store.last_turn(id)?.and_then(|turn| turn.timestamp).unwrap_or(session.active_at);
+        let passage = Passage { time: at, session: Some(id), project_key: Some(&key), ..Passage::default() };
+        if forgotten.hides(passage) {
             continue;
         }
-        let (mut text, blockers) = context.store.left_off(&session.id)?;
-        let is_unread = !settings.learning.enabled || has_job(context, &session)?;
+        let left_off =
+            |text, blockers| LeftOff { session: id.clone(), branch: branch.clone(), at, text, blockers };
+        if rank < OPEN_SESSIONS && !session.ended && session.attended && session.watched {
+            let learnt_up_to = if settings.learning.enabled { session.queued_seq } else { 0 };
+            let request = last_request(&store.own_turns(id, Span::after(learnt_up_to))?, settings);
+            open.extend(request.map(|text| left_off(text, Vec::new())));
+        }
+        if latest.iter().any(|other| other.branch == *branch && other.at >= at) {
+            continue;
+        }
+        let (mut text, blockers) = store.left_off(id)?;
+        let is_unread = !settings.learning.enabled || store.jobs()?.iter().any(|job| job.session == *id);
         if is_unread && session.ended && session.attended && !session.imported {
-            text = last_request(&context.store.turns(&session.id)?, settings).unwrap_or(text);
+            text = last_request(&store.turns(id)?, settings).unwrap_or(text);
         }
         // A model has read this session and found nothing open, so what an older one left is over.
         let is_closed = session.queued_seq > session.old_seq && session.attended && !is_unread;
         if !text.is_empty() || !blockers.is_empty() || is_closed {
-            found.retain(|other| other.branch != branch);
-            found.push(LeftOff { session: session.id, branch, at, text, blockers });
+            latest.retain(|other| other.branch != *branch);
+            latest.push(left_off(text, blockers));
         }
     }
-    found.retain(|left_off| !left_off.text.is_empty() || !left_off.blockers.is_empty());
-    found.sort_by_key(|left_off| std::cmp::Reverse(left_off.at));
-    Ok(found)
+    latest.retain(|left_off| !left_off.text.is_empty() || !left_off.blockers.is_empty());
+    latest.sort_by_key(|left_off| std::cmp::Reverse(left_off.at));
+    Ok((latest, open))
 }
 
-/// What each open session would leave if it ended now.
-pub(super) fn of_open_sessions(
-    context: &Context,
-    project: &Project,
-    settings: &Settings,
-) -> Result<Vec<LeftOff>> {
-    let mut found = Vec::new();
-    for session in context.store.latest_sessions(project, OPEN_SESSIONS)? {
-        let at = last_time(context, &session)?;
-        if session.ended
-            || !session.attended
-            || !session.watched
-            || context.store.is_kept_out(Some(&session.id), Some(&project.key()), at)?
-        {
-            continue;
-        }
-        let learnt_up_to = if settings.learning.enabled { session.queued_seq } else { 0 };
-        let unread = context.store.own_turns(&session.id, Span::after(learnt_up_to))?;
-        found.extend(last_request(&unread, settings).map(|text| LeftOff {
-            branch: session.progress.branch.clone(),
-            session: session.id,
-            at,
-            text,
-            blockers: Vec::new(),
-        }));
-    }
-    Ok(found)
-}
-
-fn last_time(context: &Context, session: &Session) -> Result<Time> {
-    Ok(context.store.last_turn(&session.id)?.and_then(|turn| turn.timestamp).unwrap_or(session.active_at))
-}
-
-fn has_job(context: &Context, session: &Session) -> Result<bool> {
-    Ok(context.store.jobs()?.iter().any(|job| job.session == session.id))
-}
-
-/// Stands in while no model has read these turns.
+/// Quotes the user's last request, which stands in while no model has read these turns.
 fn last_request(turns: &[Turn], settings: &Settings) -> Option<String> {
     let prompts = turns.iter().rev().filter(|turn| turn.kind == Kind::Prompt && turn.author == Author::Typed);
     let mut typed = prompts.map(|turn| paste::map_pasted(&turn.text, |_| String::new()));

@@ -52,16 +52,27 @@ pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
 /// Fills in all but the stale entries. The habits are kept from `state` while they hold.
 fn with_sessions(context: &Context, request: &BriefRequest, state: ProjectState) -> Result<ProjectState> {
     let BriefRequest { layout, project, settings, .. } = request;
-    let (mut kept_out, forgotten_at) = context.store.kept_out(project)?;
-    kept_out.extend(context.store.sessions_of_namesakes(project)?);
-    let left_off = left_off::by_branch(context, project, settings)?;
-    let open = left_off::of_open_sessions(context, project, settings)?;
+    let (store, key) = (&context.store, project.key());
+    let forgotten = store.forgotten(&[])?;
+    let hidden_sessions =
+        [store.latest_forgotten_sessions(project)?, store.sessions_of_namesakes(project)?].concat();
+    let forgotten_at = forgotten.projects.iter().filter(|(own, _)| *own == key).map(|(_, time)| *time).max();
+    let (left_off, open) = left_off::of_sessions(context, project, settings, &forgotten)?;
     let habits = preferences::habits(context, project, settings, state.habits)?;
     let sources = NoteSource::all(layout, project, &context.environment);
     let supplements = text::fingerprint(
         sources.iter().flat_map(NoteSource::files).map(|path| files::stamp_of(&path)).collect::<String>(),
     );
-    Ok(ProjectState { is_known: true, left_off, open, habits, kept_out, forgotten_at, supplements, ..state })
+    Ok(ProjectState {
+        is_known: true,
+        left_off,
+        open,
+        habits,
+        hidden_sessions,
+        forgotten_at,
+        supplements,
+        ..state
+    })
 }
 
 /// Describes a Claude Code session that starts now.

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use memcore::files::{self, CLOCK_TICK};
 use memcore::journals::{self, Day};
-use memcore::memory::{Retired, Scope, folder};
+use memcore::memory::{Scope, folder};
 use memcore::supplements::NoteSource;
-use memcore::{Project, SessionId, text};
+use memcore::{Project, SessionId, Tombstone, text};
 use memindex::{Item, Owner};
 
-use super::{markdown, turns};
+use super::markdown::ItemReader;
+use super::turns;
 use crate::{Context, Error, Result};
 
 /// An older day that is changed in place, and not replaced, waits for `index` or the daily upkeep.
@@ -76,7 +77,7 @@ pub(super) fn groups(
             others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
             let sources = if is_let_in {
                 // A hand edit can overrule a logged decision, and may be noticed only after it was indexed.
-                let retired = files::stamp_of(&Retired::path(layout, &index));
+                let retired = files::stamp_of(&Tombstone::cache_path(layout, &index));
                 let archive = has_archive.then_some(archive);
                 let owner = Owner::Memory { root: project.root.clone(), folder: project.memory.clone() };
                 memory_sources(Scope::Project, owner, index, archive, others, &retired)
@@ -180,22 +181,18 @@ impl Source {
     }
 
     /// A file that cannot be read has no items, and leaves a warning.
-    pub fn items(&self, context: &Context, warnings: &mut Vec<String>) -> Result<Vec<Item>> {
+    pub fn items(&self, reader: &mut ItemReader) -> Result<Vec<Item>> {
         let owner = &self.owner;
         let items = match &self.content {
-            Content::Memory(scope, index, others) => {
-                markdown::memory(context, *scope, owner, index, others, warnings)
-            }
-            Content::Archive(scope, index, archive) => {
-                markdown::archive(context, *scope, owner, index, archive)
-            }
-            Content::Journal(day) => markdown::journal(context, owner, day),
-            Content::Supplements(shelf) => markdown::supplements(context, owner, shelf, warnings),
-            Content::Notes(session, path) => markdown::notes(context, owner, session, path),
+            Content::Memory(scope, file, others) => reader.memory(*scope, owner, file, others),
+            Content::Archive(scope, file, archive) => reader.archive(*scope, owner, file, archive),
+            Content::Journal(day) => reader.journal(owner, day),
+            Content::Supplements(source) => Ok(reader.supplements(owner, source)),
+            Content::Notes(session, path) => reader.notes(owner, session, path),
         };
         match items {
             Err(Error::Core(error)) => {
-                warnings.push(error.to_string());
+                reader.warnings.push(error.to_string());
                 Ok(Vec::new())
             }
             other => other,

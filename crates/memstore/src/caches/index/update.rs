@@ -7,6 +7,7 @@ use memcore::{Project, files, text};
 use memindex::{Reader, Writer};
 use serde::{Deserialize, Serialize};
 
+use super::markdown::ItemReader;
 use super::overlay::{self, index_folder};
 use super::sources::{self, Group, Source};
 use super::turns;
@@ -161,10 +162,11 @@ impl Plan {
 
     fn carry_out(self, context: &Context) -> Result<Vec<String>> {
         let folder = index_folder(context);
-        let mut warnings = Vec::new();
         if self.is_current() {
-            return Ok(warnings);
+            return Ok(Vec::new());
         }
+        let mut items =
+            ItemReader { context, forgotten: context.store.forgotten(&[])?, warnings: Vec::new() };
         let is_new = self.reader.is_none();
         drop(self.reader);
         let mut writer = if is_new { Writer::create(&folder)? } else { Writer::open(&folder)? };
@@ -179,7 +181,7 @@ impl Plan {
             let has_changed = |source: &&Source| indexed.get(&source.name) != Some(&source.stamp);
             for source in group.sources.iter().filter(has_changed) {
                 writer.remove(&source.name);
-                writer.add(&[&source.name], &source.items(context, &mut warnings)?)?;
+                writer.add(&[&source.name], &source.items(&mut items)?)?;
             }
         }
 
@@ -196,7 +198,7 @@ impl Plan {
             files::replace_cache(&stamps_path(context, &group.folder), &stamps)?;
             files::replace_cache(&summary_path(context, &group.folder), group.summary.as_bytes())?;
         }
-        Ok(warnings)
+        Ok(items.warnings)
     }
 }
 
