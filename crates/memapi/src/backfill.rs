@@ -34,10 +34,8 @@ impl Memory {
         let Opened { context, project, .. } = self.read(Depth::Transcripts)?;
         let settings = context.settings(project)?;
         if settings.excludes(project, &context.environment) || !settings.learning.enabled {
-            return Err(Error::Refused(
-            "learning is switched off for this project. See [learning] and [privacy] in memcore/config.toml."
-                .into(),
-        ));
+            let cause = "learning is switched off for this project. See [learning] and [privacy] in memcore/config.toml.";
+            return Err(Error::Refused(cause.into()));
         }
 
         let mut estimate = Estimate::default();
@@ -81,9 +79,9 @@ impl Memory {
                     let provider =
                         if session.provider.is_empty() { &account } else { &session.provider }.clone();
                     let payer = Session { provider, ..session.clone() };
-                    old_spans(context, &session, &settings)?
-                        .into_iter()
-                        .try_for_each(|span| store.queue(&payer, Work::Learn(span)))?;
+                    for span in old_spans(context, &session, &settings)? {
+                        store.queue(&payer, Work::Learn(span))?;
+                    }
                     store.update_session(&Session { old_seq: 0, ..session })?;
                 }
                 Ok::<_, Error>(())

@@ -20,9 +20,8 @@ impl Memory {
         }
 
         let mut brief = Brief::explain(&BriefRequest { host, ..request_for(context, project, &settings) });
-        brief
-            .warnings
-            .extend(caught_up.warnings.into_iter().find(|warning| !brief.warnings.contains(warning)));
+        let new = caught_up.warnings.into_iter().find(|warning| !brief.warnings.contains(warning));
+        brief.warnings.extend(new);
         Ok(brief)
     }
 }

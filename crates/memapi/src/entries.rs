@@ -48,9 +48,8 @@ impl Memory {
 
     /// Counts the entries of MEMORY.md that are past the load limits.
     pub fn unloaded_entries(&self) -> usize {
-        Document::parse(TextFile::read_text(&self.project.index()).unwrap_or_default())
-            .unloaded_entries()
-            .len()
+        let text = TextFile::read_text(&self.project.index()).unwrap_or_default();
+        Document::parse(text).unloaded_entries().len()
     }
 
     /// Pins or unpins an entry. Without `copy`, all of its equal lines are changed.

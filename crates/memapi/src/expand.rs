@@ -5,10 +5,9 @@ use memcore::{Project, SessionId, text};
 use memindex::{Excerpt, Filter, Item, Kind};
 use memstore::Context;
 use memstore::caches::index::turns;
-use memworker::Depth;
+
 use serde::Serialize;
 
-use crate::memory::Opened;
 use crate::search::{Hit, SNIPPET_CHARS};
 use crate::{Error, Memory, Result};
 
@@ -28,7 +27,7 @@ pub struct Expansion {
 impl Memory {
     /// Shows the hit or transcript record with this id, and this many messages on each side.
     pub fn expand(&self, id: &str, messages: usize) -> Result<Expansion> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         let id = id.trim().trim_matches(['[', ']']).to_ascii_lowercase();
         let missing = || {
             Error::Refused(format!(

@@ -2,7 +2,7 @@
 
 use memcore::{Project, SessionId};
 use memmodel::Request;
-use memstore::db::{Span, Work};
+use memstore::db::{Job, Span, Work};
 use memstore::{Activity, Context, ingest};
 use memworker::conversation::{self, Conversation};
 use memworker::learn::{self, condense};
@@ -44,18 +44,14 @@ impl Memory {
                 let _intake = context.lock(Activity::Intake)?;
                 ingest::adopt(context, id, project)?;
             }
-            let report = queue::run_now(
-                context,
-                |other| other == id,
-                |job| job.session == *id && matches!(job.work, Work::Learn(_)),
-            )?;
-            Ok((verdict, report))
+            let is_own = |job: &Job| job.session == *id && matches!(job.work, Work::Learn(_));
+            Ok((verdict, queue::run_now(context, |other| other == id, is_own)?))
         })
     }
 
     /// Says what `extract` would send. It stores nothing and calls nothing.
     pub fn preview_extraction(&self, id: &SessionId) -> Result<Preview> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         if !context.is_read_only() {
             return preview(context, project, id);
         }
@@ -68,13 +64,8 @@ fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<Previ
     context.store.dry_run(|| {
         let mut session = ingest::adopt(context, id, project)?;
         let settings = context.settings(&session.project)?;
-        let mut preview = Preview {
-            session: id.clone(),
-            verdict: Verdict::Learn,
-            user_messages: 0,
-            prose_chars: 0,
-            calls: Vec::new(),
-        };
+        let (verdict, calls) = (Verdict::Learn, Vec::new());
+        let mut preview = Preview { session: id.clone(), verdict, user_messages: 0, prose_chars: 0, calls };
         if settings.excludes(&session.project, &context.environment) {
             return Ok(Preview { verdict: Verdict::Excluded, ..preview });
         }

@@ -99,7 +99,7 @@ impl Memory {
 
     /// Returns the text of an entry or an imported memory, for the question before a purge.
     pub fn text_of(&self, id: &str) -> Result<String> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         Ok(erase::text_of(context, project, id)?)
     }
 
@@ -123,7 +123,7 @@ impl Memory {
 
     /// Counts the entries that have left memory and stay on the team's service, because that is switched off.
     pub fn pending_withdrawals(&self) -> Result<usize> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         Ok(sharing::pending_withdrawals(context, project)?)
     }
 }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use memcore::Time;
 use memcore::memory::{Scope, entry_key};
-use memstore::db::{Actor, Line, Record, State, Summary, Verb};
-use memstore::erase::{self, Undone};
+use memstore::Undone;
+use memstore::db::{Actor, Line, StoredChange, Summary, Verb};
 use memworker::Depth;
 use serde::Serialize;
 
@@ -31,7 +31,7 @@ impl Memory {
     /// Reverses a change. Without a number, it takes the last one that memcore made.
     pub fn undo(&self, change: Option<i64>) -> Result<Undone> {
         self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
-            Ok(erase::undo(context, project, change)
+            Ok(memstore::undo(context, project, change)
                 .inspect(|undone| changes.add(project, &undone.summary))?)
         })
     }
@@ -41,16 +41,15 @@ impl Memory {
         let Opened { context, project, .. } = self.read(Depth::MemoryFiles(&Scope::ALL))?;
         let mut all =
             context.store.changes(project, 0)?.into_iter().filter(|change| !change.summary.lines.is_empty());
-        let latest = all.by_ref().take(limit);
-        let changes = latest
-            .map(|change| HistoryItem { id: change.id, undone: change.undone, summary: change.summary })
-            .collect();
+
+        let item = |StoredChange { id, undone, summary, .. }| HistoryItem { id, undone, summary };
+        let changes = all.by_ref().take(limit).map(item).collect();
         Ok(History { changes, older: all.count() })
     }
 
     /// Lists the changes to the entry with this whole id, and to those that it replaced, newest first.
     pub fn steps(&self, id: &str) -> Result<Vec<Step>> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         let mut ids = HashSet::from([id.to_owned()]);
         let mut steps = Vec::new();
         for stored in context.store.changes(project, 0)? {
@@ -61,30 +60,15 @@ impl Memory {
             let Some(own) = records.iter().find(|record| record.scope.has_id(&record.key, &line.id)) else {
                 continue;
             };
-            let live = |record: &Option<Record>| {
-                record.as_ref().filter(|record| record.state == State::Live).map(|record| record.text.clone())
-            };
             let is_new_wording =
                 matches!(line.verb, Verb::Replaced | Verb::Merged | Verb::Moved | Verb::Edited);
-            let replaced = own
-                .after
-                .as_ref()
-                .filter(|_| is_new_wording)
-                .map(|record| record.replaced.clone())
-                .unwrap_or_default();
+            let replaced =
+                own.after.as_ref().filter(|_| is_new_wording).map_or(&[][..], |record| &record.replaced);
             ids.extend(replaced.iter().map(|text| own.scope.id(&entry_key(text))));
-            let before = live(&own.before).unwrap_or_else(|| replaced.join("\n"));
-            let after = live(&own.after).unwrap_or_default();
-            let Summary { at, actor, .. } = stored.summary;
-            steps.push(Step {
-                change: stored.id,
-                at,
-                actor,
-                verb: line.verb,
-                undone: stored.undone,
-                before,
-                after,
-            });
+            let before = own.live_before().map_or_else(|| replaced.join("\n"), str::to_owned);
+            let after = own.live_after().unwrap_or_default().to_owned();
+            let StoredChange { id: change, undone, summary: Summary { at, actor, .. }, .. } = stored;
+            steps.push(Step { change, at, actor, verb: line.verb, undone, before, after });
         }
         Ok(steps)
     }

@@ -59,10 +59,9 @@ impl Memory {
     pub fn clean_up(&self, options: cleanup::Options) -> Result<Vec<Cleaned>> {
         self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
             let results = cleanup::clean_up(context, project, options)?;
-            results
-                .iter()
-                .flat_map(|cleaned| &cleaned.change)
-                .for_each(|summary| changes.add(project, summary));
+            for summary in results.iter().flat_map(|cleaned| &cleaned.change) {
+                changes.add(project, summary);
+            }
             Ok(results)
         })
     }
@@ -85,7 +84,7 @@ impl Memory {
 
     /// Asks the team's service whether it is there, and returns the way in which it answered.
     pub fn check_service(&self) -> Result<memcore::settings::Transport> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         Ok(sharing::check(context, &context.readable_settings(project))?)
     }
 

@@ -1,6 +1,6 @@
 //! One function for each thing that a user can do. The command line, the viewer and the MCP server all call these.
 //!
-//! Nearly all are methods of [`Memory`]. To add one, start it with `self.read` or `self.write`.
+//! Nearly all are methods of [`Memory`]. To add one, start it with `self.stored`, `self.read` or `self.write`.
 
 mod backfill;
 mod brief;

@@ -55,12 +55,17 @@ impl Memory {
 
     /// Returns the store as it is, for a check of its health. It may be read-only.
     pub fn context(&self) -> Result<&Context> {
-        Ok(&self.open(Context::open_to_read)?.0)
+        Ok(&self.stored()?.0)
+    }
+
+    /// Opens the store without catching up, for an operation that only reads what is stored.
+    pub(crate) fn stored(&self) -> Result<&(Context, Project)> {
+        self.open(Context::open_to_read)
     }
 
     /// Catches up for an operation that only reads. In a read-only folder it serves what is stored.
     pub(crate) fn read(&self, depth: Depth) -> Result<Opened<'_>> {
-        let (context, project) = self.open(Context::open_to_read)?;
+        let (context, project) = self.stored()?;
         Ok(Opened { context, project, caught_up: memworker::catch_up(context, from_ref(project), depth)? })
     }
 

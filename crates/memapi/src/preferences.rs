@@ -2,7 +2,7 @@
 
 use memcore::memory::{Category, Scope};
 use memstore::caches::brief::{Preferences, frequent, scan};
-use memstore::db::State;
+use memstore::db::{Record, State};
 
 use memworker::Depth;
 
@@ -18,14 +18,11 @@ impl Memory {
         let mut found = scan(context, project, &settings)?;
         for scope in Scope::ALL {
             let records = context.store.records(&scope.index(&context.layout, project))?.into_values();
-            let is_feedback = |section: &Option<String>| {
-                section.as_deref().and_then(Category::of_section) == Some(Category::Feedback)
-            };
+            let category = |record: &Record| record.section.as_deref().and_then(Category::of_section);
             let feedback =
-                records.filter(|record| record.state == State::Live && is_feedback(&record.section));
-            found
-                .feedback
-                .extend(frequent(feedback.map(|record| (record.text, record.confirmed_in.len())), &settings));
+                records.filter(|own| own.state == State::Live && category(own) == Some(Category::Feedback));
+            let counts = feedback.map(|record| (record.text, record.confirmed_in.len()));
+            found.feedback.extend(frequent(counts, &settings));
         }
 
         Ok(found)

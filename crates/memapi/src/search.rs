@@ -75,7 +75,7 @@ impl Memory {
         let since =
             |when: &str| memindex::parse_since(when, now).ok_or_else(|| Error::InvalidSince(when.into()));
         let since = search.since.as_deref().map(since).transpose()?;
-        let Opened { project, .. } = self.read(Depth::Nothing)?;
+        let (_, project) = self.stored()?;
         let filter = Filter {
             project: (!search.all_projects).then(|| project.clone()),
             kinds: search.kinds.clone(),
@@ -97,11 +97,8 @@ impl Memory {
     ) -> Result<(T, Vec<String>)> {
         let Opened { context, project, caught_up } =
             self.read_conversations(if all_projects { Depth::AllTranscripts } else { Depth::Transcripts })?;
-        let reach = if all_projects {
-            Reach::All(Some(project))
-        } else {
-            Reach::Projects(std::slice::from_ref(project))
-        };
+        let own = Reach::Projects(std::slice::from_ref(project));
+        let reach = if all_projects { Reach::All(Some(project)) } else { own };
         let (found, unreadable) = index::read(context, reach, read)?;
         let mut warnings = [caught_up.warnings, unreadable].concat();
         warnings.dedup();

@@ -4,9 +4,7 @@ use std::str::FromStr;
 
 use memagents::claude_code::transcript;
 use memcore::SessionId;
-use memworker::Depth;
 
-use crate::memory::Opened;
 use crate::{Error, Memory, Result};
 
 const SHORT_CHARS: usize = 8;
@@ -39,7 +37,7 @@ impl Memory {
     }
 
     fn session_starting_with(&self, short: &str) -> Result<SessionId> {
-        let mut known = self.read(Depth::Nothing)?.context.store.session_ids(None)?;
+        let mut known = self.context()?.store.session_ids(None)?;
         known.retain(|id| id.short() == short);
         Err(Error::Refused(match &known[..] {
             [id] => return Ok(id.clone()),
@@ -51,7 +49,7 @@ impl Memory {
     }
 
     fn default_session(&self) -> Result<SessionId> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         let own = context.environment.text("CLAUDE_CODE_SESSION_ID").and_then(|id| id.parse().ok());
         let newest = || transcript::newest(project, &context.layout).map(|(session, _)| session);
 

@@ -74,7 +74,7 @@ pub struct ProjectView {
 impl Memory {
     /// Lists the entries of the memory files, or of their archives.
     pub fn show(&self, scopes: &[Scope], archives: bool) -> Result<Listing> {
-        self.read(Depth::Nothing)?;
+        self.stored()?;
         let mut listing = Listing::default();
         for &scope in scopes {
             match if archives { self.archive_view(scope) } else { self.memory_view(scope) } {
@@ -143,14 +143,14 @@ impl Memory {
             root: project.root.to_string_lossy().into_owned(),
             size: Document::parse(TextFile::read_text(&project.index()).unwrap_or_default()).size(),
         };
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         let others = ingest::all_projects(context)?.into_iter().filter(|other| other.key() != project.key());
         Ok([project.clone()].into_iter().chain(others).map(|project| view(&project)).collect())
     }
 
     /// Switches to the project that `projects` lists under this key.
     pub fn into_project(self, key: &str) -> Result<Self> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         if key == project.key() {
             return Ok(self);
         }

@@ -17,7 +17,7 @@ use crate::{Error, Memory, Result};
 
 impl Memory {
     pub fn skills(&self) -> Result<Vec<Skill>> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         Ok(Skill::all(&context.layout, project, &context.environment)?)
     }
 
@@ -63,14 +63,10 @@ impl Memory {
                 return Ok(None);
             }
             let mut change = Change::begin(context, project, Actor::User)?;
-            change.report(
-                Verb::Edited,
-                Scope::Project,
-                format!("skill candidate {}: marked as {}", skill.name, status.name()),
-            );
-            change
-                .draft(&skill.own_path(&context.layout, project))?
-                .write_whole(&Skill { status, ..skill }.to_candidate_file());
+            let line = format!("skill candidate {}: marked as {}", skill.name, status.name());
+            change.report(Verb::Edited, Scope::Project, line);
+            let file = change.draft(&skill.own_path(&context.layout, project))?;
+            file.write_whole(&Skill { status, ..skill }.to_candidate_file());
             changes.add(project, Changed::Files);
             Ok(change.commit()?.change)
         })

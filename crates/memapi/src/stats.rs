@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use chrono::{Days, NaiveDate};
 use memcore::files::TextFile;
 use memcore::memory::{Document, LOAD_LIMIT, Scope, Size};
-use memcore::{Project, SessionId, local_date};
+use memcore::{Project, SessionId, local_date, settings};
 use memmodel::Task;
 use memstore::db::{Span, Usage};
 use memstore::{Context, ingest};
@@ -89,7 +89,7 @@ pub struct DailyUsage {
 impl Memory {
     /// Returns the usage of the last `count` days, ending with today, and the daily caps.
     pub fn usage(&self, count: u32) -> Result<DailyUsage> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         let first = local_date(context.now()) - Days::new(count.saturating_sub(1).into());
         let injected = memcore::injected::by_day(&context.layout, first)?;
         let day = |day: NaiveDate| {
@@ -125,10 +125,9 @@ impl Memory {
         let queued = job_statuses(context)?.into_iter().map(|(job, status)| QueuedJob {
             job: job.to_string(),
             status: status.to_string(),
-            account_advice: if let JobStatus::NoAccount(obstacle) = status {
-                Some(obstacle.advice())
-            } else {
-                None
+            account_advice: match status {
+                JobStatus::NoAccount(obstacle) => Some(obstacle.advice()),
+                _ => None,
             },
             set_aside: status == JobStatus::SetAside,
             session: job.session,
@@ -136,7 +135,7 @@ impl Memory {
             last_error: job.error,
         });
         let usage = context.store.usage(context.now())?;
-        let caps = &settings.spend;
+        let caps @ &settings::Spend { usd_per_day, calls_per_day, .. } = &settings.spend;
         let cap_reached = memmodel::Cap::reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
         let payer = memmodel::Payer::of_command(context, project);
         let pauses: Vec<_> = Task::ALL
@@ -150,12 +149,7 @@ impl Memory {
             memory: files.into_iter().flatten().collect(),
             queue: queued.collect(),
             sessions_waiting,
-            spend: Spend {
-                today: usage.all,
-                usd_per_day: caps.usd_per_day,
-                calls_per_day: caps.calls_per_day,
-                cap_reached,
-            },
+            spend: Spend { today: usage.all, usd_per_day, calls_per_day, cap_reached },
             paused: pauses.into_iter().flatten().next(),
             service: memworker::sharing::status(context, project)?,
             refused_operations: context.store.refusal_counts(project)?,

@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use memcore::journals::{self, Block, Day};
+use memcore::journals::{self, Block, Day, Folder};
 use memcore::session::Notes;
 use memcore::transcript::paste;
 use memcore::{SessionId, Time, text};
@@ -44,17 +44,10 @@ impl Memory {
         let Opened { context, project, .. } = self.read_conversations(Depth::Transcripts)?;
         let end = skip.saturating_add(count).min(u32::MAX as usize);
         let latest = context.store.latest_sessions(project, end + 1)?;
-        let days: Vec<(Day, OnceCell<Vec<Block>>)> =
-            journals::folders(&context.layout, project, &context.environment)
-                .iter()
-                .flat_map(|folder| folder.days())
-                .map(|day| (day, OnceCell::new()))
-                .collect();
-        let page = latest
-            .iter()
-            .take(end)
-            .skip(skip)
-            .filter_map(|session| overview(context, session, &days).transpose());
+        let folders = journals::folders(&context.layout, project, &context.environment);
+        let days: Vec<_> = folders.iter().flat_map(Folder::days).map(|day| (day, OnceCell::new())).collect();
+        let page =
+            latest.iter().take(end).skip(skip).filter_map(|one| overview(context, one, &days).transpose());
         Ok(Timeline { sessions: page.collect::<Result<_>>()?, next: (latest.len() > end).then_some(end) })
     }
 }
@@ -73,7 +66,8 @@ fn overview(
     let blocks = days
         .iter()
         .filter(|(day, _)| dates.contains(&day.date) && !day.is_tracked())
-        .flat_map(|(day, blocks)| blocks.get_or_init(|| day.blocks().unwrap_or_default()));
+        .flat_map(|(day, blocks)| blocks.get_or_init(|| day.blocks().unwrap_or_default()))
+        .filter(|block| block.session.as_ref() == Some(&session.id));
     Ok(Some(Overview {
         id: session.id.clone(),
         at,
@@ -82,10 +76,7 @@ fn overview(
         first_turn: first.uuid.clone(),
         messages,
         left_off: context.store.left_off(&session.id)?.0,
-        journal: blocks
-            .filter(|block| block.session.as_ref() == Some(&session.id))
-            .flat_map(|block| block.lines.clone())
-            .collect(),
+        journal: blocks.flat_map(|block| block.lines.clone()).collect(),
         notes: Notes::load(&context.layout.session_notes(&session.id)).unwrap_or_default(),
     }))
 }

@@ -1,7 +1,5 @@
 //! Imports memory from an export, from another tool, from Markdown or from another memory folder.
 
-use memstore::caches::Changed;
-use memworker::Depth;
 use std::path::{Path, PathBuf};
 
 use memcore::files::TextFile;
@@ -9,9 +7,11 @@ use memcore::memory::Scope;
 use memcore::{Project, redact, text};
 use memservice::SharedMemory;
 use memstore::Context;
+use memstore::caches::Changed;
 use memstore::db::{Actor, Summary};
 use memstore::merge::{self, ImportedFile, Incoming, MergeMode};
 use memstore::transfer::{self, Export, FORMAT_NAME, FORMAT_VERSION, MAX_MEMORIES};
+use memworker::Depth;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
@@ -63,7 +63,7 @@ struct ServiceExport {
 impl Memory {
     /// Exports this project, or with `all` every project that has memory and is not excluded.
     pub fn export(&self, all: bool) -> Result<Export> {
-        let Opened { context, project, .. } = self.read(Depth::Nothing)?;
+        let (context, project) = self.stored()?;
         Ok(transfer::export(context, project, all)?)
     }
 
@@ -85,15 +85,8 @@ impl Memory {
                     "this project is excluded under [privacy], so nothing is stored for it.".into(),
                 ));
             }
-            let mut import = Import {
-                context,
-                project,
-                changes,
-                path,
-                options,
-                report: ImportReport::default(),
-                rejected: 0,
-            };
+            let report = ImportReport::default();
+            let mut import = Import { context, project, changes, path, options, report, rejected: 0 };
             if path.is_dir() || transfer::is_markdown(path) && path.exists() {
                 import.memories(transfer::markdown_memories(path)?)?;
             } else {
@@ -182,12 +175,8 @@ impl Import<'_> {
             let count = text::count(total - memories.len(), "memory");
             self.report.warnings.push(format!("left out {count} as deleted, empty or without the tag."));
         }
-        let file = |memory: &SharedMemory| {
-            ImportedFile::new(
-                format!("{SERVICE}/{}", memory.file_name()),
-                memory.to_file(SERVICE, usize::MAX),
-            )
-        };
+        let name = |memory: &SharedMemory| format!("{SERVICE}/{}", memory.file_name());
+        let file = |memory| ImportedFile::new(name(memory), memory.to_file(SERVICE, usize::MAX));
         self.memories(memories.iter().map(file).collect())
     }
 

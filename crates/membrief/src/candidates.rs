@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memcore::files::{self, TextFile};
-use memcore::memory::{Category, Document, Entry, Scope, decisions, topic};
+use memcore::memory::decisions::{self, Logged};
+use memcore::memory::{Category, Document, Entry, Scope, topic};
 use memcore::supplements::{NoteSource, Supplement};
 use memcore::{Passage, Time, redact, text};
 use serde::{Deserialize, Serialize};
@@ -118,17 +119,11 @@ pub(crate) fn collect(
         };
         collector.found.has_unseen_entries |= notes.entries.len() > document.entries().len();
         for entry in document.entries() {
-            let links = topic::links(&entry.text)
-                .into_iter()
-                .filter(|_| scope == Scope::Project)
-                .map(|link| project.memory.join(link.file));
-            let own: Vec<_> = links
-                .filter_map(|path| topics.get_key_value(&path))
-                .filter(|(path, _)| linked.insert(*path))
-                .collect();
-            let decision = logged
-                .extract_if(.., |decision| scope == Scope::Project && decision.is_about(&entry.text))
-                .last();
+            let links = if scope == Scope::Project { topic::links(&entry.text) } else { Vec::new() };
+            let own = links.iter().filter_map(|link| topics.get_key_value(&project.memory.join(&link.file)));
+            let own: Vec<_> = own.filter(|(path, _)| linked.insert(*path)).collect();
+            let is_own = |decision: &mut Logged| scope == Scope::Project && decision.is_about(&entry.text);
+            let decision = logged.extract_if(.., is_own).last();
             collector.found.has_unseen_entries |= !notes.entries.contains_key(&entry.key);
             let note = notes.entries.get(&entry.key).cloned().unwrap_or_default();
             collector.add_entry(entry, entry.span.end <= loaded_length, note, &own, decision);
@@ -184,7 +179,7 @@ impl Collector<'_> {
         is_loaded: bool,
         note: Annotation,
         topics: &[(&PathBuf, &Topic)],
-        decision: Option<decisions::Logged>,
+        decision: Option<Logged>,
     ) {
         let is_feedback = entry.category() == Some(Category::Feedback);
         let preferences = &self.request.settings.preferences;
@@ -206,11 +201,8 @@ impl Collector<'_> {
             let time = own.time.or(file.time);
             let lead = if is_loaded || topics.len() > 1 { "" } else { topic::summary(&entry.text) };
             let body = topic::current(topic::body(&topic.text));
-            let content = if body.contains(lead.trim_end_matches('…')) {
-                body.to_owned()
-            } else {
-                format!("{lead} — {body}")
-            };
+            let has_lead = body.contains(lead.trim_end_matches('…'));
+            let content = if has_lead { body.to_owned() } else { format!("{lead} — {body}") };
             let is_lasting = own.is_lasting || file.is_lasting;
             let candidate = Candidate { kind, time, file: file.file, is_lasting, ..own.clone() };
             self.add(candidate, &content, &note.tags);
@@ -222,14 +214,10 @@ impl Collector<'_> {
         }
     }
 
-    fn add_decision(&mut self, entry: Candidate, decision: decisions::Logged, tags: &[String]) {
+    fn add_decision(&mut self, entry: Candidate, decision: Logged, tags: &[String]) {
         // The log's date is the decision's, where the entry's may be only when we first saw it.
-        let candidate = Candidate {
-            kind: "decision".into(),
-            file: decisions::FILE_NAME.into(),
-            time: decision.time.or(entry.time),
-            ..entry
-        };
+        let (file, time) = (decisions::FILE_NAME.into(), decision.time.or(entry.time));
+        let candidate = Candidate { kind: "decision".into(), file, time, ..entry };
         let sentence = |line: &str| format!("{}. ", line.trim_end_matches('.'));
         self.add(candidate, &decision.text().lines().map(sentence).collect::<String>(), tags);
     }
@@ -243,11 +231,9 @@ impl Collector<'_> {
         let own_tags = [&self.profile.name, &self.profile.language].into_iter().filter(|tag| !tag.is_empty());
         let tags: Vec<String> = own_tags.chain(tags).cloned().collect();
         let lower = content.to_lowercase();
+        let is_word_start = |at: usize| !lower[..at].ends_with(|last: char| last.is_ascii_alphanumeric());
         let starts_word = |keyword: &String| {
-            lower.contains(keyword)
-                && lower
-                    .match_indices(keyword)
-                    .any(|(at, _)| !lower[..at].ends_with(|last: char| last.is_ascii_alphanumeric()))
+            lower.contains(keyword) && lower.match_indices(keyword).any(|(at, _)| is_word_start(at))
         };
         self.found.candidates.push(Candidate {
             fit: Relevance::of(&content, &tags, &self.profile, self.session.as_ref()),

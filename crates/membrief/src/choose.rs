@@ -35,12 +35,14 @@ impl Judged {
 }
 
 /// Scores the candidates, and returns them with the best first.
-pub(crate) fn ranked(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<(Candidate, Score)> {
-    let score = |candidate| (Score::of(&candidate, request.settings, request.now), candidate);
-    let mut ranked: Vec<_> =
-        candidates.into_iter().map(score).map(|(score, candidate)| (candidate, score)).collect();
+pub(crate) fn ranked(
+    candidates: Vec<Candidate>,
+    request: &BriefRequest,
+) -> impl Iterator<Item = (Candidate, Score)> {
+    let scores: Vec<_> = candidates.iter().map(|one| Score::of(one, request.settings, request.now)).collect();
+    let mut ranked: Vec<_> = candidates.into_iter().zip(scores).collect();
     ranked.sort_by(|one, other| other.1.unclamped.total_cmp(&one.1.unclamped));
-    ranked
+    ranked.into_iter()
 }
 
 /// Decides for each candidate whether it is included, and returns them with the best first.
@@ -66,11 +68,8 @@ pub(crate) fn choose(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<
         judged.push(Judged { candidate, score, included: false, reason, is_omitted });
     }
 
-    let kept_for_recent = if limits.recent_first {
-        (limits.max_memories as f64 * limits.recent_ratio).round() as usize
-    } else {
-        0
-    };
+    let recent_ratio = if limits.recent_first { limits.recent_ratio } else { 0.0 };
+    let kept_for_recent = (limits.max_memories as f64 * recent_ratio).round() as usize;
     let rounds = [
         (Some(limits.recent_window), kept_for_recent, "among the best in session_start.recent_window"),
         (Some(limits.fallback_window), kept_for_recent, "among the best in session_start.fallback_window"),

@@ -85,15 +85,13 @@ pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize
     let fits = |page: &str| text::tokens(page) <= max_tokens && text::json_len(page) <= request.max_units;
     let mut sketches = Vec::<Sketch>::new();
     let mut is_journal_full = false;
+    let similarity = request.settings.session_start.duplicate_similarity;
     for at in order {
         if items[at].left_out != Some(NO_ROOM) || is_journal_full && items[at].section == Section::Journal {
             continue;
         }
         let sketch = Sketch::of(&items[at].text);
-        if sketches
-            .iter()
-            .any(|earlier| sketch.says_the_same(earlier, request.settings.session_start.duplicate_similarity))
-        {
+        if sketches.iter().any(|earlier| sketch.says_the_same(earlier, similarity)) {
             items[at].left_out = Some(REPEAT);
             continue;
         }
@@ -118,13 +116,9 @@ fn is_new(item: &Item, request: &BriefRequest) -> bool {
 }
 
 fn render(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
-    let lines = |section| {
-        items
-            .iter()
-            .filter(|item| item.section == section && item.left_out.is_none())
-            .map(Item::line)
-            .collect::<String>()
-    };
+    let shown = items.iter().filter(|item| item.left_out.is_none());
+    let lines =
+        |section| shown.clone().filter(|item| item.section == section).map(Item::line).collect::<String>();
     let headings = [
         (Section::LeftOff, "Where the last session left off:\n"),
         (Section::Journal, "Recent work, newest first:\n"),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::candidates::{self, Candidate};
 use crate::inputs::BriefInputs;
-use crate::score::Score;
+
 use crate::state::{self, Annotations};
 use crate::{BriefRequest, Profile, choose};
 
@@ -46,11 +46,8 @@ impl Shortlist {
     /// Says whether the cached list is current, with its supplements freshly chosen.
     pub fn is_cached(request: &BriefRequest, inputs: &BriefInputs) -> bool {
         let (cached, files): (Self, _) = (files::read_cache(&Self::path(request)), Files::list(request));
-        !cached.is_patched
-            && cached.holds(
-                request,
-                &(basis(request, inputs, &files) + &supplement_basis(request, inputs, &files)),
-            )
+        let basis = basis(request, inputs, &files) + &supplement_basis(request, inputs, &files);
+        !cached.is_patched && cached.holds(request, &basis)
     }
 
     fn holds(&self, request: &BriefRequest, basis: &str) -> bool {
@@ -98,14 +95,11 @@ impl Shortlist {
         let mut found = candidates::collect(request, inputs, &files.memory, sources);
         let earlier = earlier.unwrap_or_default();
         found.candidates.extend(earlier.candidates.into_iter().filter(|candidate| candidate.is_supplement));
-        let mut ranked = choose::ranked(found.candidates, request);
-        let mut by_git: Vec<&mut (Candidate, Score)> =
-            ranked.iter_mut().filter(|(candidate, _)| candidate.git_keywords > 0).collect();
-        by_git.sort_by_key(|(candidate, _)| std::cmp::Reverse(candidate.git_keywords));
-        by_git
-            .into_iter()
-            .take(settings.git.max_memories)
-            .for_each(|(candidate, _)| candidate.matches_git = true);
+        let mut ranked: Vec<Candidate> =
+            choose::ranked(found.candidates, request).map(|(one, _)| one).collect();
+        let mut by_git: Vec<_> = ranked.iter_mut().filter(|candidate| candidate.git_keywords > 0).collect();
+        by_git.sort_by_key(|candidate| std::cmp::Reverse(candidate.git_keywords));
+        by_git.into_iter().take(settings.git.max_memories).for_each(|candidate| candidate.matches_git = true);
 
         let loaded: Vec<Sketch> =
             found.loaded.iter().filter(|_| !ranked.is_empty()).map(|text| Sketch::of(text)).collect();
@@ -122,9 +116,7 @@ impl Shortlist {
         let limits = &settings.session_start;
         let mut kept = Vec::<Sketch>::new();
         let mut taken = [0; 3];
-        for (mut candidate, _) in
-            choose::ranked(ranked.into_iter().map(|(candidate, _)| candidate).collect(), request)
-        {
+        for (mut candidate, _) in choose::ranked(ranked, request) {
             let windows = [None, Some(limits.recent_window), Some(limits.fallback_window)];
             let is_in =
                 windows.map(|window| window.is_none_or(|window| choose::is_within(&candidate, window, now)));

@@ -14,7 +14,7 @@ pub struct Context {
     pub layout: Layout,
     pub environment: Environment,
     pub store: Store,
-    /// See `search::overlay`.
+    /// See `caches::index::overlay`.
     pub(crate) index_overlay: OnceCell<tempfile::TempDir>,
 }
 

@@ -1,12 +1,10 @@
 //! Asks git about a project's checkout.
 
 use std::ffi::OsStr;
-use std::io::Read;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::process::Command;
 use std::time::Duration;
 
-use memcore::Project;
+use memcore::{Project, program};
 
 /// A pipe in the place of one of its files would make git wait for ever.
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -18,12 +16,12 @@ const SAFE_SETTINGS: [&str; 3] =
 const INHERITED: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
-/// `None` when git is missing or fails, as it does where there is no history.
+/// Runs git and returns its output. That is `None` if git is missing or fails, as it does without a history.
 pub fn output(
     project: &Project,
     arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    input: Stdio,
-) -> Option<Vec<u8>> {
+    input: &str,
+) -> Option<String> {
     project.git_folder()?;
     let mut git = Command::new("git");
     git.args(SAFE_SETTINGS.iter().flat_map(|setting| ["-c", setting]));
@@ -34,27 +32,19 @@ pub fn output(
     for name in INHERITED {
         git.env_remove(name);
     }
-    let mut child = git.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-    let (mut stdout, (sender, receiver)) = (child.stdout.take()?, mpsc::channel());
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        sender.send(stdout.read_to_end(&mut bytes).ok().map(|_| bytes))
-    });
-    let output = receiver.recv_timeout(TIMEOUT).inspect_err(|_| drop(child.kill()));
-    child.wait().ok()?.success().then_some(output.ok()??)
+    let ended = program::run(&mut git, input.as_bytes(), &std::env::temp_dir(), TIMEOUT).ok()?;
+    ended.succeeded.then_some(ended.output)
 }
 
-/// `origin`, or else the first remote, in a form that is the same for every way of cloning it.
+/// Returns `origin`, or else the first remote, in a form that is the same for every way of cloning it.
 pub fn remote(project: &Project) -> Option<String> {
-    let listing =
-        String::from_utf8(output(project, ["config", "--get-regexp", r"^remote\..*\.url$"], Stdio::null())?)
-            .ok()?;
+    let listing = output(project, ["config", "--get-regexp", r"^remote\..*\.url$"], "")?;
     let remotes: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
     let (_, url) = remotes.iter().find(|(key, _)| *key == "remote.origin.url").or(remotes.first())?;
     Some(memcore::redact(&plain_remote(url))).filter(|remote| !remote.is_empty())
 }
 
-/// Without scheme, login, port and `.git`.
+/// Drops the scheme, login, port and `.git`.
 fn plain_remote(url: &str) -> String {
     let (host, path) = match url.split_once("://") {
         Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),

@@ -1,6 +1,7 @@
 //! The state that memcore keeps: `state.db`, the Markdown that it describes, and the caches made from both.
 //!
-//! Each module uses only those before it: `db`, `edit`, `merge`, `ingest`, `caches`, `erase`.
+//! Each module uses only those before it: `db`, `edit`, `merge`, `ingest`, `caches`, and then `erase`, `undo`
+//! and `transfer`.
 
 pub mod caches;
 mod context;
@@ -16,6 +17,8 @@ mod notices;
 mod open;
 pub mod stale;
 pub mod transfer;
+mod undo;
 
 pub use context::{Activity, Context};
 pub use error::{Error, Result};
+pub use undo::{Undone, undo};

@@ -4,14 +4,14 @@
 //! counts only with a sign that it was once there.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{Seek, Write};
+
 use std::path::{Component, Path};
-use std::process::Stdio;
 
 use memcore::Project;
 use memcore::memory::{Scope, topic};
 
 use crate::db::{Record, State};
+use crate::git;
 
 /// Keeps `show` quick in a repository with a long history.
 const COMMITS_SEARCHED: &str = "2000";
@@ -35,12 +35,11 @@ pub fn stale_paths(
     let live = records.iter().filter(|(_, record)| {
         scope == Scope::Project && record.state == State::Live && project.root.exists()
     });
-    let missing: Vec<(&String, &Record, String)> = live
-        .flat_map(|(key, record)| {
-            named_paths(&record.text, project).into_iter().map(move |path| (key, record, path))
-        })
-        .filter(|(.., path)| !exists(project, path))
-        .collect();
+    let mut missing = Vec::new();
+    for (key, record) in live {
+        let paths = named_paths(&record.text, project).into_iter().filter(|path| !exists(project, path));
+        missing.extend(paths.map(|path| (key, record, path)));
+    }
     let unseen = missing.iter().filter(|(_, record, path)| !record.known_paths.contains(path));
     let tracked =
         once_tracked(project, &unseen.map(|(.., path)| path.as_str()).take(MAX_PATHS_SEARCHED).collect());
@@ -102,8 +101,7 @@ fn ignored(project: &Project, paths: Vec<&str>) -> Vec<String> {
     let forms = paths.iter().flat_map(|path| [path.to_string(), format!("{path}/")]);
     let command = ["--no-literal-pathspecs", "-c", "core.quotePath=false", "check-ignore", "--"];
     let listing =
-        crate::git::output(project, command.map(String::from).into_iter().chain(forms), Stdio::null());
-    let listing = String::from_utf8_lossy(&listing.unwrap_or_default()).into_owned();
+        git::output(project, command.map(String::from).into_iter().chain(forms), "").unwrap_or_default();
     listing.lines().map(|path| path.trim_end_matches('/').to_owned()).collect()
 }
 
@@ -112,19 +110,10 @@ fn once_tracked(project: &Project, paths: &BTreeSet<&str>) -> Option<Vec<String>
     if paths.is_empty() || !project.checkout().join(".git").exists() {
         return None;
     }
-    let git = |arguments: &[&str], paths: &BTreeSet<&str>, input: Stdio| {
-        crate::git::output(project, arguments.iter().chain(&["--"]).chain(paths), input)
+    let commits = git::output(project, ["rev-list", "-n", COMMITS_SEARCHED, "HEAD", "--"], "")?;
+    let list = |command: &[&str], input| {
+        git::output(project, command.iter().chain(&["-z", "--"]).chain(paths), input)
     };
-    let mut commits = tempfile::tempfile().ok()?;
-    commits
-        .write_all(&git(&["rev-list", "-n", COMMITS_SEARCHED, "HEAD"], &BTreeSet::new(), Stdio::null())?)
-        .ok()?;
-    commits.rewind().ok()?;
-    let mut files = git(
-        &["diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--name-only", "-z"],
-        paths,
-        commits.into(),
-    )?;
-    files.extend(git(&["ls-files", "-z"], paths, Stdio::null())?);
-    Some(String::from_utf8_lossy(&files).split_terminator('\0').map(str::to_owned).collect())
+    let changed = list(&["diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--name-only"], &commits)?;
+    Some((changed + &list(&["ls-files"], "")?).split_terminator('\0').map(str::to_owned).collect())
 }

@@ -19,14 +19,9 @@ pub struct Context<'a> {
     pub hook: &'a Hook,
     pub now: Time,
     pub shown: Shown,
-    entries: OnceCell<Vec<LiveEntry>>,
+    /// Has each entry's id, and whether the client has loaded it.
+    entries: OnceCell<Vec<(String, bool)>>,
     forgotten: OnceCell<Forgotten>,
-}
-
-pub struct LiveEntry {
-    pub id: String,
-    /// Whether the client has put it into the context.
-    pub is_loaded: bool,
 }
 
 impl<'a> Context<'a> {
@@ -88,8 +83,8 @@ impl<'a> Context<'a> {
             || self.shown.lines().iter().any(|line| repeats(words, line))
     }
 
-    /// Lists the entries of the project's and the global memory as the files have them now.
-    pub fn entries(&self) -> &[LiveEntry] {
+    /// Tells whether the client has loaded this entry. Returns `None` if neither memory file has it now.
+    pub fn is_loaded(&self, id: &str) -> Option<bool> {
         let Hook { layout, project, environment, .. } = self.hook;
         let read = |scope: Scope| {
             let document =
@@ -99,13 +94,11 @@ impl<'a> Context<'a> {
                 Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
                 Scope::Project => 0,
             };
-            let live = |entry: &Entry| LiveEntry {
-                id: scope.id(&entry.key),
-                is_loaded: entry.span.end <= loaded_length,
-            };
+            let live = |entry: &Entry| (scope.id(&entry.key), entry.span.end <= loaded_length);
             document.entries().iter().map(live).collect::<Vec<_>>()
         };
-        self.entries.get_or_init(|| Scope::ALL.into_iter().flat_map(read).collect())
+        let entries = self.entries.get_or_init(|| Scope::ALL.into_iter().flat_map(read).collect());
+        entries.iter().find(|(own, _)| own == id).map(|(_, is_loaded)| *is_loaded)
     }
 
     /// Returns the text that the client has loaded from both files.

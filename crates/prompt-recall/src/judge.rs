@@ -38,14 +38,8 @@ impl<'a> Judge<'a> {
     pub fn new(prompt: &str, query: &'a Query, context: &'a Context<'a>, settings: &'a Recall) -> Self {
         let asks_about_past = prompt.contains(['?', '？'])
             && text::words(prompt).iter().any(|word| ABOUT_THE_PAST.contains(&word.as_str()));
-        Self {
-            query,
-            context,
-            settings,
-            prompt: Sketch::of(prompt),
-            asks_about_past,
-            loaded: OnceCell::new(),
-        }
+        let (prompt, loaded) = (Sketch::of(prompt), OnceCell::new());
+        Self { query, context, settings, prompt, asks_about_past, loaded }
     }
 
     /// Returns the excerpt if the hit is worth showing. An update to a chosen hit need not cover the prompt.
@@ -110,13 +104,9 @@ impl<'a> Judge<'a> {
     /// Tells whether a loaded entry says the same. A conversation on its subject may be what it replaced.
     fn is_in_loaded_memory(&self, words: &Sketch, terms: TermSet, is_memory: bool) -> bool {
         let query = self.query;
-        let loaded = self.loaded.get_or_init(|| {
-            self.context
-                .loaded_memory()
-                .lines()
-                .map(|line| (query.likely_terms_in(line), line.to_owned()))
-                .collect()
-        });
+        let with_terms = |line: &str| (query.likely_terms_in(line), line.to_owned());
+        let loaded =
+            self.loaded.get_or_init(|| self.context.loaded_memory().lines().map(with_terms).collect());
         let answers_as_well = |own: TermSet| {
             query.information(own.intersection(terms)) >= ANSWERS_FROM * query.information(terms)
         };

@@ -12,13 +12,9 @@ pub fn unseen_text(item: &Item, context: &Context) -> Option<String> {
     if !is_entry(item, context) {
         return Some(item.whole_text());
     }
-    let entry = context.entries().iter().find(|entry| entry.id == item.id)?;
+    let is_known = context.is_loaded(&item.id)? && !context.is_newer_than_context(item);
     let detail = topic::current(&item.detail);
-    Some(if entry.is_loaded && !context.is_newer_than_context(item) {
-        detail.to_owned()
-    } else {
-        format!("{}\n\n{detail}", item.text)
-    })
+    Some(if is_known { detail.to_owned() } else { format!("{}\n\n{detail}", item.text) })
 }
 
 /// Tells whether the item's files still say this, and no entry that said the same has been taken out since.

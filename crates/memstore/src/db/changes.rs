@@ -39,9 +39,9 @@ impl Store {
     }
 
     pub fn write_set(&self, id: i64) -> Result<Effects> {
-        let mut writes: Effects = self
-            .one("SELECT effects FROM changes WHERE id = ?", [id], |row| json(row, "effects"))?
-            .unwrap_or_default();
+        let stored =
+            self.one("SELECT effects FROM changes WHERE id = ?", [id], |row| json(row, "effects"))?;
+        let mut writes: Effects = stored.unwrap_or_default();
         for change in &mut writes.records {
             if let Some(record) = change.after.as_ref().or(change.before.as_ref()) {
                 change.key = whole_key(&change.key, &record.text);

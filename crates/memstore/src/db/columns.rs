@@ -1,4 +1,4 @@
-//! How our own types are written to a column and read back.
+//! Writes our own types to a column, and reads them back.
 
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Row, ToSql};
@@ -9,10 +9,6 @@ use crate::error::NewerValue;
 
 pub(super) fn newer_value() -> FromSqlError {
     FromSqlError::other(NewerValue)
-}
-
-fn unreadable(error: serde_json::Error, is_well_formed: bool) -> FromSqlError {
-    if is_well_formed { newer_value() } else { FromSqlError::other(error) }
 }
 
 /// A column that holds a value as JSON.
@@ -29,7 +25,9 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         let text = value.as_str()?;
         let is_json = || serde_json::from_str::<IgnoredAny>(text).is_ok();
-        serde_json::from_str(text).map(Self).map_err(|error| unreadable(error, is_json()))
+        serde_json::from_str(text)
+            .map(Self)
+            .map_err(|error| if is_json() { newer_value() } else { FromSqlError::other(error) })
     }
 }
 
@@ -37,16 +35,18 @@ pub(super) fn json<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Re
     row.get(column).map(|Json(value)| value)
 }
 
-/// Reads a text column as a type that serde makes from a string, such as an id or an enum.
+/// Reads a text column as a type that serde makes from a string, such as an id or a path.
 pub(super) fn named<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
-    let name = serde_json::Value::String(row.get(column)?);
-    T::deserialize(&name).map_err(|error| {
-        let is_word = name.as_str().is_some_and(|name| {
-            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
-        });
-        let is_variant = is_word && error.to_string().starts_with("unknown variant");
-        unreadable(error, is_variant).into()
-    })
+    serde_json::from_value(row.get::<_, String>(column)?.into())
+        .map_err(|error| FromSqlError::other(error).into())
+}
+
+/// Reads a text column as an enum. A plain word that is none of its variants is from a newer memcore.
+pub(super) fn variant<T: DeserializeOwned>(row: &Row, column: &str) -> rusqlite::Result<T> {
+    let is_letter = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
+    let is_word =
+        || row.get(column).is_ok_and(|name: String| !name.is_empty() && name.bytes().all(is_letter));
+    named(row, column).map_err(|error| if is_word() { newer_value().into() } else { error })
 }
 
 pub(super) fn name_of(value: impl Serialize) -> String {

@@ -4,7 +4,7 @@ use memcore::transcript::Turn;
 use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 
-use super::columns::named;
+use super::columns::{named, variant};
 use super::{Span, Store};
 use crate::Result;
 
@@ -104,7 +104,7 @@ impl Store {
             "SELECT text, count(DISTINCT session) FROM turns JOIN sessions ON sessions.id = session
              WHERE project_key = ? AND kind = 'memory_read' AND NOT is_copy GROUP BY text",
             [project.key()],
-            |row| Ok((row.get(0)?, row.get(1)?)),
+            |row| row.try_into(),
         )
     }
 }
@@ -116,8 +116,8 @@ pub(super) fn read_turn(row: &Row) -> rusqlite::Result<Turn> {
         uuid: row.get("uuid")?,
         part: row.get("part")?,
         timestamp: row.get("at")?,
-        kind: named(row, "kind")?,
-        author: named(row, "author")?,
+        kind: variant(row, "kind")?,
+        author: variant(row, "author")?,
         text: row.get("text")?,
         detail: row.get("detail")?,
     })

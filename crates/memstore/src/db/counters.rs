@@ -46,9 +46,6 @@ impl Store {
     /// Returns the project's refusals, by the name of their reason.
     pub fn refusal_counts(&self, project: &Project) -> Result<BTreeMap<String, u64>> {
         let sql = "SELECT substr(name, length(?2) + 1), value FROM counters WHERE project_key = ?1 AND instr(name, ?2) = 1";
-        Ok(self
-            .all(sql, [&project.key(), REFUSED], |row| Ok((row.get(0)?, row.get(1)?)))?
-            .into_iter()
-            .collect())
+        Ok(self.all(sql, [&project.key(), REFUSED], |row| row.try_into())?.into_iter().collect())
     }
 }

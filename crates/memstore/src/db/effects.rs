@@ -17,6 +17,17 @@ pub struct RecordChange {
     pub after: Option<Record>,
 }
 
+impl RecordChange {
+    /// Returns the entry's text, if it was in memory before the change.
+    pub fn live_before(&self) -> Option<&str> {
+        self.before.as_ref()?.live_text()
+    }
+
+    pub fn live_after(&self) -> Option<&str> {
+        self.after.as_ref()?.live_text()
+    }
+}
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Effects {

@@ -53,10 +53,8 @@ impl Store {
             return Ok(false);
         }
         let key = project.map(Project::key).unwrap_or_default();
-        self.execute(
-            "INSERT OR REPLACE INTO properties VALUES (?, ?, ?)",
-            params![key, &*property.name, Json(value)],
-        )?;
+        let sql = "INSERT OR REPLACE INTO properties VALUES (?, ?, ?)";
+        self.execute(sql, params![key, &*property.name, Json(value)])?;
         Ok(true)
     }
 }

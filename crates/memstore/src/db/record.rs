@@ -60,7 +60,7 @@ pub struct Record {
     pub outlived: Option<Time>,
     /// Why it left, for people to read.
     pub reason: String,
-    /// `None` while it is in memory, and in a record from version 0.1.0.
+    /// Is `None` while it is in memory, after a purge, and in a record from version 0.1.0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub departure: Option<Departure>,
     pub origin: Option<Origin>,
@@ -95,18 +95,28 @@ impl Record {
         (self.reason, self.left_at) = (reason.to_owned(), Some(now));
     }
 
-    /// Whether it was taken out or superseded, as opposed to archived for lack of room.
+    pub(super) fn live_text(&self) -> Option<&str> {
+        (self.state == State::Live).then_some(&self.text)
+    }
+
+    /// Returns `departure`, or works it out for a record of version 0.1.0, which had only the reason's words.
+    pub(crate) fn how_it_left(&self) -> Option<Departure> {
+        let is_id = |id: &str| id.len() == 7 && id.bytes().all(|digit| digit.is_ascii_hexdigit());
+        self.departure.or(match self.state {
+            State::Live => None,
+            State::Archived if self.reason.strip_prefix("it became ").is_some_and(is_id) => {
+                Some(Departure::Replaced)
+            }
+            State::Archived => Some(Departure::SetAside),
+            State::Purged if self.reason.is_empty() => None,
+            _ => Some(Departure::TakenOut),
+        })
+    }
+
+    /// Tells whether it was taken out or superseded, and not only archived for lack of room.
     pub fn no_longer_holds(&self) -> bool {
-        match (self.state, self.departure) {
-            (State::Live, _) => false,
-            (_, Some(departure)) => matches!(departure, Departure::Replaced | Departure::TakenOut),
-            // Version 0.1.0 marked a replaced entry only by these very words and an id.
-            (State::Archived, None) => self
-                .reason
-                .strip_prefix("it became ")
-                .is_some_and(|id| id.len() == 7 && id.bytes().all(|digit| digit.is_ascii_hexdigit())),
-            (_, None) => true,
-        }
+        self.state != State::Live
+            && !matches!(self.how_it_left(), Some(Departure::SetAside | Departure::Dropped))
     }
 
     pub fn is_pinned(&self) -> bool {

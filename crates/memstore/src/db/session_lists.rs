@@ -6,7 +6,7 @@ use memagents::Agent;
 use memcore::{Project, SessionId, Time};
 use rusqlite::params;
 
-use super::columns::{Json, json, name_of, named};
+use super::columns::{Json, json, name_of, named, variant};
 use super::sessions::read_session;
 use super::{Session, Store};
 use crate::Result;
@@ -27,7 +27,7 @@ impl Store {
     /// Returns each session's stamp by its id, or `None` for one that an import must leave alone.
     pub fn transcript_stamps(&self) -> Result<HashMap<String, Option<String>>> {
         let sql = "SELECT id, iif(watched OR opted_out, NULL, stamp) FROM sessions";
-        Ok(self.all(sql, [], |row| Ok((row.get(0)?, row.get(1)?)))?.into_iter().collect())
+        Ok(self.all(sql, [], |row| row.try_into())?.into_iter().collect())
     }
 
     /// Lists the transcripts of the project's latest sessions that are not watched, with their stamps.
@@ -40,7 +40,7 @@ impl Store {
             "SELECT transcript, stamp, agent FROM sessions WHERE project_key = ? AND NOT watched AND NOT opted_out
                    ORDER BY active_at DESC LIMIT ?";
         self.all(sql, params![project.key(), count], |row| {
-            Ok((named(row, "agent")?, row.get(0)?, row.get(1)?))
+            Ok((variant(row, "agent")?, row.get(0)?, row.get(1)?))
         })
     }
 

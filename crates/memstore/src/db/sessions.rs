@@ -8,8 +8,8 @@ use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
 
 use super::Store;
-use super::columns::newer_value;
-use super::columns::{Json, json, name_of, named};
+
+use super::columns::{Json, json, name_of, named, newer_value, variant};
 use crate::Result;
 
 #[derive(Clone, Debug)]
@@ -58,6 +58,11 @@ impl Session {
             imported: true,
             old_seq: 0,
         }
+    }
+
+    /// Returns the session without its cursor, and no longer watched.
+    pub(crate) fn unread(self) -> Self {
+        Self { watched: false, stamp: String::new(), progress: Progress::default(), ..self }
     }
 }
 
@@ -152,9 +157,8 @@ impl Store {
 
     pub fn left_off(&self, session: &SessionId) -> Result<(String, Vec<String>)> {
         let read = |row: &Row| Ok((row.get("left_off")?, json(row, "blockers")?));
-        Ok(self
-            .one("SELECT left_off, blockers FROM sessions WHERE id = ?", [session.as_str()], read)?
-            .unwrap_or_default())
+        let sql = "SELECT left_off, blockers FROM sessions WHERE id = ?";
+        Ok(self.one(sql, [session.as_str()], read)?.unwrap_or_default())
     }
 
     pub fn damaged_lines(&self, project: &Project) -> Result<u64> {
@@ -163,7 +167,7 @@ impl Store {
 }
 
 pub(super) fn read_session(row: &Row) -> rusqlite::Result<Session> {
-    let agent: Agent = named(row, "agent")?;
+    let agent: Agent = variant(row, "agent")?;
     Ok(Session {
         id: named(row, "id")?,
         agent,

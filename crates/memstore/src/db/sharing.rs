@@ -100,10 +100,8 @@ impl Store {
     /// By entry key.
     pub fn pushes(&self, project: &Project) -> Result<BTreeMap<String, Push>> {
         let sql = "SELECT key, push FROM pushes WHERE project_key = ?";
-        Ok(self
-            .all(sql, [project.key()], |row| Ok((row.get("key")?, json(row, "push")?)))?
-            .into_iter()
-            .collect())
+        let pushes = self.all(sql, [project.key()], |row| Ok((row.get("key")?, json(row, "push")?)))?;
+        Ok(pushes.into_iter().collect())
     }
 
     pub fn rename_push(&self, project: &Project, key: &str, new_key: &str) -> Result<()> {
@@ -112,11 +110,8 @@ impl Store {
     }
 
     pub fn set_push(&self, project: &Project, key: &str, push: &Push) -> Result<()> {
-        self.execute(
-            "INSERT OR REPLACE INTO pushes VALUES (?, ?, ?)",
-            params![project.key(), key, Json(push)],
-        )
-        .map(drop)
+        let sql = "INSERT OR REPLACE INTO pushes VALUES (?, ?, ?)";
+        self.execute(sql, params![project.key(), key, Json(push)]).map(drop)
     }
 }
 

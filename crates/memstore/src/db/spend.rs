@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use memcore::{Time, local_date};
-use rusqlite::params;
+use rusqlite::{Row, params};
 use serde::Serialize;
 
 use super::Store;
@@ -70,18 +70,11 @@ impl Store {
     }
 
     pub fn pause(&self, provider: &str) -> Result<Option<Pause>> {
-        self.one(
-            "SELECT failures, failed_at, reason, until FROM pauses WHERE provider = ?",
-            [provider],
-            |row| {
-                Ok(Pause {
-                    failures: row.get(0)?,
-                    failed_at: row.get(1)?,
-                    reason: row.get(2)?,
-                    until: row.get(3)?,
-                })
-            },
-        )
+        let read = |row: &Row| {
+            let (failures, failed_at, reason, until) = row.try_into()?;
+            Ok(Pause { failures, failed_at, reason, until })
+        };
+        self.one("SELECT failures, failed_at, reason, until FROM pauses WHERE provider = ?", [provider], read)
     }
 
     /// Returns how many calls in a row have now failed.

@@ -102,8 +102,7 @@ impl Store {
         if !self.connection.is_autocommit() {
             return work();
         }
-        let transaction = Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
-            .map_err(Error::from)?;
+        let transaction = self.begin()?;
         let result = work()?;
         self.noting_damage(|_| transaction.commit())?;
         Ok(result)
@@ -111,10 +110,12 @@ impl Store {
 
     /// Runs `work` and then takes back all that it stored.
     pub fn dry_run<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
-        let _rolled_back_on_drop =
-            Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)
-                .map_err(Error::from)?;
+        let _rolled_back_on_drop = self.begin()?;
         work()
+    }
+
+    fn begin(&self) -> Result<Transaction<'_>> {
+        Ok(Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?)
     }
 
     pub(super) fn execute(&self, sql: &str, parameters: impl Params) -> Result<usize> {

@@ -77,9 +77,7 @@ impl Summary {
         let mut verbs: Vec<Verb> = self.lines.iter().map(|line| line.verb).collect();
         verbs.sort();
         let counts = verbs.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0].name()));
-        Some(counts.collect::<Vec<_>>().join(", "))
-            .filter(|tally| !tally.is_empty())
-            .unwrap_or("no change".into())
+        if verbs.is_empty() { "no change".into() } else { counts.collect::<Vec<_>>().join(", ") }
     }
 }
 

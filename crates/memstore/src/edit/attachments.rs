@@ -1,8 +1,8 @@
 //! Moves the files and passages that belong to an entry along with it.
 
-use super::entries::is_topic;
 use std::path::{Path, PathBuf};
 
+use memcore::Project;
 use memcore::memory::{Scope, decisions, folder, topic};
 
 use super::change::Change;
@@ -34,14 +34,12 @@ impl Change<'_> {
             is_memory
                 && entries.iter().any(|entry| topic::links(&entry.text).iter().any(|link| link.file == file))
         };
-        let paths: Vec<PathBuf> =
+        let mut paths: Vec<PathBuf> =
             links.iter().filter(|link| !is_shared(&link.file)).map(|link| folder.join(&link.file)).collect();
         // An entry that has left MEMORY.md may link to a file that is the user's again.
         let removable = if is_memory && !paths.is_empty() { self.removable_files()? } else { paths.clone() };
-        Ok(paths
-            .into_iter()
-            .filter(|path| is_topic(self.project, path) && removable.contains(path))
-            .collect())
+        paths.retain(|path| is_topic(self.project, path) && removable.contains(path));
+        Ok(paths)
     }
 
     /// Returns the files of the memory folder, before this change, that may be moved or erased whole.
@@ -86,4 +84,10 @@ impl Change<'_> {
         }
         Ok(())
     }
+}
+
+/// Says whether this is a topic file, and not one of the logs that an entry may also link to.
+pub fn is_topic(project: &Project, path: &Path) -> bool {
+    let logs = [project.index(), project.decisions(), project.archive()];
+    path.is_file() && !logs.iter().any(|log| log.as_os_str().eq_ignore_ascii_case(path))
 }

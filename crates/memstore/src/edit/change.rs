@@ -64,6 +64,10 @@ impl<'a> Change<'a> {
         self.draft(&scope.archive(&self.context.layout, self.project))
     }
 
+    pub(crate) fn is_archived(&mut self, scope: Scope, key: &str) -> Result<bool> {
+        Ok(self.archive(scope)?.document().find(key).is_some())
+    }
+
     pub fn document(&mut self, scope: Scope) -> Result<&Document> {
         Ok(self.memory_file(scope)?.document())
     }
@@ -124,12 +128,13 @@ impl<'a> Change<'a> {
     /// Returns the topic files that this change creates. A file that only comes back is not one of them.
     fn new_topics(&self) -> Vec<PathBuf> {
         let (project, forgotten) = (self.project, self.context.layout.forgotten(self.project));
+        let is_back_or_elsewhere = |path: &Path| {
+            path.strip_prefix(&project.memory).ok().is_none_or(|name| self.is_drafted(&forgotten.join(name)))
+        };
         let is_new = |path: &&Path| {
             !path.exists()
                 && ![project.index(), project.archive(), project.decisions()].iter().any(|log| log == path)
-                && path
-                    .strip_prefix(&project.memory)
-                    .is_ok_and(|name| !self.is_drafted(&forgotten.join(name)))
+                && !is_back_or_elsewhere(path)
         };
         let drafts = self.changed_drafts().into_iter().filter(|_| self.summary.undoes.is_none());
         drafts.map(Draft::path).filter(is_new).map(Path::to_owned).collect()

@@ -73,10 +73,9 @@ fn complete(context: &Context, id: i64, mut writes: Effects) -> Result<()> {
 
 fn store_results(context: &Context, writes: &Effects) -> Result<()> {
     let store = &context.store;
-    writes
-        .records
-        .iter()
-        .try_for_each(|change| store.set_record(&change.file, &change.key, change.after.as_ref()))?;
+    for change in &writes.records {
+        store.set_record(&change.file, &change.key, change.after.as_ref())?;
+    }
     writes.snapshots.iter().try_for_each(|(path, snapshot)| store.set_snapshot(path, snapshot))?;
     writes.deleted_changes.iter().try_for_each(|id| store.delete_change(*id))?;
     for &(id, undone) in &writes.undone {

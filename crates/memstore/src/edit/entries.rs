@@ -6,6 +6,7 @@ use memcore::memory::topic::{self, Topic};
 use memcore::memory::{Category, Entry, PIN, Scope, archive, entry_key, entry_line};
 use memcore::{redact, text};
 
+use super::attachments::is_topic;
 use super::change::Change;
 use crate::Result;
 use crate::db::{Departure, Origin, Record, State, Verb};
@@ -112,13 +113,8 @@ impl Change<'_> {
         if verb == Verb::Replaced && new.origin.is_some() && first.category() == Some(Category::Decision) {
             self.log_decision(scope, new, &entry_line(topic::summary(&first.text), scope))?;
         }
-        self.mark_left(
-            scope,
-            old,
-            State::Archived,
-            Departure::Replaced,
-            &format!("it became {}", scope.id(&key)),
-        )?;
+        let reason = format!("it became {}", scope.id(&key));
+        self.mark_left(scope, old, State::Archived, Departure::Replaced, &reason)?;
         self.record_new(verb, scope, line, new, old)?;
         if !was_loaded && new.origin.is_none() {
             // Tidying is no reason to move an entry up.
@@ -137,15 +133,11 @@ impl Change<'_> {
     ) -> Result<()> {
         self.copy_to_archive(scope, entries)?;
         self.memory_file(scope)?.remove(entries);
-        for entry in entries {
-            self.report_entry(
-                if state == State::Forgotten { Verb::Forgot } else { Verb::Archived },
-                scope,
-                &entry.key,
-                &entry.text,
-            );
-        }
-        let departure = if state == State::Forgotten { Departure::TakenOut } else { Departure::SetAside };
+        let (verb, departure) = match state {
+            State::Forgotten => (Verb::Forgot, Departure::TakenOut),
+            _ => (Verb::Archived, Departure::SetAside),
+        };
+        entries.iter().for_each(|entry| self.report_entry(verb, scope, &entry.key, &entry.text));
         self.mark_left(scope, entries, state, departure, reason)
     }
 
@@ -155,11 +147,8 @@ impl Change<'_> {
         let own = || self.context.environment.text("CLAUDE_CODE_SESSION_ID")?.parse().ok();
         let session = self.summary.session.clone().or_else(own);
         // Once for each change, however often a model repeats itself.
-        if let Some(record) = self
-            .records(scope)?
-            .get_mut(&entry.key)
-            .filter(|record| record.confirmed_at != Some(now) && record.since != Some(now))
-        {
+        let is_due = |record: &&mut Record| record.confirmed_at != Some(now) && record.since != Some(now);
+        if let Some(record) = self.records(scope)?.get_mut(&entry.key).filter(is_due) {
             (record.confirmations, record.confirmed_at) = (record.confirmations + 1, Some(now));
             record.confirmed_in.extend(session.filter(|session| !record.confirmed_in.contains(session)));
             record.confirmed_in.drain(..record.confirmed_in.len().saturating_sub(MAX_CONFIRMING_SESSIONS));
@@ -202,9 +191,7 @@ impl Change<'_> {
         new: &NewEntry,
         old: &[Entry],
     ) -> Result<()> {
-        let key = entry_key(line);
-        let author = self.summary.actor;
-        let now = self.summary.at;
+        let (key, author, now) = (entry_key(line), self.summary.actor, self.summary.at);
         let records = self.records(scope)?;
         let parts: Vec<&Record> = old.iter().filter_map(|entry| records.get(&entry.key)).collect();
         let is_fresh = new.origin.is_some() || parts.is_empty();
@@ -213,24 +200,18 @@ impl Change<'_> {
             let tag = text::shorten(&text::normalise(&redact(tag)), TAG_CHARS);
             tags.extend((!tag.is_empty() && !tags.contains(&tag) && tags.len() < MAX_TAGS).then_some(tag));
         }
+        let inherited = if is_fresh { &[][..] } else { &parts };
+        let sessions = inherited.iter().map(|part| part.confirmed_in.clone());
+        let known_paths = parts.iter().flat_map(|part| part.known_paths.clone());
         let record = Record {
             text: redact(line),
             author,
             since: if is_fresh { Some(now) } else { parts.iter().filter_map(|part| part.since).max() },
             origin: new.origin.clone().or_else(|| parts.iter().find_map(|part| part.origin.clone())),
             replaced: parts.iter().map(|part| part.text.clone()).collect(),
-            confirmations: if is_fresh { 0 } else { parts.iter().map(|part| part.confirmations).sum() },
-            confirmed_in: parts
-                .iter()
-                .filter(|_| !is_fresh)
-                .map(|part| part.confirmed_in.clone())
-                .max_by_key(Vec::len)
-                .unwrap_or_default(),
-            known_paths: parts
-                .iter()
-                .flat_map(|part| part.known_paths.clone())
-                .filter(|path| line.contains(path))
-                .collect(),
+            confirmations: inherited.iter().map(|part| part.confirmations).sum(),
+            confirmed_in: sessions.max_by_key(Vec::len).unwrap_or_default(),
+            known_paths: known_paths.filter(|path| line.contains(path)).collect(),
             tags,
             ..Record::default()
         };
@@ -266,32 +247,25 @@ impl Change<'_> {
         let body = body.join("\n\n").trim().to_owned();
 
         // A link stays a link, and its file takes any new detail.
-        let inherited = old.map(|old| (old.text.as_str(), topic::links(&old.text))).unwrap_or_default();
-        let missing = inherited
-            .1
-            .iter()
-            .filter(|link| !topic::links(&summary).iter().any(|kept| kept.file == link.file));
+        let old_text = old.map_or("", |old| &old.text);
+        let (old_links, kept) = (topic::links(old_text), topic::links(&summary));
+        let missing = old_links.iter().filter(|link| !kept.iter().any(|kept| kept.file == link.file));
         let mut links: Vec<String> =
-            missing.map(|link| text::one_line(&inherited.0[link.span.clone()])).collect();
-        let existing = inherited
-            .1
-            .first()
-            .map(|link| self.project.memory.join(&link.file))
-            .filter(|path| is_topic(self.project, path) && self.draft(path).is_ok());
+            missing.map(|link| text::one_line(&old_text[link.span.clone()])).collect();
+        let existing = old_links.first().map(|link| self.project.memory.join(&link.file));
+        let existing = existing.filter(|path| is_topic(self.project, path) && self.draft(path).is_ok());
         let date = memcore::local_date(self.summary.at);
         match existing {
             Some(path) if new.origin.is_some() => {
                 self.draft(&path)?
                     .append(&topic::supersession(date, &format!("{}\n\n{body}", topic::summary(&summary))));
                 // A title that was made from the old words would go on saying them.
-                let titles = [inherited.0, summary.as_str()]
+                let titles = [old_text, summary.as_str()]
                     .map(|text| format!("[{}](", topic::title(topic::summary(text))));
                 links.iter_mut().for_each(|link| *link = link.replacen(&titles[0], &titles[1], 1));
             }
             _ if body.is_empty() => {}
-            Some(path) => {
-                self.draft(&path)?.append(&format!("\n## Added {date}\n\n{body}\n"));
-            }
+            Some(path) => self.draft(&path)?.append(&format!("\n## Added {date}\n\n{body}\n")),
             None => links.insert(0, self.write_topic(category, &summary, &body)?),
         }
         Ok(if links.is_empty() { summary } else { format!("{} — {summary}", links.join(" ")) })
@@ -323,10 +297,4 @@ impl Change<'_> {
         decisions::point_to_log(self.memory_file(scope)?);
         Ok(())
     }
-}
-
-/// Says whether this is a topic file, and not one of the logs that an entry may also link to.
-pub fn is_topic(project: &memcore::Project, path: &std::path::Path) -> bool {
-    let logs = [project.index(), project.decisions(), project.archive()];
-    path.is_file() && !logs.iter().any(|log| log.as_os_str().eq_ignore_ascii_case(path))
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use memcore::Project;
 use memcore::files::TextFile;
-use memcore::memory::{Document, Scope, caseless_key};
+use memcore::memory::{Document, Entry, Scope, caseless_key};
 
 use super::change::Change;
 use super::snapshot::Snapshot;
@@ -36,11 +36,9 @@ impl Snapshot {
     /// Does the same as `Change::find_id`, without the edit lock.
     pub fn find_id(context: &Context, project: &Project, id: &str) -> Result<Found> {
         find(id, |scope, in_archive| {
+            let archive = || TextFile::read_text(&scope.archive(&context.layout, project));
             Ok(if in_archive {
-                archived(
-                    scope,
-                    &Document::parse(TextFile::read_text(&scope.archive(&context.layout, project))?),
-                )
+                archived(scope, &Document::parse(archive()?))
             } else {
                 recorded(scope, &Self::read(context, project, scope)?.records)
             })
@@ -53,11 +51,8 @@ fn recorded(scope: Scope, records: &BTreeMap<String, Record>) -> Vec<Found> {
 }
 
 fn archived(scope: Scope, archive: &Document) -> Vec<Found> {
-    archive
-        .entries()
-        .iter()
-        .map(|entry| Found { scope, key: entry.key.clone(), text: entry.text.clone() })
-        .collect()
+    let found = |entry: &Entry| Found { scope, key: entry.key.clone(), text: entry.text.clone() };
+    archive.entries().iter().map(found).collect()
 }
 
 /// `entries` lists what a scope has in its records, or in its archive.

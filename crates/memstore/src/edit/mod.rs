@@ -8,11 +8,13 @@ mod entries;
 mod find;
 mod pins;
 mod records;
+mod reverse;
 mod snapshot;
 
+pub use attachments::is_topic;
 pub use change::Change;
 pub use commit::recover;
 pub use copies::WhichCopy;
-pub use entries::{NewEntry, is_topic};
+pub use entries::NewEntry;
 pub use find::Found;
 pub use snapshot::{Snapshot, record_outside_edits};

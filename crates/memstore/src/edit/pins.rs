@@ -40,12 +40,8 @@ impl Change<'_> {
             changed = Some(entry);
         }
         if let Some(entry) = changed {
-            self.report_entry(
-                if pinned { Verb::Pinned } else { Verb::Unpinned },
-                scope,
-                key,
-                without_pin(&entry.text).trim(),
-            );
+            let verb = if pinned { Verb::Pinned } else { Verb::Unpinned };
+            self.report_entry(verb, scope, key, without_pin(&entry.text).trim());
         }
         if pinned && scope == Scope::Project {
             self.must_load.insert(key.to_owned());

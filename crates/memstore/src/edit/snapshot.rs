@@ -29,11 +29,8 @@ impl Snapshot {
             && last_seen(context, file.path())? == Some(redact_markdown(file.text()))
             && context.store.pending_changes()?.is_empty()
         {
-            return Ok(Self {
-                document: file.document().clone(),
-                records: records.current,
-                recorded_edits: false,
-            });
+            let (document, records) = (file.document().clone(), records.current);
+            return Ok(Self { document, records, recorded_edits: false });
         }
         let mut change = Change::begin(context, project, Actor::OtherWriter)?;
         let (document, records) = (change.document(scope)?.clone(), change.records(scope)?.clone());

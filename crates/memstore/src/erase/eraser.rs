@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::passages::{Closeness, Finder};
 use super::sentence::MASK;
 use crate::Result;
-use crate::db::{Actor, Origin, State, Summary};
+use crate::db::{Actor, Origin, Record, State, Summary};
 use crate::edit::Change;
 
 #[derive(Default)]
@@ -49,7 +49,7 @@ impl Place<'_> {
 }
 
 impl Eraser {
-    /// It leaves rewordings, which only the user can judge.
+    /// Makes an eraser that leaves rewordings, which only the user can judge.
     pub fn of_copies() -> Self {
         Self { finder: Finder::of_copies(), ..Self::default() }
     }
@@ -114,7 +114,7 @@ impl Eraser {
         }
     }
 
-    /// `None` when there is nothing to erase.
+    /// Returns the text with its passages masked, or `None` if it has none.
     pub fn erase_prose(&self, text: &str, place: Place) -> Option<String> {
         let (mut erased, mut copied) = (String::new(), 0);
         for passage in self.finder.find(text, place.closeness) {
@@ -125,7 +125,7 @@ impl Eraser {
         (copied > 0).then(|| erased + &text[copied..]).filter(|erased| erased != text)
     }
 
-    /// Also drops the entries and decisions themselves, and lines of which nothing is left.
+    /// Works like `erase_prose`, and also drops the entries and decisions themselves, and lines of which nothing is left.
     pub fn erase_markdown(&self, text: &str, place: Place) -> Option<String> {
         let mut rest = text.to_owned();
         for entry in self.entries.iter().filter(|_| text.contains("Choice")) {
@@ -220,13 +220,6 @@ impl Change<'_> {
         Ok(eraser.finds_trace(draft.text(), closeness).then(|| path.display().to_string()))
     }
 
-    pub(super) fn erase_from_archives(&mut self, eraser: &Eraser) -> Result<()> {
-        for scope in Scope::ALL {
-            self.erase_from_log(&scope.archive(&self.context.layout, self.project), eraser)?;
-        }
-        Ok(())
-    }
-
     /// Of an ARCHIVE.md or a DECISIONS.md that the user began, the part above our additions stays.
     pub(super) fn erase_from_log(&mut self, path: &Path, eraser: &Eraser) -> Result<()> {
         let users = memcore::memory::folder::users_part(&self.context.layout, self.project, path);
@@ -239,21 +232,21 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// From the records of other entries. One that is in memory keeps its text, as its file does.
-    pub(super) fn erase_from_records(&mut self, eraser: &Eraser) -> Result<()> {
+    /// Erases from the archives, and from other entries' records. An entry that is in memory keeps its text.
+    pub(super) fn erase_from_memory(&mut self, eraser: &Eraser) -> Result<()> {
         for scope in Scope::ALL {
+            self.erase_from_log(&scope.archive(&self.context.layout, self.project), eraser)?;
             for record in self.records(scope)?.values_mut() {
                 if let Some(erased) = eraser.erase_value(record, Closeness::Elsewhere) {
-                    let text =
-                        if record.state == State::Live { record.text.clone() } else { erased.text.clone() };
-                    *record = crate::db::Record { text, ..erased };
+                    let text = if record.state == State::Live { &record.text } else { &erased.text }.clone();
+                    *record = Record { text, ..erased };
                 }
             }
         }
         Ok(())
     }
 
-    /// From the history of a project's changes. Unlike the rest of a change, this happens at once.
+    /// Erases from a project's list of changes. Unlike the rest of a change, this happens at once.
     pub(super) fn erase_from_changes(&self, project: &Project, eraser: &Eraser) -> Result<()> {
         let store = &self.context.store;
         let topics: Vec<String> = eraser.linked_files().collect();

@@ -9,8 +9,7 @@ use memcore::{Project, SessionId, files};
 
 use super::pending_cleanup;
 use crate::db::{Actor, Departure, Forgetting, State, Summary, Verb};
-use crate::edit::Change;
-use crate::edit::Found;
+use crate::edit::{Change, Found};
 use crate::ingest::refresh_digests;
 use crate::{Activity, Context, Error, Result, caches};
 
@@ -23,7 +22,7 @@ pub enum Target {
     Everything,
 }
 
-/// Entries go to the archive. Topic files, decisions, journals and notes go to our `forgotten` folder.
+/// Moves entries to the archive, and topic files, decisions, journals and notes to our `forgotten` folder.
 pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<Summary> {
     let project = &target.prepare(context, project)?;
     let _intake = context.lock(Activity::Intake)?;
@@ -63,11 +62,8 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
 
 impl Target {
     pub(super) fn imported(&self, context: &Context, project: &Project) -> Option<Supplement> {
-        if let Self::Entry(id) = self {
-            super::supplements::find_imported(context, project, id)
-        } else {
-            None
-        }
+        let Self::Entry(id) = self else { return None };
+        super::supplements::find_imported(context, project, id)
     }
 
     /// Checks that the target can be forgotten, and returns the project to work in.
@@ -76,11 +72,10 @@ impl Target {
             super::supplements::refuse_distilled(context, project, id)?;
         }
         let Self::Session(id) = self else { return Ok(project.clone()) };
+        let layout = &context.layout;
         match context.store.session(id)? {
             Some(session) => Ok(session.project),
-            None if Agent::find_transcript(id, &context.layout).is_some()
-                || context.layout.session_notes(id).exists() =>
-            {
+            None if Agent::find_transcript(id, layout).is_some() || layout.session_notes(id).exists() => {
                 Ok(project.clone())
             }
             None => Err(Error::NoTranscript(id.to_string())),
@@ -113,18 +108,16 @@ impl Change<'_> {
             }
             return Ok(vec![(scope, copies)]);
         }
-        let mut found = Vec::new();
-        for (scope, key) in self.keys_of(target)? {
-            let copies = self.document(scope)?.entries().iter().filter(|entry| entry.key == key).cloned();
-            found.extend(copies.map(|entry| (scope, entry)));
+        let (keys, mut found) = (self.keys_of(target)?, Vec::new());
+        for scope in Scope::ALL.into_iter().filter(|scope| keys.iter().any(|(own, _)| own == scope)) {
+            let mut entries = self.document(scope)?.entries().to_vec();
+            entries.retain(|entry| keys.iter().any(|(own, key)| *own == scope && *key == entry.key));
+            found.extend((!entries.is_empty()).then_some((scope, entries)));
         }
-        found.sort_by_key(|(scope, entry)| (*scope, entry.span.start));
-        let group =
-            |same: &[(Scope, Entry)]| (same[0].0, same.iter().map(|(_, entry)| entry.clone()).collect());
-        Ok(found.chunk_by(|one, other| one.0 == other.0).map(group).collect())
+        Ok(found)
     }
 
-    /// The target's entries, whether live or not.
+    /// Lists the target's entries, whether they are in memory or have left it.
     pub(super) fn keys_of(&mut self, target: &Target) -> Result<Vec<(Scope, String)>> {
         let mut keys = Vec::new();
         match target {

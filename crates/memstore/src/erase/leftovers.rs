@@ -1,11 +1,10 @@
 //! Names the places that hold a purged text and that the purge leaves alone.
 
-use std::cell::Cell;
 use std::path::Path;
 
 use memcore::files::{self, TextFile};
 use memcore::memory::{Scope, folder};
-use memcore::{Layout, Project, SessionId};
+use memcore::{Layout, Project};
 
 use super::eraser::Eraser;
 use super::passages::Closeness;
@@ -13,7 +12,7 @@ use crate::edit::Change;
 use crate::{Context, Result};
 
 impl Change<'_> {
-    /// Other entries and topic files, which say more, and files that are the user's.
+    /// Names the entries and topic files that hold the text but say more, and the files that are the user's.
     pub(super) fn left_in_memory(&mut self, eraser: &Eraser) -> Result<Vec<String>> {
         let project = self.project;
         let mut places = Vec::new();
@@ -37,7 +36,7 @@ impl Change<'_> {
     }
 }
 
-/// With `in_history`, also in their conversations and in all that was made of those.
+/// Names the places in other projects' memory, and with `in_history` also in their conversations and notes.
 pub(super) fn in_other_projects(
     context: &Context,
     others: &[Project],
@@ -46,8 +45,8 @@ pub(super) fn in_other_projects(
     in_history: bool,
 ) -> Result<Vec<String>> {
     let layout = &context.layout;
-    let holds =
-        |path: &Path| TextFile::read_text(path).is_ok_and(|text| eraser.finds(&text, Closeness::Elsewhere));
+    let finds = |text: &str| eraser.finds(text, Closeness::Elsewhere);
+    let holds = |path: &Path| TextFile::read_text(path).is_ok_and(|text| finds(&text));
     let mut places = Vec::new();
     for project in others {
         let mut paths = folder::own_files(layout, project).unwrap_or_default();
@@ -64,38 +63,26 @@ pub(super) fn in_other_projects(
         let mut found: Vec<String> =
             paths.iter().filter(|path| holds(path)).map(|path| path.display().to_string()).collect();
         for session in &sessions {
-            found.extend(
-                has_turn_with(context, session, eraser)?.then(|| format!("session {}", session.short())),
-            );
+            if context
+                .store
+                .turns_with_forgotten(session)?
+                .iter()
+                .any(|turn| finds(&turn.text) || finds(&turn.detail))
+            {
+                found.push(format!("session {}", session.short()));
+            }
         }
-        places
-            .extend(found.iter().map(|place| format!("{place}, of the project {}", project.root.display())));
+        let root = project.root.display();
+        places.extend(found.iter().map(|place| format!("{place}, of the project {root}")));
     }
     Ok(places)
 }
 
-/// A database that was set aside as damaged cannot be searched, or changed.
+/// Lists the databases that were set aside as damaged. They cannot be searched or changed.
 pub(super) fn damaged_databases(context: &Context) -> Result<Vec<String>> {
-    let is_kept = |path: &&std::path::PathBuf| {
-        files::has_extension(path, "db")
-            && path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"state.damaged-"))
-    };
-    Ok(files::list(&context.layout.data())?
-        .iter()
-        .filter(is_kept)
-        .map(|path| path.display().to_string())
-        .collect())
-}
-
-fn has_turn_with(context: &Context, session: &SessionId, eraser: &Eraser) -> Result<bool> {
-    let found = Cell::new(false);
-    // Forgotten turns too, which `turns` would hide.
-    context.store.rewrite_turns(session, |turn| {
-        found.set(
-            found.get()
-                || [&turn.text, &turn.detail].iter().any(|text| eraser.finds(text, Closeness::Elsewhere)),
-        );
-        false
-    })?;
-    Ok(found.get())
+    let mut paths = files::list(&context.layout.data())?;
+    paths.retain(|path| {
+        files::has_extension(path, "db") && files::name_of(path).starts_with("state.damaged-")
+    });
+    Ok(paths.iter().map(|path| path.display().to_string()).collect())
 }

@@ -10,11 +10,11 @@ pub mod retention;
 mod secrets;
 mod sentence;
 mod supplements;
-mod undo;
+mod withdraw;
 
 pub use eraser::ErasedPassage;
 pub use forget::{Target, forget};
 pub use pending_cleanup::{finish_erasing, finish_interrupted, is_unfinished};
 pub use purge::{PurgePlan, Purged, plan_purge, purge};
 pub use supplements::text_of;
-pub use undo::{Undone, undo, withdraw};
+pub use withdraw::withdraw;

@@ -1,9 +1,11 @@
-//! Copies of text that a forget or a purge clears away after its change. If the command is killed before
-//! that, the next intake does it. All of this runs under the intake lock.
+//! Deletes the copies of a text that are left after a forget or a purge has committed its change. If the command
+//! is killed before that, the next intake does it. All of this runs under the intake lock.
+
+use memcore::{Project, SessionId};
 
 use crate::db::Property;
 use crate::ingest::refresh_digests;
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, caches};
 
 const UNFINISHED: Property<bool> = Property::new("aftermath unfinished");
 
@@ -38,13 +40,21 @@ pub fn finish_interrupted(context: &Context) -> Result<()> {
     if store.property(None, &UNFINISHED)? != Some(true) {
         return store.finish_scrub(false);
     }
-    store.drop_condensed()?;
-    refresh_digests(context, &store.session_ids(None)?)?;
-    store.scrub()?;
-    crate::caches::clear(context, None)?;
+    delete_copies(context, &store.session_ids(None)?, None)?;
     // Trouble with the index must not stop intake, and its next update erases the same.
-    crate::caches::refresh(context, &[], crate::caches::Changed::Files)
-        .map(drop)
-        .unwrap_or_else(|error| context.log(error));
+    let _ = caches::refresh(context, &[], caches::Changed::Files).inspect_err(|error| context.log(error));
     clear(context)
+}
+
+/// Deletes erased text from waiting jobs, these sessions' digests, the database's files, and the caches of one
+/// project or of all.
+pub(super) fn delete_copies(
+    context: &Context,
+    sessions: &[SessionId],
+    project: Option<&Project>,
+) -> Result<()> {
+    context.store.drop_condensed()?;
+    refresh_digests(context, sessions)?;
+    context.store.scrub()?;
+    caches::clear(context, project)
 }

@@ -2,22 +2,20 @@
 //!
 //! All of it is drafted first, so the same code tells the user what would go and then erases that.
 
-use crate::caches::index::{self, Reach};
-use std::cell::Cell;
 use std::path::PathBuf;
 
-use memcore::memory::{Scope, topic};
+use memcore::memory::{Scope, journal, topic};
 use memcore::{Project, SessionId, files, redact};
 use serde::Serialize;
 
 use super::eraser::{ErasedPassage, Eraser, Place};
 use super::passages::Closeness;
 use super::{Target, leftovers, pending_cleanup};
-use crate::db::{Actor, Record, State, Summary, Verb};
+use crate::db::{Actor, Record, State, StoredChange, Summary, Verb};
 use crate::edit::Change;
-use crate::ingest::{self, refresh_digests};
+
 use crate::merge::REPLACED;
-use crate::{Activity, Context, Error, Result};
+use crate::{Activity, Context, Error, Result, caches, ingest};
 
 /// What a purge erases besides the text that the user named.
 #[derive(Debug, Default, Serialize)]
@@ -55,7 +53,7 @@ struct Drafted {
     still_in: Vec<String>,
 }
 
-/// Changes nothing.
+/// Lists what a purge would erase, and changes nothing.
 pub fn plan_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
     let project = &target.prepare(context, project)?;
     let _intake = context.lock(Activity::Intake)?;
@@ -91,14 +89,8 @@ pub fn purge(
     let summary = change.commit()?;
 
     sessions.extend(taken_out);
-    context.store.drop_condensed()?;
-    refresh_digests(context, &sessions)?;
-    context.store.scrub()?;
-    crate::caches::clear(context, Some(project).filter(|_| !is_global))?;
-    if is_global && context.layout.search_index().exists() {
-        index::update(context, Reach::Projects(&projects))?.1.iter().for_each(|warning| context.log(warning));
-    }
-    crate::caches::refresh(context, std::slice::from_ref(project), crate::caches::Changed::Files)?;
+    pending_cleanup::delete_copies(context, &sessions, Some(project).filter(|_| !is_global))?;
+    caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
     pending_cleanup::clear(context)?;
     // Reading every other project may take a while, and needs no lock.
     drop(intake);
@@ -150,20 +142,17 @@ impl Change<'_> {
         others.retain(|other| other.key() != project.key());
         let projects: Vec<Project> =
             [project].into_iter().chain(others.iter().filter(|_| is_global)).cloned().collect();
-        self.erase_from_archives(&eraser)?;
+
         self.erase_from_log(&project.decisions(), &eraser)?;
-        self.erase_from_records(&eraser)?;
+        self.erase_from_memory(&eraser)?;
         let mut still_in = self.left_in_memory(&eraser)?;
         still_in.extend(self.erase_from_written_history(&projects, is_global, &eraser)?);
 
         let mut sessions = Vec::new();
         for session in context.store.session_ids(Some(project).filter(|_| !is_global))? {
-            let closeness = eraser.closeness_of(Some(&session));
-            still_in.extend(self.erase_from_file(
-                &context.layout.session_notes(&session),
-                &eraser,
-                closeness,
-            )?);
+            let (notes, closeness) =
+                (context.layout.session_notes(&session), eraser.closeness_of(Some(&session)));
+            still_in.extend(self.erase_from_file(&notes, &eraser, closeness)?);
             if taken_out.contains(&session) {
                 sessions.push(session);
                 continue;
@@ -200,11 +189,8 @@ impl Change<'_> {
             plan.entries.extend((!is_named && !text.is_empty()).then(|| redact(&text)));
             self.memory_file(scope)?.remove(&copies);
             let tombstone = Record { state: State::Purged, left_at: Some(now), ..Record::default() };
-            if let Some(origin) =
-                self.records(scope)?.insert(key.clone(), tombstone).and_then(|old| old.origin)
-            {
-                eraser.add_origin(origin);
-            }
+            let old = self.records(scope)?.insert(key.clone(), tombstone);
+            old.and_then(|old| old.origin).into_iter().for_each(|origin| eraser.add_origin(origin));
             eraser.add_key(&key);
             eraser.add_entry(&text);
             // The file has the secret that the record has masked.
@@ -243,8 +229,8 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// From journals, imports, what maintenance wrote, and what was forgotten of them. Returns the files
-    /// that still resemble the text.
+    /// Erases from journals, imports, what maintenance wrote, and the forgotten parts of these. Returns the
+    /// files that still resemble the text.
     fn erase_from_written_history(
         &mut self,
         projects: &[Project],
@@ -274,72 +260,55 @@ impl Change<'_> {
 
     /// Notes what would be erased. Returns whether there is any, and whether what stays resembles the text.
     fn try_session(&self, session: &SessionId, name: &str, eraser: &Eraser) -> Result<(bool, bool)> {
-        let (has_passage, has_trace) = (Cell::new(false), Cell::new(false));
-        let try_text = |text: &str, closeness: Closeness| {
+        let (mut has_passage, mut has_trace) = (false, false);
+        let mut try_text = |text: &str, closeness: Closeness| {
             if closeness >= Closeness::Source || eraser.finds(text, Closeness::Source) {
                 let erased = eraser.erase_prose(text, Place { closeness, name: Some(name) });
-                has_passage.set(has_passage.get() || erased.is_some());
-                has_trace
-                    .set(has_trace.get() || eraser.finds_trace(erased.as_deref().unwrap_or(text), closeness));
+                has_passage |= erased.is_some();
+                has_trace = has_trace || eraser.finds_trace(erased.as_deref().unwrap_or(text), closeness);
             }
         };
-        self.context.store.rewrite_turns(session, |turn| {
+        for turn in self.context.store.turns_with_forgotten(session)? {
             let closeness = eraser.closeness_of_turn(session, &turn.uuid);
-            [&turn.text, &turn.detail].into_iter().for_each(|text| try_text(text, closeness));
-            false
-        })?;
+            [turn.text, turn.detail].iter().for_each(|text| try_text(text, closeness));
+        }
         let (left_off, blockers) = self.context.store.left_off(session)?;
-        blockers
-            .iter()
-            .chain([&left_off])
-            .for_each(|text| try_text(text, eraser.closeness_of(Some(session))));
-        Ok((has_passage.get(), has_trace.get()))
+        let closeness = eraser.closeness_of(Some(session));
+        blockers.iter().chain([&left_off]).for_each(|text| try_text(text, closeness));
+        Ok((has_passage, has_trace))
     }
 
-    /// Deletes the files and the history that belong to the target as a whole.
+    /// Deletes the files and the changes that belong to the target as a whole.
     fn remove_remains(&mut self, target: &Target, plan: &mut PurgePlan) -> Result<()> {
-        let project = self.project;
-        let forgotten = self.context.layout.forgotten(self.project);
-        let mut changes = self.context.store.changes(project, 0)?;
+        let (store, project) = (&self.context.store, self.project);
+        let forgotten = self.context.layout.forgotten(project);
         match target {
-            Target::Entry(_) => {
-                changes.clear();
-            }
+            Target::Entry(_) => {}
             Target::Session(session) => {
                 self.draft(&forgotten.join(format!("sessions/{session}.md")))?.write_whole("");
                 for path in files::markdown_in(&forgotten.join("journal"))? {
-                    let draft = self.draft(&path)?;
-                    memcore::memory::journal::blocks_of(draft.document(), session)
-                        .into_iter()
-                        .for_each(|block| draft.remove_passage(block));
+                    let blocks = journal::blocks_of(self.draft(&path)?.document(), session);
+                    self.move_passages(&path, blocks, None)?;
                 }
-                let mut own = Vec::new();
-                for stored in changes {
-                    let forgot_it = self
-                        .context
-                        .store
-                        .write_set(stored.id)?
-                        .forgetting
-                        .is_some_and(|forgetting| forgetting.session.as_ref() == Some(session));
-                    let undid_own = stored.summary.undoes.is_some_and(|id| {
-                        self.context.store.write_set(id).is_ok_and(|effects| effects.forgetting.is_some())
-                    });
-                    own.extend(
-                        (forgot_it || undid_own || stored.summary.session.as_ref() == Some(session))
-                            .then_some(stored),
-                    );
+                let was_forgetting = |id| store.write_set(id).is_ok_and(|writes| writes.forgetting.is_some());
+                for StoredChange { id, summary, .. } in store.changes(project, 0)? {
+                    let forgot = store.write_set(id)?.forgetting.and_then(|forgetting| forgetting.session);
+                    let is_about_it = [forgot, summary.session].iter().flatten().any(|own| own == session);
+                    if is_about_it || summary.undoes.is_some_and(was_forgetting) {
+                        self.effects.deleted_changes.push(id);
+                    }
                 }
-                changes = own;
             }
             Target::Everything => {
                 plan.files = self.removable_files()?;
                 for path in plan.files.iter().cloned().chain(files::markdown_in(&forgotten)?) {
                     self.draft(&path)?.write_whole("");
                 }
-                changes.retain(|stored| stored.project_key == project.key());
+                let own =
+                    store.changes(project, 0)?.into_iter().filter(|own| own.project_key == project.key());
+                self.effects.deleted_changes.extend(own.map(|stored| stored.id));
             }
         }
-        self.effects.deleted_changes.extend(changes.iter().map(|stored| stored.id));
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Keeps history within its limits, oldest out first.
+//! Keeps the stored conversations within their limits. The oldest are deleted first.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use memcore::notice::Subject;
 use memcore::{SessionId, files, text};
 
 use crate::db::Property;
-use crate::db::Session;
+
 use crate::ingest::Limits;
 use crate::{Activity, Context, Result};
 
@@ -14,7 +14,7 @@ use crate::{Activity, Context, Result};
 const KEEP_CACHES: Duration = Duration::from_secs(30 * 24 * 3600);
 const TOLD_OF_CAP: Property<bool> = Property::new("history cap told");
 
-/// Returns a line for each limit that bit.
+/// Applies the limits, and returns a line for each one that deleted something.
 pub fn enforce(context: &Context) -> Result<Vec<String>> {
     let store = &context.store;
     let limits = Limits::load(context)?;
@@ -44,13 +44,10 @@ pub fn enforce(context: &Context) -> Result<Vec<String>> {
         (count > 0).then(|| format!("{reason}: deleted the text of {}", text::count(count, "session")))
     };
     let changes = store.keep_newest_changes(limits.max_changes)?;
-    let lines = [
-        deleted(limits.reason, expired),
-        deleted("history.max_megabytes", crowded_out),
-        (changes > 0)
-            .then(|| format!("history.max_changes: the oldest {changes} changes can no longer be undone")),
-    ];
-    Ok(lines.into_iter().flatten().inspect(|line| context.log(line)).collect())
+    let undoing = format!("history.max_changes: the oldest {changes} changes can no longer be undone");
+    let lines = [deleted(limits.reason, expired), deleted("history.max_megabytes", crowded_out)];
+    let lines = lines.into_iter().flatten().chain((changes > 0).then_some(undoing));
+    Ok(lines.inspect(|line| context.log(line)).collect())
 }
 
 /// A project may be excluded after its old sessions were taken in. They come back if it is let in again.
@@ -67,12 +64,7 @@ pub fn drop_excluded(context: &Context) -> Result<()> {
                 let Some(session) = store.session(&id)? else { continue };
                 if drop_text(context, &id)? {
                     store.drop_jobs(&id)?;
-                    store.update_session(&Session {
-                        watched: false,
-                        stamp: String::new(),
-                        progress: Default::default(),
-                        ..session
-                    })?;
+                    store.update_session(&session.unread())?;
                     dropped += 1;
                 }
             }
@@ -80,11 +72,8 @@ pub fn drop_excluded(context: &Context) -> Result<()> {
         })?;
         if dropped > 0 {
             store.scrub()?;
-            context.log(format_args!(
-                "{} is excluded: deleted the text of {}",
-                project.name(),
-                text::count(dropped, "session")
-            ));
+            let sessions = text::count(dropped, "session");
+            context.log(format_args!("{} is excluded: deleted the text of {sessions}", project.name()));
         }
     }
     Ok(())

@@ -1,8 +1,8 @@
-//! Forgetting and purging in imports, the service's copy, the review, the profile and skill candidates.
+//! Forgets and purges in imports, the service's copy, the review, the profile and skill candidates.
 
 use std::path::Path;
 
-use memcore::memory::{Entry, Scope};
+use memcore::memory::Scope;
 use memcore::supplements::{Imported, NoteSource, Summary, Supplement};
 use memcore::{Project, SessionId, files, redact, text};
 
@@ -15,25 +15,26 @@ const ID_CHARS: usize = 8;
 /// It stays in place of a purged import, so that no pull or import brings that back.
 const TOMBSTONE: &str = "---\nstate: purged\n---\n";
 
-/// The imported memory that a search shows under this id, even if it is forgotten.
+/// Finds the imported memory that a search shows under this id, even if it is forgotten.
 pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> Option<Supplement> {
     let id =
         Some(id.trim().trim_matches(['[', ']']).to_ascii_lowercase()).filter(|id| id.len() == ID_CHARS)?;
-    let shelves =
+    let sources =
         import_folders(context, project).into_iter().flat_map(|folder| NoteSource::of_imports(&folder));
-    shelves.flat_map(|shelf| shelf.read(&mut Vec::new())).find(|supplement| supplement.id() == id)
+    sources.flat_map(|source| source.read(&mut Vec::new())).find(|supplement| supplement.id() == id)
 }
 
 /// A review, a profile and a skill candidate have ids in a search too, but other ways out.
 pub(super) fn refuse_distilled(context: &Context, project: &Project, id: &str) -> Result<()> {
     let imported = context.layout.imported(project);
-    let shelves = NoteSource::all(&context.layout, project, &context.environment);
-    let mut distilled = shelves.iter().filter(|shelf| !shelf.path.starts_with(&imported));
-    let has_it = |shelf: &&NoteSource| shelf.read(&mut Vec::new()).iter().any(|part| part.id() == id.trim());
-    distilled.find(has_it).map_or(Ok(()), |shelf| {
+    let sources = NoteSource::all(&context.layout, project, &context.environment);
+    let mut distilled = sources.iter().filter(|source| !source.path.starts_with(&imported));
+    let has_it =
+        |source: &&NoteSource| source.read(&mut Vec::new()).iter().any(|part| part.id() == id.trim());
+    distilled.find(has_it).map_or(Ok(()), |source| {
         Err(Error::Refused(format!(
             "{id} is no entry, but part of {}. Delete its lines there, or for a skill candidate run `claude-memory skills dismiss NAME`.",
-            shelf.path.display()
+            source.path.display()
         )))
     })
 }
@@ -47,7 +48,7 @@ pub(super) fn describe_imported(memory: &Supplement) -> String {
 }
 
 impl Change<'_> {
-    /// Takes all of the memory's file.
+    /// Takes out the whole file that an imported memory is in.
     pub(super) fn take_out_imported(&mut self, memory: &Supplement, purge: bool) -> Result<()> {
         let [imported, forgotten] = import_folders(self.context, self.project);
         let place =
@@ -63,7 +64,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// What came from one session, or all of them. With nowhere to keep it, its history goes too.
+    /// Takes out what came from one session, or from all. Without `keep_in`, its changes are deleted too.
     pub(super) fn take_out_supplements(
         &mut self,
         session: Option<&SessionId>,
@@ -77,23 +78,16 @@ impl Change<'_> {
             [(layout.distilled(project), "distilled")].into_iter().chain(imports).chain(kept_before)
         {
             for path in files::markdown_in(&folder)? {
-                let draft = self.draft(&path)?;
+                let (draft, inner) = (self.draft(&path)?, path.strip_prefix(&folder).unwrap_or(&path));
                 let is_summary = Summary::ALL.iter().any(|summary| path.ends_with(summary.file_name()));
                 match (session, keep_in) {
                     (Some(session), _) if is_summary => {
-                        let own = draft
-                            .document()
-                            .entries()
-                            .iter()
-                            .filter(|entry| entry.text.ends_with(&Summary::source_mark(session)));
-                        let own: Vec<Entry> = own.cloned().collect();
+                        let mut own = draft.document().entries().to_vec();
+                        own.retain(|entry| entry.text.ends_with(&Summary::source_mark(session)));
                         draft.remove(&own);
                     }
                     (Some(session), _) if !draft.text().contains(session.as_str()) => {}
-                    (_, Some(keep_in)) => self.move_file(
-                        &path,
-                        &keep_in.join(name).join(path.strip_prefix(&folder).unwrap_or(&path)),
-                    )?,
+                    (_, Some(keep_in)) => self.move_file(&path, &keep_in.join(name).join(inner))?,
                     (_, None) => draft.write_whole(""),
                 }
             }
@@ -111,7 +105,7 @@ impl Change<'_> {
     }
 }
 
-/// Of an entry or an imported memory.
+/// Returns the text of an entry or an imported memory.
 pub fn text_of(context: &Context, project: &Project, id: &str) -> Result<String> {
     match find_imported(context, project, id) {
         Some(imported) => Ok(describe_imported(&imported)),

@@ -79,23 +79,16 @@ fn look_through(context: &Context, folders: Vec<(Agent, PathBuf)>) -> Result<Dis
             if known.get(session.as_str()).is_none_or(has_changed) {
                 let modified = file.modified()?;
                 let created = file.created().map_or(modified, |created| created.min(modified));
-                found.transcripts.push(Transcript {
-                    agent,
-                    session,
-                    path,
-                    bytes: file.len(),
-                    modified,
-                    created,
-                });
+                let bytes = file.len();
+                found.transcripts.push(Transcript { agent, session, path, bytes, modified, created });
             }
         }
     }
     // Of two files for one session, the one that was written last is the live one.
-    found
-        .transcripts
-        .sort_by(|one, other| one.session.cmp(&other.session).then(other.modified.cmp(&one.modified)));
-    found.transcripts.dedup_by(|one, other| one.session == other.session);
-    found.transcripts.sort_by_key(|transcript| transcript.modified);
+    let all = &mut found.transcripts;
+    all.sort_by(|one, other| one.session.cmp(&other.session).then(other.modified.cmp(&one.modified)));
+    all.dedup_by(|one, other| one.session == other.session);
+    all.sort_by_key(|transcript| transcript.modified);
     Ok(found)
 }
 
@@ -114,11 +107,9 @@ pub fn all_projects(context: &Context) -> Result<Vec<Project>> {
     for folder in files::list(&context.layout.projects())? {
         let memory = folder.join("memory");
         if !known.contains(&memory) && memory.is_dir() {
-            let source = Agent::ClaudeCode.transcripts();
-            projects.push(Project {
-                memory,
-                ..source.project(&folder, None, &context.layout, &context.environment)
-            });
+            let found =
+                Agent::ClaudeCode.transcripts().project(&folder, None, &context.layout, &context.environment);
+            projects.push(Project { memory, ..found });
         }
     }
     Ok(projects)

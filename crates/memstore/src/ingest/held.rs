@@ -46,8 +46,6 @@ fn marker(layout: &Layout, saved: &Environment, at: Time) -> Option<Marker> {
     };
     let project = Project::resolve(&input.directory, layout, saved);
     let account = Account::from_stored(saved.text("PROVIDER").unwrap_or_default());
-    Some(Marker {
-        at,
-        ..Marker::new(event, input.session, (agent, input.transcript), account, project, saved)
-    })
+    let marker = Marker::new(event, input.session, (agent, input.transcript), account, project, saved);
+    Some(Marker { at, ..marker })
 }

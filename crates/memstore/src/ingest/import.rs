@@ -25,12 +25,13 @@ pub struct Progress {
 }
 
 /// Takes in transcripts step by step, so that more urgent work can run in between.
+#[derive(Default)]
 pub struct Import {
     found: Discovery,
     limits: Limits,
     /// The project for each folder and starting directory, or `None` for one that must be left out.
     projects: HashMap<(PathBuf, Option<PathBuf>), Option<Project>>,
-    has_skipped_none: bool,
+    has_skipped: bool,
     pub progress: Progress,
     pub transcripts_read: usize,
     pub warnings: Vec<String>,
@@ -54,19 +55,8 @@ impl Import {
         let limits = Limits::load(context)?;
         let mut found = if limits.keeps_anything() { discover()? } else { Discovery::default() };
         found.transcripts.retain(|transcript| Time::from(transcript.modified) >= limits.cutoff);
-        let progress = Progress {
-            bytes_read: 0,
-            total_bytes: found.transcripts.iter().map(|transcript| transcript.bytes).sum(),
-        };
-        Ok(Self {
-            found,
-            limits,
-            projects: HashMap::new(),
-            has_skipped_none: true,
-            progress,
-            transcripts_read: 0,
-            warnings: Vec::new(),
-        })
+        let total_bytes = found.transcripts.iter().map(|transcript| transcript.bytes).sum();
+        Ok(Self { found, limits, progress: Progress { bytes_read: 0, total_bytes }, ..Self::default() })
     }
 
     pub fn is_done(&self) -> bool {
@@ -101,7 +91,7 @@ impl Import {
         store.transaction(|| {
             let opted_out = self.read_all(context, &sessions, report)?;
             if self.found.transcripts.is_empty() {
-                let mut times = self.found.folder_times.drain(..).filter(|_| self.has_skipped_none);
+                let mut times = self.found.folder_times.drain(..).filter(|_| !self.has_skipped);
                 times.try_for_each(|(folder, time)| store.set_property(None, &folder, time).map(drop))?;
             }
             Ok(opted_out)
@@ -114,10 +104,8 @@ impl Import {
         let Ok(path) = source.checked_path(&transcript.path, &context.layout) else { return Ok(None) };
         let known = context.store.session(&transcript.session)?;
         let header = known.is_none().then(|| source.header(&path)).flatten();
-        let cwd = known
-            .as_ref()
-            .map(|known| &known.project.directory)
-            .or(header.as_ref().map(|header| &header.cwd));
+        let started_in = header.as_ref().map(|header| &header.cwd);
+        let cwd = known.as_ref().map(|known| &known.project.directory).or(started_in);
         let folder = transcript.path.parent().unwrap_or(&transcript.path);
         let project = self.projects.entry((folder.to_owned(), cwd.cloned())).or_insert_with(|| {
             let project = known.as_ref().map_or_else(
@@ -131,7 +119,7 @@ impl Import {
                 .then_some(project)
         });
         // The project may be let in again, and then its folder must be looked through.
-        self.has_skipped_none &= project.is_some();
+        self.has_skipped |= project.is_none();
         let Some(project) = project.clone() else { return Ok(None) };
         if known.as_ref().is_none_or(|known| known.stamp.is_empty())
             && memcore::settings::predates_folder(&context.layout, &project, transcript.created)

@@ -5,6 +5,7 @@ use memcore::{Time, cleanup_period_days};
 
 use crate::{Context, Result};
 
+#[derive(Default)]
 pub struct Limits {
     /// Sessions that were last active before this are not kept.
     pub cutoff: Time,
@@ -27,13 +28,8 @@ impl Limits {
         };
         let cutoff =
             days.and_then(|days| now.checked_sub_signed(TimeDelta::days(days.into()))).unwrap_or_default();
-        Ok(Self {
-            cutoff,
-            reason,
-            max_bytes: u64::from(history.max_megabytes) << 20,
-            max_changes: history.max_changes,
-            now,
-        })
+        let (max_bytes, max_changes) = (u64::from(history.max_megabytes) << 20, history.max_changes);
+        Ok(Self { cutoff, reason, max_bytes, max_changes, now })
     }
 
     pub fn keeps_anything(&self) -> bool {

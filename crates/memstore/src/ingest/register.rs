@@ -34,18 +34,11 @@ pub fn adopt(context: &Context, id: &SessionId, project: &Project) -> Result<Ses
         None => Agent::find_transcript(id, &context.layout).ok_or_else(missing)?,
     };
     let account = Account::assumed(project, &context.layout, &context.environment);
-    let mut marker = Marker::new(
-        spool::Event::Changed,
-        id.clone(),
-        transcript,
-        account,
-        project.clone(),
-        &context.environment,
-    );
+    let (event, environment) = (spool::Event::Changed, &context.environment);
+    let mut marker = Marker::new(event, id.clone(), transcript, account, project.clone(), environment);
     // The caller's variable speaks for the caller's session only.
-    marker.opted_out &=
-        context.environment.text("CLAUDE_CODE_SESSION_ID").is_none_or(|own| own == id.as_str())
-            && known.is_none();
+    let is_caller = environment.text("CLAUDE_CODE_SESSION_ID").is_none_or(|own| own == id.as_str());
+    marker.opted_out &= is_caller && known.is_none();
     if known.as_ref().is_none_or(|known| known.imported) {
         context.store.register(&marker)?;
     }

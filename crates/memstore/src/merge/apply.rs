@@ -108,16 +108,9 @@ fn remove_entry(change: &mut Change, scope: Scope, key: &str, theirs: &Record) -
     let copies = change.copies(scope, key, None)?;
     let Some(entry) = copies.first() else { return Ok(()) };
     let is_forgotten = matches!(theirs.state, State::Forgotten | State::Purged);
-    if is_forgotten {
-        change.move_to_archive(
-            scope,
-            &copies,
-            State::Forgotten,
-            "it was forgotten where the import came from",
-        )?;
-    } else {
-        change.move_to_archive(scope, &copies, State::Archived, &theirs.reason)?;
-    }
+    let reason = if is_forgotten { "it was forgotten where the import came from" } else { &theirs.reason };
+    let state = if is_forgotten { State::Forgotten } else { State::Archived };
+    change.move_to_archive(scope, &copies, state, reason)?;
     if let Some(ours) = change.records(scope)?.get_mut(key) {
         (ours.left_at, ours.departure) = (theirs.left_at, theirs.departure.or(Some(Departure::TakenOut)));
     }

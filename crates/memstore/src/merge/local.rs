@@ -1,6 +1,5 @@
 //! Reads what a merge must know about the memory here.
 
-use crate::edit::is_topic;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 
@@ -11,7 +10,7 @@ use memcore::{Project, redact_markdown, text};
 use super::incoming::{Incoming, MergeMode};
 use super::seen::{SeenVersions, version_of};
 use crate::db::Record;
-use crate::edit::Change;
+use crate::edit::{Change, is_topic};
 use crate::{Context, Result};
 
 #[derive(Default)]

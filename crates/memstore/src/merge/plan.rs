@@ -98,12 +98,8 @@ fn plan_entries<'a>(
 ) -> (Vec<(&'a ImportedEntry, EntryAction)>, HashSet<String>) {
     let records = &local.records;
     let by_summary = keys_by_summary(records);
-    let removed_there: HashSet<&String> = incoming
-        .entries
-        .iter()
-        .filter(|entry| entry.record.no_longer_holds())
-        .map(|entry| &entry.key)
-        .collect();
+    let removed_there = incoming.entries.iter().filter(|entry| entry.record.no_longer_holds());
+    let removed_there: HashSet<&String> = removed_there.map(|entry| &entry.key).collect();
     let (mut actions, mut shared_files) = (Vec::new(), HashSet::new());
     for entry in &incoming.entries {
         let theirs = &entry.record;
@@ -177,12 +173,11 @@ fn have_other_titles(one: &str, other: &str) -> bool {
         && entry_key(&topic::unlinked(one)) != entry_key(&topic::unlinked(other))
 }
 
-/// Says whether this text was purged here. An imported tombstone has the same state, but also a reason.
+/// Says whether this text was purged here. An imported tombstone has the same state, but also says how it left.
 pub(super) fn is_purged(records: &BTreeMap<String, Record>, text: &str) -> bool {
     let key = entry_key(text);
     let mut known = [&key, caseless_key(&key)].into_iter().filter_map(|key| records.get(key));
-    known
-        .any(|record| record.state == State::Purged && record.reason.is_empty() && record.departure.is_none())
+    known.any(|record| record.state == State::Purged && record.how_it_left().is_none())
 }
 
 /// Finds the name of our topic file that is some version of `file`.

@@ -1,4 +1,4 @@
-//! Words the notice of what memcore learnt, archived or shortened by itself.
+//! Writes the notice of what memcore learnt, archived or shortened by itself.
 
 use memcore::memory::topic;
 use memcore::text;
@@ -9,11 +9,8 @@ const EXAMPLE_CHARS: usize = 70;
 
 /// Returns the notice for these changes, which are newest first. `None` means that there is nothing to tell.
 pub(super) fn message(changes: &[StoredChange]) -> Option<String> {
-    let forgotten: Vec<&Line> = changes
-        .iter()
-        .flat_map(|change| &change.summary.lines)
-        .filter(|line| matches!(line.verb, Verb::Forgot | Verb::Purged))
-        .collect();
+    let all = changes.iter().flat_map(|change| &change.summary.lines);
+    let forgotten: Vec<&Line> = all.filter(|line| matches!(line.verb, Verb::Forgot | Verb::Purged)).collect();
     let automatic =
         changes.iter().filter(|change| matches!(change.summary.actor, Actor::Learning | Actor::CleanUp));
     let lines =

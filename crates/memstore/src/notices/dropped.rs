@@ -1,4 +1,4 @@
-//! Words the notice of entries that left a file, or lost their pin, when the user may not have meant it.
+//! Writes the notice of entries that left a file, or lost their pin, when the user may not have meant it.
 //!
 //! The client's own consolidation ("auto dream") rewrites MEMORY.md with no regard for pins. What it
 //! drops stays with the team until the user has been told and has forgotten it.

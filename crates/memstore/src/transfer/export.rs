@@ -122,12 +122,8 @@ fn export_entries(context: &Context, project: &Project, scope: Scope) -> Result<
             if record.state == state && seen.insert(&entry.key) {
                 let record = Record { section: record.section.as_deref().map(redact), ..record };
                 let markdown = redact(document.raw(entry)).replace("\r\n", "\n");
-                entries.push(ImportedEntry {
-                    key: entry.key.clone(),
-                    markdown,
-                    pinned: entry.pinned,
-                    record,
-                });
+                let (key, pinned) = (entry.key.clone(), entry.pinned);
+                entries.push(ImportedEntry { key, markdown, pinned, record });
             }
         }
     }

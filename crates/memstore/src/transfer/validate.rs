@@ -91,12 +91,8 @@ fn safe_file(file: &ImportedFile) -> Result<ImportedFile, &'static str> {
     }
     let text = redact_markdown(&file.text);
     let earlier = file.versions.iter().filter(|version| is_hash(version)).cloned();
-    Ok(ImportedFile {
-        name,
-        modified: file.modified,
-        versions: earlier.chain([version_of(&text)]).collect(),
-        text,
-    })
+    let versions = earlier.chain([version_of(&text)]).collect();
+    Ok(ImportedFile { name, modified: file.modified, versions, text })
 }
 
 fn safe_text(text: &str, scope: Scope) -> String {

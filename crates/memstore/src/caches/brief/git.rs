@@ -1,6 +1,4 @@
-//! What the repository has been busy with lately.
-
-use std::process::Stdio;
+//! Finds the keywords of the latest work in the repository.
 
 use chrono::TimeDelta;
 use membrief::Profile;
@@ -10,31 +8,21 @@ use memcore::{Project, Time, redact_markdown};
 
 const CHANGELOG_LINES: usize = 30;
 
-/// From the subjects of the latest commits, and the newest part of the changelog.
+/// Takes them from the subjects of the latest commits, and the newest part of the changelog.
 pub(super) fn keywords(project: &Project, settings: &Git, now: Time) -> Vec<String> {
     let since = format!("--since={}", (now - TimeDelta::days(settings.days.into())).to_rfc3339());
-    let log = [
-        "log",
-        "--no-merges",
-        "--no-show-signature",
-        "--format=%s",
-        &since,
-        "-n",
-        &settings.max_commits.to_string(),
-    ];
-    let mut text =
-        String::from_utf8_lossy(&crate::git::output(project, log, Stdio::null()).unwrap_or_default())
-            .into_owned();
-    let changelog = GitContext::CHANGELOGS
-        .iter()
-        .find_map(|name| project.read_file(&project.checkout().join(name)).ok()?);
+    let count = settings.max_commits.to_string();
+    let log = ["log", "--no-merges", "--no-show-signature", "--format=%s", &since, "-n", &count];
+    let mut text = crate::git::output(project, log, "").unwrap_or_default();
+    let read = |name: &&str| project.read_file(&project.checkout().join(name)).ok()?;
+    let changelog = GitContext::CHANGELOGS.iter().find_map(read);
     if let Some(changelog) = changelog.filter(|_| settings.changelog) {
         text += &newest_entries(&changelog.text).join("\n");
     }
     membrief::keywords(&redact_markdown(&text), &Profile::detect(project).name)
 }
 
-/// The list items of the first release that has any.
+/// Returns the list items of the first release that has any.
 fn newest_entries(changelog: &str) -> Vec<&str> {
     let is_item = |line: &&str| line.trim_start().starts_with(['-', '*']);
     let from_first_item = changelog.lines().skip_while(|line| !is_item(line));

@@ -11,6 +11,7 @@ use memcore::session::MAX_INJECTED_UNITS;
 use memcore::supplements::NoteSource;
 use memcore::{Project, Settings, files, text};
 
+use crate::stale::stale_paths;
 use crate::{Activity, Context, Result};
 
 pub use preferences::{Preferences, frequent, scan};
@@ -28,16 +29,11 @@ pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
 
     let old = ProjectState::load(layout, project);
     let stale_basis = basis + &files::stamp_of(&project.index());
-    let stale = if old.stale.1 == stale_basis {
-        old.stale.clone()
-    } else {
-        (
-            crate::stale::stale_paths(project, Scope::Project, &context.store.records(&project.index())?)
-                .into_keys()
-                .collect(),
-            stale_basis,
-        )
-    };
+    let mut stale = old.stale.clone();
+    if stale.1 != stale_basis {
+        let records = context.store.records(&project.index())?;
+        stale = (stale_paths(project, Scope::Project, &records).into_keys().collect(), stale_basis);
+    }
     let request = request_for(context, project, &settings);
     let state = with_sessions(context, &request, ProjectState { stale, ..old.clone() })?;
     if state != old || !Brief::is_prepared(&request) {

@@ -19,11 +19,11 @@ pub struct Preferences {
     pub sessions_truncated: usize,
     /// Of extracted text.
     pub bytes_read: usize,
-    /// A line for each bound that bit.
+    /// Has a line for each limit that left something out.
     pub limits: Vec<String>,
 }
 
-/// For the brief. The scan is repeated only once a session has ended or been taken in.
+/// Returns the habits for the brief. The scan is repeated only once a session has ended or been taken in.
 pub(super) fn habits(
     context: &Context,
     project: &Project,
@@ -36,10 +36,9 @@ pub(super) fn habits(
         return Ok(if settings.preferences.enabled { old } else { Habits::default() });
     }
     let Preferences { skills, agents, limits, .. } = scan(context, project, settings)?;
-    limits
-        .iter()
-        .filter(|line| !old.limits.contains(line))
-        .for_each(|line| context.log(format_args!("{}: {line}", project.name())));
+    for line in limits.iter().filter(|line| !old.limits.contains(line)) {
+        context.log(format_args!("{}: {line}", project.name()));
+    }
     Ok(Habits { skills, agents, limits, basis })
 }
 
@@ -72,23 +71,21 @@ pub fn scan(context: &Context, project: &Project, settings: &Settings) -> Result
             .map(|((_, name), sessions)| (name.clone(), sessions.len()))
     };
     (found.skills, found.agents) = (frequent(used(true), settings), frequent(used(false), settings));
-    let skipped = format!(
-        "the preference scan skipped {} (preferences.max_sessions = {max_sessions})",
-        text::count(found.sessions_skipped, "older session")
-    );
-    let truncated = format!(
-        "the preference scan truncated {} (preferences.max_bytes_per_session = {max_bytes})",
-        text::count(found.sessions_truncated, "session")
-    );
-    found.limits = [(found.sessions_skipped, skipped), (found.sessions_truncated, truncated)]
-        .into_iter()
-        .filter(|(count, _)| *count > 0)
-        .map(|(_, line)| line)
-        .collect();
+    if found.sessions_skipped > 0 {
+        let count = text::count(found.sessions_skipped, "older session");
+        found
+            .limits
+            .push(format!("the preference scan skipped {count} (preferences.max_sessions = {max_sessions})"));
+    }
+    if found.sessions_truncated > 0 {
+        let count = text::count(found.sessions_truncated, "session");
+        let limit = format!("preferences.max_bytes_per_session = {max_bytes}");
+        found.limits.push(format!("the preference scan truncated {count} ({limit})"));
+    }
     Ok(found)
 }
 
-/// The most frequent first.
+/// Keeps the names that enough sessions have used, with the most frequent first.
 pub fn frequent(counts: impl Iterator<Item = (String, usize)>, settings: &Settings) -> Vec<Habit> {
     let mut habits: Vec<Habit> = counts
         .map(|(name, sessions)| Habit { name, sessions })

@@ -13,7 +13,7 @@ pub(super) const LOOK_AHEAD: usize = 30;
 const MAX_STEPS: usize = 4;
 const STEP_CHARS: usize = 160;
 
-/// The fix for the first of `turns`, if that is a failure and one followed.
+/// Returns the fix for the first of `turns`, if that is a failure and one followed.
 pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
     let (failure, later) = turns.split_first().map(|(first, later)| (&first.turn, later))?;
     let error = (failure.kind == Kind::FailedCommand).then(|| error_signature(&failure.detail))??;
@@ -41,7 +41,7 @@ pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
                 if turn.kind == Kind::Command
                     && !has_user_spoken
                     && steps.len() <= MAX_STEPS
-                    && may_mend(&turn.text, failure)
+                    && may_fix(&turn.text, failure)
                 {
                     first_to_work.get_or_insert_with(|| steps.clone());
                 }
@@ -53,7 +53,7 @@ pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
 }
 
 /// With no retry to prove it, a command must share a word with the failure, or set something up.
-fn may_mend(command: &str, failure: &Turn) -> bool {
+fn may_fix(command: &str, failure: &Turn) -> bool {
     const SETTING_UP: [&str; 10] =
         ["install", "add", "start", "restart", "up", "migrate", "generate", "login", "chmod", "kill"];
     let known = text::words(&format!("{} {}", failure.text, failure.detail));
@@ -64,24 +64,17 @@ fn may_mend(command: &str, failure: &Turn) -> bool {
 
 fn step(turn: &Turn, root: &Path) -> String {
     let path = Path::new(&turn.text);
+    let path = path.strip_prefix(root).unwrap_or(path).to_string_lossy();
     match turn.kind {
-        Kind::Edit => format!(
-            "edited {}",
-            text::shorten(&path.strip_prefix(root).unwrap_or(path).to_string_lossy(), STEP_CHARS)
-        ),
+        Kind::Edit => format!("edited {}", text::shorten(&path, STEP_CHARS)),
         _ => format!("ran `{}`", text::short_line(&turn.text, STEP_CHARS)),
     }
 }
 
-/// A command's words, without options, variables, a leading `cd`, or what its output goes to.
+/// Returns a command's words, without options, variables, a leading `cd`, or what its output goes to.
 fn invocation(command: &str) -> Vec<&str> {
-    let main = command
-        .split('|')
-        .next()
-        .unwrap_or_default()
-        .split("&&")
-        .filter(|part| !part.trim_start().starts_with("cd "));
-    main.flat_map(str::split_whitespace)
-        .filter(|word| !word.starts_with('-') && !word.contains(['=', '>']))
-        .collect()
+    let before_pipe = command.split('|').next().unwrap_or_default();
+    let parts = before_pipe.split("&&").filter(|part| !part.trim_start().starts_with("cd "));
+    let is_plain = |word: &&str| !word.starts_with('-') && !word.contains(['=', '>']);
+    parts.flat_map(str::split_whitespace).filter(is_plain).collect()
 }

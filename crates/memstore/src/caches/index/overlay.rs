@@ -12,10 +12,8 @@ use crate::Context;
 
 /// Where the index is for this context.
 pub(super) fn index_folder(context: &Context) -> PathBuf {
-    context
-        .index_overlay
-        .get()
-        .map_or_else(|| context.layout.search_index(), |overlay| overlay.path().join("index"))
+    let overlay = context.index_overlay.get().map(|overlay| overlay.path().join("index"));
+    overlay.unwrap_or_else(|| context.layout.search_index())
 }
 
 /// The caller holds the index lock, so that no file goes while it is linked.

@@ -25,6 +25,12 @@ pub(super) struct Group {
     pub summary: String,
 }
 
+impl Group {
+    fn of(folder: PathBuf, sources: Vec<Source>) -> Self {
+        Self { folder, sources, summary: String::new() }
+    }
+}
+
 /// Files whose items are replaced together.
 pub(super) struct Source {
     /// A hash, since a file's name may be a piece of text that is purged.
@@ -35,7 +41,7 @@ pub(super) struct Source {
 }
 
 enum Content {
-    /// The index, with the folder's other Markdown files but the archive.
+    /// The memory file, with the folder's other Markdown files but the archive.
     Memory(Scope, PathBuf, Vec<PathBuf>),
     Archive(Scope, PathBuf, PathBuf),
     Journal(Day),
@@ -50,18 +56,9 @@ pub(super) fn groups(
     is_unchanged: impl Fn(&Path, &str) -> bool,
 ) -> Result<Vec<Group>> {
     let layout = &context.layout;
-    let global = memory_sources(
-        Scope::Global,
-        Owner::Global,
-        layout.global_memory(),
-        Some(layout.global_archive()),
-        Vec::new(),
-        "",
-    );
-    let mut groups = vec![
-        Group { folder: layout.global_memory(), sources: global, summary: String::new() },
-        session_notes(context)?,
-    ];
+    let (file, archive) = (layout.global_memory(), Some(layout.global_archive()));
+    let global = memory_sources(Scope::Global, Owner::Global, file.clone(), archive, Vec::new(), "");
+    let mut groups = vec![Group::of(file, global), session_notes(context)?];
     let forgettings = context.store.forgetting_count()?;
     let (mut folders_seen, mut journals_seen) = (HashSet::new(), HashSet::new());
     // A memory folder is listed once, and is searched if any of its projects is let in.
@@ -72,36 +69,33 @@ pub(super) fn groups(
         let owner = Owner::Project(project.root.clone());
         if folders_seen.insert(project.memory.clone()) {
             let mut others = folder::own_files(layout, project).unwrap_or_default();
-            let (index, archive) = (project.index(), project.archive());
+            let (file, archive) = (project.index(), project.archive());
             let has_archive = others.contains(&archive);
-            others.retain(|path| path.as_os_str() != index && path.as_os_str() != archive);
+            others.retain(|path| path.as_os_str() != file && path.as_os_str() != archive);
             let sources = if is_let_in {
                 // A hand edit can overrule a logged decision, and may be noticed only after it was indexed.
-                let retired = files::stamp_of(&Tombstone::cache_path(layout, &index));
+                let retired = files::stamp_of(&Tombstone::cache_path(layout, &file));
                 let archive = has_archive.then_some(archive);
                 let owner = Owner::Memory { root: project.root.clone(), folder: project.memory.clone() };
-                memory_sources(Scope::Project, owner, index, archive, others, &retired)
+                memory_sources(Scope::Project, owner, file, archive, others, &retired)
             } else {
                 Vec::new()
             };
-            groups.push(Group { folder: project.memory.clone(), sources, summary: String::new() });
+            groups.push(Group::of(project.memory.clone(), sources));
         }
         if folders_seen.insert(layout.imported(project)) {
-            let shelves =
+            let all =
                 if is_let_in { NoteSource::all(layout, project, &context.environment) } else { Vec::new() };
-            let source = |shelf| Source::of_shelf(shelf, project, forgettings);
-            let sources = shelves.into_iter().filter_map(source).collect();
-            groups.push(Group { folder: layout.imported(project), sources, summary: String::new() });
+            let sources =
+                all.into_iter().filter_map(|notes| Source::of_notes(notes, project, forgettings)).collect();
+            groups.push(Group::of(layout.imported(project), sources));
         }
         let journals = journals::folders(layout, project, &context.environment);
         for folder in journals.into_iter().filter(|folder| journals_seen.insert(folder.path.clone())) {
             let owner = if folder.is_shared { Owner::Global } else { owner.clone() };
             // memsearch's files stay as they are when a session is forgotten, so they are read again.
-            let salt = if folder.path.starts_with(layout.journals()) {
-                String::new()
-            } else {
-                forgettings.to_string()
-            };
+            let is_ours = folder.path.starts_with(layout.journals());
+            let salt = if is_ours { String::new() } else { forgettings.to_string() };
             let days = if is_let_in || folder.is_shared { folder.days() } else { Vec::new() };
             // A commit changes a file's label, and leaves the file as it is.
             let tracked = days.iter().rev().take(LATEST_DAYS_CHECKED).filter(|day| day.is_tracked()).count();
@@ -112,11 +106,8 @@ pub(super) fn groups(
             if !is_unchanged(&folder.path, &summary) {
                 let source =
                     |day: Day| Source::new(&[&day.path.clone()], &salt, owner.clone(), Content::Journal(day));
-                groups.push(Group {
-                    sources: days.into_iter().filter_map(source).collect(),
-                    folder: folder.path,
-                    summary,
-                });
+                let sources = days.into_iter().filter_map(source).collect();
+                groups.push(Group { sources, folder: folder.path, summary });
             }
         }
     }
@@ -126,16 +117,16 @@ pub(super) fn groups(
 fn memory_sources(
     scope: Scope,
     owner: Owner,
-    index: PathBuf,
+    file: PathBuf,
     archive: Option<PathBuf>,
     others: Vec<PathBuf>,
     salt: &str,
 ) -> Vec<Source> {
-    let paths: Vec<&Path> = [&index].into_iter().chain(&others).map(PathBuf::as_path).collect();
+    let paths: Vec<&Path> = [&file].into_iter().chain(&others).map(PathBuf::as_path).collect();
     let memory =
-        Source::new(&paths, salt, owner.clone(), Content::Memory(scope, index.clone(), others.clone()));
+        Source::new(&paths, salt, owner.clone(), Content::Memory(scope, file.clone(), others.clone()));
     let archive = archive
-        .and_then(|path| Source::new(&[&path.clone()], "", owner, Content::Archive(scope, index, path)));
+        .and_then(|path| Source::new(&[&path.clone()], "", owner, Content::Archive(scope, file, path)));
     memory.into_iter().chain(archive).collect()
 }
 
@@ -149,7 +140,7 @@ fn session_notes(context: &Context) -> Result<Group> {
         let salt = owner.label().to_string_lossy().into_owned();
         sources.extend(Source::new(&[&path.clone()], &salt, owner, Content::Notes(session, path)));
     }
-    Ok(Group { folder, sources, summary: String::new() })
+    Ok(Group::of(folder, sources))
 }
 
 impl Source {
@@ -165,19 +156,15 @@ impl Source {
         Some(Self { name, stamp: stamp_of(paths.iter().copied(), &salt)?, owner, content })
     }
 
-    /// A shelf of memsearch's may serve several projects, and is read again when anything is forgotten.
-    fn of_shelf(shelf: NoteSource, project: &Project, forgettings: i64) -> Option<Self> {
+    /// memsearch's notes may serve several projects, and are read again when anything is forgotten.
+    fn of_notes(notes: NoteSource, project: &Project, forgettings: i64) -> Option<Self> {
         let name =
-            text::fingerprint([project.key().as_bytes(), shelf.path.as_os_str().as_encoded_bytes()].concat());
+            text::fingerprint([project.key().as_bytes(), notes.path.as_os_str().as_encoded_bytes()].concat());
         let salt =
-            if shelf.is_foreign { format!("{forgettings} {}", shelf.is_tracked) } else { String::new() };
-        let stamp = stamp_of(shelf.files().iter().map(PathBuf::as_path), &salt)?;
-        Some(Self {
-            name,
-            stamp,
-            owner: Owner::Project(project.root.clone()),
-            content: Content::Supplements(shelf),
-        })
+            if notes.is_foreign { format!("{forgettings} {}", notes.is_tracked) } else { String::new() };
+        let stamp = stamp_of(notes.files().iter().map(PathBuf::as_path), &salt)?;
+        let owner = Owner::Project(project.root.clone());
+        Some(Self { name, stamp, owner, content: Content::Supplements(notes) })
     }
 
     /// A file that cannot be read has no items, and leaves a warning.

@@ -61,7 +61,9 @@ pub fn read<T>(
 /// Returns the index, and a warning for each file that could not be read. When nothing has changed,
 /// it takes no lock.
 pub fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<String>)> {
-    if let Some(reader) = Plan::new(context, reach)?.into_current_reader() {
+    if let Some(reader) =
+        Some(Plan::new(context, reach)?).filter(Plan::is_current).and_then(|plan| plan.reader)
+    {
         return Ok((reader, Vec::new()));
     }
     let _index = context.lock(Activity::Index)?;
@@ -73,11 +75,11 @@ pub fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<String>)> 
     let folder = index_folder(context);
     let fails_checksums =
         || Reader::open(&folder).ok().flatten().is_some_and(|reader| reader.verify().is_err());
-    let warnings = match Plan::new(context, reach)?.carry_out(context) {
+    let warnings = match Plan::new(context, reach)?.run(context) {
         // Writing reads too, and so can be the first to meet damage.
         Err(Error::Index(error)) if fails_checksums() => {
             discard(context, error)?;
-            Plan::new(context, reach)?.carry_out(context)?
+            Plan::new(context, reach)?.run(context)?
         }
         other => other?,
     };
@@ -135,20 +137,14 @@ impl Plan {
         let indexed_summary =
             |folder: &Path| std::fs::read_to_string(summary_path(context, folder)).unwrap_or_default();
         let is_unchanged = |folder: &Path, summary: &str| is_quick && indexed_summary(folder) == summary;
-        let indexed = |group: &Group| {
-            if reader.is_some() {
-                files::read_cache(&stamps_path(context, &group.folder))
-            } else {
-                Stamps::new()
+        let mut groups = Vec::new();
+        for group in sources::groups(context, &projects, is_unchanged)? {
+            let indexed = reader.as_ref().map(|_| files::read_cache(&stamps_path(context, &group.folder)));
+            let indexed: Stamps = indexed.unwrap_or_default();
+            if indexed != stamps_of(&group) || is_quick && !group.summary.is_empty() {
+                groups.push((group, indexed));
             }
-        };
-        let groups = sources::groups(context, &projects, is_unchanged)?
-            .into_iter()
-            .map(|group| (indexed(&group), group));
-        let has_changed = |(indexed, group): &(Stamps, Group)| {
-            *indexed != stamps_of(group) || is_quick && !group.summary.is_empty()
-        };
-        let groups = groups.filter(has_changed).map(|(indexed, group)| (group, indexed)).collect();
+        }
         Ok(Self { reader, from, to, groups })
     }
 
@@ -156,11 +152,7 @@ impl Plan {
         self.reader.is_some() && self.from == self.to && self.groups.is_empty()
     }
 
-    fn into_current_reader(self) -> Option<Reader> {
-        self.is_current().then_some(self.reader)?
-    }
-
-    fn carry_out(self, context: &Context) -> Result<Vec<String>> {
+    fn run(self, context: &Context) -> Result<Vec<String>> {
         let folder = index_folder(context);
         if self.is_current() {
             return Ok(Vec::new());

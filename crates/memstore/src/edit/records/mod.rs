@@ -114,12 +114,8 @@ impl EntryRecords {
         let present: HashSet<&String> = entries.iter().map(|entry| &entry.key).collect();
         let is_vanished =
             |(key, record): &(&String, &Record)| record.state == State::Live && !present.contains(key);
-        let vanished: Vec<(String, Record)> = self
-            .current
-            .iter()
-            .filter(is_vanished)
-            .map(|(key, record)| (key.clone(), record.clone()))
-            .collect();
+        let vanished = self.current.iter().filter(is_vanished);
+        let vanished: Vec<_> = vanished.map(|(key, record)| (key.clone(), record.clone())).collect();
         let mut unknown: Vec<&Entry> =
             entries.iter().copied().filter(|entry| !self.current.contains_key(&entry.key)).collect();
         if vanished.len() * unknown.len() > MAX_COMPARISONS {
@@ -133,25 +129,21 @@ impl EntryRecords {
             let successor = Document::successor(&record.text, &unknown);
             if let Some(entry) = successor {
                 unknown.retain(|other| other.key != entry.key);
-                let text = redact(&entry.text);
-                let replaced = vec![record.text.clone()];
-                self.current.insert(
-                    entry.key.clone(),
-                    Record { text, replaced, author: Actor::OtherWriter, ..record.clone() },
-                );
+                let (text, replaced) = (redact(&entry.text), vec![record.text.clone()]);
+                let edited = Record { text, replaced, author: Actor::OtherWriter, ..record.clone() };
+                self.current.insert(entry.key.clone(), edited);
                 let line = |verb| Line::about(verb, self.scope, &entry.key, &entry.text);
                 lines.push(line(Verb::Edited));
                 lines.extend((was_pinned && !entry.pinned).then(|| line(Verb::Unpinned)));
             } else {
                 lines.push(Line::about(Verb::Removed, self.scope, &key, &record.text));
             }
-            let (departure, reason) = match successor {
-                Some(_) => (Departure::Replaced, "it was edited"),
-                None if was_pinned || was_consolidated => {
-                    (Departure::Dropped, "it was deleted from the file")
-                }
-                None => (Departure::TakenOut, "it was deleted from the file"),
+            let departure = match successor {
+                Some(_) => Departure::Replaced,
+                None if was_pinned || was_consolidated => Departure::Dropped,
+                None => Departure::TakenOut,
             };
+            let reason = if successor.is_some() { "it was edited" } else { "it was deleted from the file" };
             record.leave(State::Removed, departure, reason, now);
             self.current.insert(key, record);
         }

@@ -75,13 +75,13 @@ impl Store {
 
     pub fn set_record(&self, file: &Path, key: &str, record: Option<&Record>) -> Result<()> {
         self.complete_key(file, caseless_key(key))?;
-        let file = file.to_string_lossy();
+        let (file, insert) = (file.to_string_lossy(), "INSERT OR REPLACE INTO entries VALUES (?, ?, ?)");
         match record {
-            Some(record) => self
-                .execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", params![file, key, Json(record)]),
-            None => self.execute("DELETE FROM entries WHERE file = ? AND key = ?", params![file, key]),
+            Some(record) => self.execute(insert, params![file, key, Json(record)]).map(drop),
+            None => {
+                self.execute("DELETE FROM entries WHERE file = ? AND key = ?", params![file, key]).map(drop)
+            }
         }
-        .map(drop)
     }
 }
 
