@@ -17,7 +17,7 @@ const MAX_TURNS_PER_MESSAGE: usize = 5;
 #[derive(Debug, Serialize)]
 pub struct Expansion {
     pub id: String,
-    /// In order, with the hit among them. A hit from Markdown stands alone.
+    /// The turns in order, with the hit among them. A hit from Markdown stands alone.
     pub turns: Vec<Hit>,
     pub session_id: Option<SessionId>,
     /// `None` when the client no longer has the transcript.

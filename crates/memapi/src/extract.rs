@@ -31,7 +31,7 @@ pub struct Preview {
     pub verdict: Verdict,
     pub user_messages: usize,
     pub prose_chars: usize,
-    /// In order. A learning call that follows a condensing one will have shorter replies than shown.
+    /// The calls in order. A learning call that follows a condensing one will have shorter replies than shown.
     pub calls: Vec<Request>,
 }
 

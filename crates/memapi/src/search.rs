@@ -21,7 +21,7 @@ pub struct Search {
     pub text: String,
     pub all_projects: bool,
     pub limit: usize,
-    /// By substring, in any case.
+    /// Searches for a substring, in upper or lower case.
     pub exact: bool,
     /// Holds a date or a span of time, as the user wrote it.
     pub since: Option<String>,
@@ -60,7 +60,7 @@ pub struct Hit {
     pub message_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
-    /// For a message with the role `user`.
+    /// Who wrote a message that has the role `user`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub author: Option<Author>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -105,7 +105,7 @@ impl Memory {
         Ok((found, warnings))
     }
 
-    /// As `read`, but with broken settings it serves the conversations that are stored, and warns.
+    /// Works like `read`, but with broken settings it serves the conversations that are stored, and warns.
     pub(crate) fn read_conversations(&self, depth: Depth) -> Result<Opened<'_>> {
         self.read(depth).or_else(|error| match error.of_store() {
             Some(memstore::Error::Core(memcore::Error::Settings(_))) => {

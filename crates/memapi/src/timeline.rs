@@ -26,7 +26,7 @@ pub struct Timeline {
 #[derive(Debug, Serialize)]
 pub struct Overview {
     pub id: SessionId,
-    /// Of the last message.
+    /// The time of the last message.
     pub at: Time,
     pub branch: Option<String>,
     /// The start of the first message, and its record's id.

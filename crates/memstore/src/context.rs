@@ -1,4 +1,4 @@
-//! What every piece of work is handed: the folders, the environment and the database.
+//! Holds what every piece of work needs: the folders, the environment and the database.
 
 use std::cell::OnceCell;
 use std::fmt::Display;
@@ -18,17 +18,17 @@ pub struct Context {
     pub(crate) index_overlay: OnceCell<tempfile::TempDir>,
 }
 
-/// One lock for each kind of work. A holder of one takes only those further down.
+/// Names the lock for each kind of work. The holder of one may take only those further down.
 #[derive(Clone, Copy, Debug)]
 pub enum Activity {
     /// Learning and clean-up, which therefore never run beside each other.
     Jobs,
-    /// Apart from `Jobs`, so that `/session-recharge` need not wait for a long learning call.
+    /// Session notes. They have a lock of their own, so that `/session-recharge` need not wait for a long learning call.
     Notes,
     /// One exchange with the team's service.
     Sharing,
     Intake,
-    /// Held for a few milliseconds, and never during a model call.
+    /// Changing memory. It is held for a few milliseconds, and never during a model call.
     Edit,
     Index,
 }
@@ -58,12 +58,12 @@ impl Context {
         Ok(Settings::load(&self.layout, None, &self.environment)?)
     }
 
-    /// For what only reads, and so can do with defaults where a file is broken.
+    /// Loads the settings with defaults where a file is broken, which is enough for what only reads.
     pub fn readable_settings(&self, project: &Project) -> Settings {
         Settings::read(&self.layout, Some(project), &self.environment)
     }
 
-    /// `false` while the settings cannot be read, so it is no guard for what stores or sends.
+    /// Returns `false` while the settings cannot be read, so it is no guard for what stores or sends.
     pub fn is_known_excluded(&self, project: &Project) -> bool {
         self.settings(project).is_ok_and(|settings| settings.excludes(project, &self.environment))
     }

@@ -1,4 +1,4 @@
-//! Errors whose messages name the cause and the next step.
+//! Defines this crate's errors. Each message names the cause and the next step.
 
 use std::path::PathBuf;
 

@@ -13,12 +13,12 @@ impl Context {
         Ok(Self::with_store(layout, environment, store))
     }
 
-    /// As `open`, but in a read-only folder it serves what is stored, and takes in nothing new.
+    /// Works like `open`, but in a read-only folder it serves what is stored, and takes in nothing new.
     pub fn open_to_read(layout: Layout, environment: Environment) -> Result<Self> {
         Self::open_or(layout, environment, Store::open_read_only)
     }
 
-    /// As `open_to_read`, for work that writes to the database and then takes that back.
+    /// Works like `open_to_read`, for work that writes to the database and then takes that back.
     pub fn open_for_dry_run(layout: Layout, environment: Environment) -> Result<Self> {
         Self::open_or(layout, environment, Store::private_copy)
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 #[cfg(target_os = "linux")]
 use std::{fs::File, io::Write, path::Path};
 
+use memcore::files::Lock;
 use serde_json::json;
 use testkit::{Home, Task, read};
 
@@ -22,6 +23,33 @@ fn twenty_simultaneous_remembers_give_twenty_entries() {
     assert_eq!(memory_md.lines().count(), 21);
     assert!(notes(0..20).lines().all(|line| memory_md.contains(line)), "{memory_md}");
     assert_eq!(home.cli(&["history", "--json"]).json()["changes"].as_array().unwrap().len(), 20);
+}
+
+#[test]
+fn reading_waits_for_no_writer() {
+    let home = home_with(notes(0..3));
+    learn(&home, "we always use pnpm here", "Use pnpm.");
+    let id = home.id_of("Use pnpm.");
+    let commands: [&[&str]; 8] = [
+        &["show"],
+        &["why", &id],
+        &["history"],
+        &["search", "pnpm"],
+        &["expand", &id],
+        &["brief"],
+        &["stats"],
+        &["preferences"],
+    ];
+    // The first reader stores what is new, which is writing.
+    commands.iter().for_each(|command| drop(home.cli(command).ok()));
+    home.settle();
+    let lock = |name| Lock::wait(&home.config.join(format!("memcore/locks/{name}.lock"))).unwrap();
+    let _locks = ["jobs", "notes", "sharing", "intake", "edit", "index"].map(lock);
+    let database = rusqlite::Connection::open(home.config.join("memcore/state.db")).unwrap();
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    for command in commands {
+        assert!(!home.cli(command).ok().is_empty(), "{command:?}");
+    }
 }
 
 #[test]

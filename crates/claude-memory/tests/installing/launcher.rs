@@ -166,8 +166,8 @@ fn one_build_is_announced_once_and_then_learns_from_the_sessions_held_meanwhile(
 fn a_held_session_keeps_its_account_without_its_credentials_being_stored() {
     let plugin = Unbuilt::new();
     std::fs::remove_file(plugin.home.root.join("bin/cargo")).unwrap();
-    let source = read(repository().join("crates/memcore/src/environment.rs"));
-    let list = source.split("PROVIDER_VARIABLES").nth(1).unwrap().split("];").next().unwrap();
+    let source = read(repository().join("crates/memagents/src/claude_code/account/variables.rs"));
+    let list = source.split("const RELEASED_VARIABLES").nth(1).unwrap().split("];").next().unwrap();
     let variables: Vec<(&str, String)> =
         list.split('"').skip(1).step_by(2).map(|name| (name, format!("made-up {name}"))).collect();
     variables.iter().for_each(|(name, value)| plugin.home.set(name, value));

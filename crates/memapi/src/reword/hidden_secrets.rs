@@ -4,7 +4,7 @@ use memcore::redact;
 
 const MASKS: [&str; 2] = ["[redacted]", "[private]"];
 
-/// The text around the masks, so one more piece than there are masks.
+/// Splits the text at its masks.
 fn pieces(text: &str) -> Vec<&str> {
     text.split(MASKS[0]).flat_map(|piece| piece.split(MASKS[1])).collect()
 }
@@ -13,7 +13,7 @@ pub(super) fn count(text: &str) -> usize {
     pieces(text).len() - 1
 }
 
-/// `edited`, with each mask replaced by what it hid in `original`. `None` if it is unclear which secret
+/// Replaces each mask in `edited` by what it hid in `original`. Returns `None` if it is unclear which secret
 /// a mask stands for, or if a secret would no longer be recognised as one.
 pub(super) fn restore(original: &str, edited: &str) -> Option<String> {
     let shown = redact(original);
@@ -35,7 +35,7 @@ pub(super) fn restore(original: &str, edited: &str) -> Option<String> {
     secrets.iter().all(|secret| !shown_now.contains(secret) || edited.contains(secret)).then_some(restored)
 }
 
-/// What stands between the pieces in the original, provided that there is only one way to read it.
+/// Returns what stands between the pieces in the original, if there is only one way to read it.
 fn hidden<'a>(original: &'a str, pieces: &[&str]) -> Option<Vec<&'a str>> {
     let [first, middle @ .., last] = pieces else { return Some(Vec::new()) };
     let inner = original.strip_prefix(first)?.strip_suffix(last)?;

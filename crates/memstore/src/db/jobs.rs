@@ -1,4 +1,4 @@
-//! The queue. A job's row exists until its work is done.
+//! Stores the queue. A job's row exists until its work is done.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -12,7 +12,7 @@ use super::columns::{Json, json, named};
 use super::{Session, Store};
 use crate::Result;
 
-/// Turns by their `seq`, both ends included.
+/// A range of turns by their `seq`, with both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub first: u64,
@@ -76,7 +76,7 @@ impl Store {
         Ok(())
     }
 
-    /// In the order in which they should run.
+    /// Lists the jobs in the order in which they should run.
     pub fn jobs(&self) -> Result<Vec<Job>> {
         let mut jobs = self.all("SELECT * FROM jobs ORDER BY id", [], read_job)?;
         jobs.sort_by_key(|job| match job.work {
@@ -94,7 +94,7 @@ impl Store {
         self.one("SELECT * FROM jobs WHERE id = ?", [id], read_job)
     }
 
-    /// A value that changes when any process queues or finishes a job, or changes memory.
+    /// Returns a value that changes when any process queues or finishes a job, or changes memory.
     pub fn work_done(&self) -> Result<(i64, i64)> {
         let sql = "SELECT (SELECT sum(seq) FROM sqlite_sequence WHERE name IN ('jobs', 'changes')), count(*) FROM jobs";
         let counts =
@@ -115,7 +115,7 @@ impl Store {
         self.execute(sql, params![attempts, now, error, id]).map(drop)
     }
 
-    /// For a failure that was the provider's, and so is no attempt.
+    /// Records a failure that was the provider's, and so does not count as an attempt.
     pub fn record_turned_away(&self, id: i64, now: Time) -> Result<()> {
         self.execute("UPDATE jobs SET failed_at = ? WHERE id = ?", params![now, id]).map(drop)
     }

@@ -1,4 +1,4 @@
-//! `state.db`. All SQL lives here, one file for each group of tables.
+//! Reads and writes `state.db`. All SQL is here, with one file for each group of tables.
 //!
 //! Only SQLite may open the database or its side files. Closing any other descriptor of one of them drops
 //! every POSIX lock that this process has on it, and another process may then delete the live log.

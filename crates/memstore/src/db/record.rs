@@ -1,4 +1,4 @@
-//! What is known about an entry. Once the entry has left its file, this is its tombstone.
+//! Holds what is known about an entry. The record stays after the entry has left its file.
 
 use memcore::memory::{Entry, PIN, caseless_key, entry_key, topic};
 use memcore::text::{self, Sketch};
@@ -13,14 +13,14 @@ pub enum State {
     #[default]
     Live,
     Archived,
-    /// By hand, by Claude or by an undo.
+    /// It was removed by hand, by Claude or by an undo.
     Removed,
     Forgotten,
     /// Only the key, a hash, is left.
     Purged,
 }
 
-/// Why an entry left. What follows from that goes by this, since a model may have worded the reason.
+/// Says how an entry left. Behaviour depends on this, and never on the reason, which a model may have written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Departure {
@@ -85,7 +85,7 @@ impl Record {
         }
     }
 
-    /// When the words behind it were said, or else when it was written.
+    /// Returns when the words behind it were said, or else when it was written.
     pub fn said_at(&self) -> Option<Time> {
         self.origin.as_ref().map(|origin| origin.said_at).or(self.since)
     }
@@ -127,18 +127,18 @@ impl Record {
         self.state == State::Removed && self.departure == Some(Departure::Dropped)
     }
 
-    /// All that may be told of an entry that has left, without its text.
+    /// Returns only how and when the entry left, without its text.
     pub fn tombstone(&self) -> Self {
         let Self { state, left_at, departure, .. } = *self;
         Self { state, left_at, departure, reason: self.reason.clone(), ..Self::default() }
     }
 
-    /// Whether this live entry was written, confirmed or brought back after the other record of it left.
+    /// Tells whether this live entry was written, confirmed or brought back after the other record of it left.
     pub fn outlasts(&self, other: &Self) -> bool {
         self.confirmed_at.max(self.since) > other.left_at || self.outlived >= other.left_at
     }
 
-    /// For a record from elsewhere.
+    /// Redacts a record that comes from elsewhere.
     pub fn redacted(&self) -> Self {
         let all = |texts: &[String]| texts.iter().map(|text| redact(text)).collect();
         Self {
@@ -156,7 +156,7 @@ impl Record {
         (self.state, self.departure, self.reason, self.left_at) = (State::Live, None, String::new(), None);
     }
 
-    /// Whether learning `text` from `origin` would bring this entry back on words said before it left.
+    /// Tells whether learning `text` from `origin` would bring this entry back on words said before it left.
     pub fn forbids(&self, key: &str, text: &str, origin: &Origin) -> bool {
         const MIN_SIMILARITY: f64 = 0.59;
         if self.left_at.is_none_or(|left_at| origin.said_at > left_at) {

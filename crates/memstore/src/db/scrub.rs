@@ -14,7 +14,7 @@ const SCRUB_DUE: Property<bool> = Property::new("scrub due");
 const WAIT_FOR_READERS: Duration = Duration::from_secs(3);
 
 impl Store {
-    /// The search index drops its own copy when its next update sees the count of erasures.
+    /// Overwrites deleted text. The search index drops its own copy when its next update sees the count of erasures.
     pub fn scrub(&self) -> Result<()> {
         self.increment(Counter::Erasures)?;
         self.set_property(None, &SCRUB_DUE, true)?;

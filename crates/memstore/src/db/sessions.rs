@@ -1,4 +1,4 @@
-//! Sessions and their cursors.
+//! Stores sessions and their cursors.
 
 use std::path::PathBuf;
 
@@ -30,14 +30,14 @@ pub struct Session {
     pub stamp: String,
     pub progress: Progress,
     pub queued_seq: u64,
-    /// Found on disk, and never reported by a hook.
+    /// Whether it was found on disk, and never reported by a hook.
     pub imported: bool,
     /// Turns up to here are learnt from only by a backfill.
     pub old_seq: u64,
 }
 
 impl Session {
-    /// One that was found on disk, and of which nothing has been read yet.
+    /// Makes a session that was found on disk, and of which nothing has been read yet.
     pub fn found(id: SessionId, agent: Agent, project: Project, attended: bool) -> Self {
         Self {
             id,
@@ -108,7 +108,7 @@ impl Store {
         })
     }
 
-    /// An import could only guess the project, where a hook knows it.
+    /// Moves a session to the project that a hook has reported, since an import could only guess it.
     pub fn follow(&self, id: &SessionId, project: &Project) -> Result<()> {
         let moved = "INSERT OR REPLACE INTO revisions (session) SELECT id FROM sessions WHERE id = ? AND project_key != ?";
         self.execute(moved, [id.as_str(), &project.key()])?;
@@ -120,7 +120,7 @@ impl Store {
         self.all("SELECT * FROM sessions WHERE watched ORDER BY active_at", [], read_session)
     }
 
-    /// The most recently active comes last.
+    /// Lists the sessions of one project or of all. The most recently active comes last.
     pub fn session_ids(&self, project: Option<&Project>) -> Result<Vec<SessionId>> {
         let sql = "SELECT id FROM sessions WHERE ?1 IS NULL OR project_key = ?1 ORDER BY active_at";
         self.all(sql, [project.map(Project::key)], |row| named(row, "id"))

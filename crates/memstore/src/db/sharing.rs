@@ -1,4 +1,4 @@
-//! What has passed between each project and the team's service.
+//! Stores what has passed between each project and the team's service.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ pub struct Push {
     /// The service's id for it.
     pub hash: String,
     pub stage: PushStage,
-    /// Of the text before it was shortened, to show when its topic file has changed.
+    /// A fingerprint of the text before it was shortened, which shows when its topic file has changed.
     #[serde(default)]
     pub fingerprint: String,
 }
@@ -53,7 +53,7 @@ pub struct SharingStatus {
     pub protocol: Option<String>,
     /// The service's tag for the project.
     pub known_as: String,
-    /// In the copy.
+    /// How many memories the copy has.
     pub memories: usize,
     pub pushed: usize,
     pub withdrawn: usize,
@@ -62,7 +62,7 @@ pub struct SharingStatus {
     /// Entries that stay here, being from before push was switched on.
     pub older: usize,
     pub error: Option<String>,
-    /// Caps that bit, and warnings.
+    /// Warnings, and the limits that left something out.
     pub notes: Vec<String>,
 }
 
@@ -92,12 +92,12 @@ impl Store {
         self.execute(sql, params![Json(status), project.key()]).map(drop)
     }
 
-    /// Its pushes stay on record, so that they can still be withdrawn.
+    /// Forgets that the project is shared. Its pushes stay on record, so that they can still be withdrawn.
     pub fn stop_sharing(&self, project: &Project) -> Result<()> {
         self.execute("DELETE FROM shared_projects WHERE project_key = ?", [project.key()]).map(drop)
     }
 
-    /// By entry key.
+    /// Returns the pushes by entry key.
     pub fn pushes(&self, project: &Project) -> Result<BTreeMap<String, Push>> {
         let sql = "SELECT key, push FROM pushes WHERE project_key = ?";
         let pushes = self.all(sql, [project.key()], |row| Ok((row.get("key")?, json(row, "push")?)))?;

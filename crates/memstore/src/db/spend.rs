@@ -54,7 +54,7 @@ impl Store {
         })
     }
 
-    /// Recorded before the call is made, so that one cut short by a crash still counts.
+    /// Records a call before it is made, so that one cut short by a crash still counts.
     pub fn start_call(&self, task: impl Serialize, attended: bool, bytes: usize, now: Time) -> Result<i64> {
         self.execute("DELETE FROM calls WHERE day < ?", [day(now - KEEP_CALLS)])?;
         let sql = "INSERT INTO calls (day, task, attended, bytes) VALUES (?, ?, ?, ?) RETURNING id";
@@ -77,7 +77,7 @@ impl Store {
         self.one("SELECT failures, failed_at, reason, until FROM pauses WHERE provider = ?", [provider], read)
     }
 
-    /// Returns how many calls in a row have now failed.
+    /// Counts a failure, and returns how many calls in a row have now failed.
     pub fn extend_pause(&self, provider: &str, reason: &str, now: Time, until: Option<Time>) -> Result<u32> {
         self.value(
             "INSERT INTO pauses VALUES (?1, 1, ?2, ?3, ?4)
@@ -87,7 +87,7 @@ impl Store {
         )
     }
 
-    /// Returns whether there was one.
+    /// Ends the pause, and returns whether there was one.
     pub fn end_pause(&self, provider: &str) -> Result<bool> {
         Ok(self.execute("DELETE FROM pauses WHERE provider = ?", [provider])? > 0)
     }

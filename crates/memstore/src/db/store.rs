@@ -97,7 +97,7 @@ impl Store {
         self.transaction_with(work)
     }
 
-    /// As `transaction`, for work with an error type of its own.
+    /// Works like `transaction`, for work with an error type of its own.
     pub fn transaction_with<T, E: From<Error>>(&self, work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
         if !self.connection.is_autocommit() {
             return work();
@@ -160,6 +160,50 @@ pub(super) fn schema_version(connection: &Connection, path: &Path) -> Result<usi
 
 #[cfg(test)]
 mod tests {
+    use chrono::{Datelike, NaiveDate};
+    use memcore::Time;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    #[test]
+    fn the_values_that_version_3_kept_as_counters_become_properties() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::connect(&folder.path().join("state.db")).unwrap();
+        store.migrate(3).unwrap();
+        let time: Time = "2026-03-04T23:59:58.123Z".parse().unwrap();
+        let day = NaiveDate::from_ymd_opt(2026, 3, 4).unwrap().num_days_from_ce().into();
+        let cases = [
+            ("", "history introduced", 1, json!(true)),
+            ("", "scrub due", 0, json!(false)),
+            ("", "told of account x", 1, json!(true)),
+            ("", "history upkeep day", day, json!("2026-03-04")),
+            ("", "cap notice day", -1, json!(null)),
+            ("", "closed before", time.timestamp_millis(), json!("2026-03-04T23:59:58.123Z")),
+            ("", "folder -my input", i64::MAX, json!(i64::MAX)),
+            ("shop", "user profile ran at", time.timestamp(), json!("2026-03-04T23:59:58Z")),
+            ("shop", "user profile input", 0xabc, json!("000000000000abc")),
+            ("shop", "told up to change", 7, json!(7)),
+        ];
+        let counters = [("", "erasures", 2), ("shop", "refused: pinned entry", 3)];
+        for row in cases.iter().map(|(key, name, value, _)| (*key, *name, *value)).chain(counters) {
+            store.execute("INSERT INTO counters VALUES (?, ?, ?)", row).unwrap();
+        }
+        store.migrate(4).unwrap();
+        for (key, name, _, expected) in cases {
+            let sql = "SELECT value FROM properties WHERE project_key = ? AND name = ?";
+            assert_eq!(
+                store
+                    .one(sql, [key, name], |row| super::super::columns::json::<Value>(row, "value"))
+                    .unwrap(),
+                Some(expected),
+                "{name}"
+            );
+        }
+        let left = store.all("SELECT name FROM counters ORDER BY name", [], |row| row.get::<_, String>(0));
+        assert_eq!(left.unwrap(), counters.map(|(_, name, _)| name));
+    }
+
     /// Before 3.51.3, a checkpoint beside a write in another process could corrupt the database.
     #[test]
     fn the_bundled_sqlite_has_the_wal_reset_fix() {

@@ -51,7 +51,7 @@ impl Change<'_> {
         Ok(self.document(scope)?.entries().iter().find(says_it).cloned())
     }
 
-    /// Whether the fact has left either file since the words in `origin` were said.
+    /// Tells whether the fact has left either file since the words in `origin` were said.
     pub fn has_tombstone(&mut self, text: &str, origin: &Origin) -> Result<bool> {
         let text = entry_line(text, Scope::Project);
         for scope in Scope::ALL {

@@ -38,7 +38,7 @@ pub struct ErasedPassage {
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
     pub closeness: Closeness,
-    /// As the user is told it. `None` for a second copy of what is shown elsewhere.
+    /// The name that the user is told. It is `None` for a second copy of what is shown elsewhere.
     pub name: Option<&'a str>,
 }
 
@@ -94,7 +94,7 @@ impl Eraser {
         !self.finder.find(text, closeness).is_empty()
     }
 
-    /// Whether what stays is worth naming. Where an entry came from, one long word of it is enough.
+    /// Tells whether what stays is worth naming. Where an entry came from, one long word of it is enough.
     pub fn finds_trace(&self, text: &str, closeness: Closeness) -> bool {
         closeness >= Closeness::Source && self.finder.shares_rare_word(text)
             || self.finds(text, Closeness::Source)
@@ -220,7 +220,7 @@ impl Change<'_> {
         Ok(eraser.finds_trace(draft.text(), closeness).then(|| path.display().to_string()))
     }
 
-    /// Of an ARCHIVE.md or a DECISIONS.md that the user began, the part above our additions stays.
+    /// Erases from an ARCHIVE.md or a DECISIONS.md. If the user began it, the part above our additions stays.
     pub(super) fn erase_from_log(&mut self, path: &Path, eraser: &Eraser) -> Result<()> {
         let users = memcore::memory::folder::users_part(&self.context.layout, self.project, path);
         let draft = self.draft(path)?;

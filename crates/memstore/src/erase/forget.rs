@@ -15,7 +15,7 @@ use crate::{Activity, Context, Error, Result, caches};
 
 #[derive(Clone, Debug)]
 pub enum Target {
-    /// By its id.
+    /// One entry, by its id.
     Entry(String),
     Session(SessionId),
     /// All of one project. Global memory stays.

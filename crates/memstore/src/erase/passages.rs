@@ -13,7 +13,7 @@ use super::sentence::{Sentence, sentences, stems_of};
 
 /// A sentence this long is not said twice by chance.
 const DISTINCT_CHARS: usize = 40;
-/// With fewer telling words, a phrase is as common as "run the tests".
+/// With fewer content words, a phrase is as common as "run the tests".
 const DISTINCT_WORDS: usize = 3;
 /// In a shorter sentence, one other word makes another fact.
 const WORDS_TO_VARY_ONE: usize = 6;
@@ -39,7 +39,7 @@ struct Phrase {
     words: Vec<String>,
     stems: BTreeSet<String>,
     phrasing: Phrasing,
-    /// From where on it counts inside a longer sentence.
+    /// How close to the source a copy inside a longer sentence must be, to be erased.
     copy_from: Closeness,
     rewording_from: Closeness,
     is_whole_entry: bool,
@@ -47,13 +47,13 @@ struct Phrase {
 
 #[derive(Debug)]
 pub(super) struct Passage {
-    /// Inside one line.
+    /// It never crosses the end of a line.
     pub span: Range<usize>,
     pub sentence: Range<usize>,
 }
 
 impl Finder {
-    /// For erasing with nobody to ask.
+    /// Makes a finder of exact copies only, for erasing when there is nobody to ask.
     pub fn of_copies() -> Self {
         Self { copies_only: true, ..Self::default() }
     }
@@ -83,7 +83,7 @@ impl Finder {
         }
     }
 
-    /// Of a topic file, which also has headings, commands and other lines that anyone might write.
+    /// Adds a topic file's distinctive sentences. It also has headings and commands that anyone might write.
     pub fn add_detail(&mut self, detail: &str) {
         for part in sentences(detail).iter().filter(|part| is_distinct(part)) {
             self.secrets.extend(secrets::in_detail(part));
@@ -107,13 +107,13 @@ impl Finder {
         }
     }
 
-    /// Whether the passage has the words of an entry and no other, so that the user has seen it.
+    /// Tells whether the passage has the words of an entry and no other, so that the user has seen it.
     pub fn is_entry(&self, passage: &str) -> bool {
         let words = super::sentence::words_of(passage);
         self.phrases.iter().any(|phrase| phrase.is_whole_entry && phrase.words == words)
     }
 
-    /// Whether the text has a long word of an entry, which may be the name that the user wanted gone.
+    /// Tells whether the text has a long word of an entry, which may be the name that the user wanted gone.
     pub fn shares_rare_word(&self, text: &str) -> bool {
         let lower = text.to_lowercase();
         let mut words =
@@ -123,7 +123,7 @@ impl Finder {
         })
     }
 
-    /// In order, and with no overlap.
+    /// Returns the passages in order, with no overlap.
     pub fn find(&self, text: &str, closeness: Closeness) -> Vec<Passage> {
         let lower = text.to_lowercase();
         let phrases: Vec<&Phrase> = self.phrases.iter().filter(|phrase| phrase.may_be_in(&lower)).collect();
@@ -182,7 +182,7 @@ impl Phrase {
         missing.nth(self.stems.len() / 4).is_none()
     }
 
-    /// It has this phrase's telling words and few others. Near the source it may also lack a few.
+    /// Tells whether the sentence has this phrase's content words and few others. Near the source it may also lack a few.
     fn is_reworded_by(&self, sentence: &Sentence, closeness: Closeness) -> bool {
         let count = self.stems.len();
         let missing: Vec<&String> = self.stems.difference(&sentence.stems).collect();

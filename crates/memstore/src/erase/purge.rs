@@ -36,7 +36,7 @@ pub struct Purged {
     pub still_in: Vec<String>,
     /// Copies of `state.db` that were set aside, and may hold anything.
     pub damaged_databases: Vec<String>,
-    /// Unset while a reader of `state.db` keeps the old bytes in it.
+    /// Is `false` while a reader of `state.db` keeps the old bytes in it.
     pub finished: bool,
 }
 
@@ -44,10 +44,10 @@ pub struct Purged {
 struct Drafted {
     eraser: Eraser,
     plan: PurgePlan,
-    /// Those whose history is erased from. A global entry may have been said in any.
+    /// The projects whose conversations are erased from. A global entry may have been said in any.
     projects: Vec<Project>,
     others: Vec<Project>,
-    /// Those that have something to erase.
+    /// The sessions that have something to erase.
     sessions: Vec<SessionId>,
     taken_out: Vec<SessionId>,
     still_in: Vec<String>,
@@ -208,7 +208,7 @@ impl Change<'_> {
         Ok(eraser)
     }
 
-    /// What was moved, merged or edited into an entry is the same fact. What newer words superseded is not.
+    /// Adds the entries that were moved, merged or edited into these. One that was superseded is another fact.
     fn add_earlier_wordings(&mut self, keys: &mut Vec<(Scope, String)>) -> Result<()> {
         let mut at = 0;
         while let Some((scope, key)) = keys.get(at).cloned() {

@@ -1,4 +1,4 @@
-//! The codes and passwords in a purged text. Each is erased by itself from sentences that say more.
+//! Finds the codes and passwords in a purged text. Each is erased by itself from sentences that say more.
 
 use std::collections::BTreeSet;
 
@@ -13,7 +13,7 @@ const WORD_NAMES: [&str; 4] = ["word", "codeword", "codename", "secret"];
 const CONTACT_NAMES: [&str; 5] = ["phone", "mobile", "email", "address", "number"];
 /// A shorter word is likely to be an everyday one.
 pub(super) const RARE_CHARS: usize = 7;
-/// Fewer, in groups, may be a time or a version.
+/// Fewer digits, in groups, may be a time or a version.
 const GROUPED_DIGITS: usize = 6;
 const CODE_DIGITS: usize = 4;
 const RANDOM_CHARS: usize = 8;
@@ -22,7 +22,7 @@ const RANDOM_TURNS: usize = 3;
 
 pub(super) struct Secret {
     word: String,
-    /// The telling words around it.
+    /// The content words around it.
     companions: BTreeSet<String>,
     /// The words that it is written together with, as in `ZX-4471-QP`.
     joined: Vec<String>,
@@ -30,7 +30,7 @@ pub(super) struct Secret {
     needs: [usize; 2],
 }
 
-/// Whether it has a code, or says what a secret is, so that nobody would write it about something else.
+/// Tells whether it has a code, or says what a secret is, so that nobody would write it about something else.
 pub(super) fn is_specific(sentence: &Sentence) -> bool {
     let has_code = sentence.words.iter().any(|word| is_code(word));
     has_code && sentence.stems.len() > 1
@@ -66,7 +66,7 @@ pub(super) fn in_entry(sentence: &Sentence) -> Vec<Secret> {
     sentence.words.iter().enumerate().filter_map(secret).collect()
 }
 
-/// The value in "the safe code is 12-34-56" or "email: kim@acme.example", of which no single word looks
+/// Finds the value in "the safe code is 12-34-56" or "email: kim@acme.example", of which no single word looks
 /// like a secret, and from where on it is erased by itself. `text` is what the sentence was split from.
 pub(super) fn stated_phrase<'a>(text: &'a str, sentence: &Sentence) -> Option<(&'a str, Closeness)> {
     let said = &text[sentence.span.clone()];
@@ -124,7 +124,7 @@ fn names_a_secret(sentence: &Sentence) -> bool {
     sentence.words.iter().any(|word| PASSWORD_NAMES.iter().chain(&OTHER_NAMES).any(|name| name == word))
 }
 
-/// The place of the last word in "the password is X", "the password for staging is X" or "password: X".
+/// Returns the place of the last word in "the password is X", "the password for staging is X" or "password: X".
 fn stated_value(sentence: &Sentence, names: &[&str]) -> Option<usize> {
     let [before @ .., link, value] = sentence.words.as_slice() else { return None };
     let is_name = |word: &String| names.contains(&word.as_str());

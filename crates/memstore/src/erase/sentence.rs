@@ -19,13 +19,13 @@ pub(super) struct Sentence {
     pub span: Range<usize>,
     pub words: Vec<String>,
     pub places: Vec<Range<usize>>,
-    /// Of the telling words.
+    /// The stems of its content words.
     pub stems: BTreeSet<String>,
     /// For each word, whether it and the one before have no space between them.
     pub is_joined: Vec<bool>,
 }
 
-/// Those that have a word. A line's end is a sentence's end.
+/// Returns the sentences that have a word. A line's end is a sentence's end.
 pub(super) fn sentences(text: &str) -> Vec<Sentence> {
     let mut end = 0;
     let sentence = |piece: &str| {
@@ -77,7 +77,7 @@ impl Sentence {
         Some(Self { span, stems: stems_of(&words), words, places, is_joined })
     }
 
-    /// The runs of marked words, or the whole sentence if nothing telling would be left of it.
+    /// Returns the runs of marked words, or the whole sentence if no content word would be left of it.
     pub fn marked_spans(&self, marks: &[bool]) -> Vec<Range<usize>> {
         if !marks.contains(&true) {
             return Vec::new();

@@ -11,10 +11,10 @@ use imports::{Import, imports};
 testkit::every_file_is_declared!();
 
 /// The crates whose top modules have a set order, lowest first.
-const ORDERS: [(&str, &[&str]); 1] = [("memstore", &["db", "edit", "ingest", "caches", "erase"])];
+const ORDERS: [(&str, &[&str]); 1] = [("memstore", &["db", "edit", "merge", "ingest", "caches", "erase"])];
 
 #[test]
-#[ignore = "some modules still import each other"]
+
 fn no_modules_import_each_other_in_a_circle_or_against_their_order() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
     let mut found = Vec::new();

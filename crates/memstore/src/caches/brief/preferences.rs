@@ -17,7 +17,7 @@ pub struct Preferences {
     pub sessions_scanned: usize,
     pub sessions_skipped: usize,
     pub sessions_truncated: usize,
-    /// Of extracted text.
+    /// Counts only the extracted text.
     pub bytes_read: usize,
     /// Has a line for each limit that left something out.
     pub limits: Vec<String>,

@@ -8,7 +8,7 @@ use memindex::{Fix, error_signature};
 
 use crate::db::StoredTurn;
 
-/// In turns. What is done later than this is about something else.
+/// What is done more than this many turns after a failure is about something else.
 pub(super) const LOOK_AHEAD: usize = 30;
 const MAX_STEPS: usize = 4;
 const STEP_CHARS: usize = 160;

@@ -21,7 +21,7 @@ const LATEST_DAYS_CHECKED: usize = 30;
 pub(super) struct Group {
     pub folder: PathBuf,
     pub sources: Vec<Source>,
-    /// For a journal: stands for all of its files in a quick check.
+    /// A stamp that stands for all of a journal's files in a quick check. Other groups have none.
     pub summary: String,
 }
 
@@ -144,7 +144,7 @@ fn session_notes(context: &Context) -> Result<Group> {
 }
 
 impl Source {
-    /// `None` when none of the files exists. `salt` is whatever else the items depend on.
+    /// Returns `None` if none of the files exists. `salt` is whatever else the items depend on.
     fn new(paths: &[&Path], salt: &str, owner: Owner, content: Content) -> Option<Self> {
         let name = text::fingerprint(paths.first()?.as_os_str().as_encoded_bytes());
         // A project that was known only by its encoded name may get its real root later.
@@ -187,7 +187,7 @@ impl Source {
     }
 }
 
-/// `None` when none of the paths exists.
+/// Returns one stamp for all the paths, or `None` if none of them exists.
 fn stamp_of<'a>(paths: impl Iterator<Item = &'a Path>, salt: &str) -> Option<String> {
     let mut stamps = Vec::new();
     for (path, file) in paths.filter_map(|path| Some((path, path.metadata().ok()?))) {

@@ -14,11 +14,11 @@ use super::turns;
 use crate::db::Marks;
 use crate::{Activity, Context, Error, Result, ingest};
 
-/// Whose Markdown to look at. Global memory and new turns are always taken in.
+/// Says whose Markdown to look at. Global memory and new turns are always taken in.
 #[derive(Clone, Copy)]
 pub enum Reach<'a> {
     Projects(&'a [Project]),
-    /// With the project at hand, which may have had no session yet.
+    /// All known projects and the given one, which may have had no session yet.
     All(Option<&'a Project>),
     /// As `All`, and down to the oldest day of each journal.
     Thorough(Option<&'a Project>),
@@ -31,7 +31,7 @@ struct Bookmark {
     has_turns: bool,
 }
 
-/// By source. Saved after the commit: a crash in between only repeats some work.
+/// Has each source's stamp. It is saved after the commit, so a crash in between only repeats some work.
 type Stamps = BTreeMap<String, String>;
 
 struct Plan {
