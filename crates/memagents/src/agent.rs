@@ -18,7 +18,7 @@ pub enum Agent {
 impl Agent {
     pub const ALL: [Self; 1] = [Self::ClaudeCode];
 
-    /// Has one row for each agent. It is inlined so that a hook links only the adapter that it uses.
+    /// Returns the agent's two adapters. It is inlined so that a hook links only the one that it uses.
     #[inline(always)]
     fn adapters(self) -> (&'static dyn TranscriptSource, &'static dyn HookDialect) {
         match self {

@@ -104,3 +104,15 @@ impl Environment {
         self.fixed_time.unwrap_or_else(Utc::now) + TimeDelta::seconds(shift.unwrap_or(0).into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_switch_is_a_yes_a_no_or_neither() {
+        let switch = |value| Environment::from_iter([("A", value)]).switch("A");
+        assert_eq!([" TRUE ", "1", "Off", "0"].map(switch), [true, true, false, false].map(Some));
+        assert_eq!(["", "2", "maybe"].map(switch), [None; 3]);
+    }
+}

@@ -51,3 +51,18 @@ impl CorruptionGuard {
 fn write_marker(marker: &Path) {
     let _ = memcore::files::open_private(marker);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_marks_only_the_indexes_that_are_in_use() {
+        let [in_use, closed] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+        let _guard = CorruptionGuard::new(in_use.path()).unwrap();
+        drop(CorruptionGuard::new(closed.path()).unwrap());
+        assert!(std::panic::catch_unwind(|| panic!("corrupt bytes")).is_err());
+        assert!(CorruptionGuard::new(in_use.path()).is_err());
+        assert!(CorruptionGuard::new(closed.path()).is_ok());
+    }
+}

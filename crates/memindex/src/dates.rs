@@ -1,4 +1,4 @@
-//! Dates as terms: each item is indexed under its day, month and year, and a query may name any of them.
+//! Turns dates into terms. An item is indexed under its day, month and year, and a query may name any of them.
 
 use std::ops::Range;
 

@@ -1,4 +1,4 @@
-//! The two ways in which the index can fail.
+//! Defines the two ways in which the index can fail.
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

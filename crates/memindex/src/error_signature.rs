@@ -17,17 +17,13 @@ pub fn error_signature(error_lines: &str) -> Option<String> {
         if words.len() >= ENOUGH_WORDS || line.starts_with("at ") {
             break;
         }
-        let line = line
-            .split_once(" from ")
-            .filter(|(start, _)| start.contains("module"))
-            .map_or(line, |(start, _)| start);
+        let import = line.split_once(" from ").filter(|(start, _)| start.contains("module"));
+        let line = import.map_or(line, |(start, _)| start);
         for chunk in line.split_whitespace() {
             let is_absolute = chunk.trim_start_matches(['\'', '"', '`', '(', '[']).starts_with(['/', '~']);
             let kept = if is_absolute { chunk.rsplit('/').next().unwrap_or(chunk) } else { chunk };
-            let is_http_status = chunk
-                .trim_matches([',', '.', ':', '(', ')'])
-                .parse()
-                .is_ok_and(|number: u16| (400..600).contains(&number));
+            let number = chunk.trim_matches([',', '.', ':', '(', ')']).parse::<u16>();
+            let is_http_status = matches!(number, Ok(400..600));
             words.extend(text::words(kept).into_iter().filter(|word| is_http_status || !varies(word)));
         }
     }

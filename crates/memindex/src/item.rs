@@ -1,4 +1,4 @@
-//! What the index holds, and what a search returns.
+//! Defines the items that the index holds.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,4 @@
-//! The search index. It holds copies only, and can be built again from `state.db` and the Markdown.
+//! Keeps the search index. It holds copies only, and can be built again from `state.db` and the Markdown.
 //!
 //! tantivy stores the postings and the texts. The scoring is our own, in `rank`, because a turn is
 //! scored together with its neighbours without their words being indexed five times over.

@@ -136,9 +136,8 @@ impl Query {
     pub(crate) fn for_each_match(&self, text: &str, mut visit: impl FnMut(Range<usize>, usize)) {
         let starts = self.starts();
         let may_match = |word: &str| {
-            starts
-                .iter()
-                .any(|(_, start)| start.as_bytes()[0] == word.as_bytes()[0] && word.starts_with(start))
+            let first = word.as_bytes()[0];
+            starts.iter().any(|(_, start)| start.as_bytes()[0] == first && word.starts_with(start))
         };
         Analyser::default().for_each_likely_term(text, may_match, |term| {
             if let Some(at) = self.terms.iter().position(|own| own.text == term.text) {

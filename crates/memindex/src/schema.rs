@@ -1,4 +1,4 @@
-//! How an item is laid out in tantivy.
+//! Defines how an item is laid out in tantivy.
 
 use serde::{Deserialize, Serialize};
 use tantivy::schema::{FAST, Field, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions};

@@ -1,4 +1,4 @@
-//! One of tantivy's segments, with the columns that ranking reads held open.
+//! Reads one of tantivy's segments, and keeps open the columns that ranking needs.
 
 use std::cell::OnceCell;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! Which of a query's terms a text has.
+//! Records which of a query's terms a text has.
 
 pub(crate) const MAX_TERMS: usize = u64::BITS as usize;
 

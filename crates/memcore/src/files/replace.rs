@@ -70,8 +70,8 @@ fn write_sibling(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     written.map_err(|error| with_context("write", path, &error))
 }
 
-/// Creates a numbered temporary file, which is locked while in use. So the next write in the folder finds and
-/// removes what a killed process left, without listing the folder.
+/// Creates a temporary file, which is locked while in use. Its name is a number and not random, so that the
+/// next write in the folder finds and removes what a killed process left, without listing the folder.
 fn new_sibling(folder: &Path) -> io::Result<NamedTempFile> {
     for number in 0..MAX_SIBLINGS {
         let name = format!(".memcore-{number}.tmp");

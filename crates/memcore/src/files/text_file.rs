@@ -61,15 +61,12 @@ impl TextFile {
             (pairs, []) => String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok(),
             _ => None,
         };
-        let (encoding, text) = match bytes {
-            [0xff, 0xfe, ..] => (Encoding::Utf16Le, utf16(u16::from_le_bytes).ok_or(1)),
-            [0xfe, 0xff, ..] => (Encoding::Utf16Be, utf16(u16::from_be_bytes).ok_or(1)),
-            _ => (
-                Encoding::Utf8,
-                String::from_utf8(bytes.into()).map_err(|error| line_at(error.utf8_error().valid_up_to())),
-            ),
+        let utf8 = || str::from_utf8(bytes).map_err(|error| line_at(error.valid_up_to()));
+        let (encoding, mut text) = match bytes {
+            [0xff, 0xfe, ..] => (Encoding::Utf16Le, utf16(u16::from_le_bytes).ok_or(1_usize)?),
+            [0xfe, 0xff, ..] => (Encoding::Utf16Be, utf16(u16::from_be_bytes).ok_or(1_usize)?),
+            _ => (Encoding::Utf8, utf8()?.to_owned()),
         };
-        let mut text = text?;
         // UTF-16 with no mark can pass as UTF-8 that is full of NULs. Adding a line to it would ruin it.
         if text.chars().take(2).any(|character| character == '\0') {
             return Err(1);

@@ -1,4 +1,6 @@
 //! Reads a repository's own files, since starting git would cost a hook too much.
+//!
+//! It does not use gitoxide: `gix-index` alone, built for size, adds 144 KB to a hook.
 
 mod index;
 mod reftable;

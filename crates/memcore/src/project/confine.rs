@@ -20,11 +20,8 @@ impl Project {
             inside.is_some_and(|inside| !inside.iter().any(|name| name.eq_ignore_ascii_case(".git")))
                 && (real.extension() == existing.extension() || real.is_dir())
         };
-        if existing.canonicalize().is_ok_and(is_safe) {
-            Ok(())
-        } else {
-            Err(Error::UnsafeLink(path.to_owned()))
-        }
+        let is_confined = existing.canonicalize().is_ok_and(is_safe);
+        if is_confined { Ok(()) } else { Err(Error::UnsafeLink(path.to_owned())) }
     }
 
     /// Tells whether `path` is a regular file that `read_file` would open.

@@ -61,11 +61,8 @@ pub(super) fn find(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usiz
     if FROM_INPUT.contains(&name) {
         found.extend(echoed(text, keyword.start));
     } else if USER_FLAGS.contains(&name) {
-        found.extend(pair(
-            text,
-            keyword.end + run_length(window(text, keyword.end), |byte| b" =".contains(&byte)),
-            ':',
-        ));
+        let gap = run_length(window(text, keyword.end), |byte| b" =".contains(&byte));
+        found.extend(pair(text, keyword.end + gap, ':'));
     }
     for &(_, flag, takes) in FLAGS.iter().filter(|(command, ..)| *command == name) {
         found.extend(after_flag(text, keyword.end, flag, takes));

@@ -19,11 +19,8 @@ fn address(text: &str) -> &str {
 pub(super) fn find_in_url(text: &str, scheme_end: Range<usize>, found: &mut Vec<Range<usize>>) {
     let start = scheme_end.end;
     let address = address(window(text, start));
-    let Some(first) =
-        address.find(':').and_then(|colon| Some(colon + address[colon..].find('@')?)).or(address.find('@'))
-    else {
-        return;
-    };
+    let after_colon = address.find(':').and_then(|colon| Some(colon + address[colon..].find('@')?));
+    let Some(first) = after_colon.or(address.find('@')) else { return };
     let host_end = address[first..].find(['/', '?', ',']).map_or(address.len(), |length| first + length);
     let credentials = &address[..address[..host_end].rfind('@').unwrap_or(first)];
     let (user, password) = credentials.split_once(':').unwrap_or((credentials, ""));
@@ -66,15 +63,12 @@ pub(super) fn find_in_webhook(text: &str, host: Range<usize>, found: &mut Vec<Ra
 pub(super) fn find_authorization(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usize>>) {
     let ahead = window(text, keyword.end);
     let is_bearer = text[keyword.clone()].ends_with(' ');
-    let Some(rest) = (if is_bearer { Some(ahead.trim_start_matches(' ')) } else { header_value(ahead) })
-    else {
-        return;
-    };
+    let rest = if is_bearer { Some(ahead.trim_start_matches(' ')) } else { header_value(ahead) };
+    let Some(rest) = rest else { return };
     let after_scheme =
         rest.split_once(' ').filter(|(scheme, _)| is_listed(SCHEMES, scheme)).map(|(_, rest)| rest);
-    let Some(value) = Value::at(text, keyword.end + ahead.len() - after_scheme.unwrap_or(rest).len()) else {
-        return;
-    };
+    let start = keyword.end + ahead.len() - after_scheme.unwrap_or(rest).len();
+    let Some(value) = Value::at(text, start) else { return };
     let is_token = value.text.len() >= 8 && is_password_like(value.text)
         || value.text.len() >= 16 && !value.text.contains(['/', '-', '_', ' ']);
     let is_secret =

@@ -17,13 +17,9 @@ pub(super) fn find(text: &str, keyword: Range<usize>, found: &mut Vec<Range<usiz
     let is_only_called =
         ["auth", "connect"].iter().any(|word| text[keyword.clone()].eq_ignore_ascii_case(word));
     let password = last_argument(rest).or_else(|| after_user(rest).filter(|_| !is_only_called));
-    let Some(value) = password.and_then(|rest| Value::at(text, keyword.end + ahead.len() - rest.len()))
-    else {
-        return;
-    };
-    if is_password_like(value.text) && has_digit(value.text) && !value.is_code() {
-        found.push(value.span(text));
-    }
+    let value = password.and_then(|rest| Value::at(text, keyword.end + ahead.len() - rest.len()));
+    let is_secret = |value: &Value| is_password_like(value.text) && has_digit(value.text) && !value.is_code();
+    found.extend(value.filter(is_secret).map(|value| value.span(text)));
 }
 
 /// Finds the password in `host:port:database:user:password`.

@@ -87,17 +87,11 @@ impl<'a> Name<'a> {
     /// Returns the name that contains this keyword, if it is the name of a secret.
     pub fn around(text: &'a str, keyword: Range<usize>) -> Option<Self> {
         let word = &text[keyword.clone()];
+        let before = window_before(text, keyword.start);
         if word.len() > "session".len() || !word.is_ascii() || word.eq_ignore_ascii_case("senha") {
-            return Some(Self {
-                text: word,
-                before: window_before(text, keyword.start),
-                span: keyword,
-                kind: Kind::Password,
-                is_certain: true,
-            });
+            return Some(Self { text: word, span: keyword, before, kind: Kind::Password, is_certain: true });
         }
         let is_in_name = |byte: u8| byte.is_ascii_alphanumeric() || b"_-".contains(&byte);
-        let before = window_before(text, keyword.start);
         let start =
             keyword.start - before.bytes().rev().take(48).take_while(|&byte| is_in_name(byte)).count();
         let end = keyword.end + run_length(window(text, keyword.end), is_in_name).min(48);

@@ -14,6 +14,8 @@ const SPACES: [char; 2] = [' ', '\t'];
 const ASSIGNMENTS: [&str; 8] = [":=", "=>", "?=", ":-", "=", "%3D", ":", "："];
 /// Between a name and a string in code: a comparison, a default, or the next argument.
 const OPERATORS: [&str; 8] = ["===", "==", "!==", "!=", "||", "??", ",", "("];
+const VALUE_OPENINGS: [&str; 5] = ["<value>", "<string>", "--value ", "--body ", "--secret-string "];
+const VALUE_FIELDS: [&str; 3] = ["value", "default", "ParameterValue"];
 const VERBS: &str = "is was be by now ist est es é это";
 const UNSPACED_VERBS: [&str; 7] = ["'s ", "是", "为", "為", "は", "는", "은"];
 const CHANGES: &str = "set reset change changed update updated rotate rotated";
@@ -129,10 +131,7 @@ fn after_type(rest: &str) -> Option<&str> {
 fn separate_value(rest: &str) -> Option<(Link, &str)> {
     let closed = rest.strip_prefix("</").and_then(|tag| tag.split_once('>')).map_or(rest, |(_, after)| after);
     let next = closed.trim_start_matches(|mark: char| mark.is_whitespace() || ",{\"'\\".contains(mark));
-    if let Some(content) = ["<value>", "<string>", "--value ", "--body ", "--secret-string "]
-        .iter()
-        .find_map(|start| next.strip_prefix(start))
-    {
+    if let Some(content) = VALUE_OPENINGS.iter().find_map(|opening| next.strip_prefix(opening)) {
         return Some((Link::Literal, content));
     }
     // A Terraform variable has other fields before its default.
@@ -140,10 +139,8 @@ fn separate_value(rest: &str) -> Option<(Link, &str)> {
         .strip_prefix(" {")
         .and_then(|block| Some(block.split('}').next()?.find(" default ")? + " { ".len()));
     let next = block.map_or(next, |at| &rest[at..]);
-    let field = ["value", "default", "ParameterValue"]
-        .iter()
-        .find_map(|field| strip_word(next, field))
-        .filter(|_| next.len() < rest.len())?;
+    let field =
+        VALUE_FIELDS.iter().find_map(|name| strip_word(next, name)).filter(|_| next.len() < rest.len())?;
     let value = after_closing_marks(field).trim_start_matches(SPACES).strip_prefix([':', '='])?;
     Some((Link::Colon, value.trim_start_matches(SPACES)))
 }
@@ -175,20 +172,15 @@ fn in_sentence<'a>(before: &'a str, rest: &'a str) -> impl Iterator<Item = (Link
             .split_once(' ')
             .filter(|(word, _)| !word.contains('\n') && !word.ends_with(['.', ',', ';', '?']))?;
         ahead = Some(after);
-        let link = if count == 0 && word != "to" || is_qualified && word == "is" {
-            Link::Said
-        } else {
-            Link::Beside
-        };
+        let is_direct = count == 0 && word != "to" || is_qualified && word == "is";
+        let link = if is_direct { Link::Said } else { Link::Beside };
         let is_verb = is_listed(VERBS, word.trim_end_matches(':'))
             || word == "to" && has_just_said(before, CHANGES)
             || is_qualified && word.ends_with([':', '=']);
         Some(is_verb.then_some((link, after)))
     });
-    unspaced
-        .map(|value| (Link::Said, value.trim_start_matches([' ', ':', '：'])))
-        .into_iter()
-        .chain(after_verbs.flatten())
+    let unspaced = unspaced.map(|value| (Link::Said, value.trim_start_matches([' ', ':', '：'])));
+    unspaced.into_iter().chain(after_verbs.flatten())
 }
 
 /// Finds the words of letters and digits soon after "password", which are most likely one.
@@ -243,28 +235,21 @@ fn is_secret(name: &Name, link: Link, value: &Value) -> bool {
         Link::Said => value.is_quoted && name.kind == Kind::Password,
         Link::Beside => false,
     };
-    let is_stated = is_stated
-        && (name.is_certain
-            || is_variable
-                && name.text.contains('_')
-                && text.len() >= 8
-                && text.chars().all(char::is_alphanumeric));
+    let is_plain_word = text.len() >= 8 && text.chars().all(char::is_alphanumeric);
+    let is_stated = is_stated && (name.is_certain || is_variable && name.text.contains('_') && is_plain_word);
     let is_identifier = text.contains(['_', '-', '.', ':']) && is_made_of_words(text);
     let is_in_prose = matches!(link, Link::Said | Link::Beside);
+    let is_loose = link == Link::Beside && !name.is_certain;
     match name.kind {
         // Test runners print `PASS: name`, and "pass" is a common verb.
         Kind::Password if name.text == "PASS" && link == Link::Colon && !value.is_quoted => false,
-        Kind::Password
-            if link == Link::Beside && !name.is_certain && name.text.eq_ignore_ascii_case("pass") =>
-        {
+        Kind::Password if is_loose && name.text.eq_ignore_ascii_case("pass") => {
             has_just_said(name.before, "user username login") && is_password_like(text)
         }
         Kind::Password if link == Link::Beside && is_identifier && text.contains('_') && !value.is_quoted => {
             false
         }
-        Kind::Password if link == Link::Beside && !name.is_certain => {
-            is_password_like(text) && !text.contains(['_', '-', '/', '.'])
-        }
+        Kind::Password if is_loose => is_password_like(text) && !text.contains(['_', '-', '/', '.']),
         Kind::Password => {
             let is_message = text.contains(' ') && text.to_ascii_lowercase().contains("password");
             let is_digits = link != Link::Beside && name.is_certain && text.len() >= 6 && is_number(text);
@@ -284,11 +269,9 @@ fn is_secret(name: &Name, link: Link, value: &Value) -> bool {
             let is_session = name.text.to_ascii_lowercase().contains("session");
             let is_key = name.text.to_ascii_lowercase().ends_with("key");
             let is_clear = !is_in_prose || is_key && link == Link::Said && text.len() >= 20;
-            is_clear
-                && is_generated(text)
-                && !(is_session
-                    && (link != Link::Literal
-                        || text.get(text.len().saturating_sub(36)..).is_some_and(is_uuid)))
+            let ends_in_uuid = text.get(text.len().saturating_sub(36)..).is_some_and(is_uuid);
+            let is_session_id = is_session && (link != Link::Literal || ends_in_uuid);
+            is_clear && is_generated(text) && !is_session_id
         }
     }
 }

@@ -7,6 +7,7 @@ const TECHNICAL: [&str; 16] = [
     "sha", "md5", "base", "utf", "aes", "rsa", "argon", "pbkdf", "oauth", "hmac", "ed25519", "x509", "hs256",
     "rs256", "ascii", "iso",
 ];
+const EXTENSIONS: &str = "pem key json yaml yml toml txt env p12 pub md go rs ts tsx js py";
 const SYSTEM_FOLDERS: &str = "home Users root etc run var tmp opt usr mnt srv dev app data workspace secrets";
 
 /// Tells whether most of the letters make up syllables, as in `parseHttpConfig2` or `user_profile_v2`.
@@ -80,11 +81,8 @@ pub(super) fn is_password_like(text: &str) -> bool {
     let is_measure = after_number.len() < text.len()
         && (after_number.len() <= 2
             || after_number.starts_with(['-', '+']) && is_made_of_words(after_number));
-    let is_version = text
-        .trim_start_matches('v')
-        .split('-')
-        .next()
-        .is_some_and(|start| start.contains('.') && is_number(start));
+    let release = text.trim_start_matches('v').split('-').next().unwrap_or_default();
+    let is_version = release.contains('.') && is_number(release);
     let is_mail = text.split_once('@').is_some_and(|(_, host)| {
         host.rsplit_once('.').is_some_and(|(_, last)| is_listed("com org net io dev", last))
     });
@@ -102,16 +100,11 @@ pub(super) fn is_password_like(text: &str) -> bool {
 /// too.
 pub(super) fn is_location(text: &str) -> bool {
     let top_folder = text.strip_prefix('/').and_then(|rest| rest.split('/').next());
-    let extension = text.rsplit_once('.').map(|(_, extension)| extension);
+    let extension = text.rsplit_once('.').and_then(|(_, rest)| rest.split(':').next());
     ["~/", "./", "../", "arn:"].iter().any(|start| text.starts_with(start))
         || text.contains("://")
         || top_folder.is_some_and(|folder| is_listed(SYSTEM_FOLDERS, folder))
-        || extension.is_some_and(|own| {
-            is_listed(
-                "pem key json yaml yml toml txt env p12 pub md go rs ts tsx js py",
-                own.split(':').next().unwrap_or(own),
-            )
-        })
+        || extension.is_some_and(|extension| is_listed(EXTENSIONS, extension))
         || text.matches('/').count() >= 2 && has_named_folder(text)
 }
 

@@ -214,17 +214,13 @@ fn read_armoured(text: &str, start: usize, found: &mut Vec<Range<usize>>) -> usi
         let length = run_length(&text[at..], |byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
         let is_header =
             ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"].iter().any(|name| line.starts_with(name));
+        let is_before_end = |rest: &str| rest.find("-----END").is_some_and(|gap| gap < 16);
         at += match length {
             _ if line.starts_with("\\n") || line.starts_with("\\r") => 2,
             _ if is_header => line.find(['\n', '\\']).unwrap_or(line.len()),
             0 => break,
             16.. => length,
-            _ if line.get(length..).is_some_and(|rest| {
-                rest.split("-----END").next().is_some_and(|gap| gap.len() < 16.min(rest.len()))
-            }) =>
-            {
-                length
-            }
+            _ if line.get(length..).is_some_and(is_before_end) => length,
             _ => break,
         };
         end = if length >= 16 { at } else { end };

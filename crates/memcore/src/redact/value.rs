@@ -8,6 +8,8 @@ use super::shape::{has_digit, is_generated, is_location, is_made_of_words, parts
 const NOT_VALUES: &str = "string str text int bool boolean any none null nil undefined true false yes no on off \
     required optional password pass pwd pw secret token empty bearer basic same-origin include omit read write \
     redacted hidden unknown missing invalid";
+const SETTING_HOLDERS: &str = "os process env config settings self this secrets var";
+const SECRET_WORDS: &str = "password passwd pass pwd secret token key credential credentials";
 /// A longer word is judged by this many bytes at its start.
 const JUDGED_BYTES: usize = 96;
 const QUOTES: [(&str, &str); 8] = [
@@ -51,11 +53,9 @@ impl<'a> Value<'a> {
         let is_doubled = |at: usize| {
             at > 0 && (line[at..].starts_with("''") || line[..at].ends_with('\'') && close == "'")
         };
+        let end = ends.find(|&at| !line[..at].ends_with('\\') && !is_doubled(at));
         // A quote with a space after it more likely closes the string that holds the name.
-        match ends
-            .find(|&at| !line[..at].ends_with('\\') && !is_doubled(at))
-            .filter(|_| !inside.starts_with([' ', ',', ')']))
-        {
+        match end.filter(|_| !inside.starts_with([' ', ',', ')'])) {
             Some(end) => {
                 let (text, after) = (&inside[..end], &inside[end + close.len()..]);
                 Self { text, is_quoted: true, after, start: start + opening, is_cut: false }
@@ -122,14 +122,11 @@ impl<'a> Value<'a> {
 
     /// Tells whether it is code even where a variable is being set, and almost anything is text.
     pub fn reads_setting(&self) -> bool {
+        let object = self.text.split('.').next().unwrap_or_default();
         self.text.ends_with(['(', '['])
             || self.text.ends_with("()")
             || self.text.starts_with("--")
-            || self
-                .text
-                .split('.')
-                .next()
-                .is_some_and(|first| is_listed("os process env config settings self this secrets var", first))
+            || is_listed(SETTING_HOLDERS, object)
     }
 
     /// Tells whether it is the name of a variable that holds a secret: `API_KEY`, `accessToken`.
@@ -137,9 +134,7 @@ impl<'a> Value<'a> {
         self.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && (!has_digit(self.text) || self.text.ends_with("Token") || self.text.ends_with("_KEY"))
             && parts(self.text).count() > 1
-            && parts(self.text).any(|part| {
-                is_listed("password passwd pass pwd secret token key credential credentials", part)
-            })
+            && parts(self.text).any(|part| is_listed(SECRET_WORDS, part))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The two tests of whether texts are alike.
+//! Tells whether two texts are alike, by one of two tests.
 //!
 //! - `Sketch::says_the_same` is strict. One of the two texts can be dropped and nothing is lost.
 //! - `Sketch::is_about_the_same` is loose. It finds a text again inside a longer or a reworded one.

@@ -1,4 +1,4 @@
-//! The stemmer, which reduces the forms of a word to one: `deployed` and `deploying` give `deploy`.
+//! Reduces the forms of a word to one: `deployed` and `deploying` give `deploy`.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! Word lists: stop words, negations, and the words that mark a rule.
+//! Lists stop words, negations, and the words that mark a rule.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;

@@ -1,4 +1,4 @@
-//! Which items a search may return.
+//! Decides which items a search may return.
 
 use memcore::{Project, SessionId, Time};
 use tantivy::DocId;

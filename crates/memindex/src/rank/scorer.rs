@@ -111,15 +111,10 @@ impl Scorer<'_> {
             };
             let is_hit = !own_terms.is_empty() && self.has_phrase_terms(own_terms)
                 || is_question && !before.is_empty();
-            is_hit.then(|| Scored {
-                segment: passage.segment,
-                document,
-                score: (scores[at] + PASSAGE_SHARE * context)
-                    * length_factor
-                    * kind_weight(passage.attributes.kind),
-                own_terms,
-                adjacent_terms: before.union(terms_at(at + 1)),
-            })
+            let score =
+                (scores[at] + PASSAGE_SHARE * context) * length_factor * kind_weight(passage.attributes.kind);
+            let adjacent_terms = before.union(terms_at(at + 1));
+            is_hit.then_some(Scored { segment: passage.segment, document, score, own_terms, adjacent_terms })
         })
     }
 

@@ -71,11 +71,8 @@ fn read_matches(segment: &Segment, scorer: &Scorer, index: usize, matches: &mut 
     let mut postings = segment.postings(term)?;
     while postings.doc() != TERMINATED {
         let frequency = if term.shape.is_some() { scorer.frequency(segment, &postings) } else { 1.0 };
-        matches.push(Match {
-            document: postings.doc(),
-            term: index as u8,
-            score: scorer.weights[index] * saturate(frequency),
-        });
+        let score = scorer.weights[index] * saturate(frequency);
+        matches.push(Match { document: postings.doc(), term: index as u8, score });
         postings.advance();
     }
     Ok(())

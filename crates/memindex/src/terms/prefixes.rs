@@ -1,4 +1,4 @@
-//! Arabic and Hebrew write the article, "and" and the short prepositions as part of the next word.
+//! Removes the article, "and" and the short prepositions, which Arabic and Hebrew attach to the next word.
 
 /// And, the, in, as, to, from, that.
 const HEBREW: [char; 7] = ['ו', 'ה', 'ב', 'כ', 'ל', 'מ', 'ש'];

@@ -29,9 +29,8 @@ pub(super) fn for_each_piece(text: &str, mut visit: impl FnMut(Range<usize>, Sha
                 matches!(mark, '\u{3099}' | '\u{309a}' | '\u{ff9e}' | '\u{ff9f}' | '\u{1160}'..='\u{11ff}')
             });
             visit(start..at, Shape::Character);
-            if let Some(previous) =
-                previous_character.replace(start..at).filter(|previous| previous.end == start)
-            {
+            let previous = previous_character.replace(start..at);
+            if let Some(previous) = previous.filter(|previous| previous.end == start) {
                 visit(previous.start..at, Shape::Pair);
             }
         } else if is_in_word(first) {
@@ -77,11 +76,11 @@ fn for_each_part(text: &str, word: Range<usize>, visit: &mut impl FnMut(Range<us
                 _ => false,
             };
         let separates = bytes.get(at).is_none_or(|&byte| byte == b'_');
-        if (starts_hump || separates) && at > start {
-            visit(start..at, Shape::Word);
-            parts += 1;
-        }
         if starts_hump || separates {
+            if at > start {
+                visit(start..at, Shape::Word);
+                parts += 1;
+            }
             start = at + usize::from(separates);
         }
     }

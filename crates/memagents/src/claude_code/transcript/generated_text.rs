@@ -84,7 +84,7 @@ pub(super) fn asks_for_summary(text: &str) -> bool {
     words_ask_for_summary(text) || contains_dialogue(text)
 }
 
-/// Is a stricter `asks_for_summary`, for when only the text shows that a program wrote it.
+/// Works like `asks_for_summary` but is stricter, for when only the text shows that a program wrote it.
 pub(super) fn is_summary_prompt(text: &str) -> bool {
     (text.starts_with("You are ") || contains_dialogue(text)) && words_ask_for_summary(text)
 }

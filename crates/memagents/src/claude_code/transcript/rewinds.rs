@@ -25,8 +25,8 @@ impl Rewinds {
     /// Returns the `seq` of the earlier prompt that the record `own` replaces, if it replaces one.
     pub fn abandoned_by(&mut self, own: &str, parent: &str) -> Option<u64> {
         let (own, parent) = (text::fingerprint(own), text::fingerprint(parent));
-        let index = self.prompts.iter().rposition(|prompt| prompt.parent == parent && prompt.own != own)?;
-        self.prompts.drain(index..).next().map(|prompt| prompt.seq)
+        let at = self.prompts.iter().rposition(|prompt| prompt.parent == parent && prompt.own != own)?;
+        self.prompts.drain(at..).next().map(|prompt| prompt.seq)
     }
 
     pub fn record_prompt(&mut self, own: &str, parent: &str, seq: u64) {
