@@ -1,14 +1,16 @@
-//! What a command is given: the folders, the environment, the project, and the way to print.
+//! Holds what every command is given: the folders, the environment, the project, and the way to print.
 
+use std::fmt::Display;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use memapi::Memory;
-use memcore::{Environment, Layout, Project, Settings};
+use memapi::{Memory, Summary};
+use memcore::{Environment, Layout, Settings};
 use serde::Serialize;
 
 use crate::cli::Options;
+use crate::output::change_lines;
 
 pub struct App {
     pub layout: Layout,
@@ -30,41 +32,35 @@ impl App {
     /// As `memory`, for a command that can also name the project's folder as an argument.
     pub fn memory_in(&self, directory: Option<&Path>) -> Result<Memory> {
         let directory = directory.or(self.options.project.as_deref()).unwrap_or(Path::new("."));
-        ensure!(
-            directory.canonicalize().is_ok_and(|directory| directory.is_dir()),
-            "{} is not a folder. Name the project's folder with --project.",
-            directory.display()
-        );
+        let exists = directory.canonicalize().is_ok_and(|directory| directory.is_dir());
+        ensure!(exists, "{} is not a folder. Name the project's folder with --project.", directory.display());
         Ok(Memory::of_directory(self.layout.clone(), self.environment.clone(), directory))
     }
 
     /// Reads the project's settings, with defaults for what cannot be read.
     pub fn settings(&self) -> Result<Settings> {
-        Ok(Settings::read(&self.layout, Some(&self.project()?), &self.environment))
-    }
-
-    /// The user's own file alone, without the project's or the environment.
-    pub fn own_settings(&self) -> Settings {
-        Settings::read(&self.layout, None, &Environment::default())
-    }
-
-    pub fn project(&self) -> Result<Project> {
-        Ok(self.memory()?.project)
+        Ok(Settings::read(&self.layout, Some(&self.memory()?.project), &self.environment))
     }
 
     /// Prints a line that comes before the result. With `--json` it goes to standard error.
-    pub fn tell(&self, line: &str) -> Result<()> {
-        Ok(if self.options.json {
+    pub fn tell(&self, line: &str) -> std::io::Result<()> {
+        if self.options.json {
             writeln!(anstream::stderr(), "{line}")
         } else {
             writeln!(anstream::stdout(), "{line}")
-        }?)
+        }
     }
 
     /// Prints `data` with `--json`, and otherwise the lines. Colour is dropped for pipes and `NO_COLOR`.
-    pub fn print<T: Serialize>(&self, data: &T, lines: impl FnOnce(&T) -> Vec<String>) -> Result<()> {
-        let lines = if self.options.json { vec![serde_json::to_string_pretty(data)?] } else { lines(data) };
-        let text: String = lines.into_iter().map(|line| line + "\n").collect();
+    pub fn print(&self, data: impl Serialize, lines: impl IntoIterator<Item: Display>) -> Result<()> {
+        let text = match self.options.json {
+            true => serde_json::to_string_pretty(&data)? + "\n",
+            false => lines.into_iter().map(|line| format!("{line}\n")).collect(),
+        };
         Ok(anstream::stdout().write_all(text.as_bytes())?)
+    }
+
+    pub fn print_change(&self, summary: Summary) -> Result<()> {
+        self.print(&summary, change_lines(&summary))
     }
 }

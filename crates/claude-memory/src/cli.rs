@@ -1,14 +1,14 @@
-//! The commands and the options that they share.
+//! Defines the command line: every command, with its arguments and its help text.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
+use clap_complete::Shell;
+use memapi::{Kind, SessionName};
+use memcore::memory::{Category, Scope};
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-
-use crate::app::App;
-use crate::commands::*;
 
 /// See and steer what Claude Code remembers.
 #[derive(Parser)]
@@ -34,27 +34,49 @@ pub struct Options {
 #[derive(Subcommand)]
 pub enum Command {
     /// List memory entries with their ids
-    Show(show::Show),
+    Show {
+        /// `all` is the project's and the global memory
+        #[arg(default_value = "all", value_parser = one_of::<Which>(&["project", "global", "archive", "all"]))]
+        which: Which,
+    },
     /// Print the project's decision log
     Decisions,
     /// Show sizes against the load limits, the queue, and today's spend
     Stats,
     /// Print the end of the log
-    Log(log::Log),
+    Log {
+        /// How many lines
+        #[arg(default_value_t = 30, value_name = "N")]
+        count: usize,
+    },
     /// Print the brief that a new session would get
-    Brief(brief::Brief),
+    Brief {
+        /// Also show each candidate's components, and why it is in or out
+        #[arg(long)]
+        explain: bool,
+    },
     /// List the skills, agents and feedback that keep coming up
     Preferences,
     /// Search past conversations and memory
-    Search(search::Search),
+    Search(Search),
     /// Show a hit in full, with the turns around it
-    Expand(expand::Expand),
+    Expand {
+        /// A hit's id, as `search` lists it
+        id: String,
+        /// How many messages to show on each side
+        #[arg(long, default_value_t = 3, value_name = "N")]
+        context: usize,
+    },
     /// Take in all existing transcripts and memory now, with no model
-    Index(index::Index),
+    Index {
+        /// Build the search index anew from state.db and the Markdown
+        #[arg(long)]
+        rebuild: bool,
+    },
     /// Add an entry
-    Remember(remember::Remember),
+    Remember(Remember),
     /// Take an entry, a session or the whole project out of memory
-    Forget(forget::Forget),
+    Forget(Forget),
     /// Protect an entry from the model and from clean-up
     Pin(EntryId),
     /// Take that protection away
@@ -64,107 +86,322 @@ pub enum Command {
     /// Show where an entry came from and what it replaced
     Why(EntryId),
     /// List the changes to memory, ours and other writers'
-    History(history::History),
+    History {
+        /// How many changes, newest first
+        #[arg(long, default_value_t = 30, value_name = "N")]
+        limit: usize,
+    },
     /// Reverse one change, and keep later edits
-    Undo(undo::Undo),
+    Undo {
+        /// The change's number, as `history` lists it [default: the last one that memcore made]
+        change: Option<i64>,
+    },
     /// Learn from a session now
-    Extract(extract::Extract),
+    Extract {
+        /// Print the verdict and the exact prompt, and call nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// The session's id [default: the one that this runs in, or the project's newest]
+        #[arg(long, value_name = "ID")]
+        session: Option<SessionName>,
+        /// Learn from the project's sessions from before memcore, after showing the cost
+        #[arg(long, conflicts_with = "session")]
+        backfill: bool,
+        /// Backfill without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Refresh a session's memory and print it
-    Recharge(recharge::Recharge),
+    Recharge {
+        /// The session's id [default: the one that this runs in, or the project's newest]
+        session: Option<SessionName>,
+    },
     /// Run everything that is pending now, and wait for it
-    Flush(flush::Flush),
+    Flush {
+        /// First set aside the rows of state.db that this version cannot read, even if they look newer
+        #[arg(long)]
+        rescue: bool,
+    },
     /// Clean up the project's and the global memory
-    Gc(gc::Gc),
+    Gc {
+        /// Print the diff and write nothing. The model is still called
+        #[arg(long)]
+        dry_run: bool,
+        /// Run even if nothing has changed since the last clean-up
+        #[arg(long)]
+        force: bool,
+        /// The project's folder
+        #[arg(value_name = "DIR")]
+        directory: Option<PathBuf>,
+    },
     /// Drop repeated entries from the archives
-    CompactArchive(compact_archive::CompactArchive),
+    CompactArchive {
+        /// Whose archive
+        #[arg(default_value = "all", value_parser = one_of::<Which>(&["project", "global", "all"]))]
+        which: Which,
+    },
     /// Update the project review, the user profile and the skill candidates now
-    Maintain(maintain::Maintain),
+    Maintain {
+        /// Even if it has run lately, or nothing has changed
+        #[arg(long)]
+        force: bool,
+    },
     /// Review and install skill candidates
-    Skills(skills::Skills),
+    Skills {
+        #[command(subcommand)]
+        action: Option<SkillsAction>,
+    },
     /// Write this project's and the global memory to standard output, as one JSON file
-    Export(export::Export),
+    Export {
+        /// Every project, instead of this one
+        #[arg(long)]
+        all: bool,
+    },
     /// Merge an export, or take in another tool's memories or Markdown
-    Import(import::Import),
+    Import {
+        /// An export of memcore or mcp-memory-service, a Markdown file, or a folder of those
+        path: PathBuf,
+        /// Also bring back entries that have left memory here, and remove none
+        #[arg(long)]
+        restore: bool,
+        /// Take only this project from an export of several, by its name, path or remote
+        #[arg(long, value_name = "PROJECT")]
+        from: Option<String>,
+        /// Take only the memories with this tag from mcp-memory-service's; may be repeated
+        #[arg(long, value_name = "T")]
+        tag: Vec<String>,
+    },
     /// Push to and pull from the team's memory service now
-    Sync(sync::Sync),
+    Sync {
+        /// Push every entry that the service lacks, also those from before service.push was switched on
+        #[arg(long)]
+        existing: bool,
+    },
     /// Open the viewer in a browser, until Ctrl-C
-    Ui(ui::Ui),
+    Ui {
+        /// The port on 127.0.0.1 [default: any that is free]
+        #[arg(long)]
+        port: Option<u16>,
+        /// Only print the address
+        #[arg(long)]
+        no_open: bool,
+    },
     /// Serve this project's memory to an MCP host, on standard input and output
     Mcp,
     /// See and change settings
-    Config(config::Config),
+    Config {
+        #[command(subcommand)]
+        action: Option<ConfigAction>,
+    },
     /// Take over from cc-simple-memory, session-recharge, memsearch and mcp-memory-service's hooks
-    Migrate(migrate::Migrate),
+    Migrate {
+        /// Show the plan and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Carry out the plan without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Print a shell's completion script
-    Completions(completions::Completions),
+    Completions {
+        /// The shell that will read the script
+        shell: Shell,
+    },
     /// Check the installation, and say how to mend what is wrong
     Doctor,
     /// Show what is in place, and offer the rest
-    Setup(setup::Setup),
+    Setup {
+        /// Link claude-memory into ~/.local/bin
+        #[arg(long)]
+        link: bool,
+        /// Let Claude read and add to global memory without asking
+        #[arg(long)]
+        permissions: bool,
+        /// Do both
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Take back what was installed, and keep the memory
-    Uninstall(uninstall::Uninstall),
+    Uninstall {
+        /// Also delete global memory, session memories, history and memcore's settings
+        #[arg(long)]
+        purge: bool,
+        /// Do not ask before purging
+        #[arg(long, short)]
+        yes: bool,
+    },
     #[command(hide = true)]
     CatchUp,
     #[command(hide = true)]
-    Slash(slash::Slash),
+    Slash {
+        #[arg(value_enum)]
+        command: SlashCommand,
+        /// Instead of standard input
+        text: Option<String>,
+    },
     #[command(hide = true)]
-    Worker(worker::Worker),
+    Worker {
+        /// If a worker is running, wait for it to finish instead of leaving the work to it
+        #[arg(long)]
+        wait: bool,
+    },
 }
 
 #[derive(Args)]
 pub struct EntryId {
     /// The entry's id, as `show` lists it
-    id: String,
+    pub id: String,
+}
+
+#[derive(Args)]
+pub struct Search {
+    /// Any text. Put a phrase in double quotes; a date such as "last week" or 2026-03-04 favours that time
+    #[arg(required = true)]
+    pub query: Vec<String>,
+    /// Every project, instead of this one and global memory
+    #[arg(long)]
+    pub all: bool,
+    /// The most hits to show
+    #[arg(long, default_value_t = 10, value_name = "N")]
+    pub limit: usize,
+    /// Find the text as it stands, in any case, newest first
+    #[arg(long)]
+    pub exact: bool,
+    /// A date, or today, yesterday, last-week, last-3-months, 10d
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// Only this kind of hit; may be repeated
+    #[arg(long, value_name = "K", value_delimiter = ',', value_parser = one_of::<Kind>(&Kind::ALL.map(Kind::name)))]
+    pub kind: Vec<Kind>,
+}
+
+#[derive(Args, Default)]
+pub struct Remember {
+    /// What to remember. Put `--` first if it starts with a dash
+    #[arg(required = true)]
+    pub text: Vec<String>,
+    /// For every project
+    #[arg(long)]
+    pub global: bool,
+    /// Protect it from the model and from clean-up
+    #[arg(long)]
+    pub pin: bool,
+    /// Chooses the section [default: fact]
+    #[arg(long, value_parser = one_of::<Category>(&Category::ALL.map(Category::name)))]
+    pub kind: Option<Category>,
+    /// May be repeated
+    #[arg(long)]
+    pub tag: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(group = ArgGroup::new("target").required(true))]
+pub struct Forget {
+    /// An entry's id, as `show` lists it, or an imported memory's, as `search` does
+    #[arg(group = "target")]
+    pub id: Option<String>,
+    /// All that came from this session
+    #[arg(long, group = "target", value_name = "ID")]
+    pub session: Option<SessionName>,
+    /// All of this project; global memory stays
+    #[arg(long, group = "target")]
+    pub everything: bool,
+    /// Also erase the text from the archive, the journal and the history. This cannot be undone
+    #[arg(long)]
+    pub purge: bool,
+    /// Purge without asking, and list afterwards what else was erased
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Subcommand)]
+pub enum ConfigAction {
+    /// Show every value and where it came from
+    List,
+    /// Print one value
+    Get {
+        /// Such as session_start.max_tokens
+        key: String,
+    },
+    /// Change one value. The file's comments are kept
+    Set {
+        /// Such as session_start.max_tokens, or preset
+        key: String,
+        /// Text needs no quotes, and a list is separated by commas
+        #[arg(allow_negative_numbers = true)]
+        value: String,
+        #[command(flatten)]
+        target: Target,
+    },
+    /// Take one value out of the file, so that its default holds again
+    Unset {
+        /// Such as session_start.max_tokens
+        key: String,
+        #[command(flatten)]
+        target: Target,
+    },
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// In the project's .claude/memcore.toml instead of your own config.toml
+    #[arg(long)]
+    pub local: bool,
+}
+
+#[derive(Subcommand)]
+pub enum SkillsAction {
+    /// List the candidates, memsearch's too
+    List,
+    /// Print a candidate as it would be installed
+    Show(SkillName),
+    /// Copy a candidate to the project's .claude/skills
+    Install {
+        #[command(flatten)]
+        candidate: SkillName,
+        /// To your own skills folder, for every project
+        #[arg(long)]
+        global: bool,
+    },
+    /// Keep a candidate from being offered or proposed again
+    Dismiss(SkillName),
+}
+
+#[derive(Args)]
+pub struct SkillName {
+    /// As `skills list` shows it
+    pub name: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum SlashCommand {
+    Remember,
+    Forget,
+}
+
+/// The files that `show` or `compact-archive` works on.
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Which {
+    Project,
+    Global,
+    Archive,
+    All,
+}
+
+impl Which {
+    pub fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Project => &[Scope::Project],
+            Self::Global => &[Scope::Global],
+            Self::Archive | Self::All => &Scope::ALL,
+        }
+    }
 }
 
 /// Parses one of these names into the enum that serde makes of it.
-pub fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &[&'static str],
 ) -> impl TypedValueParser<Value = T> + use<T> {
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
-}
-
-impl Command {
-    pub fn run(self, app: &App) -> Result<()> {
-        match self {
-            Self::Show(command) => command.run(app),
-            Self::Decisions => decisions::run(app),
-            Self::Stats => stats::run(app),
-            Self::Log(command) => command.run(app),
-            Self::Brief(command) => command.run(app),
-            Self::Preferences => preferences::run(app),
-            Self::Search(command) => command.run(app),
-            Self::Expand(command) => command.run(app),
-            Self::Index(command) => command.run(app),
-            Self::Remember(command) => command.run(app),
-            Self::Forget(command) => command.run(app),
-            Self::Pin(EntryId { id }) => pin::run(app, &id, true),
-            Self::Unpin(EntryId { id }) => pin::run(app, &id, false),
-            Self::Restore(EntryId { id }) => restore::run(app, &id),
-            Self::Why(EntryId { id }) => why::run(app, &id),
-            Self::History(command) => command.run(app),
-            Self::Undo(command) => command.run(app),
-            Self::Extract(command) => command.run(app),
-            Self::Recharge(command) => command.run(app),
-            Self::Flush(command) => command.run(app),
-            Self::Gc(command) => command.run(app),
-            Self::CompactArchive(command) => command.run(app),
-            Self::Maintain(command) => command.run(app),
-            Self::Skills(command) => command.run(app),
-            Self::Export(command) => command.run(app),
-            Self::Import(command) => command.run(app),
-            Self::Sync(command) => command.run(app),
-            Self::Ui(command) => command.run(app),
-            Self::Mcp => mcp::run(app),
-            Self::Config(command) => command.run(app),
-            Self::Migrate(command) => command.run(app),
-            Self::Completions(command) => command.run(app),
-            Self::Doctor => doctor::run(app),
-            Self::Setup(command) => command.run(app),
-            Self::Uninstall(command) => command.run(app),
-            Self::CatchUp => catch_up::run(app),
-            Self::Slash(command) => command.run(app),
-            Self::Worker(command) => command.run(app),
-        }
-    }
 }

@@ -6,25 +6,22 @@ mod commands;
 mod exit;
 mod help;
 mod output;
-mod report;
 
 use std::process::ExitCode;
 
 use clap::FromArgMatches;
 
-use crate::exit::Status;
-
 fn main() -> ExitCode {
     let parsed = help::command().try_get_matches().and_then(|matches| cli::Cli::from_arg_matches(&matches));
     exit::conclude(match parsed {
         Ok(cli::Cli { command: Some(command), options }) => {
-            app::App::new(options).and_then(|app| command.run(&app))
+            app::App::new(options).and_then(|app| commands::run(&app, command))
         }
         Ok(_) => help::command().print_help().map_err(Into::into),
         Err(usage) => {
             let _ = usage.print();
             // cc-simple-memory exited with 1 for these, where clap would with 2.
-            return if usage.use_stderr() { Status::Failed } else { Status::Done }.into();
+            return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };
         }
     })
 }

@@ -1,4 +1,4 @@
-//! The wording and colours that several commands share.
+//! Holds the wording and the colours that several commands share.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -18,16 +18,21 @@ const LINE_CHARS: usize = 160;
 const LINES_PER_CHANGE: usize = 10;
 
 pub fn paint(style: Style, text: impl Display) -> String {
-    format!("{style}{}{style:#}", printable(&text.to_string()))
+    format!("{style}{}{style:#}", printable(text))
 }
 
-/// Stored text without the characters that a terminal would obey or hide.
-pub fn printable(text: &str) -> String {
-    memcore::visible(text).replace('\r', "")
+/// Returns stored text without the characters that a terminal would obey or hide.
+pub fn printable(text: impl Display) -> String {
+    memcore::visible(&text.to_string()).replace('\r', "")
 }
 
-/// On standard error, so that it never spoils JSON.
-pub fn warn(message: &str) {
+/// Returns a line of a two-column table. `value` must be printable.
+pub fn row(name: &str, value: impl Display) -> String {
+    format!("{} {value}", paint(STRONG, format!("{name:<12}")))
+}
+
+/// Prints a warning on standard error, where it cannot spoil JSON.
+pub fn warn(message: impl Display) {
     let _ = writeln!(anstream::stderr(), "{}", paint(WARNING, format!("claude-memory: {message}")));
 }
 
@@ -39,10 +44,8 @@ pub fn confirm(question: &str, otherwise: &str) -> anyhow::Result<()> {
     if !answer.ends_with('\n') {
         writeln!(io::stderr())?;
     }
-    anyhow::ensure!(
-        matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-        "{otherwise}. Answer y, or add --yes."
-    );
+    let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+    anyhow::ensure!(is_yes, "{otherwise}. Answer y, or add --yes.");
     Ok(())
 }
 
@@ -62,7 +65,7 @@ pub fn change_lines(summary: &Summary) -> Vec<String> {
     if lines.is_empty() { vec!["Nothing needed changing.".into()] } else { lines }
 }
 
-/// Indented, with a tally in place of the rest.
+/// Lists the first lines of a change, indented, with a tally in place of the rest.
 pub fn first_change_lines(summary: &Summary) -> Vec<String> {
     let first = summary.lines.iter().take(LINES_PER_CHANGE).map(|line| format!("  {}", change_line(line)));
     let rest = (summary.lines.len() > LINES_PER_CHANGE)

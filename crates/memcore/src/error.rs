@@ -5,29 +5,32 @@ use std::path::PathBuf;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// What is wrong, and what the user can do about it. `doctor` shows the two apart.
 #[derive(Debug, thiserror::Error)]
+#[error("{cause}. {fix}")]
+pub struct Diagnosis {
+    pub cause: String,
+    pub fix: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.diagnosis())]
 pub enum Error {
-    #[error("{0}. {next}", next = next_step(.0))]
     Io(io::Error),
-    #[error("cannot find Claude Code's folder. Set HOME, or CLAUDE_CONFIG_DIR.")]
     NoHome,
-    #[error("{0:?} is not a session id. Give the UUID that /status shows in Claude Code.")]
     BadSessionId(String),
-    #[error("{0} is not a regular file. Move it away, or put a file in its place.")]
     NotAFile(PathBuf),
-    #[error(
-        "{0} is reached through a link that leaves the repository's own files, so it is not used. Put a copy in the link's place."
-    )]
     UnsafeLink(PathBuf),
-    #[error("{path} is over the limit of {limit_mb} MB and was left alone. Split it, or move it away.")]
-    TooLarge { path: PathBuf, limit_mb: u64 },
-    #[error("{path} is not UTF-8 (see line {line}) and was left alone. Save it as UTF-8.")]
-    UnknownEncoding { path: PathBuf, line: usize },
-    #[error("{0} is read-only and was left alone. Make it writable to let memcore change it.")]
+    TooLarge {
+        path: PathBuf,
+        limit_mb: u64,
+    },
+    UnknownEncoding {
+        path: PathBuf,
+        line: usize,
+    },
     ReadOnly(PathBuf),
-    #[error("{0} kept changing while it was being saved. Try again.")]
     Contended(PathBuf),
-    #[error("another program is still writing {0}, so it was left alone. Try again once that has saved.")]
     BeingWritten(PathBuf),
     #[error("{0}")]
     Settings(String),
@@ -37,6 +40,49 @@ pub enum Error {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         Self::Io(error)
+    }
+}
+
+impl Error {
+    pub fn diagnosis(&self) -> Diagnosis {
+        let file = |path: &PathBuf, cause: &str| format!("{} {cause}", path.display());
+        let (cause, fix) = match self {
+            Self::Io(error) => (error.to_string(), next_step(error)),
+            Self::NoHome => ("cannot find Claude Code's folder".into(), "Set HOME, or CLAUDE_CONFIG_DIR."),
+            Self::BadSessionId(id) => {
+                (format!("{id:?} is not a session id"), "Give the UUID that /status shows in Claude Code.")
+            }
+            Self::NotAFile(path) => {
+                (file(path, "is not a regular file"), "Move it away, or put a file in its place.")
+            }
+            Self::UnsafeLink(path) => (
+                file(
+                    path,
+                    "is reached through a link that leaves the repository's own files, so it is not used",
+                ),
+                "Put a copy in the link's place.",
+            ),
+            Self::TooLarge { path, limit_mb } => (
+                file(path, &format!("is over the limit of {limit_mb} MB and was left alone")),
+                "Split it, or move it away.",
+            ),
+            Self::UnknownEncoding { path, line } => (
+                file(path, &format!("is not UTF-8 (see line {line}) and was left alone")),
+                "Save it as UTF-8.",
+            ),
+            Self::ReadOnly(path) => {
+                (file(path, "is read-only and was left alone"), "Make it writable to let memcore change it.")
+            }
+            Self::Contended(path) => (file(path, "kept changing while it was being saved"), "Try again."),
+            Self::BeingWritten(path) => (
+                format!("another program is still writing {}, so it was left alone", path.display()),
+                "Try again once that has saved.",
+            ),
+            Self::Settings(problem) => {
+                (problem.trim_end_matches('.').into(), "Run `claude-memory config list` to see every fault.")
+            }
+        };
+        Diagnosis { cause, fix: fix.into() }
     }
 }
 

@@ -31,7 +31,7 @@ pub mod transcript;
 pub use calendar::{from_local, local_date};
 pub use client_settings::cleanup_period_days;
 pub use environment::Environment;
-pub use error::{Error, Result};
+pub use error::{Diagnosis, Error, Result};
 pub use forgotten::{Forgotten, Passage, Tombstone};
 pub use git::{is_branch_name, repository_root};
 pub use layout::Layout;

@@ -1,32 +1,31 @@
-//! Errors whose messages name the cause and the next step.
+//! Defines this crate's errors. Each message names the cause and the next step.
+
+use memcore::Diagnosis;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
+#[error(transparent)]
 pub enum Error {
-    #[error(transparent)]
+    Diagnosed(#[from] Diagnosis),
     Store(#[from] memstore::Error),
-    #[error(transparent)]
-    Client(#[from] memmodel::Failure),
-    /// A request that makes sense but cannot be met. The text says why, and what to do.
-    #[error("{0}")]
-    Refused(String),
+    Api(#[from] memapi::Error),
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Diagnosis { cause: cause.into(), fix: fix.into() }.into()
+    }
 }
 
 impl From<memcore::Error> for Error {
     fn from(error: memcore::Error) -> Self {
-        Self::Store(error.into())
-    }
-}
-
-impl From<memindex::Error> for Error {
-    fn from(error: memindex::Error) -> Self {
-        Self::Store(error.into())
+        error.diagnosis().into()
     }
 }
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self::Store(error.into())
+        memcore::Error::from(error).into()
     }
 }

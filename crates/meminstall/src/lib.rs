@@ -1,19 +1,15 @@
-//! Looks after memcore's installation: setting it up, checking it, and removing it.
+//! Looks after memcore's installation: setup, the settings file, doctor, migration and uninstalling.
 
 mod client;
+pub mod config;
+pub mod doctor;
 mod error;
-mod health;
-mod hooks;
+mod json_file;
 mod link;
-pub mod permissions;
-mod plugin;
-mod removal;
+pub mod migrate;
+mod permissions;
+pub mod setup;
+pub mod uninstall;
 
-pub use client::{ClientCommand, Installed, Login};
 pub use error::{Error, Result};
-pub use health::{collisions, index_items};
-pub use hooks::{Trial, try_hooks};
 pub use link::{Link, LinkState};
-pub use plugin::own_plugin;
-use plugin::{NAME, is_plugin};
-pub use removal::{Removal, purged_paths, uninstall};

@@ -1,11 +1,13 @@
-//! The link that puts `claude-memory` in the user's own shell. The plugin itself never uses it.
+//! Manages the link that puts `claude-memory` in the user's own shell. The plugin itself never uses it.
 
 use std::path::{Path, PathBuf};
 
 use memcore::{Environment, files, program};
 use serde::Serialize;
+use serde_json::Value;
 
-use crate::{Error, NAME, Result, is_plugin, own_plugin};
+use crate::client::NAME;
+use crate::{Error, Result};
 
 const COMMAND: &str = "claude-memory";
 
@@ -32,12 +34,12 @@ pub struct Link {
 }
 
 impl Link {
-    /// `plugin` is the folder that the client runs; by default, the one that this program is in.
-    pub fn inspect(plugin: Option<&Path>, environment: &Environment) -> Result<Self> {
+    /// Looks at the link. `plugin` is the folder that the client runs; by default, this program's.
+    pub(crate) fn inspect(plugin: Option<&Path>, environment: &Environment) -> Result<Self> {
         let folder = environment.path("HOME").ok_or(memcore::Error::NoHome)?.join(".local/bin");
         let path = folder.join(COMMAND);
         let root = plugin.map(Path::to_owned).or_else(|| own_plugin(environment));
-        let target = root.map(|root| lasting_name(root, environment).join("bin").join(COMMAND));
+        let target = root.map(|root| stable_path(root, environment).join("bin").join(COMMAND));
         let state = if path.symlink_metadata().is_err() {
             LinkState::Missing
         } else if target.as_ref().is_some_and(|target| is_same(target, &path)) {
@@ -54,22 +56,20 @@ impl Link {
         Ok(Self { path, state, is_on_path, shadowed_by, target })
     }
 
-    pub fn create(&self) -> Result<()> {
+    pub(crate) fn create(&self) -> Result<()> {
         if self.state == LinkState::Taken {
-            let path = self.path.display();
-            return Err(Error::Refused(format!(
-                "{path} is another program and was left alone. Move it away first."
-            )));
+            let cause = format!("{} is another program and was left alone", self.path.display());
+            return Err(Error::new(cause, "Move it away first."));
         }
-        let outside = "this claude-memory is outside its plugin. Run /memory-setup in Claude Code instead.";
-        let target = self.target.as_ref().ok_or_else(|| Error::Refused(outside.into()))?;
+        let fix = "Run /memory-setup in Claude Code instead.";
+        let outside = || Error::new("this claude-memory is outside its plugin", fix);
+        let target = self.target.as_ref().ok_or_else(outside)?;
         self.path.parent().map(fs_err::create_dir_all).transpose()?;
-        files::remove_if_present(&self.path)?;
-        Ok(memcore::platform::symlink(target, &self.path)?)
+        point(&self.path, target)
     }
 
-    /// Returns whether there was a link of ours.
-    pub(super) fn remove(&self) -> Result<bool> {
+    /// Removes the link if it is ours, and returns whether it was.
+    pub(crate) fn remove(&self) -> Result<bool> {
         let is_ours = self.path.read_link().is_ok_and(|target| is_ours(&target));
         if is_ours {
             files::remove_if_present(&self.path)?;
@@ -78,14 +78,33 @@ impl Link {
     }
 }
 
-/// The client's copy has the version in its path, so the launcher keeps a link that follows updates.
-fn lasting_name(root: PathBuf, environment: &Environment) -> PathBuf {
+/// Makes or replaces a link. It uses a rename, so that the command is never missing.
+pub fn point(link: &Path, target: &Path) -> Result<()> {
+    let sibling = link.with_file_name(".claude-memory.new");
+    files::remove_if_present(&sibling)?;
+    memcore::platform::symlink(target, &sibling)?;
+    Ok(fs_err::rename(&sibling, link)?)
+}
+
+/// Finds the plugin that this program belongs to. A binary that was copied out of it has none.
+pub fn own_plugin(environment: &Environment) -> Option<PathBuf> {
+    let start = environment.path("MEMCORE_PLUGIN_ROOT").or_else(|| std::env::current_exe().ok())?;
+    // As far up as from a checkout's target/release.
+    start.canonicalize().ok()?.ancestors().take(4).find(|folder| is_plugin(folder)).map(Path::to_owned)
+}
+
+pub fn is_plugin(folder: &Path) -> bool {
+    files::read_cache::<Value>(&folder.join(".claude-plugin/plugin.json"))["name"] == NAME
+}
+
+/// Prefers the launcher's link, which follows updates, to the client's copy, which has a version in its path.
+fn stable_path(root: PathBuf, environment: &Environment) -> PathBuf {
     let Some(data) = environment.path("MEMCORE_PLUGIN_DATA") else { return root };
     let is_copy = root.ancestors().any(|folder| folder.ends_with("plugins/cache"));
     Some(data.join("plugin")).filter(|link| is_copy && is_same(link, &root)).unwrap_or(root)
 }
 
-/// By its place, too, since the plugin that it led to may be gone.
+/// Recognises our command by its plugin, or by its path if that plugin is gone.
 fn is_ours(command: &Path) -> bool {
     let Some(root) = command.ancestors().nth(2).filter(|_| command.ends_with("bin/claude-memory")) else {
         return false;
@@ -94,6 +113,7 @@ fn is_ours(command: &Path) -> bool {
     is_plugin(root) || root.ends_with("plugin") && holder.split('-').next() == Some(NAME)
 }
 
-fn is_same(one: &Path, other: &Path) -> bool {
+/// Tells whether two paths lead to one existing file.
+pub fn is_same(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

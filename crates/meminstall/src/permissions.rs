@@ -1,15 +1,20 @@
-//! The rules in the client's settings.json that let Claude read and add to global memory without asking.
-//! A receipt names what we added, so that a rule the user wrote is never taken away.
+//! Manages the rules in the client's settings.json that let Claude read and add to global memory unasked.
+//! A receipt names what we added, so that a rule the user wrote is never removed.
 
 use std::path::PathBuf;
 
+use jsonc_parser::cst::{CstNode, CstObject};
+use jsonc_parser::json;
 use memcore::files::{self, TextFile};
 use memcore::{Environment, Layout};
 use serde::{Deserialize, Serialize};
-use serde_json::ser::{PrettyFormatter, Serializer};
-use serde_json::{Map, Value, json};
+use serde_json::Value;
 
+use crate::json_file::{JsonFile, member};
 use crate::{Error, Result};
+
+const RECEIPT: &str = "setup.json";
+const BACKUP: &str = "settings.before-setup.json";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Receipt {
@@ -19,153 +24,108 @@ struct Receipt {
     made_allow: bool,
 }
 
-/// The user's settings.json, found valid.
-pub struct ClientSettings {
-    path: PathBuf,
-    file: Option<TextFile>,
-    values: Map<String, Value>,
+/// Reads the user's settings.json and its values. Fails unless rules could be added to it.
+pub fn read_settings(layout: &Layout) -> Result<(JsonFile, Value)> {
+    let file = JsonFile::read(layout.client_settings())?;
+    let is_sound = |rules: &Value| rules.is_object() && rules.get("allow").is_none_or(Value::is_array);
+    // It is parsed as any value, since the parser's message for a wrong type would quote the file.
+    let cause = match serde_json::from_str::<Value>(file.text()) {
+        Err(error) => error.to_string(),
+        Ok(values) if !values.is_object() => "it is not an object".into(),
+        Ok(values) if values.get("permissions").is_none_or(is_sound) => return Ok((file, values)),
+        Ok(_) => "permissions.allow is not a list".into(),
+    };
+    Err(Error::new(format!("{} is invalid ({cause}) and was left alone", file.path.display()), "Correct it."))
 }
 
-impl ClientSettings {
-    pub fn read(layout: &Layout) -> Result<Self> {
-        let path = layout.client_settings();
-        let file = TextFile::read(&path)?;
-        let text = file.as_ref().map(|file| file.text.as_str()).filter(|text| !text.trim().is_empty());
-        let invalid = |cause: &str| {
-            Error::Refused(format!("{} is invalid ({cause}) and was left alone. Correct it.", path.display()))
-        };
-        // The parser's message for a wrong type would quote the value.
-        let parsed =
-            serde_json::from_str(text.unwrap_or("{}")).map_err(|error| invalid(&error.to_string()))?;
-        let Value::Object(values) = parsed else { return Err(invalid("it is not an object")) };
-        let is_sound = |permissions: &Value| {
-            permissions.is_object() && permissions.get("allow").is_none_or(Value::is_array)
-        };
-        if !values.get("permissions").is_none_or(is_sound) {
-            return Err(invalid("permissions.allow is not a list"));
-        }
-        Ok(Self { path, file, values })
-    }
-
-    pub fn disables_hooks(&self) -> bool {
-        self.values.get("disableAllHooks") == Some(&Value::Bool(true))
-    }
-
-    pub fn missing_rules(&self, layout: &Layout, environment: &Environment) -> Vec<String> {
-        let allowed = self.values.get("permissions").and_then(|permissions| permissions["allow"].as_array());
-        let mut rules = rules(layout, environment);
-        rules.retain(|rule| !allowed.is_some_and(|allowed| allowed.contains(&json!(rule))));
-        rules
-    }
-
-    fn allowed(&mut self) -> Option<&mut Vec<Value>> {
-        self.values.get_mut("permissions")?.get_mut("allow")?.as_array_mut()
-    }
-
-    fn bytes_as_read(&self) -> Option<Vec<u8>> {
-        self.file.as_ref().map(|file| file.encode(&file.text))
-    }
-
-    /// With the indentation and line ends that the file had.
-    fn to_bytes(&self) -> std::io::Result<Vec<u8>> {
-        let file = self.file.clone().unwrap_or_default();
-        let indents =
-            file.text.lines().map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
-        let indent = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
-        let mut json = Vec::new();
-        self.values.serialize(&mut Serializer::with_formatter(
-            &mut json,
-            PrettyFormatter::with_indent(indent.as_bytes()),
-        ))?;
-        let text = String::from_utf8_lossy(&json) + if file.text.ends_with('}') { "" } else { "\n" };
-        Ok(file.encode(&text.replace('\n', if file.text.contains("\r\n") { "\r\n" } else { "\n" })))
-    }
-
-    fn replace(&self, new: Option<&[u8]>) -> Result<()> {
-        let replaced = files::replace_unless_changed(&self.path, self.bytes_as_read().as_deref(), new)?;
-        if replaced { Ok(()) } else { Err(memcore::Error::Contended(self.path.clone()).into()) }
-    }
+/// Lists those of our rules that the settings lack.
+pub fn missing_rules(settings: &Value, layout: &Layout, environment: &Environment) -> Vec<String> {
+    let home = environment.path("HOME");
+    // In a rule, one slash starts at the settings file's folder, and two at the root.
+    let read = |path: PathBuf| match home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
+        Some(rest) => format!("Read(~/{})", rest.display()),
+        None => format!("Read(/{})", path.display()),
+    };
+    // An `Edit` rule would do nothing: the client asks before any edit of a rules file. Our command's
+    // additions are redacted, recorded and undoable.
+    let add = "Bash(claude-memory remember --global *)".into();
+    let rules = [read(layout.global_memory()), read(layout.global_archive()), add];
+    rules.into_iter().filter(|rule| !is_allowed(settings, rule)).collect()
 }
 
+/// Adds the missing rules.
 pub fn grant(layout: &Layout, environment: &Environment) -> Result<()> {
-    let mut settings = ClientSettings::read(layout)?;
-    let missing = settings.missing_rules(layout, environment);
+    let (file, settings) = read_settings(layout)?;
+    let missing = missing_rules(&settings, layout, environment);
     if missing.is_empty() {
         return Ok(());
     }
-    files::ensure_writable(&settings.path)?;
-    let mut receipt = read_receipt(layout);
+    files::ensure_writable(&file.path)?;
+    let mut receipt: Receipt = files::read_cache(&layout.data().join(RECEIPT));
+    receipt.rules.retain(|rule| !missing.contains(rule));
     receipt.rules.extend(missing.iter().cloned());
-    receipt.made_file |= settings.file.is_none();
-    receipt.made_permissions |= !settings.values.contains_key("permissions");
-    receipt.made_allow |= settings.allowed().is_none();
+    receipt.made_file |= file.bytes().is_none();
+    receipt.made_permissions |= settings["permissions"].is_null();
+    receipt.made_allow |= settings["permissions"]["allow"].is_null();
+    let text = file.edited(|root| {
+        let permissions =
+            member(root, "permissions").unwrap_or_else(|| root.append("permissions", json!({})));
+        let permissions = permissions.object_value()?;
+        let allow = member(&permissions, "allow").unwrap_or_else(|| permissions.append("allow", json!([])));
+        let rules = allow.array_value()?;
+        rules.ensure_multiline();
+        missing.into_iter().for_each(|rule| drop(rules.append(rule.into())));
+        Some(())
+    })?;
 
-    let mut allowed = settings.allowed().cloned().unwrap_or_default();
-    allowed.extend(missing.into_iter().map(Value::from));
-    settings.values.entry("permissions").or_insert(json!({}))["allow"] = allowed.into();
-
-    if let Some(bytes) = settings.bytes_as_read() {
-        files::replace_cache(&backup_path(layout), &bytes)?;
+    if let Some(bytes) = file.bytes() {
+        files::replace_cache(&layout.data().join(BACKUP), &bytes)?;
     }
     // The receipt first: after a crash it may name a rule that is not there, but it misses none.
-    files::replace_cache(&receipt_path(layout), json!(receipt).to_string().as_bytes())?;
-    settings.replace(Some(&settings.to_bytes()?))
+    files::replace_cache(&layout.data().join(RECEIPT), serde_json::json!(receipt).to_string().as_bytes())?;
+    file.save(Some(&text))
 }
 
-/// Returns the rules that were taken out.
-pub(super) fn revoke(layout: &Layout) -> Result<Vec<String>> {
-    let mut settings = ClientSettings::read(layout)?;
-    let mut receipt = read_receipt(layout);
-    let mut left = settings.allowed().cloned().unwrap_or_default();
-    receipt
-        .rules
-        .retain(|rule| left.iter().position(|allowed| allowed == rule).map(|at| left.remove(at)).is_some());
-    if let Some(Value::Object(permissions)) = settings.values.get_mut("permissions")
-        && !receipt.rules.is_empty()
-    {
-        if left.is_empty() && receipt.made_allow {
-            permissions.shift_remove("allow");
-        } else {
-            permissions.insert("allow".into(), left.into());
-        }
-        if permissions.is_empty() && receipt.made_permissions {
-            settings.values.shift_remove("permissions");
-        }
-        // If nothing else has changed since, the file gets its own layout back too.
-        let backup = fs_err::read(backup_path(layout)).ok().filter(|backup| {
-            serde_json::from_slice::<Map<_, _>>(backup).is_ok_and(|values| values == settings.values)
-        });
-        let bytes = backup.map_or_else(|| settings.to_bytes(), Ok)?;
-        let is_needed = !(settings.values.is_empty() && receipt.made_file);
-        settings.replace(is_needed.then_some(&bytes[..]))?;
+/// Removes the rules that `grant` added, and returns them.
+pub fn revoke(layout: &Layout) -> Result<Vec<String>> {
+    let (file, settings) = read_settings(layout)?;
+    let mut receipt: Receipt = files::read_cache(&layout.data().join(RECEIPT));
+    receipt.rules.retain(|rule| is_allowed(&settings, rule));
+    if !receipt.rules.is_empty() {
+        let text = file.edited(|root| remove_rules(root, &receipt))?;
+        let parse = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_default();
+        let (left, backup) = (parse(&text), TextFile::read_text(&layout.data().join(BACKUP)));
+        match backup {
+            _ if receipt.made_file && left == serde_json::json!({}) => file.save(None),
+            // If nothing else has changed since, the list gets its own layout back too.
+            Ok(backup) if parse(&backup) == left => file.save(Some(&backup)),
+            // A file that we made keeps the layout that the client gives it.
+            _ if receipt.made_file => file.save(Some(&text.replace(text.trim(), &format!("{left:#}")))),
+            _ => file.save(Some(&text)),
+        }?;
     }
-    files::remove_if_present(&receipt_path(layout))?;
-    files::remove_if_present(&backup_path(layout))?;
+    files::remove_if_present(&layout.data().join(RECEIPT))?;
+    files::remove_if_present(&layout.data().join(BACKUP))?;
     Ok(receipt.rules)
 }
 
-/// An `Edit` rule would do nothing: the client asks before any edit of a rules file. Our command's
-/// additions are redacted, recorded and undoable.
-fn rules(layout: &Layout, environment: &Environment) -> Vec<String> {
-    let home = environment.path("HOME");
-    // In a rule, one slash starts at the settings file's folder, and two at the root.
-    let pattern = |path: PathBuf| match home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
-        Some(rest) => format!("~/{}", rest.display()),
-        None => format!("/{}", path.display()),
-    };
-    let patterns = [layout.global_memory(), layout.global_archive()].map(pattern);
-    let reading = patterns.map(|path| format!("Read({path})"));
-    reading.into_iter().chain(["Bash(claude-memory remember --global *)".into()]).collect()
+/// Removes the receipt's rules, and then the list and the table that we made for them if those are empty.
+fn remove_rules(root: &CstObject, receipt: &Receipt) -> Option<()> {
+    let permissions = member(root, "permissions")?;
+    let allow = member(&permissions.object_value()?, "allow")?;
+    for rule in &receipt.rules {
+        let is_it = |node: &CstNode| node.to_serde_value().is_some_and(|allowed| allowed == *rule);
+        allow.array_value()?.elements().into_iter().filter(is_it).take(1).for_each(CstNode::remove);
+    }
+    if receipt.made_allow && allow.array_value()?.elements().is_empty() {
+        allow.remove();
+    }
+    if receipt.made_permissions && permissions.object_value()?.properties().is_empty() {
+        permissions.remove();
+    }
+    Some(())
 }
 
-fn read_receipt(layout: &Layout) -> Receipt {
-    files::read_cache(&receipt_path(layout))
-}
-
-fn receipt_path(layout: &Layout) -> PathBuf {
-    layout.data().join("setup.json")
-}
-
-fn backup_path(layout: &Layout) -> PathBuf {
-    layout.data().join("settings.before-setup.json")
+fn is_allowed(settings: &Value, rule: &str) -> bool {
+    settings["permissions"]["allow"].as_array().is_some_and(|rules| rules.contains(&rule.into()))
 }

@@ -1,4 +1,4 @@
-//! The tools' arguments. An unknown one is an error, so that `purge` is refused and not ignored.
+//! Defines the tools' arguments. An unknown one is an error, so that `purge` is refused and not ignored.
 
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;

@@ -1,4 +1,4 @@
-//! An MCP server on standard input and output, so that other agents share the same memory.
+//! Serves MCP on standard input and output, so that other agents share the same memory.
 
 mod arguments;
 mod replies;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use memapi::{ForgetOptions, Memory, Note, Target};
 use memcore::memory::{Category, PIN, Scope};
-use memcore::{Environment, Layout, Project, text};
+use memcore::text;
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use rmcp::{ServerHandler, ServiceExt, tool, tool_handler, tool_router};
@@ -24,13 +24,13 @@ const MESSAGES_AROUND: usize = 2;
 #[error("the MCP session failed ({0}). This command is for an MCP host to start; see docs/mcp.md.")]
 pub struct Error(String);
 
-/// Returns when the host closes the connection.
-pub fn serve(layout: Layout, environment: Environment, project: Project) -> Result<(), Error> {
+/// Serves the memory that `open` gives, until the host closes the connection.
+pub fn serve(open: impl Fn() -> Memory + Send + Sync + 'static) -> Result<(), Error> {
     let failed = |cause: &dyn std::fmt::Display| Error(text::shorten(&cause.to_string(), 200));
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| failed(&error))?;
     let served = runtime.block_on(async {
-        let server = Server(Arc::new(Place { layout, environment, project }));
+        let server = Server(Arc::new(open));
         let running = server.serve(rmcp::transport::stdio()).await.map_err(|error| failed(&error))?;
         running.waiting().await.map(drop).map_err(|error| failed(&error))
     });
@@ -39,15 +39,8 @@ pub fn serve(layout: Layout, environment: Environment, project: Project) -> Resu
     served
 }
 
-/// Fixed at the start: no argument of a tool can choose a folder.
-struct Place {
-    layout: Layout,
-    environment: Environment,
-    project: Project,
-}
-
-#[derive(Clone)]
-struct Server(Arc<Place>);
+/// Opens the memory for each call. The project is fixed: no argument of a tool can choose a folder.
+struct Server(Arc<dyn Fn() -> Memory + Send + Sync>);
 
 /// The `Err` is a tool error, which the agent reads.
 type Reply = Result<String, String>;
@@ -57,22 +50,17 @@ impl Server {
     /// Search this project's past conversations and saved memory by keywords. Returns short hits with ids for `expand`.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn search(&self, Parameters(arguments): Parameters<SearchArguments>) -> Reply {
-        let now = self.0.environment.now();
-        let request = memapi::Search {
-            text: Some(arguments.query)
-                .filter(|query| !query.trim().is_empty())
-                .ok_or("query is empty. Give some words to look for.")?,
-            all_projects: arguments.all_projects,
-            limit: arguments.limit.unwrap_or(DEFAULT_HITS).min(MAX_HITS),
-            exact: false,
-            since: arguments.since,
-            kinds: Vec::new(),
-        };
+        let SearchArguments { query: text, limit, since, all_projects } = arguments;
+        if text.trim().is_empty() {
+            return Err("query is empty. Give some words to look for.".into());
+        }
+        let limit = limit.unwrap_or(DEFAULT_HITS).min(MAX_HITS);
+        let request = memapi::Search { text, all_projects, limit, exact: false, since, kinds: Vec::new() };
         self.run(move |memory| match memory.search(&request) {
             Err(memapi::Error::InvalidSince(_)) => Err(memapi::Error::Refused(
                 "since must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.".into(),
             )),
-            results => Ok(replies::hits(&results?, request.all_projects, now)),
+            results => Ok(replies::hits(&results?, all_projects, memory.environment.now())),
         })
         .await
     }
@@ -85,28 +73,18 @@ impl Server {
 
     /// Save one lasting fact, correction or decision to this project's memory.
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
-    async fn remember(
-        &self,
-        Parameters(RememberArguments { text, kind }): Parameters<RememberArguments>,
-    ) -> Reply {
-        if text.chars().nth(MAX_TEXT_CHARS).is_some() {
-            return Err(format!(
-                "text is over {MAX_TEXT_CHARS} characters. Save the gist, in a sentence or two."
-            ));
+    async fn remember(&self, Parameters(arguments): Parameters<RememberArguments>) -> Reply {
+        if arguments.text.chars().nth(MAX_TEXT_CHARS).is_some() {
+            let fix = "Save the gist, in a sentence or two.";
+            return Err(format!("text is over {MAX_TEXT_CHARS} characters. {fix}"));
         }
+        let kind = arguments.kind.as_deref().unwrap_or("fact");
+        let unknown = || format!("kind must be one of {}.", Category::ALL.map(Category::name).join(", "));
         let category =
-            Category::ALL.into_iter().find(|category| category.name() == kind.as_deref().unwrap_or("fact"));
-        let category = category.ok_or_else(|| {
-            format!("kind must be one of {}.", Category::ALL.map(Category::name).join(", "))
-        })?;
+            Category::ALL.into_iter().find(|category| category.name() == kind).ok_or_else(unknown)?;
         // Pins, and the rules that every project loads, are for the user to make.
-        let note = Note {
-            text: text.replace(PIN, ""),
-            scope: Scope::Project,
-            category,
-            pinned: false,
-            tags: Vec::new(),
-        };
+        let text = arguments.text.replace(PIN, "");
+        let note = Note { text, scope: Scope::Project, category, pinned: false, tags: Vec::new() };
         self.run(move |memory| Ok(replies::change(&memory.remember(note)?))).await
     }
 
@@ -122,15 +100,11 @@ impl Server {
     async fn brief(&self) -> Reply {
         self.run(|memory| Ok(memory.brief(membrief::Host::Other)?.text)).await
     }
-}
 
-impl Server {
-    /// The database is opened for each call, so an idle server holds nothing.
+    /// Runs a tool's work off the server's thread, and shortens a long reply.
     async fn run(&self, work: impl FnOnce(&Memory) -> memapi::Result<String> + Send + 'static) -> Reply {
-        let place = Arc::clone(&self.0);
-        let task = tokio::task::spawn_blocking(move || {
-            work(&Memory::new(place.layout.clone(), place.environment.clone(), place.project.clone()))
-        });
+        let open = Arc::clone(&self.0);
+        let task = tokio::task::spawn_blocking(move || work(&open()));
         let reply = task.await.map_err(|error| error.to_string())?.map_err(|error| error.to_string())?;
         Ok(text::shorten_middle(&reply, MAX_REPLY_CHARS))
     }

@@ -1,4 +1,4 @@
-//! The one route that changes anything. It calls what the commands call, and cannot purge.
+//! Answers the one request that changes anything. It calls what the commands call, and cannot purge.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use axum::response::Response;
 use memapi::{ForgetOptions, Summary, Target, WhichCopy};
 use serde::{Deserialize, Serialize};
 
-use crate::site::Site;
+use crate::site::{Site, reply};
 
 #[derive(Deserialize)]
 pub(crate) struct Request {
@@ -20,34 +20,17 @@ pub(crate) struct Request {
     action: Action,
 }
 
+/// In an edit, `was` is the text as the page showed it. An undo with no number means memcore's last change.
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 enum Action {
-    /// `was` is the text as the page showed it.
-    Edit {
-        id: String,
-        was: String,
-        text: String,
-    },
-    Pin {
-        id: String,
-    },
-    Unpin {
-        id: String,
-    },
-    Archive {
-        id: String,
-    },
-    Restore {
-        id: String,
-    },
-    Forget {
-        id: String,
-    },
-    /// With no number, the last change of memcore's.
-    Undo {
-        change: Option<i64>,
-    },
+    Edit { id: String, was: String, text: String },
+    Pin { id: String },
+    Unpin { id: String },
+    Archive { id: String },
+    Restore { id: String },
+    Forget { id: String },
+    Undo { change: Option<i64> },
 }
 
 #[derive(Serialize)]
@@ -61,10 +44,8 @@ struct Outcome {
     messages: Vec<String>,
 }
 
-pub(crate) async fn change(
-    State(site): State<Arc<Site>>,
-    Json(Request { project, copy, action }): Json<Request>,
-) -> Response {
+pub(crate) async fn change(State(site): State<Arc<Site>>, Json(request): Json<Request>) -> Response {
+    let Request { project, copy, action } = request;
     site.answer(project, move |memory| {
         let mut messages = Vec::new();
         let summary = match action {
@@ -82,7 +63,7 @@ pub(crate) async fn change(
                 undone.summary
             }
         };
-        Ok(Outcome { change: summary.change, summary, messages })
+        Ok(reply(Outcome { change: summary.change, summary, messages }))
     })
     .await
 }

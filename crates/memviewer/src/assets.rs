@@ -1,4 +1,4 @@
-//! The page and its files. They are served under the token, so that one script can import another.
+//! Serves the page and its files. They are under the token, so that one script can import another.
 
 use std::sync::Arc;
 
@@ -31,15 +31,12 @@ pub(crate) async fn page(State(site): State<Arc<Site>>) -> Html<String> {
     Html(include_str!("../assets/index.html").replace("TOKEN", &site.token))
 }
 
-pub(crate) async fn file(Path((_, name)): Path<(String, String)>) -> Response {
+pub(crate) async fn file(Path((_, name)): Path<(String, String)>) -> Result<Response, StatusCode> {
     let kind = match name.rsplit('.').next() {
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
         _ => "image/svg+xml",
     };
-    let found = FILES.iter().find(|(own, _)| *own == name);
-    found
-        .map(|(_, content)| ([(header::CONTENT_TYPE, kind)], *content))
-        .ok_or(StatusCode::NOT_FOUND)
-        .into_response()
+    let (_, content) = FILES.iter().find(|(own, _)| *own == name).ok_or(StatusCode::NOT_FOUND)?;
+    Ok(([(header::CONTENT_TYPE, kind)], *content).into_response())
 }

@@ -39,7 +39,7 @@ pub(crate) async fn admit(State(site): State<Arc<Site>>, request: Request, next:
     response
 }
 
-/// The token is in no cookie, since a cookie would also go to every other port of this machine.
+/// Says why a request is refused. The token is in no cookie, which would also go to every other local port.
 fn refusal(site: &Site, request: &Request) -> Option<&'static str> {
     let header = |name| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
     let is_own =

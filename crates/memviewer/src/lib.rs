@@ -1,4 +1,4 @@
-//! The viewer: one page on loopback, with its assets inside the binary.
+//! Serves the viewer: one page on loopback, with its assets inside the binary.
 
 mod actions;
 mod assets;
@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::routing::{get, post};
-use memcore::{Environment, Layout, Project};
+use memapi::Memory;
 
 use site::Site;
 
@@ -30,38 +30,25 @@ pub struct Viewer {
 }
 
 impl Viewer {
-    /// Port 0 takes any that is free. `project` is the one shown first.
-    pub fn bind(
-        port: u16,
-        layout: Layout,
-        environment: Environment,
-        project: Project,
-    ) -> Result<Self, Error> {
+    /// Listens on a port, or on any free one for 0. `open` gives the memory of the project that is shown first.
+    pub fn bind(port: u16, open: impl Fn() -> Memory + Send + Sync + 'static) -> Result<Self, Error> {
         let listener =
             TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(|error| Error::Listen(port, error))?;
         let port = listener.local_addr().map_err(Error::Serve)?.port();
         let token = guard::new_token().map_err(Error::Serve)?;
-        Ok(Self { listener, site: Arc::new(Site { layout, environment, project, port, token }) })
+        Ok(Self { listener, site: Arc::new(Site { open: Box::new(open), port, token }) })
     }
 
     pub fn url(&self) -> String {
         format!("http://127.0.0.1:{}/?token={}", self.site.port, self.site.token)
     }
 
-    /// Until Ctrl-C. A change that is cut short then is finished by the next command.
+    /// Serves until Ctrl-C. A change that is cut short then is finished by the next command.
     pub fn serve(self) -> Result<(), Error> {
         let routes = Router::new()
             .route("/", get(assets::page))
             .route("/{token}/{name}", get(assets::file))
-            .route("/api/projects", get(reads::projects))
-            .route("/api/memory", get(reads::memory))
-            .route("/api/entry", get(reads::entry))
-            .route("/api/history", get(reads::history))
-            .route("/api/search", get(reads::search))
-            .route("/api/expand", get(reads::expand))
-            .route("/api/sessions", get(reads::sessions))
-            .route("/api/brief", get(reads::brief))
-            .route("/api/usage", get(reads::usage))
+            .route("/api/{view}", get(reads::get))
             .route("/api/change", post(actions::change))
             .layer(axum::middleware::from_fn_with_state(Arc::clone(&self.site), guard::admit))
             .with_state(self.site);

@@ -1,18 +1,18 @@
-//! The routes that only show. None changes memory, history or settings.
+//! Answers the requests that only read. None changes memory, history or settings.
 
 use std::sync::Arc;
 
-use axum::extract::{Query, State};
-use axum::response::Response;
-
-use memapi::{Error, Hit, Kind, Search};
+use axum::extract::{Path, Query, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use memapi::{Error, Hit, Kind, Memory, Result, Search};
 use membrief::Host;
 use memcore::memory::{LOAD_LIMIT, Scope};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use similar::{ChangeTag, TextDiff};
 
-use crate::site::Site;
+use crate::site::{Site, reply};
 
 const HITS: usize = 30;
 const MESSAGES_AROUND: usize = 3;
@@ -34,78 +34,57 @@ pub(crate) struct Parameters {
     skip: usize,
 }
 
-type Asked = Query<Parameters>;
-
-pub(crate) async fn projects(State(site): State<Arc<Site>>) -> Response {
-    site.answer(String::new(), |memory| Ok(json!({"limit": LOAD_LIMIT, "projects": memory.projects()?})))
-        .await
+/// Answers `GET /api/VIEW`.
+pub(crate) async fn get(
+    State(site): State<Arc<Site>>,
+    Path(view): Path<String>,
+    Query(query): Query<Parameters>,
+) -> Response {
+    let project = if view == "projects" { String::new() } else { query.project.clone() };
+    let work = move |memory: &Memory| {
+        Ok(match view.as_str() {
+            "projects" => reply(json!({"limit": LOAD_LIMIT, "projects": memory.projects()?})),
+            "memory" => reply(entries(memory)?),
+            "entry" => reply(entry(memory, &query.id)?),
+            "history" => reply(memory.history(CHANGES)?),
+            "search" => reply(search(memory, query)?),
+            "expand" => reply(memory.expand(&query.id, MESSAGES_AROUND)?),
+            "sessions" => reply(memory.timeline(query.skip, SESSIONS_PER_PAGE)?),
+            "brief" => reply(memory.brief(Host::ClaudeCode)?),
+            "usage" => reply(memory.usage(DAYS_CHARTED)?),
+            _ => StatusCode::NOT_FOUND.into_response(),
+        })
+    };
+    site.answer(project, work).await
 }
 
-pub(crate) async fn memory(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |memory| {
-        let (live, mut archives) = (memory.show(&Scope::ALL, false)?, memory.show(&Scope::ALL, true)?);
-        let mut archived = archives.take_archived(&live);
-        let older = archived.drain(archived.len().min(ARCHIVED_ENTRIES)..).count();
-        let warnings: Vec<String> =
-            live.errors.iter().chain(&archives.errors).map(Error::to_string).collect();
-        Ok(json!({
-            "files": live.files, "archived": archived, "older": older,
-            "limit": LOAD_LIMIT, "auto_memory": memory.has_auto_memory(), "warnings": warnings,
-        }))
-    })
-    .await
+fn entries(memory: &Memory) -> Result<Value> {
+    let (live, mut archives) = (memory.show(&Scope::ALL, false)?, memory.show(&Scope::ALL, true)?);
+    let mut archived = archives.take_archived(&live);
+    let older = archived.drain(archived.len().min(ARCHIVED_ENTRIES)..).count();
+    let warnings: Vec<String> = live.errors.iter().chain(&archives.errors).map(Error::to_string).collect();
+    Ok(json!({
+        "files": live.files, "archived": archived, "older": older,
+        "limit": LOAD_LIMIT, "auto_memory": memory.has_auto_memory(), "warnings": warnings,
+    }))
 }
 
-pub(crate) async fn entry(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |memory| {
-        let provenance = memory.why(&asked.id)?;
-        let step = |step: memapi::Step| json!({"diff": word_diff(&step.before, &step.after), "step": step});
-        let steps: Vec<Value> = memory.steps(&provenance.id)?.into_iter().map(step).collect();
-        Ok(json!({"entry": provenance, "topic": provenance.topic, "changes": steps}))
-    })
-    .await
+fn entry(memory: &Memory, id: &str) -> Result<Value> {
+    let provenance = memory.why(id)?;
+    let step = |step: memapi::Step| json!({"diff": word_diff(&step.before, &step.after), "step": step});
+    let steps: Vec<Value> = memory.steps(&provenance.id)?.into_iter().map(step).collect();
+    Ok(json!({"entry": provenance, "topic": provenance.topic, "changes": steps}))
 }
 
-pub(crate) async fn history(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |memory| memory.history(CHANGES)).await
-}
-
-pub(crate) async fn search(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |memory| {
-        let request = Search {
-            text: asked.q,
-            all_projects: asked.all,
-            limit: HITS,
-            exact: asked.exact,
-            since: asked.since,
-            kinds: Vec::from_iter(asked.kind),
-        };
-        let results = memory.search(&request).map_err(|error| match error {
-            Error::InvalidSince(_) => {
-                Error::Refused("that is no date or span of time. Choose one from the list.".into())
-            }
-            other => other,
-        })?;
-        let hits: Vec<Value> = results.hits.iter().map(describe_hit).collect();
-        Ok(json!({"hits": hits, "more": results.more}))
-    })
-    .await
-}
-
-pub(crate) async fn expand(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |memory| memory.expand(&asked.id, MESSAGES_AROUND)).await
-}
-
-pub(crate) async fn sessions(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, move |memory| memory.timeline(asked.skip, SESSIONS_PER_PAGE)).await
-}
-
-pub(crate) async fn brief(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |memory| memory.brief(Host::ClaudeCode)).await
-}
-
-pub(crate) async fn usage(State(site): State<Arc<Site>>, Query(asked): Asked) -> Response {
-    site.answer(asked.project, |memory| memory.usage(DAYS_CHARTED)).await
+fn search(memory: &Memory, Parameters { q, kind, since, all, exact, .. }: Parameters) -> Result<Value> {
+    let search =
+        Search { text: q, all_projects: all, limit: HITS, exact, since, kinds: Vec::from_iter(kind) };
+    let bad_date = "that is no date or span of time. Choose one from the list.";
+    let results = memory.search(&search).map_err(|error| match error {
+        Error::InvalidSince(_) => Error::Refused(bad_date.into()),
+        other => other,
+    })?;
+    Ok(json!({"hits": results.hits.iter().map(describe_hit).collect::<Value>(), "more": results.more}))
 }
 
 fn describe_hit(hit: &Hit) -> Value {

@@ -1,66 +1,41 @@
+//! Runs the commands that hand sessions to a model: `extract` and `recharge`.
+
 use anyhow::Result;
-use clap::Args;
-use memapi::{Preview, SessionName, Verdict};
-use memcore::text;
+use memapi::{Estimate, Preview, SessionName, Verdict};
+use memcore::text::count;
+use serde_json::json;
 
+use super::jobs::{check_report, job_lines, report_json};
 use crate::app::App;
-use crate::output::{STRONG, paint, printable};
-use crate::report::{check_report, report_json, report_lines};
+use crate::output::{STRONG, confirm, paint, printable};
 
-#[derive(Args)]
-pub struct Extract {
-    /// Print the verdict and the exact prompt, and call nothing
-    #[arg(long)]
-    dry_run: bool,
-    /// The session's id [default: the one that this runs in, or the project's newest]
-    #[arg(long, value_name = "ID")]
-    session: Option<SessionName>,
-    /// Learn from the project's sessions from before memcore, after showing the cost
-    #[arg(long, conflicts_with = "session")]
-    backfill: bool,
-    /// Backfill without asking
-    #[arg(long, short)]
-    yes: bool,
-}
-
-impl Extract {
-    pub fn run(self, app: &App) -> Result<()> {
-        if self.backfill {
-            return super::backfill::run(app, self.dry_run, self.yes);
-        }
-        let memory = app.memory()?;
-        let session = memory.session(self.session)?;
-        if self.dry_run {
-            return app.print(&memory.preview_extraction(&session)?, preview_lines);
-        }
-        let (verdict, report) = memory.extract(&session)?;
-        let mut data = report_json(&report);
-        data["verdict"] = serde_json::to_value(verdict)?;
-        app.print(&data, |_| match verdict {
-            Verdict::Learn | Verdict::CondenseThenLearn => report_lines(&report),
-            skipped => vec![format!("Session {session}: {}", explain(skipped))],
-        })?;
-        check_report(&report)
+pub fn session(app: &App, name: Option<SessionName>, dry_run: bool) -> Result<()> {
+    let memory = app.memory()?;
+    let session = memory.session(name)?;
+    if dry_run {
+        let preview = memory.preview_extraction(&session)?;
+        return app.print(&preview, preview_lines(&preview));
     }
+    let (verdict, report) = memory.extract(&session)?;
+    let mut data = report_json(&report);
+    data["verdict"] = serde_json::to_value(verdict)?;
+    match verdict {
+        Verdict::Learn | Verdict::CondenseThenLearn => app.print(data, job_lines(&report, true))?,
+        skipped => app.print(data, [format!("Session {session}: {}", explain(skipped))])?,
+    }
+    check_report(&report)
 }
 
 fn preview_lines(preview: &Preview) -> Vec<String> {
+    let messages = count(preview.user_messages, "user message");
     let mut lines = vec![
         format!("Session: {}", preview.session),
-        format!(
-            "New text: {} characters of prose, {}",
-            preview.prose_chars,
-            text::count(preview.user_messages, "user message")
-        ),
+        format!("New text: {} characters of prose, {messages}", preview.prose_chars),
         format!("Verdict: {}", explain(preview.verdict)),
     ];
     for (number, call) in (1..).zip(&preview.calls) {
-        let title = |part| {
-            paint(
-                STRONG,
-                format!("\n--- Call {number} of {} ({}): {part} ---", preview.calls.len(), call.model),
-            )
-        };
+        let name = format!("Call {number} of {} ({})", preview.calls.len(), call.model);
+        let title = |part| paint(STRONG, format!("\n--- {name}: {part} ---"));
         lines.extend([title("system prompt"), call.system_prompt.trim_end().to_owned()]);
         lines.extend([title("input"), printable(call.input.trim_end())]);
     }
@@ -79,4 +54,53 @@ fn explain(verdict: Verdict) -> &'static str {
         Verdict::Excluded => "skip: the project is excluded under [privacy]",
         Verdict::LearningOff => "skip: learning is switched off for this session under [learning]",
     }
+}
+
+pub fn backfill(app: &App, dry_run: bool, yes: bool) -> Result<()> {
+    let memory = app.memory()?;
+    let estimate = memory.estimate_backfill(dry_run)?;
+    if dry_run || estimate.calls == 0 {
+        return app.print(json!({"estimate": estimate}), [describe(&estimate)]);
+    }
+    app.tell(&describe(&estimate))?;
+    if !yes {
+        confirm("Go ahead?", "nothing was spent")?;
+    }
+    let report = memory.backfill()?;
+    let (mut data, mut lines) = (report_json(&report), job_lines(&report, false));
+    data["estimate"] = serde_json::to_value(estimate)?;
+    if report.left > 0 {
+        lines.push(format!("{} left for the worker; see `claude-memory stats`.", count(report.left, "job")));
+    }
+    app.print(data, lines)?;
+    check_report(&report)
+}
+
+fn describe(estimate: &Estimate) -> String {
+    let time = match estimate.days {
+        _ if estimate.calls == 0 => return "This project has no old session left to learn from.".into(),
+        None => " The caps under [spend] allow no calls, so they would wait.".into(),
+        Some(..=1) => String::new(),
+        Some(days) => format!(" Under the daily caps that takes about {days} days."),
+    };
+    format!(
+        "Estimate for {}: {} with {} KB of text, about ${:.2} at API prices.{time}",
+        count(estimate.sessions, "old session"),
+        count(estimate.calls, "model call"),
+        estimate.bytes.div_ceil(1000),
+        estimate.usd,
+    )
+}
+
+pub fn recharge(app: &App, name: Option<SessionName>) -> Result<()> {
+    let memory = app.memory()?;
+    let recharged = memory.recharge(memory.session(name)?)?;
+    let mut lines = match recharged.text.as_str() {
+        "" => vec!["This session has nothing to remember yet.".into()],
+        text => vec![printable(text.trim_end())],
+    };
+    for problem in &recharged.problems {
+        lines.push(printable(format!("The session's notes were not refreshed: {problem}")));
+    }
+    app.print(&recharged, lines)
 }

@@ -1,89 +1,61 @@
+//! Runs `gc`.
+
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use clap::Args;
-use memapi::Cleaned;
+use anyhow::Result;
+use memapi::{CleanUpOptions, Cleaned};
+use memcore::memory::{LOAD_LIMIT, Scope};
 use memcore::redact_markdown;
 use serde_json::json;
+use similar::TextDiff;
 
 use crate::app::App;
+use crate::exit::ensure_none;
 use crate::output::{ADDED, FAINT, REMOVED, STRONG, WARNING, paint, printable};
 
-#[derive(Args)]
-pub struct Gc {
-    /// Print the diff and write nothing. The model is still called
-    #[arg(long)]
-    dry_run: bool,
-    /// Run even if nothing has changed since the last clean-up
-    #[arg(long)]
-    force: bool,
-    /// The project's folder
-    #[arg(value_name = "DIR")]
-    directory: Option<PathBuf>,
-}
-
-impl Gc {
-    pub fn run(self, app: &App) -> Result<()> {
-        let options = memapi::CleanUpOptions { dry_run: self.dry_run, force: self.force };
-        let results = app.memory_in(self.directory.as_deref())?.clean_up(options)?;
-        let files = results.iter().flat_map(|cleaned| &cleaned.files).filter(|_| self.dry_run);
-        let diff: String = files.map(|(path, old, new)| unified_diff(path, old, new)).collect();
-        app.print(&json!({"dry_run": self.dry_run, "files": results, "diff": diff}), |_| {
-            let mut lines: Vec<String> =
-                diff.lines().map(colour).chain(results.iter().flat_map(|cleaned| describe(cleaned, self.dry_run))).collect();
-            let changed = results.iter().filter(|cleaned| !cleaned.files.is_empty()).count();
-            lines.extend(match changed {
-                _ if self.dry_run => Some("This was a dry run: nothing was written.".into()),
-                0 => None,
-                1 => Some("`claude-memory history` lists the changes, and `claude-memory undo` reverses them.".into()),
-                _ => Some("`claude-memory history` lists the changes. Each `claude-memory undo` reverses one file's.".into()),
-            });
-            lines
-        })?;
-        let failures: Vec<String> = results.into_iter().filter_map(|cleaned| cleaned.failed).collect();
-        ensure!(failures.is_empty(), "{}", failures.join("\n"));
-        Ok(())
+pub fn run(app: &App, directory: Option<&Path>, options: CleanUpOptions) -> Result<()> {
+    let dry_run = options.dry_run;
+    let results = app.memory_in(directory)?.clean_up(options)?;
+    let files = results.iter().flat_map(|cleaned| &cleaned.files).filter(|_| dry_run);
+    let diff: String = files.map(unified_diff).collect();
+    let mut lines: Vec<String> = diff.lines().map(colour).collect();
+    lines.extend(results.iter().flat_map(|cleaned| describe(cleaned, dry_run)));
+    let history = "`claude-memory history` lists the changes";
+    match results.iter().filter(|cleaned| !cleaned.files.is_empty()).count() {
+        _ if dry_run => lines.push("This was a dry run: nothing was written.".into()),
+        0 => {}
+        1 => lines.push(format!("{history}, and `claude-memory undo` reverses them.")),
+        _ => lines.push(format!("{history}. Each `claude-memory undo` reverses one file's.")),
     }
+    app.print(json!({"dry_run": dry_run, "files": results, "diff": diff}), lines)?;
+    ensure_none(results.into_iter().filter_map(|cleaned| cleaned.failed))
 }
 
-fn describe(cleaned: &Cleaned, dry_run: bool) -> Vec<String> {
-    let Cleaned { before, after, .. } = cleaned;
+fn describe(cleaned @ Cleaned { before, after, .. }: &Cleaned, dry_run: bool) -> Vec<String> {
     let name = cleaned.scope.name();
     let Some(change) = &cleaned.change else {
         return cleaned.skipped.iter().map(|reason| format!("Skipped {name} memory: {reason}.")).collect();
     };
     let sizes =
         format!("{} to {} lines, {} to {} characters", before.lines, after.lines, before.chars, after.chars);
-    let verb = if dry_run { "Would clean" } else { "Cleaned" };
-    let mut lines =
-        vec![format!("{}: {} ({sizes})", paint(STRONG, format!("{verb} {name} memory")), change.tally())];
-    lines.extend(
-        cleaned
-            .without_model
-            .iter()
-            .map(|reason| paint(WARNING, format!("  Done without the model, since {reason}"))),
-    );
+    let title = paint(STRONG, format!("{} {name} memory", if dry_run { "Would clean" } else { "Cleaned" }));
+    let mut lines = vec![format!("{title}: {} ({sizes})", change.tally())];
+    let mut warn = |line: String| lines.push(paint(WARNING, format!("  {line}")));
+    cleaned.without_model.iter().for_each(|reason| warn(format!("Done without the model, since {reason}")));
     let mut reasons = cleaned.refused.clone();
     reasons.sort();
-    let refused = reasons
-        .chunk_by(PartialEq::eq)
-        .map(|same| format!("  Refused {} of the model's operations: {}", same.len(), same[0]));
-    lines.extend(refused.map(|line| paint(WARNING, line)));
-    if cleaned.scope == memcore::memory::Scope::Project && after.exceeds(memcore::memory::LOAD_LIMIT) {
-        lines.push(paint(WARNING, "  What is pinned is by itself past the load limits. Unpin some entries."));
+    for same in reasons.chunk_by(PartialEq::eq) {
+        warn(format!("Refused {} of the model's operations: {}", same.len(), same[0]));
+    }
+    if cleaned.scope == Scope::Project && after.exceeds(LOAD_LIMIT) {
+        warn("What is pinned is by itself past the load limits. Unpin some entries.".into());
     }
     lines
 }
 
-fn unified_diff(path: &Path, old: &str, new: &str) -> String {
-    let old = redact_markdown(old);
-    let new = redact_markdown(new);
-    let name = path.display().to_string();
-    similar::TextDiff::from_lines(&old, &new)
-        .unified_diff()
-        .context_radius(2)
-        .header(&name, &name)
-        .to_string()
+fn unified_diff((path, old, new): &(PathBuf, String, String)) -> String {
+    let (name, old, new) = (path.to_string_lossy(), redact_markdown(old), redact_markdown(new));
+    TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).header(&name, &name).to_string()
 }
 
 fn colour(line: &str) -> String {

@@ -1,40 +1,75 @@
-//! One file for each command.
+//! Runs the commands. Each calls `memapi` or `meminstall`, and prints the result.
 
-pub mod backfill;
-pub mod brief;
-pub mod catch_up;
-pub mod compact_archive;
-pub mod completions;
-pub mod config;
-pub mod decisions;
-pub mod doctor;
-pub mod expand;
-pub mod export;
-pub mod extract;
-pub mod flush;
-pub mod forget;
-pub mod gc;
-pub mod history;
-pub mod import;
-pub mod index;
-pub mod log;
-pub mod maintain;
-pub mod mcp;
-pub mod migrate;
-pub mod pin;
-pub mod preferences;
-pub mod recharge;
-pub mod remember;
-pub mod restore;
-pub mod search;
-pub mod setup;
-pub mod show;
-pub mod skills;
-pub mod slash;
-pub mod stats;
-pub mod sync;
-pub mod ui;
-pub mod undo;
-pub mod uninstall;
-pub mod why;
-pub mod worker;
+mod brief;
+mod completions;
+mod config;
+mod extract;
+mod forget;
+mod gc;
+mod history;
+mod jobs;
+mod migrate;
+mod remember;
+mod search;
+mod servers;
+mod setup;
+mod show;
+mod skills;
+mod slash;
+mod stats;
+mod transfer;
+
+use anyhow::Result;
+use memapi::{CleanUpOptions, ImportOptions};
+
+use crate::app::App;
+use crate::cli::Command::{self, *};
+use crate::cli::{ConfigAction, EntryId, SkillsAction};
+
+pub fn run(app: &App, command: Command) -> Result<()> {
+    match command {
+        Show { which } => show::entries(app, which),
+        Decisions => show::decisions(app),
+        Stats => stats::stats(app),
+        Log { count } => stats::log(app, count),
+        Brief { explain } => brief::run(app, explain),
+        Preferences => show::preferences(app),
+        Search(arguments) => search::search(app, arguments),
+        Expand { id, context } => search::expand(app, &id, context),
+        Index { rebuild } => jobs::index(app, rebuild),
+        Remember(arguments) => remember::run(app, arguments),
+        Forget(arguments) => forget::run(app, arguments),
+        Pin(EntryId { id }) => app.print_change(app.memory()?.set_pinned(&id, None, true)?),
+        Unpin(EntryId { id }) => app.print_change(app.memory()?.set_pinned(&id, None, false)?),
+        Restore(EntryId { id }) => app.print_change(app.memory()?.restore(&id)?),
+        Why(EntryId { id }) => history::why(app, &id),
+        History { limit } => history::list(app, limit),
+        Undo { change } => history::undo(app, change),
+        Extract { backfill: true, dry_run, yes, .. } => extract::backfill(app, dry_run, yes),
+        Extract { session, dry_run, .. } => extract::session(app, session, dry_run),
+        Recharge { session } => extract::recharge(app, session),
+        Flush { rescue } => jobs::flush(app, rescue),
+        Gc { dry_run, force, directory } => {
+            gc::run(app, directory.as_deref(), CleanUpOptions { dry_run, force })
+        }
+        CompactArchive { which } => app.print_change(app.memory()?.compact_archive(which.scopes())?),
+        Maintain { force } => jobs::maintain(app, force),
+        Skills { action } => skills::run(app, action.unwrap_or(SkillsAction::List)),
+        Export { all } => transfer::export(app, all),
+        Import { path, restore, from, tag } => {
+            transfer::import(app, &path, &ImportOptions { restore, from, tags: tag })
+        }
+        Sync { existing } => transfer::sync(app, existing),
+        Ui { port, no_open } => servers::viewer(app, port.unwrap_or(0), !no_open),
+        Mcp => servers::mcp(app),
+        Config { action } => config::run(app, action.unwrap_or(ConfigAction::List)),
+        Migrate { dry_run, yes } => migrate::run(app, dry_run, yes),
+        Completions { shell } => completions::run(app, shell),
+        Doctor => setup::doctor(app),
+        Setup { link, permissions, yes } => setup::setup(app, link, permissions, yes),
+        Uninstall { purge, yes } => setup::uninstall(app, purge, yes),
+        CatchUp => jobs::catch_up(app),
+        Slash { command, text } => slash::run(app, command, text),
+        Worker { wait } => jobs::worker(app, wait),
+    }
+}

@@ -1,41 +1,21 @@
+//! Runs the commands that list what is remembered: `show`, `decisions` and `preferences`.
+
 use anyhow::Result;
-use clap::{Args, ValueEnum};
 use memapi::{EntryView, FileView};
 use memcore::memory::Scope;
 use memcore::text;
+use serde_json::json;
 
 use crate::app::App;
-use crate::output::{FAINT, STRONG, WARNING, paint, printable};
+use crate::cli::Which;
+use crate::output::{FAINT, STRONG, WARNING, paint, printable, warn};
 
-#[derive(Args)]
-pub struct Show {
-    /// `all` is the project's and the global memory
-    #[arg(value_enum, default_value_t = Which::All)]
-    which: Which,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Which {
-    Project,
-    Global,
-    Archive,
-    All,
-}
-
-impl Show {
-    pub fn run(self, app: &App) -> Result<()> {
-        let scopes: &[Scope] = match self.which {
-            Which::Project => &[Scope::Project],
-            Which::Global => &[Scope::Global],
-            Which::Archive | Which::All => &Scope::ALL,
-        };
-        let is_archive = self.which == Which::Archive;
-        let mut shown = app.memory()?.show(scopes, is_archive)?;
-        let listings: Vec<String> =
-            shown.files.iter().map(|file| listing(file, is_archive).join("\n")).collect();
-        app.print(&shown, |_| vec![listings.join("\n\n")])?;
-        shown.errors.pop().map_or(Ok(()), |error| Err(error.into()))
-    }
+pub fn entries(app: &App, which: Which) -> Result<()> {
+    let is_archive = which == Which::Archive;
+    let mut shown = app.memory()?.show(which.scopes(), is_archive)?;
+    let listings: Vec<String> = shown.files.iter().map(|file| listing(file, is_archive).join("\n")).collect();
+    app.print(&shown, [listings.join("\n\n")])?;
+    shown.errors.pop().map_or(Ok(()), |error| Err(error.into()))
 }
 
 fn listing(file: &FileView, is_archive: bool) -> Vec<String> {
@@ -46,10 +26,8 @@ fn listing(file: &FileView, is_archive: bool) -> Vec<String> {
     let mut previous: Option<&EntryView> = None;
     for entry in &file.entries {
         if !is_archive && !entry.loaded && previous.is_none_or(|previous| previous.loaded) {
-            lines.push(paint(
-                WARNING,
-                "\nPast the load limits: Claude does not see what follows. Run `claude-memory gc`.",
-            ));
+            let warning = "\nPast the load limits: Claude does not see what follows. Run `claude-memory gc`.";
+            lines.push(paint(WARNING, warning));
         }
         let starts_section = previous.is_none_or(|previous| previous.section != entry.section);
         if starts_section && let Some(section) = &entry.section {
@@ -68,4 +46,36 @@ pub fn entry_line(entry: &EntryView) -> String {
         paths => format!(" {}", paint(WARNING, format!("[stale: {} left the repository]", paths.join(", ")))),
     };
     format!("  {}  {text}{stale}", paint(FAINT, &entry.id))
+}
+
+pub fn decisions(app: &App) -> Result<()> {
+    let memory = app.memory()?;
+    let (path, text) = (memory.project.decisions(), memory.decisions()?);
+    let page = match text.trim_end() {
+        "" => format!("No decisions are logged yet. They will be in {}.", path.display()),
+        text => printable(text),
+    };
+    app.print(json!({"path": path, "text": text}), [page])
+}
+
+pub fn preferences(app: &App) -> Result<()> {
+    let found = app.memory()?.preferences()?;
+    found.limits.iter().for_each(warn);
+    let mut lines = Vec::new();
+    for (title, habits) in
+        [("Skills", &found.skills), ("Agents", &found.agents), ("Feedback", &found.feedback)]
+    {
+        lines.extend((!habits.is_empty()).then(|| paint(STRONG, title)));
+        for habit in habits {
+            let sessions = paint(FAINT, format!("({})", text::count(habit.sessions, "session")));
+            lines.push(format!("  {} {sessions}", printable(text::one_line(&habit.name))));
+        }
+    }
+    if lines.is_empty() {
+        let least = text::count(app.settings()?.preferences.min_sessions, "session");
+        lines.push(format!(
+            "No preferences yet: no skill, agent or piece of feedback has come up in {least}."
+        ));
+    }
+    app.print(&found, lines)
 }

@@ -1,98 +1,51 @@
+//! Runs `skills`.
+
 use anyhow::Result;
-use clap::{Args, Subcommand};
 use memcore::memory::Scope;
 use memcore::supplements::Skill;
 use memcore::text::count;
 use serde_json::json;
 
 use crate::app::App;
+use crate::cli::{SkillName, SkillsAction};
 use crate::output::{FAINT, STRONG, paint, printable};
 
-#[derive(Args)]
-pub struct Skills {
-    #[command(subcommand)]
-    action: Option<Action>,
-}
+const NONE: &str =
+    "There are no skill candidates. With skills.enabled on, they come from what recurs in several sessions.";
 
-#[derive(Subcommand)]
-enum Action {
-    /// List the candidates, memsearch's too
-    List,
-    /// Print a candidate as it would be installed
-    Show(Name),
-    /// Copy a candidate to the project's .claude/skills
-    Install {
-        #[command(flatten)]
-        candidate: Name,
-        /// To your own skills folder, for every project
-        #[arg(long)]
-        global: bool,
-    },
-    /// Keep a candidate from being offered or proposed again
-    Dismiss(Name),
-}
-
-#[derive(Args)]
-struct Name {
-    /// As `skills list` shows it
-    name: String,
-}
-
-impl Skills {
-    pub fn run(self, app: &App) -> Result<()> {
-        let memory = app.memory()?;
-        match self.action.unwrap_or(Action::List) {
-            Action::List => {
-                let skills = memory.skills()?;
-                app.print(&json!({"skills": skills}), |_| list(&skills))
-            }
-            Action::Show(Name { name }) => app.print(&memory.find_skill(&name)?, |skill| {
-                vec![
-                    paint(FAINT, format!("{}\n", skill.path.display())),
-                    printable(skill.to_installed_file().trim_end()),
-                ]
-            }),
-            Action::Install { candidate, global } => {
-                let scope = if global { Scope::Global } else { Scope::Project };
-                let path = memory.install_skill(&candidate.name, scope)?;
-                app.print(&json!({"installed": path.to_string_lossy()}), |_| {
-                    vec![printable(&format!(
-                        "Installed {}. To uninstall it, delete its folder.",
-                        path.display()
-                    ))]
-                })
-            }
-            Action::Dismiss(Name { name }) => {
-                let change = memory.dismiss_skill(&name)?;
-                app.print(&json!({"dismissed": name}), |_| {
-                    let done = |change| format!("Dismissed. `claude-memory undo {change}` brings it back.");
-                    vec![change.map_or("It was dismissed already.".into(), done)]
-                })
-            }
+pub fn run(app: &App, action: SkillsAction) -> Result<()> {
+    let memory = app.memory()?;
+    match action {
+        SkillsAction::List => {
+            let skills = memory.skills()?;
+            let lines = skills.iter().map(describe).chain(skills.is_empty().then(|| NONE.into()));
+            app.print(json!({"skills": skills}), lines)
+        }
+        SkillsAction::Show(SkillName { name }) => {
+            let skill = memory.find_skill(&name)?;
+            let path = paint(FAINT, format!("{}\n", skill.path.display()));
+            app.print(&skill, [path, printable(skill.to_installed_file().trim_end())])
+        }
+        SkillsAction::Install { candidate, global } => {
+            let scope = if global { Scope::Global } else { Scope::Project };
+            let path = memory.install_skill(&candidate.name, scope)?.display().to_string();
+            let line = printable(format!("Installed {path}. To uninstall it, delete its folder."));
+            app.print(json!({"installed": path}), [line])
+        }
+        SkillsAction::Dismiss(SkillName { name }) => {
+            let done = |change| format!("Dismissed. `claude-memory undo {change}` brings it back.");
+            let line = memory.dismiss_skill(&name)?.map_or("It was dismissed already.".into(), done);
+            app.print(json!({"dismissed": name}), [line])
         }
     }
 }
 
-fn list(skills: &[Skill]) -> Vec<String> {
-    if skills.is_empty() {
-        return vec!["There are no skill candidates. With skills.enabled on, they come from what recurs in several sessions.".into()];
-    }
-    let rows = |skill: &Skill| {
-        let seen = if skill.from_repository {
-            memcore::journals::REPOSITORY.into()
-        } else if skill.sessions.is_empty() {
-            "from memsearch".into()
-        } else {
-            format!("seen in {}", count(skill.sessions.len(), "session"))
-        };
-        [
-            format!(
-                "{}  {}",
-                paint(STRONG, &skill.name),
-                paint(FAINT, format!("{}, {seen}", skill.status.name()))
-            ),
-            printable(&format!("  {}", skill.description)),
-        ]
+fn describe(skill: &Skill) -> String {
+    let seen = match skill.sessions.len() {
+        _ if skill.from_repository => memcore::journals::REPOSITORY.into(),
+        0 => "from memsearch".into(),
+        sessions => format!("seen in {}", count(sessions, "session")),
     };
-    skills.iter().flat_map(rows).collect()
+    let status = paint(FAINT, format!("{}, {seen}", skill.status.name()));
+    format!("{}  {status}\n  {}", paint(STRONG, &skill.name), printable(&skill.description))
 }

@@ -1,4 +1,4 @@
-//! The command line as it is shown: `cli`'s definition, with examples and exit codes.
+//! Adds the examples and the exit codes to the help.
 
 mod examples;
 
@@ -14,12 +14,8 @@ use examples::EXAMPLES;
 const HEADING: Style = Style::new().bold().underline();
 
 pub fn command() -> Command {
-    let codes: String =
-        MEANINGS.iter().map(|(status, meaning)| format!("  {}  {meaning}\n", *status as u8)).collect();
-    let closing = format!(
-        "{}\n{codes}\n`claude-memory help COMMAND` shows a command's options and examples.",
-        paint(HEADING, "Exit codes:")
-    );
+    let more = "`claude-memory help COMMAND` shows a command's options and examples.";
+    let closing = format!("{}\n{MEANINGS}\n\n{more}", paint(HEADING, "Exit codes:"));
     Cli::command().after_help(closing).mut_subcommands(|command| with_examples(command, ""))
 }
 

@@ -1,52 +1,17 @@
-//! The types of the settings that reach beyond memcore: providers, addresses, keys, files and commands.
+//! Defines the types of the settings that reach beyond memcore: addresses, keys, files and commands.
 
 use std::fmt;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
+use serde::{Serialize, Serializer};
 use toml::Value;
 
 use super::value::Setting;
 use crate::Environment;
 
-macro_rules! choice {
-    ($name:ident, $expected:literal, $($variant:ident = $text:literal),*) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-        pub enum $name { $(#[serde(rename = $text)] $variant,)* }
-
-        impl $name {
-            pub fn name(self) -> &'static str {
-                match self { $(Self::$variant => $text,)* }
-            }
-        }
-
-        impl Setting for $name {
-            const EXPECTED: &'static str = $expected;
-
-            fn from_value(value: &Value) -> Option<Self> {
-                let name = value.as_str()?.trim();
-                [$(Self::$variant,)*].into_iter().find(|own| own.name().eq_ignore_ascii_case(name))
-            }
-
-            fn to_value(&self) -> Option<Value> {
-                Some(self.name().into())
-            }
-        }
-    };
-}
-
-choice!(
-    Provider,
-    "client, anthropic or openai",
-    Client = "client",
-    Anthropic = "anthropic",
-    OpenAi = "openai"
-);
-choice!(Protocol, "auto, http or mcp", Auto = "auto", Http = "http", Mcp = "mcp");
-choice!(Transport, "http or mcp", Http = "http", Mcp = "mcp");
-
 /// A URL to which paths are added. It holds no password, so it can be shown.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Address(pub(super) String);
 
 impl Address {
@@ -75,14 +40,10 @@ impl Setting for Address {
         let is_web = address.0.starts_with("http://") || address.0.starts_with("https://");
         (is_plain && is_web && !address.host().is_empty()).then_some(address)
     }
-
-    fn to_value(&self) -> Option<Value> {
-        Some(self.as_str().into())
-    }
 }
 
 /// A key, or `env:NAME` for the variable that holds it.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, PartialEq, Serialize)]
 pub struct Secret(String);
 
 impl Secret {
@@ -111,14 +72,10 @@ impl Setting for Secret {
         let is_usable = !key.is_empty() && key != Self::VARIABLE_PREFIX;
         (is_usable && key.chars().all(|mark| mark.is_ascii_graphic())).then(|| Self(key.into()))
     }
-
-    fn to_value(&self) -> Option<Value> {
-        Some(self.0.as_str().into())
-    }
 }
 
 /// A path that is never relative, since the worker does not run in a project's folder.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct FullPath(String);
 
 impl FullPath {
@@ -134,10 +91,6 @@ impl Setting for FullPath {
         let path = value.as_str()?.trim();
         (path.starts_with('/') || path.starts_with("~/")).then(|| Self(path.into()))
     }
-
-    fn to_value(&self) -> Option<Value> {
-        Some(self.0.as_str().into())
-    }
 }
 
 /// A program with its arguments. It is run without a shell.
@@ -151,18 +104,20 @@ impl Setting for CommandLine {
     const EXPECTED: &'static str = "a command, as one text or a list of words";
 
     fn from_value(value: &Value) -> Option<Self> {
-        let words = match value {
+        let words: Vec<String> = match value {
             Value::String(line) => shlex::split(line)?,
             list => {
-                list.as_array()?.iter().map(|word| word.as_str().map(str::to_owned)).collect::<Option<_>>()?
+                list.as_array()?.iter().map(|word| word.as_str().map(Into::into)).collect::<Option<_>>()?
             }
         };
         let (program, arguments) = words.split_first()?;
         Some(Self { program: program.clone(), arguments: arguments.to_vec() })
     }
+}
 
-    fn to_value(&self) -> Option<Value> {
-        Some([&self.program].into_iter().chain(&self.arguments).cloned().collect::<Vec<_>>().into())
+impl Serialize for CommandLine {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq([&self.program].into_iter().chain(&self.arguments))
     }
 }
 

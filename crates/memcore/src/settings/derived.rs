@@ -4,22 +4,19 @@ use super::connection::Address;
 use super::schema::{Gc, Key, Settings};
 use super::source::Source;
 use crate::memory::{Scope, Size};
-use crate::{Environment, Project};
+use crate::{Diagnosis, Environment, Project};
 
 impl Settings {
     pub fn source_of(&self, key: &Key) -> Source {
-        self.sources
-            .iter()
-            .rfind(|(name, _)| *name == key.name)
-            .map_or(Source::Default, |(_, source)| source.clone())
+        let last = self.sources.iter().rfind(|(name, _)| *name == key.name);
+        last.map_or(Source::Default, |(_, source)| source.clone())
     }
 
     /// Tells whether an environment variable affects `excludes`. Other processes do not have it, and must
     /// be told.
     pub fn has_privacy_variable(&self) -> bool {
-        self.sources
-            .iter()
-            .any(|(name, source)| name.starts_with("privacy.") && matches!(source, Source::Environment(_)))
+        let mut privacy = self.sources.iter().filter(|(name, _)| name.starts_with("privacy."));
+        privacy.any(|(_, source)| matches!(source, Source::Environment(_)))
     }
 
     /// Tells whether nothing from this project may be stored or sent.
@@ -33,22 +30,23 @@ impl Settings {
     }
 
     /// Returns a warning for each address to which text and keys would travel unencrypted.
-    pub fn plain_http_warnings(&self) -> Vec<String> {
+    pub fn unencrypted_addresses(&self) -> Vec<Diagnosis> {
         let addresses = [
             ("service.endpoint", &self.service.endpoint),
             ("anthropic.base_url", &self.anthropic.base_url),
             ("openai.base_url", &self.openai.base_url),
         ];
-        let exposed = addresses
-            .into_iter()
-            .filter(|(_, address)| address.0.starts_with("http:") && !address.is_loopback());
+        let risk = "so others on the network can read the text and the key";
         let warning = |(key, address): (&str, &Address)| {
-            format!(
-                "{key} is plain HTTP to {}, so others on the network can read the text and the key. Use https.",
-                address.host()
-            )
+            let cause = format!("{key} is plain HTTP to {}, {risk}", address.host());
+            let is_exposed = address.0.starts_with("http:") && !address.is_loopback();
+            is_exposed.then(|| Diagnosis { cause, fix: "Use https.".into() })
         };
-        exposed.map(warning).collect()
+        addresses.into_iter().filter_map(warning).collect()
+    }
+
+    pub fn plain_http_warnings(&self) -> Vec<String> {
+        self.unencrypted_addresses().iter().map(ToString::to_string).collect()
     }
 }
 

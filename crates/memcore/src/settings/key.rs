@@ -5,14 +5,15 @@ use toml::Value;
 use super::connection::Secret;
 use super::schema::{KEYS, Key, Reach, Settings};
 use super::value::{Setting, number};
+use crate::redact;
+use crate::text::shorten;
 
 impl Key {
-    /// Finds a setting, ignoring case and taking a dash for an underscore. The error suggests the nearest
-    /// name.
+    /// Finds a setting in any case, taking a dash for an underscore. The error suggests the nearest name.
     pub fn named(name: &str) -> Result<&'static Self, String> {
         let canonical = canonical_name(name);
         KEYS.iter().find(|key| key.name == canonical).ok_or_else(|| {
-            let name = crate::text::shorten(name, 60);
+            let name = shorten(name, 60);
             match Self::nearest(&canonical) {
                 Some(key) => format!("there is no setting {name}. Did you mean {}?", key.name),
                 None => format!("there is no setting {name}. `claude-memory config list` shows them all."),
@@ -20,23 +21,15 @@ impl Key {
         })
     }
 
-    /// Finds the setting with the most similar name. For a key under the wrong table, the last part is
-    /// enough.
+    /// Finds the setting with the most similar name. For a key under the wrong table, the last part is enough.
     pub(super) fn nearest(name: &str) -> Option<&'static Self> {
-        let closest = |name: &str, part: fn(&str) -> &str, least: f64| {
-            let rated = KEYS
-                .iter()
-                .rev()
-                .map(|key| (strsim::normalized_damerau_levenshtein(part(name), part(key.name)), key));
-            rated
-                .filter(|(similarity, _)| *similarity >= least)
-                .max_by(|one, other| one.0.total_cmp(&other.0))
+        let name = shorten(&canonical_name(name), 60);
+        let closest = |part: fn(&str) -> &str| {
+            let rate = |key: &Key| strsim::normalized_damerau_levenshtein(part(&name), part(key.name));
+            let similar = KEYS.iter().rev().filter(|key| rate(key) >= 0.7);
+            similar.max_by(|one, other| rate(one).total_cmp(&rate(other)))
         };
-        let name = crate::text::shorten(&canonical_name(name), 60);
-        let whole = closest(&name, |name| name, 0.7);
-        whole
-            .or_else(|| closest(&name, |name| name.rsplit('.').next().unwrap_or(name), 0.7))
-            .map(|(_, key)| key)
+        closest(|name| name).or_else(|| closest(|name| name.rsplit('.').next().unwrap_or(name)))
     }
 
     pub fn value_in(&self, settings: &Settings) -> Option<Value> {
@@ -46,13 +39,10 @@ impl Key {
     /// Returns a value as it may be printed: an API key is hidden, but the name of its variable is not.
     pub fn shown(&self, value: &Value) -> Value {
         let names_variable = value.as_str().is_some_and(|text| text.starts_with(Secret::VARIABLE_PREFIX));
+        let redacted = |word: &Value| word.as_str().map_or(word.clone(), |word| redact(word).into());
         match value {
             _ if self.expected == Secret::EXPECTED && !names_variable => "[redacted]".into(),
-            Value::Array(words) => words
-                .iter()
-                .map(|word| word.as_str().map_or(word.clone(), |word| crate::redact(word).into()))
-                .collect::<Vec<Value>>()
-                .into(),
+            Value::Array(words) => Value::Array(words.iter().map(redacted).collect()),
             _ => value.clone(),
         }
     }
@@ -73,18 +63,11 @@ impl Key {
             "false" | "off" | "no" | "0" => Some(false.into()),
             _ => None,
         };
-        let list =
-            Value::from(text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect::<Vec<_>>());
-        let readings = [
-            text.parse().ok(),
-            text.parse::<f64>().ok().map(Value::from),
-            switch,
-            Some(text.into()),
-            Some(list),
-        ];
-        let mut results = readings.into_iter().flatten().map(|value| self.checked(&value));
-        let first = results.next().unwrap_or_else(|| Err(String::new()));
-        first.or_else(|error| results.find(Result::is_ok).unwrap_or(Err(error)))
+        let list: Vec<&str> = text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect();
+        let literals = [text.parse().ok(), text.parse::<f64>().ok().map(Value::from), switch];
+        let readings: Vec<Value> = literals.into_iter().flatten().chain([text.into(), list.into()]).collect();
+        // If none fits, the error is about the most likely one.
+        self.checked(readings.iter().find(|value| self.checked(value).is_ok()).unwrap_or(&readings[0]))
     }
 
     /// Returns the value in its usual form, or says what is wrong with it.
@@ -95,12 +78,10 @@ impl Key {
     }
 
     pub(super) fn apply(&self, settings: &mut Settings, value: &Value) -> Result<(), String> {
-        let is_in_range = self
-            .range
-            .zip(number(value))
-            .is_none_or(|((least, most), number)| (least..=most).contains(&number));
+        let in_range = |((least, most), number)| (least..=most).contains(&number);
+        let is_in_range = self.range.zip(number(value)).is_none_or(in_range);
         is_in_range.then(|| (self.set)(settings, value)).flatten().ok_or_else(|| {
-            let shown = crate::text::shorten(&crate::redact(&self.shown(value).to_string()), 60);
+            let shown = shorten(&redact(&self.shown(value).to_string()), 60);
             format!("{} is {shown}, but must be {}.", self.name, self.requirement())
         })
     }

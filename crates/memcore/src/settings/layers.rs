@@ -9,6 +9,7 @@ use super::key::canonical_name;
 use super::opt_outs;
 use super::schema::{KEYS, Key, Settings};
 use super::source::{Problem, Source};
+use super::value::Preset;
 use crate::files::TextFile;
 use crate::{Environment, Layout, Project};
 
@@ -50,10 +51,8 @@ impl Settings {
         let mut settings = Self::default();
         settings.read_file(&Source::GlobalFile(layout.settings()), None);
         // A worktree may have its own copy, and an untracked one in the main checkout still counts.
-        let mut folders: Vec<&Path> = project
-            .iter()
-            .flat_map(|project| [&project.root, project.checkout(), &project.directory])
-            .collect();
+        let mut folders: Vec<&Path> =
+            project.map_or(Vec::new(), |project| vec![&project.root, project.checkout(), &project.directory]);
         folders.dedup();
         let mut opted_out_by = None;
         for folder in folders {
@@ -63,16 +62,21 @@ impl Settings {
         }
 
         for key in KEYS.iter().filter(|_| environment.has_any("MEMCORE_")) {
-            let Some(text) = environment.text(&key.variable()) else { continue };
-            let applied = key
-                .parse(text)
-                .and_then(|value| settings.set(key, &value, &Source::Environment(key.variable())));
-            applied.unwrap_or_else(|cause| {
-                settings.report(format!("{}: {cause}", key.variable()), key.is_guarded())
-            });
+            let variable = key.variable();
+            let Some(text) = environment.text(&variable) else { continue };
+            let source = Source::Environment(variable.clone());
+            if let Err(cause) = key.parse(text).and_then(|value| settings.set(key, &value, &source)) {
+                settings.report(format!("{variable}: {cause}"), key.is_guarded());
+            }
         }
         if let Some(project) = project {
-            settings.follow_opt_outs(layout, project, environment, opted_out_by);
+            let listed = settings.privacy.excluded_projects.iter();
+            let listed = listed.map(|entry| environment.expand_home(entry.trim()));
+            let record = opt_outs::update(layout, project, opted_out_by, listed);
+            if let Some(record) = record.filter(|_| !settings.excludes(project, environment)) {
+                settings.privacy.capture = false;
+                settings.sources.push((CAPTURE, Source::Remembered(record)));
+            }
         }
         settings
     }
@@ -84,36 +88,10 @@ impl Settings {
             + self.problems.iter().filter(|problem| problem.stops_capture).count()
     }
 
-    /// Applies the opt-out records and brings them up to date, so that it does not matter who saw the
-    /// project last.
-    fn follow_opt_outs(
-        &mut self,
-        layout: &Layout,
-        project: &Project,
-        environment: &Environment,
-        by: Option<&Path>,
-    ) {
-        let mut record = match by {
-            Some(folder) => {
-                opt_outs::record(layout, project, folder);
-                None
-            }
-            None => opt_outs::find_record(layout, project),
-        };
-        let listed = self.privacy.excluded_projects.iter().map(|entry| environment.expand_home(entry.trim()));
-        for entry in listed.filter(|entry| entry.is_absolute()) {
-            record = opt_outs::follow_excluded(layout, project, &entry).or(record);
-        }
-        if let Some(record) = record.filter(|_| !self.excludes(project, environment)) {
-            self.privacy.capture = false;
-            self.sources.push((CAPTURE, Source::Remembered(record)));
-        }
-    }
-
     fn read_file(&mut self, source: &Source, project: Option<&Project>) {
         let Some(path) = source.path() else { return };
-        let mut lines = match project.map_or_else(|| TextFile::read(path), |project| project.read_file(path))
-        {
+        let file = project.map_or_else(|| TextFile::read(path), |project| project.read_file(path));
+        let mut lines = match file {
             Ok(None) => return,
             Ok(Some(file)) => file::parse(&file.text),
             // Where there is no folder there is no file.
@@ -144,20 +122,15 @@ impl Settings {
             }
         };
         let key = Key::named(&name).map_err(|cause| {
-            let is_sensitive = ["privacy.", "spend.", "history."]
-                .iter()
-                .any(|table| canonical_name(&name).starts_with(table));
+            let name = canonical_name(&name);
+            let is_sensitive = matches!(name.split_once('.'), Some(("privacy" | "spend" | "history", _)));
             (cause, is_sensitive || Key::nearest(&name).is_some_and(Key::is_guarded))
         })?;
         let value = key.checked(&value).map_err(|cause| (cause, key.is_guarded()))?;
-        if matches!(source, Source::ProjectFile(_))
-            && !key.project_may_set(key.value_in(self).as_ref(), &value)
-        {
-            let cause = format!(
-                "a project's file may not set {} that way. Set it in your own config.toml.",
-                key.name
-            );
-            return Err((cause, false));
+        let is_project = matches!(source, Source::ProjectFile(_));
+        if is_project && !key.project_may_set(key.value_in(self).as_ref(), &value) {
+            let fix = "Set it in your own config.toml.";
+            return Err((format!("a project's file may not set {} that way. {fix}", key.name), false));
         }
         self.set(key, &value, source).map_err(|cause| (cause, key.is_guarded()))
     }
@@ -166,13 +139,12 @@ impl Settings {
         key.apply(self, value)?;
         self.sources.push((key.name, source.clone()));
         if key.name == "preset" {
-            let source = Source::Preset(self.preset.0.into(), source.clone().into());
+            let source = Source::Preset(self.preset.name(), source.clone().into());
             for (name, research) in RESEARCH {
                 let key = Key::named(name)?;
-                let value = if self.preset.0 == "research" {
-                    Some(research.into())
-                } else {
-                    key.value_in(&Self::default())
+                let value = match self.preset {
+                    Preset::Research => Some(research.into()),
+                    Preset::Active => key.value_in(&Self::default()),
                 };
                 value.map_or(Ok(()), |value| self.set(key, &value, &source))?;
             }

@@ -1,4 +1,4 @@
-//! Settings: defaults, then the user's file, then what a project's file may change, then the environment.
+//! Reads the settings: defaults, then the user's file, then what a project's file may change, then the environment.
 
 mod connection;
 mod derived;
@@ -10,10 +10,10 @@ mod schema;
 mod source;
 mod value;
 
-pub use connection::{Address, FullPath, Protocol, Provider, Secret, Transport};
+pub use connection::{Address, FullPath, Secret};
 pub use layers::project_file;
 pub use opt_outs::predates_folder;
 pub use schema::{Git, KEYS, Key, ModelTask, Ranking, Reach, Recall, Service, Settings, Spend, TABLES};
 pub use source::{Problem, Source};
 pub use toml::Value;
-pub use value::Window;
+pub use value::{Protocol, Provider, Transport, Window};

@@ -33,19 +33,28 @@ struct ExcludedFolder {
     places: Vec<PathBuf>,
 }
 
-/// Records that the settings file in `by` excludes the project. `by` is its root, its checkout or its
-/// directory.
-pub(super) fn record(layout: &Layout, project: &Project, by: &Path) {
-    let Some(identity) = identity_of(by) else { return };
-    let worktrees = if by == project.root { project.checkouts() } else { Vec::new() };
-    for folder in worktrees.iter().map(PathBuf::as_path).chain([by, &project.directory]) {
-        save(&record_path(layout, "folder", folder), &OptOut { by: by.to_owned(), identity });
+/// Brings the records up to date, so that it does not matter who saw the project last, and returns one that
+/// excludes it. `by` is the folder whose settings file excludes it now, and `listed` is `excluded_projects`.
+pub(super) fn update(
+    layout: &Layout,
+    project: &Project,
+    by: Option<&Path>,
+    listed: impl Iterator<Item = PathBuf>,
+) -> Option<PathBuf> {
+    if let Some((by, identity)) = by.zip(by.and_then(identity_of)) {
+        let worktrees = if by == project.root { project.checkouts() } else { Vec::new() };
+        for folder in worktrees.iter().map(PathBuf::as_path).chain([by, &project.directory]) {
+            save(&record_path(layout, "folder", folder), &OptOut { by: by.to_owned(), identity });
+        }
     }
+    let record = if by.is_some() { None } else { find_record(layout, project) };
+    let listed = listed.filter(|entry| entry.is_absolute());
+    listed.fold(record, |record, entry| follow_excluded(layout, project, &entry).or(record))
 }
 
 /// Finds a record that still excludes the project because the folder with the settings file is gone. If
 /// that folder is still there, the user has changed the file, so its record is deleted.
-pub(super) fn find_record(layout: &Layout, project: &Project) -> Option<PathBuf> {
+fn find_record(layout: &Layout, project: &Project) -> Option<PathBuf> {
     for (folder, path, opt_out) in records(layout, project) {
         match identity_of(&opt_out.by).filter(|_| folder.exists()) {
             None => return Some(path),
@@ -65,7 +74,7 @@ pub fn predates_folder(layout: &Layout, project: &Project, started: SystemTime) 
 
 /// Follows one entry of `privacy.excluded_projects` through renames. Returns its record if that covers the
 /// project.
-pub(super) fn follow_excluded(layout: &Layout, project: &Project, entry: &Path) -> Option<PathBuf> {
+fn follow_excluded(layout: &Layout, project: &Project, entry: &Path) -> Option<PathBuf> {
     let path = record_path(layout, "listed", entry);
     let mut listed: ExcludedFolder = files::read_cache(&path);
     let present = entry.canonicalize().ok();

@@ -1,10 +1,10 @@
-//! Every setting, with its default, its range and who may set it. docs/settings.md is generated from this.
+//! Lists every setting, with its default, its range and who may set it. docs/settings.md is generated from this.
 
 use toml::Value;
 
-use super::connection::{Address, CommandLine, FullPath, Protocol, Provider, Secret, Transport};
+use super::connection::{Address, CommandLine, FullPath, Secret};
 use super::source::{Problem, Source};
-use super::value::{PRESETS, Preset, Setting, Window};
+use super::value::{Preset, Protocol, Provider, Setting, Transport, Window};
 
 /// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,7 +51,7 @@ macro_rules! key {
             reach: Reach::$reach,
             range: [$(Some(($least as f64, $most as f64)),)? None][0],
             expected: <$type>::EXPECTED,
-            get: |settings| settings.$($path).+.to_value(),
+            get: |settings| Value::try_from(&settings.$($path).+).ok(),
             set: |settings, value| Setting::from_value(value).map(|value| settings.$($path).+ = value),
         }
     };
@@ -78,7 +78,7 @@ macro_rules! schema {
                     ModelTask { provider: Provider::Client, model: model.into(), prompt_file: None, timeout_seconds }
                 };
                 $(let $table = $name { $($key: $default, $($task: task($model, $timeout),)?)* };)*
-                Self { preset: Preset(PRESETS[0]), $($table,)* problems: Vec::new(), sources: Vec::new() }
+                Self { preset: Preset::Active, $($table,)* problems: Vec::new(), sources: Vec::new() }
             }
         }
 

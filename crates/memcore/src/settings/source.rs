@@ -11,7 +11,7 @@ pub enum Source {
     ProjectFile(PathBuf),
     Environment(String),
     /// A preset, and where that was chosen.
-    Preset(String, Box<Source>),
+    Preset(&'static str, Box<Source>),
     /// The record of an opt-out whose folder has been renamed or deleted.
     Remembered(PathBuf),
 }

@@ -1,15 +1,12 @@
-//! The types that settings have.
+//! Defines the plain types that settings have.
 
+use serde::{Serialize, Serializer};
 use toml::Value;
 
-pub(super) const PRESETS: [&str; 2] = ["active-development", "research"];
-
-/// A type that a setting can have.
-pub(super) trait Setting: Sized {
+/// A type that a setting can have. It serializes to its value in a settings file.
+pub(super) trait Setting: Serialize + Sized {
     const EXPECTED: &'static str;
     fn from_value(value: &Value) -> Option<Self>;
-    /// Returns the value for a settings file, or `None` when the setting is not set.
-    fn to_value(&self) -> Option<Value>;
 }
 
 pub(super) fn number(value: &Value) -> Option<f64> {
@@ -22,38 +19,29 @@ impl Setting for bool {
     fn from_value(value: &Value) -> Option<Self> {
         value.as_bool()
     }
+}
 
-    fn to_value(&self) -> Option<Value> {
-        Some((*self).into())
+impl Setting for u32 {
+    const EXPECTED: &'static str = "a whole number";
+
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_integer()?.try_into().ok()
     }
 }
 
-macro_rules! whole_numbers {
-    ($($type:ty),*) => {$(
-        impl Setting for $type {
-            const EXPECTED: &'static str = "a whole number";
+impl Setting for usize {
+    const EXPECTED: &'static str = "a whole number";
 
-            fn from_value(value: &Value) -> Option<Self> {
-                value.as_integer()?.try_into().ok()
-            }
-
-            fn to_value(&self) -> Option<Value> {
-                i64::try_from(*self).ok().map(Value::from)
-            }
-        }
-    )*};
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_integer()?.try_into().ok()
+    }
 }
-whole_numbers!(u32, usize);
 
 impl Setting for f64 {
     const EXPECTED: &'static str = "a number";
 
     fn from_value(value: &Value) -> Option<Self> {
         number(value)
-    }
-
-    fn to_value(&self) -> Option<Value> {
-        Some((*self).into())
     }
 }
 
@@ -62,15 +50,8 @@ impl Setting for String {
     const EXPECTED: &'static str = "a name";
 
     fn from_value(value: &Value) -> Option<Self> {
-        value
-            .as_str()
-            .map(str::trim)
-            .filter(|name| !name.is_empty() && !name.starts_with('-'))
-            .map(str::to_owned)
-    }
-
-    fn to_value(&self) -> Option<Value> {
-        Some(self.as_str().into())
+        let name = value.as_str()?.trim();
+        (!name.is_empty() && !name.starts_with('-')).then(|| name.into())
     }
 }
 
@@ -78,15 +59,9 @@ impl Setting for Vec<String> {
     const EXPECTED: &'static str = "a list of folders that start with / or ~/";
 
     fn from_value(value: &Value) -> Option<Self> {
-        let folder = |value: &Value| {
-            Some(value.as_str()?.trim().to_owned())
-                .filter(|folder| folder.starts_with(['/', '~']) && !folder.contains('*'))
-        };
+        let is_full = |folder: &&str| folder.starts_with(['/', '~']) && !folder.contains('*');
+        let folder = |value: &Value| value.as_str().map(str::trim).filter(is_full).map(str::to_owned);
         value.as_array()?.iter().map(folder).collect()
-    }
-
-    fn to_value(&self) -> Option<Value> {
-        Some(self.clone().into())
     }
 }
 
@@ -95,10 +70,6 @@ impl<T: Setting> Setting for Option<T> {
 
     fn from_value(value: &Value) -> Option<Self> {
         T::from_value(value).map(Some)
-    }
-
-    fn to_value(&self) -> Option<Value> {
-        self.as_ref()?.to_value()
     }
 }
 
@@ -113,28 +84,46 @@ impl Setting for Window {
     const EXPECTED: &'static str = "last-day, last-week, last-2-weeks, last-month or last-3-months";
 
     fn from_value(value: &Value) -> Option<Self> {
-        let name = value.as_str()?.trim().to_lowercase().replace([' ', '_'], "-");
+        let name = canonical_choice(value)?;
         WINDOWS.iter().find(|(own, _)| *own == name).map(|(_, days)| Self(*days))
-    }
-
-    fn to_value(&self) -> Option<Value> {
-        WINDOWS.iter().find(|(_, days)| *days == self.0).map(|(name, _)| (*name).into())
     }
 }
 
-/// One of `PRESETS`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Preset(pub &'static str);
-
-impl Setting for Preset {
-    const EXPECTED: &'static str = "active-development or research";
-
-    fn from_value(value: &Value) -> Option<Self> {
-        let name = value.as_str()?.trim().to_lowercase().replace([' ', '_'], "-");
-        PRESETS.into_iter().find(|own| *own == name).map(Self)
+impl Serialize for Window {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        WINDOWS.iter().find(|(_, days)| *days == self.0).map(|(name, _)| name).serialize(serializer)
     }
+}
 
-    fn to_value(&self) -> Option<Value> {
-        Some(self.0.into())
-    }
+/// Makes an enum whose value is one of a few names.
+macro_rules! choice {
+    ($name:ident, $expected:literal, $($variant:ident $text:literal),*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+        pub enum $name { $(#[serde(rename = $text)] $variant,)* }
+
+        impl $name {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $text,)* }
+            }
+        }
+
+        impl Setting for $name {
+            const EXPECTED: &'static str = $expected;
+
+            fn from_value(value: &Value) -> Option<Self> {
+                let name = canonical_choice(value)?;
+                [$(Self::$variant,)*].into_iter().find(|own| own.name() == name)
+            }
+        }
+    };
+}
+
+choice!(Provider, "client, anthropic or openai", Client "client", Anthropic "anthropic", OpenAi "openai");
+choice!(Protocol, "auto, http or mcp", Auto "auto", Http "http", Mcp "mcp");
+choice!(Transport, "http or mcp", Http "http", Mcp "mcp");
+choice!(Preset, "active-development or research", Active "active-development", Research "research");
+
+/// Reads a name in any case, taking a space or an underscore for a dash.
+fn canonical_choice(value: &Value) -> Option<String> {
+    Some(value.as_str()?.trim().to_lowercase().replace([' ', '_'], "-"))
 }

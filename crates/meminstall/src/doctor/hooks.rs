@@ -1,0 +1,151 @@
+//! Runs a plugin's hooks as the client would, in a throwaway home where no model can be called.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use memagents::spool;
+use memcore::files::{self, Lock, TextFile};
+use memcore::{Environment, Layout, program, text};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::report::Report;
+
+const SESSION: &str = "00000000-0000-4000-8000-000000000001";
+const WORDS: &str = "Always run the linter before a commit.";
+const TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_CAUSE_CHARS: usize = 400;
+const FIX: &str = "Install the plugin again, and run `claude-memory setup --link`.";
+
+#[derive(Deserialize)]
+struct Manifest {
+    hooks: BTreeMap<String, Vec<Group>>,
+}
+
+#[derive(Deserialize)]
+struct Group {
+    #[serde(default)]
+    matcher: String,
+    hooks: Vec<Hook>,
+}
+
+#[derive(Deserialize)]
+struct Hook {
+    command: String,
+}
+
+struct ScratchHome {
+    home: PathBuf,
+    layout: Layout,
+    transcript: PathBuf,
+    variables: Vec<(&'static str, PathBuf)>,
+}
+
+pub fn check(report: &mut Report, root: &Path, data: &Path, environment: &Environment) {
+    match try_all(root, data, environment) {
+        Err(error) => report.problem("hooks", error, format!("Unless it is being built: {FIX}")),
+        Ok((runs, faults)) if faults.is_empty() => {
+            report.ok("hooks", format!("ran {} in a scratch home", text::count(runs, "hook")));
+        }
+        Ok((_, faults)) => faults.iter().for_each(|fault| report.problem("hooks", fault, FIX)),
+    }
+}
+
+/// Returns how many hooks ran, and their faults. Fails if the plugin cannot run at all, as before its build.
+fn try_all(
+    root: &Path,
+    data: &Path,
+    environment: &Environment,
+) -> Result<(usize, Vec<String>), Box<dyn Error>> {
+    let folder = tempfile::Builder::new().prefix("memcore-doctor-").tempdir()?;
+    let scratch = ScratchHome::new(folder.path().canonicalize()?, root, data, environment)?;
+    // While this is held, the hooks take it that a worker is running, and start none.
+    let _lock = Lock::wait(&memagents::wake::worker_lock(&scratch.layout, &Environment::default()))?;
+
+    // A hook with no binary would start a build, where the command only says how things stand.
+    let version = scratch.run(Command::new(root.join("bin/claude-memory")).arg("--version"), "");
+    let version = version.map_err(|cause| format!("the plugin cannot run: {cause}"))?;
+    let (mut runs, mut faults) = (0, Vec::new());
+    if version.split_whitespace().last() != Some(env!("CARGO_PKG_VERSION")) {
+        faults.push(format!("the plugin has {}, unlike this command", text::one_line(&version)));
+    }
+
+    let path = root.join("hooks/hooks.json");
+    let manifest: Manifest = serde_json::from_str(&TextFile::read_text(&path)?)
+        .map_err(|error| format!("{} cannot be read: {error}", path.display()))?;
+    for (event, groups) in &manifest.hooks {
+        for Group { matcher, hooks } in groups {
+            let source = matcher.split('|').next().unwrap_or_default();
+            for Hook { command } in hooks {
+                let hook = PathBuf::from(command.replace("${CLAUDE_PLUGIN_ROOT}", &root.to_string_lossy()));
+                let fault = scratch.try_hook(&hook, event, source).err();
+                faults.extend(fault.map(|fault| format!("{} on {event}: {fault}", files::name_of(&hook))));
+                runs += 1;
+            }
+        }
+    }
+    Ok((runs, faults))
+}
+
+impl ScratchHome {
+    fn new(home: PathBuf, root: &Path, data: &Path, environment: &Environment) -> memcore::Result<Self> {
+        let cargo = environment.path("CARGO_HOME").unwrap_or_else(|| environment.expand_home("~/.cargo"));
+        let variables = vec![
+            ("HOME", home.clone()),
+            ("CLAUDE_PROJECT_DIR", home.clone()),
+            ("CLAUDE_PLUGIN_ROOT", root.to_owned()),
+            ("CLAUDE_PLUGIN_DATA", data.to_owned()),
+            ("CLAUDE_BIN", home.join("no-client")),
+            ("PATH", environment.path("PATH").unwrap_or_default()),
+            ("CARGO_HOME", cargo),
+        ];
+        let layout = Layout::from_environment(&variables.iter().cloned().collect())?;
+        let transcript = layout.projects().join(format!("trial/{SESSION}.jsonl"));
+        let record = json!({
+            "type": "user", "uuid": SESSION, "sessionId": SESSION, "cwd": home.to_string_lossy(),
+            "timestamp": environment.now(), "origin": {"kind": "human"},
+            "message": {"role": "user", "content": WORDS},
+        });
+        files::replace_cache(&transcript, format!("{record}\n").as_bytes())?;
+        Ok(Self { home, layout, transcript, variables })
+    }
+
+    /// Runs one hook. It exits with 0 whatever happens, so it is judged by what it printed, left and logged.
+    fn try_hook(&self, program: &Path, event: &str, source: &str) -> Result<(), String> {
+        let input = json!({
+            "session_id": SESSION, "transcript_path": self.transcript.to_string_lossy(),
+            "hook_event_name": event, "source": source, "prompt": WORDS, "error": "Exit code 1",
+            "expansion_type": "slash_command", "command_source": "plugin",
+            "command_name": "memcore:remember", "command_args": WORDS,
+        });
+        let _ = (fs_err::remove_dir_all(self.layout.spool()), fs_err::remove_file(self.layout.log()));
+        let output = self.run(&mut Command::new(program), &format!("{input}\n"))?;
+        let logged = fs_err::read_to_string(self.layout.log()).unwrap_or_default();
+        match files::name_of(program) {
+            _ if !logged.is_empty() => Err(text::short_line(&logged, MAX_CAUSE_CHARS)),
+            "session-start" if !output.contains("additionalContext") => Err("it gave Claude nothing".into()),
+            "recharge-inject" if !output.contains(WORDS) => {
+                Err("it did not give back the user's words".into())
+            }
+            "slash-command" if !output.contains(WORDS) => Err("it did not save an entry".into()),
+            "extract-learnings" | "capture-learnings" if spool::is_empty(&self.layout) => {
+                Err("it left nothing for the worker".into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn run(&self, command: &mut Command, input: &str) -> Result<String, String> {
+        command.env_clear().envs(self.variables.iter().cloned()).current_dir(&self.home);
+        let ended = program::run(command, input.as_bytes(), &self.home, TIMEOUT)
+            .map_err(|error| error.to_string())?;
+        match ended.errors.trim() {
+            _ if ended.succeeded => Ok(ended.output),
+            "" => Err("it failed without a message".into()),
+            errors => Err(text::short_line(errors, MAX_CAUSE_CHARS)),
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Checks where text goes besides the client: other providers, and the team's service. By default it is silent.
+
+use memapi::Memory;
+use memcore::settings::{Provider, Settings};
+use memmodel::Task;
+
+use super::report::{Report, TRY_AGAIN};
+
+pub fn check(report: &mut Report, memory: &Memory) {
+    let settings = Settings::read(&memory.layout, Some(&memory.project), &memory.environment);
+    for risk in settings.unencrypted_addresses() {
+        report.warning("encryption", risk.cause, risk.fix);
+    }
+    if Task::ALL.iter().any(|task| task.provider(&settings) != Provider::Client) {
+        let routes = Task::ALL.map(|task| format!("{} to {}", task.table(), task.provider(&settings).name()));
+        report.ok("providers", routes.join(", "));
+    }
+    for task in Task::ALL {
+        if let Err(error) = memmodel::system_prompt(task, &settings, &memory.environment) {
+            report.problem("prompts", error, TRY_AGAIN);
+        }
+    }
+    if settings.service.enabled
+        && let Some(transport) = report.or_problem("service", memory.check_service())
+    {
+        let push = if settings.service.push { "on" } else { "off" };
+        report.ok("service", format!("answers by {}; push is {push}", transport.name()));
+    }
+}

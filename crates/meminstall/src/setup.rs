@@ -1,0 +1,56 @@
+//! Reports what is in place, and adds the two things that a plugin cannot add for itself.
+
+use std::path::PathBuf;
+
+use memcore::{Environment, Layout};
+use serde::Serialize;
+
+use crate::client::Client;
+use crate::{Error, Link, LinkState, Result, permissions};
+
+#[derive(Clone, Copy)]
+pub enum Addition {
+    Link,
+    Permissions,
+}
+
+#[derive(Serialize)]
+pub struct Status {
+    /// The folder that the client runs the plugin from, if it is installed and enabled.
+    pub plugin: Option<PathBuf>,
+    pub link: Link,
+    /// `None` when settings.json cannot be read.
+    pub missing_permissions: Option<Vec<String>>,
+    pub warnings: Vec<String>,
+    /// Why an addition was not made. One's failure does not hold back the other.
+    #[serde(skip)]
+    pub failures: Vec<Error>,
+}
+
+/// Makes each addition that `wants` agrees to, given whether it is missing. Returns how things stand then.
+pub fn run(
+    layout: &Layout,
+    environment: &Environment,
+    wants: impl Fn(Addition, bool) -> bool,
+) -> Result<Status> {
+    memapi::release_held_events(layout, environment)?;
+    let (mut warnings, mut failures) = (Vec::new(), Vec::new());
+    let mut warn = |error: Error| warnings.push(error.to_string());
+    let plugins = Client::find(environment).and_then(|client| client.plugins()).map_err(&mut warn);
+    let plugin =
+        plugins.iter().flatten().find(|plugin| plugin.enabled).map(|plugin| plugin.root().to_owned());
+    let link = || Link::inspect(plugin.as_deref(), environment);
+    let missing_rules = || {
+        let (_, settings) = permissions::read_settings(layout)?;
+        Ok(permissions::missing_rules(&settings, layout, environment))
+    };
+
+    if wants(Addition::Link, matches!(link()?.state, LinkState::Missing | LinkState::Stale)) {
+        failures.extend(link()?.create().err());
+    }
+    if wants(Addition::Permissions, missing_rules().is_ok_and(|rules| !rules.is_empty())) {
+        failures.extend(permissions::grant(layout, environment).err());
+    }
+    let missing_permissions = missing_rules().map_err(warn).ok();
+    Ok(Status { link: link()?, plugin, missing_permissions, warnings, failures })
+}
