@@ -32,10 +32,6 @@ pub fn make_private(file: &Path) -> io::Result<()> {
     fs_err::set_permissions(file, PermissionsExt::from_mode(0o600))
 }
 
-pub(crate) fn is_executable(file: &Metadata) -> bool {
-    file.mode() & 0o111 != 0
-}
-
 pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }
