@@ -119,3 +119,20 @@ fn spelling_in(table: &dyn TableLike, name: &str) -> String {
     let mut keys = table.iter().map(|(key, _)| key);
     keys.find(|key| key.replace('-', "_").eq_ignore_ascii_case(name)).unwrap_or(name).to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_comments_keeps_them_above_the_new_table() {
+        let set = |text| edited(text, "git.days", Some(&3.into())).unwrap();
+        assert_eq!(set("# Mine."), "# Mine.\n[git]\ndays = 3\n");
+        assert_eq!(set("# Mine.\r\n"), "# Mine.\r\n[git]\r\ndays = 3\r\n");
+    }
+
+    #[test]
+    fn a_value_in_the_place_of_a_table_is_refused() {
+        assert_eq!(edited("git = 1\n", "git.days", Some(&3.into())), Err("git is not a table".into()));
+    }
+}

@@ -129,3 +129,40 @@ fn remove_rules(root: &CstObject, receipt: &Receipt) -> Option<()> {
 fn is_allowed(settings: &Value, rule: &str) -> bool {
     settings["permissions"]["allow"].as_array().is_some_and(|rules| rules.contains(&rule.into()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Returns settings.json after a grant, and after a revocation that follows the user's `edit`.
+    fn granted_and_revoked(text: &str, edit: fn(&str) -> String) -> [String; 2] {
+        let home = tempfile::tempdir().unwrap();
+        let environment = Environment::from_iter([("HOME", home.path())]);
+        let layout = Layout::from_environment(&environment).unwrap();
+        let path = layout.client_settings();
+        files::replace_cache(&path, text.as_bytes()).unwrap();
+        grant(&layout, &environment).unwrap();
+        let granted = fs_err::read_to_string(&path).unwrap();
+        assert_eq!(missing_rules(&read_settings(&layout).unwrap().1, &layout, &environment), [""; 0]);
+        fs_err::write(&path, edit(&granted)).unwrap();
+        assert_eq!(revoke(&layout).unwrap().len(), 3);
+        [granted, fs_err::read_to_string(&path).unwrap()]
+    }
+
+    #[test]
+    fn the_users_other_bytes_stay() {
+        let text = "\u{feff}{\r\n\t\"a\" : [1.50, \"\\u00e9\"]\r\n}\r\n";
+        let [granted, revoked] = granted_and_revoked(text, |text| text.replace("1.50", "2.50"));
+        assert!(granted.starts_with(text.trim_end_matches(['\r', '\n', '}'])), "{granted}");
+        assert_eq!(granted.matches('\n').count(), granted.matches("\r\n").count());
+        assert_eq!(revoked, text.replace("1.50", "2.50"));
+    }
+
+    #[test]
+    fn a_file_that_has_not_changed_since_is_put_back_as_it_was() {
+        let twice = r#"{"permissions": {"allow": ["a"]}, "permissions": {"allow": ["b"]}}"#;
+        for text in ["{}", r#"{"permissions":{}}"#, r#"{"permissions": {"allow": []}}"#, twice] {
+            assert_eq!(granted_and_revoked(text, str::to_owned)[1], text);
+        }
+    }
+}

@@ -45,7 +45,13 @@ fn plan_folder(plan: &mut Plan, memory: &Memory, from: PathBuf, directory: Optio
     }
 }
 
-pub fn merge(Memory { layout, environment, .. }: &Memory, from: &Path, project: &Project) -> Result<()> {
+pub fn merge(
+    own @ Memory { layout, environment, .. }: &Memory,
+    from: &Path,
+    project: &Project,
+) -> Result<()> {
+    // Opening it makes the command's project take its key, before the merge can give that to a namesake.
+    own.context()?;
     let receipt = receipt(layout, from)?;
     Memory::new(layout.clone(), environment.clone(), project.clone()).merge_folder(from)?;
     Ok(receipt.map_or(Ok(()), |path| files::replace_cache(&path, b""))?)

@@ -110,7 +110,7 @@ mod tests {
         let file = |hooks: &str| format!(" {{\r\n\t\"a\": [1.50 , \"],\\\"é\"]{hooks}\r\n}}\r\n");
         let with =
             |list: &str| file(&format!(",\r\n\t\"hook\\u0073\": {{\"Stop\": [{{\"hooks\": [{list}]}}]}}"));
-        assert_eq!(disabled(&with(&format!("{old}, 1e3"))), with("1e3"));
+        assert_eq!(disabled(&with(&format!("{old},1e3"))), with("1e3"));
         assert_eq!(disabled(&with(&format!("1e3, {old}"))), with("1e3"));
         assert_eq!(disabled(&with(&format!("{old}, {old}"))), file(""));
     }
