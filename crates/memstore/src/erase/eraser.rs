@@ -10,7 +10,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::passages::{Closeness, Finder};
+use super::closeness::Closeness;
+use super::passages::Finder;
 use super::sentence::MASK;
 use crate::Result;
 use crate::db::{Actor, Origin, Record, State, Summary};

@@ -6,8 +6,8 @@ use memcore::files::{self, TextFile};
 use memcore::memory::{Scope, folder};
 use memcore::{Layout, Project};
 
+use super::closeness::Closeness;
 use super::eraser::Eraser;
-use super::passages::Closeness;
 use crate::edit::Change;
 use crate::{Context, Result};
 

@@ -1,5 +1,6 @@
 //! Takes text out of everything that memcore keeps.
 
+mod closeness;
 mod eraser;
 mod forget;
 mod leftovers;

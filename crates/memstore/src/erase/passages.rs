@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use memcore::text::{self, Phrasing};
 
+use super::closeness::Closeness;
 use super::secrets::{self, Secret};
 use super::sentence::{Sentence, sentences, stems_of};
 
@@ -17,16 +18,6 @@ const DISTINCT_CHARS: usize = 40;
 const DISTINCT_WORDS: usize = 3;
 /// In a shorter sentence, one other word makes another fact.
 const WORDS_TO_VARY_ONE: usize = 6;
-
-/// How close a text stands to the words that an entry came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Closeness {
-    Elsewhere,
-    /// The session that it was learnt from, and what a model wrote about that session.
-    Source,
-    /// The message that it quotes.
-    Message,
-}
 
 #[derive(Default)]
 pub(super) struct Finder {

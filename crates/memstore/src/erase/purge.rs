@@ -8,8 +8,8 @@ use memcore::memory::{Scope, journal, topic};
 use memcore::{Project, SessionId, files, redact};
 use serde::Serialize;
 
+use super::closeness::Closeness;
 use super::eraser::{ErasedPassage, Eraser, Place};
-use super::passages::Closeness;
 use super::{Target, leftovers, pending_cleanup};
 use crate::db::{Actor, Record, State, StoredChange, Summary, Verb};
 use crate::edit::Change;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::passages::Closeness;
+use super::closeness::Closeness;
 use super::sentence::{Sentence, stem, words_of};
 
 const PASSWORD_NAMES: [&str; 3] = ["password", "passphrase", "passcode"];
