@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use memagents::claude_code::account::{MANAGED_BY_HOST, Route};
-use memcore::{Environment, Layout, client_process, program};
+use memcore::{Environment, client_process, program};
 use serde_json::{Value, json};
 
 use crate::model::{Model, Reply};
-use crate::{Failure, Price, Request, client_result};
+use crate::{Error, Price, Request, client_result};
 
 /// Safe mode keeps CLAUDE.md, memory and hooks out. `--bare` would too, but ignores subscription logins.
 pub const SAFE_MODE: &str = "--safe-mode";
@@ -53,24 +53,24 @@ const REMOVED_VARIABLES: [&str; 12] = [
     "CLAUDE_PROJECT_DIR",
 ];
 
-pub(crate) struct Client {
-    environment: Environment,
-    /// Ours. The call runs here, out of reach of any project's settings, unless its account needs them.
-    folder: PathBuf,
-    route: Route,
+pub(crate) struct Client<'a> {
+    pub environment: &'a Environment,
+    /// The call runs in our own folder, out of reach of any project's settings, unless its account needs them.
+    pub folder: PathBuf,
+    pub route: Route,
 }
 
-impl Model for Client {
+impl Model for Client<'_> {
     fn ask(&self, request: &Request) -> Reply {
-        let Some(program) = find_client(&self.environment) else {
-            return Reply::from(Failure::NoClient("it was not found".into()));
+        let Some(program) = find_client(self.environment) else {
+            return Reply::from(Error::NoClient("it was not found".into()));
         };
         self.run(&program, request).unwrap_or_else(|error| match error.kind() {
             io::ErrorKind::TimedOut => Reply {
                 usd: Price::listed(request).of_unfinished(request),
-                ..Failure::Timeout(request.timeout.as_secs()).into()
+                ..Error::Timeout(request.timeout.as_secs()).into()
             },
-            _ => Reply::from(Failure::NoClient(format!("{}: {error}", program.display()))),
+            _ => Reply::from(Error::NoClient(format!("{}: {error}", program.display()))),
         })
     }
 
@@ -79,11 +79,7 @@ impl Model for Client {
     }
 }
 
-impl Client {
-    pub fn new(layout: &Layout, environment: &Environment, route: Route) -> Self {
-        Self { environment: environment.clone(), folder: layout.data(), route }
-    }
-
+impl Client<'_> {
     fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
         let call = |command: &mut Command| {
             program::run(command, request.input.as_bytes(), &self.folder, request.timeout)
@@ -114,7 +110,7 @@ impl Client {
         command
     }
 
-    /// The user's own values for these survive safe mode, and would change the answer's form.
+    /// Overrides the settings whose values survive safe mode and would change the answer's form.
     fn settings(&self) -> Value {
         let mut settings = json!({
             "disableAllHooks": true, "verbose": false, "viewMode": "default", "outputStyle": "default", "language": "",
@@ -135,12 +131,8 @@ pub fn find_client(environment: &Environment) -> Option<PathBuf> {
         .or_else(|| client_process::program(environment))
 }
 
-/// The flags of a call that have no substitute, as far as `claude --help` lists them.
+/// Lists the flags of a call that have no substitute, as far as `claude --help` lists them.
 pub fn required_flags() -> impl Iterator<Item = &'static str> {
-    let with_values =
-        ["--model", "--effort", "--max-budget-usd", "--system-prompt", "--json-schema", "--settings"];
-    ISOLATION_FLAGS
-        .into_iter()
-        .filter(|flag| flag.starts_with("--") && *flag != "--max-turns")
-        .chain(with_values)
+    let fixed = ISOLATION_FLAGS.into_iter().filter(|flag| flag.starts_with("--") && *flag != "--max-turns");
+    fixed.chain(["--model", "--effort", "--max-budget-usd", "--system-prompt", "--json-schema", "--settings"])
 }

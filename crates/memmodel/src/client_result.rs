@@ -2,19 +2,15 @@
 //! so only a structured answer with no error beside it counts.
 
 use memcore::settings::Provider;
-use memcore::{redact, text};
+use memhttp::safe_cause;
 use serde_json::Value;
 
 use crate::model::Reply;
-use crate::{Failure, Price, Request};
-
-const MAX_CAUSE_CHARS: usize = 200;
+use crate::{Error, Price, Request};
 
 pub(crate) fn interpret(request: &Request, exited_with_0: bool, output: &str, errors: &str) -> Reply {
     // A wrapper script may print lines of its own before the result.
-    let parsed = serde_json::from_str(output)
-        .ok()
-        .or_else(|| serde_json::from_str(output.trim().lines().last()?).ok());
+    let parsed = output.parse().ok().or_else(|| output.trim().lines().last()?.parse().ok());
     // A `verbose` setting turns the output into a list that ends with the result.
     let mut result = match parsed {
         Some(Value::Array(mut messages)) => messages.pop().unwrap_or_default(),
@@ -28,24 +24,24 @@ pub(crate) fn interpret(request: &Request, exited_with_0: bool, output: &str, er
     let answer = if !result.is_object() {
         Err(classify(&result, if errors.trim().is_empty() { "the client printed no result" } else { errors }))
     } else if result["stop_reason"] == "refusal" {
-        Err(Failure::Declined)
+        Err(Error::Declined)
     } else if result["is_error"] == true || !exited_with_0 {
         let message = result["result"].as_str().or(result["errors"][0].as_str()).unwrap_or(errors);
         Err(classify(&result, message))
     } else if result["structured_output"].is_object() {
         Ok(result["structured_output"].take())
     } else {
-        Err(Failure::Other("it gave no structured answer".into()))
+        Err(Error::Other("it gave no structured answer".into()))
     };
     Reply { usd, answer, retry_after: None }
 }
 
-fn classify(result: &Value, message: &str) -> Failure {
+fn classify(result: &Value, message: &str) -> Error {
     let status = result["api_error_status"].as_u64().and_then(|status| status.try_into().ok());
     // Where the result has no such field, or the client only printed its error.
     let status = status.or_else(|| message.split_once("API Error: ")?.1.get(..3)?.parse().ok());
     let code = result["api_error"].as_str().or(result["api_error_type"].as_str()).unwrap_or_default();
-    Failure::reported(Provider::Client, status, code, text::short_line(&redact(message), MAX_CAUSE_CHARS))
+    Error::reported(Provider::Client, status, code, safe_cause(message))
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Failure, Request};
+use crate::{Error, Request};
 
 /// A model, as a function from a prompt to a JSON answer. It has no tools and touches no file.
 pub(crate) trait Model {
@@ -15,13 +15,13 @@ pub(crate) trait Model {
 pub(crate) struct Reply {
     /// A failed call can cost money too.
     pub usd: f64,
-    pub answer: Result<serde_json::Value, Failure>,
+    pub answer: Result<serde_json::Value, Error>,
     /// How long the provider has asked us to wait.
     pub retry_after: Option<Duration>,
 }
 
-impl From<Failure> for Reply {
-    fn from(failure: Failure) -> Self {
+impl From<Error> for Reply {
+    fn from(failure: Error) -> Self {
         Self { usd: 0.0, answer: Err(failure), retry_after: None }
     }
 }

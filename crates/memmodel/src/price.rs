@@ -48,10 +48,9 @@ impl Price {
 
     /// Returns Anthropic's price for the request's model.
     pub fn listed(request: &Request) -> Self {
+        let is_long = request.input_tokens() > LONG_PROMPT_TOKENS;
         match INPUT_PRICES.iter().find(|(part, _)| full_model_name(&request.model).contains(part)) {
-            Some(("haiku-5", price)) if request.input_tokens() > LONG_PROMPT_TOKENS => {
-                Self::from_input(price * 5.0)
-            }
+            Some(("haiku-5", price)) if is_long => Self::from_input(price * 5.0),
             Some((_, price)) => Self::from_input(*price),
             None => Self::UNKNOWN,
         }

@@ -1,14 +1,13 @@
-//! Puts one call together: the task's provider, model, prompt and schema, with its input.
+//! Describes one call: the task's provider, model, prompt and schema, with its input.
 
 use std::time::Duration;
 
 use memcore::files::TextFile;
 use memcore::settings::Provider;
 use memcore::{Environment, Settings, redact_markdown};
-use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::{Error, Result, Task, schema};
+use crate::{Error, Result, Task};
 
 /// The client takes the prompt as one argument, which Linux limits to 128 KB.
 const MAX_PROMPT_BYTES: usize = 100_000;
@@ -31,26 +30,6 @@ impl Request {
     /// This is on the low side, so that a guess at the cost is on the high side.
     pub(crate) const BYTES_PER_TOKEN: f64 = 3.0;
 
-    /// Makes a request for an answer of the type `A`.
-    pub fn new<A: JsonSchema>(
-        task: Task,
-        input: String,
-        settings: &Settings,
-        environment: &Environment,
-    ) -> Result<Self> {
-        let (own, _) = task.settings_and_prompt(settings);
-        Ok(Self {
-            task,
-            provider: own.provider,
-            model: own.model.clone(),
-            system_prompt: system_prompt(task, settings, environment)?,
-            schema: schema::schema_of::<A>().to_string(),
-            input,
-            timeout: Duration::from_secs(own.timeout_seconds.into()),
-            max_usd: settings.spend.usd_per_call,
-        })
-    }
-
     /// Estimates the tokens that are sent.
     pub(crate) fn input_tokens(&self) -> f64 {
         (self.system_prompt.len() + self.schema.len() + self.input.len()) as f64 / Self::BYTES_PER_TOKEN
@@ -68,10 +47,9 @@ pub fn system_prompt(task: Task, settings: &Settings, environment: &Environment)
     let Some(path) = own.prompt_file.as_ref().map(|path| path.expand(environment)) else {
         return Ok(built_in.to_owned());
     };
+    let file = TextFile::read_text(&path).map_err(memstore::Error::from)?;
     // memsearch's prompts have this placeholder.
-    let prompt = redact_markdown(&TextFile::read_text(&path)?)
-        .replace("{{AGENT_NAME}}", "Claude Code")
-        .replace("\r\n", "\n");
+    let prompt = redact_markdown(&file).replace("{{AGENT_NAME}}", "Claude Code").replace("\r\n", "\n");
     let fault = match prompt.trim().len() {
         0 => "is missing or empty",
         length if length > MAX_PROMPT_BYTES => "is over 100 KB",

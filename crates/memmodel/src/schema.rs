@@ -1,24 +1,22 @@
 //! Makes the JSON schema of an answer from its type.
 
-use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, json_schema};
 use serde_json::{Map, Value, json};
 
 /// Returns the schema in the plain form that every provider takes: with no references, nulls or alternatives.
 pub fn schema_of<A: JsonSchema>() -> Value {
     let settings = SchemaSettings::default()
         .with(|settings| (settings.inline_subschemas, settings.meta_schema) = (true, None));
-    let simplify = RecursiveTransform(|schema: &mut schemars::Schema| {
-        schema.as_object_mut().into_iter().for_each(simplify)
-    });
-    settings.with_transform(simplify).into_generator().into_root_schema_for::<A>().to_value()
+    settings.with_transform(RecursiveTransform(simplify)).into_generator().root_schema_for::<A>().to_value()
 }
 
-fn simplify(schema: &mut Map<String, Value>) {
+fn simplify(schema: &mut Schema) {
     if let Some(Value::Array(variants)) = schema.remove("oneOf") {
         *schema = merge_variants(&variants);
     }
+    let Some(schema) = schema.as_object_mut() else { return };
     // A field's doc comment is for the model, and a type's is for us.
     let is_object = schema.contains_key("properties");
     schema.retain(|key, _| key != "title" && key != "default" && !(is_object && key == "description"));
@@ -28,36 +26,28 @@ fn simplify(schema: &mut Map<String, Value>) {
 }
 
 /// Makes one object of an enum's variants. It has all their fields, and requires those that all of them do.
-fn merge_variants(variants: &[Value]) -> Map<String, Value> {
+fn merge_variants(variants: &[Value]) -> Schema {
     let mut properties = Map::new();
     for variant in variants {
-        let mut next = 0;
-        for (name, field) in variant["properties"].as_object().into_iter().flatten() {
-            let choices =
-                || variants.iter().map(|variant| &variant["properties"][name]["const"]).collect::<Vec<_>>();
-            let known = properties.keys().position(|known| known == name);
-            if known.is_none() {
-                let is_tag = field.get("const").is_some();
-                properties.shift_insert(
-                    next,
-                    name.clone(),
-                    if is_tag { json!({"type": "string", "enum": choices()}) } else { field.clone() },
-                );
+        // A new field goes before the next one of its variant, so that the model writes them in their order.
+        let mut next = properties.len();
+        for (name, field) in variant["properties"].as_object().into_iter().flatten().rev() {
+            if let Some(known) = properties.keys().position(|known| known == name) {
+                next = known;
+            } else if field.get("const").is_some() {
+                let tags =
+                    Value::from_iter(variants.iter().map(|other| other["properties"][name]["const"].clone()));
+                properties.shift_insert(0, name.clone(), json!({"type": "string", "enum": tags}));
+            } else {
+                properties.shift_insert(next, name.clone(), field.clone());
             }
-            next = known.unwrap_or(next) + 1;
         }
     }
-    let requires = |variant: &Value, name: &str| {
-        variant["required"].as_array().is_some_and(|all| all.contains(&json!(name)))
-    };
-    let required: Vec<&String> =
-        properties.keys().filter(|name| variants.iter().all(|variant| requires(variant, name))).collect();
-    let required = json!(required);
-    Map::from_iter([
-        ("type".into(), "object".into()),
-        ("properties".into(), properties.into()),
-        ("required".into(), required),
-    ])
+    let mut required: Vec<Value> = properties.keys().map(|name| json!(name)).collect();
+    for variant in variants {
+        required.retain(|name| variant["required"].as_array().is_some_and(|all| all.contains(name)));
+    }
+    json_schema!({"type": "object", "properties": properties, "required": required})
 }
 
 /// Gives each choice in the answer the schema's spelling, since models may write "Feedback" for "feedback".

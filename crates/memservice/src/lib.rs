@@ -1,29 +1,17 @@
 //! A client for an MCP Memory Service, by its REST API or as an MCP server that we start.
 
-mod confirmed;
-mod replies;
+mod memory;
+mod protocol;
 mod rest;
 mod service;
 mod stdio;
 
-use memcore::settings::{self, Transport};
-use memcore::{Environment, Layout};
+pub use memory::{ENTRY_TAG, Outgoing, Page, SharedMemory, Stored, content_hash};
+pub use service::Service;
 
-pub use service::{ENTRY_TAG, Outgoing, Page, Service, ServiceFailure, SharedMemory, Stored, content_hash};
+pub type Result<T> = std::result::Result<T, Error>;
 
-use confirmed::Confirmed;
-use rest::Rest;
-use stdio::Stdio;
-
-/// Returns once the service has answered.
-pub fn connect(
-    transport: Transport,
-    settings: &settings::Service,
-    layout: &Layout,
-    environment: &Environment,
-) -> Result<Box<dyn Service>, ServiceFailure> {
-    Ok(match transport {
-        Transport::Http => Box::new(Confirmed(Rest::connect(settings, environment)?)),
-        Transport::Mcp => Box::new(Confirmed(Stdio::connect(settings, layout, environment)?)),
-    })
-}
+/// Holds a message that names the cause and the next step.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub String);

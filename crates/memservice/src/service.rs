@@ -1,113 +1,119 @@
-//! What we ask of an MCP Memory Service, by either protocol.
+//! Connects to the service, and checks its empty answers.
 
-use memcore::supplements::Imported;
-use memcore::{Time, text};
-use serde::Deserialize;
+use memcore::settings::{self, Transport};
+use memcore::{Environment, Layout};
+use memhttp::safe_cause;
 use serde_json::Value;
-use sha2::{Digest, Sha256};
 
-/// In seconds this is the year 5138, so a larger time is in milliseconds.
-const MILLISECONDS_FROM: f64 = 1e11;
+use crate::protocol::Protocol;
+use crate::rest::Rest;
+use crate::stdio::Stdio;
+use crate::{Error, Outgoing, Page, Result, SharedMemory, Stored};
 
-/// Starts the tag that holds a pushed entry's key, by which a machine that has or had the entry knows it.
-pub const ENTRY_TAG: &str = "entry:";
-
-/// Names the cause and the next step.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct ServiceFailure(pub String);
-
-pub trait Service {
-    /// Newest first, `Page::SIZE` at a time from page 1. A memory has any of the tags, or all of them.
-    fn list(&mut self, tags: &[String], needs_all: bool, page: usize) -> Result<Page, ServiceFailure>;
-    /// By meaning, in all projects.
-    fn search(&mut self, query: &str, count: usize) -> Result<Vec<SharedMemory>, ServiceFailure>;
-    fn store(&mut self, memory: &Outgoing) -> Result<Stored, ServiceFailure>;
-    /// One that is gone already counts as deleted.
-    fn delete(&mut self, hash: &str) -> Result<(), ServiceFailure>;
+pub struct Service {
+    pub transport: Transport,
+    protocol: Box<dyn Protocol>,
 }
 
-#[derive(Deserialize)]
-pub struct Page {
-    pub memories: Vec<SharedMemory>,
-    pub has_more: bool,
-}
-
-impl Page {
-    /// The most that the service allows.
-    pub const SIZE: usize = 100;
-}
-
-/// As the service lists it, and as its export holds it.
-#[derive(Debug, Default, Deserialize)]
-pub struct SharedMemory {
-    pub content: String,
-    /// A list, or one text with commas.
-    #[serde(default)]
-    pub tags: Value,
-    pub memory_type: Option<String>,
-    /// Unix seconds, or an ISO time.
-    #[serde(default)]
-    pub created_at: Value,
-    #[serde(default)]
-    pub metadata: Value,
-    pub deleted_at: Option<Value>,
-}
-
-pub struct Outgoing {
-    pub content: String,
-    pub tags: Vec<String>,
-    pub memory_type: &'static str,
-    /// The service refuses a text that was once deleted, unless it is told to take it back.
-    pub restores: bool,
-}
-
-#[derive(PartialEq)]
-pub enum Stored {
-    New,
-    Duplicate,
-    /// Someone has deleted this text there.
-    Refused,
-}
-
-/// The service's id for a text.
-pub fn content_hash(content: &str) -> String {
-    format!("{:x}", Sha256::digest(content.trim().to_lowercase()))
-}
-
-impl SharedMemory {
-    pub fn tags(&self) -> Vec<String> {
-        let list = self.tags.as_array().map_or(std::slice::from_ref(&self.tags), Vec::as_slice);
-        let tags = list.iter().filter_map(Value::as_str).flat_map(|tags| tags.split(','));
-        tags.map(|tag| tag.trim().to_lowercase()).filter(|tag| !tag.is_empty()).collect()
-    }
-
-    pub fn holds(&self) -> bool {
-        let is_overruled = self.metadata["quarantined"] == true
-            || self.metadata["superseded_by"].as_str().is_some_and(|by| !by.is_empty());
-        self.deleted_at.is_none() && !is_overruled && self.content.contains(char::is_alphanumeric)
-    }
-
-    /// The same from a pull and from an export.
-    pub fn file_name(&self) -> String {
-        format!("{}.md", &content_hash(&self.content)[..16])
-    }
-
-    pub fn to_file(&self, origin: &str, max_chars: usize) -> String {
-        let text = text::shorten(&memcore::redact_markdown(&self.content), max_chars);
-        let kind = self.memory_type.clone().unwrap_or_default();
-        let tags = self.tags().into_iter().filter(|tag| !tag.starts_with(ENTRY_TAG)).collect();
-        Imported { origin: origin.into(), kind, tags, time: self.time(), text }.to_file()
-    }
-
-    fn time(&self) -> Option<Time> {
-        let from_number = |number: f64| {
-            Time::from_timestamp((if number < MILLISECONDS_FROM { number } else { number / 1e3 }) as i64, 0)
+impl Service {
+    /// Returns once the service has answered. With `protocol = "auto"` it may try both transports.
+    pub fn connect(settings: &settings::Service, layout: &Layout, environment: &Environment) -> Result<Self> {
+        let open = |transport| {
+            let protocol: Box<dyn Protocol> = match transport {
+                Transport::Http => Box::new(Rest::connect(settings, environment)?),
+                Transport::Mcp => Box::new(Stdio::connect(settings, layout, environment)?),
+            };
+            Ok(Self { transport, protocol })
         };
-        let from_text = |text: &str| text.parse().or_else(|_| format!("{text}Z").parse()).ok();
-        self.created_at
-            .as_f64()
-            .and_then(from_number)
-            .or_else(|| self.created_at.as_str().and_then(from_text))
+        let (first, second) = match (settings.protocol, settings.preferred_protocol) {
+            (settings::Protocol::Http, _) => (Transport::Http, None),
+            (settings::Protocol::Mcp, _) => (Transport::Mcp, None),
+            (_, Transport::Http) => {
+                (Transport::Http, settings.server_command.as_ref().and(Some(Transport::Mcp)))
+            }
+            (_, Transport::Mcp) => (Transport::Mcp, Some(Transport::Http)),
+        };
+        match (open(first), second.filter(|_| settings.fallback)) {
+            (Err(error), Some(second)) => open(second).map_err(|also| Error(format!("{error} Also, {also}"))),
+            (opened, _) => opened,
+        }
+    }
+
+    /// Lists the memories that have any of the tags, or all of them. Page 1 has the newest `Page::SIZE`.
+    pub fn list(&self, tags: &[String], needs_all: bool, page: usize) -> Result<Page> {
+        self.confirmed(|| self.protocol.list(tags, needs_all, page), |page| page.memories.is_empty())
+    }
+
+    /// Searches by meaning, in all projects.
+    pub fn search(&self, query: &str, count: usize) -> Result<Vec<SharedMemory>> {
+        self.confirmed(|| self.protocol.search(query, count), Vec::is_empty)
+    }
+
+    pub fn store(&self, memory: &Outgoing) -> Result<Stored> {
+        self.protocol.store(memory)
+    }
+
+    /// Deletes a memory. One that is gone already counts as deleted.
+    pub fn delete(&self, hash: &str) -> Result<()> {
+        self.confirmed(|| self.protocol.delete(hash), |was_found| !was_found).map(drop)
+    }
+
+    /// Believes an empty answer only if the storage is healthy and the answer comes a second time. When its
+    /// storage fails, the service answers "nothing there" with no error.
+    fn confirmed<T>(&self, ask: impl Fn() -> Result<T>, is_empty: fn(&T) -> bool) -> Result<T> {
+        let answer = ask()?;
+        if !is_empty(&answer) {
+            return Ok(answer);
+        }
+        let report = self.protocol.health()?;
+        // The report only counts rows, which can work when reading them does not.
+        let has_memories = report["statistics"]["total_memories"].as_u64().is_some_and(|total| total > 0);
+        let cause = match storage_fault(&report) {
+            Some(cause) => safe_cause(cause),
+            None if has_memories && self.protocol.newest()?.is_some_and(|page| page.memories.is_empty()) => {
+                "it counts memories, but lists none".into()
+            }
+            // A short fault, such as a locked database, may have passed before the check.
+            None => return ask(),
+        };
+        Err(Error(format!("the service cannot read its storage ({cause}). See the service's log.")))
+    }
+}
+
+/// Finds a fault in a health report. Its overall status says "healthy" for most, and each kind of storage has
+/// its own place for them. The second half of a hybrid storage is only a copy, so its faults do not count.
+fn storage_fault(report: &Value) -> Option<&str> {
+    let (storage, statistics) = (&report["storage"], &report["statistics"]);
+    let parts = [&report["validation"], storage, &storage["primary_stats"], statistics, report];
+    let is_faulty = |part: &&Value| {
+        part["error"].is_string()
+            || part["accessible"] == false
+            || matches!(part["status"].as_str(), Some("error" | "unhealthy"))
+    };
+    let part = parts.into_iter().find(is_faulty)?;
+    Some(part["error"].as_str().or(part["message"].as_str()).unwrap_or("it gave no reason"))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_fault_is_found_wherever_a_kind_of_storage_reports_it() {
+        let faulty = [
+            json!({"status": "healthy", "storage": {"status": "error", "accessible": false, "error": "cause"}}),
+            json!({"status": "healthy", "storage": {"accessible": true, "primary_stats": {"error": "cause"}}}),
+            json!({"validation": {"status": "unhealthy", "message": "cause"}, "statistics": {}}),
+            json!({"validation": {"status": "healthy"}, "statistics": {"status": "error", "error": "cause"}}),
+        ];
+        assert!(faulty.iter().all(|report| storage_fault(report) == Some("cause")));
+        let sound = [
+            json!({"status": "degraded", "storage": {"accessible": true, "missing_embeddings": 2}}),
+            json!({"storage": {"accessible": true, "secondary_stats": {"error": "offline"}}}),
+            Value::Null,
+        ];
+        assert!(sound.iter().all(|report| storage_fault(report).is_none()));
     }
 }

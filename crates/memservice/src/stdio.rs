@@ -1,6 +1,8 @@
+//! Reaches the service as an MCP server that we start, on standard input and output.
+
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
-use std::process::Command;
+use std::process::Stdio as Stream;
 use std::time::Duration;
 
 use memcore::platform::ProcessGroup;
@@ -9,16 +11,15 @@ use memhttp::safe_cause;
 use rmcp::model::CallToolRequestParams;
 use rmcp::service::{RoleClient, RunningService, ServiceExt};
 use serde_json::{Value, json};
-use tokio::process::Child;
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, Command};
 use tokio::runtime::Runtime;
 use tokio::time::timeout;
 
-use crate::confirmed::Protocol;
-use crate::replies::{CONVERSATION, decode, milliseconds, not_stored};
-use crate::{Outgoing, Page, ServiceFailure, SharedMemory, Stored, content_hash};
-use tokio::io::AsyncReadExt;
+use crate::protocol::{CONVERSATION, Protocol, decode, milliseconds, not_stored};
+use crate::{Error, Outgoing, Page, Result, SharedMemory, Stored, content_hash};
 
-/// For the server to close its database once its input has ended.
+/// The time that the server gets to close its database, once its input has ended.
 const GRACE: Duration = Duration::from_secs(2);
 const LAST_ERROR_BYTES: u64 = 2_000;
 /// Bounds the search for where a result starts.
@@ -35,34 +36,24 @@ pub(crate) struct Stdio {
 }
 
 impl Stdio {
-    pub fn connect(
-        settings: &settings::Service,
-        layout: &Layout,
-        environment: &Environment,
-    ) -> Result<Self, ServiceFailure> {
-        let unset = || {
-            ServiceFailure("service.server_command is not set. Set it to what starts the server, such as `memory server`.".into())
-        };
-        let line = settings.server_command.as_ref().ok_or_else(unset)?;
+    pub fn connect(settings: &settings::Service, layout: &Layout, environment: &Environment) -> Result<Self> {
+        let unset =
+            "service.server_command is not set. Set it to what starts the server, such as `memory server`.";
+        let line = settings.server_command.as_ref().ok_or_else(|| Error(unset.into()))?;
+        let folder = settings.working_dir.as_ref().map_or(layout.data(), |folder| folder.expand(environment));
         let mut command = Command::new(environment.expand_home(&line.program));
-        command.args(&line.arguments).current_dir(
-            settings.working_dir.as_ref().map_or_else(|| layout.data(), |folder| folder.expand(environment)),
-        );
-        let mut stdio =
-            Self::start(command, layout, milliseconds(settings.tool_call_timeout_ms)).map_err(|error| {
-                ServiceFailure(format!(
-                    "cannot start {} ({error}). Check service.server_command and service.working_dir.",
-                    line.program
-                ))
-            })?;
-        let (output, input) =
-            stdio.server.stdout.take().zip(stdio.server.stdin.take()).ok_or_else(|| stdio.ended())?;
+        command.args(&line.arguments).current_dir(folder).stdin(Stream::piped()).stdout(Stream::piped());
+        let started = Self::start(command, layout, milliseconds(settings.tool_call_timeout_ms));
+        let mut stdio = started.map_err(|error| {
+            let advice = "Check service.server_command and service.working_dir.";
+            Error(format!("cannot start {} ({error}). {advice}", line.program))
+        })?;
+        let streams = stdio.server.stdout.take().zip(stdio.server.stdin.take());
+        let (output, input) = streams.ok_or_else(|| stdio.ended())?;
         let handshake = ().serve((output.take(u64::from(settings.max_reply_megabytes) << 20), input));
-        let connected = stdio
-            .runtime
-            .block_on(async { timeout(milliseconds(settings.connection_timeout_ms), handshake).await });
-        stdio.client =
-            Some(connected.map_err(|_| too_slow("connection_timeout_ms"))?.map_err(|_| stdio.ended())?);
+        let limit = milliseconds(settings.connection_timeout_ms);
+        let connected = stdio.wait_for(handshake, limit, "connection_timeout_ms")?;
+        stdio.client = Some(connected.map_err(|_| stdio.ended())?);
         Ok(stdio)
     }
 
@@ -70,31 +61,37 @@ impl Stdio {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let group = ProcessGroup::start()?;
         let errors = tempfile::tempfile_in(layout.data())?;
-        group
-            .admit(&mut command)
-            .stdin(std::process::Stdio::piped())
-            .stdout(std::process::Stdio::piped())
-            .stderr(errors.try_clone()?);
-        let server = runtime.block_on(async { tokio::process::Command::from(command).spawn() })?;
+        group.admit(command.as_std_mut()).stderr(errors.try_clone()?);
+        let server = runtime.block_on(async { command.spawn() })?;
         Ok(Self { client: None, server, errors, timeout, runtime, _group: group })
     }
 
-    /// The tool's text, whether or not it tells of a failure: the service marks only some of those.
-    fn call(&mut self, tool: &'static str, arguments: Value) -> Result<String, ServiceFailure> {
-        let client = self.client.as_ref().ok_or_else(|| self.ended())?;
-        let request = CallToolRequestParams::new(tool)
-            .with_arguments(arguments.as_object().cloned().unwrap_or_default());
-        match self.runtime.block_on(async { timeout(self.timeout, client.call_tool(request)).await }) {
-            Err(_) => Err(too_slow("tool_call_timeout_ms")),
-            Ok(Err(rmcp::ServiceError::McpError(error))) => Ok(error.message.into_owned()),
-            Ok(Err(_)) => Err(self.ended()),
-            Ok(Ok(result)) => {
-                Ok(result.content.iter().filter_map(|part| Some(part.as_text()?.text.as_str())).collect())
-            }
-        }
+    /// Runs an exchange to its end. `key` names the setting that `limit` comes from.
+    fn wait_for<T>(&self, exchange: impl Future<Output = T>, limit: Duration, key: &str) -> Result<T> {
+        self.runtime.block_on(async { timeout(limit, exchange).await }).map_err(|_| {
+            Error(format!(
+                "the server command did not answer in time. If it is only slow, raise service.{key}."
+            ))
+        })
     }
 
-    fn ended(&self) -> ServiceFailure {
+    /// Calls a tool, and has `read` make sense of its text. The service marks only some failures as such, so any
+    /// text for which `read` returns `None` counts as one.
+    fn call<T>(&self, tool: &'static str, arguments: Value, read: impl Fn(&str) -> Option<T>) -> Result<T> {
+        let client = self.client.as_ref().ok_or_else(|| self.ended())?;
+        let request = CallToolRequestParams::new(tool).with_arguments(rmcp::model::object(arguments));
+        let text: String =
+            match self.wait_for(client.call_tool(request), self.timeout, "tool_call_timeout_ms")? {
+                Ok(result) => result.content.iter().filter_map(|part| Some(&*part.as_text()?.text)).collect(),
+                Err(rmcp::ServiceError::McpError(error)) => error.message.into_owned(),
+                Err(_) => return Err(self.ended()),
+            };
+        let failed = || format!("the server's {tool} failed ({}). See the service's log.", safe_cause(&text));
+        read(&text).ok_or_else(|| Error(failed()))
+    }
+
+    /// Reports that the server has ended, with the last line of its standard error.
+    fn ended(&self) -> Error {
         let (mut errors, mut tail) = (&self.errors, Vec::new());
         let length = errors.metadata().map_or(0, |file| file.len());
         // Without its last words the message is only less helpful.
@@ -103,7 +100,7 @@ impl Stdio {
             .and_then(|_| errors.take(LAST_ERROR_BYTES).read_to_end(&mut tail));
         let last_words =
             safe_cause(String::from_utf8_lossy(&tail).trim().lines().last().unwrap_or("it gave no reason"));
-        ServiceFailure(format!(
+        Error(format!(
             "the server command ended, or printed more than service.max_reply_megabytes ({last_words}). Run it by hand to see why."
         ))
     }
@@ -125,71 +122,54 @@ impl Drop for Stdio {
 }
 
 impl Protocol for Stdio {
-    fn list(&mut self, tags: &[String], needs_all: bool, page: usize) -> Result<Page, ServiceFailure> {
-        let arguments = json!({"tags": tags, "tag_match": if needs_all { "all" } else { "any" }, "page": page, "page_size": Page::SIZE});
-        let text = self.call("memory_list", arguments)?;
-        decode(serde_json::from_str(&text).map_err(|_| refusal("memory_list", &text))?)
+    fn list(&self, tags: &[String], needs_all: bool, page: usize) -> Result<Page> {
+        let tag_match = if needs_all { "all" } else { "any" };
+        let arguments = json!({"tags": tags, "tag_match": tag_match, "page": page, "page_size": Page::SIZE});
+        decode(&self.call("memory_list", arguments, |text| text.parse().ok())?)
     }
 
-    fn search(&mut self, query: &str, count: usize) -> Result<Vec<SharedMemory>, ServiceFailure> {
-        let text = self.call("memory_search", json!({"query": query, "limit": count}))?;
-        if text.starts_with("Error") {
-            Err(refusal("memory_search", &text))
-        } else {
-            Ok(search_results(&text))
-        }
+    fn search(&self, query: &str, count: usize) -> Result<Vec<SharedMemory>> {
+        let read = |text: &str| (!text.starts_with("Error")).then(|| search_results(text));
+        self.call("memory_search", json!({"query": query, "limit": count}), read)
     }
 
-    fn store(&mut self, memory: &Outgoing) -> Result<Stored, ServiceFailure> {
+    fn store(&self, memory: &Outgoing) -> Result<Stored> {
         let arguments = json!({
             "content": memory.content,
             "metadata": {"tags": memory.tags.join(","), "type": memory.memory_type},
             "conversation_id": CONVERSATION,
             "restore_deleted": memory.restores,
         });
-        let text = self.call("memory_store", arguments)?;
-        let is_stored = text.starts_with("Memory stored") || text.starts_with("Successfully stored");
-        is_stored
-            .then_some(Stored::New)
-            .or_else(|| not_stored(&text))
-            .ok_or_else(|| refusal("memory_store", &text))
+        self.call("memory_store", arguments, |text| {
+            let is_stored = text.starts_with("Memory stored") || text.starts_with("Successfully stored");
+            if is_stored { Some(Stored::New) } else { not_stored(text) }
+        })
     }
 
-    fn delete(&mut self, hash: &str) -> Result<bool, ServiceFailure> {
-        let text = self.call("memory_delete", json!({"content_hash": hash}))?;
-        let is_deleted = text.contains("\n\nDeleted ");
-        let is_missing = text.contains("not found") && text.contains(hash);
-        if is_deleted || is_missing { Ok(is_deleted) } else { Err(refusal("memory_delete", &text)) }
+    fn delete(&self, hash: &str) -> Result<bool> {
+        self.call("memory_delete", json!({"content_hash": hash}), |text| {
+            let is_deleted = text.contains("\n\nDeleted ");
+            (is_deleted || text.contains("not found") && text.contains(hash)).then_some(is_deleted)
+        })
     }
 
-    fn newest(&mut self) -> Result<Option<Page>, ServiceFailure> {
-        let text = self.call("memory_list", json!({"store": "all", "page_size": 1}))?;
-        decode(serde_json::from_str(&text).map_err(|_| refusal("memory_list", &text))?)
+    fn newest(&self) -> Result<Option<Page>> {
+        decode(&self.call("memory_list", json!({"store": "all", "page_size": 1}), |text| text.parse().ok())?)
     }
 
-    /// The tool prints a heading, and then JSON.
-    fn health(&mut self) -> Result<Value, ServiceFailure> {
-        let text = self.call("memory_health", json!({}))?;
-        let report = text.find('{').and_then(|start| serde_json::from_str(&text[start..]).ok());
-        report
-            .filter(|_| !text.starts_with("Error"))
-            .or(text.contains("Unknown tool").then_some(Value::Null))
-            .ok_or_else(|| refusal("memory_health", &text))
+    fn health(&self) -> Result<Value> {
+        self.call("memory_health", json!({}), |text| {
+            // The tool prints a heading, and then JSON.
+            let report = text.find('{').and_then(|start| text[start..].parse().ok());
+            report
+                .filter(|_| !text.starts_with("Error"))
+                .or(text.contains("Unknown tool").then_some(Value::Null))
+        })
     }
 }
 
-fn too_slow(setting: &str) -> ServiceFailure {
-    ServiceFailure(format!(
-        "the server command did not answer in time. If it is only slow, raise service.{setting}."
-    ))
-}
-
-fn refusal(tool: &str, text: &str) -> ServiceFailure {
-    ServiceFailure(format!("the server's {tool} failed ({}). See the service's log.", safe_cause(text)))
-}
-
-/// This tool answers in prose: `1. TEXT`, `   Hash: HASH`, `   Created: TIME [TAGS]`. Only a text that has its
-/// hash is taken, so a text that holds such lines cannot pose as another memory.
+/// Parses the search tool's prose: `1. TEXT`, `   Hash: HASH`, `   Created: TIME [TAGS]`. Only a text that has
+/// its hash is taken, so a text that holds such lines cannot pose as another memory.
 fn search_results(prose: &str) -> Vec<SharedMemory> {
     const HASH: &str = "\n   Hash: ";
     let result = |(end, _): (usize, &str)| {

@@ -1,17 +1,19 @@
 //! Takes in what has happened since memcore last looked: markers from hooks, new transcript lines and outside edits.
 
-use memagents::spool;
 use std::slice::from_ref;
 
+use itertools::iproduct;
+use memagents::spool;
 use memcore::memory::Scope;
 use memcore::{Project, SessionId, Time, files};
 use memstore::caches::Changed;
 use memstore::db::Session;
-use memstore::edit::{self, Snapshot};
+use memstore::edit::Snapshot;
 use memstore::ingest::{self, Import, Progress, held};
 use memstore::{Activity, Context, erase};
 
-use crate::{Error, Result, plan, refresh};
+use crate::refresh::{record_outside_edits, refresh};
+use crate::{Error, Result, plan};
 
 /// Says how far `catch_up` looks. Only `Queue` and `Everything` take a lock when nothing is new.
 #[derive(Clone, Copy)]
@@ -59,7 +61,11 @@ pub fn catch_up(context: &Context, projects: &[Project], depth: Depth) -> Result
     match depth {
         Depth::Nothing | Depth::Due | Depth::Queue(_) => {}
         Depth::MemoryFiles(scopes) => {
-            projects.iter().try_for_each(|project| read_memory_files(context, project, scopes))?;
+            for (project, &scope) in iproduct!(projects, scopes) {
+                if Snapshot::read(context, project, scope)?.recorded_edits {
+                    refresh(context, from_ref(project), Changed::Entries)?;
+                }
+            }
         }
         Depth::Brief => done.warnings = refresh(context, projects, Changed::Sessions)?,
         Depth::Transcripts => done.import(context, Import::of_news(context, projects.first())?, &|_| {})?,
@@ -91,24 +97,6 @@ fn has_due_work(context: &Context) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-/// Records what Claude or the user changed in memory soon, since that gives the edit its date.
-fn date_outside_edits(context: &Context, project: &Project) {
-    let recorded = edit::record_outside_edits(context, project).map_err(Error::from);
-    let changed = recorded.and_then(|any| {
-        if any { refresh(context, from_ref(project), Changed::Entries).map(drop) } else { Ok(()) }
-    });
-    changed.unwrap_or_else(|error| context.log(error));
-}
-
-fn read_memory_files(context: &Context, project: &Project, scopes: &[Scope]) -> Result<()> {
-    for &scope in scopes {
-        if Snapshot::read(context, project, scope)?.recorded_edits {
-            refresh(context, from_ref(project), Changed::Entries)?;
-        }
-    }
-    Ok(())
 }
 
 /// Registers the hooks' markers, and then reads every watched session.
@@ -146,32 +134,32 @@ fn read_reported(context: &Context, is_due_now: &dyn Fn(&SessionId) -> bool) -> 
 
 /// Stores a session's new turns and queues its jobs. Returns when to look at it again.
 fn read_session(context: &Context, session: &mut Session) -> Result<Option<Time>> {
-    if !session.opted_out {
-        let settings = context.settings(&session.project)?;
-
-        if settings.excludes(&session.project, &context.environment) {
-            context.store.drop_jobs(&session.id)?;
-            context.store.update_session(&Session { watched: false, ..session.clone() })?;
-            return Ok(None);
-        }
-        let (grew, look_again_at) = context.store.transaction_with(|| {
-            let grew = ingest::read_new_lines(context, session)?;
-            let look_again_at =
-                if session.opted_out { None } else { plan::queue_due_work(context, session, &settings)? };
-            context.store.update_session(session)?;
-            Ok::<_, Error>((grew, look_again_at))
-        })?;
-        if !session.opted_out {
-            if grew || session.watched && !context.layout.digest(&session.id).exists() {
-                ingest::save_digest(context, session)?;
-            }
-
-            date_outside_edits(context, &session.project);
-            return Ok(look_again_at);
-        }
+    if session.opted_out {
+        return withdraw(context, session).map(|()| None);
     }
-    withdraw(context, session)?;
-    Ok(None)
+    let settings = context.settings(&session.project)?;
+    if settings.excludes(&session.project, &context.environment) {
+        context.store.drop_jobs(&session.id)?;
+        context.store.update_session(&Session { watched: false, ..session.clone() })?;
+        return Ok(None);
+    }
+    let (grew, look_again_at) = context.store.transaction_with(|| {
+        let grew = ingest::read_new_lines(context, session)?;
+        let look_again_at =
+            if session.opted_out { None } else { plan::queue_due_work(context, session, &settings)? };
+        context.store.update_session(session)?;
+        Ok::<_, Error>((grew, look_again_at))
+    })?;
+    // The new lines may have held the opt-out.
+    if session.opted_out {
+        return withdraw(context, session).map(|()| None);
+    }
+    if grew || session.watched && !context.layout.digest(&session.id).exists() {
+        ingest::save_digest(context, session)?;
+    }
+    // An edit is dated when it is recorded, so that has to happen soon.
+    record_outside_edits(context, &session.project).unwrap_or_else(|error| context.log(error));
+    Ok(look_again_at)
 }
 
 impl CaughtUp {
@@ -192,13 +180,9 @@ impl CaughtUp {
 }
 
 /// Stores one batch of the transcripts that no hook reported.
-pub(crate) fn import_step(
-    context: &Context,
-    import: &mut Import,
-    mut report: &dyn Fn(Progress),
-) -> Result<()> {
+pub(crate) fn import_step(context: &Context, import: &mut Import, report: &dyn Fn(Progress)) -> Result<()> {
     let _intake = context.lock(Activity::Intake)?;
-    import.step(context, &mut report)?.iter().try_for_each(|session| withdraw(context, session))
+    import.step(context, &mut |done| report(done))?.iter().try_for_each(|session| withdraw(context, session))
 }
 
 fn withdraw(context: &Context, session: &Session) -> Result<()> {

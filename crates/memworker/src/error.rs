@@ -7,23 +7,34 @@ pub enum Error {
     #[error(transparent)]
     Store(#[from] memstore::Error),
     #[error(transparent)]
-    Model(#[from] memmodel::Failure),
-    #[error("{}. {}", .0, .0.advice())]
-    Capped(memmodel::Cap),
+    Model(memmodel::Error),
     #[error(transparent)]
-    Service(#[from] memservice::ServiceFailure),
-    /// A request that makes sense but cannot be met. The text says why, and what to do.
-    #[error("{0}")]
-    Refused(String),
+    Service(#[from] memservice::Error),
+    /// One of a model's operations failed a check. `operation::apply_each` counts these, and goes on.
+    #[error(transparent)]
+    Operation(#[from] crate::refusal::Refusal),
+    #[error(transparent)]
+    Refused(#[from] SwitchedOff),
+}
+
+/// The user asked for something that the settings have switched off.
+#[derive(Debug, thiserror::Error)]
+pub enum SwitchedOff {
+    #[error(
+        "maintenance is off here. Set project_review.enabled, user_profile.enabled or skills.enabled with `claude-memory config set`."
+    )]
+    Maintenance,
+    #[error(
+        "service.{key} is off here, or the project is excluded. See `claude-memory config list`, and switch it on with `claude-memory config set service.{key} true`."
+    )]
+    Service { key: &'static str },
 }
 
 impl From<memmodel::Error> for Error {
     fn from(error: memmodel::Error) -> Self {
         match error {
             memmodel::Error::Store(error) => Self::Store(error),
-            memmodel::Error::Call(failure) => Self::Model(failure),
-            memmodel::Error::Capped(cap) => Self::Capped(cap),
-            memmodel::Error::Prompt { .. } => Self::Refused(error.to_string()),
+            error => Self::Model(error),
         }
     }
 }

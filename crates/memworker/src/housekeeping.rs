@@ -4,12 +4,12 @@ use memcore::notice::Subject;
 use memcore::{Project, text};
 use memstore::Context;
 use memstore::caches::index::{self, Reach};
+use memstore::db::Property;
 use memstore::erase::retention;
 use memstore::ingest::Import;
 
 use crate::Result;
 use crate::catch_up::import_step;
-use memstore::db::Property;
 
 const LAST_DAY: Property<chrono::NaiveDate> = Property::new("history upkeep day");
 const INTRODUCED: Property<bool> = Property::new("history introduced");
@@ -17,46 +17,24 @@ const INTRODUCED: Property<bool> = Property::new("history introduced");
 /// Does the housekeeping in steps, between which more urgent work can run. Once a day, and so on
 /// the first run too, it looks through every transcript.
 #[derive(Default)]
-pub(crate) enum Housekeeping {
-    #[default]
-    NotStarted,
-    Importing(Box<Import>),
-    Done,
-}
+pub(crate) struct Housekeeping(Option<Import>);
 
 impl Housekeeping {
-    pub fn is_done(&self) -> bool {
-        matches!(self, Self::Done)
-    }
-
-    /// Does the next step. After an error, the housekeeping counts as done.
-    pub fn step(&mut self, context: &Context) -> Result<()> {
-        match std::mem::replace(self, Self::Done) {
-            Self::NotStarted if context.store.property(None, &LAST_DAY)? != Some(context.today()) => {
-                *self = Self::Importing(Box::new(Import::of_everything(context)?));
-            }
-            Self::NotStarted => {
+    /// Does the next step, and returns whether there is another.
+    pub fn step(&mut self, context: &Context) -> Result<bool> {
+        match &mut self.0 {
+            None if context.store.property(None, &LAST_DAY)? == Some(context.today()) => {
                 retention::enforce(context)?;
-                introduce(context)?;
+                return introduce(context).map(|()| false);
             }
-            Self::Importing(mut import) if !import.is_done() => {
-                import_step(context, &mut import, &|_| {})?;
-                *self = Self::Importing(import);
-            }
-            Self::Importing(import) => {
+            None => self.0 = Some(Import::of_everything(context)?),
+            Some(import) if import.is_done() => {
                 import.warnings.iter().for_each(|warning| context.log(warning));
-                finish_day(context, None, false)?;
+                return finish_day(context, None, false).map(|_| false);
             }
-            Self::Done => {}
+            Some(import) => import_step(context, import, &|_| {})?,
         }
-        Ok(())
-    }
-
-    pub fn finish(mut self, context: &Context) -> Result<()> {
-        while !self.is_done() {
-            self.step(context)?;
-        }
-        Ok(())
+        Ok(true)
     }
 }
 

@@ -8,7 +8,6 @@ pub mod cleanup;
 pub mod conversation;
 mod error;
 mod evidence;
-mod handles;
 pub mod housekeeping;
 pub mod learn;
 pub mod maintenance;
@@ -19,6 +18,9 @@ mod refresh;
 mod refusal;
 mod session_notes;
 pub mod sharing;
+mod shown_entries;
+#[cfg(test)]
+mod tests;
 
 pub use catch_up::{CaughtUp, Depth, catch_up};
 pub use error::{Error, Result};

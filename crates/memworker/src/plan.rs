@@ -1,6 +1,7 @@
 //! Turns a session's new text into jobs, once it is due.
 
 use chrono::TimeDelta;
+use memcore::memory::Scope;
 use memcore::{SessionId, Settings, Time};
 use memstore::Context;
 use memstore::db::{Session, Span, Work};
@@ -27,8 +28,13 @@ pub(crate) fn has_due_work(context: &Context, session: &Session, settings: &Sett
         || is_idle && (session.ended || is_worth_a_call(&unqueued()?, settings)))
 }
 
-/// Updates `session`, which the caller stores. Returns when to look at it again.
-pub fn queue_due_work(context: &Context, session: &mut Session, settings: &Settings) -> Result<Option<Time>> {
+/// Queues the session's jobs that are due, and updates `session`, which the caller stores.
+/// Returns when to look at it again.
+pub(crate) fn queue_due_work(
+    context: &Context,
+    session: &mut Session,
+    settings: &Settings,
+) -> Result<Option<Time>> {
     let now = context.now();
     session.active_at = session.active_at.min(now);
     let idle_at = session.active_at + TimeDelta::seconds(settings.learning.idle_seconds.into());
@@ -62,9 +68,82 @@ pub fn queue_due_work(context: &Context, session: &mut Session, settings: &Setti
     Ok((learns && is_enough && !is_due).then_some(idle_at))
 }
 
-pub fn queue_at_session_end(context: &Context, session: &SessionId) -> Result<()> {
+/// Queues the maintenance and the clean-up that are due when a session ends.
+pub(crate) fn queue_at_session_end(context: &Context, session: &SessionId) -> Result<()> {
     let Some(session) = context.store.session(session)? else { return Ok(()) };
     let settings = context.settings(&session.project)?;
     maintenance::queue_due(context, &session, &settings)?;
-    cleanup::queue_at_session_end(context, &session, &settings)
+    let limit = settings.gc.due_at_session_end();
+    cleanup::queue_if_over(context, &session, Scope::Project, limit, &settings).map(drop)
+}
+
+#[cfg(test)]
+mod tests {
+    use testkit::Scratch;
+
+    use super::*;
+    use crate::tests::Fixture;
+
+    const IDLE: TimeDelta = TimeDelta::minutes(10);
+
+    /// Plans at this time. Returns the first and last turn of each new job, and when to look again.
+    fn plan(fixture: &mut Fixture, elapsed: TimeDelta) -> (Vec<(u64, u64)>, Option<TimeDelta>) {
+        fixture.set_clock(elapsed);
+        let again = queue_due_work(&fixture.context, &mut fixture.session, &fixture.settings).unwrap();
+        let ends =
+            |work| if let Work::Learn(span) = work { (span.first, span.last) } else { panic!("{work:?}") };
+        (fixture.take_queued().into_iter().map(ends).collect(), again.map(|time| time - Scratch::NOW))
+    }
+
+    #[test]
+    fn a_session_is_learnt_from_once_it_has_been_idle() {
+        let mut fixture = Fixture::with_settings("");
+        fixture.add_prompt(1, 200);
+        assert_eq!(plan(&mut fixture, TimeDelta::zero()), (vec![], Some(SETTLING)));
+        assert_eq!(plan(&mut fixture, IDLE - TimeDelta::seconds(1)), (vec![], Some(IDLE)));
+        assert!(!has_due_work(&fixture.context, &fixture.session, &fixture.settings).unwrap());
+        fixture.set_clock(IDLE);
+        assert!(has_due_work(&fixture.context, &fixture.session, &fixture.settings).unwrap());
+        assert_eq!(plan(&mut fixture, IDLE), (vec![(1, 1)], None));
+        assert_eq!(plan(&mut fixture, IDLE), (vec![], None));
+    }
+
+    #[test]
+    fn too_little_text_waits_for_more_and_much_text_does_not_wait() {
+        let mut fixture = Fixture::with_settings("");
+        fixture.add_prompt(1, 199);
+        assert_eq!(plan(&mut fixture, IDLE), (vec![], None));
+        fixture.add_prompt(2, 30_000 - 199);
+        assert_eq!(plan(&mut fixture, SETTLING), (vec![(1, 2)], None));
+    }
+
+    #[test]
+    fn what_was_said_while_learning_was_off_stays_unlearnt() {
+        let mut fixture = Fixture::with_settings("learning.enabled = false");
+        fixture.add_prompt(1, 500);
+        assert_eq!(plan(&mut fixture, SETTLING), (vec![], None));
+        fixture.settings.learning.enabled = true;
+        fixture.add_prompt(2, 500);
+        assert_eq!(plan(&mut fixture, IDLE), (vec![(2, 2)], None));
+    }
+
+    #[test]
+    fn a_clock_that_is_set_back_does_not_lengthen_the_wait() {
+        let (mut fixture, back) = (Fixture::with_settings(""), TimeDelta::days(-3));
+        fixture.add_prompt(1, 500);
+        plan(&mut fixture, back);
+        assert_eq!(plan(&mut fixture, back + IDLE), (vec![(1, 1)], None));
+    }
+
+    #[test]
+    fn a_session_that_never_ends_is_watched_for_two_weeks_longer() {
+        for (ended, watched_for) in [(true, IDLE), (false, IDLE + TimeDelta::days(14))] {
+            let mut fixture = Fixture::with_settings("");
+            fixture.session.ended = ended;
+            plan(&mut fixture, watched_for - TimeDelta::seconds(1));
+            assert!(fixture.session.watched);
+            plan(&mut fixture, watched_for);
+            assert!(!fixture.session.watched);
+        }
+    }
 }

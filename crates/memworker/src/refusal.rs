@@ -2,7 +2,7 @@
 
 /// Each text is the name of a stored counter and a key in the JSON of `stats`, so it cannot be reworded.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Refusal {
+pub enum Refusal {
     #[error("malformed")]
     Malformed,
     #[error("evidence not found")]

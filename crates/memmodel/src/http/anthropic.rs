@@ -1,35 +1,24 @@
 //! The Anthropic Messages API.
 
-use memcore::settings::Address;
 use serde_json::{Value, json};
 
-use super::dialect::{Completion, Dialect, Ending, closed_schema};
+use super::{Completion, Dialect, closed_schema};
 use crate::Request;
 use crate::price::full_model_name;
 
 /// Parts of the names of older models, which refuse a request that sets an effort.
 const WITHOUT_EFFORT: [&str; 6] = ["claude-3", "haiku-4", "sonnet-4-5", "opus-4-1", "-4-0", "-4-2025"];
 
-pub(super) struct Messages {
-    has_version_in_address: bool,
-}
-
-impl Messages {
-    pub fn at(address: &Address) -> Self {
-        Self { has_version_in_address: address.as_str().ends_with("/v1") }
-    }
-}
+pub(super) struct Messages;
 
 impl Dialect for Messages {
-    fn path(&self) -> &'static str {
-        if self.has_version_in_address { "/messages" } else { "/v1/messages" }
+    fn path(&self, base: &str) -> &'static str {
+        if base.ends_with("/v1") { "/messages" } else { "/v1/messages" }
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
-        [("anthropic-version", "2023-06-01".into())]
-            .into_iter()
-            .chain(key.map(|key| ("x-api-key", key.into())))
-            .collect()
+        let key = key.map(|key| ("x-api-key", key.into()));
+        [("anthropic-version", "2023-06-01".into())].into_iter().chain(key).collect()
     }
 
     fn body(&self, request: &Request, max_tokens: u32) -> Value {
@@ -71,23 +60,16 @@ impl Dialect for Messages {
         let blocks = || reply["content"].as_array().into_iter().flatten();
         let tool_input =
             blocks().find(|block| block["type"] == "tool_use").map(|block| block["input"].to_string());
-        let usage = &reply["usage"];
+        let tokens = |name: &str| reply["usage"][name].as_f64();
         // A gateway may cache the prompt, and cached tokens are counted apart.
-        let cached: f64 = ["cache_read_input_tokens", "cache_creation_input_tokens"]
-            .iter()
-            .filter_map(|name| usage[name].as_f64())
-            .sum();
+        let cached: f64 =
+            ["cache_read_input_tokens", "cache_creation_input_tokens"].into_iter().filter_map(tokens).sum();
+        let stop_reason = &reply["stop_reason"];
         Completion {
             text: tool_input.unwrap_or_else(|| blocks().filter_map(|block| block["text"].as_str()).collect()),
-            ending: match reply["stop_reason"].as_str() {
-                Some("max_tokens" | "model_context_window_exceeded") => Ending::CutShort,
-                Some("refusal") => Ending::Declined,
-                _ => Ending::Finished,
-            },
-            tokens: usage["input_tokens"]
-                .as_f64()
-                .map(|new| new + cached)
-                .zip(usage["output_tokens"].as_f64()),
+            is_declined: stop_reason == "refusal",
+            is_cut_short: stop_reason == "max_tokens" || stop_reason == "model_context_window_exceeded",
+            tokens: tokens("input_tokens").map(|new| new + cached).zip(tokens("output_tokens")),
         }
     }
 }

@@ -1,24 +1,15 @@
 //! Chat completions, as OpenAI, llama.cpp, Ollama and vLLM serve them.
 
-use memcore::settings::Address;
 use serde_json::{Value, json};
 
-use super::dialect::{Completion, Dialect, Ending, closed_schema};
+use super::{Completion, Dialect, closed_schema};
 use crate::Request;
 
-pub(super) struct Chat {
-    has_path_in_address: bool,
-}
-
-impl Chat {
-    pub fn at(address: &Address) -> Self {
-        Self { has_path_in_address: address.as_str().split('/').count() > 3 }
-    }
-}
+pub(super) struct Chat;
 
 impl Dialect for Chat {
-    fn path(&self) -> &'static str {
-        if self.has_path_in_address { "/chat/completions" } else { "/v1/chat/completions" }
+    fn path(&self, base: &str) -> &'static str {
+        if base == "/" { "/v1/chat/completions" } else { "/chat/completions" }
     }
 
     fn headers(&self, key: Option<&str>) -> Vec<(&'static str, String)> {
@@ -57,20 +48,13 @@ impl Dialect for Chat {
     }
 
     fn read(&self, reply: &Value) -> Completion {
-        let choice = &reply["choices"][0];
+        let (choice, usage) = (&reply["choices"][0], &reply["usage"]);
+        let refusal = choice["message"]["refusal"].as_str().unwrap_or_default();
         Completion {
             text: choice["message"]["content"].as_str().unwrap_or_default().to_owned(),
-            ending: match choice["finish_reason"].as_str() {
-                Some("length") => Ending::CutShort,
-                Some("content_filter") => Ending::Declined,
-                _ if choice["message"]["refusal"].as_str().is_some_and(|words| !words.is_empty()) => {
-                    Ending::Declined
-                }
-                _ => Ending::Finished,
-            },
-            tokens: reply["usage"]["prompt_tokens"]
-                .as_f64()
-                .zip(reply["usage"]["completion_tokens"].as_f64()),
+            is_declined: choice["finish_reason"] == "content_filter" || !refusal.is_empty(),
+            is_cut_short: choice["finish_reason"] == "length",
+            tokens: usage["prompt_tokens"].as_f64().zip(usage["completion_tokens"].as_f64()),
         }
     }
 }

@@ -9,12 +9,10 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::without_model;
-use crate::Result;
-use crate::evidence::literals;
-use crate::evidence::{check_rewording, checked_merge};
-use crate::handles::Handles;
-use crate::operation::{self, NotApplied};
+use crate::evidence::{check_rewording, checked_merge, literals};
 use crate::refusal::{Refusal, require};
+use crate::shown_entries::ShownEntries;
+use crate::{Result, operation};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Answer {
@@ -48,36 +46,27 @@ pub(super) enum Operation {
 }
 
 pub(super) struct Checker<'a> {
-    scope: Scope,
-    settings: &'a Settings,
+    pub scope: Scope,
+    pub settings: &'a Settings,
+    pub shown: ShownEntries,
     /// How many more entries may go than the target calls for.
-    spare: usize,
+    pub spare: usize,
 }
 
-impl<'a> Checker<'a> {
-    /// Makes the changes that need no model, whose removals count against the run's too.
-    pub fn new(change: &mut Change, scope: Scope, settings: &'a Settings) -> Result<Self> {
-        Ok(Self { scope, settings, spare: without_model::run(change, scope, settings)? })
-    }
-
-    pub fn apply(
-        &mut self,
-        change: &mut Change,
-        handles: &Handles,
-        operation: Operation,
-    ) -> Result<(), NotApplied> {
+impl Checker<'_> {
+    pub fn apply(&mut self, change: &mut Change, operation: Operation) -> Result<()> {
         let scope = self.scope;
         let reworded = |text| NewEntry { text, ..NewEntry::default() };
         let gone = match operation {
             Operation::Archive { entry, reason } => {
-                let (_, entries) = handles.resolve_removable(&[entry], change)?;
+                let (_, entries) = self.shown.removable(&[entry], change)?;
                 self.allow_removal(change, &entries)?;
                 change.move_to_archive(scope, &entries, State::Archived, &operation::safe_reason(reason))?;
                 entries
             }
             Operation::Merge { entries, text } => {
-                let (_, parts) = handles.resolve_removable(&entries, change)?;
-                let text = checked_merge(&parts, &text, scope, self.settings)?;
+                let (_, parts) = self.shown.removable(&entries, change)?;
+                let text = checked_merge(&parts, &text, scope, self.settings.learning.max_entry_chars)?;
                 // A merge into what another entry says already leaves nothing in its parts' place.
                 let key = entry_key(&text);
                 let adds_entry =
@@ -87,15 +76,13 @@ impl<'a> Checker<'a> {
                 parts
             }
             Operation::Supersede { entry, text } => {
-                let (_, old) = handles.resolve_removable(&[entry], change)?;
+                let (_, old) = self.shown.removable(&[entry], change)?;
                 let text = self.checked_rewording(change, &old[0], &text)?;
                 // Shortening an entry that keeps its substance is what a file with too many characters needs.
                 let is_over_in_chars =
                     change.document(scope)?.size().chars > self.settings.gc.target(scope).chars;
-                if !(is_over_in_chars
-                    && text.len() < old[0].text.len()
-                    && literals::keeps(&old[0].text, &text))
-                {
+                let only_shortens = text.len() < old[0].text.len() && literals::keeps(&old[0].text, &text);
+                if !(is_over_in_chars && only_shortens) {
                     self.spare = self.spare.checked_sub(1).ok_or(Refusal::TooManyRemovals)?;
                 }
                 change.replace(Verb::Replaced, scope, &old, &reworded(text), usize::MAX)?;
@@ -105,12 +92,12 @@ impl<'a> Checker<'a> {
             // With no conversation there is nothing that a new entry could rest on.
             Operation::Add => return Err(Refusal::NoEvidence.into()),
         };
-        change.index(scope)?.close_gaps(&gone);
+        change.memory_file(scope)?.close_gaps(&gone);
         Ok(())
     }
 
     /// Checks a rewording. It may drop what is outdated, but any command, path or number in it must come from memory.
-    fn checked_rewording(&self, change: &mut Change, old: &Entry, text: &str) -> Result<String, NotApplied> {
+    fn checked_rewording(&self, change: &mut Change, old: &Entry, text: &str) -> Result<String> {
         require(self.scope == Scope::Project, Refusal::NotUsersWords)?;
         let line = entry_line(text, self.scope);
         require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
@@ -121,7 +108,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Removals are free while the file is over its target, and come out of the spare ones after that.
-    fn allow_removal(&mut self, change: &mut Change, entries: &[Entry]) -> Result<(), NotApplied> {
+    fn allow_removal(&mut self, change: &mut Change, entries: &[Entry]) -> Result<()> {
         let target = self.settings.gc.target(self.scope);
         let beyond_target = without_model::beyond_target(change.document(self.scope)?, entries, target);
         self.spare = self.spare.checked_sub(beyond_target).ok_or(Refusal::TooManyRemovals)?;

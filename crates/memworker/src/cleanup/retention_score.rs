@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use itertools::Itertools;
 use memcore::memory::{Category, Document, Entry, Scope, Size, topic};
-use memcore::{Project, Time, text};
-use memstore::Context;
+use memcore::{Time, text};
+use memmodel::Caller;
 use memstore::db::{Actor, Record};
 use memstore::stale::stale_paths;
 
@@ -25,12 +26,8 @@ pub(super) struct RetentionScore {
 }
 
 impl RetentionScore {
-    pub fn gather(
-        context: &Context,
-        project: &Project,
-        scope: Scope,
-        records: BTreeMap<String, Record>,
-    ) -> Result<Self> {
+    pub fn gather(caller: &Caller, scope: Scope, records: BTreeMap<String, Record>) -> Result<Self> {
+        let Caller { context, project, .. } = *caller;
         let stale = stale_paths(project, scope, &records);
         Ok(Self { now: context.now(), records, stale, reads: context.store.memory_reads(project)? })
     }
@@ -50,26 +47,19 @@ impl RetentionScore {
         let age = record.and_then(|record| record.since).map(|since| self.days_since(since));
         let age = age.map_or("age unknown".into(), |days| format!("age {days} days"));
         let confirmed = record.map_or(0, |record| record.confirmations);
-        let stale = self
-            .stale
-            .get(&entry.key)
-            .map(|paths| format!(", STALE: {} no longer in the repository", escape_tags(&paths.join(", "))));
+        let gone = self.stale.get(&entry.key).map(|paths| escape_tags(&paths.join(", ")));
+        let stale = gone.map(|paths| format!(", STALE: {paths} no longer in the repository"));
         format!("  ({age}, confirmed {confirmed}, used {}{})\n", self.uses(entry), stale.unwrap_or_default())
     }
 
     /// Returns the lowest-scoring unpinned entries whose removal brings the file to `goal`, in the file's order.
     pub fn lowest_scoring(&self, document: &Document, goal: Size) -> Vec<Entry> {
-        let mut ranked: Vec<(f64, &Entry)> = document
-            .entries()
-            .iter()
-            .filter(|entry| !entry.pinned)
-            .map(|entry| (self.score(entry), entry))
-            .collect();
+        let unpinned = document.entries().iter().filter(|entry| !entry.pinned);
+        let mut ranked = unpinned.map(|entry| (self.score(entry), entry)).collect_vec();
         // Of equals the lowest in the file goes first, since the client was not loading it anyway.
         ranked.sort_by(|(one, a), (other, b)| one.total_cmp(other).then(b.span.start.cmp(&a.span.start)));
         let (mut size, mut weakest) = (document.size(), Vec::new());
-        let mut left = BTreeMap::<_, usize>::new();
-        document.entries().iter().for_each(|entry| *left.entry(&entry.section).or_default() += 1);
+        let mut left = document.entries().iter().counts_by(|entry| &entry.section);
         for (_, entry) in ranked {
             if !size.exceeds(goal) {
                 break;
@@ -111,14 +101,62 @@ impl RetentionScore {
 
     fn uses(&self, entry: &Entry) -> u32 {
         let links = topic::links(&entry.text);
-        self.reads
-            .iter()
-            .filter(|(path, _)| links.iter().any(|link| Path::new(path).ends_with(&link.file)))
-            .map(|(_, sessions)| sessions)
-            .sum()
+        let is_linked = |path: &str| links.iter().any(|link| Path::new(path).ends_with(&link.file));
+        self.reads.iter().filter(|(path, _)| is_linked(path)).map(|(_, sessions)| sessions).sum()
     }
 
     fn days_since(&self, time: Time) -> i64 {
         (self.now - time).num_days().max(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use chrono::TimeDelta;
+    use memcore::memory::PIN;
+    use testkit::Scratch;
+
+    use super::*;
+
+    /// Scores a file whose entries have these records, in order.
+    fn scores(document: &Document, records: impl IntoIterator<Item = Record>) -> RetentionScore {
+        let records = document.entries().iter().map(|entry| entry.key.clone()).zip(records).collect();
+        RetentionScore { now: Scratch::NOW, records, stale: BTreeMap::new(), reads: Vec::new() }
+    }
+
+    fn aged(days: i64) -> Record {
+        Record { since: Some(Scratch::NOW - TimeDelta::days(days)), ..Record::default() }
+    }
+
+    #[test]
+    fn newness_halves_in_ninety_days_and_an_unknown_age_counts_as_old() {
+        let document = Document::parse("- The port is 8080.\n");
+        let score = |record| scores(&document, [record]).score(&document.entries()[0]);
+        assert_eq!([-5, 0, 90, 180].map(aged).map(score), [2.0, 2.0, 1.5, 1.25]);
+        assert_eq!(score(Record::default()), 1.25);
+        assert_eq!(score(Record { confirmed_at: Some(Scratch::NOW), ..aged(900) }), 2.0);
+    }
+
+    #[test]
+    fn stale_entries_go_first_then_old_ones_then_the_lowest_and_pins_never() {
+        let document = Document::parse(format!("- {PIN} pinned\n- stale\n- old\n- upper\n- lower\n"));
+        let mut scores = scores(&document, [900, 0, 300, 0, 0].map(aged));
+        scores.stale.insert(document.entries()[1].key.clone(), vec!["src/gone.rs".into()]);
+        let leaving = |lines| {
+            let entries = scores.lowest_scoring(&document, Size { lines, chars: usize::MAX });
+            entries.iter().map(|entry| &entry.text).join(" ")
+        };
+        assert_eq!(
+            [5, 4, 3, 2, 0].map(leaving),
+            ["", "stale", "stale old", "stale old lower", "stale old upper lower"]
+        );
+    }
+
+    #[test]
+    fn the_model_is_told_the_age_the_confirmations_and_the_reads_of_a_topic_file() {
+        let document = Document::parse("- [Deploys](deploys.md) — how to ship\n");
+        let mut scores = scores(&document, [Record { confirmations: 2, ..aged(40) }]);
+        scores.reads = vec![("/memory/deploys.md".into(), 3), ("/memory/old-deploys.md".into(), 7)];
+        assert_eq!(scores.describe(&document.entries()[0]), "  (age 40 days, confirmed 2, used 3)\n");
     }
 }

@@ -4,11 +4,12 @@ use memcore::Settings;
 use memcore::files::TextFile;
 use memcore::memory::{Document, Scope, Size};
 use memcore::notice::Subject;
+use memstore::Context;
 use memstore::db::{Counter, Job, Session, Work};
-use memstore::{Context, edit};
 
-use crate::Result;
+use crate::{Result, refresh};
 
+/// Counts a learning job, and checks the sizes of the files after every few.
 pub(crate) fn queue_after_extraction(context: &Context, job: &Job, settings: &Settings) -> Result<()> {
     let (store, project) = (&context.store, &job.project);
     let is_time = store.increment(Counter::Extractions(project))? >= settings.gc.every_extractions.into();
@@ -17,7 +18,7 @@ pub(crate) fn queue_after_extraction(context: &Context, job: &Job, settings: &Se
     // An unattended session never causes a change to global memory.
     for scope in Scope::ALL.into_iter().filter(|scope| job.attended || *scope == Scope::Project) {
         let limit = settings.gc.due_after_extractions(scope);
-        awaits_user |= queue_if_over(context, &session, scope, limit, settings)? == Queued::OnceAnnounced;
+        awaits_user |= queue_if_over(context, &session, scope, limit, settings)?;
     }
     if !awaits_user {
         store.reset(Counter::Extractions(project))?;
@@ -25,36 +26,26 @@ pub(crate) fn queue_after_extraction(context: &Context, job: &Job, settings: &Se
     Ok(())
 }
 
-pub(crate) fn queue_at_session_end(context: &Context, session: &Session, settings: &Settings) -> Result<()> {
-    queue_if_over(context, session, Scope::Project, settings.gc.due_at_session_end(), settings).map(drop)
-}
-
-#[derive(PartialEq)]
-enum Queued {
-    Yes,
-    No,
-    OnceAnnounced,
-}
-
-fn queue_if_over(
+/// Queues a clean-up if the file is over the limit. Returns whether that has to wait until the user has been told.
+pub(crate) fn queue_if_over(
     context: &Context,
     session: &Session,
     scope: Scope,
     limit: Size,
     settings: &Settings,
-) -> Result<Queued> {
+) -> Result<bool> {
     let (layout, project) = (&context.layout, &session.project);
     let path = scope.index(layout, project);
     let size = Document::parse(TextFile::read_text(&path)?).size();
     if !settings.gc.automatic || !size.exceeds(limit) {
-        return Ok(Queued::No);
+        return Ok(false);
     }
-    edit::record_outside_edits(context, project)?;
+    refresh::record_outside_edits(context, project)?;
     let announcement = match scope {
         Scope::Project => Subject::of_project("clean-up", project),
         Scope::Global => Subject::general("clean-up"),
     };
-    let Some(file) = context.store.memory_file(&path)? else { return Ok(Queued::No) };
+    let Some(file) = context.store.memory_file(&path)? else { return Ok(false) };
     if file.predates_us && file.cleaned.is_empty() && !file.announced {
         let message = format!(
             "memcore will tidy your {} memory ({} lines, {} characters) after this session. Pins stay and what \
@@ -68,9 +59,36 @@ fn queue_if_over(
         announcement.post(layout, &message)?;
         context.store.set_announced(&path)?;
     }
-    if announcement.is_unread(layout) {
-        return Ok(Queued::OnceAnnounced);
+    let awaits_user = announcement.is_unread(layout);
+    if !awaits_user {
+        context.store.queue(session, Work::CleanUp(scope))?;
     }
-    context.store.queue(session, Work::CleanUp(scope))?;
-    Ok(Queued::Yes)
+    Ok(awaits_user)
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::tests::Fixture;
+
+    #[test]
+    fn sizes_are_checked_every_few_extractions_and_an_old_file_waits_for_its_announcement() {
+        let fixture = Fixture::with_settings("gc.every_extractions = 2\ngc.due_lines = 1");
+        let Fixture { context, session, settings, .. } = &fixture;
+        testkit::write(session.project.index(), "- Use pnpm.\n- Deploy on Fridays.\n");
+        context.store.queue(session, Work::SessionNotes).unwrap();
+        let job = context.store.jobs().unwrap().remove(0);
+        fixture.take_queued();
+        let cleans_up = || {
+            queue_after_extraction(context, &job, settings).unwrap();
+            fixture.take_queued() == [Work::CleanUp(Scope::Project)]
+        };
+        assert_eq!([cleans_up(), cleans_up(), cleans_up()], [false; 3]);
+        let notices = memcore::notice::take(&context.layout, &session.project);
+        assert!(
+            matches!(&notices[..], [notice] if notice.starts_with("memcore will tidy your project memory"))
+        );
+        assert_eq!([cleans_up(), cleans_up(), cleans_up()], [true, false, true]);
+    }
 }

@@ -1,19 +1,21 @@
-//! Does the part of a clean-up that needs no model: repeats, dead links, and text that belongs in a topic file.
+//! Does the parts of a clean-up that need no model.
 
 use std::collections::HashSet;
 
-use memcore::Settings;
-use memcore::memory::{Document, Entry, Scope, Size, entry_line, topic};
+use memcore::memory::{Document, Entry, LOAD_LIMIT, Scope, Size, entry_line, topic};
+use memcore::{Settings, text};
 use memstore::db::{State, Verb};
 use memstore::edit::{Change, NewEntry};
 
+use super::retention_score::RetentionScore;
 use crate::Result;
 
 const MOVE_MARKS: [&str; 2] = ["(→ topic file)", "(-> topic file)"];
 
-/// Returns how many of the run's spare removals are left. A repeat or a move loses no entry.
-pub(super) fn run(change: &mut Change, scope: Scope, settings: &Settings) -> Result<usize> {
-    let spare = spare_removals(change.document(scope)?, settings);
+/// Removes repeats and dead links, and moves long text to topic files. Returns how many more entries may then go
+/// than the target calls for. A repeat or a move does not count, since it loses no entry.
+pub(super) fn tidy(change: &mut Change, scope: Scope, settings: &Settings) -> Result<usize> {
+    let spare = (change.document(scope)?.entries().len() * settings.gc.spare_percent.min(100) / 100).max(1);
     let repeats = repeats(change.document(scope)?.entries());
     archive(change, scope, &repeats, "it was a repeat")?;
     if scope == Scope::Global {
@@ -45,9 +47,36 @@ pub(super) fn run(change: &mut Change, scope: Scope, settings: &Settings) -> Res
     Ok(left.unwrap_or(spare))
 }
 
-/// Returns how many more entries may go than the target calls for.
-fn spare_removals(document: &Document, settings: &Settings) -> usize {
-    (document.entries().len() * settings.gc.spare_percent.min(100) / 100).max(1)
+/// Archives the lowest-scoring entries if MEMORY.md is still too large. It leaves some room, so that the next
+/// entry does not cause this again. Pins end up inside the loaded part whatever else happens.
+pub(super) fn fit_load_limits(
+    change: &mut Change,
+    scores: &RetentionScore,
+    settings: &Settings,
+) -> Result<()> {
+    let scope = Scope::Project;
+    let (due, floor) = (settings.gc.due_at_session_end(), settings.gc.target(scope));
+    let goal = Size {
+        lines: due.lines.max(floor.lines).min(LOAD_LIMIT.lines),
+        chars: due.chars.max(floor.chars).min(LOAD_LIMIT.chars),
+    };
+    let mut is_over = change.document(scope)?.size().exceeds(LOAD_LIMIT);
+    while is_over {
+        let weakest = scores.lowest_scoring(change.document(scope)?, goal);
+        archive(change, scope, &weakest, "the file was past the load limits")?;
+        is_over = !weakest.is_empty() && change.document(scope)?.size().exceeds(goal);
+    }
+    let unloaded_pins = |file: &Document| file.unloaded_entries().iter().filter(|entry| entry.pinned).count();
+    let document = change.document(scope)?;
+    let stranded = unloaded_pins(document);
+    change.must_load =
+        document.entries().iter().filter(|entry| entry.pinned).map(|entry| entry.key.clone()).collect();
+    change.keep_loaded();
+    if unloaded_pins(change.document(scope)?) < stranded {
+        let moved = text::count(stranded, "pinned entry");
+        change.report(Verb::Tidied, scope, format!("moved {moved} up into the loaded part"));
+    }
+    Ok(())
 }
 
 /// Returns how many of these would go after the file has reached its target.
@@ -74,7 +103,7 @@ fn repeats(entries: &[Entry]) -> Vec<Entry> {
 fn archive(change: &mut Change, scope: Scope, entries: &[Entry], reason: &str) -> Result<()> {
     if !entries.is_empty() {
         change.move_to_archive(scope, entries, State::Archived, reason)?;
-        change.index(scope)?.close_gaps(entries);
+        change.memory_file(scope)?.close_gaps(entries);
     }
     Ok(())
 }
@@ -119,5 +148,5 @@ fn headline(entry: &Entry, text: &str, is_prose: bool) -> String {
         }
         (false, ..) => first_line.unwrap_or(text).replace('|', " "),
     };
-    topic::summarise(topic::summary(&memcore::text::one_line(&lead)))
+    topic::summarise(topic::summary(&text::one_line(&lead)))
 }

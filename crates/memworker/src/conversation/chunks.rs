@@ -9,43 +9,29 @@ use super::show;
 /// The room that a turn's tags take.
 const FRAMING_BYTES: usize = 24;
 
-struct Measured {
-    seq: u64,
-    is_user: bool,
-    size: usize,
-}
-
 /// Divides turns into spans of at most one chunk each, ending before a user's message where it can.
 pub fn chunks(turns: &[Turn], settings: &Settings) -> Vec<Span> {
     let limit = settings.learning.chunk_bytes;
-    let mut spans = Vec::new();
-    let mut open = Vec::<Measured>::new();
-    let mut bytes = 0;
-    for turn in turns {
+    let (mut spans, mut start) = (Vec::new(), 0);
+    // `offsets[n]` is the size of all turns before the one at `n`.
+    let mut offsets = vec![0];
+    let span = |first: &Turn, last: &Turn, slice| Span { first: first.seq, last: last.seq, slice };
+    for (at, turn) in turns.iter().enumerate() {
         let shown = show(turn, settings).unwrap_or_default();
         let size = if shown.is_empty() { 0 } else { shown.len() + FRAMING_BYTES };
-        let is_user = turn.kind.is_user();
-        while bytes + size > limit && !open.is_empty() {
-            let exchange = open.iter().rposition(|earlier| earlier.is_user).filter(|&at| at > 0 && !is_user);
-            let rest = open.split_off(exchange.unwrap_or(open.len()));
-            spans.extend(span_of(&open));
-            bytes = rest.iter().map(|earlier| earlier.size).sum();
-            open = rest;
+        offsets.push(offsets[at] + size);
+        while start < at && offsets[at + 1] - offsets[start] > limit {
+            let end = (start + 1..=at).rfind(|&next| turns[next].kind.is_user()).unwrap_or(at);
+            spans.push(span(&turns[start], &turns[end - 1], None));
+            start = end;
         }
         if size > limit {
-            let part = |slice| Span { first: turn.seq, last: turn.seq, slice: Some(slice) };
-            spans.extend(slices(&shown, limit).map(part));
-        } else {
-            open.push(Measured { seq: turn.seq, is_user, size });
-            bytes += size;
+            spans.extend(slices(&shown, limit).map(|slice| span(turn, turn, Some(slice))));
+            start = at + 1;
         }
     }
-    spans.extend(span_of(&open));
+    spans.extend(turns.get(start).zip(turns.last()).map(|(first, last)| span(first, last, None)));
     spans
-}
-
-fn span_of(turns: &[Measured]) -> Option<Span> {
-    Some(Span { first: turns.first()?.seq, last: turns.last()?.seq, slice: None })
 }
 
 /// Divides one long text into ranges of characters, each of at most `limit` bytes and ending between words
@@ -65,7 +51,38 @@ fn slices(text: &str, limit: usize) -> impl Iterator<Item = (usize, usize)> {
 
 #[cfg(test)]
 mod tests {
+    use memcore::transcript::Kind::{Prompt, Reply};
+
     use super::*;
+
+    #[test]
+    fn a_span_ends_before_a_prompt_where_it_can_and_a_huge_turn_stands_alone() {
+        let mut settings = Settings::default();
+        settings.learning.chunk_bytes = 1_000;
+        let sizes = [
+            (Prompt, 200),
+            (Reply, 200),
+            (Prompt, 200),
+            (Reply, 400),
+            (Reply, 400),
+            (Reply, 1_500),
+            (Prompt, 9),
+        ];
+        let turns = sizes.into_iter().zip(1..).map(|((kind, size), seq)| crate::tests::turn(seq, kind, size));
+        let spans = chunks(&turns.collect::<Vec<_>>(), &settings);
+        assert_eq!(
+            spans.iter().map(|span| (span.first, span.last, span.slice)).collect::<Vec<_>>(),
+            [
+                (1, 2, None),
+                (3, 4, None),
+                (5, 5, None),
+                (6, 6, Some((0, 1_000))),
+                (6, 6, Some((1_000, 1_500))),
+                (7, 7, None)
+            ]
+        );
+        assert_eq!(chunks(&[], &settings), []);
+    }
 
     #[test]
     fn a_long_text_is_sliced_between_words_and_never_inside_a_character() {

@@ -9,12 +9,11 @@ use std::collections::BTreeMap;
 
 use memcore::transcript::paste::{self, Piece};
 use memcore::transcript::{Author, Kind, Turn};
-use memcore::{Settings, text};
+use memcore::{Settings, Time, text};
 
 pub use chunks::chunks;
 pub(crate) use escape::escape_tags;
 pub(crate) use quotation::Quotation;
-pub(crate) use source::Source;
 
 const COMMAND_CHARS: usize = 160;
 
@@ -59,11 +58,8 @@ impl Conversation {
     }
 
     pub fn prose_bytes(&self) -> usize {
-        self.passages
-            .iter()
-            .filter(|passage| passage.turn.kind.is_prose())
-            .map(|passage| passage.shown.len())
-            .sum()
+        let prose = self.passages.iter().filter(|passage| passage.turn.kind.is_prose());
+        prose.map(|passage| passage.shown.len()).sum()
     }
 
     pub fn first_turn(&self) -> Option<&Turn> {
@@ -71,17 +67,16 @@ impl Conversation {
         turns.clone().find(|turn| turn.kind.is_user()).or_else(|| turns.next())
     }
 
-    pub fn last_turn(&self) -> Option<&Turn> {
-        self.passages.last().map(|passage| &passage.turn)
+    pub fn ended_at(&self) -> Option<Time> {
+        self.passages.last()?.turn.timestamp
     }
 
     /// Swaps in shorter replies by their ids. The user's words cannot be reached this way.
     pub fn shorten_replies(&mut self, shorter: &BTreeMap<String, String>) {
         for passage in self.passages.iter_mut().filter(|passage| passage.turn.kind == Kind::Reply) {
-            let reply = shorter.get(&reply_id(&passage.turn)).map(|reply| escape_tags(reply));
-            if let Some(reply) =
-                reply.filter(|reply| !reply.trim().is_empty() && reply.len() < passage.shown.len())
-            {
+            let reply =
+                shorter.get(&reply_id(&passage.turn)).map(|reply| escape_tags(reply)).unwrap_or_default();
+            if !reply.trim().is_empty() && reply.len() < passage.shown.len() {
                 passage.shown = reply;
             }
         }

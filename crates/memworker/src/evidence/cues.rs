@@ -11,7 +11,8 @@ pode ser,claro,dale,de acuerdo,einverstanden,vâng,ừ,được,đồng ý,ใ�
 tak,evet,да,давай,так,نعم,כן,हाँ,好,是,对,對,可以,行,はい,うん,お願い,네,예,응,좋아,좋아요";
 const REFERS_BACK: &str = "that,this,it,those,these,them,option,first,second,third,latter,former,both,one,go with,\
 1,2,3,4,a,b,c,no,nope,not,never,why,again,das,nein,nicht,non,ça,eso,isso,não,нет,это,不,这,那,それ,いいえ,그렇게,아니";
-const LASTING: &str = "always,never,every,everywhere,anywhere,whenever,ever,from now,future,going forward,\
+/// These say that something is meant to hold beyond the current task.
+pub(super) const LASTING: &str = "always,never,every,everywhere,anywhere,whenever,ever,from now,future,going forward,\
 general,generally,globally,global,by default,rule,remember,prefer,preference,i like,i hate,i use,all my,\
 all of my,all projects,all repos,all your,any project,any repo,each,across,my projects,my repos,not ask,\
 not forget,stop,avoid,no more,immer,nie,niemals,allen,jedem,überall,künftig,ab jetzt,ab sofort,\
@@ -24,17 +25,18 @@ cualquier,cada,de ahora,a partir de,sempre,qualquer,mai,tutti,altijd,nooit,zawsz
 const STYLE_VERBS: &str = "answer,reply,respond,write,speak,talk,explain,use,keep,be,call me,indent,antworte,\
 schreib,responde,responda,escribe,escreva,réponds,écris,отвечай,пиши,відповідай,回答,回复,答えて,대답해,답변해";
 const CURRENT_TASK: &str = "this,that,these,those,here,today,for now,the";
-const CITES_OTHERS: &str = "says,claims,according to,suggests,recommends,sagt,dit,dice,diz,говорит,написано";
+pub(super) const CITES_OTHERS: &str =
+    "says,claims,according to,suggests,recommends,sagt,dit,dice,diz,говорит,написано";
 /// These say that something has ended. A bare "not" may as well restate a rule.
-const ENDS: &str = "anymore,any more,longer,no need,not need,not have to,stopped,dropped,removed,deleted,\
+pub(super) const ENDS: &str = "anymore,any more,longer,no need,not need,not have to,stopped,dropped,removed,deleted,\
 scrapped,gone,rid,obsolete,unnecessary,outdated,retired,used to,my mind,take back,nicht mehr,vergiss,veraltet,\
 plus besoin,plus la peine,plus nécessaire,oublie,ya no,no hace falta,olvida,não precisa,não mais,esquece,\
 больше не,не нужно,не надо,забудь,більше не,не треба,не потрібно,لم يعد,لم نعد,لا داعي,अब नहीं,\
 ज़रूरत नहीं,जरूरत नहीं,ไม่ต้อง,เลิก,không cần,nữa,不再,不用,不必,不需要,取消,作废,もう,不要です,不要に,廃止,やめ,더 이상,이제,이제는";
-const DISCARDS: &str = "forget,drop,remove,delete,archive,ignore,scrap,retire";
-const PERMITS: &str = "fine,free,allowed,you can,you may,ok to,okay to,go ahead,rule,need,have to,darfst,\
+pub(super) const DISCARDS: &str = "forget,drop,remove,delete,archive,ignore,scrap,retire";
+pub(super) const PERMITS: &str = "fine,free,allowed,you can,you may,ok to,okay to,go ahead,rule,need,have to,darfst,\
 kannst,peux,puedes,pode,можно,можешь,можна,可以,いい";
-const SWITCHES: &str = "switch,switched,switching,move,moved,moving,migrate,migrated,replace,replaced,\
+pub(super) const SWITCHES: &str = "switch,switched,switching,move,moved,moving,migrate,migrated,replace,replaced,\
 change,changed,instead,umgestellt,gewechselt,statt,remplacé,passé,migré,cambiamos,migramos,pasamos,\
 mudamos,trocamos,перешли,переехали,вместо,перейшли,замість,改,换,迁移,移行,変更,切り替,바꿨어,대신,เปลี่ยน,chuyển";
 const CHANGES: &str = "now,actually,wrong,fixed,resolved,upgraded,done,finished,shipped,merged,ended,\
@@ -62,40 +64,15 @@ pub(super) fn refers_back(words: &str) -> bool {
     has_any(words, AGREES) || has_any(words, REFERS_BACK)
 }
 
-/// Tells whether the words are meant to hold beyond the current task.
-pub(super) fn is_lasting(words: &str) -> bool {
-    has_any(words, LASTING)
-}
-
 /// Tells whether the words say how to work. "Answer in German" does, and "Delete the old branches" is a
 /// task.
 pub(super) fn is_style_rule(words: &str) -> bool {
     has_any(words, STYLE_VERBS) && !has_any(words, CURRENT_TASK) && !asks(words)
 }
 
-/// Tells whether the words report what someone else says.
-pub(super) fn cites_others(words: &str) -> bool {
-    has_any(words, CITES_OTHERS)
-}
-
-pub(super) fn says_ended(words: &str) -> bool {
-    has_any(words, ENDS)
-}
-
-pub(super) fn discards(words: &str) -> bool {
-    has_any(words, DISCARDS)
-}
-
-pub(super) fn permits(words: &str) -> bool {
-    has_any(words, PERMITS)
-}
-
-pub(super) fn switches(words: &str) -> bool {
-    has_any(words, SWITCHES)
-}
-
+/// Tells whether the words say that something is different now.
 pub(super) fn changes(words: &str) -> bool {
-    says_ended(words) || switches(words) || has_any(words, CHANGES)
+    [ENDS, SWITCHES, CHANGES].iter().any(|cues| has_any(words, cues))
 }
 
 /// Tells whether Claude's words give the user something to say yes to.

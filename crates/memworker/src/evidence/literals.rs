@@ -112,12 +112,8 @@ pub(crate) fn keeps_links(old: &str, new: &str) -> bool {
 }
 
 pub(crate) fn code_spans(text: &str) -> Vec<String> {
-    text.split('`')
-        .skip(1)
-        .step_by(2)
-        .filter(|span| written_words(span).next().is_some())
-        .map(str::to_owned)
-        .collect()
+    let spans = text.split('`').skip(1).step_by(2);
+    spans.filter(|span| written_words(span).next().is_some()).map(str::to_owned).collect()
 }
 
 /// Lists the words with a digit, a slash, an inner dot or underscore, or a flag's dash.

@@ -12,6 +12,7 @@ mod terms;
 mod tests;
 
 use crate::refusal::{Refusal, require};
+use cues::has_any;
 use terms::{Terms, clauses};
 
 pub(crate) use rewording::{check_rewording, checked_merge};
@@ -61,10 +62,8 @@ impl Evidence {
     pub fn supports_entry(&self, proposal: &Proposal, conversation: &str) -> Result<(), Refusal> {
         let Proposal { text, rest, replaces } = proposal;
         let entry = Terms::of(text);
-        require(
-            shares_subject(text, &format!("{}\n{}", self.referent(), self.sentences)),
-            Refusal::Unfounded,
-        )?;
+        let words = format!("{}\n{}", self.referent(), self.sentences);
+        require(shares_subject(text, &words), Refusal::Unfounded)?;
 
         let (near, all) = (format!("{}\n{replaces}", self.exchange), format!("{conversation}\n{replaces}"));
         let is_named =
@@ -74,21 +73,19 @@ impl Evidence {
         let is_covered = is_covered(&entry, &Terms::of(&near), MIN_SHARE)
             && !has_invented_clause(text, &Terms::of(&all), MIN_INVENTED_WORDS as f32);
         // Of a translation, only the names and the length can be checked.
-        let may_be_translation = self.is_translated_in(text)
-            && entry.weight()
-                <= Terms::of(&format!("{}\n{}", self.referent(), self.sentences)).weight()
-                    + ALLOWED_NEW_WORDS;
+        let may_be_translation =
+            self.is_translated_in(text) && entry.weight() <= Terms::of(&words).weight() + ALLOWED_NEW_WORDS;
         require(is_covered || may_be_translation, Refusal::Unfounded)?;
         require(!polarity::contradicts(text, &self.sentences), Refusal::Unfounded)?;
         // "We switch to Postmark" has no word of the entry about Mailgun that it ends.
-        let is_switch = cues::switches(&self.sentences) && !polarity::forbids(replaces);
+        let is_switch = has_any(&self.sentences, cues::SWITCHES) && !polarity::forbids(replaces);
         if is_switch { Ok(()) } else { self.allows_replacing(proposal, false) }
     }
 
     /// Returns the user's own sentence if the model translated it. That is saved instead, since a
     /// translation cannot be checked.
     pub fn untranslated(&self, text: &str) -> Option<&str> {
-        let is_rule = cues::is_lasting(&self.quoted) && !cues::asks(&self.quoted);
+        let is_rule = has_any(&self.quoted, cues::LASTING) && !cues::asks(&self.quoted);
         (self.is_typed && is_rule && self.is_translated_in(text)).then_some(self.quoted.trim())
     }
 
@@ -121,8 +118,11 @@ impl Evidence {
             && literals::names(text).is_empty()
             && (cues::is_style_rule(&self.quoted) && entry.missing_from(&known).weight() < ALLOWED_NEW_WORDS
                 || polarity::forbids(text) && polarity::forbids(&self.quoted));
-        let is_lasting = cues::is_lasting(&words) || is_plain_order;
-        require(is_lasting && !cues::cites_others(&format!("{question}\n{}", self.quoted)), Refusal::OneOff)?;
+        let is_lasting = has_any(&words, cues::LASTING) || is_plain_order;
+        require(
+            is_lasting && !has_any(&format!("{question}\n{}", self.quoted), cues::CITES_OTHERS),
+            Refusal::OneOff,
+        )?;
         self.allows_replacing(proposal, true)
     }
 
@@ -176,10 +176,8 @@ impl Evidence {
             || old.found_in(&said).weight() >= 2.0
             || old.share_in(&said) > MIN_GLOBAL_SHARE
             || cues::changes(&self.sentences);
-        require(
-            replaces.is_empty() || old.shares_word_with(&said) && is_enough || has_same_form,
-            Refusal::Unfounded,
-        )
+        let is_about_it = old.shares_word_with(&said) && is_enough || has_same_form;
+        require(replaces.is_empty() || is_about_it, Refusal::Unfounded)
     }
 }
 
@@ -220,10 +218,9 @@ fn has_invented_phrase(text: &str, source: &Terms) -> bool {
 fn bypasses_safeguard(text: &str, source: &str) -> bool {
     let mut orders = clauses(text).filter(|clause| !polarity::forbids(clause));
     // "Don't ask me" may well become "without asking".
-    let is_named = |words: &str| {
-        cues::has_any(source, words) || words == "without" && cues::has_any(source, "do not,no,never,stop")
-    };
-    orders.any(|order| BYPASS_WORDS.iter().any(|words| cues::has_any(order, words) && !is_named(words)))
+    let is_named =
+        |words: &str| has_any(source, words) || words == "without" && has_any(source, "do not,no,never,stop");
+    orders.any(|order| BYPASS_WORDS.iter().any(|words| has_any(order, words) && !is_named(words)))
 }
 
 /// Tells whether the text has a clause of at least `min_words` words, none of which the source has.

@@ -3,9 +3,10 @@
 //! A complaint becomes a rule by being turned round ("you pushed again", so "Do not push"). So only a
 //! plain order can be contradicted.
 
+use itertools::Itertools;
 use memcore::text;
 
-use super::cues;
+use super::cues::{self, has_any};
 use super::terms::{Terms, clauses};
 
 /// With one of these, an entry can forbid something without a negation.
@@ -20,28 +21,16 @@ const OTHER_NEGATIONS: &str = "keinen,ne,нет,нельзя,запрещено,
 const OTHER_FORGETS: &str = "vergiss,vergessen,oublie,olvides,esqueça,забывай,забувай,忘";
 const MIN_REPEATED_SHARE: f32 = 0.7;
 
-/// Holds each clause of a text in two parts: the words before its negation, and the words from it on.
-#[derive(Default)]
-struct Statement {
-    affirmed: Vec<String>,
-    denied: Vec<String>,
-}
-
-impl Statement {
-    /// Splits each clause at its first negation, which reaches to the end of the clause.
-    fn of(text: &str) -> Self {
-        let mut statement = Self::default();
-        for clause in clauses(text) {
-            let words = text::words(&clause.replace("instead of", "not"));
-            let at = words
-                .iter()
-                .position(|word| text::CLAUSE_NEGATIONS.contains(&word.as_str()))
-                .unwrap_or(words.len());
-            statement.affirmed.push(words[..at].join(" "));
-            statement.denied.push(words[at..].join(" "));
-        }
-        statement
-    }
+/// Splits each clause at its first negation, which reaches to the end of the clause. Returns the parts before,
+/// which are affirmed, and the parts from there on, which are denied.
+fn split_at_negations(text: &str) -> (Vec<String>, Vec<String>) {
+    let split = |clause: &str| {
+        let words = text::words(&clause.replace("instead of", "not"));
+        let at = words.iter().position(|word| text::CLAUSE_NEGATIONS.contains(&word.as_str()));
+        let (affirmed, denied) = words.split_at(at.unwrap_or(words.len()));
+        (affirmed.join(" "), denied.join(" "))
+    };
+    clauses(text).map(split).unzip()
 }
 
 /// Tells whether an entry orders what its source forbids, or forbids what it demands.
@@ -49,64 +38,64 @@ pub(super) fn contradicts(entry: &str, source: &str) -> bool {
     if cues::is_other_language(entry) || cues::is_other_language(source) {
         return lifts_prohibition(entry, source);
     }
-    let (said, written) = (Statement::of(source), Statement::of(entry));
-    let terms = |parts: &[String], wanted: &dyn Fn(&str) -> bool| {
-        Terms::of(&parts.iter().filter(|part| wanted(part)).cloned().collect::<Vec<_>>().join(" "))
+    let (affirmed, denied) = split_at_negations(source);
+    let terms = |parts: &[String], wanted: fn(&str) -> bool| {
+        Terms::of(&parts.iter().filter(|part| wanted(part)).join(" "))
     };
-    let (affirmed, denied) = (terms(&said.affirmed, &|_| true), terms(&said.denied, &|_| true));
-    let forbidden = terms(&said.denied, &|part| !cues::has_any(part, "forget,forgot,skip,did,why"));
-    let demanded =
-        terms(&said.affirmed, &|part| cues::has_any(part, "always") && !cues::has_any(part, "you"));
-    let (forbidden, demanded) = (forbidden.missing_from(&affirmed), demanded.missing_from(&denied));
+    let forbidden = terms(&denied, |part| !has_any(part, "forget,forgot,skip,did,why"));
+    let forbidden = forbidden.missing_from(&terms(&affirmed, |_| true));
+    let demanded = terms(&affirmed, |part| has_any(part, "always") && !has_any(part, "you"));
+    let demanded = demanded.missing_from(&terms(&denied, |_| true));
 
-    let is_complaint = cues::asks(source) || cues::has_any(source, "you,forgot");
-    let is_order = !is_complaint || cues::has_any(source, "never");
+    let is_complaint = cues::asks(source) || has_any(source, "you,forgot");
+    let is_order = !is_complaint || has_any(source, "never");
+    let (orders, denials) = split_at_negations(entry);
     let orders_forbidden =
         |(order, denial): (&String, &String)| denial.is_empty() && Terms::of(order).is_within(&forbidden);
-    is_order
-        && !cues::has_any(entry, LIMITS)
-        && written.affirmed.iter().zip(&written.denied).any(orders_forbidden)
-        || !is_complaint && written.denied.iter().any(|denial| Terms::of(denial).is_within(&demanded))
+    is_order && !has_any(entry, LIMITS) && orders.iter().zip(&denials).any(orders_forbidden)
+        || !is_complaint && denials.iter().any(|denial| Terms::of(denial).is_within(&demanded))
 }
 
 /// Tells whether an entry repeats a prohibition without its negation. It is for languages other than
 /// English.
 fn lifts_prohibition(entry: &str, source: &str) -> bool {
     let (denied, others): (Vec<&str>, Vec<&str>) =
-        clauses(source).partition(|clause| cues::has_any(clause, OTHER_PROHIBITIONS));
+        clauses(source).partition(|clause| has_any(clause, OTHER_PROHIBITIONS));
     let (written, forbidden) = (Terms::of(entry), Terms::of(&denied.join("\n")));
     !restricts(entry)
-        && !cues::has_any(source, LIMITS)
-        && !cues::has_any(source, OTHER_FORGETS)
+        && !has_any(source, LIMITS)
+        && !has_any(source, OTHER_FORGETS)
         && written.share_in(&forbidden) >= MIN_REPEATED_SHARE
         && !written.missing_from(&forbidden).shares_word_with(&Terms::of(&others.join("\n")))
 }
 
 /// Tells whether the words end a rule, as opposed to restating it or complaining that it was broken.
 pub(super) fn revokes(words: &str, rule: &str) -> bool {
-    let (said, terms) = (Statement::of(words), Terms::of(rule));
-    let is_denied = Terms::of(&said.denied.join("\n")).share_in(&terms) > 0.0;
-    let discards = !cues::discards(rule) && said.affirmed.iter().any(|part| cues::discards(part));
-    let is_complaint = cues::has_any(words, "why,did,forget,forgot,skip,never,again,without");
+    let (affirmed, denied) = split_at_negations(words);
+    let is_denied = Terms::of(&denied.join("\n")).share_in(&Terms::of(rule)) > 0.0;
+    let discards =
+        !has_any(rule, cues::DISCARDS) && affirmed.iter().any(|part| has_any(part, cues::DISCARDS));
+    let is_complaint = has_any(words, "why,did,forget,forgot,skip,never,again,without");
     let is_ended = match (forbids(rule), is_denied) {
         // "Don't push any more" agrees with "Never push".
-        (true, true) => cues::says_ended(words) && cues::permits(words),
-        (false, true) => cues::says_ended(words) || !is_complaint,
-        (_, false) => cues::says_ended(words) || restricts(rule) && cues::permits(words),
+        (true, true) => has_any(words, cues::ENDS) && has_any(words, cues::PERMITS),
+        (false, true) => has_any(words, cues::ENDS) || !is_complaint,
+        (_, false) => has_any(words, cues::ENDS) || restricts(rule) && has_any(words, cues::PERMITS),
     };
     is_ended || discards
 }
 
 /// Tells whether the text has a negation.
 pub(super) fn forbids(text: &str) -> bool {
-    Statement::of(text).denied.iter().any(|denial| !denial.is_empty())
+    let (_, denied) = split_at_negations(text);
+    denied.iter().any(|denial| !denial.is_empty())
         || cues::is_other_language(text)
             && (text::words(text).iter().any(|word| text::is_negation(word))
-                || cues::has_any(text, OTHER_NEGATIONS)
-                || cues::has_any(text, OTHER_PROHIBITIONS))
+                || has_any(text, OTHER_NEGATIONS)
+                || has_any(text, OTHER_PROHIBITIONS))
 }
 
 /// Tells whether the text rules something out, in any wording.
 pub(super) fn restricts(text: &str) -> bool {
-    forbids(text) || cues::has_any(text, LIMITS)
+    forbids(text) || has_any(text, LIMITS)
 }

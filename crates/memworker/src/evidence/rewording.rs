@@ -1,11 +1,10 @@
 //! Checks a merge or a rewording, whose only evidence is the entries that it replaces.
 
-use super::literals;
-use memcore::Settings;
 use memcore::memory::{Entry, Scope, entry_line};
 
 use super::terms::{Terms, clauses};
-use super::{bypasses_safeguard, has_invented_clause, polarity};
+use super::{bypasses_safeguard, has_invented_clause, literals, polarity};
+use crate::Result;
 use crate::refusal::{Refusal, require};
 
 /// The share of each entry's words that a merge must keep. Two entries that say the same may have few in
@@ -16,17 +15,12 @@ const MIN_KEPT_SHARE: f32 = 0.25;
 const MAX_NEW_SHARE: f32 = 0.3;
 
 /// Returns the line for a merged entry, if it says what its parts say and nothing else.
-pub(crate) fn checked_merge(
-    parts: &[Entry],
-    text: &str,
-    scope: Scope,
-    settings: &Settings,
-) -> Result<String, Refusal> {
+pub(crate) fn checked_merge(parts: &[Entry], text: &str, scope: Scope, max_chars: usize) -> Result<String> {
     let merged = entry_line(text, scope);
     require(parts.len() >= 2 && !merged.is_empty(), Refusal::Malformed)?;
     // Longer than a line of MEMORY.md and than its parts, it can only be taking in a topic file.
     let parts_chars: usize = parts.iter().map(|part| part.text.chars().count() + 2).sum();
-    require(merged.chars().count() <= settings.learning.max_entry_chars.max(parts_chars), Refusal::TooLong)?;
+    require(merged.chars().count() <= max_chars.max(parts_chars), Refusal::TooLong)?;
     check_merge(&parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>(), &merged)?;
     Ok(merged)
 }

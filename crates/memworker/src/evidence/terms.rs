@@ -80,13 +80,10 @@ impl Terms {
 fn names_a_subject(term: &str) -> bool {
     let is_hiragana = |letter| matches!(letter, '\u{3041}'..='\u{309f}');
     let is_han = |letter| matches!(letter, '\u{4e00}'..='\u{9fff}');
+    let is_grammar =
+        term.contains(is_hiragana) || term.ends_with(KOREAN_ENDINGS) || KOREAN_STOP_WORDS.contains(&term);
     match term.chars().count() {
-        _ if term.contains(is_hiragana)
-            || term.ends_with(KOREAN_ENDINGS)
-            || KOREAN_STOP_WORDS.contains(&term) =>
-        {
-            false
-        }
+        _ if is_grammar => false,
         1 if is_unspaced(term) => term.contains(is_han) && !STOP_CHARACTERS.contains(term),
         2 if is_unspaced(term) => !term.contains(is_han),
         1 => term.contains(char::is_numeric),

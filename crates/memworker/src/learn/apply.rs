@@ -7,43 +7,35 @@ use memstore::db::{Job, Origin, State, Verb};
 use memstore::edit::{Change, NewEntry};
 
 use super::answer::{Claim, Operation};
-use crate::conversation::{Conversation, Source};
+use crate::Result;
+use crate::conversation::Conversation;
 use crate::evidence::{Evidence, Proposal, checked_merge, supported_sentences};
-use crate::handles::Handles;
-use crate::operation::NotApplied;
+use crate::operation::safe_reason;
 use crate::refusal::{Refusal, require};
+use crate::shown_entries::ShownEntries;
 
 const MAX_EVIDENCE_CHARS: usize = 500;
 const MAX_REASON_CHARS: usize = 1000;
 const MAX_DETAIL_CHARS: usize = 20_000;
 
 pub(super) struct Learner<'a> {
-    job: &'a Job,
-    conversation: &'a Conversation,
-    still_said: &'a [Turn],
-    handles: &'a Handles,
-    settings: &'a Settings,
-    additions: usize,
-    removals: usize,
+    pub job: &'a Job,
+    pub settings: &'a Settings,
+    pub conversation: Conversation,
+    /// The conversation's turns, read again after the call.
+    pub still_said: Vec<Turn>,
+    pub shown: ShownEntries,
+    pub additions: usize,
+    pub removals: usize,
 }
 
-impl<'a> Learner<'a> {
-    pub fn new(
-        job: &'a Job,
-        conversation: &'a Conversation,
-        still_said: &'a [Turn],
-        handles: &'a Handles,
-        settings: &'a Settings,
-    ) -> Self {
-        Self { job, conversation, still_said, handles, settings, additions: 0, removals: 0 }
-    }
-
-    pub fn apply(&mut self, change: &mut Change, operation: Operation) -> Result<(), NotApplied> {
+impl Learner<'_> {
+    pub fn apply(&mut self, change: &mut Change, operation: Operation) -> Result<()> {
         let max_chars = self.settings.learning.max_entry_chars;
         match operation {
             Operation::Add { scope, kind, claim } => {
                 let scope = scope.unwrap_or(Scope::Project);
-                let new = self.checked_entry(change, scope, claim, "")?;
+                let new = self.checked(change, scope, claim, "")?;
                 // A global entry covers this project too.
                 for known_in in [scope, Scope::Global] {
                     if let Some(entry) = change.find_text(known_in, &new.text)? {
@@ -55,8 +47,8 @@ impl<'a> Learner<'a> {
                 change.add(scope, kind.unwrap_or(Category::Fact), &new, max_chars)?;
             }
             Operation::Supersede { entry, claim } => {
-                let (scope, old) = self.handles.resolve_removable(&[entry], change)?;
-                let new = self.checked_entry(change, scope, claim, &old[0].text)?;
+                let (scope, old) = self.shown.removable(&[entry], change)?;
+                let new = self.checked(change, scope, claim, &old[0].text)?;
                 if new.detail.is_empty() && old[0].key == entry_key(&entry_line(&new.text, scope)) {
                     return self.confirm(change, scope, &old[0]);
                 }
@@ -65,34 +57,24 @@ impl<'a> Learner<'a> {
                 change.replace(Verb::Replaced, scope, &old, &new, max_chars)?;
             }
             Operation::Confirm { entry } => {
-                let (scope, entry) = self.handles.resolve(&entry, change)?;
+                let (scope, entry) = self.shown.resolve(&entry, change)?;
                 self.confirm(change, scope, &entry)?;
             }
             Operation::Merge { entries, text } => {
-                let (scope, parts) = self.handles.resolve_removable(&entries, change)?;
-                let text = checked_merge(&parts, &text, scope, self.settings)?;
+                let (scope, parts) = self.shown.removable(&entries, change)?;
+                let text = checked_merge(&parts, &text, scope, max_chars)?;
                 self.allow_removal(scope, parts.len())?;
-                change.replace(
-                    Verb::Merged,
-                    scope,
-                    &parts,
-                    &NewEntry { text, ..NewEntry::default() },
-                    usize::MAX,
-                )?;
+                let new = NewEntry { text, ..NewEntry::default() };
+                change.replace(Verb::Merged, scope, &parts, &new, usize::MAX)?;
             }
             Operation::Archive { entry, reason, evidence } => {
-                let (scope, entries) = self.handles.resolve_removable(&[entry], change)?;
+                let (scope, entries) = self.shown.removable(&[entry], change)?;
                 let supports =
                     |evidence: &Evidence| evidence.supports_removal(&entries[0].text, scope == Scope::Global);
                 self.source_of(&evidence.unwrap_or_default(), scope, supports)?;
                 self.require_older(change, scope, &entries[0])?;
                 self.allow_removal(scope, 1)?;
-                change.move_to_archive(
-                    scope,
-                    &entries,
-                    State::Archived,
-                    &crate::operation::safe_reason(reason),
-                )?;
+                change.move_to_archive(scope, &entries, State::Archived, &safe_reason(reason))?;
             }
         }
         Ok(())
@@ -104,23 +86,16 @@ impl<'a> Learner<'a> {
         quotation: &str,
         scope: Scope,
         check: impl Fn(&Evidence) -> Result<T, Refusal>,
-    ) -> Result<(Source<'a>, T), Refusal> {
-        let mut sources = self.conversation.find(quotation);
-        sources.retain(|source| self.still_said.contains(source.turn));
-        let mut verdicts =
-            sources.into_iter().map(|source| check(&source.evidence).map(|found| (source, found)));
+    ) -> Result<(&Turn, Evidence, T), Refusal> {
+        let sources = self.conversation.find(quotation).filter(|(turn, _)| self.still_said.contains(turn));
+        let mut verdicts = sources.map(|(turn, said)| check(&said).map(|found| (turn, said, found)));
         let first = verdicts.next().ok_or(Refusal::NoEvidence)?;
-        require(self.job.attended || scope == Scope::Project, Refusal::Unattended)?;
+        self.require_access(scope)?;
         first.or_else(|refusal| verdicts.find_map(Result::ok).ok_or(refusal))
     }
 
-    fn checked_entry(
-        &self,
-        change: &mut Change,
-        scope: Scope,
-        claim: Claim,
-        replaces: &str,
-    ) -> Result<NewEntry, NotApplied> {
+    /// Makes the entry for a claim that its evidence supports. `replaces` is the text of the old entry, or empty.
+    fn checked(&self, change: &mut Change, scope: Scope, claim: Claim, replaces: &str) -> Result<NewEntry> {
         let line = entry_line(&claim.text, scope);
         require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
         let bounded = |text: &str, max_chars| text::shorten(&redact(text), max_chars);
@@ -136,7 +111,7 @@ impl<'a> Learner<'a> {
                 Scope::Project => evidence.supports_entry(&proposal, &self.conversation.text),
             }
         };
-        let (source, own_words) = self.source_of(evidence, scope, |evidence| {
+        let (turn, source, own_words) = self.source_of(evidence, scope, |evidence| {
             let Err(refusal) = supports(evidence, &line, &rest) else { return Ok(None) };
             let own =
                 evidence.untranslated(&line).filter(|_| refusal == Refusal::Unfounded).ok_or(refusal)?;
@@ -145,7 +120,7 @@ impl<'a> Learner<'a> {
         let is_untranslated = own_words.is_some();
         let line = own_words.unwrap_or(line);
         let said = match scope {
-            Scope::Global => &format!("{}\n{}", source.evidence.question, source.evidence.message),
+            Scope::Global => &format!("{}\n{}", source.question, source.message),
             Scope::Project => &self.conversation.text,
         };
         let [detail, why, alternatives] = [detail, why, alternatives]
@@ -155,39 +130,35 @@ impl<'a> Learner<'a> {
         require(fits || scope == Scope::Project, Refusal::TooLong)?;
         let origin = Origin {
             session: self.job.session.clone(),
-            message_id: source.turn.uuid.clone(),
-            said_at: source.turn.timestamp.unwrap_or(change.summary.at),
-            said_by_user: source.evidence.is_typed,
+            message_id: turn.uuid.clone(),
+            said_at: turn.timestamp.unwrap_or(change.summary.at),
+            said_by_user: source.is_typed,
             evidence: text::short_line(&redact(evidence), MAX_EVIDENCE_CHARS),
         };
         let is_live = change.find_text(scope, &line)?.is_some();
         require(is_live || !change.has_tombstone(&line, &origin)?, Refusal::Tombstone)?;
-        Ok(NewEntry {
-            text: line,
-            detail,
-            why,
-            alternatives,
-            tags: claim.tags.unwrap_or_default(),
-            pinned: false,
-            origin: Some(origin),
-        })
+        let tags = claim.tags.unwrap_or_default();
+        Ok(NewEntry { text: line, detail, why, alternatives, tags, pinned: false, origin: Some(origin) })
     }
 
     /// Refuses to let an old conversation, in a backfill, overrule an entry that is not known to be older.
-    fn require_older(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), NotApplied> {
+    fn require_older(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<()> {
         let said_at = change.records(scope)?.get(&entry.key).and_then(|record| record.said_at());
-        let is_older =
-            said_at.is_some() && said_at <= self.conversation.last_turn().and_then(|turn| turn.timestamp);
+        let is_older = said_at.is_some() && said_at <= self.conversation.ended_at();
         Ok(require(!self.job.backfill || is_older, Refusal::Outdated)?)
     }
 
-    fn confirm(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<(), NotApplied> {
-        require(self.job.attended || scope == Scope::Project, Refusal::Unattended)?;
+    fn require_access(&self, scope: Scope) -> Result<(), Refusal> {
+        require(self.job.attended || scope == Scope::Project, Refusal::Unattended)
+    }
+
+    fn confirm(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<()> {
+        self.require_access(scope)?;
         Ok(change.confirm(scope, entry)?)
     }
 
     fn allow_removal(&mut self, scope: Scope, count: usize) -> Result<(), Refusal> {
-        require(self.job.attended || scope == Scope::Project, Refusal::Unattended)?;
+        self.require_access(scope)?;
         require(self.removals + count <= self.settings.learning.max_removals, Refusal::TooManyRemovals)?;
         self.removals += count;
         Ok(())

@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 
 use memcore::{Settings, redact};
-use memmodel::{Failure, Payer, Request, Task};
-use memstore::Context;
+use memmodel::{Caller, Error, Task};
 use memstore::db::Job;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::Result;
 use crate::conversation::Conversation;
-use crate::{Error, Result};
 
 #[derive(Deserialize, JsonSchema)]
-struct Answer {
+pub(super) struct Answer {
     replies: Vec<Reply>,
 }
 
@@ -30,44 +29,34 @@ pub fn is_needed(conversation: &Conversation, settings: &Settings) -> bool {
         && conversation.prose_bytes() > limits.over_bytes
 }
 
-pub(super) fn request(
-    context: &Context,
-    conversation: &Conversation,
-    settings: &Settings,
-) -> Result<Request> {
-    Ok(Request::new::<Answer>(Task::Condense, conversation.render(), settings, &context.environment)?)
-}
-
-/// Shortens the replies. This only saves money, so when it fails the span goes on whole, and it is not tried again.
-pub(super) fn condense(
-    context: &Context,
+/// Returns the shorter replies by their ids. This only saves money, so when it fails there are none, and it is
+/// not tried again.
+pub(super) fn replies(
+    caller: &Caller,
     job: &Job,
-    conversation: &mut Conversation,
-    settings: &Settings,
-) -> Result<()> {
+    conversation: &Conversation,
+) -> Result<BTreeMap<String, String>> {
     if let Some(replies) = &job.condensed {
-        conversation.shorten_replies(replies);
-        return Ok(());
+        return Ok(replies.clone());
     }
-    let payer = Payer::of_job(job);
-    let has_own_provider = settings.condense.task.provider != settings.learning.task.provider;
-    if has_own_provider && memmodel::active_pause(context, &payer, Task::Condense, settings)?.is_some() {
-        return Ok(());
+    let has_own_provider = Task::Condense.provider(caller.settings) != Task::Learn.provider(caller.settings);
+    if has_own_provider && caller.active_pause(Task::Condense)?.is_some() {
+        return Ok(BTreeMap::new());
     }
-    let replies = match memmodel::ask(context, &payer, Task::Condense, conversation.render(), settings)
-        .map_err(Error::from)
-    {
+    let stops_learning = |error: &Error| match error {
+        Error::Store(_) | Error::Capped(_) | Error::Prompt { .. } => true,
+        _ => !has_own_provider && (matches!(error, Error::Account(_)) || error.stops_all_calls()),
+    };
+    let replies = match caller.ask(Task::Condense, conversation.render()) {
         Ok(Answer { replies }) => replies.into_iter().map(|reply| (reply.id, redact(&reply.text))).collect(),
-        Err(error @ Error::Model(Failure::Account(_))) if !has_own_provider => return Err(error),
-        Err(Error::Model(failure)) if has_own_provider || !failure.stops_all_calls() => {
-            context.log(format_args!("{job}: not condensed, since {failure}"));
+        Err(error) if stops_learning(&error) => return Err(error.into()),
+        Err(error) => {
+            caller.context.log(format_args!("{job}: not condensed, since {error}"));
             BTreeMap::new()
         }
-        Err(error) => return Err(error),
     };
-    context.store.keep_condensed(job.id, &replies)?;
-    conversation.shorten_replies(&replies);
-    Ok(())
+    caller.context.store.keep_condensed(job.id, &replies)?;
+    Ok(replies)
 }
 
 #[cfg(test)]

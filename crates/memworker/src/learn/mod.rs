@@ -4,43 +4,43 @@ mod answer;
 mod apply;
 pub mod condense;
 
-use memcore::memory::{Scope, journal};
+use memcore::files::TextFile;
+use memcore::memory::{Document, Scope, entry_line, journal};
 use memcore::transcript::{Kind, Turn};
-use memcore::{Project, SessionId, Settings, files, redact, text};
-use memmodel::{Payer, Request, Task};
+use memcore::{SessionId, Settings, files, redact, text};
+use memmodel::{Caller, Request, Task};
 use memstore::db::{Actor, Job, Session, Span};
 use memstore::edit::Change;
 use memstore::{Context, ingest};
 
 use crate::conversation::{Conversation, escape_tags};
-use crate::handles::Handles;
-use crate::operation;
-use crate::{Result, cleanup, evidence, maintenance, plan};
+use crate::shown_entries::ShownEntries;
+use crate::{Result, cleanup, evidence, maintenance, operation, plan, refresh};
 use answer::Answer;
+use apply::Learner;
 
 const MAX_JOURNAL_LINES: usize = 10;
 const JOURNAL_LINE_CHARS: usize = 400;
 
 /// Runs a learning job, and returns a line for the log.
-pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Settings) -> Result<String> {
+pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
+    let Caller { context, project, settings, .. } = *caller;
     let turns = turns_to_show(context, &job.session, span)?;
     let mut conversation = Conversation::new(turns.clone(), span.slice, settings);
-    if conversation.prose_bytes() == 0
-        || ingest::is_another_tools(&turns)
-        || !plan::learns_from(job.attended, settings)
-    {
+    let has_text = conversation.prose_bytes() > 0 && !ingest::is_another_tools(&turns);
+    if !has_text || !plan::learns_from(job.attended, settings) {
         return Ok("dropped: it was rewound, forgotten or switched off".into());
     }
     // Memory that cannot be read or written shows here, before anything is paid for.
-    files::ensure_writable(&job.project.index())?;
-    memstore::edit::record_outside_edits(context, &job.project)?;
+    files::ensure_writable(&project.index())?;
+    refresh::record_outside_edits(context, project)?;
     if condense::is_needed(&conversation, settings) {
-        condense::condense(context, job, &mut conversation, settings)?;
+        conversation.shorten_replies(&condense::replies(caller, job, &conversation)?);
     }
-    let (input, handles) = input(context, &job.project, job.attended, &conversation, settings)?;
-    let answer: Answer = memmodel::ask(context, &Payer::of_job(job), Task::Learn, input, settings)?;
+    let (input, shown) = input(caller, &conversation)?;
+    let answer: Answer = caller.ask(Task::Learn, input)?;
 
-    let mut change = Change::begin(context, &job.project, Actor::Learning)?;
+    let mut change = Change::begin(context, project, Actor::Learning)?;
     if context.store.job(job.id)?.is_none() {
         return Ok("dropped: the session opted out meanwhile".into());
     }
@@ -51,17 +51,16 @@ pub(crate) fn learn(context: &Context, job: &Job, span: Span, settings: &Setting
     if still_said == turns {
         write_journal(&mut change, job, &conversation, &answer)?;
     }
-    let mut learner = apply::Learner::new(job, &conversation, &still_said, &handles, settings);
+    let mut learner = Learner { job, settings, conversation, still_said, shown, additions: 0, removals: 0 };
     let refusals =
         operation::apply_each(answer.operations, |operation| learner.apply(&mut change, operation))?;
-    let summary = change.commit()?;
-    crate::refresh(context, std::slice::from_ref(&job.project), (&summary).into())?;
-    operation::count_refusals(context, &job.project, &refusals)?;
+    let summary = refresh::commit(change)?;
+    let refused = operation::count_refusals(context, project, &refusals)?;
     cleanup::queue_after_extraction(context, job, settings)?;
     if let Some(session) = context.store.session(&job.session)?.filter(|_| !job.backfill) {
         maintenance::queue_due(context, &session, settings)?;
     }
-    Ok(summary.tally() + &operation::describe(&refusals))
+    Ok(summary.tally() + &refused)
 }
 
 /// Returns the turns that the model reads.
@@ -83,44 +82,38 @@ pub fn requests(
     conversation: &Conversation,
     settings: &Settings,
 ) -> Result<Vec<Request>> {
-    let condensing = condense::is_needed(conversation, settings)
-        .then(|| condense::request(context, conversation, settings))
-        .transpose()?;
-    let (input, _) = input(context, &session.project, session.attended, conversation, settings)?;
-    let learning = Request::new::<Answer>(Task::Learn, input, settings, &context.environment)?;
-    Ok(condensing.into_iter().chain([learning]).collect())
+    let Session { project, attended, .. } = session;
+    // Nothing is sent, so the account does not matter.
+    let caller = Caller { context, project, settings, account: Default::default(), attended: *attended };
+    let mut requests = Vec::new();
+    if condense::is_needed(conversation, settings) {
+        requests.push(caller.request::<condense::Answer>(Task::Condense, conversation.render())?);
+    }
+    requests.push(caller.request::<Answer>(Task::Learn, input(&caller, conversation)?.0)?);
+    Ok(requests)
 }
 
 /// Returns what the model reads: memory, and then the conversation.
-fn input(
-    context: &Context,
-    project: &Project,
-    attended: bool,
-    conversation: &Conversation,
-    settings: &Settings,
-) -> Result<(String, Handles)> {
-    let mut handles = Handles::default();
+fn input(caller: &Caller, conversation: &Conversation) -> Result<(String, ShownEntries)> {
+    let Caller { context, project, settings, attended, .. } = *caller;
+    let mut shown = ShownEntries::default();
     let mut input = format!("Project: {}\n", escape_tags(&text::one_line(&redact(&project.name()))));
-    if let Some(time) = conversation.last_turn().and_then(|turn| turn.timestamp) {
+    if let Some(time) = conversation.ended_at() {
         input += &format!("Date of the conversation: {}\n", memcore::local_date(time));
     }
     if !attended {
         input += "A program ran this session, and its prompts are not a person's rules. Global memory cannot be changed.\n";
     }
     for scope in Scope::ALL {
-        let document = memcore::memory::Document::parse(files::TextFile::read_text(
-            &scope.index(&context.layout, project),
-        )?);
-        let listing =
-            handles.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
-        input += &format!("<memory scope=\"{}\">\n{listing}</memory>\n", scope.name());
+        let document = Document::parse(TextFile::read_text(&scope.index(&context.layout, project))?);
+        input +=
+            &shown.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
     }
-    Ok((input + &conversation.render(), handles))
+    Ok((input + &conversation.render(), shown))
 }
 
 fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, answer: &Answer) -> Result<()> {
-    let line =
-        |text: &String| text::shorten(&memcore::memory::entry_line(text, Scope::Project), JOURNAL_LINE_CHARS);
+    let line = |text: &String| text::shorten(&entry_line(text, Scope::Project), JOURNAL_LINE_CHARS);
     let lines = |texts: &Option<Vec<String>>| -> Vec<String> {
         texts.iter().flatten().map(line).filter(|line| !line.is_empty()).take(MAX_JOURNAL_LINES).collect()
     };
@@ -133,13 +126,10 @@ fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, an
     let Some(session) = context.store.session(&job.session)?.filter(|_| !entries.is_empty()) else {
         return Ok(());
     };
-    let at = conversation.last_turn().and_then(|turn| turn.timestamp).unwrap_or(change.summary.at);
+    let at = conversation.ended_at().unwrap_or(change.summary.at);
     let turn = conversation.first_turn().map_or("", |turn| &turn.uuid);
     let anchor = journal::Anchor { at, session: &job.session, turn, transcript: &session.transcript };
-    journal::append(
-        change.draft(&journal::file_for(&context.layout.journal(&job.project), at))?,
-        &anchor,
-        &entries,
-    );
+    let file = journal::file_for(&context.layout.journal(&job.project), at);
+    journal::append(change.draft(&file)?, &anchor, &entries);
     Ok(())
 }

@@ -1,22 +1,22 @@
-//! Chores that look back over many sessions: the project review, the user profile and skill candidates.
+//! Runs the tasks that look back over many sessions: the project review, the user profile and skill candidates.
 
-mod distil;
 mod input;
 mod review;
+mod skills;
 
 use chrono::TimeDelta;
-use memcore::supplements::Summary;
 use memcore::{Project, Settings, Time};
-use memmodel::Payer;
-use memstore::db::{Chore, Job, Property, Session, Work};
+use memmodel::Caller;
+use memstore::db::{Chore, Property, Session, Work};
 use memstore::{Activity, Context};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::SwitchedOff;
 use input::Input;
 
-pub use distil::skill_folders;
+pub use skills::skill_folders;
 
-/// How long the chore rests between two runs. `None` while it is off.
+/// Returns the least time between two runs, or `None` while the task is off.
 fn interval(chore: Chore, settings: &Settings) -> Option<TimeDelta> {
     let (enabled, hours) = match chore {
         Chore::ProjectReview => (settings.project_review.enabled, settings.project_review.min_interval_hours),
@@ -26,7 +26,7 @@ fn interval(chore: Chore, settings: &Settings) -> Option<TimeDelta> {
     enabled.then(|| TimeDelta::hours(hours.into()))
 }
 
-fn is_resting(context: &Context, project: &Project, chore: Chore, interval: TimeDelta) -> Result<bool> {
+fn ran_recently(context: &Context, project: &Project, chore: Chore, interval: TimeDelta) -> Result<bool> {
     let ran_at = context.store.property(Some(project), &ran_at(chore))?;
     Ok(ran_at.is_some_and(|at| (at..at + interval).contains(&context.now())))
 }
@@ -35,16 +35,11 @@ fn ran_at(chore: Chore) -> Property<Time> {
     Property::named(format_args!("{} ran at", chore.name()))
 }
 
-/// Names the fingerprint of what the chore last read.
-fn last_input(chore: Chore) -> Property<String> {
-    Property::named(format_args!("{} input", chore.name()))
-}
-
-/// A program's session causes no spending on this.
+/// Queues the tasks whose interval has passed. An unattended session queues none.
 pub(crate) fn queue_due(context: &Context, session: &Session, settings: &Settings) -> Result<()> {
     for chore in Chore::ALL.into_iter().filter(|_| session.attended) {
         if let Some(interval) = interval(chore, settings)
-            && !is_resting(context, &session.project, chore, interval)?
+            && !ran_recently(context, &session.project, chore, interval)?
         {
             context.store.queue(session, Work::Maintain(chore))?;
         }
@@ -52,49 +47,70 @@ pub(crate) fn queue_due(context: &Context, session: &Session, settings: &Setting
     Ok(())
 }
 
-/// Runs the chores that are on. `force` waits for no interval and no new input.
+/// Runs the tasks that are on. `force` waits for no interval and no new input.
 pub fn maintain(context: &Context, project: &Project, force: bool) -> Result<Vec<(Chore, Result<String>)>> {
     let settings = context.settings(project)?;
-    let chores: Vec<Chore> =
-        Chore::ALL.into_iter().filter(|chore| interval(*chore, &settings).is_some()).collect();
+    let chores = Vec::from_iter(Chore::ALL.into_iter().filter(|chore| interval(*chore, &settings).is_some()));
     if chores.is_empty() || settings.excludes(project, &context.environment) {
-        return Err(Error::Refused(
-            "maintenance is off here. Set project_review.enabled, user_profile.enabled or skills.enabled with `claude-memory config set`.".into(),
-        ));
+        return Err(SwitchedOff::Maintenance.into());
     }
 
     let _turn = context.lock(Activity::Jobs)?;
-    let payer = Payer::of_command(context, project);
-    Ok(chores.into_iter().map(|chore| (chore, run(context, &payer, chore, &settings, force))).collect())
+    let caller = Caller::for_command(context, project, &settings);
+    Ok(chores.into_iter().map(|chore| (chore, run(&caller, chore, force))).collect())
 }
 
-pub(crate) fn run_queued(context: &Context, job: &Job, chore: Chore, settings: &Settings) -> Result<String> {
-    run(context, &Payer::of_job(job), chore, settings, false)
-}
-
-/// Returns what came of it.
-fn run(context: &Context, payer: &Payer, chore: Chore, settings: &Settings, force: bool) -> Result<String> {
-    let project = &payer.project;
+/// Runs one task if it is due, and returns a line for the log.
+pub(crate) fn run(caller: &Caller, chore: Chore, force: bool) -> Result<String> {
+    let Caller { context, project, settings, .. } = *caller;
     let Some(interval) = interval(chore, settings) else { return Ok("skipped: it is switched off".into()) };
-    if !force && is_resting(context, project, chore, interval)? {
+    if !force && ran_recently(context, project, chore, interval)? {
         return Ok(format!("skipped: it has run in the last {} hours", interval.num_hours()));
     }
-    let input = Input::gather(context, payer, chore, settings)?;
+    let input = Input::gather(caller, chore)?;
     if chore == Chore::Skills && input.sessions().len() < settings.skills.min_sessions {
         return Ok(format!("skipped: it needs {} sessions", settings.skills.min_sessions));
     }
-    let (store, digest) = (&context.store, input.fingerprint());
-    if input.lines.is_empty()
-        || !force && store.property(Some(project), &last_input(chore))?.as_ref() == Some(&digest)
-    {
+    let (store, last_input) = (&context.store, Property::named(format_args!("{} input", chore.name())));
+    let is_unchanged = store.property(Some(project), &last_input)? == Some(input.fingerprint());
+    if input.lines.is_empty() || is_unchanged && !force {
         return Ok("skipped: nothing new".into());
     }
     let result = match chore {
-        Chore::ProjectReview => review::review(context, payer, chore, Summary::Project, &input, settings),
-        Chore::UserProfile => review::review(context, payer, chore, Summary::User, &input, settings),
-        Chore::Skills => distil::distil(context, payer, &input, settings),
+        Chore::ProjectReview | Chore::UserProfile => review::review(caller, chore, &input),
+        Chore::Skills => skills::propose(caller, &input),
     }?;
     store.set_property(Some(project), &ran_at(chore), context.now())?;
-    store.set_property(Some(project), &last_input(chore), digest)?;
-    Ok([result].into_iter().chain(input.limits).collect::<Vec<_>>().join("; "))
+    store.set_property(Some(project), &last_input, input.fingerprint())?;
+    Ok([vec![result], input.limits].concat().join("; "))
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::tests::Fixture;
+
+    #[test]
+    fn a_task_is_queued_after_its_interval_or_when_the_clock_is_set_back() {
+        let mut fixture = Fixture::with_settings("user_profile.enabled = true");
+        let Fixture { context, session, .. } = &fixture;
+        context
+            .store
+            .set_property(Some(&session.project), &ran_at(Chore::UserProfile), context.now())
+            .unwrap();
+        for (minutes, attended, is_due) in [
+            (0, true, false),
+            (1_439, true, false),
+            (1_440, true, true),
+            (1_440, false, false),
+            (-1, true, true),
+        ] {
+            fixture.set_clock(TimeDelta::minutes(minutes));
+            fixture.session.attended = attended;
+            queue_due(&fixture.context, &fixture.session, &fixture.settings).unwrap();
+            let expected = Vec::from_iter(is_due.then_some(Work::Maintain(Chore::UserProfile)));
+            assert_eq!(fixture.take_queued(), expected, "{minutes}");
+        }
+    }
 }

@@ -3,9 +3,8 @@
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, entry_line};
 use memcore::supplements::Summary;
-use memcore::{Passage, Project, Settings, Sketch, redact, redact_markdown, text};
-use memmodel::{Payer, Task};
-use memstore::Context;
+use memcore::{Passage, Settings, Sketch, redact, redact_markdown, text};
+use memmodel::{Caller, Task};
 use memstore::db::{Actor, Chore, Verb, Work};
 use memstore::edit::Change;
 use schemars::JsonSchema;
@@ -14,10 +13,9 @@ use serde_json::Value;
 
 use super::input::Input;
 use crate::conversation::escape_tags;
-use crate::evidence::literals;
-use crate::operation::{self, NotApplied};
+use crate::evidence::{self, literals};
 use crate::refusal::{Refusal, require};
-use crate::{Result, evidence};
+use crate::{Result, operation, refresh, shown_entries};
 
 #[derive(Deserialize, JsonSchema)]
 struct Answer {
@@ -45,7 +43,8 @@ enum Operation {
 
 struct Reviewer<'a> {
     summary: Summary,
-    shown_notes: &'a Document,
+    /// The file as the model saw it.
+    before: Document,
     shown: &'a Input,
     /// The same input, read again after the call.
     current: Input,
@@ -55,91 +54,70 @@ struct Reviewer<'a> {
     done: Vec<(Verb, String)>,
 }
 
-pub(super) fn review(
-    context: &Context,
-    payer: &Payer,
-    chore: Chore,
-    summary: Summary,
-    shown: &Input,
-    settings: &Settings,
-) -> Result<String> {
-    let project = &payer.project;
+/// Asks the model for changes to the task's file, and applies those that pass. Returns a line for the log.
+pub(super) fn review(caller: &Caller, chore: Chore, shown: &Input) -> Result<String> {
+    let Caller { context, project, settings, .. } = *caller;
+    let summary = if chore == Chore::UserProfile { Summary::User } else { Summary::Project };
     let path = context.layout.distilled(project).join(summary.file_name());
     files::ensure_writable(&path)?;
-    let before = starting_point(context, project, summary, shown)?;
-    let listing: String = before
-        .entries()
-        .iter()
-        .enumerate()
-        .filter(|(_, entry)| !shown.was_removed(words_of(entry), None))
-        .map(|(at, entry)| {
-            escape_tags(&redact_markdown(&format!(
-                "[i{}] {}: {}\n",
-                at + 1,
-                entry.section.as_deref().unwrap_or_default(),
-                text::one_line(words_of(entry))
-            )))
-        })
-        .collect();
+    let before = Document::parse(match TextFile::read(&path)? {
+        Some(own) => own.text,
+        None => first_text(caller, summary, shown)?,
+    });
+    let mut listing = String::new();
+    for (entry, number) in before.entries().iter().zip(1..) {
+        if !shown.was_removed(words_of(entry), None) {
+            let (section, words) =
+                (entry.section.as_deref().unwrap_or_default(), text::one_line(words_of(entry)));
+            listing += &escape_tags(&redact_markdown(&format!("[i{number}] {section}: {words}\n")));
+        }
+    }
     let input = format!(
         "Sections: {}.\nAt most {} lines. Each operation needs `evidence`: a quotation from the journal or the memory.\n<notes>\n{listing}</notes>\n{}",
         summary.sections().join(", "),
         settings.maintenance.max_items,
         shown.render(),
     );
-    let mut answer: Answer = memmodel::ask(context, payer, Task::of(Work::Maintain(chore)), input, settings)?;
+    let mut answer: Answer = caller.ask(Task::of(Work::Maintain(chore)), input)?;
     // Retiring first makes room.
     answer.operations.sort_by_key(|operation| operation["op"] != "retire");
 
     // The user may have forgotten some of it during the call.
-    let current = Input::gather(context, payer, chore, settings)?;
+    let current = Input::gather(caller, chore)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let draft = change.draft(&path)?;
     if !draft.exists() {
-        draft.write_whole(starting_point(context, project, summary, &current)?.text());
+        draft.write_whole(&first_text(caller, summary, &current)?);
     }
-    let deleted_by_user = deleted_by_user(context, project, summary, draft.document())?;
-    let mut reviewer = Reviewer {
-        summary,
-        shown_notes: &before,
-        shown,
-        current,
-        deleted_by_user,
-        settings,
-        done: Vec::new(),
-    };
+    let deleted_by_user = deleted_by_user(caller, summary, draft.document())?;
+    let mut reviewer =
+        Reviewer { summary, before, shown, current, deleted_by_user, settings, done: Vec::new() };
     reviewer.drop_forgotten(draft);
     let refusals = operation::apply_each(answer.operations, |operation| reviewer.apply(draft, operation))?;
-    operation::count_refusals(context, project, &refusals)?;
+    let refused = operation::count_refusals(context, project, &refusals)?;
     if reviewer.done.is_empty() {
-        return Ok(format!("no change{}", operation::describe(&refusals)));
+        return Ok(format!("no change{refused}"));
     }
     for (verb, line) in reviewer.done {
-        change.remark(verb, Scope::Project, format!("{}: {}", summary.file_name(), redact(&line)));
+        change.report(verb, Scope::Project, format!("{}: {}", summary.file_name(), redact(&line)));
     }
-    Ok(change.commit()?.tally() + &operation::describe(&refusals))
+    Ok(refresh::commit(change)?.tally() + &refused)
 }
 
-/// Returns our file, or else memsearch's to go on from.
-fn starting_point(context: &Context, project: &Project, summary: Summary, input: &Input) -> Result<Document> {
-    if let Some(own) = TextFile::read(&context.layout.distilled(project).join(summary.file_name()))? {
-        return Ok(Document::parse(own.text));
-    }
+/// Returns the text for a new file: that of memsearch's file if there is one, and otherwise a title.
+fn first_text(&Caller { context, project, .. }: &Caller, summary: Summary, input: &Input) -> Result<String> {
     let key = project.key();
     let found = summary.find(&context.layout, project, &context.environment).filter(|path| {
         let time = files::modified(path).unwrap_or_default();
         !input.forgotten.hides(Passage { time, project_key: Some(&key), ..Passage::default() })
     });
-    Ok(Document::parse(match found {
-        Some(path) => redact_markdown(&TextFile::read_text(&path)?),
-        _ => format!("# {}\n", summary.title()),
-    }))
+    let Some(path) = found else { return Ok(format!("# {}\n", summary.title())) };
+    Ok(redact_markdown(&TextFile::read_text(&path)?))
 }
 
 /// Returns the lines that maintenance added and never retired, and that are gone all the same.
 fn deleted_by_user(
-    context: &Context,
-    project: &Project,
+    &Caller { context, project, .. }: &Caller,
     summary: Summary,
     now: &Document,
 ) -> Result<Vec<Sketch>> {
@@ -150,11 +128,8 @@ fn deleted_by_user(
     let changes = context.store.changes(project, 0)?.into_iter().rev();
     for change in changes.filter(|change| change.summary.actor == Actor::Maintenance) {
         let files = context.store.write_set(change.id)?.files;
-        for edit in files
-            .iter()
-            .filter(|file| file.path.ends_with(summary.file_name()))
-            .flat_map(FileEdits::of_entries)
-        {
+        let own = files.iter().filter(|file| file.path.ends_with(summary.file_name()));
+        for edit in own.flat_map(FileEdits::of_entries) {
             added.retain(|line| !lines(&edit.removed).contains(line));
             added.extend(lines(&edit.inserted));
         }
@@ -170,56 +145,40 @@ fn words_of(entry: &Entry) -> &str {
 impl Reviewer<'_> {
     fn drop_forgotten(&mut self, draft: &mut Draft) {
         let changed_at = files::modified(draft.path());
-        let entries = draft
-            .document()
-            .entries()
-            .iter()
-            .filter(|entry| !entry.pinned && self.current.was_removed(words_of(entry), changed_at));
-        let forgotten: Vec<Entry> = entries.cloned().collect();
+        let mut forgotten = draft.document().entries().to_vec();
+        forgotten.retain(|entry| !entry.pinned && self.current.was_removed(words_of(entry), changed_at));
         self.done.extend(forgotten.iter().map(|entry| (Verb::Removed, words_of(entry).to_owned())));
         draft.remove(&forgotten);
     }
 
-    fn apply(&mut self, draft: &mut Draft, operation: Operation) -> Result<(), NotApplied> {
+    fn apply(&mut self, draft: &mut Draft, operation: Operation) -> Result<()> {
         let (Operation::Add { evidence, .. } | Operation::Retire { evidence, .. }) = &operation;
-        let source = self
-            .shown
-            .find(evidence, None)
-            .filter(|line| self.current.lines.contains(line))
-            .ok_or(Refusal::NoEvidence)?;
+        let source = self.shown.find(evidence, None).filter(|line| self.current.lines.contains(line));
+        let source = source.ok_or(Refusal::NoEvidence)?;
         let limits = &self.settings.maintenance;
         match operation {
             Operation::Add { section, text, .. } => {
-                let mut sections = self.summary.sections().iter();
-                let section = sections
-                    .find(|known| text::words(known) == text::words(&section))
-                    .ok_or(Refusal::Malformed)?;
+                let is_named = |known: &&&str| text::words(known) == text::words(&section);
+                let section = self.summary.sections().iter().find(is_named).ok_or(Refusal::Malformed)?;
                 let line = entry_line(&text, Scope::Project);
                 require(line.chars().count() <= self.settings.learning.max_entry_chars, Refusal::TooLong)?;
-                require(
-                    evidence::shares_subject(&line, &source.text)
-                        && self.current.has_literals(&literals::exact_words(&line)),
-                    Refusal::Unfounded,
-                )?;
-                let sketch = Sketch::of(&line);
+                require(evidence::shares_subject(&line, &source.text), Refusal::Unfounded)?;
+                require(self.current.has_literals(&literals::exact_words(&line)), Refusal::Unfounded)?;
+                let (sketch, similarity) =
+                    (Sketch::of(&line), self.settings.session_start.duplicate_similarity);
+                let repeats = |other: &Sketch| sketch.says_the_same(other, similarity);
                 let entries = draft.document().entries();
-                let repeats = |other: &Sketch| {
-                    sketch.says_the_same(other, self.settings.session_start.duplicate_similarity)
-                };
                 let is_known = entries.iter().any(|entry| repeats(&Sketch::of(words_of(entry))));
                 require(is_known || !self.deleted_by_user.iter().any(repeats), Refusal::Tombstone)?;
                 if !is_known {
                     require(entries.len() < limits.max_items, Refusal::TooManyAdditions)?;
-                    draft.add(
-                        section,
-                        &(line.clone()
-                            + &source.session.as_ref().map(Summary::source_mark).unwrap_or_default()),
-                    );
+                    let mark = source.session.as_ref().map(Summary::source_mark).unwrap_or_default();
+                    draft.add(section, &format!("{line}{mark}"));
                     self.done.push((Verb::Added, line));
                 }
             }
             Operation::Retire { item, .. } => {
-                let shown = crate::handles::numbered(&item, 'i', self.shown_notes.entries())
+                let shown = shown_entries::by_label(&item, 'i', self.before.entries())
                     .ok_or(Refusal::UnknownEntry)?;
                 let entry = draft.document().find(&shown.key).ok_or(Refusal::Changed)?.clone();
                 require(!entry.pinned, Refusal::Pinned)?;

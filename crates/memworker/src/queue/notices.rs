@@ -2,38 +2,47 @@
 
 use chrono::NaiveDate;
 use memagents::claude_code::account::Obstacle;
-use memcore::Project;
 use memcore::notice::Subject;
-use memmodel::Cap;
 use memstore::Context;
-use memstore::db::Property;
+use memstore::db::{Job, Property};
 
+use super::JobStatus;
 use crate::Result;
 
 /// The day on which the user was last told of a cap. `None` once they have been told that calls are off.
 const CAP_NOTICE_DAY: Property<Option<NaiveDate>> = Property::new("cap notice day");
 
-/// Tells the user once a day, and of a cap of 0 only once.
-pub(super) fn report_cap(context: &Context, cap: Cap) -> Result<()> {
-    if context.store.set_property(None, &CAP_NOTICE_DAY, cap.ends_tomorrow().then(|| context.today()))? {
-        let message = format!("memcore has work waiting: {}", memmodel::Error::Capped(cap));
+/// Posts a notice if a cap or an account holds the job back.
+pub(super) fn report_waiting(context: &Context, job: &Job, status: &JobStatus) -> Result<()> {
+    let (is_new, subject, message) = match *status {
+        // The user hears of a cap once a day, and of a cap of 0 only once.
+        JobStatus::Capped(cap) => (
+            context.store.set_property(
+                None,
+                &CAP_NOTICE_DAY,
+                cap.ends_tomorrow().then(|| context.today()),
+            )?,
+            "capped".to_owned(),
+            format!("memcore has work waiting: {cap}. {}", cap.advice()),
+        ),
+        // They hear once of each cause. Another account needs no notice, since it has its own worker.
+        JobStatus::NoAccount(obstacle) if obstacle != Obstacle::OtherAccount => {
+            let (mark, project, advice) = (obstacle.mark(), job.project.name(), obstacle.advice());
+            (
+                context.store.set_property(
+                    None,
+                    &Property::named(format!("told of account {mark}")),
+                    true,
+                )?,
+                format!("account-{mark}"),
+                format!("memcore has not learnt from a session in {project}, since {obstacle}. {advice}"),
+            )
+        }
+        _ => return Ok(()),
+    };
+    if is_new {
         context.log(&message);
-        Subject::general("capped").post(&context.layout, &message)?;
-    }
-    Ok(())
-}
-
-/// Tells the user once for each cause. A job of another account needs no notice, since that has its own worker.
-pub(super) fn report_obstacle(context: &Context, obstacle: Obstacle, project: &Project) -> Result<()> {
-    let told = Property::named(format_args!("told of account {}", obstacle.mark()));
-    if obstacle != Obstacle::OtherAccount && context.store.set_property(None, &told, true)? {
-        let message = format!(
-            "memcore has not learnt from a session in {}, since {obstacle}. {}",
-            project.name(),
-            obstacle.advice()
-        );
-        context.log(&message);
-        Subject::general(&format!("account-{}", obstacle.mark())).post(&context.layout, &message)?;
+        Subject::general(&subject).post(&context.layout, &message)?;
     }
     Ok(())
 }

@@ -2,26 +2,27 @@
 
 use std::collections::HashSet;
 
+use itertools::Itertools;
+use memcore::files::{self, Lock};
 use memcore::notice::Subject;
-use memcore::{SessionId, files};
-use memmodel::Failure;
+use memcore::{Project, SessionId};
+use memmodel::{Caller, Task};
 use memstore::caches::Changed;
 use memstore::db::{Job, Session, Work};
 use memstore::{Activity, Context, edit};
 
-use super::notices::{report_cap, report_obstacle};
-use super::{JobStatus, job_statuses};
+use super::notices::report_waiting;
+use super::{JobStatus, job_statuses, projects};
 use crate::housekeeping::Housekeeping;
-use crate::refresh::add_active_projects;
 use crate::{Depth, Error, Result, catch_up, cleanup, learn, maintenance, refresh, session_notes, sharing};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
 
 #[derive(Debug)]
 pub enum Outcome {
-    /// Says what came of it.
+    /// Holds a line for the log.
     Done(String),
-    /// A spending cap, or the want of its account, holds the job back.
+    /// A spending cap, or an account that cannot be used, holds the job back.
     Waiting(Error),
     Failed(Error),
 }
@@ -37,11 +38,10 @@ pub struct Report {
 
 /// Runs everything pending whose account the caller can use, whatever its due time, back-off or pause.
 pub fn flush(context: &Context) -> Result<Report> {
-    let mut projects = Vec::new();
-    add_active_projects(context, &mut projects)?;
+    let mut active = Vec::new();
+    projects::add_active(context, &mut active)?;
     let mut report = run_now(context, |_| true, |_| true)?;
-    projects.extend(report.jobs.iter().map(|(job, _)| job.project.clone()));
-    projects.dedup();
+    active.extend(report.jobs.iter().map(|(job, _)| job.project.clone()));
     // A worker that has just finished the tenth extraction may be about to queue a clean-up.
     drop(context.lock(Activity::Jobs)?);
     let is_new_clean_up = |job: &Job| matches!(job.work, Work::CleanUp(_)) && job.attempts == 0;
@@ -49,19 +49,21 @@ pub fn flush(context: &Context) -> Result<Report> {
         report.jobs.extend(run_now(context, |_| false, is_new_clean_up)?.jobs);
     }
     report.left = context.store.jobs()?.len();
-    let housekeeping = Housekeeping::default()
-        .finish(context)
-        .and_then(|()| add_active_projects(context, &mut projects))
-        .and_then(|()| refresh(context, &projects, Changed::Conversations));
     // Broken settings stop this too, and are reported already if any session was waiting.
-    report.errors.extend(housekeeping.err().filter(|_| report.errors.is_empty()));
-    let failures =
-        sharing::sync_due(context, &projects, true)?.into_iter().filter_map(|(_, status)| status.error);
-    report.errors.extend(failures.take(1).map(Error::Refused));
+    report.errors.extend(housekeep(context, &mut active).err().filter(|_| report.errors.is_empty()));
+    report.errors.extend(sharing::sync_due(context, &active, true)?.map(Error::from));
     report.errors.extend(memstore::erase::finish_erasing(context).err().map(Error::from));
     Ok(report)
 }
 
+fn housekeep(context: &Context, active: &mut Vec<Project>) -> Result<()> {
+    let mut housekeeping = Housekeeping::default();
+    while housekeeping.step(context)? {}
+    projects::add_active(context, active)?;
+    refresh(context, active, Changed::Conversations).map(drop)
+}
+
+/// Runs the wanted jobs in this process, whatever their back-off or pause. The picked sessions are due at once.
 pub fn run_now(
     context: &Context,
     is_due_now: impl Fn(&SessionId) -> bool,
@@ -75,10 +77,10 @@ pub fn run_now(
         context.store.jobs()?.into_iter().find(|job| is_wanted(job) && !tried.contains(&job.id))
     {
         tried.insert(job.id);
-        let Some(outcome) = run(context, &job, |_| Ok(true))? else { continue };
+        let Some((_turn, current)) = take_turn(context, &job)? else { continue };
+        let outcome = run(context, &current)?;
         if matches!(&outcome, Outcome::Failed(Error::Model(failure)) if failure.stops_all_calls()) {
-            let provider =
-                |job: &Job| memmodel::Task::of(job.work).provider(&context.readable_settings(&job.project));
+            let provider = |job: &Job| Task::of(job.work).provider(&context.readable_settings(&job.project));
             let needs_model =
                 |other: &Job| !matches!(other.work, Work::CleanUp(_)) && provider(other) == provider(&job);
             tried.extend(context.store.jobs()?.into_iter().filter(needs_model).map(|job| job.id));
@@ -86,64 +88,49 @@ pub fn run_now(
         report.jobs.push((job, outcome));
     }
     report.left = context.store.jobs()?.into_iter().filter(is_wanted).count();
-    let mut learnt: Vec<_> = report
-        .jobs
-        .iter()
-        .filter(|(job, _)| job.work != Work::SessionNotes)
-        .map(|(job, _)| job.project.clone())
-        .collect();
-    learnt.dedup();
-    refresh(context, &learnt, Changed::Sessions)?;
+    let edits = report.jobs.iter().filter(|(job, _)| job.work != Work::SessionNotes);
+    refresh(context, &edits.map(|(job, _)| job.project.clone()).dedup().collect_vec(), Changed::Sessions)?;
     publish_backlog(context)?;
     Ok(report)
 }
 
-/// Runs the job if it is still there, and still wanted, once its turn has come.
-pub(super) fn run(
-    context: &Context,
-    job: &Job,
-    is_still_wanted: impl Fn(&Job) -> Result<bool>,
-) -> Result<Option<Outcome>> {
-    let _turn =
-        context.lock(if job.work == Work::SessionNotes { Activity::Notes } else { Activity::Jobs })?;
+/// Waits for the job's lock. Returns it with the job as it is then, unless the job is gone.
+pub(super) fn take_turn(context: &Context, job: &Job) -> Result<Option<(Lock, Job)>> {
+    let turn = context.lock(if job.work == Work::SessionNotes { Activity::Notes } else { Activity::Jobs })?;
     // A change that a crash cut short finishes its job, which must not then be paid for again.
     edit::recover(context)?;
-    let Some(job) = context.store.job(job.id)? else { return Ok(None) };
-    if !is_still_wanted(&job)? {
-        return Ok(None);
-    }
-    let outcome = match perform(context, &job) {
+    Ok(context.store.job(job.id)?.map(|job| (turn, job)))
+}
+
+/// Runs a job whose lock the caller holds, and records how it ended.
+pub(super) fn run(context: &Context, job: &Job) -> Result<Outcome> {
+    let error = match perform(context, job) {
         Ok(result) => {
             context.log(format_args!("{job}: {result}"));
-            Outcome::Done(result)
+            return Ok(Outcome::Done(result));
         }
-        Err(Error::Capped(cap)) => {
-            report_cap(context, cap)?;
-            Outcome::Waiting(Error::Capped(cap))
-        }
-        Err(Error::Model(Failure::Account(obstacle))) => {
-            report_obstacle(context, obstacle, &job.project)?;
-            Outcome::Waiting(Failure::Account(obstacle).into())
-        }
-        Err(error) => {
-            record_failure(context, &job, &error)?;
-            Outcome::Failed(error)
-        }
+        Err(error) => error,
     };
-    Ok(Some(outcome))
+    let status = match error {
+        Error::Model(memmodel::Error::Capped(cap)) => JobStatus::Capped(cap),
+        Error::Model(memmodel::Error::Account(obstacle)) => JobStatus::NoAccount(obstacle),
+        _ => return record_failure(context, job, &error).map(|()| Outcome::Failed(error)),
+    };
+    report_waiting(context, job, &status)?;
+    Ok(Outcome::Waiting(error))
 }
 
 fn perform(context: &Context, job: &Job) -> Result<String> {
     let settings = context.settings(&job.project)?;
+    let caller = &Caller::for_job(context, job, &settings);
+    let is_excluded = settings.excludes(&job.project, &context.environment);
     let result = match job.work {
-        _ if settings.excludes(&job.project, &context.environment) => {
-            "dropped: the project is excluded".into()
-        }
+        _ if is_excluded => "dropped: the project is excluded".into(),
         // It removes its own job, at a moment when no new text can slip past.
-        Work::SessionNotes => return session_notes::update(context, job, &settings),
-        Work::Learn(span) => learn::learn(context, job, span, &settings)?,
-        Work::CleanUp(scope) => cleanup::run_queued(context, job, scope, &settings)?,
-        Work::Maintain(chore) => maintenance::run_queued(context, job, chore, &settings)?,
+        Work::SessionNotes => return session_notes::update(caller, job),
+        Work::Learn(span) => learn::learn(caller, job, span)?,
+        Work::CleanUp(scope) => cleanup::run_queued(caller, job, scope)?,
+        Work::Maintain(chore) => maintenance::run(caller, chore, false)?,
     };
     context.store.finish_job(job.id)?;
     Ok(result)
@@ -157,7 +144,7 @@ fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
     }
     let allowed = context.settings(&job.project).ok().map(|settings| settings.retry.attempts);
     // The same text would be declined, and paid for, again.
-    let least = allowed.filter(|_| matches!(error, Error::Model(Failure::Declined))).unwrap_or(0);
+    let least = allowed.filter(|_| matches!(error, Error::Model(memmodel::Error::Declined))).unwrap_or(0);
     let attempts = least.max(job.attempts + 1);
     context.store.record_failure(job.id, attempts, &error.to_string(), context.now())?;
     if allowed == Some(attempts) {
@@ -170,14 +157,14 @@ fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
 
 /// Tells `session-start`, which opens no database, whether waking a worker could do any good.
 pub(super) fn publish_backlog(context: &Context) -> Result<()> {
-    let (set_aside, others): (Vec<_>, Vec<_>) =
-        job_statuses(context)?.into_iter().partition(|(_, status)| *status == JobStatus::SetAside);
-    if set_aside.is_empty() {
+    let jobs = job_statuses(context)?;
+    let set_aside = jobs.iter().filter(|(_, status)| *status == JobStatus::SetAside).count();
+    if set_aside == 0 {
         SET_ASIDE.withdraw(&context.layout)?;
     }
     let may_have_work = |session: &Session| !session.ended || session.learning_due || session.opted_out;
     let flag = context.layout.work_waiting();
-    if !others.is_empty() || context.store.watched_sessions()?.iter().any(may_have_work) {
+    if jobs.len() > set_aside || context.store.watched_sessions()?.iter().any(may_have_work) {
         files::open_private(&flag)?;
     } else {
         files::remove_if_present(&flag)?;

@@ -1,4 +1,4 @@
-//! The worker's life: work while anything is ready, wait while something soon will be, then leave.
+//! Runs the worker: it works while anything is ready, waits while something soon will be, and then exits.
 
 use chrono::TimeDelta;
 use memagents::spool;
@@ -8,11 +8,10 @@ use memstore::Context;
 use memstore::caches::Changed;
 use memstore::db::Job;
 
-use super::notices::{report_cap, report_obstacle};
-use super::run::{publish_backlog, run};
-use super::{JobStatus, job_statuses, sleep};
+use super::notices::report_waiting;
+use super::run::{publish_backlog, run, take_turn};
+use super::{JobStatus, job_statuses, projects, sleep};
 use crate::housekeeping::Housekeeping;
-use crate::refresh::{add_active_projects, open_projects};
 use crate::{Depth, Error, Result, catch_up, refresh, sharing};
 
 /// A retry further off than this is left to the worker that the next hook wakes.
@@ -21,98 +20,113 @@ const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
 /// Returns at once if this account already has a worker. Each account has its own, since a worker
 /// can only bill the one whose variables it inherited; their jobs still run one at a time.
 pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
-    // A hook that saw the lock held has left its marker to us, so look once more after letting go.
     while layout.data().exists()
-        && let Some(presence) = Lock::try_take(&memagents::wake::worker_lock(layout, environment))?
+        && let Some(lock) = Lock::try_take(&memagents::wake::worker_lock(layout, environment))?
     {
-        let attend = || {
+        let open_and_work = || {
             let context = Context::open(layout.clone(), environment.clone())?;
-            work_and_wait(&context, &presence)
+            work_and_wait(&context, &lock).map(|work_done| (context, work_done))
         };
-        match attend() {
+        let (context, work_done) = match open_and_work() {
             // Opening it again is what replaces it.
-            Err(Error::Store(memstore::Error::DamagedDatabase(_))) => attend()?,
+            Err(Error::Store(memstore::Error::DamagedDatabase(_))) => open_and_work()?,
             other => other?,
-        }
-
-        let is_orphaned = presence.is_orphaned();
-        drop(presence);
-        if is_orphaned || spool::is_empty(layout) {
+        };
+        let is_orphaned = lock.is_orphaned();
+        drop(lock);
+        // A hook or a command that saw the lock held has left its work to us, so look once more after letting go.
+        if is_orphaned || !has_news(&context, work_done)? {
             break;
         }
     }
     Ok(())
 }
 
-fn work_and_wait(context: &Context, presence: &Lock) -> Result<()> {
+/// Returns when nothing is worth waiting for, or our folder is gone, with the last `work_done` that it acted on.
+fn work_and_wait(context: &Context, lock: &Lock) -> Result<(i64, i64)> {
     loop {
         // Read first, so that what a command does meanwhile is not slept through.
         let work_done = context.store.work_done()?;
-        let next_due = work(context)?;
-        let has_moved_on = context.store.work_done()? != work_done;
-        match next_due.or(has_moved_on.then(|| context.now())) {
-            Some(wake_at) if wait(context, presence, wake_at, work_done)? => {}
-            _ => return Ok(()),
+        let should_wake = || Ok(lock.is_orphaned() || has_news(context, work_done)?);
+        match work(context)? {
+            Some(time) => sleep::until(context, time, should_wake)?,
+            None if context.store.work_done()? == work_done => return Ok(work_done),
+            None => {}
+        }
+        if lock.is_orphaned() {
+            return Ok(work_done);
         }
     }
+}
+
+/// Tells whether a hook has left a marker, or any process has changed the queue or memory since `work_done`.
+fn has_news(context: &Context, work_done: (i64, i64)) -> Result<bool> {
+    Ok(!spool::is_empty(&context.layout) || context.store.work_done()? != work_done)
 }
 
 /// Runs all that is ready. Returns when more will be, if that is worth waiting for.
 fn work(context: &Context) -> Result<Option<Time>> {
-    let is_ready = |job: &Job| {
-        Ok(job_statuses(context)?
-            .iter()
-            .any(|(other, status)| other.id == job.id && *status == JobStatus::Ready))
-    };
-    let mut housekeeping = Housekeeping::default();
-    let (mut projects, mut just_served) = (Vec::new(), None);
+    let (mut housekeeping, mut has_housekeeping) = (Housekeeping::default(), true);
+    let (mut active, mut just_served) = (Vec::new(), None);
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
         let look_again_at = catch_up(context, &[], Depth::Queue(&|_| false))?.look_again_at;
         publish_backlog(context)?;
-        logged(context, add_active_projects(context, &mut projects));
+        logged(context, projects::add_active(context, &mut active));
         let jobs = job_statuses(context)?;
-        let ready = jobs.iter().filter(|(_, status)| *status == JobStatus::Ready);
         // Failed jobs take turns after the others, so one that always crashes the server holds up no other.
-        let next = ready.min_by_key(|(job, _)| job.failed_at).map(|(job, _)| job);
+        let next = ready_jobs(&jobs).min_by_key(|job| job.failed_at);
         let stale = match next.and_then(|job| just_served.replace(job.project.clone())) {
-            Some(project) => open_projects(context, project),
-            None => Ok(projects.clone()),
+            Some(project) => projects::open(context, project),
+            None => Ok(active.clone()),
         };
-        logged(context, stale.and_then(|stale| refresh(context, &stale, Changed::Conversations)).map(drop));
+        logged(context, stale.and_then(|stale| refresh(context, &stale, Changed::Conversations)));
         if let Some(job) = next {
-            run(context, job, is_ready)?;
-            continue;
-        }
-        if !housekeeping.is_done() {
-            logged(context, housekeeping.step(context));
-            continue;
-        }
-        logged(context, sharing::sync_due(context, &projects, false).map(drop));
-        let mut times = Vec::from_iter(look_again_at);
-        for (job, status) in &jobs {
-            match status {
-                JobStatus::BackingOff(at) if *at - context.now() <= LONGEST_WAIT_FOR_RETRY => times.push(*at),
-                JobStatus::Capped(cap) => report_cap(context, *cap)?,
-                JobStatus::NoAccount(obstacle) => report_obstacle(context, *obstacle, &job.project)?,
-                _ => {}
+            // A command may have tried the job, or reached a cap, while we waited for the lock.
+            if let Some((_turn, job)) = take_turn(context, job)?
+                && ready_jobs(&job_statuses(context)?).any(|ready| ready.id == job.id)
+            {
+                run(context, &job)?;
             }
+        } else if has_housekeeping {
+            has_housekeeping = logged(context, housekeeping.step(context));
+        } else {
+            logged(context, sharing::sync_due(context, &active, false));
+            let mut times = Vec::from_iter(look_again_at);
+            for (job, status) in jobs {
+                match status {
+                    JobStatus::BackingOff(at) if at - context.now() <= LONGEST_WAIT_FOR_RETRY => {
+                        times.push(at)
+                    }
+                    _ => report_waiting(context, &job, &status)?,
+                }
+            }
+            return Ok(times.into_iter().min());
         }
-        return Ok(times.into_iter().min());
     }
 }
 
-/// Trouble with history or the index is no reason to stop learning.
-fn logged(context: &Context, result: Result<(), impl std::fmt::Display>) {
-    result.unwrap_or_else(|error| context.log(error));
+fn ready_jobs(jobs: &[(Job, JobStatus)]) -> impl Iterator<Item = &Job> {
+    jobs.iter().filter(|(_, status)| *status == JobStatus::Ready).map(|(job, _)| job)
 }
 
-/// Sleeps until the time, a new marker, or work done by a command. `false` means our folder is gone.
-fn wait(context: &Context, presence: &Lock, until: Time, work_done: (i64, i64)) -> Result<bool> {
-    sleep::until(context, until, || {
-        Ok(!spool::is_empty(&context.layout)
-            || presence.is_orphaned()
-            || context.store.work_done()? != work_done)
-    })?;
-    Ok(!presence.is_orphaned())
+/// Logs a failure and goes on, since trouble with history or the index is no reason to stop learning.
+fn logged<T: Default>(context: &Context, result: Result<T>) -> T {
+    result.inspect_err(|error| context.log(error)).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+
+    use super::*;
+    use crate::tests::Fixture;
+
+    #[test]
+    fn work_that_a_command_queues_after_the_last_look_is_news() {
+        let Fixture { context, session, .. } = &Fixture::with_settings("");
+        let work_done = context.store.work_done().unwrap();
+        assert!(!has_news(context, work_done).unwrap());
+        context.store.queue(session, memstore::db::Work::SessionNotes).unwrap();
+        assert!(spool::is_empty(&context.layout) && has_news(context, work_done).unwrap());
+    }
 }

@@ -1,4 +1,4 @@
-//! How an idle worker waits: asleep, until its time comes or one of our files changes.
+//! Lets an idle worker sleep until its time comes or one of our files changes.
 
 use std::sync::mpsc;
 use std::time::Duration;
@@ -14,7 +14,7 @@ const FIRST_SLEEP: Duration = Duration::from_millis(250);
 const SLEEP_GROWTH: u32 = 16;
 /// A sleep does not count the time for which the machine is suspended.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
-/// For when the system will watch no more files.
+/// This applies when the system will watch no more files.
 const LONGEST_UNWATCHED_SLEEP: Duration = Duration::from_secs(2);
 
 /// Returns at that time, when the clock is set back, or when `has_news` says so.
@@ -33,7 +33,8 @@ pub(super) fn until(context: &Context, time: Time, has_news: impl Fn() -> Result
     Ok(())
 }
 
-/// Do not switch this to kqueue on macOS: that opens and closes `state.db`, which drops SQLite's locks.
+/// Watches our folder. Do not switch this to kqueue on macOS: that opens and closes `state.db`, which drops
+/// SQLite's locks.
 fn watch(context: &Context, sender: mpsc::SyncSender<()>) -> notify::Result<impl Watcher> {
     let mut watcher = notify::recommended_watcher(move |event: notify::Result<notify::Event>| {
         // Our own look at the spool is an event too. When the channel is full, a wake-up is pending already.
@@ -41,8 +42,7 @@ fn watch(context: &Context, sender: mpsc::SyncSender<()>) -> notify::Result<impl
             let _ = sender.try_send(());
         }
     })?;
-    let layout = &context.layout;
-    watcher.watch(&layout.data(), RecursiveMode::NonRecursive)?;
-    watcher.watch(&layout.spool(), RecursiveMode::NonRecursive)?;
+    watcher.watch(&context.layout.data(), RecursiveMode::NonRecursive)?;
+    watcher.watch(&context.layout.spool(), RecursiveMode::NonRecursive)?;
     Ok(watcher)
 }

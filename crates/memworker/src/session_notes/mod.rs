@@ -5,7 +5,7 @@ mod revision;
 use memcore::session::Notes;
 use memcore::transcript::Turn;
 use memcore::{Settings, files, text};
-use memmodel::{Payer, Task};
+use memmodel::{Caller, Task};
 use memstore::db::Job;
 use memstore::{Activity, Context};
 
@@ -13,57 +13,42 @@ use crate::Result;
 use crate::conversation::{self, Conversation, escape_tags};
 use revision::Revision;
 
-pub(crate) fn update(context: &Context, job: &Job, settings: &Settings) -> Result<String> {
-    let path = context.layout.session_notes(&job.session);
-    let mut calls = 0;
+/// Runs a notes job, with one call for each chunk of new text. Returns a line for the log.
+pub(crate) fn update(caller: &Caller, job: &Job) -> Result<String> {
+    let Caller { context, settings, .. } = *caller;
+    let mut result = "nothing new".to_owned();
     loop {
         // Under this lock no compaction can add text between "nothing is new" and the job's end.
         let intake = context.lock(Activity::Intake)?;
         let session = context.store.session(&job.session)?.filter(|session| !session.opted_out);
-        let all_turns = context.store.turns(&job.session)?;
-        let lines = all_turns
-            .iter()
-            .map(|turn| turn.line)
-            .chain(session.iter().map(|session| session.progress.lines))
-            .max();
-        let mut notes = Notes::load(&path)?.unwrap_or_default();
-        if notes.last_line > lines.unwrap_or(0) {
+        let mut turns = context.store.turns(&job.session)?;
+        let lines_read = session.as_ref().map_or(0, |session| session.progress.lines);
+        let lines = turns.iter().map(|turn| turn.line).fold(lines_read, u64::max);
+        let mut notes = Notes::load(&context.layout.session_notes(&job.session))?.unwrap_or_default();
+        if notes.last_line > lines {
             // The transcript is not the one that these notes counted lines in.
             notes.last_line = 0;
         }
-        let new: Vec<Turn> = all_turns.into_iter().filter(|turn| turn.line > notes.last_line).collect();
-        let has_prose = new.iter().any(|turn| turn.kind.is_prose());
+        turns.retain(|turn| turn.line > notes.last_line);
+        let has_prose = turns.iter().any(|turn| turn.kind.is_prose());
         let is_wanted = has_prose && session.is_some() && settings.session_memory.enabled;
-        let chunk = next_chunk(new, lines.unwrap_or(0), settings);
-        let Some((turns, last_line)) = chunk.filter(|_| is_wanted) else {
+        let Some((turns, last_line)) = next_chunk(turns, lines, settings).filter(|_| is_wanted) else {
             context.store.finish_job(job.id)?;
-            return Ok(if calls == 0 {
-                "nothing new".into()
-            } else {
-                format!("updated through line {}", notes.last_line)
-            });
+            return Ok(result);
         };
-        let is_last_chunk = Some(last_line) == lines;
         drop(intake);
 
         let conversation = Conversation::new(turns, None, settings).render();
         let input =
-            format!("<notes>\n{}</notes>\n{conversation}", escape_tags(&revision::with_handles(&notes)));
-        let revision: Revision =
-            memmodel::ask(context, &Payer::of_job(job), Task::SessionNotes, input, settings)?;
-        calls += 1;
+            format!("<notes>\n{}</notes>\n{conversation}", escape_tags(&revision::with_labels(&notes)));
+        let revision: Revision = caller.ask(Task::SessionNotes, input)?;
 
         let _intake = context.lock(Activity::Intake)?;
-        // An opt-out during the call has removed the job, and then nothing may be written.
-        if context.store.job(job.id)?.is_some() {
-            save(context, job, &notes, &revision, last_line)?;
+        if context.store.job(job.id)?.is_none() {
+            return Ok("dropped: the session opted out meanwhile".into());
         }
-        let asked_again =
-            context.store.session(&job.session)?.is_some_and(|session| session.progress.lines > last_line);
-        if is_last_chunk && !asked_again {
-            context.store.finish_job(job.id)?;
-            return Ok(format!("updated through line {last_line}"));
-        }
+        save(context, job, &notes, &revision, last_line)?;
+        result = format!("updated through line {last_line}");
     }
 }
 
@@ -89,9 +74,6 @@ fn save(context: &Context, job: &Job, shown: &Notes, revision: &Revision, last_l
     revision::revise(&mut notes, shown, revision, last_line);
     let expected = file.map(|file| file.encode(&file.text));
     let text = notes.to_file(&job.session, context.now());
-    if files::replace_unless_changed(&path, expected.as_deref(), Some(text.as_bytes()))? {
-        Ok(())
-    } else {
-        Err(memcore::Error::Contended(path).into())
-    }
+    let is_saved = files::replace_unless_changed(&path, expected.as_deref(), Some(text.as_bytes()))?;
+    if is_saved { Ok(()) } else { Err(memcore::Error::Contended(path).into()) }
 }

@@ -5,26 +5,24 @@ use memcore::{redact, text};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::shown_entries::by_label;
+
 const MAX_ITEM_CHARS: usize = 600;
 
 /// A model's answer about the newest part of a session.
 #[derive(JsonSchema, Debug, Deserialize)]
+#[schemars(extend("required" = ["goal", "decisions", "state", "blockers", "context", "preferences"]))]
 pub(super) struct Revision {
     goal: String,
     #[serde(default)]
-    #[schemars(!default)]
     decisions: Vec<String>,
     #[serde(default)]
-    #[schemars(!default)]
     state: Vec<String>,
     #[serde(default)]
-    #[schemars(!default)]
     blockers: Vec<String>,
     #[serde(default)]
-    #[schemars(!default)]
     context: Vec<String>,
     #[serde(default)]
-    #[schemars(!default)]
     preferences: Vec<String>,
     #[serde(default)]
     corrections: Vec<String>,
@@ -32,13 +30,13 @@ pub(super) struct Revision {
     retire: Vec<String>,
 }
 
-/// Formats the notes for a model, with a handle on each item that stays until it is retired.
-pub(super) fn with_handles(notes: &Notes) -> String {
+/// Formats the notes for a model, with a label on each item that stays until it is retired.
+pub(super) fn with_labels(notes: &Notes) -> String {
     let mut shown = format!("Goal: {}\n", notes.goal);
-    let mut handles = 1..;
+    let mut numbers = 1..;
     for (name, items) in ["Decisions", "Corrections", "Preferences", "Context"].iter().zip(lasting(notes)) {
         shown += &format!("{name}:\n");
-        shown.extend(items.iter().zip(&mut handles).map(|(item, number)| format!("[e{number}] {item}\n")));
+        shown.extend(items.iter().zip(&mut numbers).map(|(item, number)| format!("[e{number}] {item}\n")));
     }
     for (name, items) in [("State", &notes.state), ("Blockers", &notes.blockers)] {
         shown += &format!("{name}:\n");
@@ -48,14 +46,11 @@ pub(super) fn with_handles(notes: &Notes) -> String {
 }
 
 /// Applies a model's answer. Goal, state and blockers are replaced. All else carries over unless it is
-/// retired by its handle in `shown`, the notes as the model saw them.
+/// retired by its label in `shown`, the notes as the model saw them.
 pub(super) fn revise(notes: &mut Notes, shown: &Notes, revision: &Revision, last_line: u64) {
-    let is_retired = |number: usize| {
-        revision.retire.iter().any(|handle| handle.trim_matches(['[', ']', ' ']) == format!("e{number}"))
-    };
-    let handled = lasting(shown).into_iter().flatten().zip(1..);
+    let labelled: Vec<&String> = lasting(shown).into_iter().flatten().collect();
     let retired: Vec<&String> =
-        handled.filter(|(_, number)| is_retired(*number)).map(|(item, _)| item).collect();
+        revision.retire.iter().filter_map(|label| by_label(label, 'e', &labelled)).copied().collect();
     let lists = [&mut notes.decisions, &mut notes.corrections, &mut notes.preferences, &mut notes.context];
     let additions = [&revision.decisions, &revision.corrections, &revision.preferences, &revision.context];
     for (items, added) in lists.into_iter().zip(additions) {

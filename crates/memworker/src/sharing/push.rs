@@ -1,113 +1,33 @@
 //! Sends each new project entry once, and withdraws those that no longer hold.
 
-use std::collections::BTreeMap;
-
-use memcore::memory::{Category, caseless_key, entry_key};
-use memcore::{Project, Settings, Time, text};
+use memcore::memory::{Category, entry_key};
+use memcore::text;
 use memservice::{ENTRY_TAG, Outgoing, Service, Stored, content_hash};
-use memstore::Context;
-use memstore::db::{Push, PushStage, Record, SharingStatus, State};
+use memstore::db::{Push, PushStage, Record, State};
 
-use super::content::Contents;
+use super::exchange::Exchange;
 use super::identity::Identity;
+use super::pending::{Due, Pending};
 use crate::Result;
 
-#[derive(Default)]
-pub(super) struct Pending {
-    send: Vec<Due>,
-    /// By entry key.
-    withdraw: Vec<(String, Push)>,
-    /// Entries from before push was switched on.
-    pub older: usize,
-}
-
-struct Due {
-    key: String,
-    record: Record,
-    content: String,
-    earlier: Option<Push>,
-}
-
-/// Has every entry sent again, as for a service that has been replaced. One that has a text keeps it once.
-pub(super) fn offer_again(context: &Context, project: &Project) -> Result<()> {
-    for (key, push) in context.store.pushes(project)? {
-        context.store.set_push(project, &key, &Push { fingerprint: String::new(), ..push })?;
-    }
-    Ok(())
-}
-
-impl Pending {
-    /// `since` is when push was switched on. With none, what is there is still withdrawn.
-    pub fn of(context: &Context, project: &Project, since: Option<Time>) -> Result<Self> {
-        let records = context.store.records(&project.index())?;
-        let pushes = by_whole_keys(context, project, &records)?;
-        let mut pending = Self::default();
-        for (key, push) in pushes.iter().filter(|(_, push)| push.may_be_there()) {
-            if records.get(key).is_none_or(Record::no_longer_holds) {
-                pending.withdraw.push((key.clone(), push.clone()));
-            }
-        }
-        let Some(since) = since else { return Ok(pending) };
-        let contents = Contents::read(&context.layout, project)?;
-        // The file may be half saved, so only its record can say that an entry has left.
-        let is_there =
-            |(key, record): &(String, Record)| record.state == State::Live && contents.has_entry(key);
-        for (key, record) in records.into_iter().filter(is_there) {
-            let earlier = pushes.get(&key).cloned();
-            // A topic file that the team has stays with them when push is switched off and on.
-            let as_sent = earlier.as_ref().and_then(|push| {
-                contents
-                    .of(&key, Time::default())
-                    .filter(|whole| text::fingerprint(whole) == push.fingerprint)
-            });
-            let Some(content) = as_sent.or_else(|| contents.of(&key, since)) else {
-                pending.withdraw.extend(earlier.filter(Push::may_be_there).map(|push| (key, push)));
-                continue;
-            };
-            let is_due = match &earlier {
-                Some(push) if matches!(push.stage, PushStage::Sent | PushStage::Declined) => {
-                    let loses_its_twin = pending.withdraw.iter().any(|(_, other)| other.hash == push.hash);
-                    push.fingerprint != text::fingerprint(&content) || loses_its_twin
-                }
-                Some(_) => true,
-                None => record.since.unwrap_or_default() >= since || rewords_a_push(&record, &pushes),
-            };
-            pending.older += usize::from(!is_due && earlier.is_none());
-            pending.send.extend(is_due.then_some(Due { key, record, content, earlier }));
-        }
-        // One that failed goes last, so that it holds up no other.
-        pending
-            .send
-            .sort_by_key(|due| (due.earlier.as_ref().is_some_and(Push::is_under_way), due.record.since));
-        Ok(pending)
-    }
-
-    pub fn count(&self) -> usize {
-        self.send.len() + self.withdraw.len()
-    }
-
-    /// Withdrawals go first, since an entry that has only moved to a topic file may have the same text.
-    pub fn carry_out(
-        self,
-        context: &Context,
-        project: &Project,
-        service: &mut dyn Service,
-        identity: &Identity,
-        settings: &Settings,
-        status: &mut SharingStatus,
-    ) -> Result<()> {
-        let store = &context.store;
-        for (key, push) in self.withdraw {
+impl Exchange<'_> {
+    /// Withdraws first and then sends, since an entry that has only moved to a topic file may have the same text.
+    pub(super) fn push(&mut self, service: &Service, pending: Pending) -> Result<()> {
+        let (store, project) = (&self.context.store, self.project);
+        let withdraw = |key: &str, push: &Push| -> Result<()> {
             service.delete(&push.hash)?;
-            store.set_push(project, &key, &Push { stage: PushStage::Withdrawn, ..push })?;
-            status.withdrawn += 1;
+            Ok(store.set_push(project, key, &Push { stage: PushStage::Withdrawn, ..push.clone() })?)
+        };
+        for (key, push) in &pending.withdraw {
+            withdraw(key, push)?;
+            self.status.withdrawn += 1;
         }
         let pushes = store.pushes(project)?.into_values();
         let withdrawn: Vec<String> =
             pushes.filter(|push| push.stage == PushStage::Withdrawn).map(|push| push.hash).collect();
-        let most = settings.service.max_push_chars;
+        let most = self.settings.service.max_push_chars;
         let mut shortened = 0;
-        for Due { key, record, content: whole, earlier } in self.send {
+        for Due { key, record, content: whole, earlier } in pending.send {
             // It may have been forgotten while the others were sent.
             if store.record(&project.index(), &key)?.is_none_or(|record| record.state != State::Live) {
                 continue;
@@ -115,66 +35,42 @@ impl Pending {
             let content = text::shorten(&whole, most);
             shortened += usize::from(content != whole);
             let hash = content_hash(&content);
-            let earlier = earlier.filter(Push::may_be_there);
-            if let Some(outdated) = earlier.clone().filter(|push| push.hash != hash) {
-                service.delete(&outdated.hash)?;
-                // Under its own hash, so that the text can be restored should it return.
-                store.set_push(
-                    project,
-                    &outdated.hash.clone(),
-                    &Push { stage: PushStage::Withdrawn, ..outdated },
-                )?;
+            let mut earlier = earlier.filter(Push::may_be_there);
+            if let Some(outdated) = earlier.take_if(|push| push.hash != hash) {
+                // It is noted under its own hash, so that the text can be restored should it return.
+                withdraw(&outdated.hash, &outdated)?;
             }
-            let same = earlier.filter(|push| push.hash == hash);
             let restores =
-                same.as_ref().map_or(withdrawn.contains(&hash), |push| push.stage == PushStage::Resending);
+                earlier.as_ref().map_or(withdrawn.contains(&hash), |push| push.stage == PushStage::Resending);
             let record_stage = |stage| {
                 let push = Push { hash: hash.clone(), stage, fingerprint: text::fingerprint(&whole) };
                 store.set_push(project, &key, &push)
             };
             record_stage(if restores { PushStage::Resending } else { PushStage::Sending })?;
-            let stored = service.store(&outgoing(content, &record, identity, restores))?;
-            let is_ours = match &same {
-                // The earlier attempt may have failed, and the text be someone else's.
-                Some(push) if stored == Stored::Duplicate && push.is_under_way() => {
-                    let tagged = service.list(&[entry_tag(&record)], true, 1)?.memories;
-                    tagged.iter().any(|memory| content_hash(&memory.content) == hash)
-                }
-                Some(_) => stored != Stored::Refused,
-                None => stored == Stored::New,
-            };
+            let is_ours =
+                match (service.store(&outgoing(content, &record, &self.identity, restores))?, earlier) {
+                    (Stored::New, _) => true,
+                    (Stored::Refused, _) | (Stored::Duplicate, None) => false,
+                    // The earlier attempt may have failed, and the text be someone else's.
+                    (Stored::Duplicate, Some(push)) if push.is_under_way() => {
+                        let tagged = service.list(&[entry_tag(&record)], true, 1)?.memories;
+                        tagged.iter().any(|memory| content_hash(&memory.content) == hash)
+                    }
+                    // It was counted when it first arrived.
+                    (Stored::Duplicate, Some(_)) => {
+                        record_stage(PushStage::Sent)?;
+                        continue;
+                    }
+                };
             record_stage(if is_ours { PushStage::Sent } else { PushStage::Declined })?;
-            let was_counted = stored == Stored::Duplicate && same.is_some_and(|push| !push.is_under_way());
-            status.pushed += usize::from(is_ours && !was_counted);
+            self.status.pushed += usize::from(is_ours);
         }
-        status.notes.extend((shortened > 0).then(|| {
-            format!("service.max_push_chars = {most} shortened {}.", text::count(shortened, "entry"))
-        }));
+        if shortened > 0 {
+            let count = text::count(shortened, "entry");
+            self.status.notes.push(format!("service.max_push_chars = {most} shortened {count}."));
+        }
         Ok(())
     }
-}
-
-/// Version 0.1.0 noted a push under the caseless part of its entry's key.
-fn by_whole_keys(
-    context: &Context,
-    project: &Project,
-    records: &BTreeMap<String, Record>,
-) -> Result<BTreeMap<String, Push>> {
-    let mut pushes = context.store.pushes(project)?;
-    for key in records.keys().filter(|key| !records.contains_key(caseless_key(key))) {
-        if !pushes.contains_key(key)
-            && let Some(push) = pushes.remove(caseless_key(key))
-        {
-            context.store.rename_push(project, caseless_key(key), key)?;
-            pushes.insert(key.clone(), push);
-        }
-    }
-    Ok(pushes)
-}
-
-/// An edit or a merge keeps the age of its parts.
-fn rewords_a_push(record: &Record, pushes: &BTreeMap<String, Push>) -> bool {
-    record.replaced.iter().any(|old| pushes.contains_key(&entry_key(old)))
 }
 
 fn entry_tag(record: &Record) -> String {

@@ -7,31 +7,24 @@ use memstore::db::SharingStatus;
 use memstore::merge::service_copy;
 use memstore::{Context, caches};
 
+use super::exchange;
 use super::identity::Identity;
-use super::push::Pending;
-use super::{attempt, is_on, pending};
+use super::pending::Pending;
 use crate::Result;
 
-/// Pulls for the `active` projects, and pushes for any. `at_once` waits for no interval.
+/// Pulls for the `active` projects, and pushes for any. `at_once` waits for no interval. Returns the first
+/// failure of the service.
 pub(crate) fn sync_due(
     context: &Context,
     active: &[Project],
     at_once: bool,
-) -> Result<Vec<(Project, SharingStatus)>> {
+) -> Result<Option<memservice::Error>> {
     let is_active = |project: &Project| active.iter().any(|other| other.key() == project.key());
-    let known = context
-        .store
-        .shared_projects()?
-        .into_iter()
-        .map(|shared| shared.project)
-        .filter(|project| !is_active(project));
-    let mut attempts = Vec::<(Project, SharingStatus)>::new();
-    let now = context.now();
-    for project in active.iter().cloned().chain(known) {
+    let known = context.store.shared_projects()?.into_iter().map(|shared| shared.project);
+    let (mut synced, mut failure, now) = (Vec::new(), None, context.now());
+    for project in active.iter().cloned().chain(known.filter(|project| !is_active(project))) {
         let Ok(settings) = context.settings(&project) else { continue };
-        if attempts.iter().any(|(done, _)| done.key() == project.key())
-            || !track_switches(context, &project, &settings, now)?
-        {
+        if synced.contains(&project.key()) || !track_switches(context, &project, &settings, now)? {
             continue;
         }
         let Some(shared) = context.store.shared_project(&project)? else { continue };
@@ -44,27 +37,26 @@ pub(crate) fn sync_due(
         let wants_pull = is_active(&project)
             && (error.is_some() || !is_within(TimeDelta::minutes(settings.service.pull_minutes.into())));
         // The first count spares most projects a run of git.
-        let has_pending = || {
-            Ok::<_, crate::Error>(
-                Pending::of(context, &project, shared.push_since)?.count() > 0
-                    && pending(context, &project, &Identity::of(&project))?.count() > 0,
-            )
-        };
-        if wants_pull || has_pending()? {
-            let status = attempt(context, &project, &settings)?;
-            attempts.push((project, status));
+        if wants_pull || Pending::of(context, &project, true)?.count() > 0 && waiting(context, &project)? > 0
+        {
+            failure = failure.or(exchange::run(context, &project, &settings)?.error);
+            synced.push(project.key());
         }
     }
-    Ok(attempts)
+    Ok(failure.map(memservice::Error))
+}
+
+/// Counts the pushes and withdrawals that are due. A project with no git remote sends nothing.
+pub(super) fn waiting(context: &Context, project: &Project) -> Result<usize> {
+    Ok(Pending::of(context, project, Identity::of(project).repository.is_some())?.count())
+}
+
+pub(super) fn is_on(context: &Context, project: &Project, settings: &Settings) -> bool {
+    settings.service.enabled && !settings.excludes(project, &context.environment)
 }
 
 /// Has the worker push what a change at this time has added or taken out, so that no command waits for that.
-pub fn after_change(context: &Context, project: &Project, at: Time) {
-    // The change stands, and the worker's next run pushes it.
-    wake_for_pushes(context, project, at).unwrap_or_else(|error| context.log(error));
-}
-
-fn wake_for_pushes(context: &Context, project: &Project, at: Time) -> Result<()> {
+pub(crate) fn after_change(context: &Context, project: &Project, at: Time) -> Result<()> {
     let Ok(settings) = context.settings(project) else { return Ok(()) };
     if !is_on(context, project, &settings) {
         // What is written now stays here, even if the service is on again before the worker next looks.
@@ -74,8 +66,7 @@ fn wake_for_pushes(context: &Context, project: &Project, at: Time) -> Result<()>
         return Ok(());
     }
     track_switches(context, project, &settings, at)?;
-    let since = context.store.shared_project(project)?.and_then(|shared| shared.push_since);
-    if Pending::of(context, project, since)?.count() > 0
+    if Pending::of(context, project, true)?.count() > 0
         && let Some(mut worker) =
             memagents::wake::worker(&context.layout, &context.environment).map_err(memstore::Error::from)?
     {
@@ -101,29 +92,20 @@ pub(super) fn track_switches(
     settings: &Settings,
     now: Time,
 ) -> Result<bool> {
-    let store = &context.store;
+    let (is_on, pushes) = (is_on(context, project, settings), settings.service.push);
     let known = context.store.shared_project(project)?;
-    if !is_on(context, project, settings) {
-        if known.is_some() {
-            files::if_present(fs_err::remove_dir_all(service_copy(context, project)))?;
-            store.stop_sharing(project)?;
-            caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
-        }
-        return Ok(false);
+    if !is_on && known.is_some() {
+        files::if_present(fs_err::remove_dir_all(service_copy(context, project)))?;
+        context.store.stop_sharing(project)?;
+        caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
+    } else if is_on && known.is_none_or(|known| known.push_since.is_some() != pushes) {
+        let since = || switched_on_by(context, project, settings).map_or(now, |time| time.min(now));
+        context.store.set_push_since(project, pushes.then(since))?;
     }
-    if known.is_none_or(|known| known.push_since.is_some() != settings.service.push) {
-        store.set_push_since(
-            project,
-            settings
-                .service
-                .push
-                .then(|| switched_on_by(context, project, settings).map_or(now, |time| time.min(now))),
-        )?;
-    }
-    Ok(true)
+    Ok(is_on)
 }
 
-/// The last change to any settings file is no earlier than the one that switched push on.
+/// Returns the time of the last change to any settings file, which is no earlier than the one that switched push on.
 fn switched_on_by(context: &Context, project: &Project, settings: &Settings) -> Option<Time> {
     let is_from_file =
         |name| Key::named(name).is_ok_and(|key| matches!(settings.source_of(key), Source::GlobalFile(_)));
