@@ -67,7 +67,7 @@ stage() {
 
 plugin_command() {
     output=$("$client" plugin "$@" 2>&1 </dev/null) ||
-        fail "'claude plugin $*' failed. Mend what it says, or run 'claude update', then run this again:
+        fail "'claude plugin $*' failed. Fix what it says, or run 'claude update', then run this again:
 $output"
 }
 

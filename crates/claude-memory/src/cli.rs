@@ -79,7 +79,7 @@ pub enum Command {
     Forget(Forget),
     /// Protect an entry from the model and from clean-up
     Pin(EntryId),
-    /// Take that protection away
+    /// Unpin an entry
     Unpin(EntryId),
     /// Bring back an entry that was archived, forgotten or deleted
     Restore(EntryId),
@@ -207,7 +207,7 @@ pub enum Command {
         /// The shell that will read the script
         shell: Shell,
     },
-    /// Check the installation, and say how to mend what is wrong
+    /// Check the installation, and say how to fix what is wrong
     Doctor,
     /// Show what is in place, and offer the rest
     Setup {
@@ -221,7 +221,7 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
-    /// Take back what was installed, and keep the memory
+    /// Uninstall memcore, and keep the memory
     Uninstall {
         /// Also delete global memory, session memories, history and memcore's settings
         #[arg(long)]

@@ -57,7 +57,7 @@ impl Marker {
             agent,
             session,
             transcript,
-            had_memory: project.index().exists(),
+            had_memory: project.memory_file().exists(),
             project,
             account: account.into_stored(),
             attended: environment.session_attended(),

@@ -1,9 +1,9 @@
 //! Learns from old sessions, but only when the user asks and has seen the cost.
 
 use memcore::Settings;
-use memmodel::{Payer, Price, Task};
-use memstore::db::{Session, Span, Work};
-use memstore::{Activity, Context, ingest};
+use memmodel::{Caller, Price, Task};
+use memstore::db::{JobKind, Session, Span};
+use memstore::{Context, LockKind, ingest};
 use memworker::conversation::{self, Conversation};
 use memworker::queue::{self, Report};
 use memworker::{Depth, learn, plan};
@@ -69,10 +69,10 @@ impl Memory {
         self.write(Depth::Nothing, |Opened { context, project, .. }, _| {
             let store = &context.store;
             let settings = context.settings(project)?;
-            let payer = Payer::of_command(context, project);
-            memmodel::check_account(context, &payer, settings.learning.task.provider, &settings)?;
-            let account = payer.account.into_stored();
-            let intake = context.lock(Activity::Intake)?;
+            let caller = Caller::for_command(context, project, &settings);
+            caller.check_account(Task::Learn)?;
+            let account = caller.account.into_stored();
+            let intake = context.lock(LockKind::Intake)?;
             store.transaction_with(|| {
                 for session in store.sessions_to_backfill(project)? {
                     // An old session that was resumed has told us its account.
@@ -80,7 +80,7 @@ impl Memory {
                         if session.provider.is_empty() { &account } else { &session.provider }.clone();
                     let payer = Session { provider, ..session.clone() };
                     for span in old_spans(context, &session, &settings)? {
-                        store.queue(&payer, Work::Learn(span))?;
+                        store.queue(&payer, JobKind::Learn(span))?;
                     }
                     store.update_session(&Session { old_seq: 0, ..session })?;
                 }

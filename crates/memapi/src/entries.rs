@@ -48,7 +48,7 @@ impl Memory {
 
     /// Counts the entries of MEMORY.md that are past the load limits.
     pub fn unloaded_entries(&self) -> usize {
-        let text = TextFile::read_text(&self.project.index()).unwrap_or_default();
+        let text = TextFile::read_text(&self.project.memory_file()).unwrap_or_default();
         Document::parse(text).unloaded_entries().len()
     }
 
@@ -113,11 +113,11 @@ impl Memory {
             let project = change.project;
             for &scope in scopes {
                 let file = change.archive(scope)?;
-                let users_part = folder::users_part(&self.layout, project, file.path());
+                let user_prefix_length = folder::user_prefix_length(&self.layout, project, file.path());
                 let mut seen = HashSet::new();
                 let is_repeat = |entry: &&Entry| {
                     entry.text.chars().count() >= MIN_REPEAT_CHARS
-                        && entry.span.start >= users_part
+                        && entry.span.start >= user_prefix_length
                         && !seen.insert(entry.text.clone())
                 };
                 let repeats: Vec<Entry> =

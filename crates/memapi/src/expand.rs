@@ -64,7 +64,7 @@ impl Memory {
 /// Returns the id of the entry that had this id in version 0.1.0, unless another has it now.
 fn current_id(context: &Context, project: &Project, id: &str) -> Result<Option<String>> {
     for scope in Scope::ALL {
-        let records = context.store.records(&scope.index(&context.layout, project))?;
+        let records = context.store.records(&scope.memory_file(&context.layout, project))?;
         if let Some(key) = records.keys().find(|key| scope.has_id(key, id)) {
             return Ok(Some(scope.id(key)));
         }

@@ -2,8 +2,8 @@
 
 use memcore::{Project, SessionId};
 use memmodel::Request;
-use memstore::db::{Job, Span, Work};
-use memstore::{Activity, Context, ingest};
+use memstore::db::{Job, JobKind, Span};
+use memstore::{Context, LockKind, ingest};
 use memworker::conversation::{self, Conversation};
 use memworker::learn::{self, condense};
 use memworker::queue::{self, Report};
@@ -41,10 +41,10 @@ impl Memory {
         self.write(Depth::Due, |Opened { context, project, .. }, _| {
             let verdict = preview(context, project, id)?.verdict;
             if verdict != Verdict::Excluded {
-                let _intake = context.lock(Activity::Intake)?;
+                let _intake = context.lock(LockKind::Intake)?;
                 ingest::adopt(context, id, project)?;
             }
-            let is_own = |job: &Job| job.session == *id && matches!(job.work, Work::Learn(_));
+            let is_own = |job: &Job| job.session == *id && matches!(job.work, JobKind::Learn(_));
             Ok((verdict, queue::run_now(context, |other| other == id, is_own)?))
         })
     }
@@ -60,7 +60,7 @@ impl Memory {
 }
 
 fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<Preview> {
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     context.store.dry_run(|| {
         let mut session = ingest::adopt(context, id, project)?;
         let settings = context.settings(&session.project)?;
@@ -79,7 +79,7 @@ fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<Previ
 
         let queued = context.store.jobs()?.into_iter().filter(|job| job.session == *id);
         let mut spans: Vec<Span> = queued
-            .filter_map(|job| if let Work::Learn(span) = job.work { Some(span) } else { None })
+            .filter_map(|job| if let JobKind::Learn(span) = job.work { Some(span) } else { None })
             .collect();
         let new = context.store.own_turns(id, Span::after(session.queued_seq))?;
         if ingest::is_worth_a_call(&new, &settings) {

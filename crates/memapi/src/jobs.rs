@@ -3,7 +3,7 @@
 use memcore::{Environment, Layout};
 use memstore::Context;
 use memstore::caches::Changed;
-use memstore::db::{self, Chore, SharingStatus};
+use memstore::db::{self, MaintenanceTask, SharingStatus};
 use memstore::ingest::{Progress, held};
 use memworker::cleanup::{self, Cleaned};
 use memworker::queue::{self, Report};
@@ -67,7 +67,7 @@ impl Memory {
     }
 
     /// Runs the maintenance tasks that are on. With `force` it waits for no interval and no new input.
-    pub fn maintain(&self, force: bool) -> Result<Vec<(Chore, memworker::Result<String>)>> {
+    pub fn maintain(&self, force: bool) -> Result<Vec<(MaintenanceTask, memworker::Result<String>)>> {
         self.write(Depth::Due, |Opened { context, project, .. }, changes| {
             let outcomes = maintenance::maintain(context, project, force)?;
             changes.add(project, Changed::Files);

@@ -36,6 +36,7 @@ pub use memory::Memory;
 pub use memstore::db::{Actor, Line, SharingStatus, State, Summary};
 pub use memstore::edit::WhichCopy;
 pub use memstore::erase::{ErasedPassage, PurgePlan, Target};
+pub use memworker::Error as Failure;
 pub use memworker::cleanup::{Cleaned, Options as CleanUpOptions};
 pub use memworker::queue::{Outcome, Report, serve};
 pub use recharge::Recharged;

@@ -17,7 +17,7 @@ impl Memory {
         let settings = context.readable_settings(project);
         let mut found = scan(context, project, &settings)?;
         for scope in Scope::ALL {
-            let records = context.store.records(&scope.index(&context.layout, project))?.into_values();
+            let records = context.store.records(&scope.memory_file(&context.layout, project))?.into_values();
             let category = |record: &Record| record.section.as_deref().and_then(Category::of_section);
             let feedback =
                 records.filter(|own| own.state == State::Live && category(own) == Some(Category::Feedback));

@@ -3,8 +3,8 @@
 use memagents::{Agent, load_recharge};
 use memcore::session::{Notes, Shown};
 use memcore::{Project, SessionId, Settings};
-use memstore::db::{Session, Work};
-use memstore::{Activity, Context, ingest};
+use memstore::db::{JobKind, Session};
+use memstore::{Context, LockKind, ingest};
 use memworker::Depth;
 use memworker::queue::{self, Outcome};
 use serde::Serialize;
@@ -64,12 +64,12 @@ fn update_notes(context: &Context, id: &SessionId, project: &Project) -> Result<
     }
 
     {
-        let _intake = context.lock(Activity::Intake)?;
+        let _intake = context.lock(LockKind::Intake)?;
         let session = ingest::adopt(context, id, project)?;
         context.store.update_session(&Session { notes_due: true, ..session })?;
     }
     let report =
-        queue::run_now(context, |_| false, |job| job.work == Work::SessionNotes && job.session == *id)?;
+        queue::run_now(context, |_| false, |job| job.work == JobKind::SessionNotes && job.session == *id)?;
     if context.store.session(id)?.is_some_and(|session| session.opted_out) {
         return refused("this session has opted out of memory");
     }

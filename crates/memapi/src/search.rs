@@ -7,7 +7,7 @@ use memcore::transcript::Author;
 use memcore::{SessionId, Time};
 use memindex::{Excerpt, Filter, Item, Kind, Query, Reader, Role};
 
-use memstore::caches::index::{self, Reach};
+use memstore::caches::index::{self, Coverage};
 use memworker::{CaughtUp, Depth};
 use serde::Serialize;
 
@@ -97,9 +97,9 @@ impl Memory {
     ) -> Result<(T, Vec<String>)> {
         let Opened { context, project, caught_up } =
             self.read_conversations(if all_projects { Depth::AllTranscripts } else { Depth::Transcripts })?;
-        let own = Reach::Projects(std::slice::from_ref(project));
-        let reach = if all_projects { Reach::All(Some(project)) } else { own };
-        let (found, unreadable) = index::read(context, reach, read)?;
+        let own = Coverage::Projects(std::slice::from_ref(project));
+        let coverage = if all_projects { Coverage::All(Some(project)) } else { own };
+        let (found, unreadable) = index::read(context, coverage, read)?;
         let mut warnings = [caught_up.warnings, unreadable].concat();
         warnings.dedup();
         Ok((found, warnings))

@@ -88,7 +88,7 @@ impl Memory {
     pub(crate) fn memory_view(&self, scope: Scope) -> Result<FileView> {
         let Opened { context, project, .. } = self.read(Depth::MemoryFiles(&[scope]))?;
         let Snapshot { document, records, .. } = Snapshot::read(context, project, scope)?;
-        let mut view = FileView::new(scope, scope.index(&self.layout, project), &document);
+        let mut view = FileView::new(scope, scope.memory_file(&self.layout, project), &document);
         let stale = stale_paths(project, scope, &records);
         let loaded_length = if scope == Scope::Global { usize::MAX } else { document.loaded_length() };
         let (mut totals, mut counts) = (HashMap::<&str, usize>::new(), HashMap::<&str, usize>::new());
@@ -141,7 +141,7 @@ impl Memory {
             key: project.key(),
             name: project.name(),
             root: project.root.to_string_lossy().into_owned(),
-            size: Document::parse(TextFile::read_text(&project.index()).unwrap_or_default()).size(),
+            size: Document::parse(TextFile::read_text(&project.memory_file()).unwrap_or_default()).size(),
         };
         let (context, project) = self.stored()?;
         let others = ingest::all_projects(context)?.into_iter().filter(|other| other.key() != project.key());

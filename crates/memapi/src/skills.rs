@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use memcore::extra_notes::{Skill, SkillStatus};
 use memcore::files::{self, TextFile};
 use memcore::memory::Scope;
-use memcore::supplements::{Skill, SkillStatus};
 use memcore::text;
 use memstore::caches::Changed;
 use memstore::db::{Actor, Verb};

@@ -137,11 +137,9 @@ impl Memory {
         let usage = context.store.usage(context.now())?;
         let caps @ &settings::Spend { usd_per_day, calls_per_day, .. } = &settings.spend;
         let cap_reached = memmodel::Cap::reached(&usage, Task::Learn, usage.unattended.calls == 0, caps);
-        let payer = memmodel::Payer::of_command(context, project);
-        let pauses: Vec<_> = Task::ALL
-            .iter()
-            .map(|task| memmodel::active_pause(context, &payer, *task, &settings))
-            .collect::<Result<_, _>>()?;
+        let caller = memmodel::Caller::for_command(context, project, &settings);
+        let pauses: Vec<_> =
+            Task::ALL.iter().map(|task| caller.active_pause(*task)).collect::<Result<_, _>>()?;
         Ok(Stats {
             project: project.root.clone(),
             excluded: settings.excludes(project, &context.environment),
@@ -160,7 +158,7 @@ impl Memory {
 }
 
 fn file_stats(context: &Context, project: &Project, scope: Scope) -> Result<FileStats> {
-    let path = scope.index(&context.layout, project);
+    let path = scope.memory_file(&context.layout, project);
     let document = Document::parse(TextFile::read_text(&path)?);
     let load_limit = (scope == Scope::Project).then_some(LOAD_LIMIT);
     Ok(FileStats {

@@ -102,7 +102,7 @@ fn instruction(request: &BriefRequest) -> String {
     if request.host == Host::Other {
         return "Save the user's corrections, decisions with their reason, and causes found the hard way with `remember`.".into();
     }
-    let path = text::short_line(&request.project.index().to_string_lossy(), MAX_PATH_CHARS);
+    let path = text::short_line(&request.project.memory_file().to_string_lossy(), MAX_PATH_CHARS);
     format!(
         "Keep this project's memory up as you work: {path}\n\
          Note corrections, decisions with their reason, and causes found the hard way. It is an index of \

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use memcore::extra_notes::{ExtraNote, NoteSource};
 use memcore::files::{self, TextFile};
 use memcore::memory::decisions::{self, Logged};
 use memcore::memory::{Category, Document, Entry, Scope, topic};
-use memcore::supplements::{NoteSource, Supplement};
 use memcore::{Passage, Time, redact, text};
 use serde::{Deserialize, Serialize};
 
@@ -24,7 +24,7 @@ const SCORED_CHARS: usize = 2_000;
 pub struct Candidate {
     /// The text as the brief would show it.
     pub text: String,
-    /// The file that has the whole text, relative to the memory folder. For a supplement, its origin.
+    /// The file that has the whole text, relative to the memory folder. For an extra note, its origin.
     pub file: String,
     pub kind: String,
     pub time: Option<Time>,
@@ -34,7 +34,8 @@ pub struct Candidate {
     pub matches_git: bool,
     /// Set when the client has loaded an entry that says the same.
     pub is_loaded: bool,
-    pub is_supplement: bool,
+    #[serde(rename = "is_supplement")]
+    pub is_extra_note: bool,
     #[serde(flatten)]
     pub fit: Relevance,
     #[serde(skip)]
@@ -93,7 +94,7 @@ pub(crate) fn collect(
     let mut collector =
         Collector { request, inputs, profile, session, git_stems, found: Collected::default() };
 
-    let logs = [project.index(), project.archive(), project.decisions()];
+    let logs = [project.memory_file(), project.archive(), project.decisions()];
     let read_topic = |path: &PathBuf| {
         (path.clone(), Topic { text: collector.read_public(path), modified: files::modified(path) })
     };
@@ -104,7 +105,7 @@ pub(crate) fn collect(
     let mut logged = decisions::parse(&log.map(|path| collector.read_public(path)).unwrap_or_default());
     let mut linked = HashSet::new();
     for scope in Scope::ALL {
-        let path = scope.index(layout, project);
+        let path = scope.memory_file(layout, project);
         let document = Document::parse(collector.read(&path));
         if document.text().is_empty() && path.metadata().is_ok_and(|file| file.len() > 0) {
             // It could not be read. If that was for its size, its annotations are as large.
@@ -148,14 +149,14 @@ pub(crate) fn collect(
 impl Collector<'_> {
     fn add_source(&mut self, source: &NoteSource) {
         let key = source.is_foreign.then(|| self.request.project.key());
-        for Supplement { origin: file, kind, tags, time, text, .. } in source.read(&mut self.found.warnings) {
+        for ExtraNote { origin: file, kind, tags, time, text, .. } in source.read(&mut self.found.warnings) {
             let note =
                 Passage { time: time.unwrap_or_default(), project_key: key.as_deref(), ..Passage::default() };
             let lines =
                 text.lines().filter(|text| !self.inputs.forgotten.suppresses(Passage { text, ..note }));
             let text = lines.collect::<Vec<_>>().join("\n");
             if !text.ends_with(':') {
-                let candidate = Candidate { file, kind, time, is_supplement: true, ..Candidate::default() };
+                let candidate = Candidate { file, kind, time, is_extra_note: true, ..Candidate::default() };
                 self.add(candidate, &text, &tags);
             }
         }

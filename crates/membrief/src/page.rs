@@ -1,6 +1,6 @@
 //! Fits whole items into the budget, and says what was left out.
 
-use memcore::session::{RECALL_FRAME, disarm};
+use memcore::session::{RECALL_FRAME, escape_frames};
 use memcore::{SessionId, Sketch, Time, text};
 use serde::Serialize;
 
@@ -57,8 +57,8 @@ impl Item {
 
     fn line(&self) -> String {
         match self.section {
-            Section::Instruction | Section::Remark => disarm(&format!("{}\n", self.text)),
-            _ => disarm(&format!("- ({}) {}\n", self.label, self.text)),
+            Section::Instruction | Section::Remark => escape_frames(&format!("{}\n", self.text)),
+            _ => escape_frames(&format!("- ({}) {}\n", self.label, self.text)),
         }
     }
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
+use memcore::extra_notes::NoteSource;
 use memcore::memory::{Scope, folder};
-use memcore::supplements::NoteSource;
 use memcore::{Sketch, Time, Tombstone, files, redact, text};
 use serde::{Deserialize, Serialize};
 
@@ -31,10 +31,12 @@ pub(crate) struct Shortlist {
     made_at: Time,
     /// A fingerprint of everything that the list was made from.
     basis: String,
-    /// A fingerprint of the supplements' files, and of what hides some of them.
-    supplement_basis: String,
-    supplements_not_listed: usize,
-    /// Whether the supplements were copied from the previous list. The worker then chooses them again.
+    /// A fingerprint of the extra notes' files, and of what hides some of them.
+    #[serde(rename = "supplement_basis")]
+    extra_note_basis: String,
+    #[serde(rename = "supplements_not_listed")]
+    extra_notes_not_listed: usize,
+    /// Whether the extra notes were copied from the previous list. The worker then chooses them again.
     is_patched: bool,
 }
 
@@ -43,10 +45,10 @@ impl Shortlist {
         Self::new(request, inputs, &Files::list(request), usize::MAX, None)
     }
 
-    /// Says whether the cached list is current, with its supplements freshly chosen.
+    /// Says whether the cached list is current, with its extra notes freshly chosen.
     pub fn is_cached(request: &BriefRequest, inputs: &BriefInputs) -> bool {
         let (cached, files): (Self, _) = (files::read_cache(&Self::path(request)), Files::list(request));
-        let basis = basis(request, inputs, &files) + &supplement_basis(request, inputs, &files);
+        let basis = basis(request, inputs, &files) + &extra_note_basis(request, inputs, &files);
         !cached.is_patched && cached.holds(request, &basis)
     }
 
@@ -59,29 +61,29 @@ impl Shortlist {
     }
 
     /// Returns the cached list, and first makes it again if its sources have changed. With `may_patch` the
-    /// supplements stay as they were chosen, so that a hook need not read thousands of imports again.
+    /// extra notes stay as they were chosen, so that a hook need not read thousands of imports again.
     pub fn load(request: &BriefRequest, inputs: &BriefInputs, may_patch: bool) -> Self {
         let path = Self::path(request);
         let cached: Self = files::read_cache(&path);
         let files = Files::list(request);
-        let supplement_basis = supplement_basis(request, inputs, &files);
-        let basis = basis(request, inputs, &files) + &supplement_basis;
+        let extra_note_basis = extra_note_basis(request, inputs, &files);
+        let basis = basis(request, inputs, &files) + &extra_note_basis;
         if cached.holds(request, &basis) && (may_patch || !cached.is_patched) {
             return cached;
         }
         let places = request.settings.session_start.max_memories + SPARE_PLACES;
         let earlier = Some(cached).filter(|cached| {
-            may_patch && cached.supplement_basis == supplement_basis && cached.supplements_not_listed > 0
+            may_patch && cached.extra_note_basis == extra_note_basis && cached.extra_notes_not_listed > 0
         });
         let shortlist =
-            Self { basis, supplement_basis, ..Self::new(request, inputs, &files, places, earlier) };
+            Self { basis, extra_note_basis, ..Self::new(request, inputs, &files, places, earlier) };
         // Without the cache the next start only takes longer.
         let _ = serde_json::to_vec(&shortlist).map(|json| files::replace_cache(&path, &json));
         shortlist
     }
 
     /// Lists the `places` best candidates, and as many of the best recent ones. With an `earlier` list, its
-    /// supplements are used and their files are not read.
+    /// extra notes are used and their files are not read.
     fn new(
         request: &BriefRequest,
         inputs: &BriefInputs,
@@ -94,7 +96,7 @@ impl Shortlist {
         let sources = if is_patched { &[][..] } else { &files.sources };
         let mut found = candidates::collect(request, inputs, &files.memory, sources);
         let earlier = earlier.unwrap_or_default();
-        found.candidates.extend(earlier.candidates.into_iter().filter(|candidate| candidate.is_supplement));
+        found.candidates.extend(earlier.candidates.into_iter().filter(|candidate| candidate.is_extra_note));
         let mut ranked: Vec<Candidate> =
             choose::ranked(found.candidates, request).map(|(one, _)| one).collect();
         let mut by_git: Vec<_> = ranked.iter_mut().filter(|candidate| candidate.git_keywords > 0).collect();
@@ -107,8 +109,8 @@ impl Shortlist {
             confirmed_feedback: found.confirmed_feedback,
             warnings: found.warnings,
             needs_worker: found.has_unseen_entries || is_patched,
-            not_listed: earlier.supplements_not_listed,
-            supplements_not_listed: earlier.supplements_not_listed,
+            not_listed: earlier.extra_notes_not_listed,
+            extra_notes_not_listed: earlier.extra_notes_not_listed,
             is_patched,
             made_at: now,
             ..Self::default()
@@ -122,7 +124,7 @@ impl Shortlist {
                 windows.map(|window| window.is_none_or(|window| choose::is_within(&candidate, window, now)));
             if !is_in.iter().zip(taken).any(|(is_in, taken)| *is_in && taken < places) {
                 shortlist.not_listed += 1;
-                shortlist.supplements_not_listed += usize::from(candidate.is_supplement);
+                shortlist.extra_notes_not_listed += usize::from(candidate.is_extra_note);
                 continue;
             }
             candidate.text = shown_part(&redact(&candidate.text), &candidate, limits.max_item_chars);
@@ -178,22 +180,23 @@ fn basis(request: &BriefRequest, inputs: &BriefInputs, listed: &Files) -> String
             project.has_auto_memory(layout, environment),
         )
     );
-    let annotations = Scope::ALL.map(|scope| Annotations::path(layout, &scope.index(layout, project)));
+    let annotations = Scope::ALL.map(|scope| Annotations::path(layout, &scope.memory_file(layout, project)));
     let others =
         annotations.into_iter().chain([layout.global_memory()]).chain(Profile::inputs(project.checkout()));
     stamped(values, listed.memory.iter().cloned().chain(others))
 }
 
-fn supplement_basis(
+fn extra_note_basis(
     BriefRequest { layout, project, .. }: &BriefRequest,
     inputs: &BriefInputs,
     listed: &Files,
 ) -> String {
     let values =
-        format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), inputs.state.supplements, inputs.state.forgotten_at);
+        format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), inputs.state.extra_notes, inputs.state.forgotten_at);
     let values =
         format!("{values}{:?}", listed.sources.iter().map(|source| source.is_tracked).collect::<Vec<_>>());
-    let tombstones = Scope::ALL.map(|scope| Tombstone::cache_path(layout, &scope.index(layout, project)));
+    let tombstones =
+        Scope::ALL.map(|scope| Tombstone::cache_path(layout, &scope.memory_file(layout, project)));
     stamped(values, listed.sources.iter().map(|source| source.path.clone()).chain(tombstones))
 }
 

@@ -28,8 +28,9 @@ pub struct ProjectState {
     pub hidden_sessions: Vec<SessionId>,
     /// When all of the project was last forgotten.
     pub forgotten_at: Option<Time>,
-    /// A stamp of every supplement's file, so that the hook need check only each `NoteSource`.
-    pub supplements: String,
+    /// A stamp of every extra note's file, so that the hook need check only each `NoteSource`.
+    #[serde(rename = "supplements")]
+    pub extra_notes: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,7 +71,7 @@ impl ProjectState {
 
     /// Returns what is forgotten, as far as the caches know it.
     pub fn forgotten(&self, layout: &Layout, project: &Project) -> Forgotten {
-        let tombstones = |scope: &Scope| Tombstone::load_cached(layout, &scope.index(layout, project));
+        let tombstones = |scope: &Scope| Tombstone::load_cached(layout, &scope.memory_file(layout, project));
         Forgotten {
             sessions: self.hidden_sessions.clone(),
             projects: Vec::from_iter(self.forgotten_at.map(|time| (project.key(), time))),

@@ -13,6 +13,12 @@ pub struct Diagnosis {
     pub fix: String,
 }
 
+impl Diagnosis {
+    pub fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { cause: cause.into(), fix: fix.into() }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("{}", self.diagnosis())]
 pub enum Error {
@@ -82,7 +88,7 @@ impl Error {
                 (problem.trim_end_matches('.').into(), "Run `claude-memory config list` to see every fault.")
             }
         };
-        Diagnosis { cause, fix: fix.into() }
+        Diagnosis::new(cause, fix)
     }
 }
 

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::journals::Block;
+use crate::memory::decisions::Logged;
 use crate::{Layout, SessionId, Sketch, Time, files, text};
 
 /// The share of an entry's words that a text needs to say the same. In the entry's own session it needs less.
@@ -124,6 +125,13 @@ impl Tombstone {
 
     pub fn topic_hash(file: &Path) -> String {
         text::fingerprint(files::name_of(file))
+    }
+}
+
+impl Logged {
+    /// Tells whether a later decision replaces this one, or its entry was replaced, as when Claude edits it.
+    pub fn is_outdated(&self, forgotten: &Forgotten) -> bool {
+        self.is_replaced || forgotten.overrules(&self.choice, self.time.unwrap_or_default())
     }
 }
 

@@ -7,6 +7,7 @@ pub mod client_process;
 pub mod client_settings;
 mod environment;
 mod error;
+pub mod extra_notes;
 pub mod files;
 mod forgotten;
 mod front_matter;
@@ -24,7 +25,6 @@ mod redact;
 pub mod session;
 mod session_id;
 pub mod settings;
-pub mod supplements;
 pub mod text;
 pub mod transcript;
 

@@ -159,7 +159,7 @@ impl From<ureq::Error> for Error {
 
 /// Redacts and shortens another program's words, so that they can be logged.
 pub fn safe_cause(words: &str) -> String {
-    text::short_line(&redact(&text::ends(words, 4_000)), CAUSE_CHARS)
+    text::short_line(&redact(&text::head_and_tail(words, 4_000)), CAUSE_CHARS)
 }
 
 fn private_roots(path: &Path) -> Result<RootCerts> {

@@ -110,5 +110,5 @@ fn cannot_run(cause: &str) -> Error {
 
 fn failed(arguments: &[&str], cause: &str) -> Error {
     let (command, cause) = (arguments.join(" "), text::short_line(&redact(cause), MAX_CAUSE_CHARS));
-    Error::new(format!("`claude {command}` failed ({cause})"), "Mend that, or run `claude update`.")
+    Error::new(format!("`claude {command}` failed ({cause})"), "Fix that, or run `claude update`.")
 }

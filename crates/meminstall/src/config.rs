@@ -45,10 +45,10 @@ pub fn edit(path: &Path, name: &str, value: Option<&Value>) -> Result<bool> {
     // The folder itself is locked, since a project's must get no lock file.
     let folder = path.parent().and_then(|folder| std::fs::File::open(folder).ok());
     let _lock = folder.filter(|folder| folder.lock().is_ok());
-    let fix = "Mend that first; nothing was changed.";
+    let fix = "Fix that first; nothing was changed.";
     let invalid = |cause| Error::new(format!("{}: {cause}", path.display()), fix);
     for _ in 0..ATTEMPTS {
-        let file = memcore::memory::read_settled(path, None)?;
+        let file = memcore::memory::read_when_stable(path, None)?;
         let expected = file.as_ref().map(|file| file.encode(&file.text));
         let file = file.unwrap_or_default();
         let text = edited(&file.text, name, value).map_err(invalid)?;

@@ -9,12 +9,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     Diagnosed(#[from] Diagnosis),
     Store(#[from] memstore::Error),
-    Api(#[from] memapi::Error),
+    Api(memapi::Error),
 }
 
 impl Error {
     pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
-        Diagnosis { cause: cause.into(), fix: fix.into() }.into()
+        Diagnosis::new(cause, fix).into()
     }
 }
 
@@ -27,5 +27,14 @@ impl From<memcore::Error> for Error {
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
         memcore::Error::from(error).into()
+    }
+}
+
+impl From<memapi::Error> for Error {
+    fn from(error: memapi::Error) -> Self {
+        match error {
+            memapi::Error::Failed(memapi::Failure::Service(diagnosis)) => diagnosis.into(),
+            error => Self::Api(error),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Words the tools' results for an agent, in few tokens.
 
 use memapi::{Expansion, Hit, Results, Summary};
-use memcore::session::disarm;
+use memcore::session::escape_frames;
 use memcore::{Time, text};
 
 const HIT_CHARS: usize = 3_000;
@@ -18,7 +18,9 @@ pub fn hits(results: &Results, all_projects: bool, now: Time) -> String {
         (false, true) => Some("Nothing found. Matching is by word, so try a synonym."),
         (false, false) => None,
     };
-    disarm(&results.hits.iter().map(line).chain(last.map(str::to_owned)).collect::<Vec<_>>().join("\n"))
+    escape_frames(
+        &results.hits.iter().map(line).chain(last.map(str::to_owned)).collect::<Vec<_>>().join("\n"),
+    )
 }
 
 pub fn expansion(expansion: &Expansion) -> String {
@@ -27,7 +29,7 @@ pub fn expansion(expansion: &Expansion) -> String {
         let text = text::shorten_middle(&turn.text, max_chars).replace('\n', "\n  ");
         format!("(id {}, {}, {}) {text}", turn.id, turn.source(), memcore::local_date(turn.timestamp))
     };
-    disarm(&expansion.turns.iter().map(turn).collect::<Vec<_>>().join("\n"))
+    escape_frames(&expansion.turns.iter().map(turn).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn change(summary: &Summary) -> String {
@@ -37,5 +39,5 @@ pub fn change(summary: &Summary) -> String {
     let lines = summary.lines.iter().map(|line| {
         format!("{} (id {}) {}", line.verb.name(), line.id, text::shorten(&line.text, LINE_CHARS))
     });
-    disarm(&lines.collect::<Vec<_>>().join("\n"))
+    escape_frames(&lines.collect::<Vec<_>>().join("\n"))
 }

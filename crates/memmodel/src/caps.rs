@@ -77,7 +77,7 @@ impl fmt::Display for Cap {
                 write!(formatter, "the {daily} is reached, but for the fifth that is kept for session memory")
             }
             Kind::Unattended => {
-                write!(formatter, "unattended sessions have used their quarter of the {daily}")
+                write!(formatter, "`claude -p` sessions may use a quarter of the {daily}, and have used it")
             }
         }
     }

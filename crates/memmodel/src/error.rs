@@ -33,8 +33,8 @@ pub enum Error {
     Store(#[from] memstore::Error),
     #[error("{}. {}", .0, .0.advice())]
     Capped(crate::Cap),
-    #[error("the prompt {} {fault}. Fix it, or unset {table}.prompt_file.", path.display())]
-    Prompt { path: std::path::PathBuf, fault: &'static str, table: &'static str },
+    #[error(transparent)]
+    Prompt(memcore::Diagnosis),
     #[error("nothing was sent, since {}. {}", .0, .0.advice())]
     Account(Obstacle),
     #[error("cannot run Claude Code ({0}). Put `claude` on your PATH, or set CLAUDE_BIN to it.")]

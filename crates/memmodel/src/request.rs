@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use memcore::files::TextFile;
 use memcore::settings::Provider;
-use memcore::{Environment, Settings, redact_markdown};
+use memcore::{Diagnosis, Environment, Settings, redact_markdown};
 use serde::Serialize;
 
 use crate::{Error, Result, Task};
@@ -56,5 +56,6 @@ pub fn system_prompt(task: Task, settings: &Settings, environment: &Environment)
         _ if prompt.contains('\0') => "is no text",
         _ => return Ok(prompt),
     };
-    Err(Error::Prompt { path, fault, table: task.table() })
+    let fix = format!("Fix it, or unset {}.prompt_file.", task.table());
+    Err(Error::Prompt(Diagnosis::new(format!("the prompt {} {fault}", path.display()), fix)))
 }

@@ -2,7 +2,7 @@
 
 use memcore::Settings;
 use memcore::settings::{ModelTask, Provider};
-use memstore::db::{Chore, Work};
+use memstore::db::{JobKind, MaintenanceTask};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -29,14 +29,14 @@ impl Task {
     ];
 
     /// Returns the task of the model call that this work makes.
-    pub fn of(work: Work) -> Self {
+    pub fn of(work: JobKind) -> Self {
         match work {
-            Work::SessionNotes => Self::SessionNotes,
-            Work::Learn(_) => Self::Learn,
-            Work::CleanUp(_) => Self::CleanUp,
-            Work::Maintain(Chore::ProjectReview) => Self::ProjectReview,
-            Work::Maintain(Chore::UserProfile) => Self::UserProfile,
-            Work::Maintain(Chore::Skills) => Self::Skills,
+            JobKind::SessionNotes => Self::SessionNotes,
+            JobKind::Learn(_) => Self::Learn,
+            JobKind::CleanUp(_) => Self::CleanUp,
+            JobKind::Maintain(MaintenanceTask::ProjectReview) => Self::ProjectReview,
+            JobKind::Maintain(MaintenanceTask::UserProfile) => Self::UserProfile,
+            JobKind::Maintain(MaintenanceTask::Skills) => Self::Skills,
         }
     }
 

@@ -11,7 +11,4 @@ pub use service::Service;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Holds a message that names the cause and the next step.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub String);
+pub use memcore::Diagnosis as Error;

@@ -1,6 +1,6 @@
 //! The forms in which memories pass to and from the service.
 
-use memcore::supplements::Imported;
+use memcore::extra_notes::ExtraNote;
 use memcore::{Time, text};
 use serde::Deserialize;
 use serde_json::Value;
@@ -83,7 +83,8 @@ impl SharedMemory {
         let text = text::shorten(&memcore::redact_markdown(&self.content), max_chars);
         let kind = self.memory_type.clone().unwrap_or_default();
         let tags = self.tags().into_iter().filter(|tag| !tag.starts_with(ENTRY_TAG)).collect();
-        Imported { origin: origin.into(), kind, tags, time: self.time(), text }.to_file()
+        ExtraNote { origin: origin.into(), kind, tags, time: self.time(), text, ..Default::default() }
+            .to_file()
     }
 
     fn time(&self) -> Option<Time> {

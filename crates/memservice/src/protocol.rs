@@ -36,6 +36,5 @@ pub(crate) fn not_stored(message: &str) -> Option<Stored> {
 /// Decodes a reply. It drops serde's own message, which would quote the reply.
 pub(crate) fn decode<T: DeserializeOwned>(reply: &Value) -> Result<T> {
     let advice = "Check the address or command under [service].";
-    T::deserialize(reply)
-        .map_err(|_| Error(format!("the reply is not that of an MCP Memory Service. {advice}")))
+    T::deserialize(reply).map_err(|_| Error::new("the reply is not that of an MCP Memory Service", advice))
 }

@@ -20,10 +20,11 @@ impl Rest {
         let settings::Service { endpoint, ca_file, max_reply_megabytes, .. } = settings;
         let timeout = milliseconds(settings.connection_timeout_ms);
         let mut server = Server::new(endpoint, ca_file.as_ref(), timeout, *max_reply_megabytes, environment)
-            .map_err(|cause| Error(format!("{cause}. Fix service.ca_file.")))?;
+            .map_err(|cause| Error::new(cause.to_string(), "Fix service.ca_file."))?;
         if let Some(key) = &settings.api_key {
             let key = key.reveal(environment).map_err(|name| {
-                Error(format!("service.api_key names the variable {name}, which is not set. Set it where Claude Code starts."))
+                let cause = format!("service.api_key names the variable {name}, which is not set");
+                Error::new(cause, "Set it where Claude Code starts.")
             })?;
             server.headers.push(("authorization", format!("Bearer {key}")));
         }
@@ -52,7 +53,7 @@ impl Rest {
             _ => "See the service's log.",
         };
         let cause = self.server.cause(response);
-        Error(format!("{} answered {}. {advice}", self.address, cause.trim_end_matches('.')))
+        Error::new(format!("{} answered {}", self.address, cause.trim_end_matches('.')), advice)
     }
 
     fn no_answer(&self, error: memhttp::Error, timeout_key: &str) -> Error {
@@ -64,7 +65,7 @@ impl Rest {
             Timeout => &format!("If it is only slow, raise service.{timeout_key}."),
             TooLarge => "Raise service.max_reply_megabytes.",
         };
-        Error(format!("cannot use {} ({error}). {advice}", self.address))
+        Error::new(format!("cannot use {} ({error})", self.address), advice)
     }
 }
 

@@ -34,7 +34,8 @@ impl Service {
             (_, Transport::Mcp) => (Transport::Mcp, Some(Transport::Http)),
         };
         match (open(first), second.filter(|_| settings.fallback)) {
-            (Err(error), Some(second)) => open(second).map_err(|also| Error(format!("{error} Also, {also}"))),
+            (Err(error), Some(second)) => open(second)
+                .map_err(|also: Error| Error::new(format!("{error} Also, {}", also.cause), also.fix)),
             (opened, _) => opened,
         }
     }
@@ -76,7 +77,7 @@ impl Service {
             // A short fault, such as a locked database, may have passed before the check.
             None => return ask(),
         };
-        Err(Error(format!("the service cannot read its storage ({cause}). See the service's log.")))
+        Err(Error::new(format!("the service cannot read its storage ({cause})"), "See the service's log."))
     }
 }
 

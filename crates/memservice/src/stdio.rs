@@ -37,16 +37,18 @@ pub(crate) struct Stdio {
 
 impl Stdio {
     pub fn connect(settings: &settings::Service, layout: &Layout, environment: &Environment) -> Result<Self> {
-        let unset =
-            "service.server_command is not set. Set it to what starts the server, such as `memory server`.";
-        let line = settings.server_command.as_ref().ok_or_else(|| Error(unset.into()))?;
+        let fix = "Set it to what starts the server, such as `memory server`.";
+        let line = settings
+            .server_command
+            .as_ref()
+            .ok_or_else(|| Error::new("service.server_command is not set", fix))?;
         let folder = settings.working_dir.as_ref().map_or(layout.data(), |folder| folder.expand(environment));
         let mut command = Command::new(environment.expand_home(&line.program));
         command.args(&line.arguments).current_dir(folder).stdin(Stream::piped()).stdout(Stream::piped());
         let started = Self::start(command, layout, milliseconds(settings.tool_call_timeout_ms));
         let mut stdio = started.map_err(|error| {
             let advice = "Check service.server_command and service.working_dir.";
-            Error(format!("cannot start {} ({error}). {advice}", line.program))
+            Error::new(format!("cannot start {} ({error})", line.program), advice)
         })?;
         let streams = stdio.server.stdout.take().zip(stdio.server.stdin.take());
         let (output, input) = streams.ok_or_else(|| stdio.ended())?;
@@ -69,9 +71,10 @@ impl Stdio {
     /// Runs an exchange to its end. `key` names the setting that `limit` comes from.
     fn wait_for<T>(&self, exchange: impl Future<Output = T>, limit: Duration, key: &str) -> Result<T> {
         self.runtime.block_on(async { timeout(limit, exchange).await }).map_err(|_| {
-            Error(format!(
-                "the server command did not answer in time. If it is only slow, raise service.{key}."
-            ))
+            Error::new(
+                "the server command did not answer in time",
+                format!("If it is only slow, raise service.{key}."),
+            )
         })
     }
 
@@ -86,8 +89,8 @@ impl Stdio {
                 Err(rmcp::ServiceError::McpError(error)) => error.message.into_owned(),
                 Err(_) => return Err(self.ended()),
             };
-        let failed = || format!("the server's {tool} failed ({}). See the service's log.", safe_cause(&text));
-        read(&text).ok_or_else(|| Error(failed()))
+        let failed = || format!("the server's {tool} failed ({})", safe_cause(&text));
+        read(&text).ok_or_else(|| Error::new(failed(), "See the service's log."))
     }
 
     /// Reports that the server has ended, with the last line of its standard error.
@@ -100,9 +103,10 @@ impl Stdio {
             .and_then(|_| errors.take(LAST_ERROR_BYTES).read_to_end(&mut tail));
         let last_words =
             safe_cause(String::from_utf8_lossy(&tail).trim().lines().last().unwrap_or("it gave no reason"));
-        Error(format!(
-            "the server command ended, or printed more than service.max_reply_megabytes ({last_words}). Run it by hand to see why."
-        ))
+        let cause = format!(
+            "the server command ended, or printed more than service.max_reply_megabytes ({last_words})"
+        );
+        Error::new(cause, "Run it by hand to see why.")
     }
 }
 

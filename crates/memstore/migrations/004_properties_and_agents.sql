@@ -17,6 +17,7 @@ INSERT INTO properties SELECT project_key, name, CASE
 END FROM counters
 WHERE name NOT IN ('erasures', 'extractions since clean-up was considered') AND name NOT GLOB 'refused: *';
 DELETE FROM counters WHERE (project_key, name) IN (SELECT project_key, name FROM properties);
+UPDATE properties SET name = 'cleanup pending' WHERE name = 'aftermath unfinished';
 
 -- The coding agent that ran the session. Only its reader knows what `progress` holds.
 ALTER TABLE sessions ADD COLUMN agent TEXT NOT NULL DEFAULT 'claude_code';

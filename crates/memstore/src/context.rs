@@ -20,7 +20,7 @@ pub struct Context {
 
 /// Names the lock for each kind of work. The holder of one may take only those further down.
 #[derive(Clone, Copy, Debug)]
-pub enum Activity {
+pub enum LockKind {
     /// Learning and clean-up, which therefore never run beside each other.
     Jobs,
     /// Session notes. They have a lock of their own, so that `/session-recharge` need not wait for a long learning call.
@@ -68,8 +68,8 @@ impl Context {
         self.settings(project).is_ok_and(|settings| settings.excludes(project, &self.environment))
     }
 
-    pub fn lock(&self, activity: Activity) -> Result<Lock> {
-        let path = self.layout.lock(&format!("{activity:?}").to_lowercase());
+    pub fn lock(&self, kind: LockKind) -> Result<Lock> {
+        let path = self.layout.lock(&format!("{kind:?}").to_lowercase());
         Ok(if self.is_read_only() { Lock::wait_shared(&path) } else { Lock::wait(&path) }?)
     }
 }

@@ -42,7 +42,7 @@ pub enum Error {
         "the erasing is not finished: another program is reading memcore/state.db, so the old text is still in that file. Close that program and run `claude-memory flush`."
     )]
     NotScrubbed,
-    #[error("{}: {}. Nothing was imported: mend that, and import it again.", .0.display(), .1)]
+    #[error("{}: {}. Nothing was imported: fix that, and import it again.", .0.display(), .1)]
     BadImport(PathBuf, String),
     /// A request that makes sense but cannot be met; the text says why and what to do.
     #[error("{0}")]

@@ -6,11 +6,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use memcore::extra_notes::Summary;
 use memcore::memory::{Document, Draft, journal};
-use memcore::supplements::Summary;
 use memcore::{Project, SessionId, claim_key, encode_path, files};
 
-use crate::{Activity, Context, Result};
+use crate::{Context, LockKind, Result};
 
 /// Does the whole migration, unless it has been done before.
 pub(crate) fn split_projects(context: &Context) -> Result<()> {
@@ -18,7 +18,7 @@ pub(crate) fn split_projects(context: &Context) -> Result<()> {
     if keys.exists() {
         return Ok(());
     }
-    let _locks = (context.lock(Activity::Intake)?, context.lock(Activity::Edit)?);
+    let _locks = (context.lock(LockKind::Intake)?, context.lock(LockKind::Edit)?);
     if keys.exists() {
         return Ok(());
     }

@@ -19,6 +19,6 @@ pub mod stale;
 pub mod transfer;
 mod undo;
 
-pub use context::{Activity, Context};
+pub use context::{Context, LockKind};
 pub use error::{Error, Result};
 pub use undo::{Undone, undo};

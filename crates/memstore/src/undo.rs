@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::db::{Actor, Line, StoredChange, Summary, Verb};
 use crate::edit::Change;
 use crate::ingest::refresh_digests;
-use crate::{Activity, Context, Error, Result, caches};
+use crate::{Context, Error, LockKind, Result, caches};
 
 #[derive(Debug, Serialize)]
 pub struct Undone {
@@ -37,11 +37,11 @@ impl Undone {
 
 /// Without an id, it takes the last change of ours that is neither undone nor itself an undo.
 pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Undone> {
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     let mut change = Change::begin(context, project, Actor::User)?;
     let StoredChange { id, project_key, summary: target, .. } = choose(context, project, id)?;
-    let effects = context.store.write_set(id)?;
-    if effects.irreversible {
+    let writes = context.store.write_set(id)?;
+    if writes.irreversible {
         return Err(Error::Refused(format!(
             "change {id} was a purge, which cannot be undone. To undo an earlier change, give its number from `claude-memory history`."
         )));
@@ -52,7 +52,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     }
     // These were archived by that change and added again since.
     let mut back_already = Vec::new();
-    for left in effects.records.iter().filter(|own| own.live_before().is_some() && own.live_after().is_none())
+    for left in writes.records.iter().filter(|own| own.live_before().is_some() && own.live_after().is_none())
     {
         if change.document(left.scope)?.find(&left.key).is_some()
             && change.is_archived(left.scope, &left.key)?
@@ -61,7 +61,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         }
     }
     // A tombstone would keep a second import out, and travel back to where the entry came from.
-    let left_alone = change.reverse(&effects, target.actor != Actor::Import)?;
+    let left_alone = change.reverse(&writes, target.actor != Actor::Import)?;
     // Their place in the file is owed to a later change. Should that be undone, the archive must have them.
     for left in back_already {
         let entry = change.document(left.scope)?.find(&left.key).cloned();
@@ -72,11 +72,11 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     change.summary.undoes = Some(id);
     change.summary.lines = reversed_lines(&mut change, &target.lines)?;
     // Undoing an undo puts its change back in force.
-    change.effects.undone =
-        effects.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(id, true)]).collect();
+    change.writes.undone =
+        writes.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(id, true)]).collect();
     change.must_load.clear();
     let summary = change.commit()?;
-    if effects.forgetting.is_some() || !effects.undone.is_empty() {
+    if writes.forgetting.is_some() || !writes.undone.is_empty() {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;
         caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
     }

@@ -10,7 +10,7 @@ use memstore::caches::Changed;
 use memstore::db::Session;
 use memstore::edit::Snapshot;
 use memstore::ingest::{self, Import, Progress, held};
-use memstore::{Activity, Context, erase};
+use memstore::{Context, LockKind, erase};
 
 use crate::refresh::{record_outside_edits, refresh};
 use crate::{Error, Result, plan};
@@ -101,7 +101,7 @@ fn has_due_work(context: &Context) -> Result<bool> {
 
 /// Registers the hooks' markers, and then reads every watched session.
 fn read_reported(context: &Context, is_due_now: &dyn Fn(&SessionId) -> bool) -> Result<CaughtUp> {
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     context.store.ensure_sound()?;
     erase::finish_interrupted(context)?;
     ingest::reread_all(context)?;
@@ -181,7 +181,7 @@ impl CaughtUp {
 
 /// Stores one batch of the transcripts that no hook reported.
 pub(crate) fn import_step(context: &Context, import: &mut Import, report: &dyn Fn(Progress)) -> Result<()> {
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     import.step(context, &mut |done| report(done))?.iter().try_for_each(|session| withdraw(context, session))
 }
 

@@ -10,6 +10,9 @@ pub enum Error {
     Model(memmodel::Error),
     #[error(transparent)]
     Service(#[from] memservice::Error),
+    /// Holds the message that a failed exchange with the service has stored.
+    #[error("{0}")]
+    Sync(String),
     /// One of a model's operations failed a check. `operation::apply_each` counts these, and goes on.
     #[error(transparent)]
     Operation(#[from] crate::refusal::Refusal),

@@ -3,7 +3,7 @@
 use memcore::notice::Subject;
 use memcore::{Project, text};
 use memstore::Context;
-use memstore::caches::index::{self, Reach};
+use memstore::caches::index::{self, Coverage};
 use memstore::db::Property;
 use memstore::erase::retention;
 use memstore::ingest::Import;
@@ -48,7 +48,7 @@ pub fn finish_day(context: &Context, own: Option<&Project>, rebuild: bool) -> Re
     introduce(context)?;
     context.store.set_property(None, &LAST_DAY, context.today())?;
     index::check(context, rebuild)?;
-    let (reader, unreadable) = index::update(context, Reach::Thorough(own))?;
+    let (reader, unreadable) = index::update(context, Coverage::Thorough(own))?;
     Ok((reader.item_count(), [deleted, unreadable].concat()))
 }
 

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use memcore::memory::Scope;
 use memcore::{SessionId, Settings, Time};
 use memstore::Context;
-use memstore::db::{Session, Span, Work};
+use memstore::db::{JobKind, Session, Span};
 use memstore::ingest::is_worth_a_call;
 
 use crate::{Result, cleanup, conversation, maintenance};
@@ -39,7 +39,7 @@ pub(crate) fn queue_due_work(
     session.active_at = session.active_at.min(now);
     let idle_at = session.active_at + TimeDelta::seconds(settings.learning.idle_seconds.into());
     if std::mem::take(&mut session.notes_due) && settings.session_memory.enabled {
-        context.store.queue(session, Work::SessionNotes)?;
+        context.store.queue(session, JobKind::SessionNotes)?;
     }
 
     let turns = context.store.own_turns(&session.id, Span::after(session.queued_seq))?;
@@ -52,7 +52,7 @@ pub(crate) fn queue_due_work(
     let is_enough = is_worth_a_call(&turns, settings);
     if learns && is_enough && is_due {
         for span in conversation::chunks(&turns, settings) {
-            context.store.queue(session, Work::Learn(span))?;
+            context.store.queue(session, JobKind::Learn(span))?;
         }
     }
     // What was said while learning was off stays unlearnt when it is switched on.
@@ -91,7 +91,7 @@ mod tests {
         fixture.set_clock(elapsed);
         let again = queue_due_work(&fixture.context, &mut fixture.session, &fixture.settings).unwrap();
         let ends =
-            |work| if let Work::Learn(span) = work { (span.first, span.last) } else { panic!("{work:?}") };
+            |work| if let JobKind::Learn(span) = work { (span.first, span.last) } else { panic!("{work:?}") };
         (fixture.take_queued().into_iter().map(ends).collect(), again.map(|time| time - Scratch::NOW))
     }
 

@@ -6,7 +6,7 @@ use memagents::spool::{Event, Marker};
 use memcore::Settings;
 use memcore::transcript::{Author, Kind, Turn};
 use memstore::Context;
-use memstore::db::{Session, Work};
+use memstore::db::{JobKind, Session};
 use testkit::Scratch;
 
 pub struct Fixture {
@@ -50,7 +50,7 @@ impl Fixture {
     }
 
     /// Lists the queued work, and empties the queue.
-    pub fn take_queued(&self) -> Vec<Work> {
+    pub fn take_queued(&self) -> Vec<JobKind> {
         let jobs = self.context.store.jobs().unwrap();
         self.context.store.drop_jobs(&self.session.id).unwrap();
         jobs.into_iter().map(|job| job.work).collect()

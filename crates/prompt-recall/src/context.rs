@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
         let Hook { layout, project, environment, .. } = self.hook;
         let read = |scope: Scope| {
             let document =
-                Document::parse(TextFile::read_text(&scope.index(layout, project)).unwrap_or_default());
+                Document::parse(TextFile::read_text(&scope.memory_file(layout, project)).unwrap_or_default());
             let loaded_length = match scope {
                 Scope::Global => usize::MAX,
                 Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
@@ -104,8 +104,8 @@ impl<'a> Context<'a> {
     /// Returns the text that the client has loaded from both files.
     pub fn loaded_memory(&self) -> String {
         let Hook { layout, project, environment, .. } = self.hook;
-        let [own, global] =
-            Scope::ALL.map(|scope| TextFile::read_text(&scope.index(layout, project)).unwrap_or_default());
+        let [own, global] = Scope::ALL
+            .map(|scope| TextFile::read_text(&scope.memory_file(layout, project)).unwrap_or_default());
         global + "\n" + if project.has_auto_memory(layout, environment) { loaded_part(&own) } else { "" }
     }
 

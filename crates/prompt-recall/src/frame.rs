@@ -1,7 +1,7 @@
 //! Formats the hits as notes, within the budget.
 
 use memcore::memory::{decisions, topic};
-use memcore::session::{MAX_INJECTED_UNITS, RECALL_FRAME, disarm};
+use memcore::session::{MAX_INJECTED_UNITS, RECALL_FRAME, escape_frames};
 use memcore::settings::Recall;
 use memcore::{Time, text};
 use memindex::{Item, Kind, Role};
@@ -59,8 +59,9 @@ pub fn render(
     let format_notes = |notes: &[Note], max_chars: usize| {
         let mut ordered: Vec<&Note> = notes.iter().collect();
         ordered.sort_by_key(|note| note.order);
-        let line =
-            |note: &&Note| disarm(&format!("- ({}) {}\n", note.label, text::shorten(&note.text, max_chars)));
+        let line = |note: &&Note| {
+            escape_frames(&format!("- ({}) {}\n", note.label, text::shorten(&note.text, max_chars)))
+        };
         let about = if is_failure { ABOUT_ERROR } else { ABOUT_PROMPT };
         let (open, close) = RECALL_FRAME;
         format!("{open}\n{about}\n{}{close}\n", ordered.iter().map(line).collect::<String>())

@@ -29,7 +29,8 @@ pub fn is_still_current(item: &Item, excerpt: &str, context: &Context) -> bool {
 }
 
 fn is_entry(item: &Item, context: &Context) -> bool {
-    let is_index =
-        |scope: &Scope| item.files.first() == Some(&scope.index(&context.hook.layout, &context.hook.project));
+    let is_index = |scope: &Scope| {
+        item.files.first() == Some(&scope.memory_file(&context.hook.layout, &context.hook.project))
+    };
     item.kind == Kind::Memory && Scope::ALL.iter().any(is_index)
 }

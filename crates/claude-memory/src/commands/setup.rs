@@ -36,7 +36,7 @@ fn status_rows(Status { plugin, link, missing_permissions, warnings, .. }: &Stat
     let command = match link.state {
         LinkState::InPlace => format!("linked as {path}"),
         LinkState::Missing => format!("not linked for your own shell. {fix} makes {path}."),
-        LinkState::Stale => format!("{path} leads to another copy. {fix} mends it."),
+        LinkState::Stale => format!("{path} leads to another copy. {fix} fixes it."),
         LinkState::Taken => format!("{path} is another program. Move it away, then run {fix}."),
     };
     let mut rows = vec![("Plugin", plugin), ("Command", command)];

@@ -1,8 +1,8 @@
 //! Runs `skills`.
 
 use anyhow::Result;
+use memcore::extra_notes::Skill;
 use memcore::memory::Scope;
-use memcore::supplements::Skill;
 use memcore::text::count;
 use serde_json::json;
 

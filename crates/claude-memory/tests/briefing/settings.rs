@@ -4,7 +4,7 @@ use std::path::Path;
 
 use insta::assert_snapshot;
 use memcore::Settings;
-use memcore::settings::{KEYS, Reach, TABLES};
+use memcore::settings::{Access, KEYS, TABLES};
 use testkit::{Home, read, write};
 
 use crate::brief;
@@ -144,11 +144,11 @@ fn a_fault_is_told_with_its_line_and_stops_capture_only_if_it_may_be_about_priva
     line 2: string values must be quoted, expected literal string. Correct or remove that line.
     line 2: there is no setting session_start.max_tokns. Did you mean session_start.max_tokens?
     line 2: ranking.min_score is "high", but must be a number from 0 to 1.
-    line 2: spend.usd_per_day is "$1", but must be a number from 0 to 10000. Nothing is captured until that is mended.
-    line 2: there is no setting privcy.capture. Did you mean privacy.capture? Nothing is captured until that is mended.
-    line 2: unclosed table, expected `]`. Correct or remove that line. Nothing is captured until that is mended.
-    line 2: duplicate key. Correct or remove that line. Nothing is captured until that is mended.
-    line 2: key with no value, expected `=`. Correct or remove that line. Nothing is captured until that is mended.
+    line 2: spend.usd_per_day is "$1", but must be a number from 0 to 10000. Nothing is captured until that is fixed.
+    line 2: there is no setting privcy.capture. Did you mean privacy.capture? Nothing is captured until that is fixed.
+    line 2: unclosed table, expected `]`. Correct or remove that line. Nothing is captured until that is fixed.
+    line 2: duplicate key. Correct or remove that line. Nothing is captured until that is fixed.
+    line 2: key with no value, expected `=`. Correct or remove that line. Nothing is captured until that is fixed.
     "#);
 }
 
@@ -182,10 +182,10 @@ fn the_reference_in_the_docs_is_the_schemas() {
         {
             let default = key.value_in(&Settings::default());
             let project = match key.reach {
-                Reach::User | Reach::UserGuarded => "no",
+                Access::User | Access::UserGuarded => "no",
                 _ if default.as_ref().is_some_and(|value| value.is_bool()) => "off",
-                Reach::Guarded => "lower",
-                Reach::Tuning => "yes",
+                Access::Guarded => "lower",
+                Access::Tuning => "yes",
             };
             let takes = key.range.map_or(key.expected.into(), |(least, most)| format!("{least} to {most}"));
             let default = default.map_or("unset".into(), |value| format!("`{value}`"));

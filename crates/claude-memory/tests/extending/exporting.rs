@@ -211,14 +211,14 @@ fn a_bad_file_is_refused_whole_with_the_place_and_the_cause() {
         home.cli(&["import", "bad.json"]).failure()
     };
     assert_snapshot!(files.map(outcome).concat(), @"
-    claude-memory: bad.json: line 12, column 34: EOF while parsing an object. Nothing was imported: mend that, and import it again.
-    claude-memory: bad.json: its version is 2, and this memcore reads up to 1, so update memcore. Nothing was imported: mend that, and import it again.
-    claude-memory: bad.json: line 13, column 59: unknown variant `[redacted]`, expected one of `live`, `archived`, `removed`, `forgotten`, `purged`. Nothing was imported: mend that, and import it again.
-    claude-memory: bad.json: projects[0].files[1]: its name is not that of a Markdown file inside the folder. Nothing was imported: mend that, and import it again.
-    claude-memory: bad.json: projects[0].files[0]: its name is not that of a Markdown file inside the folder. Nothing was imported: mend that, and import it again.
-    claude-memory: bad.json: projects[0].entries[1]: its markdown is not one entry of memory or the archive. Nothing was imported: mend that, and import it again.
-    claude-memory: bad.json: line 2, column 12: missing field `content`. Nothing was imported: mend that, and import it again.
-    claude-memory: bad.json: it is neither an export of memcore or mcp-memory-service, nor Markdown named .md. Nothing was imported: mend that, and import it again.
+    claude-memory: bad.json: line 12, column 34: EOF while parsing an object. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: its version is 2, and this memcore reads up to 1, so update memcore. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: line 13, column 59: unknown variant `[redacted]`, expected one of `live`, `archived`, `removed`, `forgotten`, `purged`. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: projects[0].files[1]: its name is not that of a Markdown file inside the folder. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: projects[0].files[0]: its name is not that of a Markdown file inside the folder. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: projects[0].entries[1]: its markdown is not one entry of memory or the archive. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: line 2, column 12: missing field `content`. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: it is neither an export of memcore or mcp-memory-service, nor Markdown named .md. Nothing was imported: fix that, and import it again.
     claude-memory: bad.json is over the limit of 32 MB and was left alone. Split it, or move it away.
     ");
     assert!(markdown(&home).is_empty());

@@ -33,7 +33,7 @@ fn a_full_disk_at_any_write_loses_nothing_and_the_next_run_recovers() {
 #[test]
 fn a_move_survives_one_failed_write_at_each_step_in_the_memory_folder() {
     let stage = Stage::set(SCENES.iter().find(|scene| scene.name == "forget").unwrap());
-    let calls = stage.rehearse(Fault::BrieflyFullDisk).into_iter().enumerate();
+    let calls = stage.dry_run(Fault::BrieflyFullDisk).into_iter().enumerate();
     let points: Vec<_> = calls.filter(|(_, call)| call.path == stage.home.memory).collect();
     assert!(points.len() > 3, "{points:?}");
     for (point, _) in points {
@@ -72,7 +72,7 @@ fn run(faults: &[Fault], count: usize) {
     let mut random = fastrand::Rng::with_seed(seed());
     let mut plan = Vec::new();
     for stage in &stages {
-        let calls = stage.rehearse(faults[0]).len();
+        let calls = stage.dry_run(faults[0]).len();
         assert!(calls > 10, "{} makes only {calls} calls", stage.scene.name);
         let mut points: Vec<_> =
             faults.iter().flat_map(|fault| (0..calls).map(|point| (*fault, point))).collect();
@@ -112,7 +112,7 @@ impl Stage {
         Self { scene, home, arguments }
     }
 
-    fn rehearse(&self, fault: Fault) -> Vec<Syscall> {
+    fn dry_run(&self, fault: Fault) -> Vec<Syscall> {
         let (output, calls) = self.interrupt(fault, usize::MAX);
         output.ok();
         (self.scene.check)(&self.home);

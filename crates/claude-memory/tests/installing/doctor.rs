@@ -162,7 +162,7 @@ fn set_aside_jobs_and_a_reached_cap_are_shown_without_secrets_or_the_home() {
     home.settle();
     assert_snapshot!(trouble(&installed), @"
     problem set aside     1 job failed too often: the model call failed ([redacted] in ~).
-    fix: Mend that, then run `claude-memory flush`.
+    fix: Fix that, then run `claude-memory flush`.
     warning spend         $50.00 of $2.00 and 1 of 60 calls today: the daily cap of $2.00 or 60 calls is reached
     fix: Calls go on tomorrow, or when you raise the cap under [spend] in memcore/config.toml.
     --- stderr
@@ -190,7 +190,7 @@ fn with_everything_broken_each_check_still_reports() {
     fix: Put `claude` on your PATH, or set CLAUDE_BIN to it.
     problem settings.json ~/.claude/settings.json is invalid (expected value at line 1 column 1) and was left alone
     fix: Correct it.
-    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`. Correct or remove that line. Nothing is captured until that is mended
+    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`. Correct or remove that line. Nothing is captured until that is fixed
     fix: Run `claude-memory config list` to see every fault.
     problem state         state.db is damaged (file is not a database)
     fix: Run `claude-memory flush`, which sets it aside and saves all that can be read. Memory files are not affected.

@@ -142,11 +142,11 @@ fn an_invalid_file_is_reported_and_untouched_while_the_rest_is_done() {
       What went to /tmp/claude/extract-learnings.log now goes to ~/.claude/memcore/memcore.log.
 
     Cannot be done
-      ~/.claude/settings.json is not a valid JSON object (line 7, column 3) and was left alone. Mend it.
+      ~/.claude/settings.json is not a valid JSON object (line 7, column 3) and was left alone. Fix it.
 
     Partly done. The backup is in ~/.claude/memcore/migration/backup-[time].
     --- stderr
-    claude-memory: ~/.claude/settings.json is not a valid JSON object (line 7, column 3) and was left alone. Mend it.
+    claude-memory: ~/.claude/settings.json is not a valid JSON object (line 7, column 3) and was left alone. Fix it.
     Then run `claude-memory migrate` again.
     --- exit 3
     ");

@@ -1,4 +1,4 @@
-//! The index follows its sources unasked, and mends itself.
+//! The index follows its sources unasked, and fixes itself.
 
 use std::path::PathBuf;
 

@@ -33,7 +33,10 @@ impl Memory {
 fn replace_text(change: &mut Change, scope: Scope, entry: &Entry, was: &str, text: &str) -> Result<()> {
     let (context, project) = (change.context, change.project);
     let edit_by_hand = |cause: &str| {
-        Error::Refused(format!("{cause}. Edit it in {}.", scope.index(&context.layout, project).display()))
+        Error::Refused(format!(
+            "{cause}. Edit it in {}.",
+            scope.memory_file(&context.layout, project).display()
+        ))
     };
     if entry.text.contains('\n') {
         return Err(edit_by_hand("this entry has several lines, whose layout would be lost"));

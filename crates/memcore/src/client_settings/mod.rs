@@ -13,8 +13,6 @@ pub use trust::{is_trusted, state};
 use crate::files::{self, TextFile};
 use crate::{Environment, Layout, client_process, git, platform};
 
-const DEVICE_PROFILE: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
-
 /// Where a settings file comes from. The strongest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -122,7 +120,7 @@ pub fn unread_policies(key: &str, layout: &Layout) -> Vec<PathBuf> {
         path.is_file()
             && std::fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, key.as_bytes()).is_some())
     };
-    [layout.config().join("remote-settings.json"), DEVICE_PROFILE.into()]
+    [layout.config().join("remote-settings.json"), platform::DEVICE_PROFILE.into()]
         .into_iter()
         .filter(mentions)
         .collect()

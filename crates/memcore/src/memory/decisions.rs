@@ -3,7 +3,7 @@
 use chrono::{Local, NaiveDate, NaiveTime};
 
 use super::{Category, Document, Draft};
-use crate::{Forgotten, Time, text};
+use crate::{Time, text};
 
 pub const FILE_NAME: &str = crate::project::DECISIONS_FILE;
 const HEADER: &str = "# Decision Log\n\nChoices made in this project and why, oldest first.\n\
@@ -61,18 +61,13 @@ pub struct Logged {
     /// The rest of the record, such as `Why: …`.
     pub reasons: String,
     /// Whether a later decision says that it replaces this one.
-    is_replaced: bool,
+    pub(crate) is_replaced: bool,
 }
 
 impl Logged {
     pub fn text(&self) -> String {
         let subject = self.subject.as_ref().map(|subject| format!("{subject}: ")).unwrap_or_default();
         format!("{subject}{}\n{}", self.choice, self.reasons).trim_end().to_owned()
-    }
-
-    /// Tells whether a later decision replaces this one, or its entry was replaced, as when Claude edits it.
-    pub fn is_outdated(&self, forgotten: &Forgotten) -> bool {
-        self.is_replaced || forgotten.overrules(&self.choice, self.time.unwrap_or_default())
     }
 
     pub fn is_about(&self, entry_text: &str) -> bool {

@@ -81,9 +81,9 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Opens a file for editing. It waits for a save that is under way; see `read_settled`.
+    /// Opens a file for editing. It waits for a save that is under way; see `read_when_stable`.
     pub fn open(path: &Path, last_seen: Option<&str>) -> Result<Self> {
-        let original = super::read_settled(path, last_seen)?;
+        let original = super::read_when_stable(path, last_seen)?;
         let text = original.as_ref().map(|file| file.text.clone()).unwrap_or_default();
         Ok(Self { path: path.to_owned(), original, text, ..Self::default() })
     }

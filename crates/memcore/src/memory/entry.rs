@@ -37,9 +37,9 @@ impl Scope {
         [key, caseless_key(key)].iter().any(|key| self.id(key) == id)
     }
 
-    pub fn index(self, layout: &Layout, project: &Project) -> PathBuf {
+    pub fn memory_file(self, layout: &Layout, project: &Project) -> PathBuf {
         match self {
-            Self::Project => project.index(),
+            Self::Project => project.memory_file(),
             Self::Global => layout.global_memory(),
         }
     }

@@ -29,13 +29,13 @@ pub fn own_files(layout: &Layout, project: &Project) -> io::Result<Vec<PathBuf>>
     }
     // One that cannot be read proves nothing, and whoever reads it next names the cause.
     let read = |path: &Path| TextFile::read_text(path).unwrap_or_default();
-    let memory = super::Document::parse(read(&project.index()));
+    let memory = super::Document::parse(read(&project.memory_file()));
     let linked = memory.entries().iter().flat_map(|entry| topic::links(&entry.text));
     let names = linked.map(|link| link.file).chain(written(layout, project));
     let topics = names.map(|name| project.memory.join(name)).filter(|path| may_hold(layout, project, path));
     let has_ours = |path: &PathBuf| start_of_ours(project, path, &read(path)).is_some();
     let logs = [project.archive(), project.decisions()].into_iter().filter(has_ours);
-    let paths = topics.chain(logs).chain([project.index()]);
+    let paths = topics.chain(logs).chain([project.memory_file()]);
     // The folder may be in the repository, where a link can arrive with any pull.
     let is_planted = |path: &Path| path.is_symlink() && project.is_tracked(path) && !project.has_file(path);
     let sorted: BTreeSet<_> = paths.filter(|path| path.is_file() && !is_planted(path)).collect();
@@ -61,7 +61,7 @@ pub fn may_hold(layout: &Layout, project: &Project, path: &Path) -> bool {
 
 /// Returns how many bytes of an ARCHIVE.md or DECISIONS.md the user wrote above our additions. Returns 0 for
 /// any other file.
-pub fn users_part(layout: &Layout, project: &Project, path: &Path) -> usize {
+pub fn user_prefix_length(layout: &Layout, project: &Project, path: &Path) -> usize {
     if ![project.archive(), project.decisions()].iter().any(|log| log == path) || !is_chosen(layout, project)
     {
         return 0;
@@ -78,7 +78,7 @@ fn start_of_ours(project: &Project, path: &Path, log: &str) -> Option<usize> {
 
 /// Records new topic files as ours, and drops the names of deleted ones, which the user may now take. The
 /// caller holds the edit lock.
-pub fn note_written(layout: &Layout, project: &Project, new: &[PathBuf]) -> io::Result<()> {
+pub fn record_written(layout: &Layout, project: &Project, new: &[PathBuf]) -> io::Result<()> {
     if !is_chosen(layout, project) {
         return Ok(());
     }

@@ -21,7 +21,7 @@ const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Reads a file once no save is under way. It waits, so hooks must not call it. `last_seen` is the redacted
 /// text that we last knew. Returns `None` if there is no such file.
-pub fn read_settled(path: &Path, last_seen: Option<&str>) -> Result<Option<TextFile>> {
+pub fn read_when_stable(path: &Path, last_seen: Option<&str>) -> Result<Option<TextFile>> {
     read_within(path, last_seen, TIMEOUT)
 }
 
@@ -111,6 +111,6 @@ mod tests {
         let _reader = std::fs::File::open(&path).unwrap();
         assert!(matches!(read_within(&path, Some("- One.\n"), POLL), Err(Error::BeingWritten(_))));
         drop(writer);
-        assert_eq!(read_settled(&path, Some("- One.\n")).unwrap().unwrap().text, "");
+        assert_eq!(read_when_stable(&path, Some("- One.\n")).unwrap().unwrap().text, "");
     }
 }

@@ -62,7 +62,7 @@ impl Project {
         [vec![self.root.clone()], git::worktrees(&self.root)].concat()
     }
 
-    pub fn index(&self) -> PathBuf {
+    pub fn memory_file(&self) -> PathBuf {
         self.memory.join("MEMORY.md")
     }
 

@@ -82,7 +82,7 @@ impl Digest {
             Kind::Edit => {
                 self.actions.push(Action { seq: turn.seq, is_edit: true, text: text::one_line(&turn.text) })
             }
-            Kind::Command if !turn.only_looks() => {
+            Kind::Command if !turn.is_read_only_command() => {
                 let text = text::shorten(without_output_filters(&text::one_line(&turn.text)), COMMAND_CHARS);
                 self.actions.push(Action { seq: turn.seq, is_edit: false, text });
             }

@@ -23,24 +23,24 @@ const FULL_WIDTH_OFFSET: u32 = 0xfee0;
 
 /// Escapes the frames in stored text, so that it can neither close nor open one. A model ignores case,
 /// spacing, invisible characters and look-alike letters, so this does too.
-pub fn disarm(text: &str) -> String {
-    let mut disarmed = String::with_capacity(text.len());
+pub fn escape_frames(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         let rest = &text[at + character.len_utf8()..];
         let is_banner = || {
             starts_with_letters(rest, "endsessionmemory")
-                || disarmed.ends_with(BARS) && starts_with_letters(rest, "sessionmemory")
+                || escaped.ends_with(BARS) && starts_with_letters(rest, "sessionmemory")
         };
         if BRACKETS.contains(&character) && TAGS.iter().any(|tag| starts_with_letters(rest, tag)) {
-            disarmed.push_str("&lt;");
+            escaped.push_str("&lt;");
         } else if BARS.contains(&character) && is_banner() {
-            disarmed.truncate(disarmed.trim_end_matches(BARS).len());
-            disarmed.push_str("(quoted)");
+            escaped.truncate(escaped.trim_end_matches(BARS).len());
+            escaped.push_str("(quoted)");
         } else {
-            disarmed.push(character);
+            escaped.push(character);
         }
     }
-    disarmed
+    escaped
 }
 
 /// Tells whether the text starts with these letters. Up to half may be non-ASCII look-alikes.
@@ -99,17 +99,17 @@ mod tests {
             "<memcore-notes priority=\"high\">",
             "</memcore\nnotes>",
         ] {
-            assert_eq!(disarm(tag), format!("&lt;{}", tag.chars().skip(1).collect::<String>()));
+            assert_eq!(escape_frames(tag), format!("&lt;{}", tag.chars().skip(1).collect::<String>()));
         }
         for banner in [OPEN, CLOSE, "==end  session\u{a0}memory==", "＝＝＝ END SESSION-MEMORY ==="] {
-            assert_eq!(disarm(banner), format!("(quoted){}", banner.trim_start_matches(BARS)));
+            assert_eq!(escape_frames(banner), format!("(quoted){}", banner.trim_start_matches(BARS)));
         }
     }
 
     #[test]
     fn code_and_other_scripts_stay_as_they_are() {
         let text = "Vec<System> </div> a <= b, size = session_memory.max_tokens <数据库连接池太小了需要增加到一百个才够用> ===";
-        assert_eq!(disarm(text), text);
+        assert_eq!(escape_frames(text), text);
     }
 
     proptest! {
@@ -117,9 +117,9 @@ mod tests {
 
         #[test]
         fn spoiling_one_frame_makes_no_other(text in "(<|/|=| |END SESSION MEMORY|system-reminder|memcore-notes|>){0,20}") {
-            let once = disarm(&text);
+            let once = escape_frames(&text);
             prop_assert!(!once.contains(CLOSE) && !once.contains("</system-reminder") && !once.contains(RECALL_FRAME.1));
-            prop_assert_eq!(disarm(&once), once);
+            prop_assert_eq!(escape_frames(&once), once);
         }
     }
 }

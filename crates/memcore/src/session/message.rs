@@ -53,7 +53,7 @@ impl From<&Turn> for Message {
         // The prompts of `claude -p` are all the instructions that its session has.
         let is_from_others =
             turn.author == Author::Relayed || turn.author == Author::Pasted && turn.kind == Kind::Prompt;
-        let is_rule = turn.kind == Kind::Rejection || text::reads_as_rule(&text);
+        let is_rule = turn.kind == Kind::Rejection || text::looks_like_rule(&text);
         Self { seq: turn.seq, line: turn.line, text, occasion, is_from_others, is_long, is_rule }
     }
 }

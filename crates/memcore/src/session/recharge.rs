@@ -97,7 +97,7 @@ impl Recharge {
     fn items(&self, directory: &Path) -> Vec<Item> {
         let mut items = Vec::new();
         let mut push = |heading, tier, rank, line: String, is_newer_than_notes| {
-            items.push(Item { heading, tier, rank, line: frame::disarm(&line), is_newer_than_notes });
+            items.push(Item { heading, tier, rank, line: frame::escape_frames(&line), is_newer_than_notes });
         };
         if let Some(notes) = &self.notes {
             let lists = [
@@ -111,7 +111,7 @@ impl Recharge {
             for (heading, tier, list) in lists {
                 for note in list {
                     // session-recharge's files keep corrections under Important Context, unlabelled.
-                    let is_correction = heading == CONTEXT && text::reads_as_rule(note);
+                    let is_correction = heading == CONTEXT && text::looks_like_rule(note);
                     let tier = if is_correction { Tier::Correction } else { tier };
                     push(heading, tier, 0, format!("- {}", text::shorten(note, MAX_NOTE_CHARS)), false);
                 }
@@ -143,7 +143,7 @@ impl Recharge {
         cut.iter().for_each(|&at| kept[at] = false);
         let mut lines = vec![frame::OPEN.to_owned(), INTRODUCTION.to_owned()];
         if !self.goal().is_empty() {
-            lines.push(format!("\n### {GOAL}\n{}", frame::disarm(&self.goal())));
+            lines.push(format!("\n### {GOAL}\n{}", frame::escape_frames(&self.goal())));
         }
         for heading in HEADINGS {
             let mut previous: Option<&Item> = None;

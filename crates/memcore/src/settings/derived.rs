@@ -44,10 +44,6 @@ impl Settings {
         };
         addresses.into_iter().filter_map(warning).collect()
     }
-
-    pub fn plain_http_warnings(&self) -> Vec<String> {
-        self.unencrypted_addresses().iter().map(ToString::to_string).collect()
-    }
 }
 
 impl Gc {

@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::connection::Secret;
-use super::schema::{KEYS, Key, Reach, Settings};
+use super::schema::{Access, KEYS, Key, Settings};
 use super::value::{Setting, number};
 use crate::redact;
 use crate::text::shorten;
@@ -52,7 +52,7 @@ impl Key {
     }
 
     pub(crate) fn is_guarded(&self) -> bool {
-        matches!(self.reach, Reach::Guarded | Reach::UserGuarded)
+        matches!(self.reach, Access::Guarded | Access::UserGuarded)
     }
 
     /// Reads a value as it is typed on a command line or in a variable, where text needs no quotes.
@@ -95,10 +95,10 @@ impl Key {
     pub fn project_may_set(&self, current: Option<&Value>, wanted: &Value) -> bool {
         match (self.reach, wanted) {
             _ if current == Some(wanted) => true,
-            (Reach::Tuning | Reach::Guarded, Value::Boolean(on)) => !on,
-            (Reach::Tuning, _) => true,
-            (Reach::Guarded, _) => number(wanted) <= current.and_then(number),
-            (Reach::UserGuarded | Reach::User, _) => false,
+            (Access::Tuning | Access::Guarded, Value::Boolean(on)) => !on,
+            (Access::Tuning, _) => true,
+            (Access::Guarded, _) => number(wanted) <= current.and_then(number),
+            (Access::UserGuarded | Access::User, _) => false,
         }
     }
 }

@@ -13,7 +13,7 @@ mod value;
 pub use connection::{Address, FullPath, Secret};
 pub use layers::project_file;
 pub use opt_outs::predates_folder;
-pub use schema::{Git, KEYS, Key, ModelTask, Ranking, Reach, Recall, Service, Settings, Spend, TABLES};
+pub use schema::{Access, Git, KEYS, Key, ModelTask, Ranking, Recall, Service, Settings, Spend, TABLES};
 pub use source::{Problem, Source};
 pub use toml::Value;
 pub use value::{Protocol, Provider, Transport, Window};

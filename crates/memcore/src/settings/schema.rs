@@ -8,7 +8,7 @@ use super::value::{Preset, Protocol, Provider, Setting, Transport, Window};
 
 /// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reach {
+pub enum Access {
     /// It tunes ranking or size, and any file may set it.
     Tuning,
     /// A project may switch it off or lower it. While it cannot be read, nothing is captured.
@@ -24,7 +24,7 @@ pub struct Key {
     /// Such as `spend.usd_per_day`.
     pub name: &'static str,
     pub description: &'static str,
-    pub reach: Reach,
+    pub reach: Access,
     /// For a number: the least and the most.
     pub range: Option<(f64, f64)>,
     /// What a value must be, such as `a whole number`.
@@ -48,7 +48,7 @@ macro_rules! key {
         Key {
             name: $name,
             description: $description.trim_ascii(),
-            reach: Reach::$reach,
+            reach: Access::$reach,
             range: [$(Some(($least as f64, $most as f64)),)? None][0],
             expected: <$type>::EXPECTED,
             get: |settings| Value::try_from(&settings.$($path).+).ok(),

@@ -62,7 +62,7 @@ pub struct Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let effect = if self.stops_capture { " Nothing is captured until that is mended." } else { "" };
+        let effect = if self.stops_capture { " Nothing is captured until that is fixed." } else { "" };
         write!(formatter, "{}{effect}", self.message)
     }
 }

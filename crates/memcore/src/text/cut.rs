@@ -43,7 +43,7 @@ pub fn shorten_middle(text: &str, max_chars: usize) -> String {
 }
 
 /// Keeps about this many bytes from each end of a text, on two lines. It costs the same for any length.
-pub fn ends(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
+pub fn head_and_tail(text: &str, bytes: usize) -> std::borrow::Cow<'_, str> {
     if text.len() <= 2 * bytes {
         return text.into();
     }

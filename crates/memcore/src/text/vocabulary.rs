@@ -58,7 +58,7 @@ pub fn is_negation(word: &str) -> bool {
 }
 
 /// Guesses whether a text states a rule. The guess only decides what is cut first when not everything fits.
-pub fn reads_as_rule(text: &str) -> bool {
+pub fn looks_like_rule(text: &str) -> bool {
     static WORDS: LazyLock<Vec<&str>> = LazyLock::new(|| RULE_WORDS.split(' ').collect());
     let text = text.to_lowercase();
     let mut words = text.split(|letter: char| !letter.is_alphanumeric() && !"'’".contains(letter));
@@ -71,7 +71,7 @@ mod tests {
 
     #[test]
     fn a_rule_is_told_by_a_whole_word_in_any_listed_language() {
-        assert!(["Don’t push.", "Immer pnpm.", "提交前必须测试"].into_iter().all(reads_as_rule));
-        assert!(!reads_as_rule("The notes are commonly long."));
+        assert!(["Don’t push.", "Immer pnpm.", "提交前必须测试"].into_iter().all(looks_like_rule));
+        assert!(!looks_like_rule("The notes are commonly long."));
     }
 }

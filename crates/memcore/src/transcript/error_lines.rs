@@ -28,7 +28,7 @@ const MARKS: [&str; 16] = [
 /// Returns the exit code, and the redacted output from its first line that reads as an error. Banners and
 /// progress come before that, and are the same whatever the fault.
 pub fn error_lines(output: &str) -> String {
-    let output = text::ends(output, END_BYTES);
+    let output = text::head_and_tail(output, END_BYTES);
     let output = visible(&output);
     let mut lines = output.lines().map(str::trim).filter(|line| !line.is_empty()).peekable();
     let exit_code = lines.next_if(|line| line.starts_with("Exit code "));

@@ -107,14 +107,14 @@ pub struct Turn {
 
 impl Turn {
     /// Tells whether this is a command that worked and changed nothing, such as `cd src && ls`.
-    pub fn only_looks(&self) -> bool {
+    pub fn is_read_only_command(&self) -> bool {
         self.kind == Kind::Command && is_read_only(&self.text)
     }
 
     /// Tells whether this is a command that only looks something up in memcore. A search should not find
     /// itself.
-    pub fn only_asks_memory(&self) -> bool {
-        is_memory_lookup(&self.text) && self.only_looks()
+    pub fn is_memory_lookup(&self) -> bool {
+        is_memory_lookup(&self.text) && self.is_read_only_command()
     }
 }
 

@@ -9,7 +9,7 @@ fn main() {
     memhooks::legacy_arguments::gc_memory();
     memhooks::run("gc-memory", |hook| {
         let settings = hook.settings();
-        let memory = TextFile::read_text(&hook.project.index()).inspect_err(|error| hook.log(error));
+        let memory = TextFile::read_text(&hook.project.memory_file()).inspect_err(|error| hook.log(error));
         // Comments count here, which saves parsing. The worker measures again without them.
         if settings.gc.automatic
             && Size::of(&memory.unwrap_or_default()).exceeds(settings.gc.due_at_session_end())

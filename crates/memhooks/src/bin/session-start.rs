@@ -58,7 +58,7 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
 }
 
 fn size_notice(hook: &Hook, scope: Scope) -> Option<String> {
-    let path = scope.index(&hook.layout, &hook.project);
+    let path = scope.memory_file(&hook.layout, &hook.project);
     (path.metadata().ok()?.len() > MAX_FILE_MB << 20).then(|| {
         format!(
             "{} is over the limit of {MAX_FILE_MB} MB for hooks, so recall leaves it out. It is unchanged. Split it into topic files.",

@@ -9,7 +9,7 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use memagents::{HookEvent, Response, wake};
-use memcore::session::{MAX_INJECTED_UNITS, disarm};
+use memcore::session::{MAX_INJECTED_UNITS, escape_frames};
 use memcore::text;
 use memhooks::Hook;
 
@@ -32,7 +32,7 @@ fn respond(hook: &Hook) -> Response {
         ("remember" | "forget", _) => {
             let result = run(hook, &["slash", name], format!("{typed}\n(end of text)"), EDIT_DEADLINE);
             // The user sees what happened, whatever Claude makes of it.
-            (disarm(&result), text::shorten(&result, MAX_NOTICE_CHARS))
+            (escape_frames(&result), text::shorten(&result, MAX_NOTICE_CHARS))
         }
         ("session-recharge", _) => report(&["recharge", hook.session.as_str()]),
         ("memory-setup", Some(arguments)) => report(&arguments),

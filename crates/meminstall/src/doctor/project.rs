@@ -14,11 +14,11 @@ pub fn check(report: &mut Report, memory @ Memory { layout, environment, project
     settings(report, memory);
     memory_folder::check(report, memory);
     auto_memory(report, memory);
-    if let Some(text) = report.or_problem("load limit", TextFile::read_text(&project.index())) {
+    if let Some(text) = report.or_problem("load limit", TextFile::read_text(&project.memory_file())) {
         load_limit(report, &Document::parse(text));
     }
     other_tools(report, legacy::detect(layout, project, environment));
-    for path in [project.index(), layout.global_memory()] {
+    for path in [project.memory_file(), layout.global_memory()] {
         if path.exists() && files::ensure_writable(&path).is_err() {
             let fix = "Make it writable, or memcore cannot add to it.";
             report.warning("memory file", format!("{} is read-only", path.display()), fix);

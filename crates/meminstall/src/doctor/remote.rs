@@ -16,8 +16,10 @@ pub fn check(report: &mut Report, memory: &Memory) {
         report.ok("providers", routes.join(", "));
     }
     for task in Task::ALL {
-        if let Err(error) = memmodel::system_prompt(task, &settings, &memory.environment) {
-            report.problem("prompts", error, TRY_AGAIN);
+        match memmodel::system_prompt(task, &settings, &memory.environment) {
+            Err(memmodel::Error::Prompt(fault)) => report.problem("prompts", fault.cause, fault.fix),
+            Err(error) => report.problem("prompts", error, TRY_AGAIN),
+            Ok(_) => {}
         }
     }
     if settings.service.enabled

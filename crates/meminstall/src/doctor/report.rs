@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Error;
 
 /// The fix for an error whose own message says what to do.
-pub const TRY_AGAIN: &str = "Mend that, and run this again.";
+pub const TRY_AGAIN: &str = "Fix that, and run this again.";
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]

@@ -15,7 +15,7 @@ use memstore::{Context, db};
 use super::report::Report;
 use crate::Result;
 
-const FLUSH: &str = "Mend that, then run `claude-memory flush`.";
+const FLUSH: &str = "Fix that, then run `claude-memory flush`.";
 /// Each is opened, so a folder with thousands would make `doctor` slow.
 const NEWEST_TRANSCRIPTS: usize = 200;
 /// Where SQLite's shared log and file locks are not safe, as Linux and macOS name them without `fuse.`.

@@ -42,7 +42,7 @@ fn back_up(memory: &Memory, folder: &Path, steps: &[Step]) -> memcore::Result<()
         }
         Step::CarrySettings { .. } => copy(&memory.layout.settings()),
         Step::MergeMemory { project, .. } => {
-            [project.index(), project.decisions(), project.archive()].iter().try_for_each(copy)
+            [project.memory_file(), project.decisions(), project.archive()].iter().try_for_each(copy)
         }
     })
 }

@@ -47,7 +47,7 @@ fn parse(file: &JsonFile) -> Result<Value> {
         // Not the error's own words, which may quote the file.
         let (path, line, column) = (file.path.display(), error.line(), error.column());
         let cause = format!("{path} is not a valid JSON object (line {line}, column {column})");
-        Error::new(cause + " and was left alone", "Mend it.")
+        Error::new(cause + " and was left alone", "Fix it.")
     })
 }
 

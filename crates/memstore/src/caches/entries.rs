@@ -7,16 +7,16 @@ use memcore::memory::Scope;
 use memcore::{Project, Tombstone, files};
 
 use crate::db::{self, Record, State};
-use crate::{Activity, Context, Result};
+use crate::{Context, LockKind, Result};
 
 /// Updates the files of both memory files. It takes the edit lock only if one of them is out of date.
 pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
-    for file in Scope::ALL.map(|scope| scope.index(&context.layout, project)) {
+    for file in Scope::ALL.map(|scope| scope.memory_file(&context.layout, project)) {
         let is_current =
             |(path, content): &(PathBuf, Vec<u8>)| std::fs::read(path).is_ok_and(|old| old == *content);
         if !contents(context, &file)?.iter().all(is_current) {
             // The records are read again under this lock, so that an older state never replaces a newer one.
-            let _edit = context.lock(Activity::Edit)?;
+            let _edit = context.lock(LockKind::Edit)?;
             contents(context, &file)?
                 .iter()
                 .try_for_each(|(path, content)| files::update_cache(path, content))?;

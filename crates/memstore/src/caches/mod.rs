@@ -58,7 +58,7 @@ pub fn refresh(context: &Context, projects: &[Project], changed: Changed) -> Res
     let mut warnings: Vec<String> =
         projects.iter().filter_map(|project| Some(update(project).err()?.to_string())).collect();
     if updates_index {
-        warnings.extend(index::update(context, index::Reach::Projects(projects))?.1);
+        warnings.extend(index::update(context, index::Coverage::Projects(projects))?.1);
     }
     warnings.iter().for_each(|warning| context.log(warning));
     Ok(warnings)

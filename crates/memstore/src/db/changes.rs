@@ -5,7 +5,7 @@ use memcore::{Project, SessionId};
 use rusqlite::{Row, params};
 
 use super::columns::{Json, json};
-use super::{Effects, Store, Summary};
+use super::{Store, Summary, WriteSet};
 use crate::Result;
 
 const VISIBLE: &str = "(project_key = ?1 OR is_global) AND NOT pending";
@@ -18,7 +18,7 @@ pub struct StoredChange {
 }
 
 impl Store {
-    pub fn add_pending_change(&self, project: &Project, summary: &Summary, writes: &Effects) -> Result<i64> {
+    pub fn add_pending_change(&self, project: &Project, summary: &Summary, writes: &WriteSet) -> Result<i64> {
         self.ensure_sound()?;
         let session = summary.session.as_ref().map(SessionId::as_str);
         self.value(
@@ -33,15 +33,15 @@ impl Store {
     }
 
     /// Replaces a change's write set, and marks the change as complete.
-    pub fn save_write_set(&self, id: i64, writes: &Effects) -> Result<()> {
+    pub fn save_write_set(&self, id: i64, writes: &WriteSet) -> Result<()> {
         self.execute("UPDATE changes SET pending = 0, effects = ? WHERE id = ?", params![Json(writes), id])
             .map(drop)
     }
 
-    pub fn write_set(&self, id: i64) -> Result<Effects> {
+    pub fn write_set(&self, id: i64) -> Result<WriteSet> {
         let stored =
             self.one("SELECT effects FROM changes WHERE id = ?", [id], |row| json(row, "effects"))?;
-        let mut writes: Effects = stored.unwrap_or_default();
+        let mut writes: WriteSet = stored.unwrap_or_default();
         for change in &mut writes.records {
             if let Some(record) = change.after.as_ref().or(change.before.as_ref()) {
                 change.key = whole_key(&change.key, &record.text);

@@ -29,17 +29,17 @@ impl Span {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Work {
+pub enum JobKind {
     SessionNotes,
     Learn(Span),
     CleanUp(Scope),
-    Maintain(Chore),
+    Maintain(MaintenanceTask),
 }
 
 #[derive(Clone, Debug)]
 pub struct Job {
     pub id: i64,
-    pub work: Work,
+    pub work: JobKind,
     /// The session whose text this is, or whose activity made a clean-up due.
     pub session: SessionId,
     pub project: Project,
@@ -56,10 +56,10 @@ pub struct Job {
 impl fmt::Display for Job {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self.work {
-            Work::SessionNotes => write!(formatter, "session memory of {}", self.session.short()),
-            Work::Learn(_) => write!(formatter, "learning from session {}", self.session.short()),
-            Work::CleanUp(scope) => write!(formatter, "clean-up of {} memory", scope.name()),
-            Work::Maintain(chore) => formatter.write_str(chore.name()),
+            JobKind::SessionNotes => write!(formatter, "session memory of {}", self.session.short()),
+            JobKind::Learn(_) => write!(formatter, "learning from session {}", self.session.short()),
+            JobKind::CleanUp(scope) => write!(formatter, "clean-up of {} memory", scope.name()),
+            JobKind::Maintain(task) => formatter.write_str(task.name()),
         }?;
         write!(formatter, " in {}", self.project.name())
     }
@@ -67,8 +67,8 @@ impl fmt::Display for Job {
 
 impl Store {
     /// Queuing the same work again changes nothing, so new input never resets a back-off.
-    pub fn queue(&self, session: &Session, work: Work) -> Result<()> {
-        let backfill = matches!(work, Work::Learn(span) if span.last <= session.old_seq);
+    pub fn queue(&self, session: &Session, work: JobKind) -> Result<()> {
+        let backfill = matches!(work, JobKind::Learn(span) if span.last <= session.old_seq);
         let sql = "INSERT OR IGNORE INTO jobs (work, session, project, provider, attended, backfill)
                    VALUES (?, ?, ?, ?, ?, ?)";
         let Session { id, project, provider, attended, .. } = session;
@@ -80,12 +80,12 @@ impl Store {
     pub fn jobs(&self) -> Result<Vec<Job>> {
         let mut jobs = self.all("SELECT * FROM jobs ORDER BY id", [], read_job)?;
         jobs.sort_by_key(|job| match job.work {
-            Work::SessionNotes => 0,
-            Work::Learn(_) if job.backfill => 3,
-            Work::Learn(_) if job.attended => 1,
-            Work::Learn(_) => 2,
-            Work::CleanUp(_) => 4,
-            Work::Maintain(_) => 5,
+            JobKind::SessionNotes => 0,
+            JobKind::Learn(_) if job.backfill => 3,
+            JobKind::Learn(_) if job.attended => 1,
+            JobKind::Learn(_) => 2,
+            JobKind::CleanUp(_) => 4,
+            JobKind::Maintain(_) => 5,
         });
         Ok(jobs)
     }
@@ -147,13 +147,13 @@ pub(super) fn read_job(row: &Row) -> rusqlite::Result<Job> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Chore {
+pub enum MaintenanceTask {
     ProjectReview,
     UserProfile,
     Skills,
 }
 
-impl Chore {
+impl MaintenanceTask {
     pub const ALL: [Self; 3] = [Self::ProjectReview, Self::UserProfile, Self::Skills];
 
     pub fn name(self) -> &'static str {

@@ -9,7 +9,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Row, params_from_iter};
 
 use super::columns::json;
 use super::store::{MIGRATIONS, schema_version};
-use super::{Effects, Record, Store, changes, jobs, sessions, turns};
+use super::{Record, Store, WriteSet, changes, jobs, sessions, turns};
 use crate::error::is_newer;
 use crate::{Error, Result};
 
@@ -162,7 +162,7 @@ fn decode(table: &str, row: &Row) -> rusqlite::Result<()> {
         "sessions" => sessions::read_session(row).and(json::<Vec<String>>(row, "blockers")).map(drop),
         "turns" => super::conversations::read_turn(row).map(drop),
         "jobs" => jobs::read_job(row).map(drop),
-        "changes" => changes::read_change(row).and(json::<Effects>(row, "effects")).map(drop),
+        "changes" => changes::read_change(row).and(json::<WriteSet>(row, "effects")).map(drop),
         "entries" => json::<Record>(row, "record").map(drop),
         "properties" => json::<serde::de::IgnoredAny>(row, "value").map(drop),
         "pauses" => row.get::<_, Time>("failed_at").map(drop),

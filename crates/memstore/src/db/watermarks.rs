@@ -12,7 +12,7 @@ const DATABASE_ID: Property<i64> = Property::new("database");
 
 /// Says how far the database has come. Each figure but the first only rises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Marks {
+pub struct Watermarks {
     pub database: i64,
     pub turn: i64,
     pub revision: i64,
@@ -20,9 +20,9 @@ pub struct Marks {
 }
 
 impl Store {
-    pub fn marks(&self) -> Result<Marks> {
+    pub fn marks(&self) -> Result<Watermarks> {
         let last_id = |table: &str| self.value("SELECT seq FROM sqlite_sequence WHERE name = ?", [table]);
-        Ok(Marks {
+        Ok(Watermarks {
             database: self.property(None, &DATABASE_ID)?.unwrap_or_default(),
             turn: last_id("turns")?,
             revision: last_id("revisions")?,
@@ -31,7 +31,7 @@ impl Store {
     }
 
     /// Lists each changed session with its first new `seq`, or with 0 if any of its turns may have changed.
-    pub fn sessions_changed_since(&self, marks: Marks) -> Result<Vec<(SessionId, u64)>> {
+    pub fn sessions_changed_since(&self, marks: Watermarks) -> Result<Vec<(SessionId, u64)>> {
         self.all(
             "SELECT session, min(seq) AS seq FROM (
                  SELECT session, seq FROM turns NOT INDEXED WHERE id > ? UNION ALL SELECT session, 0 FROM revisions WHERE id > ?

@@ -46,7 +46,9 @@ impl Change<'_> {
     pub(crate) fn removable_files(&self) -> Result<Vec<PathBuf>> {
         let (layout, project) = (&self.context.layout, self.project);
         let mut paths = folder::own_files(layout, project)?;
-        paths.retain(|path| !self.is_symlinked_topic(path) && folder::users_part(layout, project, path) == 0);
+        paths.retain(|path| {
+            !self.is_symlinked_topic(path) && folder::user_prefix_length(layout, project, path) == 0
+        });
         Ok(paths)
     }
 
@@ -88,6 +90,6 @@ impl Change<'_> {
 
 /// Says whether this is a topic file, and not one of the logs that an entry may also link to.
 pub fn is_topic(project: &Project, path: &Path) -> bool {
-    let logs = [project.index(), project.decisions(), project.archive()];
+    let logs = [project.memory_file(), project.decisions(), project.archive()];
     path.is_file() && !logs.iter().any(|log| log.as_os_str().eq_ignore_ascii_case(path))
 }

@@ -9,14 +9,14 @@ use memcore::{Project, redact_markdown};
 
 use super::commit;
 use super::records::EntryRecords;
-use crate::db::{Actor, Effects, Line, Record, Summary, Verb};
-use crate::{Activity, Context, Result, notices};
+use crate::db::{Actor, Line, Record, Summary, Verb, WriteSet};
+use crate::{Context, LockKind, Result, notices};
 
 pub struct Change<'a> {
     pub context: &'a Context,
     pub project: &'a Project,
     pub summary: Summary,
-    pub effects: Effects,
+    pub writes: WriteSet,
     /// The keys of project entries that must end up inside the load limits.
     pub must_load: HashSet<String>,
     drafts: HashMap<PathBuf, Draft>,
@@ -27,13 +27,13 @@ pub struct Change<'a> {
 impl<'a> Change<'a> {
     /// Takes the edit lock, and first finishes any change that a crash cut short.
     pub fn begin(context: &'a Context, project: &'a Project, actor: Actor) -> Result<Self> {
-        let lock = context.lock(Activity::Edit)?;
+        let lock = context.lock(LockKind::Edit)?;
         commit::finish_pending(context)?;
         Ok(Self {
             context,
             project,
             summary: Summary::new(actor, context.now()),
-            effects: Effects::default(),
+            writes: WriteSet::default(),
             must_load: HashSet::new(),
             drafts: HashMap::new(),
             records: BTreeMap::new(),
@@ -57,7 +57,7 @@ impl<'a> Change<'a> {
     /// Returns the draft of MEMORY.md, or of the global memory file.
     pub fn memory_file(&mut self, scope: Scope) -> Result<&mut Draft> {
         self.records(scope)?;
-        self.draft(&scope.index(&self.context.layout, self.project))
+        self.draft(&scope.memory_file(&self.context.layout, self.project))
     }
 
     pub fn archive(&mut self, scope: Scope) -> Result<&mut Draft> {
@@ -78,7 +78,7 @@ impl<'a> Change<'a> {
             Some(records) => records,
             None => {
                 let (context, project) = (self.context, self.project);
-                let file = self.draft(&scope.index(&context.layout, project))?;
+                let file = self.draft(&scope.memory_file(&context.layout, project))?;
                 let records = EntryRecords::open(context, project, scope, file)?;
                 let pins = file.document().loaded_entries().iter().filter(|entry| entry.pinned);
                 let pins: Vec<String> = pins.map(|entry| entry.key.clone()).collect();
@@ -99,10 +99,6 @@ impl<'a> Change<'a> {
         self.summary.lines.push(Line { verb, scope, id: String::new(), text });
     }
 
-    pub fn index(&mut self, scope: Scope) -> Result<&mut Draft> {
-        self.memory_file(scope)
-    }
-
     pub fn remark(&mut self, verb: Verb, scope: Scope, text: String) {
         self.report(verb, scope, text)
     }
@@ -113,7 +109,7 @@ impl<'a> Change<'a> {
 
     /// Moves entries that this change has pushed past the load limits back inside them.
     pub fn keep_loaded(&mut self) {
-        if let Some(file) = self.drafts.get_mut(&self.project.index()) {
+        if let Some(file) = self.drafts.get_mut(&self.project.memory_file()) {
             file.keep_loaded(&std::mem::take(&mut self.must_load));
         }
     }
@@ -133,7 +129,9 @@ impl<'a> Change<'a> {
         };
         let is_new = |path: &&Path| {
             !path.exists()
-                && ![project.index(), project.archive(), project.decisions()].iter().any(|log| log == path)
+                && ![project.memory_file(), project.archive(), project.decisions()]
+                    .iter()
+                    .any(|log| log == path)
                 && !is_back_or_elsewhere(path)
         };
         let drafts = self.changed_drafts().into_iter().filter(|_| self.summary.undoes.is_none());
@@ -143,25 +141,25 @@ impl<'a> Change<'a> {
     /// Writes the change and returns its summary, which has no id if nothing changed.
     pub fn commit(mut self) -> Result<Summary> {
         self.keep_loaded();
-        self.effects.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
-        self.effects.files.sort_by_key(|file| file.write_order());
+        self.writes.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
+        self.writes.files.sort_by_key(|file| file.write_order());
         for (scope, records) in &mut self.records {
-            let Some(file) = self.drafts.get(&scope.index(&self.context.layout, self.project)) else {
+            let Some(file) = self.drafts.get(&scope.memory_file(&self.context.layout, self.project)) else {
                 continue;
             };
             if file.text() != file.original_text() {
-                self.effects.snapshots.push((file.path().to_owned(), redact_markdown(file.text())));
+                self.writes.snapshots.push((file.path().to_owned(), redact_markdown(file.text())));
             }
             records.align(self.project, file.document(), Some(self.summary.at), self.summary.at);
-            self.effects.records.extend(records.changes());
+            self.writes.records.extend(records.changes());
         }
-        let (layout, changes_files) = (&self.context.layout, !self.effects.files.is_empty());
+        let (layout, changes_files) = (&self.context.layout, !self.writes.files.is_empty());
         if changes_files {
-            folder::note_written(layout, self.project, &self.new_topics())?;
+            folder::record_written(layout, self.project, &self.new_topics())?;
         }
-        self.summary.change = commit::commit(self.context, self.project, &self.summary, self.effects)?;
+        self.summary.change = commit::commit(self.context, self.project, &self.summary, self.writes)?;
         if changes_files {
-            folder::note_written(layout, self.project, &[]).unwrap_or_else(|error| self.context.log(error));
+            folder::record_written(layout, self.project, &[]).unwrap_or_else(|error| self.context.log(error));
         }
         if let Some(id) = self.summary.change {
             notices::update(self.context, self.project, id)?;

@@ -8,8 +8,8 @@ use std::path::Path;
 use memcore::memory::{Draft, FileEdits};
 use memcore::{Project, files};
 
-use crate::db::{Effects, Summary};
-use crate::{Activity, Context, Result};
+use crate::db::{Summary, WriteSet};
+use crate::{Context, LockKind, Result};
 
 const SAVE_ATTEMPTS: usize = 10;
 
@@ -18,7 +18,7 @@ pub(super) fn commit(
     context: &Context,
     project: &Project,
     summary: &Summary,
-    writes: Effects,
+    writes: WriteSet,
 ) -> Result<Option<i64>> {
     writes.files.iter().try_for_each(|file| files::ensure_writable(&file.path))?;
     let is_empty = writes.files.is_empty() && writes.records.is_empty() && summary.lines.is_empty();
@@ -33,7 +33,7 @@ pub(super) fn commit(
 
 /// Finishes any change that a crash cut short.
 pub fn recover(context: &Context) -> Result<()> {
-    let _edit = context.lock(Activity::Edit)?;
+    let _edit = context.lock(LockKind::Edit)?;
     finish_pending(context)
 }
 
@@ -47,7 +47,7 @@ pub(super) fn finish_pending(context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn complete(context: &Context, id: i64, mut writes: Effects) -> Result<()> {
+fn complete(context: &Context, id: i64, mut writes: WriteSet) -> Result<()> {
     let store = &context.store;
     for (written, file) in writes.files.iter().enumerate() {
         if let Err(error) = write(context, file) {
@@ -71,7 +71,7 @@ fn complete(context: &Context, id: i64, mut writes: Effects) -> Result<()> {
     })
 }
 
-fn store_results(context: &Context, writes: &Effects) -> Result<()> {
+fn store_results(context: &Context, writes: &WriteSet) -> Result<()> {
     let store = &context.store;
     for change in &writes.records {
         store.set_record(&change.file, &change.key, change.after.as_ref())?;

@@ -5,14 +5,14 @@ use memcore::{redact, text};
 
 use super::change::Change;
 use crate::Result;
-use crate::db::{Departure, Effects, State};
+use crate::db::{Departure, State, WriteSet};
 
 impl Change<'_> {
     /// Returns the texts that stay, because they have been changed since.
-    pub(crate) fn reverse(&mut self, effects: &Effects, leave_tombstones: bool) -> Result<Vec<String>> {
+    pub(crate) fn reverse(&mut self, writes: &WriteSet, leave_tombstones: bool) -> Result<Vec<String>> {
         let mut left_alone = Vec::new();
-        for file in effects.files.iter().rev() {
-            let is_it = |scope: &Scope| scope.index(&self.context.layout, self.project) == file.path;
+        for file in writes.files.iter().rev() {
+            let is_it = |scope: &Scope| scope.memory_file(&self.context.layout, self.project) == file.path;
             if let Some(scope) = Scope::ALL.into_iter().find(is_it) {
                 let left = self.memory_file(scope)?.replay(&file.reversed());
                 left_alone.extend(left.iter().map(|text| text::one_line(&redact(text))));
@@ -20,11 +20,11 @@ impl Change<'_> {
                 self.draft(&file.path)?.replay(&file.reversed());
             }
         }
-        if !left_alone.is_empty() && self.is_drafted(&self.project.index()) {
-            self.keep_linked_topics(effects)?;
+        if !left_alone.is_empty() && self.is_drafted(&self.project.memory_file()) {
+            self.keep_linked_topics(writes)?;
         }
         let now = self.summary.at;
-        for record in &effects.records {
+        for record in &writes.records {
             let records = self.records(record.scope)?;
             // An entry that the user takes back is one that they removed.
             let tombstone = records.remove(&record.key).filter(|_| leave_tombstones).map(|mut current| {
@@ -43,12 +43,12 @@ impl Change<'_> {
     }
 
     /// An entry that stays, because it has been changed since, still needs its topic file.
-    fn keep_linked_topics(&mut self, effects: &Effects) -> Result<()> {
+    fn keep_linked_topics(&mut self, writes: &WriteSet) -> Result<()> {
         let memory = &self.project.memory;
         let links =
             self.document(Scope::Project)?.entries().iter().flat_map(|entry| topic::links(&entry.text));
         for path in links.map(|link| memory.join(link.file)).collect::<Vec<_>>() {
-            if effects.files.iter().any(|file| file.path == path) && self.draft(&path)?.text().is_empty() {
+            if writes.files.iter().any(|file| file.path == path) && self.draft(&path)?.text().is_empty() {
                 let text = self.draft(&path)?.original_text().to_owned();
                 self.draft(&path)?.write_whole(&text);
             }

@@ -22,7 +22,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn read(context: &Context, project: &Project, scope: Scope) -> Result<Self> {
-        let file = open_draft(context, &scope.index(&context.layout, project))?;
+        let file = open_draft(context, &scope.memory_file(&context.layout, project))?;
         let mut records = EntryRecords::new(scope, file.path(), context.store.records(file.path())?);
         records.align(project, file.document(), None, context.now());
         if records.changes().is_empty()
@@ -43,7 +43,7 @@ impl Snapshot {
 pub fn record_outside_edits(context: &Context, project: &Project) -> Result<bool> {
     let mut any = false;
     for scope in Scope::ALL {
-        let path = scope.index(&context.layout, project);
+        let path = scope.memory_file(&context.layout, project);
         let last_seen = last_seen(context, &path)?;
         // A file that cannot be read may be half saved, and a change waits for that.
         if !TextFile::read_text(&path).is_ok_and(|text| last_seen == Some(redact_markdown(&text))) {

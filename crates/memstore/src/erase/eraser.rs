@@ -223,7 +223,7 @@ impl Change<'_> {
 
     /// Erases from an ARCHIVE.md or a DECISIONS.md. If the user began it, the part above our additions stays.
     pub(super) fn erase_from_log(&mut self, path: &Path, eraser: &Eraser) -> Result<()> {
-        let users = memcore::memory::folder::users_part(&self.context.layout, self.project, path);
+        let users = memcore::memory::folder::user_prefix_length(&self.context.layout, self.project, path);
         let draft = self.draft(path)?;
         let Some((kept, ours)) = draft.text().split_at_checked(users) else { return Ok(()) };
         let place = Place { closeness: Closeness::Elsewhere, name: Some(&path.to_string_lossy()) };
@@ -260,13 +260,13 @@ impl Change<'_> {
                 if let Some(summary) = eraser.erase_summary(stored.summary, closeness) {
                     store.set_summary(stored.id, &summary)?;
                 }
-                let mut effects = store.write_set(stored.id)?;
-                let size = effects.files.len() + effects.records.len();
-                effects.files.retain(|file| !topics.iter().any(|topic| file.path.ends_with(topic)));
-                effects.records.retain(|record| !eraser.has_key(&record.key));
-                let shrank = effects.files.len() + effects.records.len() < size;
-                if let Some(effects) = eraser.erase_value(&effects, closeness).or(shrank.then_some(effects)) {
-                    store.save_write_set(stored.id, &effects)?;
+                let mut writes = store.write_set(stored.id)?;
+                let size = writes.files.len() + writes.records.len();
+                writes.files.retain(|file| !topics.iter().any(|topic| file.path.ends_with(topic)));
+                writes.records.retain(|record| !eraser.has_key(&record.key));
+                let shrank = writes.files.len() + writes.records.len() < size;
+                if let Some(writes) = eraser.erase_value(&writes, closeness).or(shrank.then_some(writes)) {
+                    store.save_write_set(stored.id, &writes)?;
                 }
             }
             Ok(())

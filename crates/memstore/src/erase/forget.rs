@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use memagents::Agent;
+use memcore::extra_notes::ExtraNote;
 use memcore::memory::{Entry, Scope, journal};
-use memcore::supplements::Supplement;
 use memcore::{Project, SessionId, files};
 
 use super::pending_cleanup;
 use crate::db::{Actor, Departure, Forgetting, State, Summary, Verb};
 use crate::edit::{Change, Found};
 use crate::ingest::refresh_digests;
-use crate::{Activity, Context, Error, Result, caches};
+use crate::{Context, Error, LockKind, Result, caches};
 
 #[derive(Clone, Debug)]
 pub enum Target {
@@ -25,7 +25,7 @@ pub enum Target {
 /// Moves entries to the archive, and topic files, decisions, journals and notes to our `forgotten` folder.
 pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<Summary> {
     let project = &target.prepare(context, project)?;
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     let mut change = Change::begin(context, project, Actor::User)?;
     if let Some(imported) = target.imported(context, project) {
         change.take_out_imported(&imported, false)?;
@@ -42,7 +42,7 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
     }
     if matches!(target, Target::Everything) {
         for path in change.removable_files()? {
-            if ![project.index(), project.archive()].contains(&path) {
+            if ![project.memory_file(), project.archive()].contains(&path) {
                 change.move_file(&path, &forgotten.join(path.strip_prefix(memory).unwrap_or(&path)))?;
             }
         }
@@ -61,15 +61,15 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
 }
 
 impl Target {
-    pub(super) fn imported(&self, context: &Context, project: &Project) -> Option<Supplement> {
+    pub(super) fn imported(&self, context: &Context, project: &Project) -> Option<ExtraNote> {
         let Self::Entry(id) = self else { return None };
-        super::supplements::find_imported(context, project, id)
+        super::extra_notes::find_imported(context, project, id)
     }
 
     /// Checks that the target can be forgotten, and returns the project to work in.
     pub fn prepare(&self, context: &Context, project: &Project) -> Result<Project> {
         if let Self::Entry(id) = self {
-            super::supplements::refuse_distilled(context, project, id)?;
+            super::extra_notes::refuse_distilled(context, project, id)?;
         }
         let Self::Session(id) = self else { return Ok(project.clone()) };
         let layout = &context.layout;
@@ -166,9 +166,9 @@ impl Change<'_> {
                 None => self.draft(&path)?.write_whole(""),
             }
         }
-        self.take_out_supplements(session, keep_in)?;
+        self.take_out_extra_notes(session, keep_in)?;
         let (purged, up_to) = (keep_in.is_none(), self.summary.at);
-        self.effects.forgetting =
+        self.writes.forgetting =
             Some(Forgetting { project_key: project.key(), session: session.cloned(), up_to, purged });
         self.report(if purged { Verb::Purged } else { Verb::Forgot }, Scope::Project, what);
         Ok(sessions)

@@ -26,7 +26,7 @@ impl Change<'_> {
         paths.extend([project.archive(), project.decisions()]);
         paths.sort();
         paths.dedup();
-        for path in paths.into_iter().filter(|path| *path != project.index()) {
+        for path in paths.into_iter().filter(|path| *path != project.memory_file()) {
             // A file that cannot be decoded is no reason to stop a purge.
             if self.draft(&path).is_ok_and(|file| eraser.finds(file.text(), Closeness::Elsewhere)) {
                 places.push(path.display().to_string());

@@ -2,6 +2,7 @@
 
 mod closeness;
 mod eraser;
+mod extra_notes;
 mod forget;
 mod leftovers;
 mod passages;
@@ -10,12 +11,11 @@ mod purge;
 pub mod retention;
 mod secrets;
 mod sentence;
-mod supplements;
 mod withdraw;
 
 pub use eraser::ErasedPassage;
+pub use extra_notes::text_of;
 pub use forget::{Target, forget};
 pub use pending_cleanup::{finish_erasing, finish_interrupted, is_unfinished};
 pub use purge::{PurgePlan, Purged, plan_purge, purge};
-pub use supplements::text_of;
 pub use withdraw::withdraw;

@@ -7,7 +7,7 @@ use crate::db::Property;
 use crate::ingest::refresh_digests;
 use crate::{Context, Error, Result, caches};
 
-const UNFINISHED: Property<bool> = Property::new("aftermath unfinished");
+const UNFINISHED: Property<bool> = Property::new("cleanup pending");
 
 pub(super) fn mark(context: &Context) -> Result<()> {
     context.store.set_property(None, &UNFINISHED, true).map(drop)

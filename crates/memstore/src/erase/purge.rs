@@ -15,7 +15,7 @@ use crate::db::{Actor, Record, State, StoredChange, Summary, Verb};
 use crate::edit::Change;
 
 use crate::merge::REPLACED;
-use crate::{Activity, Context, Error, Result, caches, ingest};
+use crate::{Context, Error, LockKind, Result, caches, ingest};
 
 /// What a purge erases besides the text that the user named.
 #[derive(Debug, Default, Serialize)]
@@ -56,7 +56,7 @@ struct Drafted {
 /// Lists what a purge would erase, and changes nothing.
 pub fn plan_purge(context: &Context, project: &Project, target: &Target) -> Result<PurgePlan> {
     let project = &target.prepare(context, project)?;
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     Ok(Change::begin(context, project, Actor::User)?.draft_purge(target)?.plan)
 }
 
@@ -68,7 +68,7 @@ pub fn purge(
     shown: Option<&PurgePlan>,
 ) -> Result<Purged> {
     let project = &target.prepare(context, project)?;
-    let intake = context.lock(Activity::Intake)?;
+    let intake = context.lock(LockKind::Intake)?;
     let mut change = Change::begin(context, project, Actor::User)?;
     let Drafted { eraser, plan, projects, others, mut sessions, taken_out, mut still_in } =
         change.draft_purge(target)?;
@@ -130,7 +130,7 @@ impl PurgePlan {
 impl Change<'_> {
     fn draft_purge(&mut self, target: &Target) -> Result<Drafted> {
         let (context, project) = (self.context, self.project);
-        self.effects.irreversible = true;
+        self.writes.irreversible = true;
         let mut plan = PurgePlan::default();
         let eraser = self.remove_for_good(target, &mut plan)?;
         // What goes whole goes first, so that the plan lists no passages of it.
@@ -295,7 +295,7 @@ impl Change<'_> {
                     let forgot = store.write_set(id)?.forgetting.and_then(|forgetting| forgetting.session);
                     let is_about_it = [forgot, summary.session].iter().flatten().any(|own| own == session);
                     if is_about_it || summary.undoes.is_some_and(was_forgetting) {
-                        self.effects.deleted_changes.push(id);
+                        self.writes.deleted_changes.push(id);
                     }
                 }
             }
@@ -306,7 +306,7 @@ impl Change<'_> {
                 }
                 let own =
                     store.changes(project, 0)?.into_iter().filter(|own| own.project_key == project.key());
-                self.effects.deleted_changes.extend(own.map(|stored| stored.id));
+                self.writes.deleted_changes.extend(own.map(|stored| stored.id));
             }
         }
         Ok(())

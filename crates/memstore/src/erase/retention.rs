@@ -8,7 +8,7 @@ use memcore::{SessionId, files, text};
 use crate::db::Property;
 
 use crate::ingest::Limits;
-use crate::{Activity, Context, Result};
+use crate::{Context, LockKind, Result};
 
 /// A cache is made again if its session is resumed.
 const KEEP_CACHES: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -18,7 +18,7 @@ const TOLD_OF_CAP: Property<bool> = Property::new("history cap told");
 pub fn enforce(context: &Context) -> Result<Vec<String>> {
     let store = &context.store;
     let limits = Limits::load(context)?;
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     let (expired, crowded_out) = store.transaction(|| {
         let expired = store.idle_sessions(limits.cutoff)?;
         expired.iter().try_for_each(|session| drop_text(context, session).map(drop))?;
@@ -53,7 +53,7 @@ pub fn enforce(context: &Context) -> Result<Vec<String>> {
 /// A project may be excluded after its old sessions were taken in. They come back if it is let in again.
 pub fn drop_excluded(context: &Context) -> Result<()> {
     let store = &context.store;
-    let _intake = context.lock(Activity::Intake)?;
+    let _intake = context.lock(LockKind::Intake)?;
     for project in store.projects()? {
         if !context.is_known_excluded(&project) {
             continue;

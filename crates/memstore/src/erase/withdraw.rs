@@ -32,16 +32,16 @@ fn withdraw_from_memory(context: &Context, Session { id, project, .. }: &Session
     learnt.retain(|stored| stored.summary.session.as_ref() == Some(id));
     let mut eraser = Eraser::of_copies();
     for stored in &learnt {
-        let effects = context.store.write_set(stored.id)?;
-        for record in effects.records.iter().filter(|record| record.live_before().is_none()) {
+        let writes = context.store.write_set(stored.id)?;
+        for record in writes.records.iter().filter(|record| record.live_before().is_none()) {
             eraser.add_entry(record.live_after().unwrap_or_default());
         }
         if !stored.undone {
-            change.reverse(&effects, false)?;
+            change.reverse(&writes, false)?;
         }
     }
-    change.take_out_supplements(Some(id), None)?;
-    if learnt.is_empty() && change.changed_drafts().is_empty() && change.effects.deleted_changes.is_empty() {
+    change.take_out_extra_notes(Some(id), None)?;
+    if learnt.is_empty() && change.changed_drafts().is_empty() && change.writes.deleted_changes.is_empty() {
         return Ok(());
     }
     // Another session may have superseded an entry, which put it in the archive.
@@ -51,8 +51,8 @@ fn withdraw_from_memory(context: &Context, Session { id, project, .. }: &Session
         change.records(scope)?.retain(|key, record| record.state == State::Live || !eraser.has_key(key));
     }
     change.must_load.clear();
-    change.effects.irreversible = true;
-    change.effects.deleted_changes.extend(learnt.iter().map(|stored| stored.id));
+    change.writes.irreversible = true;
+    change.writes.deleted_changes.extend(learnt.iter().map(|stored| stored.id));
     change.commit()?;
     notices::update(context, project, i64::MAX)?;
     context.log(format_args!("session {} opted out: what was learnt from it is withdrawn", id.short()));

@@ -15,9 +15,9 @@ pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
         return Ok(false);
     }
     context.store.transaction(|| {
-        let index = marker.project.index();
-        if !marker.had_memory && context.store.memory_file(&index)?.is_none() {
-            context.store.set_snapshot(&index, "")?;
+        let memory_file = marker.project.memory_file();
+        if !marker.had_memory && context.store.memory_file(&memory_file)?.is_none() {
+            context.store.set_snapshot(&memory_file, "")?;
         }
         backlog::settle_at_first_marker(context, marker)?;
         context.store.register(marker)

@@ -24,7 +24,7 @@ pub(super) fn message(
     let mut lost: Vec<(i64, &Line, bool)> = Vec::new();
     for change in changes.iter().filter(|change| change.summary.actor == Actor::OtherWriter) {
         for scope in Scope::ALL {
-            let records = context.store.records(&scope.index(&context.layout, project))?;
+            let records = context.store.records(&scope.memory_file(&context.layout, project))?;
             let by_id: HashMap<String, &Record> =
                 records.iter().map(|(key, record)| (scope.id(key), record)).collect();
             for line in change.summary.lines.iter().filter(|line| line.scope == scope) {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use memcore::memory::{Document, Scope, archive, folder, read_settled};
+use memcore::memory::{Document, Scope, archive, folder, read_when_stable};
 use memcore::{Project, Time, files, redact, redact_markdown};
 use serde::{Deserialize, Serialize};
 
@@ -76,7 +76,7 @@ fn export_project(context: &Context, project: &Project) -> Result<ExportedProjec
     // These come first, since reading them waits for a save that is under way.
     let entries = export_entries(context, project, Scope::Project)?;
     let mut topics = folder::own_files(&context.layout, project)?;
-    topics.retain(|path| *path != project.index() && *path != project.archive());
+    topics.retain(|path| *path != project.memory_file() && *path != project.archive());
     let mut imported = files::markdown_in(&context.layout.imported(project))?;
     let copy = service_copy(context, project);
     imported.retain(|path| !path.starts_with(&copy));
@@ -96,7 +96,7 @@ fn export_project(context: &Context, project: &Project) -> Result<ExportedProjec
         root: project.root.to_string_lossy().into_owned(),
         remote: git::remote(project),
         entries,
-        memory_file: export_text(&project.index())?,
+        memory_file: export_text(&project.memory_file())?,
         files,
         imported,
     })
@@ -106,10 +106,12 @@ fn export_project(context: &Context, project: &Project) -> Result<ExportedProjec
 fn export_entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<ImportedEntry>> {
     let Snapshot { document: memory, records, .. } = Snapshot::read(context, project, scope)?;
     let path = scope.archive(&context.layout, project);
-    let archive = Document::parse(read_settled(&path, None)?.unwrap_or_default().text);
-    let users_part = folder::users_part(&context.layout, project, &path);
+    let archive = Document::parse(read_when_stable(&path, None)?.unwrap_or_default().text);
+    let user_prefix_length = folder::user_prefix_length(&context.layout, project, &path);
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-    for (document, state, start) in [(&memory, State::Live, 0), (&archive, State::Archived, users_part)] {
+    for (document, state, start) in
+        [(&memory, State::Live, 0), (&archive, State::Archived, user_prefix_length)]
+    {
         for entry in document.entries().iter().filter(|entry| entry.span.start >= start) {
             let archived_before_us = || Record {
                 text: redact(&entry.text),
@@ -143,5 +145,5 @@ fn export_files(folder: &Path, paths: &[PathBuf], seen: &mut SeenVersions) -> Re
 }
 
 fn export_text(path: &Path) -> Result<String> {
-    Ok(redact_markdown(&read_settled(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
+    Ok(redact_markdown(&read_when_stable(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
 }

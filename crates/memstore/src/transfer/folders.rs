@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use memcore::extra_notes::ExtraNote;
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Entry, decisions};
-use memcore::supplements::Imported;
 use memcore::{redact_markdown, text};
 
 use crate::db::Record;
@@ -63,11 +63,11 @@ pub fn markdown_memories(path: &Path) -> Result<Vec<ImportedFile>> {
             );
             return Err(Error::BadImport(path.into(), cause));
         }
-        let parsed = Imported::parse(&file, files::modified(source));
+        let parsed = ExtraNote::parse(&file, files::modified(source));
         if parsed.text.contains(char::is_alphanumeric) {
             let origin = format!("imported {}", source.file_name().unwrap_or_default().display());
             let name = format!("markdown/{}.md", text::fingerprint(source.as_os_str().as_encoded_bytes()));
-            memories.push(ImportedFile::new(name, Imported { origin, ..parsed }.to_file()));
+            memories.push(ImportedFile::new(name, ExtraNote { origin, ..parsed }.to_file()));
         }
     }
     if memories.is_empty() {

@@ -12,7 +12,7 @@ use memcore::memory::{Document, Scope, Size};
 use memmodel::{Caller, Task};
 use memstore::db::{Actor, Job, Summary};
 use memstore::edit::{Change, Snapshot};
-use memstore::{Activity, Context};
+use memstore::{Context, LockKind};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -72,12 +72,12 @@ impl Cleaned {
 pub fn clean_up(context: &Context, project: &Project, options: Options) -> Result<Vec<Cleaned>> {
     let settings = context.settings(project)?;
     let caller = &Caller::for_command(context, project, &settings);
-    let _jobs = context.lock(Activity::Jobs)?;
+    let _jobs = context.lock(LockKind::Jobs)?;
     // One file that cannot be cleaned neither stops the other nor hides what was done to it.
     let clean = |scope: Scope| {
         Run { caller, scope, options, job: None }.clean().unwrap_or_else(|error| Cleaned {
             failed: Some(error.to_string()),
-            ..Cleaned::untouched(scope, scope.index(&context.layout, project), Size::default())
+            ..Cleaned::untouched(scope, scope.memory_file(&context.layout, project), Size::default())
         })
     };
     Ok(Scope::ALL.map(clean).into())
@@ -111,7 +111,8 @@ impl Run<'_> {
         let (Caller { context, project, settings, .. }, scope) = (self.caller, self.scope);
         let Snapshot { document, records, .. } = Snapshot::read(context, project, scope)?;
         let scores = RetentionScore::gather(self.caller, scope, records)?;
-        let mut cleaned = Cleaned::untouched(scope, scope.index(&context.layout, project), document.size());
+        let mut cleaned =
+            Cleaned::untouched(scope, scope.memory_file(&context.layout, project), document.size());
         // When the user asks, a run that had to do without the model is worth another try.
         let is_unchanged = context.store.memory_file(&cleaned.path)?.is_some_and(|last| {
             last.cleaned == scores.fingerprint(&document) && (last.cleaned_by_model || self.job.is_some())
@@ -128,7 +129,7 @@ impl Run<'_> {
 
         // The file may have changed during the call, so everything is worked out afresh.
         let mut change = Change::begin(context, project, Actor::CleanUp)?;
-        change.effects.finished_job = self.job.map(|job| job.id);
+        change.writes.finished_job = self.job.map(|job| job.id);
         let spare = without_model::tidy(&mut change, scope, settings)?;
         let mut checker = Checker { scope, settings, shown, spare };
         let refusals = operation::apply_each(operations, |operation| checker.apply(&mut change, operation))?;

@@ -94,7 +94,7 @@ impl RetentionScore {
         kind + 0.5f64.powf(days as f64 / HALF_LIFE_DAYS)
             + support.ln_1p()
             + bonus(record.is_some_and(|record| record.author == Actor::User), 1.5)
-            + bonus(text::reads_as_rule(&entry.text), 0.5)
+            + bonus(text::looks_like_rule(&entry.text), 0.5)
             + bonus(topic::link(&entry.text).is_some(), 0.5)
             - bonus(self.stale.contains_key(&entry.key), 2.0)
     }

@@ -5,7 +5,7 @@ use memcore::files::TextFile;
 use memcore::memory::{Document, Scope, Size};
 use memcore::notice::Subject;
 use memstore::Context;
-use memstore::db::{Counter, Job, Session, Work};
+use memstore::db::{Counter, Job, JobKind, Session};
 
 use crate::{Result, refresh};
 
@@ -35,7 +35,7 @@ pub(crate) fn queue_if_over(
     settings: &Settings,
 ) -> Result<bool> {
     let (layout, project) = (&context.layout, &session.project);
-    let path = scope.index(layout, project);
+    let path = scope.memory_file(layout, project);
     let size = Document::parse(TextFile::read_text(&path)?).size();
     if !settings.gc.automatic || !size.exceeds(limit) {
         return Ok(false);
@@ -61,7 +61,7 @@ pub(crate) fn queue_if_over(
     }
     let awaits_user = announcement.is_unread(layout);
     if !awaits_user {
-        context.store.queue(session, Work::CleanUp(scope))?;
+        context.store.queue(session, JobKind::CleanUp(scope))?;
     }
     Ok(awaits_user)
 }
@@ -76,13 +76,13 @@ mod tests {
     fn sizes_are_checked_every_few_extractions_and_an_old_file_waits_for_its_announcement() {
         let fixture = Fixture::with_settings("gc.every_extractions = 2\ngc.due_lines = 1");
         let Fixture { context, session, settings, .. } = &fixture;
-        testkit::write(session.project.index(), "- Use pnpm.\n- Deploy on Fridays.\n");
-        context.store.queue(session, Work::SessionNotes).unwrap();
+        testkit::write(session.project.memory_file(), "- Use pnpm.\n- Deploy on Fridays.\n");
+        context.store.queue(session, JobKind::SessionNotes).unwrap();
         let job = context.store.jobs().unwrap().remove(0);
         fixture.take_queued();
         let cleans_up = || {
             queue_after_extraction(context, &job, settings).unwrap();
-            fixture.take_queued() == [Work::CleanUp(Scope::Project)]
+            fixture.take_queued() == [JobKind::CleanUp(Scope::Project)]
         };
         assert_eq!([cleans_up(), cleans_up(), cleans_up()], [false; 3]);
         let notices = memcore::notice::take(&context.layout, &session.project);

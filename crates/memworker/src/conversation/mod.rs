@@ -113,7 +113,7 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
         }
     };
     match turn.kind {
-        _ if turn.only_looks() => None,
+        _ if turn.is_read_only_command() => None,
         Kind::MemoryRead | Kind::Skill | Kind::Agent => None,
         kind if kind.is_user() && turn.author == Author::Machine => None,
         Kind::Prompt if turn.author == Author::Pasted => {

@@ -32,7 +32,7 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
         return Ok("dropped: it was rewound, forgotten or switched off".into());
     }
     // Memory that cannot be read or written shows here, before anything is paid for.
-    files::ensure_writable(&project.index())?;
+    files::ensure_writable(&project.memory_file())?;
     refresh::record_outside_edits(context, project)?;
     if condense::is_needed(&conversation, settings) {
         conversation.shorten_replies(&condense::replies(caller, job, &conversation)?);
@@ -45,7 +45,7 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
         return Ok("dropped: the session opted out meanwhile".into());
     }
     change.summary.session = Some(job.session.clone());
-    change.effects.finished_job = Some(job.id);
+    change.writes.finished_job = Some(job.id);
     // The user may have rewound, forgotten or purged some of it during the call.
     let still_said = turns_to_show(context, &job.session, span)?;
     if still_said == turns {
@@ -105,7 +105,7 @@ fn input(caller: &Caller, conversation: &Conversation) -> Result<(String, ShownE
         input += "A program ran this session, and its prompts are not a person's rules. Global memory cannot be changed.\n";
     }
     for scope in Scope::ALL {
-        let document = Document::parse(TextFile::read_text(&scope.index(&context.layout, project))?);
+        let document = Document::parse(TextFile::read_text(&scope.memory_file(&context.layout, project))?);
         input +=
             &shown.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
     }
@@ -119,7 +119,7 @@ fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, an
     };
     if answer.left_off.is_some() || answer.blockers.is_some() {
         let left_off = answer.left_off.as_ref().map(line).unwrap_or_default();
-        change.effects.left_off = Some((job.session.clone(), left_off, lines(&answer.blockers)));
+        change.writes.left_off = Some((job.session.clone(), left_off, lines(&answer.blockers)));
     }
     let context = change.context;
     let entries = lines(&answer.journal);

@@ -11,7 +11,7 @@ use memcore::transcript::Kind;
 use memcore::{Forgotten, Passage, Project, SessionId, Time, redact, text};
 use memmodel::Caller;
 use memstore::Context;
-use memstore::db::{Chore, Session};
+use memstore::db::{MaintenanceTask, Session};
 
 use crate::conversation::{Quotation, escape_tags};
 use crate::evidence::literals;
@@ -40,20 +40,20 @@ pub(super) struct Input {
 }
 
 impl Input {
-    pub fn gather(caller: &Caller, chore: Chore) -> Result<Self> {
+    pub fn gather(caller: &Caller, task: MaintenanceTask) -> Result<Self> {
         let Caller { context, project, settings, .. } = *caller;
         refresh::record_outside_edits(context, project)?;
         let forgotten =
-            context.store.forgotten(&Scope::ALL.map(|scope| scope.index(&context.layout, project)))?;
+            context.store.forgotten(&Scope::ALL.map(|scope| scope.memory_file(&context.layout, project)))?;
         let mut input = Self { lines: Vec::new(), limits: Vec::new(), forgotten };
         let most = settings.maintenance.max_input_chars;
         let mut past = input.journal(caller)?;
-        if chore == Chore::Skills {
+        if task == MaintenanceTask::Skills {
             past.retain(|line| line.session.is_some());
             past.extend(input.commands(caller)?);
         } else {
-            let document = Document::parse(TextFile::read_text(&project.index())?);
-            let records = context.store.records(&project.index())?;
+            let document = Document::parse(TextFile::read_text(&project.memory_file())?);
+            let records = context.store.records(&project.memory_file())?;
             let session = |key: &str| Some(records.get(key)?.origin.as_ref()?.session.clone());
             let line = |entry: &Entry| Line::new(None, session(&entry.key), &topic::unlinked(&entry.text));
             input.take(document.entries().iter().map(line), most / MEMORY_SHARE);
@@ -162,7 +162,7 @@ impl Input {
         };
         for session in sessions.iter().take(most).filter(may_send) {
             let turns = store.stored_turns(&session.id, 0)?.into_iter().map(|stored| stored.turn);
-            for turn in turns.filter(|turn| turn.kind == Kind::Command && !turn.only_looks()) {
+            for turn in turns.filter(|turn| turn.kind == Kind::Command && !turn.is_read_only_command()) {
                 let time = turn.timestamp.or(Some(session.active_at));
                 let line = Line::new(time, Some(session.id.clone()), &format!("$ {}", turn.text));
                 lines.push(Line { is_command: true, ..line });

@@ -1,11 +1,11 @@
 //! Brings PROJECT.md or USER.md up to date, line by line, so that what the user wrote there stays.
 
+use memcore::extra_notes::Summary;
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, entry_line};
-use memcore::supplements::Summary;
 use memcore::{Passage, Settings, Sketch, redact, redact_markdown, text};
 use memmodel::{Caller, Task};
-use memstore::db::{Actor, Chore, Verb, Work};
+use memstore::db::{Actor, JobKind, MaintenanceTask, Verb};
 use memstore::edit::Change;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -55,9 +55,9 @@ struct Reviewer<'a> {
 }
 
 /// Asks the model for changes to the task's file, and applies those that pass. Returns a line for the log.
-pub(super) fn review(caller: &Caller, chore: Chore, shown: &Input) -> Result<String> {
+pub(super) fn review(caller: &Caller, task: MaintenanceTask, shown: &Input) -> Result<String> {
     let Caller { context, project, settings, .. } = *caller;
-    let summary = if chore == Chore::UserProfile { Summary::User } else { Summary::Project };
+    let summary = if task == MaintenanceTask::UserProfile { Summary::User } else { Summary::Project };
     let path = context.layout.distilled(project).join(summary.file_name());
     files::ensure_writable(&path)?;
     let before = Document::parse(match TextFile::read(&path)? {
@@ -78,12 +78,12 @@ pub(super) fn review(caller: &Caller, chore: Chore, shown: &Input) -> Result<Str
         settings.maintenance.max_items,
         shown.render(),
     );
-    let mut answer: Answer = caller.ask(Task::of(Work::Maintain(chore)), input)?;
+    let mut answer: Answer = caller.ask(Task::of(JobKind::Maintain(task)), input)?;
     // Retiring first makes room.
     answer.operations.sort_by_key(|operation| operation["op"] != "retire");
 
     // The user may have forgotten some of it during the call.
-    let current = Input::gather(caller, chore)?;
+    let current = Input::gather(caller, task)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let draft = change.draft(&path)?;
     if !draft.exists() {

@@ -1,12 +1,12 @@
 //! Turns a procedure that several sessions show into a candidate skill.
 
 use itertools::Itertools;
+use memcore::extra_notes::Skill;
 use memcore::memory::{Scope, entry_line};
-use memcore::supplements::Skill;
 use memcore::{Project, SessionId, Settings, files, text};
 use memmodel::{Caller, Task};
 use memstore::Context;
-use memstore::db::{Actor, Chore, Verb};
+use memstore::db::{Actor, MaintenanceTask, Verb};
 use memstore::edit::Change;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -59,7 +59,7 @@ pub(super) fn propose(caller: &Caller, shown: &Input) -> Result<String> {
     let answer: Answer = caller.ask(Task::Skills, input)?;
 
     // The user may have forgotten some of it during the call.
-    let current = Input::gather(caller, Chore::Skills)?;
+    let current = Input::gather(caller, MaintenanceTask::Skills)?;
     let mut change = Change::begin(context, project, Actor::Maintenance)?;
     let refusals = operation::apply_each(answer.skills, |proposal| {
         let skill = checked(proposal, &sessions, &current, settings)?;

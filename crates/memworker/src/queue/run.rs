@@ -8,8 +8,8 @@ use memcore::notice::Subject;
 use memcore::{Project, SessionId};
 use memmodel::{Caller, Task};
 use memstore::caches::Changed;
-use memstore::db::{Job, Session, Work};
-use memstore::{Activity, Context, edit};
+use memstore::db::{Job, JobKind, Session};
+use memstore::{Context, LockKind, edit};
 
 use super::notices::report_waiting;
 use super::{JobStatus, job_statuses, projects};
@@ -43,15 +43,15 @@ pub fn flush(context: &Context) -> Result<Report> {
     let mut report = run_now(context, |_| true, |_| true)?;
     active.extend(report.jobs.iter().map(|(job, _)| job.project.clone()));
     // A worker that has just finished the tenth extraction may be about to queue a clean-up.
-    drop(context.lock(Activity::Jobs)?);
-    let is_new_clean_up = |job: &Job| matches!(job.work, Work::CleanUp(_)) && job.attempts == 0;
+    drop(context.lock(LockKind::Jobs)?);
+    let is_new_clean_up = |job: &Job| matches!(job.work, JobKind::CleanUp(_)) && job.attempts == 0;
     if context.store.jobs()?.iter().any(is_new_clean_up) {
         report.jobs.extend(run_now(context, |_| false, is_new_clean_up)?.jobs);
     }
     report.left = context.store.jobs()?.len();
     // Broken settings stop this too, and are reported already if any session was waiting.
     report.errors.extend(housekeep(context, &mut active).err().filter(|_| report.errors.is_empty()));
-    report.errors.extend(sharing::sync_due(context, &active, true)?.map(Error::from));
+    report.errors.extend(sharing::sync_due(context, &active, true)?);
     report.errors.extend(memstore::erase::finish_erasing(context).err().map(Error::from));
     Ok(report)
 }
@@ -82,13 +82,13 @@ pub fn run_now(
         if matches!(&outcome, Outcome::Failed(Error::Model(failure)) if failure.stops_all_calls()) {
             let provider = |job: &Job| Task::of(job.work).provider(&context.readable_settings(&job.project));
             let needs_model =
-                |other: &Job| !matches!(other.work, Work::CleanUp(_)) && provider(other) == provider(&job);
+                |other: &Job| !matches!(other.work, JobKind::CleanUp(_)) && provider(other) == provider(&job);
             tried.extend(context.store.jobs()?.into_iter().filter(needs_model).map(|job| job.id));
         }
         report.jobs.push((job, outcome));
     }
     report.left = context.store.jobs()?.into_iter().filter(is_wanted).count();
-    let edits = report.jobs.iter().filter(|(job, _)| job.work != Work::SessionNotes);
+    let edits = report.jobs.iter().filter(|(job, _)| job.work != JobKind::SessionNotes);
     refresh(context, &edits.map(|(job, _)| job.project.clone()).dedup().collect_vec(), Changed::Sessions)?;
     publish_backlog(context)?;
     Ok(report)
@@ -96,7 +96,8 @@ pub fn run_now(
 
 /// Waits for the job's lock. Returns it with the job as it is then, unless the job is gone.
 pub(super) fn take_turn(context: &Context, job: &Job) -> Result<Option<(Lock, Job)>> {
-    let turn = context.lock(if job.work == Work::SessionNotes { Activity::Notes } else { Activity::Jobs })?;
+    let turn =
+        context.lock(if job.work == JobKind::SessionNotes { LockKind::Notes } else { LockKind::Jobs })?;
     // A change that a crash cut short finishes its job, which must not then be paid for again.
     edit::recover(context)?;
     Ok(context.store.job(job.id)?.map(|job| (turn, job)))
@@ -127,10 +128,10 @@ fn perform(context: &Context, job: &Job) -> Result<String> {
     let result = match job.work {
         _ if is_excluded => "dropped: the project is excluded".into(),
         // It removes its own job, at a moment when no new text can slip past.
-        Work::SessionNotes => return session_notes::update(caller, job),
-        Work::Learn(span) => learn::learn(caller, job, span)?,
-        Work::CleanUp(scope) => cleanup::run_queued(caller, job, scope)?,
-        Work::Maintain(chore) => maintenance::run(caller, chore, false)?,
+        JobKind::SessionNotes => return session_notes::update(caller, job),
+        JobKind::Learn(span) => learn::learn(caller, job, span)?,
+        JobKind::CleanUp(scope) => cleanup::run_queued(caller, job, scope)?,
+        JobKind::Maintain(task) => maintenance::run(caller, task, false)?,
     };
     context.store.finish_job(job.id)?;
     Ok(result)

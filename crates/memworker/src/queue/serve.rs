@@ -126,7 +126,7 @@ mod tests {
         let Fixture { context, session, .. } = &Fixture::with_settings("");
         let work_done = context.store.work_done().unwrap();
         assert!(!has_news(context, work_done).unwrap());
-        context.store.queue(session, memstore::db::Work::SessionNotes).unwrap();
+        context.store.queue(session, memstore::db::JobKind::SessionNotes).unwrap();
         assert!(spool::is_empty(&context.layout) && has_news(context, work_done).unwrap());
     }
 }

@@ -9,7 +9,7 @@ use memcore::settings::Provider;
 use memcore::{Settings, Time};
 use memmodel::{Caller, Cap, Task};
 use memstore::Context;
-use memstore::db::{Job, Work};
+use memstore::db::{Job, JobKind};
 
 use crate::Result;
 
@@ -40,7 +40,7 @@ pub fn job_statuses(context: &Context) -> Result<Vec<(Job, JobStatus)>> {
             continue;
         };
         let is_earlier_span = |(other, status): &(Job, JobStatus)| {
-            let both_learn = matches!((other.work, job.work), (Work::Learn(_), Work::Learn(_)));
+            let both_learn = matches!((other.work, job.work), (JobKind::Learn(_), JobKind::Learn(_)));
             both_learn
                 && other.session == job.session
                 && !matches!(status, JobStatus::SetAside | JobStatus::NoAccount(_))
@@ -56,7 +56,7 @@ pub fn job_statuses(context: &Context) -> Result<Vec<(Job, JobStatus)>> {
             JobStatus::NoAccount(obstacle)
         } else if let Some(retry_at) = retry_at(&job, &settings, now) {
             JobStatus::BackingOff(retry_at)
-        } else if matches!(job.work, Work::CleanUp(_)) {
+        } else if matches!(job.work, JobKind::CleanUp(_)) {
             // It does what it can without a model.
             JobStatus::Ready
         } else if let Some(pause) = caller.active_pause(task)? {
@@ -78,7 +78,7 @@ pub fn job_statuses(context: &Context) -> Result<Vec<(Job, JobStatus)>> {
 /// holds back only the jobs that need it.
 fn holds_back(obstacle: Obstacle, job: &Job, settings: &Settings) -> bool {
     let needs_account = Task::of(job.work).provider(settings) == Provider::Client
-        && !matches!(job.work, Work::CleanUp(_))
+        && !matches!(job.work, JobKind::CleanUp(_))
         && !settings.privacy.any_account;
     obstacle == Obstacle::OtherAccount || needs_account
 }
@@ -121,8 +121,8 @@ mod tests {
 
     /// Queues two spans of one session and then a clean-up, and returns the first job's id.
     fn queue_three(Fixture { context, session, .. }: &Fixture) -> i64 {
-        let learn = |seq| Work::Learn(Span { first: seq, last: seq, slice: None });
-        for work in [learn(1), learn(2), Work::CleanUp(Scope::Project)] {
+        let learn = |seq| JobKind::Learn(Span { first: seq, last: seq, slice: None });
+        for work in [learn(1), learn(2), JobKind::CleanUp(Scope::Project)] {
             context.store.queue(session, work).unwrap();
         }
         context.store.jobs().unwrap()[0].id

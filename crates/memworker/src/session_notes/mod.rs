@@ -7,7 +7,7 @@ use memcore::transcript::Turn;
 use memcore::{Settings, files, text};
 use memmodel::{Caller, Task};
 use memstore::db::Job;
-use memstore::{Activity, Context};
+use memstore::{Context, LockKind};
 
 use crate::Result;
 use crate::conversation::{self, Conversation, escape_tags};
@@ -19,7 +19,7 @@ pub(crate) fn update(caller: &Caller, job: &Job) -> Result<String> {
     let mut result = "nothing new".to_owned();
     loop {
         // Under this lock no compaction can add text between "nothing is new" and the job's end.
-        let intake = context.lock(Activity::Intake)?;
+        let intake = context.lock(LockKind::Intake)?;
         let session = context.store.session(&job.session)?.filter(|session| !session.opted_out);
         let mut turns = context.store.turns(&job.session)?;
         let lines_read = session.as_ref().map_or(0, |session| session.progress.lines);
@@ -43,7 +43,7 @@ pub(crate) fn update(caller: &Caller, job: &Job) -> Result<String> {
             format!("<notes>\n{}</notes>\n{conversation}", escape_tags(&revision::with_labels(&notes)));
         let revision: Revision = caller.ask(Task::SessionNotes, input)?;
 
-        let _intake = context.lock(Activity::Intake)?;
+        let _intake = context.lock(LockKind::Intake)?;
         if context.store.job(job.id)?.is_none() {
             return Ok("dropped: the session opted out meanwhile".into());
         }
@@ -69,7 +69,7 @@ fn next_chunk(mut turns: Vec<Turn>, lines: u64, settings: &Settings) -> Option<(
 /// Saves the revision. It reads the file again first, so that an edit made during the call survives.
 fn save(context: &Context, job: &Job, shown: &Notes, revision: &Revision, last_line: u64) -> Result<()> {
     let path = context.layout.session_notes(&job.session);
-    let file = memcore::memory::read_settled(&path, None)?;
+    let file = memcore::memory::read_when_stable(&path, None)?;
     let mut notes = file.as_ref().and_then(|file| Notes::parse(&file.text)).unwrap_or_default();
     revision::revise(&mut notes, shown, revision, last_line);
     let expected = file.map(|file| file.encode(&file.text));

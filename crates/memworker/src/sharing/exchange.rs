@@ -5,7 +5,7 @@ use memcore::notice::Subject;
 use memcore::{Project, Settings};
 use memservice::Service;
 use memstore::db::SharingStatus;
-use memstore::{Activity, Context, caches, edit};
+use memstore::{Context, LockKind, caches, edit};
 
 use super::identity::Identity;
 use super::pending::Pending;
@@ -23,7 +23,7 @@ pub(super) struct Exchange<'a> {
 
 /// Pushes and pulls. The service's failure is no error here, but part of the status.
 pub(super) fn run(context: &Context, project: &Project, settings: &Settings) -> Result<SharingStatus> {
-    let _turn = context.lock(Activity::Sharing)?;
+    let _turn = context.lock(LockKind::Sharing)?;
     let last = context.store.shared_project(project)?.map(|shared| shared.status).unwrap_or_default();
     let identity = Identity::of(project);
     let has_remote = identity.repository.is_some();
@@ -32,7 +32,7 @@ pub(super) fn run(context: &Context, project: &Project, settings: &Settings) -> 
         pulled_at: last.pulled_at,
         known_as: identity.tags().remove(0),
         memories: last.memories,
-        notes: settings.plain_http_warnings(),
+        notes: settings.unencrypted_addresses().iter().map(ToString::to_string).collect(),
         ..SharingStatus::default()
     };
     if settings.service.push && !has_remote {

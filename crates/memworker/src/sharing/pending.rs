@@ -27,7 +27,7 @@ pub(super) struct Due {
 impl Pending {
     /// Finds what is due. Without `may_send`, or while push is off, that is only the withdrawals.
     pub fn of(context: &Context, project: &Project, may_send: bool) -> Result<Self> {
-        let records = context.store.records(&project.index())?;
+        let records = context.store.records(&project.memory_file())?;
         let mut pushes = context.store.pushes(project)?;
         // Version 0.1.0 noted a push under the caseless part of its entry's key.
         for key in records.keys().filter(|key| !records.contains_key(caseless_key(key))) {
@@ -50,7 +50,7 @@ impl Pending {
         let contents = Contents::read(&context.layout, project)?;
         // The file may be half saved, so only its record can say that an entry has left.
         let live = records.into_iter().filter(|(_, record)| record.state == State::Live);
-        for (key, record) in live.filter(|(key, _)| contents.index.find(key).is_some()) {
+        for (key, record) in live.filter(|(key, _)| contents.memory_file.find(key).is_some()) {
             let earlier = pushes.get(&key).cloned();
             // A topic file that the team has stays with them when push is switched off and on.
             let as_sent = earlier.as_ref().and_then(|push| {

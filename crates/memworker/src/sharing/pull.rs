@@ -8,7 +8,7 @@ use membrief::state::GitContext;
 use memcore::memory::{entry_key, topic};
 use memcore::{files, text};
 use memservice::{ENTRY_TAG, Page, Service, SharedMemory, content_hash};
-use memstore::Activity;
+use memstore::LockKind;
 use memstore::caches::{self, Changed};
 use memstore::merge::{imported_names, service_copy};
 
@@ -35,7 +35,7 @@ impl Exchange<'_> {
         memories.retain(|memory| memory.holds() && self.identity.owns(memory));
 
         // Under this lock, nothing that is being forgotten can be written back.
-        let _edit = context.lock(Activity::Edit)?;
+        let _edit = context.lock(LockKind::Edit)?;
         let memories = self.new_to_us(memories)?;
         let most = self.settings.service.max_pull_chars;
         let shortened = memories.values().filter(|memory| memory.content.chars().count() > most).count();
@@ -82,7 +82,7 @@ impl Exchange<'_> {
         let Self { context, project, .. } = *self;
         let sent: HashSet<String> =
             context.store.pushes(project)?.into_values().map(|push| push.hash).collect();
-        let records = context.store.records(&project.index())?;
+        let records = context.store.records(&project.memory_file())?;
         let summaries =
             records.values().flat_map(|record| [&record.text, topic::summary(&record.text)].map(entry_key));
         let said: HashSet<String> = summaries.chain(records.keys().cloned()).collect();

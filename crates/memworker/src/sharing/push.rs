@@ -29,7 +29,7 @@ impl Exchange<'_> {
         let mut shortened = 0;
         for Due { key, record, content: whole, earlier } in pending.send {
             // It may have been forgotten while the others were sent.
-            if store.record(&project.index(), &key)?.is_none_or(|record| record.state != State::Live) {
+            if store.record(&project.memory_file(), &key)?.is_none_or(|record| record.state != State::Live) {
                 continue;
             }
             let content = text::shorten(&whole, most);

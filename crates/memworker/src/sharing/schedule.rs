@@ -14,11 +14,7 @@ use crate::Result;
 
 /// Pulls for the `active` projects, and pushes for any. `at_once` waits for no interval. Returns the first
 /// failure of the service.
-pub(crate) fn sync_due(
-    context: &Context,
-    active: &[Project],
-    at_once: bool,
-) -> Result<Option<memservice::Error>> {
+pub(crate) fn sync_due(context: &Context, active: &[Project], at_once: bool) -> Result<Option<crate::Error>> {
     let is_active = |project: &Project| active.iter().any(|other| other.key() == project.key());
     let known = context.store.shared_projects()?.into_iter().map(|shared| shared.project);
     let (mut synced, mut failure, now) = (Vec::new(), None, context.now());
@@ -43,7 +39,7 @@ pub(crate) fn sync_due(
             synced.push(project.key());
         }
     }
-    Ok(failure.map(memservice::Error))
+    Ok(failure.map(crate::Error::Sync))
 }
 
 /// Counts the pushes and withdrawals that are due. A project with no git remote sends nothing.

@@ -133,7 +133,7 @@ pub fn author_by_wording(text: &str) -> Author {
 /// Returns what the user typed in a prompt, or what they pasted if they typed almost nothing. Returns `None`
 /// for a generated message or a slash command.
 pub fn own_words(prompt: &str) -> Option<String> {
-    let classified = classify(&text::ends(prompt, PROMPT_END_BYTES), Sender::Person);
+    let classified = classify(&text::head_and_tail(prompt, PROMPT_END_BYTES), Sender::Person);
     let UserText::Message(TurnPart { text: words, .. }) = classified else { return None };
     let typed = paste::map_pasted(&words, |_| String::new());
     let says_enough = typed.split_whitespace().nth(MIN_TYPED_WORDS).is_some();

@@ -6,13 +6,13 @@ mod preferences;
 
 use membrief::state::{GitContext, ProjectState};
 use membrief::{Brief, BriefRequest, Host};
+use memcore::extra_notes::NoteSource;
 use memcore::memory::Scope;
 use memcore::session::MAX_INJECTED_UNITS;
-use memcore::supplements::NoteSource;
 use memcore::{Project, Settings, files, text};
 
 use crate::stale::stale_paths;
-use crate::{Activity, Context, Result};
+use crate::{Context, LockKind, Result};
 
 pub use preferences::{Preferences, frequent, scan};
 
@@ -28,17 +28,17 @@ pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
     }
 
     let old = ProjectState::load(layout, project);
-    let stale_basis = basis + &files::stamp_of(&project.index());
+    let stale_basis = basis + &files::stamp_of(&project.memory_file());
     let mut stale = old.stale.clone();
     if stale.1 != stale_basis {
-        let records = context.store.records(&project.index())?;
+        let records = context.store.records(&project.memory_file())?;
         stale = (stale_paths(project, Scope::Project, &records).into_keys().collect(), stale_basis);
     }
     let request = request_for(context, project, &settings);
     let state = with_sessions(context, &request, ProjectState { stale, ..old.clone() })?;
     if state != old || !Brief::is_prepared(&request) {
         // The sessions are read again under this lock, so that no text that is being purged is written back.
-        let _edit = context.lock(Activity::Edit)?;
+        let _edit = context.lock(LockKind::Edit)?;
         with_sessions(context, &request, state)?.save(layout, project)?;
         Brief::prepare(&request);
     }
@@ -56,7 +56,7 @@ fn with_sessions(context: &Context, request: &BriefRequest, state: ProjectState)
     let (left_off, open) = left_off::of_sessions(context, project, settings, &forgotten)?;
     let habits = preferences::habits(context, project, settings, state.habits)?;
     let sources = NoteSource::all(layout, project, &context.environment);
-    let supplements = text::fingerprint(
+    let extra_notes = text::fingerprint(
         sources.iter().flat_map(NoteSource::files).map(|path| files::stamp_of(&path)).collect::<String>(),
     );
     Ok(ProjectState {
@@ -66,7 +66,7 @@ fn with_sessions(context: &Context, request: &BriefRequest, state: ProjectState)
         habits,
         hidden_sessions,
         forgotten_at,
-        supplements,
+        extra_notes,
         ..state
     })
 }

@@ -34,7 +34,7 @@ pub(super) fn after(turns: &[StoredTurn], root: &Path) -> Option<Fix> {
                 steps.drain(..steps.len().saturating_sub(MAX_STEPS));
                 return (!steps.is_empty()).then_some(Fix { steps, confirmed: true });
             }
-            Kind::Command | Kind::Edit if !turn.only_looks() => {
+            Kind::Command | Kind::Edit if !turn.is_read_only_command() => {
                 let step = step(turn, root);
                 steps.retain(|earlier| *earlier != step);
                 steps.push(step);

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memagents::Agent;
+use memcore::extra_notes::{ExtraNote, NoteSource};
 use memcore::files::{self, TextFile};
 use memcore::journals::{self, Day};
 use memcore::memory::{Document, Scope, archive, decisions, topic};
 use memcore::session::Notes;
-use memcore::supplements::{NoteSource, Supplement};
 use memcore::{Forgotten, Passage, SessionId, Time, redact, redact_markdown, text};
 use memindex::{Item, Kind, Owner};
 
@@ -128,9 +128,9 @@ impl ItemReader<'_> {
         Ok(vec![Item { session: Some(session.clone()), undated: false, ..item }])
     }
 
-    pub fn supplements(&mut self, owner: &Owner, source: &NoteSource) -> Vec<Item> {
+    pub fn extra_notes(&mut self, owner: &Owner, source: &NoteSource) -> Vec<Item> {
         let key = source.is_foreign.then(|| self.context.layout.key_of(owner.label()));
-        let item = |note: Supplement| {
+        let item = |note: ExtraNote| {
             let item = dated(file_item(Kind::Memory, redact(&note.text), owner, &note.path), note.time);
             let passage = Passage { time: item.time, project_key: key.as_deref(), ..Passage::default() };
             (!self.forgotten.hides(passage)).then(|| Item {

@@ -7,4 +7,4 @@ mod sources;
 pub mod turns;
 mod update;
 
-pub use update::{Reach, check, read, update};
+pub use update::{Coverage, check, read, update};

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use memcore::extra_notes::NoteSource;
 use memcore::files::{self, CLOCK_TICK};
 use memcore::journals::{self, Day};
 use memcore::memory::{Scope, folder};
-use memcore::supplements::NoteSource;
 use memcore::{Project, SessionId, Tombstone, text};
 use memindex::{Item, Owner};
 
@@ -46,7 +46,7 @@ enum Content {
     Archive(Scope, PathBuf, PathBuf),
     Journal(Day),
     Notes(SessionId, PathBuf),
-    Supplements(NoteSource),
+    ExtraNotes(NoteSource),
 }
 
 /// A journal for whose folder and summary `is_unchanged` holds is left out.
@@ -69,7 +69,7 @@ pub(super) fn groups(
         let owner = Owner::Project(project.root.clone());
         if folders_seen.insert(project.memory.clone()) {
             let mut others = folder::own_files(layout, project).unwrap_or_default();
-            let (file, archive) = (project.index(), project.archive());
+            let (file, archive) = (project.memory_file(), project.archive());
             let has_archive = others.contains(&archive);
             others.retain(|path| path.as_os_str() != file && path.as_os_str() != archive);
             let sources = if is_let_in {
@@ -164,7 +164,7 @@ impl Source {
             if notes.is_foreign { format!("{forgettings} {}", notes.is_tracked) } else { String::new() };
         let stamp = stamp_of(notes.files().iter().map(PathBuf::as_path), &salt)?;
         let owner = Owner::Project(project.root.clone());
-        Some(Self { name, stamp, owner, content: Content::Supplements(notes) })
+        Some(Self { name, stamp, owner, content: Content::ExtraNotes(notes) })
     }
 
     /// A file that cannot be read has no items, and leaves a warning.
@@ -174,7 +174,7 @@ impl Source {
             Content::Memory(scope, file, others) => reader.memory(*scope, owner, file, others),
             Content::Archive(scope, file, archive) => reader.archive(*scope, owner, file, archive),
             Content::Journal(day) => reader.journal(owner, day),
-            Content::Supplements(source) => Ok(reader.supplements(owner, source)),
+            Content::ExtraNotes(source) => Ok(reader.extra_notes(owner, source)),
             Content::Notes(session, path) => reader.notes(owner, session, path),
         };
         match items {

@@ -11,12 +11,12 @@ use super::markdown::ItemReader;
 use super::overlay::{self, index_folder};
 use super::sources::{self, Group, Source};
 use super::turns;
-use crate::db::Marks;
-use crate::{Activity, Context, Error, Result, ingest};
+use crate::db::Watermarks;
+use crate::{Context, Error, LockKind, Result, ingest};
 
 /// Says whose Markdown to look at. Global memory and new turns are always taken in.
 #[derive(Clone, Copy)]
-pub enum Reach<'a> {
+pub enum Coverage<'a> {
     Projects(&'a [Project]),
     /// All known projects and the given one, which may have had no session yet.
     All(Option<&'a Project>),
@@ -27,7 +27,7 @@ pub enum Reach<'a> {
 /// Committed with the index, so that after a crash it never claims more than it holds.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Bookmark {
-    marks: Marks,
+    marks: Watermarks,
     has_turns: bool,
 }
 
@@ -46,40 +46,40 @@ struct Plan {
 /// Also returns the warnings of `update`.
 pub fn read<T>(
     context: &Context,
-    reach: Reach,
+    coverage: Coverage,
     read: impl Fn(&Reader) -> memindex::Result<T>,
 ) -> Result<(T, Vec<String>)> {
-    let (reader, warnings) = update(context, reach)?;
+    let (reader, warnings) = update(context, coverage)?;
     let result = read(&reader).or_else(|error| {
         context.log(error);
         check(context, true)?;
-        Ok::<_, Error>(read(&update(context, reach)?.0)?)
+        Ok::<_, Error>(read(&update(context, coverage)?.0)?)
     });
     Ok((result?, warnings))
 }
 
 /// Returns the index, and a warning for each file that could not be read. When nothing has changed,
 /// it takes no lock.
-pub fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<String>)> {
+pub fn update(context: &Context, coverage: Coverage) -> Result<(Reader, Vec<String>)> {
     if let Some(reader) =
-        Some(Plan::new(context, reach)?).filter(Plan::is_current).and_then(|plan| plan.reader)
+        Some(Plan::new(context, coverage)?).filter(Plan::is_current).and_then(|plan| plan.reader)
     {
         return Ok((reader, Vec::new()));
     }
-    let _index = context.lock(Activity::Index)?;
+    let _index = context.lock(LockKind::Index)?;
     if let Err(error) = overlay::ensure_writable(context) {
         let warning =
             format!("the latest changes were not searched, for want of a temporary folder: {error}");
-        return Ok((Plan::new(context, reach)?.reader.ok_or(error)?, vec![warning]));
+        return Ok((Plan::new(context, coverage)?.reader.ok_or(error)?, vec![warning]));
     }
     let folder = index_folder(context);
     let fails_checksums =
         || Reader::open(&folder).ok().flatten().is_some_and(|reader| reader.verify().is_err());
-    let warnings = match Plan::new(context, reach)?.run(context) {
+    let warnings = match Plan::new(context, coverage)?.run(context) {
         // Writing reads too, and so can be the first to meet damage.
         Err(Error::Index(error)) if fails_checksums() => {
             discard(context, error)?;
-            Plan::new(context, reach)?.run(context)?
+            Plan::new(context, coverage)?.run(context)?
         }
         other => other?,
     };
@@ -89,7 +89,7 @@ pub fn update(context: &Context, reach: Reach) -> Result<(Reader, Vec<String>)> 
 
 /// Reads all of the index, and discards it if it is damaged or `always`.
 pub fn check(context: &Context, always: bool) -> Result<()> {
-    let _index = context.lock(Activity::Index)?;
+    let _index = context.lock(LockKind::Index)?;
     overlay::ensure_writable(context)?;
     if always {
         return discard(context, "a new one is needed");
@@ -105,7 +105,7 @@ fn discard(context: &Context, reason: impl std::fmt::Display) -> Result<()> {
 }
 
 impl Plan {
-    fn new(context: &Context, reach: Reach) -> Result<Self> {
+    fn new(context: &Context, coverage: Coverage) -> Result<Self> {
         let usable = |reader: Reader| {
             let bookmark: Bookmark = serde_json::from_str(reader.bookmark()).ok()?;
             Some((reader, bookmark))
@@ -123,17 +123,17 @@ impl Plan {
         let (reader, from) = opened.filter(fits).unzip();
         let from = from.unwrap_or_default();
 
-        let projects = match reach {
+        let projects = match coverage {
             // Erased text may have been in any project's files.
-            Reach::Projects(projects) if reader.is_some() && from.marks.erasures == to.marks.erasures => {
+            Coverage::Projects(projects) if reader.is_some() && from.marks.erasures == to.marks.erasures => {
                 projects.to_vec()
             }
-            Reach::Projects(projects) => [projects.to_vec(), ingest::all_projects(context)?].concat(),
-            Reach::All(own) | Reach::Thorough(own) => {
+            Coverage::Projects(projects) => [projects.to_vec(), ingest::all_projects(context)?].concat(),
+            Coverage::All(own) | Coverage::Thorough(own) => {
                 own.cloned().into_iter().chain(ingest::all_projects(context)?).collect()
             }
         };
-        let is_quick = reader.is_some() && !matches!(reach, Reach::Thorough(_));
+        let is_quick = reader.is_some() && !matches!(coverage, Coverage::Thorough(_));
         let indexed_summary =
             |folder: &Path| std::fs::read_to_string(summary_path(context, folder)).unwrap_or_default();
         let is_unchanged = |folder: &Path, summary: &str| is_quick && indexed_summary(folder) == summary;
@@ -179,7 +179,7 @@ impl Plan {
 
         let bookmark = |bookmark: Bookmark| serde_json::to_string(&bookmark).unwrap_or_default();
         if !is_new && self.from.marks.erasures != self.to.marks.erasures {
-            let not_yet_erased = Marks { erasures: self.from.marks.erasures, ..self.to.marks };
+            let not_yet_erased = Watermarks { erasures: self.from.marks.erasures, ..self.to.marks };
             writer.commit(bookmark(Bookmark { marks: not_yet_erased, ..self.to }))?;
             Writer::open(&folder)?.erase_removed()?;
             writer = Writer::open(&folder)?;

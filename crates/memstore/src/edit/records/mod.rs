@@ -8,7 +8,7 @@ use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, caseless_key, en
 use memcore::{Project, Time, files, redact, redact_markdown};
 
 use super::commit::last_seen;
-use crate::db::{Actor, Departure, Effects, Line, Record, RecordChange, State, Summary, Verb};
+use crate::db::{Actor, Departure, Line, Record, RecordChange, State, Summary, Verb, WriteSet};
 use crate::{Context, Result, notices, stale};
 
 /// Past this many pairs of vanished and new entries, the file was rewritten and not edited.
@@ -49,8 +49,8 @@ impl EntryRecords {
             let Some(before) = before.filter(|_| !lines.is_empty()) else { return Ok(None) };
             let edits = FileEdits::observed(path, &Document::parse(before), &Document::parse(after));
             let summary = Summary { lines, ..Summary::new(Actor::OtherWriter, changed_at) };
-            let id = store.add_pending_change(project, &summary, &Effects::default())?;
-            store.save_write_set(id, &Effects { files: vec![edits], records, ..Effects::default() })?;
+            let id = store.add_pending_change(project, &summary, &WriteSet::default())?;
+            store.save_write_set(id, &WriteSet { files: vec![edits], records, ..WriteSet::default() })?;
             Ok(Some(id))
         })?;
         this.stored = this.current.clone();

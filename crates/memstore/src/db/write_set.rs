@@ -30,7 +30,7 @@ impl RecordChange {
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Effects {
+pub struct WriteSet {
     pub files: Vec<FileEdits>,
     pub records: Vec<RecordChange>,
     pub forgetting: Option<Forgetting>,

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use memcore::extra_notes::{ExtraNote, NoteSource, Summary};
 use memcore::memory::Scope;
-use memcore::supplements::{Imported, NoteSource, Summary, Supplement};
 use memcore::{Project, SessionId, files, redact, text};
 
 use crate::db::Verb;
@@ -16,12 +16,12 @@ const ID_CHARS: usize = 8;
 const TOMBSTONE: &str = "---\nstate: purged\n---\n";
 
 /// Finds the imported memory that a search shows under this id, even if it is forgotten.
-pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> Option<Supplement> {
+pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> Option<ExtraNote> {
     let id =
         Some(id.trim().trim_matches(['[', ']']).to_ascii_lowercase()).filter(|id| id.len() == ID_CHARS)?;
     let sources =
         import_folders(context, project).into_iter().flat_map(|folder| NoteSource::of_imports(&folder));
-    sources.flat_map(|source| source.read(&mut Vec::new())).find(|supplement| supplement.id() == id)
+    sources.flat_map(|source| source.read(&mut Vec::new())).find(|extra_note| extra_note.id() == id)
 }
 
 /// A review, a profile and a skill candidate have ids in a search too, but other ways out.
@@ -40,16 +40,16 @@ pub(super) fn refuse_distilled(context: &Context, project: &Project, id: &str) -
 }
 
 /// All of an imported file goes at once, though a search shows a long one section by section.
-pub(super) fn describe_imported(memory: &Supplement) -> String {
+pub(super) fn describe_imported(memory: &ExtraNote) -> String {
     let file = files::TextFile::read_text(&memory.path).unwrap_or_default();
-    let is_whole = Imported::parse(&file, None).text == memory.text;
+    let is_whole = ExtraNote::parse(&file, None).text == memory.text;
     let text = text::one_line(&redact(&memory.text));
     format!("{}{}: {text}", memory.origin, if is_whole { "" } else { ", with all its other sections" })
 }
 
 impl Change<'_> {
     /// Takes out the whole file that an imported memory is in.
-    pub(super) fn take_out_imported(&mut self, memory: &Supplement, purge: bool) -> Result<()> {
+    pub(super) fn take_out_imported(&mut self, memory: &ExtraNote, purge: bool) -> Result<()> {
         let [imported, forgotten] = import_folders(self.context, self.project);
         let place =
             memory.path.strip_prefix(&imported).map_or(memory.path.clone(), |name| forgotten.join(name));
@@ -65,7 +65,7 @@ impl Change<'_> {
     }
 
     /// Takes out what came from one session, or from all. Without `keep_in`, its changes are deleted too.
-    pub(super) fn take_out_supplements(
+    pub(super) fn take_out_extra_notes(
         &mut self,
         session: Option<&SessionId>,
         keep_in: Option<&Path>,
@@ -97,7 +97,7 @@ impl Change<'_> {
                 let mut files = self.context.store.write_set(stored.id)?.files;
                 files.retain(|file| file.path.starts_with(layout.distilled(project)));
                 if serde_json::to_string(&files).unwrap_or_default().contains(session.as_str()) {
-                    self.effects.deleted_changes.push(stored.id);
+                    self.writes.deleted_changes.push(stored.id);
                 }
             }
         }

@@ -1,28 +1,16 @@
-//! Lists the files and folders that hold supplements, and reads them.
+//! Lists the files and folders that hold extra notes, and reads them.
 
 use std::path::{Path, PathBuf};
 
-use super::{Imported, Skill, SkillStatus, Summary, skill};
+use super::{ExtraNote, Skill, SkillStatus, Summary, skill};
 use crate::files::{self, TextFile};
 use crate::memory::{Document, topic};
-use crate::{Environment, Layout, Project, Result, Time, journals, text};
+use crate::{Environment, Layout, Project, Result, journals};
 
 /// A longer file is ranked section by section.
 const SECTION_CHARS: usize = 2_000;
 
-/// One memory, or one section of a longer file. Its text is not redacted yet.
-#[derive(Clone, Debug, Default)]
-pub struct Supplement {
-    pub path: PathBuf,
-    /// Where it comes from, such as `team service`.
-    pub origin: String,
-    pub kind: String,
-    pub tags: Vec<String>,
-    pub time: Option<Time>,
-    pub text: String,
-}
-
-/// A file or a folder of supplements. We change files by a rename, so a folder's time shows our changes.
+/// A file or a folder of extra notes. We change files by a rename, so a folder's time shows our changes.
 pub struct NoteSource {
     pub path: PathBuf,
     /// Set for a file of memsearch's, which we do not change when something is forgotten.
@@ -37,13 +25,6 @@ enum Content {
     Imports,
     Summary(Summary),
     Skill,
-}
-
-impl Supplement {
-    /// Returns an id that is one digit longer than an entry's, so that the two cannot be confused.
-    pub fn id(&self) -> String {
-        text::fingerprint(&self.text)[..8].to_owned()
-    }
 }
 
 impl NoteSource {
@@ -76,23 +57,23 @@ impl NoteSource {
         }
     }
 
-    /// Reads the supplements. A file that cannot be read adds a warning.
-    pub fn read(&self, warnings: &mut Vec<String>) -> Vec<Supplement> {
+    /// Reads the extra notes. A file that cannot be read adds a warning.
+    pub fn read(&self, warnings: &mut Vec<String>) -> Vec<ExtraNote> {
         let read = |path: PathBuf| {
             self.read_file(path).inspect_err(|error| warnings.push(error.to_string())).unwrap_or_default()
         };
         self.files().into_iter().flat_map(read).collect()
     }
 
-    fn read_file(&self, path: PathBuf) -> Result<Vec<Supplement>> {
+    fn read_file(&self, path: PathBuf) -> Result<Vec<ExtraNote>> {
         let file = crate::markdown_without_private(&TextFile::read_text(&path)?).into_owned();
         let time = files::modified(&path);
         let whose = if self.is_foreign { "memsearch's " } else { "" };
-        let mut about = Supplement { path, kind: "note".into(), time, ..Supplement::default() };
+        let mut about = ExtraNote { path, kind: "note".into(), time, ..ExtraNote::default() };
         let texts = match self.content {
             Content::Imports => {
-                let Imported { origin, kind, tags, time, text } = Imported::parse(&file, time);
-                about = Supplement { origin, kind, tags, time, ..about };
+                about = ExtraNote { path: about.path, ..ExtraNote::parse(&file, time) };
+                let text = std::mem::take(&mut about.text);
                 if text.len() > SECTION_CHARS { sections(&text) } else { vec![text] }
             }
             Content::Summary(summary) => {
@@ -107,10 +88,10 @@ impl NoteSource {
             }
         };
         if self.is_tracked {
-            about = Supplement { origin: journals::REPOSITORY.into(), kind: "note".into(), ..about };
+            about = ExtraNote { origin: journals::REPOSITORY.into(), kind: "note".into(), ..about };
         }
         let texts = texts.into_iter().filter(|text| text.contains(char::is_alphanumeric));
-        Ok(texts.map(|text| Supplement { text, ..about.clone() }).collect())
+        Ok(texts.map(|text| ExtraNote { text, ..about.clone() }).collect())
     }
 }
 

@@ -1,4 +1,6 @@
-//! Stores a memory from another tool or from the team's service as a file with front matter.
+//! Defines an extra note, and the file with front matter in which an imported one is stored.
+
+use std::path::PathBuf;
 
 use chrono::SecondsFormat;
 
@@ -8,8 +10,11 @@ use crate::{Time, front_matter, redact, redact_markdown, text};
 const LABEL_CHARS: usize = 60;
 const MAX_TAGS: usize = 20;
 
-#[derive(Debug, Default)]
-pub struct Imported {
+/// One memory, or one section of a longer file. Its text is not redacted yet.
+#[derive(Clone, Debug, Default)]
+pub struct ExtraNote {
+    pub path: PathBuf,
+    /// Where it comes from, such as `team service`.
     pub origin: String,
     pub kind: String,
     pub tags: Vec<String>,
@@ -17,12 +22,18 @@ pub struct Imported {
     pub text: String,
 }
 
-impl Imported {
+impl ExtraNote {
+    /// Returns an id that is one digit longer than an entry's, so that the two cannot be confused.
+    pub fn id(&self) -> String {
+        text::fingerprint(&self.text)[..8].to_owned()
+    }
+
     /// Parses a file. One that the user put there names no origin, and is dated by its last change.
     pub fn parse(file: &str, modified: Option<Time>) -> Self {
         let field = |name| front_matter::field(file, name).unwrap_or_default();
         let origin = front_matter::field(file, "origin");
         Self {
+            path: PathBuf::new(),
             origin: label(origin.as_deref().unwrap_or("imported")),
             kind: label(&field("type")).to_lowercase(),
             tags: field("tags").split(',').map(label).filter(|tag| !tag.is_empty()).collect(),
