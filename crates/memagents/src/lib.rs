@@ -1,6 +1,7 @@
-//! Adapts each coding agent to memcore, so that no other crate needs to know an agent's formats.
+//! Adapts each coding agent's formats to memcore.
 //!
 //! An agent has one module, which implements `TranscriptSource` and `HookDialect`, and one row in `Agent`.
+//! `claude_code` also knows the client's accounts, which the model calls need whoever ran a session.
 
 mod agent;
 pub mod claude_code;

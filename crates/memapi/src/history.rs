@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use memcore::Time;
 use memcore::memory::{Scope, entry_key};
 use memstore::Undone;
+use memstore::caches::Changed;
 use memstore::db::{Actor, Line, StoredChange, Summary, Verb};
 use memworker::Depth;
 use serde::Serialize;
@@ -31,8 +32,12 @@ impl Memory {
     /// Reverses a change. Without a number, it takes the last one that memcore made.
     pub fn undo(&self, change: Option<i64>) -> Result<Undone> {
         self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
-            Ok(memstore::undo(context, project, change)
-                .inspect(|undone| changes.add(project, &undone.summary))?)
+            let undone = memstore::undo(context, project, change)?;
+            changes.add(project, &undone.summary);
+            if undone.affects_sessions {
+                changes.add(project, Changed::Files);
+            }
+            Ok(undone)
         })
     }
 

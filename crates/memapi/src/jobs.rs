@@ -90,6 +90,6 @@ impl Memory {
 
     /// Notes at once that the team's service was switched on or off.
     pub fn follow_settings(&self) -> Result<()> {
-        self.write(Depth::Nothing, |opened, _| Ok(sharing::follow_settings(opened.context)?))
+        Ok(sharing::follow_settings(&self.open_to_write()?.0)?)
     }
 }

@@ -1,5 +1,6 @@
 //! The handle that every operation is a method of. Its `read` and `write` catch up before an operation, and
-//! `write` refreshes afterwards, so no operation does either by itself.
+//! `write` refreshes afterwards, so no operation does either by itself. Only erasing also updates the search
+//! index, since the text is not gone until it has.
 
 use std::cell::OnceCell;
 use std::slice::from_ref;
@@ -11,7 +12,7 @@ use memstore::db::{Actor, Summary};
 use memstore::edit::Change;
 use memworker::{CaughtUp, Depth};
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// One project's memory, together with the global memory. The database is opened on first use.
 pub struct Memory {
@@ -78,7 +79,10 @@ impl Memory {
         let (context, project) = self.open_to_write()?;
         let mut changes = Changes::default();
         let result = act(self.read(depth)?, &mut changes);
-        if changes.0.is_empty() {
+        if matches!(result, Err(Error::Failed(_))) {
+            // It may have committed before it failed.
+            changes.add(project, Changed::Commit(context.now()));
+        } else if changes.0.is_empty() {
             // Even a change that was refused has recorded the outside edits that it met.
             changes.add(project, Changed::Entries);
         }

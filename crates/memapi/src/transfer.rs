@@ -64,7 +64,9 @@ impl Memory {
     /// Exports this project, or with `all` every project that has memory and is not excluded.
     pub fn export(&self, all: bool) -> Result<Export> {
         let (context, project) = self.stored()?;
-        Ok(transfer::export(context, project, all)?)
+        let projects = transfer::projects_to_export(context, project, all)?;
+        memworker::catch_up(context, &projects, Depth::MemoryFiles(&Scope::ALL))?;
+        Ok(transfer::export(context, project, &projects, all)?)
     }
 
     /// Copies what is new in another memory folder into the project's, as one change. That folder is only read.

@@ -1,16 +1,17 @@
 //! Finds another program, and runs it to a deadline.
 
+use process_control::{ChildExt, Control};
+
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crate::Environment;
 use crate::platform::ProcessGroup;
 
 const MAX_OUTPUT_BYTES: u64 = 16 << 20;
-const POLL: Duration = Duration::from_millis(10);
 
 pub struct Ended {
     pub succeeded: bool,
@@ -38,16 +39,8 @@ pub fn run(command: &mut Command, text: &[u8], folder: &Path, timeout: Duration)
     let group = ProcessGroup::start()?;
     group.admit(command).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     let mut child = command.spawn()?;
-    let started = Instant::now();
-    let mut status = child.try_wait();
-    while matches!(status, Ok(None)) && started.elapsed() < timeout {
-        std::thread::sleep(POLL);
-        status = child.try_wait();
-    }
+    let status = child.controlled().time_limit(timeout).terminate_for_timeout().wait();
     drop(group);
-    // In case it has left the group.
-    let _ = child.kill();
-    child.wait()?;
     let succeeded = status?.ok_or(io::ErrorKind::TimedOut)?.success();
     Ok(Ended { succeeded, output: read(output)?, errors: read(errors)? })
 }

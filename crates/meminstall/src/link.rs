@@ -42,9 +42,9 @@ impl Link {
         let target = root.map(|root| stable_path(root, environment).join("bin").join(COMMAND));
         let state = if path.symlink_metadata().is_err() {
             LinkState::Missing
-        } else if target.as_ref().is_some_and(|target| is_same(target, &path)) {
+        } else if target.as_ref().is_some_and(|target| is_same_file(target, &path)) {
             LinkState::InPlace
-        } else if path.read_link().is_ok_and(|target| is_ours(&target)) {
+        } else if path.read_link().is_ok_and(|target| is_our_command(&target)) {
             LinkState::Stale
         } else {
             LinkState::Taken
@@ -52,7 +52,7 @@ impl Link {
         let is_on_path =
             std::env::split_paths(&environment.path("PATH").unwrap_or_default()).any(|entry| entry == folder);
         let shadowed_by =
-            program::on_path(COMMAND, environment).filter(|first| *first != path && !is_ours(first));
+            program::on_path(COMMAND, environment).filter(|first| *first != path && !is_our_command(first));
         Ok(Self { path, state, is_on_path, shadowed_by, target })
     }
 
@@ -65,21 +65,21 @@ impl Link {
         let outside = || Error::new("this claude-memory is outside its plugin", fix);
         let target = self.target.as_ref().ok_or_else(outside)?;
         self.path.parent().map(fs_err::create_dir_all).transpose()?;
-        point(&self.path, target)
+        replace_link(&self.path, target)
     }
 
     /// Removes the link if it is ours, and returns whether it was.
     pub(crate) fn remove(&self) -> Result<bool> {
-        let is_ours = self.path.read_link().is_ok_and(|target| is_ours(&target));
-        if is_ours {
+        let is_our_command = self.path.read_link().is_ok_and(|target| is_our_command(&target));
+        if is_our_command {
             files::remove_if_present(&self.path)?;
         }
-        Ok(is_ours)
+        Ok(is_our_command)
     }
 }
 
 /// Makes or replaces a link. It uses a rename, so that the command is never missing.
-pub fn point(link: &Path, target: &Path) -> Result<()> {
+pub fn replace_link(link: &Path, target: &Path) -> Result<()> {
     let sibling = link.with_file_name(".claude-memory.new");
     files::remove_if_present(&sibling)?;
     memcore::platform::symlink(target, &sibling)?;
@@ -101,11 +101,11 @@ pub fn is_plugin(folder: &Path) -> bool {
 fn stable_path(root: PathBuf, environment: &Environment) -> PathBuf {
     let Some(data) = environment.path("MEMCORE_PLUGIN_DATA") else { return root };
     let is_copy = root.ancestors().any(|folder| folder.ends_with("plugins/cache"));
-    Some(data.join("plugin")).filter(|link| is_copy && is_same(link, &root)).unwrap_or(root)
+    Some(data.join("plugin")).filter(|link| is_copy && is_same_file(link, &root)).unwrap_or(root)
 }
 
 /// Recognises our command by its plugin, or by its path if that plugin is gone.
-fn is_ours(command: &Path) -> bool {
+fn is_our_command(command: &Path) -> bool {
     let Some(root) = command.ancestors().nth(2).filter(|_| command.ends_with("bin/claude-memory")) else {
         return false;
     };
@@ -114,6 +114,6 @@ fn is_ours(command: &Path) -> bool {
 }
 
 /// Tells whether two paths lead to one existing file.
-pub fn is_same(one: &Path, other: &Path) -> bool {
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
     one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

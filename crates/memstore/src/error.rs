@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use memcore::Diagnosis;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -10,21 +12,15 @@ pub enum Error {
     Core(#[from] memcore::Error),
     #[error(transparent)]
     Agent(#[from] memagents::Error),
-    #[error("memcore/state.db: {0}. Check the disk's free space and the file's permissions, then try again.")]
+    #[error("{}", self.diagnosis())]
     Database(rusqlite::Error),
-    #[error(
-        "memcore/state.db is damaged ({0}). Try again: the next run keeps it aside and goes on with all that can be read of it."
-    )]
+    #[error("{}", self.diagnosis())]
     DamagedDatabase(String),
-    #[error("{0} was written by a newer memcore and was left untouched. Update memcore.")]
+    #[error("{}", self.diagnosis())]
     NewerDatabase(PathBuf),
-    #[error(
-        "memcore/state.db has a row that was written by a newer memcore, and it was left untouched. Update memcore. If no newer one has ever run here, the row is damaged, and `claude-memory flush --rescue` sets it aside."
-    )]
+    #[error("{}", self.diagnosis())]
     NewerRow,
-    #[error(
-        "this has to write to Claude Code's folder, which is read-only here, so nothing was changed. Claude Code's Bash sandbox does that: run the command in a terminal outside it, or type /remember or /forget. Otherwise check the folder's owner and permissions."
-    )]
+    #[error("{}", self.diagnosis())]
     ReadOnly,
     #[error(transparent)]
     Index(#[from] memindex::Error),
@@ -47,6 +43,36 @@ pub enum Error {
     /// A request that makes sense but cannot be met; the text says why and what to do.
     #[error("{0}")]
     Refused(String),
+}
+
+impl Error {
+    /// Gives the cause and the next step apart, for the errors that `doctor` can meet.
+    pub fn diagnosis(&self) -> Diagnosis {
+        match self {
+            Self::Core(error) => error.diagnosis(),
+            Self::Database(cause) => Diagnosis::new(
+                format!("memcore/state.db: {cause}"),
+                "Check the disk's free space and the file's permissions, then try again.",
+            ),
+            Self::DamagedDatabase(cause) => Diagnosis::new(
+                format!("memcore/state.db is damaged ({cause})"),
+                "Try again: the next run keeps it aside and goes on with all that can be read of it.",
+            ),
+            Self::NewerDatabase(path) => Diagnosis::new(
+                format!("{} was written by a newer memcore and was left untouched", path.display()),
+                "Update memcore.",
+            ),
+            Self::NewerRow => Diagnosis::new(
+                "memcore/state.db has a row that was written by a newer memcore, and it was left untouched",
+                "Update memcore. If no newer one has ever run here, the row is damaged, and `claude-memory flush --rescue` sets it aside.",
+            ),
+            Self::ReadOnly => Diagnosis::new(
+                "this has to write to Claude Code's folder, which is read-only here, so nothing was changed",
+                "Claude Code's Bash sandbox does that: run the command in a terminal outside it, or type /remember or /forget. Otherwise check the folder's owner and permissions.",
+            ),
+            other => Diagnosis::new(other.to_string(), "Fix that, and run this again."),
+        }
+    }
 }
 
 /// A stored value that is well formed but has a shape or a name that this version does not know. Damage seldom

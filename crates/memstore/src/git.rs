@@ -1,10 +1,11 @@
 //! Asks git about a project's checkout.
 
 use std::ffi::OsStr;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use memcore::{Project, program};
+use memcore::Project;
+use process_control::{ChildExt, Control};
 
 /// A pipe in the place of one of its files would make git wait for ever.
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -20,7 +21,7 @@ const INHERITED: [&str; 5] =
 pub fn output(
     project: &Project,
     arguments: impl IntoIterator<Item = impl AsRef<OsStr>>,
-    input: &str,
+    input: Stdio,
 ) -> Option<String> {
     project.git_folder()?;
     let mut git = Command::new("git");
@@ -32,13 +33,15 @@ pub fn output(
     for name in INHERITED {
         git.env_remove(name);
     }
-    let ended = program::run(&mut git, input.as_bytes(), &std::env::temp_dir(), TIMEOUT).ok()?;
-    ended.succeeded.then_some(ended.output)
+    // Not `program::run`, which needs a writable folder and a second process.
+    let child = git.stdin(input).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
+    let ended = child.controlled_with_output().time_limit(TIMEOUT).terminate_for_timeout().wait().ok()??;
+    ended.status.success().then(|| String::from_utf8_lossy(&ended.stdout).into_owned())
 }
 
 /// Returns `origin`, or else the first remote, in a form that is the same for every way of cloning it.
 pub fn remote(project: &Project) -> Option<String> {
-    let listing = output(project, ["config", "--get-regexp", r"^remote\..*\.url$"], "")?;
+    let listing = output(project, ["config", "--get-regexp", r"^remote\..*\.url$"], Stdio::null())?;
     let remotes: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
     let (_, url) = remotes.iter().find(|(key, _)| *key == "remote.origin.url").or(remotes.first())?;
     Some(memcore::redact(&plain_remote(url))).filter(|remote| !remote.is_empty())

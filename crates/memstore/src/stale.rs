@@ -4,6 +4,8 @@
 //! counts only with a sign that it was once there.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Seek, Write};
+use std::process::Stdio;
 
 use std::path::{Component, Path};
 
@@ -100,8 +102,8 @@ fn ignored(project: &Project, paths: Vec<&str>) -> Vec<String> {
     // With a slash too, since git cannot tell that a missing path was a folder.
     let forms = paths.iter().flat_map(|path| [path.to_string(), format!("{path}/")]);
     let command = ["--no-literal-pathspecs", "-c", "core.quotePath=false", "check-ignore", "--"];
-    let listing =
-        git::output(project, command.map(String::from).into_iter().chain(forms), "").unwrap_or_default();
+    let listing = git::output(project, command.map(String::from).into_iter().chain(forms), Stdio::null())
+        .unwrap_or_default();
     listing.lines().map(|path| path.trim_end_matches('/').to_owned()).collect()
 }
 
@@ -110,10 +112,13 @@ fn once_tracked(project: &Project, paths: &BTreeSet<&str>) -> Option<Vec<String>
     if paths.is_empty() || !project.checkout().join(".git").exists() {
         return None;
     }
-    let commits = git::output(project, ["rev-list", "-n", COMMITS_SEARCHED, "HEAD", "--"], "")?;
+    let latest = git::output(project, ["rev-list", "-n", COMMITS_SEARCHED, "HEAD", "--"], Stdio::null())?;
+    let mut commits = tempfile::tempfile().ok()?;
+    commits.write_all(latest.as_bytes()).and_then(|()| commits.rewind()).ok()?;
     let list = |command: &[&str], input| {
         git::output(project, command.iter().chain(&["-z", "--"]).chain(paths), input)
     };
-    let changed = list(&["diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--name-only"], &commits)?;
-    Some((changed + &list(&["ls-files"], "")?).split_terminator('\0').map(str::to_owned).collect())
+    let changed =
+        list(&["diff-tree", "--stdin", "-r", "--root", "--no-commit-id", "--name-only"], commits.into())?;
+    Some((changed + &list(&["ls-files"], Stdio::null())?).split_terminator('\0').map(str::to_owned).collect())
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::db::{Actor, Line, StoredChange, Summary, Verb};
 use crate::edit::Change;
 use crate::ingest::refresh_digests;
-use crate::{Context, Error, LockKind, Result, caches};
+use crate::{Context, Error, LockKind, Result};
 
 #[derive(Debug, Serialize)]
 pub struct Undone {
@@ -18,6 +18,9 @@ pub struct Undone {
     pub summary: Summary,
     /// Texts that the change had brought in, and that were not removed since they have been changed.
     pub left_alone: Vec<String>,
+    /// Whether conversations may have been hidden or brought back.
+    #[serde(skip)]
+    pub affects_sessions: bool,
 }
 
 impl Undone {
@@ -76,11 +79,11 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         writes.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(id, true)]).collect();
     change.must_load.clear();
     let summary = change.commit()?;
-    if writes.forgetting.is_some() || !writes.undone.is_empty() {
+    let affects_sessions = writes.forgetting.is_some() || !writes.undone.is_empty();
+    if affects_sessions {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;
-        caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
     }
-    Ok(Undone { change: id, summary, left_alone })
+    Ok(Undone { change: id, summary, left_alone, affects_sessions })
 }
 
 fn choose(context: &Context, project: &Project, id: Option<i64>) -> Result<StoredChange> {

@@ -181,7 +181,7 @@ fn the_reference_in_the_docs_is_the_schemas() {
             KEYS.iter().filter_map(|key| Some((key, key.name.strip_prefix(table)?.strip_prefix('.')?)))
         {
             let default = key.value_in(&Settings::default());
-            let project = match key.reach {
+            let project = match key.access {
                 Access::User | Access::UserGuarded => "no",
                 _ if default.as_ref().is_some_and(|value| value.is_bool()) => "off",
                 Access::Guarded => "lower",

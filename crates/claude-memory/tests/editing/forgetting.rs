@@ -154,3 +154,17 @@ fn a_removed_fact_returns_only_on_newer_words() {
         assert!(home.memory_md().contains(FACT), "{way}");
     }
 }
+
+#[test]
+fn a_reader_that_is_first_to_see_a_deleted_entry_tells_the_hooks() {
+    for command in ["export", "show", "history", "brief", "preferences"] {
+        let home = home_with("- Use pnpm.\n- Deploys go out on Tuesdays.\n");
+        home.cli(&["show"]).ok();
+        home.write_memory_md("- Use pnpm and nothing else for installing packages.\n");
+        home.cli(&[command]).ok();
+        let environment = [("CLAUDE_CONFIG_DIR", &home.config)].into_iter().collect();
+        let layout = memcore::Layout::from_environment(&environment).unwrap();
+        let tombstones = memcore::Tombstone::load_cached(&layout, &home.memory_md_path());
+        assert!(tombstones.iter().any(|entry| entry.by_user), "{command}");
+    }
+}

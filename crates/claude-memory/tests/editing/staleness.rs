@@ -62,3 +62,17 @@ fn a_path_that_git_ignores_is_never_stale() {
     let shown = home.cli(&["show"]).ok();
     assert!(shown.matches("[stale").count() == 1 && shown.contains("stale: notes.txt"), "{shown}");
 }
+
+#[test]
+fn git_is_asked_even_without_a_temporary_folder() {
+    let home = home_with("- Settings are in config/local.env.\n");
+    write(home.project.join(".gitignore"), "config/local.env\n");
+    write(home.project.join("config/local.env"), "");
+    home.git(&["init"]);
+    home.git(&["remote", "add", "origin", "https://example.com/team/shop.git"]);
+    home.cli(&["show"]).ok();
+    std::fs::remove_file(home.project.join("config/local.env")).unwrap();
+    home.set("TMPDIR", home.root.join("missing").display());
+    assert!(!home.cli(&["show"]).ok().contains("stale"));
+    assert_eq!(home.cli(&["export"]).json()["projects"][0]["remote"], "example.com/team/shop");
+}

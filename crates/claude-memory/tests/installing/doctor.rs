@@ -204,6 +204,14 @@ fn with_everything_broken_each_check_still_reports() {
 }
 
 #[test]
+fn a_newer_database_gets_its_own_next_step() {
+    let installed = healthy();
+    let database = rusqlite::Connection::open(installed.home.config.join("memcore/state.db")).unwrap();
+    database.pragma_update(None, "user_version", 999).unwrap();
+    assert!(trouble(&installed).contains("left untouched\nfix: Update memcore.\n"));
+}
+
+#[test]
 fn a_client_without_safe_mode_is_called_with_its_substitutes() {
     let Installed { home, .. } = Installed::new();
     let refuse =

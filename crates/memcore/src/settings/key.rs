@@ -52,7 +52,7 @@ impl Key {
     }
 
     pub(crate) fn is_guarded(&self) -> bool {
-        matches!(self.reach, Access::Guarded | Access::UserGuarded)
+        matches!(self.access, Access::Guarded | Access::UserGuarded)
     }
 
     /// Reads a value as it is typed on a command line or in a variable, where text needs no quotes.
@@ -93,7 +93,7 @@ impl Key {
 
     /// Tells whether a project's file may change the setting from `current` to `wanted`.
     pub fn project_may_set(&self, current: Option<&Value>, wanted: &Value) -> bool {
-        match (self.reach, wanted) {
+        match (self.access, wanted) {
             _ if current == Some(wanted) => true,
             (Access::Tuning | Access::Guarded, Value::Boolean(on)) => !on,
             (Access::Tuning, _) => true,

@@ -24,7 +24,7 @@ pub struct Key {
     /// Such as `spend.usd_per_day`.
     pub name: &'static str,
     pub description: &'static str,
-    pub reach: Access,
+    pub access: Access,
     /// For a number: the least and the most.
     pub range: Option<(f64, f64)>,
     /// What a value must be, such as `a whole number`.
@@ -44,11 +44,11 @@ pub struct ModelTask {
 
 /// Makes the `Key` for the field of `Settings` at this path.
 macro_rules! key {
-    ($name:expr, $description:literal, $reach:ident $($path:ident).+: $type:ty $(, $least:literal..=$most:literal)?) => {
+    ($name:expr, $description:literal, $access:ident $($path:ident).+: $type:ty $(, $least:literal..=$most:literal)?) => {
         Key {
             name: $name,
             description: $description.trim_ascii(),
-            reach: Access::$reach,
+            access: Access::$access,
             range: [$(Some(($least as f64, $most as f64)),)? None][0],
             expected: <$type>::EXPECTED,
             get: |settings| Value::try_from(&settings.$($path).+).ok(),
@@ -60,7 +60,7 @@ macro_rules! key {
 /// Makes `Settings`, its defaults and `KEYS`. A `task` line stands for the four keys of a `ModelTask`.
 macro_rules! schema {
     ($(#[doc = $about:literal] $table:ident: $name:ident {$(
-        #[doc = $description:literal] $reach:ident $key:ident: $type:ty = $default:expr $(, $least:literal..=$most:literal)?;
+        #[doc = $description:literal] $access:ident $key:ident: $type:ty = $default:expr $(, $least:literal..=$most:literal)?;
         $($task:ident { model: $model:literal, timeout_seconds: $timeout:literal })?
     )*})*) => {
         #[derive(Clone, Debug)]
@@ -94,7 +94,7 @@ macro_rules! schema {
         pub static KEYS: &[Key] = &[
             key!("preset", "A set of values for the ranking weights, the minimum score, the decay rate and the git weight", Tuning preset: Preset),
             $($(
-                key!(concat!(stringify!($table), ".", stringify!($key)), $description, $reach $table.$key: $type $(, $least..=$most)?),
+                key!(concat!(stringify!($table), ".", stringify!($key)), $description, $access $table.$key: $type $(, $least..=$most)?),
                 $(
                     key!(concat!(stringify!($table), ".provider"), "Who runs the model", UserGuarded $table.$task.provider: Provider),
                     key!(concat!(stringify!($table), ".model"), "The model", UserGuarded $table.$task.model: String),

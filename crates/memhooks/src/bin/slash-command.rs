@@ -50,7 +50,8 @@ fn setup_arguments(typed: &str) -> Option<Vec<&'static str>> {
     [Some("setup")].into_iter().chain(typed.split_whitespace().map(flag)).collect()
 }
 
-/// Returns what the command printed, or why there is no result. One that is late is left to finish.
+/// Returns what the command printed, or why there is no result. One that is late is left to finish, and
+/// the deadline also covers writing its input. `process_control` does only the first.
 fn run(hook: &Hook, arguments: &[&str], input: String, deadline: Duration) -> String {
     let mut command = match wake::claude_memory() {
         Ok(program) => Command::new(program),

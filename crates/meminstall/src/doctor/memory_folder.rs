@@ -5,7 +5,7 @@ use memapi::Memory;
 use memcore::{IgnoredFolder, WhyIgnored, client_process, client_settings};
 
 use super::report::Report;
-use crate::link::is_same;
+use crate::link::is_same_file;
 
 const CHECK: &str = "memory folder";
 
@@ -14,7 +14,7 @@ pub fn check(report: &mut Report, Memory { layout, environment, project, .. }: &
     project.ignored_folders(layout, environment).into_iter().for_each(|folder| ignored(report, folder));
 
     let used = transcript::newest(project, layout).and_then(|(_, path)| transcript::memory_folder_in(&path));
-    if let Some(used) = used.filter(|used| *used != project.memory && !is_same(used, &project.memory)) {
+    if let Some(used) = used.filter(|used| *used != project.memory && !is_same_file(used, &project.memory)) {
         let doubt = "memcore cannot know which folder the next one will use";
         let fix = "Unless you have changed it since, look for --settings or a settings error in `claude doctor`, \
                    and set autoMemoryDirectory in .claude/settings.local.json.";

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use memapi::Failure;
 use memcore::{Diagnosis, Environment, encode_path, redact, text};
 use serde::Serialize;
 
@@ -50,6 +51,10 @@ impl Report {
         match result.map_err(Into::into) {
             Ok(value) => return Some(value),
             Err(Error::Diagnosed(Diagnosis { cause, fix })) => self.problem(check, cause, fix),
+            Err(Error::Store(error) | Error::Api(memapi::Error::Failed(Failure::Store(error)))) => {
+                let Diagnosis { cause, fix } = error.diagnosis();
+                self.problem(check, cause, fix)
+            }
             Err(error) => self.problem(check, error, TRY_AGAIN),
         }
         None

@@ -51,7 +51,7 @@ fn take(step: &Step, memory: &Memory) -> Result<()> {
     match step {
         Step::SwitchOff { file, switches } => switches::switch_off(file, switches),
         Step::RenameCommand { file, to, .. } => Ok(fs_err::rename(file, to)?),
-        Step::RepointLink { link, to, .. } => link::point(link, to),
+        Step::RepointLink { link, to, .. } => link::replace_link(link, to),
         Step::MergeMemory { from, project } => folders::merge(memory, from, project),
         Step::CarrySettings { settings, .. } => {
             // The user may have set some of them while they read the plan.

@@ -10,7 +10,7 @@ use memcore::{Layout, Project, Settings, encode_path, files, text};
 
 use super::plan::{Plan, Step};
 use crate::Result;
-use crate::link::is_same;
+use crate::link::is_same_file;
 
 pub fn plan(plan: &mut Plan, memory @ Memory { layout, project, .. }: &Memory) {
     for folder in files::list(&layout.projects()).unwrap_or_default() {
@@ -39,7 +39,7 @@ fn plan_folder(plan: &mut Plan, memory: &Memory, from: PathBuf, directory: Optio
     let project = Project::resolve(&directory, layout, environment);
     if Settings::read(layout, Some(&project), environment).excludes(&project, environment) {
         skip("its project is excluded under [privacy]");
-    } else if !is_same(&project.memory, &from) {
+    } else if !is_same_file(&project.memory, &from) {
         // They are the same if the user has linked one to the other, or named it in the client's settings.
         plan.steps.push(Step::MergeMemory { from, project });
     }

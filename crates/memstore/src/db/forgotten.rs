@@ -4,7 +4,7 @@
 //! reads the same rows.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::Path;
 
 use memcore::memory::topic;
 use memcore::transcript::Turn;
@@ -29,19 +29,16 @@ pub struct Forgetting {
 }
 
 impl Store {
-    /// Returns all that is forgotten, with the tombstones of these memory files.
-    pub fn forgotten(&self, memory_files: &[PathBuf]) -> Result<Forgotten> {
+    /// Returns all that is forgotten, with the tombstones of one memory file if that is given.
+    pub fn forgotten(&self, memory_file: Option<&Path>) -> Result<Forgotten> {
         let sessions = "SELECT id AS session FROM sessions WHERE opted_out UNION ALL SELECT session FROM forgettings WHERE session IS NOT NULL";
         let projects = "SELECT project_key, up_to FROM forgettings WHERE session IS NULL";
-        let mut forgotten = Forgotten {
+        let records = memory_file.map(|file| self.records(file)).transpose()?;
+        Ok(Forgotten {
             sessions: self.all(sessions, [], |row| named(row, "session"))?,
             projects: self.all(projects, [], |row| row.try_into())?,
-            entries: Vec::new(),
-        };
-        for file in memory_files {
-            forgotten.entries.extend(tombstones(&self.records(file)?));
-        }
-        Ok(forgotten)
+            entries: tombstones(&records.unwrap_or_default()),
+        })
     }
 
     /// Lists the project's latest sessions that were forgotten or opted out. A hook cannot read them all.

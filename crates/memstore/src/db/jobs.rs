@@ -12,6 +12,9 @@ use super::columns::{Json, json, named};
 use super::{Session, Store};
 use crate::Result;
 
+/// The ids given to jobs and changes so far, and the jobs in the queue.
+pub type WorkCounts = (i64, i64);
+
 /// A range of turns by their `seq`, with both ends included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
@@ -95,7 +98,7 @@ impl Store {
     }
 
     /// Returns a value that changes when any process queues or finishes a job, or changes memory.
-    pub fn work_done(&self) -> Result<(i64, i64)> {
+    pub fn work_done(&self) -> Result<WorkCounts> {
         let sql = "SELECT (SELECT sum(seq) FROM sqlite_sequence WHERE name IN ('jobs', 'changes')), count(*) FROM jobs";
         let counts =
             self.one(sql, [], |row| Ok((row.get::<_, Option<i64>>(0)?.unwrap_or(0), row.get(1)?)))?;
@@ -116,7 +119,7 @@ impl Store {
     }
 
     /// Records a failure that was the provider's, and so does not count as an attempt.
-    pub fn record_turned_away(&self, id: i64, now: Time) -> Result<()> {
+    pub fn record_provider_failure(&self, id: i64, now: Time) -> Result<()> {
         self.execute("UPDATE jobs SET failed_at = ? WHERE id = ?", params![now, id]).map(drop)
     }
 

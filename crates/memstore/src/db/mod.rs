@@ -32,7 +32,7 @@ pub use conversations::StoredTurn;
 pub use counters::Counter;
 pub use forgotten::Forgetting;
 pub(crate) use forgotten::tombstones;
-pub use jobs::{Job, JobKind, MaintenanceTask, Span};
+pub use jobs::{Job, JobKind, MaintenanceTask, Span, WorkCounts};
 pub use open::{database_damage, rescue_database};
 pub use properties::Property;
 pub use record::{Departure, Origin, Record, State};

@@ -31,7 +31,8 @@ impl<T> Property<T> {
 }
 
 impl Store {
-    /// Returns the value for one project, or with none for all of them together.
+    /// Returns the value for one project, or with none for all of them together. A value of another type
+    /// counts as missing, so that it can be set again.
     pub fn property<T: DeserializeOwned>(
         &self,
         project: Option<&Project>,
@@ -39,7 +40,8 @@ impl Store {
     ) -> Result<Option<T>> {
         let key = project.map(Project::key).unwrap_or_default();
         let sql = "SELECT value FROM properties WHERE project_key = ? AND name = ?";
-        self.one(sql, params![key, &*property.name], |row| json(row, "value"))
+        let value = self.one(sql, params![key, &*property.name], |row| json(row, "value"))?;
+        Ok(value.and_then(|value| serde_json::from_value(value).ok()))
     }
 
     /// Stores the value, and returns whether it is a new one. One that is not takes no write lock.
@@ -56,5 +58,24 @@ impl Store {
         let sql = "INSERT OR REPLACE INTO properties VALUES (?, ?, ?)";
         self.execute(sql, params![key, &*property.name, Json(value)])?;
         Ok(true)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::store::MIGRATIONS;
+    use super::*;
+
+    #[test]
+    fn a_value_of_another_type_counts_as_missing_and_can_be_set_again() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = Store::connect(&folder.path().join("state.db")).unwrap();
+        store.migrate(MIGRATIONS.len()).unwrap();
+        let (number, flag) = (Property::<i64>::new("told"), Property::<bool>::new("told"));
+        assert!(store.set_property(None, &number, 7).unwrap());
+        assert!(!store.set_property(None, &number, 7).unwrap());
+        assert_eq!(store.property(None, &flag).unwrap(), None);
+        assert!(store.set_property(None, &flag, true).unwrap());
+        assert_eq!(store.property(None, &flag).unwrap(), Some(true));
     }
 }

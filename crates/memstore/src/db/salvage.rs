@@ -63,7 +63,7 @@ pub(super) fn copy(
         let mut incomplete = store.copy_tables(damaged)?;
         store.migrate(MIGRATIONS.len())?;
         incomplete.extend(store.drop_damaged_rows(newer)?);
-        store.keep_out(&incomplete, last_written)
+        store.keep_possibly_forgotten_out(&incomplete, last_written)
     })
 }
 
@@ -100,7 +100,7 @@ impl Store {
 
     /// Where it is no longer known what the user wanted kept out, all that the damaged database may have
     /// known of stays out.
-    fn keep_out(&self, incomplete: &BTreeSet<String>, last_written: Time) -> Result<()> {
+    fn keep_possibly_forgotten_out(&self, incomplete: &BTreeSet<String>, last_written: Time) -> Result<()> {
         if incomplete.iter().any(|table| PRIVACY_TABLES.contains(&table.as_str())) {
             self.set_property(None, &turns::CLOSED_BEFORE, last_written)?;
         }

@@ -99,10 +99,6 @@ impl<'a> Change<'a> {
         self.summary.lines.push(Line { verb, scope, id: String::new(), text });
     }
 
-    pub fn remark(&mut self, verb: Verb, scope: Scope, text: String) {
-        self.report(verb, scope, text)
-    }
-
     pub fn changes_records(&self) -> bool {
         self.records.values().any(|records| !records.changes().is_empty())
     }

@@ -109,9 +109,7 @@ impl Finder {
         let lower = text.to_lowercase();
         let mut words =
             self.phrases.iter().filter(|phrase| phrase.is_whole_entry).flat_map(|phrase| &phrase.stems);
-        words.any(|word| {
-            word.chars().count() >= secrets::RARE_CHARS && lower.contains(text::stem_prefix(word))
-        })
+        words.any(|word| word.chars().count() >= secrets::RARE_CHARS && lower.contains(word))
     }
 
     /// Returns the passages in order, with no overlap.
@@ -168,8 +166,7 @@ fn is_distinct(sentence: &Sentence) -> bool {
 impl Phrase {
     /// Spares most texts from being split into words.
     fn may_be_in(&self, lower: &str) -> bool {
-        let mut missing =
-            self.stems.iter().filter(|stem| stem.is_ascii() && !lower.contains(text::stem_prefix(stem)));
+        let mut missing = self.stems.iter().filter(|stem| stem.is_ascii() && !lower.contains(*stem));
         missing.nth(self.stems.len() / 4).is_none()
     }
 
@@ -227,6 +224,7 @@ mod tests {
             ("Deploys go out on Fridays.", "Mind that deploys go\nout on Fridays.", "_\n_"),
             ("PIN 4471", "My pin is 4471.", "_"),
             ("PIN 4471", "Run unlock --pin=4471 at the gate.", "Run unlock --_ at the gate."),
+            ("Add the Falcon customer discount", "Added the Falcon customer discount.", "_"),
             ("Gone.", "Gone. The file is gone.", "_ The file is gone."),
             ("The door code is 4471. Run the tests.", "The door code is 4471. Run the tests.", "_ _"),
             (
@@ -265,6 +263,7 @@ mod tests {
             ("Use python3 for scripts.", "For scripts, never use python3."),
             ("Hash uploads with sha256.", "The sha256 of the release differs."),
             ("Use pnpm, not npm.", "Use npm, not pnpm."),
+            ("Back up the product database nightly", "Back up the production database nightly."),
             ("Delete with git branch -d.", "Delete with git branch -D."),
             ("Lint before tests.", "Tests before lint."),
             ("Staging deploys run on Fridays.", "Production deploys run on Fridays."),

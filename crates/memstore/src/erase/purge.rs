@@ -135,7 +135,7 @@ impl Change<'_> {
         let eraser = self.remove_for_good(target, &mut plan)?;
         // What goes whole goes first, so that the plan lists no passages of it.
         let taken_out = self.take_out_sessions(target, None)?;
-        self.remove_remains(target, &mut plan)?;
+        self.delete_own_files_and_changes(target, &mut plan)?;
 
         let is_global = self.summary.is_global();
         let mut others = ingest::all_projects(context)?;
@@ -158,7 +158,7 @@ impl Change<'_> {
                 continue;
             }
             let name = format!("session {}", session.short());
-            let (has_passage, has_trace) = self.try_session(&session, &name, &eraser)?;
+            let (has_passage, has_trace) = self.preview_session(&session, &name, &eraser)?;
             still_in.extend(has_trace.then_some(name));
             sessions.extend(has_passage.then_some(session));
         }
@@ -259,7 +259,7 @@ impl Change<'_> {
     }
 
     /// Notes what would be erased. Returns whether there is any, and whether what stays resembles the text.
-    fn try_session(&self, session: &SessionId, name: &str, eraser: &Eraser) -> Result<(bool, bool)> {
+    fn preview_session(&self, session: &SessionId, name: &str, eraser: &Eraser) -> Result<(bool, bool)> {
         let (mut has_passage, mut has_trace) = (false, false);
         let mut try_text = |text: &str, closeness: Closeness| {
             if closeness >= Closeness::Source || eraser.finds(text, Closeness::Source) {
@@ -279,7 +279,7 @@ impl Change<'_> {
     }
 
     /// Deletes the files and the changes that belong to the target as a whole.
-    fn remove_remains(&mut self, target: &Target, plan: &mut PurgePlan) -> Result<()> {
+    fn delete_own_files_and_changes(&mut self, target: &Target, plan: &mut PurgePlan) -> Result<()> {
         let (store, project) = (&self.context.store, self.project);
         let forgotten = self.context.layout.forgotten(project);
         match target {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::closeness::Closeness;
-use super::sentence::{Sentence, stem, words_of};
+use super::sentence::{Sentence, base_form, words_of};
 
 const PASSWORD_NAMES: [&str; 3] = ["password", "passphrase", "passcode"];
 const OTHER_NAMES: [&str; 9] =
@@ -23,10 +23,10 @@ const RANDOM_TURNS: usize = 3;
 pub(super) struct Secret {
     word: String,
     /// The content words around it.
-    companions: BTreeSet<String>,
+    nearby_words: BTreeSet<String>,
     /// The words that it is written together with, as in `ZX-4471-QP`.
     joined: Vec<String>,
-    /// How many companions a sentence needs in the source session, and how many elsewhere.
+    /// How many nearby_words a sentence needs in the source session, and how many elsewhere.
     needs: [usize; 2],
 }
 
@@ -43,25 +43,25 @@ pub(super) fn in_entry(sentence: &Sentence) -> Vec<Secret> {
     let password = stated_value(sentence, &PASSWORD_NAMES);
     let secret = |(at, word): (usize, &String)| {
         let joined = sentence.words[joined_around(sentence, at, |_| true)].to_vec();
-        let mut companions = sentence.stems.clone();
-        companions.remove(&stem(word).unwrap_or_default());
+        let mut nearby_words = sentence.stems.clone();
+        nearby_words.remove(&base_form(word).unwrap_or_default());
         let needs = match (is_named, is_random(word), is_code(word)) {
             (true, true, _) => [0, 0],
             (true, _, true) | (_, true, _) => [0, 1],
             _ if password == Some(at) && word.contains(char::is_numeric) => [0, 1],
             // It may be an everyday word.
             _ if password == Some(at) => {
-                companions = PASSWORD_NAMES.iter().filter_map(|name| stem(name)).collect();
+                nearby_words = PASSWORD_NAMES.iter().filter_map(|name| base_form(name)).collect();
                 [1, 1]
             }
             // It may be a port or a year, and the rest of a date says nothing of the subject.
             (_, _, true) => {
-                companions.retain(|other| !joined.contains(other) || other.contains(char::is_alphabetic));
-                [(companions.len() / 2).max(1), usize::MAX]
+                nearby_words.retain(|other| !joined.contains(other) || other.contains(char::is_alphabetic));
+                [(nearby_words.len() / 2).max(1), usize::MAX]
             }
             _ => return None,
         };
-        Some(Secret { word: word.clone(), companions, joined, needs })
+        Some(Secret { word: word.clone(), nearby_words, joined, needs })
     };
     sentence.words.iter().enumerate().filter_map(secret).collect()
 }
@@ -77,7 +77,7 @@ pub(super) fn stated_phrase<'a>(text: &'a str, sentence: &Sentence) -> Option<(&
     let is_number = words.concat().len() >= GROUPED_DIGITS && !value.contains(char::is_alphabetic);
     let is_token = !value.contains(' ');
     let from = match words.as_slice() {
-        [word] if word.chars().count() >= RARE_CHARS && stem(word).is_some() && !is_inflected(word) => {
+        [word] if word.chars().count() >= RARE_CHARS && base_form(word).is_some() && !is_inflected(word) => {
             is_named(&[&PASSWORD_NAMES, &WORD_NAMES]).then_some(Closeness::Source)
         }
         [_, _, ..] if is_number || is_token && value.contains('@') => {
@@ -100,7 +100,7 @@ impl Secret {
 
     pub fn mark(&self, sentence: &Sentence, closeness: Closeness, marks: &mut [bool]) {
         let needed = self.needs[usize::from(closeness == Closeness::Elsewhere)];
-        if self.companions.intersection(&sentence.stems).count() < needed {
+        if self.nearby_words.intersection(&sentence.stems).count() < needed {
             return;
         }
         for at in (0..marks.len()).filter(|at| sentence.words[*at] == self.word) {
@@ -129,7 +129,7 @@ fn stated_value(sentence: &Sentence, names: &[&str]) -> Option<usize> {
     let [before @ .., link, value] = sentence.words.as_slice() else { return None };
     let is_name = |word: &String| names.contains(&word.as_str());
     let is_stated = is_name(link) || link == "is" && before.iter().any(is_name);
-    (is_stated && stem(value).is_some()).then_some(sentence.words.len() - 1)
+    (is_stated && base_form(value).is_some()).then_some(sentence.words.len() - 1)
 }
 
 /// Tells a description, such as `required` or `missing`, from a value.

@@ -43,13 +43,25 @@ pub(super) fn words_of(text: &str) -> Vec<String> {
 }
 
 pub(super) fn stems_of(words: &[String]) -> BTreeSet<String> {
-    words.iter().filter_map(|word| stem(word)).collect()
+    words.iter().filter_map(|word| base_form(word)).collect()
 }
 
-/// Returns the stem of a word, or `None` for a word that a rewording may add or drop.
-pub(super) fn stem(word: &str) -> Option<String> {
+/// Returns a word without its English inflection, or `None` for a word that a rewording may add or drop.
+///
+/// `text::stem` would join too much for a step that cannot be undone, such as `product` and `production`.
+pub(super) fn base_form(word: &str) -> Option<String> {
     static WORDS: LazyLock<BTreeSet<&str>> = LazyLock::new(|| FILLERS.split(' ').collect());
-    (!text::is_basic_stop_word(word) && !WORDS.contains(word)).then(|| text::stem(word).into_owned())
+    let mut base = word;
+    if word.bytes().all(|letter| letter.is_ascii_lowercase()) {
+        let mut bases =
+            ["ing", "ed", "es", "s", "e"].into_iter().filter_map(|ending| word.strip_suffix(ending));
+        base = bases.find(|base| base.len() > 1).unwrap_or(word);
+        // As in "running".
+        if matches!(base.as_bytes(), [_, .., one, other] if one == other) {
+            base = &base[..base.len() - 1];
+        }
+    }
+    (!text::is_basic_stop_word(word) && !WORDS.contains(word)).then(|| base.to_owned())
 }
 
 impl Sentence {
@@ -82,7 +94,7 @@ impl Sentence {
         if !marks.contains(&true) {
             return Vec::new();
         }
-        if self.words.iter().zip(marks).all(|(word, is_marked)| *is_marked || stem(word).is_none()) {
+        if self.words.iter().zip(marks).all(|(word, is_marked)| *is_marked || base_form(word).is_none()) {
             return vec![self.span.clone()];
         }
         let mut spans = Vec::<Range<usize>>::new();

@@ -19,6 +19,6 @@ pub use discover::all_projects;
 pub use import::{Import, Progress};
 pub(crate) use limits::Limits;
 pub use new_lines::read_new_lines;
-pub use prose::{is_another_tools, is_worth_a_call, prose_chars};
+pub use prose::{has_only_machine_prompts, is_worth_a_call, prose_chars};
 pub use register::{adopt, register};
 pub use rereading::reread_all;

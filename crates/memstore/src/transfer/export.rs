@@ -47,16 +47,19 @@ pub struct ExportedProject {
     pub(super) imported: Vec<ImportedFile>,
 }
 
-/// Exports this project, or with `all` every project that has memory and is not excluded.
-pub fn export(context: &Context, project: &Project, all: bool) -> Result<Export> {
+/// Lists this project, or with `all` every project that is not excluded.
+pub fn projects_to_export(context: &Context, project: &Project, all: bool) -> Result<Vec<Project>> {
     let mut projects = vec![project.clone()];
     if all {
-        projects.extend(
-            ingest::all_projects(context)?.into_iter().filter(|other| other.memory != project.memory),
-        );
-        projects
-            .retain(|project| !context.readable_settings(project).excludes(project, &context.environment));
+        let others = ingest::all_projects(context)?.into_iter();
+        projects.extend(others.filter(|other| other.memory != project.memory));
+        projects.retain(|one| !context.readable_settings(one).excludes(one, &context.environment));
     }
+    Ok(projects)
+}
+
+/// Exports the projects and global memory. With `all`, a project that has no memory is left out.
+pub fn export(context: &Context, project: &Project, projects: &[Project], all: bool) -> Result<Export> {
     let mut projects =
         projects.iter().map(|project| export_project(context, project)).collect::<Result<Vec<_>>>()?;
     projects.retain(|one| !all || one.entries.len() + one.files.len() + one.imported.len() > 0);

@@ -5,7 +5,7 @@ mod folders;
 mod matching;
 mod validate;
 
-pub use export::{Export, FORMAT_NAME, FORMAT_VERSION, export};
+pub use export::{Export, FORMAT_NAME, FORMAT_VERSION, export, projects_to_export};
 pub use folders::{MAX_MEMORIES, is_markdown, markdown_memories, memory_folder};
 pub use matching::match_projects;
 pub use validate::validate;

@@ -27,7 +27,7 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
     let Caller { context, project, settings, .. } = *caller;
     let turns = turns_to_show(context, &job.session, span)?;
     let mut conversation = Conversation::new(turns.clone(), span.slice, settings);
-    let has_text = conversation.prose_bytes() > 0 && !ingest::is_another_tools(&turns);
+    let has_text = conversation.prose_bytes() > 0 && !ingest::has_only_machine_prompts(&turns);
     if !has_text || !plan::learns_from(job.attended, settings) {
         return Ok("dropped: it was rewound, forgotten or switched off".into());
     }

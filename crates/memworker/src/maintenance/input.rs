@@ -6,7 +6,7 @@ use itertools::Itertools;
 use memagents::claude_code::account::Account;
 use memcore::files::TextFile;
 use memcore::journals::{self, Block};
-use memcore::memory::{Document, Entry, Scope, topic};
+use memcore::memory::{Document, Entry, topic};
 use memcore::transcript::Kind;
 use memcore::{Forgotten, Passage, Project, SessionId, Time, redact, text};
 use memmodel::Caller;
@@ -43,8 +43,8 @@ impl Input {
     pub fn gather(caller: &Caller, task: MaintenanceTask) -> Result<Self> {
         let Caller { context, project, settings, .. } = *caller;
         refresh::record_outside_edits(context, project)?;
-        let forgotten =
-            context.store.forgotten(&Scope::ALL.map(|scope| scope.memory_file(&context.layout, project)))?;
+        // Not global memory's tombstones: a rule may have moved from there to this project's review.
+        let forgotten = context.store.forgotten(Some(&project.memory_file()))?;
         let mut input = Self { lines: Vec::new(), limits: Vec::new(), forgotten };
         let most = settings.maintenance.max_input_chars;
         let mut past = input.journal(caller)?;

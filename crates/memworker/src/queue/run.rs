@@ -77,7 +77,7 @@ pub fn run_now(
         context.store.jobs()?.into_iter().find(|job| is_wanted(job) && !tried.contains(&job.id))
     {
         tried.insert(job.id);
-        let Some((_turn, current)) = take_turn(context, &job)? else { continue };
+        let Some((_lock, current)) = lock_job(context, &job)? else { continue };
         let outcome = run(context, &current)?;
         if matches!(&outcome, Outcome::Failed(Error::Model(failure)) if failure.stops_all_calls()) {
             let provider = |job: &Job| Task::of(job.work).provider(&context.readable_settings(&job.project));
@@ -95,12 +95,12 @@ pub fn run_now(
 }
 
 /// Waits for the job's lock. Returns it with the job as it is then, unless the job is gone.
-pub(super) fn take_turn(context: &Context, job: &Job) -> Result<Option<(Lock, Job)>> {
-    let turn =
+pub(super) fn lock_job(context: &Context, job: &Job) -> Result<Option<(Lock, Job)>> {
+    let lock =
         context.lock(if job.work == JobKind::SessionNotes { LockKind::Notes } else { LockKind::Jobs })?;
     // A change that a crash cut short finishes its job, which must not then be paid for again.
     edit::recover(context)?;
-    Ok(context.store.job(job.id)?.map(|job| (turn, job)))
+    Ok(context.store.job(job.id)?.map(|job| (lock, job)))
 }
 
 /// Runs a job whose lock the caller holds, and records how it ended.
@@ -141,7 +141,7 @@ fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
     context.log(format_args!("{job}: {error}"));
     if matches!(error, Error::Model(failure) if failure.stops_all_calls()) {
         // The pause is the back-off, and the job is not to blame.
-        return Ok(context.store.record_turned_away(job.id, context.now())?);
+        return Ok(context.store.record_provider_failure(job.id, context.now())?);
     }
     let allowed = context.settings(&job.project).ok().map(|settings| settings.retry.attempts);
     // The same text would be declined, and paid for, again.

@@ -6,10 +6,10 @@ use memcore::files::Lock;
 use memcore::{Environment, Layout, Time};
 use memstore::Context;
 use memstore::caches::Changed;
-use memstore::db::Job;
+use memstore::db::{Job, WorkCounts};
 
 use super::notices::report_waiting;
-use super::run::{publish_backlog, run, take_turn};
+use super::run::{lock_job, publish_backlog, run};
 use super::{JobStatus, job_statuses, projects, sleep};
 use crate::housekeeping::Housekeeping;
 use crate::{Depth, Error, Result, catch_up, refresh, sharing};
@@ -35,7 +35,7 @@ pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
         let is_orphaned = lock.is_orphaned();
         drop(lock);
         // A hook or a command that saw the lock held has left its work to us, so look once more after letting go.
-        if is_orphaned || !has_news(&context, work_done)? {
+        if is_orphaned || !has_new_work(&context, work_done)? {
             break;
         }
     }
@@ -43,11 +43,11 @@ pub fn serve(layout: &Layout, environment: &Environment) -> Result<()> {
 }
 
 /// Returns when nothing is worth waiting for, or our folder is gone, with the last `work_done` that it acted on.
-fn work_and_wait(context: &Context, lock: &Lock) -> Result<(i64, i64)> {
+fn work_and_wait(context: &Context, lock: &Lock) -> Result<WorkCounts> {
     loop {
         // Read first, so that what a command does meanwhile is not slept through.
         let work_done = context.store.work_done()?;
-        let should_wake = || Ok(lock.is_orphaned() || has_news(context, work_done)?);
+        let should_wake = || Ok(lock.is_orphaned() || has_new_work(context, work_done)?);
         match work(context)? {
             Some(time) => sleep::until(context, time, should_wake)?,
             None if context.store.work_done()? == work_done => return Ok(work_done),
@@ -60,7 +60,7 @@ fn work_and_wait(context: &Context, lock: &Lock) -> Result<(i64, i64)> {
 }
 
 /// Tells whether a hook has left a marker, or any process has changed the queue or memory since `work_done`.
-fn has_news(context: &Context, work_done: (i64, i64)) -> Result<bool> {
+fn has_new_work(context: &Context, work_done: WorkCounts) -> Result<bool> {
     Ok(!spool::is_empty(&context.layout) || context.store.work_done()? != work_done)
 }
 
@@ -83,7 +83,7 @@ fn work(context: &Context) -> Result<Option<Time>> {
         logged(context, stale.and_then(|stale| refresh(context, &stale, Changed::Conversations)));
         if let Some(job) = next {
             // A command may have tried the job, or reached a cap, while we waited for the lock.
-            if let Some((_turn, job)) = take_turn(context, job)?
+            if let Some((_lock, job)) = lock_job(context, job)?
                 && ready_jobs(&job_statuses(context)?).any(|ready| ready.id == job.id)
             {
                 run(context, &job)?;
@@ -125,8 +125,8 @@ mod tests {
     fn work_that_a_command_queues_after_the_last_look_is_news() {
         let Fixture { context, session, .. } = &Fixture::with_settings("");
         let work_done = context.store.work_done().unwrap();
-        assert!(!has_news(context, work_done).unwrap());
+        assert!(!has_new_work(context, work_done).unwrap());
         context.store.queue(session, memstore::db::JobKind::SessionNotes).unwrap();
-        assert!(spool::is_empty(&context.layout) && has_news(context, work_done).unwrap());
+        assert!(spool::is_empty(&context.layout) && has_new_work(context, work_done).unwrap());
     }
 }

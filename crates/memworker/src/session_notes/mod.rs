@@ -49,6 +49,13 @@ pub(crate) fn update(caller: &Caller, job: &Job) -> Result<String> {
         }
         save(context, job, &notes, &revision, last_line)?;
         result = format!("updated through line {last_line}");
+        // This does not depend on the file, so a `LastLine` that fails to read back cannot repeat the call.
+        let has_grown =
+            context.store.session(&job.session)?.is_some_and(|now| now.progress.lines > last_line);
+        if last_line == lines && !has_grown {
+            context.store.finish_job(job.id)?;
+            return Ok(result);
+        }
     }
 }
 

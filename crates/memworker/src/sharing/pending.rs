@@ -62,8 +62,9 @@ impl Pending {
             };
             let is_due = match &earlier {
                 Some(push) if matches!(push.stage, PushStage::Sent | PushStage::Declined) => {
-                    let loses_its_twin = pending.withdraw.iter().any(|(_, other)| other.hash == push.hash);
-                    push.fingerprint != text::fingerprint(&content) || loses_its_twin
+                    let shares_withdrawn_hash =
+                        pending.withdraw.iter().any(|(_, other)| other.hash == push.hash);
+                    push.fingerprint != text::fingerprint(&content) || shares_withdrawn_hash
                 }
                 Some(_) => true,
                 // An edit or a merge keeps the age of its parts, so it is sent if one of them was.

@@ -1,5 +1,7 @@
 //! Finds the keywords of the latest work in the repository.
 
+use std::process::Stdio;
+
 use chrono::TimeDelta;
 use membrief::Profile;
 use membrief::state::GitContext;
@@ -13,7 +15,7 @@ pub(super) fn keywords(project: &Project, settings: &Git, now: Time) -> Vec<Stri
     let since = format!("--since={}", (now - TimeDelta::days(settings.days.into())).to_rfc3339());
     let count = settings.max_commits.to_string();
     let log = ["log", "--no-merges", "--no-show-signature", "--format=%s", &since, "-n", &count];
-    let mut text = crate::git::output(project, log, "").unwrap_or_default();
+    let mut text = crate::git::output(project, log, Stdio::null()).unwrap_or_default();
     let read = |name: &&str| project.read_file(&project.checkout().join(name)).ok()?;
     let changelog = GitContext::CHANGELOGS.iter().find_map(read);
     if let Some(changelog) = changelog.filter(|_| settings.changelog) {

@@ -49,7 +49,7 @@ pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
 fn with_sessions(context: &Context, request: &BriefRequest, state: ProjectState) -> Result<ProjectState> {
     let BriefRequest { layout, project, settings, .. } = request;
     let (store, key) = (&context.store, project.key());
-    let forgotten = store.forgotten(&[])?;
+    let forgotten = store.forgotten(None)?;
     let hidden_sessions =
         [store.latest_forgotten_sessions(project)?, store.sessions_of_namesakes(project)?].concat();
     let forgotten_at = forgotten.projects.iter().filter(|(own, _)| *own == key).map(|(_, time)| *time).max();

@@ -158,7 +158,7 @@ impl Plan {
             return Ok(Vec::new());
         }
         let mut items =
-            ItemReader { context, forgotten: context.store.forgotten(&[])?, warnings: Vec::new() };
+            ItemReader { context, forgotten: context.store.forgotten(None)?, warnings: Vec::new() };
         let is_new = self.reader.is_none();
         drop(self.reader);
         let mut writer = if is_new { Writer::create(&folder)? } else { Writer::open(&folder)? };
