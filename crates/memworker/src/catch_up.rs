@@ -2,13 +2,12 @@
 
 use std::slice::from_ref;
 
-use itertools::iproduct;
 use memagents::spool;
 use memcore::memory::Scope;
 use memcore::{Project, SessionId, Time, files};
 use memstore::caches::Changed;
 use memstore::db::Session;
-use memstore::edit::Snapshot;
+
 use memstore::ingest::{self, Import, Progress, held};
 use memstore::{Context, LockKind, erase};
 
@@ -61,11 +60,7 @@ pub fn catch_up(context: &Context, projects: &[Project], depth: Depth) -> Result
     match depth {
         Depth::Nothing | Depth::Due | Depth::Queue(_) => {}
         Depth::MemoryFiles(scopes) => {
-            for (project, &scope) in iproduct!(projects, scopes) {
-                if Snapshot::read(context, project, scope)?.recorded_edits {
-                    refresh(context, from_ref(project), Changed::Entries)?;
-                }
-            }
+            projects.iter().try_for_each(|project| record_outside_edits(context, project, scopes))?;
         }
         Depth::Brief => done.warnings = refresh(context, projects, Changed::Sessions)?,
         Depth::Transcripts => done.import(context, Import::of_news(context, projects.first())?, &|_| {})?,
@@ -158,7 +153,7 @@ fn read_session(context: &Context, session: &mut Session) -> Result<Option<Time>
         ingest::save_digest(context, session)?;
     }
     // An edit is dated when it is recorded, so that has to happen soon.
-    record_outside_edits(context, &session.project).unwrap_or_else(|error| context.log(error));
+    record_outside_edits(context, &session.project, &Scope::ALL).unwrap_or_else(|error| context.log(error));
     Ok(look_again_at)
 }
 

@@ -3,6 +3,7 @@
 use std::slice::from_ref;
 
 use memcore::Project;
+use memcore::memory::Scope;
 use memstore::Context;
 use memstore::caches::{self, Changed};
 use memstore::db::Summary;
@@ -30,8 +31,8 @@ pub(crate) fn commit(change: Change) -> Result<Summary> {
 }
 
 /// Records what Claude or the user has changed in memory, and refreshes the project if there was anything.
-pub(crate) fn record_outside_edits(context: &Context, project: &Project) -> Result<()> {
-    if edit::record_outside_edits(context, project)? {
+pub(crate) fn record_outside_edits(context: &Context, project: &Project, scopes: &[Scope]) -> Result<()> {
+    if edit::record_outside_edits(context, project, scopes)? {
         refresh(context, from_ref(project), Changed::Entries)?;
     }
     Ok(())

@@ -26,6 +26,11 @@ const FULL_WIDTH_OFFSET: u32 = 0xfee0;
 pub fn escape_frames(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
+        // Most characters need no search through the lists.
+        if character.is_ascii_alphanumeric() || character == ' ' {
+            escaped.push(character);
+            continue;
+        }
         let rest = &text[at + character.len_utf8()..];
         let is_banner = || {
             starts_with_letters(rest, "endsessionmemory")

@@ -4,6 +4,7 @@ pub mod brief;
 mod entries;
 pub mod index;
 
+use memcore::memory::Scope;
 use memcore::{Project, Time, files};
 
 use crate::db::Summary;
@@ -51,7 +52,7 @@ pub fn refresh(context: &Context, projects: &[Project], changed: Changed) -> Res
             return clear(context, Some(project));
         }
         // The brief is still of use when a memory file cannot be read.
-        let noticed = crate::edit::record_outside_edits(context, project);
+        let noticed = crate::edit::record_outside_edits(context, project, &Scope::ALL);
         let recorded = noticed.and_then(|_| entries::update(context, project));
         brief::update(context, project).and(recorded)
     };

@@ -7,7 +7,7 @@ use memcore::memory::{Document, Scope};
 use memcore::{Project, redact_markdown};
 
 use super::change::Change;
-use super::commit::{last_seen, open_draft};
+use super::commit::{last_seen, open_draft, recover};
 use super::records::EntryRecords;
 use crate::db::{Actor, Record};
 use crate::{Context, Result};
@@ -16,8 +16,6 @@ pub struct Snapshot {
     pub document: Document,
     /// By entry key.
     pub records: BTreeMap<String, Record>,
-    /// Reading had to store another writer's edit, or to finish a change that was cut short.
-    pub recorded_edits: bool,
 }
 
 impl Snapshot {
@@ -29,20 +27,21 @@ impl Snapshot {
             && last_seen(context, file.path())? == Some(redact_markdown(file.text()))
             && context.store.pending_changes()?.is_empty()
         {
-            let (document, records) = (file.document().clone(), records.current);
-            return Ok(Self { document, records, recorded_edits: false });
+            return Ok(Self { document: file.document().clone(), records: records.current });
         }
         let mut change = Change::begin(context, project, Actor::OtherWriter)?;
-        let (document, records) = (change.document(scope)?.clone(), change.records(scope)?.clone());
-        Ok(Self { document, records, recorded_edits: !context.is_read_only() })
+        Ok(Self { document: change.document(scope)?.clone(), records: change.records(scope)?.clone() })
     }
 }
 
-/// Records what other writers have changed in the project's and the global memory file.
+/// Records what other writers have changed in these memory files, and finishes a change that was cut short.
 /// Returns whether there was anything.
-pub fn record_outside_edits(context: &Context, project: &Project) -> Result<bool> {
-    let mut any = false;
-    for scope in Scope::ALL {
+pub fn record_outside_edits(context: &Context, project: &Project, scopes: &[Scope]) -> Result<bool> {
+    let mut any = !context.is_read_only() && !context.store.pending_changes()?.is_empty();
+    if any {
+        recover(context)?;
+    }
+    for &scope in scopes {
         let path = scope.memory_file(&context.layout, project);
         let last_seen = last_seen(context, &path)?;
         // A file that cannot be read may be half saved, and a change waits for that.

@@ -40,7 +40,7 @@ pub(crate) fn queue_if_over(
     if !settings.gc.automatic || !size.exceeds(limit) {
         return Ok(false);
     }
-    refresh::record_outside_edits(context, project)?;
+    refresh::record_outside_edits(context, project, &Scope::ALL)?;
     let announcement = match scope {
         Scope::Project => Subject::of_project("clean-up", project),
         Scope::Global => Subject::general("clean-up"),

@@ -33,7 +33,7 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
     }
     // Memory that cannot be read or written shows here, before anything is paid for.
     files::ensure_writable(&project.memory_file())?;
-    refresh::record_outside_edits(context, project)?;
+    refresh::record_outside_edits(context, project, &Scope::ALL)?;
     if condense::is_needed(&conversation, settings) {
         conversation.shorten_replies(&condense::replies(caller, job, &conversation)?);
     }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use memagents::claude_code::account::Account;
 use memcore::files::TextFile;
 use memcore::journals::{self, Block};
+use memcore::memory::Scope;
 use memcore::memory::{Document, Entry, topic};
 use memcore::transcript::Kind;
 use memcore::{Forgotten, Passage, Project, SessionId, Time, redact, text};
@@ -42,7 +43,7 @@ pub(super) struct Input {
 impl Input {
     pub fn gather(caller: &Caller, task: MaintenanceTask) -> Result<Self> {
         let Caller { context, project, settings, .. } = *caller;
-        refresh::record_outside_edits(context, project)?;
+        refresh::record_outside_edits(context, project, &Scope::ALL)?;
         // Not global memory's tombstones: a rule may have moved from there to this project's review.
         let forgotten = context.store.forgotten(Some(&project.memory_file()))?;
         let mut input = Self { lines: Vec::new(), limits: Vec::new(), forgotten };

@@ -1,6 +1,7 @@
 //! Runs one exchange with the service for one project, and records how it went.
 
 use itertools::Itertools;
+use memcore::memory::Scope;
 use memcore::notice::Subject;
 use memcore::{Project, Settings};
 use memservice::Service;
@@ -54,7 +55,7 @@ impl Exchange<'_> {
         let Self { context, project, settings, .. } = *self;
         let service = Service::connect(&settings.service, &context.layout, &context.environment)?;
         self.status.protocol = Some(service.transport.name().into());
-        edit::record_outside_edits(context, project)?;
+        edit::record_outside_edits(context, project, &Scope::ALL)?;
         // A key that may only read still gets its copy.
         let pushed = self.push(&service, Pending::of(context, project, may_send)?);
         let pulled = self.pull(&service).map(|memories| {
