@@ -63,6 +63,8 @@ pub struct Progress {
     pub damaged_lines: u64,
     /// The git branch that the session was last on.
     pub branch: Option<String>,
+    /// Counts, for each tool, the calls that give no turn, such as reads and searches.
+    pub other_calls: Vec<(String, u32)>,
 }
 
 pub struct Reading {

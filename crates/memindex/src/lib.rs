@@ -6,7 +6,6 @@
 mod corruption;
 mod dates;
 mod error;
-mod error_signature;
 mod excerpt;
 mod item;
 mod query;
@@ -20,7 +19,6 @@ mod writer;
 
 pub use dates::parse_since;
 pub use error::{Error, Result};
-pub use error_signature::error_signature;
 pub use excerpt::Excerpt;
 pub use item::{Fix, Item, Kind, Owner, Role, SessionKind};
 pub use query::Query;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use memcore::files;
+use memcore::transcript::error_signature;
 use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
@@ -11,7 +12,7 @@ use crate::error::{Result, damaged, unwritable};
 use crate::reader::META_FILE;
 use crate::schema::{Attributes, Fields, Payload, VERSION, label, schema};
 use crate::terms::Analyser;
-use crate::{Item, Kind, dates, error_signature};
+use crate::{Item, Kind, dates};
 
 pub const MAX_PASSAGE_ITEMS: usize = 128;
 const LABEL_BYTES: usize = 256;

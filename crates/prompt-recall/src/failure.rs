@@ -1,7 +1,8 @@
 //! Says what helped the last time that a command failed in the same way.
 
-use memcore::{text, transcript};
-use memindex::{Fix, Item, Kind, Reader, Result, error_signature};
+use memcore::text;
+use memcore::transcript::{error_lines, error_signature};
+use memindex::{Fix, Item, Kind, Reader, Result};
 
 use crate::context::Context;
 use crate::frame::Note;
@@ -14,7 +15,7 @@ pub fn recall(
     open: impl FnOnce() -> Result<Option<Reader>>,
     context: &Context,
 ) -> Result<Vec<Note>> {
-    let signature = error_signature(&transcript::error_lines(output));
+    let signature = error_signature(&error_lines(output));
     let Some(signature) = signature.filter(|signature| !context.shown.ids.contains(signature)) else {
         return Ok(Vec::new());
     };

@@ -7,3 +7,4 @@ pub mod transcript;
 
 pub(crate) use hooks::Hooks;
 pub(crate) use transcript::Transcripts;
+mod tools;

@@ -7,6 +7,9 @@ pub(super) const OPEN: &str = "=== SESSION MEMORY (extracted before compaction) 
 pub(super) const CLOSE: &str = "=== END SESSION MEMORY ===";
 pub const RECALL_FRAME: (&str, &str) = ("<memcore-notes>", "</memcore-notes>");
 
+/// Opens the reason with which a rule holds a call. The client records that as the call's error.
+pub const HOLD_OPENING: &str = "memcore held this call";
+
 /// The tags that may stand around our text, ours and the client's, by their letters alone.
 const TAGS: [&str; 6] = [
     "memcorenotes",

@@ -8,7 +8,7 @@ mod recharge;
 mod shown;
 
 pub use digest::Digest;
-pub use frame::{MAX_INJECTED_UNITS, RECALL_FRAME, escape_frames, strip_frames};
+pub use frame::{HOLD_OPENING, MAX_INJECTED_UNITS, RECALL_FRAME, escape_frames, strip_frames};
 pub use notes::{Notes, clean_items};
 pub use recharge::Recharge;
 pub use shown::Shown;

@@ -75,6 +75,10 @@ pub enum Kind {
     Skill,
     /// The type of a subagent that was started.
     Agent,
+    /// The name of an MCP or web tool that was called, a space, and the start of its input.
+    Tool,
+    /// As `Tool`, or `Skill NAME` or `Agent NAME`. `detail` has the first lines of the error.
+    FailedTool,
 }
 
 impl Kind {

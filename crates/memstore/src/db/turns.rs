@@ -39,12 +39,12 @@ impl Store {
         Ok(())
     }
 
-    /// Stores another author or text for a turn.
+    /// Stores another kind, author or text for a turn.
     pub fn update_turn(&self, session: &SessionId, turn: &Turn) -> Result<()> {
-        let Turn { uuid, part, author, text, detail, .. } = turn;
-        let sql =
-            "UPDATE turns SET author = ?, text = ?, detail = ? WHERE uuid = ? AND part = ? AND session = ?";
-        self.execute(sql, params![name_of(author), text, detail, uuid, part, session.as_str()]).map(drop)
+        let Turn { uuid, part, kind, author, text, detail, .. } = turn;
+        let sql = "UPDATE turns SET kind = ?, author = ?, text = ?, detail = ? WHERE uuid = ? AND part = ? AND session = ?";
+        self.execute(sql, params![name_of(kind), name_of(author), text, detail, uuid, part, session.as_str()])
+            .map(drop)
     }
 
     pub fn rewind(&self, session: &SessionId, from_seq: u64) -> Result<()> {

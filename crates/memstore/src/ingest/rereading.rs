@@ -37,28 +37,33 @@ fn reread(context: &Context, session: &Session, purged_at: Option<Time>) -> Resu
     let stored = store.turns_with_forgotten(&session.id)?;
     let fresh = read_again(context, session).unwrap_or_default();
     let key = |turn: &Turn| (turn.uuid.clone(), turn.part);
-    let authors: HashMap<_, _> = fresh.iter().map(|turn| (key(turn), (turn.kind, turn.author))).collect();
+    let fresh_turns: HashMap<_, _> = fresh.iter().map(|turn| (key(turn), turn)).collect();
 
+    // What was purged is known only by a hash, so no text from before a purge can be let in.
+    let is_after_purges = |turn: &Turn| purged_at.is_none() || turn.timestamp > purged_at;
     let mut has_redacted = false;
     for turn in &stored {
-        let author = match authors.get(&key(turn)) {
-            Some(&(kind, author)) if kind == turn.kind => author,
-            _ => guess_author(turn, session),
-        };
-        let corrected =
+        let fresh = fresh_turns.get(&key(turn));
+        let author = fresh.filter(|fresh| fresh.kind == turn.kind).map(|fresh| fresh.author);
+        let author = author.unwrap_or_else(|| guess_author(turn, session));
+        let mut corrected =
             Turn { author, text: redact(&turn.text), detail: redact(&turn.detail), ..turn.clone() };
         has_redacted |= corrected.text != turn.text || corrected.detail != turn.detail;
+        let is_hidden_failure =
+            |fresh: &&&Turn| turn.kind == Kind::Command && fresh.kind == Kind::FailedCommand;
+        if let Some(fresh) = fresh.filter(is_hidden_failure).filter(|fresh| is_after_purges(fresh)) {
+            (corrected.kind, corrected.detail) = (fresh.kind, fresh.detail.clone());
+        }
         if corrected != *turn {
             store.update_turn(&session.id, &corrected)?;
         }
     }
 
-    // What was purged is known only by a hash, so no message from before a purge can be let in.
     let known: HashSet<_> = stored.iter().map(key).collect();
     let is_missed = |turn: &Turn| {
-        turn.kind == Kind::Prompt
+        matches!(turn.kind, Kind::Prompt | Kind::Tool | Kind::FailedTool)
             && !known.contains(&key(turn))
-            && (purged_at.is_none() || turn.timestamp > purged_at)
+            && is_after_purges(turn)
     };
     for turn in fresh.into_iter().filter(is_missed) {
         if !context.is_known_excluded(&session.project) {

@@ -95,9 +95,11 @@ impl Conversation {
             }
             Kind::Answer => format!("<claude>{}</claude>\n<user>{shown}</user>\n", escape_tags(&turn.detail)),
             Kind::Reply => format!("<claude id=\"{}\">{shown}</claude>\n", reply_id(turn)),
-            Kind::FailedCommand => format!("<ran failed>{shown}</ran>\n"),
+            Kind::FailedCommand | Kind::FailedTool => format!("<ran failed>{shown}</ran>\n"),
             Kind::Edit => format!("<edited>{shown}</edited>\n"),
-            Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent => format!("<ran>{shown}</ran>\n"),
+            Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent | Kind::Tool => {
+                format!("<ran>{shown}</ran>\n")
+            }
         };
         format!("<conversation>\n{}</conversation>\n", self.passages.iter().map(element).collect::<String>())
     }
@@ -114,7 +116,7 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     };
     match turn.kind {
         _ if turn.is_read_only_command() => None,
-        Kind::MemoryRead | Kind::Skill | Kind::Agent => None,
+        Kind::MemoryRead | Kind::Skill | Kind::Agent | Kind::Tool | Kind::FailedTool => None,
         kind if kind.is_user() && turn.author == Author::Machine => None,
         Kind::Prompt if turn.author == Author::Pasted => {
             Some(piece(Piece::Pasted(&paste::map_pasted(&turn.text, str::to_owned))))

@@ -13,6 +13,10 @@ use super::sender::{Sender, Senders};
 use super::tool_calls::OpenCalls;
 use super::user_text::{self, UserText};
 
+/// These bound the cursor. The client has far fewer tools of its own, with shorter names.
+const MAX_OTHER_TOOLS: usize = 100;
+const MAX_TOOL_CHARS: usize = 60;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct TurnParser {
@@ -25,6 +29,7 @@ pub(super) struct TurnParser {
     echoing_memory: bool,
     fork_reported: bool,
     pub branch: String,
+    pub other_calls: Vec<(String, u32)>,
 }
 
 impl TurnParser {
@@ -184,11 +189,24 @@ impl TurnParser {
         words_in(&content, self.senders.of(record, record.origin, record.is_meta))
     }
 
+    fn count_other_call(&mut self, tool: &str) {
+        let tool = text::shorten(tool, MAX_TOOL_CHARS);
+        match self.other_calls.iter().position(|(known, _)| *known == tool) {
+            Some(at) => self.other_calls[at].1 += 1,
+            None if self.other_calls.len() < MAX_OTHER_TOOLS => self.other_calls.push((tool, 1)),
+            None => {}
+        }
+    }
+
     fn read_assistant(&mut self, record: &Record, content: &Content) -> Vec<TurnPart> {
         if self.echoing_memory || record.is_api_error_message == Some(true) {
             return Vec::new();
         }
-        content.0.iter().filter(|block| block.kind == "tool_use").for_each(|call| self.calls.open(call));
+        for call in content.0.iter().filter(|block| block.kind == "tool_use") {
+            if !self.calls.open(call) {
+                self.count_other_call(call.name);
+            }
+        }
         match strip_frames(&content.joined()) {
             prose if prose == "(no content)" => Vec::new(),
             prose => vec![TurnPart::of_claude(Kind::Reply, prose)],

@@ -29,7 +29,14 @@ impl State {
     pub fn progress(self, cursor: Cursor) -> Progress {
         let branch = Some(self.parser.branch).filter(|name| name != "HEAD" && memcore::is_branch_name(name));
         let Position { offset: bytes, lines, .. } = self.position;
-        Progress { cursor, bytes, lines, damaged_lines: self.damaged_lines, branch }
+        Progress {
+            cursor,
+            bytes,
+            lines,
+            damaged_lines: self.damaged_lines,
+            branch,
+            other_calls: self.parser.other_calls,
+        }
     }
 
     /// Visits the events of the lines that start before the offset `end`.

@@ -412,3 +412,54 @@ fn reading_again_stops_at_the_cursor_and_refuses_a_replaced_file() {
     fs_err::write(reading.file.path(), lines([user("other"), user("words")])).unwrap();
     assert_eq!(read_again(reading.file.path(), &cursor), None);
 }
+
+fn outcome(tool: &str, input: Value, output: &str, is_error: bool) -> Vec<(Kind, String, String)> {
+    let reading = Reading::of(lines([call(tool, input), result(output, is_error)]));
+    reading.turns().iter().map(|turn| (turn.kind, turn.text.clone(), turn.detail.clone())).collect()
+}
+
+#[test]
+fn a_failure_that_a_pipe_hides_is_a_failed_command() {
+    let (line, error) = ("npm run tset 2>&1 | tail", "npm error Missing script: \"tset\"");
+    let turns = outcome("Bash", json!({"command": line}), &format!("\n{error}\n"), false);
+    assert_eq!(turns, [(Kind::FailedCommand, line.into(), error.into())]);
+}
+
+#[test]
+fn a_call_that_a_rule_held_leaves_no_turn() {
+    let reason = format!("{} before it ran.\nUse pnpm.", memcore::session::HOLD_OPENING);
+    for output in [format!("PreToolUse:Bash hook error: {reason}"), reason.clone()] {
+        assert_eq!(outcome("Bash", json!({"command": "npm install"}), &output, true), []);
+        assert_eq!(outcome("mcp__db__drop", json!({}), &output, true), []);
+    }
+    let printed = outcome("Bash", json!({"command": "make"}), &format!("Exit code 1\n{reason}"), true);
+    assert_eq!(printed[0].0, Kind::FailedCommand);
+}
+
+#[test]
+fn mcp_calls_and_failed_skills_are_kept_with_their_errors_and_no_secret() {
+    let input = json!({"sql": "select 1", "password": "hunter2hunter2"});
+    let text = r#"mcp__db__query {"sql":"select 1","password":"[redacted]"}"#;
+    assert_eq!(outcome("mcp__db__query", input.clone(), "1", false), [(Kind::Tool, text.into(), "".into())]);
+    assert_eq!(
+        outcome("mcp__db__query", input, "connection refused", true),
+        [(Kind::FailedTool, text.into(), "connection refused".into())]
+    );
+    assert_eq!(
+        outcome(
+            "Skill",
+            json!({"skill": "ship"}),
+            "<tool_use_error>Unknown skill: ship</tool_use_error>",
+            true
+        ),
+        [(Kind::FailedTool, "Skill ship".into(), "Unknown skill: ship".into())]
+    );
+}
+
+#[test]
+fn calls_that_give_no_turn_are_counted() {
+    let read = || call("Read", json!({"file_path": "/shop/a.rs"}));
+    let mut reading = Reading::of(lines([read(), call("Bash", json!({"command": "ls"}))]));
+    reading.append(lines([call("Grep", json!({"pattern": "a"})), read()]));
+    assert_eq!(reading.progress.other_calls, [("Read".into(), 2), ("Grep".into(), 1)]);
+}

@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-use memcore::transcript::{Author, Kind, error_lines};
+use memcore::session::HOLD_OPENING;
+use memcore::transcript::{Author, Kind, error_lines, hides_failure};
 use memcore::{redact, text};
 use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
@@ -11,9 +12,12 @@ use serde_json::{Map, Value};
 
 use super::record::{Block, Content, Record, TurnPart, decode};
 use super::{generated_text, user_text};
+use crate::claude_code::tools;
 
 const MAX_OPEN_CALLS: usize = 64;
 const MAX_COMMAND_CHARS: usize = 2000;
+const MAX_INPUT_CHARS: usize = 200;
+const START_BYTES: usize = 400;
 const REJECTED: &str = "The user doesn't want to proceed with this tool use.";
 const BEFORE_REASON: [&str; 2] = ["the user said:", "following reason for the rejection:"];
 const AFTER_REASON: &str = "\n\nNote: The user's next message";
@@ -35,38 +39,30 @@ struct Call {
 pub(super) struct OpenCalls(VecDeque<Call>);
 
 impl OpenCalls {
-    pub fn open(&mut self, call: &Block) {
-        #[derive(Deserialize)]
-        struct Input {
-            #[serde(alias = "file_path", alias = "notebook_path", alias = "skill", alias = "subagent_type")]
-            command: String,
-        }
-
+    /// Notes a call until its result comes. Returns `false` for a call that will give no turn.
+    pub fn open(&mut self, call: &Block) -> bool {
         let is_mcp = call.name.starts_with("mcp__");
-        let kind = match call.name {
-            "Bash" => Kind::Command,
-            "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Kind::Edit,
-            "Read" => Kind::MemoryRead,
-            "AskUserQuestion" => Kind::Answer,
-            "Skill" => Kind::Skill,
-            "Agent" | "Task" => Kind::Agent,
-            // With no subject, such a call gives no turn of its own.
-            _ if is_mcp => Kind::Agent,
-            _ => return,
+        let kind = tools::kind_of(call.name);
+        let subject = match kind {
+            Kind::Tool if is_mcp || call.name.starts_with("Web") => {
+                let input = redact(call.input.map_or("", |input| input.get()));
+                format!("{} {}", call.name, text::short_line(&input, MAX_INPUT_CHARS))
+            }
+            Kind::Tool => return false,
+            _ => tools::subject_of(call.input),
         };
-        let subject =
-            decode(call.input.filter(|_| !is_mcp)).map(|input: Input| input.command).unwrap_or_default();
         if kind == Kind::MemoryRead && !(subject.contains("/memory/") && subject.ends_with(".md")) {
-            return;
+            return false;
         }
         if kind == Kind::Skill && user_text::is_own_command(&subject) {
-            return;
+            return false;
         }
         if self.0.len() == MAX_OPEN_CALLS {
             self.0.pop_front();
         }
         let subject = text::shorten(redact(&subject).trim(), MAX_COMMAND_CHARS);
         self.0.push_back(Call { id: call.id.to_owned(), kind, subject, is_mcp });
+        true
     }
 
     /// Returns the turns that a tool's result gives. The user's words in them are not redacted yet.
@@ -85,6 +81,9 @@ impl OpenCalls {
             Some(Call { kind: Kind::Answer, .. }) => {
                 answers(record).unwrap_or_else(|| answers_in_text(&output()))
             }
+            Some(call) if call.kind == Kind::Command && hides_failure(&call.subject, &start_of(result)) => {
+                Vec::from_iter(failed(call, &output()))
+            }
             Some(call) => vec![TurnPart::of_claude(call.kind, call.subject)],
             None if reads_as_answer() => answers(record).unwrap_or_default(),
             None => Vec::new(),
@@ -92,14 +91,35 @@ impl OpenCalls {
     }
 }
 
+/// Returns the first lines of a result that is one string, without decoding all of it.
+fn start_of(result: &Block) -> String {
+    let json = result.content.and_then(|raw| raw.get().strip_prefix('"')).unwrap_or_default();
+    let end = (0..=json.len().min(START_BYTES)).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
+    json[..end].trim_end_matches('"').replace("\\n", "\n").replace("\\\"", "\"")
+}
+
+/// A held call did not run, and its reason is our own text. The client puts a few words before that.
+fn is_our_hold(output: &str) -> bool {
+    let Some((before, _)) = output.split_once(HOLD_OPENING) else { return false };
+    !before.contains('\n')
+}
+
+fn failed(call: Call, output: &str) -> Option<TurnPart> {
+    let (kind, text) = match call.kind {
+        Kind::Command => (Kind::FailedCommand, call.subject),
+        Kind::Tool => (Kind::FailedTool, call.subject),
+        Kind::Skill if !call.subject.is_empty() => (Kind::FailedTool, format!("Skill {}", call.subject)),
+        Kind::Agent if !call.subject.is_empty() => (Kind::FailedTool, format!("Agent {}", call.subject)),
+        _ => return None,
+    };
+    let output = output.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
+    Some(TurnPart { detail: error_lines(output), ..TurnPart::of_claude(kind, text) })
+}
+
 fn failure(call: Option<Call>, output: &str, record: &Record) -> Vec<TurnPart> {
     let feedback: Option<String> = decode(record.user_feedback);
     if feedback.is_none() && !output.starts_with(REJECTED) {
-        let failed = |call: Call| TurnPart {
-            detail: error_lines(output),
-            ..TurnPart::of_claude(Kind::FailedCommand, call.subject)
-        };
-        return call.filter(|call| call.kind == Kind::Command).map(failed).into_iter().collect();
+        return Vec::from_iter(call.filter(|_| !is_our_hold(output)).and_then(|call| failed(call, output)));
     }
     let is_doubtful = feedback.is_none() && call.as_ref().is_some_and(|call| call.is_mcp);
     let worded = || {

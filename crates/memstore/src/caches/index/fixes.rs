@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use memcore::text;
-use memcore::transcript::{Kind, Turn};
-use memindex::{Fix, error_signature};
+use memcore::transcript::{Kind, Turn, error_signature};
+use memindex::Fix;
 
 use crate::db::StoredTurn;
 

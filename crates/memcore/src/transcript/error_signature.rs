@@ -1,6 +1,6 @@
 //! Tells whether two errors are the same one.
 
-use memcore::text;
+use crate::text;
 
 /// Fewer words, such as `Error: failed`, fit too many faults.
 const MIN_WORDS: usize = 3;

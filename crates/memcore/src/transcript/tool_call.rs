@@ -1,0 +1,35 @@
+//! Describes a call of a tool, as a hook is told of it or as a stored turn has kept it.
+
+use super::{Kind, Turn};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ToolCall {
+    /// The agent's name for the tool. A stored turn does not keep which tool made an edit.
+    pub tool: String,
+    /// The kind of turn that it gives if it works.
+    pub kind: Kind,
+    /// The shell line, the file's path, or the name of the skill or subagent.
+    pub subject: String,
+    /// Every text in the tool's input.
+    pub input: String,
+}
+
+impl ToolCall {
+    /// Returns the call that a turn records, if it records one.
+    pub fn of(turn: &Turn) -> Option<Self> {
+        let (tool, kind, subject) = match turn.kind {
+            Kind::Command | Kind::FailedCommand => ("Bash", Kind::Command, turn.text.as_str()),
+            Kind::Edit => ("Edit", turn.kind, turn.text.as_str()),
+            Kind::MemoryRead => ("Read", turn.kind, turn.text.as_str()),
+            Kind::Skill => ("Skill", turn.kind, turn.text.as_str()),
+            Kind::Agent => ("Agent", turn.kind, turn.text.as_str()),
+            Kind::Tool | Kind::FailedTool => match turn.text.split_once(' ').unwrap_or((&turn.text, "")) {
+                ("Skill", name) => ("Skill", Kind::Skill, name),
+                ("Agent", name) => ("Agent", Kind::Agent, name),
+                (tool, _) => (tool, Kind::Tool, ""),
+            },
+            Kind::Prompt | Kind::Rejection | Kind::Answer | Kind::Reply => return None,
+        };
+        Some(Self { tool: tool.into(), kind, subject: subject.into(), input: turn.text.clone() })
+    }
+}
