@@ -70,6 +70,11 @@ impl Layout {
         self.data().join("journal")
     }
 
+    /// Holds the triggers of each memory file, and what became of their holds.
+    pub fn rules(&self) -> PathBuf {
+        self.data().join("rules")
+    }
+
     pub fn lock(&self, name: &str) -> PathBuf {
         self.data().join(format!("locks/{name}.lock"))
     }

@@ -231,6 +231,14 @@ schema! {
         Tuning min_coverage: f64 = 0.5, 0..=1;
     }
 
+    /// Rules that hold a tool call until Claude has read them.
+    rules: Rules {
+        /// Off, no rule and no lesson acts
+        User enabled: bool = true;
+        /// Hold a call that keeps failing, and give Claude what worked instead
+        Tuning lessons: bool = true;
+    }
+
     /// What carries a session across a compaction.
     session_memory: SessionMemory {
         /// Off, no model writes notes; the user's own words still come back

@@ -1,0 +1,149 @@
+//! Prepares a tool call for comparing with triggers.
+
+use std::cell::OnceCell;
+use std::path::{Component, Path, PathBuf};
+
+use memcore::transcript::{Kind, ToolCall};
+use memcore::{Project, text};
+
+use crate::shell::{self, Command, program_name};
+
+const SHOWN_CHARS: usize = 120;
+
+pub(crate) struct Call {
+    pub tool: ToolCall,
+    /// For an edit inside the project: the file's path from the root of its checkout.
+    pub file: Option<String>,
+    /// Parsed on demand, since few lines name a program that a trigger is about.
+    commands: OnceCell<Vec<Command>>,
+}
+
+impl Call {
+    /// `checkouts` is called for an edit only.
+    pub fn new<P: AsRef<[PathBuf]>>(tool: ToolCall, checkouts: impl FnOnce() -> P) -> Self {
+        let file =
+            (tool.kind == Kind::Edit).then(|| in_checkout(&tool.subject, checkouts().as_ref())).flatten();
+        Self { tool, file, commands: OnceCell::new() }
+    }
+
+    /// Lists the commands of its shell line, if it has one.
+    pub fn commands(&self) -> &[Command] {
+        let is_command = self.tool.kind == Kind::Command;
+        self.commands
+            .get_or_init(|| if is_command { shell::commands(&self.tool.subject) } else { Vec::new() })
+    }
+
+    /// Lists the commands that start with this text's words, each with its place in the line.
+    pub fn running(&self, start: &str) -> Vec<(usize, &Command)> {
+        let program = program_name(start.split(' ').next().unwrap_or_default()).trim_matches(['"', '\'']);
+        if self.tool.kind != Kind::Command || !self.tool.subject.contains(program) {
+            return Vec::new();
+        }
+        let words = shlex::split(start).unwrap_or_default();
+        self.commands().iter().enumerate().filter(|(_, command)| command.starts_with(&words)).collect()
+    }
+
+    /// Tells whether it edits a file that the glob covers, or one in a folder that the glob covers.
+    pub fn edits(&self, glob: &str) -> bool {
+        let Some(file) = &self.file else { return false };
+        let glob = glob.trim_start_matches("./").trim_matches('/');
+        // `*.sql` is a kind of file, in any folder.
+        let is_kind = glob.starts_with('*') && !glob.contains('/');
+        let file = if is_kind { program_name(file) } else { file };
+        let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+        glob == "." || folders.chain([file]).any(|path| path == glob || fast_glob::glob_match(glob, path))
+    }
+
+    /// Tells whether its tool has this name. A skill or a subagent may be named too, as in `Skill(deploy)`.
+    pub fn is_of_tool(&self, name: &str) -> bool {
+        let ToolCall { tool, subject, .. } = &self.tool;
+        match name.strip_suffix(')').and_then(|name| name.split_once('(')) {
+            Some((wanted, named)) => wanted == tool && named == subject,
+            None => fast_glob::glob_match(name, tool),
+        }
+    }
+
+    /// Describes it in one line.
+    pub fn shown(&self) -> String {
+        let ToolCall { tool, kind, subject, input } = &self.tool;
+        let whole = match kind {
+            Kind::Command => subject.clone(),
+            Kind::Tool => input.clone(),
+            _ => format!("{tool} {}", self.file.as_ref().unwrap_or(subject)),
+        };
+        text::short_line(&whole, SHOWN_CHARS)
+    }
+}
+
+/// Lists the folders from which a project's paths are counted.
+pub(crate) fn checkouts(project: &Project) -> Vec<PathBuf> {
+    [project.checkouts(), vec![project.checkout().to_owned()]].concat()
+}
+
+fn in_checkout(path: &str, checkouts: &[PathBuf]) -> Option<String> {
+    let mut plain = PathBuf::new();
+    for part in checkouts.last()?.join(path).components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    // A worktree may lie inside the main checkout, so the shortest path is the right one.
+    let shortest = |path: &Path| {
+        let paths = checkouts.iter().filter_map(|checkout| path.strip_prefix(checkout).ok()?.to_str());
+        paths.min_by_key(|path| path.len()).map(str::to_owned)
+    };
+    // The checkouts are real paths, and the agent may reach one through a link.
+    let real = |folder: &Path| Some(folder.canonicalize().ok()?.join(plain.strip_prefix(folder).ok()?));
+    shortest(&plain).or_else(|| shortest(&plain.ancestors().skip(1).find_map(real)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edit(path: &str) -> Call {
+        let tool =
+            ToolCall { tool: "Write".into(), kind: Kind::Edit, subject: path.into(), input: String::new() };
+        Call::new(tool, || ["/shop/.claude/worktrees/a", "/shop"].map(PathBuf::from))
+    }
+
+    #[test]
+    fn a_glob_counts_from_the_root_of_the_files_checkout() {
+        for (glob, path, is_covered) in [
+            ("db/*.sql", "/shop/db/a.sql", true),
+            ("db/*.sql", "/shop/.claude/worktrees/a/db/a.sql", true),
+            ("db/*.sql", "/shop/web/../db/a.sql", true),
+            ("db/*.sql", "db/a.sql", true),
+            ("db/*.sql", "/shop/old/db/a.sql", false),
+            ("db/*.sql", "/shop/db/old/a.sql", false),
+            ("./db/", "/shop/db/old/a.sql", true),
+            ("db", "/shop/dbx/a.sql", false),
+            ("*.sql", "/shop/db/old/a.sql", true),
+            ("**/*.{ts,tsx}", "/shop/a.tsx", true),
+            ("app/[id]/page.tsx", "/shop/app/[id]/page.tsx", true),
+            ("**", "/shop/.env", true),
+            ("**", "/shopping/a.sql", false),
+            ("**", "/shop/../notes.md", false),
+        ] {
+            assert_eq!(edit(path).edits(glob), is_covered, "{glob} {path}");
+        }
+    }
+
+    #[test]
+    fn a_tool_is_named_whole_by_a_glob_or_with_its_skill() {
+        let call = |tool: &str, subject: &str| {
+            let tool = ToolCall {
+                tool: tool.into(),
+                kind: Kind::Tool,
+                subject: subject.into(),
+                input: String::new(),
+            };
+            Call::new(tool, Vec::new)
+        };
+        assert!(call("mcp__db__query", "").is_of_tool("mcp__db__*"));
+        assert!(!call("mcp__db__query_all", "").is_of_tool("mcp__db__query"));
+        assert!(call("Skill", "ship").is_of_tool("Skill(ship)"));
+        assert!(!call("Skill", "shipit").is_of_tool("Skill(ship)"));
+    }
+}

@@ -1,0 +1,155 @@
+//! Finds the call with which Claude put a failure right.
+
+use memcore::text;
+use memcore::transcript::Kind;
+
+use super::failure::Failure;
+use crate::history::PastCall;
+use crate::shell::Command;
+
+/// A call that comes later than this after a failure is about something else.
+const LOOK_AHEAD: usize = 6;
+const SHOWN_CHARS: usize = 160;
+/// A line with one of these words may destroy something, or get round a safeguard.
+const DESTRUCTIVE_WORDS: [&str; 31] = [
+    "rm",
+    "rmdir",
+    "unlink",
+    "shred",
+    "dd",
+    "mkfs",
+    "truncate",
+    "kill",
+    "killall",
+    "pkill",
+    "sudo",
+    "chmod",
+    "chown",
+    "delete",
+    "destroy",
+    "drop",
+    "remove",
+    "uninstall",
+    "purge",
+    "prune",
+    "clean",
+    "reset",
+    "restore",
+    "wipe",
+    "flushall",
+    "force",
+    "hard",
+    "insecure",
+    "break",
+    "skip",
+    "overwrite",
+];
+/// The same, for words that are harmless in other commands.
+const DESTRUCTIVE_USES: [(&str, &[&str]); 8] = [
+    ("push", &["-f", "-d", "--mirror"]),
+    ("checkout", &["--", ".", "-f"]),
+    ("branch", &["-D", "-M"]),
+    ("stash", &["clear"]),
+    ("commit", &["-n"]),
+    ("down", &["-v", "--volumes"]),
+    ("curl", &["-k"]),
+    ("mv", &["-f"]),
+];
+
+pub(super) struct Fix<'a> {
+    past: &'a PastCall,
+    /// The command that did it, if the call is a shell line.
+    pub command: Option<&'a Command>,
+}
+
+impl<'a> Fix<'a> {
+    /// `later` are the calls after the failure.
+    pub fn after(failure: &Failure, later: &'a [PastCall]) -> Option<Self> {
+        // After an edit, it may be the edit that helped.
+        let is_near = |past: &&PastCall| past.session == failure.past.session && past.call.file.is_none();
+        let worked = later.iter().take(LOOK_AHEAD).take_while(is_near).filter(|past| past.error.is_none());
+        let fix = worked.into_iter().find_map(|past| Self::in_call(failure, past))?;
+        (!is_destructive(fix.past)).then_some(fix)
+    }
+
+    fn in_call(failure: &Failure, past: &'a PastCall) -> Option<Self> {
+        if past.call.tool.kind != Kind::Command {
+            let is_fix = failure.command.is_none() && has_subject_of(failure, &tool_name(past));
+            return is_fix.then_some(Self { past, command: None });
+        }
+        let is_fix = |command: &&Command| match failure.command {
+            Some(failed) if failure.may_be_finding() => only_sets_up(failed, command),
+            Some(failed) => does_the_same_job(failed, command),
+            None => has_subject_of(failure, &command.plain_words().take(3).collect::<Vec<_>>().join(" ")),
+        };
+        Some(Self { past, command: Some(past.call.commands().iter().find(is_fix)?) })
+    }
+
+    /// Writes it as Claude would type it, without free text such as a commit's message.
+    pub fn shown(&self) -> String {
+        let Some(Command { variables, words, .. }) = self.command else { return tool_name(self.past) };
+        let shown =
+            |word: &String| if word.contains(char::is_whitespace) { "…".into() } else { word.clone() };
+        text::short_line(&variables.iter().chain(words).map(shown).collect::<Vec<_>>().join(" "), SHOWN_CHARS)
+    }
+}
+
+/// Names a tool as `--before-tool` takes it.
+pub(super) fn tool_name(past: &PastCall) -> String {
+    match &past.call.tool {
+        tool if matches!(tool.kind, Kind::Skill | Kind::Agent) => format!("{}({})", tool.tool, tool.subject),
+        tool => tool.tool.clone(),
+    }
+}
+
+/// Tells whether another call names what the failed tool was for: `git commit` for the skill `commit`.
+fn has_subject_of(failure: &Failure, other: &str) -> bool {
+    let tool = &failure.past.call.tool;
+    let own = if tool.subject.is_empty() {
+        tool.tool.rsplit("__").next().unwrap_or_default()
+    } else {
+        &tool.subject
+    };
+    let (own, named) = (text::words(own), text::words(other));
+    other != tool_name(failure.past) && own.iter().filter(|word| named.contains(word)).count() * 2 > own.len()
+}
+
+/// Tells whether the command is the failed one with a runner or a variable in front. Anything else that makes a
+/// check pass may only have narrowed it.
+fn only_sets_up(failed: &Command, command: &Command) -> bool {
+    command.words.ends_with(&failed.words) && command.text().len() > failed.text().len()
+}
+
+/// Tells whether the command is another way to say the failed one: it keeps most of the words, or the program has
+/// nearly the same name.
+fn does_the_same_job(failed: &Command, command: &Command) -> bool {
+    let words = |command: &Command| command.plain_words().map(str::to_owned).collect::<Vec<_>>();
+    let (old, new) = (words(failed), words(command));
+    let kept = old.iter().filter(|word| new.contains(word)).count();
+    let (one, other) = (failed.program(), command.program());
+    let is_namesake =
+        one != other && one.len().min(other.len()) >= 3 && (one.starts_with(other) || other.starts_with(one));
+    let keeps_arguments = old.len() > 1 && one != other && new.ends_with(&old[1..]);
+    (old != new || failed.variables != command.variables)
+        && (kept * 2 > old.len() || is_namesake || keeps_arguments)
+}
+
+fn is_destructive(past: &PastCall) -> bool {
+    let has_word = |text: &str| {
+        text.contains("no-verify")
+            || text::words(text).iter().any(|word| DESTRUCTIVE_WORDS.contains(&word.as_str()))
+    };
+    let is_command_destructive = |command: &Command| {
+        let has = |wanted: &&str| command.words.iter().any(|word| word == wanted);
+        let is_message = |word: &&String| command.program() == "git" && word.contains(char::is_whitespace);
+        command.variables.iter().chain(&command.words).filter(|word| !is_message(word)).any(|word| has_word(word))
+            || DESTRUCTIVE_USES.iter().any(|(word, options)| has(word) && options.iter().any(has))
+            || has(&"push") && command.words.iter().any(|word| word.starts_with(['+', ':']))
+            // It runs whatever the command before it has fetched.
+            || command.is_filter && ["sh", "bash", "zsh"].contains(&command.program())
+    };
+    match past.call.tool.kind {
+        Kind::Command => past.call.commands().iter().any(is_command_destructive),
+        _ => has_word(&past.call.tool.input),
+    }
+}

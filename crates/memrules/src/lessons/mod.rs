@@ -1,0 +1,14 @@
+//! Lessons: rules that come from a project's own failures, with no model.
+//!
+//! They are worked out anew from the stored calls, so one ends as soon as its call has worked, and one from a
+//! forgotten session goes with it.
+
+mod failure;
+mod find;
+mod fix;
+mod saved;
+#[cfg(test)]
+mod tests;
+
+pub use find::find;
+pub use saved::{Lesson, Lessons};

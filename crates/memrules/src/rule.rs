@@ -1,0 +1,96 @@
+//! Loads the rules and lessons that can act in a project, and finds their words.
+
+use std::cell::OnceCell;
+
+use memcore::files::TextFile;
+use memcore::memory::{Document, Entry, PIN, Scope, topic};
+use memcore::{Layout, Project, redact, text};
+
+use crate::file::{self, Switch};
+use crate::holds::HoldLog;
+use crate::lessons::Lessons;
+use crate::trigger::Trigger;
+
+const WORDS_CHARS: usize = 700;
+
+pub(crate) struct Rule {
+    pub id: String,
+    pub trigger: Trigger,
+    /// The memory file that has its entry. A lesson has none.
+    pub scope: Option<Scope>,
+    /// A lesson's text, or the words that the entry had when its line was written.
+    words: String,
+}
+
+pub(crate) struct Rules<'a> {
+    layout: &'a Layout,
+    project: &'a Project,
+    pub all: Vec<Rule>,
+    /// Says what could not be read.
+    pub problems: Vec<String>,
+    /// The memory files, which are read only once a rule is about to act.
+    documents: [OnceCell<Document>; 2],
+}
+
+impl<'a> Rules<'a> {
+    pub fn load(layout: &'a Layout, project: &'a Project) -> Self {
+        let (mut all, mut problems) = (Vec::new(), Vec::new());
+        for scope in Scope::ALL {
+            let path = file::path(layout, project, scope);
+            let text = TextFile::read_text(&path).map_err(|error| problems.push(error.to_string()));
+            for file::Line { id, number, setting, words, .. } in file::lines(&text.unwrap_or_default()) {
+                match setting {
+                    Ok(setting) if setting.switch != Switch::On => {}
+                    Ok(setting) => {
+                        all.push(Rule {
+                            id: id.into(),
+                            trigger: setting.trigger,
+                            scope: Some(scope),
+                            words: words.into(),
+                        });
+                    }
+                    Err(error) => problems.push(format!("{}: line {number}: {error}", path.display())),
+                }
+            }
+        }
+        for lesson in Lessons::load(layout, project).lessons {
+            let rule = |trigger| Rule { id: lesson.id(), trigger, scope: None, words: lesson.text.clone() };
+            all.extend(lesson.trigger().map(rule));
+        }
+        Self { layout, project, all, problems, documents: Default::default() }
+    }
+
+    pub fn log_of(&self, rule: &Rule) -> HoldLog {
+        match rule.scope {
+            Some(scope) => {
+                HoldLog::open(self.layout, &file::owner(self.layout, self.project, scope), &rule.trigger)
+            }
+            None => Lessons::log(self.layout, self.project, &rule.trigger),
+        }
+    }
+
+    /// Returns the rule's id and words as they are now, or `None` if its entry has left memory.
+    pub fn current(&self, rule: &Rule) -> Option<(String, String)> {
+        let Some(scope) = rule.scope else { return Some((rule.id.clone(), rule.words.clone())) };
+        let read = || TextFile::read_text(&scope.memory_file(self.layout, self.project)).unwrap_or_default();
+        let entries = self.documents[scope as usize].get_or_init(|| Document::parse(read())).entries();
+        let is_in_file = |entry: &Entry| {
+            let id = scope.id(&entry.key);
+            self.all.iter().any(|other| other.id == id)
+        };
+        // The rule file follows a hand edit only once the worker has seen it.
+        let edited = || {
+            Document::successor(
+                &rule.words,
+                &Vec::from_iter(entries.iter().filter(|entry| !is_in_file(entry))),
+            )
+        };
+        let entry = entries.iter().find(|entry| scope.id(&entry.key) == rule.id).or_else(edited)?;
+        let words = topic::unlinked(topic::summary(&entry.text)).replace(PIN, "");
+        let mut words = text::short_line(&redact(&words), WORDS_CHARS);
+        if let Some(link) = topic::link(&entry.text).filter(|_| scope == Scope::Project) {
+            words += &format!(" (More: {})", self.project.memory.join(link.file).display());
+        }
+        Some((scope.id(&entry.key), words))
+    }
+}
