@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034 # The scripts that source this use its variables.
 # What the launcher, the background build, install.sh and the bundle must agree on.
 
-binaries="session-start extract-learnings capture-learnings recharge-inject gc-memory prompt-recall slash-command claude-memory"
+binaries="session-start extract-learnings capture-learnings recharge-inject gc-memory prompt-recall slash-command tool-guard claude-memory"
 
 # Sets `cargo`, and `missing` to one line for each tool that a build lacks.
 find_build_tools() {

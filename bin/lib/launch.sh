@@ -45,5 +45,7 @@ if [ -x "$checkout/$name" ]; then
 fi
 [ ! -x "$build/bin/$name" ] || exec "$build/bin/$name" "$@"
 
+# This one runs before every tool call, and has no event to keep for later.
+[ "$name" != tool-guard ] || exit 0
 # shellcheck source=bin/lib/unbuilt.sh
 . "$root/bin/lib/unbuilt.sh"

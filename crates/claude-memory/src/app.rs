@@ -42,6 +42,10 @@ impl App {
         Ok(Settings::read(&self.layout, Some(&self.memory()?.project), &self.environment))
     }
 
+    pub fn prints_json(&self) -> bool {
+        self.options.json
+    }
+
     /// Prints a line that comes before the result. With `--json` it goes to standard error.
     pub fn tell(&self, line: &str) -> std::io::Result<()> {
         if self.options.json {

@@ -10,6 +10,8 @@ use memcore::memory::{Category, Scope};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::trigger_options::TriggerOptions;
+
 /// See and steer what Claude Code remembers.
 #[derive(Parser)]
 #[command(name = "claude-memory", version)]
@@ -73,8 +75,13 @@ pub enum Command {
         #[arg(long)]
         rebuild: bool,
     },
-    /// Add an entry
+    /// Add an entry. With a trigger it is a rule, which Claude is given just before it acts
     Remember(Remember),
+    /// List the rules and lessons that hold a tool call, or change them
+    Rules {
+        #[command(subcommand)]
+        action: Option<RulesAction>,
+    },
     /// Take an entry, a session or the whole project out of memory
     Forget(Forget),
     /// Protect an entry from the model and from clean-up
@@ -275,7 +282,7 @@ pub struct Search {
     pub kind: Vec<Kind>,
 }
 
-#[derive(Args, Default)]
+#[derive(Args)]
 pub struct Remember {
     /// What to remember. Put `--` first if it starts with a dash
     #[arg(required = true)]
@@ -286,12 +293,45 @@ pub struct Remember {
     /// Protect it from the model and from clean-up
     #[arg(long)]
     pub pin: bool,
-    /// Chooses the section [default: fact]
+    /// Chooses the section [default: fact, or feedback for a rule]
     #[arg(long, value_parser = one_of::<Category>(&Category::ALL.map(Category::name)))]
     pub kind: Option<Category>,
     /// May be repeated
     #[arg(long)]
     pub tag: Vec<String>,
+    #[command(flatten)]
+    pub trigger: TriggerOptions,
+}
+
+#[derive(Subcommand)]
+pub enum RulesAction {
+    /// Give an entry a trigger, in place of those that it has
+    #[command(mut_group("moment", |group| group.required(true)))]
+    Set {
+        /// The entry's id, as `show` lists it
+        id: String,
+        #[command(flatten)]
+        trigger: TriggerOptions,
+    },
+    /// Switch a rule or a lesson on, accept a suggested one, or wake one that has gone quiet
+    On {
+        /// Its id, as `rules` lists it
+        id: String,
+    },
+    /// Keep a rule or a lesson from acting. Its entry stays in memory
+    Off {
+        /// Its id, as `rules` lists it
+        id: String,
+    },
+    /// Show what a trigger would have caught in this project's past sessions, and change nothing
+    #[command(mut_group("moment", |group| group.required(true)))]
+    Test(TriggerOptions),
+    /// Propose triggers for entries and for CLAUDE.md, and ask about each
+    Suggest {
+        /// Accept each one that neither blocks nor is too broad, without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
 }
 
 #[derive(Args)]

@@ -6,6 +6,7 @@ mod commands;
 mod exit;
 mod help;
 mod output;
+mod trigger_options;
 
 use std::process::ExitCode;
 

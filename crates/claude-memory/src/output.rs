@@ -36,16 +36,20 @@ pub fn warn(message: impl Display) {
     let _ = writeln!(anstream::stderr(), "{}", paint(WARNING, format!("claude-memory: {message}")));
 }
 
-/// Fails unless the user answers yes.
-pub fn confirm(question: &str, otherwise: &str) -> anyhow::Result<()> {
+/// Tells whether the user answers yes.
+pub fn ask(question: &str) -> io::Result<bool> {
     write!(io::stderr(), "{question} [y/N] ")?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     if !answer.ends_with('\n') {
         writeln!(io::stderr())?;
     }
-    let is_yes = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
-    anyhow::ensure!(is_yes, "{otherwise}. Answer y, or add --yes.");
+    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Fails unless the user answers yes.
+pub fn confirm(question: &str, otherwise: &str) -> anyhow::Result<()> {
+    anyhow::ensure!(ask(question)?, "{otherwise}. Answer y, or add --yes.");
     Ok(())
 }
 

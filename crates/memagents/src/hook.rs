@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use memcore::transcript::ToolCall;
 use memcore::{Environment, Layout, SessionId};
 
 use crate::Result;
@@ -24,7 +25,10 @@ pub struct HookInput {
     pub transcript: PathBuf,
     /// The directory in which the session started.
     pub directory: PathBuf,
-    pub is_subagent: bool,
+    /// The id of the subagent in which it happened.
+    pub subagent: Option<String>,
+    /// The id of the user's message that began the turn.
+    pub turn: Option<String>,
     pub event: HookEvent,
 }
 
@@ -40,6 +44,16 @@ pub enum HookEvent {
     CommandTyped {
         name: String,
         arguments: String,
+    },
+    /// A subagent starts. Some are given no memory by their agent.
+    SubagentStarted {
+        has_memory: bool,
+    },
+    /// A tool is about to run.
+    ToolCalled(ToolCall),
+    /// The model has ended its turn. A hook may have sent it back once already.
+    Finishing {
+        was_sent_back: bool,
     },
     /// A tool call failed with this output, or with `None` if the user interrupted it.
     ToolFailed(Option<String>),
@@ -59,10 +73,28 @@ pub enum StartCause {
 /// A hook's answer. A `notice` is for the user, and every other text is for the model.
 pub enum Response {
     Nothing,
-    Brief { context: String, notice: String },
+    Brief {
+        context: String,
+        notice: String,
+    },
     PromptNotes(String),
     FailureNotes(String),
-    CommandResult { context: String, notice: String },
+    SubagentNotes(String),
+    /// The call does not run, and the model reads why.
+    HoldCall {
+        reason: String,
+        notice: String,
+    },
+    /// The turn goes on.
+    SendBack {
+        reason: String,
+        notice: String,
+    },
+    Notice(String),
+    CommandResult {
+        context: String,
+        notice: String,
+    },
     CompactionInstructions(String),
     SessionMemory(String),
 }

@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use memcore::files::TextFile;
 use memcore::memory::{Category, Document, Entry, PIN, Scope, archive, entry_line, folder, is_block};
 use memcore::text;
+use memrules::Trigger;
 use memstore::db::{State, Summary, Verb};
 use memstore::edit::{Change, Found, NewEntry, WhichCopy};
 
-use crate::{Error, Memory, Result};
+use crate::{Error, Memory, Result, rules};
 
 /// Shorter archive lines may repeat by chance.
 const MIN_REPEAT_CHARS: usize = 15;
@@ -20,29 +21,17 @@ pub struct Note {
     pub category: Category,
     pub pinned: bool,
     pub tags: Vec<String>,
+    /// Makes the entry a rule that acts.
+    pub trigger: Option<Trigger>,
 }
 
 impl Memory {
     /// Adds an entry, or confirms the one that says the same already.
-    pub fn remember(&self, Note { text, scope, category, pinned, tags }: Note) -> Result<Summary> {
+    pub fn remember(&self, mut note: Note) -> Result<Summary> {
+        let (scope, trigger) = (note.scope, note.trigger.take().as_ref().map(rules::checked).transpose()?);
         self.edit(|change| {
-            if !entry_line(&text, scope).replace("[private]", "").contains(char::is_alphanumeric) {
-                return Err(Error::Refused(
-                    "there is nothing to remember. Give the text, such as: remember \"Use pnpm.\"".into(),
-                ));
-            }
-            let pinned = pinned || text.contains(PIN);
-            let Some(entry) = change.find_text(scope, &text)? else {
-                let max_chars = change.context.readable_settings(change.project).learning.max_entry_chars;
-                let new = NewEntry { text, tags, pinned, ..NewEntry::default() };
-                return Ok(change.add(scope, category, &new, max_chars)?);
-            };
-            change.confirm(scope, &entry)?;
-            change.must_load.extend((scope == Scope::Project).then(|| entry.key.clone()));
-            if pinned {
-                change.set_pinned(scope, &entry.key, None, true)?;
-            }
-            Ok(())
+            let key = add_or_confirm(change, note)?;
+            trigger.map_or(Ok(()), |trigger| rules::add_trigger(change, scope, &key, trigger))
         })
     }
 
@@ -149,4 +138,28 @@ pub(crate) fn move_to_archive(
         )));
     }
     Ok(change.move_to_archive(scope, &copies, state, reason)?)
+}
+
+/// Returns the entry's key.
+fn add_or_confirm(
+    change: &mut Change,
+    Note { text, scope, category, pinned, tags, .. }: Note,
+) -> Result<String> {
+    if !entry_line(&text, scope).replace("[private]", "").contains(char::is_alphanumeric) {
+        return Err(Error::Refused(
+            "there is nothing to remember. Give the text, such as: remember \"Use pnpm.\"".into(),
+        ));
+    }
+    let pinned = pinned || text.contains(PIN);
+    let Some(entry) = change.find_text(scope, &text)? else {
+        let max_chars = change.context.readable_settings(change.project).learning.max_entry_chars;
+        let new = NewEntry { text, tags, pinned, ..NewEntry::default() };
+        return Ok(change.add(scope, category, &new, max_chars)?);
+    };
+    change.confirm(scope, &entry)?;
+    change.must_load.extend((scope == Scope::Project).then(|| entry.key.clone()));
+    if pinned {
+        change.set_pinned(scope, &entry.key, None, true)?;
+    }
+    Ok(entry.key)
 }

@@ -15,7 +15,7 @@ use memworker::queue::{JobStatus, job_statuses};
 use serde::Serialize;
 
 use crate::memory::Opened;
-use crate::{Memory, Result};
+use crate::{Memory, Result, RuleView, rules};
 
 #[derive(Debug, Serialize)]
 pub struct Stats {
@@ -23,6 +23,7 @@ pub struct Stats {
     pub excluded: bool,
     pub learning: bool,
     pub memory: Vec<FileStats>,
+    pub rules: Vec<RuleView>,
     pub queue: Vec<QueuedJob>,
     /// Sessions with new text that is not due yet.
     pub sessions_waiting: usize,
@@ -114,6 +115,8 @@ impl Memory {
             file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string()))
         });
         warnings.extend(membrief::state::ProjectState::load(&context.layout, project).habits.limits);
+        let rules = rules::list(context, project);
+        warnings.extend(rules.warnings);
         warnings.sort();
         warnings.dedup();
 
@@ -145,6 +148,7 @@ impl Memory {
             excluded: settings.excludes(project, &context.environment),
             learning: settings.learning.enabled,
             memory: files.into_iter().flatten().collect(),
+            rules: rules.rules,
             queue: queued.collect(),
             sessions_waiting,
             spend: Spend { today: usage.all, usd_per_day, calls_per_day, cap_reached },

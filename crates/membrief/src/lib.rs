@@ -16,6 +16,7 @@ mod score;
 mod session_keywords;
 mod shortlist;
 pub mod state;
+mod subagent;
 
 pub use brief::{Brief, budget_notice};
 pub use choose::Judged;
@@ -23,3 +24,4 @@ pub use page::{Item, Section};
 pub use profile::Profile;
 pub use request::{BriefRequest, Continuing, Host};
 pub use session_keywords::keywords;
+pub use subagent::for_subagent;

@@ -20,7 +20,8 @@ pub struct Hook {
     pub agent: Agent,
     pub session: SessionId,
     pub transcript: PathBuf,
-    pub is_subagent: bool,
+    pub subagent: Option<String>,
+    pub turn: Option<String>,
     pub event: HookEvent,
     name: &'static str,
 }
@@ -48,13 +49,13 @@ pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
         std::process::exit(0);
     }));
     let agent = Agent::ClaudeCode;
-    let HookInput { session, transcript, directory, is_subagent, event } =
+    let HookInput { session, transcript, directory, subagent, turn, event } =
         match input::read(|json| agent.hooks().decode(json, &layout, &environment)) {
             Ok(input) => input,
             Err(error) => return report(&error),
         };
     let project = Project::resolve(&directory, &layout, &environment);
-    let hook = Hook { layout, environment, project, agent, session, transcript, is_subagent, event, name };
+    let hook = Hook { layout, environment, project, agent, session, transcript, subagent, turn, event, name };
     // If the client has closed the pipe, nobody is left to tell.
     let _ = std::io::stdout().write_all(agent.hooks().encode(respond(&hook)).as_bytes());
 }

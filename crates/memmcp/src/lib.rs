@@ -84,7 +84,8 @@ impl Server {
             Category::ALL.into_iter().find(|category| category.name() == kind).ok_or_else(unknown)?;
         // Pins, and the rules that every project loads, are for the user to make.
         let text = arguments.text.replace(PIN, "");
-        let note = Note { text, scope: Scope::Project, category, pinned: false, tags: Vec::new() };
+        let note =
+            Note { text, scope: Scope::Project, category, pinned: false, tags: Vec::new(), trigger: None };
         self.run(move |memory| Ok(replies::change(&memory.remember(note)?))).await
     }
 

@@ -105,6 +105,7 @@ impl<'a, F: FnOnce() -> Settings> Check<'a, F> {
             }
         }
         if self.reminders.is_empty() {
+            repeats.dedup_by(|(one, ..), (other, ..)| one.shares_log_with(other));
             repeats.into_iter().for_each(|(rule, catch, log)| self.let_pass(rule, &catch, log));
             self.activity.note(call, rules.all.iter().map(|rule| &rule.trigger));
         } else {
@@ -156,10 +157,7 @@ impl<'a, F: FnOnce() -> Settings> Check<'a, F> {
 
     fn hold(&mut self, rule: &'a Rule, catch: &Catch, mut log: HoldLog) {
         let Some((id, words)) = self.rules.current(rule) else { return };
-        let shares_log = self
-            .reminders
-            .iter()
-            .any(|other| other.rule.trigger == rule.trigger && other.rule.scope == rule.scope);
+        let shares_log = self.reminders.iter().any(|other| other.rule.shares_log_with(rule));
         // A hold that is not on record could never be passed.
         let is_logged = shares_log || self.succeeds(log.add_hold(self.caller(), catch));
         if is_logged || rule.trigger.block {

@@ -22,6 +22,12 @@ pub(crate) struct Rule {
     words: String,
 }
 
+impl Rule {
+    pub fn shares_log_with(&self, other: &Self) -> bool {
+        self.trigger == other.trigger && self.scope == other.scope
+    }
+}
+
 pub(crate) struct Rules<'a> {
     layout: &'a Layout,
     project: &'a Project,

@@ -15,10 +15,12 @@ mod key_collisions;
 pub mod merge;
 mod notices;
 mod open;
+mod past_calls;
 pub mod stale;
 pub mod transfer;
 mod undo;
 
 pub use context::{Context, LockKind};
 pub use error::{Error, Result};
+pub use past_calls::past_calls;
 pub use undo::{Undone, undo};

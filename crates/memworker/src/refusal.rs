@@ -41,6 +41,14 @@ pub enum Refusal {
     DropsPart,
     #[error("seen in too few sessions")]
     TooFewSessions,
+    #[error("trigger not from the user's typed words")]
+    UntypedTrigger,
+    #[error("malformed trigger")]
+    BadTrigger,
+    #[error("trigger would hold too many calls")]
+    BroadTrigger,
+    #[error("the user has set this entry's trigger")]
+    UsersTrigger,
 }
 
 pub(crate) fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> {

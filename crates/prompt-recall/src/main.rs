@@ -29,7 +29,7 @@ fn respond(hook: &Hook) -> Response {
     let is_failure = matches!(hook.event, HookEvent::ToolFailed(_));
     let mut context = Context::load(hook);
     let late_notes =
-        if hook.is_subagent { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
+        if hook.subagent.is_some() { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
     let notes = recall(hook, &settings, &context).unwrap_or_else(|error| {
         hook.log(error);
         hook.wake_worker();
@@ -42,7 +42,7 @@ fn respond(hook: &Hook) -> Response {
     injected::count(&hook.layout, context.now, Occasion::Recall, &recalled);
     let text = late_notes + &recalled;
     // A subagent has a context of its own.
-    if !text.is_empty() && !hook.is_subagent {
+    if !text.is_empty() && hook.subagent.is_none() {
         context.shown.ids.extend(ids);
         context.shown.add(&recalled);
         hook.save_shown(&context.shown);

@@ -10,6 +10,7 @@ mod history;
 mod jobs;
 mod migrate;
 mod remember;
+mod rules;
 mod search;
 mod servers;
 mod setup;
@@ -38,6 +39,7 @@ pub fn run(app: &App, command: Command) -> Result<()> {
         Expand { id, context } => search::expand(app, &id, context),
         Index { rebuild } => jobs::index(app, rebuild),
         Remember(arguments) => remember::run(app, arguments),
+        Rules { action } => rules::run(app, action),
         Forget(arguments) => forget::run(app, arguments),
         Pin(EntryId { id }) => app.print_change(app.memory()?.set_pinned(&id, None, true)?),
         Unpin(EntryId { id }) => app.print_change(app.memory()?.set_pinned(&id, None, false)?),

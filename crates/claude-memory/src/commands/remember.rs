@@ -5,15 +5,20 @@ use memapi::Note;
 use memcore::memory::{Category, Scope};
 use memcore::text::count;
 
+use super::rules;
 use crate::app::App;
 use crate::cli::Remember;
 use crate::output::{WARNING, change_lines, paint};
 
-pub fn run(app: &App, Remember { text, global, pin, kind, tag }: Remember) -> Result<()> {
+pub fn run(app: &App, Remember { text, global, pin, kind, tag, trigger }: Remember) -> Result<()> {
     let scope = if global { Scope::Global } else { Scope::Project };
-    let (memory, category) = (app.memory()?, kind.unwrap_or(Category::Fact));
-    let summary = memory.remember(Note { text: text.join(" "), scope, category, pinned: pin, tags: tag })?;
+    let (memory, trigger) = (app.memory()?, trigger.optional());
+    let category = kind.unwrap_or(if trigger.is_some() { Category::Feedback } else { Category::Fact });
+    let note =
+        Note { text: text.join(" "), scope, category, pinned: pin, tags: tag, trigger: trigger.clone() };
+    let summary = memory.remember(note)?;
     let mut lines = change_lines(&summary);
+    lines.extend(trigger.iter().flat_map(|trigger| rules::verdict(&memory, trigger)));
     if !global && let unloaded @ 1.. = memory.unloaded_entries() {
         let cause =
             format!("MEMORY.md is past the load limits, so Claude does not see {}", count(unloaded, "entry"));

@@ -2,7 +2,8 @@
 
 use std::io::Read;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
+use clap::{Args, FromArgMatches};
 use memapi::{Lookup, Target};
 
 use super::{forget, remember, show};
@@ -17,7 +18,7 @@ const LAST_LINE: &str = "(end of text)";
 /// Prints an error as the result, since only that is shown to Claude and the user.
 pub fn run(app: &App, command: SlashCommand, text: Option<String>) -> Result<()> {
     let result = text.map_or_else(read_input, Ok).and_then(|text| match command {
-        SlashCommand::Remember => remember::run(app, with_flags(text.trim())),
+        SlashCommand::Remember => remember::run(app, with_options(text.trim())?),
         SlashCommand::Forget => forget(app, text.trim()),
     });
     result.or_else(|error| app.print(error.to_string(), [printable(format!("Not done: {error}"))]))
@@ -34,17 +35,35 @@ fn read_input() -> Result<String> {
     Ok(text.trim_end().strip_suffix(LAST_LINE).context(cut)?.to_owned())
 }
 
-/// Reads the flags that come before the text.
-fn with_flags(mut text: &str) -> Remember {
-    let mut command = Remember::default();
-    while let (flag @ ("--global" | "--pin"), rest) =
-        text.split_once(char::is_whitespace).unwrap_or((text, ""))
-    {
-        command.pin |= flag == "--pin";
-        command.global |= flag == "--global";
-        text = rest.trim_start();
+/// Reads the options that come before the text. The text itself may have any quotes.
+fn with_options(mut text: &str) -> Result<Remember> {
+    let mut words = vec!["remember"];
+    loop {
+        let (option, rest) = first_word(text);
+        text = if ["--global", "--pin", "--block"].contains(&option) {
+            words.push(option);
+            rest
+        } else if option.starts_with("--before") || option.starts_with("--unless-") {
+            let (value, rest) = first_word(rest);
+            words.extend([option, value]);
+            rest
+        } else {
+            break;
+        };
     }
-    Remember { text: vec![text.to_owned()], ..command }
+    let command = Remember::augment_args(clap::Command::new("remember"));
+    let matches = command.try_get_matches_from([words, vec!["--", text]].concat()).map_err(|error| {
+        anyhow!("{}. Write it as in: /remember --before 'npm install' Use pnpm.", error.kind())
+    })?;
+    Ok(Remember::from_arg_matches(&matches)?)
+}
+
+/// Splits off the first word, or the first words if they are in quotes.
+fn first_word(text: &str) -> (&str, &str) {
+    let quotes = [('\'', '\''), ('"', '"'), ('`', '`'), ('‘', '’'), ('“', '”')];
+    let quoted = quotes.into_iter().find_map(|(open, close)| text.strip_prefix(open)?.split_once(close));
+    let (word, rest) = quoted.or_else(|| text.split_once(char::is_whitespace)).unwrap_or((text, ""));
+    (word, rest.trim_start())
 }
 
 /// Forgets the entry that has this id, or the only one with these words. Otherwise it lists the closest.

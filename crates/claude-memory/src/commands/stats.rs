@@ -1,8 +1,8 @@
 //! Runs `stats` and `log`.
 
 use anyhow::Result;
-use memapi::{FileStats, SharingStatus};
-use memcore::text::count;
+use memapi::{FileStats, RuleState, RuleView, SharingStatus};
+use memcore::text::{count, short_line};
 use serde_json::json;
 
 use crate::app::App;
@@ -18,6 +18,7 @@ pub fn stats(app: &App) -> Result<()> {
     }
     lines.extend(stats.memory.iter().flat_map(file_rows));
 
+    lines.extend(rule_rows(&stats.rules));
     let mut queued = if stats.queue.is_empty() { "empty".into() } else { count(stats.queue.len(), "job") };
     if stats.sessions_waiting > 0 {
         queued += &format!("; {} not due yet", count(stats.sessions_waiting, "session"));
@@ -52,6 +53,23 @@ pub fn stats(app: &App) -> Result<()> {
     }
     lines.extend(stats.warnings.iter().map(|warning| row("Warning", paint(WARNING, warning))));
     app.print(&stats, lines)
+}
+
+fn rule_rows(rules: &[RuleView]) -> Vec<String> {
+    const MAX_LISTED: usize = 5;
+    if rules.is_empty() {
+        return Vec::new();
+    }
+    let on = rules.iter().filter(|rule| rule.state == RuleState::On).count();
+    let mut acted = Vec::from_iter(rules.iter().filter(|rule| rule.tally.held > 0));
+    acted.sort_by_key(|rule| std::cmp::Reverse(rule.tally.held));
+    let mut rows =
+        vec![row("Rules", format!("{on} of {} on; `claude-memory rules` lists them all", rules.len()))];
+    rows.extend(acted.iter().take(MAX_LISTED).map(|RuleView { id, text, tally, .. }| {
+        let record = format!("followed {} of {}", tally.followed, count(tally.held, "time"));
+        row("", format!("{}  {record}: {}", paint(FAINT, id), short_line(text, 60)))
+    }));
+    rows
 }
 
 fn service_rows(status: &SharingStatus) -> Vec<String> {

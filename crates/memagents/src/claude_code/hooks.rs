@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use memcore::{Environment, Layout};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, json};
 
+use super::tools;
 use super::transcript::{Transcripts, own_words};
 use crate::{
     Error, HookDialect, HookEvent, HookInput, Response, Result, StartCause, TranscriptSource, jsonl,
@@ -22,6 +24,11 @@ struct Payload {
     cwd: Option<PathBuf>,
     /// Set inside a subagent.
     agent_id: Option<String>,
+    agent_type: Option<String>,
+    prompt_id: Option<String>,
+    tool_name: Option<String>,
+    tool_input: Option<Box<RawValue>>,
+    stop_hook_active: Option<bool>,
     seconds_since_last_response: Option<f64>,
     hook_event_name: Option<String>,
     source: Option<String>,
@@ -44,7 +51,8 @@ impl HookDialect for Hooks {
             transcript: Transcripts.checked_path(&payload.transcript_path, layout)?,
             // `cwd` follows Claude's `cd`, and the variable does not.
             directory: environment.path("CLAUDE_PROJECT_DIR").or(payload.cwd.take()).unwrap_or(".".into()),
-            is_subagent: payload.agent_id.is_some(),
+            subagent: payload.agent_id.clone(),
+            turn: payload.prompt_id.take(),
             event: event_of(payload),
         })
     }
@@ -54,6 +62,7 @@ impl HookDialect for Hooks {
     }
 
     fn encode(&self, response: Response) -> String {
+        let mut output = Map::new();
         let (event, context, notice) = match response {
             Response::Nothing => return String::new(),
             // The client takes plain text here, and hands PreCompact's to the summariser as it is.
@@ -62,8 +71,20 @@ impl HookDialect for Hooks {
             Response::PromptNotes(context) => ("UserPromptSubmit", context, String::new()),
             Response::FailureNotes(context) => ("PostToolUseFailure", context, String::new()),
             Response::CommandResult { context, notice } => ("UserPromptExpansion", context, notice),
+            Response::SubagentNotes(context) => ("SubagentStart", context, String::new()),
+            Response::Notice(notice) => ("", String::new(), notice),
+            // Context would reach the model only after the tool has run.
+            Response::HoldCall { reason, notice } => {
+                let denial = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason});
+                output.insert("hookSpecificOutput".into(), denial);
+                ("", String::new(), notice)
+            }
+            Response::SendBack { reason, notice } => {
+                output.insert("decision".into(), "block".into());
+                output.insert("reason".into(), reason.into());
+                ("", String::new(), notice)
+            }
         };
-        let mut output = Map::new();
         if !context.is_empty() {
             let specific = json!({"hookEventName": event, "additionalContext": context});
             output.insert("hookSpecificOutput".into(), specific);
@@ -94,6 +115,14 @@ fn event_of(payload: Payload) -> HookEvent {
             .map(Option::unwrap_or_default);
     match (name.as_str(), command.as_deref().and_then(|name| name.strip_prefix("memcore:"))) {
         (_, Some(name)) => HookEvent::CommandTyped { name: name.into(), arguments },
+        ("PreToolUse", _) => HookEvent::ToolCalled(tools::call(
+            payload.tool_name.unwrap_or_default(),
+            payload.tool_input.as_deref(),
+        )),
+        ("Stop", _) => HookEvent::Finishing { was_sent_back: payload.stop_hook_active == Some(true) },
+        ("SubagentStart", _) => HookEvent::SubagentStarted {
+            has_memory: !matches!(payload.agent_type.as_deref(), Some("Explore" | "Plan")),
+        },
         ("PreCompact", _) => HookEvent::Compacting,
         ("SessionEnd", _) => HookEvent::SessionEnded,
         ("PostToolUseFailure", _) if payload.is_interrupt == Some(true) => HookEvent::ToolFailed(None),

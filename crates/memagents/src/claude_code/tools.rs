@@ -1,7 +1,8 @@
 //! Knows Claude Code's tools: what each does, and which part of its input says to what.
 
-use memcore::transcript::Kind;
+use memcore::transcript::{Kind, ToolCall};
 use serde::Deserialize;
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// Returns the kind of turn that a call gives if it works and is worth keeping.
@@ -26,4 +27,21 @@ pub(super) fn subject_of(input: Option<&RawValue>) -> String {
     }
     let input = input.and_then(|input| serde_json::from_str::<Input>(input.get()).ok());
     input.map(|input| input.command).unwrap_or_default()
+}
+
+/// Describes the call that a hook is told of.
+pub(super) fn call(tool: String, input: Option<&RawValue>) -> ToolCall {
+    let kind = kind_of(&tool);
+    let subject = if kind == Kind::Tool { String::new() } else { subject_of(input) };
+    let input = match input.filter(|_| kind != Kind::Command) {
+        Some(input) => texts_of(serde_json::from_str(input.get()).unwrap_or_default()),
+        None => subject.clone(),
+    };
+    ToolCall { tool, kind, subject, input }
+}
+
+/// Returns the JSON, and then each text in it without JSON's escapes.
+fn texts_of(input: Value) -> String {
+    let texts = input.as_object().into_iter().flat_map(|fields| fields.values().filter_map(Value::as_str));
+    texts.fold(input.to_string(), |all, text| all + "\n" + text)
 }

@@ -1,4 +1,5 @@
 //! SessionStart: registers the session, gives Claude the brief, and passes on notices to the user.
+//! SubagentStart: gives the pins and the feedback to a subagent that gets no memory.
 
 use memagents::claude_code::legacy;
 use memagents::spool::{self, Event};
@@ -25,6 +26,10 @@ fn respond(hook: &Hook) -> Response {
         return Response::Nothing;
     }
     let opted_out = hook.environment.session_opted_out();
+    if let HookEvent::SubagentStarted { has_memory } = hook.event {
+        let is_due = !has_memory && !opted_out && settings.session_start.enabled;
+        return if is_due { subagent_notes(hook) } else { Response::Nothing };
+    }
     let is_work_waiting = opted_out
         || layout.work_waiting().exists()
         || !layout.search_index().exists()
@@ -39,6 +44,13 @@ fn respond(hook: &Hook) -> Response {
         hook.wake_worker();
     }
     Response::Brief { context: brief.map(|brief| brief.text).unwrap_or_default(), notice }
+}
+
+fn subagent_notes(hook: &Hook) -> Response {
+    let notes = membrief::for_subagent(&hook.layout, &hook.project).map_err(|error| hook.log(error));
+    let notes = notes.unwrap_or_default();
+    injected::count(&hook.layout, hook.environment.now(), Occasion::Brief, &notes);
+    Response::SubagentNotes(notes)
 }
 
 fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {

@@ -3,6 +3,7 @@
 pub mod brief;
 mod entries;
 pub mod index;
+mod lessons;
 
 use memcore::memory::Scope;
 use memcore::{Project, Time, files};
@@ -54,7 +55,7 @@ pub fn refresh(context: &Context, projects: &[Project], changed: Changed) -> Res
         // The brief is still of use when a memory file cannot be read.
         let noticed = crate::edit::record_outside_edits(context, project, &Scope::ALL);
         let recorded = noticed.and_then(|_| entries::update(context, project));
-        brief::update(context, project).and(recorded)
+        brief::update(context, project).and(lessons::update(context, project)).and(recorded)
     };
     let mut warnings: Vec<String> =
         projects.iter().filter_map(|project| Some(update(project).err()?.to_string())).collect();
@@ -65,7 +66,7 @@ pub fn refresh(context: &Context, projects: &[Project], changed: Changed) -> Res
     Ok(warnings)
 }
 
-/// Deletes the brief's caches of one project, or of all, since they may hold text that has to go.
+/// Deletes the brief's caches and the lessons of one project, or of all, since they may hold text that has to go.
 pub fn clear(context: &Context, project: Option<&Project>) -> Result<()> {
     let layout = &context.layout;
     let folder = project.map_or_else(|| layout.project_caches(), |project| layout.project_cache(project));

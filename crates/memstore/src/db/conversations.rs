@@ -33,6 +33,15 @@ impl Store {
         self.all(&sql, params![session.as_str(), span.first, span.last], read_turn)
     }
 
+    /// Returns the session's own tool calls, and between them its prompts without their text.
+    pub fn calls_and_prompts(&self, session: &SessionId) -> Result<Vec<Turn>> {
+        let columns =
+            "seq, line, uuid, part, at, kind, author, iif(kind = 'prompt', '', text) AS text, detail";
+        let kinds = "kind NOT IN ('reply', 'answer', 'rejection')";
+        let sql = format!("SELECT {columns} {VISIBLE} AND NOT is_copy AND {kinds} ORDER BY seq");
+        self.all(&sql, [session.as_str()], read_turn)
+    }
+
     /// Returns the turns from `seq` on that were first said in this session, each with its row id.
     pub fn stored_turns(&self, session: &SessionId, seq: u64) -> Result<Vec<StoredTurn>> {
         let sql = format!("SELECT * {VISIBLE} AND seq >= ?2 AND NOT is_copy ORDER BY seq");

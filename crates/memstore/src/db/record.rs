@@ -73,6 +73,9 @@ pub struct Record {
     pub confirmed_in: Vec<SessionId>,
     /// Paths in the text that have been seen to exist, so their absence later means something.
     pub known_paths: Vec<String>,
+    /// The options of its triggers, while it is out of memory or in an export. Otherwise the rule file has them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub triggers: Vec<String>,
 }
 
 impl Record {
@@ -147,6 +150,7 @@ impl Record {
             origin: self.origin.clone().map(|origin| Origin { evidence: redact(&origin.evidence), ..origin }),
             replaced: all(&self.replaced),
             tags: all(&self.tags),
+            triggers: all(&self.triggers),
             ..self.clone()
         }
     }

@@ -31,6 +31,8 @@ pub enum Verb {
     Confirmed,
     Pinned,
     Unpinned,
+    /// The entry's triggers were set.
+    Trigger,
     Restored,
     Archived,
     Removed,

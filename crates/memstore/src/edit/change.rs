@@ -7,8 +7,8 @@ use memcore::files::Lock;
 use memcore::memory::{Document, Draft, Scope, folder};
 use memcore::{Project, redact_markdown};
 
-use super::commit;
 use super::records::EntryRecords;
+use super::{commit, rule_file};
 use crate::db::{Actor, Line, Record, Summary, Verb, WriteSet};
 use crate::{Context, LockKind, Result, notices};
 
@@ -62,6 +62,17 @@ impl<'a> Change<'a> {
 
     pub fn archive(&mut self, scope: Scope) -> Result<&mut Draft> {
         self.draft(&scope.archive(&self.context.layout, self.project))
+    }
+
+    /// Returns the draft of the rule file, with each trigger under the id that its entry has by now.
+    pub(super) fn rule_file(&mut self, scope: Scope) -> Result<&mut Draft> {
+        let path = memrules::file::path(&self.context.layout, self.project, scope);
+        self.records(scope)?;
+        self.draft(&path)?;
+        if let Some((rules, records)) = self.drafts.get_mut(&path).zip(self.records.get_mut(&scope)) {
+            rule_file::follow(rules, scope, &mut records.current);
+        }
+        self.draft(&path)
     }
 
     pub(crate) fn is_archived(&mut self, scope: Scope, key: &str) -> Result<bool> {
@@ -137,8 +148,6 @@ impl<'a> Change<'a> {
     /// Writes the change and returns its summary, which has no id if nothing changed.
     pub fn commit(mut self) -> Result<Summary> {
         self.keep_loaded();
-        self.writes.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
-        self.writes.files.sort_by_key(|file| file.write_order());
         for (scope, records) in &mut self.records {
             let Some(file) = self.drafts.get(&scope.memory_file(&self.context.layout, self.project)) else {
                 continue;
@@ -147,8 +156,14 @@ impl<'a> Change<'a> {
                 self.writes.snapshots.push((file.path().to_owned(), redact_markdown(file.text())));
             }
             records.align(self.project, file.document(), Some(self.summary.at), self.summary.at);
-            self.writes.records.extend(records.changes());
         }
+        for scope in Vec::from_iter(self.records.keys().copied()) {
+            // A rule file that cannot be read must not lock the user out of their memory.
+            self.rule_file(scope).map(drop).unwrap_or_else(|error| self.context.log(error));
+        }
+        self.writes.records.extend(self.records.values().flat_map(EntryRecords::changes));
+        self.writes.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
+        self.writes.files.sort_by_key(|file| file.write_order());
         let (layout, changes_files) = (&self.context.layout, !self.writes.files.is_empty());
         if changes_files {
             folder::record_written(layout, self.project, &self.new_topics())?;

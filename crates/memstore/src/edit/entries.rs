@@ -62,14 +62,21 @@ impl Change<'_> {
         Ok(false)
     }
 
-    pub fn add(&mut self, scope: Scope, category: Category, new: &NewEntry, max_chars: usize) -> Result<()> {
+    /// Returns the new entry's key.
+    pub fn add(
+        &mut self,
+        scope: Scope,
+        category: Category,
+        new: &NewEntry,
+        max_chars: usize,
+    ) -> Result<String> {
         let line = self.write_detail(scope, Some(category), new, None, max_chars)?;
         let line = if new.pinned { format!("{PIN} {line}") } else { line };
         self.memory_file(scope)?.add(category.section(), &line);
         if category == Category::Decision {
             self.log_decision(scope, new, "")?;
         }
-        self.record_new(Verb::Added, scope, &line, new, &[])
+        self.record_new(Verb::Added, scope, &line, new, &[]).map(|()| entry_key(&line))
     }
 
     /// Puts one entry in the place of the first of `old`, and archives them all.

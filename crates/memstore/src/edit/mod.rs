@@ -9,7 +9,9 @@ mod find;
 mod pins;
 mod records;
 mod reverse;
+mod rule_file;
 mod snapshot;
+mod triggers;
 
 pub use attachments::is_topic;
 pub use change::Change;
@@ -18,3 +20,4 @@ pub use copies::WhichCopy;
 pub use entries::NewEntry;
 pub use find::Found;
 pub use snapshot::{Snapshot, record_outside_edits};
+pub use triggers::Triggers;

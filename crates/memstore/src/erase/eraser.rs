@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
-use memcore::memory::{Document, Scope, decisions, entry_key, journal, topic};
+use memcore::memory::{Document, Edit, Scope, decisions, entry_key, journal, topic};
 use memcore::{Project, SessionId, redact};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -14,7 +14,7 @@ use super::closeness::Closeness;
 use super::passages::Finder;
 use super::sentence::MASK;
 use crate::Result;
-use crate::db::{Actor, Origin, Record, State, Summary};
+use crate::db::{Actor, Origin, Record, State, Summary, Verb};
 use crate::edit::Change;
 
 #[derive(Default)]
@@ -78,6 +78,10 @@ impl Eraser {
 
     pub fn has_key(&self, key: &str) -> bool {
         self.keys.contains(key)
+    }
+
+    fn ids(&self) -> impl Iterator<Item = String> {
+        self.keys.iter().flat_map(|key| Scope::ALL.map(|scope| scope.id(key)))
     }
 
     pub fn closeness_of(&self, session: Option<&SessionId>) -> Closeness {
@@ -163,6 +167,12 @@ impl Eraser {
 
     fn erase_summary(&self, mut summary: Summary, closeness: Closeness) -> Option<Summary> {
         let mut has_changed = false;
+        for line in summary.lines.iter_mut().filter(|line| !line.text.is_empty()) {
+            // A trigger may give away what its entry said.
+            if matches!(line.verb, Verb::Trigger | Verb::Reverted) && self.ids().any(|id| id == line.id) {
+                (line.text, has_changed) = (String::new(), true);
+            }
+        }
         // Such a line starts with a label, as in `PROJECT.md: …`, whose words would hide a rewording.
         for line in summary.lines.iter_mut().filter(|line| line.id.is_empty()) {
             if let Some((label, text)) = line.text.split_once(": ")
@@ -251,6 +261,9 @@ impl Change<'_> {
     pub(super) fn erase_from_changes(&self, project: &Project, eraser: &Eraser) -> Result<()> {
         let store = &self.context.store;
         let topics: Vec<String> = eraser.linked_files().collect();
+        let (rules, ids) = (self.context.layout.rules(), Vec::from_iter(eraser.ids()));
+        let has_trigger =
+            |edit: &Edit| ids.iter().any(|id| edit.removed.starts_with(id) || edit.inserted.starts_with(id));
         store.transaction(|| {
             for stored in store.changes(project, 0)? {
                 let closeness = match stored.summary.actor {
@@ -263,6 +276,9 @@ impl Change<'_> {
                 let mut writes = store.write_set(stored.id)?;
                 let size = writes.files.len() + writes.records.len();
                 writes.files.retain(|file| !topics.iter().any(|topic| file.path.ends_with(topic)));
+                writes
+                    .files
+                    .retain(|file| !(file.path.starts_with(&rules) && file.edits.iter().any(has_trigger)));
                 writes.records.retain(|record| !eraser.has_key(&record.key));
                 let shrank = writes.files.len() + writes.records.len() < size;
                 if let Some(writes) = eraser.erase_value(&writes, closeness).or(shrank.then_some(writes)) {

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use memcore::memory::{Document, Entry, Scope, archive};
 use memcore::{Project, files, redact};
+use memrules::file::Setting;
 
 use super::apply_files::{append_log, apply_files, apply_imports};
 use super::incoming::{ImportedEntry, Incoming, MergeMode, parse_entry};
@@ -94,6 +95,11 @@ fn update_entry(change: &mut Change, scope: Scope, key: &str, entry: &ImportedEn
         change.document(scope)?.find(key).is_some_and(|own| own.with_pin(&own.marker).is_some());
     if can_be_pinned && entry.pinned {
         change.set_pinned(scope, key, None, true)?;
+    }
+    // The triggers that it has here are the user's own choice on this machine.
+    if !entry.record.triggers.is_empty() && change.triggers(scope, key)?.is_empty() {
+        let settings = entry.record.triggers.iter().flat_map(|options| Setting::from_options(options));
+        change.set_triggers(scope, key, &Vec::from_iter(settings))?;
     }
     let (Some(ours), theirs) = (change.records(scope)?.get_mut(key), &entry.record) else { return Ok(()) };
     if ours.origin.is_none() && (theirs.origin.is_some() || ours.since.is_none() && theirs.since.is_some()) {

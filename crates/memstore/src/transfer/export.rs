@@ -8,7 +8,7 @@ use memcore::{Project, Time, files, redact, redact_markdown};
 use serde::{Deserialize, Serialize};
 
 use crate::db::{Actor, Record, State};
-use crate::edit::{Change, Snapshot};
+use crate::edit::{Change, Snapshot, Triggers};
 use crate::merge::{ImportedEntry, ImportedFile, SeenVersions, service_copy, version_of};
 use crate::{Context, Result, git, ingest};
 
@@ -111,6 +111,7 @@ fn export_entries(context: &Context, project: &Project, scope: Scope) -> Result<
     let path = scope.archive(&context.layout, project);
     let archive = Document::parse(read_when_stable(&path, None)?.unwrap_or_default().text);
     let user_prefix_length = folder::user_prefix_length(&context.layout, project, &path);
+    let triggers = Triggers::read(&context.layout, project, scope);
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     for (document, state, start) in
         [(&memory, State::Live, 0), (&archive, State::Archived, user_prefix_length)]
@@ -125,7 +126,10 @@ fn export_entries(context: &Context, project: &Project, scope: Scope) -> Result<
             };
             let record = records.get(&entry.key).cloned().unwrap_or_else(archived_before_us);
             if record.state == state && seen.insert(&entry.key) {
-                let record = Record { section: record.section.as_deref().map(redact), ..record };
+                let mut record = Record { section: record.section.as_deref().map(redact), ..record };
+                record
+                    .triggers
+                    .extend(triggers.of(&entry.key).iter().map(|setting| redact(&setting.options())));
                 let markdown = redact(document.raw(entry)).replace("\r\n", "\n");
                 let (key, pinned) = (entry.key.clone(), entry.pinned);
                 entries.push(ImportedEntry { key, markdown, pinned, record });

@@ -7,7 +7,9 @@ use itertools::Itertools;
 use memcore::memory::{Category, Document, Entry, Scope, Size, topic};
 use memcore::{Time, text};
 use memmodel::Caller;
+use memrules::file::Switch;
 use memstore::db::{Actor, Record};
+use memstore::edit::Triggers;
 use memstore::stale::stale_paths;
 
 use crate::Result;
@@ -23,13 +25,15 @@ pub(super) struct RetentionScore {
     stale: BTreeMap<String, Vec<String>>,
     /// Memory files that Claude opened, with the number of sessions that did.
     reads: Vec<(String, u32)>,
+    triggers: Triggers,
 }
 
 impl RetentionScore {
     pub fn gather(caller: &Caller, scope: Scope, records: BTreeMap<String, Record>) -> Result<Self> {
         let Caller { context, project, .. } = *caller;
         let stale = stale_paths(project, scope, &records);
-        Ok(Self { now: context.now(), records, stale, reads: context.store.memory_reads(project)? })
+        let triggers = Triggers::read(&context.layout, project, scope);
+        Ok(Self { now: context.now(), records, stale, triggers, reads: context.store.memory_reads(project)? })
     }
 
     pub fn has_stale(&self, document: &Document) -> bool {
@@ -49,7 +53,12 @@ impl RetentionScore {
         let confirmed = record.map_or(0, |record| record.confirmations);
         let gone = self.stale.get(&entry.key).map(|paths| escape_tags(&paths.join(", ")));
         let stale = gone.map(|paths| format!(", STALE: {paths} no longer in the repository"));
-        format!("  ({age}, confirmed {confirmed}, used {}{})\n", self.uses(entry), stale.unwrap_or_default())
+        let acts = if self.acts(entry) { ", has a trigger" } else { "" };
+        format!(
+            "  ({age}, confirmed {confirmed}, used {}{acts}{})\n",
+            self.uses(entry),
+            stale.unwrap_or_default()
+        )
     }
 
     /// Returns the lowest-scoring unpinned entries whose removal brings the file to `goal`, in the file's order.
@@ -94,9 +103,14 @@ impl RetentionScore {
         kind + 0.5f64.powf(days as f64 / HALF_LIFE_DAYS)
             + support.ln_1p()
             + bonus(record.is_some_and(|record| record.author == Actor::User), 1.5)
+            + bonus(self.acts(entry), 3.0)
             + bonus(text::looks_like_rule(&entry.text), 0.5)
             + bonus(topic::link(&entry.text).is_some(), 0.5)
             - bonus(self.stale.contains_key(&entry.key), 2.0)
+    }
+
+    fn acts(&self, entry: &Entry) -> bool {
+        self.triggers.of(&entry.key).iter().any(|setting| setting.switch == Switch::On)
     }
 
     fn uses(&self, entry: &Entry) -> u32 {

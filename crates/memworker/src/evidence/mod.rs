@@ -15,6 +15,7 @@ use crate::refusal::{Refusal, require};
 use cues::has_any;
 use terms::{Terms, clauses};
 
+pub(crate) use polarity::reverses;
 pub(crate) use rewording::{check_rewording, checked_merge};
 
 /// An entry may have this many words that its source lacks, however short it is.

@@ -56,6 +56,13 @@ pub(super) fn contradicts(entry: &str, source: &str) -> bool {
         || !is_complaint && denials.iter().any(|denial| Terms::of(denial).is_within(&demanded))
 }
 
+/// Tells whether a new entry turns the old one round, or asks for the subject where the old one did not.
+pub(crate) fn reverses(old: &str, new: &str, subject: &str) -> bool {
+    let affirms =
+        |text| !subject.is_empty() && split_at_negations(text).0.iter().any(|part| has_any(part, subject));
+    contradicts(new, old) || affirms(new) && !affirms(old)
+}
+
 /// Tells whether an entry repeats a prohibition without its negation. It is for languages other than
 /// English.
 fn lifts_prohibition(entry: &str, source: &str) -> bool {

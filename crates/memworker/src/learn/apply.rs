@@ -1,15 +1,18 @@
 //! Checks each operation from a learning call, and applies those that pass.
 
 use memcore::memory::{Category, Entry, Scope, entry_key, entry_line};
-use memcore::transcript::Turn;
+use memcore::transcript::{Author, Turn, paste};
 use memcore::{Settings, redact, text};
-use memstore::db::{Job, Origin, State, Verb};
+use memrules::History;
+use memstore::db::{Actor, Job, Origin, State, Verb};
 use memstore::edit::{Change, NewEntry};
+use serde_json::Value;
 
-use super::answer::{Claim, Operation};
+use super::answer::{Claim, Operation, is_given};
+use super::triggers;
 use crate::Result;
 use crate::conversation::Conversation;
-use crate::evidence::{Evidence, Proposal, checked_merge, supported_sentences};
+use crate::evidence::{Evidence, Proposal, checked_merge, shares_subject, supported_sentences};
 use crate::operation::safe_reason;
 use crate::refusal::{Refusal, require};
 use crate::shown_entries::ShownEntries;
@@ -25,6 +28,8 @@ pub(super) struct Learner<'a> {
     /// The conversation's turns, read again after the call.
     pub still_said: Vec<Turn>,
     pub shown: ShownEntries,
+    /// The project's past calls. They are loaded only for an answer that has a trigger.
+    pub history: Option<History>,
     pub additions: usize,
     pub removals: usize,
 }
@@ -33,28 +38,38 @@ impl Learner<'_> {
     pub fn apply(&mut self, change: &mut Change, operation: Operation) -> Result<()> {
         let max_chars = self.settings.learning.max_entry_chars;
         match operation {
-            Operation::Add { scope, kind, claim } => {
-                let scope = scope.unwrap_or(Scope::Project);
+            Operation::Add { scope, kind, mut claim } => {
+                let (scope, trigger) = (scope.unwrap_or(Scope::Project), claim.trigger.take());
                 let new = self.checked(change, scope, claim, "")?;
                 // A global entry covers this project too.
                 for known_in in [scope, Scope::Global] {
                     if let Some(entry) = change.find_text(known_in, &new.text)? {
-                        return self.confirm(change, known_in, &entry);
+                        self.confirm(change, known_in, &entry)?;
+                        // Words about one project are no reason to hold calls in all of them.
+                        let is_allowed = is_typed(&new) && known_in == scope && !entry.pinned;
+                        return self.attach(change, (known_in, &entry.key), trigger, is_allowed);
                     }
                 }
                 require(self.additions < self.settings.learning.max_additions, Refusal::TooManyAdditions)?;
                 self.additions += 1;
-                change.add(scope, kind.unwrap_or(Category::Fact), &new, max_chars)?;
+                let key = change.add(scope, kind.unwrap_or(Category::Fact), &new, max_chars)?;
+                self.attach(change, (scope, &key), trigger, is_typed(&new))?;
             }
-            Operation::Supersede { entry, claim } => {
+            Operation::Supersede { entry, mut claim } => {
+                let trigger = claim.trigger.take();
                 let (scope, old) = self.shown.removable(&[entry], change)?;
                 let new = self.checked(change, scope, claim, &old[0].text)?;
                 if new.detail.is_empty() && old[0].key == entry_key(&entry_line(&new.text, scope)) {
-                    return self.confirm(change, scope, &old[0]);
+                    self.confirm(change, scope, &old[0])?;
+                    return self.attach(change, (scope, &old[0].key), trigger, is_typed(&new));
                 }
                 self.require_older(change, scope, &old[0])?;
                 self.allow_removal(scope, 1)?;
+                // The new entry inherits the triggers that the old one has by then.
+                triggers::drop_outdated(change, scope, &old[0], &new.text)?;
+                let attached = self.attach(change, (scope, &old[0].key), trigger, is_typed(&new));
                 change.replace(Verb::Replaced, scope, &old, &new, max_chars)?;
+                attached?;
             }
             Operation::Confirm { entry } => {
                 let (scope, entry) = self.shown.resolve(&entry, change)?;
@@ -76,8 +91,48 @@ impl Learner<'_> {
                 self.allow_removal(scope, 1)?;
                 change.move_to_archive(scope, &entries, State::Archived, &safe_reason(reason))?;
             }
+            Operation::Trigger { entry, evidence, trigger } => {
+                require(is_given(&trigger), Refusal::BadTrigger)?;
+                let (scope, entries) = self.shown.removable(&[entry], change)?;
+                let is_typed = self.is_users_rule(change, scope, &entries[0], evidence)?;
+                self.attach(change, (scope, &entries[0].key), trigger, is_typed)?;
+            }
         }
         Ok(())
+    }
+
+    fn attach(
+        &self,
+        change: &mut Change,
+        entry: (Scope, &str),
+        trigger: Value,
+        is_typed: bool,
+    ) -> Result<()> {
+        let Some(history) = self.history.as_ref().filter(|_| is_given(&trigger)) else { return Ok(()) };
+        require(is_typed && self.job.attended, Refusal::UntypedTrigger)?;
+        triggers::attach(change, entry, trigger, history)
+    }
+
+    /// Tells whether the user typed what an entry says, in this conversation or when it was made.
+    fn is_users_rule(
+        &self,
+        change: &mut Change,
+        scope: Scope,
+        entry: &Entry,
+        evidence: Option<String>,
+    ) -> Result<bool> {
+        if let Some(quotation) = evidence.filter(|quotation| !quotation.is_empty()) {
+            let is_about_it =
+                |said: &Evidence| require(shares_subject(&entry.text, &said.sentences), Refusal::Unfounded);
+            return Ok(self.source_of(&quotation, scope, is_about_it)?.1.is_typed);
+        }
+        let record = change.records(scope)?.get(&entry.key);
+        let was_typed = record.is_some_and(|record| {
+            record.author == Actor::User || record.origin.as_ref().is_some_and(|origin| origin.said_by_user)
+        });
+        let typed = self.still_said.iter().filter(|turn| turn.kind.is_user() && turn.author == Author::Typed);
+        let mut typed = typed.flat_map(|turn| paste::typed(&turn.text)).peekable();
+        Ok(typed.peek().is_some() && (was_typed || typed.any(|words| shares_subject(&entry.text, words))))
     }
 
     /// Returns the first place where the quotation stands and passes `check`, with what that returned.
@@ -163,4 +218,8 @@ impl Learner<'_> {
         self.removals += count;
         Ok(())
     }
+}
+
+fn is_typed(new: &NewEntry) -> bool {
+    new.origin.as_ref().is_some_and(|origin| origin.said_by_user)
 }

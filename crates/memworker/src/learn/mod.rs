@@ -3,6 +3,7 @@
 mod answer;
 mod apply;
 pub mod condense;
+mod triggers;
 
 use memcore::files::TextFile;
 use memcore::memory::{Document, Scope, entry_line, journal};
@@ -39,6 +40,7 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
     }
     let (input, shown) = input(caller, &conversation)?;
     let answer: Answer = caller.ask(Task::Learn, input)?;
+    let history = answer.has_trigger().then(|| memstore::past_calls(context, project)).transpose()?;
 
     let mut change = Change::begin(context, project, Actor::Learning)?;
     if context.store.job(job.id)?.is_none() {
@@ -51,7 +53,8 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
     if still_said == turns {
         write_journal(&mut change, job, &conversation, &answer)?;
     }
-    let mut learner = Learner { job, settings, conversation, still_said, shown, additions: 0, removals: 0 };
+    let mut learner =
+        Learner { job, settings, conversation, still_said, shown, history, additions: 0, removals: 0 };
     let refusals =
         operation::apply_each(answer.operations, |operation| learner.apply(&mut change, operation))?;
     let summary = refresh::commit(change)?;

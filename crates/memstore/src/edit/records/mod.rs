@@ -7,7 +7,8 @@ use chrono::TimeDelta;
 use memcore::memory::{Document, Draft, Entry, FileEdits, Scope, caseless_key, entry_key};
 use memcore::{Project, Time, files, redact, redact_markdown};
 
-use super::commit::last_seen;
+use super::commit::{last_seen, open_draft};
+use super::rule_file;
 use crate::db::{Actor, Departure, Line, Record, RecordChange, State, Summary, Verb, WriteSet};
 use crate::{Context, Result, notices, stale};
 
@@ -37,10 +38,11 @@ impl EntryRecords {
         let (before, after) = (last_seen(context, path)?, redact_markdown(file.text()));
         let changed_at = path.metadata().and_then(|file| file.modified()).map_or(now, Time::from).min(now);
         let lines = this.align(project, file.document(), before.is_some().then_some(changed_at), changed_at);
-        let records = this.changes();
-        if context.is_read_only() || records.is_empty() && before.as_ref() == Some(&after) {
+        if context.is_read_only() || this.changes().is_empty() && before.as_ref() == Some(&after) {
             return Ok(this);
         }
+        let rule_edits = this.follow_in_rule_file(context, project).map_err(|error| context.log(error));
+        let records = this.changes();
         let id = store.transaction(|| {
             records
                 .iter()
@@ -50,12 +52,26 @@ impl EntryRecords {
             let edits = FileEdits::observed(path, &Document::parse(before), &Document::parse(after));
             let summary = Summary { lines, ..Summary::new(Actor::OtherWriter, changed_at) };
             let id = store.add_pending_change(project, &summary, &WriteSet::default())?;
-            store.save_write_set(id, &WriteSet { files: vec![edits], records, ..WriteSet::default() })?;
+            let files = [edits].into_iter().chain(rule_edits.ok().flatten()).collect();
+            store.save_write_set(id, &WriteSet { files, records, ..WriteSet::default() })?;
             Ok(Some(id))
         })?;
         this.stored = this.current.clone();
         id.map_or(Ok(()), |id| notices::update(context, project, id))?;
         Ok(this)
+    }
+
+    /// Moves the triggers of the entries that another writer has changed, and returns what that did to the file.
+    fn follow_in_rule_file(&mut self, context: &Context, project: &Project) -> Result<Option<FileEdits>> {
+        let mut rules = open_draft(context, &memrules::file::path(&context.layout, project, self.scope))?;
+        let mut records = self.current.clone();
+        rule_file::follow(&mut rules, self.scope, &mut records);
+        // If someone is editing the file, the next change tries again.
+        if !rules.save()? {
+            return Ok(None);
+        }
+        self.current = records;
+        Ok(rules.edits())
     }
 
     /// Makes exactly the document's entries live, and returns a summary line for each difference.

@@ -1,0 +1,73 @@
+//! Keeps a rule file in step with the records of its memory file.
+//!
+//! The file has the triggers of the entries that are in memory, and is the truth about them. When an entry leaves,
+//! its triggers move into its record, and they move back when it returns.
+
+use std::collections::BTreeMap;
+
+use memcore::memory::{Draft, Scope};
+use memrules::file::{self, Setting};
+
+use crate::db::{Departure, Record, State};
+
+/// An entry may be reworded and then merged in one change, but hardly more often.
+const MAX_REWORDINGS: usize = 4;
+
+type Records = BTreeMap<String, Record>;
+
+/// Returns an entry's triggers. A line that cannot be read is left out.
+pub(super) fn settings_of(text: &str, id: &str) -> Vec<Setting> {
+    file::lines(text).filter(|line| line.id == id).filter_map(|line| line.setting.ok()).collect()
+}
+
+/// Makes these the entry's only lines. A line that stays as it is keeps its place and its comment.
+pub(super) fn set(rules: &mut Draft, id: &str, entry: &str, settings: &[Setting]) {
+    let is_kept = |line: &file::Line| line.setting.as_ref().is_ok_and(|setting| settings.contains(setting));
+    let old = file::lines(rules.text()).filter(|line| line.id == id && !is_kept(line));
+    for span in Vec::from_iter(old.map(|line| line.span)).into_iter().rev() {
+        rules.remove_passage(span);
+    }
+    settings.iter().for_each(|setting| add(rules, id, entry, setting));
+}
+
+fn add(rules: &mut Draft, id: &str, entry: &str, setting: &Setting) {
+    if rules.text().is_empty() {
+        rules.append(file::HEADING);
+    }
+    if !settings_of(rules.text(), id).contains(setting) {
+        rules.append(&setting.line(id, entry));
+    }
+}
+
+/// Moves each trigger to where its entry now is.
+pub(super) fn follow(rules: &mut Draft, scope: Scope, records: &mut Records) {
+    let left = records.iter().filter(|(_, record)| record.state != State::Live && !rules.text().is_empty());
+    let left = left.map(|(key, _)| (key.clone(), scope.id(key))).filter(|(_, id)| rules.text().contains(id));
+    for (key, id) in Vec::from_iter(left) {
+        let settings = settings_of(rules.text(), &id);
+        set(rules, &id, "", &[]);
+        let heir = successor(records, &key).unwrap_or(key);
+        if let Some(record) = records.get_mut(&heir).filter(|record| record.state != State::Purged) {
+            record.triggers.extend(settings.iter().map(Setting::options));
+        }
+    }
+    for (key, record) in records.iter_mut().filter(|(_, record)| record.state == State::Live) {
+        for setting in
+            std::mem::take(&mut record.triggers).iter().flat_map(|options| Setting::from_options(options))
+        {
+            add(rules, &scope.id(key), &record.text, &setting);
+        }
+    }
+}
+
+/// Finds the entry in memory that has taken this one's place.
+fn successor(records: &Records, key: &str) -> Option<String> {
+    let next = |(_, old): &(&String, &Record)| {
+        let heirs = records.iter().filter(|(_, new)| new.replaced.contains(&old.text));
+        heirs
+            .max_by_key(|(_, new)| new.state == State::Live)
+            .filter(|_| old.departure == Some(Departure::Replaced))
+    };
+    let mut wordings = std::iter::successors(records.get_key_value(key), next).take(1 + MAX_REWORDINGS);
+    wordings.find(|(_, record)| record.state == State::Live).map(|(key, _)| key.clone())
+}
