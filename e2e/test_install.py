@@ -96,5 +96,5 @@ def test_the_demo_needs_no_client_and_leaves_nothing(empty):
 @pytest.mark.skipif("CARGO_PROFILE_RELEASE_LTO" in os.environ, reason="only the real release profile is small")
 def test_the_hooks_are_small():
     hooks = {"session-start": 2, "extract-learnings": 2, "capture-learnings": 2, "recharge-inject": 2, "gc-memory": 2}
-    for name, megabytes in {**hooks, "slash-command": 2, "prompt-recall": 6}.items():
+    for name, megabytes in {**hooks, "slash-command": 2, "tool-guard": 2, "prompt-recall": 6}.items():
         assert (TARGET / "release" / name).stat().st_size < megabytes * 1_000_000, name

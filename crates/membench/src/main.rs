@@ -6,6 +6,7 @@ mod home;
 mod measure;
 mod memsearch;
 mod prose;
+mod rules;
 mod scenarios;
 mod spend;
 mod viewer;

@@ -16,6 +16,7 @@ use crate::deadline;
 use crate::home::Home;
 use crate::measure::Samples;
 use crate::prose::Prose;
+use crate::rules;
 
 const PEAK_RUNS: usize = 20;
 
@@ -110,6 +111,12 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: O
     table.row("`prompt-recall`, failed tool", &|run| {
         hook("prompt-recall", &fresh[run], "PostToolUseFailure", ("error", json!(ERROR)))
     })?;
+    rules::write(home)?;
+    let call = |session, line: &str| (home.binary("tool-guard"), rules::payload(home, session, line));
+    table.row("`tool-guard`, 200 rules, longest transcript", &|run| {
+        call(long, rules::USUAL[run % rules::USUAL.len()])
+    })?;
+    table.row("`tool-guard`, holding a call", &|run| call(&fresh[run], &rules::held(run)))?;
     table.row("`remember`", &|run| cli(&["remember", &format!("Note {}.", run % 2)]))?;
     drop(worker_lock);
 

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use serde_json::{Value, json};
 use testkit::{Home, files_in, fixture, read, write};
 
-const HOOKS: [&str; 7] = [
+const HOOKS: [&str; 8] = [
     "session-start",
     "extract-learnings",
     "capture-learnings",
@@ -13,6 +13,7 @@ const HOOKS: [&str; 7] = [
     "gc-memory",
     "prompt-recall",
     "slash-command",
+    "tool-guard",
 ];
 
 #[test]

@@ -40,16 +40,20 @@ pub(crate) fn notice(reminders: &[Reminder]) -> String {
     let Some(Reminder { rule, id, words }) = reminders.first() else { return String::new() };
     let more = if reminders.len() > 1 { format!(" and {} more", reminders.len() - 1) } else { String::new() };
     let verb = if rule.trigger.block { "blocked a call" } else { "reminded Claude" };
-    let words = text::shorten(words, NOTICE_CHARS);
-    format!("memcore {verb}: \"{words}\"{more}. To switch it off: claude-memory rules off {id}")
+    let words = quoted(words);
+    format!("memcore {verb}: {words}{more}. To switch it off: claude-memory rules off {id}")
 }
 
 pub(crate) fn gone_quiet(Reminder { id, words, .. }: &Reminder) -> String {
     format!(
-        "memcore: Claude overrode \"{}\" in {QUIET_AFTER} sessions running, so it is quiet from now on. To wake it: \
+        "memcore: Claude overrode {} in {QUIET_AFTER} sessions running, so it is quiet from now on. To wake it: \
          claude-memory rules on {id}",
-        text::shorten(words, NOTICE_CHARS)
+        quoted(words)
     )
+}
+
+fn quoted(words: &str) -> String {
+    format!("\"{}\"", text::shorten(words.trim_end_matches('.'), NOTICE_CHARS))
 }
 
 fn listed(reminders: &[Reminder]) -> String {

@@ -18,7 +18,7 @@ pub fn run(app: &App, Remember { text, global, pin, kind, tag, trigger }: Rememb
         Note { text: text.join(" "), scope, category, pinned: pin, tags: tag, trigger: trigger.clone() };
     let summary = memory.remember(note)?;
     let mut lines = change_lines(&summary);
-    lines.extend(trigger.iter().flat_map(|trigger| rules::verdict(&memory, trigger)));
+    lines.extend(trigger.iter().flat_map(|trigger| rules::verdict(app, &memory, trigger)));
     if !global && let unloaded @ 1.. = memory.unloaded_entries() {
         let cause =
             format!("MEMORY.md is past the load limits, so Claude does not see {}", count(unloaded, "entry"));

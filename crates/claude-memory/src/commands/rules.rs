@@ -23,7 +23,7 @@ pub fn run(app: &App, action: Option<RulesAction>) -> Result<()> {
         Some(RulesAction::Set { id, trigger }) => {
             let trigger = trigger.required()?;
             let summary = memory.set_rule(&id, &trigger)?;
-            app.print(&summary, [change_lines(&summary), verdict(&memory, &trigger)].concat())
+            app.print(&summary, [change_lines(&summary), verdict(app, &memory, &trigger)].concat())
         }
         Some(RulesAction::On { id }) => switch(&id, true),
         Some(RulesAction::Off { id }) => switch(&id, false),
@@ -36,8 +36,11 @@ pub fn run(app: &App, action: Option<RulesAction>) -> Result<()> {
 }
 
 /// Says what a trigger that was just set would have caught. It is set by now, so a failure here is no error.
-pub fn verdict(memory: &Memory, trigger: &Trigger) -> Vec<String> {
-    let trial = memory.try_trigger(trigger).ok().filter(|trial| trial.calls > 0);
+pub fn verdict(app: &App, memory: &Memory, trigger: &Trigger) -> Vec<String> {
+    let trial = (!app.prints_json())
+        .then(|| memory.try_trigger(trigger).ok())
+        .flatten()
+        .filter(|trial| trial.calls > 0);
     trial.as_ref().map(trial_lines).unwrap_or_default()
 }
 

@@ -72,6 +72,7 @@ pub fn hooks() -> [(&'static str, &'static str, serde_json::Value); 6] {
         ("extract-learnings", "Stop", json!({})),
         ("capture-learnings", "PreCompact", json!({"trigger": "auto"})),
         ("recharge-inject", "SessionStart", json!({"source": "compact"})),
+        ("tool-guard", "PreToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "make"}})),
         ("gc-memory", "SessionEnd", json!({"reason": "other"})),
     ]
 }

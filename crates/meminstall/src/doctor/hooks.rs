@@ -16,6 +16,7 @@ use super::report::Report;
 
 const SESSION: &str = "00000000-0000-4000-8000-000000000001";
 const WORDS: &str = "Always run the linter before a commit.";
+const RULE: &str = "Build with make.";
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_CAUSE_CHARS: usize = 400;
 const FIX: &str = "Install the plugin again, and run `claude-memory setup --link`.";
@@ -115,12 +116,18 @@ impl ScratchHome {
 
     /// Runs one hook. It exits with 0 whatever happens, so it is judged by what it printed, left and logged.
     fn try_hook(&self, program: &Path, event: &str, source: &str) -> Result<(), String> {
-        let input = json!({
+        let mut input = json!({
             "session_id": SESSION, "transcript_path": self.transcript.to_string_lossy(),
             "hook_event_name": event, "source": source, "prompt": WORDS, "error": "Exit code 1",
             "expansion_type": "slash_command", "command_source": "plugin",
             "command_name": "memcore:remember", "command_args": WORDS,
         });
+        if event == "PreToolUse" {
+            let command = program.with_file_name("claude-memory");
+            self.run(Command::new(command).args(["remember", RULE, "--before", "cc"]), "")?;
+            (input["tool_name"], input["tool_input"]) = (json!("Bash"), json!({"command": "cc"}));
+            input["command_name"].take();
+        }
         let _ = (fs_err::remove_dir_all(self.layout.spool()), fs_err::remove_file(self.layout.log()));
         let output = self.run(&mut Command::new(program), &format!("{input}\n"))?;
         let logged = fs_err::read_to_string(self.layout.log()).unwrap_or_default();
@@ -131,6 +138,9 @@ impl ScratchHome {
                 Err("it did not give back the user's words".into())
             }
             "slash-command" if !output.contains(WORDS) => Err("it did not save an entry".into()),
+            "tool-guard" if event == "PreToolUse" && !output.contains(RULE) => {
+                Err("it did not hold a call".into())
+            }
             "extract-learnings" | "capture-learnings" if spool::is_empty(&self.layout) => {
                 Err("it left nothing for the worker".into())
             }

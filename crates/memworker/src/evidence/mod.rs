@@ -199,6 +199,12 @@ pub(crate) fn shares_subject(claim: &str, source: &str) -> bool {
     Terms::of(claim).shares_word_with(&Terms::of(source))
 }
 
+/// Tells whether the words say an entry again. One word in common is too little, unless the entry has few more.
+pub(crate) fn restates(entry: &str, words: &str) -> bool {
+    let (entry, said) = (Terms::of(entry), Terms::of(words));
+    entry.found_in(&said).weight() >= 2.0 || entry.share_in(&said) > MIN_SHARE
+}
+
 /// Tells whether a message only agrees to what came before.
 pub(crate) fn is_assent(message: &str) -> bool {
     cues::agrees(message) && Terms::of(message).weight() <= 2.0 * ALLOWED_NEW_WORDS

@@ -12,7 +12,7 @@ use super::answer::{Claim, Operation, is_given};
 use super::triggers;
 use crate::Result;
 use crate::conversation::Conversation;
-use crate::evidence::{Evidence, Proposal, checked_merge, shares_subject, supported_sentences};
+use crate::evidence::{Evidence, Proposal, checked_merge, restates, supported_sentences};
 use crate::operation::safe_reason;
 use crate::refusal::{Refusal, require};
 use crate::shown_entries::ShownEntries;
@@ -123,7 +123,7 @@ impl Learner<'_> {
     ) -> Result<bool> {
         if let Some(quotation) = evidence.filter(|quotation| !quotation.is_empty()) {
             let is_about_it =
-                |said: &Evidence| require(shares_subject(&entry.text, &said.sentences), Refusal::Unfounded);
+                |said: &Evidence| require(restates(&entry.text, &said.sentences), Refusal::Unfounded);
             return Ok(self.source_of(&quotation, scope, is_about_it)?.1.is_typed);
         }
         let record = change.records(scope)?.get(&entry.key);
@@ -132,7 +132,7 @@ impl Learner<'_> {
         });
         let typed = self.still_said.iter().filter(|turn| turn.kind.is_user() && turn.author == Author::Typed);
         let mut typed = typed.flat_map(|turn| paste::typed(&turn.text)).peekable();
-        Ok(typed.peek().is_some() && (was_typed || typed.any(|words| shares_subject(&entry.text, words))))
+        Ok(typed.peek().is_some() && (was_typed || typed.any(|words| restates(&entry.text, words))))
     }
 
     /// Returns the first place where the quotation stands and passes `check`, with what that returned.
