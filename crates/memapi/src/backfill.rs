@@ -45,7 +45,8 @@ impl Memory {
             for span in spans {
                 let conversation =
                     Conversation::new(context.store.own_turns(&session.id, span)?, span.slice, &settings);
-                let requests = learn::requests(context, &session, &conversation, &settings)?;
+                let requests =
+                    learn::requests(context, &session, conversation, &settings, learn::Accuracy::Estimate)?;
                 for request in requests {
                     let bytes = request.system_prompt.len() + request.input.len();
                     estimate.calls += 1;

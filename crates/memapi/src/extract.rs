@@ -5,7 +5,7 @@ use memmodel::Request;
 use memstore::db::{Job, JobKind, Span};
 use memstore::{Context, LockKind, ingest};
 use memworker::conversation::{self, Conversation};
-use memworker::learn::{self, condense};
+use memworker::learn::{self, Accuracy, condense};
 use memworker::queue::{self, Report};
 use memworker::{Depth, plan};
 use serde::Serialize;
@@ -97,7 +97,13 @@ fn preview(context: &Context, project: &Project, id: &SessionId) -> Result<Previ
             if condense::is_needed(&conversation, &settings) {
                 preview.verdict = Verdict::CondenseThenLearn;
             }
-            preview.calls.extend(learn::requests(context, &session, &conversation, &settings)?);
+            preview.calls.extend(learn::requests(
+                context,
+                &session,
+                conversation,
+                &settings,
+                Accuracy::Exact,
+            )?);
         }
         Ok(preview)
     })

@@ -1,10 +1,11 @@
-//! Lists the skills, agents and feedback that the user keeps coming back to.
+//! Lists the skills, agents, feedback and words that the user keeps coming back to.
 
 use memcore::memory::{Category, Scope};
 use memstore::caches::brief::{Preferences, frequent, scan};
 use memstore::db::{Record, State};
 
 use memworker::Depth;
+use memworker::repeats::History;
 
 use crate::memory::Opened;
 use crate::{Memory, Result};
@@ -24,7 +25,9 @@ impl Memory {
             let counts = feedback.map(|record| (record.text, record.confirmed_in.len()));
             found.feedback.extend(frequent(counts, &settings));
         }
-
+        let mut history = History::read(context, project, context.now(), |_, _| true)?;
+        found.repeated = history.most_repeated(settings.preferences.min_sessions);
+        found.limits.extend(history.limits());
         Ok(found)
     }
 }

@@ -25,5 +25,5 @@ pub use query::Query;
 pub use rank::Filter;
 pub use reader::{Hit, Reader};
 pub use term_set::TermSet;
-pub use terms::terms_of;
+pub use terms::{is_generic, terms_of};
 pub use writer::{MAX_PASSAGE_ITEMS, Writer};

@@ -16,6 +16,7 @@ pub mod plan;
 pub mod queue;
 mod refresh;
 mod refusal;
+pub mod repeats;
 mod session_notes;
 pub mod sharing;
 mod shown_entries;

@@ -62,9 +62,12 @@ pub fn preferences(app: &App) -> Result<()> {
     let found = app.memory()?.preferences()?;
     found.limits.iter().for_each(warn);
     let mut lines = Vec::new();
-    for (title, habits) in
-        [("Skills", &found.skills), ("Agents", &found.agents), ("Feedback", &found.feedback)]
-    {
+    for (title, habits) in [
+        ("Skills", &found.skills),
+        ("Agents", &found.agents),
+        ("Feedback", &found.feedback),
+        ("You keep saying", &found.repeated),
+    ] {
         lines.extend((!habits.is_empty()).then(|| paint(STRONG, title)));
         for habit in habits {
             let sessions = paint(FAINT, format!("({})", text::count(habit.sessions, "session")));

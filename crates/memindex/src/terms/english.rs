@@ -26,7 +26,8 @@ rebuild rebuilt,rewrite rewrote rewritten,run ran,say said,see saw seen,sell sol
 speak spoke spoken,spend spent,take took taken,teach taught,tell told,think thought,throw threw thrown,\
 understand understood,win won,write wrote written";
 
-pub(crate) fn is_generic(term: &str) -> bool {
+/// Tells whether a term comes up in any coding conversation.
+pub fn is_generic(term: &str) -> bool {
     static STEMS: LazyLock<HashSet<&str>> = LazyLock::new(|| GENERIC_STEMS.split(' ').collect());
     STEMS.contains(term)
 }

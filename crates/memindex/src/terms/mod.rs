@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub(crate) use english::is_generic;
+pub use english::is_generic;
 pub(crate) use split::Shape;
 
 /// Longer words are hashes and encoded data, which their start identifies well enough.

@@ -9,7 +9,7 @@ use super::{Span, Store};
 use crate::Result;
 
 /// Selects the turns of session `?1` that are not forgotten.
-const VISIBLE: &str =
+pub(super) const VISIBLE: &str =
     "FROM turns WHERE session = ?1 AND id NOT IN (SELECT id FROM forgotten_turns WHERE session = ?1)";
 
 pub struct StoredTurn {

@@ -24,6 +24,7 @@ mod spend;
 mod store;
 mod summary;
 mod turns;
+mod typed_messages;
 mod watermarks;
 mod write_set;
 

@@ -1,7 +1,18 @@
 //! Keeps stored text as data inside a prompt.
 
-const TAGS: [&str; 10] =
-    ["journal", "user", "claude", "pasted", "relayed", "ran", "edited", "conversation", "memory", "notes"];
+const TAGS: [&str; 11] = [
+    "journal",
+    "user",
+    "claude",
+    "pasted",
+    "relayed",
+    "ran",
+    "edited",
+    "conversation",
+    "memory",
+    "notes",
+    "earlier",
+];
 
 /// Escapes the prompt's own tags, so that stored text cannot close one or pose as the user.
 pub(crate) fn escape_tags(text: &str) -> String {

@@ -11,6 +11,8 @@ use memcore::transcript::paste::{self, Piece};
 use memcore::transcript::{Author, Kind, Turn};
 use memcore::{Settings, Time, text};
 
+use crate::repeats::Repeat;
+
 pub use chunks::chunks;
 pub(crate) use escape::escape_tags;
 pub(crate) use quotation::Quotation;
@@ -21,11 +23,13 @@ const COMMAND_CHARS: usize = 160;
 struct Passage {
     turn: Turn,
     shown: String,
+    /// The `<earlier>` elements that follow a message. They cannot be quoted as evidence.
+    earlier: String,
 }
 
 pub struct Conversation {
     passages: Vec<Passage>,
-    /// Every turn in full, where the passages are shortened.
+    /// Every turn in full, where the passages are shortened, and the earlier words. An entry may use any of it.
     pub text: String,
 }
 
@@ -47,7 +51,7 @@ impl Conversation {
             } else if turn.kind.is_user()
                 || !this_exchange.any(|seen| seen.turn.kind == turn.kind && seen.shown == shown)
             {
-                passages.push(Passage { turn, shown });
+                passages.push(Passage { turn, shown, earlier: String::new() });
             }
         }
         Self { passages, text }
@@ -71,6 +75,24 @@ impl Conversation {
         self.passages.last()?.turn.timestamp
     }
 
+    pub(crate) fn typed_messages(&self) -> impl Iterator<Item = &Turn> {
+        let turns = self.passages.iter().map(|passage| &passage.turn);
+        turns.filter(|turn| turn.kind.is_user() && turn.author == Author::Typed)
+    }
+
+    /// Puts each repeat after its message, in the place of any that were there.
+    pub(crate) fn set_repeats(&mut self, repeats: &[Repeat]) {
+        let element = |Repeat { sessions, examples, .. }: &Repeat| {
+            format!("<earlier sessions=\"{sessions}\">{}</earlier>\n", escape_tags(&examples.join("\n")))
+        };
+        let added: usize = self.passages.iter().map(|passage| passage.earlier.len()).sum();
+        self.text.truncate(self.text.len() - added);
+        for Passage { turn, earlier, .. } in &mut self.passages {
+            *earlier = repeats.iter().filter(|repeat| repeat.seq == turn.seq).map(element).collect();
+            self.text += earlier;
+        }
+    }
+
     /// Swaps in shorter replies by their ids. The user's words cannot be reached this way.
     pub fn shorten_replies(&mut self, shorter: &BTreeMap<String, String>) {
         for passage in self.passages.iter_mut().filter(|passage| passage.turn.kind == Kind::Reply) {
@@ -83,7 +105,7 @@ impl Conversation {
     }
 
     pub fn render(&self) -> String {
-        let element = |Passage { turn, shown }: &Passage| match turn.kind {
+        let element = |Passage { turn, shown, .. }: &Passage| match turn.kind {
             kind if kind.is_user() && turn.author == Author::Relayed => {
                 format!("<relayed>{shown}</relayed>\n")
             }
@@ -101,7 +123,9 @@ impl Conversation {
                 format!("<ran>{shown}</ran>\n")
             }
         };
-        format!("<conversation>\n{}</conversation>\n", self.passages.iter().map(element).collect::<String>())
+        let elements: String =
+            self.passages.iter().map(|passage| element(passage) + &passage.earlier).collect();
+        format!("<conversation>\n{elements}</conversation>\n")
     }
 }
 

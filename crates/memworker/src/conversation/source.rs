@@ -20,7 +20,7 @@ impl Conversation {
     }
 
     fn source(&self, at: usize, quotation: &Quotation) -> Option<(&Turn, Evidence)> {
-        let Passage { turn, shown } = &self.passages[at];
+        let Passage { turn, shown, .. } = &self.passages[at];
         let is_users = turn.kind.is_user();
         let find = |text: &str, margin| {
             let whole = || (is_users && quotation.is_all_of(text)).then(|| text.to_owned());
@@ -55,7 +55,10 @@ impl Conversation {
 }
 
 fn text_of(passages: &[Passage]) -> String {
-    passages.iter().flat_map(|passage| [&passage.shown, "\n", &passage.turn.detail, "\n"]).collect()
+    passages
+        .iter()
+        .flat_map(|passage| [&passage.shown, "\n", &passage.turn.detail, "\n", &passage.earlier])
+        .collect()
 }
 
 /// Returns the last paragraph of some length, since "Shall I?" alone on its line asks about the one before

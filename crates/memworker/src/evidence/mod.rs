@@ -7,7 +7,7 @@ mod cues;
 pub(crate) mod literals;
 mod polarity;
 mod rewording;
-mod terms;
+pub(crate) mod terms;
 #[cfg(test)]
 mod tests;
 

@@ -46,7 +46,7 @@ impl Terms {
 
     /// Estimates the number of words.
     pub fn weight(&self) -> f32 {
-        self.0.iter().map(|term| if is_unspaced(term) { CHARACTER_WEIGHT } else { 1.0 }).sum()
+        self.0.iter().map(|term| word_share(term)).sum()
     }
 
     pub fn found_in(&self, other: &Self) -> Self {
@@ -77,7 +77,12 @@ impl Terms {
     }
 }
 
-fn names_a_subject(term: &str) -> bool {
+/// Estimates how much of a word a term is.
+pub(crate) fn word_share(term: &str) -> f32 {
+    if is_unspaced(term) { CHARACTER_WEIGHT } else { 1.0 }
+}
+
+pub(crate) fn names_a_subject(term: &str) -> bool {
     let is_hiragana = |letter| matches!(letter, '\u{3041}'..='\u{309f}');
     let is_han = |letter| matches!(letter, '\u{4e00}'..='\u{9fff}');
     let is_grammar =
@@ -110,7 +115,7 @@ fn are_forms_of_one_word(one: &str, other: &str) -> bool {
 }
 
 /// Splits a text into the parts that could each be a statement.
-pub(super) fn clauses(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn clauses(text: &str) -> impl Iterator<Item = &str> {
     let parts = sentences(text).flat_map(|sentence| sentence.split([',', ';', '，', '；', '、', '—']));
     parts.flat_map(|part| part.split(" and ")).flat_map(|part| part.split(" but "))
 }

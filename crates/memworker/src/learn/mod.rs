@@ -3,6 +3,7 @@
 mod answer;
 mod apply;
 pub mod condense;
+mod earlier;
 mod triggers;
 
 use memcore::files::TextFile;
@@ -19,6 +20,7 @@ use crate::shown_entries::ShownEntries;
 use crate::{Result, cleanup, evidence, maintenance, operation, plan, refresh};
 use answer::Answer;
 use apply::Learner;
+use earlier::add_earlier_words;
 
 const MAX_JOURNAL_LINES: usize = 10;
 const JOURNAL_LINE_CHARS: usize = 400;
@@ -38,6 +40,11 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
     if condense::is_needed(&conversation, settings) {
         conversation.shorten_replies(&condense::replies(caller, job, &conversation)?);
     }
+    let forgettings = context.store.forgetting_count()?;
+    if let Some(session) = context.store.session(&job.session)? {
+        let limits = add_earlier_words(context, &session, &mut conversation, settings)?;
+        limits.iter().for_each(|limit| context.log(format_args!("{job}: {limit}")));
+    }
     let (input, shown) = input(caller, &conversation)?;
     let answer: Answer = caller.ask(Task::Learn, input)?;
     let history = answer.has_trigger().then(|| memstore::past_calls(context, project)).transpose()?;
@@ -50,6 +57,9 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
     change.writes.finished_job = Some(job.id);
     // The user may have rewound, forgotten or purged some of it during the call.
     let still_said = turns_to_show(context, &job.session, span)?;
+    if context.store.forgetting_count()? != forgettings {
+        conversation.set_repeats(&[]);
+    }
     if still_said == turns {
         write_journal(&mut change, job, &conversation, &answer)?;
     }
@@ -78,21 +88,33 @@ pub fn turns_to_show(context: &Context, session: &SessionId, span: Span) -> Resu
     Ok(turns)
 }
 
+/// How exactly `requests` puts the calls together.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Accuracy {
+    Exact,
+    /// Leaves out the user's earlier words, which add little and are slow to find for every session.
+    Estimate,
+}
+
 /// Returns the calls that learning from this conversation would make, in order.
 pub fn requests(
     context: &Context,
     session: &Session,
-    conversation: &Conversation,
+    mut conversation: Conversation,
     settings: &Settings,
+    accuracy: Accuracy,
 ) -> Result<Vec<Request>> {
     let Session { project, attended, .. } = session;
     // Nothing is sent, so the account does not matter.
     let caller = Caller { context, project, settings, account: Default::default(), attended: *attended };
     let mut requests = Vec::new();
-    if condense::is_needed(conversation, settings) {
+    if condense::is_needed(&conversation, settings) {
         requests.push(caller.request::<condense::Answer>(Task::Condense, conversation.render())?);
     }
-    requests.push(caller.request::<Answer>(Task::Learn, input(&caller, conversation)?.0)?);
+    if accuracy == Accuracy::Exact {
+        add_earlier_words(context, session, &mut conversation, settings)?;
+    }
+    requests.push(caller.request::<Answer>(Task::Learn, input(&caller, &conversation)?.0)?);
     Ok(requests)
 }
 

@@ -14,6 +14,8 @@ pub struct Preferences {
     pub skills: Vec<Habit>,
     pub agents: Vec<Habit>,
     pub feedback: Vec<Habit>,
+    /// The user's own words, whether or not they became an entry.
+    pub repeated: Vec<Habit>,
     pub sessions_scanned: usize,
     pub sessions_skipped: usize,
     pub sessions_truncated: usize,
