@@ -7,6 +7,7 @@ mod evidence;
 mod failures;
 mod learning;
 mod privacy;
+mod repeats;
 mod rereading;
 mod scheduling;
 

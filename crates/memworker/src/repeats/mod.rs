@@ -87,6 +87,7 @@ impl History {
         let phrases = self.sentences.iter().enumerate();
         let candidates = phrases
             .flat_map(|(at, (_, sentence))| (0..sentence.phrases.len()).map(move |phrase| (at, phrase)))
+            .filter(|&(at, phrase)| self.sentences[at].1.phrases[phrase].words() >= 2.0)
             .unique_by(|&(at, phrase)| &self.sentences[at].1.phrases[phrase].terms)
             .map(|(at, phrase)| (sessions(&close(at, phrase)), at, phrase))
             // What was said once is no repeat, whatever the setting.

@@ -91,9 +91,8 @@ impl Sentence {
 
 impl Phrase {
     fn of_clause(clause: &str) -> Self {
-        // The folders of a path would outweigh the words around it.
         let words = clause.split(' ').filter(|word| !word.contains("://"));
-        let words = words.filter_map(|word| word.rsplit('/').find(|name| !name.is_empty())).join(" ");
+        let words = words.map(bare_name).join(" ");
         let mut terms: BTreeSet<String> =
             memindex::terms_of(&words).into_iter().filter(|term| counts(term)).collect();
         let opening =
@@ -107,9 +106,18 @@ impl Phrase {
         }
     }
 
-    fn words(&self) -> f32 {
+    pub fn words(&self) -> f32 {
         self.terms.iter().map(|term| word_share(term)).sum()
     }
+}
+
+/// Drops the folders and the extension of a path, which would outweigh the words around it.
+fn bare_name(word: &str) -> &str {
+    let name = word.rsplit('/').find(|name| !name.is_empty()).unwrap_or_default();
+    let is_extension = |end: &str| end.starts_with(|first: char| first.is_ascii_lowercase());
+    name.split_once('.')
+        .filter(|(stem, end)| !stem.is_empty() && is_extension(end))
+        .map_or(name, |(stem, _)| stem)
 }
 
 fn counts(term: &str) -> bool {
