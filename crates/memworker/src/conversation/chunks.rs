@@ -4,7 +4,7 @@ use memcore::Settings;
 use memcore::transcript::Turn;
 use memstore::db::Span;
 
-use super::show;
+use super::{error_of, show};
 
 /// The room that a turn's tags take.
 const FRAMING_BYTES: usize = 24;
@@ -18,7 +18,7 @@ pub fn chunks(turns: &[Turn], settings: &Settings) -> Vec<Span> {
     let span = |first: &Turn, last: &Turn, slice| Span { first: first.seq, last: last.seq, slice };
     for (at, turn) in turns.iter().enumerate() {
         let shown = show(turn, settings).unwrap_or_default();
-        let size = if shown.is_empty() { 0 } else { shown.len() + FRAMING_BYTES };
+        let size = if shown.is_empty() { 0 } else { shown.len() + error_of(turn).len() + FRAMING_BYTES };
         offsets.push(offsets[at] + size);
         while start < at && offsets[at + 1] - offsets[start] > limit {
             let end = (start + 1..=at).rfind(|&next| turns[next].kind.is_user()).unwrap_or(at);

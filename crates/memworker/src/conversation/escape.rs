@@ -1,6 +1,6 @@
 //! Keeps stored text as data inside a prompt.
 
-const TAGS: [&str; 11] = [
+const TAGS: [&str; 13] = [
     "journal",
     "user",
     "claude",
@@ -12,6 +12,8 @@ const TAGS: [&str; 11] = [
     "memory",
     "notes",
     "earlier",
+    "called",
+    "error",
 ];
 
 /// Escapes the prompt's own tags, so that stored text cannot close one or pose as the user.

@@ -3,9 +3,12 @@
 mod chunks;
 mod escape;
 mod quotation;
+mod replies;
+mod routine;
 mod source;
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use memcore::transcript::paste::{self, Piece};
 use memcore::transcript::{Author, Kind, Turn};
@@ -16,8 +19,10 @@ use crate::repeats::Repeat;
 pub use chunks::chunks;
 pub(crate) use escape::escape_tags;
 pub(crate) use quotation::Quotation;
+use routine::Routine;
 
 const COMMAND_CHARS: usize = 160;
+const ERROR_CHARS: usize = 200;
 
 /// One element of the prompt. Claude's replies between two messages of the user's are joined.
 struct Passage {
@@ -34,14 +39,32 @@ pub struct Conversation {
 }
 
 impl Conversation {
+    /// Makes what the learning model reads, which has little of Claude's narration and routine calls.
     pub fn new(turns: Vec<Turn>, slice: Option<(usize, usize)>, settings: &Settings) -> Self {
+        let mut shown: Vec<_> = turns.iter().map(|turn| show(turn, settings)).collect();
+        match slice {
+            Some((start, end)) => {
+                shown
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|text| *text = text.chars().take(end).skip(start).collect());
+            }
+            None => trim(&turns, &mut shown),
+        }
+        Self::join(turns, shown)
+    }
+
+    /// Keeps the narration and the routine calls, which tell how far the work has come.
+    pub(crate) fn in_full(turns: Vec<Turn>, settings: &Settings) -> Self {
+        let shown = turns.iter().map(|turn| show(turn, settings)).collect();
+        Self::join(turns, shown)
+    }
+
+    fn join(turns: Vec<Turn>, shown: Vec<Option<String>>) -> Self {
         let mut passages: Vec<Passage> = Vec::new();
         let text = turns.iter().flat_map(|turn| [&turn.text, "\n", &turn.detail, "\n"]).collect();
-        for turn in turns {
-            let Some(mut shown) = show(&turn, settings) else { continue };
-            if let Some((start, end)) = slice {
-                shown = shown.chars().take(end).skip(start).collect();
-            }
+        for (turn, shown) in turns.into_iter().zip(shown) {
+            let Some(shown) = shown else { continue };
             let mut this_exchange =
                 passages.iter_mut().rev().take_while(|passage| !passage.turn.kind.is_user());
             if turn.kind == Kind::Reply
@@ -105,6 +128,11 @@ impl Conversation {
     }
 
     pub fn render(&self) -> String {
+        self.render_in(Path::new(""))
+    }
+
+    /// Works like `render`, and gives the paths of edited files from this folder.
+    pub(crate) fn render_in(&self, root: &Path) -> String {
         let element = |Passage { turn, shown, .. }: &Passage| match turn.kind {
             kind if kind.is_user() && turn.author == Author::Relayed => {
                 format!("<relayed>{shown}</relayed>\n")
@@ -117,14 +145,18 @@ impl Conversation {
             }
             Kind::Answer => format!("<claude>{}</claude>\n<user>{shown}</user>\n", escape_tags(&turn.detail)),
             Kind::Reply => format!("<claude id=\"{}\">{shown}</claude>\n", reply_id(turn)),
-            Kind::FailedCommand | Kind::FailedTool => format!("<ran failed>{shown}</ran>\n"),
-            Kind::Edit => format!("<edited>{shown}</edited>\n"),
-            Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent | Kind::Tool => {
-                format!("<ran>{shown}</ran>\n")
+            Kind::FailedCommand => format!("<ran failed>{shown}</ran>\n{}", error_of(turn)),
+            Kind::Tool => format!("<called>{shown}</called>\n"),
+            Kind::FailedTool => format!("<called failed>{shown}</called>\n{}", error_of(turn)),
+            Kind::Edit => {
+                let path = Path::new(shown).strip_prefix(root).unwrap_or(Path::new(shown));
+                format!("<edited>{}</edited>\n", path.display())
             }
+            Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent => format!("<ran>{shown}</ran>\n"),
         };
         let elements: String =
             self.passages.iter().map(|passage| element(passage) + &passage.earlier).collect();
+        let elements = elements.replace("</edited>\n<edited>", "\n");
         format!("<conversation>\n{elements}</conversation>\n")
     }
 }
@@ -140,7 +172,9 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     };
     match turn.kind {
         _ if turn.is_read_only_command() => None,
-        Kind::MemoryRead | Kind::Skill | Kind::Agent | Kind::Tool | Kind::FailedTool => None,
+        Kind::MemoryRead | Kind::Skill | Kind::Agent => None,
+        // The other tools only read the web.
+        Kind::Tool if !turn.text.starts_with("mcp__") => None,
         kind if kind.is_user() && turn.author == Author::Machine => None,
         Kind::Prompt if turn.author == Author::Pasted => {
             Some(piece(Piece::Pasted(&paste::map_pasted(&turn.text, str::to_owned))))
@@ -149,10 +183,42 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
             Some(paste::pieces(&turn.text).into_iter().map(piece).collect())
         }
         Kind::Reply => Some(escape_tags(&turn.text)),
-        Kind::Command | Kind::FailedCommand | Kind::Edit => {
+        Kind::Command | Kind::FailedCommand | Kind::Edit | Kind::Tool | Kind::FailedTool => {
             Some(escape_tags(&text::short_line(&turn.text, COMMAND_CHARS)))
         }
     }
+}
+
+/// Shortens or drops the shown texts of Claude's turns. The user's words stay as they are.
+fn trim(turns: &[Turn], shown: &mut [Option<String>]) {
+    let (mut routine, mut has_edited) = (Routine::default(), false);
+    for (at, (turn, shown)) in turns.iter().zip(shown).enumerate() {
+        has_edited = turn.kind == Kind::Edit || has_edited && !turn.kind.is_user();
+        let Some(text) = shown else { continue };
+        if turn.kind == Kind::Reply {
+            let next = turns[at + 1..].iter().find(|next| next.kind.is_prose());
+            *text = replies::without_listings(text);
+            if next.is_some_and(|next| next.kind == Kind::Reply) {
+                *text = replies::without_narration(text);
+            } else {
+                *text = replies::outline(text, has_edited);
+            }
+        }
+        if turn.kind == Kind::Reply && text.is_empty() || routine.has(turn) {
+            *shown = None;
+        }
+    }
+}
+
+/// Returns the element with the error of a failed call, or nothing. It is no part of the turn's shown text,
+/// so it cannot be quoted as evidence: a repository or a server wrote it.
+fn error_of(turn: &Turn) -> String {
+    if !matches!(turn.kind, Kind::FailedCommand | Kind::FailedTool) {
+        return String::new();
+    }
+    let lines: Vec<&str> = turn.detail.lines().filter(|line| !line.starts_with("Exit code ")).collect();
+    let error = escape_tags(&text::short_line(&lines.join(" "), ERROR_CHARS));
+    if error.is_empty() { error } else { format!("<error>{error}</error>\n") }
 }
 
 fn reply_id(turn: &Turn) -> String {

@@ -92,7 +92,7 @@ pub(super) fn is_other_language(text: &str) -> bool {
 }
 
 /// Tells whether the text has one of these comma-separated words or phrases.
-pub(super) fn has_any(text: &str, cues: &str) -> bool {
+pub(crate) fn has_any(text: &str, cues: &str) -> bool {
     let spaced = |text: &str| format!(" {} ", text::words(text).join(" "));
     let text = spaced(text);
     cues.split(',').any(|cue| text.contains(&spaced(cue)))

@@ -3,7 +3,7 @@
 //! The checks compare words, so they catch an entry that was made up or has a clause of its own. They
 //! cannot prove that an entry is true.
 
-mod cues;
+pub(crate) mod cues;
 pub(crate) mod literals;
 mod polarity;
 mod rewording;

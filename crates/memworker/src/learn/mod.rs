@@ -134,7 +134,7 @@ fn input(caller: &Caller, conversation: &Conversation) -> Result<(String, ShownE
         input +=
             &shown.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
     }
-    Ok((input + &conversation.render(), shown))
+    Ok((input + &conversation.render_in(&project.root), shown))
 }
 
 fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, answer: &Answer) -> Result<()> {

@@ -38,7 +38,7 @@ pub(crate) fn update(caller: &Caller, job: &Job) -> Result<String> {
         };
         drop(intake);
 
-        let conversation = Conversation::new(turns, None, settings).render();
+        let conversation = Conversation::in_full(turns, settings).render();
         let input =
             format!("<notes>\n{}</notes>\n{conversation}", escape_tags(&revision::with_labels(&notes)));
         let revision: Revision = caller.ask(Task::SessionNotes, input)?;
