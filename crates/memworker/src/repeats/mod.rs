@@ -26,7 +26,7 @@ const MAX_EXAMPLES: usize = 3;
 /// The similarities of the best examples must add up to this: one close match, or two loose ones.
 const MIN_SUPPORT: f32 = 0.5;
 /// No model reads the user's list, so it needs closer matches.
-const MIN_LISTED_SIMILARITY: f32 = 0.6;
+const MIN_LISTED_SIMILARITY: f32 = 0.55;
 const MAX_LISTED: usize = 20;
 
 /// What the user said in earlier sessions that resembles a sentence of theirs.
