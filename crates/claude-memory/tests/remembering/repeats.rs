@@ -54,7 +54,7 @@ fn a_repeat_is_shown_beside_its_message_learnt_and_listed() {
     assert!(!home.global_path().exists());
     assert_snapshot!(home.cli(&["preferences"]), @"
     You keep saying
-      open it as a draft (3 sessions)
+      open it as a draft. (3 sessions)
     ");
     assert_eq!(home.cli(&["preferences", "--json"]).json()["repeated"][0]["sessions"], 3);
 }

@@ -20,6 +20,7 @@ const FILLERS: &str = "actual ahead continu cool fine good great guess hmm look 
     proceed realli sens someth sorri sound still take thank think well wonder yeah yep";
 /// These stems tell little of an entry's subject, but "run the tests" is nothing without its verb.
 const VERBS: [&str; 3] = ["run", "use", "keep"];
+const OUTPUT_STARTS: [&str; 12] = ["  ", "\t", "[", "{", "+", "$", "#", "|", "=", "//", "Error:", "error:"];
 const CONNECTIVES: [&str; 6] = [": ", " (", " - ", " then ", " so ", " because "];
 /// Stands for the negation that opens a prohibition. No word gives this term.
 pub(super) const PROHIBITION: &str = "!";
@@ -132,7 +133,7 @@ fn is_prose(sentence: &str) -> bool {
         !word.contains(|mark: char| mark.is_ascii() && !mark.is_alphabetic() && !"'-".contains(mark))
     };
     let words: Vec<&str> = sentence.split_whitespace().collect();
-    let is_output = sentence.starts_with("  ") || sentence.starts_with(['\t', '[', '{', '+', '$', '#', '|']);
+    let is_output = OUTPUT_STARTS.iter().any(|start| sentence.starts_with(start));
     !is_output
         && sentence.len() <= MAX_SENTENCE_BYTES
         && 2 * words.iter().copied().filter(is_plain).count() >= words.len()
