@@ -57,7 +57,7 @@ pub enum Command {
         #[arg(long)]
         explain: bool,
     },
-    /// List the skills, agents and feedback that keep coming up
+    /// List the skills, agents and feedback that keep coming up, and what you keep saying
     Preferences,
     /// Search past conversations and memory
     Search(Search),

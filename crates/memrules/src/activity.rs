@@ -48,7 +48,13 @@ impl Activity {
                     earlier.any(|(own, _)| own < at)
                 };
                 let is_caught = |(at, command): &(usize, &Command)| !has(&command.text()) && !ran_before(*at);
-                let (_, command) = call.running(start).into_iter().find(is_caught)?;
+                // What the session has done says nothing about a scratch repository.
+                let commands = if trigger.looks_back() && !trigger.block {
+                    call.running_here(start)
+                } else {
+                    call.running(start)
+                };
+                let (_, command) = commands.into_iter().find(is_caught)?;
                 (command.plain_words().collect::<Vec<_>>().join(" "), command.text())
             }
             Before::Edit(glob) if !call.edits(glob) => return None,
@@ -81,7 +87,7 @@ impl Activity {
         }
         if call.tool.kind == Kind::Command
             && !self.uncommitted.is_empty()
-            && !call.running("git commit").is_empty()
+            && !call.running_here("git commit").is_empty()
         {
             self.uncommitted.clear();
         }

@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 use memcore::transcript::{Kind, ToolCall};
 use memcore::{Project, text};
@@ -14,16 +15,18 @@ pub(crate) struct Call {
     pub tool: ToolCall,
     /// For an edit inside the project: the file's path from the root of its checkout.
     pub file: Option<String>,
+    checkouts: Rc<[PathBuf]>,
     /// Parsed on demand, since few lines name a program that a trigger is about.
     commands: OnceCell<Vec<Command>>,
 }
 
 impl Call {
-    /// `checkouts` is called for an edit only.
-    pub fn new<P: AsRef<[PathBuf]>>(tool: ToolCall, checkouts: impl FnOnce() -> P) -> Self {
-        let file =
-            (tool.kind == Kind::Edit).then(|| in_checkout(&tool.subject, checkouts().as_ref())).flatten();
-        Self { tool, file, commands: OnceCell::new() }
+    /// `checkouts` is called only if the call has a path.
+    pub fn new(tool: ToolCall, checkouts: impl FnOnce() -> Rc<[PathBuf]>) -> Self {
+        let has_path = tool.kind == Kind::Edit || tool.kind == Kind::Command && tool.subject.contains("cd ");
+        let checkouts = has_path.then(checkouts).unwrap_or_default();
+        let file = (tool.kind == Kind::Edit).then(|| in_checkout(&tool.subject, &checkouts)).flatten();
+        Self { tool, file, checkouts, commands: OnceCell::new() }
     }
 
     /// Lists the commands of its shell line, if it has one.
@@ -41,6 +44,15 @@ impl Call {
         }
         let words = shlex::split(start).unwrap_or_default();
         self.commands().iter().enumerate().filter(|(_, command)| command.starts_with(&words)).collect()
+    }
+
+    /// Does the same as `running`, without the commands for which the line has left the project.
+    pub fn running_here(&self, start: &str) -> Vec<(usize, &Command)> {
+        let is_here =
+            |directory: &String| in_checkout(&format!("{directory}/file"), &self.checkouts).is_some();
+        let mut commands = self.running(start);
+        commands.retain(|(_, command)| command.directory.as_ref().is_none_or(is_here));
+        commands
     }
 
     /// Tells whether it edits a file that the glob covers, or one in a folder that the glob covers.
@@ -76,8 +88,8 @@ impl Call {
 }
 
 /// Lists the folders from which a project's paths are counted.
-pub(crate) fn checkouts(project: &Project) -> Vec<PathBuf> {
-    [project.checkouts(), vec![project.checkout().to_owned()]].concat()
+pub(crate) fn checkouts(project: &Project) -> Rc<[PathBuf]> {
+    project.checkouts().into_iter().chain([project.checkout().to_owned()]).collect()
 }
 
 fn in_checkout(path: &str, checkouts: &[PathBuf]) -> Option<String> {
@@ -105,7 +117,7 @@ mod tests {
     fn edit(path: &str) -> Call {
         let tool =
             ToolCall { tool: "Write".into(), kind: Kind::Edit, subject: path.into(), input: String::new() };
-        Call::new(tool, || ["/shop/.claude/worktrees/a", "/shop"].map(PathBuf::from))
+        Call::new(tool, || ["/shop/.claude/worktrees/a", "/shop"].map(PathBuf::from).into())
     }
 
     #[test]
@@ -139,7 +151,7 @@ mod tests {
                 subject: subject.into(),
                 input: String::new(),
             };
-            Call::new(tool, Vec::new)
+            Call::new(tool, Rc::default)
         };
         assert!(call("mcp__db__query", "").is_of_tool("mcp__db__*"));
         assert!(!call("mcp__db__query_all", "").is_of_tool("mcp__db__query"));

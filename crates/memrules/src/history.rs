@@ -65,7 +65,7 @@ impl History {
                 let error =
                     matches!(turn.kind, Kind::FailedCommand | Kind::FailedTool).then_some(turn.detail);
                 history.calls.push(PastCall {
-                    call: Call::new(tool, || &checkouts),
+                    call: Call::new(tool, || checkouts.clone()),
                     error,
                     session,
                     turn: messages,
@@ -73,7 +73,7 @@ impl History {
             }
             history.other_calls.extend(other_calls.into_iter().map(|(tool, count)| {
                 let tool = ToolCall { input: tool.clone(), tool, kind: Kind::Tool, subject: String::new() };
-                (session, Call::new(tool, Vec::new), count as usize)
+                (session, Call::new(tool, Default::default), count as usize)
             }));
         }
         history
@@ -185,6 +185,21 @@ pub(crate) mod tests {
             held(rule, &["edit /shop/CHANGELOG.md", "git commit -m a", "edit /shop/a", "git commit -m b"]),
             1
         );
+    }
+
+    #[test]
+    fn a_commit_in_a_scratch_repository_is_not_the_projects() {
+        let rule = "--before 'git commit' --unless-edited NEWS";
+        let scratch = "cd /tmp && mkdir t && cd t && git init && git commit -m a";
+        assert_eq!(held(rule, &[scratch, "edit /shop/NEWS", scratch, "git commit"]), 0);
+        assert_eq!(
+            held(
+                rule,
+                &["cd /shop/web && git commit", "(cd /tmp; ls); git commit", "cd /tmp; cd -; git commit"]
+            ),
+            3
+        );
+        assert_eq!(held("--before 'git commit'", &[scratch]), 1);
     }
 
     #[test]

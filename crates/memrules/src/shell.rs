@@ -19,6 +19,8 @@ pub(crate) struct Command {
     pub words: Vec<String>,
     /// Whether it reads another command's output.
     pub is_filter: bool,
+    /// The full path that an earlier `cd` in the line has gone to or below, if any.
+    pub directory: Option<String>,
 }
 
 /// Lists the commands in the order in which they start. A line that cannot be parsed has none.
@@ -82,6 +84,7 @@ fn subcommand_of_git(arguments: &[String]) -> &[String] {
 struct Finder {
     options: ParserOptions,
     depth: usize,
+    directory: Option<String>,
     found: Vec<Command>,
 }
 
@@ -98,8 +101,14 @@ impl Finder {
         }
         let Ok(program) = parse_tokens(&tokens, &self.options) else { return };
         self.depth += 1;
-        program.complete_commands.iter().for_each(|list| self.list(list));
+        self.in_subshell(&program.complete_commands);
         self.depth -= 1;
+    }
+
+    fn in_subshell<'a>(&mut self, lists: impl IntoIterator<Item = &'a ast::CompoundList>) {
+        let directory = self.directory.clone();
+        lists.into_iter().for_each(|list| self.list(list));
+        self.directory = directory;
     }
 
     fn list(&mut self, list: &ast::CompoundList) {
@@ -120,7 +129,7 @@ impl Finder {
     fn compound(&mut self, compound: &Compound) {
         let lists: Vec<&ast::CompoundList> = match compound {
             Compound::BraceGroup(group) => vec![&group.list],
-            Compound::Subshell(subshell) => vec![&subshell.list],
+            Compound::Subshell(subshell) => return self.in_subshell([&subshell.list]),
             Compound::ForClause(clause) => {
                 clause.values.iter().flatten().for_each(|value| self.substitutions(&value.value));
                 vec![&clause.body.list]
@@ -145,8 +154,15 @@ impl Finder {
         let variables = self.words(simple.prefix.iter().flat_map(|prefix| &prefix.0));
         let mut words = Vec::from_iter(simple.word_or_name.iter().map(|program| self.word(program)));
         words.extend(self.words(simple.suffix.iter().flat_map(|suffix| &suffix.0)));
-        if !words.is_empty() {
-            self.found.push(Command { variables, words, is_filter });
+        if let [program, rest @ ..] = &words[..] {
+            let directory = self.directory.clone();
+            match rest.first() {
+                _ if program != "cd" => {}
+                Some(path) if path.starts_with('/') => self.directory = Some(path.clone()),
+                Some(path) if !path.starts_with(['-', '~', '$', '.']) => {}
+                _ => self.directory = None,
+            }
+            self.found.push(Command { variables, words, is_filter, directory });
         }
     }
 
@@ -155,7 +171,7 @@ impl Finder {
         for item in items {
             match item {
                 Item::Word(word) | Item::AssignmentWord(_, word) => words.push(self.word(word)),
-                Item::ProcessSubstitution(_, subshell) => self.list(&subshell.list),
+                Item::ProcessSubstitution(_, subshell) => self.in_subshell([&subshell.list]),
                 Item::IoRedirect(_) => {}
             }
         }

@@ -119,6 +119,10 @@ fn mentions(sentence: &str) -> (Vec<Mention>, String) {
             mentions.push(Mention { text: part.trim().into(), lead: lead.clone() });
             continue;
         }
+        // In "never `a`, `b`, or `c`" the commas end no clause.
+        if at > 0 && [",", ", or", ", and", ", nor"].contains(&part.trim()) {
+            continue;
+        }
         let mut words = part.split_whitespace().peekable();
         while let Some(mut word) = words.next() {
             let bare = |word: &str| word.trim_matches(|mark| ".,;:!()*\"".contains(mark)).to_owned();
@@ -137,6 +141,11 @@ fn mentions(sentence: &str) -> (Vec<Mention>, String) {
                     && bare(word) == word
                     && words.peek().is_some_and(|next| !text::is_stop_word(&bare(next)));
                 mentions.extend((!is_noun).then(|| Mention { text: command, lead: lead.clone() }));
+            } else if bare(word) == "force-push" {
+                mentions.extend(
+                    ["git push --force", "git push -f"]
+                        .map(|text| Mention { text: text.into(), lead: lead.clone() }),
+                );
             } else {
                 prose.extend([word, " "]);
                 lead.extend([word, " "]);
@@ -194,6 +203,11 @@ mod tests {
             ("Use pnpm, never npm install.", "--before 'npm install'"),
             ("Use pnpm instead of npm or yarn", "--before npm; --before yarn"),
             ("**Don't** run `go test ./...`; use `mise run test`.", "--before 'go test ./...'"),
+            (
+                "Never run `tox -p`, `npx vite`, or `sudo`.",
+                "--before 'tox -p'; --before 'npx vite'; --before sudo",
+            ),
+            ("Never force-push.", "--before 'git push --force'; --before 'git push -f'"),
             ("Never git push --force to main.", "--before 'git push --force'"),
             ("Do not edit `src/generated/` by hand.", "--before-edit src/generated/"),
             ("Run `make lint` before every commit.", "--before 'git commit' --unless-ran 'make lint'"),

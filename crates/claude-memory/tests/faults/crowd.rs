@@ -6,7 +6,7 @@ use crate::support::{journal, messages};
 
 /// Learns `Service N has its own queue.` from the session that speaks of service N.
 const ANSWER: &str = r#"
-n=$(sed -n 's/.*Mind service \([0-9]*\) today.*/\1/p' "$call/input")
+n=$(sed -n 's/^<user>Mind service \([0-9]*\) today.*/\1/p' "$call/input")
 printf '{"subtype":"success","is_error":false,"structured_output":{"journal":["Saw to service %s."],"operations":[
   {"op":"add","scope":"project","kind":"fact","text":"Service %s has its own queue.","evidence":"Mind service %s today"}]}}' "$n" "$n" "$n"
 exit 0"#;

@@ -61,7 +61,7 @@ pub fn damage_table(home: &Home, table: &str) {
 }
 
 /// Each hook with an event that it is installed for.
-pub fn hooks() -> [(&'static str, &'static str, serde_json::Value); 6] {
+pub fn hooks() -> [(&'static str, &'static str, serde_json::Value); 7] {
     [
         ("session-start", "SessionStart", json!({"source": "startup"})),
         (

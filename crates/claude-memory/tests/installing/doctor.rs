@@ -30,13 +30,13 @@ fn a_healthy_installation_passes_and_the_trial_leaves_nothing() {
     let installed = healthy();
     installed.home.set("TMPDIR", installed.home.root.display());
     let platform = format!("{VERSION} on {} {}", std::env::consts::OS, std::env::consts::ARCH);
-    assert_snapshot!(installed.cli(&["doctor"]).to_string().replace(&platform, "VERSION"), @"
+    assert_snapshot!(installed.cli(&["doctor"]).to_string().replace(&platform, "VERSION"), @r"
     ok      memcore       VERSION
     ok      client        Claude Code 2.1.358
     ok      client flags  all that model calls need
     ok      billing       model calls count against your subscription's limits
     ok      plugin        memcore@memcore, in ~/.local/share/memcore/plugin
-    ok      hooks         ran 10 hooks in a scratch home
+    ok      hooks         ran 13 hooks in a scratch home
     ok      config        valid
     ok      memory folder ~/.claude/projects/-HOME-shop/memory
     ok      auto memory   on
@@ -65,8 +65,10 @@ fn hooks_that_are_missing_silent_or_failing_are_named() {
     script(bin.join("recharge-inject"), "");
     script(bin.join("session-start"), "echo 'cannot load libc' >&2; exit 1");
     script(bin.join("claude-memory"), "echo claude-memory 0.0.1");
-    assert_snapshot!(trouble(&installed), @"
+    assert_snapshot!(trouble(&installed), @r"
     problem hooks         the plugin has claude-memory 0.0.1, unlike this command
+    fix: Install the plugin again, and run `claude-memory setup --link`.
+    problem hooks         tool-guard on PreToolUse: it did not hold a call
     fix: Install the plugin again, and run `claude-memory setup --link`.
     problem hooks         gc-memory on SessionEnd: No such file or directory (os error 2)
     fix: Install the plugin again, and run `claude-memory setup --link`.
@@ -74,8 +76,10 @@ fn hooks_that_are_missing_silent_or_failing_are_named() {
     fix: Install the plugin again, and run `claude-memory setup --link`.
     problem hooks         recharge-inject on SessionStart: it did not give back the user's words
     fix: Install the plugin again, and run `claude-memory setup --link`.
+    problem hooks         session-start on SubagentStart: cannot load libc
+    fix: Install the plugin again, and run `claude-memory setup --link`.
     --- stderr
-    claude-memory: found 4 problems.
+    claude-memory: found 6 problems.
     --- exit 1
     ");
 }

@@ -160,7 +160,8 @@ mod tests {
         let failure = |stopped| json!({"hook_event_name": "PostToolUseFailure", "error": "No.", "is_interrupt": stopped});
         assert_eq!(event(failure(false)), HookEvent::ToolFailed(Some("No.".into())));
         assert_eq!(event(failure(true)), HookEvent::ToolFailed(None));
-        assert_eq!(event(json!({"hook_event_name": "Stop"})), HookEvent::Other);
+        assert_eq!(event(json!({"hook_event_name": "Stop"})), HookEvent::Finishing { was_sent_back: false });
+        assert_eq!(event(json!({"hook_event_name": "StopFailure"})), HookEvent::Other);
     }
 
     #[test]

@@ -250,7 +250,7 @@ schema! {
 
     /// Learning entries from conversations.
     learning: Learning {
-        /// Off, no model reads a session for entries. What is said meanwhile stays unlearnt
+        /// Off, no model reads a session for entries. What is said meanwhile is not learnt from later, unless you say it again
         Guarded enabled: bool = true;
         /// Also learn from `claude -p` and SDK sessions
         Guarded unattended: bool = true;

@@ -35,7 +35,11 @@ pub struct Triggers(Scope, String);
 
 impl Triggers {
     pub fn read(layout: &Layout, project: &Project, scope: Scope) -> Self {
-        Self(scope, TextFile::read_text(&file::path(layout, project, scope)).unwrap_or_default())
+        Self::in_text(scope, TextFile::read_text(&file::path(layout, project, scope)).unwrap_or_default())
+    }
+
+    pub fn in_text(scope: Scope, text: String) -> Self {
+        Self(scope, text)
     }
 
     pub fn of(&self, key: &str) -> Vec<Setting> {

@@ -135,7 +135,19 @@ mod tests {
     /// Scores a file whose entries have these records, in order.
     fn scores(document: &Document, records: impl IntoIterator<Item = Record>) -> RetentionScore {
         let records = document.entries().iter().map(|entry| entry.key.clone()).zip(records).collect();
-        RetentionScore { now: Scratch::NOW, records, stale: BTreeMap::new(), reads: Vec::new() }
+        let triggers = Triggers::in_text(Scope::Project, String::new());
+        RetentionScore { now: Scratch::NOW, records, stale: BTreeMap::new(), reads: Vec::new(), triggers }
+    }
+
+    #[test]
+    fn an_entry_whose_trigger_is_on_outlasts_newer_ones() {
+        let document = Document::parse("- One.\n- Two.\n- Three.\n");
+        let [one, two] = [0, 1].map(|at| Scope::Project.id(&document.entries()[at].key));
+        let triggers =
+            Triggers::in_text(Scope::Project, format!("{one} --before a\n{two} --before b --off\n"));
+        let scores = RetentionScore { triggers, ..scores(&document, [aged(900), aged(900), aged(0)]) };
+        let dropped = scores.lowest_scoring(&document, Size { lines: 1, chars: usize::MAX });
+        assert_eq!(dropped.iter().map(|entry| &entry.text).collect_vec(), ["Two.", "Three."]);
     }
 
     fn aged(days: i64) -> Record {

@@ -7,12 +7,12 @@ mod earlier;
 mod triggers;
 
 use memcore::files::TextFile;
-use memcore::memory::{Document, Scope, entry_line, journal};
+use memcore::memory::{Document, Entry, Scope, entry_line, journal};
 use memcore::transcript::{Kind, Turn};
 use memcore::{SessionId, Settings, files, redact, text};
 use memmodel::{Caller, Request, Task};
 use memstore::db::{Actor, Job, Session, Span};
-use memstore::edit::Change;
+use memstore::edit::{Change, Triggers};
 use memstore::{Context, ingest};
 
 use crate::conversation::{Conversation, escape_tags};
@@ -131,8 +131,9 @@ fn input(caller: &Caller, conversation: &Conversation) -> Result<(String, ShownE
     }
     for scope in Scope::ALL {
         let document = Document::parse(TextFile::read_text(&scope.memory_file(&context.layout, project))?);
-        input +=
-            &shown.list(scope, document.entries(), settings.learning.max_memory_chars, |_| String::new());
+        let triggers = Triggers::read(&context.layout, project, scope);
+        let note = |entry: &Entry| triggers::note(&triggers.of(&entry.key));
+        input += &shown.list(scope, document.entries(), settings.learning.max_memory_chars, note);
     }
     Ok((input + &conversation.render_in(&project.root), shown))
 }

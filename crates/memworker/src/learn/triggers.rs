@@ -2,17 +2,27 @@
 //! entry: the user must have typed the rule, and it must not have held much of their past work.
 
 use memcore::memory::{Entry, Scope};
+use memcore::redact;
 use memrules::file::{Setting, Switch};
 use memrules::{Before, History, Trigger};
 use memstore::edit::Change;
 
 use super::answer::ProposedTrigger;
 use crate::Result;
+use crate::conversation::escape_tags;
 use crate::evidence;
 use crate::refusal::{Refusal, require};
 
 /// These would hold all work, however short the history is on which they are tried.
 const EVERYDAY_TOOLS: [&str; 6] = ["Bash", "Read", "Edit", "Write", "Grep", "Glob"];
+
+/// Returns the lines that show a model an entry's triggers.
+pub(super) fn note(settings: &[Setting]) -> String {
+    settings
+        .iter()
+        .map(|setting| format!("  trigger: {}\n", escape_tags(&redact(&setting.trigger.to_string()))))
+        .collect()
+}
 
 /// Gives an entry the proposed trigger, in place of any that a model gave it before.
 pub(super) fn attach(
