@@ -35,7 +35,7 @@ pub(crate) struct Rules<'a> {
     /// Says what could not be read.
     pub problems: Vec<String>,
     /// The memory files, which are read only once a rule is about to act.
-    documents: [OnceCell<Document>; 2],
+    memory_files: [OnceCell<String>; 2],
 }
 
 impl<'a> Rules<'a> {
@@ -63,7 +63,7 @@ impl<'a> Rules<'a> {
             let rule = |trigger| Rule { id: lesson.id(), trigger, scope: None, words: lesson.text.clone() };
             all.extend(lesson.trigger().map(rule));
         }
-        Self { layout, project, all, problems, documents: Default::default() }
+        Self { layout, project, all, problems, memory_files: Default::default() }
     }
 
     pub fn log_of(&self, rule: &Rule) -> HoldLog {
@@ -78,25 +78,38 @@ impl<'a> Rules<'a> {
     /// Returns the rule's id and words as they are now, or `None` if its entry has left memory.
     pub fn current(&self, rule: &Rule) -> Option<(String, String)> {
         let Some(scope) = rule.scope else { return Some((rule.id.clone(), rule.words.clone())) };
-        let read = || TextFile::read_text(&scope.memory_file(self.layout, self.project)).unwrap_or_default();
-        let entries = self.documents[scope as usize].get_or_init(|| Document::parse(read())).entries();
-        let is_in_file = |entry: &Entry| {
-            let id = scope.id(&entry.key);
-            self.all.iter().any(|other| other.id == id)
-        };
-        // The rule file follows a hand edit only once the worker has seen it.
-        let edited = || {
-            Document::successor(
-                &rule.words,
-                &Vec::from_iter(entries.iter().filter(|entry| !is_in_file(entry))),
-            )
-        };
-        let entry = entries.iter().find(|entry| scope.id(&entry.key) == rule.id).or_else(edited)?;
+        let entry = self.entry_of(rule, scope)?;
         let words = topic::unlinked(topic::summary(&entry.text)).replace(PIN, "");
         let mut words = text::short_line(&redact(&words), WORDS_CHARS);
         if let Some(link) = topic::link(&entry.text).filter(|_| scope == Scope::Project) {
             words += &format!(" (More: {})", self.project.memory.join(link.file).display());
         }
         Some((scope.id(&entry.key), words))
+    }
+
+    fn entry_of(&self, rule: &Rule, scope: Scope) -> Option<Entry> {
+        let read = || TextFile::read_text(&scope.memory_file(self.layout, self.project)).unwrap_or_default();
+        let text = self.memory_files[scope as usize].get_or_init(read);
+        let with_id = |document: &Document| {
+            document.entries().iter().find(|entry| scope.id(&entry.key) == rule.id).cloned()
+        };
+        // Most entries are one line, which takes a hundredth of the time to parse.
+        let line = text.lines().find(|line| line.ends_with(&rule.words));
+        line.and_then(|line| with_id(&Document::parse(line))).or_else(|| {
+            let document = Document::parse(text.as_str());
+            let has_no_rule = |entry: &&Entry| {
+                let id = scope.id(&entry.key);
+                self.all.iter().all(|other| other.id != id)
+            };
+            // The rule file follows a hand edit only once the worker has seen it.
+            let edited = || {
+                Document::successor(
+                    &rule.words,
+                    &Vec::from_iter(document.entries().iter().filter(has_no_rule)),
+                )
+                .cloned()
+            };
+            with_id(&document).or_else(edited)
+        })
     }
 }
