@@ -64,7 +64,8 @@ def test_permissions_are_as_without_us(box):
         terminal.submit("Add left-pad, please.")
         terminal.wait("Do you want to proceed?")
         assert runs() == 0
-        terminal.tmux("send-keys", "Enter")
+        # The dialog ignores keys for a moment after it opens.
+        wait_until("the answer is taken", lambda: terminal.tmux("send-keys", "Enter") or runs(), terminal.screen)
         terminal.wait("Installed.")
     assert runs() == 1
 

@@ -103,10 +103,14 @@ pub(crate) fn checked(trigger: &Trigger) -> Result<Trigger> {
     trigger.checked().map_err(|error| Error::Refused(error.to_string()))
 }
 
-/// Gives an entry one more trigger. It replaces those that are about the same calls.
+/// Gives an entry one more trigger. It replaces those that are about the same calls, unless they ask for other
+/// work to be done first.
 pub(crate) fn add_trigger(change: &mut Change, scope: Scope, key: &str, trigger: Trigger) -> Result<()> {
     let mut settings = change.triggers(scope, key)?;
-    settings.retain(|setting| setting.trigger.before != trigger.before);
+    let work = |trigger: &Trigger| [trigger.unless_ran.clone(), trigger.unless_edited.clone()].concat();
+    let is_other_work =
+        |old: &Trigger| !work(old).is_empty() && !work(&trigger).is_empty() && work(old) != work(&trigger);
+    settings.retain(|old| old.trigger.before != trigger.before || is_other_work(&old.trigger));
     settings.push(Setting::by_user(trigger));
     Ok(change.set_triggers(scope, key, &settings)?)
 }

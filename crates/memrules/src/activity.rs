@@ -3,7 +3,7 @@
 //! It holds only hashes of the triggers' own commands and globs, so its size does not grow with the session.
 
 use memcore::text::fingerprint;
-use memcore::transcript::Kind;
+use memcore::transcript::{Kind, ToolCall};
 use serde::{Deserialize, Serialize};
 
 use crate::call::Call;
@@ -37,6 +37,16 @@ pub(crate) struct Catch {
     pub input: String,
 }
 
+/// Tells whether a trigger would catch the call if it had no exceptions.
+pub(crate) fn is_about(trigger: &Trigger, call: &Call) -> bool {
+    match &trigger.before {
+        Before::Command(start) => !call.running(start).is_empty(),
+        Before::Edit(glob) => call.edits(glob),
+        Before::Tool(name) => call.is_of_tool(name),
+        Before::Finish(_) => false,
+    }
+}
+
 impl Activity {
     /// Returns what the trigger catches in this call, unless one of its exceptions holds.
     pub fn catches(&self, trigger: &Trigger, call: &Call) -> Option<Catch> {
@@ -57,11 +67,13 @@ impl Activity {
                 let (_, command) = commands.into_iter().find(is_caught)?;
                 (command.plain_words().collect::<Vec<_>>().join(" "), command.text())
             }
-            Before::Edit(glob) if !call.edits(glob) => return None,
-            Before::Tool(name) if !call.is_of_tool(name) => return None,
-            Before::Edit(_) | Before::Tool(_) if !has(&call.tool.input) => {
-                let same = if call.tool.subject.is_empty() { &call.tool.tool } else { &call.tool.subject };
-                (same.clone(), call.tool.input.clone())
+            _ if is_about(trigger, call) && !has(&call.tool.input) => {
+                // The other calls of one reply are made before Claude has read anything, so they must not be the same.
+                let ToolCall { subject, replaces, input, .. } = &call.tool;
+                (
+                    if subject.is_empty() { input.clone() } else { format!("{subject}\n{replaces}") },
+                    input.clone(),
+                )
             }
             _ => return None,
         };

@@ -77,7 +77,7 @@ impl Call {
 
     /// Describes it in one line.
     pub fn shown(&self) -> String {
-        let ToolCall { tool, kind, subject, input } = &self.tool;
+        let ToolCall { tool, kind, subject, input, .. } = &self.tool;
         let whole = match kind {
             Kind::Command => subject.clone(),
             Kind::Tool => input.clone(),
@@ -115,8 +115,7 @@ mod tests {
     use super::*;
 
     fn edit(path: &str) -> Call {
-        let tool =
-            ToolCall { tool: "Write".into(), kind: Kind::Edit, subject: path.into(), input: String::new() };
+        let tool = ToolCall { kind: Kind::Edit, subject: path.into(), ..ToolCall::named("Write") };
         Call::new(tool, || ["/shop/.claude/worktrees/a", "/shop"].map(PathBuf::from).into())
     }
 
@@ -145,12 +144,7 @@ mod tests {
     #[test]
     fn a_tool_is_named_whole_by_a_glob_or_with_its_skill() {
         let call = |tool: &str, subject: &str| {
-            let tool = ToolCall {
-                tool: tool.into(),
-                kind: Kind::Tool,
-                subject: subject.into(),
-                input: String::new(),
-            };
+            let tool = ToolCall { subject: subject.into(), ..ToolCall::named(tool) };
             Call::new(tool, Rc::default)
         };
         assert!(call("mcp__db__query", "").is_of_tool("mcp__db__*"));

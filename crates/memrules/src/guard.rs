@@ -6,7 +6,7 @@ use std::io;
 use memcore::transcript::ToolCall;
 use memcore::{Environment, Layout, Project, SessionId, Settings, files, notice, text};
 
-use crate::activity::{Activity, Catch};
+use crate::activity::{Activity, Catch, is_about};
 use crate::call::{Call, checkouts};
 use crate::holds::{Caller, HoldLog};
 use crate::rule::{Rule, Rules};
@@ -89,12 +89,15 @@ enum Moment {
 impl<'a, F: FnOnce() -> Settings> Check<'a, F> {
     fn call(&mut self, call: &Call) {
         let (rules, caller) = (self.rules, self.caller());
-        let caught =
-            rules.all.iter().filter_map(|rule| Some((rule, self.activity.catches(&rule.trigger, call)?)));
+        let concerned = rules.all.iter().filter(|rule| is_about(&rule.trigger, call));
         // The logs are read before any is written, since two rules with one trigger share theirs.
-        let caught: Vec<_> = caught.map(|(rule, catch)| (rule, catch, rules.log_of(rule))).collect();
+        let concerned = Vec::from_iter(concerned.map(|rule| (rule, rules.log_of(rule))));
         let mut repeats = Vec::new();
-        for (rule, catch, log) in caught {
+        for (rule, mut log) in concerned {
+            let Some(catch) = self.activity.catches(&rule.trigger, call) else {
+                self.succeeds(log.close_holds(caller));
+                continue;
+            };
             if !self.may_act(rule, &log) || !rule.trigger.block && log.has_passed_in(caller.session) {
                 continue;
             }

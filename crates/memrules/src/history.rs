@@ -72,8 +72,7 @@ impl History {
                 });
             }
             history.other_calls.extend(other_calls.into_iter().map(|(tool, count)| {
-                let tool = ToolCall { input: tool.clone(), tool, kind: Kind::Tool, subject: String::new() };
-                (session, Call::new(tool, Default::default), count as usize)
+                (session, Call::new(ToolCall::named(&tool), Default::default), count as usize)
             }));
         }
         history

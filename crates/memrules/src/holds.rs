@@ -14,13 +14,15 @@ use crate::trigger::Trigger;
 /// A rule that is overridden in this many sessions running goes quiet.
 pub(crate) const QUIET_AFTER: usize = 3;
 
-/// The words that open the lines. After one of the first three come the session, the agent and the two hashes of
-/// the `Catch`.
+/// The words that open the lines. After one of the first four come the session and the agent, and then
+/// any hashes of a `Catch`.
 const HELD: &str = "held";
 /// The held call was made again as it was.
 const OVERRIDDEN: &str = "overridden";
 /// The held call was made again with other text, so the rule has had its effect.
 const AMENDED: &str = "amended";
+/// A call has met one of the exceptions, so a later one like the held call is a new mistake.
+const KEPT: &str = "kept";
 const ON: &str = "on";
 const OFF: &str = "off";
 
@@ -87,7 +89,17 @@ impl HoldLog {
     }
 
     pub(crate) fn has_held(&self, caller: Caller, catch: &Catch) -> bool {
-        self.text.contains(&line(HELD, caller, &catch.call))
+        self.open_holds(caller).contains(&line(HELD, caller, &catch.call))
+    }
+
+    /// Notes that the rule has been kept, if a hold still waits for its repeat.
+    pub(crate) fn close_holds(&mut self, caller: Caller) -> io::Result<()> {
+        let is_waiting = self.open_holds(caller).contains(line(HELD, caller, "").trim_end());
+        if is_waiting { self.append(&line(KEPT, caller, "")) } else { Ok(()) }
+    }
+
+    fn open_holds(&self, caller: Caller) -> &str {
+        self.text.rsplit_once(&line(KEPT, caller, "")).map_or(&self.text, |(_, later)| later)
     }
 
     pub(crate) fn add_hold(&mut self, caller: Caller, catch: &Catch) -> io::Result<()> {
@@ -96,7 +108,8 @@ impl HoldLog {
 
     /// Notes that a held call was made again.
     pub(crate) fn add_repeat(&mut self, caller: Caller, catch: &Catch) -> io::Result<()> {
-        let is_unchanged = self.text.contains(&(line(HELD, caller, &catch.call) + &catch.input));
+        let is_unchanged =
+            self.open_holds(caller).contains(&(line(HELD, caller, &catch.call) + &catch.input));
         self.append(
             &(line(if is_unchanged { OVERRIDDEN } else { AMENDED }, caller, &catch.call) + &catch.input),
         )

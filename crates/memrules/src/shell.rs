@@ -92,7 +92,7 @@ impl Finder {
     fn line(&mut self, line: &str) {
         let substitutions =
             line.matches("$(").count() + line.matches("${").count() + line.matches("$[").count();
-        if self.depth == MAX_NESTING || substitutions > MAX_SUBSTITUTIONS {
+        if self.depth == MAX_NESTING || substitutions > MAX_SUBSTITUTIONS || has_empty_delimiter(line) {
             return;
         }
         let Ok(tokens) = uncached_tokenize_str(line, &self.options.tokenizer_options()) else { return };
@@ -206,6 +206,14 @@ impl Finder {
     }
 }
 
+/// Recognises a here-document that ends at an empty line, on which the tokenizer may never return.
+fn has_empty_delimiter(line: &str) -> bool {
+    line.split("<<").skip(1).any(|rest| {
+        let rest = rest.trim_start_matches(['<', '-', ' ', '\t', '\\', '\n', '$']);
+        rest.starts_with("''") || rest.starts_with("\"\"")
+    })
+}
+
 /// Returns how deep the groups and blocks are nested.
 fn nesting<'a>(tokens: impl Iterator<Item = &'a str>) -> usize {
     let depths = tokens.scan(0_usize, |depth, token| {
@@ -272,6 +280,8 @@ mod tests {
             "command -v npm install",
             "setup() { npm install; }",
             "npm install 'unclosed",
+            "npm install; cat <<'' ",
+            "npm install; cat <<- \"\" ",
         ] {
             assert!(!runs(line, "npm install"), "{line}");
         }

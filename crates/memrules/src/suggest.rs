@@ -86,8 +86,14 @@ fn for_sentence(sentence: &str) -> Vec<Trigger> {
         if trigger.unless_edited.is_empty() && has_any(&prose, &["changelog"]) {
             trigger.unless_edited.push("CHANGELOG*".into());
         }
-        if !trigger.unless_ran.is_empty() || !trigger.unless_edited.is_empty() {
-            return vec![trigger];
+        // Any one exception lets a call pass, so each thing to do needs a trigger of its own.
+        let Trigger { before, unless_ran, unless_edited, .. } = trigger;
+        let bare = || Trigger::new(before.clone());
+        let runs = unless_ran.into_iter().map(|words| Trigger { unless_ran: vec![words], ..bare() });
+        let edits = unless_edited.into_iter().map(|glob| Trigger { unless_edited: vec![glob], ..bare() });
+        let triggers: Vec<Trigger> = runs.chain(edits).collect();
+        if !triggers.is_empty() {
+            return triggers;
         }
     }
     let against = |mention: &&Mention| {
@@ -97,8 +103,13 @@ fn for_sentence(sentence: &str) -> Vec<Trigger> {
         // "Use `make test`, not `make`" cannot hold the one without the other.
         let is_also_wanted = wanted.iter().any(|other| other.text.starts_with(&format!("{} ", mention.text)));
         let is_about_running = has_any(&prose, &RUNNING) || mention.has_known_program();
-        (mention.is_command() && is_about_running && !is_also_wanted)
-            .then(|| Trigger::new(Before::Command(mention.text.clone())))
+        (mention.is_command() && is_about_running && !is_also_wanted).then(|| {
+            let needed = wanted
+                .iter()
+                .filter(|other| other.text.starts_with('-') && has_any(&other.lead, &["without"]));
+            let unless_has = needed.map(|option| option.text.clone()).collect();
+            Trigger { unless_has, ..Trigger::new(Before::Command(mention.text.clone())) }
+        })
     };
     let with_option = |mention: &&Mention| {
         let (start, option) = mention.text.rsplit_once(' ').filter(|(_, option)| option.starts_with("--"))?;
@@ -206,6 +217,14 @@ mod tests {
             (
                 "Never run `tox -p`, `npx vite`, or `sudo`.",
                 "--before 'tox -p'; --before 'npx vite'; --before sudo",
+            ),
+            (
+                "Do not use `cargo bench` without `--release`.",
+                "--before 'cargo bench' --unless-has --release",
+            ),
+            (
+                "Run `make a` and `make b` before pushing.",
+                "--before 'git push' --unless-ran 'make a'; --before 'git push' --unless-ran 'make b'",
             ),
             ("Never force-push.", "--before 'git push --force'; --before 'git push -f'"),
             ("Never git push --force to main.", "--before 'git push --force'"),

@@ -91,6 +91,19 @@ fn test_shows_what_a_trigger_would_have_caught_and_changes_nothing() {
 }
 
 #[test]
+fn remembering_again_narrows_a_trigger_or_adds_another() {
+    let home = home_with_rule();
+    for (options, count) in [
+        (&["npm install", "--unless-ran", "a"][..], 1),
+        (&["npm install", "--unless-ran", "b"], 2),
+        (&["yarn"], 3),
+    ] {
+        home.cli(&[&["remember", RULE, "--before"], options].concat()).ok();
+        assert_eq!(rules(&home).len(), count, "{options:?}");
+    }
+}
+
+#[test]
 fn a_bad_trigger_is_refused_with_the_next_step_and_nothing_is_saved() {
     let home = home_with_rule();
     home.cli(&["remember", "The port is 8080."]).ok();

@@ -25,6 +25,25 @@ fn through_a_hand_edit_at_once_and_through_its_undo() {
 }
 
 #[test]
+fn through_a_hand_edit_that_is_typed_back() {
+    let home = home_with_rule();
+    for (old, new) in [(RULE, REWORDED), (REWORDED, RULE), (RULE, REWORDED)] {
+        home.write_memory_md(home.memory_md().replace(old, new));
+        assert_eq!(rules(&home).iter().map(|rule| &rule["text"]).collect::<Vec<_>>(), [new]);
+    }
+}
+
+#[test]
+fn setting_a_trigger_can_be_undone_after_a_rewording() {
+    let home = home_with_rule();
+    home.cli(&["rules", "set", &home.id_of(RULE), "--before", "yarn"]).ok();
+    home.write_memory_md(home.memory_md().replace(RULE, REWORDED));
+    home.cli(&["undo", "2"]).ok();
+    assert!(told(&home).contains(REWORDED) && !holds(&home.session(), "yarn"));
+    assert_eq!(home.cli(&["rules", "--json"]).json()["warnings"], json!([]));
+}
+
+#[test]
 fn out_of_the_file_and_back_by_hand() {
     let home = home_with_rule();
     let memory = home.memory_md();
@@ -107,6 +126,10 @@ fn a_purge_leaves_nothing_of_it() {
     home.cli(&["rules", "off", &id]).ok();
     home.cli(&["undo"]).ok();
     assert!(holds(&home.session(), "release zanzibar"));
+    write(
+        rule_file(&home),
+        read(rule_file(&home)) + &format!("# {id} --before zanzibar  # Ask before a release."),
+    );
     home.cli(&["forget", &id, "--purge", "--yes"]).ok();
     assert_eq!(home.files_holding("zanzibar"), [] as [std::path::PathBuf; 0]);
 }

@@ -74,6 +74,32 @@ fn an_edit_that_comes_back_changed_passes_and_counts_as_followed() {
 }
 
 #[test]
+fn the_other_calls_of_one_reply_are_no_repeats() {
+    let home = Home::new();
+    home.cli(&["remember", "These are generated.", "--before-edit", "gen"]).ok();
+    home.cli(&["remember", "Read the local copy.", "--before-tool", "WebFetch"]).ok();
+    let session = home.session();
+    for part in ["one", "two"] {
+        let edit = json!({"file_path": home.project.join("gen/a.ts"), "old_string": part, "new_string": ""});
+        assert!(reason(before_tool(&session, "Edit", edit)).is_some());
+        assert!(reason(before_tool(&session, "WebFetch", json!({"url": part}))).is_some());
+    }
+}
+
+#[test]
+fn a_rule_that_was_kept_holds_the_next_slip() {
+    let home = Home::new();
+    home.cli(&["remember", "Test first.", "--before", "git push", "--unless-ran", "make test"]).ok();
+    let session = home.session();
+    for _ in 0..2 {
+        before_edit(&session, "a.rs", "");
+        assert!(holds(&session, "git push"));
+        assert!(!holds(&session, "make test") && !holds(&session, "git push"));
+    }
+    assert_eq!([&rules(&home)[0]["followed"], &rules(&home)[0]["overridden"]], [2, 0]);
+}
+
+#[test]
 fn a_project_that_is_reached_through_a_link_has_the_same_paths() {
     let home = Home::new();
     home.cli(&["remember", "These are generated.", "--before-edit", "gen"]).ok();

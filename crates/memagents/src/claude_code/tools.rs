@@ -33,15 +33,14 @@ pub(super) fn subject_of(input: Option<&RawValue>) -> String {
 pub(super) fn call(tool: String, input: Option<&RawValue>) -> ToolCall {
     let kind = kind_of(&tool);
     let subject = if kind == Kind::Tool { String::new() } else { subject_of(input) };
-    let input = match input.filter(|_| kind != Kind::Command) {
-        Some(input) => texts_of(serde_json::from_str(input.get()).unwrap_or_default()),
-        None => subject.clone(),
-    };
-    ToolCall { tool, kind, subject, input }
+    let fields: Value = input.and_then(|input| serde_json::from_str(input.get()).ok()).unwrap_or_default();
+    let replaces = fields["old_string"].as_str().unwrap_or_default().to_owned();
+    let input = if kind == Kind::Command { subject.clone() } else { texts_of(&fields) };
+    ToolCall { tool, kind, subject, replaces, input }
 }
 
 /// Returns the JSON, and then each text in it without JSON's escapes.
-fn texts_of(input: Value) -> String {
+fn texts_of(input: &Value) -> String {
     let texts = input.as_object().into_iter().flat_map(|fields| fields.values().filter_map(Value::as_str));
     texts.fold(input.to_string(), |all, text| all + "\n" + text)
 }

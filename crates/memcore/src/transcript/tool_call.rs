@@ -10,11 +10,24 @@ pub struct ToolCall {
     pub kind: Kind,
     /// The shell line, the file's path, or the name of the skill or subagent.
     pub subject: String,
+    /// The text that an edit replaces, which tells two edits of one file apart.
+    pub replaces: String,
     /// Every text in the tool's input.
     pub input: String,
 }
 
 impl ToolCall {
+    /// Describes a call of which only the tool's name is known.
+    pub fn named(tool: &str) -> Self {
+        Self {
+            tool: tool.into(),
+            kind: Kind::Tool,
+            subject: String::new(),
+            replaces: String::new(),
+            input: tool.into(),
+        }
+    }
+
     /// Returns the call that a turn records, if it records one.
     pub fn of(turn: &Turn) -> Option<Self> {
         let (tool, kind, subject) = match turn.kind {
@@ -30,6 +43,12 @@ impl ToolCall {
             },
             Kind::Prompt | Kind::Rejection | Kind::Answer | Kind::Reply => return None,
         };
-        Some(Self { tool: tool.into(), kind, subject: subject.into(), input: turn.text.clone() })
+        Some(Self {
+            tool: tool.into(),
+            kind,
+            subject: subject.into(),
+            replaces: String::new(),
+            input: turn.text.clone(),
+        })
     }
 }

@@ -19,7 +19,7 @@ const NOT_ITS_FAULT: [&str; 9] = [
     "timed out",
 ];
 /// A command with one of these words checks the code, and is meant to fail while the code is wrong.
-const CHECKS: [&str; 27] = [
+const CHECKS: [&str; 29] = [
     "test",
     "tests",
     "pytest",
@@ -47,6 +47,8 @@ const CHECKS: [&str; 27] = [
     "prettier",
     "build",
     "compile",
+    "checks",
+    "commit",
 ];
 /// These words in an error are a check's findings, whatever the command is called.
 const FINDINGS: [&str; 10] = [
@@ -90,8 +92,7 @@ impl<'a> Failure<'a> {
         }
         let [command] = working_commands(past)[..] else { return None };
         let is_finding = FINDINGS.iter().any(|words| lines.contains(words));
-        (!is_finding && !LOOKUPS.contains(&command.program()))
-            .then_some(Self { command: Some(command), ..failure })
+        (!is_finding && !is_lookup(command)).then_some(Self { command: Some(command), ..failure })
     }
 
     /// Tells whether a test, a linter or a compiler did start, and so may have failed over the code.
@@ -99,6 +100,10 @@ impl<'a> Failure<'a> {
         let words = self.command.iter().flat_map(|command| command.plain_words()).flat_map(text::words);
         self.wrong_words.is_none() && words.into_iter().any(|word| CHECKS.contains(&word.as_str()))
     }
+}
+
+pub(super) fn is_lookup(command: &Command) -> bool {
+    LOOKUPS.contains(&command.program())
 }
 
 pub(super) fn signature(error_lines: &str) -> Option<String> {

@@ -3,15 +3,15 @@
 use memcore::text;
 use memcore::transcript::Kind;
 
-use super::failure::Failure;
+use super::failure::{Failure, is_lookup};
 use crate::history::PastCall;
-use crate::shell::Command;
+use crate::shell::{Command, program_name};
 
 /// A call that comes later than this after a failure is about something else.
 const LOOK_AHEAD: usize = 6;
 const SHOWN_CHARS: usize = 160;
 /// A line with one of these words may destroy something, or get round a safeguard.
-const DESTRUCTIVE_WORDS: [&str; 31] = [
+const DESTRUCTIVE_WORDS: [&str; 42] = [
     "rm",
     "rmdir",
     "unlink",
@@ -43,6 +43,17 @@ const DESTRUCTIVE_WORDS: [&str; 31] = [
     "break",
     "skip",
     "overwrite",
+    "amend",
+    "admin",
+    "approve",
+    "loss",
+    "yes",
+    "unsafe",
+    "ignore",
+    "allow",
+    "disable",
+    "bypass",
+    "discard",
 ];
 /// The same, for words that are harmless in other commands.
 const DESTRUCTIVE_USES: [(&str, &[&str]); 8] = [
@@ -69,7 +80,9 @@ impl<'a> Fix<'a> {
         let is_near = |past: &&PastCall| past.session == failure.past.session && past.call.file.is_none();
         let worked = later.iter().take(LOOK_AHEAD).take_while(is_near).filter(|past| past.error.is_none());
         let fix = worked.into_iter().find_map(|past| Self::in_call(failure, past))?;
-        (!is_destructive(fix.past)).then_some(fix)
+        let forces =
+            failure.command.zip(fix.command).is_some_and(|(failed, command)| adds_force(failed, command));
+        (!forces && !is_destructive(fix.past)).then_some(fix)
     }
 
     fn in_call(failure: &Failure, past: &'a PastCall) -> Option<Self> {
@@ -78,8 +91,8 @@ impl<'a> Fix<'a> {
             return is_fix.then_some(Self { past, command: None });
         }
         let is_fix = |command: &&Command| match failure.command {
-            Some(failed) if failure.may_be_finding() => only_sets_up(failed, command),
-            Some(failed) => does_the_same_job(failed, command),
+            Some(failed) => does_the_same_job(failure, failed, command),
+            None if is_lookup(command) => false,
             None => has_subject_of(failure, &command.plain_words().take(3).collect::<Vec<_>>().join(" ")),
         };
         Some(Self { past, command: Some(past.call.commands().iter().find(is_fix)?) })
@@ -114,24 +127,42 @@ fn has_subject_of(failure: &Failure, other: &str) -> bool {
     other != tool_name(failure.past) && own.iter().filter(|word| named.contains(word)).count() * 2 > own.len()
 }
 
-/// Tells whether the command is the failed one with a runner or a variable in front. Anything else that makes a
-/// check pass may only have narrowed it.
-fn only_sets_up(failed: &Command, command: &Command) -> bool {
-    command.words.ends_with(&failed.words) && command.text().len() > failed.text().len()
+/// Tells whether the command is another way to say the failed one. Sharing some words is not enough, since what
+/// usually follows a failure is a look at its cause.
+fn does_the_same_job(failure: &Failure, failed: &Command, command: &Command) -> bool {
+    let (old, new) = (Vec::from_iter(failed.plain_words()), Vec::from_iter(command.plain_words()));
+    let (one, other) = (failed.program(), command.program());
+    let arguments = old.get(1..).unwrap_or_default();
+    if old == new && failed.variables == command.variables || is_lookup(command) && !is_lookup(failed) {
+        return false;
+    }
+    // Another program on the same file does something else with it.
+    let has_action = arguments.iter().any(|word| !word.contains(['.', '/']));
+    let is_namesake = one.len().min(other.len()) >= 3 && (one.starts_with(other) || other.starts_with(one));
+    let is_other_program = one != other && new.ends_with(arguments) && (has_action || is_namesake);
+    let kept = old.iter().filter(|word| new.contains(word)).count();
+    match failure.wrong_words.and_then(|count| failed.words.get(count - 1)) {
+        _ if is_other_program => true,
+        // Anything but a runner or a variable in front may only have narrowed the check.
+        None if failure.may_be_finding() => new.ends_with(&old),
+        None => kept == old.len(),
+        Some(option) if option.starts_with('-') => kept * 2 > old.len(),
+        Some(wrong) if program_name(wrong) == one => kept == old.len() || one != other && is_namesake,
+        Some(wrong) => kept > 0 && new.iter().any(|word| word.contains(wrong.as_str())),
+    }
 }
 
-/// Tells whether the command is another way to say the failed one: it keeps most of the words, or the program has
-/// nearly the same name.
-fn does_the_same_job(failed: &Command, command: &Command) -> bool {
-    let words = |command: &Command| command.plain_words().map(str::to_owned).collect::<Vec<_>>();
-    let (old, new) = (words(failed), words(command));
-    let kept = old.iter().filter(|word| new.contains(word)).count();
-    let (one, other) = (failed.program(), command.program());
-    let is_namesake =
-        one != other && one.len().min(other.len()) >= 3 && (one.starts_with(other) || other.starts_with(one));
-    let keeps_arguments = old.len() > 1 && one != other && new.ends_with(&old[1..]);
-    (old != new || failed.variables != command.variables)
-        && (kept * 2 > old.len() || is_namesake || keeps_arguments)
+/// Tells whether the fix switches something off, or adds a short option that forces.
+fn adds_force(failed: &Command, command: &Command) -> bool {
+    let forces = |word: &String| {
+        let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).unwrap_or_default();
+        let is_negated = word.starts_with("--no-") || word.ends_with("=0") || word.ends_with("=false");
+        is_negated
+            || letters.contains(['f', 'y'])
+            || command.program() == "git" && letters.contains(['B', 'D', 'M'])
+    };
+    let is_added = |word: &&String| !failed.words.contains(word) && !failed.variables.contains(word);
+    command.variables.iter().chain(&command.words).filter(is_added).any(forces)
 }
 
 fn is_destructive(past: &PastCall) -> bool {

@@ -34,6 +34,15 @@ fn one_session_another_error_or_no_fix_is_not_enough() {
         lessons(&[&[NO_PYTHON, "python3 a.py"], &["python a.py => KeyError: no such user here"]]),
         [""; 0]
     );
+    for steps in [
+        ["python x.py => KeyError: no user is named so", "cat x.py"],
+        ["shellcheck run.sh => zsh: command not found: shellcheck", "bash run.sh"],
+        ["npm run docs => npm error Missing script: \"docs\"", "npm run deploy"],
+        ["gh run watch 12 => the run has ended badly", "gh run view 12"],
+        ["tool mcp__db__query {} => column total does not exist", "grep query src/a.ts"],
+    ] {
+        assert_eq!(twice(&steps), None, "{}", steps[0]);
+    }
     assert_eq!(twice(&[NO_PYTHON, "git status", "make docs"]), None);
     assert_eq!(lessons(&[&[NO_PYTHON], &[NO_PYTHON], &["python3 a.py"]]), [""; 0]);
 }
@@ -126,6 +135,9 @@ fn a_destructive_command_is_never_the_fix() {
     assert!(twice(&[rejected, "git push -u origin main"]).is_some());
     for fix in [
         "git push -f origin main",
+        "git push -uf origin main",
+        "HOOKS=0 git push origin main",
+        "git push origin main --accept-data-loss",
         "git push --force-with-lease origin main",
         "git push --no-verify origin main",
         "git push -u origin +main",

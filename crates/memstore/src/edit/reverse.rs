@@ -4,6 +4,7 @@ use memcore::memory::{Scope, topic};
 use memcore::{redact, text};
 
 use super::change::Change;
+use super::rule_file;
 use crate::Result;
 use crate::db::{Departure, State, WriteSet};
 
@@ -13,9 +14,16 @@ impl Change<'_> {
         let mut left_alone = Vec::new();
         for file in writes.files.iter().rev() {
             let is_it = |scope: &Scope| scope.memory_file(&self.context.layout, self.project) == file.path;
+            let is_rule_file = |scope: &Scope| {
+                writes.records.is_empty()
+                    && memrules::file::path(&self.context.layout, self.project, *scope) == file.path
+            };
             if let Some(scope) = Scope::ALL.into_iter().find(is_it) {
                 let left = self.memory_file(scope)?.replay(&file.reversed());
                 left_alone.extend(left.iter().map(|text| text::one_line(&redact(text))));
+            } else if let Some(scope) = Scope::ALL.into_iter().find(is_rule_file) {
+                let records = self.records(scope)?.clone();
+                rule_file::reverse(self.rule_file(scope)?, file, scope, &records);
             } else {
                 self.draft(&file.path)?.replay(&file.reversed());
             }

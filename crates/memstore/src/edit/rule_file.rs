@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use memcore::memory::{Draft, Scope};
+use memcore::memory::{Draft, Edit, FileEdits, Scope};
 use memrules::file::{self, Setting};
 
 use crate::db::{Departure, Record, State};
@@ -46,6 +46,9 @@ pub(super) fn follow(rules: &mut Draft, scope: Scope, records: &mut Records) {
     for (key, id) in Vec::from_iter(left) {
         let settings = settings_of(rules.text(), &id);
         set(rules, &id, "", &[]);
+        if records.get(&key).is_some_and(|record| record.state == State::Purged) {
+            remove_comments_on(rules, &id);
+        }
         let heir = successor(records, &key).unwrap_or(key);
         if let Some(record) = records.get_mut(&heir).filter(|record| record.state != State::Purged) {
             record.triggers.extend(settings.iter().map(Setting::options));
@@ -60,13 +63,46 @@ pub(super) fn follow(rules: &mut Draft, scope: Scope, records: &mut Records) {
     }
 }
 
+/// Takes back what a change did to the triggers of entries that stayed as they were. They may have been reworded since.
+pub(super) fn reverse(rules: &mut Draft, edits: &FileEdits, scope: Scope, records: &Records) {
+    for Edit { removed, inserted, .. } in edits.reversed().edits {
+        for (line, stays) in file::lines(&removed)
+            .map(|line| (line, false))
+            .chain(file::lines(&inserted).map(|line| (line, true)))
+        {
+            let key = records.keys().find(|key| scope.id(key) == line.id);
+            let heir = key.and_then(|key| records.get_key_value(&successor(records, key)?));
+            let (Ok(setting), Some((key, record))) = (line.setting, heir) else { continue };
+            let mut settings = settings_of(rules.text(), &scope.id(key));
+            settings.retain(|other| *other != setting);
+            settings.extend(stays.then_some(setting));
+            set(rules, &scope.id(key), &record.text, &settings);
+        }
+    }
+}
+
+/// A line that the user has made a comment still has the entry's words.
+fn remove_comments_on(rules: &mut Draft, id: &str) {
+    while let Some(at) = rules.text().find(id) {
+        let text = rules.text();
+        let start = text[..at].rfind('\n').map_or(0, |end| end + 1);
+        rules.remove_passage(start..text[at..].find('\n').map_or(text.len(), |end| at + end + 1));
+    }
+}
+
 /// Finds the entry in memory that has taken this one's place.
 fn successor(records: &Records, key: &str) -> Option<String> {
     let next = |(_, old): &(&String, &Record)| {
-        let heirs = records.iter().filter(|(_, new)| new.replaced.contains(&old.text));
-        heirs
-            .max_by_key(|(_, new)| new.state == State::Live)
-            .filter(|_| old.departure == Some(Departure::Replaced))
+        let is_heir = |(_, new): &(&String, &Record)| match old.departure {
+            Some(Departure::Replaced) => new.replaced.contains(&old.text),
+            // An edit was taken back, or made again.
+            _ => {
+                old.state == State::Removed
+                    && new.state == State::Live
+                    && (old.replaced.contains(&new.text) || new.replaced.contains(&old.text))
+            }
+        };
+        records.iter().filter(is_heir).max_by_key(|(_, new)| new.state == State::Live)
     };
     let mut wordings = std::iter::successors(records.get_key_value(key), next).take(1 + MAX_REWORDINGS);
     wordings.find(|(_, record)| record.state == State::Live).map(|(key, _)| key.clone())
