@@ -142,6 +142,14 @@ mod tests {
     }
 
     #[test]
+    fn a_malformed_glob_covers_nothing() {
+        let deep = format!("{}x{}", "{a,".repeat(40), "}".repeat(40));
+        for glob in ["{", "db/{x", "}", "db/[", "db/[]", "db/[z-", "db/x\\", "[é-", "{{,", &deep] {
+            assert!(!edit("/shop/db/é.sql").edits(glob), "{glob}");
+        }
+    }
+
+    #[test]
     fn a_tool_is_named_whole_by_a_glob_or_with_its_skill() {
         let call = |tool: &str, subject: &str| {
             let tool = ToolCall { subject: subject.into(), ..ToolCall::named(tool) };

@@ -7,6 +7,7 @@ mod activity;
 mod call;
 pub mod file;
 mod guard;
+mod here_documents;
 mod history;
 mod holds;
 pub mod lessons;

@@ -4,6 +4,8 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand
 use brush_parser::word::{self, WordPiece, WordPieceWithSource};
 use brush_parser::{ParserOptions, Token, parse_tokens, uncached_tokenize_str, unquote_str};
 
+use crate::here_documents;
+
 /// The parser recurses and backtracks, so a line that is nested deeper is left alone.
 const MAX_NESTING: usize = 6;
 const MAX_SUBSTITUTIONS: usize = 100;
@@ -25,8 +27,9 @@ pub(crate) struct Command {
 
 /// Lists the commands in the order in which they start. A line that cannot be parsed has none.
 pub(crate) fn commands(line: &str) -> Vec<Command> {
-    let mut finder = Finder::default();
-    finder.line(line);
+    let (line, here_documents) = here_documents::split(line);
+    let mut finder = Finder { here_documents, ..Finder::default() };
+    finder.line(&line);
     finder.found
 }
 
@@ -83,6 +86,7 @@ fn subcommand_of_git(arguments: &[String]) -> &[String] {
 #[derive(Default)]
 struct Finder {
     options: ParserOptions,
+    here_documents: String,
     depth: usize,
     directory: Option<String>,
     found: Vec<Command>,
@@ -92,11 +96,19 @@ impl Finder {
     fn line(&mut self, line: &str) {
         let substitutions =
             line.matches("$(").count() + line.matches("${").count() + line.matches("$[").count();
-        if self.depth == MAX_NESTING || substitutions > MAX_SUBSTITUTIONS || has_empty_delimiter(line) {
+        if self.depth == MAX_NESTING || substitutions > MAX_SUBSTITUTIONS {
             return;
         }
         let Ok(tokens) = uncached_tokenize_str(line, &self.options.tokenizer_options()) else { return };
-        if nesting(tokens.iter().map(Token::to_str)) > MAX_NESTING {
+        // The parser panics if such a number is to be a file descriptor.
+        let is_huge =
+            |word: &str| word.bytes().all(|byte| byte.is_ascii_digit()) && word.parse::<i32>().is_err();
+        let redirects_huge = |pair: &[Token]| {
+            is_huge(pair[0].to_str())
+                && pair[1].to_str().starts_with(['<', '>'])
+                && pair[0].location().end.index == pair[1].location().start.index
+        };
+        if nesting(tokens.iter().map(Token::to_str)) > MAX_NESTING || tokens.windows(2).any(redirects_huge) {
             return;
         }
         let Ok(program) = parse_tokens(&tokens, &self.options) else { return };
@@ -180,16 +192,17 @@ impl Finder {
 
     fn word(&mut self, word: &ast::Word) -> String {
         self.substitutions(&word.value);
-        unquote_str(&word.value)
+        // A commit's message is often given as `"$(cat <<EOF …)"`.
+        let has_document = word.value.contains(here_documents::MARK);
+        unquote_str(&word.value) + if has_document { &self.here_documents } else { "" }
     }
 
     fn substitutions(&mut self, word: &str) {
-        // What a here-document holds is text, and the parser for words would take it for commands.
-        let word = if word.contains("<<") { "" } else { word };
         let brackets =
             word.split_inclusive(['(', ')', '{', '}']).filter_map(|part| part.get(part.len() - 1..));
         if (word.contains("$(") || word.contains('`')) && nesting(brackets) <= MAX_NESTING {
-            self.pieces(&word::parse(word, &self.options).unwrap_or_default());
+            // It also panics on `~` with a huge number.
+            self.pieces(&word::parse(&word.replace('~', "_"), &self.options).unwrap_or_default());
         }
     }
 
@@ -204,14 +217,6 @@ impl Finder {
             }
         }
     }
-}
-
-/// Recognises a here-document that ends at an empty line, on which the tokenizer may never return.
-fn has_empty_delimiter(line: &str) -> bool {
-    line.split("<<").skip(1).any(|rest| {
-        let rest = rest.trim_start_matches(['<', '-', ' ', '\t', '\\', '\n', '$']);
-        rest.starts_with("''") || rest.starts_with("\"\"")
-    })
 }
 
 /// Returns how deep the groups and blocks are nested.
@@ -255,6 +260,11 @@ mod tests {
             "diff <(npm install) log",
             "sudo env CI=1 timeout 60 npm install",
             "time npm install &",
+            "echo 99999999999 > a ~99999999999999999999999/$(ls); npm install",
+            "cat <<A <<-'B C' > $(mktemp)\na\nA\n\tb\n\tB C\nnpm install",
+            "npm install; cat <<EOF\ncut sho",
+            "npm install; cat <<'' ",
+            "grep '<<<<<<<' a; echo $((1 << (2))); npm install <<< y",
             "cat > a <<'EOF'\nit's text\nEOF\nnpm install",
             "git commit -m \"$(cat <<'EOF'\nDon't stop (yet)\nEOF\n)\" && npm install",
         ] {
@@ -280,11 +290,21 @@ mod tests {
             "command -v npm install",
             "setup() { npm install; }",
             "npm install 'unclosed",
-            "npm install; cat <<'' ",
-            "npm install; cat <<- \"\" ",
+            "cat <<  EOF | sort\nnpm install\nEOF",
+            "cat <<< 'npm install'",
+            "$(<<-$((  $((",
         ] {
             assert!(!runs(line, "npm install"), "{line}");
         }
+    }
+
+    #[test]
+    fn a_message_in_a_here_document_is_part_of_its_command() {
+        let found =
+            commands("git add . && git commit -m \"$(cat <<'EOF'\nDon't\n\nSigned-off-by: me\nEOF\n)\"");
+        let has_trailer =
+            Vec::from_iter(found.iter().map(|command| command.text().contains("Signed-off-by")));
+        assert_eq!(has_trailer, [false, false, true]);
     }
 
     #[test]
@@ -309,7 +329,7 @@ mod tests {
         }
 
         #[test]
-        fn every_command_of_any_line_has_a_word(line in r#"([a é0-9;&|<>(){}$`'"\\\n#=-]|<<|\$\(|EOF|99999999999){0,30}"#) {
+        fn every_command_of_any_line_has_a_word(line in r#"([a é0-9;&|<>(){}$`'"\\\n#=-]|<<|<<EOF |\$\(|\$\{|\nEOF\n|~|99999999999){0,30}"#) {
             prop_assert!(commands(&line).iter().all(|command| !command.words.is_empty()));
         }
     }

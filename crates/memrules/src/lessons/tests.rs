@@ -66,6 +66,8 @@ fn what_has_mostly_worked_needs_a_third_session() {
 #[test]
 fn the_trigger_ends_at_the_word_that_was_wrong() {
     for (failure, fix, trigger) in [
+        ("npm test => This project is set up for pnpm", "pnpm test", "--before 'npm test'"),
+        ("tsc -p . => sh: 1: tsc: not found", "npx tsc -p .", "--before tsc"),
         ("wrap yarn test a => error: unrecognized subcommand 'yarn'", "yarn test a", "--before 'wrap yarn'"),
         (
             "npm run e2e -- a => npm error Missing script: \"e2e\"",
