@@ -100,3 +100,29 @@ fn a_missed_message_from_before_a_purge_stays_out() {
     drop(database);
     assert_eq!(conversation(&home).len(), 2);
 }
+
+#[test]
+fn failures_that_version_2_did_not_notice_give_lessons() {
+    let home = Home::new();
+    let line = "python a.py | head";
+    let work = |session: &mut Session| {
+        let output = Ok("zsh: command not found: python");
+        let hidden = session.tool("Bash", json!({"command": line}), output).last_record.clone();
+        session.ran("python3 a.py").tool("Skill", json!({"skill": "commit"}), Err("Unknown skill: commit"));
+        session.ran("git commit");
+        hidden
+    };
+    let (mut old, database) = stored_by_version_2(&home, TYPED);
+    let hidden = work(&mut old);
+    let reading =
+        Agent::ClaudeCode.transcripts().read(&old.transcript, &Cursor::default(), u64::MAX, &mut drop);
+    let cursor = serde_json::to_value(reading.unwrap().progress.cursor).unwrap();
+    database.execute("UPDATE sessions SET progress = ?", [cursor]).unwrap();
+    let sql = "INSERT INTO turns VALUES (3, ?, 3, 6, ?, 0, ?, 'command', ?, '', 0)";
+    database.execute(sql, params![old.id, hidden, old.time, line]).unwrap();
+    work(home.session().user("Run it again."));
+
+    home.cli(&["index"]).ok();
+    let rules = home.cli(&["rules"]).ok();
+    assert!(rules.contains("--before python") && rules.contains("Skill(commit)"), "{rules}");
+}
