@@ -58,7 +58,7 @@ def assert_it_works(box, *flags):
     box.ask("/remember Tabs, not spaces.", *flags)
     assert "- Tabs, not spaces." in box.memory() and INSTRUCTION in strings(box.api.chat[-1])
     report = box.bash("claude-memory doctor", *flags)
-    assert "ran 10 hooks" in report and "problem" not in report, report
+    assert "ran 13 hooks" in report and "problem" not in report, report
 
 
 def assert_no_hook_errors(box):
