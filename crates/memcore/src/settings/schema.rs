@@ -207,7 +207,7 @@ schema! {
 
     /// Habits that earn a line in the brief.
     preferences: Preferences {
-        /// Off, sessions are not scanned for them
+        /// Off, sessions are not scanned for them, and the learning model is shown no earlier words
         Tuning enabled: bool = true;
         /// The sessions that must have used a skill or agent, or confirmed a piece of feedback
         Tuning min_sessions: usize = 3, 1..=1_000;
