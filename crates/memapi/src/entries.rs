@@ -44,12 +44,7 @@ impl Memory {
     /// Pins or unpins an entry. Without `copy`, all of its equal lines are changed.
     pub fn set_pinned(&self, id: &str, copy: Option<WhichCopy>, pinned: bool) -> Result<Summary> {
         self.edit(|change| {
-            let Found { scope, key, .. } = change.find_id(id)?;
-            if change.document(scope)?.find(&key).is_none() {
-                return Err(Error::Refused(format!(
-                    "entry {id} is not in memory. Bring it back with `claude-memory restore {id}`."
-                )));
-            }
+            let Found { scope, key, .. } = change.find_live(id)?;
             Ok(change.set_pinned(scope, &key, copy, pinned)?)
         })
     }

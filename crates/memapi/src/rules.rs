@@ -67,7 +67,7 @@ impl Memory {
     pub fn set_rule(&self, id: &str, trigger: &Trigger) -> Result<Summary> {
         let setting = Setting::by_user(checked(trigger)?);
         self.edit(|change| {
-            let Found { scope, key, .. } = live_entry(change, id)?;
+            let Found { scope, key, .. } = change.find_live(id)?;
             Ok(change.set_triggers(scope, &key, &[setting])?)
         })
     }
@@ -83,7 +83,7 @@ impl Memory {
             Lessons::log(layout, project, &trigger).switch(on)?;
         } else {
             self.edit(|change| {
-                let Found { scope, key, .. } = live_entry(change, id)?;
+                let Found { scope, key, .. } = change.find_live(id)?;
                 whole_id = scope.id(&key);
                 switch(change, scope, &key, on)
             })?;
@@ -127,22 +127,12 @@ fn switch(change: &mut Change, scope: Scope, key: &str, on: bool) -> Result<()> 
         // From now on it is the user's, and no model may change it.
         setting.is_learnt &= !on;
         setting.switch = if on { Switch::On } else { Switch::Off };
-        let mut log = HoldLog::open(layout, &file::owner(layout, change.project, scope), &setting.trigger);
+        let mut log = file::log(layout, change.project, scope, &setting.trigger);
         if on && log.tally().held > 0 {
             log.switch(true)?;
         }
     }
     Ok(change.set_triggers(scope, key, &settings)?)
-}
-
-fn live_entry(change: &mut Change, id: &str) -> Result<Found> {
-    let found = change.find_id(id)?;
-    if change.document(found.scope)?.find(&found.key).is_none() {
-        return Err(Error::Refused(format!(
-            "entry {id} is not in memory. Bring it back with `claude-memory restore {id}`."
-        )));
-    }
-    Ok(found)
 }
 
 pub(crate) fn list(context: &Context, project: &Project) -> Rules {
@@ -192,7 +182,7 @@ impl Rules {
             });
             match usable {
                 Ok((Setting { trigger, switch, is_learnt }, (id, text))) => {
-                    let log = HoldLog::open(layout, &file::owner(layout, project, scope), &trigger);
+                    let log = file::log(layout, project, scope, &trigger);
                     let origin = if is_learnt { RuleOrigin::Learning } else { RuleOrigin::User };
                     let (state, tally) = (state(switch, &trigger, &log), log.tally());
                     self.rules.push(RuleView {

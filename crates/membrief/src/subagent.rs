@@ -1,9 +1,9 @@
 //! Writes the few lines for a subagent that the client gives no memory: the pins, and the user's feedback.
 
 use memcore::files::TextFile;
-use memcore::memory::{Category, Document, Entry, PIN, Scope, topic};
+use memcore::memory::{Category, Document, Entry, Scope, topic};
 use memcore::session::{RECALL_FRAME, escape_frames};
-use memcore::{Layout, Project, redact, text};
+use memcore::{Layout, Project, text};
 
 const MAX_TOKENS: usize = 200;
 const LINE_CHARS: usize = 240;
@@ -28,7 +28,7 @@ pub fn for_subagent(layout: &Layout, project: &Project) -> memcore::Result<Strin
     let (mut room, mut left_out) =
         (MAX_TOKENS - CUT_TOKENS - text::tokens(&format!("{open}\n{HEADING}\n{close}")), 0);
     for entry in pins.chain(feedback) {
-        let words = redact(&topic::unlinked(topic::summary(&entry.text)).replace(PIN, ""));
+        let words = topic::plain_summary(&entry.text);
         let line = format!("- {}\n", escape_frames(&text::short_line(&words, LINE_CHARS)));
         match room.checked_sub(text::tokens(&line)) {
             _ if lines.contains(&line) => {}

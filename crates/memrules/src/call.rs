@@ -1,11 +1,11 @@
 //! Prepares a tool call for comparing with triggers.
 
 use std::cell::OnceCell;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use memcore::transcript::{Kind, ToolCall};
-use memcore::{Project, text};
+use memcore::{Project, files, text};
 
 use crate::shell::{self, Command, program_name};
 
@@ -93,13 +93,7 @@ pub(crate) fn checkouts(project: &Project) -> Rc<[PathBuf]> {
 }
 
 fn in_checkout(path: &str, checkouts: &[PathBuf]) -> Option<String> {
-    let mut plain = PathBuf::new();
-    for part in checkouts.last()?.join(path).components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            part => plain.push(part),
-        }
-    }
+    let plain = files::without_dots(&checkouts.last()?.join(path));
     // A worktree may lie inside the main checkout, so the shortest path is the right one.
     let shortest = |path: &Path| {
         let paths = checkouts.iter().filter_map(|checkout| path.strip_prefix(checkout).ok()?.to_str());

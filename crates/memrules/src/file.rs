@@ -8,8 +8,8 @@ use std::path::PathBuf;
 
 use memcore::memory::Scope;
 use memcore::{Layout, Project, encode_path, redact, text};
-use serde::Serialize;
 
+use crate::holds::HoldLog;
 use crate::trigger::{Trigger, TriggerError};
 
 pub const HEADING: &str = "# Each line has the id of a memory entry, and a trigger as `claude-memory rules set` takes it.\n\
@@ -17,8 +17,7 @@ pub const HEADING: &str = "# Each line has the id of a memory entry, and a trigg
 const ID_CHARS: usize = 7;
 const WORDS_CHARS: usize = 400;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Switch {
     On,
     Off,
@@ -54,7 +53,7 @@ pub enum LineError {
 }
 
 /// Returns the name that a memory file's rules go by.
-pub fn owner(layout: &Layout, project: &Project, scope: Scope) -> String {
+fn owner(layout: &Layout, project: &Project, scope: Scope) -> String {
     let usual = project.memory.strip_prefix(layout.projects()).ok().filter(|path| path.ends_with("memory"));
     match scope {
         Scope::Global => "global".into(),
@@ -66,6 +65,10 @@ pub fn owner(layout: &Layout, project: &Project, scope: Scope) -> String {
 
 pub fn path(layout: &Layout, project: &Project, scope: Scope) -> PathBuf {
     layout.rules().join(owner(layout, project, scope) + ".txt")
+}
+
+pub fn log(layout: &Layout, project: &Project, scope: Scope, trigger: &Trigger) -> HoldLog {
+    HoldLog::open(layout, &owner(layout, project, scope), trigger)
 }
 
 /// Lists the lines that are neither blank nor comments.

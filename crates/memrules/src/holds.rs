@@ -47,7 +47,7 @@ pub(crate) struct Caller<'a> {
 
 impl HoldLog {
     /// `owner` tells apart the same trigger in two projects. A log that cannot be read is empty.
-    pub fn open(layout: &Layout, owner: &str, trigger: &Trigger) -> Self {
+    pub(crate) fn open(layout: &Layout, owner: &str, trigger: &Trigger) -> Self {
         let name = text::fingerprint(format!("{owner} {trigger}"));
         let path = layout.rules().join(format!("holds/{name}.log"));
         Self { text: String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).into_owned(), path }

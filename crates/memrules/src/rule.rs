@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 
 use memcore::files::TextFile;
-use memcore::memory::{Document, Entry, PIN, Scope, topic};
-use memcore::{Layout, Project, redact, text};
+use memcore::memory::{Document, Entry, Scope, topic};
+use memcore::{Layout, Project, text};
 
 use crate::file::{self, Switch};
 use crate::holds::HoldLog;
@@ -68,9 +68,7 @@ impl<'a> Rules<'a> {
 
     pub fn log_of(&self, rule: &Rule) -> HoldLog {
         match rule.scope {
-            Some(scope) => {
-                HoldLog::open(self.layout, &file::owner(self.layout, self.project, scope), &rule.trigger)
-            }
+            Some(scope) => file::log(self.layout, self.project, scope, &rule.trigger),
             None => Lessons::log(self.layout, self.project, &rule.trigger),
         }
     }
@@ -79,8 +77,7 @@ impl<'a> Rules<'a> {
     pub fn current(&self, rule: &Rule) -> Option<(String, String)> {
         let Some(scope) = rule.scope else { return Some((rule.id.clone(), rule.words.clone())) };
         let entry = self.entry_of(rule, scope)?;
-        let words = topic::unlinked(topic::summary(&entry.text)).replace(PIN, "");
-        let mut words = text::short_line(&redact(&words), WORDS_CHARS);
+        let mut words = text::short_line(&topic::plain_summary(&entry.text), WORDS_CHARS);
         if let Some(link) = topic::link(&entry.text).filter(|_| scope == Scope::Project) {
             words += &format!(" (More: {})", self.project.memory.join(link.file).display());
         }
@@ -93,7 +90,7 @@ impl<'a> Rules<'a> {
         let with_id = |document: &Document| {
             document.entries().iter().find(|entry| scope.id(&entry.key) == rule.id).cloned()
         };
-        // Most entries are one line, which takes a hundredth of the time to parse.
+        // Most entries are one line, and then the rest of the file need not be parsed.
         let line = text.lines().find(|line| line.ends_with(&rule.words));
         line.and_then(|line| with_id(&Document::parse(line))).or_else(|| {
             let document = Document::parse(text.as_str());

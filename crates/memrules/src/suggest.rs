@@ -67,37 +67,12 @@ pub fn triggers_for(rule: &str) -> Vec<Trigger> {
 fn for_sentence(sentence: &str) -> Vec<Trigger> {
     let (mentions, prose) = mentions(sentence);
     let (forbidden, wanted): (Vec<_>, Vec<_>) = mentions.iter().partition(|mention| mention.is_forbidden());
-    let is_timed = has_any(&prose, &["before", "every", "each", "without"]);
-    let occasion = OCCASIONS.iter().find(|(words, _)| is_timed && has_any(&prose, words));
-    let ends_turn = has_any(&prose, &["after", "before"])
-        && has_any(&prose, &["editing", "edits", "changing", "changes", "finishing", "done"]);
-    let before = match occasion {
-        Some((_, command)) => Some(Before::Command((*command).into())),
-        None => ends_turn.then(|| Before::Finish("**".into())),
-    };
-    if let Some(mut trigger) = before.map(Trigger::new) {
-        for mention in &wanted {
-            if mention.is_path() && has_any(&mention.lead, &EDITING) {
-                trigger.unless_edited.push(mention.text.clone());
-            } else if mention.is_command() && has_any(&prose, &RUNNING) {
-                trigger.unless_ran.push(mention.text.clone());
-            }
-        }
-        if trigger.unless_edited.is_empty() && has_any(&prose, &["changelog"]) {
-            trigger.unless_edited.push("CHANGELOG*".into());
-        }
-        // Any one exception lets a call pass, so each thing to do needs a trigger of its own.
-        let Trigger { before, unless_ran, unless_edited, .. } = trigger;
-        let bare = || Trigger::new(before.clone());
-        let runs = unless_ran.into_iter().map(|words| Trigger { unless_ran: vec![words], ..bare() });
-        let edits = unless_edited.into_iter().map(|glob| Trigger { unless_edited: vec![glob], ..bare() });
-        let triggers: Vec<Trigger> = runs.chain(edits).collect();
-        if !triggers.is_empty() {
-            return triggers;
-        }
+    let first = work_to_do_first(&wanted, &prose);
+    if !first.is_empty() {
+        return first;
     }
     let against = |mention: &&Mention| {
-        if mention.is_path() && has_any(&mention.lead, &EDITING) {
+        if mention.is_edited() {
             return Some(Trigger::new(Before::Edit(mention.text.clone())));
         }
         // "Use `make test`, not `make`" cannot hold the one without the other.
@@ -120,6 +95,26 @@ fn for_sentence(sentence: &str) -> Vec<Trigger> {
         })
     };
     forbidden.iter().filter_map(against).chain(wanted.iter().filter_map(with_option)).collect()
+}
+
+/// Reads "run `x` before a commit". Any one exception lets a call pass, so each thing to do gets its own trigger.
+fn work_to_do_first(wanted: &[&Mention], prose: &str) -> Vec<Trigger> {
+    let is_timed = has_any(prose, &["before", "every", "each", "without"]);
+    let ends_turn = has_any(prose, &["after", "before"])
+        && has_any(prose, &["editing", "edits", "changing", "changes", "finishing", "done"]);
+    let before = match OCCASIONS.iter().find(|(words, _)| is_timed && has_any(prose, words)) {
+        Some((_, command)) => Before::Command((*command).into()),
+        None if ends_turn => Before::Finish("**".into()),
+        None => return Vec::new(),
+    };
+    let (files, others): (Vec<&Mention>, Vec<&Mention>) =
+        wanted.iter().partition(|mention| mention.is_edited());
+    let commands = others.iter().filter(|mention| mention.is_command() && has_any(prose, &RUNNING));
+    let changelog = (files.is_empty() && has_any(prose, &["changelog"])).then(|| "CHANGELOG*".into());
+    let globs = files.iter().map(|file| file.text.clone()).chain(changelog);
+    let bare = || Trigger::new(before.clone());
+    let runs = commands.map(|command| Trigger { unless_ran: vec![command.text.clone()], ..bare() });
+    runs.chain(globs.map(|glob| Trigger { unless_edited: vec![glob], ..bare() })).collect()
 }
 
 /// Returns what a sentence mentions, and its other words.
@@ -176,8 +171,11 @@ impl Mention {
             && !has_any(&self.lead, &["forget", "skip", "without", "unless", "if", "does", "did", "is"])
     }
 
-    fn is_path(&self) -> bool {
-        !self.text.contains([' ', '(']) && self.text.contains(['/', '.', '*'])
+    /// Tells whether it is a path that the clause speaks of editing.
+    fn is_edited(&self) -> bool {
+        !self.text.contains([' ', '('])
+            && self.text.contains(['/', '.', '*'])
+            && has_any(&self.lead, &EDITING)
     }
 
     fn has_known_program(&self) -> bool {
@@ -196,8 +194,7 @@ impl Mention {
 }
 
 fn has_any(words: &str, wanted: &[&str]) -> bool {
-    let words = format!(" {} ", text::words(words).join(" "));
-    wanted.iter().any(|word| words.contains(&format!(" {word} ")))
+    text::has_phrase(words, wanted.iter().copied())
 }
 
 #[cfg(test)]

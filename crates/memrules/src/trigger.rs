@@ -3,14 +3,14 @@
 use std::fmt;
 
 use memcore::{redact, text};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::shell;
 
 const MAX_VALUE_CHARS: usize = 200;
 
 /// What Claude is about to do.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Before {
     /// Run a command that starts with these words.
     #[serde(rename = "before")]

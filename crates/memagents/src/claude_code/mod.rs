@@ -3,8 +3,8 @@
 pub mod account;
 mod hooks;
 pub mod legacy;
+mod tools;
 pub mod transcript;
 
 pub(crate) use hooks::Hooks;
 pub(crate) use transcript::Transcripts;
-mod tools;

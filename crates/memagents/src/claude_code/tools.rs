@@ -33,7 +33,10 @@ pub(super) fn subject_of(input: Option<&RawValue>) -> String {
 pub(super) fn call(tool: String, input: Option<&RawValue>) -> ToolCall {
     let kind = kind_of(&tool);
     let subject = if kind == Kind::Tool { String::new() } else { subject_of(input) };
-    let fields: Value = input.and_then(|input| serde_json::from_str(input.get()).ok()).unwrap_or_default();
+    let fields: Value = input
+        .filter(|_| kind != Kind::Command)
+        .and_then(|input| serde_json::from_str(input.get()).ok())
+        .unwrap_or_default();
     let replaces = fields["old_string"].as_str().unwrap_or_default().to_owned();
     let input = if kind == Kind::Command { subject.clone() } else { texts_of(&fields) };
     ToolCall { tool, kind, subject, replaces, input }

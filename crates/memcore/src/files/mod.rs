@@ -6,7 +6,7 @@ mod replace;
 mod text_file;
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use crate::platform;
 
@@ -57,6 +57,18 @@ pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 /// Returns a path's last part, which is empty if it is not valid Unicode.
 pub fn name_of(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+/// Removes `.` and `..` without following links.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::ParentDir => _ = plain.pop(),
+            part => plain.push(part),
+        }
+    }
+    plain
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {

@@ -5,8 +5,8 @@ use std::path::{Component, Path};
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
-use super::Category;
-use crate::{SessionId, front_matter, text};
+use super::{Category, PIN};
+use crate::{SessionId, front_matter, redact, text};
 
 const RESERVED_NAMES: [&str; 4] = ["memory", "decisions", "archive", "claude"];
 const SUPERSEDED: &str = "## Superseded ";
@@ -49,6 +49,11 @@ pub fn links(text: &str) -> Vec<Link> {
 pub fn summary(text: &str) -> &str {
     let leading = link(text).filter(|link| text::normalise(&text[..link.span.start]).is_empty());
     leading.map_or(text, |link| text[link.span.end..].trim_start_matches([' ', '—', '–', '-', ':', '*']))
+}
+
+/// Returns an entry's `summary` for quoting to Claude: redacted, and without its pin and its links.
+pub fn plain_summary(text: &str) -> String {
+    redact(&unlinked(summary(text)).replace(PIN, ""))
 }
 
 /// Returns the text with each link to a topic file reduced to its title.

@@ -1,10 +1,10 @@
 //! Finds a directory's project, and chooses its memory folder as the client does unless that is unsafe.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::{Project, encode_path};
 use crate::client_settings::{self, SettingsFile, Source};
-use crate::{Environment, Layout, git};
+use crate::{Environment, Layout, files, git};
 
 const KEY: &str = "autoMemoryDirectory";
 const MAX_NAME_BYTES: usize = 64;
@@ -115,13 +115,7 @@ fn checked_folder(value: &str, environment: &Environment) -> Result<PathBuf, Why
 
 /// Removes `.` and `..` without following links, as the client does.
 fn normalized(path: &Path) -> Option<PathBuf> {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            part => plain.push(part),
-        }
-    }
+    let plain = files::without_dots(path);
     let bytes = plain.as_os_str().as_encoded_bytes();
     (plain.is_absolute() && bytes.len() >= MIN_PATH_BYTES && !bytes.contains(&0)).then_some(plain)
 }

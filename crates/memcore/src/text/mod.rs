@@ -15,7 +15,7 @@ pub use cut::{head_and_tail, one_line, short_line, shorten, shorten_middle, shor
 pub use normalise::{normalise, normalise_prose};
 pub use phrasing::Phrasing;
 pub use sketch::Sketch;
-pub use split::{sentences, words, written_words};
+pub use split::{has_phrase, sentences, words, written_words};
 pub use stem::{stem, stem_prefix};
 pub use vocabulary::{CLAUSE_NEGATIONS, is_basic_stop_word, is_negation, is_stop_word, looks_like_rule};
 

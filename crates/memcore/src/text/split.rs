@@ -23,6 +23,13 @@ pub fn words(text: &str) -> Vec<String> {
     words
 }
 
+/// Tells whether the text has one of these words or phrases, as whole words and in any case.
+pub fn has_phrase<'a>(text: &str, phrases: impl IntoIterator<Item = &'a str>) -> bool {
+    let spaced = |text: &str| format!(" {} ", words(text).join(" "));
+    let text = spaced(text);
+    phrases.into_iter().any(|phrase| text.contains(&spaced(phrase)))
+}
+
 fn is_unspaced(character: char) -> bool {
     matches!(character, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }

@@ -39,8 +39,9 @@ pub fn usage_error(output: &str) -> Option<&str> {
 }
 
 /// Tells whether a command failed although its line ended well, as `make tset | tail` does. The error must name
-/// a word of the line, since a search may as well print such words from a file.
-pub fn hides_failure(line: &str, output: &str) -> bool {
+/// a word of the line, since a search may as well print such words from a file. `output` is called only for a
+/// line that could hide a failure.
+pub fn hides_failure(line: &str, output: impl FnOnce() -> String) -> bool {
     let is_word = |mark: char| mark.is_alphanumeric() || "-_.".contains(mark);
     let names_a_word = |error: &str| {
         let mut named = error.split(|mark| !is_word(mark)).filter(|word| word.contains(char::is_alphabetic));
@@ -58,7 +59,7 @@ pub fn hides_failure(line: &str, output: &str) -> bool {
     // A search for the words of an error finds them.
     let is_looked_for = || usage_error(line).is_some();
     line.contains(['|', ';', '\n'])
-        && usage_error(output)
+        && usage_error(&output())
             .is_some_and(|error| has_speaker(error) && names_a_word(error) && !is_looked_for())
 }
 
@@ -77,7 +78,7 @@ mod tests {
             ("npm run tset 2>&1 | tail", "npm error Missing script: \"tset\""),
             ("make tset 2>&1 | tail", "make: *** No rule to make target 'tset'.  Stop."),
         ] {
-            assert!(hides_failure(line, output), "{line}");
+            assert!(hides_failure(line, || output.into()), "{line}");
         }
     }
 
@@ -91,7 +92,7 @@ mod tests {
             ("cargo test | tail", "error: could not compile `shop`"),
             ("wrap bun test", "error: unrecognized subcommand 'bun'"),
         ] {
-            assert!(!hides_failure(line, output), "{line}");
+            assert!(!hides_failure(line, || output.into()), "{line}");
         }
     }
 }

@@ -20,6 +20,17 @@ pub struct Found {
 }
 
 impl Change<'_> {
+    /// Does the same as `find_id`, and fails if the entry has left memory.
+    pub fn find_live(&mut self, id: &str) -> Result<Found> {
+        let found = self.find_id(id)?;
+        if self.document(found.scope)?.find(&found.key).is_none() {
+            return Err(Error::Refused(format!(
+                "entry {id} is not in memory. Bring it back with `claude-memory restore {id}`."
+            )));
+        }
+        Ok(found)
+    }
+
     /// Finds an entry in memory, or else among those that have left it. The start of an id will do.
     pub fn find_id(&mut self, id: &str) -> Result<Found> {
         find(id, |scope, in_archive| {

@@ -93,7 +93,5 @@ pub(super) fn is_other_language(text: &str) -> bool {
 
 /// Tells whether the text has one of these comma-separated words or phrases.
 pub(crate) fn has_any(text: &str, cues: &str) -> bool {
-    let spaced = |text: &str| format!(" {} ", text::words(text).join(" "));
-    let text = spaced(text);
-    cues.split(',').any(|cue| text.contains(&spaced(cue)))
+    text::has_phrase(text, cues.split(','))
 }

@@ -81,7 +81,7 @@ impl OpenCalls {
             Some(Call { kind: Kind::Answer, .. }) => {
                 answers(record).unwrap_or_else(|| answers_in_text(&output()))
             }
-            Some(call) if call.kind == Kind::Command && hides_failure(&call.subject, &start_of(result)) => {
+            Some(call) if call.kind == Kind::Command && hides_failure(&call.subject, || start_of(result)) => {
                 Vec::from_iter(failed(call, &output()))
             }
             Some(call) => vec![TurnPart::of_claude(call.kind, call.subject)],
