@@ -1,7 +1,7 @@
 //! The state that memcore keeps: `state.db`, the Markdown that it describes, and the caches made from both.
 //!
-//! Each module uses only those before it: `db`, `edit`, `merge`, `ingest`, `caches`, and then `erase`, `undo`
-//! and `transfer`.
+//! Each module uses only those before it: `db`, `edit`, `merge`, `ingest`, `sessions`, `caches`, and then
+//! `erase`, `undo` and `transfer`.
 
 pub mod caches;
 mod context;
@@ -16,6 +16,7 @@ pub mod merge;
 mod notices;
 mod open;
 mod past_calls;
+pub mod sessions;
 pub mod stale;
 pub mod transfer;
 mod undo;

@@ -41,7 +41,7 @@ impl ToolCall {
                 ("Agent", name) => ("Agent", Kind::Agent, name),
                 (tool, _) => (tool, Kind::Tool, ""),
             },
-            Kind::Prompt | Kind::Rejection | Kind::Answer | Kind::Reply => return None,
+            Kind::Prompt | Kind::Rejection | Kind::Answer | Kind::Reply | Kind::Title => return None,
         };
         Some(Self {
             tool: tool.into(),

@@ -79,6 +79,10 @@ pub enum Kind {
     Tool,
     /// As `Tool`, or `Skill NAME` or `Agent NAME`. `detail` has the first lines of the error.
     FailedTool,
+    /// A name for the session. Its author is `Typed` if the user chose it, `Machine` if the client did, and `Pasted`
+    /// for the start of a plan. It shares the `seq` of the turn before it. If `detail` has a record's id, it
+    /// names the session of that record, which may be another one.
+    Title,
 }
 
 impl Kind {

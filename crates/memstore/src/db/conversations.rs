@@ -8,9 +8,9 @@ use super::columns::{named, variant};
 use super::{Span, Store};
 use crate::Result;
 
-/// Selects the turns of session `?1` that are not forgotten.
-pub(super) const VISIBLE: &str =
-    "FROM turns WHERE session = ?1 AND id NOT IN (SELECT id FROM forgotten_turns WHERE session = ?1)";
+/// Selects the turns of session `?1` that are not forgotten. Its titles are no part of the conversation.
+pub(super) const VISIBLE: &str = "FROM turns WHERE session = ?1 AND kind != 'title'
+    AND id NOT IN (SELECT id FROM forgotten_turns WHERE session = ?1)";
 
 pub struct StoredTurn {
     pub id: i64,
@@ -23,6 +23,7 @@ impl Store {
         self.all(&format!("SELECT * {VISIBLE} ORDER BY seq"), [session.as_str()], read_turn)
     }
 
+    /// Returns every stored text of a session, with its titles.
     pub fn turns_with_forgotten(&self, session: &SessionId) -> Result<Vec<Turn>> {
         self.all("SELECT * FROM turns WHERE session = ? ORDER BY seq", [session.as_str()], read_turn)
     }
@@ -75,9 +76,15 @@ impl Store {
         Ok(end("ASC")?.zip(end("DESC")?).map(|ends| (count, ends.into())))
     }
 
+    /// Returns the time of each of the session's own turns, in order, with its path if it is an edit.
+    pub fn times_and_edits(&self, session: &SessionId) -> Result<Vec<(Time, Option<String>)>> {
+        let sql = format!("SELECT at, iif(kind = 'edit', text, NULL) {VISIBLE} AND NOT is_copy ORDER BY seq");
+        self.all(&sql, [session.as_str()], |row| row.try_into())
+    }
+
     /// Returns the session's last turn, even if it is forgotten.
     pub fn last_turn(&self, session: &SessionId) -> Result<Option<Turn>> {
-        let sql = "SELECT * FROM turns WHERE session = ? ORDER BY seq DESC LIMIT 1";
+        let sql = "SELECT * FROM turns WHERE session = ? AND kind != 'title' ORDER BY seq DESC LIMIT 1";
         self.one(sql, [session.as_str()], read_turn)
     }
 

@@ -23,6 +23,7 @@ mod sharing;
 mod spend;
 mod store;
 mod summary;
+mod titles;
 mod turns;
 mod typed_messages;
 mod watermarks;

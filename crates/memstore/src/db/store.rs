@@ -16,6 +16,7 @@ pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/002_sharing.sql"),
     include_str!("../../migrations/003_trust.sql"),
     include_str!("../../migrations/004_properties_and_agents.sql"),
+    include_str!("../../migrations/005_titles.sql"),
 ];
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 

@@ -67,10 +67,9 @@ impl Store {
         self.value("SELECT EXISTS (SELECT 1 FROM rereads)", [])
     }
 
-    /// Takes some of those sessions off the list, and returns them.
-    pub fn take_rereads(&self, count: u32) -> Result<Vec<SessionId>> {
-        let sql =
-            "DELETE FROM rereads WHERE session IN (SELECT session FROM rereads LIMIT ?) RETURNING session";
-        self.all(sql, [count], |row| named(row, "session"))
+    /// Takes some of those sessions off the list. Returns each with whether it lacks only its titles.
+    pub fn take_rereads(&self, count: u32) -> Result<Vec<(SessionId, bool)>> {
+        let sql = "DELETE FROM rereads WHERE session IN (SELECT session FROM rereads LIMIT ?) RETURNING *";
+        self.all(sql, [count], |row| Ok((named(row, "session")?, row.get("titles_only")?)))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use memagents::Progress;
-use memcore::transcript::Event;
+use memcore::transcript::{Event, Kind};
 use memcore::{Time, files};
 
 use crate::db::Session;
@@ -52,16 +52,25 @@ impl NewLines {
             store.clear_line_numbers(&session.id)?;
         }
         session.opted_out |= self.events.contains(&Event::OptOut);
+        // A title is stored only beside turns, and the client may write it before the first.
+        let mut titles = Vec::new();
         for event in self.events {
             match event {
                 _ if session.opted_out => break,
+                Event::Turn(turn) if turn.kind == Kind::Title => titles.push(turn),
                 Event::Turn(turn) => store.add_turn(&session.id, &turn, now)?,
-                Event::Rewind { from_seq } => store.rewind(&session.id, from_seq)?,
+                Event::Rewind { from_seq } => {
+                    titles.retain(|title| title.seq < from_seq);
+                    store.rewind(&session.id, from_seq)?
+                }
                 Event::ForkedFrom(parent) => {
                     session.opted_out = store.session(&parent)?.is_some_and(|parent| parent.opted_out)
                 }
                 Event::OptOut => {}
             }
+        }
+        for title in titles.iter().filter(|_| !session.opted_out) {
+            store.add_title(&session.id, title)?;
         }
         store.erase_purged_turns()?;
         let damaged = self.progress.damaged_lines.saturating_sub(session.progress.damaged_lines);

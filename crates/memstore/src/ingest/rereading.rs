@@ -1,4 +1,5 @@
-//! Corrects the turns that an older version stored: their authors, their redaction, and what it missed.
+//! Corrects the turns that an older version stored: their authors, their redaction, and what it missed,
+//! such as titles.
 //!
 //! Stored turns keep their ids and their places, and the cursor stays, so nothing is learnt from twice.
 
@@ -20,22 +21,30 @@ pub fn reread_all(context: &Context) -> Result<()> {
     while store.has_rereads()? {
         let purged_at = store.last_purge()?;
         store.transaction(|| {
-            for id in store.take_rereads(SESSIONS_PER_TRANSACTION)? {
+            for (id, lacks_only_titles) in store.take_rereads(SESSIONS_PER_TRANSACTION)? {
                 let Some(session) = store.session(&id)? else { continue };
-                has_redacted |= reread(context, &session, purged_at)?;
-                refresh_digests(context, &[id])?;
+                let fresh = read_again(context, &session).unwrap_or_default();
+                let (titles, fresh): (Vec<_>, _) =
+                    fresh.into_iter().partition(|turn| turn.kind == Kind::Title);
+                if !lacks_only_titles {
+                    has_redacted |= correct(context, &session, &fresh, purged_at)?;
+                    refresh_digests(context, &[id])?;
+                }
+                // A title could repeat anything that was purged after its session began.
+                if let Some(first) = fresh.first().filter(|first| first.timestamp > purged_at) {
+                    add_titles(context, &session, titles, first)?;
+                }
             }
-            Ok(())
+            store.erase_purged_turns()
         })?;
     }
     if has_redacted { store.scrub() } else { Ok(()) }
 }
 
 /// Corrects one session, and returns whether a stored turn had a secret in it.
-fn reread(context: &Context, session: &Session, purged_at: Option<Time>) -> Result<bool> {
+fn correct(context: &Context, session: &Session, fresh: &[Turn], purged_at: Option<Time>) -> Result<bool> {
     let store = &context.store;
     let stored = store.turns_with_forgotten(&session.id)?;
-    let fresh = read_again(context, session).unwrap_or_default();
     let key = |turn: &Turn| (turn.uuid.clone(), turn.part);
     let fresh_turns: HashMap<_, _> = fresh.iter().map(|turn| (key(turn), turn)).collect();
 
@@ -60,20 +69,38 @@ fn reread(context: &Context, session: &Session, purged_at: Option<Time>) -> Resu
     }
 
     let known: HashSet<_> = stored.iter().map(key).collect();
-    let is_missed = |turn: &Turn| {
+    let is_missed = |turn: &&Turn| {
         matches!(turn.kind, Kind::Prompt | Kind::Tool | Kind::FailedTool)
             && !known.contains(&key(turn))
             && is_after_purges(turn)
     };
-    for turn in fresh.into_iter().filter(is_missed) {
+    for turn in fresh.iter().filter(is_missed) {
         if !context.is_known_excluded(&session.project) {
-            // It shares the number of the turn before it, so that every span keeps its meaning.
-            let seq = stored.iter().rfind(|before| before.line <= turn.line).map_or(0, |before| before.seq);
-            store.add_turn(&session.id, &Turn { seq, ..turn }, context.now())?;
+            let seq = seq_at(&stored, turn.line);
+            store.add_turn(&session.id, &Turn { seq, ..turn.clone() }, context.now())?;
         }
     }
-    store.erase_purged_turns()?;
     Ok(has_redacted)
+}
+
+/// Stores a session's titles, unless its first turn was erased.
+fn add_titles(context: &Context, session: &Session, titles: Vec<Turn>, first: &Turn) -> Result<()> {
+    if titles.is_empty() || context.is_known_excluded(&session.project) {
+        return Ok(());
+    }
+    let stored = context.store.turns_with_forgotten(&session.id)?;
+    let is_whole = stored.iter().any(|turn| turn.uuid == first.uuid);
+    for title in titles.into_iter().filter(|_| is_whole) {
+        let seq = seq_at(&stored, title.line);
+        context.store.add_title(&session.id, &Turn { seq, ..title })?;
+    }
+    Ok(())
+}
+
+/// Numbers a turn that is added late. It shares the number of the turn before it, so that every span keeps its
+/// meaning.
+fn seq_at(stored: &[Turn], line: u64) -> u64 {
+    stored.iter().rfind(|before| before.line <= line).map_or(0, |before| before.seq)
 }
 
 /// Reads the turns up to the cursor. Returns `None` if the transcript is gone, unreadable or another one now.

@@ -153,6 +153,7 @@ impl Conversation {
                 format!("<edited>{}</edited>\n", path.display())
             }
             Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent => format!("<ran>{shown}</ran>\n"),
+            Kind::Title => String::new(),
         };
         let elements: String =
             self.passages.iter().map(|passage| element(passage) + &passage.earlier).collect();
@@ -172,7 +173,7 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     };
     match turn.kind {
         _ if turn.is_read_only_command() => None,
-        Kind::MemoryRead | Kind::Skill | Kind::Agent => None,
+        Kind::MemoryRead | Kind::Skill | Kind::Agent | Kind::Title => None,
         // The other tools only read the web.
         Kind::Tool if !turn.text.starts_with("mcp__") => None,
         kind if kind.is_user() && turn.author == Author::Machine => None,

@@ -9,6 +9,7 @@ mod record;
 mod rewinds;
 mod sender;
 mod source;
+mod titles;
 mod tool_calls;
 mod user_text;
 

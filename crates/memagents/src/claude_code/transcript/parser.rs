@@ -10,6 +10,7 @@ use super::prompt_queue::PromptQueue;
 use super::record::{Content, Record, TurnPart, decode};
 use super::rewinds::Rewinds;
 use super::sender::{Sender, Senders};
+use super::titles::title_in;
 use super::tool_calls::OpenCalls;
 use super::user_text::{self, UserText};
 
@@ -44,6 +45,10 @@ impl TurnParser {
         events.extend(self.fork(record));
         if let Some(branch) = record.git_branch.as_deref().filter(|branch| *branch != self.branch) {
             self.branch = text::short_line(&redact(branch), 200);
+        }
+        if let Some(TurnPart { kind, author, text, detail }) = title_in(record) {
+            let (seq, uuid, part, timestamp) = (self.last_seq, String::new(), 0, None);
+            events.push(Event::Turn(Turn { seq, line, uuid, part, timestamp, kind, author, text, detail }));
         }
         let parts = match (record.kind.as_ref(), &record.message) {
             ("user", Some(message)) => self.read_user(record, &message.content, events),

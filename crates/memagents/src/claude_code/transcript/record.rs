@@ -45,6 +45,11 @@ pub(super) struct Record<'a> {
     pub plan_content: Option<&'a RawValue>,
     pub user_feedback: Option<&'a RawValue>,
     pub forked_from: Option<&'a RawValue>,
+    pub custom_title: Option<&'a RawValue>,
+    pub ai_title: Option<&'a RawValue>,
+    /// An older client's title, and the last record of the conversation that it is for.
+    pub summary: Option<&'a RawValue>,
+    pub leaf_uuid: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
