@@ -21,6 +21,25 @@ def test_the_permissions_let_claude_read_and_add_to_global_memory(box):
     assert read_and_add(box) == (True, True)
 
 
+def is_allowed(box, call):
+    box.api.replies = [call]
+    result = json.loads(box.ask("Look it up.", "--permission-mode", "manual", "--output-format", "json"))
+    return not result["permission_denials"]
+
+
+def test_the_permissions_let_claude_look_things_up_and_change_nothing(box):
+    def bash(arguments):
+        return tool("Bash", {"command": f"claude-memory {arguments}"})
+
+    lookups = [bash("sessions"), bash("search 'a b' --since 10d"), bash("rules")]
+    lookups.append(tool("Skill", {"skill": "memcore:memory-recall"}))
+    assert not any(is_allowed(box, call) for call in lookups)
+    box.run("claude-memory", "setup", "--permissions")
+    assert [is_allowed(box, call) for call in lookups] == [True] * len(lookups)
+    changes = [bash("rules off 4be19c2"), bash("forget --everything"), bash("show > notes.md")]
+    assert [is_allowed(box, call) for call in changes] == [False] * len(changes)
+
+
 def test_memory_setup_reports_and_a_change_needs_the_users_approval(box):
     command = f'"{box.home}/.local/share/memcore/plugin/bin/claude-memory" setup --permissions'
     box.api.replies = [tool("Bash", {"command": command}), text("All set.")]

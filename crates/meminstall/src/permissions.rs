@@ -1,4 +1,4 @@
-//! Manages the rules in the client's settings.json that let Claude read and add to global memory unasked.
+//! Manages the rules in the client's settings.json that let Claude look things up and add to global memory unasked.
 //! A receipt names what we added, so that a rule the user wrote is never removed.
 
 use std::path::PathBuf;
@@ -15,6 +15,25 @@ use crate::{Error, Result};
 
 const RECEIPT: &str = "setup.json";
 const BACKUP: &str = "settings.before-setup.json";
+/// No flag or argument makes these change memory or settings, call a model or use the network. `rules` has
+/// subcommands that do, so it is allowed only by itself.
+const READ_ONLY: [&str; 13] = [
+    "search *",
+    "sessions *",
+    "expand *",
+    "show *",
+    "why *",
+    "history *",
+    "decisions *",
+    "brief *",
+    "preferences *",
+    "stats *",
+    "log *",
+    "rules",
+    "rules test *",
+];
+/// The client asks before Claude loads a skill that allows commands. This one allows only some of those above.
+const RECALL_SKILL: &str = "Skill(memcore:memory-recall)";
 
 #[derive(Default, Serialize, Deserialize)]
 struct Receipt {
@@ -50,7 +69,13 @@ pub fn missing_rules(settings: &Value, layout: &Layout, environment: &Environmen
     // additions are redacted, recorded and undoable.
     let add = "Bash(claude-memory remember --global *)".into();
     let rules = [read(layout.global_memory()), read(layout.global_archive()), add];
-    rules.into_iter().filter(|rule| !is_allowed(settings, rule)).collect()
+    let lookups = READ_ONLY.map(|command| format!("Bash(claude-memory {command})"));
+    rules
+        .into_iter()
+        .chain(lookups)
+        .chain([RECALL_SKILL.into()])
+        .filter(|rule| !is_allowed(settings, rule))
+        .collect()
 }
 
 /// Adds the missing rules.
@@ -145,7 +170,7 @@ mod tests {
         let granted = fs_err::read_to_string(&path).unwrap();
         assert_eq!(missing_rules(&read_settings(&layout).unwrap().1, &layout, &environment), [""; 0]);
         fs_err::write(&path, edit(&granted)).unwrap();
-        assert_eq!(revoke(&layout).unwrap().len(), 3);
+        assert_eq!(revoke(&layout).unwrap().len(), READ_ONLY.len() + 4);
         [granted, fs_err::read_to_string(&path).unwrap()]
     }
 

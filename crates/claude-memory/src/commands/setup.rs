@@ -20,7 +20,8 @@ pub fn setup(app: &App, link: bool, permissions: bool, yes: bool) -> Result<()> 
         Addition::Link => link || is_missing && (yes || agrees("Link claude-memory into ~/.local/bin?")),
         Addition::Permissions if permissions || yes => true,
         Addition::Permissions => {
-            is_missing && agrees("Let Claude read and add to global memory without asking?")
+            is_missing
+                && agrees("Let Claude run the read-only commands, and add to global memory, without asking?")
         }
     })?;
     app.print(&status, status_rows(&status).into_iter().map(|(name, text)| row(name, printable(text))))?;
@@ -48,7 +49,7 @@ fn status_rows(Status { plugin, link, missing_permissions, warnings, .. }: &Stat
     }
     let permissions = match missing_permissions.as_deref() {
         None => "unknown",
-        Some([]) => "settings.json has the rules for global memory",
+        Some([]) => "settings.json has the rules for the read-only commands and for global memory",
         Some(_) => "`claude-memory setup --permissions` adds these to settings.json:",
     };
     rows.push(("Permissions", permissions.into()));

@@ -6,21 +6,35 @@ use crate::support::{Installed, make_read_only};
 #[test]
 fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
     let installed = Installed::new();
-    assert_snapshot!(installed.cli(&["setup"]), @"
+    assert_snapshot!(installed.cli(&["setup"]), @r"
     Plugin       installed, in ~/.local/share/memcore/plugin
     Command      not linked for your own shell. `claude-memory setup --link` makes ~/.local/bin/claude-memory.
     Permissions  `claude-memory setup --permissions` adds these to settings.json:
                    Read(~/.claude/rules/global-memory.md)
                    Read(~/.claude/memory/global-archive.md)
                    Bash(claude-memory remember --global *)
+                   Bash(claude-memory search *)
+                   Bash(claude-memory sessions *)
+                   Bash(claude-memory expand *)
+                   Bash(claude-memory show *)
+                   Bash(claude-memory why *)
+                   Bash(claude-memory history *)
+                   Bash(claude-memory decisions *)
+                   Bash(claude-memory brief *)
+                   Bash(claude-memory preferences *)
+                   Bash(claude-memory stats *)
+                   Bash(claude-memory log *)
+                   Bash(claude-memory rules)
+                   Bash(claude-memory rules test *)
+                   Skill(memcore:memory-recall)
     ");
     assert!(!installed.link().exists() && !installed.settings().exists());
 
-    assert_snapshot!(installed.cli(&["setup", "--yes"]), @"
+    assert_snapshot!(installed.cli(&["setup", "--yes"]), @r"
     Plugin       installed, in ~/.local/share/memcore/plugin
     Command      linked as ~/.local/bin/claude-memory
                  Add ~/.local/bin to your PATH.
-    Permissions  settings.json has the rules for global memory
+    Permissions  settings.json has the rules for the read-only commands and for global memory
     ");
     assert_eq!(installed.link().read_link().unwrap(), installed.plugin.join("bin/claude-memory"));
     let settings = read(installed.settings());
@@ -43,7 +57,21 @@ fn other_settings_keep_their_order_and_indentation() {
                 "Bash(ls)",
                 "Read(~/.claude/rules/global-memory.md)",
                 "Read(~/.claude/memory/global-archive.md)",
-                "Bash(claude-memory remember --global *)"
+                "Bash(claude-memory remember --global *)",
+                "Bash(claude-memory search *)",
+                "Bash(claude-memory sessions *)",
+                "Bash(claude-memory expand *)",
+                "Bash(claude-memory show *)",
+                "Bash(claude-memory why *)",
+                "Bash(claude-memory history *)",
+                "Bash(claude-memory decisions *)",
+                "Bash(claude-memory brief *)",
+                "Bash(claude-memory preferences *)",
+                "Bash(claude-memory stats *)",
+                "Bash(claude-memory log *)",
+                "Bash(claude-memory rules)",
+                "Bash(claude-memory rules test *)",
+                "Skill(memcore:memory-recall)"
             ]
         },
         "alpha": "é"

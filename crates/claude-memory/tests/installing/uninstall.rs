@@ -18,11 +18,25 @@ fn it_takes_back_what_was_added_and_keeps_the_memory() {
     write(installed.settings(), own);
     write(installed.home.config.join("plugins/data/memcore-inline/builds/1.0.0/build.log"), "");
     installed.cli(&["setup", "--yes"]).ok();
-    assert_snapshot!(installed.cli(&["uninstall"]), @"
+    assert_snapshot!(installed.cli(&["uninstall"]), @r"
     Removed the plugin memcore@memcore
     Removed the marketplace memcore
     Removed the permission Read(~/.claude/memory/global-archive.md)
     Removed the permission Bash(claude-memory remember --global *)
+    Removed the permission Bash(claude-memory search *)
+    Removed the permission Bash(claude-memory sessions *)
+    Removed the permission Bash(claude-memory expand *)
+    Removed the permission Bash(claude-memory show *)
+    Removed the permission Bash(claude-memory why *)
+    Removed the permission Bash(claude-memory history *)
+    Removed the permission Bash(claude-memory decisions *)
+    Removed the permission Bash(claude-memory brief *)
+    Removed the permission Bash(claude-memory preferences *)
+    Removed the permission Bash(claude-memory stats *)
+    Removed the permission Bash(claude-memory log *)
+    Removed the permission Bash(claude-memory rules)
+    Removed the permission Bash(claude-memory rules test *)
+    Removed the permission Skill(memcore:memory-recall)
     Removed ~/.local/bin/claude-memory
     Removed ~/.local/share/memcore/plugin
     Removed ~/.claude/plugins/data/memcore-inline
