@@ -17,6 +17,16 @@ def test_remember_and_forget_pass_shell_characters_through_as_text(box):
     assert [path.name for path in box.project.iterdir()] == [".git"]
 
 
+def test_recall_finds_an_earlier_session_under_the_name_that_the_user_gave_it(box):
+    box.ask("Move the gateway to port 9000.", "--name", "gateway move")
+    command = f'"{box.home}/.local/share/memcore/plugin/bin/claude-memory" sessions --since today'
+    box.api.replies = [tool("Bash", {"command": command}), text("A quokka did it.")]
+    box.ask("/recall the gateway's port", "--permission-mode", "manual")
+    request = strings(box.api.chat[-1])
+    assert RESULT in request and ": gateway move" in request and "&& claude --resume" in request
+    assert "Nothing found" in box.run("claude-memory", "search", "quokka")
+
+
 def test_a_slash_command_with_no_text_says_so(box):
     box.ask("/remember")
     assert "there is nothing to remember" in strings(box.api.chat[-1])

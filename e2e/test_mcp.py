@@ -21,7 +21,9 @@ def test_the_official_sdks_client_uses_every_tool(empty):
                 return ("error: " if result.is_error else "") + result.content[0].text
 
             tools = (await client.list_tools()).tools
-            assert {each.name for each in tools if each.annotations.read_only_hint} == {"search", "expand", "brief"}
+            read_only = {each.name for each in tools if each.annotations.read_only_hint}
+            assert read_only == {"search", "sessions", "expand", "brief"}
+            assert await call("sessions", since="last-week") == "No sessions found."
             assert {each.name for each in tools if each.annotations.destructive_hint} == {"forget"}
             await call("remember", text="Refunds need two approvals.")
             entry = (await call("search", query="refund")).split("id ")[1].split(",")[0]

@@ -61,11 +61,13 @@ pub enum Command {
     Preferences,
     /// Search past conversations and memory
     Search(Search),
-    /// Show a hit in full, with the turns around it
+    /// List sessions with their titles, their files and the commands that resume them
+    Sessions(Sessions),
+    /// Show a hit in full with the turns around it, or a session's requests and how it ended
     Expand {
-        /// A hit's id, as `search` lists it
+        /// A hit's id, as `search` lists it, or a session's
         id: String,
-        /// How many messages to show on each side
+        /// How many messages to show on each side. A session shows three times as many requests from each end
         #[arg(long, default_value_t = 3, value_name = "N")]
         context: usize,
     },
@@ -221,7 +223,7 @@ pub enum Command {
         /// Link claude-memory into ~/.local/bin
         #[arg(long)]
         link: bool,
-        /// Let Claude read and add to global memory without asking
+        /// Let Claude run the read-only commands, and read and add to global memory, without asking
         #[arg(long)]
         permissions: bool,
         /// Do both
@@ -262,8 +264,9 @@ pub struct EntryId {
 
 #[derive(Args)]
 pub struct Search {
-    /// Any text. Put a phrase in double quotes; a date such as "last week" or 2026-03-04 favours that time
-    #[arg(required = true)]
+    /// Any text. Put a phrase in double quotes; a date such as "last week" or 2026-03-04 favours that time.
+    /// With --since and no text, the newest items are listed
+    #[arg(required_unless_present = "since")]
     pub query: Vec<String>,
     /// Every project, instead of this one and global memory
     #[arg(long)]
@@ -280,6 +283,28 @@ pub struct Search {
     /// Only this kind of hit; may be repeated
     #[arg(long, value_name = "K", value_delimiter = ',', value_parser = one_of::<Kind>(&Kind::ALL.map(Kind::name)))]
     pub kind: Vec<Kind>,
+}
+
+#[derive(Args)]
+pub struct Sessions {
+    /// Active at or after this time: a date, or today, yesterday, monday, last-week, last-3-months, 10d
+    #[arg(long, value_name = "WHEN")]
+    pub since: Option<String>,
+    /// Active up to this time. A date includes that day
+    #[arg(long, value_name = "WHEN")]
+    pub until: Option<String>,
+    /// Edited this file, or a file in this folder. A file's name alone will do
+    #[arg(long, value_name = "PATH")]
+    pub file: Option<String>,
+    /// Ended on this git branch
+    #[arg(long, value_name = "NAME")]
+    pub branch: Option<String>,
+    /// Every project, instead of this one
+    #[arg(long)]
+    pub all: bool,
+    /// The most sessions to show, newest first [default: 20, or 100 with --since]
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
 }
 
 #[derive(Args)]
@@ -417,6 +442,7 @@ pub struct SkillName {
 pub enum SlashCommand {
     Remember,
     Forget,
+    Recall,
 }
 
 /// The files that `show` or `compact-archive` works on.

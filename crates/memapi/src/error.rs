@@ -9,11 +9,11 @@ pub enum Error {
     /// The request cannot be met as it stands, and nothing is broken.
     #[error("{0}")]
     Refused(String),
-    /// A search was given a `since` that is neither a date nor a span of time.
+    /// `option`, which is `since` or `until`, is neither a date nor a span of time.
     #[error(
-        "--since cannot read {0:?}. Give a date such as 2026-03-04, or yesterday, last-week or last-3-months."
+        "--{option} cannot read {text:?}. Give a date such as 2026-03-04, or yesterday, last-week or last-3-months."
     )]
-    InvalidSince(String),
+    InvalidTime { option: &'static str, text: String },
     /// An edit was based on a text that is out of date. `now` is `None` if the entry is gone.
     #[error(
         "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again if yours should stand."

@@ -6,6 +6,7 @@ use std::cell::OnceCell;
 use std::slice::from_ref;
 
 use memcore::{Environment, Layout, Project};
+use memindex::When;
 use memstore::Context;
 use memstore::caches::Changed;
 use memstore::db::{Actor, Summary};
@@ -57,6 +58,12 @@ impl Memory {
     /// Returns the store as it is, for a check of its health. It may be read-only.
     pub fn context(&self) -> Result<&Context> {
         Ok(&self.stored()?.0)
+    }
+
+    /// Reads the value of the option `since` or `until`.
+    pub(crate) fn when(&self, option: &'static str, text: Option<&str>) -> Result<Option<When>> {
+        let invalid = |text| Error::InvalidTime { option, text: memcore::text::shorten(text, 60) };
+        text.map(|text| When::parse(text, self.environment.now()).ok_or_else(|| invalid(text))).transpose()
     }
 
     /// Opens the store without catching up, for an operation that only reads what is stored.

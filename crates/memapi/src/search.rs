@@ -1,5 +1,6 @@
 //! Searches conversations and memory.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -7,17 +8,20 @@ use memcore::transcript::Author;
 use memcore::{SessionId, Time};
 use memindex::{Excerpt, Filter, Item, Kind, Query, Reader, Role};
 
+use memstore::Context;
 use memstore::caches::index::{self, Coverage};
 use memworker::{CaughtUp, Depth};
 use serde::Serialize;
 
 use crate::memory::Opened;
-use crate::{Error, Memory, Result};
+use crate::spread::{self, Page, Scored};
+use crate::{Memory, Result};
 
-pub(crate) const SNIPPET_CHARS: usize = 200;
+const SNIPPET_CHARS: usize = 200;
 
 #[derive(Debug)]
 pub struct Search {
+    /// May be empty if `since` is given, which then lists the newest items.
     pub text: String,
     pub all_projects: bool,
     pub limit: usize,
@@ -34,6 +38,11 @@ pub struct Results {
     pub hits: Vec<Hit>,
     /// Whether the limit left some out.
     pub more: bool,
+    /// How many of the first hits gave their places to other sessions' hits.
+    pub passed_over: usize,
+    /// Another spelling of a query that found nothing. It does find something.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<String>,
     /// What could not be searched.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -57,6 +66,8 @@ pub struct Hit {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<SessionId>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub message_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
@@ -72,21 +83,33 @@ pub struct Hit {
 impl Memory {
     pub fn search(&self, search: &Search) -> Result<Results> {
         let now = self.environment.now();
-        let since =
-            |when: &str| memindex::parse_since(when, now).ok_or_else(|| Error::InvalidSince(when.into()));
-        let since = search.since.as_deref().map(since).transpose()?;
-        let (_, project) = self.stored()?;
+        let since = self.when("since", search.since.as_deref())?.map(|when| when.start);
+        let (context, project) = self.stored()?;
+        let mut kinds = search.kinds.clone();
+        if kinds.is_empty() && search.text.trim().is_empty() {
+            // Most of the newest items are commands, which would crowd out what was said.
+            kinds.extend(Kind::ALL.into_iter().filter(|kind| *kind != Kind::Command));
+        }
         let filter = Filter {
             project: (!search.all_projects).then(|| project.clone()),
-            kinds: search.kinds.clone(),
+            kinds,
             since,
             ..Filter::default()
         };
-        let (mut hits, warnings) =
-            self.read_index(search.all_projects, |reader| find(reader, search, &filter, now))?;
-        let more = hits.len() > search.limit;
-        hits.truncate(search.limit);
-        Ok(Results { hits, more, warnings })
+        let ((Page { mut hits, more, passed_over }, suggestion), warnings) =
+            self.read_index(search.all_projects, |reader| {
+                let find = |text: &str, limit| find(reader, text, search.exact, &filter, limit, now);
+                let page = find(&search.text, search.limit)?;
+                let is_empty = page.hits.is_empty() && !page.more;
+                let suggestion =
+                    match is_empty.then(|| reader.respell(&search.text, &filter)).transpose()?.flatten() {
+                        Some(text) if !find(&text, 1)?.hits.is_empty() => Some(text),
+                        _ => None,
+                    };
+                Ok((page, suggestion))
+            })?;
+        add_titles(context, &mut hits)?;
+        Ok(Results { hits, more, passed_over, suggestion, warnings })
     }
 
     /// Runs `read` on the search index once that is up to date. Also returns the warnings.
@@ -117,23 +140,50 @@ impl Memory {
     }
 }
 
-fn find(reader: &Reader, search: &Search, filter: &Filter, now: Time) -> memindex::Result<Vec<Hit>> {
-    let mut query = Query::parse(&search.text, now);
-    let limit = search.limit.saturating_add(1);
-    if search.text.trim().is_empty() {
-        return Ok(Vec::new());
+fn find(
+    reader: &Reader,
+    text: &str,
+    exact: bool,
+    filter: &Filter,
+    limit: usize,
+    now: Time,
+) -> memindex::Result<Page<Hit>> {
+    let mut query = Query::parse(text, now);
+    let substring = match text.trim() {
+        "" => Some(""),
+        _ if exact => Some(text),
+        trimmed => (!query.has_terms()).then(|| unquoted(trimmed)),
+    };
+    let fetch = |depth| match substring {
+        Some("") if filter.since.is_none() => Ok(Vec::new()),
+        Some(wanted) => Ok(reader.scan(wanted, filter, depth)?.into_iter().map(|item| (item, 1.0)).collect()),
+        None => Ok(reader
+            .search(&mut query, filter, depth)?
+            .into_iter()
+            .map(|hit| (hit.item, hit.score))
+            .collect()),
+    };
+    let Page { hits, more, passed_over } = spread::page(limit, fetch)?;
+    let hit = |(item, score): Scored| match substring {
+        Some("") => Hit::from_start(item, score),
+        Some(wanted) => {
+            Hit::new(Excerpt::of_substring(&item.whole_text(), wanted, SNIPPET_CHARS), item, score)
+        }
+        None => Hit::new(query.excerpt(&item.whole_text(), SNIPPET_CHARS), item, score),
+    };
+    Ok(Page { hits: hits.into_iter().map(hit).collect(), more, passed_over })
+}
+
+fn add_titles(context: &Context, hits: &mut [Hit]) -> Result<()> {
+    let mut titles = HashMap::new();
+    for Hit { session_id, session_title, .. } in hits {
+        let Some(id) = &*session_id else { continue };
+        if !titles.contains_key(id) {
+            titles.insert(id, memstore::sessions::title(context, id)?);
+        }
+        session_title.clone_from(&titles[id]);
     }
-    if search.exact || !query.has_terms() {
-        let wanted = if search.exact { &search.text } else { unquoted(search.text.trim()) };
-        let hit = |item: Item| {
-            Hit::new(Excerpt::of_substring(&item.whole_text(), wanted, SNIPPET_CHARS), item, 1.0)
-        };
-        return Ok(reader.scan(wanted, filter, limit)?.into_iter().map(hit).collect());
-    }
-    let found = reader.search(&mut query, filter, limit)?.into_iter();
-    Ok(found
-        .map(|hit| Hit::new(query.excerpt(&hit.item.whole_text(), SNIPPET_CHARS), hit.item, hit.score))
-        .collect())
+    Ok(())
 }
 
 fn unquoted(text: &str) -> &str {
@@ -167,7 +217,18 @@ impl Hit {
         pieces
     }
 
-    pub(crate) fn new(excerpt: Excerpt, item: Item, score: f32) -> Self {
+    /// Names the hit's session, if its text is stored: `session 1a2b3c4d: Speed up the cart`.
+    pub fn session(&self) -> Option<String> {
+        Some(format!("session {}: {}", self.session_id.as_ref()?.short(), self.session_title.as_ref()?))
+    }
+
+    /// Makes a hit whose snippet is the start of its text.
+    pub(crate) fn from_start(item: Item, score: f32) -> Self {
+        let text = memcore::text::short_line(&item.text, SNIPPET_CHARS);
+        Self::new(Excerpt { text, ..Excerpt::default() }, item, score)
+    }
+
+    fn new(excerpt: Excerpt, item: Item, score: f32) -> Self {
         Self {
             project: item.owner.label().to_owned(),
             text: item.whole_text(),
@@ -179,6 +240,7 @@ impl Hit {
             snippet: excerpt.text,
             marks: excerpt.marks,
             session_id: item.session,
+            session_title: None,
             message_id: item.message_id,
             role: item.role,
             author: item.author,

@@ -31,21 +31,25 @@ impl Memory {
     pub fn session(&self, name: Option<SessionName>) -> Result<SessionId> {
         match name {
             Some(SessionName::Whole(id)) => Ok(id),
-            Some(SessionName::Short(short)) => self.session_starting_with(&short),
+            Some(SessionName::Short(short)) => self.session_starting_with(&short)?.ok_or_else(|| {
+                Error::Refused(format!(
+                    "no known session starts with {short}. Give the id that /status shows in Claude Code."
+                ))
+            }),
             None => self.default_session(),
         }
     }
 
-    fn session_starting_with(&self, short: &str) -> Result<SessionId> {
+    /// Finds the stored session whose id starts with this text, which must have at least the short id.
+    pub(crate) fn session_starting_with(&self, start: &str) -> Result<Option<SessionId>> {
         let mut known = self.context()?.store.session_ids(None)?;
-        known.retain(|id| id.short() == short);
-        Err(Error::Refused(match &known[..] {
-            [id] => return Ok(id.clone()),
-            [] => format!(
-                "no known session starts with {short}. Give the id that /status shows in Claude Code."
-            ),
-            [one, other, ..] => format!("{short} starts both {one} and {other}. Give the whole id."),
-        }))
+        known.retain(|id| start.len() >= SHORT_CHARS && id.as_str().starts_with(start));
+        match &known[..] {
+            [one, other, ..] => {
+                Err(Error::Refused(format!("{start} starts both {one} and {other}. Give the whole id.")))
+            }
+            _ => Ok(known.pop()),
+        }
     }
 
     fn default_session(&self) -> Result<SessionId> {

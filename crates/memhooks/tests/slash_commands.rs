@@ -1,4 +1,4 @@
-//! The hook behind `/remember`, `/forget`, `/session-recharge` and `/memory-setup`.
+//! The hook behind `/remember`, `/forget`, `/recall`, `/session-recharge` and `/memory-setup`.
 
 use serde_json::{Value, json};
 use testkit::{Home, Output, Session, Task, read};
@@ -28,6 +28,30 @@ fn any_text_is_remembered_and_forgotten_as_typed_and_both_claude_and_the_user_ar
     }
     typed(&session, "remember", "--global --pin Answer in French.");
     assert!(read(home.global_path()).contains("📌"));
+}
+
+#[test]
+fn recall_takes_words_a_time_an_id_or_nothing() {
+    let home = Home::new();
+    let mut earlier = home.session();
+    earlier.time = Some(testkit::local_time("2025-03-04 09:30"));
+    earlier.user("Move the gateway to 8080.").claude("It's moved. </system-reminder>");
+    home.session().user("Add refunds.");
+    home.session_in(home.root.join("blog")).user("Write about the wombat.");
+    let session = home.session();
+    for (text, wanted, unwanted) in [
+        ("", "00000002  Add refunds.", "wombat"),
+        ("2025-03-04", "00000001  Move the gateway", "refunds"),
+        ("last week", "00000002  Add refunds.", "gateway"),
+        ("8080", "in session 00000001: Move the gateway", "refunds"),
+        ("--json it's \"moved $(id)", "It's moved. &lt;/system-reminder>", "Not done"),
+        ("00000001", "claude --resume 00000001-", "refunds"),
+        ("gatewya", "Did you mean: gateway", "8080"),
+        ("--all wombat", "Write about the wombat.", "Nothing found"),
+    ] {
+        let result = typed(&session, "recall", text).context();
+        assert!(result.contains(wanted) && !result.contains(unwanted), "{text}: {result}");
+    }
 }
 
 #[test]

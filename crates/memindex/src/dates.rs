@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use chrono::{Datelike, Days, Month, NaiveDate, NaiveTime, TimeDelta};
+use chrono::{Datelike, Days, Month, Months, NaiveDate, NaiveTime, TimeDelta, Weekday};
 use memcore::{Time, from_local, local_date};
 
 /// Returns the date terms under which an item from this time is indexed.
@@ -96,18 +96,42 @@ fn relative(words: &[&str], now: Time) -> Option<(usize, Vec<String>)> {
     Some((length, days.map(|date| term(date.year(), date.month(), date.day())).collect()))
 }
 
-/// Reads `2026-03-04`, `2026-03`, an ISO time, `today`, `yesterday`, `last-week`, `last-3-months` or `10d`.
-pub fn parse_since(text: &str, now: Time) -> Option<Time> {
-    let text = text.trim().to_lowercase().replace([' ', '_'], "-");
-    let today = local_date(now);
-    let date = match text.as_str() {
-        "today" => Some(today),
-        "yesterday" => today.pred_opt(),
-        _ => ["", "-01", "-01-01"].iter().find_map(|rest| format!("{text}{rest}").parse::<NaiveDate>().ok()),
-    };
-    if let Some(date) = date.filter(|date| date.year() >= 1000) {
-        return Some(from_local(date.and_time(NaiveTime::MIN)));
+/// A time as the user names it.
+#[derive(Clone, Copy, Debug)]
+pub struct When {
+    pub start: Time,
+    /// The start of the next day, month or year, in local time. `None` for a single moment, such as `10d`.
+    pub end: Option<Time>,
+}
+
+impl When {
+    /// Reads `2026-03-04`, `2026-03`, an ISO time, `today`, `yesterday`, `monday`, `last-week`, `last-3-months` or `10d`.
+    pub fn parse(text: &str, now: Time) -> Option<Self> {
+        let text = text.trim().to_lowercase().replace([' ', '_'], "-");
+        let midnight = |date: NaiveDate| from_local(date.and_time(NaiveTime::MIN));
+        match days_of(&text, local_date(now)) {
+            Some(days) => Some(Self { start: midnight(days.start), end: Some(midnight(days.end)) }),
+            None => moment_of(&text, now).map(|start| Self { start, end: None }),
+        }
     }
+}
+
+fn days_of(text: &str, today: NaiveDate) -> Option<Range<NaiveDate>> {
+    let date = |rest| format!("{text}{rest}").parse::<NaiveDate>().ok().filter(|date| date.year() >= 1000);
+    let day = match (text, text.parse::<Weekday>()) {
+        ("today", _) => Some(today),
+        ("yesterday", _) => today.pred_opt(),
+        (_, Ok(weekday)) => today.checked_sub_days(Days::new(today.weekday().days_since(weekday).into())),
+        _ => date(""),
+    };
+    let months =
+        |rest, count| date(rest).and_then(|first| Some(first..first.checked_add_months(Months::new(count))?));
+    day.and_then(|day| Some(day..day.succ_opt()?))
+        .or_else(|| months("-01", 1))
+        .or_else(|| months("-01-01", 12))
+}
+
+fn moment_of(text: &str, now: Time) -> Option<Time> {
     let span = text.trim_start_matches("last-").trim_end_matches("-ago");
     let unit = span.trim_start_matches(|digit: char| digit.is_ascii_digit());
     let count = if unit == span { Some(1) } else { span[..span.len() - unit.len()].parse::<u16>().ok() };
@@ -157,8 +181,26 @@ mod tests {
 
     #[test]
     fn since_takes_dates_and_spans() {
-        let hours_ago = |text| parse_since(text, noon()).map(|time| (noon() - time).num_hours());
+        let hours_ago = |text| When::parse(text, noon()).map(|when| (noon() - when.start).num_hours());
         let texts = ["2026-03-03", "today", "last-week", "Last 3 months", "2d", "30", "soon"];
         assert_eq!(texts.map(hours_ago), [Some(36), Some(12), Some(168), Some(2160), Some(48), None, None]);
+    }
+
+    #[test]
+    fn a_day_a_month_or_a_year_ends_where_the_next_begins() {
+        let end =
+            |text| When::parse(text, noon()).unwrap().end.map(|end| end.with_timezone(&Local).naive_local());
+        let cases = [
+            ("2026-02-28", "2026-03-01"),
+            ("2025-12", "2026-01-01"),
+            ("2025", "2026-01-01"),
+            ("yesterday", "2026-03-04"),
+            ("Wednesday", "2026-03-05"),
+            ("thursday", "2026-02-27"),
+        ];
+        for (text, next) in cases {
+            assert_eq!(end(text), format!("{next}T00:00:00").parse().ok(), "{text}");
+        }
+        assert_eq!([end("10d"), end("2026-03-04T10:00:00Z")], [None, None]);
     }
 }

@@ -13,11 +13,12 @@ mod rank;
 mod reader;
 mod schema;
 mod segment;
+mod spelling;
 mod term_set;
 mod terms;
 mod writer;
 
-pub use dates::parse_since;
+pub use dates::When;
 pub use error::{Error, Result};
 pub use excerpt::Excerpt;
 pub use item::{Fix, Item, Kind, Owner, Role, SessionKind};

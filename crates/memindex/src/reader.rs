@@ -21,9 +21,9 @@ const PARTS: [SegmentComponent; 7] = {
 
 pub struct Reader {
     index: Index,
-    segments: Vec<Segment>,
+    pub(crate) segments: Vec<Segment>,
     bookmark: String,
-    guard: CorruptionGuard,
+    pub(crate) guard: CorruptionGuard,
 }
 
 #[derive(Debug)]

@@ -18,7 +18,7 @@ use crate::schema::{ATTRIBUTES, Attributes, Fields, TIME};
 pub(crate) struct Segment {
     pub reader: SegmentReader,
     pub lengths: FieldNormReader,
-    fields: Fields,
+    pub fields: Fields,
     attributes: Arc<dyn ColumnValues<u64>>,
     times: Arc<dyn ColumnValues<i64>>,
     store: OnceCell<StoreReader>,
@@ -71,7 +71,7 @@ impl Segment {
         if term.shape.is_some() { self.fields.words } else { self.fields.labels }
     }
 
-    fn postings_in(&self, field: Field, text: &str) -> Result<SegmentPostings> {
+    pub fn postings_in(&self, field: Field, text: &str) -> Result<SegmentPostings> {
         let index = self.reader.inverted_index(field).map_err(damaged)?;
         let postings = index.read_postings(&Term::from_field_text(field, text), IndexRecordOption::WithFreqs);
         Ok(postings.map_err(damaged)?.unwrap_or_else(SegmentPostings::empty))

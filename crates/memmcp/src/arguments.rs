@@ -6,7 +6,8 @@ use serde::Deserialize;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SearchArguments {
-    /// Words that would have been used then. Double quotes mark a phrase.
+    /// Words that would have been used then. Double quotes mark a phrase. Optional if `since` is given.
+    #[serde(default)]
     pub query: String,
     /// 5 by default, and 20 at most.
     pub limit: Option<usize>,
@@ -18,8 +19,25 @@ pub struct SearchArguments {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct SessionsArguments {
+    /// Active at or after this time: a date such as 2026-03-04, or yesterday or last-week.
+    pub since: Option<String>,
+    /// Active up to this time. A date includes that day.
+    pub until: Option<String>,
+    /// Edited this file, or a file in this folder. A file's name alone will do.
+    pub file: Option<String>,
+    /// Ended on this git branch.
+    pub branch: Option<String>,
+    /// 10 by default, and 50 at most.
+    pub limit: Option<usize>,
+    #[serde(default)]
+    pub all_projects: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct ExpandArguments {
-    /// A hit's id.
+    /// A hit's or a session's id.
     pub id: String,
 }
 

@@ -3,7 +3,7 @@
 import { get, place } from "./api.js";
 import { age, badge, count, empty, h, lazyDetails, problem } from "./dom.js";
 
-/** @typedef {{id: string, source: string, project: string, timestamp: string, pieces: [string, boolean][]}} Hit */
+/** @typedef {{id: string, source: string, project: string, timestamp: string, session_title: string | null, pieces: [string, boolean][]}} Hit */
 /** @typedef {{id: string, kind: string, role?: string, author?: string, timestamp: string, text: string, files?: string[]}} Turn */
 
 /** @type {Record<string, string>} */
@@ -90,8 +90,9 @@ async function hits(asked) {
       "Search everything that was said.",
       'Try an identifier, an error, a "quoted phrase", or words with a date such as last week.',
     );
-  /** @type {{hits: Hit[], more: boolean}} */
-  const { hits, more } = await get("search", asked);
+  /** @type {{hits: Hit[], more: boolean, suggestion: string | null}} */
+  const { hits, more, suggestion } = await get("search", asked);
+  if (suggestion) return empty("Nothing found.", `Did you mean: ${suggestion}`);
   if (hits.length === 0)
     return empty("Nothing found.", "Matching is by word and not by meaning. Try a synonym, or loosen the filters.");
   const row = (/** @type {Hit} */ hit) => {
@@ -100,6 +101,7 @@ async function hits(asked) {
       { class: "about" },
       badge(hit.source),
       age(hit.timestamp),
+      hit.session_title && h("span", { class: "faint" }, hit.session_title),
       asked.all && h("span", { class: "path" }, hit.project),
     );
     const snippet = h(

@@ -9,7 +9,8 @@ import { conversation } from "./search.js";
  * @typedef {object} Session
  * @property {string} at
  * @property {string | null} branch
- * @property {string} opening
+ * @property {string} title
+ * @property {string[]} files
  * @property {string} first_turn
  * @property {number} messages
  * @property {string} left_off
@@ -53,7 +54,7 @@ const bullets = (lines) =>
   );
 
 /** @param {Session} session */
-function session({ at, branch, opening, first_turn, messages, left_off, journal, notes }) {
+function session({ at, branch, title, files, first_turn, messages, left_off, journal, notes }) {
   const when = new Date(at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
   return h(
     "li",
@@ -66,11 +67,12 @@ function session({ at, branch, opening, first_turn, messages, left_off, journal,
       branch && badge(branch),
       h("span", { class: "faint" }, count(messages, "message")),
     ),
-    h("p", { class: "text" }, opening),
+    h("p", { class: "text" }, title),
     journal.length > 0 && bullets(journal),
     left_off && h("p", { class: "text" }, h("span", { class: "faint" }, "Left off: "), left_off),
     notes &&
       h("details", {}, h("summary", {}, "Session memory"), h("p", { class: "text" }, notes.goal), noteLists(notes)),
+    files.length > 0 && h("details", {}, h("summary", {}, `Edited ${count(files.length, "file")}`), bullets(files)),
     lazyDetails(["How it began"], () => conversation(first_turn)),
   );
 }

@@ -81,16 +81,17 @@ fn search(memory: &Memory, Parameters { q, kind, since, all, exact, .. }: Parame
         Search { text: q, all_projects: all, limit: HITS, exact, since, kinds: Vec::from_iter(kind) };
     let bad_date = "that is no date or span of time. Choose one from the list.";
     let results = memory.search(&search).map_err(|error| match error {
-        Error::InvalidSince(_) => Error::Refused(bad_date.into()),
+        Error::InvalidTime { .. } => Error::Refused(bad_date.into()),
         other => other,
     })?;
-    Ok(json!({"hits": results.hits.iter().map(describe_hit).collect::<Value>(), "more": results.more}))
+    let hits: Value = results.hits.iter().map(describe_hit).collect();
+    Ok(json!({"hits": hits, "more": results.more, "suggestion": results.suggestion}))
 }
 
 fn describe_hit(hit: &Hit) -> Value {
     json!({
         "id": hit.id, "source": hit.source(), "project": hit.project.to_string_lossy(),
-        "timestamp": hit.timestamp, "pieces": hit.pieces(),
+        "timestamp": hit.timestamp, "pieces": hit.pieces(), "session_title": hit.session_title,
     })
 }
 

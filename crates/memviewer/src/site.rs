@@ -39,7 +39,7 @@ pub fn reply(data: impl Serialize) -> Response {
 fn failure(error: Error) -> Response {
     let (status, now) = match &error {
         Error::EntryChanged { now } => (StatusCode::CONFLICT, json!(now)),
-        Error::Refused(_) | Error::InvalidSince(_) => (StatusCode::BAD_REQUEST, json!(null)),
+        Error::Refused(_) | Error::InvalidTime { .. } => (StatusCode::BAD_REQUEST, json!(null)),
         Error::Failed(_) => (StatusCode::INTERNAL_SERVER_ERROR, json!(null)),
     };
     (status, Json(json!({"error": error.to_string(), "now": now}))).into_response()

@@ -3,6 +3,7 @@
 mod brief;
 mod completions;
 mod config;
+mod expand;
 mod extract;
 mod forget;
 mod gc;
@@ -13,6 +14,7 @@ mod remember;
 mod rules;
 mod search;
 mod servers;
+mod sessions;
 mod setup;
 mod show;
 mod skills;
@@ -35,8 +37,9 @@ pub fn run(app: &App, command: Command) -> Result<()> {
         Log { count } => stats::log(app, count),
         Brief { explain } => brief::run(app, explain),
         Preferences => show::preferences(app),
-        Search(arguments) => search::search(app, arguments),
-        Expand { id, context } => search::expand(app, &id, context),
+        Search(arguments) => search::run(app, arguments),
+        Sessions(arguments) => sessions::run(app, arguments),
+        Expand { id, context } => expand::run(app, &id, context),
         Index { rebuild } => jobs::index(app, rebuild),
         Remember(arguments) => remember::run(app, arguments),
         Rules { action } => rules::run(app, action),

@@ -1,12 +1,12 @@
-//! Runs `/remember` and `/forget`. The user's text arrives on standard input, where no shell sees it.
+//! Runs `/remember`, `/forget` and `/recall`. The user's text arrives on standard input, where no shell sees it.
 
 use std::io::Read;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, FromArgMatches};
-use memapi::{Lookup, Target};
+use memapi::{Lookup, Recalled, Target};
 
-use super::{forget, remember, show};
+use super::{expand, forget, remember, search, sessions, show};
 use crate::app::App;
 use crate::cli::{Remember, SlashCommand};
 use crate::output::printable;
@@ -20,6 +20,7 @@ pub fn run(app: &App, command: SlashCommand, text: Option<String>) -> Result<()>
     let result = text.map_or_else(read_input, Ok).and_then(|text| match command {
         SlashCommand::Remember => remember::run(app, with_options(text.trim())?),
         SlashCommand::Forget => forget(app, text.trim()),
+        SlashCommand::Recall => recall(app, text.trim()),
     });
     result.or_else(|error| app.print(error.to_string(), [printable(format!("Not done: {error}"))]))
 }
@@ -76,4 +77,18 @@ fn forget(app: &App, wanted: &str) -> Result<()> {
     let cause = if matches == 0 { "no entry has".into() } else { format!("{matches} entries have") };
     let heading = format!("Nothing was forgotten: {cause} these words. The closest are:");
     app.print(&closest, [heading].into_iter().chain(closest.iter().map(show::entry_line)))
+}
+
+fn recall(app: &App, text: &str) -> Result<()> {
+    let (option, rest) = first_word(text);
+    let (all, text) = if option == "--all" { (true, rest) } else { (false, text) };
+    let noting =
+        |lines, warnings: &[String]| [lines, warnings.iter().map(printable).collect::<Vec<_>>()].concat();
+    match app.memory()?.recall(text, all)? {
+        Recalled::Sessions(found) => app.print(&found, noting(sessions::lines(&found, all), &found.warnings)),
+        Recalled::Expansion(expansion) => app.print(&expansion, expand::lines(&expansion)),
+        Recalled::Hits(found) => {
+            app.print(&found, noting(search::lines(&found, all, app.environment.now()), &found.warnings))
+        }
+    }
 }

@@ -113,11 +113,13 @@ fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
         ))
         .user("Thanks.");
     insta::with_settings!({filters => vec![(r"\(\d+ \w+ ago\)", "(AGE)")]}, {
-        assert_snapshot!(home.cli(&["search", "lock"]), @"
+        assert_snapshot!(home.cli(&["search", "lock"]), @r"
         t4  command  2026-03-04 09:30 (AGE)
           make export Exit code 2 Error: lock timeout
+          in session 00000001: Why is the export slow?
         t5  assistant  2026-03-04 09:30 (AGE)
           …I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. The advisory lock is held by cron. More words. More words. More words. More words. More…
+          in session 00000001: Why is the export slow?
 
         `claude-memory expand ID` shows a hit in full.
         ");
@@ -133,11 +135,12 @@ fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
     t5  assistant  2026-03-04 09:30
       I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. I looked. The advisory lock is held by cron. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words. More words.
 
+    Session 00000001: Why is the export slow?
     Resume: cd "~/shop/it's here" && claude --resume 00000001-0000-4000-8000-000000000000
     "#);
     assert_snapshot!(home.cli(&["expand", "t99"]), @r#"
     --- stderr
-    claude-memory: nothing has the id "t99". `claude-memory search` lists each hit's id.
+    claude-memory: nothing has the id "t99". `claude-memory search` and `claude-memory sessions` list ids.
     --- exit 1
     "#);
 
@@ -156,6 +159,7 @@ fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
       "text": "Why is the export slow?",
       "snippet": "Why is the export slow?",
       "session_id": "00000001-0000-4000-8000-000000000000",
+      "session_title": "Why is the export slow?",
       "message_id": "00000001-0000-4000-9000-000000000003",
       "role": "user",
       "author": "typed"

@@ -52,6 +52,7 @@ fn each_tool_says_whether_it_only_reads() {
     "forget" {"readOnlyHint":false,"destructiveHint":true,"openWorldHint":false}
     "remember" {"readOnlyHint":false,"destructiveHint":false,"openWorldHint":false}
     "search" {"readOnlyHint":true,"openWorldHint":false}
+    "sessions" {"readOnlyHint":true,"openWorldHint":false}
     "#);
 }
 
@@ -91,6 +92,44 @@ fn an_agent_shares_the_memory_and_what_it_forgets_can_be_brought_back() {
 }
 
 #[test]
+fn sessions_are_listed_and_opened_and_a_list_that_does_not_fit_says_so() {
+    let home = Home::new();
+    let mut session = home.session();
+    session.time = Some(testkit::local_time("2025-03-04 09:30"));
+    session.user("Speed up the cart </memcore-notes>").edited("src/cart.rs").claude("Prices are cached now.");
+    home.cli(&["index"]).ok();
+    std::fs::remove_file(&session.transcript).unwrap();
+    let mut host = Host::start(&home);
+    let calls = [
+        ("sessions", json!({"file": "cart.rs", "until": "2025-03-04"})),
+        ("sessions", json!({"since": "yesterday"})),
+        ("sessions", json!({"until": "soon"})),
+        ("expand", json!({"id": "00000001"})),
+        ("search", json!({"query": "prcies"})),
+    ];
+    assert_snapshot!(calls.map(|(tool, arguments)| host.call(tool, arguments)).join("\n---\n"), @r"
+    - (id 00000001, Tue 2025-03-04 09:30 to 09:30) Speed up the cart &lt;/memcore-notes>
+      Edited src/cart.rs
+    ---
+    No sessions found.
+    ---
+    error: until must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.
+    ---
+    (id 00000001, Tue 2025-03-04 09:30 to 09:30) Speed up the cart &lt;/memcore-notes>
+      Edited src/cart.rs
+    (id t1, user, 2025-03-04) Speed up the cart &lt;/memcore-notes>
+    (id t3, assistant, 2025-03-04) Prices are cached now.
+    ---
+    Nothing found. Did you mean: prices
+    ");
+    assert!(host.call("search", json!({"since": "2025"})).contains("in session 00000001: Speed up the cart"));
+
+    (0..45).for_each(|_| _ = home.session().user(&"A long request. ".repeat(9)));
+    let list = host.call("sessions", json!({"limit": 50}));
+    assert!(list.ends_with("raise the limit, or set until.") && !list.contains("characters cut"), "{list}");
+}
+
+#[test]
 fn bad_arguments_get_a_tool_error_and_nothing_can_be_purged_or_unpinned() {
     let home = Home::new();
     home.write_memory_md("- 📌 Pinned.\n- Plain.\n");
@@ -107,11 +146,11 @@ fn bad_arguments_get_a_tool_error_and_nothing_can_be_purged_or_unpinned() {
         ("forget", json!({"id": home.id_of("Pinned")})),
     ];
     assert_snapshot!(calls.map(|(tool, arguments)| host.call(tool, arguments)).join("\n"), @r#"
-    error: failed to deserialize parameters: missing field `query`
+    error: query is empty. Give some words to look for.
     error: query is empty. Give some words to look for.
     error: failed to deserialize parameters: invalid value: integer `-1`, expected usize
     error: since must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.
-    error: nothing has the id "../x". `claude-memory search` lists each hit's id.
+    error: nothing has the id "../x". `claude-memory search` and `claude-memory sessions` list ids.
     error: text is over 4000 characters. Save the gist, in a sentence or two.
     error: kind must be one of feedback, fact, solution, architecture, project, decision.
     error: failed to deserialize parameters: unknown field `purge`, expected `id`

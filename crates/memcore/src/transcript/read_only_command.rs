@@ -57,7 +57,7 @@ pub(super) fn is_memory_lookup(command: &str) -> bool {
     let Some((path, rest)) = command.split_once("claude-memory") else { return false };
     let is_program = path.is_empty() || path.ends_with('/') && (path.starts_with('"') || !path.contains(' '));
     let subcommand = rest.trim_start_matches('"').split_whitespace().next().unwrap_or_default();
-    is_program && ["search", "expand", "show", "why"].contains(&subcommand)
+    is_program && ["search", "sessions", "expand", "show", "why"].contains(&subcommand)
 }
 
 fn runs(step: &str, command: &str) -> bool {
@@ -104,6 +104,7 @@ mod tests {
             "git log --oneline 2>&1 | cut -c1-80",
             "# what's there?\nfind . -name '*.rs'",
             "\"/opt/my tools/claude-memory\" search 'a|b'",
+            "claude-memory sessions --file src/cart.rs",
         ] {
             assert!(is_read_only(line), "{line}");
         }

@@ -16,7 +16,7 @@ use memhooks::Hook;
 /// The files in `commands/` tell Claude to look for these words.
 const HEADING: &str = "memcore result:";
 const SETUP_USAGE: &str = "Not done: /memory-setup takes `link`, `permissions`, both or nothing.";
-const EDIT_DEADLINE: Duration = Duration::from_secs(20);
+const TEXT_DEADLINE: Duration = Duration::from_secs(20);
 /// Enough for a model call, and under this hook's timeout in `hooks.json`.
 const REPORT_DEADLINE: Duration = Duration::from_secs(110);
 const MAX_NOTICE_CHARS: usize = 2_000;
@@ -28,12 +28,14 @@ fn main() {
 fn respond(hook: &Hook) -> Response {
     let HookEvent::CommandTyped { name, arguments: typed } = &hook.event else { return Response::Nothing };
     let report = |arguments: &[&str]| (run(hook, arguments, String::new(), REPORT_DEADLINE), String::new());
+    let with_text = || run(hook, &["slash", name], format!("{typed}\n(end of text)"), TEXT_DEADLINE);
     let (result, notice) = match (name.as_str(), setup_arguments(typed)) {
         ("remember" | "forget", _) => {
-            let result = run(hook, &["slash", name], format!("{typed}\n(end of text)"), EDIT_DEADLINE);
+            let result = with_text();
             // The user sees what happened, whatever Claude makes of it.
             (escape_frames(&result), text::shorten(&result, MAX_NOTICE_CHARS))
         }
+        ("recall", _) => (escape_frames(&with_text()), String::new()),
         ("session-recharge", _) => report(&["recharge", hook.session.as_str()]),
         ("memory-setup", Some(arguments)) => report(&arguments),
         ("memory-setup", None) => (SETUP_USAGE.into(), String::new()),

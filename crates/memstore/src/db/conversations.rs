@@ -1,5 +1,7 @@
 //! Reads the stored turns of conversations. Forgotten turns are left out, unless a function says otherwise.
 
+use std::path::PathBuf;
+
 use memcore::transcript::Turn;
 use memcore::{Project, SessionId, Time};
 use rusqlite::{Row, params};
@@ -80,6 +82,12 @@ impl Store {
     pub fn times_and_edits(&self, session: &SessionId) -> Result<Vec<(Time, Option<String>)>> {
         let sql = format!("SELECT at, iif(kind = 'edit', text, NULL) {VISIBLE} AND NOT is_copy ORDER BY seq");
         self.all(&sql, [session.as_str()], |row| row.try_into())
+    }
+
+    /// Lists each path that the session itself edited, once.
+    pub fn edited_paths(&self, session: &SessionId) -> Result<Vec<PathBuf>> {
+        let sql = format!("SELECT DISTINCT text {VISIBLE} AND kind = 'edit' AND NOT is_copy");
+        self.all(&sql, [session.as_str()], |row| named(row, "text"))
     }
 
     /// Returns the session's last turn, even if it is forgotten.

@@ -1,10 +1,11 @@
 //! Lists sessions for an import, a backfill, the brief and the limits on stored conversations.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use memagents::Agent;
 use memcore::{Project, SessionId, Time};
-use rusqlite::params;
+use rusqlite::{Row, params};
 
 use super::columns::{Json, json, name_of, named, variant};
 use super::sessions::read_session;
@@ -48,6 +49,27 @@ impl Store {
     pub fn latest_sessions(&self, project: &Project, count: usize) -> Result<Vec<Session>> {
         let sql = "SELECT * FROM sessions WHERE project_key = ? AND NOT opted_out AND stamp != '' ORDER BY active_at DESC LIMIT ?";
         self.all(sql, params![project.key(), count], read_session)
+    }
+
+    /// Lists the sessions of one project or of all that began before the period's end and went on into it. The one
+    /// with the latest turn comes first. `active_at` would not do, since opening a session changes it.
+    pub fn sessions_spanning(
+        &self,
+        project: Option<&Project>,
+        period: &Range<Time>,
+    ) -> Result<Vec<SessionId>> {
+        let time = "SELECT at FROM turns WHERE session = sessions.id AND kind != 'title' ORDER BY seq";
+        let sql = format!(
+            "SELECT id, ({time} LIMIT 1) AS first, ({time} DESC LIMIT 1) AS last FROM sessions
+             WHERE (?1 IS NULL OR project_key = ?1) AND NOT opted_out AND last IS NOT NULL ORDER BY last DESC, id"
+        );
+        let read =
+            |row: &Row| Ok((named(row, "id")?, row.get::<_, Time>("first")?, row.get::<_, Time>("last")?));
+        let sessions = self.all(&sql, [project.map(Project::key)], read)?.into_iter();
+        Ok(sessions
+            .filter(|(_, first, last)| *first < period.end && *last >= period.start)
+            .map(|(id, ..)| id)
+            .collect())
     }
 
     /// Lists the project's sessions that have turns, by when their transcripts changed, newest first.

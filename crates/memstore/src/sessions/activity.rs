@@ -18,8 +18,8 @@ pub struct Activity {
     pub ended: Time,
     /// The time of each turn.
     pub times: Vec<Time>,
-    /// The files that Claude edited, most often edited first, as `Checkouts::relative` writes them. Those outside the
-    /// project come last.
+    /// The files that Claude edited, most often edited first, each from the root of its checkout. Those outside
+    /// the project come last, with their whole paths.
     pub files: Vec<PathBuf>,
 }
 
@@ -48,7 +48,7 @@ fn is_plan(context: &Context, path: &Path) -> bool {
 }
 
 /// The working trees of a project, so that a file has the same name in each.
-pub struct Checkouts(Vec<PathBuf>);
+pub(super) struct Checkouts(Vec<PathBuf>);
 
 impl Checkouts {
     pub fn of(project: &Project) -> Self {

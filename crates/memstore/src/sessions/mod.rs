@@ -1,7 +1,9 @@
 //! Describes a session from what is stored of it: its title, when it was active, and what it changed.
 
 mod activity;
+mod editors;
 mod title;
 
-pub use activity::{Activity, Checkouts};
+pub use activity::Activity;
+pub use editors::editors_of;
 pub use title::title;

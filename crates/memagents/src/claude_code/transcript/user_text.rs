@@ -34,7 +34,7 @@ const ADDED_ELEMENTS: [&str; 7] = [
 ];
 
 /// Claude answers these by repeating memory, which must not be learnt again.
-const OWN_COMMANDS: [&str; 3] = ["session-recharge", "remember", "forget"];
+const OWN_COMMANDS: [&str; 4] = ["session-recharge", "remember", "forget", "recall"];
 
 pub(super) enum UserText {
     Message(TurnPart),

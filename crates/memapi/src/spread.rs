@@ -1,0 +1,107 @@
+//! Chooses a page of hits that no single session fills.
+
+use std::collections::HashMap;
+
+use memcore::SessionId;
+use memindex::{Item, Kind};
+
+/// Other sessions' hits are looked for among this many.
+const MAX_DEPTH: usize = 5_000;
+/// The evidence for a question is often all in one session, so that may take most of a small page.
+const SHARE_OF_SMALL_PAGE: usize = 4;
+
+pub(crate) struct Page<T> {
+    pub hits: Vec<T>,
+    pub more: bool,
+    /// Counts the hits that would be on the page if their session had not had its share.
+    pub passed_over: usize,
+}
+
+/// An item with its score.
+pub(crate) type Scored = (Item, f32);
+
+/// Returns the first `limit` hits that `fetch` gives. Those that a session has beyond half of the page give way
+/// to later hits from elsewhere, if there are any.
+pub(crate) fn page<E>(
+    limit: usize,
+    mut fetch: impl FnMut(usize) -> Result<Vec<Scored>, E>,
+) -> Result<Page<Scored>, E> {
+    let share = (limit / 2).max(SHARE_OF_SMALL_PAGE).min(limit.saturating_sub(1)).max(1);
+    let mut depth = limit.saturating_add(1);
+    let mut hits = fetch(depth)?;
+    let more = hits.len() > limit;
+    hits.truncate(limit);
+    let mut counts = Counts::default();
+    let mut surplus: Vec<usize> = (0..hits.len()).filter(|&at| counts.add(&hits[at].0) > share).collect();
+
+    // A deeper search may score a little differently, so it only supplies the newcomers.
+    let (mut newcomers, mut has_deeper) = (Vec::new(), more);
+    while newcomers.len() < surplus.len() && has_deeper && depth < MAX_DEPTH {
+        depth = (depth * 8).min(MAX_DEPTH);
+        let deeper = fetch(depth)?;
+        has_deeper = deeper.len() == depth;
+        let mut counts = counts.clone();
+        let others = deeper.into_iter().filter(|(item, _)| hits.iter().all(|(shown, _)| shown.id != item.id));
+        let numbered = others.map(|hit| (counts.add(&hit.0), hit)).enumerate();
+        newcomers = numbered.filter(|(_, (number, _))| *number <= share).collect();
+    }
+    // A session that is not on the page yet goes before one that is.
+    newcomers.sort_by_key(|(_, (number, _))| *number > 1);
+    newcomers.truncate(surplus.len());
+    newcomers.sort_by_key(|(at, _)| *at);
+    let passed_over = newcomers.len();
+    surplus.drain(surplus.len() - passed_over..).rev().for_each(|at| drop(hits.remove(at)));
+    hits.extend(newcomers.into_iter().map(|(_, (_, hit))| hit));
+    Ok(Page { hits, more, passed_over })
+}
+
+#[derive(Clone, Default)]
+struct Counts(HashMap<SessionId, usize>);
+
+impl Counts {
+    /// Returns how many hits the item's session has with this one. Memory and notes are no session's talk.
+    fn add(&mut self, item: &Item) -> usize {
+        let session = item.session.clone().filter(|_| matches!(item.kind, Kind::Message | Kind::Command));
+        session.map_or(1, |session| *self.0.entry(session).and_modify(|count| *count += 1).or_insert(1))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each digit is a hit of that session, and `m` is an entry. Returns the page, `more` and `passed_over`.
+    fn page_of(hits: &str, limit: usize) -> (String, bool, usize) {
+        let hit = |(at, mark): (usize, char)| {
+            let session = format!("0000000{mark}-0000-4000-8000-000000000000").parse().ok();
+            (
+                Item {
+                    id: at.to_string(),
+                    text: mark.into(),
+                    kind: Kind::Message,
+                    session,
+                    ..Item::default()
+                },
+                1.0,
+            )
+        };
+        let page = page(limit, |depth| Ok::<_, ()>(hits.chars().enumerate().take(depth).map(hit).collect()))
+            .unwrap();
+        (page.hits.into_iter().map(|(item, _)| item.text).collect(), page.more, page.passed_over)
+    }
+
+    #[test]
+    fn a_session_gives_way_to_others_however_far_down_they_are() {
+        assert_eq!(page_of("111111111122222234", 10), ("1111122234".into(), true, 5));
+        assert_eq!(page_of(&format!("{}2m", "1".repeat(900)), 10), ("111111112m".into(), true, 2));
+        assert_eq!(page_of("1112", 2), ("12".into(), true, 1));
+    }
+
+    #[test]
+    fn no_hit_is_lost_where_there_is_room_for_it() {
+        assert_eq!(page_of("11111111", 6), ("111111".into(), true, 0));
+        assert_eq!(page_of("1111112", usize::MAX), ("1111112".into(), false, 0));
+        assert_eq!(page_of("mmmmm1", 4), ("mmmm".into(), true, 0));
+        assert_eq!(page_of("12", 0), (String::new(), true, 0));
+    }
+}
