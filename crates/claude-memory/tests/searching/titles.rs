@@ -34,6 +34,17 @@ fn each_better_title_replaces_the_one_before() {
 }
 
 #[test]
+fn a_slash_command_is_a_request_and_a_skill_that_claude_chose_is_not() {
+    let home = Home::new();
+    home.session()
+        .user("<command-message>review</command-message><command-name>/review</command-name>")
+        .user("1");
+    home.session().user("go on").tool("Skill", json!({"skill": "commit"}), Ok("")).user("add refunds");
+    home.session().claude("The build is green.");
+    assert_eq!(titles(&home), ["The build is green.", "add refunds", "/review"]);
+}
+
+#[test]
 fn an_older_clients_summary_names_only_the_session_that_it_is_about() {
     let home = Home::new();
     let [mut first, mut second] = [home.session(), home.session()];

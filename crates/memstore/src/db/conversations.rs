@@ -67,6 +67,14 @@ impl Store {
         })
     }
 
+    /// Returns the first prompts and uses of skills that are the session's own.
+    pub fn first_requests(&self, session: &SessionId, count: usize) -> Result<Vec<Turn>> {
+        let sql = format!(
+            "SELECT * {VISIBLE} AND NOT is_copy AND kind IN ('prompt', 'skill') ORDER BY seq LIMIT ?2"
+        );
+        self.all(&sql, params![session.as_str(), count], read_turn)
+    }
+
     /// Returns how many messages the session has, and the first and the last of them.
     pub fn first_and_last_message(&self, session: &SessionId) -> Result<Option<(usize, [Turn; 2])>> {
         let messages =

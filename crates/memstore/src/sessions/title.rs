@@ -19,14 +19,13 @@ const FILLERS: &str = "ahead back carry claude continue going good go hello hey 
 
 /// Returns one short, redacted line. `None` if nothing that was said in the session is stored.
 pub fn title(context: &Context, session: &SessionId) -> Result<Option<String>> {
-    let mut opening = Vec::new();
-    context.store.visit_turns(session, |turn| {
-        // Only the user can start a session with a skill, by its slash command.
-        if turn.kind == Kind::Prompt || opening.is_empty() && matches!(turn.kind, Kind::Skill | Kind::Reply) {
-            opening.push(turn);
-        }
-        opening.len() < OPENING_MESSAGES
-    })?;
+    let mut opening = context.store.first_requests(session, OPENING_MESSAGES)?;
+    // A skill that comes first was the user's slash command. A later one may be Claude's choice.
+    let first = opening.first().map(|turn| turn.seq);
+    opening.retain(|turn| turn.kind == Kind::Prompt || Some(turn.seq) == first);
+    if opening.is_empty() {
+        opening.extend(context.store.first_and_last_message(session)?.map(|(_, [first, _])| first));
+    }
     Ok(choose(&context.store.titles(session)?, &opening))
 }
 
@@ -42,10 +41,7 @@ fn choose(titles: &[Turn], opening: &[Turn]) -> Option<String> {
             .min_by_key(|(seq, _)| *seq)
             .map(|(_, heading)| heading)
     };
-    let asked = || {
-        let requests = opening.iter().filter(|turn| turn.kind != Kind::Reply);
-        requests.map(words_of).find(|words| has_subject(words))
-    };
+    let asked = || opening.iter().map(words_of).find(|words| has_subject(words));
     let title = named().or_else(planned).or_else(asked).or_else(|| opening.first().map(words_of))?;
     Some(shorten(&title)).filter(|title| !title.is_empty())
 }
