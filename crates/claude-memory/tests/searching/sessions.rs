@@ -22,6 +22,8 @@ fn week(home: &Home) -> [Session<'_>; 2] {
     at(&mut cart, "2025-03-03 23:59").user(CART).edited("README.md").edited("src/cart.rs");
     at(&mut cart, "2025-03-07 00:00").user("Now cache the prices.").edited("src/cart.rs");
     cart.claude("Prices are cached for a minute.").claude("Let me run the tests.");
+    // This fixes the ids of its turns.
+    home.cli(&["index"]).ok();
     let request = json!({"type": "user", "gitBranch": "refunds", "message": {"content": REFUNDS}});
     at(&mut refunds, "2025-03-04 09:30").record(request).edited("src/refund.rs");
     [cart, refunds]
@@ -126,7 +128,8 @@ fn a_fork_has_only_what_it_did_itself() {
 #[test]
 fn a_session_opens_by_its_id_or_the_start_of_it() {
     let home = Home::new();
-    let [cart, _] = week(&home);
+    let [cart, unread] = week(&home);
+    assert_eq!(home.cli(&["expand", &unread.id, "--json"]).json()["session"]["title"], REFUNDS);
     let output = home.cli(&["expand", &cart.id[..8]]);
     assert_eq!(home.cli(&["expand", &cart.id]).ok(), output.ok());
     assert_snapshot!(output, @r"
