@@ -56,7 +56,7 @@ pub enum HookEvent {
         was_sent_back: bool,
     },
     /// A tool call failed with this output, or with `None` if the user interrupted it.
-    ToolFailed(Option<String>),
+    ToolFailed(ToolCall, Option<String>),
     Compacting,
     SessionEnded,
     Other,
@@ -77,8 +77,14 @@ pub enum Response {
         context: String,
         notice: String,
     },
-    PromptNotes(String),
-    FailureNotes(String),
+    PromptNotes {
+        context: String,
+        notice: String,
+    },
+    FailureNotes {
+        context: String,
+        notice: String,
+    },
     SubagentNotes(String),
     /// The call does not run, and the model reads why.
     HoldCall {

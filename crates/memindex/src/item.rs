@@ -19,14 +19,22 @@ pub enum Kind {
     /// A session's memory file.
     Session,
     Archive,
+    /// What a whole session was about. Only a filter that names this kind finds it.
+    Overview,
 }
 
 impl Kind {
+    /// The kinds that a search finds.
     pub const ALL: [Self; 6] =
         [Self::Message, Self::Command, Self::Memory, Self::Journal, Self::Session, Self::Archive];
 
     pub fn name(self) -> &'static str {
-        ["message", "command", "memory", "journal", "session", "archive"][self as usize]
+        ["message", "command", "memory", "journal", "session", "archive", "overview"][self as usize]
+    }
+
+    /// Tells whether the items are a conversation's turns, of which there are far more than of any other kind.
+    pub(crate) fn is_turn(self) -> bool {
+        matches!(self, Self::Message | Self::Command)
     }
 }
 
@@ -121,16 +129,9 @@ pub struct Item {
     /// The Markdown files that the text came from, the main one first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<PathBuf>,
+    /// For a failed command: a sentence that says what helped.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub fix: Option<Fix>,
-}
-
-/// What was done after a command failed.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Fix {
-    pub steps: Vec<String>,
-    /// Whether the failed command itself worked afterwards.
-    pub confirmed: bool,
+    pub fix: Option<String>,
 }
 
 impl Item {

@@ -11,7 +11,7 @@ use crate::error::{Result, damaged};
 use crate::rank::{self, Filter, Scored};
 use crate::schema::{Payload, VERSION, label, schema};
 use crate::segment::Segment;
-use crate::{Item, Query, TermSet};
+use crate::{Item, Kind, Query, TermSet};
 
 pub(crate) const META_FILE: &str = "meta.json";
 const PARTS: [SegmentComponent; 7] = {
@@ -34,6 +34,8 @@ pub struct Hit {
     pub own_terms: TermSet,
     /// The query's terms that the messages before and after it have.
     pub adjacent_terms: TermSet,
+    /// The item's segment and document.
+    place: (usize, DocId),
 }
 
 impl Reader {
@@ -75,8 +77,16 @@ impl Reader {
         &self.bookmark
     }
 
+    /// Counts the items that a search can find.
     pub fn item_count(&self) -> u64 {
-        self.segments.iter().map(|segment| u64::from(segment.reader.num_docs())).sum()
+        let count = |segment: &Segment| {
+            segment
+                .reader
+                .doc_ids_alive()
+                .filter(|&item| segment.attributes(item).kind != Kind::Overview)
+                .count() as u64
+        };
+        self.segments.iter().map(count).sum()
     }
 
     /// Checks every file against its checksum.
@@ -113,10 +123,34 @@ impl Reader {
             }
             let item = self.segments[segment].item(document)?;
             if filter.admits_owner(&item.owner) && query.has_phrases_in(&item.whole_text()) {
-                hits.push(Hit { item, score, own_terms, adjacent_terms });
+                hits.push(Hit { item, score, own_terms, adjacent_terms, place: (segment, document) });
             }
         }
         Ok(hits)
+    }
+
+    /// Returns the last `limit` replies that Claude gave after a message and before the user spoke again,
+    /// the latest first.
+    pub fn last_replies(&self, message: &Hit, limit: usize) -> Result<Vec<Item>> {
+        let Some(session) = &message.item.session else { return Ok(Vec::new()) };
+        let order = |(at, document): (usize, DocId)| (self.segments[at].time(document), at, document);
+        let mut later = Vec::new();
+        for (at, segment) in self.segments.iter().enumerate() {
+            let mut turns = self.guard.check(segment.labelled(&label::source(session.as_str())))?;
+            turns.retain(|&turn| {
+                segment.attributes(turn).kind == Kind::Message && !segment.reader.is_deleted(turn)
+            });
+            later.extend(
+                turns.into_iter().map(|turn| order((at, turn))).filter(|&turn| turn > order(message.place)),
+            );
+        }
+        later.sort_unstable();
+        let replies = later
+            .iter()
+            .take_while(|&&(_, at, turn)| !self.segments[at].attributes(turn).is_from_user)
+            .count();
+        let read = |&(_, at, turn): &(i64, usize, DocId)| self.guard.check(self.segments[at].item(turn));
+        later[..replies].iter().rev().take(limit).map(read).collect()
     }
 
     /// Returns the newest `limit` items that contain this text, in any case. It reads every item on the

@@ -6,7 +6,7 @@ use tantivy::schema::{FAST, Field, IndexRecordOption, STORED, Schema, TextFieldI
 use crate::{Kind, Owner, SessionKind};
 
 /// Raise this with any change to the fields, the terms or what is indexed: the index is then rebuilt.
-pub(crate) const VERSION: u32 = 2;
+pub(crate) const VERSION: u32 = 3;
 pub(crate) const ATTRIBUTES: &str = "facts";
 pub(crate) const TIME: &str = "time";
 
@@ -56,6 +56,10 @@ pub(crate) mod label {
         format!("id {id}")
     }
 
+    pub fn kind(kind: crate::Kind) -> String {
+        format!("kind {}", kind.name())
+    }
+
     pub fn fixed_error(signature: &str) -> String {
         format!("error {signature}")
     }
@@ -71,6 +75,7 @@ pub(crate) struct Attributes {
     pub owner: u32,
     pub kind: Kind,
     pub session_kind: SessionKind,
+    pub is_from_user: bool,
     /// How many items of the passage come before and after this one.
     pub before: u8,
     pub after: u8,
@@ -88,16 +93,16 @@ impl Attributes {
     pub fn pack(self) -> u64 {
         let [a, b, c, _] = self.owner.to_le_bytes();
         let [low, high] = self.passage_length.to_le_bytes();
-        let kinds = (self.session_kind as u8) << 4 | self.kind as u8;
+        let kinds = u8::from(self.is_from_user) << 7 | (self.session_kind as u8) << 4 | self.kind as u8;
         u64::from_le_bytes([self.before, self.after, kinds, low, high, a, b, c])
     }
 
     pub fn unpack(packed: u64) -> Self {
         let [before, after, kinds, low, high, a, b, c] = packed.to_le_bytes();
-        let kind = Kind::ALL.get(usize::from(kinds & 0xf)).copied().unwrap_or_default();
-        let session_kind = SessionKind::ALL.get(usize::from(kinds >> 4)).copied().unwrap_or_default();
+        let kind = Kind::ALL.get(usize::from(kinds & 0xf)).copied().unwrap_or(Kind::Overview);
+        let session_kind = SessionKind::ALL.get(usize::from(kinds >> 4 & 7)).copied().unwrap_or_default();
         let owner = u32::from_le_bytes([a, b, c, 0]);
         let passage_length = u16::from_le_bytes([low, high]);
-        Self { owner, kind, session_kind, before, after, passage_length }
+        Self { owner, kind, session_kind, is_from_user: kinds >> 7 == 1, before, after, passage_length }
     }
 }

@@ -12,7 +12,7 @@ use crate::error::{Result, damaged, unwritable};
 use crate::reader::META_FILE;
 use crate::schema::{Attributes, Fields, Payload, VERSION, label, schema};
 use crate::terms::Analyser;
-use crate::{Item, Kind, dates};
+use crate::{Item, Role, dates};
 
 pub const MAX_PASSAGE_ITEMS: usize = 128;
 const LABEL_BYTES: usize = 256;
@@ -90,7 +90,9 @@ impl Writer {
         for (at, (item, words)) in items.iter().zip(words).enumerate() {
             let (before, after) = (at as u8, (items.len() - 1 - at) as u8);
             let Item { kind, session_kind, .. } = *item;
-            let attributes = Attributes { owner, kind, session_kind, before, after, passage_length };
+            let is_from_user = item.role == Some(Role::User);
+            let attributes =
+                Attributes { owner, kind, session_kind, is_from_user, before, after, passage_length };
             let json = serde_json::to_vec(item).map_err(unwritable)?;
             let mut document = TantivyDocument::with_capacity(json.len() + words.len() + LABEL_BYTES);
             document.add_text(self.fields.words, words);
@@ -143,7 +145,9 @@ impl Writer {
 fn own_labels(item: &Item) -> Vec<String> {
     let mut labels = if item.undated { Vec::new() } else { dates::terms_of(item.time).to_vec() };
     // A turn's id leads to `state.db`, and a term for each would make the index much slower to build.
-    labels.extend((!matches!(item.kind, Kind::Message | Kind::Command)).then(|| label::id(&item.id)));
+    if !item.kind.is_turn() {
+        labels.extend([label::id(&item.id), label::kind(item.kind)]);
+    }
     let fixed_error = item.fix.as_ref().and_then(|_| error_signature(&item.detail));
     labels.extend(fixed_error.map(|signature| label::fixed_error(&signature)));
     labels

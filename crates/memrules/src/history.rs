@@ -28,7 +28,7 @@ pub(crate) struct PastCall {
     /// The session's place in the history.
     pub session: usize,
     /// Counts the user's messages before it in the session.
-    turn: usize,
+    pub turn: usize,
 }
 
 pub struct History {
@@ -130,25 +130,24 @@ fn is_same_kind_of_edit(trigger: &Trigger, call: &Call) -> bool {
 pub(crate) mod tests {
     use super::*;
 
-    /// Each step is `> MESSAGE`, `edit PATH`, `tool TEXT` or a shell line. ` => ERROR` makes a call fail.
-    pub fn history(sessions: &[&[&str]]) -> History {
-        let turn = |step: &&str| {
-            let (step, error) =
-                step.split_once(" => ").map_or((*step, None), |(step, error)| (step, Some(error)));
-            let (kind, text) = match (step.split_once(' ').unwrap_or_default(), error) {
-                ((">", text), _) => (Kind::Prompt, text),
-                (("edit", path), _) => (Kind::Edit, path),
-                (("tool", text), None) => (Kind::Tool, text),
-                (("tool", text), Some(_)) => (Kind::FailedTool, text),
-                (_, None) => (Kind::Command, step),
-                (_, Some(_)) => (Kind::FailedCommand, step),
-            };
-            let (uuid, author, detail) =
-                (String::new(), Default::default(), error.unwrap_or_default().into());
-            Turn { seq: 0, line: 0, uuid, part: 0, timestamp: None, kind, author, text: text.into(), detail }
+    /// A step is `> MESSAGE`, `edit PATH`, `tool TEXT` or a shell line. ` => ERROR` makes a call fail.
+    pub fn turn(step: &str) -> Turn {
+        let (step, error) = step.split_once(" => ").map_or((step, None), |(step, error)| (step, Some(error)));
+        let (kind, text) = match (step.split_once(' ').unwrap_or_default(), error) {
+            ((">", text), _) => (Kind::Prompt, text),
+            (("edit", path), _) => (Kind::Edit, path),
+            (("tool", text), None) => (Kind::Tool, text),
+            (("tool", text), Some(_)) => (Kind::FailedTool, text),
+            (_, None) => (Kind::Command, step),
+            (_, Some(_)) => (Kind::FailedCommand, step),
         };
+        let (uuid, author, detail) = (String::new(), Default::default(), error.unwrap_or_default().into());
+        Turn { seq: 0, line: 0, uuid, part: 0, timestamp: None, kind, author, text: text.into(), detail }
+    }
+
+    pub fn history(sessions: &[&[&str]]) -> History {
         let session = |steps: &&[&str]| PastSession {
-            turns: steps.iter().map(turn).collect(),
+            turns: steps.iter().map(|step| turn(step)).collect(),
             other_calls: vec![("Read".into(), 2)],
         };
         let root = std::path::PathBuf::from("/shop");

@@ -6,6 +6,7 @@ use membrief::state::ProjectState;
 use memcore::files::TextFile;
 use memcore::memory::{Document, Entry, Scope, loaded_part};
 use memcore::session::{Digest, Shown};
+use memcore::transcript::{Cursor, Event, Kind as TurnKind};
 use memcore::{Forgotten, Passage, Sketch, Time};
 use memhooks::Hook;
 use memindex::{Filter, Item, Kind, SessionKind};
@@ -13,6 +14,8 @@ use memindex::{Filter, Item, Kind, SessionKind};
 /// A text is a repeat if another has this share of its words.
 const REPEAT_FROM: f32 = 0.8;
 const MOSTLY_SHOWN_FROM: f32 = 0.6;
+/// A longer transcript is past its first prompt, and is not read.
+const MAX_OPENING_BYTES: u64 = 100_000;
 
 /// The session's context. Files are read only when a hit needs them, because most prompts have no hit.
 pub struct Context<'a> {
@@ -59,6 +62,21 @@ impl<'a> Context<'a> {
             filter.without.extend(digest.inherited);
         }
         filter
+    }
+
+    /// Tells whether Claude has done nothing yet in this session.
+    pub fn is_first_prompt(&self) -> bool {
+        let Hook { agent, transcript, .. } = self.hook;
+        let mut has_begun = transcript.metadata().is_ok_and(|file| file.len() > MAX_OPENING_BYTES);
+        if !has_begun {
+            // A slash command such as `/model` may come before the first prompt.
+            let is_work =
+                |kind: TurnKind| !kind.is_user() && !matches!(kind, TurnKind::Skill | TurnKind::Title);
+            let mut visit = |event| has_begun |= matches!(event, Event::Turn(turn) if is_work(turn.kind));
+            // The transcript does not exist before the first prompt.
+            let _ = agent.transcripts().read(transcript, &Cursor::default(), MAX_OPENING_BYTES, &mut visit);
+        }
+        !has_begun
     }
 
     /// Tells whether this is a journal line or a note about the conversation that Claude is in.

@@ -1,15 +1,18 @@
-//! Decides whether a hit covers the prompt, and tells Claude something new.
+//! Decides whether a hit covers the prompt, and whether its words tell Claude something new.
 
 use std::cell::OnceCell;
 
+use memcore::Sketch;
 use memcore::settings::Recall;
-use memcore::{Sketch, text, transcript};
-use memindex::{Hit, Kind, Query, Role, TermSet};
+use memcore::transcript::Author;
+use memindex::{Hit, Item, Kind, Query, TermSet};
 
+use crate::answer::Answer;
 use crate::context::{Context, repeats};
+use crate::statement::Statement;
 use crate::{frame, source};
 
-/// The weight of a word that is beside the excerpt and not in it.
+/// The weight of a word that is beside the statement and not in it.
 const NEARBY_SHARE: f32 = 0.7;
 /// No single hit covers a long prompt. A hit with this much of its `Query::information` is enough.
 const PLENTY_OF_INFORMATION: f32 = 5.0;
@@ -17,88 +20,131 @@ const PLENTY_OF_INFORMATION: f32 = 5.0;
 const LEAST_INFORMATION: f32 = 0.8;
 /// The coverage at which one word that names a subject can be enough.
 const NEARLY_ALL: f32 = 0.75;
-/// A question with this share of its words in the prompt counts as the same question.
-const ECHO_FROM: f32 = 0.7;
+/// A hit with this share of the coverage that is needed may come beside one that has it all.
+const FAIR_FROM: f32 = 0.75;
 /// A loaded entry makes a hit unnecessary if it has this share of what the hit matched.
 const ANSWERS_FROM: f32 = 0.8;
-/// In a question with one of these words, a single subject word is enough.
-const ABOUT_THE_PAST: [&str; 6] = ["we", "our", "did", "was", "were", "remember"];
+/// The words of a question count as standing together within this many characters.
+const QUESTION_CHARS: usize = 400;
+
+/// Someone who asks about the past has forgotten its words, so this share of `recall.min_coverage` will do.
+const WHEN_ASKED_FOR: f32 = 0.8;
+/// In doubt, a message must have nearly all of the question, and the question must be a specific one.
+const COVERAGE_IN_DOUBT: f32 = 0.85;
+const INFORMATION_IN_DOUBT: f32 = 2.2;
+
+/// Says whether a prompt may be answered from earlier conversations.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Talk {
+    Never,
+    /// In the middle of work, most questions are about that work.
+    InDoubt,
+    AskedFor,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fit {
+    Poor,
+    Fair,
+    Good,
+}
 
 pub struct Judge<'a> {
     query: &'a Query,
     context: &'a Context<'a>,
     settings: &'a Recall,
     prompt: Sketch,
-    asks_about_past: bool,
+    talk: Talk,
     /// The lines of loaded memory, each with the terms that it may have.
     loaded: OnceCell<Vec<(TermSet, String)>>,
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(prompt: &str, query: &'a Query, context: &'a Context<'a>, settings: &'a Recall) -> Self {
-        let asks_about_past = prompt.contains(['?', '？'])
-            && text::words(prompt).iter().any(|word| ABOUT_THE_PAST.contains(&word.as_str()));
+    pub fn new(
+        prompt: &str,
+        query: &'a Query,
+        context: &'a Context<'a>,
+        settings: &'a Recall,
+        talk: Talk,
+    ) -> Self {
         let (prompt, loaded) = (Sketch::of(prompt), OnceCell::new());
-        Self { query, context, settings, prompt, asks_about_past, loaded }
+        Self { query, context, settings, prompt, talk, loaded }
     }
 
-    /// Returns the excerpt if the hit is worth showing. An update to a chosen hit need not cover the prompt.
-    pub fn excerpt_worth_showing(
-        &self,
-        Hit { item, own_terms, adjacent_terms, .. }: &Hit,
-        is_update: bool,
-    ) -> Option<String> {
-        if item.kind == Kind::Message
-            && (item.author == Some(transcript::Author::Machine)
-                || item.role == Some(Role::Assistant) && transcript::is_narration(&item.text)
-                || is_bare_question(&item.text))
-        {
-            return None;
-        }
-        let is_memory = item.kind == Kind::Memory;
+    pub fn may_show(&self, item: &Item) -> bool {
+        item.author != Some(Author::Machine) && !self.context.is_about_this_session(item)
+    }
+
+    /// Returns the best that the hit states, and how well it covers the prompt.
+    pub fn assess(&self, Hit { item, own_terms, adjacent_terms, .. }: &Hit) -> (Option<Statement>, Fit) {
+        let (query, is_memory) = (self.query, item.kind == Kind::Memory);
         let around = own_terms.union(*adjacent_terms);
-        if !(is_update || self.is_covered(*own_terms, around, is_memory))
-            || self.context.is_about_this_session(item)
-        {
-            return None;
-        }
-        let unseen = source::unseen_text(item, self.context)?;
-        let excerpt = self.query.excerpt(&unseen, frame::excerpt_chars(self.settings));
-        // A long text has many words by chance, so only those that stand together count.
-        let nearby = if is_memory { around } else { excerpt.terms.union(*adjacent_terms) };
-        let words = Sketch::of(&excerpt.text);
-        let updates_subject = || is_update && self.query.subject_words(excerpt.terms) >= 2;
-        let covers_prompt = || {
-            let in_entry = self.query.terms_in(if is_memory { &item.text } else { "" });
-            self.is_covered(excerpt.terms.union(in_entry), nearby, is_memory)
+        // A neighbour of a match is ranked high too, but it counts only as that match's answer.
+        let is_hopeless =
+            query.subject_words(*own_terms) == 0 || self.fit(*own_terms, around, is_memory) == Fit::Poor;
+        let is_update = || !is_memory && query.subject_words(*own_terms) >= 2;
+        let Some(unseen) =
+            (!is_hopeless || is_update()).then(|| source::unseen_text(item, self.context)).flatten()
+        else {
+            return (None, Fit::Poor);
         };
-        let is_worth_it = !self.is_echo(&excerpt.text)
-            && !words.is_empty()
-            && (updates_subject() || covers_prompt())
+        let statement = Statement::best(query, &unseen, frame::note_tokens(self.settings), !is_memory);
+        let stated = statement.as_ref().map(|statement| statement.terms).unwrap_or_default();
+        // A long text has many words by chance, so only those that stand together count.
+        let fit = if is_memory {
+            self.fit(stated.union(query.terms_in(&item.text)), around, true)
+        } else {
+            let is_short = item.text.chars().nth(QUESTION_CHARS).is_none();
+            let together = if is_short { *own_terms } else { stated };
+            self.fit(together, together.union(*adjacent_terms), false)
+        };
+        (statement, fit)
+    }
+
+    /// Tells whether the answer still holds, and says more than the prompt and the loaded memory do.
+    pub fn is_news(&self, Answer { item, statement }: &Answer, hit: &Hit) -> bool {
+        let (words, is_memory) = (Sketch::of(&statement.text), item.kind == Kind::Memory);
+        let matched = if is_memory {
+            hit.own_terms
+        } else {
+            statement.terms.union(hit.adjacent_terms).union(hit.own_terms)
+        };
+        !words.is_empty()
+            && !words.is_about_the_same(&self.prompt, 1.0)
             && (self.context.is_newer_than_context(item)
-                || !self.is_in_loaded_memory(&words, nearby.intersection(around), is_memory))
-            && source::is_still_current(item, &excerpt.text, self.context);
-        is_worth_it.then_some(excerpt.text)
+                || !self.is_in_loaded_memory(&words, matched, is_memory))
+            && source::is_still_current(item, &statement.text, self.context)
     }
 
-    /// Tells whether the text only says or asks what the prompt does, and so tells Claude nothing new.
-    pub fn is_echo(&self, text: &str) -> bool {
-        Sketch::of(text)
-            .is_about_the_same(&self.prompt, if text.ends_with(['?', '？']) { ECHO_FROM } else { 1.0 })
-    }
-
-    fn is_covered(&self, own: TermSet, nearby: TermSet, is_memory: bool) -> bool {
+    fn fit(&self, own: TermSet, nearby: TermSet, is_memory: bool) -> Fit {
         let query = self.query;
         let blend = |measure: fn(&Query, TermSet) -> f32| {
             measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
         };
         let coverage = blend(Query::coverage);
-        let information = blend(Query::information);
-        let least_subjects = if is_memory || self.asks_about_past { 1 } else { 2 };
-        query.subject_words(nearby) >= if coverage > NEARLY_ALL { least_subjects } else { 2 }
-            && information >= LEAST_INFORMATION
-            && (f64::from(coverage) >= self.settings.min_coverage
-                || query.information(own) >= PLENTY_OF_INFORMATION)
+        let usual = self.settings.min_coverage as f32;
+        let needed = match self.talk {
+            _ if is_memory => usual,
+            Talk::AskedFor => usual * WHEN_ASKED_FOR,
+            Talk::InDoubt if query.information(own) >= INFORMATION_IN_DOUBT => {
+                return if query.coverage(own) >= usual.max(COVERAGE_IN_DOUBT) {
+                    Fit::Good
+                } else {
+                    Fit::Poor
+                };
+            }
+            Talk::InDoubt | Talk::Never => return Fit::Poor,
+        };
+        let least_subjects = if coverage > NEARLY_ALL { 1 } else { 2 };
+        if query.subject_words(nearby) < least_subjects || blend(Query::information) < LEAST_INFORMATION {
+            Fit::Poor
+        } else if coverage >= needed || query.information(own) >= PLENTY_OF_INFORMATION {
+            Fit::Good
+        } else if coverage >= needed * FAIR_FROM {
+            Fit::Fair
+        } else {
+            Fit::Poor
+        }
     }
 
     /// Tells whether a loaded entry says the same. A conversation on its subject may be what it replaced.
@@ -115,10 +161,4 @@ impl<'a> Judge<'a> {
             !is_memory && answers_as_well(query.terms_in(line)) || repeats(words, &Sketch::of(line))
         })
     }
-}
-
-/// Tells whether a message is only a question, which is of no use without its answer.
-fn is_bare_question(text: &str) -> bool {
-    text.strip_suffix(['?', '？'])
-        .is_some_and(|rest| !rest.contains(". ") && !rest.contains(['!', '。', '\n']))
 }

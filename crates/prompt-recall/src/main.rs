@@ -1,12 +1,20 @@
 //! UserPromptSubmit and PostToolUseFailure: adds the few memories that bear on a prompt or an error.
 //! Its usual answer is silence.
 
+mod answer;
+mod choose;
 mod context;
+mod cues;
 mod failure;
 mod frame;
+mod function_words;
+mod intent;
 mod judge;
 mod prompt;
+mod related;
+mod sentences;
 mod source;
+mod statement;
 
 use memagents::{HookEvent, Response};
 use memcore::injected::{self, Occasion};
@@ -26,28 +34,34 @@ fn respond(hook: &Hook) -> Response {
     if hook.is_excluded(&settings) || hook.environment.session_opted_out() {
         return Response::Nothing;
     }
-    let is_failure = matches!(hook.event, HookEvent::ToolFailed(_));
+    let is_failure = matches!(hook.event, HookEvent::ToolFailed(..));
     let mut context = Context::load(hook);
     let late_notes =
         if hook.subagent.is_some() { String::new() } else { late_notes(hook, &settings, &mut context.shown) };
-    let notes = recall(hook, &settings, &context).unwrap_or_else(|error| {
+    let mut notes = recall(hook, &settings, &context).unwrap_or_else(|error| {
         hook.log(error);
         hook.wake_worker();
         Vec::new()
     });
-    let (recalled, ids) =
-        frame::render(&notes, is_failure, settings.recall.max_tokens, text::utf16_len(&late_notes));
+    let recalled =
+        frame::render(&mut notes, is_failure, settings.recall.max_tokens, text::utf16_len(&late_notes));
 
     injected::count(&hook.layout, context.now, Occasion::Compaction, &late_notes);
     injected::count(&hook.layout, context.now, Occasion::Recall, &recalled);
     let text = late_notes + &recalled;
     // A subagent has a context of its own.
     if !text.is_empty() && hook.subagent.is_none() {
-        context.shown.ids.extend(ids);
+        context.shown.ids.extend(notes.iter().map(|note| note.key.clone()));
         context.shown.add(&recalled);
         hook.save_shown(&context.shown);
     }
-    if is_failure { Response::FailureNotes(text) } else { Response::PromptNotes(text) }
+    let is_watched = settings.recall.notify && hook.environment.session_attended();
+    let (context, notice) = (text, if is_watched { frame::notice(&notes) } else { String::new() });
+    if is_failure {
+        Response::FailureNotes { context, notice }
+    } else {
+        Response::PromptNotes { context, notice }
+    }
 }
 
 fn recall(hook: &Hook, settings: &Settings, context: &Context) -> memindex::Result<Vec<frame::Note>> {
@@ -61,8 +75,8 @@ fn recall(hook: &Hook, settings: &Settings, context: &Context) -> memindex::Resu
     match &hook.event {
         _ if !settings.recall.enabled => Ok(Vec::new()),
         HookEvent::PromptSubmitted(prompt) => prompt::recall(prompt, open, context, &settings.recall),
-        HookEvent::ToolFailed(Some(output)) if settings.recall.on_failure => {
-            failure::recall(output, open, context)
+        HookEvent::ToolFailed(call, Some(output)) if settings.recall.on_failure => {
+            failure::recall(call, output, open, context).map(Vec::from_iter)
         }
         _ => Ok(Vec::new()),
     }

@@ -1,23 +1,21 @@
-//! Chooses the hits that really cover a prompt.
+//! Decides what a prompt may be offered. Memory can answer any prompt, and conversations only some.
 
 use memcore::settings::Recall;
-use memcore::{Sketch, text};
-use memindex::{Hit, Kind, Query, Reader, Result};
+use memcore::text;
+use memindex::{Kind, Query, Reader, Result, Role};
 
+use crate::choose::{self, Chooser};
 use crate::context::Context;
 use crate::frame::Note;
-use crate::judge::Judge;
+use crate::function_words::without_function_words;
+use crate::intent::Intent;
+use crate::judge::{Judge, Talk};
+use crate::related;
 
-const KINDS: [Kind; 4] = [Kind::Message, Kind::Memory, Kind::Journal, Kind::Session];
-const CANDIDATES: usize = 10;
+const WITH_TALK: [Kind; 4] = [Kind::Message, Kind::Memory, Kind::Journal, Kind::Session];
+const CANDIDATES: usize = 15;
 /// Only this much of a long prompt's start and end is searched for.
 const PROMPT_CHARS: usize = 1_500;
-/// A later hit counts as an update if it has this share of what the earlier one matched.
-const UPDATES_FROM: f32 = 0.5;
-/// Hits count as the same only from this share of words on, because one word may be what matters.
-const SAME_FROM: f32 = 0.9;
-/// A hit that is much weaker than the best one is not worth its tokens.
-const SHARE_OF_BEST_SCORE: f32 = 0.6;
 
 pub fn recall(
     prompt: &str,
@@ -25,58 +23,48 @@ pub fn recall(
     context: &Context,
     settings: &Recall,
 ) -> Result<Vec<Note>> {
-    let Some(words) = context.hook.agent.hooks().own_words(prompt) else { return Ok(Vec::new()) };
-    let words = text::shorten_middle(&words, PROMPT_CHARS);
-    let mut query = Query::of_words(&words, context.now);
-    if !query.names_a_subject() {
+    let Some(whole) = context.hook.agent.hooks().own_words(prompt) else { return Ok(Vec::new()) };
+    let words = text::shorten_middle(&whole, PROMPT_CHARS);
+    let mut query = Query::of_words(&without_function_words(&words), context.now);
+    if !query.names_a_subject() || settings.max_hits == 0 {
         return Ok(Vec::new());
     }
     let Some(reader) = open()? else { return Ok(Vec::new()) };
-    let hits = reader.search(&mut query, &context.filter(&KINDS), CANDIDATES)?;
-
-    let judge = Judge::new(&words, &query, context, settings);
-    let mut chosen = Vec::<(Note, Sketch)>::new();
-    let mut least_score = 0.0;
-    let mut best_message = None;
-    for hit in &hits {
-        if chosen.len() == settings.max_hits || hit.score < least_score {
-            break;
-        }
-        // A reply with none of the prompt's words counts only where the same thing was asked before.
-        let asks_the_same = |other: &Hit| {
-            other.item.session == hit.item.session
-                && other.item.time <= hit.item.time
-                && judge.is_echo(&other.item.text)
-        };
-        if query.subject_words(hit.own_terms) == 0 && !hits.iter().any(asks_the_same) {
-            continue;
-        }
-        let Some(excerpt) = judge.excerpt_worth_showing(hit, false) else { continue };
-        // A hit that was shown before still sets the bar, so that asking again does not bring ever weaker ones.
-        least_score = f32::max(least_score, hit.score * SHARE_OF_BEST_SCORE);
-        let words = Sketch::of(&excerpt);
-        if !context.has_shown(&hit.item.id, &words)
-            && !chosen.iter().any(|(_, other)| words.is_about_the_same(other, SAME_FROM))
-        {
-            chosen.push((Note::of(&hit.item, excerpt, context.now), words));
-            best_message = best_message.or(Some(hit).filter(|_| hit.item.kind != Kind::Memory));
-        }
-    }
-    // Later words on the same subject may have changed the answer, and often say it more briefly.
-    let updates = |hit: &&Hit| {
-        best_message.is_some_and(|best: &Hit| {
-            let shared = query.information(hit.own_terms.intersection(best.own_terms));
-            hit.item.time > best.item.time && shared >= UPDATES_FROM * query.information(best.own_terms)
-        })
+    let intent = Intent::of(&words);
+    let talk = match intent {
+        Intent::PointsBack | Intent::PastTense => Talk::AskedFor,
+        // Nothing has been said yet that the question could be about.
+        Intent::Question if context.is_first_prompt() => Talk::AskedFor,
+        Intent::Question | Intent::Proposal => Talk::InDoubt,
+        Intent::Request | Intent::Present => Talk::Never,
     };
-    if let Some(hit) = hits.iter().filter(updates).max_by_key(|hit| hit.item.time)
-        && chosen.len() < settings.max_hits
-        && chosen.iter().all(|(note, _)| note.key != hit.item.id)
-        && let Some(excerpt) = judge.excerpt_worth_showing(hit, true)
-        && !context.has_shown(&hit.item.id, &Sketch::of(&excerpt))
-        && chosen.iter().all(|(note, _)| note.text != excerpt)
-    {
-        chosen.push((Note::of(&hit.item, excerpt, context.now), Sketch::default()));
+    let kinds = if talk == Talk::Never { &[Kind::Memory] } else { &WITH_TALK[..] };
+    let mut hits = reader.search(&mut query, &context.filter(kinds), CANDIDATES)?;
+    if talk == Talk::AskedFor {
+        choose::add_session_scores(&mut hits, &related::sessions(&reader, &mut query, context)?);
     }
-    Ok(chosen.into_iter().map(|(note, _)| note).collect())
+    let judge = Judge::new(&words, &query, context, settings, talk);
+    let mut notes =
+        Chooser { reader: &reader, judge: &judge, query: &query, context, settings, intent }.notes(&hits)?;
+
+    let has_talk = notes.iter().any(|note| note.kind != Kind::Memory);
+    if has_talk && intent != Intent::PointsBack && is_about_this_conversation(&reader, &mut query, context)? {
+        notes.retain(|note| note.kind == Kind::Memory);
+    }
+    let starts_work = matches!(intent, Intent::Request | Intent::Proposal | Intent::PointsBack);
+    if notes.is_empty() && starts_work && context.is_first_prompt() {
+        notes.extend(related::note(&reader, &words, intent, &mut query, context, settings)?);
+    }
+    Ok(notes)
+}
+
+/// Tells whether the best match of all is something that Claude has said and still has in its context.
+fn is_about_this_conversation(reader: &Reader, query: &mut Query, context: &Context) -> Result<bool> {
+    let mut filter = context.filter(&[Kind::Message]);
+    let in_context = std::mem::take(&mut filter.without);
+    let hits = reader.search(query, &filter, CANDIDATES)?;
+    let best = hits.iter().map(|hit| &hit.item).find(|item| item.role == Some(Role::Assistant));
+    Ok(best.is_some_and(|item| {
+        in_context.iter().any(|(session, from)| item.session.as_ref() == Some(session) && item.time >= *from)
+    }))
 }

@@ -68,8 +68,8 @@ impl HookDialect for Hooks {
             // The client takes plain text here, and hands PreCompact's to the summariser as it is.
             Response::CompactionInstructions(text) | Response::SessionMemory(text) => return text,
             Response::Brief { context, notice } => ("SessionStart", context, notice),
-            Response::PromptNotes(context) => ("UserPromptSubmit", context, String::new()),
-            Response::FailureNotes(context) => ("PostToolUseFailure", context, String::new()),
+            Response::PromptNotes { context, notice } => ("UserPromptSubmit", context, notice),
+            Response::FailureNotes { context, notice } => ("PostToolUseFailure", context, notice),
             Response::CommandResult { context, notice } => ("UserPromptExpansion", context, notice),
             Response::SubagentNotes(context) => ("SubagentStart", context, String::new()),
             Response::Notice(notice) => ("", String::new(), notice),
@@ -113,20 +113,19 @@ fn event_of(payload: Payload) -> HookEvent {
     let [name, prompt, arguments, output] =
         [payload.hook_event_name, payload.prompt, payload.command_args, payload.error]
             .map(Option::unwrap_or_default);
+    let call = || tools::call(payload.tool_name.unwrap_or_default(), payload.tool_input.as_deref());
     match (name.as_str(), command.as_deref().and_then(|name| name.strip_prefix("memcore:"))) {
         (_, Some(name)) => HookEvent::CommandTyped { name: name.into(), arguments },
-        ("PreToolUse", _) => HookEvent::ToolCalled(tools::call(
-            payload.tool_name.unwrap_or_default(),
-            payload.tool_input.as_deref(),
-        )),
+        ("PreToolUse", _) => HookEvent::ToolCalled(call()),
         ("Stop", _) => HookEvent::Finishing { was_sent_back: payload.stop_hook_active == Some(true) },
         ("SubagentStart", _) => HookEvent::SubagentStarted {
             has_memory: !matches!(payload.agent_type.as_deref(), Some("Explore" | "Plan")),
         },
         ("PreCompact", _) => HookEvent::Compacting,
         ("SessionEnd", _) => HookEvent::SessionEnded,
-        ("PostToolUseFailure", _) if payload.is_interrupt == Some(true) => HookEvent::ToolFailed(None),
-        ("PostToolUseFailure", _) => HookEvent::ToolFailed(Some(output)),
+        ("PostToolUseFailure", _) => {
+            HookEvent::ToolFailed(call(), (payload.is_interrupt != Some(true)).then_some(output))
+        }
         _ if !prompt.is_empty() => HookEvent::PromptSubmitted(prompt),
         _ if name == "SessionStart" || cause.is_some() => HookEvent::SessionStarted { cause, idle },
         _ => HookEvent::Other,
@@ -158,8 +157,8 @@ mod tests {
         );
         assert_eq!(event(json!({"hook_event_name": "PreCompact"})), HookEvent::Compacting);
         let failure = |stopped| json!({"hook_event_name": "PostToolUseFailure", "error": "No.", "is_interrupt": stopped});
-        assert_eq!(event(failure(false)), HookEvent::ToolFailed(Some("No.".into())));
-        assert_eq!(event(failure(true)), HookEvent::ToolFailed(None));
+        assert!(matches!(event(failure(false)), HookEvent::ToolFailed(_, Some(output)) if output == "No."));
+        assert!(matches!(event(failure(true)), HookEvent::ToolFailed(_, None)));
         assert_eq!(event(json!({"hook_event_name": "Stop"})), HookEvent::Finishing { was_sent_back: false });
         assert_eq!(event(json!({"hook_event_name": "StopFailure"})), HookEvent::Other);
     }

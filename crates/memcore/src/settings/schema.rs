@@ -223,6 +223,8 @@ schema! {
         Tuning enabled: bool = true;
         /// Recall the fix for an error that was met before
         Tuning on_failure: bool = true;
+        /// Show you one line when a note is added
+        Tuning notify: bool = true;
         /// Hits for one prompt
         Tuning max_hits: usize = 3, 0..=10;
         /// All that one prompt gets

@@ -5,7 +5,22 @@ use crate::{redact, text, visible};
 const MAX_LINES: usize = 4;
 const MAX_CHARS: usize = 400;
 const END_BYTES: usize = 12_000;
-const PROGRESS: [&str; 6] = ["compiling ", "checking ", "download", "warning", ">", "file \""];
+const PROGRESS: [&str; 9] =
+    ["compiling ", "checking ", "download", "warn", "npm warn", ">", "file \"", "(pass)", "✓"];
+/// What task runners, package managers and git hooks say after any step has failed.
+const VERDICTS: [&str; 11] = [
+    "task failed",
+    "script failed",
+    "exited with code",
+    "failed with exit code",
+    "elifecycle",
+    "lifecycle script",
+    "*** [",
+    "could not compile",
+    "test failed, to rerun",
+    "build failed",
+    "some errors were",
+];
 const MARKS: [&str; 16] = [
     "error",
     "err!",
@@ -42,27 +57,55 @@ pub fn error_lines(output: &str) -> String {
     text::shorten(&kept.join("\n"), MAX_CHARS)
 }
 
-/// Finds the first line that reads as an error, and takes a banner only if there is no other.
+/// Finds the first line that reads as an error, and takes a banner only if there is no other. Where a runner
+/// echoes each of its steps, the last step that printed an error is the one that failed.
 fn first_error(lines: &[&str]) -> usize {
-    let cause = lines.iter().position(|line| is_error(line) && !is_banner(line));
+    let is_cause = |line: &&str| is_error(line) && !is_banner(line);
+    let last_cause = lines.iter().rposition(is_cause);
+    let step = last_cause.and_then(|last| lines[..last].iter().rposition(|line| is_echo(line))).unwrap_or(0);
+    let cause = lines[step..].iter().position(is_cause).map(|at| step + at);
     cause.or_else(|| lines.iter().position(|line| is_error(line))).unwrap_or(0)
 }
 
 fn is_error(line: &str) -> bool {
-    let line = line.to_ascii_lowercase();
+    let lower = line.to_ascii_lowercase();
+    let text = without_label(&lower);
     // A test that passes, or a crate that compiles, may have such a word in its name.
-    let is_progress = line.ends_with(" ok") || PROGRESS.iter().any(|start| line.starts_with(start));
+    let is_progress = text.ends_with(" ok") || PROGRESS.iter().any(|start| text.starts_with(start));
     let stands_alone = |(at, mark): (usize, &str)| {
-        !line[..at].ends_with(['_', '/', '-']) && !line[at + mark.len()..].starts_with(['_', '/', '-'])
+        !lower[..at].ends_with(['_', '/', '-']) && !lower[at + mark.len()..].starts_with(['_', '/', '-'])
     };
-    !is_progress && MARKS.iter().any(|mark| line.match_indices(mark).any(stands_alone))
+    let has_mark = || MARKS.iter().any(|mark| lower.match_indices(mark).any(stands_alone));
+    !is_progress && !is_echo(line) && (text.starts_with(['×', '✖', '✗']) || is_diagnostic(text) || has_mark())
 }
 
-/// Recognises a test runner's heading, which names the test and not what went wrong in it.
-fn is_banner(line: &str) -> bool {
+/// Recognises a compiler's or a linter's finding: `src/main.go:12:3: undefined: errors`.
+fn is_diagnostic(line: &str) -> bool {
+    line.split_once(": ").is_some_and(|(place, finding)| {
+        let is_number = |part: &&str| part.parse::<u32>().is_ok();
+        place.rsplit(':').take_while(is_number).count() == 2 && !finding.starts_with("warning")
+    })
+}
+
+/// Recognises the line on which a task runner repeats a command that it starts.
+fn is_echo(line: &str) -> bool {
+    without_label(line).starts_with("$ ")
+}
+
+/// Drops a leading `[name]`, with which runners and loggers say who printed a line.
+fn without_label(line: &str) -> &str {
+    line.strip_prefix('[').and_then(|rest| rest.split_once("] ")).map_or(line, |(_, rest)| rest.trim_start())
+}
+
+/// Recognises what a runner prints whatever the fault: the command, a test's name, or that a step failed.
+pub(super) fn is_banner(line: &str) -> bool {
+    let lower = line.to_ascii_lowercase();
     line.starts_with(['=', '_', '●'])
-        || ["FAIL ", "--- FAIL", "failures:"].iter().any(|start| line.starts_with(start))
+        || is_echo(line)
+        || line.split_whitespace().next() == Some("FAIL")
+        || ["--- FAIL", "failures:"].iter().any(|start| line.starts_with(start))
         || line.ends_with("FAILED")
+        || VERDICTS.iter().any(|words| lower.contains(words))
 }
 
 #[cfg(test)]
@@ -76,5 +119,21 @@ mod tests {
         assert_eq!(error_lines("Traceback:\n  File \"errors.py\"\nKeyError: 'id'"), "KeyError: 'id'");
         assert_eq!(error_lines("== FAILURES ==\n__ test_a __\nE  KeyError: 'id'"), "E  KeyError: 'id'");
         assert_eq!(error_lines("Exit code 2\nusage: tool FILE"), "Exit code 2\nusage: tool FILE");
+    }
+
+    #[test]
+    fn the_cause_is_found_behind_a_task_runner() {
+        for (output, cause) in [
+            ("$ fmt --error-on-warnings\n at a.ts\n  × Formatter would have printed this", "× Formatter"),
+            ("[lint] $ vet ./...\n[lint] ERROR task failed\nsrc/a.go:9:4: unused variable", "src/a.go:9:4"),
+            (
+                "$ test\n[Parser] Warning: Could not parse\n(pass) handles an error\nerror: 1 is not 2",
+                "error: 1",
+            ),
+            ("$ test\nlog: cannot connect\n9 pass\n$ tsc\na.ts(1,2): error TS2322: no", "a.ts(1,2)"),
+            ("$ test\nTypeError: x is null\n$ cleanup\nerror: script \"ci\" exited with code 1", "TypeError"),
+        ] {
+            assert!(error_lines(output).starts_with(cause), "{}", error_lines(output));
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! Tells whether two errors are the same one.
 
+use super::error_lines::is_banner;
 use crate::text;
 
 /// Fewer words, such as `Error: failed`, fit too many faults.
@@ -9,12 +10,12 @@ const ENOUGH_WORDS: usize = 5;
 const MAX_LINES: usize = 2;
 
 /// Hashes the first lines of an error, without what differs from run to run: folders, numbers and hashes.
-/// Returns `None` when the lines say too little.
+/// Returns `None` when the lines say too little, as a runner's banner does.
 pub fn error_signature(error_lines: &str) -> Option<String> {
     let mut words = Vec::new();
     for line in error_lines.lines().filter(|line| !line.starts_with("Exit code ")).take(MAX_LINES) {
         // Where it happened is no part of what happened.
-        if words.len() >= ENOUGH_WORDS || line.starts_with("at ") {
+        if words.len() >= ENOUGH_WORDS || line.starts_with("at ") || is_banner(line) {
             break;
         }
         let import = line.split_once(" from ").filter(|(start, _)| start.contains("module"));
@@ -45,6 +46,8 @@ mod tests {
     fn folders_and_numbers_do_not_matter_but_names_and_codes_do() {
         let error = "Exit code 1\n/home/a/app.ts:12: error TS2307: Cannot find module 'left-pad' (31ms)";
         assert!(signature(error).is_some() && signature("Exit code 1\nFailed.").is_none());
+        assert!(signature("Exit code 1\nerror: script \"lint\" exited with code 1").is_none());
+        assert!(signature("Exit code 1\n$ biome check --error-on-warnings\nat src/a.ts").is_none());
         assert!(signature("KeyError: 'sku'").is_some());
         assert_ne!(signature("curl: the URL returned 503"), signature("curl: the URL returned 401"));
         for (old, new, is_same) in [

@@ -2,6 +2,7 @@
 
 mod error_lines;
 mod error_signature;
+mod invocation;
 pub mod paste;
 mod read_only_command;
 mod tool_call;
@@ -10,6 +11,7 @@ mod usage_error;
 
 pub use error_lines::error_lines;
 pub use error_signature::error_signature;
+pub use invocation::is_same_command;
 pub use tool_call::ToolCall;
 pub use turn::{Author, Cursor, Event, Kind, Turn, is_narration};
 pub use usage_error::{hides_failure, usage_error};

@@ -11,7 +11,7 @@ use crate::{Kind, Owner, Result, SessionKind};
 pub struct Filter {
     /// Keeps to this project, its memory folder and global memory. `None` allows every project.
     pub project: Option<Project>,
-    /// Keeps to these kinds. An empty list allows every kind.
+    /// Keeps to these kinds. An empty list allows `Kind::ALL`.
     pub kinds: Vec<Kind>,
     pub since: Option<Time>,
     /// Sessions whose turns are left out, each from a time on.
@@ -26,6 +26,8 @@ pub(crate) struct SegmentFilter<'a> {
     owners: Option<[u32; 3]>,
     /// The documents that `Filter::without` names, sorted.
     excluded: Vec<DocId>,
+    /// If no turns are wanted: the few documents of the wanted kinds, sorted.
+    pub only: Option<Vec<DocId>>,
 }
 
 impl Filter {
@@ -37,7 +39,14 @@ impl Filter {
         }
         excluded.sort_unstable();
         let owners = self.owners().map(|owners| owners.map(|owner| Attributes::owner_hash(&owner)));
-        Ok(SegmentFilter { filter: self, segment, owners, excluded })
+        let mut only = None::<Vec<DocId>>;
+        if !self.kinds.iter().any(|kind| kind.is_turn()) {
+            for &kind in &self.kinds {
+                only.get_or_insert_default().extend(segment.labelled(&label::kind(kind))?);
+            }
+            only.iter_mut().for_each(|documents| documents.sort_unstable());
+        }
+        Ok(SegmentFilter { filter: self, segment, owners, excluded, only })
     }
 
     pub(crate) fn admits_owner(&self, owner: &Owner) -> bool {
@@ -55,7 +64,7 @@ impl SegmentFilter<'_> {
     pub fn admits(&self, document: DocId, attributes: Attributes) -> bool {
         let Filter { kinds, since, without_kinds, .. } = self.filter;
         self.owners.is_none_or(|owners| owners.contains(&attributes.owner))
-            && (kinds.is_empty() || kinds.contains(&attributes.kind))
+            && if kinds.is_empty() { &Kind::ALL[..] } else { kinds }.contains(&attributes.kind)
             && !without_kinds.contains(&attributes.session_kind)
             && !self.segment.reader.is_deleted(document)
             && since.is_none_or(|since| self.segment.time(document) >= since.timestamp())

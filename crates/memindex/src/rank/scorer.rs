@@ -144,7 +144,7 @@ pub(super) fn kind_weight(kind: Kind) -> f32 {
     match kind {
         Kind::Memory => 1.6,
         Kind::Journal | Kind::Session => 1.1,
-        Kind::Message => 1.0,
+        Kind::Message | Kind::Overview => 1.0,
         Kind::Command => 0.7,
         Kind::Archive => 0.5,
     }

@@ -45,7 +45,8 @@ pub(super) fn choose(
         let (next, rest) = unread.split_at(affordable.count().max(1));
         passages.clear();
         for (at, (segment, matches)) in segments.iter().zip(&mut matches).enumerate() {
-            next.iter().try_for_each(|&index| read_matches(segment, scorer, index, matches))?;
+            let only = filters[at].only.as_deref();
+            next.iter().try_for_each(|&index| read_matches(segment, scorer, index, only, matches))?;
             matches.sort_by_key(|found| found.document);
             group_into_passages(at, segment, &filters[at], matches, scorer, &mut passages);
         }
@@ -66,10 +67,26 @@ pub(super) fn choose(
     Ok(passages)
 }
 
-fn read_matches(segment: &Segment, scorer: &Scorer, index: usize, matches: &mut Vec<Match>) -> Result<()> {
+/// Reads a term's postings. With `only`, it jumps over the documents that are not in that list.
+fn read_matches(
+    segment: &Segment,
+    scorer: &Scorer,
+    index: usize,
+    only: Option<&[DocId]>,
+    matches: &mut Vec<Match>,
+) -> Result<()> {
     let term = &scorer.query.terms[index];
     let mut postings = segment.postings(term)?;
     while postings.doc() != TERMINATED {
+        if let Some(only) = only {
+            let Some(&next) = only.get(only.partition_point(|&document| document < postings.doc())) else {
+                break;
+            };
+            if next > postings.doc() {
+                postings.seek(next);
+                continue;
+            }
+        }
         let frequency = if term.shape.is_some() { scorer.frequency(segment, &postings) } else { 1.0 };
         let score = scorer.weights[index] * saturate(frequency);
         matches.push(Match { document: postings.doc(), term: index as u8, score });

@@ -94,7 +94,7 @@ fn term_of(piece: &str) -> String {
 }
 
 /// Puts text in lower case, removes accents, and chooses one form for characters that have several.
-pub(crate) fn fold(text: &str) -> String {
+pub fn fold(text: &str) -> String {
     if !text.contains(|mark: char| !mark.is_ascii() && (mark.is_alphanumeric() || is_combining_mark(mark))) {
         return text.to_ascii_lowercase();
     }

@@ -97,9 +97,12 @@ impl<'a> Failure<'a> {
 
     /// Tells whether a test, a linter or a compiler did start, and so may have failed over the code.
     pub fn may_be_finding(&self) -> bool {
-        let words = self.command.iter().flat_map(|command| command.plain_words()).flat_map(text::words);
-        self.wrong_words.is_none() && words.into_iter().any(|word| CHECKS.contains(&word.as_str()))
+        self.wrong_words.is_none() && self.command.is_some_and(is_check)
     }
+}
+
+pub(super) fn is_check(command: &Command) -> bool {
+    command.plain_words().flat_map(text::words).any(|word| CHECKS.contains(&word.as_str()))
 }
 
 pub(super) fn is_lookup(command: &Command) -> bool {

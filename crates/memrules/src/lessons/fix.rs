@@ -3,6 +3,7 @@
 use memcore::text;
 use memcore::transcript::Kind;
 
+use super::destructive::{adds_force, is_destructive};
 use super::failure::{Failure, is_lookup};
 use crate::history::PastCall;
 use crate::shell::{Command, program_name};
@@ -10,62 +11,6 @@ use crate::shell::{Command, program_name};
 /// A call that comes later than this after a failure is about something else.
 const LOOK_AHEAD: usize = 6;
 const SHOWN_CHARS: usize = 160;
-/// A line with one of these words may destroy something, or get round a safeguard.
-const DESTRUCTIVE_WORDS: [&str; 42] = [
-    "rm",
-    "rmdir",
-    "unlink",
-    "shred",
-    "dd",
-    "mkfs",
-    "truncate",
-    "kill",
-    "killall",
-    "pkill",
-    "sudo",
-    "chmod",
-    "chown",
-    "delete",
-    "destroy",
-    "drop",
-    "remove",
-    "uninstall",
-    "purge",
-    "prune",
-    "clean",
-    "reset",
-    "restore",
-    "wipe",
-    "flushall",
-    "force",
-    "hard",
-    "insecure",
-    "break",
-    "skip",
-    "overwrite",
-    "amend",
-    "admin",
-    "approve",
-    "loss",
-    "yes",
-    "unsafe",
-    "ignore",
-    "allow",
-    "disable",
-    "bypass",
-    "discard",
-];
-/// The same, for words that are harmless in other commands.
-const DESTRUCTIVE_USES: [(&str, &[&str]); 8] = [
-    ("push", &["-f", "-d", "--mirror"]),
-    ("checkout", &["--", ".", "-f"]),
-    ("branch", &["-D", "-M"]),
-    ("stash", &["clear"]),
-    ("commit", &["-n"]),
-    ("down", &["-v", "--volumes"]),
-    ("curl", &["-k"]),
-    ("mv", &["-f"]),
-];
 
 pub(super) struct Fix<'a> {
     past: &'a PastCall,
@@ -98,13 +43,15 @@ impl<'a> Fix<'a> {
         Some(Self { past, command: Some(past.call.commands().iter().find(is_fix)?) })
     }
 
-    /// Writes it as Claude would type it, without free text such as a commit's message.
     pub fn shown(&self) -> String {
-        let Some(Command { variables, words, .. }) = self.command else { return tool_name(self.past) };
-        let shown =
-            |word: &String| if word.contains(char::is_whitespace) { "…".into() } else { word.clone() };
-        text::short_line(&variables.iter().chain(words).map(shown).collect::<Vec<_>>().join(" "), SHOWN_CHARS)
+        self.command.map_or_else(|| tool_name(self.past), shown)
     }
+}
+
+/// Writes a command as Claude would type it, without free text such as a commit's message.
+pub(super) fn shown(Command { variables, words, .. }: &Command) -> String {
+    let shown = |word: &String| if word.contains(char::is_whitespace) { "…".into() } else { word.clone() };
+    text::short_line(&variables.iter().chain(words).map(shown).collect::<Vec<_>>().join(" "), SHOWN_CHARS)
 }
 
 /// Names a tool as `--before-tool` takes it.
@@ -149,38 +96,5 @@ fn does_the_same_job(failure: &Failure, failed: &Command, command: &Command) -> 
         Some(option) if option.starts_with('-') => kept * 2 > old.len(),
         Some(wrong) if program_name(wrong) == one => kept == old.len() || one != other && is_namesake,
         Some(wrong) => kept > 0 && new.iter().any(|word| word.contains(wrong.as_str())),
-    }
-}
-
-/// Tells whether the fix switches something off, or adds a short option that forces.
-fn adds_force(failed: &Command, command: &Command) -> bool {
-    let forces = |word: &String| {
-        let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-')).unwrap_or_default();
-        let is_negated = word.starts_with("--no-") || word.ends_with("=0") || word.ends_with("=false");
-        is_negated
-            || letters.contains(['f', 'y'])
-            || command.program() == "git" && letters.contains(['B', 'D', 'M'])
-    };
-    let is_added = |word: &&String| !failed.words.contains(word) && !failed.variables.contains(word);
-    command.variables.iter().chain(&command.words).filter(is_added).any(forces)
-}
-
-fn is_destructive(past: &PastCall) -> bool {
-    let has_word = |text: &str| {
-        text.contains("no-verify")
-            || text::words(text).iter().any(|word| DESTRUCTIVE_WORDS.contains(&word.as_str()))
-    };
-    let is_command_destructive = |command: &Command| {
-        let has = |wanted: &&str| command.words.iter().any(|word| word == wanted);
-        let is_message = |word: &&String| command.program() == "git" && word.contains(char::is_whitespace);
-        command.variables.iter().chain(&command.words).filter(|word| !is_message(word)).any(|word| has_word(word))
-            || DESTRUCTIVE_USES.iter().any(|(word, options)| has(word) && options.iter().any(has))
-            || has(&"push") && command.words.iter().any(|word| word.starts_with(['+', ':']))
-            // It runs whatever the command before it has fetched.
-            || command.is_filter && ["sh", "bash", "zsh"].contains(&command.program())
-    };
-    match past.call.tool.kind {
-        Kind::Command => past.call.commands().iter().any(is_command_destructive),
-        _ => has_word(&past.call.tool.input),
     }
 }

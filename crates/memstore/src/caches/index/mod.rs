@@ -1,8 +1,8 @@
 //! Keeps the search index in step with `state.db` and the Markdown.
 
-mod fixes;
 mod markdown;
 mod overlay;
+mod overview;
 mod sources;
 pub mod turns;
 mod update;

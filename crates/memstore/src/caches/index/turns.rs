@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use memcore::SessionId;
 use memcore::transcript::{Author, Kind as TurnKind, is_narration, paste};
 use memindex::{Item, Kind, MAX_PASSAGE_ITEMS, Owner, Role, SessionKind, Writer};
+use memrules::lessons::{ADVICE_LOOK_AHEAD, advice};
 
-use super::fixes;
+use super::overview;
 use crate::db::StoredTurn;
 use crate::{Context, Result};
 
@@ -20,7 +21,7 @@ pub(super) fn index(
     seq: u64,
     is_new_index: bool,
 ) -> Result<()> {
-    let first = seq.saturating_sub(fixes::LOOK_AHEAD as u64) / TURNS_PER_PASSAGE;
+    let first = seq.saturating_sub(ADVICE_LOOK_AHEAD as u64) / TURNS_PER_PASSAGE;
     let turns = context.store.stored_turns(session, first * TURNS_PER_PASSAGE)?;
     let owner = owner(context, session)?;
     let session_kind = session_kind(context, session)?;
@@ -40,7 +41,7 @@ pub(super) fn index(
         for (at, stored) in (start..).zip(passage) {
             let Some(item) = item(stored, session, &owner) else { continue };
             let item = Item { session_kind, ..item };
-            let fix = fixes::after(&turns[at..], owner.label());
+            let fix = advice(&stored.turn, turns[at + 1..].iter().map(|later| &later.turn));
             if stored.turn.kind == TurnKind::Reply && is_narration(&item.text) {
                 // It stands alone, so that a request and its answer are neighbours.
                 standalone.push(item);
@@ -54,7 +55,12 @@ pub(super) fn index(
         writer.add(&[session.as_str(), &name], &standalone)?;
         start += passage.len();
     }
-    Ok(())
+    let name = format!("{session}/overview");
+    if !is_new_index {
+        writer.remove(&name);
+    }
+    let overview = overview::item(context, session)?.map(|item| Item { owner, session_kind, ..item });
+    Ok(writer.add(&[session.as_str(), &name], overview.as_slice())?)
 }
 
 pub fn owner(context: &Context, session: &SessionId) -> Result<Owner> {

@@ -1,0 +1,135 @@
+//! Works out what to tell Claude when a command fails as it did once before.
+//!
+//! Only commands are advice. An edit fixed that day's code, and says nothing about the next failure.
+
+use memcore::text;
+use memcore::transcript::{Kind, ToolCall, Turn, error_signature, is_same_command};
+
+use super::destructive::is_destructive;
+use super::failure::{Failure, is_check, was_not_its_fault, working_commands};
+use super::fix::{Fix, shown};
+use crate::call::Call;
+use crate::history::PastCall;
+use crate::shell::Command;
+
+/// What is done more than this many turns after a failure is about something else.
+pub const ADVICE_LOOK_AHEAD: usize = 20;
+/// Among more steps than this, nothing shows which one helped.
+const MAX_STEPS: usize = 2;
+/// A command with one of these words repairs or prepares something.
+const REPAIRS: &str = "fix write format fmt install ci add sync tidy fetch pull update generate codegen migrate build \
+start restart up login init setup activate mkdir";
+/// These change files, as an edit does.
+const EDITORS: [&str; 7] = ["sed", "perl", "patch", "tee", "cp", "mv", "cat"];
+
+/// Says in a sentence what helped, if `failure` is a failed command and the turns after it show that.
+pub fn advice<'a>(failure: &Turn, later: impl Iterator<Item = &'a Turn>) -> Option<String> {
+    if failure.kind != Kind::FailedCommand || was_not_its_fault(&failure.detail) {
+        return None;
+    }
+    error_signature(&failure.detail)?;
+    // Once the user has spoken, it may be they who put it right.
+    let later: Vec<&Turn> = later
+        .take(ADVICE_LOOK_AHEAD)
+        .take_while(|turn| turn.kind != Kind::Edit && !turn.kind.is_user())
+        .filter(|turn| matches!(turn.kind, Kind::Command | Kind::FailedCommand))
+        .collect();
+    with_steps_before(failure, &later).or_else(|| with_other_command(failure, &later))
+}
+
+/// Finds the commands after which the failed one worked.
+fn with_steps_before(failure: &Turn, later: &[&Turn]) -> Option<String> {
+    // A pipe hides the exit status, unless the same pipe has shown a failure.
+    let is_retry = |turn: &&Turn| {
+        is_same_command(&turn.text, &failure.text) && (!turn.text.contains('|') || turn.text == failure.text)
+    };
+    let retry = later.iter().position(is_retry).filter(|&at| later[at].kind == Kind::Command)?;
+    let mut steps = Vec::new();
+    for turn in later[..retry].iter().filter(|turn| !turn.is_read_only_command()) {
+        let past = past_call(turn)?;
+        let commands = working_commands(&past);
+        let repairs = commands.iter().any(|command| is_repair(command));
+        if is_destructive(&past) || commands.iter().any(|command| EDITORS.contains(&command.program())) {
+            return None;
+        } else if is_same_command(&turn.text, &failure.text) {
+            continue;
+        } else if repairs && turn.kind == Kind::Command {
+            let before_checks = commands.iter().filter(|command| is_repair(command) || !is_check(command));
+            steps.extend(before_checks.map(|command| shown(command)));
+        } else if repairs || !commands.iter().all(|command| is_check(command)) {
+            return None;
+        }
+    }
+    steps.dedup();
+    (1..=MAX_STEPS).contains(&steps.len()).then(|| format!("It worked after `{}`.", steps.join("` and `")))
+}
+
+/// Finds another way to say the failed command.
+fn with_other_command(failure: &Turn, later: &[&Turn]) -> Option<String> {
+    // What follows a second failure may be about that one.
+    let before_retry = later
+        .iter()
+        .take_while(|turn| turn.kind == Kind::Command || !is_same_command(&turn.text, &failure.text));
+    let (failed, later) =
+        (past_call(failure)?, Vec::from_iter(before_retry.filter_map(|turn| past_call(turn))));
+    Some(format!("`{}` worked instead.", Fix::after(&Failure::of(&failed)?, &later)?.shown()))
+}
+
+fn is_repair(command: &Command) -> bool {
+    let words = text::words(&command.words.join(" "));
+    REPAIRS
+        .split(' ')
+        .any(|repair| words.iter().any(|word| word == repair) && !words.contains(&"test".into()))
+}
+
+fn past_call(turn: &Turn) -> Option<PastCall> {
+    let error = (turn.kind == Kind::FailedCommand).then(|| turn.detail.clone());
+    Some(PastCall { call: Call::new(ToolCall::of(turn)?, Default::default), error, session: 0, turn: 0 })
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::history::tests::turn;
+
+    const LINT: &str = "npm run lint => × Formatter would have printed the following content";
+
+    fn advice(steps: &[&str]) -> Option<String> {
+        let turns: Vec<_> = steps.iter().map(|step| turn(step)).collect();
+        super::advice(&turns[0], turns[1..].iter())
+    }
+
+    #[test]
+    fn a_command_after_which_the_failed_one_worked_is_advice() {
+        let steps =
+            [LINT, "git status", "cd web && npm run lint:fix 2>&1 | tail", "npm test", "npm run lint 2>&1"];
+        assert_eq!(advice(&steps).unwrap(), "It worked after `npm run lint:fix`.");
+    }
+
+    #[test]
+    fn another_way_to_say_the_command_is_advice() {
+        let steps = ["python app.py => sh: python: command not found", "python3 app.py"];
+        assert_eq!(advice(&steps).unwrap(), "`python3 app.py` worked instead.");
+        let lost = "npm run lint => error: Missing script: \"lint\"";
+        assert_eq!(advice(&[lost, &format!("cd web && {LINT}"), "cd web && npm run lint:fix"]), None);
+    }
+
+    #[test]
+    fn an_edit_a_guess_or_a_destructive_step_is_not() {
+        for between in [
+            &["npm run lint:fix", "edit /shop/a.ts"][..],
+            &["sed -i s/a/b/ src/add.ts"],
+            &["rm -rf node_modules && npm install"],
+            &["git checkout --theirs a.ts", "git add a.ts"],
+            &["> I have fixed it", "npm install"],
+            &["./mystery.sh", "npm install"],
+            &["npm run lint:fix => × The variable total is never used"],
+            &["npm install", LINT],
+            &["npm test"],
+            &[],
+        ] {
+            assert_eq!(advice(&[&[LINT], between, &["npm run lint"]].concat()), None, "{between:?}");
+        }
+        assert_eq!(advice(&[LINT, "npm run lint:fix"]), None);
+        assert_eq!(advice(&[LINT, "npm run lint:fix", "npm run lint | tail"]), None);
+    }
+}
