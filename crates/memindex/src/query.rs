@@ -16,6 +16,8 @@ const UNSEEN_ITEMS: f32 = 100.0;
 const DATE_BOOST: f32 = 1.5;
 /// With more words than this outside its quotes, a query is a sentence that happens to quote something.
 const MAX_WORDS_BESIDE_PHRASE: usize = 4;
+/// Fewer words stand in the same order by chance.
+const MIN_QUOTED_WORDS: usize = 5;
 const GENERIC_SHARE: f32 = 0.25;
 
 #[derive(Debug)]
@@ -40,6 +42,8 @@ pub struct Query {
     pub(crate) phrases: Vec<String>,
     /// Whether there are words outside the phrases.
     pub(crate) has_unquoted_words: bool,
+    /// The whole query in its `phrase_form`, if it is long enough to be a quotation.
+    quotation: Option<String>,
     pub(crate) all_items: u64,
     /// See `terms::starts_of`.
     starts: OnceCell<Vec<(usize, String)>>,
@@ -49,6 +53,8 @@ impl Query {
     pub fn parse(text: &str, now: Time) -> Self {
         let text = memcore::text::shorten(text, MAX_QUERY_CHARS).replace(['“', '”'], "\"");
         let mut query = Self::of_words(&text, now);
+        query.quotation =
+            Some(phrase_form(&text)).filter(|words| words.split_whitespace().count() >= MIN_QUOTED_WORDS);
         let pieces: Vec<&str> = text.split('"').collect();
         for (at, piece) in pieces.iter().enumerate() {
             let phrase = phrase_form(piece);
@@ -103,7 +109,14 @@ impl Query {
         Analyser::default().for_each_term(text, |term| {
             push(term.text, Some(term.shape), dates.iter().any(|date| date.span.contains(&term.span.start)));
         });
-        Self { terms, phrases: Vec::new(), has_unquoted_words: false, all_items: 0, starts: OnceCell::new() }
+        Self {
+            terms,
+            phrases: Vec::new(),
+            has_unquoted_words: false,
+            quotation: None,
+            all_items: 0,
+            starts: OnceCell::new(),
+        }
     }
 
     /// Tells whether there is anything to look up. Punctuation and stop words such as `the` are not
@@ -195,6 +208,16 @@ impl Query {
 
     fn members(&self, set: TermSet) -> impl Iterator<Item = &QueryTerm> {
         self.terms.iter().enumerate().filter(move |(at, _)| set.has(*at)).map(|(_, term)| term)
+    }
+
+    /// Tells whether an item with these terms could be what the query quotes.
+    pub(crate) fn may_quote(&self, set: TermSet) -> bool {
+        self.quotation.is_some()
+            && self.terms.iter().enumerate().all(|(at, term)| term.shape.is_none() || set.has(at))
+    }
+
+    pub(crate) fn quotes(&self, text: &str) -> bool {
+        self.quotation.as_ref().is_some_and(|quotation| phrase_form(text).contains(quotation))
     }
 
     pub(crate) fn has_phrases_in(&self, text: &str) -> bool {

@@ -13,6 +13,8 @@ use crate::{Query, Result};
 use scorer::Scorer;
 
 const FIRST_BATCH: usize = 32;
+/// Bounds the texts that are read to see whether the query quotes them.
+const MAX_QUOTED: usize = 20;
 
 /// Returns the matching items, best first. Of items with equal scores, the newest comes first.
 pub(crate) fn rank<'a>(
@@ -44,7 +46,23 @@ pub(crate) fn rank<'a>(
             scored.extend(items.filter(|item| segment_filter.admits(item.document, passage.attributes)));
         }
     }
+    put_quoted_first(&mut scored, segments, query)?;
     Ok(best_first(scored, segments))
+}
+
+/// Lifts the items that have the whole query word for word above all others.
+fn put_quoted_first(scored: &mut [Scored], segments: &[Segment], query: &Query) -> Result<()> {
+    let best = scored.iter().map(|item| item.score).fold(0.0, f32::max);
+    let mut likely: Vec<&mut Scored> =
+        scored.iter_mut().filter(|item| query.may_quote(item.own_terms)).collect();
+    // A long text may have all of the words by chance.
+    likely.sort_by_key(|item| segments[item.segment].lengths.fieldnorm(item.document));
+    for item in likely.into_iter().take(MAX_QUOTED) {
+        if query.quotes(&segments[item.segment].item(item.document)?.whole_text()) {
+            item.score += best;
+        }
+    }
+    Ok(())
 }
 
 /// Sorts a batch at a time, since a caller mostly takes a few of thousands.
