@@ -87,6 +87,19 @@ fn a_date_in_the_query_favours_its_time_and_since_leaves_older_hits_out() {
 }
 
 #[test]
+fn a_message_is_found_first_by_its_own_words() {
+    let message = "can you add a test for this?";
+    let home = home_with(&[message]);
+    for session in 0..8 {
+        let talk =
+            format!("Add test {session} and add more tests, since each test that we add helps. ").repeat(4);
+        home.session().user(&talk).claude(&talk).user(&talk);
+    }
+    assert_eq!(texts(&home, &["Can you add a test for this"])[0], message);
+    assert_ne!(texts(&home, &["add test"])[0], message);
+}
+
+#[test]
 fn an_answer_is_found_by_the_words_of_its_question() {
     let home = home_with(&["The staging server is slow.", "Which port is free?"]);
     home.session().user("Which port does the staging database listen on?").claude("That would be 6432.");

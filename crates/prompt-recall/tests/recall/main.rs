@@ -9,6 +9,8 @@ use insta::assert_snapshot;
 use serde_json::json;
 use testkit::{Home, Session, files_in, write};
 
+testkit::every_file_is_declared!();
+
 const CAUSE: &str =
     "The invoice export hangs because cron holds advisory lock 7 while the worker waits for it.";
 const QUESTION: &str = "Why does the invoice export hang?";
