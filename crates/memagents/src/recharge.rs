@@ -25,7 +25,9 @@ pub fn load_recharge(
             |path: PathBuf| source.read(&path, &cursor, MAX_TAIL_BYTES, &mut |event| digest.apply(event));
         let reading = source.checked_path(path, layout).and_then(read).map_err(&mut report);
         digest.skipped_bytes = reading.map_or(0, |reading| reading.skipped_bytes);
+        digest.transcript = path.to_owned();
     }
+    digest.locate_plan(layout.config());
     let notes = Notes::load(&layout.session_notes(session)).map_err(|error| report(error.into()));
     Recharge::new(notes.ok().flatten(), digest)
 }

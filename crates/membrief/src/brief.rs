@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use memcore::session::Shown;
+use memcore::session::{BriefLine, Shown};
 use memcore::{Passage, Settings, Time, files, text};
 use serde::Serialize;
 
@@ -85,6 +85,25 @@ impl Brief {
         let needs_worker = !inputs.state.is_known || shortlist.needs_worker || inputs.git.basis != git_basis;
         let tokens = text::tokens(&text);
         Self { tokens, text, max_tokens, branch: inputs.branch, items, memories, warnings, needs_worker }
+    }
+
+    /// Returns the lines that Claude needs again after a compaction: the instruction, and then the memories.
+    /// The rest is about earlier sessions, which this one has overtaken.
+    pub fn lines_to_repeat(&self) -> Vec<BriefLine> {
+        let is_lasting = |item: &Item| {
+            self.memories
+                .iter()
+                .any(|memory| memory.candidate.is_lasting && memory.candidate.text == item.text)
+        };
+        let line = |item: &Item| match item.section {
+            Section::Instruction => Some(BriefLine { text: text::one_line(&item.text), is_lasting: false }),
+            Section::Memory => Some(BriefLine {
+                text: format!("({}) {}", item.label, item.text),
+                is_lasting: is_lasting(item),
+            }),
+            _ => None,
+        };
+        self.items.iter().filter(|item| item.left_out.is_none()).filter_map(line).collect()
     }
 
     pub fn add_to(&self, shown: &mut Shown) {

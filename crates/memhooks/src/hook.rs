@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use memagents::claude_code::account::Account;
 use memagents::spool::{Event, Marker};
 use memagents::{Agent, HookEvent, HookInput, Response, StartCause, wake};
-use memcore::session::Shown;
+use membrief::{BriefRequest, Host};
+use memcore::session::{MAX_INJECTED_UNITS, Shown};
 use memcore::{Environment, Layout, Project, SessionId, Settings};
 
 use crate::input;
@@ -76,6 +77,13 @@ impl Hook {
 
     pub fn is_excluded(&self, settings: &Settings) -> bool {
         settings.excludes(&self.project, &self.environment)
+    }
+
+    /// Asks for the whole brief, as a new session gets it.
+    pub fn brief_request<'a>(&'a self, settings: &'a Settings) -> BriefRequest<'a> {
+        let Self { layout, project, environment, .. } = self;
+        let (now, host, max_units) = (environment.now(), Host::ClaudeCode, MAX_INJECTED_UNITS);
+        BriefRequest { layout, project, environment, settings, now, continuing: None, host, max_units }
     }
 
     pub fn mark(&self, event: Event) {

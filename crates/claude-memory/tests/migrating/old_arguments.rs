@@ -18,7 +18,7 @@ fn transcript(home: &Home) -> String {
 #[test]
 fn recharge_inject_prints_the_named_sessions_memory() {
     let home = legacy_home();
-    shows!(run(&home, "recharge-inject", &[SESSION]), @"
+    shows!(run(&home, "recharge-inject", &[SESSION]), @r"
     === SESSION MEMORY (extracted before compaction) ===
     A record of this session so far, not a new request. Lists run from oldest to newest, and where two items disagree the later one holds.
 
@@ -41,6 +41,9 @@ fn recharge_inject_prints_the_named_sessions_memory() {
     - Move the invoice export off cron. No Redis.
     Said after the notes above were written:
     - Keep batches under 500 rows.
+
+    ### How Claude's last reply ended
+    - Batch size is now 500 and the tests pass.
     === END SESSION MEMORY ===
     ");
     assert_eq!(run(&home, "recharge-inject", &[FAILED_SESSION]).to_string(), "");

@@ -1,15 +1,18 @@
-//! Summarises a session without a model: the user's words, the files edited and the commands that worked.
+//! Summarises a session without a model: the user's words, the plan, the open tasks, the files edited and the
+//! commands that worked.
 //!
 //! The worker caches it with its cursor, so that a hook has only the transcript's tail to read.
 
 use std::collections::HashSet;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::message::Message;
-use crate::transcript::{Author, Cursor, Event, Kind, Turn};
+use super::plan::Plan;
+use super::tasks::Tasks;
+use crate::transcript::{Author, Cursor, Event, Kind, Routine, Turn, is_git_chore, is_narration};
 use crate::{Layout, SessionId, files, text};
 
 const COMMAND_CHARS: usize = 160;
@@ -20,6 +23,9 @@ const MAX_ACTIONS: usize = 200;
 const MAX_MESSAGE_CHARS: usize = 14_000;
 /// This many of the newest messages are cut last, because they are what "go on" refers to.
 const RECENT_MESSAGES: usize = 8;
+/// Only this many of the newest long messages keep their longer versions. More would never have room.
+const MAX_WITH_LONGER: usize = 16;
+const REPLY_END_BYTES: usize = 6_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Action {
@@ -44,6 +50,13 @@ pub struct Digest {
     pub(super) dropped_actions: usize,
     pub skipped_bytes: u64,
     pub(super) opted_out: bool,
+    #[serde(default)]
+    pub(super) plan: Option<Plan>,
+    #[serde(default)]
+    pub(super) tasks: Tasks,
+    /// The number and the text of Claude's latest reply.
+    #[serde(default)]
+    reply: Option<(u64, String)>,
 }
 
 impl Digest {
@@ -69,6 +82,9 @@ impl Digest {
             Event::Rewind { from_seq } => {
                 self.messages.retain(|message| message.seq < from_seq);
                 self.actions.retain(|action| action.seq < from_seq);
+                self.plan.take_if(|plan| plan.seq >= from_seq);
+                self.tasks.rewind(from_seq);
+                self.reply.take_if(|(seq, _)| *seq >= from_seq);
             }
             Event::OptOut => self.opted_out = true,
             Event::ForkedFrom(_) => {}
@@ -78,7 +94,23 @@ impl Digest {
     fn add(&mut self, turn: &Turn) {
         match turn.kind {
             kind if kind.is_user() && turn.author == Author::Machine => {}
-            Kind::Prompt | Kind::Rejection | Kind::Answer => self.messages.push(Message::from(turn)),
+            Kind::Prompt | Kind::Rejection | Kind::Answer => {
+                self.messages.push(Message::new(turn, self.unanswered_reply()))
+            }
+            Kind::Reply => {
+                // An announcement adds nothing to the reply before it.
+                if self.unanswered_reply().is_none() || !is_narration(&turn.text) {
+                    self.reply = Some((turn.seq, text::head_and_tail(&turn.text, REPLY_END_BYTES).into()));
+                }
+            }
+            Kind::Plan => {
+                // A plan that came as a prompt is not listed as a message too.
+                self.messages.pop_if(|message| {
+                    message.line == turn.line && message.seq + 1 == turn.seq && message.is_from_others
+                });
+                self.plan = Some(Plan::from(turn));
+            }
+            Kind::Task => self.tasks.apply(turn),
             Kind::Edit => {
                 self.actions.push(Action { seq: turn.seq, is_edit: true, text: text::one_line(&turn.text) })
             }
@@ -93,9 +125,36 @@ impl Digest {
         }
     }
 
+    /// Returns Claude's latest reply, unless the user has spoken since.
+    pub(super) fn unanswered_reply(&self) -> Option<&str> {
+        let (seq, reply) = self.reply.as_ref()?;
+        self.messages.last().is_none_or(|message| message.seq < *seq).then_some(reply)
+    }
+
+    /// Looks for the plan's file in the agent's own folder, if only its name there is known.
+    pub fn locate_plan(&mut self, folder: &Path) {
+        if let Some(plan) = self.plan.as_mut().filter(|plan| Path::new(&plan.file).is_relative()) {
+            let path = folder.join(&plan.file);
+            plan.file = if path.is_file() { path.display().to_string() } else { String::new() };
+        }
+    }
+
+    /// Tells for each action whether it is a git chore, or a check that was run again later.
+    pub(super) fn routine_actions(&self) -> Vec<bool> {
+        let mut routine = Routine::default();
+        let is_routine = |action: &Action| {
+            !action.is_edit && (is_git_chore(&action.text) || routine.repeats_checks(&action.text))
+        };
+        let mut marks: Vec<bool> = self.actions.iter().rev().map(is_routine).collect();
+        marks.reverse();
+        marks
+    }
+
     /// Removes all but the latest copy of each repeated item, and enforces the limits.
     pub(super) fn prune(&mut self) {
-        keep_last_copies(&mut self.messages, |message| (message.occasion.clone(), message.text.clone()));
+        keep_last_copies(&mut self.messages, |message| {
+            (message.occasion.clone(), message.answers.clone(), message.text.clone())
+        });
         keep_last_copies(&mut self.actions, |action| action.text.clone());
 
         let (mut order, mut chars) = (self.cut_order(), 0);
@@ -110,7 +169,15 @@ impl Digest {
         self.dropped_messages += order.len() - long;
         let dropped: HashSet<u64> = order.iter().map(|&at| self.messages[at].seq).collect();
         self.messages.retain(|message| !dropped.contains(&message.seq));
-        self.dropped_actions += self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS)).count();
+        let with_longer = self.messages.iter_mut().rev().filter(|message| !message.longer.is_empty());
+        with_longer.skip(MAX_WITH_LONGER).for_each(|message| message.longer.clear());
+
+        let excess = self.actions.len().saturating_sub(MAX_ACTIONS);
+        let routine = self.actions.iter().zip(self.routine_actions()).filter(|(_, is_routine)| *is_routine);
+        let dropped: HashSet<u64> = routine.take(excess).map(|(action, _)| action.seq).collect();
+        self.actions.retain(|action| !dropped.contains(&action.seq));
+        self.actions.drain(..self.actions.len().saturating_sub(MAX_ACTIONS));
+        self.dropped_actions += excess;
     }
 
     /// Returns the messages' positions in the order of cutting: long, then plain, then rules and recent ones.

@@ -29,6 +29,30 @@ pub fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
     }
 }
 
+/// Returns the end of a Markdown text on one line, without code blocks. It starts with a sentence, unless
+/// that would keep less than a third of what fits.
+pub fn last_sentences(markdown: &str, max_chars: usize) -> String {
+    let prose = markdown.split("```").step_by(2).collect::<String>().replace("**", "");
+    let lines = prose.lines().filter(|line| line.contains(char::is_alphanumeric));
+    let sentences: Vec<String> = lines.flat_map(super::split::sentences).map(one_line).collect();
+    let mut chars = 0;
+    let fits = |sentence: &&String| {
+        chars += sentence.chars().count() + 1;
+        chars <= max_chars
+    };
+    let first = sentences.len() - sentences.iter().rev().take_while(fits).count();
+    let kept = sentences[first..].join(" ");
+    if first == 0 {
+        return kept;
+    }
+    if kept.chars().count() >= max_chars / 3 {
+        return format!("…{kept}");
+    }
+    let longer = sentences[first - 1..].join(" ");
+    let end: String = longer.chars().skip(longer.chars().count().saturating_sub(max_chars)).collect();
+    format!("…{}", end.split_once(' ').map_or(&*end, |(_, words)| words))
+}
+
 /// Keeps `max_chars` from the start and the end, where people put the request, and counts the rest.
 pub fn shorten_middle(text: &str, max_chars: usize) -> String {
     let length = text.chars().count();
@@ -60,5 +84,13 @@ mod tests {
         assert_eq!(shorten("日本語です", 5), "日本語です");
         assert_eq!(shorten("日本語です", 4), "日本語…");
         assert_eq!(shorten_middle("ab日本語yz", 3), "ab […4 characters cut…] z");
+    }
+
+    #[test]
+    fn the_end_of_a_text_starts_with_a_sentence_or_else_a_word() {
+        let reply = "It is **fixed** now.\n```\nmake\n```\n---\nAll tests pass. Shall I push?";
+        assert_eq!(last_sentences(reply, 80), "It is fixed now. All tests pass. Shall I push?");
+        assert_eq!(last_sentences(reply, 32), "…All tests pass. Shall I push?");
+        assert_eq!(last_sentences(reply, 10), "…I push?");
     }
 }

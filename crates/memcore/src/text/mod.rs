@@ -11,13 +11,17 @@ mod vocabulary;
 
 use sha2::{Digest, Sha256};
 
-pub use cut::{head_and_tail, one_line, short_line, shorten, shorten_middle, shorten_to_sentence};
+pub use cut::{
+    head_and_tail, last_sentences, one_line, short_line, shorten, shorten_middle, shorten_to_sentence,
+};
 pub use normalise::{normalise, normalise_prose};
 pub use phrasing::Phrasing;
 pub use sketch::Sketch;
 pub use split::{has_phrase, sentences, words, written_words};
 pub use stem::{stem, stem_prefix};
-pub use vocabulary::{CLAUSE_NEGATIONS, is_basic_stop_word, is_negation, is_stop_word, looks_like_rule};
+pub use vocabulary::{
+    AGREES, CLAUSE_NEGATIONS, agrees, is_basic_stop_word, is_negation, is_stop_word, looks_like_rule,
+};
 
 use crate::{Time, local_date};
 

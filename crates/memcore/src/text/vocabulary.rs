@@ -1,7 +1,9 @@
-//! Lists stop words, negations, and the words that mark a rule.
+//! Lists stop words, negations, the words for yes, and the words that mark a rule.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
+
+use super::split::{has_phrase, words};
 
 /// Stored sketches were made without these words, so this list must not change.
 const BASIC_STOP_WORDS: [&str; 24] = [
@@ -36,6 +38,12 @@ const MORE_NEGATIONS: [&str; 16] = [
     "没",
 ];
 
+/// The words and phrases that say yes, with commas between them.
+pub const AGREES: &str = "yes,yeah,yep,yup,y,ok,okay,sure,agreed,agree,exactly,correct,absolutely,definitely,please do,\
+do that,do it,do so,go ahead,go for it,sounds good,good idea,lgtm,perfect,ja,genau,gerne,oui,d accord,sí,si,sì,vale,sim,\
+pode ser,claro,dale,de acuerdo,einverstanden,vâng,ừ,được,đồng ý,ใช่,ได้,ตกลง,हां,ठीक है,хорошо,добре,\
+tak,evet,да,давай,так,نعم,כן,हाँ,好,是,对,對,可以,行,はい,うん,お願い,네,예,응,좋아,좋아요";
+
 const RULE_WORDS: &str = "never always don't don’t dont not no must only stop avoid instead prefer \
     remember rule wrong nie immer nicht jamais toujours nunca siempre sempre não никогда всегда не 절대 항상";
 const UNSPACED_RULE_WORDS: [&str; 9] =
@@ -55,6 +63,13 @@ pub fn is_stop_word(word: &str) -> bool {
 
 pub fn is_negation(word: &str) -> bool {
     CLAUSE_NEGATIONS.contains(&word) || MORE_NEGATIONS.contains(&word)
+}
+
+/// Tells whether a message opens with a yes. Later in a message, "ok" and "right" are about something else.
+pub fn agrees(message: &str) -> bool {
+    let opening = words(message).into_iter().take(4).collect::<Vec<_>>().join(" ");
+    has_phrase(&opening, AGREES.split(','))
+        && !has_phrase(&opening, "no,not,never,nein,nicht,non,нет,不".split(','))
 }
 
 /// Guesses whether a text states a rule. The guess only decides what is cut first when not everything fits.

@@ -41,7 +41,13 @@ impl ToolCall {
                 ("Agent", name) => ("Agent", Kind::Agent, name),
                 (tool, _) => (tool, Kind::Tool, ""),
             },
-            Kind::Prompt | Kind::Rejection | Kind::Answer | Kind::Reply | Kind::Title => return None,
+            Kind::Prompt
+            | Kind::Rejection
+            | Kind::Answer
+            | Kind::Reply
+            | Kind::Title
+            | Kind::Plan
+            | Kind::Task => return None,
         };
         Some(Self {
             tool: tool.into(),

@@ -83,6 +83,10 @@ pub enum Kind {
     /// for the start of a plan. It shares the `seq` of the turn before it. If `detail` has a record's id, it
     /// names the session of that record, which may be another one.
     Title,
+    /// A plan that the user approved. `detail` has its file, whole or from the agent's own folder.
+    Plan,
+    /// A `TaskChange` to the task whose id is in `detail`. With no id, the lines replace the list.
+    Task,
 }
 
 impl Kind {
@@ -123,6 +127,14 @@ impl Turn {
     /// itself.
     pub fn is_memory_lookup(&self) -> bool {
         is_memory_lookup(&self.text) && self.is_read_only_command()
+    }
+}
+
+#[cfg(test)]
+impl Turn {
+    pub(crate) fn example(seq: u64, kind: Kind, text: &str) -> Self {
+        let (uuid, detail, author) = (String::new(), String::new(), Author::Typed);
+        Self { seq, line: seq, uuid, part: 0, timestamp: None, kind, author, text: text.into(), detail }
     }
 }
 

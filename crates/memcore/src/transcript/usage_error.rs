@@ -1,5 +1,8 @@
 //! Recognises the error of a command that never got to its work, because it was called the wrong way.
 
+use super::failed_run::reports_failure;
+use super::read_only_command::is_read_only;
+
 /// What shells, option parsers and task runners say then.
 const WORDINGS: [&str; 19] = [
     "command not found",
@@ -38,10 +41,21 @@ pub fn usage_error(output: &str) -> Option<&str> {
     lines.filter(|line| !line.starts_with("Exit code ")).take(FIRST_LINES).find(is_complaint)
 }
 
-/// Tells whether a command failed although its line ended well, as `make tset | tail` does. The error must name
-/// a word of the line, since a search may as well print such words from a file. `output` is called only for a
-/// line that could hide a failure.
+/// Tells whether a command failed although its line ended well, as `make tset | tail` does. `output` is called
+/// only for a line that could hide a failure.
 pub fn hides_failure(line: &str, output: impl FnOnce() -> String) -> bool {
+    if !line.contains(['|', ';', '\n']) {
+        return false;
+    }
+    let output = output();
+    // These print the failures of other runs.
+    let shows_log =
+        || line.split_whitespace().any(|word| word.ends_with("logs") || word.starts_with("--log"));
+    has_own_usage_error(line, &output) || !is_read_only(line) && reports_failure(&output) && !shows_log()
+}
+
+/// The error must name a word of the line, since a search may as well print such words from a file.
+fn has_own_usage_error(line: &str, output: &str) -> bool {
     let is_word = |mark: char| mark.is_alphanumeric() || "-_.".contains(mark);
     let names_a_word = |error: &str| {
         let mut named = error.split(|mark| !is_word(mark)).filter(|word| word.contains(char::is_alphabetic));
@@ -58,9 +72,7 @@ pub fn hides_failure(line: &str, output: impl FnOnce() -> String) -> bool {
     };
     // A search for the words of an error finds them.
     let is_looked_for = || usage_error(line).is_some();
-    line.contains(['|', ';', '\n'])
-        && usage_error(&output())
-            .is_some_and(|error| has_speaker(error) && names_a_word(error) && !is_looked_for())
+    usage_error(output).is_some_and(|error| has_speaker(error) && names_a_word(error) && !is_looked_for())
 }
 
 #[cfg(test)]
@@ -68,7 +80,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_complaint_about_the_call_shows_through_a_pipe() {
+    fn a_complaint_or_a_failed_run_shows_through_a_pipe() {
         for (line, output) in [
             ("wrap bun test 2>&1 | tail -5", "error: unrecognized subcommand 'bun'\n\nUsage: wrap"),
             ("sed -n 1p a.ts | cat -A | head", "cat: illegal option -- A\nusage: cat [-belnstuv]"),
@@ -77,6 +89,7 @@ mod tests {
             ("yq . a.yml; true", "sh: 1: yq: not found"),
             ("npm run tset 2>&1 | tail", "npm error Missing script: \"tset\""),
             ("make tset 2>&1 | tail", "make: *** No rule to make target 'tset'.  Stop."),
+            ("cargo test | tail", "error: could not compile `shop`"),
         ] {
             assert!(hides_failure(line, || output.into()), "{line}");
         }
@@ -89,7 +102,8 @@ mod tests {
             ("grep 'unknown flag' build.log | head", "error: unknown flag in build.log"),
             ("cat build.log | head", "error: unrecognized subcommand 'bun'"),
             ("go test ./... | tail", "ok  pkg/a\nok  pkg/b\nok  pkg/c\ngo: unknown flag"),
-            ("cargo test | tail", "error: could not compile `shop`"),
+            ("gh run view 7 --log-failed | tail", "FAIL\tpkg/a"),
+            ("cat ci.txt | tail", "FAIL\tpkg/a"),
             ("wrap bun test", "error: unrecognized subcommand 'bun'"),
         ] {
             assert!(!hides_failure(line, || output.into()), "{line}");

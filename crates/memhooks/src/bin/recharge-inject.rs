@@ -1,6 +1,7 @@
 //! SessionStart after a compaction: gives Claude back the session's memory and the user's own words.
 
 use memagents::{Response, StartCause, load_recharge};
+use membrief::Brief;
 use memcore::injected::{self, Occasion};
 use memcore::session::Shown;
 
@@ -14,9 +15,13 @@ fn main() {
         let mut recharge = load_recharge(&hook.session, transcript, &hook.layout, |error| hook.log(error));
         recharge.notes.take_if(|_| hook.environment.session_opted_out());
         let settings = hook.settings();
+        let uses_memory = !hook.is_excluded(&settings) && !hook.environment.session_opted_out();
+        if uses_memory {
+            recharge.brief = Brief::compose(&hook.brief_request(&settings)).lines_to_repeat();
+        }
         let text = recharge.render(&hook.project.directory, settings.session_memory.max_tokens);
 
-        if !hook.is_excluded(&settings) && !hook.environment.session_opted_out() {
+        if uses_memory {
             let mut shown = Shown::default();
             shown.compacted_at = Some(hook.environment.now());
             shown.loaded_at = shown.compacted_at;

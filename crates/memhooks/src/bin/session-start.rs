@@ -4,7 +4,7 @@
 use memagents::claude_code::legacy;
 use memagents::spool::{self, Event};
 use memagents::{HookEvent, Response, StartCause};
-use membrief::{Brief, BriefRequest, Continuing, Host};
+use membrief::{Brief, BriefRequest, Continuing};
 use memcore::injected::{self, Occasion};
 use memcore::memory::Scope;
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
@@ -95,8 +95,7 @@ fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {
     let idle = if let HookEvent::SessionStarted { idle, .. } = hook.event { idle } else { None };
     let since = |shown: &Shown| idle.filter(|_| !shown.had_brief).map(|idle| now - idle);
     let continuing = earlier.as_ref().map(|shown| Continuing { session, shown, since: since(shown) });
-    let host = Host::ClaudeCode;
-    let request = BriefRequest { layout, project, environment, settings, now, continuing, host, max_units };
+    let request = BriefRequest { now, continuing, max_units, ..hook.brief_request(settings) };
     let brief = Brief::compose(&request);
     brief.warnings.iter().for_each(|warning| hook.log(warning));
 

@@ -40,7 +40,7 @@ impl Store {
     pub fn calls_and_prompts(&self, session: &SessionId) -> Result<Vec<Turn>> {
         let columns =
             "seq, line, uuid, part, at, kind, author, iif(kind = 'prompt', '', text) AS text, detail";
-        let kinds = "kind NOT IN ('reply', 'answer', 'rejection')";
+        let kinds = "kind NOT IN ('reply', 'answer', 'rejection', 'plan', 'task')";
         let sql = format!("SELECT {columns} {VISIBLE} AND NOT is_copy AND {kinds} ORDER BY seq");
         self.all(&sql, [session.as_str()], read_turn)
     }

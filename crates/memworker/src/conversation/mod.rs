@@ -4,14 +4,13 @@ mod chunks;
 mod escape;
 mod quotation;
 mod replies;
-mod routine;
 mod source;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use memcore::transcript::paste::{self, Piece};
-use memcore::transcript::{Author, Kind, Turn};
+use memcore::transcript::{Author, Kind, Routine, Turn};
 use memcore::{Settings, Time, text};
 
 use crate::repeats::Repeat;
@@ -19,7 +18,6 @@ use crate::repeats::Repeat;
 pub use chunks::chunks;
 pub(crate) use escape::escape_tags;
 pub(crate) use quotation::Quotation;
-use routine::Routine;
 
 const COMMAND_CHARS: usize = 160;
 const ERROR_CHARS: usize = 200;
@@ -153,7 +151,7 @@ impl Conversation {
                 format!("<edited>{}</edited>\n", path.display())
             }
             Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent => format!("<ran>{shown}</ran>\n"),
-            Kind::Title => String::new(),
+            Kind::Title | Kind::Plan | Kind::Task => String::new(),
         };
         let elements: String =
             self.passages.iter().map(|passage| element(passage) + &passage.earlier).collect();
@@ -173,7 +171,7 @@ fn show(turn: &Turn, settings: &Settings) -> Option<String> {
     };
     match turn.kind {
         _ if turn.is_read_only_command() => None,
-        Kind::MemoryRead | Kind::Skill | Kind::Agent | Kind::Title => None,
+        Kind::MemoryRead | Kind::Skill | Kind::Agent | Kind::Title | Kind::Plan | Kind::Task => None,
         // The other tools only read the web.
         Kind::Tool if !turn.text.starts_with("mcp__") => None,
         kind if kind.is_user() && turn.author == Author::Machine => None,

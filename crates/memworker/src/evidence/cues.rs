@@ -1,14 +1,10 @@
-//! Recognises by its words what a sentence does: agree, refer back, state a rule, or revoke one.
+//! Recognises by its words what a sentence does: refer back, state a rule, or revoke one.
 //!
 //! Each list covers English and other widely used languages. A global rule or a removal needs a cue, so
 //! there a language that is missing costs a refusal and no wrong change.
 
-use memcore::text;
+use memcore::text::{self, AGREES};
 
-const AGREES: &str = "yes,yeah,yep,yup,y,ok,okay,sure,agreed,agree,exactly,correct,absolutely,definitely,please do,\
-do that,do it,do so,go ahead,go for it,sounds good,good idea,lgtm,perfect,ja,genau,gerne,oui,d accord,sí,si,sì,vale,sim,\
-pode ser,claro,dale,de acuerdo,einverstanden,vâng,ừ,được,đồng ý,ใช่,ได้,ตกลง,हां,ठीक है,хорошо,добре,\
-tak,evet,да,давай,так,نعم,כן,हाँ,好,是,对,對,可以,行,はい,うん,お願い,네,예,응,좋아,좋아요";
 const REFERS_BACK: &str = "that,this,it,those,these,them,option,first,second,third,latter,former,both,one,go with,\
 1,2,3,4,a,b,c,no,nope,not,never,why,again,das,nein,nicht,non,ça,eso,isso,não,нет,это,不,这,那,それ,いいえ,그렇게,아니";
 /// These say that something is meant to hold beyond the current task.
@@ -52,12 +48,6 @@ const ENGLISH: &str =
 pub(super) const OTHER_STOP_WORDS: &str = "der,die,das,und,ist,nicht,mit,fur,wir,ich,du,bitte,ein,eine,den,dem,zu,auf,\
 von,immer,nie,kannst,le,la,les,et,est,pas,avec,pour,nous,je,tu,une,des,dans,que,toujours,jamais,el,los,las,es,con,para,por,\
 una,en,de,siempre,nunca,nao,com,sempre,il,che,di,het,een,niet,и,в,не,на,что,с,это,как,для,по,всегда,никогда,завжди,ніколи";
-
-pub(super) fn agrees(message: &str) -> bool {
-    // Later in a message, "ok" and "right" are about something else.
-    let opening = text::words(message).into_iter().take(4).collect::<Vec<_>>().join(" ");
-    has_any(&opening, AGREES) && !has_any(&opening, "no,not,never,nein,nicht,non,нет,不")
-}
 
 /// Tells whether the words can only be understood together with the message before them.
 pub(super) fn refers_back(words: &str) -> bool {

@@ -146,7 +146,7 @@ impl Evidence {
     }
 
     fn agrees(&self) -> bool {
-        cues::agrees(&self.sentences) && cues::offers(&self.question)
+        memcore::text::agrees(&self.sentences) && cues::offers(&self.question)
     }
 
     /// Returns what Claude had said, if the words refer to it. In any language, a short reply to a question
@@ -207,7 +207,7 @@ pub(crate) fn restates(entry: &str, words: &str) -> bool {
 
 /// Tells whether a message only agrees to what came before.
 pub(crate) fn is_assent(message: &str) -> bool {
-    cues::agrees(message) && Terms::of(message).weight() <= 2.0 * ALLOWED_NEW_WORDS
+    memcore::text::agrees(message) && Terms::of(message).weight() <= 2.0 * ALLOWED_NEW_WORDS
 }
 
 fn is_covered(entry: &Terms, source: &Terms, min_share: f32) -> bool {

@@ -3,6 +3,7 @@
 mod generated_text;
 mod header;
 mod parser;
+mod planning;
 mod prompt_queue;
 mod reader;
 mod record;

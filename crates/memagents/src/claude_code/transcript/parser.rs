@@ -6,6 +6,7 @@ use memcore::{SessionId, redact, text};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::planning;
 use super::prompt_queue::PromptQueue;
 use super::record::{Content, Record, TurnPart, decode};
 use super::rewinds::Rewinds;
@@ -163,6 +164,9 @@ impl TurnParser {
             }
             parts.extend(is_new.then_some(words));
         }
+        parts.extend(
+            content.texts().find_map(|text| planning::plan_in_prompt(text, record)).into_iter().flatten(),
+        );
         let skills = content.texts().filter(|_| sender != Sender::Machine).filter_map(user_text::skill_name);
         parts.extend(skills.map(|name| TurnPart::of_claude(Kind::Skill, name)));
         parts

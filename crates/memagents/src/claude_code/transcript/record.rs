@@ -43,6 +43,8 @@ pub(super) struct Record<'a> {
     pub attachment: Option<&'a RawValue>,
     pub tool_use_result: Option<&'a RawValue>,
     pub plan_content: Option<&'a RawValue>,
+    /// The session's name for its plan file.
+    pub slug: Option<&'a RawValue>,
     pub user_feedback: Option<&'a RawValue>,
     pub forked_from: Option<&'a RawValue>,
     pub custom_title: Option<&'a RawValue>,

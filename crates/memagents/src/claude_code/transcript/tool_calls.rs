@@ -11,13 +11,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::record::{Block, Content, Record, TurnPart, decode};
-use super::{generated_text, user_text};
+use super::{generated_text, planning, user_text};
 use crate::claude_code::tools;
 
 const MAX_OPEN_CALLS: usize = 64;
 const MAX_COMMAND_CHARS: usize = 2000;
 const MAX_INPUT_CHARS: usize = 200;
-const START_BYTES: usize = 400;
+/// How much of each end of an output is searched for a failure that a pipe hides.
+const END_BYTES: usize = 1000;
 const REJECTED: &str = "The user doesn't want to proceed with this tool use.";
 const BEFORE_REASON: [&str; 2] = ["the user said:", "following reason for the rejection:"];
 const AFTER_REASON: &str = "\n\nNote: The user's next message";
@@ -33,14 +34,21 @@ struct Call {
     /// Whether it calls an MCP server, which could word an error so that it reads as the user's refusal.
     #[serde(default)]
     is_mcp: bool,
+    /// The id of the task that it changes.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    task: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct OpenCalls(VecDeque<Call>);
 
 impl OpenCalls {
-    /// Notes a call until its result comes. Returns `false` for a call that will give no turn.
+    /// Notes a call until its result comes. Returns `false` if no turn will name the call.
     pub fn open(&mut self, call: &Block) -> bool {
+        if let Some((kind, subject, task)) = planning::call(call) {
+            self.push(Call { id: call.id.to_owned(), kind, subject, is_mcp: false, task });
+            return false;
+        }
         let is_mcp = call.name.starts_with("mcp__");
         let kind = tools::kind_of(call.name);
         let subject = match kind {
@@ -57,12 +65,16 @@ impl OpenCalls {
         if kind == Kind::Skill && user_text::is_own_command(&subject) {
             return false;
         }
+        self.push(Call { id: call.id.to_owned(), kind, subject, is_mcp, task: String::new() });
+        true
+    }
+
+    fn push(&mut self, call: Call) {
         if self.0.len() == MAX_OPEN_CALLS {
             self.0.pop_front();
         }
-        let subject = text::shorten(redact(&subject).trim(), MAX_COMMAND_CHARS);
-        self.0.push_back(Call { id: call.id.to_owned(), kind, subject, is_mcp });
-        true
+        let subject = text::shorten(redact(&call.subject).trim(), MAX_COMMAND_CHARS);
+        self.0.push_back(Call { subject, ..call });
     }
 
     /// Returns the turns that a tool's result gives. The user's words in them are not redacted yet.
@@ -81,7 +93,13 @@ impl OpenCalls {
             Some(Call { kind: Kind::Answer, .. }) => {
                 answers(record).unwrap_or_else(|| answers_in_text(&output()))
             }
-            Some(call) if call.kind == Kind::Command && hides_failure(&call.subject, || start_of(result)) => {
+            Some(Call { kind: Kind::Plan, subject, .. }) => {
+                vec![planning::plan_in_result(&subject, &output(), record)]
+            }
+            Some(Call { kind: Kind::Task, subject, task, .. }) => {
+                vec![planning::task(subject, task, &output())]
+            }
+            Some(call) if call.kind == Kind::Command && hides_failure(&call.subject, || ends_of(result)) => {
                 Vec::from_iter(failed(call, &output()))
             }
             Some(call) => vec![TurnPart::of_claude(call.kind, call.subject)],
@@ -91,11 +109,12 @@ impl OpenCalls {
     }
 }
 
-/// Returns the first lines of a result that is one string, without decoding all of it.
-fn start_of(result: &Block) -> String {
-    let json = result.content.and_then(|raw| raw.get().strip_prefix('"')).unwrap_or_default();
-    let end = (0..=json.len().min(START_BYTES)).rfind(|&at| json.is_char_boundary(at)).unwrap_or(0);
-    json[..end].trim_end_matches('"').replace("\\n", "\n").replace("\\\"", "\"")
+/// Returns the first and last lines of a result that is one string, without decoding all of it.
+fn ends_of(result: &Block) -> String {
+    let json = result.content.and_then(|raw| raw.get().strip_prefix('"')?.strip_suffix('"'));
+    let escapes = [("\\n", "\n"), ("\\t", "\t"), ("\\r", ""), ("\\u001b", "\u{1b}"), ("\\\"", "\"")];
+    let ends = text::head_and_tail(json.unwrap_or_default(), END_BYTES).into_owned();
+    escapes.iter().fold(ends, |ends, (escape, plain)| ends.replace(escape, plain))
 }
 
 /// A held call did not run, and its reason is our own text. The client puts a few words before that.
@@ -130,7 +149,8 @@ fn failure(call: Option<Call>, output: &str, record: &Record) -> Vec<TurnPart> {
         Some(text) if generated_text::is_about_questions(text.trim_start()) => listed_answers(&text),
         Some(text) => {
             let author = if is_doubtful { Author::Relayed } else { Author::Typed };
-            let detail = call.map(|call| call.subject).unwrap_or_default();
+            let subject = |call: Call| if call.kind == Kind::Plan { "the plan".into() } else { call.subject };
+            let detail = call.map(subject).unwrap_or_default();
             vec![TurnPart { kind: Kind::Rejection, author, text, detail }]
         }
         None => Vec::new(),

@@ -5,6 +5,7 @@ use memcore::transcript::{Author, Kind, paste};
 use memcore::{redact, text};
 
 use super::generated_text;
+use super::planning::APPROVED_PLAN;
 use super::record::TurnPart;
 use super::sender::Sender;
 
@@ -17,7 +18,6 @@ const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
 const MIN_PROSE_WORDS: usize = 3;
 /// These commands take prose. Only a single word after them, such as `clear`, is an option.
 const TAKE_PROSE: [&str; 3] = ["goal", "plan", "btw"];
-const APPROVED_PLAN: &str = "Implement the following plan:\n";
 /// A text that starts with one of these brackets may still be a person's.
 const USER_LABELS: [&str; 5] = ["[Image", "[Pasted", "<pasted_content", "<private>", "</"];
 const CHANNEL_NAME_CHARS: usize = 40;

@@ -80,7 +80,7 @@ fn session_kind(context: &Context, session: &SessionId) -> Result<SessionKind> {
 pub fn item(StoredTurn { id, turn }: &StoredTurn, session: &SessionId, owner: &Owner) -> Option<Item> {
     let text = match turn.kind {
         TurnKind::MemoryRead | TurnKind::Skill | TurnKind::Agent => return None,
-        TurnKind::Tool | TurnKind::FailedTool => return None,
+        TurnKind::Tool | TurnKind::FailedTool | TurnKind::Plan | TurnKind::Task => return None,
         _ if turn.is_memory_lookup() => return None,
         TurnKind::Edit => format!("edited {}", turn.text),
         kind if kind.is_user() => paste::map_pasted(&turn.text, str::to_owned),

@@ -1,8 +1,8 @@
-//! Recognises the calls that only repeat what the model has already been shown.
+//! Recognises the calls that say little: checks that are run again, and git's daily chores.
 
 use std::collections::{HashMap, HashSet};
 
-use memcore::transcript::{Kind, Turn};
+use super::{Kind, Turn};
 
 const CHECKS: [&str; 18] = [
     "test",
@@ -26,11 +26,12 @@ const CHECKS: [&str; 18] = [
 ];
 /// How far into a command its check may be named, as in `npx turbo run test`.
 const MAX_CHECK_WORDS: usize = 4;
+const GIT_CHORES: [&str; 9] = ["status", "diff", "log", "add", "commit", "push", "pull", "fetch", "stash"];
 const MAX_CALLS_OF_TOOL: usize = 3;
 
 /// Follows the calls of one span, in order.
 #[derive(Default)]
-pub(super) struct Routine {
+pub struct Routine {
     checks: HashSet<String>,
     tools: HashMap<String, usize>,
     follows_failure: bool,
@@ -41,11 +42,7 @@ impl Routine {
     /// that worked. The call after a failure never is, since it may be the fix.
     pub fn has(&mut self, turn: &Turn) -> bool {
         let is_known = match turn.kind {
-            Kind::Command => checks_in(&turn.text).is_some_and(|checks| {
-                let known = self.checks.len();
-                self.checks.extend(checks);
-                self.checks.len() == known
-            }),
+            Kind::Command => self.repeats_checks(&turn.text),
             Kind::Tool => {
                 let name = turn.text.split(' ').next().unwrap_or_default();
                 let calls = self.tools.entry(name.to_owned()).or_default();
@@ -58,6 +55,21 @@ impl Routine {
         let has_failed = matches!(turn.kind, Kind::FailedCommand | Kind::FailedTool);
         !std::mem::replace(&mut self.follows_failure, has_failed) && is_known
     }
+
+    /// Tells whether a command line only runs checks that have been seen before.
+    pub fn repeats_checks(&mut self, line: &str) -> bool {
+        checks_in(line).is_some_and(|checks| {
+            let known = self.checks.len();
+            self.checks.extend(checks);
+            self.checks.len() == known
+        })
+    }
+}
+
+/// Tells whether a command line looks at changes, commits them or syncs them with git.
+pub fn is_git_chore(line: &str) -> bool {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    words.windows(2).any(|pair| pair[0] == "git" && GIT_CHORES.contains(&pair[1]))
 }
 
 /// Names the checks in a command line, without their arguments. Returns `None` if it does anything else.
@@ -75,8 +87,7 @@ fn checks_in(line: &str) -> Option<Vec<String>> {
 
 #[cfg(test)]
 mod tests {
-    use memcore::transcript::Kind::{Command, FailedCommand, Tool};
-
+    use super::Kind::{Command, FailedCommand, Tool};
     use super::*;
 
     #[test]
@@ -97,7 +108,7 @@ mod tests {
             (Tool, "mcp__db__query 4", true),
             (Tool, "mcp__db__migrate", false),
         ] {
-            let turn = Turn { text: text.into(), ..crate::tests::turn(1, kind, 0) };
+            let turn = Turn::example(1, kind, text);
             assert_eq!(routine.has(&turn), is_routine, "{text}");
         }
     }
