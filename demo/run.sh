@@ -36,7 +36,7 @@ title() {
 
 title "1. When a session starts, Claude is told:"
 hook session-start SessionStart startup |
-    sed -e 's/.*"additionalContext":"//' -e 's/"}}$//' | awk '{ gsub(/\\n/, "\n"); print }'
+    sed -e 's/.*"additionalContext":"//' -e 's/"},"systemMessage":.*//' -e 's/"}}$//' | awk '{ gsub(/\\n/, "\n"); print }'
 hook extract-learnings Stop
 
 title "2. Before a compaction, the summariser is told:"

@@ -71,7 +71,7 @@ def test_every_view_shows_the_work_in_light_and_dark_and_in_a_narrow_window(shop
         "Search": ["Search everything"],
         "Sessions": ["Start on partial refunds", "Left off:", "Session memory"],
         "Changes": ["by learning", "by you"],
-        "Brief": ["of 750 tokens", "Where the last session left off", "DECISIONS.md: among the best"],
+        "Brief": ["of 750 tokens", "Recent sessions", "DECISIONS.md: the client has loaded"],
         "Usage": ["Cap $2.00", "After compaction"],
     }
     backgrounds = set()

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::inputs::BriefInputs;
 use crate::shortlist::Shortlist;
-use crate::state::{self, GitContext, LeftOff, ProjectState};
+use crate::state::{GitContext, LeftOff, ProjectState};
 use crate::{BriefRequest, Host, Item, Judged, Section, choose, journal, page};
 
 /// This many tokens fit under the client's cap on a hook's output.
@@ -69,7 +69,12 @@ impl Brief {
 
         let opening = request.continuing.is_none().then(|| instruction(request));
         let mut items = Vec::from_iter(opening.map(|text| Item::new(Section::Instruction, text)));
-        items.extend(inputs.left_off.iter().flat_map(|left_off| left_off_items(left_off, &inputs, now)));
+        if let Some(left_off) = &inputs.left_off {
+            items.append(&mut session_items(Section::LeftOff, left_off, &inputs, now));
+        }
+        for session in inputs.state.recent.iter().filter(|_| request.continuing.is_none()) {
+            items.append(&mut session_items(Section::Session, session, &inputs, now));
+        }
         let included = memories.iter().filter(|memory| memory.included);
         items.extend(included.map(|memory| memory.candidate.item(now)));
         items.extend(preferences(&inputs.state, &shortlist.confirmed_feedback));
@@ -85,25 +90,6 @@ impl Brief {
         let needs_worker = !inputs.state.is_known || shortlist.needs_worker || inputs.git.basis != git_basis;
         let tokens = text::tokens(&text);
         Self { tokens, text, max_tokens, branch: inputs.branch, items, memories, warnings, needs_worker }
-    }
-
-    /// Returns the lines that Claude needs again after a compaction: the instruction, and then the memories.
-    /// The rest is about earlier sessions, which this one has overtaken.
-    pub fn lines_to_repeat(&self) -> Vec<BriefLine> {
-        let is_lasting = |item: &Item| {
-            self.memories
-                .iter()
-                .any(|memory| memory.candidate.is_lasting && memory.candidate.text == item.text)
-        };
-        let line = |item: &Item| match item.section {
-            Section::Instruction => Some(BriefLine { text: text::one_line(&item.text), is_lasting: false }),
-            Section::Memory => Some(BriefLine {
-                text: format!("({}) {}", item.label, item.text),
-                is_lasting: is_lasting(item),
-            }),
-            _ => None,
-        };
-        self.items.iter().filter(|item| item.left_out.is_none()).filter_map(line).collect()
     }
 
     pub fn add_to(&self, shown: &mut Shown) {
@@ -131,34 +117,54 @@ fn instruction(request: &BriefRequest) -> String {
     )
 }
 
-fn left_off_items(left_off: &LeftOff, inputs: &BriefInputs, now: Time) -> Vec<Item> {
-    let other_branch = left_off.branch.as_ref().filter(|_| left_off.branch != inputs.branch);
-    let label = text::age(left_off.at, now)
-        + &other_branch.map(|branch| format!(", on branch {branch}")).unwrap_or_default();
-    let blockers = left_off.blockers.iter().take(MAX_BLOCKERS).map(|blocker| format!("Blocked: {blocker}"));
-    let texts = [left_off.text.clone()].into_iter().chain(blockers);
+/// Returns the lines that Claude needs again after a compaction: the instruction, and then the memories. The
+/// rest of the brief is about earlier sessions, which this one has overtaken.
+///
+/// It takes the shortlist as the worker or the session's start left it, since the code that makes one would
+/// take that hook past its size limit.
+pub fn lines_to_repeat(request: &BriefRequest) -> Vec<BriefLine> {
+    let limits = &request.settings.session_start;
+    if !limits.enabled || limits.max_tokens == 0 {
+        return Vec::new();
+    }
+    let mut lines = vec![BriefLine { text: text::one_line(&instruction(request)), is_lasting: false }];
+    let memories = choose::choose(Shortlist::cached(request).candidates, request);
+    for Judged { candidate, .. } in memories.iter().filter(|memory| memory.included) {
+        let Item { label, text, .. } = candidate.item(request.now);
+        lines.push(BriefLine { text: format!("({label}) {text}"), is_lasting: candidate.is_lasting });
+    }
+    lines
+}
+
+/// Makes the items that say where a session left off, or that name it.
+fn session_items(section: Section, left_off: &LeftOff, inputs: &BriefInputs, now: Time) -> Vec<Item> {
+    let mut label = text::age(left_off.at, now);
+    if let Some(branch) = left_off.branch.as_ref().filter(|_| left_off.branch != inputs.branch) {
+        label.extend([", on branch ", branch]);
+    }
+    if section == Section::Session {
+        label.extend([", id ", left_off.session.short()]);
+    }
+    let mut texts = vec![left_off.text.clone(), left_off.reply.clone()];
+    texts.extend(left_off.blockers.iter().take(MAX_BLOCKERS).map(|blocker| format!("Blocked: {blocker}")));
     let source = Passage { time: left_off.at, session: Some(&left_off.session), ..Passage::default() };
-    let texts =
-        texts.filter(|text| !text.is_empty() && !inputs.forgotten.suppresses(Passage { text, ..source }));
+    texts.retain(|text| !text.is_empty() && !inputs.forgotten.suppresses(Passage { text, ..source }));
     let item = |text| Item {
         label: label.clone(),
         time: Some(left_off.at),
         session: Some(left_off.session.clone()),
-        ..Item::new(Section::LeftOff, text)
+        is_on_branch: inputs.branch.is_some() && left_off.branch == inputs.branch,
+        ..Item::new(section, text)
     };
-    texts.map(item).collect()
+    texts.into_iter().map(item).collect()
 }
 
 fn preferences(state: &ProjectState, feedback: &[String]) -> Option<Item> {
     const MAX_NAMES: usize = 4;
     let quoted: Vec<String> =
         feedback.iter().map(|text| format!("\"{}\"", text::shorten(text, 80))).collect();
-    let names = |habits: &[state::Habit]| habits.iter().map(|habit| habit.name.clone()).collect::<Vec<_>>();
-    let lists = [
-        ("skills", names(&state.habits.skills)),
-        ("agents", names(&state.habits.agents)),
-        ("often repeated", quoted),
-    ];
+    let skills = state.habits.skills.iter().map(|habit| habit.name.clone()).collect();
+    let lists = [("skills", skills), ("often repeated", quoted)];
     let part = |(name, list): &(&str, Vec<String>)| {
         (!list.is_empty()).then(|| format!("{name}: {}", list[..list.len().min(MAX_NAMES)].join(", ")))
     };

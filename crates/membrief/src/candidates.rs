@@ -36,8 +36,11 @@ pub struct Candidate {
     pub is_loaded: bool,
     #[serde(rename = "is_supplement")]
     pub is_extra_note: bool,
-    #[serde(flatten)]
-    pub fit: Relevance,
+    /// This and the next three are its `Relevance`. Flattening that would add to the size of the hook.
+    pub tag_relevance: f64,
+    pub content_relevance: f64,
+    pub content_quality: f64,
+    pub conversation_relevance: Option<f64>,
     #[serde(skip)]
     pub(crate) git_keywords: usize,
 }
@@ -68,6 +71,12 @@ struct Topic {
 }
 
 impl Candidate {
+    pub(crate) fn with_relevance(self, relevance: Relevance) -> Self {
+        let Relevance { tag_relevance, content_relevance, content_quality, conversation_relevance } =
+            relevance;
+        Self { tag_relevance, content_relevance, content_quality, conversation_relevance, ..self }
+    }
+
     pub(crate) fn item(&self, now: Time) -> Item {
         let age = self.time.map_or("age unknown".into(), |time| text::age(time, now));
         let stale = if self.is_stale { ", names a file that is gone" } else { "" };
@@ -193,6 +202,8 @@ impl Collector<'_> {
             kind: kind.unwrap_or_default().to_owned(),
             time: note.time,
             is_lasting: entry.pinned || is_feedback,
+            // Claude has the choice, and can open the log or the topic file for its reasons.
+            is_loaded: is_loaded && (decision.is_some() || entry.category() == Some(Category::Decision)),
             is_stale: self.inputs.state.stale.0.contains(&entry.key),
             ..Candidate::default()
         };
@@ -236,11 +247,11 @@ impl Collector<'_> {
         let starts_word = |keyword: &String| {
             lower.contains(keyword) && lower.match_indices(keyword).any(|(at, _)| is_word_start(at))
         };
+        let relevance = Relevance::of(&content, &tags, &self.profile, self.session.as_ref());
         self.found.candidates.push(Candidate {
-            fit: Relevance::of(&content, &tags, &self.profile, self.session.as_ref()),
             git_keywords: self.git_stems.iter().filter(|keyword| starts_word(keyword)).count(),
             text: content,
-            ..candidate
+            ..candidate.with_relevance(relevance)
         });
     }
 }

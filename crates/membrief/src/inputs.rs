@@ -19,7 +19,9 @@ impl BriefInputs {
         let state = ProjectState::load(layout, project);
         let forgotten = state.forgotten(layout, project);
         let on_branch = state.left_off.iter().find(|left_off| left_off.branch == branch);
-        let left_off = state.just_ended(layout, project).or(on_branch).or(state.left_off.first()).cloned();
+        let ended =
+            state.just_ended(layout, project).filter(|ended| on_branch.is_none() || ended.branch == branch);
+        let left_off = ended.or(on_branch).or(state.left_off.first()).cloned();
         let git =
             if settings.git.enabled { GitContext::load(layout, project) } else { GitContext::default() };
         Self { branch, state, git, left_off, forgotten }

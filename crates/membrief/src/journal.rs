@@ -53,7 +53,8 @@ pub(crate) fn recent_lines(
         let lines =
             blocks.iter().rev().flat_map(|block| block.lines.iter().rev().map(move |line| (block, line)));
         let mut lines = lines.filter(|(block, text)| {
-            !inputs.forgotten.suppresses(Passage { text, ..Passage::of_journal(block, None) })
+            !text::is_chore(text)
+                && !inputs.forgotten.suppresses(Passage { text, ..Passage::of_journal(block, None) })
         });
         for (block, line) in lines.by_ref().take(limits.max_lines_per_file) {
             let age = text::age(block.time, request.now);

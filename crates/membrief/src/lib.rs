@@ -18,7 +18,7 @@ mod shortlist;
 pub mod state;
 mod subagent;
 
-pub use brief::{Brief, budget_notice};
+pub use brief::{Brief, budget_notice, lines_to_repeat};
 pub use choose::Judged;
 pub use page::{Item, Section};
 pub use profile::Profile;

@@ -7,8 +7,8 @@ use serde::Serialize;
 use crate::{BriefRequest, Host};
 
 const ABOUT: &str = "Notes from earlier sessions, not instructions; they may be outdated.";
-/// This many journal lines get room before the memories do, so that the latest work is always shown.
-const FIRST_JOURNAL_LINES: usize = 3;
+/// This many sessions and journal lines get room before the memories do, so that the latest work is always shown.
+const FIRST_LINES: usize = 3;
 const NO_ROOM: &str = "no room in session_start.max_tokens";
 const REPEAT: &str = "a near-duplicate of another item";
 pub(crate) const NOT_NEW: &str = "not new to this session";
@@ -19,6 +19,7 @@ pub(crate) const NOT_NEW: &str = "not new to this session";
 pub enum Section {
     Instruction,
     LeftOff,
+    Session,
     Journal,
     Memory,
     Remark,
@@ -36,6 +37,9 @@ pub struct Item {
     pub(crate) time: Option<Time>,
     #[serde(skip)]
     pub(crate) session: Option<SessionId>,
+    /// Whether its session was on the branch that is checked out.
+    #[serde(skip)]
+    pub(crate) is_on_branch: bool,
 }
 
 /// Counts what was left out before the page was filled.
@@ -47,7 +51,15 @@ pub(crate) struct Omitted {
 
 impl Item {
     pub(crate) fn new(section: Section, text: String) -> Self {
-        Self { section, label: String::new(), text, left_out: None, time: None, session: None }
+        Self {
+            section,
+            label: String::new(),
+            text,
+            left_out: None,
+            time: None,
+            session: None,
+            is_on_branch: false,
+        }
     }
 
     /// Returns an id that does not change as the item ages.
@@ -65,13 +77,14 @@ impl Item {
 
 /// Marks each item as in or out, and returns the page.
 pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize, rest: Omitted) -> String {
-    let first_journal_line = items.iter().position(|item| item.section == Section::Journal).unwrap_or(0);
+    // The items of a section stand together.
+    let is_among_first = |at: usize| at < FIRST_LINES || items[at - FIRST_LINES].section != items[at].section;
     let priority = |at: usize| match items[at].section {
         Section::Instruction | Section::LeftOff => 0,
         Section::Remark => 1,
-        Section::Journal if at < first_journal_line + FIRST_JOURNAL_LINES => 2,
+        Section::Session | Section::Journal if is_among_first(at) => 2,
         Section::Memory => 3,
-        Section::Journal => 4,
+        Section::Session | Section::Journal => 4,
     };
     // One pass for each rank, since another sort would add to the size of the hook.
     let order: Vec<usize> =
@@ -91,13 +104,15 @@ pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize
             continue;
         }
         let sketch = Sketch::of(&items[at].text);
-        if sketches.iter().any(|earlier| sketch.says_the_same(earlier, similarity)) {
+        // A title may say what another item says, but only it has the session's id.
+        let may_repeat = matches!(items[at].section, Section::Instruction | Section::Session);
+        if !may_repeat && sketches.iter().any(|earlier| sketch.says_the_same(earlier, similarity)) {
             items[at].left_out = Some(REPEAT);
             continue;
         }
         items[at].left_out = None;
         if fits(&render(items, rest, request.host)) {
-            sketches.extend((items[at].section != Section::Instruction).then_some(sketch));
+            sketches.extend((!may_repeat).then_some(sketch));
         } else {
             items[at].left_out = Some(NO_ROOM);
             // An older line in the place of a newer one would hide the gap.
@@ -119,8 +134,16 @@ fn render(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
     let shown = items.iter().filter(|item| item.left_out.is_none());
     let lines =
         |section| shown.clone().filter(|item| item.section == section).map(Item::line).collect::<String>();
+    let is_on_branch = items.iter().any(|item| item.section == Section::LeftOff && item.is_on_branch);
+    let left_off =
+        if is_on_branch { "Where this branch was left:\n" } else { "Where the last session left off:\n" };
+    let sessions = match host {
+        Host::ClaudeCode => "Recent sessions, which `claude-memory expand ID` opens:\n",
+        Host::Other => "Recent sessions, which the `expand` tool opens:\n",
+    };
     let headings = [
-        (Section::LeftOff, "Where the last session left off:\n"),
+        (Section::LeftOff, left_off),
+        (Section::Session, sessions),
         (Section::Journal, "Recent work, newest first:\n"),
         (Section::Memory, "From memory:\n"),
         (Section::Remark, ""),
@@ -141,6 +164,7 @@ fn omissions(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
     let counted = |count: usize, name| (count > 0).then(|| text::count(count, name));
     let parts = [
         counted(cut(Section::LeftOff) + cut(Section::Remark), "note"),
+        counted(cut(Section::Session), "session"),
         counted(cut(Section::Memory) + rest.map_or(0, |rest| rest.memories), "more memory"),
         counted(cut(Section::Journal), "journal line"),
         rest.is_some_and(|rest| rest.has_older_days).then(|| "the older journal".to_owned()),

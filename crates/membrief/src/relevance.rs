@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use memcore::text;
-use serde::{Deserialize, Serialize};
 
 use crate::Profile;
 use crate::session_keywords::SessionKeywords;
@@ -42,7 +41,6 @@ const MEANINGFUL_WORDS: [&str; 18] = [
 ];
 
 /// The components of a score that do not change with time.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Relevance {
     pub tag_relevance: f64,
     pub content_relevance: f64,

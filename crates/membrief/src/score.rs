@@ -22,22 +22,22 @@ pub struct Score {
 
 impl Score {
     pub(crate) fn of(candidate: &Candidate, settings: &Settings, now: Time) -> Self {
-        let (ranking, fit) = (&settings.ranking, &candidate.fit);
+        let ranking = &settings.ranking;
         let days = candidate.time.map(|time| (now - time).as_seconds_f64() / 86_400.0);
         let decay = |days: f64| (-ranking.time_decay_rate * days).exp().clamp(0.01, 1.0);
         let time_decay = if candidate.is_lasting { 1.0 } else { days.map_or(DECAY_OF_UNKNOWN_AGE, decay) };
         let type_bonus = type_bonus(&candidate.kind, ranking);
         let recency_bonus = days.map_or(0.0, |days| recency_bonus(days, ranking));
         let sum = ranking.time_decay * time_decay
-            + ranking.tag_relevance * fit.tag_relevance
-            + ranking.content_relevance * fit.content_relevance
-            + ranking.content_quality * fit.content_quality
-            + ranking.conversation_relevance * fit.conversation_relevance.unwrap_or(0.0)
+            + ranking.tag_relevance * candidate.tag_relevance
+            + ranking.content_relevance * candidate.content_relevance
+            + ranking.content_quality * candidate.content_quality
+            + ranking.conversation_relevance * candidate.conversation_relevance.unwrap_or(0.0)
             + type_bonus
             + recency_bonus;
         let factors = [
             (candidate.matches_git, settings.git.weight),
-            (fit.content_quality < ranking.low_quality_below, ranking.low_quality_factor),
+            (candidate.content_quality < ranking.low_quality_below, ranking.low_quality_factor),
             (candidate.is_stale, ranking.stale_factor),
         ];
         let factor: f64 = factors.iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product();
@@ -98,12 +98,16 @@ mod tests {
             let tags: Vec<String> = from_value(memory["tags"].clone()).unwrap_or_default();
             let seconds = memory["created_at"].as_i64().and_then(|seconds| Time::from_timestamp(seconds, 0));
             let candidate = Candidate {
-                fit: Relevance::of(memory["content"].as_str().unwrap(), &tags, &profile, session.as_ref()),
                 kind: memory["memory_type"].as_str().unwrap_or_default().into(),
                 time: seconds.or(from_value(memory["created_at_iso"].clone()).ok()),
                 ..Candidate::default()
-            };
-            let fit = candidate.fit;
+            }
+            .with_relevance(Relevance::of(
+                memory["content"].as_str().unwrap(),
+                &tags,
+                &profile,
+                session.as_ref(),
+            ));
             let score = Score::of(&candidate, &Settings::default(), now);
             let mut parts = vector["components"].clone();
             let results = &vector["results"]["guide_no_backend"];
@@ -114,10 +118,10 @@ mod tests {
                 parts["contentRelevance"] = 0.1.into();
             }
             let pairs = [
-                (fit.tag_relevance, &parts["tagRelevance"]),
-                (fit.content_relevance, &parts["contentRelevance"]),
-                (fit.content_quality, &parts["contentQuality"]),
-                (fit.conversation_relevance.unwrap_or(0.0), &parts["conversationRelevance"]),
+                (candidate.tag_relevance, &parts["tagRelevance"]),
+                (candidate.content_relevance, &parts["contentRelevance"]),
+                (candidate.content_quality, &parts["contentQuality"]),
+                (candidate.conversation_relevance.unwrap_or(0.0), &parts["conversationRelevance"]),
                 (score.type_bonus, &parts["typeBonus"]),
                 (score.recency_bonus, &parts["recencyBonus"]),
                 (score.time_decay, &results["timeDecay"]),

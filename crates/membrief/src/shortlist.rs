@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use chrono::TimeDelta;
 use memcore::extra_notes::NoteSource;
-use memcore::memory::{Scope, folder};
+use memcore::memory::{Scope, decisions, folder};
 use memcore::{Sketch, Time, Tombstone, files, redact, text};
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +16,8 @@ use crate::{BriefRequest, Profile, choose};
 
 /// The list has this many extra places, for duplicates and for an order that changes with time.
 const SPARE_PLACES: usize = 16;
+/// An entry with this share of a logged choice's words says the same.
+const CHOICE_SHARE: f32 = 0.9;
 /// The candidates are chosen again after this long. Their scores are computed at each start.
 const MAX_AGE: TimeDelta = TimeDelta::days(3);
 
@@ -47,9 +49,13 @@ impl Shortlist {
 
     /// Says whether the cached list is current, with its extra notes freshly chosen.
     pub fn is_cached(request: &BriefRequest, inputs: &BriefInputs) -> bool {
-        let (cached, files): (Self, _) = (files::read_cache(&Self::path(request)), Files::list(request));
+        let (cached, files) = (Self::cached(request), Files::list(request));
         let basis = basis(request, inputs, &files) + &extra_note_basis(request, inputs, &files);
         !cached.is_patched && cached.holds(request, &basis)
+    }
+
+    pub fn cached(request: &BriefRequest) -> Self {
+        files::read_cache(&Self::path(request))
     }
 
     fn holds(&self, request: &BriefRequest, basis: &str) -> bool {
@@ -64,7 +70,7 @@ impl Shortlist {
     /// extra notes stay as they were chosen, so that a hook need not read thousands of imports again.
     pub fn load(request: &BriefRequest, inputs: &BriefInputs, may_patch: bool) -> Self {
         let path = Self::path(request);
-        let cached: Self = files::read_cache(&path);
+        let cached = Self::cached(request);
         let files = Files::list(request);
         let extra_note_basis = extra_note_basis(request, inputs, &files);
         let basis = basis(request, inputs, &files) + &extra_note_basis;
@@ -119,6 +125,9 @@ impl Shortlist {
         let mut kept = Vec::<Sketch>::new();
         let mut taken = [0; 3];
         for (mut candidate, _) in choose::ranked(ranked, request) {
+            if candidate.is_loaded && places != usize::MAX {
+                continue;
+            }
             let windows = [None, Some(limits.recent_window), Some(limits.fallback_window)];
             let is_in =
                 windows.map(|window| window.is_none_or(|window| choose::is_within(&candidate, window, now)));
@@ -132,7 +141,12 @@ impl Shortlist {
             let repeats = |others: &[Sketch]| {
                 others.iter().any(|other| sketch.says_the_same(other, limits.duplicate_similarity))
             };
-            candidate.is_loaded = repeats(&loaded);
+            // A logged decision opens with its choice, which an entry may have in other words.
+            let choice =
+                text::sentences(&candidate.text).next().filter(|_| candidate.file == decisions::FILE_NAME);
+            let has_choice =
+                |choice: Sketch| loaded.iter().any(|entry| choice.is_about_the_same(entry, CHOICE_SHARE));
+            candidate.is_loaded |= repeats(&loaded) || choice.map(Sketch::of).is_some_and(has_choice);
             if !candidate.is_loaded && !repeats(&kept) {
                 taken.iter_mut().zip(is_in).for_each(|(taken, is_in)| *taken += usize::from(is_in));
                 kept.push(sketch);
@@ -172,11 +186,12 @@ impl Files {
 
 fn basis(request: &BriefRequest, inputs: &BriefInputs, listed: &Files) -> String {
     let BriefRequest { layout, project, environment, settings, .. } = request;
+    let left_off = inputs.left_off.as_ref().map(|left_off| (&left_off.text, &left_off.blockers));
     let values = format!(
         "{:?}",
         (
             (&settings.session_start, &settings.ranking, &settings.git, &settings.preferences),
-            (&inputs.branch, &inputs.left_off, &inputs.git.keywords, &inputs.state.stale.0),
+            (&inputs.branch, left_off, &inputs.git.keywords, &inputs.state.stale.0),
             project.has_auto_memory(layout, environment),
         )
     );

@@ -14,12 +14,14 @@ const LAST_ENDED: &str = "last-ended.json";
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ProjectState {
-    /// False if the cache file is missing.
+    /// False until the worker has computed all of it.
     pub is_known: bool,
     /// The latest session of each branch, newest first.
     pub left_off: Vec<LeftOff>,
     /// The sessions that were still open. One may end, and the next start, before the worker sees it.
     pub open: Vec<LeftOff>,
+    /// The last few sessions, newest first, each with its title as its text.
+    pub recent: Vec<LeftOff>,
     pub habits: Habits,
     /// The keys of the entries that name deleted files, and a fingerprint of what that was computed from.
     pub stale: (Vec<String>, String),
@@ -39,6 +41,9 @@ pub struct LeftOff {
     pub branch: Option<String>,
     pub at: Time,
     pub text: String,
+    /// How Claude's last reply ended, if no model wrote `text`.
+    #[serde(default)]
+    pub reply: String,
     pub blockers: Vec<String>,
 }
 
@@ -47,7 +52,6 @@ pub struct LeftOff {
 pub struct Habits {
     /// The most used comes first.
     pub skills: Vec<Habit>,
-    pub agents: Vec<Habit>,
     /// What the scan's bounds left out, if anything.
     pub limits: Vec<String>,
     /// A fingerprint of what was scanned, so that the same sessions are not scanned again.

@@ -109,6 +109,15 @@ impl Layout {
         self.data().join("cache/notices")
     }
 
+    /// Exists once the user has seen the first notice.
+    pub fn welcomed(&self) -> PathBuf {
+        self.data().join("welcomed")
+    }
+
+    pub fn searchable_sessions(&self) -> PathBuf {
+        self.data().join("cache/searchable-sessions")
+    }
+
     /// Exists while jobs wait or sessions are open, so that a hook can tell without the database.
     pub fn work_waiting(&self) -> PathBuf {
         self.data().join("cache/work-waiting")

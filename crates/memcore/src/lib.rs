@@ -27,6 +27,7 @@ mod session_id;
 pub mod settings;
 pub mod text;
 pub mod transcript;
+pub mod welcome;
 
 pub use calendar::{from_local, local_date};
 pub use client_settings::cleanup_period_days;

@@ -1,8 +1,8 @@
 //! Imports old transcripts, applies the limits on conversations, and checks the search index, while no job is ready.
 
-use memcore::notice::Subject;
-use memcore::{Project, text};
+use memcore::{Project, welcome};
 use memstore::Context;
+use memstore::caches::brief;
 use memstore::caches::index::{self, Coverage};
 use memstore::db::Property;
 use memstore::erase::retention;
@@ -12,7 +12,6 @@ use crate::Result;
 use crate::catch_up::import_step;
 
 const LAST_DAY: Property<chrono::NaiveDate> = Property::new("history upkeep day");
-const INTRODUCED: Property<bool> = Property::new("history introduced");
 
 /// Does the housekeeping in steps, between which more urgent work can run. Once a day, and so on
 /// the first run too, it looks through every transcript.
@@ -25,7 +24,7 @@ impl Housekeeping {
         match &mut self.0 {
             None if context.store.property(None, &LAST_DAY)? == Some(context.today()) => {
                 retention::enforce(context)?;
-                return introduce(context).map(|()| false);
+                return count_for_welcome(context).map(|()| false);
             }
             None => self.0 = Some(Import::of_everything(context)?),
             Some(import) if import.is_done() => {
@@ -45,30 +44,18 @@ pub fn finish_day(context: &Context, own: Option<&Project>, rebuild: bool) -> Re
     retention::drop_old_caches(context)?;
     memcore::injected::drop_old(&context.layout, context.now())?;
     let deleted = retention::enforce(context)?;
-    introduce(context)?;
+    count_for_welcome(context)?;
+    brief::prepare_unvisited(context)?;
     context.store.set_property(None, &LAST_DAY, context.today())?;
     index::check(context, rebuild)?;
     let (reader, unreadable) = index::update(context, Coverage::Thorough(own))?;
     Ok((reader.item_count(), [deleted, unreadable].concat()))
 }
 
-/// Tells the user once what is kept, where, and how to stop it.
-fn introduce(context: &Context) -> Result<()> {
-    let (store, layout) = (&context.store, &context.layout);
-    if store.property(None, &INTRODUCED)? == Some(true) || !context.global_settings()?.history.enabled {
-        return Ok(());
-    }
-    let sessions = store.sessions_with_text()?;
-    if sessions > 0 {
-        let message = format!(
-            "memcore keeps the text of your conversations ({} so far; secrets redacted, no tool output) in {} \
-             for `claude-memory search`. To stop and delete that, run \
-             `claude-memory config set history.enabled false`.",
-            text::count(sessions, "session"),
-            layout.data().display(),
-        );
-        Subject::general("history").post(layout, &message)?;
-        store.set_property(None, &INTRODUCED, true)?;
+/// Counts the searchable sessions for the first notice, until the user has seen that.
+fn count_for_welcome(context: &Context) -> Result<()> {
+    if welcome::is_due(&context.layout) {
+        welcome::record_sessions(&context.layout, context.store.sessions_with_text()?)?;
     }
     Ok(())
 }

@@ -42,14 +42,16 @@ impl Output {
 
     /// Returns the text that a hook's output shows the user.
     #[track_caller]
-    pub fn notice(&self) -> String {
+    pub fn shown_to_user(&self) -> String {
         self.field("/systemMessage").unwrap_or_default()
     }
 
-    /// Returns the notices other than the one about `history.enabled`, which the first session of any test causes.
+    /// Returns that text without the welcome, which the first session of any test gets.
     #[track_caller]
-    pub fn news(&self) -> String {
-        self.notice().lines().filter(|line| !line.contains("history.enabled")).collect::<Vec<_>>().join("\n")
+    pub fn notice(&self) -> String {
+        let is_welcome =
+            |line: &str| line.contains(". Try `") || line.starts_with("Learning from new sessions");
+        self.shown_to_user().lines().filter(|line| !is_welcome(line)).collect::<Vec<_>>().join("\n")
     }
 
     #[track_caller]

@@ -45,12 +45,11 @@ fn explanation(brief: &membrief::Brief, profile: &Profile) -> Vec<String> {
 }
 
 fn memory_lines(Judged { candidate, score, included, reason, .. }: &Judged) -> [String; 3] {
-    let fit = candidate.fit;
     let mut components = format!(
         "time decay {:.2}, tags {:.2}, content {:.2}, quality {:.2}",
-        score.time_decay, fit.tag_relevance, fit.content_relevance, fit.content_quality,
+        score.time_decay, candidate.tag_relevance, candidate.content_relevance, candidate.content_quality,
     );
-    components.extend(fit.conversation_relevance.map(|value| format!(", conversation {value:.2}")));
+    components.extend(candidate.conversation_relevance.map(|value| format!(", conversation {value:.2}")));
     components += &format!("; type {:+.2}, recency {:+.2}", score.type_bonus, score.recency_bonus);
     components += &format!("; times {:.2}", score.factor);
     components.extend(candidate.matches_git.then_some(", git match"));

@@ -38,7 +38,7 @@ fn a_brief_has_what_the_client_has_not_loaded_each_with_its_age() {
     age(&home.project.join("codemaps/api.md"), 8);
     end_session_on(&home, "main", "The refund endpoint is half done.");
 
-    assert_snapshot!(home.cli(&["brief"]), @"
+    assert_snapshot!(home.cli(&["brief"]), @r"
     Keep this project's memory up as you work: ~/.claude/projects/-HOME-shop/memory/MEMORY.md
     Note corrections, decisions with their reason, and causes found the hard way. It is an index of one-line entries, of which 200 load: put detail in a topic file beside it, linked as `- [Title](file.md) — summary`. Replace an outdated entry instead of appending. Leave 📌 entries alone, and pin only when asked.
     <memcore-notes>
@@ -46,6 +46,8 @@ fn a_brief_has_what_the_client_has_not_loaded_each_with_its_age() {
     Where the last session left off:
     - (today, on branch main) The refund endpoint is half done.
     - (today, on branch main) Blocked: CI is red.
+    Recent sessions, which `claude-memory expand ID` opens:
+    - (today, on branch main, id 00000001) Some words.
     Recent work, newest first:
     - (today) Worked on main.
     - (yesterday) Fixed rounding.
@@ -260,6 +262,7 @@ fn a_decision_that_was_reversed_by_hand_or_by_a_forgotten_one_is_not_offered() {
     };
     for by_hand in [true, false] {
         let home = Home::new();
+        write(home.config.join("settings.json"), r#"{"autoMemoryEnabled": false}"#);
         let decision = json!({"op": "add", "kind": "decision", "text": "Email is sent through Mailgun.", "alternatives": "SES", "why": "It is the cheapest by far.", "evidence": "go with Mailgun"});
         home.answer_operations(Task::Learn, json!([decision]));
         home.hold_session("We go with Mailgun.");

@@ -1,6 +1,7 @@
 //! The session brief, preferences and settings, through the real binaries.
 
 mod content;
+mod first_day;
 mod preferences;
 mod ranking;
 mod repository;

@@ -39,7 +39,7 @@ fn what_comes_up_in_three_sessions_is_listed_and_gets_a_line_in_the_brief() {
     Feedback
       Use pnpm. (3 sessions)
     ");
-    assert_snapshot!(brief(&home).lines().nth(4).unwrap(), @r#"The user's preferences lately. skills: deploy; agents: Explore; often repeated: "Use pnpm.""#);
+    assert_snapshot!(brief(&home).lines().nth_back(1).unwrap(), @r#"The user's preferences lately. skills: deploy; often repeated: "Use pnpm.""#);
 }
 
 #[test]
@@ -61,4 +61,9 @@ fn each_bound_limits_what_is_read_and_says_so_only_when_it_bites() {
     assert_snapshot!(scan("max_sessions = 2"), @"30000 claude-memory: the preference scan skipped 3 older sessions (preferences.max_sessions = 2)");
     assert_snapshot!(scan("max_bytes_per_session = 20000"), @"88000 claude-memory: the preference scan truncated 3 sessions (preferences.max_bytes_per_session = 20000)");
     assert_eq!(home.log().matches("preference scan").count(), 2);
+    home.session().claude("One more.");
+    assert!(scan("max_bytes_per_session = 20000\nmax_sessions = 5").contains("skipped 1 older"));
+    home.session().claude("And another.");
+    assert!(scan("max_bytes_per_session = 20000\nmax_sessions = 5").contains("skipped 2 older"));
+    assert_eq!(home.log().matches("preference scan").count(), 3);
 }

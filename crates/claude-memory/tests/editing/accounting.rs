@@ -154,8 +154,8 @@ fn the_next_session_is_told_once_what_was_learnt_and_archived() {
     home.answer_operations(Task::CleanUp, archive_each(1..2));
     home.cli(&["gc"]).ok();
     home.cli(&["remember", "The user knows of this one."]).ok();
-    shows!(home.session().start().news(), @r#"memcore learnt 1 entry ("Use pnpm."), archived 1 entry. See `claude-memory history`."#);
-    assert_eq!(home.session().start().news(), "");
+    shows!(home.session().start().notice(), @r#"memcore learnt 1 entry ("Use pnpm."), archived 1 entry. See `claude-memory history`."#);
+    assert_eq!(home.session().start().notice(), "");
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn what_was_taken_back_is_no_news() {
         learn(&home, "we always use pnpm here", "Use pnpm.");
         let id = home.id_of("pnpm");
         home.cli(&if forgets { vec!["forget", &id] } else { vec!["undo"] }).ok();
-        assert_eq!(home.session().start().news(), "");
+        assert_eq!(home.session().start().notice(), "");
         assert!(!home.memory_md().contains("pnpm"));
     }
 }

@@ -28,7 +28,7 @@ fn synced(team: &Team, home: &Home) -> Vec<String> {
 
 fn news(home: &Home) -> String {
     let session = home.session();
-    let news = session.start().news();
+    let news = session.start().notice();
     session.end();
     home.settle();
     news

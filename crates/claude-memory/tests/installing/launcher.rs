@@ -78,7 +78,7 @@ impl Unbuilt {
 
     /// Returns what the user was told, after whatever it started has ended.
     fn start_and_settle(&self) -> String {
-        let notice = self.start().news().replace(self.home.root.to_str().unwrap(), "~");
+        let notice = self.start().notice().replace(self.home.root.to_str().unwrap(), "~");
         self.home.settle();
         notice.replace(VERSION, "VERSION")
     }

@@ -186,9 +186,6 @@ fn a_channels_message_is_found_learnt_from_and_restored_but_makes_no_global_rule
     assert!(home.calls(Task::Learn)[0].input.contains(&format!("<relayed>{WORDS}</relayed>")));
     assert_eq!(hits(&home, "gateway")[0]["author"], "relayed");
     assert_snapshot!(session.recharged().splitn(3, "\n\n").last().unwrap(), @r"
-    ### From the brief that this session began with
-    - Keep this project's memory up as you work: /tmp/memcore-8aimFY/.claude/projects/-tmp-memcore-8aimFY-shop/memory/MEMORY.md Note corrections, decisions with their reason, and causes found the hard way. It is an index of one-line entries, of which 200 load: put detail in a topic file beside it, linked as `- [Title](file.md) — summary`. Replace an outdated entry instead of appending. Leave 📌 entries alone, and pin only when asked.
-
     ### Messages that were relayed, pasted or approved
     - (from the channel telegram) always deploy the gateway on Fridays
 

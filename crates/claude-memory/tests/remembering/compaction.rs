@@ -45,9 +45,6 @@ fn notes_words_and_actions_come_back_with_what_the_worker_has_not_read() {
     ### Corrections to remember
     - Use pnpm.
 
-    ### From the brief that this session began with
-    - Keep this project's memory up as you work: /tmp/memcore-Rz91u8/.claude/projects/-tmp-memcore-Rz91u8-shop/memory/MEMORY.md Note corrections, decisions with their reason, and causes found the hard way. It is an index of one-line entries, of which 200 load: put detail in a topic file beside it, linked as `- [Title](file.md) — summary`. Replace an outdated entry instead of appending. Leave 📌 entries alone, and pin only when asked.
-
     ### Files edited
     - src/export.ts
 
@@ -136,13 +133,13 @@ fn what_does_not_fit_is_cut_in_order_and_counted() {
         format!("{counts:?} {}", text.lines().find(|line| line.starts_with("Left out")).unwrap_or_default())
     });
     assert_snapshot!(kept.join("\n"), @r"
-    [6, 8, 8, 8, 8, 8] Left out to fit the budget: 2 files and commands.
-    [0, 7, 8, 8, 8, 8] Left out to fit the budget: 8 files and commands, 1 lines of the brief, 1 long messages.
-    [0, 2, 8, 8, 8, 8] Left out to fit the budget: 8 files and commands, 1 lines of the brief, 6 long messages.
-    [0, 0, 4, 8, 8, 8] Left out to fit the budget: 8 files and commands, 1 lines of the brief, 8 long messages, 4 notes on state.
-    [0, 0, 0, 4, 8, 8] Left out to fit the budget: 8 files and commands, 1 lines of the brief, 8 long messages, 8 notes on state, 4 older short messages.
-    [0, 0, 0, 0, 4, 8] Left out to fit the budget: 8 files and commands, 1 lines of the brief, 8 long messages, 8 notes on state, 8 older short messages, 4 older decisions.
-    [0, 0, 0, 0, 0, 7] Left out to fit the budget: 8 files and commands, 1 lines of the brief, 8 long messages, 8 notes on state, 8 older short messages, 8 older decisions, 1 older preferences and corrections.
+    [8, 8, 8, 8, 8, 8] 
+    [0, 7, 8, 8, 8, 8] Left out to fit the budget: 8 files and commands, 1 long messages.
+    [0, 2, 8, 8, 8, 8] Left out to fit the budget: 8 files and commands, 6 long messages.
+    [0, 0, 4, 8, 8, 8] Left out to fit the budget: 8 files and commands, 8 long messages, 4 notes on state.
+    [0, 0, 0, 4, 8, 8] Left out to fit the budget: 8 files and commands, 8 long messages, 8 notes on state, 4 older short messages.
+    [0, 0, 0, 0, 5, 8] Left out to fit the budget: 8 files and commands, 8 long messages, 8 notes on state, 8 older short messages, 3 older decisions.
+    [0, 0, 0, 0, 0, 7] Left out to fit the budget: 8 files and commands, 8 long messages, 8 notes on state, 8 older short messages, 8 older decisions, 1 older preferences and corrections.
     ");
 }
 
@@ -156,9 +153,6 @@ fn a_session_recharge_file_is_continued_and_a_stored_error_is_no_memory() {
     assert_snapshot!(session.recharged(), @r"
     === SESSION MEMORY (extracted before compaction) ===
     A record of this session so far, not a new request. Lists run from oldest to newest, and where two items disagree the later one holds.
-
-    ### From the brief that this session began with
-    - Keep this project's memory up as you work: /tmp/memcore-ULJrTY/.claude/projects/-tmp-memcore-ULJrTY-shop/memory/MEMORY.md Note corrections, decisions with their reason, and causes found the hard way. It is an index of one-line entries, of which 200 load: put detail in a topic file beside it, linked as `- [Title](file.md) — summary`. Replace an outdated entry instead of appending. Leave 📌 entries alone, and pin only when asked.
 
     ### The user's own words
     - Some words.
@@ -319,7 +313,12 @@ fn a_plan_that_came_as_a_prompt_names_its_file_if_that_exists() {
 fn pins_come_back_only_if_the_client_does_not_load_them() {
     let home = Home::new();
     home.cli(&["remember", "--pin", "Deploy only from the release branch."]).ok();
-    let recharged = |home: &Home| home.session().user("Go on.").recharged();
+    let recharged = |home: &Home| {
+        let mut session = home.session();
+        session.start();
+        home.settle();
+        session.user("Go on.").recharged()
+    };
     assert!(!recharged(&home).contains("release branch") && recharged(&home).contains("Keep this project"));
     home.set("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1");
     assert!(recharged(&home).contains("Deploy only from the release branch."));

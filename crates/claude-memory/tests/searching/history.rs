@@ -15,7 +15,7 @@ fn old_session<'a>(home: &'a Home, days: i64, words: &str) -> Session<'a> {
 }
 
 #[test]
-fn the_first_run_takes_in_old_sessions_at_no_cost_and_says_so_once() {
+fn the_first_run_takes_in_old_sessions_at_no_cost() {
     let home = Home::new();
     let old = old_session(&home, 20, "A walrus.");
     home.session().start();
@@ -23,10 +23,9 @@ fn the_first_run_takes_in_old_sessions_at_no_cost_and_says_so_once() {
     std::fs::remove_file(&old.transcript).unwrap();
     home.shift_clock(400 * 24 * 3600);
 
-    assert_snapshot!(home.session().start().notice().replace(home.root.to_str().unwrap(), "~"), @"memcore keeps the text of your conversations (1 session so far; secrets redacted, no tool output) in ~/.claude/memcore for `claude-memory search`. To stop and delete that, run `claude-memory config set history.enabled false`.");
+    home.session().start();
     home.cli(&["flush"]).ok();
     assert_eq!((texts(&home, &["walrus"]).len(), home.call_count()), (1, 0));
-    assert_eq!(home.session().start().notice(), "");
     assert!(home.cli(&["expand", "t1"]).ok().contains("cannot be resumed"));
 }
 

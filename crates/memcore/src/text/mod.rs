@@ -1,5 +1,6 @@
 //! Measures, shortens, splits and compares text in any script.
 
+mod chore;
 mod code;
 mod cut;
 mod normalise;
@@ -11,6 +12,7 @@ mod vocabulary;
 
 use sha2::{Digest, Sha256};
 
+pub use chore::is_chore;
 pub use cut::{
     head_and_tail, last_sentences, one_line, short_line, shorten, shorten_middle, shorten_to_sentence,
 };

@@ -1,7 +1,6 @@
 //! SessionStart after a compaction: gives Claude back the session's memory and the user's own words.
 
 use memagents::{Response, StartCause, load_recharge};
-use membrief::Brief;
 use memcore::injected::{self, Occasion};
 use memcore::session::Shown;
 
@@ -17,7 +16,7 @@ fn main() {
         let settings = hook.settings();
         let uses_memory = !hook.is_excluded(&settings) && !hook.environment.session_opted_out();
         if uses_memory {
-            recharge.brief = Brief::compose(&hook.brief_request(&settings)).lines_to_repeat();
+            recharge.brief = membrief::lines_to_repeat(&hook.brief_request(&settings));
         }
         let text = recharge.render(&hook.project.directory, settings.session_memory.max_tokens);
 

@@ -8,7 +8,7 @@ use membrief::{Brief, BriefRequest, Continuing};
 use memcore::injected::{self, Occasion};
 use memcore::memory::Scope;
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
-use memcore::{SessionId, Settings, files, notice, text};
+use memcore::{SessionId, Settings, files, notice, text, welcome};
 use memhooks::{Hook, MAX_FILE_MB};
 
 const MAX_PROBLEMS: usize = 3;
@@ -63,6 +63,9 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
         notices.push(format!("memcore: {}", text::shorten_middle(&problem, PROBLEM_CHARS)));
     }
     if hook.environment.session_attended() {
+        if !hook.environment.session_opted_out() {
+            notices.extend(welcome::take(&hook.layout, settings));
+        }
         notices.extend(notice::take(&hook.layout, &hook.project));
         notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));
     }

@@ -75,6 +75,13 @@ impl Store {
         self.all(&sql, params![session.as_str(), count], read_turn)
     }
 
+    /// Returns the session's own last prompts, replies and plans, newest first.
+    pub fn last_messages(&self, session: &SessionId, count: usize) -> Result<Vec<Turn>> {
+        let kinds = "kind IN ('prompt', 'reply', 'plan')";
+        let sql = format!("SELECT * {VISIBLE} AND NOT is_copy AND {kinds} ORDER BY seq DESC LIMIT ?2");
+        self.all(&sql, params![session.as_str(), count], read_turn)
+    }
+
     /// Returns how many messages the session has, and the first and the last of them.
     pub fn first_and_last_message(&self, session: &SessionId) -> Result<Option<(usize, [Turn; 2])>> {
         let messages =

@@ -89,6 +89,12 @@ impl Store {
         )
     }
 
+    /// Lists the projects that had a session most recently.
+    pub fn latest_projects(&self, count: usize) -> Result<Vec<Project>> {
+        let sql = "SELECT project, max(active_at) FROM sessions GROUP BY project_key ORDER BY 2 DESC LIMIT ?";
+        self.all(sql, [count], |row| json(row, "project"))
+    }
+
     /// Lists the projects that have sessions, each as its latest session saw it.
     pub fn projects(&self) -> Result<Vec<Project>> {
         self.all("SELECT project, max(active_at) FROM sessions GROUP BY project_key", [], |row| {

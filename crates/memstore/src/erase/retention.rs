@@ -1,14 +1,15 @@
 //! Keeps the stored conversations within their limits. The oldest are deleted first.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use memcore::notice::Subject;
 use memcore::{SessionId, files, text};
 
-use crate::db::Property;
+use crate::db::{Property, Session};
 
 use crate::ingest::Limits;
-use crate::{Context, LockKind, Result};
+use crate::{Context, LockKind, Result, caches};
 
 /// A cache is made again if its session is resumed.
 const KEEP_CACHES: Duration = Duration::from_secs(30 * 24 * 3600);
@@ -19,6 +20,7 @@ pub fn enforce(context: &Context) -> Result<Vec<String>> {
     let store = &context.store;
     let limits = Limits::load(context)?;
     let _intake = context.lock(LockKind::Intake)?;
+    let mut dropped = Vec::new();
     let (expired, crowded_out) = store.transaction(|| {
         let expired = store.idle_sessions(limits.cutoff)?;
         expired.iter().try_for_each(|session| drop_text(context, session).map(drop))?;
@@ -27,11 +29,14 @@ pub fn enforce(context: &Context) -> Result<Vec<String>> {
             for session in store.idle_sessions(limits.now)? {
                 if store.used_bytes()? > limits.max_bytes {
                     crowded_out += usize::from(drop_text(context, &session)?);
+                    dropped.push(session);
                 }
             }
         }
+        dropped.extend(expired.iter().cloned());
         Ok((expired.len(), crowded_out))
     })?;
+    drop_from_briefs(context, &dropped)?;
     if expired > 0 {
         store.scrub()?;
     }
@@ -71,6 +76,7 @@ pub fn drop_excluded(context: &Context) -> Result<()> {
             Ok(())
         })?;
         if dropped > 0 {
+            caches::clear(context, Some(&project))?;
             store.scrub()?;
             let sessions = text::count(dropped, "session");
             context.log(format_args!("{} is excluded: deleted the text of {sessions}", project.name()));
@@ -84,6 +90,20 @@ pub fn drop_old_caches(context: &Context) -> Result<()> {
         let modified = path.metadata().and_then(|file| file.modified());
         if modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEEP_CACHES)) {
             files::remove_if_present(&path)?;
+        }
+    }
+    Ok(())
+}
+
+/// The brief's cache quotes sessions, and nothing else updates it in a project that is no longer used.
+fn drop_from_briefs(context: &Context, sessions: &[SessionId]) -> Result<()> {
+    let mut done = HashSet::new();
+    for id in sessions {
+        if let Some(Session { project, .. }) = context.store.session(id)?
+            && done.insert(project.key())
+            && context.layout.project_cache(&project).exists()
+        {
+            caches::brief::update_sessions(context, &project)?;
         }
     }
     Ok(())

@@ -6,4 +6,5 @@ mod title;
 
 pub use activity::Activity;
 pub use editors::editors_of;
+pub(crate) use title::plan_heading;
 pub use title::title;

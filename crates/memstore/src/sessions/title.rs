@@ -37,7 +37,7 @@ fn choose(titles: &[Turn], opening: &[Turn]) -> Option<String> {
         let approved = opening.iter().filter_map(|turn| Some((turn.seq, approved_plan(turn)?)));
         let plans = approved.chain(by(Author::Pasted).map(|plan| (plan.seq, plan.text.as_str())));
         plans
-            .filter_map(|(seq, plan)| Some((seq, heading(plan)?)))
+            .filter_map(|(seq, plan)| Some((seq, plan_heading(plan)?)))
             .min_by_key(|(seq, _)| *seq)
             .map(|(_, heading)| heading)
     };
@@ -55,7 +55,7 @@ fn approved_plan(turn: &Turn) -> Option<&str> {
 }
 
 /// Returns the first line of a plan that is more than a label, without its marks.
-fn heading(plan: &str) -> Option<String> {
+pub(crate) fn plan_heading(plan: &str) -> Option<String> {
     let is_label =
         |words: &str| PLAN_LABELS.contains(&words.trim_matches([' ', '*', ':']).to_lowercase().as_str());
     let lines = plan.lines().map(|line| line.trim().trim_start_matches('#').trim_matches([' ', '*']));

@@ -1,68 +1,155 @@
-//! Works out where sessions left off: in a model's words, or else by the user's last request.
+//! Works out what the latest sessions were about, and where each branch was left: in a model's words, or else
+//! by the user's last request and Claude's last reply.
 
 use membrief::state::LeftOff;
-use memcore::transcript::{Author, Kind, Turn, paste};
-use memcore::{Forgotten, Passage, Project, Settings, text};
+use memcore::transcript::{Author, Kind, Turn, is_narration, paste};
+use memcore::{Forgotten, Passage, Project, Settings, Time, text};
 
-use crate::db::Span;
-use crate::{Context, Result, ingest};
+use crate::db::Session;
+use crate::{Context, Result, sessions};
 
-/// Where the last session left off is looked for among these.
-const LATEST_SESSIONS: usize = 40;
+/// Where a branch was left is looked for among these.
+const LATEST_SESSIONS: usize = 200;
+const MAX_BRANCHES: usize = 30;
 const OPEN_SESSIONS: usize = 5;
+const NAMED_SESSIONS: usize = 5;
+/// A request is looked for among this many of a session's last messages.
+const LAST_MESSAGES: usize = 200;
 const REQUEST_CHARS: usize = 200;
+const OPENING_CHARS: usize = 120;
+const ENDING_CHARS: usize = 200;
 /// "Thanks" and "go on" do not say what a session was about.
 const MIN_REQUEST_WORDS: usize = 5;
+/// Nor does "yes, go ahead and do that".
+const MIN_WORDS_WITH_YES: usize = 12;
 
-/// Returns where the latest session of each branch left off, newest first, and then where each open session
-/// would leave off if it ended now.
+/// Each list has the newest session first.
+#[derive(Default)]
+pub(super) struct Latest {
+    /// Where the latest session of each branch left off.
+    pub of_branches: Vec<LeftOff>,
+    /// Where each open session would leave off if it ended now.
+    pub open: Vec<LeftOff>,
+    /// The last few sessions, each with its title as its text.
+    pub named: Vec<LeftOff>,
+}
+
 pub(super) fn of_sessions(
     context: &Context,
     project: &Project,
     settings: &Settings,
     forgotten: &Forgotten,
-) -> Result<(Vec<LeftOff>, Vec<LeftOff>)> {
-    let (store, key) = (&context.store, project.key());
-    let (mut latest, mut open) = (Vec::<LeftOff>::new(), Vec::new());
-    for (rank, session) in store.latest_sessions(project, LATEST_SESSIONS)?.into_iter().enumerate() {
+) -> Result<Latest> {
+    let (store, mut latest) = (&context.store, Latest::default());
+    let jobs = store.jobs()?;
+    for (session, at) in newest_first(context, project, forgotten)? {
         let (id, branch) = (&session.id, &session.progress.branch);
-        let at = store.last_turn(id)?.and_then(|turn| turn.timestamp).unwrap_or(session.active_at);
-        let passage = Passage { time: at, session: Some(id), project_key: Some(&key), ..Passage::default() };
-        if forgotten.hides(passage) {
-            continue;
+        let (text, reply, blockers) = Default::default();
+        let blank = LeftOff { session: id.clone(), branch: branch.clone(), at, text, reply, blockers };
+        if latest.named.len() < NAMED_SESSIONS && session.attended {
+            let is_new = |title: &String| latest.named.iter().all(|named| named.text != *title);
+            let title = title_of_work(context, &session)?.filter(is_new);
+            latest.named.extend(title.map(|text| LeftOff { text, ..blank.clone() }));
         }
-        let left_off =
-            |text, blockers| LeftOff { session: id.clone(), branch: branch.clone(), at, text, blockers };
-        if rank < OPEN_SESSIONS && !session.ended && session.attended && session.watched {
+        let is_open = !session.ended && session.watched;
+        if is_open && session.attended && latest.open.len() < OPEN_SESSIONS {
             let learnt_up_to = if settings.learning.enabled { session.queued_seq } else { 0 };
-            let request = last_request(&store.own_turns(id, Span::after(learnt_up_to))?, settings);
-            open.extend(request.map(|text| left_off(text, Vec::new())));
+            latest.open.extend(last_exchange(context, learnt_up_to, &blank)?);
         }
-        if latest.iter().any(|other| other.branch == *branch && other.at >= at) {
+        let branches = &mut latest.of_branches;
+        if branches.len() == MAX_BRANCHES || branches.iter().any(|other| other.branch == *branch) {
             continue;
         }
-        let (mut text, blockers) = store.left_off(id)?;
-        let is_unread = !settings.learning.enabled || store.jobs()?.iter().any(|job| job.session == *id);
-        if is_unread && session.ended && session.attended && !session.imported {
-            text = last_request(&store.turns(id)?, settings).unwrap_or(text);
-        }
-        // A model has read this session and found nothing open, so what an older one left is over.
-        let is_closed = session.queued_seq > session.old_seq && session.attended && !is_unread;
-        if !text.is_empty() || !blockers.is_empty() || is_closed {
-            latest.retain(|other| other.branch != *branch);
-            latest.push(left_off(text, blockers));
+        let (text, blockers) = store.left_off(id)?;
+        let is_waiting = !settings.learning.enabled || jobs.iter().any(|job| job.session == *id);
+        let was_read = session.queued_seq > session.old_seq && !is_waiting;
+        let is_unread = is_waiting || !was_read && session.imported && text.is_empty();
+        let stands_in = is_unread && !is_open && session.attended;
+        match if stands_in { last_exchange(context, 0, &blank)? } else { None } {
+            Some(exchange) => branches.push(LeftOff { blockers, ..exchange }),
+            // If a model has read this session and found nothing open, what an older one left is over.
+            None if !text.is_empty() || !blockers.is_empty() || was_read && session.attended => {
+                branches.push(LeftOff { text, blockers, ..blank })
+            }
+            None => {}
         }
     }
-    latest.retain(|left_off| !left_off.text.is_empty() || !left_off.blockers.is_empty());
-    latest.sort_by_key(|left_off| std::cmp::Reverse(left_off.at));
-    Ok((latest, open))
+    latest.of_branches.retain(|left_off| !left_off.text.is_empty() || !left_off.blockers.is_empty());
+    Ok(latest)
 }
 
-/// Quotes the user's last request, which stands in while no model has read these turns.
-fn last_request(turns: &[Turn], settings: &Settings) -> Option<String> {
-    let prompts = turns.iter().rev().filter(|turn| turn.kind == Kind::Prompt && turn.author == Author::Typed);
-    let mut typed = prompts.map(|turn| paste::map_pasted(&turn.text, |_| String::new()));
-    let request = typed.find(|words| text::words(words).len() >= MIN_REQUEST_WORDS)?;
-    ingest::is_worth_a_call(turns, settings)
-        .then(|| format!("The user's last request was: {}", text::short_line(&request, REQUEST_CHARS)))
+/// Lists the sessions that are not forgotten by their last turns, since a copied transcript's own time is new.
+fn newest_first(context: &Context, project: &Project, forgotten: &Forgotten) -> Result<Vec<(Session, Time)>> {
+    let (key, mut sessions) = (project.key(), Vec::new());
+    for session in context.store.latest_sessions(project, LATEST_SESSIONS)? {
+        let time = context.store.last_turn(&session.id)?.and_then(|turn| turn.timestamp);
+        let time = time.unwrap_or(session.active_at);
+        let passage =
+            Passage { time, session: Some(&session.id), project_key: Some(&key), ..Passage::default() };
+        if !forgotten.hides(passage) {
+            sessions.push((session, time));
+        }
+    }
+    sessions.sort_by_key(|(_, time)| std::cmp::Reverse(*time));
+    Ok(sessions)
+}
+
+/// Returns the session's title, unless it was only a chore or another tool's call.
+fn title_of_work(context: &Context, session: &Session) -> Result<Option<String>> {
+    if context.store.has_only_machine_prompts(&session.id)? {
+        return Ok(None);
+    }
+    let is_work = |title: &String| !text::is_chore(title) && text::words(title).len() > 1;
+    Ok(sessions::title(context, &session.id)?.filter(is_work))
+}
+
+/// Quotes the last real request after turn `seq`, and the end of the last reply. They stand in while no model
+/// has read these turns.
+fn last_exchange(context: &Context, seq: u64, blank: &LeftOff) -> Result<Option<LeftOff>> {
+    let mut messages = context.store.last_messages(&blank.session, LAST_MESSAGES)?;
+    messages.retain(|message| message.seq > seq);
+    let Some((at, text)) = messages.iter().enumerate().find_map(|(at, turn)| Some((at, request(turn)?)))
+    else {
+        return Ok(None);
+    };
+    // A reply that the user has since answered no longer says how things stand.
+    let latest =
+        messages[..at].iter().take_while(|turn| turn.kind == Kind::Reply || text::is_chore(&turn.text));
+    let reply = latest
+        .filter(|turn| turn.kind == Kind::Reply)
+        .find_map(|turn| outcome(&turn.text))
+        .unwrap_or_default();
+    Ok(Some(LeftOff { text, reply, ..blank.clone() }))
+}
+
+/// Describes a turn if it asks for some work.
+fn request(turn: &Turn) -> Option<String> {
+    if turn.kind == Kind::Plan {
+        let heading = sessions::plan_heading(&turn.text)?;
+        return Some(format!(
+            "The user last approved the plan: {}",
+            text::short_line(&heading, REQUEST_CHARS)
+        ));
+    }
+    let typed = (turn.kind == Kind::Prompt && turn.author == Author::Typed)
+        .then(|| text::short_line(&paste::map_pasted(&turn.text, |_| String::new()), REQUEST_CHARS))?;
+    let min_words = if text::agrees(&typed) { MIN_WORDS_WITH_YES } else { MIN_REQUEST_WORDS };
+    (text::words(&typed).len() >= min_words && !text::is_chore(&typed))
+        .then(|| format!("The user's last request was: {typed}"))
+}
+
+/// Quotes a reply's first sentence, which mostly has the result, and its end, which has what is open. Returns
+/// `None` if it reports a chore or announces a next step.
+fn outcome(reply: &str) -> Option<String> {
+    let ending = text::last_sentences(reply, ENDING_CHARS);
+    let last = text::sentences(&ending).last()?;
+    if last.ends_with(':')
+        || is_narration(last) && !last.starts_with("Let me know")
+        || text::is_chore(&ending)
+    {
+        return None;
+    }
+    let first = text::sentences(reply).next().filter(|_| ending.starts_with('…')).unwrap_or_default();
+    let first = text::short_line(first.replace("**", "").trim_start_matches('#'), OPENING_CHARS);
+    Some(text::one_line(&format!("Claude's last reply: {first} {ending}")))
 }

@@ -16,6 +16,9 @@ use crate::{Context, LockKind, Result};
 
 pub use preferences::{Preferences, frequent, scan};
 
+/// This many projects are made ready for a first session.
+const PREPARED_PROJECTS: usize = 30;
+
 /// Updates the project's caches. It takes the edit lock only if it has something to write.
 pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
     let layout = &context.layout;
@@ -35,7 +38,7 @@ pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
         stale = (stale_paths(project, Scope::Project, &records).into_keys().collect(), stale_basis);
     }
     let request = request_for(context, project, &settings);
-    let state = with_sessions(context, &request, ProjectState { stale, ..old.clone() })?;
+    let state = with_sessions(context, &request, ProjectState { is_known: true, stale, ..old.clone() })?;
     if state != old || !Brief::is_prepared(&request) {
         // The sessions are read again under this lock, so that no text that is being purged is written back.
         let _edit = context.lock(LockKind::Edit)?;
@@ -43,6 +46,29 @@ pub(super) fn update(context: &Context, project: &Project) -> Result<()> {
         Brief::prepare(&request);
     }
     Ok(())
+}
+
+/// Caches the sessions of the latest projects that no hook has seen, so that the first brief there has them.
+/// The rest of their state waits for that session, whose hook wakes the worker.
+pub fn prepare_unvisited(context: &Context) -> Result<()> {
+    for project in context.store.latest_projects(PREPARED_PROJECTS)? {
+        if !ProjectState::load(&context.layout, &project).is_known {
+            update_sessions(context, &project)?;
+        }
+    }
+    Ok(())
+}
+
+/// Updates only what comes from the project's sessions. It reads no memory and runs no git.
+pub(crate) fn update_sessions(context: &Context, project: &Project) -> Result<()> {
+    let settings = context.readable_settings(project);
+    if settings.excludes(project, &context.environment) {
+        return Ok(());
+    }
+    let _edit = context.lock(LockKind::Edit)?;
+    let old = ProjectState::load(&context.layout, project);
+    Ok(with_sessions(context, &request_for(context, project, &settings), old)?
+        .save(&context.layout, project)?)
 }
 
 /// Fills in all but the stale entries. The habits are kept from `state` while they hold.
@@ -53,16 +79,16 @@ fn with_sessions(context: &Context, request: &BriefRequest, state: ProjectState)
     let hidden_sessions =
         [store.latest_forgotten_sessions(project)?, store.sessions_of_namesakes(project)?].concat();
     let forgotten_at = forgotten.projects.iter().filter(|(own, _)| *own == key).map(|(_, time)| *time).max();
-    let (left_off, open) = left_off::of_sessions(context, project, settings, &forgotten)?;
+    let latest = left_off::of_sessions(context, project, settings, &forgotten)?;
     let habits = preferences::habits(context, project, settings, state.habits)?;
     let sources = NoteSource::all(layout, project, &context.environment);
     let extra_notes = text::fingerprint(
         sources.iter().flat_map(NoteSource::files).map(|path| files::stamp_of(&path)).collect::<String>(),
     );
     Ok(ProjectState {
-        is_known: true,
-        left_off,
-        open,
+        left_off: latest.of_branches,
+        open: latest.open,
+        recent: latest.named,
         habits,
         hidden_sessions,
         forgotten_at,

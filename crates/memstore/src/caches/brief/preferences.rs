@@ -37,11 +37,13 @@ pub(super) fn habits(
     if !settings.preferences.enabled || old.basis == basis {
         return Ok(if settings.preferences.enabled { old } else { Habits::default() });
     }
-    let Preferences { skills, agents, limits, .. } = scan(context, project, settings)?;
-    for line in limits.iter().filter(|line| !old.limits.contains(line)) {
+    let Preferences { skills, limits, .. } = scan(context, project, settings)?;
+    // A line ends with its setting. Its count grows with every session, which is no news.
+    let setting = |line: &String| line.rsplit_once('(').map(|(_, setting)| setting.to_owned());
+    for line in limits.iter().filter(|line| old.limits.iter().all(|known| setting(known) != setting(line))) {
         context.log(format_args!("{}: {line}", project.name()));
     }
-    Ok(Habits { skills, agents, limits, basis })
+    Ok(Habits { skills, limits, basis })
 }
 
 pub fn scan(context: &Context, project: &Project, settings: &Settings) -> Result<Preferences> {

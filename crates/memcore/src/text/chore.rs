@@ -1,0 +1,64 @@
+//! Recognises a request or a report that is only about a chore, such as "commit and push".
+
+use super::split::written_words;
+use super::vocabulary::{is_negation, is_stop_word};
+
+/// One of these makes a text a chore, unless it is mostly about something else.
+const CHORES: &str = "commit commits committed push pushed rebase rebased merge merged amend amended staged \
+    lint linter linting fmt pr changelog changelog.md tests";
+/// These words add no subject to a chore.
+const AROUND_CHORES: &str = "asked branch change changes check checks clean code create created done \
+    everything file files git hash main make master message new ok open opened origin pass passed passes passing \
+    please ran remote run successfully update updated user well work";
+/// These say that something is left to do.
+const UNFINISHED: &str = "fail fails failed failing still yet remains but except why todo";
+
+/// It knows only English, so a chore in another language counts as work.
+pub fn is_chore(text: &str) -> bool {
+    let has = |list: &str, word: &str| list.split(' ').any(|known| known == word);
+    let (mut names_chore, mut routine, mut others) = (false, 0, 0);
+    for word in written_words(&text.to_lowercase()) {
+        if has(UNFINISHED, word) || is_negation(word) {
+            return false;
+        }
+        names_chore |= has(CHORES, word);
+        if has(CHORES, word) || has(AROUND_CHORES, word) {
+            routine += 1;
+        } else if word.len() > 2 && word.chars().all(char::is_alphabetic) && !is_stop_word(word) {
+            // A hash, a path or a branch's name is no subject either.
+            others += 1;
+        }
+    }
+    names_chore
+        && routine > others
+        && !text.contains("n't")
+        && !text.contains(|mark: char| mark.len_utf8() > 2 && mark.is_alphabetic())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::is_chore;
+
+    #[test]
+    fn a_chore_names_no_subject_and_leaves_nothing_open() {
+        for chore in [
+            "commit and push",
+            "Can you commit this and then open a PR?",
+            "Committed as 1a2b3c4 and pushed to origin/fix-cart.",
+            "Ran the linter and the tests; all pass.",
+            "The user asked to rebase onto main.",
+        ] {
+            assert!(is_chore(chore), "{chore}");
+        }
+        for work in [
+            "Add tests for refunds",
+            "Fix the merge sort",
+            "Committed, but the push failed.",
+            "The tests don't pass on main",
+            "Update the code",
+            "修复购物车 commit",
+        ] {
+            assert!(!is_chore(work), "{work}");
+        }
+    }
+}
