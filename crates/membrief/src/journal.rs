@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use chrono::Days;
 use memcore::journals::{self, Block, Day, Folder};
-use memcore::{Passage, decode_folder, encode_path, text};
+use memcore::{Passage, Time, decode_folder, encode_path, text};
 
 use crate::inputs::BriefInputs;
 
@@ -38,14 +38,12 @@ pub(crate) fn recent_lines(
                 |block: &Block| inputs.forgotten.hides(Passage::of_journal(block, key.as_deref()));
             blocks.retain(|block| is_about_project(block, folder, request) && !is_hidden(block));
             if let Some(newest) = blocks.iter().map(|block| block.time).max() {
-                files.push((day.is_tracked(), newest, blocks));
+                insert(&mut files, (day.is_tracked(), newest, blocks));
                 found += 1;
             }
         }
         has_older |= days.next().is_some();
     }
-    // The repository's come last, so that they never crowd out the user's own work.
-    files.sort_by_key(|(is_tracked, newest, _)| (*is_tracked, Reverse(*newest)));
     has_older |= files.len() > limits.max_files;
 
     let mut items = Vec::new();
@@ -61,12 +59,19 @@ pub(crate) fn recent_lines(
             let label = if *is_tracked { format!("{}; dated {age}", journals::REPOSITORY) } else { age };
             let text = text::shorten_to_sentence(&text::one_line(line), limits.max_item_chars);
             let (time, session) = (Some(block.time), block.session.clone());
-            items.push((*is_tracked, Item { label, time, session, ..Item::new(Section::Journal, text) }));
+            let item = Item { label, time, session, ..Item::new(Section::Journal, text) };
+            insert(&mut items, (*is_tracked, block.time, item));
         }
         has_older |= lines.next().is_some();
     }
-    items.sort_by_key(|(is_tracked, item)| (*is_tracked, Reverse(item.time)));
-    (items.into_iter().map(|(_, item)| item).collect(), has_older)
+    (items.into_iter().map(|(.., item)| item).collect(), has_older)
+}
+
+/// Keeps a list with the newest first. What git tracks comes last, so that it never crowds out the user's own
+/// work. Sorting would add to the size of the hook.
+fn insert<T>(list: &mut Vec<(bool, Time, T)>, new: (bool, Time, T)) {
+    let key = |(is_tracked, time, _): &(bool, Time, T)| (*is_tracked, Reverse(*time));
+    list.insert(list.partition_point(|known| key(known) <= key(&new)), new);
 }
 
 fn newest_first(folder: &Folder) -> impl Iterator<Item = Day> {

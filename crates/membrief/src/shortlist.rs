@@ -105,9 +105,13 @@ impl Shortlist {
         found.candidates.extend(earlier.candidates.into_iter().filter(|candidate| candidate.is_extra_note));
         let mut ranked: Vec<Candidate> =
             choose::ranked(found.candidates, request).map(|(one, _)| one).collect();
-        let mut by_git: Vec<_> = ranked.iter_mut().filter(|candidate| candidate.git_keywords > 0).collect();
-        by_git.sort_by_key(|candidate| std::cmp::Reverse(candidate.git_keywords));
-        by_git.into_iter().take(settings.git.max_memories).for_each(|candidate| candidate.matches_git = true);
+        // Sorting would add to the size of the hook.
+        for _ in 0..settings.git.max_memories {
+            let rest =
+                ranked.iter_mut().filter(|candidate| candidate.git_keywords > 0 && !candidate.matches_git);
+            let Some(best) = rest.rev().max_by_key(|candidate| candidate.git_keywords) else { break };
+            best.matches_git = true;
+        }
 
         let loaded: Vec<Sketch> =
             found.loaded.iter().filter(|_| !ranked.is_empty()).map(|text| Sketch::of(text)).collect();
