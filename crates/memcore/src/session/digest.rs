@@ -97,11 +97,9 @@ impl Digest {
             Kind::Prompt | Kind::Rejection | Kind::Answer => {
                 self.messages.push(Message::new(turn, self.unanswered_reply()))
             }
-            Kind::Reply => {
-                // An announcement adds nothing to the reply before it.
-                if self.unanswered_reply().is_none() || !is_narration(&turn.text) {
-                    self.reply = Some((turn.seq, text::head_and_tail(&turn.text, REPLY_END_BYTES).into()));
-                }
+            // An announcement adds nothing to the reply before it.
+            Kind::Reply if self.unanswered_reply().is_none() || !is_narration(&turn.text) => {
+                self.reply = Some((turn.seq, text::head_and_tail(&turn.text, REPLY_END_BYTES).into()));
             }
             Kind::Plan => {
                 // A plan that came as a prompt is not listed as a message too.
