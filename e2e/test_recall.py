@@ -22,6 +22,23 @@ def test_a_prompt_brings_back_what_an_earlier_session_found(box):
     assert "<memcore-notes>" not in strings(box.api.chat[-1]["messages"])
 
 
+def test_only_a_first_request_is_pointed_to_a_related_session_and_the_user_sees_it(box):
+    def session(*prompts):
+        box.api.replies = [text(f"Step {number} is done.") for number, _ in enumerate(prompts)]
+        with Terminal(box) as terminal:
+            for number, prompt in enumerate(prompts):
+                terminal.submit(prompt)
+                terminal.wait(f"Step {number} is done.")
+            return terminal.screen(), strings(box.api.chat[-1]["messages"])
+
+    session("Add a holiday banner to the storefront")
+    box.run("claude-memory", "index")
+    screen, context = session("Rename a variable", "Make the holiday banner on the storefront smaller")
+    assert "a related session" not in screen + context
+    screen, context = session("Make the holiday banner on the storefront red")
+    assert "memcore recalled (a related session" in screen and "- (a related session, today, id " in context
+
+
 def test_a_failed_command_brings_back_its_fix(box):
     (box.project / "check.sh").write_text(
         "echo '> shop@1.0 test'\n[ -e ready ] || { echo \"Error: Cannot find module 'left-pad'\" >&2; exit 3; }\n"
@@ -35,7 +52,7 @@ def test_a_failed_command_brings_back_its_fix(box):
     event = box.root / "event.json"
     hooks = {"PostToolUseFailure": [{"hooks": [{"type": "command", "command": f"cat >{shlex.quote(str(event))}"}]}]}
     context = box.bash("sh check.sh", "--settings", json.dumps({"hooks": hooks}))
-    assert "`sh check.sh` failed this way. Claude then ran `touch ready`; after that it worked." in context
+    assert "`sh check.sh` failed this way. It worked after `touch ready`." in context
 
     # Errors are indexed from the transcript and looked up by the hook's field, so the two must be the same text.
     (transcript,) = set(box.config.glob("projects/*/*.jsonl")) - earlier

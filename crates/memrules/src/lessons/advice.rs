@@ -6,7 +6,7 @@ use memcore::text;
 use memcore::transcript::{Kind, ToolCall, Turn, error_signature, is_same_command};
 
 use super::destructive::is_destructive;
-use super::failure::{Failure, is_check, was_not_its_fault, working_commands};
+use super::failure::{Failure, is_check, is_lookup, was_not_its_fault, working_commands};
 use super::fix::{Fix, shown};
 use crate::call::Call;
 use crate::history::PastCall;
@@ -16,11 +16,17 @@ use crate::shell::Command;
 pub const ADVICE_LOOK_AHEAD: usize = 20;
 /// Among more steps than this, nothing shows which one helped.
 const MAX_STEPS: usize = 2;
-/// A command with one of these words repairs or prepares something.
-const REPAIRS: &str = "fix write format fmt install ci add sync tidy fetch pull update generate codegen migrate build \
-start restart up login init setup activate mkdir";
-/// These change files, as an edit does.
-const EDITORS: [&str; 7] = ["sed", "perl", "patch", "tee", "cp", "mv", "cat"];
+/// With one of these words, a linter or a compiler changes something, and is more than a check.
+const REPAIRS: [&str; 6] = ["fix", "write", "fmt", "format", "build", "install"];
+/// With one of these words, a command only reports.
+const REPORTS: [&str; 13] = [
+    "ps", "ls", "list", "status", "logs", "version", "help", "info", "show", "view", "inspect", "lsof",
+    "curl",
+];
+/// These change the code, as an edit does.
+const EDITORS: [&str; 7] = ["sed", "perl", "patch", "tee", "mv", "cat", "printf"];
+/// What else git does changes which code is there.
+const GIT_UPDATES: [&str; 3] = ["fetch", "pull", "submodule"];
 
 /// Says in a sentence what helped, if `failure` is a failed command and the turns after it show that.
 pub fn advice<'a>(failure: &Turn, later: impl Iterator<Item = &'a Turn>) -> Option<String> {
@@ -47,18 +53,19 @@ fn with_steps_before(failure: &Turn, later: &[&Turn]) -> Option<String> {
     let mut steps = Vec::new();
     for turn in later[..retry].iter().filter(|turn| !turn.is_read_only_command()) {
         let past = past_call(turn)?;
-        let commands = working_commands(&past);
-        let repairs = commands.iter().any(|command| is_repair(command));
-        if is_destructive(&past) || commands.iter().any(|command| EDITORS.contains(&command.program())) {
-            return None;
-        } else if is_same_command(&turn.text, &failure.text) {
-            continue;
-        } else if repairs && turn.kind == Kind::Command {
-            let before_checks = commands.iter().filter(|command| is_repair(command) || !is_check(command));
-            steps.extend(before_checks.map(|command| shown(command)));
-        } else if repairs || !commands.iter().all(|command| is_check(command)) {
+        let mut commands = working_commands(&past);
+        if is_destructive(&past)
+            || commands.is_empty() && turn.text.contains('>')
+            || commands.iter().any(|command| is_edit(command))
+        {
             return None;
         }
+        commands.retain(|command| changes_something(command) && !is_same_command(&turn.text, &failure.text));
+        // It may have got halfway, and so have helped or not.
+        if turn.kind == Kind::FailedCommand && !commands.is_empty() {
+            return None;
+        }
+        steps.extend(commands.into_iter().map(shown));
     }
     steps.dedup();
     (1..=MAX_STEPS).contains(&steps.len()).then(|| format!("It worked after `{}`.", steps.join("` and `")))
@@ -75,11 +82,20 @@ fn with_other_command(failure: &Turn, later: &[&Turn]) -> Option<String> {
     Some(format!("`{}` worked instead.", Fix::after(&Failure::of(&failed)?, &later)?.shown()))
 }
 
-fn is_repair(command: &Command) -> bool {
-    let words = text::words(&command.words.join(" "));
-    REPAIRS
-        .split(' ')
-        .any(|repair| words.iter().any(|word| word == repair) && !words.contains(&"test".into()))
+fn has_word(command: &Command, wanted: &[&str]) -> bool {
+    command.plain_words().flat_map(text::words).any(|word| wanted.contains(&word.as_str()))
+}
+
+fn changes_something(command: &Command) -> bool {
+    !is_lookup(command) && !has_word(command, &REPORTS) && (!is_check(command) || has_word(command, &REPAIRS))
+}
+
+/// A script that is given as text may do anything.
+fn is_edit(command: &Command) -> bool {
+    let is_git =
+        command.program() == "git" && !has_word(command, &GIT_UPDATES) && !has_word(command, &REPORTS);
+    let has_script = command.words.iter().any(|word| word == "-" || word.contains(char::is_whitespace));
+    is_git || EDITORS.contains(&command.program()) || has_script && changes_something(command)
 }
 
 fn past_call(turn: &Turn) -> Option<PastCall> {
@@ -103,6 +119,8 @@ mod tests {
         let steps =
             [LINT, "git status", "cd web && npm run lint:fix 2>&1 | tail", "npm test", "npm run lint 2>&1"];
         assert_eq!(advice(&steps).unwrap(), "It worked after `npm run lint:fix`.");
+        let steps = [LINT, "docker ps", "cp .env.example .env", "./seed.sh", "npm run lint"];
+        assert_eq!(advice(&steps).unwrap(), "It worked after `cp .env.example .env` and `./seed.sh`.");
     }
 
     #[test]
@@ -121,7 +139,11 @@ mod tests {
             &["rm -rf node_modules && npm install"],
             &["git checkout --theirs a.ts", "git add a.ts"],
             &["> I have fixed it", "npm install"],
-            &["./mystery.sh", "npm install"],
+            &["git stash"],
+            &["echo 'a' > a.ts", "npm install"],
+            &["python3 -c 'rewrite(\"a.ts\", now)'"],
+            &["./one.sh", "./two.sh", "npm install"],
+            &["docker ps"],
             &["npm run lint:fix => × The variable total is never used"],
             &["npm install", LINT],
             &["npm test"],
