@@ -20,7 +20,8 @@ impl Memory {
     /// anything else.
     pub fn recall(&self, text: &str, all_projects: bool) -> Result<Recalled> {
         // By itself, `8080` is no year and `month` no span of time.
-        let may_be_time = text.contains([' ', '-']) || text.to_lowercase().ends_with("day");
+        let may_be_time =
+            text.contains([' ', '-']) || text.to_lowercase().ends_with("day") || is_short_span(text);
         let when = When::parse(text, self.environment.now()).filter(|_| may_be_time);
         if text.is_empty() || when.is_some() {
             let since = when.map(|_| text.to_owned());
@@ -44,4 +45,9 @@ impl Memory {
         };
         self.search(&search).map(Recalled::Hits)
     }
+}
+
+/// Recognises `10d` or `6h`.
+fn is_short_span(text: &str) -> bool {
+    text.strip_suffix(['h', 'd', 'w']).is_some_and(|count| count.parse::<u8>().is_ok())
 }

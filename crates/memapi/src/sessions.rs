@@ -122,13 +122,7 @@ impl SessionView {
 
     /// Names the first files, and counts the rest. Returns `None` if there are none.
     pub fn first_files(&self, count: usize) -> Option<String> {
-        let names =
-            Vec::from_iter(self.files.iter().take(count).map(|file| file.to_string_lossy())).join(", ");
-        match self.files.len() {
-            0 => None,
-            all if all > count => Some(format!("{names} and {} more", all - count)),
-            _ => Some(names),
-        }
+        memstore::sessions::first_files(&self.files, count)
     }
 
     /// Says in local time when it ran, and on which branch.

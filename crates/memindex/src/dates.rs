@@ -118,7 +118,11 @@ impl When {
 
 fn days_of(text: &str, today: NaiveDate) -> Option<Range<NaiveDate>> {
     let date = |rest| format!("{text}{rest}").parse::<NaiveDate>().ok().filter(|date| date.year() >= 1000);
+    let days_ago = text.strip_suffix("-days-ago").and_then(|days| days.parse::<u16>().ok());
     let day = match (text, text.parse::<Weekday>()) {
+        ("this-week", _) => return Some(today.week(Weekday::Mon).checked_first_day()?..today.succ_opt()?),
+        ("this-month", _) => return Some(today.with_day(1)?..today.succ_opt()?),
+        _ if days_ago.is_some() => today.checked_sub_days(Days::new(days_ago?.into())),
         ("today", _) => Some(today),
         ("yesterday", _) => today.pred_opt(),
         (_, Ok(weekday)) => today.checked_sub_days(Days::new(today.weekday().days_since(weekday).into())),

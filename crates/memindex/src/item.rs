@@ -96,6 +96,9 @@ impl Owner {
     }
 }
 
+/// The `origin` of an item that is a session's name.
+pub const TITLE_ORIGIN: &str = "session title";
+
 /// One searchable thing, such as a message or an entry. Its texts are already redacted.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]

@@ -35,7 +35,7 @@ pub struct Hit {
     /// The query's terms that the messages before and after it have.
     pub adjacent_terms: TermSet,
     /// The item's segment and document.
-    place: (usize, DocId),
+    pub(crate) place: (usize, DocId),
 }
 
 impl Reader {
@@ -127,30 +127,6 @@ impl Reader {
             }
         }
         Ok(hits)
-    }
-
-    /// Returns the last `limit` replies that Claude gave after a message and before the user spoke again,
-    /// the latest first.
-    pub fn last_replies(&self, message: &Hit, limit: usize) -> Result<Vec<Item>> {
-        let Some(session) = &message.item.session else { return Ok(Vec::new()) };
-        let order = |(at, document): (usize, DocId)| (self.segments[at].time(document), at, document);
-        let mut later = Vec::new();
-        for (at, segment) in self.segments.iter().enumerate() {
-            let mut turns = self.guard.check(segment.labelled(&label::source(session.as_str())))?;
-            turns.retain(|&turn| {
-                segment.attributes(turn).kind == Kind::Message && !segment.reader.is_deleted(turn)
-            });
-            later.extend(
-                turns.into_iter().map(|turn| order((at, turn))).filter(|&turn| turn > order(message.place)),
-            );
-        }
-        later.sort_unstable();
-        let replies = later
-            .iter()
-            .take_while(|&&(_, at, turn)| !self.segments[at].attributes(turn).is_from_user)
-            .count();
-        let read = |&(_, at, turn): &(i64, usize, DocId)| self.guard.check(self.segments[at].item(turn));
-        later[..replies].iter().rev().take(limit).map(read).collect()
     }
 
     /// Returns the newest `limit` items that contain this text, in any case. It reads every item on the

@@ -3,12 +3,14 @@
 use memcore::transcript::{Author, is_narration};
 use memindex::{Hit, Item, Kind, Query, Reader, Result, Role};
 
-use crate::cues::{self, Words};
+use crate::cues;
 use crate::intent::{is_plan, is_question};
 use crate::statement::Statement;
+use crate::words::Words;
 
 /// Claude's last reply may be only a remark, with the answer just before it.
 const LAST_REPLIES: usize = 3;
+const MAX_REFUSALS: usize = 3;
 /// "Done." and "Noted, thanks." answer nothing.
 const LEAST_WORDS: usize = 3;
 /// A statement with less of the query than this is only the neighbour of a match.
@@ -31,55 +33,101 @@ impl Answer {
         is_answer.then(|| Self { item: item.clone(), statement })
     }
 
+    fn is_worth(&self, share: f32, other: &Self, query: &Query) -> bool {
+        self.statement.worth(query) >= share * other.statement.worth(query)
+    }
+}
+
+pub struct Answerer<'a> {
+    pub reader: &'a Reader,
+    pub query: &'a Query,
+    pub max_tokens: usize,
+    /// Whether the prompt asks what happened, and not how things are now.
+    pub asks_for_history: bool,
+}
+
+impl Answerer<'_> {
     /// Chooses between `own`, the best that the hit itself states, and what Claude said in the end.
-    pub fn of(
-        hit: &Hit,
-        own: Option<Statement>,
-        reader: &Reader,
-        query: &Query,
-        max_tokens: usize,
-    ) -> Result<Option<Self>> {
-        let item = &hit.item;
-        let own = own.and_then(|own| Self::stated_by(item, own, query));
-        let is_from_user = item.role == Some(Role::User);
-        if item.kind != Kind::Message
-            || !is_from_user && own.as_ref().is_some_and(|own| own.statement.explains)
-        {
+    pub fn answer(&self, hit: &Hit, own: Option<Statement>) -> Result<Option<Answer>> {
+        let (item, query) = (&hit.item, self.query);
+        let own = own.and_then(|own| Answer::stated_by(item, own, query));
+        if item.kind != Kind::Message {
             return Ok(own);
         }
-        let Some(reply) = Self::last_reply(hit, reader, query, max_tokens)? else { return Ok(own) };
-        let words = Words::of(if is_from_user && !is_plan(&item.text) { &item.text } else { "" });
-        let reports_fault =
-            (words.has(cues::COMPLAINS) || words.has(cues::MAY_COMPLAIN)) && !words.has(cues::DECIDES);
-        // These answer the message even in words of their own.
-        if reports_fault && reply.statement.explains
-            || is_from_user && own.is_none() && is_question(&item.text)
+        let mut rest = self.reader.rest_of_exchange(hit, LAST_REPLIES)?;
+        // What the user turned down is no answer, but Claude's next try may be.
+        let mut refusals = 0;
+        while let Some(refusal) =
+            rest.response.take().filter(|next| Words::of(&next.item.text).starts_with(cues::REFUSES))
         {
-            return Ok(Some(reply));
+            refusals += 1;
+            rest = if refusals > MAX_REFUSALS {
+                Default::default()
+            } else {
+                self.reader.rest_of_exchange(&refusal, LAST_REPLIES)?
+            };
         }
-        if !is_on_subject(&reply.statement, query) {
-            return Ok(own);
-        }
-        let Some(mut own) = own else { return Ok(Some(reply)) };
-        let is_report = words.count() > 0 && item.text.len() > MAX_REMARK_BYTES;
-        let least = own.statement.worth(query) * if is_report { REPLACES_FROM / 2.0 } else { REPLACES_FROM };
-        if (is_report || !own.statement.explains) && reply.statement.worth(query) >= least {
-            return Ok(Some(reply));
-        }
-        if is_from_user {
-            own.statement.solution.get_or_insert(format!("Claude then reported: {}", reply.statement.text));
-        }
-        Ok(Some(own))
+        let is_refused = refusals > 0;
+        let reply = self.last_reply(rest.replies).filter(|reply| !is_refused || reply.statement.explains);
+        Ok(match (item.role, reply) {
+            (Some(Role::User), Some(reply)) => self.to_user(item, own, reply, rest.has_work),
+            (Some(Role::User), None) => own,
+            (_, reply) if is_refused => reply,
+            (_, reply) => {
+                let is_better = |reply: &Answer| {
+                    let is_weaker =
+                        |own: &Answer| !own.statement.explains && reply.is_worth(REPLACES_FROM, own, query);
+                    is_on_subject(&reply.statement, query) && own.as_ref().is_none_or(is_weaker)
+                };
+                reply.filter(is_better).or(own)
+            }
+        })
     }
 
-    fn last_reply(hit: &Hit, reader: &Reader, query: &Query, max_tokens: usize) -> Result<Option<Self>> {
-        let stated = |item: Item| {
-            let statement =
-                Statement::best(query, &item.text, max_tokens, true).filter(|_| !is_narration(&item.text))?;
-            (Words::of(&statement.text).count() >= LEAST_WORDS).then_some(Self { item, statement })
+    /// Chooses between the user's message and Claude's answer to it.
+    fn to_user(&self, message: &Item, own: Option<Answer>, reply: Answer, has_work: bool) -> Option<Answer> {
+        let query = self.query;
+        let (words, is_plan) = (Words::of(&message.text), is_plan(&message.text));
+        // Anything but a decision that Claude then worked on was a request or a report of a fault.
+        let is_request = !is_plan
+            && !words.has(cues::DECIDES)
+            && (has_work || words.has(cues::COMPLAINS) || words.has(cues::MAY_COMPLAIN));
+        let is_related = is_on_subject(&reply.statement, query);
+        let Some(mut own) = own else {
+            let answers = is_related
+                || is_question(&message.text)
+                || is_request && (has_work || reply.statement.explains);
+            return answers.then_some(reply);
         };
-        let replies = reader.last_replies(hit, LAST_REPLIES)?.into_iter().rev().filter_map(stated);
-        Ok(replies.max_by(|one, other| one.statement.worth(query).total_cmp(&other.statement.worth(query))))
+        let is_report = !is_plan && message.text.len() > MAX_REMARK_BYTES;
+        let replaces = match is_request || is_report {
+            true => {
+                is_request && (reply.statement.explains || has_work && self.asks_for_history)
+                    || is_related && reply.is_worth(REPLACES_FROM / 2.0, &own, query)
+            }
+            false => is_related && !own.statement.explains && reply.is_worth(REPLACES_FROM, &own, query),
+        };
+        if replaces {
+            return Some(reply);
+        }
+        if is_related || has_work {
+            own.statement.solution.get_or_insert(format!("Claude then reported: {}", reply.statement.text));
+        }
+        Some(own)
+    }
+
+    /// An earlier reply counts only if it explains something. Otherwise it is narration, in whatever language.
+    fn last_reply(&self, replies: Vec<Item>) -> Option<Answer> {
+        let query = self.query;
+        let stated = |(at, item): (usize, Item)| {
+            let statement = Statement::best(query, &item.text, self.max_tokens, true)?;
+            let says_something =
+                Words::of(&statement.text).count() >= LEAST_WORDS && (at == 0 || statement.explains);
+            says_something.then_some(Answer { item, statement })
+        };
+        let replies = Vec::from_iter(replies.into_iter().filter(|reply| !is_narration(&reply.text)));
+        let answers = replies.into_iter().enumerate().rev().filter_map(stated);
+        answers.max_by(|one, other| one.statement.worth(query).total_cmp(&other.statement.worth(query)))
     }
 }
 

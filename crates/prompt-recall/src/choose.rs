@@ -2,15 +2,15 @@
 
 use memcore::settings::Recall;
 use memcore::{Sketch, text};
-use memindex::{Hit, Kind, Query, Reader, Result, TermSet};
+use memindex::{Hit, Kind, Query, Result, TermSet};
 
-use crate::answer::Answer;
+use crate::answer::{Answer, Answerer};
 use crate::context::Context;
-use crate::cues::{self, Words};
+use crate::cues;
 use crate::frame::{self, Note};
-use crate::intent::Intent;
 use crate::judge::{Fit, Judge};
 use crate::source;
+use crate::words::Words;
 
 /// What a session's own score adds to that of its messages.
 const SESSION_SHARE: f32 = 0.5;
@@ -23,8 +23,8 @@ const SAME_FROM: f32 = 0.9;
 /// With this share of its words, a later statement is a new version of an earlier one.
 const RESTATES_FROM: f32 = 0.6;
 /// A later statement of a change is about the same thing if it has this share of what the earlier one matched.
-const UPDATES_FROM: f32 = 0.65;
-/// A question in the past tense may be about the earlier state, so then the later one must have this share.
+const UPDATES_FROM: f32 = 0.5;
+/// The same, when the prompt asks what happened.
 const UPDATES_THE_PAST_FROM: f32 = 0.9;
 
 /// Ranks a message higher when its whole session was about the query.
@@ -37,12 +37,11 @@ pub fn add_session_scores(hits: &mut [Hit], sessions: &[Hit]) {
 }
 
 pub struct Chooser<'a> {
-    pub reader: &'a Reader,
+    pub answerer: Answerer<'a>,
     pub judge: &'a Judge<'a>,
     pub query: &'a Query,
     pub context: &'a Context<'a>,
     pub settings: &'a Recall,
-    pub intent: Intent,
 }
 
 impl Chooser<'_> {
@@ -62,7 +61,8 @@ impl Chooser<'_> {
             |answer: &Answer| !self.context.has_shown(&answer.item.id, &Sketch::of(&answer.statement.text));
         let is_alone = answers.len() == 1;
         let note = |Answer { item, statement }: Answer| {
-            let whole = statement.solution.map(|solution| format!("{} {solution}", statement.text));
+            let stop = if statement.text.ends_with(char::is_alphanumeric) { "." } else { "" };
+            let whole = statement.solution.map(|solution| format!("{}{stop} {solution}", statement.text));
             let has_room = |whole: &String| is_alone && text::tokens(whole) <= frame::room(self.settings);
             let is_current = |whole: &String| source::is_still_current(&item, whole, self.context);
             Note::of(
@@ -93,9 +93,7 @@ impl Chooser<'_> {
             if fit == Fit::Poor || is_memory && fit != Fit::Good {
                 continue;
             }
-            let Some(answer) =
-                Answer::of(hit, own, self.reader, self.query, frame::note_tokens(self.settings))?
-            else {
+            let Some(answer) = self.answerer.answer(hit, own)? else {
                 continue;
             };
             if !self.judge.is_news(&answer, hit) {
@@ -143,7 +141,7 @@ impl Chooser<'_> {
 
     fn is_same_subject(&self, terms: TermSet, earlier: &Answer) -> bool {
         let (query, shared) = (self.query, terms.intersection(earlier.statement.terms));
-        let least = if self.intent == Intent::Question { UPDATES_FROM } else { UPDATES_THE_PAST_FROM };
+        let least = if self.answerer.asks_for_history { UPDATES_THE_PAST_FROM } else { UPDATES_FROM };
         query.subject_words(shared) >= 2
             && query.information(shared) >= least * query.information(earlier.statement.terms)
     }

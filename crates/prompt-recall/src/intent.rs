@@ -1,15 +1,16 @@
 //! Tells from a prompt's wording what it is for. That decides whether earlier conversations may answer it.
 
 use memcore::text;
+use memcore::transcript::paste::APPROVED_PLAN;
 
-use crate::cues::{self, Words};
+use crate::cues;
+use crate::words::Words;
 
 /// A longer prompt has something pasted in it, and only its first and last paragraphs may be the user's own.
 const MAX_TYPED_CHARS: usize = 500;
 const MAX_TYPED_LINES: usize = 8;
 /// In a log or in code, fewer of the words are plain words.
 const MIN_PROSE_SHARE: f32 = 0.6;
-pub const APPROVED_PLAN: &str = "Implement the following plan";
 const QUESTION_MARKS: [char; 3] = ['?', '？', '؟'];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,9 +40,10 @@ impl Intent {
         if is_typed(&prompt) && lines().nth(MAX_TYPED_LINES).is_none() && !has_output {
             return Self::of_typed(prompt);
         }
-        let mut ends = lines().next().into_iter().chain(lines().next_back()).filter(is_typed);
-        if ends.any(|end| Self::of_typed(end) == Self::PointsBack) {
-            Self::PointsBack
+        let mut ends =
+            lines().next().into_iter().chain(lines().next_back()).filter(is_typed).map(Self::of_typed);
+        if let Some(past) = ends.find(|end| matches!(end, Self::PointsBack | Self::PastTense)) {
+            past
         } else if has_output || !is_prose(prompt) || Words::of(prompt).has(cues::THIS_WORK) {
             Self::Present
         } else {
@@ -58,12 +60,17 @@ impl Intent {
             text::sentences(prompt).any(is_question)
         };
         let opens_with_past = |sentence| Words::of(sentence).starts_with(cues::PAST_OPENINGS);
+        let is_past_tense = words.has(cues::PAST_TENSE)
+            || asks && words.has(cues::PAST_TENSE_IN_QUESTION)
+            || text::sentences(prompt).any(opens_with_past);
+        let recounts = || asks || is_past_tense || words.has(cues::RECOUNTS);
         match asks {
-            _ if words.points_back() => Self::PointsBack,
             _ if words.has(cues::THIS_WORK) => Self::Present,
-            _ if words.has(cues::PAST_TENSE) || text::sentences(prompt).any(opens_with_past) => {
-                Self::PastTense
+            _ if words.has(cues::EARLIER_TALK) || words.has(cues::EARLIER_TIME) && recounts() => {
+                Self::PointsBack
             }
+            _ if words.has(cues::JUST_NOW) => Self::Present,
+            _ if is_past_tense => Self::PastTense,
             true if words.has(cues::PROPOSES) => Self::Proposal,
             true => Self::Question,
             false => Self::Request,
@@ -103,27 +110,43 @@ mod tests {
     }
 
     #[test]
-    fn a_prompt_can_point_back_in_many_languages_with_or_without_accents() {
+    fn a_prompt_can_be_about_the_past_in_many_languages_with_or_without_accents() {
         assert_all(
             Intent::PointsBack,
             &[
                 "Set up the queue as it was last week",
-                "Remind me which port staging uses",
-                "Warum haben wir Redis gewählt?",
+                "On Monday we changed the port",
                 "Comment on a réglé l'export, la dernière fois ?",
                 "que puerto usamos la ultima vez",
-                "Como resolvemos o bloqueio?",
-                "Dlaczego wybraliśmy Redisa?",
-                "Почему мы выбрали Redis?",
                 "上次发票导出是怎么修的",
                 "前回のエクスポートの修正を教えて",
                 "지난번에 포트를 뭘로 정했지",
-                "ماذا قررنا بشأن الفواتير",
             ],
         );
         assert_all(
+            Intent::PastTense,
+            &[
+                "Remind me which port staging uses",
+                "Warum haben wir Redis gewählt?",
+                "Como resolvemos o bloqueio?",
+                "Dlaczego wybraliśmy Redisa?",
+                "Почему мы выбрали Redis?",
+                "ماذا قررنا بشأن الفواتير",
+            ],
+        );
+    }
+
+    #[test]
+    fn such_words_in_a_task_do_not_point_back() {
+        assert_all(
             Intent::Request,
-            &["Remember to close the pool", "Bitte füge hier einen Export hinzu", "添加导出按钮"],
+            &[
+                "Remember to close the pool",
+                "Remind me to check the export later",
+                "Filter the export to orders from last month",
+                "Jetzt haben wir hier einen Fehler",
+                "以前的代码删掉",
+            ],
         );
     }
 
@@ -150,7 +173,7 @@ mod tests {
         let plan = "Implement the following plan:\n\nWhy did we lock the export last week?";
         assert_all(
             Intent::Present,
-            &["What did we change in this PR?", "why did you rename the lock?", log, plan],
+            &["What did we change in this PR?", "Was haben wir gestern in diesem PR geändert?", log, plan],
         );
         assert_all(Intent::PointsBack, &[&format!("This is the same as yesterday:\n{log}")]);
     }

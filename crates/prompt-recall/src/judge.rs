@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use memcore::Sketch;
 use memcore::settings::Recall;
 use memcore::transcript::Author;
-use memindex::{Hit, Item, Kind, Query, TermSet};
+use memindex::{Hit, Item, Kind, Query, TITLE_ORIGIN, TermSet};
 
 use crate::answer::Answer;
 use crate::context::{Context, repeats};
@@ -72,7 +72,9 @@ impl<'a> Judge<'a> {
     }
 
     pub fn may_show(&self, item: &Item) -> bool {
-        item.author != Some(Author::Machine) && !self.context.is_about_this_session(item)
+        item.author != Some(Author::Machine)
+            && item.origin.as_deref() != Some(TITLE_ORIGIN)
+            && !self.context.is_about_this_session(item)
     }
 
     /// Returns the best that the hit states, and how well it covers the prompt.

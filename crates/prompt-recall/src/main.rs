@@ -15,6 +15,7 @@ mod related;
 mod sentences;
 mod source;
 mod statement;
+mod words;
 
 use memagents::{HookEvent, Response};
 use memcore::injected::{self, Occasion};

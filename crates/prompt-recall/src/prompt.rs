@@ -4,13 +4,15 @@ use memcore::settings::Recall;
 use memcore::text;
 use memindex::{Kind, Query, Reader, Result, Role};
 
+use crate::answer::Answerer;
 use crate::choose::{self, Chooser};
 use crate::context::Context;
-use crate::frame::Note;
+use crate::frame::{self, Note};
 use crate::function_words::without_function_words;
 use crate::intent::Intent;
 use crate::judge::{Judge, Talk};
-use crate::related;
+use crate::words::Words;
+use crate::{cues, related};
 
 const WITH_TALK: [Kind; 4] = [Kind::Message, Kind::Memory, Kind::Journal, Kind::Session];
 const CANDIDATES: usize = 15;
@@ -43,9 +45,15 @@ pub fn recall(
     if talk == Talk::AskedFor {
         choose::add_session_scores(&mut hits, &related::sessions(&reader, &mut query, context)?);
     }
+    let asks_for_history = Words::of(&words).has(cues::HISTORY);
     let judge = Judge::new(&words, &query, context, settings, talk);
-    let mut notes =
-        Chooser { reader: &reader, judge: &judge, query: &query, context, settings, intent }.notes(&hits)?;
+    let answerer = Answerer {
+        reader: &reader,
+        query: &query,
+        max_tokens: frame::note_tokens(settings),
+        asks_for_history,
+    };
+    let mut notes = Chooser { answerer, judge: &judge, query: &query, context, settings }.notes(&hits)?;
 
     let has_talk = notes.iter().any(|note| note.kind != Kind::Memory);
     if has_talk && intent != Intent::PointsBack && is_about_this_conversation(&reader, &mut query, context)? {

@@ -4,9 +4,10 @@ use memcore::settings::Recall;
 use memindex::{Hit, Kind, Query, Reader, Result};
 
 use crate::context::Context;
-use crate::cues::{self, Words};
+use crate::cues;
 use crate::frame::Note;
 use crate::intent::Intent;
+use crate::words::Words;
 
 const CANDIDATES: usize = 5;
 const LEAST_SUBJECT_WORDS: usize = 2;

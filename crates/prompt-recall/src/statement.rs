@@ -3,9 +3,10 @@
 use memcore::text;
 use memindex::{Query, TermSet};
 
-use crate::cues::{self, Words};
+use crate::cues;
 use crate::intent::is_question;
 use crate::sentences::{self, Block, Sentence};
+use crate::words::Words;
 
 /// Bounds the time that one huge text can take.
 const MAX_TEXT_BYTES: usize = 20_000;

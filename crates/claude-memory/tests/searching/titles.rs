@@ -100,3 +100,21 @@ fn a_session_that_was_stored_without_its_title_gets_it_and_keeps_its_authors() {
     assert_eq!(titles(&home), ["add refunds", "Speed up the cart"]);
     assert_eq!(crate::hits(&home, &["refunds"])[0]["author"], "relayed");
 }
+
+#[test]
+fn the_clients_title_is_searched_but_not_kept_beside_private_or_purged_text() {
+    let home = Home::new();
+    titled(home.session().user("Fix the payroll <private>for Quokka</private>"), "Payroll for Quokka");
+    assert_eq!(titles(&home), ["Fix the payroll [private]"]);
+
+    let (home, secret) = (Home::new(), "The supplier in Lyon is being dropped for fraud.");
+    let mut session = home.session();
+    titled(session.user("Update the contacts page").user(secret), "Quokka fraud");
+    assert_eq!(crate::texts(&home, &["quokka"]), ["Quokka fraud"]);
+    home.cli(&["remember", secret]).ok();
+    home.cli(&["forget", "--purge", "--yes", &home.id_of("Lyon")]).ok();
+    titled(&mut session, "Quokka fraud, renamed");
+    home.cli(&["index"]).ok();
+    assert_eq!(titles(&home), ["Update the contacts page"]);
+    assert_eq!(home.files_holding("quokka"), Vec::<PathBuf>::new());
+}

@@ -93,7 +93,7 @@ pub fn with_new_description(file: &str, entry_text: &str) -> String {
         ![body(file), entry_text].iter().any(|text| text.contains(description.trim_end_matches('…')))
     };
     let description = front_matter::field(file, "description").filter(is_new);
-    format!("{}\n{}", description.unwrap_or_default(), body(file)).trim().to_owned()
+    format!("{}\n\n{}", description.unwrap_or_default(), body(file)).trim().to_owned()
 }
 
 /// Returns the type in a topic file's front matter, whether it is flat or nested under `metadata`.

@@ -8,7 +8,10 @@ const END_BYTES: usize = 12_000;
 const PROGRESS: [&str; 9] =
     ["compiling ", "checking ", "download", "warn", "npm warn", ">", "file \"", "(pass)", "✓"];
 /// What task runners, package managers and git hooks say after any step has failed.
-const VERDICTS: [&str; 11] = [
+const VERDICTS: [&str; 14] = [
+    "while importing test module",
+    "failed to push some refs",
+    "during handling of the above",
     "task failed",
     "script failed",
     "exited with code",
@@ -21,7 +24,8 @@ const VERDICTS: [&str; 11] = [
     "build failed",
     "some errors were",
 ];
-const MARKS: [&str; 16] = [
+const MARKS: [&str; 17] = [
+    "rejected",
     "error",
     "err!",
     "fatal",
@@ -132,6 +136,14 @@ mod tests {
             ),
             ("$ test\nlog: cannot connect\n9 pass\n$ tsc\na.ts(1,2): error TS2322: no", "a.ts(1,2)"),
             ("$ test\nTypeError: x is null\n$ cleanup\nerror: script \"ci\" exited with code 1", "TypeError"),
+            (
+                "ImportError while importing test module 'a.py'.\nTraceback:\nE   ModuleNotFoundError: No yaml",
+                "E   Module",
+            ),
+            (
+                "To host:shop\n ! [rejected] main -> main (fetch first)\nerror: failed to push some refs",
+                "! [rejected]",
+            ),
         ] {
             assert!(error_lines(output).starts_with(cause), "{}", error_lines(output));
         }

@@ -20,12 +20,16 @@ pub fn error_signature(error_lines: &str) -> Option<String> {
         }
         let import = line.split_once(" from ").filter(|(start, _)| start.contains("module"));
         let line = import.map_or(line, |(start, _)| start);
+        // The port says which service is down.
+        let names_port = line.contains("ECONNREFUSED") || line.contains("onnection refused");
         for chunk in line.split_whitespace() {
             let is_absolute = chunk.trim_start_matches(['\'', '"', '`', '(', '[']).starts_with(['/', '~']);
             let kept = if is_absolute { chunk.rsplit('/').next().unwrap_or(chunk) } else { chunk };
             let number = chunk.trim_matches([',', '.', ':', '(', ')']).parse::<u16>();
             let is_http_status = matches!(number, Ok(400..600));
-            words.extend(text::words(kept).into_iter().filter(|word| is_http_status || !varies(word)));
+            words.extend(
+                text::words(kept).into_iter().filter(|word| is_http_status || names_port || !varies(word)),
+            );
         }
     }
     let names_exception = words.iter().any(|word| word.len() > "error".len() && word.ends_with("error"));
@@ -49,6 +53,10 @@ mod tests {
         assert!(signature("Exit code 1\nerror: script \"lint\" exited with code 1").is_none());
         assert!(signature("Exit code 1\n$ biome check --error-on-warnings\nat src/a.ts").is_none());
         assert!(signature("KeyError: 'sku'").is_some());
+        assert_ne!(
+            signature("Error: connect ECONNREFUSED ::1:5432"),
+            signature("Error: connect ECONNREFUSED ::1:6379")
+        );
         assert_ne!(signature("curl: the URL returned 503"), signature("curl: the URL returned 401"));
         for (old, new, is_same) in [
             ("/home/a", "/srv/b/c", true),

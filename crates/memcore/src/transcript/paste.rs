@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+/// Opens the prompt with which the client starts work on a plan that the user approved.
+pub const APPROVED_PLAN: &str = "Implement the following plan:";
 const OPEN: &str = "<pasted_content";
 const CLOSE: &str = "</pasted_content";
 /// People seldom type more than this. Of a longer text only the first and last paragraphs count as typed.

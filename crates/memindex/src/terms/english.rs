@@ -10,10 +10,10 @@ branch build carri case chang check claud clean code come comment commit complet
 current decid differ discuss earlier easi els end enough error even ever everyth exact exampl explain fail \
 feel file find fine finish first fix follow full get give go good great guess happen hello help hey hi hmm \
 idea implement instead issu keep know last let lgtm like lint linter look lot make mani mayb md mean merg move much need \
-never new next nice nope noth ok okay one open part perfect place plan pleas possibl pr probabl problem \
-proceed proper push put question quick rather read readi readm real realli reason rememb remind remov result retri \
-revert review right run say see seem set show simpl sinc singl someth sorri sound start step still stop \
-stuff sure take tell test thank thing think thought typo time today tri understand undo updat use user wait want \
+never new next nice nope noth ok okay one open outcom part perfect place plan pleas possibl pr probabl problem \
+proceed proper push put question quick rather read readi readm real realli reason recal rememb remind remov result retri \
+revert review right run say see seem set show simpl sinc singl solv someth sorri sound start step still stop \
+stuff sure take talk tell test thank thing think thought typo time today tri understand undo updat use user wait want \
 way well whole without work write wrong yeah yep yes yet";
 
 /// Each verb, then its irregular forms. Forms that are also other words, such as `left`, are not here.

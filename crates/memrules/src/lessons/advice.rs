@@ -8,6 +8,7 @@ use memcore::transcript::{Kind, ToolCall, Turn, error_signature, is_same_command
 use super::destructive::is_destructive;
 use super::failure::{Failure, is_check, is_lookup, was_not_its_fault, working_commands};
 use super::fix::{Fix, shown};
+use super::preparation::is_preparation;
 use crate::call::Call;
 use crate::history::PastCall;
 use crate::shell::Command;
@@ -16,17 +17,11 @@ use crate::shell::Command;
 pub const ADVICE_LOOK_AHEAD: usize = 20;
 /// Among more steps than this, nothing shows which one helped.
 const MAX_STEPS: usize = 2;
-/// With one of these words, a linter or a compiler changes something, and is more than a check.
-const REPAIRS: [&str; 6] = ["fix", "write", "fmt", "format", "build", "install"];
 /// With one of these words, a command only reports.
 const REPORTS: [&str; 13] = [
     "ps", "ls", "list", "status", "logs", "version", "help", "info", "show", "view", "inspect", "lsof",
     "curl",
 ];
-/// These change the code, as an edit does.
-const EDITORS: [&str; 7] = ["sed", "perl", "patch", "tee", "mv", "cat", "printf"];
-/// What else git does changes which code is there.
-const GIT_UPDATES: [&str; 3] = ["fetch", "pull", "submodule"];
 
 /// Says in a sentence what helped, if `failure` is a failed command and the turns after it show that.
 pub fn advice<'a>(failure: &Turn, later: impl Iterator<Item = &'a Turn>) -> Option<String> {
@@ -50,22 +45,20 @@ fn with_steps_before(failure: &Turn, later: &[&Turn]) -> Option<String> {
         is_same_command(&turn.text, &failure.text) && (!turn.text.contains('|') || turn.text == failure.text)
     };
     let retry = later.iter().position(is_retry).filter(|&at| later[at].kind == Kind::Command)?;
+    let failed = past_call(failure)?;
     let mut steps = Vec::new();
     for turn in later[..retry].iter().filter(|turn| !turn.is_read_only_command()) {
         let past = past_call(turn)?;
         let mut commands = working_commands(&past);
-        if is_destructive(&past)
-            || commands.is_empty() && turn.text.contains('>')
-            || commands.iter().any(|command| is_edit(command))
-        {
-            return None;
-        }
         commands.retain(|command| changes_something(command) && !is_same_command(&turn.text, &failure.text));
-        // It may have got halfway, and so have helped or not.
-        if turn.kind == Kind::FailedCommand && !commands.is_empty() {
+        // A step that failed may have got halfway, and so have helped or not.
+        let is_doubtful = |command: &&Command| turn.kind == Kind::FailedCommand || !is_preparation(command);
+        if is_destructive(&past) || writes_file(&past) || commands.iter().any(is_doubtful) {
             return None;
         }
-        steps.extend(commands.into_iter().map(shown));
+        let folder = subfolder(&past).filter(|&folder| Some(folder) != subfolder(&failed));
+        let change = folder.map(|folder| format!("cd {folder} && ")).unwrap_or_default();
+        steps.extend(commands.into_iter().map(|command| format!("{change}{}", shown(command))));
     }
     steps.dedup();
     (1..=MAX_STEPS).contains(&steps.len()).then(|| format!("It worked after `{}`.", steps.join("` and `")))
@@ -79,7 +72,12 @@ fn with_other_command(failure: &Turn, later: &[&Turn]) -> Option<String> {
         .take_while(|turn| turn.kind == Kind::Command || !is_same_command(&turn.text, &failure.text));
     let (failed, later) =
         (past_call(failure)?, Vec::from_iter(before_retry.filter_map(|turn| past_call(turn))));
-    Some(format!("`{}` worked instead.", Fix::after(&Failure::of(&failed)?, &later)?.shown()))
+    let failure = Failure::of(&failed)?;
+    let fix = Fix::after(&failure, &later)?;
+    // Added options may do something else, unless the command was called the wrong way.
+    let is_same_work =
+        failure.wrong_words.is_some() || fix.command?.words.ends_with(failure.command?.words.get(1..)?);
+    is_same_work.then(|| format!("`{}` worked instead.", fix.shown()))
 }
 
 fn has_word(command: &Command, wanted: &[&str]) -> bool {
@@ -87,15 +85,23 @@ fn has_word(command: &Command, wanted: &[&str]) -> bool {
 }
 
 fn changes_something(command: &Command) -> bool {
-    !is_lookup(command) && !has_word(command, &REPORTS) && (!is_check(command) || has_word(command, &REPAIRS))
+    is_preparation(command) || !(is_lookup(command) || is_check(command) || has_word(command, &REPORTS))
 }
 
-/// A script that is given as text may do anything.
-fn is_edit(command: &Command) -> bool {
-    let is_git =
-        command.program() == "git" && !has_word(command, &GIT_UPDATES) && !has_word(command, &REPORTS);
-    let has_script = command.words.iter().any(|word| word == "-" || word.contains(char::is_whitespace));
-    is_git || EDITORS.contains(&command.program()) || has_script && changes_something(command)
+/// Returns the folder that the line first goes to, unless that is given as a whole path.
+fn subfolder(past: &PastCall) -> Option<&String> {
+    let change = past.call.commands().iter().find(|command| command.program() == "cd")?;
+    change.words.get(1).filter(|folder| !folder.starts_with(['/', '~']))
+}
+
+/// Tells whether the line sends output to a file, or edits one in place.
+fn writes_file(past: &PastCall) -> bool {
+    let (line, commands) = (&past.call.tool.subject, past.call.commands());
+    let count = |text: &str, marks: &str| text.matches(marks).count();
+    let in_words: usize = commands.iter().map(|command| count(&command.text(), ">")).sum();
+    let harmless = count(line, ">&") + count(&line.replace(' ', ""), ">/dev/null");
+    count(line, ">") > in_words + harmless
+        || commands.iter().any(|command| ["sed", "tee"].contains(&command.program()))
 }
 
 fn past_call(turn: &Turn) -> Option<PastCall> {
@@ -117,16 +123,22 @@ mod tests {
     #[test]
     fn a_command_after_which_the_failed_one_worked_is_advice() {
         let steps =
-            [LINT, "git status", "cd web && npm run lint:fix 2>&1 | tail", "npm test", "npm run lint 2>&1"];
+            [LINT, "git status", "cd /shop && npm run lint:fix 2>&1 | tail", "npm test", "npm run lint 2>&1"];
         assert_eq!(advice(&steps).unwrap(), "It worked after `npm run lint:fix`.");
-        let steps = [LINT, "docker ps", "cp .env.example .env", "./seed.sh", "npm run lint"];
-        assert_eq!(advice(&steps).unwrap(), "It worked after `cp .env.example .env` and `./seed.sh`.");
+        let steps =
+            [LINT, "docker ps", "cp .env.example .env", "cd api && pip install 'a>=2'", "npm run lint"];
+        assert_eq!(
+            advice(&steps).unwrap(),
+            "It worked after `cp .env.example .env` and `cd api && pip install 'a>=2'`."
+        );
     }
 
     #[test]
     fn another_way_to_say_the_command_is_advice() {
         let steps = ["python app.py => sh: python: command not found", "python3 app.py"];
         assert_eq!(advice(&steps).unwrap(), "`python3 app.py` worked instead.");
+        let pull = "git pull => error: Your local changes would be overwritten by merge";
+        assert_eq!(advice(&[pull, "git checkout a.ts && git pull --rebase"]), None);
         let lost = "npm run lint => error: Missing script: \"lint\"";
         assert_eq!(advice(&[lost, &format!("cd web && {LINT}"), "cd web && npm run lint:fix"]), None);
     }
@@ -140,9 +152,10 @@ mod tests {
             &["git checkout --theirs a.ts", "git add a.ts"],
             &["> I have fixed it", "npm install"],
             &["git stash"],
-            &["echo 'a' > a.ts", "npm install"],
+            &["echo 'a' > a.ts && npm run build"],
+            &["./mystery.sh", "npm install"],
             &["python3 -c 'rewrite(\"a.ts\", now)'"],
-            &["./one.sh", "./two.sh", "npm install"],
+            &["npm ci", "npm run build", "npm install"],
             &["docker ps"],
             &["npm run lint:fix => × The variable total is never used"],
             &["npm install", LINT],

@@ -50,7 +50,11 @@ impl<'a> Fix<'a> {
 
 /// Writes a command as Claude would type it, without free text such as a commit's message.
 pub(super) fn shown(Command { variables, words, .. }: &Command) -> String {
-    let shown = |word: &String| if word.contains(char::is_whitespace) { "…".into() } else { word.clone() };
+    let shown = |word: &String| match word {
+        _ if word.contains(char::is_whitespace) => "…".into(),
+        _ if word.contains(['<', '>', '|', '&', ';']) => format!("'{word}'"),
+        _ => word.clone(),
+    };
     text::short_line(&variables.iter().chain(words).map(shown).collect::<Vec<_>>().join(" "), SHOWN_CHARS)
 }
 

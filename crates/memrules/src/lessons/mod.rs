@@ -8,6 +8,7 @@ mod destructive;
 mod failure;
 mod find;
 mod fix;
+mod preparation;
 mod saved;
 #[cfg(test)]
 mod tests;

@@ -96,7 +96,7 @@ impl Store {
     }
 
     /// Deletes turns and every fork's copy of them, and keeps them from being read again.
-    fn erase_turns_where(&self, condition: &str, value: &dyn rusqlite::ToSql) -> Result<()> {
+    pub(super) fn erase_turns_where(&self, condition: &str, value: &dyn rusqlite::ToSql) -> Result<()> {
         let own = format!("SELECT uuid FROM turns WHERE {condition} AND NOT is_copy");
         self.execute(&format!("INSERT OR IGNORE INTO erased_records {own}"), [value])?;
         if self.execute(&format!("DELETE FROM turns WHERE {condition}"), [value])? > 0 {

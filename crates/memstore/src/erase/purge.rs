@@ -107,10 +107,13 @@ fn erase_from_session(context: &Context, session: &SessionId, eraser: &Eraser) -
         eraser.erase_prose(text, Place::unnamed(closeness)).map(|erased| *text = erased).is_some()
     };
     store.transaction(|| {
-        store.rewrite_turns(session, |turn| {
+        let has_changed = store.rewrite_turns(session, |turn| {
             let closeness = eraser.closeness_of_turn(session, &turn.uuid);
             erase(&mut turn.text, closeness) | erase(&mut turn.detail, closeness)
         })?;
+        if has_changed {
+            store.erase_client_titles(session)?;
+        }
         let (mut left_off, mut blockers) = store.left_off(session)?;
         for text in blockers.iter_mut().chain([&mut left_off]) {
             erase(text, eraser.closeness_of(Some(session)));

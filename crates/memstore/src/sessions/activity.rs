@@ -40,6 +40,17 @@ impl Activity {
     }
 }
 
+/// Names the first files, and counts the rest. Returns `None` if there are none.
+pub fn first_files(files: &[PathBuf], count: usize) -> Option<String> {
+    let name = |file: &PathBuf| memcore::text::one_line(&file.to_string_lossy());
+    let names = Vec::from_iter(files.iter().take(count).map(name)).join(", ");
+    match files.len() {
+        0 => None,
+        all if all > count => Some(format!("{names} and {} more", all - count)),
+        _ => Some(names),
+    }
+}
+
 /// Recognises the file in which the client has Claude draft a plan. That is no change to the user's files.
 fn is_plan(context: &Context, path: &Path) -> bool {
     path.parent().is_some_and(|folder| {

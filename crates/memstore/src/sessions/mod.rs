@@ -4,7 +4,7 @@ mod activity;
 mod editors;
 mod title;
 
-pub use activity::Activity;
+pub use activity::{Activity, first_files};
 pub use editors::editors_of;
 pub(crate) use title::plan_heading;
 pub use title::title;

@@ -10,12 +10,11 @@ const TITLE_CHARS: usize = 80;
 const OPENING_MESSAGES: usize = 8;
 /// Only this much of each end of a request is read.
 const REQUEST_END_BYTES: usize = 4_000;
-const APPROVED_PLAN: &str = "Implement the following plan:";
 /// These headings could stand over any plan.
 const PLAN_LABELS: [&str; 6] = ["plan", "implementation plan", "context", "summary", "overview", "goal"];
 /// A message with no other words but stop words does not say what a session is about.
 const FILLERS: &str = "ahead back carry claude continue going good go hello hey hi keep left let morning next ok okay \
-    pick please proceed resume retry s sure thank thanks try yeah yep yes";
+    pick please private proceed redacted resume retry s sure thank thanks try yeah yep yes";
 
 /// Returns one short, redacted line. `None` if nothing that was said in the session is stored.
 pub fn title(context: &Context, session: &SessionId) -> Result<Option<String>> {
@@ -30,6 +29,7 @@ pub fn title(context: &Context, session: &SessionId) -> Result<Option<String>> {
 }
 
 fn choose(titles: &[Turn], opening: &[Turn]) -> Option<String> {
+    // See `Kind::Title` for what each author stands for.
     let by = |author| titles.iter().filter(move |title| title.author == author);
     let named =
         || by(Author::Typed).next_back().or(by(Author::Machine).next_back()).map(|title| title.text.clone());
@@ -49,7 +49,7 @@ fn choose(titles: &[Turn], opening: &[Turn]) -> Option<String> {
 fn approved_plan(turn: &Turn) -> Option<&str> {
     paste::pieces(&turn.text).into_iter().find_map(
         |(paste::Piece::Typed(text) | paste::Piece::Pasted(text))| {
-            text.trim_start().strip_prefix(APPROVED_PLAN)
+            text.trim_start().strip_prefix(paste::APPROVED_PLAN)
         },
     )
 }
@@ -94,6 +94,8 @@ fn shorten(title: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use paste::APPROVED_PLAN;
+
     use super::*;
 
     fn turn(seq: u64, kind: Kind, author: Author, text: &str) -> Turn {

@@ -123,3 +123,40 @@ fn later_words_that_change_nothing_do_not_hide_the_answer() {
     let home = with_old_and_new(CAUSE, "The invoice export is now a button in the header.");
     assert_eq!(texts(&ask(&home.session(), QUESTION)), [CAUSE]);
 }
+
+#[test]
+fn a_change_in_other_words_replaces_the_earlier_state() {
+    let new = "I migrated the job queue to Postgres and removed Redis.";
+    let home = with_old_and_new("The job queue runs on Redis with BullMQ.", new);
+    assert_eq!(texts(&ask(&home.session(), "Remind me what the job queue runs on")), [new]);
+}
+
+#[test]
+fn what_the_user_turned_down_is_no_answer() {
+    let real = "The real cause was a lock that cron held.";
+    let home = indexed(|home| {
+        let mut session = home.session();
+        session
+            .claude("The invoice export hangs because the timeout is too short.")
+            .user("no, still there")
+            .claude(real);
+        let mut session = home.session();
+        session
+            .claude("One option is to shard the analytics database.")
+            .user("No, too complex.")
+            .claude("I left it as it is.");
+    });
+    assert_eq!(texts(&ask(&home.session(), "How did we fix the invoice export hang?")), [real]);
+    assert_eq!(ask(&home.session(), "What did we decide about sharding the analytics database?"), "");
+}
+
+#[test]
+fn a_message_that_claude_worked_on_is_answered_by_its_report_in_any_language() {
+    let fix = "Die Schriftart war nicht eingebettet.";
+    let home = indexed(|home| {
+        let mut session = home.session();
+        session.user("Im Druck der Lieferscheine fehlen die Umlaute.").claude("Ich schaue mir den Druck an.");
+        session.edited("src/pdf.ts").claude(fix);
+    });
+    assert_eq!(texts(&ask(&home.session(), "Wie haben wir die Umlaute der Lieferscheine repariert?")), [fix]);
+}

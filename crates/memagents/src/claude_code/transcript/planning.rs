@@ -1,13 +1,12 @@
 //! Reads the plans that the user approves, and the changes to Claude's task list.
 
 use memcore::session::strip_frames;
-use memcore::transcript::{Author, Kind, TaskChange, TaskStatus};
+use memcore::transcript::{Author, Kind, TaskChange, TaskStatus, paste};
 use memcore::{redact, text};
 use serde_json::Value;
 
 use super::record::{Block, Record, TurnPart, decode};
 
-pub(super) const APPROVED_PLAN: &str = "Implement the following plan:\n";
 /// The client adds this paragraph after the plan.
 const AFTER_PLAN: &str = "\n\nIf you need specific details from before exiting plan mode";
 const BEFORE_FEEDBACK: &str = "\n\nUser feedback on this plan: ";
@@ -61,7 +60,9 @@ pub(super) fn plan_in_result(proposed: &str, output: &str, record: &Record) -> T
 
 /// Makes the turns for a plan that the client submits as a prompt, and for the user's words on approving it.
 pub(super) fn plan_in_prompt(prompt: &str, record: &Record) -> Option<Vec<TurnPart>> {
-    let worded = || prompt.trim_start().strip_prefix(APPROVED_PLAN)?.split(AFTER_PLAN).next();
+    let worded = || {
+        prompt.trim_start().strip_prefix(paste::APPROVED_PLAN)?.strip_prefix('\n')?.split(AFTER_PLAN).next()
+    };
     let text = decode::<String>(record.plan_content).or_else(|| worded().map(str::to_owned))?;
     let is_name = |slug: &&str| slug.chars().all(|mark| mark.is_alphanumeric() || "-_".contains(mark));
     let file = decode(record.slug).filter(is_name).map(|slug| format!("plans/{slug}.md"));

@@ -5,7 +5,6 @@ use memcore::transcript::{Author, Kind, paste};
 use memcore::{redact, text};
 
 use super::generated_text;
-use super::planning::APPROVED_PLAN;
 use super::record::TurnPart;
 use super::sender::Sender;
 
@@ -67,7 +66,7 @@ pub(super) fn classify(text: &str, sender: Sender) -> UserText {
     }
     let note = text.starts_with("<user-memory-input>").then(|| element(text, "user-memory-input")).flatten();
     match sender {
-        _ if text.starts_with(APPROVED_PLAN) => prompt(Author::Pasted, paste::wrap(text)),
+        _ if text.lines().next() == Some(paste::APPROVED_PLAN) => prompt(Author::Pasted, paste::wrap(text)),
         Sender::Person => submitted(note.unwrap_or(text)),
         Sender::Suggestion => prompt(Author::Pasted, text),
         _ => classify_unconfirmed(note.unwrap_or(text), sender),
@@ -90,7 +89,7 @@ fn classify_unconfirmed(text: &str, sender: Sender) -> UserText {
         rest.starts_with(['[', '<', '{']) && !USER_LABELS.iter().any(|start| rest.starts_with(start));
     match sender {
         Sender::Program if generated_text::asks_for_summary(text) => prompt(Author::Machine, text),
-        _ if text.starts_with(APPROVED_PLAN.trim_end()) => prompt(Author::Pasted, paste::wrap(text)),
+        _ if text.starts_with(paste::APPROVED_PLAN) => prompt(Author::Pasted, paste::wrap(text)),
         _ if rest.is_empty() || generated_text::is_notice(rest) => UserText::Generated,
         Sender::Program => prompt(Author::Program, rest),
         _ if generated_text::is_summary_prompt(text) => prompt(Author::Machine, text),

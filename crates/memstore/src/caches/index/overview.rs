@@ -1,8 +1,8 @@
-//! Sums up a session as one item, by which recall finds a session that is close to a new request.
+//! Makes the items that stand for a whole session: an overview, by which recall finds related work, and its name.
 
 use memcore::transcript::{Author, Kind as TurnKind, paste};
 use memcore::{SessionId, text};
-use memindex::{Item, Kind};
+use memindex::{Item, Kind, TITLE_ORIGIN};
 
 use crate::sessions::{self, Activity};
 use crate::{Context, Result};
@@ -12,11 +12,11 @@ const MAX_FILES: usize = 4;
 const MAX_REQUESTS: usize = 5;
 const REQUEST_CHARS: usize = 600;
 
-/// The item's text is the line that Claude is shown. Its detail is only searched.
-pub(super) fn item(context: &Context, id: &SessionId) -> Result<Option<Item>> {
-    let Some(session) = context.store.session(id)? else { return Ok(None) };
+/// The overview's text is the line that Claude is shown. Its detail is only searched.
+pub(super) fn items(context: &Context, id: &SessionId) -> Result<Vec<Item>> {
+    let Some(session) = context.store.session(id)? else { return Ok(Vec::new()) };
     let Some((title, activity)) = sessions::title(context, id)?.zip(Activity::of(context, &session)?) else {
-        return Ok(None);
+        return Ok(Vec::new());
     };
     let mut requests = Vec::new();
     context.store.visit_turns(id, |turn| {
@@ -25,19 +25,18 @@ pub(super) fn item(context: &Context, id: &SessionId) -> Result<Option<Item>> {
         }
         requests.len() < MAX_REQUESTS
     })?;
-    let files = Vec::from_iter(activity.files.iter().take(MAX_FILES).map(|file| file.to_string_lossy()));
-    let edits = match (files.join(", "), activity.files.len() - files.len()) {
-        (files, _) if files.is_empty() => String::new(),
-        (files, 0) => format!(" It edited {files}."),
-        (files, more) => format!(" It edited {files} and {more} more."),
-    };
-    Ok(Some(Item {
+    let edits = sessions::first_files(&activity.files, MAX_FILES).map(|files| format!(" It edited {files}."));
+    let session = Item {
         id: id.short().to_owned(),
-        kind: Kind::Overview,
         time: activity.ended,
-        text: text::one_line(&format!("\"{title}\".{edits}")),
-        detail: requests.join("\n"),
         session: Some(id.clone()),
         ..Item::default()
-    }))
+    };
+    let text = format!("\"{title}\".{}", edits.unwrap_or_default());
+    let mut items = vec![Item { kind: Kind::Overview, text, detail: requests.join("\n"), ..session.clone() }];
+    // Any other title is part of a message, and is found there.
+    if context.store.titles(id)?.iter().any(|title| title.author != Author::Pasted) {
+        items.push(Item { kind: Kind::Session, text: title, origin: Some(TITLE_ORIGIN.into()), ..session });
+    }
+    Ok(items)
 }

@@ -59,8 +59,9 @@ pub(super) fn index(
     if !is_new_index {
         writer.remove(&name);
     }
-    let overview = overview::item(context, session)?.map(|item| Item { owner, session_kind, ..item });
-    Ok(writer.add(&[session.as_str(), &name], overview.as_slice())?)
+    let own = |item| Item { owner: owner.clone(), session_kind, ..item };
+    let items = Vec::from_iter(overview::items(context, session)?.into_iter().map(own));
+    Ok(writer.add(&[session.as_str(), &name], &items)?)
 }
 
 pub fn owner(context: &Context, session: &SessionId) -> Result<Owner> {
