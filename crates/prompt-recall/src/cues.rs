@@ -54,7 +54,7 @@ pub const PROPOSES: &str = "can we|could we|should we|shall we";
 pub const CHORES: &str = "review|the tests|run test*|run the test*|failing test*|failures|lint*|rebase|push|commit this|merge conflict*|comments";
 
 /// With these, a question asks what happened and not how things are now.
-pub const HISTORY: &str = "why|when|where did|how did|which session|session where|fix*|cause*|solve*|reason|\
+pub const HISTORY: &str = "why|when|was|were|where did|how did|which session|session where|fix*|cause*|solve*|reason|\
 warum|wie haben|pourquoi|comment on a|comment avons|por que|como *mos|come abbiamo|почему|как мы|为什么|怎么|なぜ|왜";
 /// With these, the user makes a choice or gives its reason.
 pub const DECIDES: &str =
@@ -67,7 +67,7 @@ weil|ursache|behoben|parce que|corrige|porque|causa|perche|причин|пото
 pub const SOLUTION: &str =
     "fix|the fix|solution|the solution|approach|decision|recommendation|my recommendation";
 /// With these, a sentence says that something has changed.
-pub const CHANGES: &str = "now|no longer|any more|anymore|instead|switched|moved|changed|migrated|replaced|renamed|\
+pub const CHANGES: &str = "is now|are now|now use*|now run*|from now on|no longer|any more|anymore|instead|switched|moved|changed|migrated|replaced|renamed|\
 reverted|removed|dropped|reduced|lowered|raised|increased|was wrong|real cause|turned out|\
 jetzt|nicht mehr|maintenant|ahora|agora|теперь|больше не|改成|改为|现在";
 /// A message that starts with one of these turns down what Claude has just said.
