@@ -127,8 +127,8 @@ pub fn lines_to_repeat(request: &BriefRequest) -> Vec<BriefLine> {
     if !limits.enabled || limits.max_tokens == 0 {
         return Vec::new();
     }
-    let mut lines = vec![BriefLine { text: text::one_line(&instruction(request)), is_lasting: false }];
-    let memories = choose::choose(Shortlist::cached(request).candidates, request);
+    let mut lines = vec![BriefLine { text: instruction(request).replace('\n', " — "), is_lasting: false }];
+    let memories = choose::choose(Shortlist::cached(request).still_standing(request), request);
     for Judged { candidate, .. } in memories.iter().filter(|memory| memory.included) {
         let Item { label, text, .. } = candidate.item(request.now);
         lines.push(BriefLine { text: format!("({label}) {text}"), is_lasting: candidate.is_lasting });

@@ -18,6 +18,7 @@ use crate::{BriefRequest, Profile, choose};
 const SPARE_PLACES: usize = 16;
 /// An entry with this share of a logged choice's words says the same.
 const CHOICE_SHARE: f32 = 0.9;
+const ENTRY_LINES: usize = 3;
 /// The candidates are chosen again after this long. Their scores are computed at each start.
 const MAX_AGE: TimeDelta = TimeDelta::days(3);
 
@@ -56,6 +57,28 @@ impl Shortlist {
 
     pub fn cached(request: &BriefRequest) -> Self {
         files::read_cache(&Self::path(request))
+    }
+
+    /// Returns the candidates, without those whose entries may have been changed or taken out since.
+    pub fn still_standing(mut self, BriefRequest { layout, project, .. }: &BriefRequest) -> Vec<Candidate> {
+        let paths = Scope::ALL.map(|scope| scope.memory_file(layout, project));
+        let texts = paths.map(|path| files::TextFile::read_text(&path).unwrap_or_default());
+        let lines = Vec::from_iter(texts.iter().flat_map(|text| text.lines()));
+        self.candidates.retain(|candidate| {
+            let words = Sketch::of(&candidate.text);
+            let longest =
+                candidate.text.split(|mark: char| !mark.is_alphanumeric()).max_by_key(|word| word.len());
+            // An entry may go on over the next lines.
+            let is_at = |at: usize| {
+                words.share_in(&Sketch::of(&lines[at..lines.len().min(at + ENTRY_LINES)].join(" "))) >= 1.0
+            };
+            let near = (0..lines.len()).filter(|&at| lines[at].contains(longest.unwrap_or_default()));
+            match candidate.file.as_str() {
+                "" => near.flat_map(|at| at.saturating_sub(ENTRY_LINES - 1)..=at).any(is_at),
+                file => candidate.is_extra_note || project.memory.join(file).exists(),
+            }
+        });
+        self.candidates
     }
 
     fn holds(&self, request: &BriefRequest, basis: &str) -> bool {

@@ -5,14 +5,14 @@
 
 /// These name an earlier conversation.
 pub const EARLIER_TALK: &str = "\
-last time|last session|the other day|earlier session*|earlier conversation*|previous conversation*|which session|\
+last time|the other day|earlier session*|earlier conversation*|previous conversation*|which session|\
 session where|back when|i once|we once|we talked|we discussed|\
 letzte* mal|neulich|damals|derniere fois|l autre jour|ultima vez|otro dia|outro dia|ultima volta|vorige keer|\
 ostatnim razem|gecen sefer|waktu itu|lan truoc|viime kerralla|forra gangen|minule|\
 прошлый раз|минулого разу|上次|当时|當時|当初|前回|この前|지난번|저번|المرة الماضية|פעם הקודמת|पिछली बार|ครั้งที่แล้ว";
 /// These name an earlier time. That may as well be a part of the task, as in "show last week's orders".
 pub const EARLIER_TIME: &str = "\
-last week|last month|last night|yesterday|days ago|weeks ago|months ago|a while ago|a while back|in the past|on *day|\
+last session|last week|last month|last night|yesterday|days ago|weeks ago|months ago|a while ago|a while back|in the past|on *day|\
 letzte* woche|gestern|semaine derniere|d hier|hier on|hier nous|fait hier|semana pasada|ayer|semana passada|ontem|\
 settimana scorsa|ieri|vorige week|gisteren|zeszlym tygodniu|wczoraj|gecen hafta|kemarin|minggu lalu|tuan truoc|\
 hom qua|viime viikolla|eilen|forra veckan|igar|minuly tyden|vcera|\
@@ -36,6 +36,7 @@ were we|haben wir|warum wurde*|wie war|was war|avons nous|avait on|a t on|pourqu
 etait quoi|resolvimos|arreglamos|solucionamos|cual era|cual fue|resolvemos|corrigimos|qual era|qual foi|abbiamo|\
 hebben we|*lismy|*mistik|*mustuk|\
 почему мы|зачем мы|как мы|когда мы|где мы|что мы|чому ми|як ми|我们为什么|为什么我们|我們為什麼|었지|हमने";
+pub const WAS: &str = "was|were|did";
 pub const PAST_OPENINGS: &str = "what was|what were|which was|there was a";
 /// These mean the work in hand, whatever else the prompt says.
 pub const THIS_WORK: &str = "\

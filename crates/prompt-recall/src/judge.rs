@@ -97,6 +97,10 @@ impl<'a> Judge<'a> {
             self.fit(stated.union(query.terms_in(&item.text)), around, true)
         } else {
             let is_short = item.text.chars().nth(QUESTION_CHARS).is_none();
+            // A name in a long paste of the user's is no sign that the same was asked before.
+            if self.talk == Talk::InDoubt && item.author == Some(Author::Typed) && !is_short {
+                return (statement, Fit::Poor);
+            }
             let together = if is_short { *own_terms } else { stated };
             self.fit(together, together.union(*adjacent_terms), false)
         };

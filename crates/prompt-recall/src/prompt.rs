@@ -18,6 +18,7 @@ const WITH_TALK: [Kind; 4] = [Kind::Message, Kind::Memory, Kind::Journal, Kind::
 const CANDIDATES: usize = 15;
 /// Only this much of a long prompt's start and end is searched for.
 const PROMPT_CHARS: usize = 1_500;
+const LONG_PROMPT_BYTES: usize = 200;
 
 pub fn recall(
     prompt: &str,
@@ -33,10 +34,13 @@ pub fn recall(
     }
     let Some(reader) = open()? else { return Ok(Vec::new()) };
     let intent = Intent::of(&words);
+    // A question that comes with more sentences mostly starts new work, unless those tell of the past.
+    let is_plain_question =
+        || text::sentences(words.trim()).nth(1).is_none() || Words::of(&words).has(cues::WAS);
     let talk = match intent {
         Intent::PointsBack | Intent::PastTense => Talk::AskedFor,
         // Nothing has been said yet that the question could be about.
-        Intent::Question if context.is_first_prompt() => Talk::AskedFor,
+        Intent::Question if is_plain_question() && context.is_first_prompt() => Talk::AskedFor,
         Intent::Question | Intent::Proposal => Talk::InDoubt,
         Intent::Request | Intent::Present => Talk::Never,
     };
@@ -55,6 +59,11 @@ pub fn recall(
     };
     let mut notes = Chooser { answerer, judge: &judge, query: &query, context, settings }.notes(&hits)?;
 
+    // A long prompt says what it needs, and matches many conversations a little.
+    if words.len() > LONG_PROMPT_BYTES {
+        let mut talks = 0..;
+        notes.retain(|note| note.kind == Kind::Memory || talks.next() == Some(0));
+    }
     let has_talk = notes.iter().any(|note| note.kind != Kind::Memory);
     if has_talk && intent != Intent::PointsBack && is_about_this_conversation(&reader, &mut query, context)? {
         notes.retain(|note| note.kind == Kind::Memory);

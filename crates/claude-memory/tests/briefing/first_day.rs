@@ -133,3 +133,29 @@ fn the_first_attended_session_is_told_once_what_is_true() {
     memcore is on, with history off. Try `/remember` with something that Claude should always know.
     ");
 }
+
+#[test]
+fn a_reply_that_later_work_has_overtaken_is_not_quoted() {
+    for (reply, next, last) in [
+        ("Retries are in. Shall I commit?", "commit and push", "Committed and pushed."),
+        ("Retries are in.", "run the tests", "Three fail. Let me look at them:"),
+    ] {
+        let home = Home::new();
+        old_session(&home, 1, "main")
+            .user("Add retries to the export job.")
+            .claude(reply)
+            .user(next)
+            .claude(last);
+        home.cli(&["index"]).ok();
+        assert!(brief(&home).contains("Add retries") && !brief(&home).contains("last reply"), "{reply}");
+    }
+}
+
+#[test]
+fn with_history_off_no_session_is_named_or_quoted() {
+    let home = Home::new();
+    home.configure("[history]\nenabled = false\n[learning]\nenabled = false\n");
+    home.session().user("Add retries to the export job.").claude("Retries are in.").end();
+    home.cli(&["flush"]).ok();
+    assert!(!brief(&home).contains("etries"), "{}", brief(&home));
+}

@@ -327,6 +327,19 @@ fn pins_come_back_only_if_the_client_does_not_load_them() {
 }
 
 #[test]
+fn a_pin_that_has_changed_since_the_start_does_not_come_back_as_it_was() {
+    let home = Home::new();
+    home.set("CLAUDE_CODE_DISABLE_AUTO_MEMORY", "1");
+    home.write_memory_md("- 📌 Install with pnpm.\n- 📌 Deploy only from\n  the release branch.\n");
+    let mut session = home.session();
+    session.start();
+    home.settle();
+    home.write_memory_md(home.memory_md().replace("pnpm", "yarn"));
+    let recharged = session.user("Go on.").recharged();
+    assert!(!recharged.contains("pnpm") && recharged.contains("release branch"), "{recharged}");
+}
+
+#[test]
 fn spare_room_goes_to_long_messages_before_routine_commands() {
     let home = Home::new();
     let mut session = home.session();

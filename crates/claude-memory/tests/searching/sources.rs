@@ -44,7 +44,7 @@ fn every_kind_of_file_is_searched_and_an_entry_is_one_hit_with_its_topic_and_dec
     "journal" "Washed the walrus."
     "memory" "Keep the walrus in Postgres.\n\nReplaces: Walrus in Redis."
     "memory" "Spell walrus with one l."
-    "memory" "Walrus care\nFeed it."
+    "memory" "Walrus care\n\nFeed it."
     "memory" "[Exports](exports.md) — walrus notes\n\nThe walrus job runs nightly."
     "message" "Where is the walrus?"
     "session" "Tame the walrus."

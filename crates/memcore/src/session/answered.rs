@@ -6,25 +6,31 @@ use crate::text;
 const BRIEF_WORDS: usize = 8;
 const ENDING_CHARS: usize = 240;
 const OPTION_CHARS: usize = 160;
-const MAX_OPTIONS: usize = 4;
+const ALL_OPTIONS_CHARS: usize = 800;
+const ASKS_FOR_NUMBER: [&str; 3] = ["how many", "how much", "how long"];
+/// These offer something, so a message with a subject of its own does not answer them.
+const OFFERS: [&str; 4] = ["want me to", "like me to", "shall i", "should i"];
 
 /// Returns the options that the message picks, or else the end of the reply. Returns `None` for a message
 /// that needs neither.
 pub(super) fn answered(message: &str, reply: &str) -> Option<String> {
     let is_brief = message.split_whitespace().nth(BRIEF_WORDS).is_none();
-    let pick = |(label, is_sure): (String, bool)| option(reply, &label).filter(|line| is_sure || asks(line));
-    let picked: Vec<String> =
-        labels(message, is_brief).into_iter().filter_map(pick).take(MAX_OPTIONS).collect();
-    if !picked.is_empty() {
-        return Some(picked.join(" / "));
-    }
     let ending = text::last_sentences(reply, ENDING_CHARS);
+    let question = text::sentences(&ending).filter(|sentence| asks(sentence)).last().unwrap_or_default();
+    let pick = |(label, is_sure): (String, bool)| option(reply, &label).filter(|line| is_sure || asks(line));
+    let picked: Vec<String> = labels(message, is_brief).into_iter().filter_map(pick).collect();
+    if !picked.is_empty() && !text::has_phrase(question, ASKS_FOR_NUMBER) {
+        return Some(text::shorten(&picked.join(" / "), ALL_OPTIONS_CHARS));
+    }
     let words = text::words(message);
     let has_subject = words.iter().any(|word| word.chars().count() > 2 && !text::is_stop_word(word));
     let declines = words.first().is_some_and(|word| text::is_negation(word));
+    let goes_on = words.first().is_some_and(|word| text::is_stop_word(word))
+        || words.iter().any(|word| word.len() > 3 && text::has_phrase(question, [word.as_str()]));
+    let is_new_request = text::has_phrase(question, OFFERS) && words.len() > 2 && !goes_on;
     let is_answer = match asks(&ending) {
         _ if is_brief && (text::agrees(message) || !has_subject) => true,
-        true => text::agrees(message) || declines || is_brief && !asks(message),
+        true => text::agrees(message) || declines || is_brief && !asks(message) && !is_new_request,
         false => false,
     };
     (is_answer && !ending.is_empty()).then_some(ending)
@@ -60,8 +66,8 @@ fn labels(message: &str, is_brief: bool) -> Vec<(String, bool)> {
     labels
 }
 
-/// Finds the line with this label. Of several lists it takes one that says "option", then an outer one, and
-/// then the last.
+/// Finds the line with this label. Of several lists it takes one that says "option", and then an outer one. If
+/// that leaves two, it gives both.
 fn option(reply: &str, label: &str) -> Option<String> {
     let lines: Vec<&str> = reply.split("```").step_by(2).flat_map(str::lines).collect();
     let rank = |(at, line): (usize, &&str)| {
@@ -74,21 +80,28 @@ fn option(reply: &str, label: &str) -> Option<String> {
             Some(_) => !after.trim_start().starts_with(char::is_alphanumeric),
             None => [". ", ".*", ")", ": ", ":*", " |"].iter().any(|mark| after.starts_with(mark)),
         };
-        is_label.then_some((named.is_some(), line.starts_with('#'), !line.starts_with(' '), at))
+        is_label.then_some(((named.is_some(), line.starts_with('#'), !line.starts_with(' ')), at))
     };
-    let (.., at) = lines.iter().enumerate().filter_map(rank).max()?;
-    // A heading such as "Option B" may leave it to the next line to say what that is.
-    let count = if text::words(lines[at]).len() <= 2 && lines[at].starts_with(['#', '*']) { 2 } else { 1 };
-    let own: Vec<&str> = lines[at..].iter().copied().filter(|line| !line.is_empty()).take(count).collect();
-    let plain = text::one_line(own.join(" ").replace("**", "").trim_start_matches(['#', '-', ' ']));
-    Some(text::shorten_to_sentence(&plain, OPTION_CHARS))
+    let ranked = Vec::from_iter(lines.iter().enumerate().filter_map(rank));
+    let (best, _) = ranked.iter().max()?;
+    let shown = |&(_, at): &(_, usize)| {
+        // A heading such as "Option B" may leave it to the next line to say what that is.
+        let count =
+            if text::words(lines[at]).len() <= 2 && lines[at].starts_with(['#', '*']) { 2 } else { 1 };
+        let own: Vec<&str> =
+            lines[at..].iter().copied().filter(|line| !line.is_empty()).take(count).collect();
+        let plain = text::one_line(own.join(" ").replace("**", "").trim_start_matches(['#', '-', ' ']));
+        text::shorten_to_sentence(&plain, OPTION_CHARS)
+    };
+    let options = Vec::from_iter(ranked.iter().filter(|(rank, _)| rank == best).map(shown));
+    Some(options[options.len().saturating_sub(2)..].join(", or else "))
 }
 
 #[cfg(test)]
 mod tests {
     use super::answered;
 
-    const CHOICE: &str = "I found:\n1. A race\n2. A leak\n\nWe could:\n1. **Lock** the file\n2. Use a queue\n   \
+    const CHOICE: &str = "I found a race.\n\nWe could:\n1. **Lock** the file\n2. Use a queue\n   \
         1. Add Redis\n3. Do nothing\n\nWhich one?";
 
     #[test]
@@ -106,6 +119,9 @@ mod tests {
             answered(answers, "1. Keep logs?\n2. Which hosts?").unwrap(),
             "1. Keep logs? / 2. Which hosts?"
         );
+        let two_lists = "1. Redis\n2. Memcached\n\nThen:\n1. Install\n2. Add the client\n\nWhich?";
+        assert_eq!(answered("2", two_lists).unwrap(), "2. Memcached, or else 2. Add the client");
+        assert!(answered("2", "1. Added\n2. Tested\n\nHow many retries?").unwrap().ends_with("retries?"));
         assert!(answered("fix all 3", CHOICE).unwrap().ends_with("Which one?"));
     }
 
@@ -123,6 +139,7 @@ mod tests {
     #[test]
     fn a_message_that_stands_alone_brings_nothing() {
         assert_eq!(answered("commit and push", "The tests pass."), None);
+        assert_eq!(answered("fix the login bug", "Want me to add docs?"), None);
         assert_eq!(answered("what does the worker do?", CHOICE), None);
         assert_eq!(answered("2. Add a test for the metadata that old versions wrote", CHOICE), None);
         assert_eq!(answered("add a test", "a) The tests pass."), None);

@@ -20,7 +20,7 @@ const LATE: &str =
     "These notes were not ready at the last compaction. What was said since then overrides them.\n";
 const NEWER_THAN_NOTES: &str = "Said after the notes above were written:";
 
-const BRIEF: &str = "From the brief that this session began with";
+const BRIEF: &str = "From the session brief";
 const CORRECTIONS: &str = "Corrections to remember";
 const PLAN: &str = "The approved plan";
 const TASKS: &str = "Open tasks";

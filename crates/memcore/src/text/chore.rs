@@ -11,7 +11,8 @@ const AROUND_CHORES: &str = "asked branch change changes check checks clean code
     everything file files git hash main make master message new ok open opened origin pass passed passes passing \
     please ran remote run successfully update updated user well work";
 /// These say that something is left to do.
-const UNFINISHED: &str = "fail fails failed failing still yet remains but except why todo";
+const UNFINISHED: &str =
+    "broke broken bug error errors wrong fail fails failed failing still yet remains but except why todo";
 
 /// It knows only English, so a chore in another language counts as work.
 pub fn is_chore(text: &str) -> bool {
@@ -56,6 +57,7 @@ mod tests {
             "Committed, but the push failed.",
             "The tests don't pass on main",
             "Update the code",
+            "the tests are broken on main",
             "修复购物车 commit",
         ] {
             assert!(!is_chore(work), "{work}");

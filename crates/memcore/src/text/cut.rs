@@ -30,10 +30,10 @@ pub fn shorten_to_sentence(text: &str, max_chars: usize) -> String {
 }
 
 /// Returns the end of a Markdown text on one line, without code blocks. It starts with a sentence, unless
-/// that would keep less than a third of what fits.
+/// the last one alone does not fit. Tables are left out.
 pub fn last_sentences(markdown: &str, max_chars: usize) -> String {
     let prose = markdown.split("```").step_by(2).collect::<String>().replace("**", "");
-    let lines = prose.lines().filter(|line| line.contains(char::is_alphanumeric));
+    let lines = prose.lines().filter(|line| line.contains(char::is_alphanumeric) && !line.starts_with('|'));
     let sentences: Vec<String> = lines.flat_map(super::split::sentences).map(one_line).collect();
     let mut chars = 0;
     let fits = |sentence: &&String| {
@@ -45,7 +45,7 @@ pub fn last_sentences(markdown: &str, max_chars: usize) -> String {
     if first == 0 {
         return kept;
     }
-    if kept.chars().count() >= max_chars / 3 {
+    if !kept.is_empty() {
         return format!("…{kept}");
     }
     let longer = sentences[first - 1..].join(" ");

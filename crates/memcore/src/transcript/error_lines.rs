@@ -84,7 +84,7 @@ fn is_error(line: &str) -> bool {
 }
 
 /// Recognises a compiler's or a linter's finding: `src/main.go:12:3: undefined: errors`.
-fn is_diagnostic(line: &str) -> bool {
+pub(super) fn is_diagnostic(line: &str) -> bool {
     line.split_once(": ").is_some_and(|(place, finding)| {
         let is_number = |part: &&str| part.parse::<u32>().is_ok();
         place.rsplit(':').take_while(is_number).count() == 2 && !finding.starts_with("warning")

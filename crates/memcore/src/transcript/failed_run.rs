@@ -1,7 +1,12 @@
 //! Recognises in a command's output that it failed, for when a pipe has hidden its exit status.
 
+use super::error_lines::is_diagnostic;
+
 /// How test runners, compilers and task runners open a line that gives a failure as their result.
-const OPENINGS: [&str; 14] = [
+const OPENINGS: [&str; 16] = [
+    "ERROR: ",
+    "! [rejected]",
+    "Error: Cannot find module",
     "FAIL ",
     "FAILED ",
     "--- FAIL",
@@ -13,20 +18,24 @@ const OPENINGS: [&str; 14] = [
     "error: script ",
     "npm ERR!",
     "npm error ",
-    "make: ***",
     "panic: ",
     "fatal: ",
 ];
-const PHRASES: [&str; 4] = ["ERROR task failed", ": error TS", "Command failed with exit code", "ELIFECYCLE"];
-const COUNTED: [&str; 7] = ["fail", "failed", "failing", "failure", "failures", "error", "errors"];
+const PHRASES: [&str; 5] =
+    [": *** ", "ERROR task failed", ": error TS", "Command failed with exit code", "ELIFECYCLE"];
+const COUNTED: [&str; 8] = ["issues:", "fail", "failed", "failing", "failure", "failures", "error", "errors"];
 /// In a longer output, an error at the top may be one that a passing test provoked.
 const SHORT_OUTPUT_LINES: usize = 5;
 
 pub(super) fn reports_failure(output: &str) -> bool {
     let output = crate::visible(output);
     let lines: Vec<&str> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let is_error = |line: &&str| line.starts_with("error:") || line.starts_with("Error:");
-    lines.iter().any(|line| is_verdict(line) || counts_failures(line))
+    let is_error = |line: &&str| {
+        ["error:", "Error:"].iter().any(|start| line.starts_with(start))
+            || [": Permission denied", ": No such file or directory"].iter().any(|end| line.ends_with(end))
+    };
+    lines.iter().any(|line| is_verdict(line) || counts_failures(line) && !line.contains(", 0 remaining"))
+        || lines.last().is_some_and(|line| is_diagnostic(line) && !line.contains(": note:"))
         || lines.len() <= SHORT_OUTPUT_LINES && lines.first().is_some_and(is_error)
         || lines.last().is_some_and(|line| is_exception(line))
 }
@@ -76,6 +85,10 @@ mod tests {
             "src/a.ts(3,1): error TS2304: Cannot find name 'x'.",
             "  File \"a.py\", line 1\nKeyError: 'id'",
             "Error: no such table: users",
+            "# shop\n./cart.go:12:2: undefined: Foo",
+            "1 issues:\n* govet: 1",
+            "sh: ./deploy.sh: Permission denied",
+            "make[1]: *** [all] Error 1",
         ] {
             assert!(reports_failure(output), "{output}");
         }
@@ -89,6 +102,8 @@ mod tests {
             "test result: ok. 4 passed; 0 failed; 0 ignored",
             "[main 1a2b3c4] Fix 3 errors\n 2 files changed",
             "test returns_500_on_FAILURE ... ok",
+            "Found 3 errors (3 fixed, 0 remaining).",
+            "a.c:1:2: warning: unused variable",
             "",
         ] {
             assert!(!reports_failure(output), "{output}");

@@ -145,6 +145,7 @@ pub fn is_narration(reply: &str) -> bool {
     let announces = |sentence: &str| {
         OPENINGS.iter().any(|opening| sentence.to_lowercase().starts_with(opening))
             && !sentence.contains("because")
+            && !sentence.starts_with("Let me know")
     };
     reply.len() < 200 && reply.split(". ").all(announces)
 }

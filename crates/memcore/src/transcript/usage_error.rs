@@ -49,8 +49,7 @@ pub fn hides_failure(line: &str, output: impl FnOnce() -> String) -> bool {
     }
     let output = output();
     // These print the failures of other runs.
-    let shows_log =
-        || line.split_whitespace().any(|word| word.ends_with("logs") || word.starts_with("--log"));
+    let shows_log = || line.split_whitespace().any(|word| ["logs", "--log", "--log-failed"].contains(&word));
     has_own_usage_error(line, &output) || !is_read_only(line) && reports_failure(&output) && !shows_log()
 }
 

@@ -75,8 +75,15 @@ fn with_other_command(failure: &Turn, later: &[&Turn]) -> Option<String> {
     let failure = Failure::of(&failed)?;
     let fix = Fix::after(&failure, &later)?;
     // Added options may do something else, unless the command was called the wrong way.
-    let is_same_work =
-        failure.wrong_words.is_some() || fix.command?.words.ends_with(failure.command?.words.get(1..)?);
+    let (old, new) = (&failure.command?.words, &fix.command?.words);
+    let is_same_work = match failure.wrong_words {
+        Some(count) => {
+            count == old.len()
+                || old.iter().rfind(|word| !word.starts_with('-')).is_some_and(|last| new.contains(last))
+        }
+        // A wrapper may hide the status of a check, as a pipe does.
+        None => !failure.may_be_finding() && new.ends_with(old.get(1..)?),
+    };
     is_same_work.then(|| format!("`{}` worked instead.", fix.shown()))
 }
 
@@ -139,6 +146,11 @@ mod tests {
         assert_eq!(advice(&steps).unwrap(), "`python3 app.py` worked instead.");
         let pull = "git pull => error: Your local changes would be overwritten by merge";
         assert_eq!(advice(&[pull, "git checkout a.ts && git pull --rebase"]), None);
+        assert_eq!(
+            advice(&["rtk bun run test => error: unrecognized subcommand 'bun'", "bun run lint"]),
+            None
+        );
+        assert_eq!(advice(&[LINT, "rtk lint npm run lint"]), None);
         let lost = "npm run lint => error: Missing script: \"lint\"";
         assert_eq!(advice(&[lost, &format!("cd web && {LINT}"), "cd web && npm run lint:fix"]), None);
     }

@@ -133,7 +133,7 @@ fn a_failing_check_a_lookup_or_a_refusal_is_no_lesson() {
 
 #[test]
 fn a_destructive_command_is_never_the_fix() {
-    let rejected = "git push origin main => error: failed to push some refs";
+    let rejected = "git push origin main => ! [rejected] main -> main (fetch first)";
     assert!(twice(&[rejected, "git push -u origin main"]).is_some());
     for fix in [
         "git push -f origin main",

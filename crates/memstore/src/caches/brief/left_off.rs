@@ -46,13 +46,15 @@ pub(super) fn of_sessions(
         let (id, branch) = (&session.id, &session.progress.branch);
         let (text, reply, blockers) = Default::default();
         let blank = LeftOff { session: id.clone(), branch: branch.clone(), at, text, reply, blockers };
-        if latest.named.len() < NAMED_SESSIONS && session.attended {
+        if latest.named.len() < NAMED_SESSIONS && session.attended && settings.history.enabled {
             let is_new = |title: &String| latest.named.iter().all(|named| named.text != *title);
             let title = title_of_work(context, &session)?.filter(is_new);
             latest.named.extend(title.map(|text| LeftOff { text, ..blank.clone() }));
         }
+        // Without history, text is kept only until a model has read it.
+        let may_quote = session.attended && (settings.history.enabled || settings.learning.enabled);
         let is_open = !session.ended && session.watched;
-        if is_open && session.attended && latest.open.len() < OPEN_SESSIONS {
+        if is_open && may_quote && latest.open.len() < OPEN_SESSIONS {
             let learnt_up_to = if settings.learning.enabled { session.queued_seq } else { 0 };
             latest.open.extend(last_exchange(context, learnt_up_to, &blank)?);
         }
@@ -64,7 +66,7 @@ pub(super) fn of_sessions(
         let is_waiting = !settings.learning.enabled || jobs.iter().any(|job| job.session == *id);
         let was_read = session.queued_seq > session.old_seq && !is_waiting;
         let is_unread = is_waiting || !was_read && session.imported && text.is_empty();
-        let stands_in = is_unread && !is_open && session.attended;
+        let stands_in = is_unread && !is_open && may_quote;
         match if stands_in { last_exchange(context, 0, &blank)? } else { None } {
             Some(exchange) => branches.push(LeftOff { blockers, ..exchange }),
             // If a model has read this session and found nothing open, what an older one left is over.
@@ -115,10 +117,12 @@ fn last_exchange(context: &Context, seq: u64, blank: &LeftOff) -> Result<Option<
     // A reply that the user has since answered no longer says how things stand.
     let latest =
         messages[..at].iter().take_while(|turn| turn.kind == Kind::Reply || text::is_chore(&turn.text));
-    let reply = latest
-        .filter(|turn| turn.kind == Kind::Reply)
-        .find_map(|turn| outcome(&turn.text))
-        .unwrap_or_default();
+    let mut replies =
+        latest.filter(|turn| turn.kind == Kind::Reply).map(|turn| turn.text.as_str()).enumerate();
+    // A finished chore leaves the reply before it standing, unless that asked for the chore.
+    let last = replies.find(|(_, reply)| !text::is_chore(&text::last_sentences(reply, ENDING_CHARS)));
+    let standing = last.filter(|(after, reply)| *after == 0 || !reply.trim_end().ends_with('?'));
+    let reply = standing.and_then(|(_, reply)| outcome(reply)).unwrap_or_default();
     Ok(Some(LeftOff { text, reply, ..blank.clone() }))
 }
 
@@ -139,17 +143,16 @@ fn request(turn: &Turn) -> Option<String> {
 }
 
 /// Quotes a reply's first sentence, which mostly has the result, and its end, which has what is open. Returns
-/// `None` if it reports a chore or announces a next step.
+/// `None` if it announces a next step.
 fn outcome(reply: &str) -> Option<String> {
     let ending = text::last_sentences(reply, ENDING_CHARS);
     let last = text::sentences(&ending).last()?;
-    if last.ends_with(':')
-        || is_narration(last) && !last.starts_with("Let me know")
-        || text::is_chore(&ending)
-    {
+    if last.ends_with(':') || is_narration(last) {
         return None;
     }
-    let first = text::sentences(reply).next().filter(|_| ending.starts_with('…')).unwrap_or_default();
-    let first = text::short_line(first.replace("**", "").trim_start_matches('#'), OPENING_CHARS);
+    let says_something = |first: &&str| text::words(first).len() > 2 && !text::is_chore(first);
+    let first = text::sentences(reply).next().filter(|_| ending.starts_with('…')).filter(says_something);
+    let first =
+        text::short_line(first.unwrap_or_default().replace("**", "").trim_start_matches('#'), OPENING_CHARS);
     Some(text::one_line(&format!("Claude's last reply: {first} {ending}")))
 }
