@@ -154,14 +154,18 @@ fn find(
         _ if exact => Some(text),
         trimmed => (!query.has_terms()).then(|| unquoted(trimmed)),
     };
-    let fetch = |depth| match substring {
-        Some("") if filter.since.is_none() => Ok(Vec::new()),
-        Some(wanted) => Ok(reader.scan(wanted, filter, depth)?.into_iter().map(|item| (item, 1.0)).collect()),
-        None => Ok(reader
-            .search(&mut query, filter, depth)?
-            .into_iter()
-            .map(|hit| (hit.item, hit.score))
-            .collect()),
+    let fetch = |count, without: Option<&SessionId>| {
+        let without = Vec::from_iter(without.map(|session| (session.clone(), Time::default())));
+        let filter = &Filter { without, ..filter.clone() };
+        Ok(match substring {
+            Some("") if filter.since.is_none() => Vec::new(),
+            Some(wanted) => reader.scan(wanted, filter, count)?.into_iter().map(|item| (item, 1.0)).collect(),
+            None => reader
+                .search(&mut query, filter, count)?
+                .into_iter()
+                .map(|hit| (hit.item, hit.score))
+                .collect(),
+        })
     };
     let Page { hits, more, passed_over } = spread::page(limit, fetch)?;
     let hit = |(item, score): Scored| match substring {

@@ -5,8 +5,6 @@ use std::collections::HashMap;
 use memcore::SessionId;
 use memindex::{Item, Kind};
 
-/// Other sessions' hits are looked for among this many.
-const MAX_DEPTH: usize = 5_000;
 /// The evidence for a question is often all in one session, so that may take most of a small page.
 const SHARE_OF_SMALL_PAGE: usize = 4;
 
@@ -21,30 +19,25 @@ pub(crate) struct Page<T> {
 pub(crate) type Scored = (Item, f32);
 
 /// Returns the first `limit` hits that `fetch` gives. Those that a session has beyond half of the page give way
-/// to later hits from elsewhere, if there are any.
+/// to later hits from elsewhere, if there are any. `fetch` takes a count, and a session to leave out.
 pub(crate) fn page<E>(
     limit: usize,
-    mut fetch: impl FnMut(usize) -> Result<Vec<Scored>, E>,
+    mut fetch: impl FnMut(usize, Option<&SessionId>) -> Result<Vec<Scored>, E>,
 ) -> Result<Page<Scored>, E> {
     let share = (limit / 2).max(SHARE_OF_SMALL_PAGE).min(limit.saturating_sub(1)).max(1);
-    let mut depth = limit.saturating_add(1);
-    let mut hits = fetch(depth)?;
+    let mut hits = fetch(limit.saturating_add(1), None)?;
     let more = hits.len() > limit;
     hits.truncate(limit);
     let mut counts = Counts::default();
     let mut surplus: Vec<usize> = (0..hits.len()).filter(|&at| counts.add(&hits[at].0) > share).collect();
 
-    // A deeper search may score a little differently, so it only supplies the newcomers.
-    let (mut newcomers, mut has_deeper) = (Vec::new(), more);
-    while newcomers.len() < surplus.len() && has_deeper && depth < MAX_DEPTH {
-        depth = (depth * 8).min(MAX_DEPTH);
-        let deeper = fetch(depth)?;
-        has_deeper = deeper.len() == depth;
-        let mut counts = counts.clone();
-        let others = deeper.into_iter().filter(|(item, _)| hits.iter().all(|(shown, _)| shown.id != item.id));
-        let numbered = others.map(|hit| (counts.add(&hit.0), hit)).enumerate();
-        newcomers = numbered.filter(|(_, (number, _))| *number <= share).collect();
-    }
+    // The second search may score a little differently, so it only supplies the newcomers.
+    let crowding = surplus.first().filter(|_| more).and_then(|&at| hits[at].0.session.clone());
+    let others = crowding.map(|session| fetch(limit.saturating_mul(2), Some(&session))).transpose()?;
+    let unseen =
+        others.into_iter().flatten().filter(|(item, _)| hits.iter().all(|(shown, _)| shown.id != item.id));
+    let numbered = unseen.map(|hit| (counts.add(&hit.0), hit)).enumerate();
+    let mut newcomers = Vec::from_iter(numbered.filter(|(_, (number, _))| *number <= share));
     // A session that is not on the page yet goes before one that is.
     newcomers.sort_by_key(|(_, (number, _))| *number > 1);
     newcomers.truncate(surplus.len());
@@ -55,7 +48,7 @@ pub(crate) fn page<E>(
     Ok(Page { hits, more, passed_over })
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct Counts(HashMap<SessionId, usize>);
 
 impl Counts {
@@ -85,8 +78,11 @@ mod tests {
                 1.0,
             )
         };
-        let page = page(limit, |depth| Ok::<_, ()>(hits.chars().enumerate().take(depth).map(hit).collect()))
-            .unwrap();
+        let fetch = |count, without: Option<&SessionId>| {
+            let is_wanted = |(item, _): &Scored| without.is_none() || item.session.as_ref() != without;
+            Ok::<_, ()>(hits.chars().enumerate().map(hit).filter(is_wanted).take(count).collect())
+        };
+        let page = page(limit, fetch).unwrap();
         (page.hits.into_iter().map(|(item, _)| item.text).collect(), page.more, page.passed_over)
     }
 

@@ -134,9 +134,16 @@ impl Chooser<'_> {
             let [old, new] = [earlier, later].map(|answer| Sketch::of(&answer.statement.text));
             old.share_in(&new).min(new.share_in(&old)) >= RESTATES_FROM
         };
+        let tells_of_change = |sentence: &str| {
+            Words::of(sentence).has(cues::CHANGES)
+                && self.is_same_subject(self.query.terms_in(sentence), earlier)
+        };
         later.item.time > earlier.item.time
             && self.is_same_subject(later.statement.terms, earlier)
-            && (Words::of(&later.statement.text).has(cues::CHANGES) || restates())
+            && (text::sentences(&later.statement.text)
+                .flat_map(|sentence| sentence.split("; "))
+                .any(tells_of_change)
+                || restates())
     }
 
     fn is_same_subject(&self, terms: TermSet, earlier: &Answer) -> bool {

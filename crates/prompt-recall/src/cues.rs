@@ -68,7 +68,7 @@ weil|ursache|behoben|parce que|corrige|porque|causa|perche|причин|пото
 pub const SOLUTION: &str =
     "fix|the fix|solution|the solution|approach|decision|recommendation|my recommendation";
 /// With these, a sentence says that something has changed.
-pub const CHANGES: &str = "is now|are now|now use*|now run*|from now on|no longer|any more|anymore|instead|switched|moved|changed|migrated|replaced|renamed|\
+pub const CHANGES: &str = "is now|are now|now use*|now run*|from now on|no longer|any more|anymore|instead of|switched|moved|changed|migrated|replaced|renamed|\
 reverted|removed|dropped|reduced|lowered|raised|increased|was wrong|real cause|turned out|\
 jetzt|nicht mehr|maintenant|ahora|agora|теперь|больше не|改成|改为|现在";
 /// A message that starts with one of these turns down what Claude has just said.
