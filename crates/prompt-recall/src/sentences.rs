@@ -15,8 +15,8 @@ pub enum Block {
     Paragraph,
     ListItem,
     Code,
-    /// A table or a listing, which no note holds. It has no text.
-    LeftOut,
+    /// One line of a table or a listing.
+    Row,
 }
 
 #[derive(Debug)]
@@ -35,7 +35,7 @@ pub fn of(markdown: &str) -> Vec<Sentence> {
             Event::Start(Tag::Heading { .. }) => Block::Heading,
             Event::Start(Tag::Item) => Block::ListItem,
             Event::Start(Tag::CodeBlock(_)) => Block::Code,
-            Event::Start(Tag::Table(_)) => Block::LeftOut,
+            Event::Start(Tag::Table(_)) => Block::Row,
             Event::Start(Tag::Paragraph | Tag::List(_) | Tag::BlockQuote(_) | Tag::HtmlBlock)
             | Event::Rule => Block::Paragraph,
             Event::End(TagEnd::Paragraph | TagEnd::Heading(_) | TagEnd::Item | TagEnd::CodeBlock)
@@ -61,7 +61,10 @@ fn add_block(sentences: &mut Vec<Sentence>, block: Block, source: &str) {
         Block::Code if source.lines().count() <= MAX_CODE_LINES && line.len() <= MAX_CODE_BYTES => {
             sentences.push(whole(format!("`{}`", text::one_line(&source.trim().replace('\n', "; "))), block));
         }
-        Block::Code | Block::LeftOut => sentences.push(whole(String::new(), Block::LeftOut)),
+        Block::Code | Block::Row => {
+            let rows = source.lines().filter(|row| row.contains(char::is_alphanumeric));
+            sentences.extend(rows.map(|row| whole(text::one_line(row), Block::Row)));
+        }
         Block::Heading => sentences.push(whole(without_bold(&line), block)),
         Block::Paragraph | Block::ListItem => {
             let first = sentences.len();
@@ -109,8 +112,11 @@ mod tests {
     }
 
     #[test]
-    fn marks_and_listings_go_but_a_short_command_and_a_glob_stay() {
+    fn marks_go_but_a_glob_stays_and_a_listing_is_split_into_rows() {
         let text = "## Fix\n\n1. Ignore `**/tmp`\n   - and Vec<T>\n\n```sh\nmake\n```\n\n```\na\nb\nc\n```\n\n|a|\n|-|\n|b|";
-        assert_eq!(texts(text), ["Fix", "Ignore `**/tmp`", "and Vec<T>", "`make`", "", ""]);
+        assert_eq!(
+            texts(text),
+            ["Fix", "Ignore `**/tmp`", "and Vec<T>", "`make`", "a", "b", "c", "|a|", "|b|"]
+        );
     }
 }

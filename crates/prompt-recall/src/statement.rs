@@ -30,7 +30,7 @@ struct Candidate {
     sentence: Sentence,
     terms: TermSet,
     explains: bool,
-    /// Questions and narration state nothing.
+    /// In a conversation, questions, narration and listings state nothing.
     is_usable: bool,
 }
 
@@ -44,7 +44,7 @@ impl Statement {
                 sentence.block != Block::Heading && is_question(&sentence.text)
                     || words.has(cues::ANNOUNCES) && !words.has("because")
             };
-            let is_usable = sentence.block != Block::LeftOut && !(is_talk && is_aside());
+            let is_usable = !(is_talk && (sentence.block == Block::Row || is_aside()));
             Candidate { terms: query.terms_in(&sentence.text), explains, is_usable, sentence }
         };
         let markdown = text::head_and_tail(markdown, MAX_TEXT_BYTES / 2);

@@ -108,3 +108,13 @@ fn a_topic_file_answers_a_request_in_the_middle_of_work_however_much_talk_matche
     });
     assert_eq!(texts(&ask_later(&home, "Keep cron off the advisory lock of the invoice export")), [CAUSE]);
 }
+
+#[test]
+fn a_row_of_a_topic_files_table_can_be_the_answer() {
+    let table = "| Host | Port |\n|---|---|\n| staging | 6432 |\n";
+    let home = indexed(|home| write(home.memory.join("ports.md"), table));
+    assert_eq!(
+        texts(&ask(&home.session(), "Which port does staging use?")),
+        ["| Host | Port |; | staging | 6432 |"]
+    );
+}
