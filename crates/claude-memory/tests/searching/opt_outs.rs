@@ -31,7 +31,11 @@ fn the_projects_own_file_is_remembered() {
         talk_in(&home, &client, "The merger is called quokka.");
         // No hook saw this one.
         home.session_in(client.join("src/api")).exchange("The quokka price is final.");
-        if is_deleted { remove_dir_all(&client) } else { rename(&client, home.root.join("old")) }.unwrap();
+        // Moved first, since a running worker takes a folder that has only lost its file for a change of mind.
+        rename(&client, home.root.join("old")).unwrap();
+        if is_deleted {
+            remove_dir_all(home.root.join("old")).unwrap();
+        }
         assert!(!is_kept(&home, "quokka"), "{settings}");
     }
 }
