@@ -33,10 +33,10 @@ def test_only_a_first_request_is_pointed_to_a_related_session_and_the_user_sees_
 
     session("Add a holiday banner to the storefront")
     box.run("claude-memory", "index")
-    screen, context = session("Rename a variable", "Make the holiday banner on the storefront smaller")
-    assert "a related session" not in screen + context
     screen, context = session("Make the holiday banner on the storefront red")
     assert "memcore recalled (a related session" in screen and "- (a related session, today, id " in context
+    screen, context = session("Rename a variable", "Make the holiday banner on the storefront smaller")
+    assert "a related session" not in screen + context
 
 
 def test_a_failed_command_brings_back_its_fix(box):
