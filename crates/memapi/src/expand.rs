@@ -3,7 +3,7 @@
 use memcore::memory::Scope;
 use memcore::transcript::{Author, is_narration};
 use memcore::{Project, SessionId, text};
-use memindex::{Filter, Item, Kind, Role};
+use memindex::{Filter, Item, Kind, Role, TITLE_ORIGIN};
 use memstore::Context;
 use memstore::caches::index::turns;
 
@@ -87,7 +87,8 @@ impl Memory {
             None => reader.with_id(&id, &Filter::default()),
             found => Ok(found),
         })?;
-        if let Some(item) = item {
+        // A title has its session's id, and stands for the whole session.
+        if let Some(item) = item.filter(|item| item.origin.as_deref() != Some(TITLE_ORIGIN)) {
             let session = item.session.clone();
             return Expansion::new(context, id, vec![item], session).map(Some);
         }

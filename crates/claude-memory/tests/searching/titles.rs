@@ -118,3 +118,13 @@ fn the_clients_title_is_searched_but_not_kept_beside_private_or_purged_text() {
     assert_eq!(titles(&home), ["Update the contacts page"]);
     assert_eq!(home.files_holding("quokka"), Vec::<PathBuf>::new());
 }
+
+#[test]
+fn the_short_id_of_a_titled_session_opens_the_session_and_not_its_title() {
+    let home = Home::new();
+    let mut session = home.session();
+    titled(session.user("The cart is slow.").claude("Prices are cached now."), "Speed up the cart");
+    let expanded = |id: &str| home.cli(&["expand", id]).ok();
+    assert!(expanded(&session.id[..8]).contains("Prices are cached now."));
+    assert_eq!(expanded(&session.id[..8]), expanded(&session.id));
+}
