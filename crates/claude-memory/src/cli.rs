@@ -219,17 +219,7 @@ pub enum Command {
     /// Check the installation, and say how to fix what is wrong
     Doctor,
     /// Show what is in place, and offer the rest
-    Setup {
-        /// Link claude-memory into ~/.local/bin
-        #[arg(long)]
-        link: bool,
-        /// Let Claude run the read-only commands, and read and add to global memory, without asking
-        #[arg(long)]
-        permissions: bool,
-        /// Do both
-        #[arg(long, short)]
-        yes: bool,
-    },
+    Setup(Setup),
     /// Uninstall memcore, and keep the memory
     Uninstall {
         /// Also delete global memory, session memories, history and memcore's settings
@@ -263,6 +253,25 @@ pub struct EntryId {
 }
 
 #[derive(Args)]
+pub struct Setup {
+    /// Link claude-memory into ~/.local/bin
+    #[arg(long)]
+    pub link: bool,
+    /// Let Claude run the read-only commands, and read and add to global memory, without asking
+    #[arg(long)]
+    pub permissions: bool,
+    /// Do both
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Download the models for search by meaning from Hugging Face, and turn it on
+    #[arg(long)]
+    pub semantic: bool,
+    /// Copy the models from this folder, such as another machine's memcore/models
+    #[arg(long, value_name = "DIR", requires = "semantic")]
+    pub from: Option<PathBuf>,
+}
+
+#[derive(Args)]
 pub struct Search {
     /// Any text. Put a phrase in double quotes; a date such as "last week" or 2026-03-04 favours that time.
     /// With --since and no text, the newest items are listed
@@ -277,6 +286,9 @@ pub struct Search {
     /// Find the text as it stands, in any case, newest first
     #[arg(long)]
     pub exact: bool,
+    /// Take up to a second for the best order. It needs `setup --semantic`
+    #[arg(long)]
+    pub rerank: bool,
     /// A date, or today, yesterday, last-week, last-3-months, 10d
     #[arg(long, value_name = "WHEN")]
     pub since: Option<String>,

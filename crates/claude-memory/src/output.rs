@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use memapi::{Line, Summary};
+use memcore::memory::Scope;
 use memcore::{Time, text};
 
 pub const STRONG: Style = Style::new().bold();
@@ -58,10 +59,13 @@ pub fn local_time(time: Time) -> String {
 }
 
 pub fn change_line(line: &Line) -> String {
-    let scope = if line.scope == memcore::memory::Scope::Global { " (global)" } else { "" };
-    let id = if line.id.is_empty() { String::new() } else { format!("{}  ", paint(FAINT, &line.id)) };
-    let text = text::short_line(&line.text, LINE_CHARS);
-    format!("{:<9} {id}{text}{scope}", line.verb.name()).trim_end().to_owned()
+    entry_row(&line.verb.name(), &line.id, &line.text, line.scope)
+}
+
+pub fn entry_row(label: &str, id: &str, text: &str, scope: Scope) -> String {
+    let scope = if scope == Scope::Global { " (global)" } else { "" };
+    let id = if id.is_empty() { String::new() } else { format!("{}  ", paint(FAINT, id)) };
+    format!("{label:<9} {id}{}{scope}", text::short_line(text, LINE_CHARS)).trim_end().to_owned()
 }
 
 pub fn change_lines(summary: &Summary) -> Vec<String> {

@@ -8,8 +8,9 @@ use memcore::text;
 use memrules::Trigger;
 use memstore::db::{State, Summary, Verb};
 use memstore::edit::{Change, Found, NewEntry, WhichCopy};
+use serde::Serialize;
 
-use crate::{Error, Memory, Result, rules};
+use crate::{Error, Memory, Result, SimilarEntry, rules};
 
 /// Shorter archive lines may repeat by chance.
 const MIN_REPEAT_CHARS: usize = 15;
@@ -25,9 +26,31 @@ pub struct Note {
     pub trigger: Option<Trigger>,
 }
 
+#[derive(Debug, Serialize)]
+pub struct Remembered {
+    #[serde(flatten)]
+    pub summary: Summary,
+    /// The entries that resemble a new one by meaning. They are left as they are.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub similar: Vec<SimilarEntry>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+}
+
 impl Memory {
     /// Adds an entry, or confirms the one that says the same already.
-    pub fn remember(&self, mut note: Note) -> Result<Summary> {
+    pub fn remember(&self, note: Note) -> Result<Remembered> {
+        let summary = self.add_note(note)?;
+        let added = summary.lines.iter().find(|line| line.verb == Verb::Added);
+        // The entry is saved, whatever comes of this.
+        let (similar, warning) = match added.map(|line| self.similar_entries(line)) {
+            Some(Err(error)) => (Vec::new(), Some(format!("similar entries were not looked for: {error}"))),
+            found => found.and_then(Result::ok).unwrap_or_default(),
+        };
+        Ok(Remembered { summary, similar, warnings: Vec::from_iter(warning) })
+    }
+
+    pub(crate) fn add_note(&self, mut note: Note) -> Result<Summary> {
         let (scope, trigger) = (note.scope, note.trigger.take().as_ref().map(rules::checked).transpose()?);
         self.edit(|change| {
             let key = add_or_confirm(change, note)?;

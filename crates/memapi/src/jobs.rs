@@ -1,11 +1,13 @@
 //! Runs the worker's jobs now, because the user asked.
 
-use memcore::{Environment, Layout};
+use memcore::{Environment, Layout, files};
+use memembed::Threads;
 use memstore::Context;
 use memstore::caches::Changed;
 use memstore::db::{self, MaintenanceTask, SharingStatus};
 use memstore::ingest::{Progress, held};
 use memworker::cleanup::{self, Cleaned};
+use memworker::embedding::{Batch, Embedding, UNUSABLE_MODEL};
 use memworker::queue::{self, Report};
 use memworker::{Depth, housekeeping, maintenance, sharing};
 use serde::Serialize;
@@ -21,8 +23,16 @@ pub struct Indexed {
     /// Counts the sessions whose text is kept now.
     pub sessions: usize,
     pub items: u64,
+    /// Counts the texts that were embedded for search by meaning.
+    pub embedded: usize,
     /// Says what was left out, and why.
     pub warnings: Vec<String>,
+}
+
+pub enum IndexProgress {
+    Reading(Progress),
+    /// Counts the items that are left.
+    Embedding(usize),
 }
 
 /// Runs everything that is pending, in all projects. `rescue` first sets aside the rows that cannot be read.
@@ -38,18 +48,35 @@ pub fn release_held_events(layout: &Layout, environment: &Environment) -> Result
     Ok(held::catch_up(layout, environment.now())?)
 }
 
+/// Has the next session start the worker, now that the models are in place.
+pub fn start_embedding(layout: &Layout) -> Result<()> {
+    UNUSABLE_MODEL.withdraw(layout)?;
+    Ok(files::open_private(&layout.work_waiting()).map(drop)?)
+}
+
 impl Memory {
-    /// Reads every transcript and memory file into the search index. It calls no model.
-    pub fn index(&self, rebuild: bool, report: impl Fn(Progress)) -> Result<Indexed> {
-        self.write(Depth::Everything(&report), |Opened { context, project, caught_up }, changes| {
-            let (items, later_warnings) = housekeeping::finish_day(context, Some(project), rebuild)?;
+    /// Reads every transcript and memory file into the search index, and embeds them if search by meaning is on.
+    /// It calls no language model.
+    pub fn index(&self, rebuild: bool, report: impl Fn(IndexProgress)) -> Result<Indexed> {
+        let report_reading = |progress| report(IndexProgress::Reading(progress));
+        self.write(Depth::Everything(&report_reading), |Opened { context, project, caught_up }, changes| {
+            let (items, mut later_warnings) = housekeeping::finish_day(context, Some(project), rebuild)?;
             changes.add(project, Changed::Sessions);
+            let (mut embedding, mut embedded) = (Embedding::new(Threads::All), 0);
+            let mut warn = |cause| later_warnings.push(format!("nothing was embedded, because {cause}"));
+            while let Some(batch) = embedding.batch(context, || false)?.map_err(&mut warn).unwrap_or_default()
+            {
+                let Batch { pending, embedded: count } = batch;
+                embedded += count;
+                report(IndexProgress::Embedding(pending - count));
+            }
             let errors = caught_up.errors.iter().map(ToString::to_string);
             Ok(Indexed {
                 transcripts_read: caught_up.transcripts_read,
                 bytes_read: caught_up.bytes_read,
                 sessions: context.store.sessions_with_text()?,
                 items,
+                embedded,
                 warnings: errors.chain(caught_up.warnings).chain(later_warnings).collect(),
             })
         })

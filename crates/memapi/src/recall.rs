@@ -40,6 +40,7 @@ impl Memory {
             all_projects,
             limit: HITS,
             exact: false,
+            rerank: false,
             since: None,
             kinds: Vec::new(),
         };

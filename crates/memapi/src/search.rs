@@ -6,15 +6,15 @@ use std::path::PathBuf;
 
 use memcore::transcript::Author;
 use memcore::{SessionId, Time};
-use memindex::{Excerpt, Filter, Item, Kind, Query, Reader, Role};
-
+use memindex::{Excerpt, Filter, Item, Kind, Meaning, Query, Reader, Role};
 use memstore::Context;
 use memstore::caches::index::{self, Coverage};
 use memworker::{CaughtUp, Depth};
 use serde::Serialize;
 
+use crate::meaning::{Models, RERANKED_HITS};
 use crate::memory::Opened;
-use crate::spread::{self, Page, Scored};
+use crate::spread::{self, Page};
 use crate::{Memory, Result};
 
 const SNIPPET_CHARS: usize = 200;
@@ -27,6 +27,8 @@ pub struct Search {
     pub limit: usize,
     /// Searches for a substring, in upper or lower case.
     pub exact: bool,
+    /// Has a second model read the first hits, which is slower and gives the best order.
+    pub rerank: bool,
     /// Holds a date or a span of time, as the user wrote it.
     pub since: Option<String>,
     /// Empty for every kind.
@@ -40,7 +42,7 @@ pub struct Results {
     pub more: bool,
     /// How many of the first hits gave their places to other sessions' hits.
     pub passed_over: usize,
-    /// Another spelling of a query that found nothing. It does find something.
+    /// Another spelling of a query whose words no hit has. It does find something.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suggestion: Option<String>,
     /// What could not be searched.
@@ -63,6 +65,8 @@ pub struct Hit {
     /// Where the query's words stand in `snippet`.
     #[serde(skip)]
     marks: Vec<Range<usize>>,
+    #[serde(skip)]
+    is_by_meaning_alone: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_id: Option<SessionId>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,18 +100,27 @@ impl Memory {
             since,
             ..Filter::default()
         };
-        let ((Page { mut hits, more, passed_over }, suggestion), warnings) =
+        let query = Query::parse(&search.text, now);
+        // A phrase that is found nowhere may yet be dropped, and only then is the query's meaning of use.
+        let has_meaning = !search.exact && query.has_terms() && query.may_be_descriptive();
+        let load = || Models::load(context, &context.readable_settings(project).semantic, search.rerank);
+        let models = has_meaning.then(load).unwrap_or_default();
+        let ((Page { mut hits, more, passed_over }, suggestion), mut warnings) =
             self.read_index(search.all_projects, |reader| {
-                let find = |text: &str, limit| find(reader, text, search.exact, &filter, limit, now);
-                let page = find(&search.text, search.limit)?;
-                let is_empty = page.hits.is_empty() && !page.more;
+                let by_words = Finder { reader, filter: &filter, exact: search.exact, now, meaning: None };
+                let meaning = models.meaning(context, reader, &search.text)?;
+                let meaning = meaning.as_ref().map(|meaning| (meaning, &models));
+                let page = Finder { meaning, ..by_words }.find(&search.text, search.limit)?;
+                let lacks_words = page.hits.iter().all(|hit| hit.is_by_meaning_alone)
+                    && (!page.hits.is_empty() || !page.more);
                 let suggestion =
-                    match is_empty.then(|| reader.respell(&search.text, &filter)).transpose()?.flatten() {
-                        Some(text) if !find(&text, 1)?.hits.is_empty() => Some(text),
+                    match lacks_words.then(|| reader.respell(&search.text, &filter)).transpose()?.flatten() {
+                        Some(text) if !by_words.find(&text, 1)?.hits.is_empty() => Some(text),
                         _ => None,
                     };
                 Ok((page, suggestion))
             })?;
+        warnings.extend(models.warning);
         add_titles(context, &mut hits)?;
         Ok(Results { hits, more, passed_over, suggestion, warnings })
     }
@@ -140,42 +153,56 @@ impl Memory {
     }
 }
 
-fn find(
-    reader: &Reader,
-    text: &str,
+#[derive(Clone, Copy)]
+struct Finder<'a> {
+    reader: &'a Reader,
+    filter: &'a Filter,
     exact: bool,
-    filter: &Filter,
-    limit: usize,
     now: Time,
-) -> memindex::Result<Page<Hit>> {
-    let mut query = Query::parse(text, now);
-    let substring = match text.trim() {
-        "" => Some(""),
-        _ if exact => Some(text),
-        trimmed => (!query.has_terms()).then(|| unquoted(trimmed)),
-    };
-    let fetch = |count, without: Option<&SessionId>| {
-        let without = Vec::from_iter(without.map(|session| (session.clone(), Time::default())));
-        let filter = &Filter { without, ..filter.clone() };
-        Ok(match substring {
-            Some("") if filter.since.is_none() => Vec::new(),
-            Some(wanted) => reader.scan(wanted, filter, count)?.into_iter().map(|item| (item, 1.0)).collect(),
-            None => reader
-                .search(&mut query, filter, count)?
-                .into_iter()
-                .map(|hit| (hit.item, hit.score))
-                .collect(),
-        })
-    };
-    let Page { hits, more, passed_over } = spread::page(limit, fetch)?;
-    let hit = |(item, score): Scored| match substring {
-        Some("") => Hit::from_start(item, score),
-        Some(wanted) => {
-            Hit::new(Excerpt::of_substring(&item.whole_text(), wanted, SNIPPET_CHARS), item, score)
+    meaning: Option<(&'a Meaning<'a>, &'a Models)>,
+}
+
+impl Finder<'_> {
+    fn find(&self, text: &str, limit: usize) -> memindex::Result<Page<Hit>> {
+        let query = Query::parse(text, self.now);
+        match text.trim() {
+            "" if self.filter.since.is_none() => Ok(Page { hits: Vec::new(), more: false, passed_over: 0 }),
+            "" => self.scan("", limit),
+            _ if self.exact => self.scan(text, limit),
+            trimmed if !query.has_terms() => self.scan(unquoted(trimmed), limit),
+            _ => self.rank(text, query, limit),
         }
-        None => Hit::new(query.excerpt(&item.whole_text(), SNIPPET_CHARS), item, score),
-    };
-    Ok(Page { hits: hits.into_iter().map(hit).collect(), more, passed_over })
+    }
+
+    fn scan(&self, wanted: &str, limit: usize) -> memindex::Result<Page<Hit>> {
+        let fetch =
+            |count, without: Option<&SessionId>| self.reader.scan(wanted, &self.without(without), count);
+        Ok(spread::page(limit, fetch, |item| item)?.map(|item| match wanted {
+            "" => Hit::from_start(item, 1.0),
+            _ => Hit::new(Excerpt::of_substring(&item.whole_text(), wanted, SNIPPET_CHARS), item, 1.0),
+        }))
+    }
+
+    fn rank(&self, text: &str, mut query: Query, limit: usize) -> memindex::Result<Page<Hit>> {
+        let (meaning, models) = self.meaning.unzip();
+        let fetch = |count: usize, without: Option<&SessionId>| {
+            let reranking = models.filter(|models| models.reranker.is_some() && without.is_none());
+            let wanted = reranking.map_or(count, |_| count.max(RERANKED_HITS));
+            let mut hits = self.reader.search_with(&mut query, meaning, &self.without(without), wanted)?;
+            reranking.into_iter().for_each(|models| models.rerank(text, &query, &mut hits));
+            Ok(hits)
+        };
+        let page = spread::page(limit, fetch, |hit| &hit.item)?;
+        Ok(page.map(|hit| Hit {
+            is_by_meaning_alone: hit.own_terms.union(hit.adjacent_terms).is_empty(),
+            ..Hit::new(hit.excerpt(&query, SNIPPET_CHARS), hit.item, hit.score)
+        }))
+    }
+
+    fn without(&self, session: Option<&SessionId>) -> Filter {
+        let without = Vec::from_iter(session.map(|session| (session.clone(), Time::default())));
+        Filter { without, ..self.filter.clone() }
+    }
 }
 
 fn add_titles(context: &Context, hits: &mut [Hit]) -> Result<()> {
@@ -243,6 +270,7 @@ impl Hit {
             score,
             snippet: excerpt.text,
             marks: excerpt.marks,
+            is_by_meaning_alone: false,
             session_id: item.session,
             session_title: None,
             message_id: item.message_id,

@@ -15,28 +15,36 @@ pub(crate) struct Page<T> {
     pub passed_over: usize,
 }
 
-/// An item with its score.
-pub(crate) type Scored = (Item, f32);
+impl<T> Page<T> {
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Page<U> {
+        Page {
+            hits: self.hits.into_iter().map(convert).collect(),
+            more: self.more,
+            passed_over: self.passed_over,
+        }
+    }
+}
 
 /// Returns the first `limit` hits that `fetch` gives. Those that a session has beyond half of the page give way
 /// to later hits from elsewhere, if there are any. `fetch` takes a count, and a session to leave out.
-pub(crate) fn page<E>(
+pub(crate) fn page<T, E>(
     limit: usize,
-    mut fetch: impl FnMut(usize, Option<&SessionId>) -> Result<Vec<Scored>, E>,
-) -> Result<Page<Scored>, E> {
+    mut fetch: impl FnMut(usize, Option<&SessionId>) -> Result<Vec<T>, E>,
+    item: fn(&T) -> &Item,
+) -> Result<Page<T>, E> {
     let share = (limit / 2).max(SHARE_OF_SMALL_PAGE).min(limit.saturating_sub(1)).max(1);
     let mut hits = fetch(limit.saturating_add(1), None)?;
     let more = hits.len() > limit;
     hits.truncate(limit);
     let mut counts = Counts::default();
-    let mut surplus: Vec<usize> = (0..hits.len()).filter(|&at| counts.add(&hits[at].0) > share).collect();
+    let mut surplus: Vec<usize> = (0..hits.len()).filter(|&at| counts.add(item(&hits[at])) > share).collect();
 
     // The second search may score a little differently, so it only supplies the newcomers.
-    let crowding = surplus.first().filter(|_| more).and_then(|&at| hits[at].0.session.clone());
+    let crowding = surplus.first().filter(|_| more).and_then(|&at| item(&hits[at]).session.clone());
     let others = crowding.map(|session| fetch(limit.saturating_mul(2), Some(&session))).transpose()?;
     let unseen =
-        others.into_iter().flatten().filter(|(item, _)| hits.iter().all(|(shown, _)| shown.id != item.id));
-    let numbered = unseen.map(|hit| (counts.add(&hit.0), hit)).enumerate();
+        others.into_iter().flatten().filter(|hit| hits.iter().all(|shown| item(shown).id != item(hit).id));
+    let numbered = unseen.map(|hit| (counts.add(item(&hit)), hit)).enumerate();
     let mut newcomers = Vec::from_iter(numbered.filter(|(_, (number, _))| *number <= share));
     // A session that is not on the page yet goes before one that is.
     newcomers.sort_by_key(|(_, (number, _))| *number > 1);
@@ -67,23 +75,14 @@ mod tests {
     fn page_of(hits: &str, limit: usize) -> (String, bool, usize) {
         let hit = |(at, mark): (usize, char)| {
             let session = format!("0000000{mark}-0000-4000-8000-000000000000").parse().ok();
-            (
-                Item {
-                    id: at.to_string(),
-                    text: mark.into(),
-                    kind: Kind::Message,
-                    session,
-                    ..Item::default()
-                },
-                1.0,
-            )
+            Item { id: at.to_string(), text: mark.into(), kind: Kind::Message, session, ..Item::default() }
         };
         let fetch = |count, without: Option<&SessionId>| {
-            let is_wanted = |(item, _): &Scored| without.is_none() || item.session.as_ref() != without;
+            let is_wanted = |item: &Item| without.is_none() || item.session.as_ref() != without;
             Ok::<_, ()>(hits.chars().enumerate().map(hit).filter(is_wanted).take(count).collect())
         };
-        let page = page(limit, fetch).unwrap();
-        (page.hits.into_iter().map(|(item, _)| item.text).collect(), page.more, page.passed_over)
+        let page = page(limit, fetch, |item| item).unwrap();
+        (page.hits.into_iter().map(|item| item.text).collect(), page.more, page.passed_over)
     }
 
     #[test]

@@ -90,7 +90,7 @@ impl Memory {
         let (text, trigger) = (text.clone(), trigger.clone());
         let Some(id) = id else {
             let (category, trigger) = (Category::Feedback, Some(trigger));
-            return self.remember(Note {
+            return self.add_note(Note {
                 text,
                 scope: *scope,
                 category,

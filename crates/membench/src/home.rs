@@ -56,6 +56,15 @@ impl Home {
         command
     }
 
+    /// Prepares a program that downloads a model, for which it may need the caller's proxy and certificates.
+    pub fn downloader(&self, path: impl AsRef<Path>) -> Command {
+        let parts = ["HF_HUB_", "HF_ENDPOINT", "PROXY", "SSL_CERT", "CA_BUNDLE"];
+        let is_needed = |name: &str| parts.iter().any(|part| name.to_uppercase().contains(part));
+        let mut command = self.program(path);
+        command.envs(std::env::vars().filter(|(name, _)| is_needed(name)));
+        command
+    }
+
     /// Returns the path of the stand-in for `claude`. There is no file unless a scenario writes it.
     pub fn stand_in(&self) -> PathBuf {
         self.root.join("model")

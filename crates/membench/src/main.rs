@@ -3,6 +3,7 @@
 mod corpus;
 mod deadline;
 mod home;
+mod meaning;
 mod measure;
 mod memsearch;
 mod prose;
@@ -15,6 +16,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Parser;
+
+const MAX_RUNS_WITH_MODELS: usize = 50;
 
 /// Measures memcore's hooks, search and index.
 #[derive(Parser)]
@@ -30,6 +33,9 @@ struct Options {
     /// memsearch, to run it on the first history's journals
     #[arg(long, value_name = "PROGRAM")]
     memsearch: Option<PathBuf>,
+    /// Download the models, and also measure search by meaning
+    #[arg(long)]
+    semantic: bool,
     /// Runs of each hook
     #[arg(long, default_value_t = 300)]
     runs: usize,
@@ -56,6 +62,10 @@ fn main() -> Result<()> {
         scenarios::transcript_reading(&home, &corpus)?;
         scenarios::hooks_and_commands(&home, &corpus, options.runs, launcher.as_deref())?;
         viewer::routes(&home, &corpus)?;
+        if options.semantic {
+            meaning::turn_on(&home)?;
+            scenarios::with_meaning(&home, &corpus, options.runs.min(MAX_RUNS_WITH_MODELS))?;
+        }
         memsearch.take().map_or(Ok(()), |program| memsearch::compare(&home, &corpus, &program))?;
     }
     Ok(())

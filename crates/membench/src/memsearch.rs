@@ -14,14 +14,8 @@ const RUNS: usize = 5;
 /// Prints the time that each takes to search the journals.
 pub fn compare(home: &Home, corpus: &Corpus, program: &Path) -> Result<()> {
     let command = |arguments: &[&str]| {
-        let mut command = home.program(program);
-        // It downloads its model, for which it may need the caller's proxy and certificates.
-        let is_for_downloads = |name: &str| {
-            ["HF_HUB_", "PROXY", "SSL_CERT", "CA_BUNDLE"]
-                .iter()
-                .any(|part| name.to_uppercase().contains(part))
-        };
-        command.envs(std::env::vars().filter(|(name, _)| is_for_downloads(name))).args(arguments).args(MODEL);
+        let mut command = home.downloader(program);
+        command.args(arguments).args(MODEL);
         command
     };
     let mut indexing = Samples::default();

@@ -19,6 +19,8 @@ use crate::prose::Prose;
 use crate::rules;
 
 const PEAK_RUNS: usize = 20;
+const HEADER: &str =
+    "| | Median, ms | p99, ms | × empty | Peak MB | Launched, ms | Spoke |\n|---|---|---|---|---|---|---|";
 
 /// Times `index` on the whole history, beside a plain read of the same files.
 pub fn indexing(home: &Home, runs: usize) -> Result<()> {
@@ -74,16 +76,10 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: O
     let fresh: Vec<memcore::SessionId> =
         (0..2 * runs + PEAK_RUNS).map(|_| prose.uuid().parse()).collect::<Result<_, _>>()?;
     let hook = |name, session, event, field| (home.binary(name), home.payload(session, event, field));
-    let cli = |arguments: &[&str]| {
-        let mut command = home.binary("claude-memory");
-        command.args(arguments);
-        (command, String::new())
-    };
+    let cli = |arguments: &[&str]| cli(home, arguments);
     let empty = |_| (home.program("/usr/bin/true"), String::new());
 
-    println!(
-        "| | Median, ms | p99, ms | × empty | Peak MB | Launched, ms | Spoke |\n|---|---|---|---|---|---|---|"
-    );
+    println!("{HEADER}");
     let table = Table { home, launcher, runs, empty: &empty };
     table.row("An empty process", &empty)?;
     table.row("`search`", &|run| cli(&["search", prompt(run)]))?;
@@ -123,6 +119,28 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: O
     let log = std::fs::read_to_string(home.data.join("memcore.log")).unwrap_or_default();
     ensure!(!log.contains("prompt-recall:") && !log.contains("crashed"), "a hook failed:\n{log}");
     Ok(())
+}
+
+/// Prints the same table for what uses the models.
+pub fn with_meaning(home: &Home, corpus: &Corpus, runs: usize) -> Result<()> {
+    let prompt = |run: usize| corpus.prompts[run % corpus.prompts.len()].trim_end_matches('?');
+    let session: memcore::SessionId = Prose::new(4).uuid().parse()?;
+    let recall = |prompt: String| {
+        (home.binary("prompt-recall"), home.payload(&session, "UserPromptSubmit", ("prompt", json!(prompt))))
+    };
+    let empty = |_| (home.program("/usr/bin/true"), String::new());
+    println!("{HEADER}");
+    let table = Table { home, launcher: None, runs, empty: &empty };
+    table.row("`search`", &|run| cli(home, &["search", prompt(run)]))?;
+    table.row("`search --rerank`", &|run| cli(home, &["search", "--rerank", prompt(run)]))?;
+    table.row("`prompt-recall`, a request", &|run| recall(format!("Add {}", prompt(run))))?;
+    table.row("`prompt-recall`, about the past", &|run| recall(format!("Why did we {}?", prompt(run))))
+}
+
+fn cli(home: &Home, arguments: &[&str]) -> (Command, String) {
+    let mut command = home.binary("claude-memory");
+    command.args(arguments);
+    (command, String::new())
 }
 
 /// Makes the command and the input for the run with this number.

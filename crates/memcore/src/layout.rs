@@ -83,6 +83,10 @@ impl Layout {
         self.data().join("index")
     }
 
+    pub fn models(&self) -> PathBuf {
+        self.data().join("models")
+    }
+
     pub fn session_caches(&self) -> PathBuf {
         self.data().join("cache/sessions")
     }

@@ -27,6 +27,7 @@ mod session_id;
 pub mod settings;
 pub mod text;
 pub mod transcript;
+mod vector;
 pub mod welcome;
 
 pub use calendar::{from_local, local_date};
@@ -42,6 +43,7 @@ pub use redact::{redact, visible};
 pub use session_id::SessionId;
 pub use settings::Settings;
 pub use text::Sketch;
+pub use vector::{Signs, Vector};
 
 pub type Time = chrono::DateTime<chrono::Utc>;
 

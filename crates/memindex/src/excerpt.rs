@@ -4,10 +4,12 @@ use std::ops::Range;
 
 use memcore::text;
 
-use crate::{Query, TermSet};
+use crate::{Hit, Query, TermSet};
 
 /// Bounds the time that one huge paste can take.
 const MAX_SCANNED_CHARS: usize = 200_000;
+/// Words that carry this share of the query show why an item was found.
+const TELLING_COVERAGE: f32 = 0.5;
 
 #[derive(Debug, Default)]
 pub struct Excerpt {
@@ -44,6 +46,19 @@ impl Query {
         };
         let best = (0..matches.len()).rev().map(window).max_by(|one, other| one.0.total_cmp(&other.0));
         Excerpt::around(&text, best.map_or(0..0, |(_, core)| core), &matches, max_chars)
+    }
+}
+
+impl Hit {
+    /// Cuts the excerpt from the chunk that is closest by meaning, unless the query's words stand elsewhere.
+    pub fn excerpt(&self, query: &Query, max_chars: usize) -> Excerpt {
+        let by_words = query.excerpt(&self.item.whole_text(), max_chars);
+        if self.chunk.is_none_or(|chunk| chunk == 0 && by_words.terms.is_empty())
+            || query.coverage(by_words.terms) >= TELLING_COVERAGE
+        {
+            return by_words;
+        }
+        query.excerpt(&self.best_chunk(query), max_chars)
     }
 }
 

@@ -44,6 +44,8 @@ impl Reader {
                 score: 0.0,
                 own_terms,
                 adjacent_terms,
+                logit: None,
+                chunk: None,
                 place: (turn.1, turn.2),
             })
         };

@@ -18,9 +18,11 @@ const DATE_BOOST: f32 = 1.5;
 const MAX_WORDS_BESIDE_PHRASE: usize = 4;
 /// Fewer words stand in the same order by chance.
 const MIN_QUOTED_WORDS: usize = 5;
+/// With more words than this, a query describes what it looks for, and may well use other words.
+const MAX_KEYWORDS: usize = 2;
 const GENERIC_SHARE: f32 = 0.25;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct QueryTerm {
     pub text: String,
     /// The kind of word, or `None` for a date.
@@ -35,7 +37,7 @@ pub(crate) struct QueryTerm {
     repeats: u32,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Query {
     pub(crate) terms: Vec<QueryTerm>,
     /// The quoted phrases, each in its `phrase_form`.
@@ -44,6 +46,10 @@ pub struct Query {
     pub(crate) has_unquoted_words: bool,
     /// The whole query in its `phrase_form`, if it is long enough to be a quotation.
     quotation: Option<String>,
+    /// Whether the query is only a word or two.
+    is_keywords: bool,
+    /// Whether each word is a name from code, a path, a flag or a number.
+    is_identifiers: bool,
     pub(crate) all_items: u64,
     /// See `terms::starts_of`.
     starts: OnceCell<Vec<(usize, String)>>,
@@ -55,6 +61,8 @@ impl Query {
         let mut query = Self::of_words(&text, now);
         query.quotation =
             Some(phrase_form(&text)).filter(|words| words.split_whitespace().count() >= MIN_QUOTED_WORDS);
+        query.is_keywords = text.split_whitespace().count() <= MAX_KEYWORDS;
+        query.is_identifiers = text.split_whitespace().all(is_identifier);
         let pieces: Vec<&str> = text.split('"').collect();
         for (at, piece) in pieces.iter().enumerate() {
             let phrase = phrase_form(piece);
@@ -114,6 +122,8 @@ impl Query {
             phrases: Vec::new(),
             has_unquoted_words: false,
             quotation: None,
+            is_keywords: false,
+            is_identifiers: false,
             all_items: 0,
             starts: OnceCell::new(),
         }
@@ -210,10 +220,28 @@ impl Query {
         self.terms.iter().enumerate().filter(move |(at, _)| set.has(*at)).map(|(_, term)| term)
     }
 
+    /// Tells whether the query asks for a very text, and so must be ranked by words alone.
+    pub fn is_literal(&self) -> bool {
+        self.is_identifiers || !self.phrases.is_empty()
+    }
+
+    /// Tells whether the query is not literal, or would not be if its phrases were dropped.
+    pub fn may_be_descriptive(&self) -> bool {
+        !self.is_identifiers && self.has_unquoted_words
+    }
+
+    /// Tells whether the query is only a word or two, and these terms are all of them.
+    pub(crate) fn is_keywords_in(&self, set: TermSet) -> bool {
+        self.is_keywords && self.has_all_terms(set)
+    }
+
+    fn has_all_terms(&self, set: TermSet) -> bool {
+        self.terms.iter().enumerate().all(|(at, term)| term.shape.is_none() || set.has(at))
+    }
+
     /// Tells whether an item with these terms could be what the query quotes.
     pub(crate) fn may_quote(&self, set: TermSet) -> bool {
-        self.quotation.is_some()
-            && self.terms.iter().enumerate().all(|(at, term)| term.shape.is_none() || set.has(at))
+        self.quotation.is_some() && self.has_all_terms(set)
     }
 
     pub(crate) fn quotes(&self, text: &str) -> bool {
@@ -226,6 +254,15 @@ impl Query {
             self.phrases.iter().all(|phrase| text.contains(phrase))
         }
     }
+}
+
+fn is_identifier(word: &str) -> bool {
+    let word = word.trim_end_matches(['.', ',', ':', '?', '!']).as_bytes();
+    let has_hump = word.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
+    word.is_ascii()
+        && (has_hump
+            || word.starts_with(b"-")
+            || word.iter().any(|byte| byte.is_ascii_digit() || b"_./\\:($`".contains(byte)))
 }
 
 fn overlap_share(term: &QueryTerm) -> f32 {

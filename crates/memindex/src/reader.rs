@@ -1,6 +1,6 @@
 //! Opens the index and reads items from it. It takes no lock, and writes only to report damage.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use tantivy::index::SegmentComponent;
 use tantivy::{DocId, Index};
@@ -8,10 +8,10 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::corruption::CorruptionGuard;
 use crate::error::{Result, damaged};
-use crate::rank::{self, Filter, Scored};
+use crate::rank::{self, Filter, Meaning, Scored};
 use crate::schema::{Payload, VERSION, label, schema};
 use crate::segment::Segment;
-use crate::{Item, Kind, Query, TermSet};
+use crate::{Item, Kind, Query, TermSet, Vectors};
 
 pub(crate) const META_FILE: &str = "meta.json";
 const PARTS: [SegmentComponent; 7] = {
@@ -20,6 +20,7 @@ const PARTS: [SegmentComponent; 7] = {
 };
 
 pub struct Reader {
+    folder: PathBuf,
     index: Index,
     pub(crate) segments: Vec<Segment>,
     bookmark: String,
@@ -34,6 +35,10 @@ pub struct Hit {
     pub own_terms: TermSet,
     /// The query's terms that the messages before and after it have.
     pub adjacent_terms: TermSet,
+    /// What the reranker made of it, if it was asked.
+    pub logit: Option<f32>,
+    /// The chunk that is closest by meaning, if the item was compared so.
+    pub(crate) chunk: Option<usize>,
     /// The item's segment and document.
     pub(crate) place: (usize, DocId),
 }
@@ -69,7 +74,7 @@ impl Reader {
         let fields = schema().1;
         let segments = metas.segments.into_iter().map(|meta| Segment::open(&index.segment(meta), fields));
         let segments = segments.collect::<tantivy::Result<_>>().map_err(damaged)?;
-        Ok(Some(Self { index, segments, bookmark, guard }))
+        Ok(Some(Self { folder: folder.to_owned(), index, segments, bookmark, guard }))
     }
 
     /// Returns the bookmark that the writer stored with its last commit.
@@ -97,33 +102,84 @@ impl Reader {
 
     /// Returns the best `limit` hits, best first. It also records in `query` how common its terms are.
     pub fn search(&self, query: &mut Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
-        self.guard.check(self.best(query, filter, limit))
+        self.search_with(query, None, filter, limit)
     }
 
-    fn best(&self, query: &mut Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    /// Works like `search`, but by meaning too if that is given.
+    pub fn search_with(
+        &self,
+        query: &mut Query,
+        meaning: Option<&Meaning>,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<Hit>> {
+        self.guard.check(self.best(query, meaning, filter, limit))
+    }
+
+    /// Returns the items whose cosine is at least this, the closest first. Words play no part.
+    pub fn closest(&self, meaning: &Meaning, filter: &Filter, min_cosine: f32) -> Result<Vec<Item>> {
+        let filters = self.segments.iter().map(|segment| filter.for_segment(segment));
+        let filters = self.guard.check(filters.collect::<Result<Vec<_>>>())?;
+        let closest = meaning.closest(&self.segments, &filters).into_iter();
+        let mut close = Vec::from_iter(
+            closest.map(|(place, found)| (found.cosine, place)).filter(|found| found.0 >= min_cosine),
+        );
+        close.sort_by(|one, other| other.0.total_cmp(&one.0).then(one.1.cmp(&other.1)));
+        let items = close.into_iter().map(|(_, (segment, document))| self.segments[segment].item(document));
+        let mut items = self.guard.check(items.collect::<Result<Vec<_>>>())?;
+        items.retain(|item| filter.admits_owner(&item.owner));
+        Ok(items)
+    }
+
+    /// Opens the vectors of the model with this id.
+    pub fn vectors(&self, model: &str) -> Vectors<'_> {
+        Vectors::open(&self.folder, model, &self.segments)
+    }
+
+    fn best(
+        &self,
+        query: &mut Query,
+        meaning: Option<&Meaning>,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<Hit>> {
         query.all_items = self.segments.iter().map(|segment| u64::from(segment.reader.max_doc())).sum();
         for term in &mut query.terms {
             term.items = self.segments.iter().map(|segment| segment.count(term)).sum::<Result<u64>>()?;
         }
-        let hits = self.ranked(query, filter, limit)?;
+        let hits = self.ranked(query, meaning, filter, limit)?;
         if hits.is_empty() && query.has_unquoted_words && !query.phrases.is_empty() {
             // Beside other words, quotes may only set off a name that is remembered roughly.
             query.drop_phrases();
-            return self.ranked(query, filter, limit);
+            return self.ranked(query, meaning, filter, limit);
         }
         Ok(hits)
     }
 
-    fn ranked(&self, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<Hit>> {
+    fn ranked(
+        &self,
+        query: &Query,
+        meaning: Option<&Meaning>,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<Hit>> {
         let mut hits = Vec::new();
-        let best_first = rank::rank(&self.segments, query, filter, limit)?;
-        for Scored { segment, document, score, own_terms, adjacent_terms } in best_first {
+        let best_first = rank::rank(&self.segments, query, meaning, filter, limit)?;
+        for Scored { segment, document, score, own_terms, adjacent_terms, chunk } in best_first {
             if hits.len() == limit {
                 break;
             }
             let item = self.segments[segment].item(document)?;
             if filter.admits_owner(&item.owner) && query.has_phrases_in(&item.whole_text()) {
-                hits.push(Hit { item, score, own_terms, adjacent_terms, place: (segment, document) });
+                hits.push(Hit {
+                    item,
+                    score,
+                    own_terms,
+                    adjacent_terms,
+                    logit: None,
+                    chunk,
+                    place: (segment, document),
+                });
             }
         }
         Ok(hits)

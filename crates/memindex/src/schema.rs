@@ -5,9 +5,10 @@ use tantivy::schema::{FAST, Field, IndexRecordOption, STORED, Schema, TextFieldI
 
 use crate::{Kind, Owner, SessionKind};
 
-/// Raise this with any change to the fields, the terms or what is indexed: the index is then rebuilt.
-pub(crate) const VERSION: u32 = 3;
+/// Raise this with any change to the fields, the terms, the chunks or what is indexed: the index is then rebuilt.
+pub(crate) const VERSION: u32 = 4;
 pub(crate) const ATTRIBUTES: &str = "facts";
+pub(crate) const EMBEDDING_KEY: &str = "embedding_key";
 pub(crate) const TIME: &str = "time";
 
 /// The data that is stored with each commit.
@@ -26,6 +27,7 @@ pub(crate) struct Fields {
     pub labels: Field,
     pub attributes: Field,
     pub time: Field,
+    pub embedding_key: Field,
     /// The `Item`, as JSON.
     pub item: Field,
 }
@@ -41,6 +43,7 @@ pub(crate) fn schema() -> (Schema, Fields) {
         labels: schema.add_text_field("labels", indexed("raw", IndexRecordOption::Basic, false)),
         attributes: schema.add_u64_field(ATTRIBUTES, FAST),
         time: schema.add_i64_field(TIME, FAST),
+        embedding_key: schema.add_u64_field(EMBEDDING_KEY, FAST),
         item: schema.add_bytes_field("item", STORED),
     };
     (schema.build(), fields)

@@ -13,7 +13,7 @@ use tantivy::{DocId, DocSet, SegmentReader, TERMINATED, TantivyDocument, Term};
 use crate::Item;
 use crate::error::{Result, damaged};
 use crate::query::QueryTerm;
-use crate::schema::{ATTRIBUTES, Attributes, Fields, TIME};
+use crate::schema::{ATTRIBUTES, Attributes, EMBEDDING_KEY, Fields, TIME};
 
 pub(crate) struct Segment {
     pub reader: SegmentReader,
@@ -21,6 +21,7 @@ pub(crate) struct Segment {
     pub fields: Fields,
     attributes: Arc<dyn ColumnValues<u64>>,
     times: Arc<dyn ColumnValues<i64>>,
+    embedding_keys: OnceCell<Option<Arc<dyn ColumnValues<u64>>>>,
     store: OnceCell<StoreReader>,
 }
 
@@ -31,6 +32,7 @@ impl Segment {
             lengths: reader.get_fieldnorms_reader(fields.words)?,
             attributes: reader.fast_fields().u64(ATTRIBUTES)?.first_or_default_col(0),
             times: reader.fast_fields().i64(TIME)?.first_or_default_col(0),
+            embedding_keys: OnceCell::new(),
             store: OnceCell::new(),
             fields,
             reader,
@@ -43,6 +45,16 @@ impl Segment {
 
     pub fn time(&self, document: DocId) -> i64 {
         self.times.get_val(document)
+    }
+
+    /// See `Item::embedding_key`.
+    pub fn embedding_key(&self, document: DocId) -> u64 {
+        let open = || Some(self.reader.fast_fields().u64(EMBEDDING_KEY).ok()?.first_or_default_col(0));
+        self.embedding_keys.get_or_init(open).as_ref().map_or(0, |keys| keys.get_val(document))
+    }
+
+    pub fn name(&self) -> String {
+        self.reader.segment_id().uuid_string()
     }
 
     pub fn total_terms(&self) -> Result<u64> {

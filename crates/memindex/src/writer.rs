@@ -12,7 +12,7 @@ use crate::error::{Result, damaged, unwritable};
 use crate::reader::META_FILE;
 use crate::schema::{Attributes, Fields, Payload, VERSION, label, schema};
 use crate::terms::Analyser;
-use crate::{Item, Role, dates};
+use crate::{Item, Role, dates, vectors};
 
 pub const MAX_PASSAGE_ITEMS: usize = 128;
 const LABEL_BYTES: usize = 256;
@@ -24,6 +24,8 @@ const DELETED_SHARE_TO_MERGE: f32 = 0.3;
 pub struct Writer {
     folder: PathBuf,
     writer: IndexWriter,
+    /// The segments that there were at the start.
+    segments: Vec<vectors::SegmentState>,
     fields: Fields,
     analyser: Analyser,
     _guard: CorruptionGuard,
@@ -57,7 +59,15 @@ impl Writer {
         let paths = files::list(folder).map_err(unwritable)?;
         paths.iter().filter(is_temporary).try_for_each(fs_err::remove_file).map_err(unwritable)?;
         let (_, fields) = schema();
-        Ok(Self { folder: folder.to_owned(), writer, fields, analyser: Analyser::default(), _guard })
+        let segments = vectors::segment_states(index)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            writer,
+            segments,
+            fields,
+            analyser: Analyser::default(),
+            _guard,
+        })
     }
 
     /// Removes the items that have been added under this source so far.
@@ -101,6 +111,7 @@ impl Writer {
             }
             document.add_u64(self.fields.attributes, attributes.pack());
             document.add_i64(self.fields.time, item.time.timestamp());
+            document.add_u64(self.fields.embedding_key, item.embedding_key());
             document.add_bytes(self.fields.item, &json);
             self.writer.add_document(document).map_err(unwritable)?;
         }
@@ -129,6 +140,7 @@ impl Writer {
     }
 
     fn finish(self) -> Result<()> {
+        let index = self.writer.index().clone();
         self.writer.wait_merging_threads().map_err(unwritable)?;
         let make_private = |path: &PathBuf| memcore::platform::make_private(path);
         let paths = files::list(&self.folder).map_err(unwritable)?;
@@ -138,7 +150,8 @@ impl Writer {
         // Readers refuse a file that is newer than the commit, as older ones are once the clock is set back.
         let newest = paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
         let date_commit = |time| std::fs::File::open(self.folder.join(META_FILE))?.set_modified(time);
-        newest.map_or(Ok(()), date_commit).map_err(unwritable)
+        newest.map_or(Ok(()), date_commit).map_err(unwritable)?;
+        vectors::carry_over(&self.folder, &index, &self.segments)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Looks after memcore's installation: setup, the settings file, doctor, migration and uninstalling.
+//! Looks after memcore's installation: setup, the models, the settings file, doctor, migration and uninstalling.
 
 mod client;
 pub mod config;
@@ -8,6 +8,7 @@ mod json_file;
 mod link;
 pub mod migrate;
 mod permissions;
+pub mod semantic;
 pub mod setup;
 pub mod uninstall;
 

@@ -6,7 +6,7 @@ use memcore::{Environment, Layout};
 use serde::Serialize;
 
 use crate::client::Client;
-use crate::{Error, Link, LinkState, Result, permissions};
+use crate::{Error, Link, LinkState, Result, permissions, semantic};
 
 #[derive(Clone, Copy)]
 pub enum Addition {
@@ -21,6 +21,7 @@ pub struct Status {
     pub link: Link,
     /// `None` when settings.json cannot be read.
     pub missing_permissions: Option<Vec<String>>,
+    pub semantic: semantic::Status,
     pub warnings: Vec<String>,
     /// Why an addition was not made. One's failure does not hold back the other.
     #[serde(skip)]
@@ -52,5 +53,12 @@ pub fn run(
         failures.extend(permissions::grant(layout, environment).err());
     }
     let missing_permissions = missing_rules().map_err(warn).ok();
-    Ok(Status { link: link()?, plugin, missing_permissions, warnings, failures })
+    Ok(Status {
+        link: link()?,
+        plugin,
+        missing_permissions,
+        semantic: semantic::status(layout),
+        warnings,
+        failures,
+    })
 }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct SearchArguments {
-    /// Words that would have been used then. Double quotes mark a phrase. Optional if `since` is given.
+    /// A question, or words that would have been used then. Double quotes mark a phrase. Optional if `since` is given.
     #[serde(default)]
     pub query: String,
     /// 5 by default, and 20 at most.
@@ -15,6 +15,9 @@ pub struct SearchArguments {
     pub since: Option<String>,
     #[serde(default)]
     pub all_projects: bool,
+    /// Slower, with the best order. For a question in plain words.
+    #[serde(default)]
+    pub rerank: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]

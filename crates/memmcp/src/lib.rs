@@ -49,15 +49,16 @@ type Reply = Result<String, String>;
 
 #[tool_router]
 impl Server {
-    /// Search this project's past conversations and saved memory by keywords. Returns short hits with ids for `expand`.
+    /// Search this project's past conversations and saved memory. Returns short hits with ids for `expand`.
     #[tool(annotations(read_only_hint = true, open_world_hint = false))]
     async fn search(&self, Parameters(arguments): Parameters<SearchArguments>) -> Reply {
-        let SearchArguments { query: text, limit, since, all_projects } = arguments;
+        let SearchArguments { query: text, limit, since, all_projects, rerank } = arguments;
         if text.trim().is_empty() && since.is_none() {
             return Err("query is empty. Give some words to look for.".into());
         }
         let limit = limit.unwrap_or(DEFAULT_HITS).min(MAX_HITS);
-        let request = memapi::Search { text, all_projects, limit, exact: false, since, kinds: Vec::new() };
+        let request =
+            memapi::Search { text, all_projects, limit, exact: false, rerank, since, kinds: Vec::new() };
         self.run(move |memory| {
             Ok(replies::hits(&memory.search(&request)?, all_projects, memory.environment.now()))
         })
@@ -94,7 +95,7 @@ impl Server {
         let text = arguments.text.replace(PIN, "");
         let note =
             Note { text, scope: Scope::Project, category, pinned: false, tags: Vec::new(), trigger: None };
-        self.run(move |memory| Ok(replies::change(&memory.remember(note)?))).await
+        self.run(move |memory| Ok(replies::remembered(&memory.remember(note)?))).await
     }
 
     /// Take one entry out of memory. The user can undo it. A pinned entry cannot be forgotten.

@@ -1,6 +1,6 @@
 //! Words the tools' results for an agent, in few tokens.
 
-use memapi::{Error, Expansion, Hit, Results, SessionView, Sessions, Summary};
+use memapi::{Error, Expansion, Hit, Remembered, Results, SessionView, Sessions, Summary};
 use memcore::session::escape_frames;
 use memcore::{Time, text};
 
@@ -20,15 +20,22 @@ pub fn hits(results: &Results, all_projects: bool, now: Time) -> String {
         let session = hit.session().map(|session| format!("\n  in {session}")).unwrap_or_default();
         format!("- (id {}, {}, {}{project}) {}{session}", hit.id, hit.source(), hit.age(now), hit.snippet)
     };
-    match (&results.suggestion, results.hits.is_empty() && !results.more) {
-        (Some(suggestion), _) => escape_frames(&format!("Nothing found. Did you mean: {suggestion}")),
-        (None, true) => "Nothing found. Matching is by word, so try a synonym.".into(),
-        (None, false) => list(
+    let found = match (&results.suggestion, results.hits.is_empty() && !results.more) {
+        (Some(suggestion), true) => escape_frames(&format!("Nothing found. Did you mean: {suggestion}")),
+        (None, true) => "Nothing found. Try other words.".into(),
+        (_, false) => list(
             results.hits.iter().map(line),
             results.more,
             "There are more hits: narrow the query or raise the limit.",
         ),
-    }
+    };
+    let spelling = results.suggestion.iter().filter(|_| !results.hits.is_empty());
+    let spelling = spelling.map(|suggestion| format!("no hit has these words. Did you mean: {suggestion}"));
+    with_notes(found, &Vec::from_iter(spelling.chain(results.warnings.iter().cloned())))
+}
+
+fn with_notes(reply: String, notes: &[String]) -> String {
+    notes.iter().fold(reply, |reply, note| format!("{reply}\nNote: {}", escape_frames(note)))
 }
 
 pub fn sessions(found: &Sessions, all_projects: bool) -> String {
@@ -97,6 +104,17 @@ pub fn error(error: Error) -> String {
         }
         other => other.to_string(),
     }
+}
+
+pub fn remembered(Remembered { summary, similar, warnings }: &Remembered) -> String {
+    let similar = similar.iter().map(|entry| {
+        escape_frames(&format!(
+            "\nsimilar, and kept (id {}) {}",
+            entry.id,
+            text::shorten(&entry.text, LINE_CHARS)
+        ))
+    });
+    with_notes(change(summary) + &String::from_iter(similar), warnings)
 }
 
 pub fn change(summary: &Summary) -> String {

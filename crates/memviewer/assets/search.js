@@ -83,6 +83,8 @@ export async function searchView() {
   return h("section", { class: "card" }, form, results);
 }
 
+/** @typedef {{hits: Hit[], more: boolean, suggestion: string | null, warnings: string[]}} Results */
+
 /** @param {Record<string, string>} asked */
 async function hits(asked) {
   if (!asked.q?.trim())
@@ -90,11 +92,18 @@ async function hits(asked) {
       "Search everything that was said.",
       'Try an identifier, an error, a "quoted phrase", or words with a date such as last week.',
     );
-  /** @type {{hits: Hit[], more: boolean, suggestion: string | null}} */
-  const { hits, more, suggestion } = await get("search", asked);
-  if (suggestion) return empty("Nothing found.", `Did you mean: ${suggestion}`);
-  if (hits.length === 0)
-    return empty("Nothing found.", "Matching is by word and not by meaning. Try a synonym, or loosen the filters.");
+  /** @type {Results} */
+  const results = await get("search", asked);
+  return h("div", {}, results.warnings.map(problem), hitList(results, asked));
+}
+
+/**
+ * @param {Results} results
+ * @param {Record<string, string>} asked
+ */
+function hitList({ hits, more, suggestion }, asked) {
+  const spelling = suggestion && `Did you mean: ${suggestion}`;
+  if (hits.length === 0) return empty("Nothing found.", spelling ?? "Try other words, or loosen the filters.");
   const row = (/** @type {Hit} */ hit) => {
     const about = h(
       "span",
@@ -119,6 +128,7 @@ async function hits(asked) {
     "div",
     {},
     h("p", { class: "faint" }, more ? `The best ${hits.length} hits` : count(hits.length, "hit")),
+    spelling && h("p", { class: "faint" }, spelling),
     h("ul", { class: "hits" }, hits.map(row)),
   );
 }

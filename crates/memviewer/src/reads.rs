@@ -77,15 +77,24 @@ fn entry(memory: &Memory, id: &str) -> Result<Value> {
 }
 
 fn search(memory: &Memory, Parameters { q, kind, since, all, exact, .. }: Parameters) -> Result<Value> {
-    let search =
-        Search { text: q, all_projects: all, limit: HITS, exact, since, kinds: Vec::from_iter(kind) };
+    let search = Search {
+        text: q,
+        all_projects: all,
+        limit: HITS,
+        exact,
+        rerank: false,
+        since,
+        kinds: Vec::from_iter(kind),
+    };
     let bad_date = "that is no date or span of time. Choose one from the list.";
     let results = memory.search(&search).map_err(|error| match error {
         Error::InvalidTime { .. } => Error::Refused(bad_date.into()),
         other => other,
     })?;
     let hits: Value = results.hits.iter().map(describe_hit).collect();
-    Ok(json!({"hits": hits, "more": results.more, "suggestion": results.suggestion}))
+    Ok(
+        json!({"hits": hits, "more": results.more, "suggestion": results.suggestion, "warnings": results.warnings}),
+    )
 }
 
 fn describe_hit(hit: &Hit) -> Value {

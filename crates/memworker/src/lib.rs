@@ -6,6 +6,7 @@
 mod catch_up;
 pub mod cleanup;
 pub mod conversation;
+pub mod embedding;
 mod error;
 mod evidence;
 pub mod housekeeping;

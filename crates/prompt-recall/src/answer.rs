@@ -132,7 +132,7 @@ impl Answerer<'_> {
 }
 
 fn is_on_subject(statement: &Statement, query: &Query) -> bool {
-    query.coverage(statement.terms) >= LEAST_COVERAGE
+    statement.is_confirmed || query.coverage(statement.terms) >= LEAST_COVERAGE
 }
 
 /// Tells whether the user only asks for something or reports a fault. What they paste is such a report, unless it

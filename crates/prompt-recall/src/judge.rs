@@ -33,6 +33,9 @@ const WHEN_ASKED_FOR: f32 = 0.8;
 const COVERAGE_IN_DOUBT: f32 = 0.85;
 const INFORMATION_IN_DOUBT: f32 = 2.2;
 
+/// Above this, the reranker is right nearly always, whatever words the hit has.
+const SURE_LOGIT: f32 = 0.0;
+
 /// Says whether a prompt may be answered from earlier conversations.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Talk {
@@ -78,7 +81,23 @@ impl<'a> Judge<'a> {
     }
 
     /// Returns the best that the hit states, and how well it covers the prompt.
-    pub fn assess(&self, Hit { item, own_terms, adjacent_terms, .. }: &Hit) -> (Option<Statement>, Fit) {
+    pub fn assess(&self, hit: &Hit) -> (Option<Statement>, Fit) {
+        if hit.logit.is_none_or(|logit| logit <= SURE_LOGIT) {
+            return self.assess_words(hit);
+        }
+        let is_talk = hit.item.kind != Kind::Memory;
+        // The part that the reranker has read may go on in the next.
+        let text = if is_talk {
+            Some(hit.chunks_from_best(self.query).into_iter().take(2).collect())
+        } else {
+            source::unseen_text(&hit.item, self.context)
+        };
+        let statement = text
+            .and_then(|text| Statement::best(self.query, &text, frame::note_tokens(self.settings), is_talk));
+        (statement.map(|statement| Statement { is_confirmed: true, ..statement }), Fit::Good)
+    }
+
+    fn assess_words(&self, Hit { item, own_terms, adjacent_terms, .. }: &Hit) -> (Option<Statement>, Fit) {
         let (query, is_memory) = (self.query, item.kind == Kind::Memory);
         let around = own_terms.union(*adjacent_terms);
         // A neighbour of a match is ranked high too, but it counts only as that match's answer.

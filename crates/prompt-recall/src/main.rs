@@ -10,6 +10,7 @@ mod frame;
 mod function_words;
 mod intent;
 mod judge;
+mod meaning;
 mod prompt;
 mod related;
 mod sentences;
@@ -75,7 +76,7 @@ fn recall(hook: &Hook, settings: &Settings, context: &Context) -> memindex::Resu
     };
     match &hook.event {
         _ if !settings.recall.enabled => Ok(Vec::new()),
-        HookEvent::PromptSubmitted(prompt) => prompt::recall(prompt, open, context, &settings.recall),
+        HookEvent::PromptSubmitted(prompt) => prompt::recall(prompt, open, context, settings),
         HookEvent::ToolFailed(call, Some(output)) if settings.recall.on_failure => {
             failure::recall(call, output, open, context).map(Vec::from_iter)
         }

@@ -1,7 +1,6 @@
 //! Decides what a prompt may be offered. Memory can answer any prompt, and conversations only some.
 
-use memcore::settings::Recall;
-use memcore::text;
+use memcore::{Settings, text};
 use memindex::{Kind, Query, Reader, Result, Role};
 
 use crate::answer::Answerer;
@@ -11,6 +10,7 @@ use crate::frame::{self, Note};
 use crate::function_words::without_function_words;
 use crate::intent::Intent;
 use crate::judge::{Judge, Talk};
+use crate::meaning::{self, Found, Request};
 use crate::words::Words;
 use crate::{cues, related};
 
@@ -24,7 +24,7 @@ pub fn recall(
     prompt: &str,
     open: impl FnOnce() -> Result<Option<Reader>>,
     context: &Context,
-    settings: &Recall,
+    Settings { recall: settings, semantic, .. }: &Settings,
 ) -> Result<Vec<Note>> {
     let Some(whole) = context.hook.agent.hooks().own_words(prompt) else { return Ok(Vec::new()) };
     let words = text::shorten_middle(&whole, PROMPT_CHARS);
@@ -45,10 +45,25 @@ pub fn recall(
         Intent::Request | Intent::Present => Talk::Never,
     };
     let kinds = if talk == Talk::Never { &[Kind::Memory] } else { &WITH_TALK[..] };
-    let mut hits = reader.search(&mut query, &context.filter(kinds), CANDIDATES)?;
-    if talk == Talk::AskedFor {
-        choose::add_session_scores(&mut hits, &related::sessions(&reader, &mut query, context)?);
-    }
+    let filter = context.filter(kinds);
+    let request = || Request {
+        prompt: words.to_string(),
+        query: query.clone(),
+        filter: filter.clone(),
+        limit: CANDIDATES,
+    };
+    let by_meaning =
+        (talk == Talk::AskedFor).then(|| meaning::search(request(), context, semantic)).flatten();
+    let Found { reader, mut query, hits } = match by_meaning {
+        Some(found) => found,
+        None => {
+            let mut hits = reader.search(&mut query, &filter, CANDIDATES)?;
+            if talk == Talk::AskedFor {
+                choose::add_session_scores(&mut hits, &related::sessions(&reader, &mut query, context)?);
+            }
+            Found { reader, query, hits }
+        }
+    };
     let asks_for_history = Words::of(&words).has(cues::HISTORY);
     let judge = Judge::new(&words, &query, context, settings, talk);
     let answerer = Answerer {

@@ -22,6 +22,8 @@ pub struct Statement {
     /// The query's terms that it has.
     pub terms: TermSet,
     pub explains: bool,
+    /// Whether the reranker has found it to the point, which its words then need not show.
+    pub is_confirmed: bool,
     /// What the text goes on to give as the solution, if the statement itself does not reach that.
     pub solution: Option<String>,
 }
@@ -105,6 +107,7 @@ impl Statement {
             text: text.trim_end().into(),
             terms,
             explains: run.iter().any(|one| one.explains),
+            is_confirmed: false,
             solution: None,
         }
     }

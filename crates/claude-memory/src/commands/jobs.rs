@@ -1,8 +1,10 @@
 //! Runs the worker, or its work right now: `flush`, `index`, `maintain` and the hidden commands.
 
+use std::cell::OnceCell;
+
 use anyhow::Result;
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
-use memapi::{Outcome, Report};
+use memapi::{IndexProgress, Outcome, Report};
 use memcore::files::Lock;
 use memcore::text::count;
 use serde_json::{Value, json};
@@ -23,11 +25,24 @@ pub fn index(app: &App, rebuild: bool) -> Result<()> {
     // It draws on standard error, and only if that is a terminal.
     let style = ProgressStyle::with_template("{msg} {wide_bar} {bytes}/{total_bytes}")?;
     let bar = ProgressBar::new(0).with_style(style);
-    let indexed = app.memory()?.index(rebuild, |progress| {
-        let is_reading = progress.bytes_read < progress.total_bytes;
-        bar.set_message(if is_reading { "Reading transcripts" } else { "Indexing" });
-        bar.set_length(progress.total_bytes);
-        bar.set_position(progress.bytes_read);
+    let embedding_style = ProgressStyle::with_template("Embedding {wide_bar} {pos}/{len}, {eta} left")?;
+    let first_left = OnceCell::new();
+    let indexed = app.memory()?.index(rebuild, |progress| match progress {
+        IndexProgress::Reading(progress) => {
+            let is_reading = progress.bytes_read < progress.total_bytes;
+            bar.set_message(if is_reading { "Reading transcripts" } else { "Indexing" });
+            bar.set_length(progress.total_bytes);
+            bar.set_position(progress.bytes_read);
+        }
+        IndexProgress::Embedding(left) => {
+            let total = first_left.get_or_init(|| {
+                bar.set_style(embedding_style.clone());
+                bar.reset();
+                bar.set_length(left as u64);
+                left
+            });
+            bar.set_position(total.saturating_sub(left) as u64);
+        }
     });
     bar.finish_and_clear();
     let indexed = indexed?;
@@ -36,7 +51,9 @@ pub fn index(app: &App, rebuild: bool) -> Result<()> {
         (count(indexed.transcripts_read, "new or changed transcript"), HumanBytes(indexed.bytes_read));
     let (items, sessions) = (count(indexed.items as usize, "item"), count(indexed.sessions, "session"));
     let line = format!("Read {read} ({size}). The index has {items}, from {sessions} and your memory files.");
-    app.print(&indexed, [line])
+    let embedded = (indexed.embedded > 0)
+        .then(|| format!("Embedded {} for search by meaning.", count(indexed.embedded, "text")));
+    app.print(&indexed, [line].into_iter().chain(embedded))
 }
 
 pub fn maintain(app: &App, force: bool) -> Result<()> {

@@ -13,6 +13,7 @@ mod migrate;
 mod remember;
 mod rules;
 mod search;
+mod semantic;
 mod servers;
 mod sessions;
 mod setup;
@@ -71,7 +72,7 @@ pub fn run(app: &App, command: Command) -> Result<()> {
         Migrate { dry_run, yes } => migrate::run(app, dry_run, yes),
         Completions { shell } => completions::run(app, shell),
         Doctor => setup::doctor(app),
-        Setup { link, permissions, yes } => setup::setup(app, link, permissions, yes),
+        Setup(arguments) => setup::setup(app, arguments),
         Uninstall { purge, yes } => setup::uninstall(app, purge, yes),
         CatchUp => jobs::catch_up(app),
         Slash { command, text } => slash::run(app, command, text),

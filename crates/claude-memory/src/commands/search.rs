@@ -8,19 +8,18 @@ use crate::app::App;
 use crate::cli::Search;
 use crate::output::{FAINT, MATCH, STRONG, local_time, paint, printable, warn};
 
-pub fn run(app: &App, Search { query, all, limit, exact, since, kind }: Search) -> Result<()> {
+pub fn run(app: &App, Search { query, all, limit, exact, rerank, since, kind }: Search) -> Result<()> {
     let search =
-        memapi::Search { text: query.join(" "), all_projects: all, limit, exact, since, kinds: kind };
+        memapi::Search { text: query.join(" "), all_projects: all, limit, exact, rerank, since, kinds: kind };
     let results = app.memory()?.search(&search)?;
     results.warnings.iter().for_each(warn);
     app.print(&results, lines(&results, all, app.environment.now()))
 }
 
 pub fn lines(results: &Results, all_projects: bool, now: Time) -> Vec<String> {
+    let suggestion = results.suggestion.iter().map(|text| format!("Did you mean: {}", paint(STRONG, text)));
     if results.hits.is_empty() && !results.more {
         let place = if all_projects { "" } else { " in this project. --all searches every project" };
-        let suggestion =
-            results.suggestion.iter().map(|text| format!("Did you mean: {}", paint(STRONG, text)));
         return [format!("Nothing found{place}.")].into_iter().chain(suggestion).collect();
     }
     let highlight = |(text, is_match)| if is_match { paint(MATCH, text) } else { printable(text) };
@@ -38,5 +37,6 @@ pub fn lines(results: &Results, all_projects: bool, now: Time) -> Vec<String> {
         hits => format!("{} gave way to other sessions, and --limit shows more. ", text::count(hits, "hit")),
     };
     lines.push(paint(FAINT, format!("\n{more}`claude-memory expand ID` shows a hit in full.")));
+    lines.extend(suggestion);
     lines
 }

@@ -9,12 +9,17 @@ use meminstall::setup::{self, Addition, Status};
 use meminstall::{LinkState, uninstall};
 use serde_json::json;
 
+use super::semantic;
 use crate::app::App;
+use crate::cli::Setup;
 use crate::exit::ensure_none;
 use crate::output::{ADDED, REMOVED, STRONG, WARNING, confirm, paint, printable, row};
 
-pub fn setup(app: &App, link: bool, permissions: bool, yes: bool) -> Result<()> {
-    let may_ask = !(link || permissions) && std::io::stdin().is_terminal();
+pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from }: Setup) -> Result<()> {
+    if semantic {
+        semantic::turn_on(app, from.as_deref())?;
+    }
+    let may_ask = !(link || permissions || semantic) && std::io::stdin().is_terminal();
     let agrees = |question| may_ask && confirm(question, "").is_ok();
     let status = setup::run(&app.layout, &app.environment, |addition, is_missing| match addition {
         Addition::Link => link || is_missing && (yes || agrees("Link claude-memory into ~/.local/bin?")),
@@ -28,7 +33,9 @@ pub fn setup(app: &App, link: bool, permissions: bool, yes: bool) -> Result<()> 
     ensure_none(status.failures)
 }
 
-fn status_rows(Status { plugin, link, missing_permissions, warnings, .. }: &Status) -> Vec<(&str, String)> {
+fn status_rows(
+    Status { plugin, link, missing_permissions, semantic, warnings, .. }: &Status,
+) -> Vec<(&str, String)> {
     let plugin = match plugin {
         Some(root) => format!("installed, in {}", root.display()),
         None => "not installed and enabled. Run `/plugin install memcore@memcore`, or install.sh.".into(),
@@ -54,6 +61,7 @@ fn status_rows(Status { plugin, link, missing_permissions, warnings, .. }: &Stat
     };
     rows.push(("Permissions", permissions.into()));
     rows.extend(missing_permissions.iter().flatten().map(|rule| ("", format!("  {rule}"))));
+    rows.push(("Meaning", semantic::describe(semantic)));
     rows.extend(warnings.iter().map(|warning| ("Warning", warning.clone())));
     rows
 }

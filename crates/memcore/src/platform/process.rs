@@ -63,6 +63,19 @@ pub fn detach(command: &mut Command) -> &mut Command {
     }
 }
 
+/// Lets the calling thread give way to other work, for good. A failure leaves it as it was.
+pub fn lower_thread_priority() {
+    // SAFETY: it takes plain numbers.
+    #[cfg(target_os = "macos")]
+    #[expect(unsafe_code)]
+    unsafe {
+        libc::setpriority(libc::PRIO_DARWIN_THREAD, 0, libc::PRIO_DARWIN_BG);
+    }
+    // On Linux each thread has a nice value of its own.
+    #[cfg(not(target_os = "macos"))]
+    let _ = rustix::process::nice(10);
+}
+
 /// Replaces this process with the command. It returns only if that fails.
 pub fn exec(command: &mut Command) -> io::Error {
     command.exec()

@@ -15,6 +15,14 @@ use crate::Environment;
 pub struct Address(pub(super) String);
 
 impl Address {
+    pub fn parse(text: &str) -> Option<Self> {
+        let (scheme, rest) = text.trim().trim_end_matches('/').split_once("://")?;
+        let address = Self(format!("{}://{rest}", scheme.to_ascii_lowercase()));
+        let is_plain = rest.chars().all(|mark| mark.is_ascii_graphic() && !"@?#\\<>\"".contains(mark));
+        let is_web = address.0.starts_with("http://") || address.0.starts_with("https://");
+        (is_plain && is_web && !address.host().is_empty()).then_some(address)
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -34,11 +42,7 @@ impl Setting for Address {
     const EXPECTED: &'static str = "an http:// or https:// address with no password or query";
 
     fn from_value(value: &Value) -> Option<Self> {
-        let (scheme, rest) = value.as_str()?.trim().trim_end_matches('/').split_once("://")?;
-        let address = Self(format!("{}://{rest}", scheme.to_ascii_lowercase()));
-        let is_plain = rest.chars().all(|mark| mark.is_ascii_graphic() && !"@?#\\<>\"".contains(mark));
-        let is_web = address.0.starts_with("http://") || address.0.starts_with("https://");
-        (is_plain && is_web && !address.host().is_empty()).then_some(address)
+        Self::parse(value.as_str()?)
     }
 }
 

@@ -13,7 +13,9 @@ mod value;
 pub use connection::{Address, FullPath, Secret};
 pub use layers::project_file;
 pub use opt_outs::predates_folder;
-pub use schema::{Access, Git, KEYS, Key, ModelTask, Ranking, Recall, Service, Settings, Spend, TABLES};
+pub use schema::{
+    Access, Git, KEYS, Key, ModelTask, Ranking, Recall, Semantic, Service, Settings, Spend, TABLES,
+};
 pub use source::{Problem, Source};
 pub use toml::Value;
-pub use value::{Protocol, Provider, Transport, Window};
+pub use value::{EmbeddingModel, Protocol, Provider, Transport, Window};

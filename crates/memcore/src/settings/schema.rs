@@ -4,7 +4,7 @@ use toml::Value;
 
 use super::connection::{Address, CommandLine, FullPath, Secret};
 use super::source::{Problem, Source};
-use super::value::{Preset, Protocol, Provider, Setting, Transport, Window};
+use super::value::{EmbeddingModel, Preset, Protocol, Provider, Setting, Transport, Window};
 
 /// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -231,6 +231,16 @@ schema! {
         Tuning max_tokens: usize = 300, 0..=2_400;
         /// The share of a prompt that a hit must cover. Higher is quieter
         Tuning min_coverage: f64 = 0.5, 0..=1;
+    }
+
+    /// Search by meaning, with models that run on this machine.
+    semantic: Semantic {
+        /// `claude-memory setup --semantic` fetches the models and sets this
+        User enabled: bool = false;
+        /// The first is for English, and the second for 50 languages. Run `setup --semantic` after a change
+        User model: EmbeddingModel = EmbeddingModel::English;
+        /// How long recall waits for the models before it goes by words; 0 keeps them out of recall
+        User recall_milliseconds: u32 = 500, 0..=8_000;
     }
 
     /// Rules that hold a tool call until Claude has read them.

@@ -122,8 +122,22 @@ choice!(Provider, "client, anthropic or openai", Client "client", Anthropic "ant
 choice!(Protocol, "auto, http or mcp", Auto "auto", Http "http", Mcp "mcp");
 choice!(Transport, "http or mcp", Http "http", Mcp "mcp");
 choice!(Preset, "active-development or research", Active "active-development", Research "research");
+choice!(
+    EmbeddingModel,
+    "all-minilm-l6-v2 or paraphrase-multilingual-minilm-l12-v2",
+    English "all-minilm-l6-v2",
+    Multilingual "paraphrase-multilingual-minilm-l12-v2"
+);
 
 /// Reads a name in any case, taking a space or an underscore for a dash.
 fn canonical_choice(value: &Value) -> Option<String> {
-    Some(value.as_str()?.trim().to_lowercase().replace([' ', '_'], "-"))
+    // Hugging Face shows a model's name with its publisher.
+    Some(
+        value
+            .as_str()?
+            .trim()
+            .trim_start_matches("sentence-transformers/")
+            .to_lowercase()
+            .replace([' ', '_'], "-"),
+    )
 }

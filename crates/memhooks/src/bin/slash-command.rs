@@ -15,7 +15,8 @@ use memhooks::Hook;
 
 /// The files in `commands/` tell Claude to look for these words.
 const HEADING: &str = "memcore result:";
-const SETUP_USAGE: &str = "Not done: /memory-setup takes `link`, `permissions`, both or nothing.";
+const SETUP_USAGE: &str =
+    "Not done: /memory-setup takes any of `link`, `permissions` and `semantic`, or nothing.";
 const TEXT_DEADLINE: Duration = Duration::from_secs(20);
 /// Enough for a model call, and under this hook's timeout in `hooks.json`.
 const REPORT_DEADLINE: Duration = Duration::from_secs(110);
@@ -47,7 +48,9 @@ fn respond(hook: &Hook) -> Response {
 fn setup_arguments(typed: &str) -> Option<Vec<&'static str>> {
     let flag = |word: &str| {
         let word = word.trim_start_matches('-');
-        ["--link", "--permissions"].into_iter().find(|flag| flag[2..].eq_ignore_ascii_case(word))
+        ["--link", "--permissions", "--semantic"]
+            .into_iter()
+            .find(|flag| flag[2..].eq_ignore_ascii_case(word))
     };
     [Some("setup")].into_iter().chain(typed.split_whitespace().map(flag)).collect()
 }

@@ -1,11 +1,13 @@
 //! Ranks in two steps. The query's rarest terms choose a shortlist of passages, which bounds the work.
-//! Then each item in those passages is scored on every term.
+//! Then each item in those passages is scored on every term. `meaning` may then add to the scores.
 
 mod filter;
+mod meaning;
 mod scorer;
 mod shortlist;
 
 pub use filter::Filter;
+pub use meaning::Meaning;
 pub(crate) use scorer::Scored;
 
 use crate::segment::Segment;
@@ -20,6 +22,7 @@ const MAX_QUOTED: usize = 20;
 pub(crate) fn rank<'a>(
     segments: &'a [Segment],
     query: &Query,
+    meaning: Option<&Meaning>,
     filter: &Filter,
     limit: usize,
 ) -> Result<impl Iterator<Item = Scored> + use<'a>> {
@@ -45,6 +48,9 @@ pub(crate) fn rank<'a>(
             let items = scorer.score(segment, passage, &mut postings, average_passage);
             scored.extend(items.filter(|item| segment_filter.admits(item.document, passage.attributes)));
         }
+    }
+    if let Some(meaning) = meaning.filter(|_| !query.is_literal()) {
+        meaning.fuse(&mut scored, segments, &filters, query);
     }
     put_quoted_first(&mut scored, segments, query)?;
     Ok(best_first(scored, segments))

@@ -22,12 +22,21 @@ const FULL_MESSAGE_TERMS: f32 = 24.0;
 /// A message with none of the words may still be the answer to a question, but not to a keyword.
 const MIN_TERMS_FOR_ANSWERS: usize = 3;
 
+#[derive(Default)]
 pub(crate) struct Scored {
     pub segment: usize,
     pub document: DocId,
     pub score: f32,
     pub own_terms: TermSet,
     pub adjacent_terms: TermSet,
+    /// The chunk that is closest by meaning.
+    pub chunk: Option<usize>,
+}
+
+impl Scored {
+    pub fn place(&self) -> (usize, DocId) {
+        (self.segment, self.document)
+    }
 }
 
 pub(super) struct Scorer<'a> {
@@ -114,7 +123,14 @@ impl Scorer<'_> {
             let score =
                 (scores[at] + PASSAGE_SHARE * context) * length_factor * kind_weight(passage.attributes.kind);
             let adjacent_terms = before.union(terms_at(at + 1));
-            is_hit.then_some(Scored { segment: passage.segment, document, score, own_terms, adjacent_terms })
+            is_hit.then_some(Scored {
+                segment: passage.segment,
+                document,
+                score,
+                own_terms,
+                adjacent_terms,
+                chunk: None,
+            })
         })
     }
 

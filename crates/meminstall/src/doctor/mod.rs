@@ -7,6 +7,7 @@ mod plugin;
 mod project;
 mod remote;
 mod report;
+mod semantic;
 mod state;
 
 use std::env::consts::{ARCH, OS};
@@ -28,6 +29,7 @@ pub fn run(memory: &Memory) -> Vec<Finding> {
     plugin::check(&mut report, memory, client.as_ref());
     project::check(&mut report, memory);
     state::check(&mut report, memory);
+    semantic::check(&mut report, &memory.layout);
     remote::check(&mut report, memory);
     report.redacted(&memory.environment)
 }

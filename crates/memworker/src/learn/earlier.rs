@@ -2,6 +2,7 @@
 
 use memagents::claude_code::account::Account;
 use memcore::Settings;
+use memembed::{Embedder, Threads};
 use memstore::Context;
 use memstore::db::Session;
 
@@ -29,7 +30,13 @@ pub(super) fn add_earlier_words(
             settings.privacy.any_account || !Account::from_stored(account).is_other_than(&own_account);
         *id != session.id && may_send
     })?;
-    let repeats = history.repeats_in(conversation.typed_messages());
+    let load = || Embedder::load(settings.semantic.model, &context.layout.models(), Threads::One);
+    let embedder = settings
+        .semantic
+        .enabled
+        .then(load)
+        .and_then(|loaded| loaded.map_err(|cause| context.log(cause)).ok());
+    let repeats = history.repeats_in(conversation.typed_messages(), embedder.as_ref());
     conversation.set_repeats(&repeats);
     Ok(history.limits().collect())
 }

@@ -4,6 +4,7 @@ use chrono::TimeDelta;
 use memagents::spool;
 use memcore::files::Lock;
 use memcore::{Environment, Layout, Time};
+use memembed::Threads;
 use memstore::Context;
 use memstore::caches::Changed;
 use memstore::db::{Job, WorkCounts};
@@ -11,6 +12,7 @@ use memstore::db::{Job, WorkCounts};
 use super::notices::report_waiting;
 use super::run::{lock_job, publish_backlog, run};
 use super::{JobStatus, job_statuses, projects, sleep};
+use crate::embedding::Embedding;
 use crate::housekeeping::Housekeeping;
 use crate::{Depth, Error, Result, catch_up, refresh, sharing};
 
@@ -48,7 +50,7 @@ fn work_and_wait(context: &Context, lock: &Lock) -> Result<WorkCounts> {
         // Read first, so that what a command does meanwhile is not slept through.
         let work_done = context.store.work_done()?;
         let should_wake = || Ok(lock.is_orphaned() || has_new_work(context, work_done)?);
-        match work(context)? {
+        match work(context, lock)? {
             Some(time) => sleep::until(context, time, should_wake)?,
             None if context.store.work_done()? == work_done => return Ok(work_done),
             None => {}
@@ -65,9 +67,10 @@ fn has_new_work(context: &Context, work_done: WorkCounts) -> Result<bool> {
 }
 
 /// Runs all that is ready. Returns when more will be, if that is worth waiting for.
-fn work(context: &Context) -> Result<Option<Time>> {
+fn work(context: &Context, lock: &Lock) -> Result<Option<Time>> {
     let (mut housekeeping, mut has_housekeeping) = (Housekeeping::default(), true);
     let (mut active, mut just_served) = (Vec::new(), None);
+    let mut embedding = Embedding::new(Threads::Background);
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
         let look_again_at = catch_up(context, &[], Depth::Queue(&|_| false))?.look_again_at;
@@ -101,7 +104,16 @@ fn work(context: &Context) -> Result<Option<Time>> {
                     _ => report_waiting(context, &job, &status)?,
                 }
             }
-            return Ok(times.into_iter().min());
+            // Embedding comes last, and stops for whatever else turns up.
+            let (next_time, work_done) = (times.into_iter().min(), context.store.work_done()?);
+            let should_stop = || {
+                lock.is_orphaned()
+                    || next_time.is_some_and(|time| time <= context.now())
+                    || has_new_work(context, work_done).unwrap_or(true)
+            };
+            if lock.is_orphaned() || !logged(context, embedding.step(context, should_stop)) {
+                return Ok(next_time);
+            }
         }
     }
 }

@@ -1,9 +1,10 @@
 //! Finds what the user has said in several sessions. In any one of them it looks like a one-off request.
 //!
-//! Only words are compared. The learning model reads the matches and decides whether they mean the same.
+//! Words are compared, and meaning too if that is on. The learning model reads the matches and decides whether they mean the same.
 
 mod history;
 mod matching;
+mod meaning;
 mod sentence;
 #[cfg(test)]
 mod tests;
@@ -14,10 +15,11 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use membrief::state::Habit;
 use memcore::transcript::Turn;
+use memembed::Embedder;
 
 pub use history::History;
 use matching::{Match, Matcher};
-use sentence::typed_sentences;
+use sentence::{Sentence, typed_sentences};
 
 const MAX_REPEATS: usize = 6;
 /// Keeps a template, whose every sentence is a repeat, from taking all the places.
@@ -41,15 +43,28 @@ pub(crate) struct Repeat {
 
 impl History {
     /// Returns the best supported repeats among the sentences of these messages, the best first.
-    pub(crate) fn repeats_in<'a>(&mut self, messages: impl Iterator<Item = &'a Turn>) -> Vec<Repeat> {
+    pub(crate) fn repeats_in<'a>(
+        &mut self,
+        messages: impl Iterator<Item = &'a Turn>,
+        embedder: Option<&Embedder>,
+    ) -> Vec<Repeat> {
         let matcher = Matcher::new(&self.sentences);
+        let by_meaning = embedder.map(|embedder| meaning::Matcher::new(embedder, &self.sentences));
+        if by_meaning.is_some() && self.sentences.len() > meaning::MAX_SENTENCES {
+            self.limits.push(format!("compared the newest {} sentences by meaning", meaning::MAX_SENTENCES));
+        }
+        let find = |sentence: &Sentence| {
+            let mut matches = matcher.find(&sentence.phrases);
+            matches.extend(by_meaning.iter().flat_map(|matcher| matcher.find(sentence)));
+            matching::best_of_each_session(matches)
+        };
         let support = |matches: &[Match]| -> f32 {
             matches.iter().take(MAX_EXAMPLES).map(|found| found.similarity).sum()
         };
         let sentences =
             messages.flat_map(|turn| typed_sentences(turn).into_iter().map(|sentence| (turn.seq, sentence)));
         let candidates = sentences
-            .map(|(seq, sentence)| (seq, matching::best_of_each_session(matcher.find(&sentence.phrases))))
+            .map(|(seq, sentence)| (seq, find(&sentence)))
             .filter(|(_, matches)| support(matches) >= MIN_SUPPORT)
             .sorted_by(|(_, one), (_, other)| support(other).total_cmp(&support(one)));
 

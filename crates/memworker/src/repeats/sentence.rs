@@ -31,7 +31,7 @@ pub(super) struct Sentence {
 }
 
 pub(super) struct Phrase {
-    text: String,
+    pub text: String,
     pub terms: BTreeSet<String>,
     pub form: Form,
 }

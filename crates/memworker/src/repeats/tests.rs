@@ -15,7 +15,7 @@ fn history(texts: &[&str]) -> History {
 }
 
 fn repeats(earlier: &[&str], now: &str) -> Vec<Repeat> {
-    history(earlier).repeats_in([message(1, now)].iter())
+    history(earlier).repeats_in([message(1, now)].iter(), None)
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn a_template_or_a_long_session_does_not_fill_the_prompt() {
 
     let mut history = history(&[&template]);
     let messages: Vec<Turn> = steps.iter().zip(1..).map(|(step, seq)| message(seq, step)).collect();
-    assert_eq!(history.repeats_in(messages.iter()).len(), MAX_REPEATS);
+    assert_eq!(history.repeats_in(messages.iter(), None).len(), MAX_REPEATS);
     assert_eq!(history.limits().collect::<Vec<_>>(), ["the search for repeats left out 2 weaker repeats"]);
 }
 

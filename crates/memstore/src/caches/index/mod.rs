@@ -1,5 +1,6 @@
 //! Keeps the search index in step with `state.db` and the Markdown.
 
+mod embed;
 mod markdown;
 mod overlay;
 mod overview;
@@ -7,4 +8,5 @@ mod sources;
 pub mod turns;
 mod update;
 
+pub use embed::embed;
 pub use update::{Coverage, check, read, update};

@@ -1,0 +1,63 @@
+//! Runs `setup --semantic`, and words the state of search by meaning.
+
+use std::path::Path;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use meminstall::semantic::{Plan, Source, Status};
+
+use crate::app::App;
+use crate::output::printable;
+
+pub fn turn_on(app: &App, from: Option<&Path>) -> Result<()> {
+    let memory = app.memory()?;
+    let plan = Plan::new(&memory, from)?;
+    let (mut bar, target) = (ProgressBar::hidden(), app.layout.models());
+    match &plan.source {
+        _ if plan.models.is_empty() => {}
+        Source::Folder(folder) => app.tell(&printable(format!(
+            "Copying the models from {} to {}.",
+            folder.display(),
+            target.display()
+        )))?,
+        Source::Hub(hub) => {
+            let total = megabytes(plan.download_bytes());
+            app.tell(&printable(format!(
+                "Downloading {total} from {} to {}:",
+                hub.as_str(),
+                target.display()
+            )))?;
+            for model in &plan.models {
+                let size = megabytes(model.download_bytes());
+                app.tell(&format!("  {}, revision {}, {size}", model.repository, &model.revision[..8]))?;
+            }
+            app.tell("The models run on this machine, and none of your text leaves it.")?;
+            // It draws on standard error, and only if that is a terminal.
+            let style =
+                ProgressStyle::with_template("{wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left")?;
+            bar = ProgressBar::new(plan.download_bytes()).with_style(style);
+        }
+    }
+    let outcome = plan.run(&memory, |bytes| bar.set_position(bytes));
+    bar.finish_and_clear();
+    outcome?;
+    Ok(app.tell("Your history is embedded in the background from the next session on. `claude-memory index` does it now.\n")?)
+}
+
+pub fn describe(Status { enabled, model, download_bytes, fault }: &Status) -> String {
+    match (enabled, fault) {
+        (true, None) => format!("search is by words and by meaning, with {model}"),
+        (true, Some(fault)) => fault.to_string(),
+        (false, None) => "search is by words. `claude-memory setup --semantic` adds meaning.".into(),
+        (false, Some(_)) => {
+            format!(
+                "search is by words. `claude-memory setup --semantic` downloads {} and adds meaning.",
+                megabytes(*download_bytes)
+            )
+        }
+    }
+}
+
+fn megabytes(bytes: u64) -> String {
+    format!("{} MB", bytes / 1_000_000)
+}

@@ -1,0 +1,22 @@
+//! Holds what all requests have in common. Certificates are always verified.
+
+use std::time::Duration;
+
+use memcore::settings::Address;
+use ureq::Agent;
+use ureq::config::ConfigBuilder;
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::typestate::AgentScope;
+
+pub(crate) fn config(
+    address: &Address,
+    roots: RootCerts,
+    connect_timeout: Duration,
+) -> ConfigBuilder<AgentScope> {
+    let config = Agent::config_builder()
+        .tls_config(TlsConfig::builder().root_certs(roots).build())
+        .http_status_as_error(false)
+        .timeout_connect(Some(connect_timeout))
+        .user_agent(concat!("memcore/", env!("CARGO_PKG_VERSION")));
+    if address.is_loopback() { config.proxy(None) } else { config }
+}
