@@ -117,6 +117,7 @@ case "${1:-}:$#" in
     echo "Installed memcore from $plugin_dir."
     link_command
     echo "It keeps the redacted text of your conversations on this machine; docs/privacy.md has the off switches."
+    echo "To search by meaning as well as by words, run 'claude-memory setup --semantic'. It downloads 182 MB."
     echo "It is active from your next Claude Code session. 'claude-memory doctor' checks that all is well."
     ;;
 --demo:[12])

@@ -23,7 +23,7 @@ impl Models {
     pub fn load(context: &Context, semantic: &Semantic, rerank: bool) -> Self {
         let (mut models, folder) = (Self::default(), context.layout.models());
         if !semantic.enabled {
-            let off = "the hits are by words alone, and are not reranked. `claude-memory setup --semantic` turns on search by meaning.";
+            let off = "only words were compared, and the hits are not reranked. `claude-memory setup --semantic` turns on search by meaning.";
             return Self { warning: rerank.then(|| off.into()), ..models };
         }
         let mut warn =

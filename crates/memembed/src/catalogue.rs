@@ -83,6 +83,11 @@ impl Model {
         self.repository.rsplit('/').next().unwrap_or_default()
     }
 
+    /// Returns where one of its files is on Hugging Face.
+    pub fn hub_path(&self, file: &HubFile) -> String {
+        format!("/{}/resolve/{}/{}", self.repository, self.revision, file.name)
+    }
+
     pub fn download_bytes(&self) -> u64 {
         self.weights.bytes + self.tokenizer.bytes
     }

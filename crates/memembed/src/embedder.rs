@@ -31,10 +31,6 @@ impl Embedder {
         })
     }
 
-    pub fn tokens(&self, text: &str) -> Vec<u32> {
-        self.0.tokenizer.single(text).ids
-    }
-
     pub fn embed_one(&self, text: &str) -> Vector {
         self.embed([text]).swap_remove(0)
     }

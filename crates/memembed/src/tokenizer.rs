@@ -34,11 +34,8 @@ pub(crate) struct Tokens {
 
 impl Tokenizer {
     pub fn load(file: &ModelFile, max_tokens: usize) -> Result<Self, Cause> {
-        Self::new(file.bytes(VOCABULARY)?.to_vec(), file.vector(TOKEN_SCORES)?, max_tokens)
-    }
-
-    fn new(vocabulary: Vec<u8>, scores: Vec<f32>, max_tokens: usize) -> Result<Self, Cause> {
-        let vocabulary = DoubleArray::new(vocabulary)?;
+        let (vocabulary, scores) =
+            (DoubleArray::new(file.bytes(VOCABULARY)?.to_vec())?, file.vector(TOKEN_SCORES)?);
         let names = if scores.is_empty() { ["[CLS]", "[SEP]", "[UNK]"] } else { ["<s>", "</s>", "<unk>"] };
         let [Some(start), Some(end), Some(unknown)] = names.map(|name| vocabulary.exact_match_search(name))
         else {
@@ -66,11 +63,14 @@ impl Tokenizer {
     fn append(&self, text: &str, ids: &mut Vec<u32>, max_tokens: usize) {
         let is_visible =
             |&letter: &char| letter.is_whitespace() || !letter.is_other() && letter != '\u{fffd}';
-        let letters = text.chars().take(MAX_CHARS).filter(is_visible);
+        let letters = text.chars().take(MAX_CHARS);
         if self.scores.is_empty() {
-            bert_form(letters).split_whitespace().for_each(|word| self.word_pieces(word, ids));
+            bert_form(letters.filter(is_visible))
+                .split_whitespace()
+                .for_each(|word| self.word_pieces(word, ids));
         } else {
-            let text: String = letters.nfkc().collect();
+            let text: String =
+                letters.map(|letter| if is_visible(&letter) { letter } else { ' ' }).nfkc().collect();
             text.split_whitespace().for_each(|word| self.likeliest_pieces(&format!("▁{word}"), ids));
         }
         ids.truncate(max_tokens - 1);
@@ -129,4 +129,68 @@ fn bert_form(letters: impl Iterator<Item = char>) -> String {
         }
     }
     form
+}
+
+#[cfg(test)]
+mod tests {
+    use memcore::settings::EmbeddingModel;
+
+    use super::*;
+    use crate::Model;
+
+    const TEXTS: [&str; 4] = [
+        "Größe: naïve café, İstanbul!",
+        "parseConfig(max_retries) [SEP] don't",
+        "为什么换了数据库？ Почему Redis?",
+        "a\u{200b}b\u{a0}c ✅ ﬁle",
+    ];
+
+    fn tokenizer(choice: EmbeddingModel, max_tokens: usize) -> Tokenizer {
+        let model = Model::embedder(choice);
+        let file = ModelFile::open(model, &model.path_in(&testkit::converted_models(choice))).unwrap();
+        Tokenizer::load(&file, max_tokens).unwrap()
+    }
+
+    /// The expected ids in these tests are those that Hugging Face's `tokenizers` gives.
+    fn ids(tokenizer: &Tokenizer, text: &str) -> String {
+        Vec::from_iter(tokenizer.single(text).ids.iter().map(u32::to_string)).join(" ")
+    }
+
+    #[test]
+    fn word_pieces_are_the_published_tokenizers() {
+        let tokenizer = tokenizer(EmbeddingModel::English, 256);
+        let expected = [
+            "101 24665 2080 17499 1024 15743 7668 1010 9960 999 102",
+            "101 11968 3366 8663 8873 2290 1006 4098 1035 2128 21011 1007 1031 19802 1033 2123 1005 1056 102",
+            "101 100 100 100 100 100 100 100 100 1994 1194 14150 29752 15290 29745 29748 2417 2483 1029 102",
+            "101 11113 1039 100 1984 2571 102",
+        ];
+        assert_eq!(TEXTS.map(|text| ids(&tokenizer, text)), expected);
+        assert_eq!(ids(&tokenizer, &("x".repeat(101) + " y")), "101 100 1061 102");
+        assert_eq!(ids(&tokenizer, ""), "101 102");
+    }
+
+    #[test]
+    #[ignore = "downloads the multilingual model, which is 480 MB"]
+    fn unigram_pieces_are_the_published_tokenizers() {
+        let tokenizer = tokenizer(EmbeddingModel::Multilingual, 256);
+        let expected = [
+            "0 66461 12 24 9392 272 26216 4 10621 38 2",
+            "0 366 184 11935 83671 132 24084 454 2264 10484 16 378 294 21290 268 2301 25 18 2",
+            "0 6 23543 19543 274 143054 32 65095 6096 164 32 2",
+            "0 10 876 501 6 142325 11435 2",
+        ];
+        assert_eq!(TEXTS.map(|text| ids(&tokenizer, text)), expected);
+        assert_eq!(tokenizer.single("a </s> b").ids.iter().filter(|&&id| id == tokenizer.end).count(), 1);
+    }
+
+    #[test]
+    fn a_long_question_leaves_room_for_the_passage() {
+        let Tokens { ids, first_part } =
+            tokenizer(EmbeddingModel::English, 16).pair(&"a ".repeat(99), &"b ".repeat(99));
+        assert_eq!(
+            (&ids[..5], first_part, &ids[14..]),
+            (&[101, 1037, 1037, 102, 1038][..], 4, &[1038, 102][..])
+        );
+    }
 }

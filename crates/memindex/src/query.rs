@@ -291,6 +291,18 @@ mod tests {
         }
     }
 
+    #[test]
+    fn only_names_from_code_and_phrases_are_literal() {
+        let is_literal = |text| Query::parse(text, Time::default()).is_literal();
+        for text in ["max_retries", "parseConfig main.rs", "--force", "E0308", "\"sign in\" page", "src/cart"]
+        {
+            assert!(is_literal(text), "{text}");
+        }
+        for text in ["Redis?", "sign-in", "why is parseConfig slow", "用了3个缓存", "deploys."] {
+            assert!(!is_literal(text), "{text}");
+        }
+    }
+
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
 

@@ -115,7 +115,6 @@ fn fetch(
     target: &Path,
     report: impl Fn(u64),
 ) -> Result<Vec<u8>> {
-    let path = format!("/{}/resolve/{}/{}", model.repository, model.revision, file.name);
     let failed = |cause: &dyn std::fmt::Display, fix| {
         Error::new(
             format!(
@@ -127,13 +126,15 @@ fn fetch(
             fix,
         )
     };
-    memhttp::download(hub, &path, target, file.bytes, report).map_err(|error| match error {
-        DownloadError::Disk(error) => error.into(),
-        error => failed(
-            &error,
-            "Run this again, and it goes on from where it stopped. Without a network, use --from.",
-        ),
-    })?;
+    memhttp::download(hub, &model.hub_path(file), target, file.bytes, report).map_err(
+        |error| match error {
+            DownloadError::Disk(error) => error.into(),
+            error => failed(
+                &error,
+                "Run this again, and it goes on from where it stopped. Without a network, use --from.",
+            ),
+        },
+    )?;
     let bytes = fs_err::read(target)?;
     if !is_as_pinned(file, &bytes) {
         fs_err::remove_file(target)?;

@@ -28,6 +28,8 @@ pub enum Response {
     Json(u16, Value),
     /// Sends JSON with one more header line.
     WithHeader(u16, String, Value),
+    /// Sends these bytes, and claims that this many more will follow.
+    Bytes(u16, Vec<u8>, usize),
     /// Sends nothing until the client gives up.
     Silence,
     /// Closes the connection without a reply.
@@ -86,16 +88,19 @@ fn read(stream: &TcpStream) -> Option<Request> {
 }
 
 fn write(mut stream: TcpStream, response: Response) {
-    let (status, header, body) = match response {
-        Response::Json(status, body) => (status, String::new(), body.to_string()),
-        Response::WithHeader(status, header, body) => (status, header + "\r\n", body.to_string()),
+    let (status, header, body, missing) = match response {
+        Response::Json(status, body) => (status, String::new(), body.to_string().into_bytes(), 0),
+        Response::WithHeader(status, header, body) => {
+            (status, header + "\r\n", body.to_string().into_bytes(), 0)
+        }
+        Response::Bytes(status, body, missing) => (status, String::new(), body, missing),
         Response::Silence => return drop(stream.read_to_end(&mut Vec::new())),
         Response::HangUp => return,
     };
-    // A client may rightly leave before it has read all of it.
-    let _ = write!(
-        stream,
-        "HTTP/1.1 {status} Scripted\r\n{header}connection: close\r\ncontent-length: {}\r\n\r\n{body}",
-        body.len()
+    let length = body.len() + missing;
+    let head = format!(
+        "HTTP/1.1 {status} Scripted\r\n{header}connection: close\r\ncontent-length: {length}\r\n\r\n"
     );
+    // A client may rightly leave before it has read all of it.
+    let _ = stream.write_all(&[head.into_bytes(), body].concat());
 }

@@ -11,6 +11,7 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("brief --explain", "Why a memory is in or out"),
     ("preferences", "What has come up in three sessions or more"),
     ("search why did we drop redis", "Ask in plain words"),
+    ("search --rerank how did we fix the slow export", "Wait a moment for the best order"),
     ("search --exact ECONNRESET --all", "Find an error's text in every project"),
     ("search deploy --kind command --since last-week", "Find a command that was run lately"),
     ("search --since yesterday", "The latest that was said and saved"),
@@ -75,6 +76,7 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("doctor --json", "For a script or a bug report"),
     ("setup", "See what is in place"),
     ("setup --link", "Put claude-memory in ~/.local/bin"),
+    ("setup --semantic", "Turn on search by meaning"),
     ("uninstall", "Remove the plugin, and keep the memory"),
     ("uninstall --purge", "Also delete history, journals and global memory"),
 ];

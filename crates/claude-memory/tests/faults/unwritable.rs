@@ -174,3 +174,19 @@ fn a_command_that_must_write_says_what_to_do_before_it_spends_anything() {
     }
     assert_eq!((home.memory_md(), home.call_count()), before);
 }
+
+#[test]
+fn a_read_only_search_keeps_the_vectors_of_a_file_that_has_changed() {
+    let home = Home::with_meaning();
+    home.set("TMPDIR", home.root.join("tmp").display());
+    std::fs::create_dir(home.root.join("tmp")).unwrap();
+    let entry = "Customers get their money back within five working days.";
+    home.write_memory_md(format!("- {entry}\n"));
+    home.cli(&["index"]).ok();
+    home.write_memory_md(format!("- {entry}\n- The walrus job runs at night.\n"));
+    for (query, text) in [("refund time for buyers", entry), ("walrus", "runs at night")] {
+        let output = read_only(&home, &["search", query]);
+        assert!(output.ok().contains(text) && output.stderr.is_empty(), "{output}");
+    }
+    assert_eq!(home.cli(&["index", "--json"]).json()["embedded"], 1);
+}

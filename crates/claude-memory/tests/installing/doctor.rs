@@ -48,6 +48,7 @@ fn a_healthy_installation_passes_and_the_trial_leaves_nothing() {
     ok      spend         $0.00 of $2.00 and 0 of 60 calls today
     ok      state         state.db is sound
     ok      index         0 items
+    ok      meaning       search is by words. `claude-memory setup --semantic` adds meaning and downloads 182 MB
     ");
     installed.home.settle();
     assert!(installed.home.files_holding("linter").is_empty() && installed.home.call_count() == 0);

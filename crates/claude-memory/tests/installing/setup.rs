@@ -27,6 +27,7 @@ fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
                    Bash(claude-memory rules)
                    Bash(claude-memory rules test *)
                    Skill(memcore:memory-recall)
+    Meaning      search is by words. `claude-memory setup --semantic` downloads 182 MB and adds meaning.
     ");
     assert!(!installed.link().exists() && !installed.settings().exists());
 
@@ -35,6 +36,7 @@ fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
     Command      linked as ~/.local/bin/claude-memory
                  Add ~/.local/bin to your PATH.
     Permissions  settings.json has the rules for the read-only commands and for global memory
+    Meaning      search is by words. `claude-memory setup --semantic` downloads 182 MB and adds meaning.
     ");
     assert_eq!(installed.link().read_link().unwrap(), installed.plugin.join("bin/claude-memory"));
     let settings = read(installed.settings());

@@ -87,7 +87,7 @@ fn a_value_out_of_range_and_another_providers_model_are_not_taken() {
     write(home.config.join("hooks/config.json"), r#"{"gitAnalysis": {"maxCommits": -4}}"#);
     let summarize = "[plugins.claude-code.summarize]\nprovider = \"local\"\nmodel = \"small-chat\"\n";
     write(home.root.join(".memsearch/config.toml"), summarize);
-    shows!(home.cli(&["migrate", "--yes"]), @"
+    shows!(home.cli(&["migrate", "--yes"]), @r"
     Found memsearch, mcp-memory-service.
 
     No equivalent, in ~/.memsearch/config.toml
@@ -95,6 +95,7 @@ fn a_value_out_of_range_and_another_providers_model_are_not_taken() {
 
     Notes
       gitAnalysis.maxCommits is not carried over: git.max_commits must be a whole number from 1 to 1000.
+      To go on searching by meaning, run `claude-memory setup --semantic`.
 
     Nothing needs changing.
     ");
@@ -138,6 +139,7 @@ fn another_providers_server_and_the_chores_settings_arrive_but_nothing_uses_them
     Notes
       memory_to_skill calls a model, and stays off until `claude-memory config set skills.enabled true`.
       skills goes through Claude Code until you set skills.provider to openai and skills.model to small.
+      To go on searching by meaning, run `claude-memory setup --semantic`.
 
     This was a dry run: nothing was changed.
     "#);

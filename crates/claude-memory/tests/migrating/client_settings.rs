@@ -158,11 +158,12 @@ fn an_invalid_file_is_reported_and_untouched_while_the_rest_is_done() {
 fn a_read_only_file_is_reported_and_untouched() {
     let home = home_with_settings(&variant("plugins"));
     fs::set_permissions(settings(&home), Permissions::from_mode(0o444)).unwrap();
-    shows!(home.cli(&["migrate", "--yes"]), @"
+    shows!(home.cli(&["migrate", "--yes"]), @r"
     Found session-recharge, memsearch, mcp-memory-service.
 
     Notes
       What went to ~/.claude/session-memories/debug.log now goes to ~/.claude/memcore/memcore.log.
+      To go on searching by meaning, run `claude-memory setup --semantic`.
 
     Nothing was changed.
     --- stderr

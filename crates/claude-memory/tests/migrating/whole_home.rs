@@ -79,6 +79,7 @@ fn the_plan_is_shown_and_a_dry_run_writes_nothing() {
       ~/shop/.memsearch/PROJECT.md is read where it is.
       ~/shop/.memsearch/USER.md is read where it is.
       The journals in ~/.memsearch/memory are read where they are. New ones go to ~/.claude/memcore/journal.
+      To go on searching by meaning, run `claude-memory setup --semantic`.
 
     This was a dry run: nothing was changed.
     "#);

@@ -69,7 +69,7 @@ fn an_agent_shares_the_memory_and_what_it_forgets_can_be_brought_back() {
         ("forget", json!({"id": id})),
         ("search", json!({"query": "refund"})),
     ];
-    assert_snapshot!(calls.map(|(tool, arguments)| host.call(tool, arguments)).join("\n---\n"), @"
+    assert_snapshot!(calls.map(|(tool, arguments)| host.call(tool, arguments)).join("\n---\n"), @r"
     added (id 1a61560) Refunds need two approvals.
     ---
     - (id 1a61560, memory, today) Refunds need two approvals.
@@ -85,7 +85,7 @@ fn an_agent_shares_the_memory_and_what_it_forgets_can_be_brought_back() {
     ---
     forgot (id 1a61560) Refunds need two approvals.
     ---
-    Nothing found. Matching is by word, so try a synonym.
+    Nothing found. Try other words.
     ");
     home.cli(&["undo"]).ok();
     assert!(home.memory_md().contains("- Refunds"));
@@ -226,4 +226,26 @@ fn a_request_keeps_its_hold_on_the_database_while_another_comes_and_goes() {
     host.process.read_line();
     assert_eq!(taken.unwrap_err().sqlite_error_code(), Some(rusqlite::ErrorCode::DatabaseBusy));
     assert!(home.cli(&["history"]).ok().contains("Refunds need two approvals."));
+}
+
+#[test]
+fn an_agent_searches_by_meaning_and_is_told_of_a_similar_entry() {
+    let home = Home::with_meaning();
+    let mut host = Host::start(&home);
+    let calls = [
+        ("remember", json!({"text": "Run the tests before committing."})),
+        ("remember", json!({"text": "Always make sure the test suite passes before you commit."})),
+        ("search", json!({"query": "what must succeed ahead of a git checkin", "rerank": true, "limit": 1})),
+    ];
+    assert_snapshot!(calls.map(|(tool, arguments)| host.call(tool, arguments)).join("\n---\n"), @r"
+    added (id 43e8571) Run the tests before committing.
+    ---
+    added (id e963488) Always make sure the test suite passes before you commit.
+    similar, and kept (id 43e8571) Run the tests before committing.
+    ---
+    - (id e963488, memory, today) Always make sure the test suite passes before you commit.
+    There are more hits: narrow the query or raise the limit.
+    ");
+    std::fs::remove_dir_all(home.models()).unwrap();
+    assert!(host.call("search", json!({"query": "test suite"})).contains("Note: only words were compared"));
 }

@@ -175,3 +175,17 @@ fn each_action_can_name_one_of_equal_lines_unless_their_number_has_changed() {
         assert_eq!(viewer.change(request).0, 400);
     }
 }
+
+#[test]
+fn the_search_is_by_meaning_too_and_says_when_it_cannot_be() {
+    let home = Home::with_meaning();
+    home.write_memory_md("- Customers get their money back within five working days.\n");
+    let viewer = Viewer::start(&home);
+    let counts = || {
+        let (_, found) = viewer.api("GET /api/search?project=&q=refund+time+for+buyers", "");
+        ["hits", "warnings"].map(|field| found[field].as_array().unwrap().len())
+    };
+    assert_eq!(counts(), [1, 0]);
+    std::fs::remove_dir_all(home.models()).unwrap();
+    assert_eq!(counts(), [0, 1]);
+}

@@ -149,3 +149,63 @@ impl<'a> Vectors<'a> {
         new.into_iter().zip(self.segments).try_for_each(append).map_err(unwritable)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Item, Reader, Writer};
+
+    fn item(kind: Kind, day: i64, text: &str) -> Item {
+        let (time, text) =
+            (chrono::DateTime::from_timestamp(day * 86_400, 0).unwrap(), format!("{text}, at some length"));
+        Item { kind, time, text, ..Item::default() }
+    }
+
+    fn write(folder: &Path, items: &[Item]) -> Reader {
+        let mut writer =
+            if Reader::exists(folder) { Writer::open(folder) } else { Writer::create(folder) }.unwrap();
+        writer.remove("all");
+        writer.add(&["all"], items).unwrap();
+        writer.commit(String::new()).unwrap();
+        Reader::open(folder).unwrap().unwrap()
+    }
+
+    fn embedded(texts: Vec<Pending>) -> Vec<(Pending, Vec<Vector>)> {
+        texts.into_iter().map(|text| (text, vec![Vector::new(&[1.0; 384])])).collect()
+    }
+
+    #[test]
+    fn memory_is_embedded_first_then_the_newest_and_each_text_once() {
+        let folder = tempfile::tempdir().unwrap();
+        let items = [
+            item(Kind::Message, 2, "an old message"),
+            item(Kind::Message, 9, "a new message"),
+            item(Kind::Command, 9, "a new command"),
+            item(Kind::Message, 8, "a new message"),
+            item(Kind::Message, 9, "ok"),
+            item(Kind::Memory, 1, "an entry"),
+        ];
+        let reader = write(folder.path(), &items);
+        let first = reader.vectors("a").pending(3).unwrap();
+        assert_eq!(
+            Vec::from_iter(first.iter().map(|text| &text.chunks[0])),
+            [&items[5].text, &items[1].text]
+        );
+        reader.vectors("a").add(&embedded(first)).unwrap();
+        assert_eq!(["a", "b"].map(|model| reader.vectors(model).count_pending(9)), [1, 4]);
+        reader.vectors("b").add(&[]).unwrap();
+        assert_eq!(reader.vectors("a").count_pending(9), 4);
+    }
+
+    #[test]
+    fn a_text_that_has_gone_while_it_was_embedded_gets_no_vector() {
+        let folder = tempfile::tempdir().unwrap();
+        let items = [item(Kind::Memory, 1, "purged"), item(Kind::Memory, 1, "kept")];
+        let texts = write(folder.path(), &items).vectors("a").pending(9).unwrap();
+        let reader = write(folder.path(), &items[1..]);
+        reader.vectors("a").add(&embedded(texts)).unwrap();
+        let file =
+            VectorFile::open(&file::root(folder.path()).join("a").join(reader.segments[0].name())).unwrap();
+        assert_eq!(Vec::from_iter(file.runs().map(|run| run.key)), [items[1].embedding_key()]);
+    }
+}

@@ -9,6 +9,7 @@ use memcore::session::Notes;
 use memcore::{Layout, journals, text};
 
 use super::plan::Plan;
+use crate::config::own_settings;
 
 const SERVICE_DATABASES: [&str; 2] =
     ["~/.local/share/mcp-memory/sqlite_vec.db", "~/Library/Application Support/mcp-memory/sqlite_vec.db"];
@@ -27,6 +28,9 @@ pub fn plan(plan: &mut Plan, memory @ Memory { layout, environment, .. }: &Memor
         plan.note(moved(&log, layout));
     }
     memsearch(plan, memory);
+    if plan.tools.contains(&Tool::Memsearch) && !own_settings(layout).semantic.enabled {
+        plan.note("To go on searching by meaning, run `claude-memory setup --semantic`.");
+    }
     for database in SERVICE_DATABASES.map(|path| environment.expand_home(path)) {
         if database.exists() {
             plan.tools.insert(Tool::MemoryService);

@@ -2,6 +2,7 @@
 
 mod answers;
 mod failures;
+mod meaning;
 mod memory;
 mod moments;
 
