@@ -260,7 +260,7 @@ pub struct Setup {
     /// Let Claude run the read-only commands, and read and add to global memory, without asking
     #[arg(long)]
     pub permissions: bool,
-    /// Do both
+    /// Do both --link and --permissions
     #[arg(long, short)]
     pub yes: bool,
     /// Download the models for search by meaning from Hugging Face, and turn it on

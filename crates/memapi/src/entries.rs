@@ -43,11 +43,11 @@ impl Memory {
         let summary = self.add_note(note)?;
         let added = summary.lines.iter().find(|line| line.verb == Verb::Added);
         // The entry is saved, whatever comes of this.
-        let (similar, warning) = match added.map(|line| self.similar_entries(line)) {
-            Some(Err(error)) => (Vec::new(), Some(format!("similar entries were not looked for: {error}"))),
-            found => found.and_then(Result::ok).unwrap_or_default(),
-        };
-        Ok(Remembered { summary, similar, warnings: Vec::from_iter(warning) })
+        let mut warnings = Vec::new();
+        let similar = added.map_or(Ok(Vec::new()), |line| self.similar_entries(line));
+        let similar = similar
+            .map_err(|cause| warnings.push(format!("similar entries were not looked for, because {cause}")));
+        Ok(Remembered { similar: similar.unwrap_or_default(), summary, warnings })
     }
 
     pub(crate) fn add_note(&self, mut note: Note) -> Result<Summary> {

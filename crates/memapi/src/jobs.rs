@@ -48,8 +48,8 @@ pub fn release_held_events(layout: &Layout, environment: &Environment) -> Result
     Ok(held::catch_up(layout, environment.now())?)
 }
 
-/// Has the next session start the worker, now that the models are in place.
-pub fn start_embedding(layout: &Layout) -> Result<()> {
+/// Has the next session start the worker, and drops its last complaint, since the models or their settings have changed.
+pub fn follow_semantic_change(layout: &Layout) -> Result<()> {
     UNUSABLE_MODEL.withdraw(layout)?;
     Ok(files::open_private(&layout.work_waiting()).map(drop)?)
 }

@@ -37,7 +37,7 @@ pub use expand::Expansion;
 pub use extract::{Preview, Verdict};
 pub use forget::{ForgetOptions, Lookup, ensure_finished};
 pub use history::{History, HistoryItem, Step};
-pub use jobs::{IndexProgress, flush, release_held_events, start_embedding};
+pub use jobs::{IndexProgress, flush, follow_semantic_change, release_held_events};
 pub use memindex::Kind;
 pub use memory::Memory;
 pub use memrules::{Before, MAX_HELD_PERCENT, Trial, Trigger};

@@ -1,6 +1,5 @@
 //! Loads the models that a search needs. Whatever is wrong with them, the search goes on by words.
 
-use memcore::Diagnosis;
 use memcore::settings::Semantic;
 use memembed::{Embedder, Model, Reranker, Threads};
 use memindex::{Hit, Meaning, Pending, Query, Reader};
@@ -9,34 +8,41 @@ use memstore::caches::index;
 
 /// A search embeds so many new items itself, so that it finds what was just said. More are the worker's job.
 const MAX_CAUGHT_UP: usize = 16;
+const TURNED_OFF: &str = "only words were compared, and the hits are not reranked. `claude-memory setup --semantic` turns on search by meaning.";
+const OTHER_SCRIPT: &str = "only words were compared, because the model is for English. For other languages, set semantic.model to paraphrase-multilingual-minilm-l12-v2 and run `claude-memory setup --semantic`.";
+const NO_RERANKER: &str = "the hits are not reranked, because the multilingual model has no reranker.";
 pub(crate) const RERANKED_HITS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Models {
-    pub embedder: Option<Embedder>,
+    embedder: Option<Embedder>,
     pub reranker: Option<Reranker>,
     /// Says why a model that was wanted is not there.
     pub warning: Option<String>,
 }
 
 impl Models {
-    pub fn load(context: &Context, semantic: &Semantic, rerank: bool) -> Self {
-        let (mut models, folder) = (Self::default(), context.layout.models());
+    pub fn load(context: &Context, semantic: &Semantic, query: &str, rerank: bool) -> Self {
+        let (folder, without) = (context.layout.models(), |warning| Self { warning, ..Self::default() });
         if !semantic.enabled {
-            let off = "only words were compared, and the hits are not reranked. `claude-memory setup --semantic` turns on search by meaning.";
-            return Self { warning: rerank.then(|| off.into()), ..models };
+            return without(rerank.then(|| TURNED_OFF.into()));
         }
-        let mut warn =
-            |result: &str, cause: Diagnosis| models.warning = Some(format!("{result}, because {cause}"));
-        let embedder = Embedder::load(semantic.model, &folder, Threads::One);
-        let embedder = embedder.map_err(|cause| warn("only words were compared", cause)).ok();
-        let reranker =
-            Model::reranker(semantic.model).filter(|_| rerank && embedder.is_some()).and_then(|model| {
-                Reranker::load(model, &folder, Threads::All)
-                    .map_err(|cause| warn("the hits are not reranked", cause))
-                    .ok()
-            });
-        Self { embedder, reranker, ..models }
+        if !Model::embedder(semantic.model).can_read(query) {
+            return without(query.contains(char::is_alphabetic).then(|| OTHER_SCRIPT.into()));
+        }
+        let embedder = match Embedder::load(semantic.model, &folder, Threads::One) {
+            Ok(embedder) => Some(embedder),
+            Err(cause) => return without(Some(format!("only words were compared, because {cause}"))),
+        };
+        let load_reranker = || {
+            let model = Model::reranker(semantic.model).ok_or(NO_RERANKER)?;
+            Reranker::load(model, &folder, Threads::All)
+                .map_err(|cause| format!("the hits are not reranked, because {cause}"))
+        };
+        match rerank.then(load_reranker).transpose() {
+            Ok(reranker) => Self { embedder, reranker, warning: None },
+            Err(warning) => Self { embedder, ..without(Some(warning)) },
+        }
     }
 
     /// Embeds the query, and before it the few items that are new.

@@ -103,7 +103,9 @@ impl Memory {
         let query = Query::parse(&search.text, now);
         // A phrase that is found nowhere may yet be dropped, and only then is the query's meaning of use.
         let has_meaning = !search.exact && query.has_terms() && query.may_be_descriptive();
-        let load = || Models::load(context, &context.readable_settings(project).semantic, search.rerank);
+        let load = || {
+            Models::load(context, &context.readable_settings(project).semantic, &search.text, search.rerank)
+        };
         let models = has_meaning.then(load).unwrap_or_default();
         let ((Page { mut hits, more, passed_over }, suggestion), mut warnings) =
             self.read_index(search.all_projects, |reader| {

@@ -3,12 +3,13 @@
 use std::slice::from_ref;
 
 use memcore::memory::Scope;
+use memembed::{Embedder, Threads};
 use memindex::{Filter, Kind, Meaning, Reader};
 use memstore::caches::index::{self, Coverage};
 use memstore::db::Line;
 use serde::Serialize;
 
-use crate::meaning::{Models, catch_up};
+use crate::meaning::catch_up;
 use crate::{Memory, Result};
 
 /// From here on, two entries are mostly about the same thing.
@@ -25,12 +26,17 @@ pub struct SimilarEntry {
 }
 
 impl Memory {
-    /// Returns the entries that resemble this one, the closest first, and why there can be none.
-    pub(crate) fn similar_entries(&self, new: &Line) -> Result<(Vec<SimilarEntry>, Option<String>)> {
+    /// Returns the entries that resemble this one, the closest first. An error says why none were looked for.
+    pub(crate) fn similar_entries(
+        &self,
+        new: &Line,
+    ) -> Result<Vec<SimilarEntry>, Box<dyn std::error::Error>> {
         let (context, project) = self.stored()?;
-        let Models { embedder, warning, .. } =
-            Models::load(context, &context.readable_settings(project).semantic, false);
-        let Some(embedder) = embedder else { return Ok((Vec::new(), warning)) };
+        let semantic = context.readable_settings(project).semantic;
+        if !semantic.enabled {
+            return Ok(Vec::new());
+        }
+        let embedder = Embedder::load(semantic.model, &self.layout.models(), Threads::All)?;
         let filter =
             Filter { project: Some(project.clone()), kinds: vec![Kind::Memory], ..Filter::default() };
         let find = |reader: &Reader| {
@@ -49,6 +55,6 @@ impl Memory {
             let is_in = |scope: &Scope| item.files.first() == Some(&scope.memory_file(&self.layout, project));
             Some(SimilarEntry { scope: Scope::ALL.into_iter().find(is_in)?, id: item.id, text: item.text })
         });
-        Ok((entries.take(MAX_SIMILAR).collect(), None))
+        Ok(entries.take(MAX_SIMILAR).collect())
     }
 }

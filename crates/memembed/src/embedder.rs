@@ -21,14 +21,23 @@ impl Embedder {
         self.0.model
     }
 
-    /// Returns a vector for each text, which is the direction of the mean of its tokens.
+    /// Returns a vector for each text, which is the direction of the mean of its tokens. A text that the model
+    /// cannot read gets the zero vector, which is close to nothing.
     pub fn embed<'a>(&self, texts: impl IntoIterator<Item = &'a str>) -> Vec<Vector> {
-        let texts = Vec::from_iter(texts.into_iter().map(|text| self.0.tokenizer.single(text)));
-        self.0.run(&texts, |states| {
+        let texts = Vec::from_iter(
+            texts.into_iter().map(|text| Some(text).filter(|text| self.model().can_read(text))),
+        );
+        let tokens = Vec::from_iter(texts.iter().flatten().map(|text| self.0.tokenizer.single(text)));
+        let mean = |states: &[f32]| {
             let mut sum = [0.0; WIDTH];
             states.chunks(WIDTH).for_each(|state| add(&mut sum, state));
             Vector::new(&sum)
-        })
+        };
+        let mut vectors = self.0.run(&tokens, mean).into_iter();
+        texts
+            .iter()
+            .map(|text| text.and_then(|_| vectors.next()).unwrap_or_else(|| Vector::new(&[0.0; WIDTH])))
+            .collect()
     }
 
     pub fn embed_one(&self, text: &str) -> Vector {

@@ -27,7 +27,7 @@ fn a_vector_does_not_depend_on_its_batch_or_on_the_threads() {
     let mut random = fastrand::Rng::with_seed(1);
     let mut text = |length| {
         String::from_iter(
-            (0..length).map(|_| random.choice("abcde fg, é語".chars().collect::<Vec<_>>()).unwrap()),
+            (0..length).map(|_| random.choice("abcde fg, é".chars().collect::<Vec<_>>()).unwrap()),
         )
     };
     let texts = [0, 1, 9, 5_000, 40, 3, 150, 150, 20].map(&mut text);

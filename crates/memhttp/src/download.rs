@@ -24,11 +24,14 @@ pub enum DownloadError {
     Network(#[from] Error),
     #[error("the server answered {0}")]
     Refused(StatusCode),
+    /// A proxy may answer with a login page.
+    #[error("the server offered a file of another size")]
+    WrongSize,
     #[error(transparent)]
     Disk(#[from] std::io::Error),
 }
 
-/// Makes the file at `target` hold the first `bytes` of what the server has at `path`. `report` gets its length.
+/// Completes `target` with the file of this many bytes that the server has at `path`. `report` gets its length.
 pub fn download(
     server: &Address,
     path: &str,
@@ -51,9 +54,13 @@ pub fn download(
         match response.status() {
             StatusCode::PARTIAL_CONTENT => {}
             // This server sends the whole file.
-            StatusCode::OK => file.set_len(0).map(|()| length = 0)?,
+            StatusCode::OK => length = 0,
             status => return Err(DownloadError::Refused(status)),
         }
+        if response.body().content_length().is_some_and(|offered| offered != bytes - length) {
+            return Err(DownloadError::WrongSize);
+        }
+        file.set_len(length)?;
         let (mut body, mut buffer) =
             (response.into_body().into_reader().take(bytes - length), vec![0; BUFFER_BYTES]);
         while length < bytes {

@@ -5,8 +5,6 @@ use memcore::text;
 use crate::{Item, Kind};
 
 const CHUNK_CHARS: usize = 700;
-/// The rest of a longer item is found by its words only.
-const MAX_CHUNKS: usize = 16;
 /// "Yes, go ahead" is close to every short query, and answers none.
 const MIN_MESSAGE_BYTES: usize = 24;
 
@@ -26,42 +24,63 @@ impl Item {
     }
 
     /// Returns the item's paragraphs, joined or cut to about `CHUNK_CHARS`. There is at least one.
-    pub fn chunks(&self) -> Vec<String> {
+    pub(crate) fn chunks(&self) -> Vec<Chunk> {
         let whole = self.whole_text();
-        let prose = without_code_blocks(&whole);
-        let (mut chunks, mut length) = (vec![String::new()], 0);
-        for piece in pieces(if prose.trim().is_empty() { &whole } else { &prose }) {
-            let chars = piece.chars().count();
-            if length > 0 && length + chars > CHUNK_CHARS {
-                if chunks.len() == MAX_CHUNKS {
-                    break;
+        let (mut chunks, mut current, mut length) = (Vec::new(), Chunk::default(), 0);
+        for (mut start, prose) in between_code_blocks(&whole) {
+            for piece in pieces(prose) {
+                let chars = piece.chars().count();
+                let fits = length + chars <= CHUNK_CHARS;
+                if !fits && !piece.trim().is_empty() {
+                    chunks.push(std::mem::replace(&mut current, Chunk { start, prose: piece.into() }));
+                    length = chars;
+                } else if fits && (length > 0 || !piece.trim().is_empty()) {
+                    current.prose += piece;
+                    length += chars;
                 }
-                chunks.push(String::new());
-                length = 0;
+                start += piece.len();
             }
-            length += chars;
-            chunks.last_mut().into_iter().for_each(|chunk| chunk.push_str(piece));
         }
+        chunks.push(current);
         chunks
     }
 }
 
-/// The models were trained on prose, and code is found by its words.
-fn without_code_blocks(text: &str) -> String {
-    let mut is_code = false;
-    let is_prose = |line: &&str| {
-        let is_fence = line.trim_start().starts_with("```")
-            && line.trim().trim_start_matches('`').matches('`').count() == 0;
-        is_code ^= is_fence;
-        !is_code && !is_fence
-    };
-    text.split_inclusive('\n').filter(is_prose).collect()
+#[derive(Default)]
+pub(crate) struct Chunk {
+    /// Where it starts in the item's whole text. It reaches to the next chunk, so it has the code that follows it.
+    pub start: usize,
+    /// Its text without the code blocks. The models were trained on prose, and code is found by its words.
+    pub prose: String,
 }
 
-/// Splits a text into paragraphs, a long paragraph into sentences, and a long sentence anywhere.
+/// Returns the parts of a text that are outside its fences, each with where it starts. A text of code alone is kept.
+fn between_code_blocks(text: &str) -> Vec<(usize, &str)> {
+    let (mut parts, mut prose_start, mut at) = (Vec::new(), Some(0), 0);
+    for line in text.split_inclusive('\n') {
+        let is_fence = line
+            .trim_start()
+            .strip_prefix("```")
+            .is_some_and(|rest| !rest.trim_start_matches('`').contains('`'));
+        match prose_start {
+            Some(start) if is_fence => {
+                parts.push((start, &text[start..at]));
+                prose_start = None;
+            }
+            None if is_fence => prose_start = Some(at + line.len()),
+            _ => {}
+        }
+        at += line.len();
+    }
+    parts.extend(prose_start.map(|start| (start, &text[start..])));
+    if parts.iter().all(|(_, part)| part.trim().is_empty()) { vec![(0, text)] } else { parts }
+}
+
+/// Splits a text into paragraphs, a long paragraph into sentences, and a long sentence anywhere. Joined again,
+/// the pieces are the whole text.
 fn pieces(text: &str) -> impl Iterator<Item = &str> {
     let is_long = |text: &str| text.chars().nth(CHUNK_CHARS).is_some();
-    let paragraphs = text.split_inclusive("\n\n").filter(|paragraph| !paragraph.trim().is_empty());
+    let paragraphs = text.split_inclusive("\n\n");
     let parts = paragraphs.flat_map(move |paragraph| {
         if is_long(paragraph) { text::sentences(paragraph).collect() } else { vec![paragraph] }
     });
@@ -82,7 +101,7 @@ mod tests {
     use super::*;
 
     fn chunks(text: &str) -> Vec<String> {
-        Item { text: text.into(), ..Item::default() }.chunks()
+        Item { text: text.into(), ..Item::default() }.chunks().into_iter().map(|chunk| chunk.prose).collect()
     }
 
     #[test]
@@ -99,8 +118,13 @@ mod tests {
     }
 
     #[test]
-    fn an_endless_text_is_cut_off() {
-        assert_eq!(chunks(&"語".repeat(100_000)), vec!["語".repeat(CHUNK_CHARS); MAX_CHUNKS]);
+    fn a_chunk_starts_after_the_code_of_the_one_before() {
+        let first = format!("{}\n```\nmake\n```\n", "語".repeat(CHUNK_CHARS + 1));
+        let item = Item { text: first.clone() + &"a".repeat(CHUNK_CHARS), ..Item::default() };
+        assert_eq!(
+            Vec::from_iter(item.chunks().iter().map(|chunk| chunk.start)),
+            [0, 3 * CHUNK_CHARS, first.len()]
+        );
     }
 
     proptest! {

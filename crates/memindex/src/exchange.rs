@@ -45,6 +45,7 @@ impl Reader {
                 own_terms,
                 adjacent_terms,
                 logit: None,
+                is_literal_match: false,
                 chunk: None,
                 place: (turn.1, turn.2),
             })

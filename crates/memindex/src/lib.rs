@@ -11,6 +11,7 @@ mod error;
 mod excerpt;
 mod exchange;
 mod item;
+mod names;
 mod query;
 mod rank;
 mod reader;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use memcore::Time;
 
 use crate::dates;
+use crate::names::{is_code, is_identifier};
 use crate::term_set::{MAX_TERMS, TermSet};
 use crate::terms::{self, Analyser, Shape};
 
@@ -20,6 +21,8 @@ const MAX_WORDS_BESIDE_PHRASE: usize = 4;
 const MIN_QUOTED_WORDS: usize = 5;
 /// With more words than this, a query describes what it looks for, and may well use other words.
 const MAX_KEYWORDS: usize = 2;
+/// A name is rare if no more items have it than the square root of their number.
+const RARE_NAME_INFORMATION: f32 = 0.5;
 const GENERIC_SHARE: f32 = 0.25;
 
 #[derive(Clone, Debug)]
@@ -30,6 +33,8 @@ pub(crate) struct QueryTerm {
     /// Set for words that name a date, which an item may match by its time alone.
     names_date: bool,
     is_generic: bool,
+    /// Set for the whole of an identifier, and for a code such as `ECONNRESET` or `4417`.
+    is_name: bool,
     pub is_in_phrase: bool,
     /// The number of items with the term, once the index has been asked.
     pub items: u64,
@@ -98,7 +103,7 @@ impl Query {
     pub fn of_words(text: &str, now: Time) -> Self {
         let dates = dates::named_in(text, now);
         let mut terms = Vec::<QueryTerm>::new();
-        let mut push = |text: &str, shape, names_date| {
+        let mut push = |text: &str, shape, names_date, is_name| {
             if let Some(known) = terms.iter_mut().find(|term| term.text == text) {
                 known.repeats += 1;
             } else if terms.len() < MAX_TERMS {
@@ -107,15 +112,26 @@ impl Query {
                     shape,
                     names_date,
                     is_generic: terms::is_generic(text),
+                    is_name,
                     is_in_phrase: false,
                     items: 0,
                     repeats: 1,
                 });
             }
         };
-        dates.iter().flat_map(|date| &date.terms).take(MAX_TERMS / 4).for_each(|term| push(term, None, true));
+        dates
+            .iter()
+            .flat_map(|date| &date.terms)
+            .take(MAX_TERMS / 4)
+            .for_each(|term| push(term, None, true, false));
         Analyser::default().for_each_term(text, |term| {
-            push(term.text, Some(term.shape), dates.iter().any(|date| date.span.contains(&term.span.start)));
+            let names_date = dates.iter().any(|date| date.span.contains(&term.span.start));
+            push(
+                term.text,
+                Some(term.shape),
+                names_date,
+                term.shape == Shape::Compound || is_code(text, term.span),
+            );
         });
         Self {
             terms,
@@ -230,9 +246,15 @@ impl Query {
         !self.is_identifiers && self.has_unquoted_words
     }
 
-    /// Tells whether the query is only a word or two, and these terms are all of them.
-    pub(crate) fn is_keywords_in(&self, set: TermSet) -> bool {
-        self.is_keywords && self.has_all_terms(set)
+    /// Returns a test for whether an item's terms have a rare name of the query, or all of a query of a word or two.
+    pub(crate) fn literal_match(&self) -> impl Fn(TermSet) -> bool {
+        let mut names = TermSet::default();
+        for (at, _) in self.terms.iter().enumerate().filter(|(_, term)| term.is_name) {
+            if self.information(TermSet(1 << at)) >= RARE_NAME_INFORMATION {
+                names.insert(at);
+            }
+        }
+        move |set| !set.intersection(names).is_empty() || self.is_keywords && self.has_all_terms(set)
     }
 
     fn has_all_terms(&self, set: TermSet) -> bool {
@@ -254,15 +276,6 @@ impl Query {
             self.phrases.iter().all(|phrase| text.contains(phrase))
         }
     }
-}
-
-fn is_identifier(word: &str) -> bool {
-    let word = word.trim_end_matches(['.', ',', ':', '?', '!']).as_bytes();
-    let has_hump = word.windows(2).any(|pair| pair[0].is_ascii_lowercase() && pair[1].is_ascii_uppercase());
-    word.is_ascii()
-        && (has_hump
-            || word.starts_with(b"-")
-            || word.iter().any(|byte| byte.is_ascii_digit() || b"_./\\:($`".contains(byte)))
 }
 
 fn overlap_share(term: &QueryTerm) -> f32 {

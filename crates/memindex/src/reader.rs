@@ -11,7 +11,7 @@ use crate::error::{Result, damaged};
 use crate::rank::{self, Filter, Meaning, Scored};
 use crate::schema::{Payload, VERSION, label, schema};
 use crate::segment::Segment;
-use crate::{Item, Kind, Query, TermSet, Vectors};
+use crate::{Item, Kind, Query, TermSet, Vectors, vectors};
 
 pub(crate) const META_FILE: &str = "meta.json";
 const PARTS: [SegmentComponent; 7] = {
@@ -37,6 +37,7 @@ pub struct Hit {
     pub adjacent_terms: TermSet,
     /// What the reranker made of it, if it was asked.
     pub logit: Option<f32>,
+    pub(crate) is_literal_match: bool,
     /// The chunk that is closest by meaning, if the item was compared so.
     pub(crate) chunk: Option<usize>,
     /// The item's segment and document.
@@ -94,8 +95,9 @@ impl Reader {
         self.segments.iter().map(count).sum()
     }
 
-    /// Checks every file against its checksum.
+    /// Checks every file against its checksum, and each vector against its signs.
     pub fn verify(&self) -> Result<()> {
+        vectors::verify(&self.folder, &self.segments)?;
         let bad = self.index.validate_checksum().map_err(damaged)?;
         bad.iter().next().map_or(Ok(()), |path| Err(damaged(format_args!("{} has changed", path.display()))))
     }
@@ -165,7 +167,9 @@ impl Reader {
     ) -> Result<Vec<Hit>> {
         let mut hits = Vec::new();
         let best_first = rank::rank(&self.segments, query, meaning, filter, limit)?;
-        for Scored { segment, document, score, own_terms, adjacent_terms, chunk } in best_first {
+        for Scored { segment, document, score, own_terms, adjacent_terms, is_literal_match, chunk } in
+            best_first
+        {
             if hits.len() == limit {
                 break;
             }
@@ -177,6 +181,7 @@ impl Reader {
                     own_terms,
                     adjacent_terms,
                     logit: None,
+                    is_literal_match,
                     chunk,
                     place: (segment, document),
                 });

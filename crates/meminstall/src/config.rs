@@ -32,6 +32,9 @@ pub fn set(memory: &Memory, local: bool, key: &Key, value: Option<&Value>) -> Re
     if key.name.starts_with("service.") && memory.layout.database().exists() {
         memory.follow_settings()?;
     }
+    if key.name.starts_with("semantic.") {
+        memapi::follow_semantic_change(&memory.layout)?;
+    }
     Ok(path)
 }
 

@@ -58,8 +58,12 @@ pub fn status(layout: &Layout) -> Status {
 }
 
 impl Plan {
-    /// Waits for any other process that is getting models.
-    pub fn new(Memory { layout, environment, .. }: &Memory, from: Option<&Path>) -> Result<Self> {
+    /// Waits for any other process that is getting models, and calls `on_wait` first.
+    pub fn new(
+        Memory { layout, environment, .. }: &Memory,
+        from: Option<&Path>,
+        on_wait: impl FnOnce(),
+    ) -> Result<Self> {
         // With a broken settings file, the wrong model might be fetched.
         memcore::Settings::load(layout, None, environment)?;
         let source = match from {
@@ -77,7 +81,13 @@ impl Plan {
                 },
             )?),
         };
-        let _lock = Lock::wait(&layout.lock("models"))?;
+        let _lock = match Lock::try_take(&layout.lock("models"))? {
+            Some(lock) => lock,
+            None => {
+                on_wait();
+                Lock::wait(&layout.lock("models"))?
+            }
+        };
         Ok(Self { models: unusable_models(layout).map(|(model, _)| model).collect(), source, _lock })
     }
 
@@ -104,7 +114,7 @@ impl Plan {
         }
         files::if_present(fs_err::remove_dir_all(downloads))?;
         config::edit(&layout.settings(), "semantic.enabled", Some(&true.into()))?;
-        Ok(memapi::start_embedding(layout)?)
+        Ok(memapi::follow_semantic_change(layout)?)
     }
 }
 
@@ -129,6 +139,10 @@ fn fetch(
     memhttp::download(hub, &model.hub_path(file), target, file.bytes, report).map_err(
         |error| match error {
             DownloadError::Disk(error) => error.into(),
+            DownloadError::Refused(_) | DownloadError::WrongSize => failed(
+                &error,
+                "Check your proxy and HF_ENDPOINT, or try again later. Without a network, use --from.",
+            ),
             error => failed(
                 &error,
                 "Run this again, and it goes on from where it stopped. Without a network, use --from.",

@@ -88,7 +88,7 @@ impl<'a> Judge<'a> {
         let is_talk = hit.item.kind != Kind::Memory;
         // The part that the reranker has read may go on in the next.
         let text = if is_talk {
-            Some(hit.chunks_from_best(self.query).into_iter().take(2).collect())
+            Some(hit.text_from_best_chunk(self.query))
         } else {
             source::unseen_text(&hit.item, self.context)
         };

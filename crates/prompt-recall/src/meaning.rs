@@ -30,7 +30,10 @@ pub struct Request {
 
 /// Returns `None` if search by meaning is off, fails or is late. A late thread ends with the process.
 pub fn search(request: Request, context: &Context, settings: &Semantic) -> Option<Found> {
-    if !settings.enabled || settings.recall_milliseconds == 0 {
+    if !settings.enabled
+        || settings.recall_milliseconds == 0
+        || !Model::embedder(settings.model).can_read(&request.prompt)
+    {
         return None;
     }
     let ((sender, receiver), layout, model) = (mpsc::channel(), context.hook.layout.clone(), settings.model);

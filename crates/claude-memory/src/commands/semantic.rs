@@ -7,11 +7,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use meminstall::semantic::{Plan, Source, Status};
 
 use crate::app::App;
-use crate::output::printable;
+use crate::output::{printable, warn};
 
 pub fn turn_on(app: &App, from: Option<&Path>) -> Result<()> {
     let memory = app.memory()?;
-    let plan = Plan::new(&memory, from)?;
+    let plan = Plan::new(&memory, from, || warn("waiting for another `setup --semantic` to finish."))?;
     let (mut bar, target) = (ProgressBar::hidden(), app.layout.models());
     match &plan.source {
         _ if plan.models.is_empty() => {}

@@ -15,6 +15,8 @@ use crate::cli::Setup;
 use crate::exit::ensure_none;
 use crate::output::{ADDED, REMOVED, STRONG, WARNING, confirm, paint, printable, row};
 
+const MEANING: &str = "Meaning";
+
 pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from }: Setup) -> Result<()> {
     if semantic {
         semantic::turn_on(app, from.as_deref())?;
@@ -29,7 +31,11 @@ pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from }: Setup)
                 && agrees("Let Claude run the read-only commands, and add to global memory, without asking?")
         }
     })?;
-    app.print(&status, status_rows(&status).into_iter().map(|(name, text)| row(name, printable(text))))?;
+    let mut rows = status_rows(&status);
+    if semantic && !(link || permissions || yes) {
+        rows.retain(|(name, _)| *name == MEANING);
+    }
+    app.print(&status, rows.into_iter().map(|(name, text)| row(name, printable(text))))?;
     ensure_none(status.failures)
 }
 
@@ -61,7 +67,7 @@ fn status_rows(
     };
     rows.push(("Permissions", permissions.into()));
     rows.extend(missing_permissions.iter().flatten().map(|rule| ("", format!("  {rule}"))));
-    rows.push(("Meaning", semantic::describe(semantic)));
+    rows.push((MEANING, semantic::describe(semantic)));
     rows.extend(warnings.iter().map(|warning| ("Warning", warning.clone())));
     rows
 }

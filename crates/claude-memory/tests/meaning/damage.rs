@@ -10,6 +10,8 @@ use crate::{ABOUT_REFUND, REFUND, embed, home_with, search, texts};
 const EMBEDDER: &str = "all-MiniLM-L6-v2.model";
 const RERANKER: &str = "ms-marco-MiniLM-L6-v2.model";
 
+type Fault = fn(&mut Vec<u8>);
+
 fn change(path: &Path, edit: impl Fn(&mut Vec<u8>)) {
     let mut bytes = std::fs::read(path).unwrap();
     edit(&mut bytes);
@@ -71,17 +73,18 @@ fn everything_else_goes_on_and_names_the_model() {
     problem meaning       the model all-MiniLM-L6-v2 cannot be used (its file is damaged)
                      fix: `claude-memory setup --semantic` fetches it.
     claude-memory: nothing was embedded, because the model all-MiniLM-L6-v2 cannot be used (its file is damaged). `claude-memory setup --semantic` fetches it.
-    claude-memory: only words were compared, because the model all-MiniLM-L6-v2 cannot be used (its file is damaged). `claude-memory setup --semantic` fetches it.
+    claude-memory: similar entries were not looked for, because the model all-MiniLM-L6-v2 cannot be used (its file is damaged). `claude-memory setup --semantic` fetches it.
     ");
 }
 
 #[test]
 fn damaged_vectors_are_passed_over_and_made_again() {
-    let faults: [(&str, fn(&mut Vec<u8>)); 4] = [
+    let faults: [(&str, Fault); 5] = [
         ("keys", |bytes| bytes.fill(0xff)),
         ("keys", |bytes| bytes.truncate(70)),
         ("vectors", |bytes| bytes.truncate(400)),
         ("vectors", Vec::clear),
+        ("vectors", |bytes| bytes.fill(0)),
     ];
     let home = home_with(&[REFUND]);
     for (extension, fault) in faults {
@@ -93,4 +96,15 @@ fn damaged_vectors_are_passed_over_and_made_again() {
         assert!(embed(&home) > 0, "{extension}");
         assert_eq!((texts(&home, &[ABOUT_REFUND]), embed(&home)), (vec![REFUND.into()], 0), "{extension}");
     }
+}
+
+#[test]
+fn turning_it_off_withdraws_the_complaint() {
+    let home = Home::with_meaning();
+    std::fs::remove_dir_all(home.models()).unwrap();
+    home.session().exchange(REFUND).end();
+    home.settle();
+    assert!(home.log().contains("it is missing"));
+    home.cli(&["config", "set", "semantic.enabled", "false"]).ok();
+    assert_eq!(home.session().start().notice(), "");
 }

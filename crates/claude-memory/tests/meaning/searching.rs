@@ -75,17 +75,45 @@ fn the_snippet_is_from_the_part_that_is_closest() {
 }
 
 #[test]
-fn reranking_puts_the_answer_before_the_same_question() {
-    let [question, answer] = [
-        "Which port does the staging database listen on? I need to know the port.",
-        "Staging's Postgres is on port 5433.",
+fn reranking_puts_the_answer_before_the_complaint() {
+    let [complaint, answer] = [
+        "The export is slow, and nobody knows why.",
+        "The export is slow because it loads every order into memory.",
     ];
-    let home = home_with(&[question, answer]);
-    let query = "which port does the staging database use";
-    assert_eq!(texts(&home, &["--limit", "1", query]), [question]);
-    let [fused, reranked] =
-        [&[][..], &["--rerank"]].map(|options| search(&home, &[options, &[query]].concat()));
-    assert_ne!(fused["hits"][0]["score"], reranked["hits"][0]["score"]);
+    let home = home_with(&[complaint, answer]);
+    let first =
+        |options: &[&str]| texts(&home, &[options, &["--limit", "1", "what makes the export slow"]].concat());
+    assert_eq!([first(&[]), first(&["--rerank"])], [[complaint], [answer]]);
+}
+
+#[test]
+fn a_rare_name_or_a_pasted_line_keeps_its_place_though_it_stands_in_code() {
+    let config = "Here is the whole file.\n```\nWEBHOOK_SIGNING_TTL = 900\nthread panicked: lease renewal refused by coordinator\n```";
+    let home = home_with(&[
+        config,
+        "The signing token of a webhook has a TTL, and its value is set to one hour.",
+        "The coordinator refused the lease because the renewal came late.",
+    ]);
+    for options in [&[][..], &["--rerank"]] {
+        for query in ["what is WEBHOOK_SIGNING_TTL here", "lease renewal refused by coordinator"] {
+            assert_eq!(texts(&home, &[options, &[query]].concat())[0], config, "{options:?} {query}");
+        }
+    }
+}
+
+#[test]
+fn the_english_model_finds_nothing_alike_in_other_scripts() {
+    let home =
+        home_with(&["ขอบคุณมากครับ ทุกอย่างเรียบร้อย", "🎉🎉🎉🎉🎉🎉🎉🎉", "Спасибо, всё работает отлично."]);
+    for query in ["数据库连接池", "пул соединений базы"] {
+        let found = search(&home, &[query]);
+        assert!(
+            found["hits"][0].is_null() && found["warnings"][0].as_str().unwrap().contains("multilingual"),
+            "{found}"
+        );
+    }
+    home.cli(&["remember", "永远不要删除生产数据库"]).ok();
+    assert_eq!(home.cli(&["remember", "--json", "提交之前先跑测试"]).json().get("similar"), None);
 }
 
 #[test]

@@ -83,7 +83,10 @@ fn an_interrupted_download_goes_on_from_where_it_stopped() {
     let (home, hub) = with_hub(move |request| {
         requests += 1;
         match requests {
-            1 => Response::Bytes(206, asked_for(request).0[..CUT_AT].to_vec(), 1_000),
+            1 => {
+                let (bytes, _) = asked_for(request);
+                Response::Bytes(206, bytes[..CUT_AT].to_vec(), bytes.len() - CUT_AT)
+            }
             2..=4 => Response::HangUp,
             _ => whole(request),
         }
@@ -114,6 +117,7 @@ fn a_redirect_is_followed_and_a_server_without_ranges_starts_over() {
 fn a_wrong_file_or_a_refusal_is_named_and_nothing_is_turned_on() {
     let wrong = |request: &Request| Response::Bytes(206, vec![0; asked_for(request).0.len()], 0);
     let refusal = |_: &Request| Response::Json(404, json!("no"));
+    let login_page = |_: &Request| Response::Json(200, json!("Log in"));
     let fail = |respond: fn(&Request) -> Response| {
         let (home, hub) = with_hub(respond);
         let message = home.cli(&["setup", "--semantic"]).failure().replace(&hub.url, "HUB");
@@ -122,9 +126,10 @@ fn a_wrong_file_or_a_refusal_is_named_and_nothing_is_turned_on() {
         );
         message
     };
-    assert_snapshot!([wrong, refusal].map(fail).concat(), @r"
+    assert_snapshot!([wrong, refusal, login_page].map(fail).concat(), @r"
     claude-memory: model.safetensors of all-MiniLM-L6-v2 could not be downloaded from HUB (it does not match its checksum). It was deleted. Run this again.
-    claude-memory: model.safetensors of all-MiniLM-L6-v2 could not be downloaded from HUB (the server answered 404 Not Found). Run this again, and it goes on from where it stopped. Without a network, use --from.
+    claude-memory: model.safetensors of all-MiniLM-L6-v2 could not be downloaded from HUB (the server answered 404 Not Found). Check your proxy and HF_ENDPOINT, or try again later. Without a network, use --from.
+    claude-memory: model.safetensors of all-MiniLM-L6-v2 could not be downloaded from HUB (the server offered a file of another size). Check your proxy and HF_ENDPOINT, or try again later. Without a network, use --from.
     ");
 }
 

@@ -6,6 +6,7 @@ use memcore::Vector;
 use rustc_hash::FxHashMap;
 
 use super::filter::SegmentFilter;
+use super::literal::keep_literal_matches_ahead;
 use super::scorer::{Scored, kind_weight};
 use crate::segment::Segment;
 use crate::vectors::{ClosestChunk, Place};
@@ -50,15 +51,16 @@ impl Meaning<'_> {
             scored.push(Scored { segment, document, ..Scored::default() });
             measured.push(Some(found));
         }
+        let is_literal_match = query.literal_match();
         for (item, found) in scored.iter_mut().zip(measured) {
-            // Whoever types a word or two wants the items that have them.
-            let lead = if query.is_keywords_in(item.own_terms) { 1.0 + COSINE_WEIGHT } else { 0.0 };
+            item.is_literal_match |= is_literal_match(item.own_terms);
             // An archived entry stays behind the one that replaced it.
             let discount = kind_weight(segments[item.segment].attributes(item.document).kind).min(1.0);
             let cosine = found.map_or_else(|| expected(item.score), |found| found.cosine.max(0.0) * discount);
-            item.score += lead + weight * cosine;
+            item.score += weight * cosine;
             item.chunk = found.map(|found| found.chunk);
         }
+        keep_literal_matches_ahead(scored.iter_mut().map(|item| (item.is_literal_match, &mut item.score)));
     }
 
     /// Finds the admitted items that are closest by their signs, and measures them exactly.

@@ -2,11 +2,13 @@
 //! Then each item in those passages is scored on every term. `meaning` may then add to the scores.
 
 mod filter;
+mod literal;
 mod meaning;
 mod scorer;
 mod shortlist;
 
 pub use filter::Filter;
+pub(crate) use literal::keep_literal_matches_ahead;
 pub use meaning::Meaning;
 pub(crate) use scorer::Scored;
 
@@ -49,10 +51,10 @@ pub(crate) fn rank<'a>(
             scored.extend(items.filter(|item| segment_filter.admits(item.document, passage.attributes)));
         }
     }
+    put_quoted_first(&mut scored, segments, query)?;
     if let Some(meaning) = meaning.filter(|_| !query.is_literal()) {
         meaning.fuse(&mut scored, segments, &filters, query);
     }
-    put_quoted_first(&mut scored, segments, query)?;
     Ok(best_first(scored, segments))
 }
 
@@ -66,6 +68,7 @@ fn put_quoted_first(scored: &mut [Scored], segments: &[Segment], query: &Query) 
     for item in likely.into_iter().take(MAX_QUOTED) {
         if query.quotes(&segments[item.segment].item(item.document)?.whole_text()) {
             item.score += best;
+            item.is_literal_match = true;
         }
     }
     Ok(())

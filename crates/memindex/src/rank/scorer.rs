@@ -29,6 +29,8 @@ pub(crate) struct Scored {
     pub score: f32,
     pub own_terms: TermSet,
     pub adjacent_terms: TermSet,
+    /// See `literal`.
+    pub is_literal_match: bool,
     /// The chunk that is closest by meaning.
     pub chunk: Option<usize>,
 }
@@ -129,7 +131,7 @@ impl Scorer<'_> {
                 score,
                 own_terms,
                 adjacent_terms,
-                chunk: None,
+                ..Scored::default()
             })
         })
     }

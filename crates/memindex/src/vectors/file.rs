@@ -11,11 +11,33 @@ use memcore::{Signs, Vector, files};
 use tantivy::directory::{MmapDirectory, OwnedBytes};
 use tantivy::{Directory, DocId};
 
+use crate::error::{Result, damaged};
+use crate::segment::Segment;
+
+const VERIFIED_AT_ONCE: u32 = 1_024;
 const KEY_ROW_BYTES: usize = size_of::<DocId>() + size_of::<u64>() + size_of::<Signs>();
 
 /// Holds a folder for the model whose vectors there are.
 pub(super) fn root(index: &Path) -> PathBuf {
     index.join("vectors")
+}
+
+/// Checks that each vector has the signs that its key says.
+pub(crate) fn verify(index: &Path, segments: &[Segment]) -> Result<()> {
+    for model in files::list(&root(index)).map_err(damaged)? {
+        for file in segments.iter().filter_map(|segment| VectorFile::open(&model.join(segment.name()))) {
+            let all = file.rows().len() as u32;
+            for rows in
+                (0..all).step_by(VERIFIED_AT_ONCE as usize).map(|at| at..all.min(at + VERIFIED_AT_ONCE))
+            {
+                let vectors = file.read(rows.clone()).map_err(damaged)?;
+                if !vectors.iter().map(Vector::signs).eq(file.signs(rows).copied()) {
+                    return Err(damaged("a vector has changed"));
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 pub(super) struct VectorFile {

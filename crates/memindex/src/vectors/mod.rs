@@ -8,5 +8,6 @@ mod file;
 mod store;
 
 pub(crate) use carry::{SegmentState, carry_over, segment_states};
+pub(crate) use file::verify;
 pub(crate) use store::{ClosestChunk, Place};
 pub use store::{Pending, Vectors};

@@ -13,6 +13,9 @@ use crate::Kind;
 use crate::error::{Result, unwritable};
 use crate::segment::Segment;
 
+/// The rest of a longer item is found by its words only.
+const MAX_CHUNKS: usize = 16;
+
 /// A segment's number and a document in it.
 pub(crate) type Place = (usize, DocId);
 
@@ -76,8 +79,8 @@ impl<'a> Vectors<'a> {
     pub(crate) fn closest_chunk(&self, place: Place, vector: &Vector) -> Option<ClosestChunk> {
         let (file, rows) = self.rows(place)?;
         let cosines = file.read(rows).ok()?.into_iter().map(|own| own.cosine(vector)).enumerate();
-        // Only a damaged vector is out of range.
-        let sound = cosines.filter(|(_, cosine)| cosine.abs() < 1.01);
+        // A text that the model cannot read has a cosine of 0 to all others, and a damaged one may be out of range.
+        let sound = cosines.filter(|(_, cosine)| *cosine != 0.0 && cosine.abs() < 1.01);
         sound
             .max_by(|one, other| one.1.total_cmp(&other.1))
             .map(|(chunk, cosine)| ClosestChunk { chunk, cosine })
@@ -126,7 +129,11 @@ impl<'a> Vectors<'a> {
             places.into_iter().map(|(.., place)| place).filter(|&place| seen.insert(self.key(place)));
         let read = |place: Place| {
             let item = self.segments[place.0].item(place.1)?;
-            Ok(Pending { key: self.key(place), kind: item.kind, chunks: item.chunks() })
+            Ok(Pending {
+                key: self.key(place),
+                kind: item.kind,
+                chunks: item.chunks().into_iter().take(MAX_CHUNKS).map(|chunk| chunk.prose).collect(),
+            })
         };
         distinct.map(read).collect()
     }

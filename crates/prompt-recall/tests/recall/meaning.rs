@@ -50,3 +50,13 @@ fn a_model_that_never_answers_is_not_waited_for() {
     assert_eq!(texts(&ask(&home.session(), "Why did we drop Redis?")), [DECISION]);
     assert!(home.log().contains("it took over 20 ms"), "{}", home.log());
 }
+
+#[test]
+fn a_note_keeps_the_command_that_the_models_did_not_read() {
+    let home = Home::with_meaning();
+    home.session()
+        .claude("To reset the staging database, run this:\n```\nmake db-reset\n```\nThat takes a minute.");
+    home.cli(&["index"]).ok();
+    let notes = ask(&home.session(), "How did we reset the staging database last time?");
+    assert!(notes.contains("make db-reset") && !home.log().contains("words alone"), "{notes}");
+}
