@@ -64,9 +64,9 @@ impl Memory {
             changes.add(project, Changed::Sessions);
             let (mut embedding, mut embedded) = (Embedding::new(Threads::All), 0);
             let mut warn = |cause| later_warnings.push(format!("nothing was embedded, because {cause}"));
-            while let Some(batch) = embedding.batch(context, || false)?.map_err(&mut warn).unwrap_or_default()
+            while let Ok(Some(Batch { pending, embedded: count })) =
+                embedding.batch(context, || false)?.map_err(&mut warn)
             {
-                let Batch { pending, embedded: count } = batch;
                 embedded += count;
                 report(IndexProgress::Embedding(pending - count));
             }

@@ -26,13 +26,8 @@ pub fn turn_on(home: &Home) -> Result<()> {
     let mut chunks = 0;
     let mut add = |limit, embed: &mut dyn FnMut(&Pending) -> Vec<Vector>| {
         let vectors = reader.vectors(&embedder.model().id());
-        let embedded = Vec::from_iter(
-            vectors
-                .pending(limit)?
-                .into_iter()
-                .map(|text| (embed(&text), text))
-                .map(|(vectors, text)| (text, vectors)),
-        );
+        let embedded =
+            Vec::from_iter(vectors.pending(limit)?.into_iter().map(|text| (text.clone(), embed(&text))));
         let count: usize = embedded.iter().map(|(_, vectors)| vectors.len()).sum();
         chunks += count;
         vectors.add(&embedded).map(|()| count)

@@ -35,7 +35,7 @@ struct Layer {
     output_norm: LayerNorm,
 }
 
-/// What one thread works in. Fresh memory for each layer would cost an eighth of the time.
+/// What one thread works in. Fresh memory for each layer would cost about a tenth of the time.
 #[derive(Default)]
 pub(crate) struct Buffers {
     gemm: GemmExecutor<f32>,

@@ -3,7 +3,7 @@
 use memcore::notice::Subject;
 use memcore::{Diagnosis, Settings};
 use memembed::{Embedder, Model, Threads};
-use memindex::{Pending, Reader};
+use memindex::Pending;
 use memstore::Context;
 use memstore::caches::index;
 
@@ -41,14 +41,11 @@ impl Embedding {
         should_stop: impl FnMut() -> bool,
     ) -> Result<std::result::Result<Option<Batch>, Diagnosis>> {
         let semantic = Settings::read(&context.layout, None, &context.environment).semantic;
+        if !semantic.enabled {
+            return Ok(Ok(None));
+        }
         let model = Model::embedder(semantic.model);
-        let reader = semantic.enabled.then(|| Reader::open(&context.layout.search_index())).transpose();
-        let Some(reader) = reader.map_err(memstore::Error::from)?.flatten() else { return Ok(Ok(None)) };
-        let vectors = reader.vectors(&model.id());
-        let (texts, pending) =
-            (vectors.pending(BATCH_ITEMS).map_err(memstore::Error::from)?, vectors.count_pending(usize::MAX));
-        drop(vectors);
-        drop(reader);
+        let (texts, pending) = index::pending(context, model, BATCH_ITEMS)?;
         if texts.first().is_none_or(|first| self.last.replace(first.clone()).as_ref() == Some(first)) {
             return Ok(Ok(None));
         }

@@ -147,10 +147,9 @@ impl<'a> Vectors<'a> {
         let by_key = FxHashMap::from_iter(embedded.iter().map(|(text, vectors)| (text.key, vectors)));
         let mut new = Vec::from_iter(self.segments.iter().map(|_| NewRows::default()));
         for place in self.pending_places() {
-            by_key
-                .get(&self.key(place))
-                .into_iter()
-                .for_each(|vectors| new[place.0].add(place.1, self.key(place), vectors));
+            if let Some((&key, vectors)) = by_key.get_key_value(&self.key(place)) {
+                new[place.0].add(place.1, key, vectors);
+            }
         }
         let append = |(rows, segment): (NewRows, &Segment)| rows.append_to(&self.folder.join(segment.name()));
         new.into_iter().zip(self.segments).try_for_each(append).map_err(unwritable)

@@ -1,10 +1,17 @@
 //! Embeds the items of the search index that have no vectors yet.
 
-use memembed::Embedder;
+use memembed::{Embedder, Model};
 use memindex::{Pending, Reader};
 
 use super::overlay::index_folder;
 use crate::{Context, LockKind, Result};
+
+/// Returns the next texts to embed, at most `limit`, and the number of all items that have no vectors yet.
+pub fn pending(context: &Context, model: &Model, limit: usize) -> Result<(Vec<Pending>, usize)> {
+    let Some(reader) = Reader::open(&index_folder(context))? else { return Ok((Vec::new(), 0)) };
+    let vectors = reader.vectors(&model.id());
+    Ok((vectors.pending(limit)?, vectors.count_pending(usize::MAX)))
+}
 
 /// Embeds these texts, `step` of them at a time, until `should_stop`. Stores the vectors, and returns the number
 /// of texts that they are of. It holds no lock while the model runs.

@@ -8,5 +8,5 @@ mod sources;
 pub mod turns;
 mod update;
 
-pub use embed::embed;
+pub use embed::{embed, pending};
 pub use update::{Coverage, check, read, update};
