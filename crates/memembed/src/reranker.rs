@@ -28,7 +28,7 @@ impl Reranker {
         load().map_err(|cause| model.unusable(cause))
     }
 
-    /// Returns a logit for each passage, from about -11 to 11. A passage above 0 most likely answers the question.
+    /// Returns a logit for each passage, from about -11 to 11. The higher it is, the likelier the passage answers the question.
     pub fn score<'a>(&self, question: &str, passages: impl IntoIterator<Item = &'a str>) -> Vec<f32> {
         let pairs = passages.into_iter().map(|passage| self.encoder.tokenizer.pair(question, passage));
         self.encoder.run(&Vec::from_iter(pairs), |states| {

@@ -33,8 +33,9 @@ const WHEN_ASKED_FOR: f32 = 0.8;
 const COVERAGE_IN_DOUBT: f32 = 0.85;
 const INFORMATION_IN_DOUBT: f32 = 2.2;
 
-/// Above this, the reranker is right nearly always, whatever words the hit has.
-const SURE_LOGIT: f32 = 0.0;
+/// Above this, the reranker is mostly right, whatever words the hit has. Just above 0 it also accepts what is only
+/// on the subject, when the prompt is not really about the past.
+const SURE_LOGIT: f32 = 1.5;
 
 /// Says whether a prompt may be answered from earlier conversations.
 #[derive(Clone, Copy, PartialEq)]
