@@ -97,6 +97,40 @@ impl Setting for FullPath {
     }
 }
 
+/// The address of a git repository. It may hold a password, so it is shown redacted.
+#[derive(Clone, PartialEq, Serialize)]
+pub struct GitUrl(String);
+
+impl GitUrl {
+    /// Returns it as git takes it.
+    pub fn expand(&self, environment: &Environment) -> PathBuf {
+        environment.expand_home(&self.0)
+    }
+}
+
+impl fmt::Display for GitUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&crate::redact(&self.0))
+    }
+}
+
+impl fmt::Debug for GitUrl {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl Setting for GitUrl {
+    const EXPECTED: &'static str = "a git URL, or a path that starts with / or ~/";
+
+    fn from_value(value: &Value) -> Option<Self> {
+        let url = value.as_str()?.trim();
+        let is_located = url.contains(':') || FullPath::from_value(value).is_some();
+        // Git would read a leading dash as an option.
+        (is_located && !url.starts_with('-') && !url.contains(char::is_control)).then(|| Self(url.into()))
+    }
+}
+
 /// A program with its arguments. It is run without a shell.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CommandLine {

@@ -2,7 +2,7 @@
 
 use toml::Value;
 
-use super::connection::Secret;
+use super::connection::{GitUrl, Secret};
 use super::schema::{Access, KEYS, Key, Settings};
 use super::value::{Setting, number};
 use crate::redact;
@@ -42,6 +42,7 @@ impl Key {
         let redacted = |word: &Value| word.as_str().map_or(word.clone(), |word| redact(word).into());
         match value {
             _ if self.expected == Secret::EXPECTED && !names_variable => "[redacted]".into(),
+            _ if self.expected == GitUrl::EXPECTED => redacted(value),
             Value::Array(words) => Value::Array(words.iter().map(redacted).collect()),
             _ => value.clone(),
         }

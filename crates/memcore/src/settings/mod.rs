@@ -10,7 +10,7 @@ mod schema;
 mod source;
 mod value;
 
-pub use connection::{Address, FullPath, Secret};
+pub use connection::{Address, FullPath, GitUrl, Secret};
 pub use layers::project_file;
 pub use opt_outs::predates_folder;
 pub use schema::{
@@ -18,4 +18,4 @@ pub use schema::{
 };
 pub use source::{Problem, Source};
 pub use toml::Value;
-pub use value::{EmbeddingModel, Protocol, Provider, Transport, Window};
+pub use value::{EmbeddingModel, OtherAgent, Protocol, Provider, Transport, Window};

@@ -2,9 +2,9 @@
 
 use toml::Value;
 
-use super::connection::{Address, CommandLine, FullPath, Secret};
+use super::connection::{Address, CommandLine, FullPath, GitUrl, Secret};
 use super::source::{Problem, Source};
-use super::value::{EmbeddingModel, Preset, Protocol, Provider, Setting, Transport, Window};
+use super::value::{EmbeddingModel, OtherAgent, Preset, Protocol, Provider, Setting, Transport, Window};
 
 /// What a project's file may do with a setting. It arrives with a repository, so it is not trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -444,6 +444,14 @@ schema! {
         User max_reply_megabytes: u32 = 32, 1..=1_024;
     }
 
+    /// Keeping several machines in step through a git repository.
+    sync: GitSync {
+        /// A private repository that you can push to. Unset, nothing is synced
+        User git_url: Option<GitUrl> = None;
+        /// On, redacted conversations are synced too
+        Guarded history: bool = false;
+    }
+
     /// Caps on model calls. On a subscription, dollars are the client's estimate at API prices.
     spend: Spend {
         /// For one call
@@ -476,6 +484,8 @@ schema! {
     history: History {
         /// Off, a session's text is deleted once it has been learnt from
         UserGuarded enabled: bool = true;
+        /// Other agents whose sessions are taken in too. `claude-memory setup --agent NAME` adds one
+        User agents: Vec<OtherAgent> = Vec::new();
         /// The age limit; 0 is none. Unset, it is Claude Code's `cleanupPeriodDays` if you have set that, and otherwise none
         UserGuarded keep_days: Option<u32> = None, 0..=1_000_000;
         /// The size of `state.db` past which the oldest sessions go

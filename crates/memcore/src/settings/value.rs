@@ -65,6 +65,14 @@ impl Setting for Vec<String> {
     }
 }
 
+impl Setting for Vec<OtherAgent> {
+    const EXPECTED: &'static str = "a list out of codex and gemini";
+
+    fn from_value(value: &Value) -> Option<Self> {
+        value.as_array()?.iter().map(OtherAgent::from_value).collect()
+    }
+}
+
 impl<T: Setting> Setting for Option<T> {
     const EXPECTED: &'static str = T::EXPECTED;
 
@@ -121,6 +129,7 @@ macro_rules! choice {
 choice!(Provider, "client, anthropic or openai", Client "client", Anthropic "anthropic", OpenAi "openai");
 choice!(Protocol, "auto, http or mcp", Auto "auto", Http "http", Mcp "mcp");
 choice!(Transport, "http or mcp", Http "http", Mcp "mcp");
+choice!(OtherAgent, "codex or gemini", Codex "codex", Gemini "gemini");
 choice!(Preset, "active-development or research", Active "active-development", Research "research");
 choice!(
     EmbeddingModel,
