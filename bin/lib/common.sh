@@ -22,7 +22,7 @@ need() {
 # assemble SOURCE BINARIES FOLDER: makes a plugin that has real binaries in place of the launcher.
 assemble() {
     mkdir -p "$3/bin" || return
-    for part in .claude-plugin hooks commands skills LICENSE; do
+    for part in .claude-plugin .codex-plugin hooks commands skills LICENSE; do
         cp -R "$1/$part" "$3/" || return
     done
     for binary in $binaries; do

@@ -47,5 +47,7 @@ fi
 
 # This one runs before every tool call, and has no event to keep for later.
 [ "$name" != tool-guard ] || exit 0
+# Codex starts no build. An import finds its sessions later.
+[ -z "$MEMCORE_HOOK" ] || [ "$name" = claude-memory ] || exit 0
 # shellcheck source=bin/lib/unbuilt.sh
 . "$root/bin/lib/unbuilt.sh"

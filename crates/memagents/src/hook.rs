@@ -22,6 +22,7 @@ pub trait HookDialect {
 
 pub struct HookInput {
     pub session: SessionId,
+    /// Empty if the session keeps none, or if only a subagent's is known.
     pub transcript: PathBuf,
     /// The directory in which the session started.
     pub directory: PathBuf,
@@ -29,6 +30,8 @@ pub struct HookInput {
     pub subagent: Option<String>,
     /// The id of the user's message that began the turn.
     pub turn: Option<String>,
+    /// Whether a person is at the session, from an agent whose variables do not say.
+    pub is_attended: Option<bool>,
     pub event: HookEvent,
 }
 

@@ -9,8 +9,10 @@ use memchr::memmem;
 use memcore::text;
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
+const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
 const BUFFER_BYTES: usize = 256 << 10;
 const FINGERPRINT_BYTES: u64 = 1024;
 
@@ -38,11 +40,11 @@ pub struct Lines {
 impl Lines {
     /// Opens the file at a position, or at its start if it is no longer the file that was read.
     pub fn open(path: &Path, position: &Position) -> memcore::Result<Self> {
-        // Opening a named pipe would block.
-        if !fs_err::metadata(path)?.is_file() {
-            return Err(memcore::Error::NotAFile(path.to_owned()));
-        }
-        let mut file = File::open(path)?;
+        Self::of(open_file(path)?, position)
+    }
+
+    /// Does the same with a file that is open.
+    pub fn of(mut file: File, position: &Position) -> memcore::Result<Self> {
         let same_file = fingerprint(&file, position.offset).is_ok_and(|found| found == position.fingerprint);
         let (offset, lines) = if same_file { (position.offset, position.lines) } else { (0, 0) };
         file.seek(SeekFrom::Start(offset))?;
@@ -99,6 +101,39 @@ impl Lines {
         let fingerprint = fingerprint(self.file.get_ref(), self.offset)?;
         Ok(Position { offset: self.offset, lines: self.lines, fingerprint })
     }
+}
+
+pub fn open_file(path: &Path) -> memcore::Result<File> {
+    // Opening a named pipe would block.
+    if !fs_err::metadata(path)?.is_file() {
+        return Err(memcore::Error::NotAFile(path.to_owned()));
+    }
+    Ok(File::open(path)?)
+}
+
+/// Parses one record. A blank line gives `Null`, and damage gives `None`.
+pub fn parse(json: &[u8]) -> Option<Value> {
+    match repair_unicode(json).trim_start_matches('\u{feff}').trim_ascii() {
+        "" => Some(Value::Null),
+        json => serde_json::from_str(json).ok().filter(Value::is_object),
+    }
+}
+
+/// Reads a file that is one JSON object, as the oldest formats are. Damage gives `None`.
+pub fn read_document(path: &Path) -> memcore::Result<Option<Value>> {
+    let mut json = Vec::new();
+    open_file(path)?.take(MAX_DOCUMENT_BYTES).read_to_end(&mut json)?;
+    Ok(parse(&json))
+}
+
+/// Returns a string's text, and an empty one for any other value.
+pub fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+/// Returns the members of a list, and none for any other value.
+pub fn list(value: &Value) -> &[Value] {
+    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 fn fingerprint(mut file: &File, offset: u64) -> io::Result<String> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use memcore::session::{Digest, Notes, Recharge};
 use memcore::{Layout, SessionId};
 
-use crate::{Agent, Error};
+use crate::{Agent, Error, TranscriptSource};
 
 const MAX_TAIL_BYTES: u64 = 64 << 20;
 
@@ -19,8 +19,9 @@ pub fn load_recharge(
     let mut digest = Digest::load(layout, session);
     let (known, cursor) = (digest.transcript.clone(), digest.cursor.clone());
     let (agent, named) = transcript.unwrap_or((Agent::default(), &known));
-    if let Some(path) = [named, &known].into_iter().find(|path| path.exists()) {
-        let source = agent.transcripts();
+    if let Some(source) = agent.transcripts_in_hooks()
+        && let Some(path) = [named, &known].into_iter().find(|path| path.exists())
+    {
         let read =
             |path: PathBuf| source.read(&path, &cursor, MAX_TAIL_BYTES, &mut |event| digest.apply(event));
         let reading = source.checked_path(path, layout).and_then(read).map_err(&mut report);

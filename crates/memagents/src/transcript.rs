@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use memcore::transcript::{Cursor, Event};
-use memcore::{Environment, Layout, Project, SessionId};
+use memcore::{Environment, Layout, Project, SessionId, Time};
 
 use crate::Result;
 
@@ -14,6 +14,11 @@ pub trait TranscriptSource {
 
     /// Returns the session of a file in such a folder, or `None` if the file is not a transcript.
     fn session_id(&self, path: &Path) -> Option<SessionId>;
+
+    /// Orders the files of one session, where their names tell which has replaced which. The greatest is the live one.
+    fn generation(&self, _path: &Path) -> String {
+        String::new()
+    }
 
     /// Searches every folder for a session's transcript. That is too slow for a hook.
     fn find(&self, session: &SessionId, layout: &Layout) -> Option<PathBuf>;
@@ -45,13 +50,34 @@ pub trait TranscriptSource {
 
     /// Returns what a stored cursor says about its session, or `None` if the cursor has an unknown form.
     fn progress(&self, cursor: Cursor) -> Option<Progress>;
+
+    /// Returns the command that resumes a session in its directory, or `None` if the agent no longer has it.
+    fn resume(&self, session: &SessionId, transcript: &Path, layout: &Layout) -> Option<String>;
+}
+
+/// Finds the project of a directory. Sessions whose directory is not known get a project of this name.
+pub(crate) fn project_or_named(
+    directory: Option<&Path>,
+    name: &str,
+    layout: &Layout,
+    environment: &Environment,
+) -> Project {
+    match directory.filter(|directory| directory.is_absolute()) {
+        Some(directory) => Project::resolve(directory, layout, environment),
+        None => {
+            let memory = layout.projects().join(name).join("memory");
+            Project { root: name.into(), directory: name.into(), is_namesake: false, memory }
+        }
+    }
 }
 
 pub struct Header {
-    /// The directory in which the session started.
+    /// The directory in which the session started. It is empty if the format does not record it.
     pub cwd: PathBuf,
     /// Whether a person was at the session, and not only a program.
     pub is_attended: bool,
+    /// Only an agent without hooks has to tell this.
+    pub started: Option<Time>,
 }
 
 /// How far a transcript has been read, and what that part says about its session.

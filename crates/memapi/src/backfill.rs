@@ -83,7 +83,10 @@ impl Memory {
                     for span in old_spans(context, &session, &settings)? {
                         store.queue(&payer, JobKind::Learn(span))?;
                     }
-                    store.update_session(&Session { old_seq: 0, ..session })?;
+                    // Its agent may be turned on again.
+                    if session.agent.is_on(&settings) {
+                        store.update_session(&Session { old_seq: 0, ..session })?;
+                    }
                 }
                 Ok::<_, Error>(())
             })?;
@@ -101,6 +104,6 @@ fn old_spans(context: &Context, session: &Session, settings: &Settings) -> Resul
         || turns.iter().any(|turn| !turn.kind.is_prose())
         || turns.iter().filter(|turn| turn.kind.is_user()).count() > 1;
     let is_wanted =
-        is_work && plan::learns_from(session.attended, settings) && ingest::is_worth_a_call(&turns, settings);
+        is_work && session.agent.is_on(settings) && plan::learns_from(session.attended, settings) && ingest::is_worth_a_call(&turns, settings);
     Ok(if is_wanted { conversation::chunks(&turns, settings) } else { Vec::new() })
 }

@@ -47,14 +47,15 @@ impl Expansion {
             Some(id) => (context.store.session(id)?, SessionView::of(context, id)?),
             None => (None, None),
         };
-        let turns = items.into_iter().map(|item| Hit::from_start(item, 0.0)).collect();
+        let mut turns = Vec::from_iter(items.into_iter().map(|item| Hit::from_start(item, 0.0)));
+        turns.iter_mut().for_each(|turn| turn.agent = stored.as_ref().map(|session| session.agent));
         Ok(Self {
             id,
             turns,
             omitted: 0,
             session_id,
             session,
-            resume: stored.as_ref().and_then(resume_command),
+            resume: stored.as_ref().and_then(|session| resume_command(context, session)),
         })
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use memagents::Agent;
 use memcore::transcript::Author;
 use memcore::{SessionId, Time};
 use memindex::{Excerpt, Filter, Item, Kind, Meaning, Query, Reader, Role};
@@ -14,6 +15,7 @@ use serde::Serialize;
 
 use crate::meaning::{Models, RERANKED_HITS};
 use crate::memory::Opened;
+use crate::sessions::other_agent;
 use crate::spread::{self, Page};
 use crate::{Memory, Result};
 
@@ -71,6 +73,9 @@ pub struct Hit {
     pub session_id: Option<SessionId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_title: Option<String>,
+    /// The agent that ran that session.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<Agent>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub message_id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -123,7 +128,7 @@ impl Memory {
                 Ok((page, suggestion))
             })?;
         warnings.extend(models.warning);
-        add_titles(context, &mut hits)?;
+        describe_sessions(context, &mut hits)?;
         Ok(Results { hits, more, passed_over, suggestion, warnings })
     }
 
@@ -207,14 +212,15 @@ impl Finder<'_> {
     }
 }
 
-fn add_titles(context: &Context, hits: &mut [Hit]) -> Result<()> {
-    let mut titles = HashMap::new();
-    for Hit { session_id, session_title, .. } in hits {
+fn describe_sessions(context: &Context, hits: &mut [Hit]) -> Result<()> {
+    let mut known = HashMap::new();
+    for Hit { session_id, session_title, agent, .. } in hits {
         let Some(id) = &*session_id else { continue };
-        if !titles.contains_key(id) {
-            titles.insert(id, memstore::sessions::title(context, id)?);
+        if !known.contains_key(id) {
+            let agent = context.store.session(id)?.map(|session| session.agent);
+            known.insert(id, (memstore::sessions::title(context, id)?, agent));
         }
-        session_title.clone_from(&titles[id]);
+        (*session_title, *agent) = known[id].clone();
     }
     Ok(())
 }
@@ -250,9 +256,10 @@ impl Hit {
         pieces
     }
 
-    /// Names the hit's session, if its text is stored: `session 1a2b3c4d: Speed up the cart`.
+    /// Names the hit's session, if its text is stored: `session 1a2b3c4d: Speed up the cart`, or `Codex session …`.
     pub fn session(&self) -> Option<String> {
-        Some(format!("session {}: {}", self.session_id.as_ref()?.short(), self.session_title.as_ref()?))
+        let agent = self.agent.and_then(other_agent).map(|name| format!("{name} ")).unwrap_or_default();
+        Some(format!("{agent}session {}: {}", self.session_id.as_ref()?.short(), self.session_title.as_ref()?))
     }
 
     /// Makes a hit whose snippet is the start of its text.
@@ -275,6 +282,7 @@ impl Hit {
             is_by_meaning_alone: false,
             session_id: item.session,
             session_title: None,
+            agent: None,
             message_id: item.message_id,
             role: item.role,
             author: item.author,

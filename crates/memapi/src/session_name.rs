@@ -8,6 +8,8 @@ use memcore::SessionId;
 use crate::{Error, Memory, Result};
 
 const SHORT_CHARS: usize = 8;
+/// The short id of a Codex session has its second group too.
+const LONGER_SHORT_CHARS: usize = 13;
 
 #[derive(Clone)]
 pub enum SessionName {
@@ -19,7 +21,8 @@ impl FromStr for SessionName {
     type Err = memcore::Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        if name.len() == SHORT_CHARS && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        let fits = |(at, byte): (usize, u8)| if at == SHORT_CHARS { byte == b'-' } else { byte.is_ascii_hexdigit() };
+        if [SHORT_CHARS, LONGER_SHORT_CHARS].contains(&name.len()) && name.bytes().enumerate().all(fits) {
             return Ok(Self::Short(name.to_ascii_lowercase()));
         }
         name.parse().map(Self::Whole)
@@ -54,7 +57,8 @@ impl Memory {
 
     fn default_session(&self) -> Result<SessionId> {
         let (context, project) = self.stored()?;
-        let own = context.environment.text("CLAUDE_CODE_SESSION_ID").and_then(|id| id.parse().ok());
+        let named = |variable| context.environment.text(variable)?.parse().ok();
+        let own = named("CLAUDE_CODE_SESSION_ID").or_else(|| named("CODEX_THREAD_ID"));
         let newest = || transcript::newest(project, &context.layout).map(|(session, _)| session);
 
         own.or_else(newest).or(context.store.session_ids(Some(project))?.pop()).ok_or_else(|| {

@@ -108,7 +108,7 @@ impl SessionView {
     fn new(context: &Context, session: Session, activity: Activity) -> Result<Self> {
         Ok(Self {
             title: sessions::title(context, &session.id)?.unwrap_or_else(|| "(no title)".into()),
-            resume: resume_command(&session),
+            resume: resume_command(context, &session),
             id: session.id,
             agent: session.agent,
             project: session.project.root,
@@ -125,7 +125,7 @@ impl SessionView {
         memstore::sessions::first_files(&self.files, count)
     }
 
-    /// Says in local time when it ran, and on which branch.
+    /// Says in local time when it ran, on which branch, and in which other agent.
     pub fn when_and_where(&self) -> String {
         let [started, ended] = [self.started, self.ended].map(|time| time.with_timezone(&chrono::Local));
         let whole = "%a %Y-%m-%d %H:%M";
@@ -134,12 +134,20 @@ impl SessionView {
             days => format!("{}, active on {days} days", ended.format(whole)),
         };
         let branch = self.branch.as_ref().map(|branch| format!(", branch {branch}")).unwrap_or_default();
-        format!("{} to {end}{branch}", started.format(whole))
+        let agent = other_agent(self.agent).map(|name| format!(", in {name}")).unwrap_or_default();
+        format!("{} to {end}{branch}{agent}", started.format(whole))
     }
 }
 
-pub(crate) fn resume_command(session: &Session) -> Option<String> {
-    let directory = session.project.directory.to_string_lossy();
-    let directory = shlex::try_quote(&directory).ok().filter(|_| session.transcript.exists())?;
-    Some(format!("cd {directory} && claude --resume {}", session.id))
+/// Returns the agent's name, unless it is Claude Code, which goes without saying.
+pub fn other_agent(agent: Agent) -> Option<&'static str> {
+    (agent != Agent::ClaudeCode).then(|| agent.title())
+}
+
+pub(crate) fn resume_command(context: &Context, Session { id, agent, project, transcript, .. }: &Session) -> Option<String> {
+    let command = agent.transcripts().resume(id, transcript, &context.layout)?;
+    if project.directory.is_relative() {
+        return Some(command);
+    }
+    Some(format!("cd {} && {command}", shlex::try_quote(&project.directory.to_string_lossy()).ok()?))
 }

@@ -2,19 +2,24 @@
 
 use std::path::PathBuf;
 
+use memcore::memory::{decisions, topic};
 use memcore::session::{BriefLine, Shown};
-use memcore::{Passage, Settings, Time, files, text};
+use memcore::{Passage, Settings, Time, files, redact, text};
 use serde::Serialize;
 
 use crate::inputs::BriefInputs;
 use crate::shortlist::Shortlist;
 use crate::state::{GitContext, LeftOff, ProjectState};
-use crate::{BriefRequest, Host, Item, Judged, Section, choose, journal, page};
+use crate::{BriefRequest, Host, Item, Judged, Section, choose, entries, journal, page};
 
 /// This many tokens fit under the client's cap on a hook's output.
 const MAX_TOKENS: usize = 2_400;
 const MAX_PATH_CHARS: usize = 500;
 const MAX_BLOCKERS: usize = 5;
+/// The room that entries add to `session_start.max_tokens`, which is for what comes on top of them.
+const ENTRY_TOKENS: usize = 1_650;
+/// More than this many would not fit.
+const MAX_ENTRIES: usize = 150;
 
 #[derive(Debug, Serialize)]
 pub struct Brief {
@@ -60,7 +65,7 @@ impl Brief {
     }
 
     fn with(request: &BriefRequest, shortlist: fn(&BriefRequest, &BriefInputs) -> Shortlist) -> Self {
-        let (limits, now) = (&request.settings.session_start, request.now);
+        let now = request.now;
         let inputs = BriefInputs::load(request);
         let mut shortlist = shortlist(request, &inputs);
         let mut warnings = std::mem::take(&mut shortlist.warnings);
@@ -69,6 +74,7 @@ impl Brief {
 
         let opening = request.continuing.is_none().then(|| instruction(request));
         let mut items = Vec::from_iter(opening.map(|text| Item::new(Section::Instruction, text)));
+        let unlisted = add_entries(&mut items, request, &mut warnings);
         if let Some(left_off) = &inputs.left_off {
             items.append(&mut session_items(Section::LeftOff, left_off, &inputs, now));
         }
@@ -81,8 +87,8 @@ impl Brief {
         items.extend(stale_codemaps(request));
         items.extend(journal);
 
-        let max_tokens = if limits.enabled { limits.max_tokens.min(MAX_TOKENS) } else { 0 };
-        let omitted = shortlist.not_listed + memories.iter().filter(|memory| memory.is_omitted).count();
+        let max_tokens = max_tokens(request);
+        let omitted = unlisted + shortlist.not_listed + memories.iter().filter(|memory| memory.is_omitted).count();
         let rest = page::Omitted { memories: omitted, has_older_days };
         let text = page::fill(&mut items, request, max_tokens, rest);
         memories.iter_mut().for_each(|memory| memory.apply_page(&items));
@@ -103,11 +109,40 @@ impl Brief {
     }
 }
 
+fn max_tokens(BriefRequest { settings, host, .. }: &BriefRequest) -> usize {
+    let wanted = if settings.session_start.enabled { settings.session_start.max_tokens } else { 0 };
+    (wanted + if *host == Host::Codex && wanted > 0 { ENTRY_TOKENS } else { 0 }).min(MAX_TOKENS)
+}
+
+/// Adds the entries if the host needs them, and returns how many more there are.
+fn add_entries(items: &mut Vec<Item>, request: &BriefRequest, warnings: &mut Vec<String>) -> usize {
+    if request.host != Host::Codex {
+        return 0;
+    }
+    let read = entries::by_weight(request.layout, request.project);
+    let (entries, _) = read.map_err(|error| warnings.push(error.to_string())).unwrap_or_default();
+    for entry in entries.iter().take(MAX_ENTRIES).filter(|entry| !decisions::is_pointer(&entry.text)) {
+        let words = redact(&topic::unlinked(&entry.text));
+        items.push(Item::new(Section::Entry, text::short_line(&words, request.settings.session_start.max_item_chars)));
+    }
+    entries.len().saturating_sub(MAX_ENTRIES)
+}
+
+/// Returns a page of the entries alone, for a host that has lost them in a compaction.
+pub fn entries_to_repeat(request: &BriefRequest) -> String {
+    let mut items = Vec::new();
+    let rest = page::Omitted { memories: add_entries(&mut items, request, &mut Vec::new()), has_older_days: false };
+    page::fill(&mut items, request, max_tokens(request).min(ENTRY_TOKENS), rest)
+}
+
 fn instruction(request: &BriefRequest) -> String {
     if request.host == Host::Other {
         return "Save the user's corrections, decisions with their reason, and causes found the hard way with `remember`.".into();
     }
     let path = text::short_line(&request.project.memory_file().to_string_lossy(), MAX_PATH_CHARS);
+    if request.host == Host::Codex {
+        return format!("memcore keeps the user's memory up from your conversations, so do not edit it: {path}");
+    }
     format!(
         "Keep this project's memory up as you work: {path}\n\
          Note corrections, decisions with their reason, and causes found the hard way. It is an index of \

@@ -6,6 +6,7 @@
 mod brief;
 mod candidates;
 mod choose;
+mod entries;
 mod inputs;
 mod journal;
 mod page;
@@ -18,7 +19,7 @@ mod shortlist;
 pub mod state;
 mod subagent;
 
-pub use brief::{Brief, budget_notice, lines_to_repeat};
+pub use brief::{Brief, budget_notice, entries_to_repeat, lines_to_repeat};
 pub use choose::Judged;
 pub use page::{Item, Section};
 pub use profile::Profile;

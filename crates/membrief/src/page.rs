@@ -18,6 +18,8 @@ pub(crate) const NOT_NEW: &str = "not new to this session";
 #[serde(rename_all = "snake_case")]
 pub enum Section {
     Instruction,
+    /// An entry of a memory file, for Codex.
+    Entry,
     LeftOff,
     Session,
     Journal,
@@ -70,6 +72,7 @@ impl Item {
     fn line(&self) -> String {
         match self.section {
             Section::Instruction | Section::Remark => escape_frames(&format!("{}\n", self.text)),
+            Section::Entry => escape_frames(&format!("- {}\n", self.text)),
             _ => escape_frames(&format!("- ({}) {}\n", self.label, self.text)),
         }
     }
@@ -83,7 +86,7 @@ pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize
         Section::Instruction | Section::LeftOff => 0,
         Section::Remark => 1,
         Section::Session | Section::Journal if is_among_first(at) => 2,
-        Section::Memory => 3,
+        Section::Entry | Section::Memory => 3,
         Section::Session | Section::Journal => 4,
     };
     // One pass for each rank, since another sort would add to the size of the hook.
@@ -138,10 +141,11 @@ fn render(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
     let left_off =
         if is_on_branch { "Where this branch was left:\n" } else { "Where the last session left off:\n" };
     let sessions = match host {
-        Host::ClaudeCode => "Recent sessions, which `claude-memory expand ID` opens:\n",
+        Host::ClaudeCode | Host::Codex => "Recent sessions, which `claude-memory expand ID` opens:\n",
         Host::Other => "Recent sessions, which the `expand` tool opens:\n",
     };
     let headings = [
+        (Section::Entry, "The user's standing rules, and then what is known about this project:\n"),
         (Section::LeftOff, left_off),
         (Section::Session, sessions),
         (Section::Journal, "Recent work, newest first:\n"),
@@ -165,7 +169,7 @@ fn omissions(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
     let parts = [
         counted(cut(Section::LeftOff) + cut(Section::Remark), "note"),
         counted(cut(Section::Session), "session"),
-        counted(cut(Section::Memory) + rest.map_or(0, |rest| rest.memories), "more memory"),
+        counted(cut(Section::Entry) + cut(Section::Memory) + rest.map_or(0, |rest| rest.memories), "more memory"),
         counted(cut(Section::Journal), "journal line"),
         rest.is_some_and(|rest| rest.has_older_days).then(|| "the older journal".to_owned()),
     ];

@@ -20,6 +20,8 @@ pub struct BriefRequest<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Host {
     ClaudeCode,
+    /// It loads no memory itself, so the entries have a section and room of their own.
+    Codex,
     /// An MCP client, which loads no memory itself and changes memory through tools.
     Other,
 }

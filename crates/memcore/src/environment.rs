@@ -85,6 +85,11 @@ impl Environment {
         }
     }
 
+    /// Says it for an agent that does not set the variable.
+    pub fn set_attended(&mut self, is_attended: bool) {
+        self.set("CLAUDE_CODE_SESSION_ATTENDED", if is_attended { "1" } else { "0" });
+    }
+
     /// Expands a leading `~`.
     pub fn expand_home(&self, path: &str) -> PathBuf {
         match (path.strip_prefix("~/").or((path == "~").then_some("")), self.path("HOME")) {

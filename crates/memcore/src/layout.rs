@@ -7,6 +7,8 @@ use crate::{Environment, Error, Result, SessionId};
 #[derive(Clone, Debug)]
 pub struct Layout {
     config: PathBuf,
+    codex: PathBuf,
+    gemini: PathBuf,
 }
 
 impl Layout {
@@ -15,11 +17,29 @@ impl Layout {
             .path("CLAUDE_CONFIG_DIR")
             .or_else(|| Some(environment.path("HOME")?.join(".claude")))
             .ok_or(Error::NoHome)?;
-        Ok(Self { config: std::path::absolute(config)? })
+        let config = std::path::absolute(config)?;
+        let home = environment.path("HOME").unwrap_or_else(|| config.with_file_name(""));
+        let codex = environment.path("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
+        // This variable stands for the home folder, and not for Gemini CLI's own.
+        let gemini = environment.path("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini");
+        Ok(Self { config, codex: std::path::absolute(codex)?, gemini: std::path::absolute(gemini)? })
     }
 
     pub fn config(&self) -> &Path {
         &self.config
+    }
+
+    pub fn codex(&self) -> &Path {
+        &self.codex
+    }
+
+    pub fn gemini(&self) -> &Path {
+        &self.gemini
+    }
+
+    /// Lists the folders of another agent that `setup --agent` has seen.
+    pub fn agent_homes(&self, agent: &str) -> PathBuf {
+        self.data().join(format!("agents/{agent}.json"))
     }
 
     pub fn client_settings(&self) -> PathBuf {

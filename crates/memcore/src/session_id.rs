@@ -18,7 +18,8 @@ impl SessionId {
 
     /// Returns the first digits, which are enough for a person to tell sessions apart.
     pub fn short(&self) -> &str {
-        &self.0[..8]
+        // A UUID of version 7, as Codex makes, starts with the time, and eight digits of that last a minute.
+        &self.0[..if self.0.as_bytes()[14] == b'7' { 13 } else { 8 }]
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use memagents::claude_code::account::Account;
 use memagents::spool::{Event, Marker};
-use memagents::{Agent, HookEvent, HookInput, Response, StartCause, wake};
+use memagents::{Agent, HookEvent, HookInput, Response, StartCause, codex, wake};
 use membrief::{BriefRequest, Host};
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
 use memcore::{Environment, Layout, Project, SessionId, Settings};
@@ -32,7 +32,7 @@ pub const MAX_FILE_MB: u64 = 1;
 
 /// Reads the event from standard input, and prints what `respond` returns.
 pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
-    let environment: Environment = std::env::vars_os().collect();
+    let mut environment: Environment = std::env::vars_os().collect();
     let Ok(layout) = Layout::from_environment(&environment) else { return };
     if environment.hooks_disabled() {
         return;
@@ -49,16 +49,22 @@ pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
         report_panic(&format_args!("crashed at {:?}. Please report this.", panic.location()));
         std::process::exit(0);
     }));
-    let agent = Agent::ClaudeCode;
-    let HookInput { session, transcript, directory, subagent, turn, event } =
-        match input::read(|json| agent.hooks().decode(json, &layout, &environment)) {
+    let (agent, HookInput { session, transcript, directory, subagent, turn, is_attended, event }) =
+        match input::read(|json| Agent::decode_hook(json, &layout, &environment)) {
             Ok(input) => input,
             Err(error) => return report(&error),
         };
+    if let Some(is_attended) = is_attended {
+        environment.set_attended(is_attended);
+    }
     let project = Project::resolve(&directory, &layout, &environment);
     let hook = Hook { layout, environment, project, agent, session, transcript, subagent, turn, event, name };
+    // Codex can load our plugin's folder without having been set up, or as well.
+    if agent == Agent::Codex && (!agent.is_on(&hook.settings()) || codex::is_second_copy(&hook.layout, &hook.environment)) {
+        return;
+    }
     // If the client has closed the pipe, nobody is left to tell.
-    let _ = std::io::stdout().write_all(agent.hooks().encode(respond(&hook)).as_bytes());
+    let _ = std::io::stdout().write_all(agent.encode(respond(&hook)).as_bytes());
 }
 
 impl Hook {
@@ -82,17 +88,26 @@ impl Hook {
     /// Asks for the whole brief, as a new session gets it.
     pub fn brief_request<'a>(&'a self, settings: &'a Settings) -> BriefRequest<'a> {
         let Self { layout, project, environment, .. } = self;
-        let (now, host, max_units) = (environment.now(), Host::ClaudeCode, MAX_INJECTED_UNITS);
+        let host = if self.agent.loads_memory() { Host::ClaudeCode } else { Host::Codex };
+        let (now, max_units) = (environment.now(), MAX_INJECTED_UNITS);
         BriefRequest { layout, project, environment, settings, now, continuing: None, host, max_units }
     }
 
     pub fn mark(&self, event: Event) {
-        self.log_failure(self.marker(event).post(&self.layout));
+        self.post(self.marker(event));
+    }
+
+    fn post(&self, marker: Marker) {
+        if !self.transcript.as_os_str().is_empty() {
+            self.log_failure(marker.post(&self.layout));
+        }
     }
 
     fn marker(&self, event: Event) -> Marker {
         let Self { layout, environment, project, .. } = self;
-        let account = Account::of_session(project, layout, environment);
+        // Another agent has not run on the project's Claude Code settings, so its session does not vouch for them.
+        let account = if self.agent == Agent::ClaudeCode { Account::of_session } else { Account::assumed };
+        let account = account(project, layout, environment);
         let transcript = (self.agent, self.transcript.clone());
         Marker::new(event, self.session.clone(), transcript, account, project.clone(), environment)
     }
@@ -116,7 +131,7 @@ impl Hook {
             self.wake_worker();
         } else if settings.has_privacy_variable() {
             // Otherwise a process without the variable would find the transcript and take it in.
-            self.log_failure(Marker { opted_out: true, ..self.marker(Event::Changed) }.post(&self.layout));
+            self.post(Marker { opted_out: true, ..self.marker(Event::Changed) });
         }
     }
 }

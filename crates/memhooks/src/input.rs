@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use memagents::{Error, HookInput, Result};
+use memagents::{Error, Result};
 use memcore::platform;
 
 const MAX_MB: usize = 32;
@@ -11,7 +11,7 @@ const MAX_MB: usize = 32;
 const TIMEOUT: Duration = Duration::from_secs(1);
 
 /// Reads until `decode` has a whole value, or fails for another reason than that more is to come.
-pub fn read(decode: impl Fn(&[u8]) -> Result<HookInput>) -> Result<HookInput> {
+pub fn read<T>(decode: impl Fn(&[u8]) -> Result<T>) -> Result<T> {
     let unreadable = |error| Error::HookInput(serde_json::Error::io(error));
     let deadline = Instant::now() + TIMEOUT;
     let mut json = Vec::new();

@@ -6,9 +6,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio, exit};
 
+use memagents::claude_code::Transcripts;
 use memagents::claude_code::account::Account;
 use memagents::spool::{Event, Marker};
-use memagents::{Agent, load_recharge, wake};
+use memagents::{Agent, TranscriptSource, load_recharge, wake};
 use memcore::{Environment, Layout, Project, SessionId, Settings, platform};
 use serde_json::Value;
 
@@ -89,7 +90,7 @@ fn run_and_exit(name: &'static str, on_error: i32, act: fn(&Call) -> Result<(), 
 fn inject(call: &Call) -> Result<(), Error> {
     let [session] = call.arguments.as_slice() else { return Err(Error::Usage("recharge-inject [SESSION]")) };
     let session = session_id(session)?;
-    let transcript = AGENT.transcripts().find(&session, &call.layout);
+    let transcript = Transcripts.find(&session, &call.layout);
     let project = call.project_of(transcript.as_deref());
     let transcript = transcript.as_deref().map(|path| (AGENT, path));
     let recharge = load_recharge(&session, transcript, &call.layout, |error| print_error(call.name, error));
@@ -105,7 +106,7 @@ fn capture(call: &Call) -> Result<(), Error> {
     let Call { layout, environment, .. } = call;
     let session = session_id(session)?;
     let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let transcript = AGENT.transcripts().checked_path(&path, layout)?;
+    let transcript = Transcripts.checked_path(&path, layout)?;
     if !transcript.is_file() {
         return Err(Error::NoTranscript(path));
     }
@@ -140,7 +141,7 @@ fn capture(call: &Call) -> Result<(), Error> {
 impl Call {
     /// Finds the project in which the session ran, which need not be where the caller is.
     fn project_of(&self, transcript: Option<&Path>) -> Project {
-        let started_in = transcript.and_then(|path| Some(AGENT.transcripts().header(path)?.cwd));
+        let started_in = transcript.and_then(|path| Some(Transcripts.header(path)?.cwd));
         let directory = started_in
             .filter(|directory| directory.is_dir())
             .or_else(|| self.environment.path("CLAUDE_PROJECT_DIR"))

@@ -94,7 +94,7 @@ impl Activity {
     /// Notes a call that is let through.
     pub fn note<'a>(&mut self, call: &Call, triggers: impl Iterator<Item = &'a Trigger>) {
         self.is_idle_since_reminder = false;
-        if call.file.is_some() {
+        if !call.files.is_empty() {
             self.ran.clear();
         }
         if call.tool.kind == Kind::Command

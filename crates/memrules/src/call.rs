@@ -13,8 +13,8 @@ const SHOWN_CHARS: usize = 120;
 
 pub(crate) struct Call {
     pub tool: ToolCall,
-    /// For an edit inside the project: the file's path from the root of its checkout.
-    pub file: Option<String>,
+    /// For an edit inside the project: each file's path from the root of its checkout.
+    pub files: Vec<String>,
     checkouts: Rc<[PathBuf]>,
     /// Parsed on demand, since few lines name a program that a trigger is about.
     commands: OnceCell<Vec<Command>>,
@@ -25,8 +25,9 @@ impl Call {
     pub fn new(tool: ToolCall, checkouts: impl FnOnce() -> Rc<[PathBuf]>) -> Self {
         let has_path = tool.kind == Kind::Edit || tool.kind == Kind::Command && tool.subject.contains("cd ");
         let checkouts = has_path.then(checkouts).unwrap_or_default();
-        let file = (tool.kind == Kind::Edit).then(|| in_checkout(&tool.subject, &checkouts)).flatten();
-        Self { tool, file, checkouts, commands: OnceCell::new() }
+        let paths = if tool.kind == Kind::Edit { &*tool.subject } else { "" };
+        let files = paths.lines().filter_map(|path| in_checkout(path, &checkouts)).collect();
+        Self { tool, files, checkouts, commands: OnceCell::new() }
     }
 
     /// Lists the commands of its shell line, if it has one.
@@ -57,13 +58,14 @@ impl Call {
 
     /// Tells whether it edits a file that the glob covers, or one in a folder that the glob covers.
     pub fn edits(&self, glob: &str) -> bool {
-        let Some(file) = &self.file else { return false };
         let glob = glob.trim_start_matches("./").trim_matches('/');
         // `*.sql` is a kind of file, in any folder.
         let is_kind = glob.starts_with('*') && !glob.contains('/');
+        self.files.iter().any(|file| {
         let file = if is_kind { program_name(file) } else { file };
         let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
         glob == "." || folders.chain([file]).any(|path| path == glob || fast_glob::glob_match(glob, path))
+        })
     }
 
     /// Tells whether its tool has this name. A skill or a subagent may be named too, as in `Skill(deploy)`.
@@ -81,7 +83,7 @@ impl Call {
         let whole = match kind {
             Kind::Command => subject.clone(),
             Kind::Tool => input.clone(),
-            _ => format!("{tool} {}", self.file.as_ref().unwrap_or(subject)),
+            _ => format!("{tool} {}", self.files.first().unwrap_or(subject)),
         };
         text::short_line(&whole, SHOWN_CHARS)
     }
@@ -127,6 +129,7 @@ mod tests {
             ("*.sql", "/shop/db/old/a.sql", true),
             ("**/*.{ts,tsx}", "/shop/a.tsx", true),
             ("app/[id]/page.tsx", "/shop/app/[id]/page.tsx", true),
+            ("db/*.sql", "/etc/hosts\n/shop/a.ts\n/shop/db/a.sql", true),
             ("**", "/shop/.env", true),
             ("**", "/shopping/a.sql", false),
             ("**", "/shop/../notes.md", false),

@@ -20,6 +20,8 @@ pub struct Guard<'a> {
     pub subagent: Option<&'a str>,
     /// The agent's id for the current turn, if it gives one.
     pub turn: Option<&'a str>,
+    /// What the user calls the one who is held, such as Claude.
+    pub assistant: &'a str,
 }
 
 #[derive(Debug, Default)]
@@ -185,7 +187,7 @@ impl<'a, F: FnOnce() -> Settings> Check<'a, F> {
 
     fn remind(&mut self, reason: fn(&[Reminder]) -> String) {
         self.verdict.reason = reason(&self.reminders);
-        self.verdict.notices.push(wording::notice(&self.reminders));
+        self.verdict.notices.push(wording::notice(&self.reminders, self.guard.assistant));
     }
 
     /// Tells of a damaged rule file once in a session, and not at every call.

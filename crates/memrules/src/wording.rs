@@ -36,10 +36,10 @@ pub(crate) fn for_finish(reminders: &[Reminder]) -> String {
 }
 
 /// Returns the one line that the user sees.
-pub(crate) fn notice(reminders: &[Reminder]) -> String {
+pub(crate) fn notice(reminders: &[Reminder], assistant: &str) -> String {
     let Some(Reminder { rule, id, words }) = reminders.first() else { return String::new() };
     let more = if reminders.len() > 1 { format!(" and {} more", reminders.len() - 1) } else { String::new() };
-    let verb = if rule.trigger.block { "blocked a call" } else { "reminded Claude" };
+    let verb = if rule.trigger.block { "blocked a call".into() } else { format!("reminded {assistant}") };
     let words = quoted(words);
     format!("memcore {verb}: {words}{more}. To switch it off: claude-memory rules off {id}")
 }

@@ -4,7 +4,7 @@ use std::slice::from_ref;
 
 use memagents::spool;
 use memcore::memory::Scope;
-use memcore::{Project, SessionId, Time, files};
+use memcore::{Project, SessionId, Settings, Time, files};
 use memstore::caches::Changed;
 use memstore::db::Session;
 
@@ -55,6 +55,10 @@ pub fn catch_up(context: &Context, projects: &[Project], depth: Depth) -> Result
             Depth::Due => has_news(context)? || has_due_work(context)?,
             Depth::Queue(_) | Depth::Everything(_) => true,
         };
+    if reads_sessions && matches!(depth, Depth::Queue(_)) {
+        let _intake = context.lock(LockKind::Intake)?;
+        ingest::report_unhooked(context)?;
+    }
     let is_due_now = if let Depth::Queue(is_due_now) = depth { is_due_now } else { &|_: &_| false };
     let mut done = if reads_sessions { read_reported(context, is_due_now)? } else { CaughtUp::default() };
     match depth {
@@ -85,7 +89,7 @@ fn has_due_work(context: &Context) -> Result<bool> {
         // Broken settings are reported by reading the session.
         let Ok(settings) = context.settings(&session.project) else { return Ok(true) };
         if session.opted_out
-            || settings.excludes(&session.project, &context.environment)
+            || is_kept_out(context, &session, &settings)
             || plan::has_due_work(context, &session, &settings)?
         {
             return Ok(true);
@@ -133,7 +137,7 @@ fn read_session(context: &Context, session: &mut Session) -> Result<Option<Time>
         return withdraw(context, session).map(|()| None);
     }
     let settings = context.settings(&session.project)?;
-    if settings.excludes(&session.project, &context.environment) {
+    if is_kept_out(context, session, &settings) {
         context.store.drop_jobs(&session.id)?;
         context.store.update_session(&Session { watched: false, ..session.clone() })?;
         return Ok(None);
@@ -155,6 +159,10 @@ fn read_session(context: &Context, session: &mut Session) -> Result<Option<Time>
     // An edit is dated when it is recorded, so that has to happen soon.
     record_outside_edits(context, &session.project, &Scope::ALL).unwrap_or_else(|error| context.log(error));
     Ok(look_again_at)
+}
+
+fn is_kept_out(context: &Context, session: &Session, settings: &Settings) -> bool {
+    !session.agent.is_on(settings) || settings.excludes(&session.project, &context.environment)
 }
 
 impl CaughtUp {

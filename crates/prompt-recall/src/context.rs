@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use memagents::TranscriptSource;
 use membrief::state::ProjectState;
 use memcore::files::TextFile;
 use memcore::memory::{Document, Entry, Scope, loaded_part};
@@ -66,7 +67,10 @@ impl<'a> Context<'a> {
 
     /// Tells whether Claude has done nothing yet in this session.
     pub fn is_first_prompt(&self) -> bool {
-        let Hook { agent, transcript, .. } = self.hook;
+        let Hook { agent, transcript, layout, session, .. } = self.hook;
+        let Some(source) = agent.transcripts_in_hooks() else {
+            return !self.shown.is_fork && !Digest::load(layout, session).has_reply();
+        };
         let mut has_begun = transcript.metadata().is_ok_and(|file| file.len() > MAX_OPENING_BYTES);
         if !has_begun {
             // A slash command such as `/model` may come before the first prompt.
@@ -74,7 +78,7 @@ impl<'a> Context<'a> {
                 |kind: TurnKind| !kind.is_user() && !matches!(kind, TurnKind::Skill | TurnKind::Title);
             let mut visit = |event| has_begun |= matches!(event, Event::Turn(turn) if is_work(turn.kind));
             // The transcript does not exist before the first prompt.
-            let _ = agent.transcripts().read(transcript, &Cursor::default(), MAX_OPENING_BYTES, &mut visit);
+            let _ = source.read(transcript, &Cursor::default(), MAX_OPENING_BYTES, &mut visit);
         }
         !has_begun
     }
@@ -103,11 +107,12 @@ impl<'a> Context<'a> {
 
     /// Tells whether the client has loaded this entry. Returns `None` if neither memory file has it now.
     pub fn is_loaded(&self, id: &str) -> Option<bool> {
-        let Hook { layout, project, environment, .. } = self.hook;
+        let Hook { layout, project, environment, agent, .. } = self.hook;
         let read = |scope: Scope| {
             let document =
                 Document::parse(TextFile::read_text(&scope.memory_file(layout, project)).unwrap_or_default());
             let loaded_length = match scope {
+                _ if !agent.loads_memory() => 0,
                 Scope::Global => usize::MAX,
                 Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
                 Scope::Project => 0,
@@ -121,7 +126,10 @@ impl<'a> Context<'a> {
 
     /// Returns the text that the client has loaded from both files.
     pub fn loaded_memory(&self) -> String {
-        let Hook { layout, project, environment, .. } = self.hook;
+        let Hook { layout, project, environment, agent, .. } = self.hook;
+        if !agent.loads_memory() {
+            return String::new();
+        }
         let [own, global] = Scope::ALL
             .map(|scope| TextFile::read_text(&scope.memory_file(layout, project)).unwrap_or_default());
         global + "\n" + if project.has_auto_memory(layout, environment) { loaded_part(&own) } else { "" }

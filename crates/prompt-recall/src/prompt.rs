@@ -26,7 +26,7 @@ pub fn recall(
     context: &Context,
     Settings { recall: settings, semantic, .. }: &Settings,
 ) -> Result<Vec<Note>> {
-    let Some(whole) = context.hook.agent.hooks().own_words(prompt) else { return Ok(Vec::new()) };
+    let Some(whole) = context.hook.agent.own_words(prompt) else { return Ok(Vec::new()) };
     let words = text::shorten_middle(&whole, PROMPT_CHARS);
     let mut query = Query::of_words(&without_function_words(&words), context.now);
     if !query.names_a_subject() || settings.max_hits == 0 {

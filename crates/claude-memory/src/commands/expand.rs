@@ -48,7 +48,10 @@ pub fn lines(expansion: &Expansion) -> Vec<String> {
         lines.extend(about.map(|about| format!("Session {}: {}", id.short(), printable(&about.title))));
         lines.push(match &expansion.resume {
             Some(command) => format!("Resume: {}", printable(command)),
-            None => format!("Session {id} cannot be resumed: Claude Code no longer has its transcript."),
+            None => {
+                let agent = expansion.turns.first().and_then(|turn| turn.agent).unwrap_or_default().title();
+                format!("Session {id} cannot be resumed: {agent} no longer has its transcript.")
+            }
         });
     }
     lines

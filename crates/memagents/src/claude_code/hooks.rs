@@ -1,4 +1,4 @@
-//! Decodes the input of Claude Code's hooks, and encodes their output.
+//! Decodes the input of Claude Code's hooks, and encodes their output. Codex has taken over most of the format.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,7 +9,8 @@ use serde_json::value::RawValue;
 use serde_json::{Map, json};
 
 use super::tools;
-use super::transcript::{Transcripts, own_words};
+use super::transcript::Transcripts;
+use crate::user_text::own_words;
 use crate::{
     Error, HookDialect, HookEvent, HookInput, Response, Result, StartCause, TranscriptSource, jsonl,
 };
@@ -18,41 +19,53 @@ pub struct Hooks;
 
 /// The fields that we use, of all events together.
 #[derive(Deserialize)]
-struct Payload {
-    session_id: String,
-    transcript_path: PathBuf,
-    cwd: Option<PathBuf>,
+pub(crate) struct Payload {
+    pub session_id: String,
+    /// It must be there, but Codex may give `null`.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub transcript_path: Option<PathBuf>,
+    pub cwd: Option<PathBuf>,
     /// Set inside a subagent.
-    agent_id: Option<String>,
+    pub agent_id: Option<String>,
     agent_type: Option<String>,
     prompt_id: Option<String>,
     tool_name: Option<String>,
     tool_input: Option<Box<RawValue>>,
     stop_hook_active: Option<bool>,
     seconds_since_last_response: Option<f64>,
-    hook_event_name: Option<String>,
+    pub hook_event_name: Option<String>,
     source: Option<String>,
     prompt: Option<String>,
     expansion_type: Option<String>,
     command_name: Option<String>,
     command_args: Option<String>,
     command_source: Option<String>,
-    error: Option<String>,
+    pub error: Option<String>,
     is_interrupt: Option<bool>,
+    /// Only from Codex: the turn's id, a tool's output, and the directory from which a patch counts its paths.
+    pub turn_id: Option<String>,
+    pub tool_response: Option<Box<RawValue>>,
+    pub workspace_cwd: Option<PathBuf>,
+}
+
+impl Payload {
+    pub fn parse(json: &[u8]) -> Result<Self> {
+        let json = jsonl::repair_unicode(json);
+        Self::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(Error::HookInput)
+    }
 }
 
 impl HookDialect for Hooks {
     fn decode(&self, json: &[u8], layout: &Layout, environment: &Environment) -> Result<HookInput> {
-        let json = jsonl::repair_unicode(json);
-        let mut payload =
-            Payload::deserialize(&mut serde_json::Deserializer::from_str(&json)).map_err(Error::HookInput)?;
+        let mut payload = Payload::parse(json)?;
         Ok(HookInput {
             session: payload.session_id.parse()?,
-            transcript: Transcripts.checked_path(&payload.transcript_path, layout)?,
+            transcript: Transcripts.checked_path(&payload.transcript_path.take().unwrap_or_default(), layout)?,
             // `cwd` follows Claude's `cd`, and the variable does not.
             directory: environment.path("CLAUDE_PROJECT_DIR").or(payload.cwd.take()).unwrap_or(".".into()),
             subagent: payload.agent_id.clone(),
             turn: payload.prompt_id.take(),
+            is_attended: None,
             event: event_of(payload),
         })
     }
@@ -62,6 +75,12 @@ impl HookDialect for Hooks {
     }
 
     fn encode(&self, response: Response) -> String {
+        encode(response, "PostToolUseFailure")
+    }
+}
+
+/// `after_failure` is the agent's name for the event that follows a failed tool call.
+pub(crate) fn encode(response: Response, after_failure: &str) -> String {
         let mut output = Map::new();
         let (event, context, notice) = match response {
             Response::Nothing => return String::new(),
@@ -69,7 +88,7 @@ impl HookDialect for Hooks {
             Response::CompactionInstructions(text) | Response::SessionMemory(text) => return text,
             Response::Brief { context, notice } => ("SessionStart", context, notice),
             Response::PromptNotes { context, notice } => ("UserPromptSubmit", context, notice),
-            Response::FailureNotes { context, notice } => ("PostToolUseFailure", context, notice),
+            Response::FailureNotes { context, notice } => (after_failure, context, notice),
             Response::CommandResult { context, notice } => ("UserPromptExpansion", context, notice),
             Response::SubagentNotes(context) => ("SubagentStart", context, String::new()),
             Response::Notice(notice) => ("", String::new(), notice),
@@ -93,11 +112,10 @@ impl HookDialect for Hooks {
             output.insert("systemMessage".into(), json!(notice));
         }
         if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) }
-    }
 }
 
 /// Tells the event by its name, or by its fields where it has some of its own: a script may leave the name out.
-fn event_of(payload: Payload) -> HookEvent {
+pub(crate) fn event_of(payload: Payload) -> HookEvent {
     // A repository or an MCP server can define a command of the same name, but not from the same source.
     let is_plugins = payload.expansion_type.is_some_and(|kind| kind == "slash_command")
         && payload.command_source.is_some_and(|source| source == "plugin");

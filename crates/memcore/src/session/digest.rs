@@ -123,6 +123,10 @@ impl Digest {
         }
     }
 
+    pub fn has_reply(&self) -> bool {
+        self.reply.is_some()
+    }
+
     /// Returns Claude's latest reply, unless the user has spoken since.
     pub(super) fn unanswered_reply(&self) -> Option<&str> {
         let (seq, reply) = self.reply.as_ref()?;

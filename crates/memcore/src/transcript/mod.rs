@@ -19,4 +19,4 @@ pub use routine::{Routine, is_git_chore};
 pub use task::{TaskChange, TaskStatus};
 pub use tool_call::ToolCall;
 pub use turn::{Author, Cursor, Event, Kind, Turn, is_narration};
-pub use usage_error::{hides_failure, usage_error};
+pub use usage_error::{hides_failure, shows_failure, usage_error};

@@ -8,7 +8,7 @@ pub struct ToolCall {
     pub tool: String,
     /// The kind of turn that it gives if it works.
     pub kind: Kind,
-    /// The shell line, the file's path, or the name of the skill or subagent.
+    /// The shell line, the file's path, or the name of the skill or subagent. A patch has a path on each line.
     pub subject: String,
     /// The text that an edit replaces, which tells two edits of one file apart.
     pub replaces: String,

@@ -44,13 +44,14 @@ pub fn usage_error(output: &str) -> Option<&str> {
 /// Tells whether a command failed although its line ended well, as `make tset | tail` does. `output` is called
 /// only for a line that could hide a failure.
 pub fn hides_failure(line: &str, output: impl FnOnce() -> String) -> bool {
-    if !line.contains(['|', ';', '\n']) {
-        return false;
-    }
-    let output = output();
+    line.contains(['|', ';', '\n']) && shows_failure(line, &output())
+}
+
+/// Tells by its output alone whether a command failed.
+pub fn shows_failure(line: &str, output: &str) -> bool {
     // These print the failures of other runs.
     let shows_log = || line.split_whitespace().any(|word| ["logs", "--log", "--log-failed"].contains(&word));
-    has_own_usage_error(line, &output) || !is_read_only(line) && reports_failure(&output) && !shows_log()
+    has_own_usage_error(line, output) || !is_read_only(line) && reports_failure(output) && !shows_log()
 }
 
 /// The error must name a word of the line, since a search may as well print such words from a file.

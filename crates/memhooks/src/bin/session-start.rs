@@ -1,9 +1,10 @@
 //! SessionStart: registers the session, gives Claude the brief, and passes on notices to the user.
 //! SubagentStart: gives the pins and the feedback to a subagent that gets no memory.
+//! After a compaction in Codex: gives the entries again, which Claude Code would load by itself.
 
 use memagents::claude_code::legacy;
 use memagents::spool::{self, Event};
-use memagents::{HookEvent, Response, StartCause};
+use memagents::{Agent, HookEvent, Response, StartCause};
 use membrief::{Brief, BriefRequest, Continuing};
 use memcore::injected::{self, Occasion};
 use memcore::memory::Scope;
@@ -22,10 +23,14 @@ fn respond(hook: &Hook) -> Response {
     let layout = &hook.layout;
     let cause = hook.start_cause();
     let settings = hook.settings();
-    if cause == Some(StartCause::Compacted) || hook.is_excluded(&settings) {
+    let is_compacted = cause == Some(StartCause::Compacted);
+    if is_compacted && hook.agent.loads_memory() || hook.is_excluded(&settings) {
         return Response::Nothing;
     }
     let opted_out = hook.environment.session_opted_out();
+    if is_compacted {
+        return if opted_out { Response::Nothing } else { entries_again(hook, &settings) };
+    }
     if let HookEvent::SubagentStarted { has_memory } = hook.event {
         let is_due = !has_memory && !opted_out && settings.session_start.enabled;
         return if is_due { subagent_notes(hook) } else { Response::Nothing };
@@ -46,6 +51,12 @@ fn respond(hook: &Hook) -> Response {
     Response::Brief { context: brief.map(|brief| brief.text).unwrap_or_default(), notice }
 }
 
+fn entries_again(hook: &Hook, settings: &Settings) -> Response {
+    let context = membrief::entries_to_repeat(&hook.brief_request(settings));
+    injected::count(&hook.layout, hook.environment.now(), Occasion::Compaction, &context);
+    Response::Brief { context, notice: String::new() }
+}
+
 fn subagent_notes(hook: &Hook) -> Response {
     let notes = membrief::for_subagent(&hook.layout, &hook.project).map_err(|error| hook.log(error));
     let notes = notes.unwrap_or_default();
@@ -63,11 +74,15 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
         notices.push(format!("memcore: {}", text::shorten_middle(&problem, PROBLEM_CHARS)));
     }
     if hook.environment.session_attended() {
-        if !hook.environment.session_opted_out() {
+        // The welcome and the word on other memory tools are shown once, and are about Claude Code.
+        let is_claude_code = hook.agent == Agent::ClaudeCode;
+        if is_claude_code && !hook.environment.session_opted_out() {
             notices.extend(welcome::take(&hook.layout, settings));
         }
         notices.extend(notice::take(&hook.layout, &hook.project));
-        notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));
+        if is_claude_code {
+ notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));
+}
     }
     notices
 }

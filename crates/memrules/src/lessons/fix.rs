@@ -22,7 +22,7 @@ impl<'a> Fix<'a> {
     /// `later` are the calls after the failure.
     pub fn after(failure: &Failure, later: &'a [PastCall]) -> Option<Self> {
         // After an edit, it may be the edit that helped.
-        let is_near = |past: &&PastCall| past.session == failure.past.session && past.call.file.is_none();
+        let is_near = |past: &&PastCall| past.session == failure.past.session && past.call.files.is_empty();
         let worked = later.iter().take(LOOK_AHEAD).take_while(is_near).filter(|past| past.error.is_none());
         let fix = worked.into_iter().find_map(|past| Self::in_call(failure, past))?;
         let forces =

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use memagents::claude_code::Hooks;
 use memagents::claude_code::account::Account;
 use memagents::spool::{Event, Marker};
-use memagents::{Agent, HookEvent, StartCause};
+use memagents::{Agent, HookDialect, HookEvent, StartCause};
 use memcore::{Environment, Layout, Project, Time, files};
 
 use crate::Result;
@@ -36,7 +37,7 @@ fn read(path: &Path) -> std::io::Result<(Environment, Time)> {
 
 fn marker(layout: &Layout, saved: &Environment, at: Time) -> Option<Marker> {
     let agent = Agent::ClaudeCode;
-    let input = agent.hooks().decode(saved.text("EVENT")?.as_bytes(), layout, saved).ok()?;
+    let input = Hooks.decode(saved.text("EVENT")?.as_bytes(), layout, saved).ok()?;
     let event = match input.event {
         HookEvent::SessionStarted { cause: Some(StartCause::Resumed), .. } => Event::Resumed,
         HookEvent::SessionStarted { .. } => Event::Started,

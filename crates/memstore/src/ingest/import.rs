@@ -1,10 +1,11 @@
 //! Stores the text of transcripts that no hook reported. No model reads it unless a backfill is asked for.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::mpsc;
 
-use memcore::{Project, Time, text};
+use memagents::Agent;
+use memcore::{Project, Settings, Time, text};
 
 use super::backlog::store_as_backlog;
 use super::discover::{self, Discovery, Transcript};
@@ -31,7 +32,8 @@ pub struct Import {
     limits: Limits,
     /// The project for each folder and starting directory, or `None` for one that must be left out.
     projects: HashMap<(PathBuf, Option<PathBuf>), Option<Project>>,
-    has_skipped: bool,
+    /// The folders in which a transcript was left out that may be let in later.
+    skipped: HashSet<PathBuf>,
     pub progress: Progress,
     pub transcripts_read: usize,
     pub warnings: Vec<String>,
@@ -39,21 +41,21 @@ pub struct Import {
 
 impl Import {
     pub fn of_everything(context: &Context) -> Result<Self> {
-        Self::new(context, || discover::everything(context))
+        Self::new(context, |agents| discover::everything(context, agents))
     }
 
     /// Finds what is new in one project, or in all.
     pub fn of_news(context: &Context, project: Option<&Project>) -> Result<Self> {
-        Self::new(context, || discover::changed(context, project))
+        Self::new(context, |agents| discover::changed(context, agents, project))
     }
 
     pub fn has_transcripts(&self) -> bool {
         !self.found.transcripts.is_empty()
     }
 
-    fn new(context: &Context, discover: impl FnOnce() -> Result<Discovery>) -> Result<Self> {
+    fn new(context: &Context, discover: impl FnOnce(&[Agent]) -> Result<Discovery>) -> Result<Self> {
         let limits = Limits::load(context)?;
-        let mut found = if limits.keeps_anything() { discover()? } else { Discovery::default() };
+        let mut found = if limits.keeps_anything() { discover(&limits.agents)? } else { Discovery::default() };
         found.transcripts.retain(|transcript| Time::from(transcript.modified) >= limits.cutoff);
         let total_bytes = found.transcripts.iter().map(|transcript| transcript.bytes).sum();
         Ok(Self { found, limits, progress: Progress { bytes_read: 0, total_bytes }, ..Self::default() })
@@ -91,8 +93,8 @@ impl Import {
         store.transaction(|| {
             let opted_out = self.read_all(context, &sessions, report)?;
             if self.found.transcripts.is_empty() {
-                let mut times = self.found.folder_times.drain(..).filter(|_| !self.has_skipped);
-                times.try_for_each(|(folder, time)| store.set_property(None, &folder, time).map(drop))?;
+                let mut times = self.found.folder_times.drain(..).filter(|(folder, ..)| !self.skipped.contains(folder));
+                times.try_for_each(|(_, property, time)| store.set_property(None, &property, time).map(drop))?;
             }
             Ok(opted_out)
         })
@@ -104,9 +106,21 @@ impl Import {
         let Ok(path) = source.checked_path(&transcript.path, &context.layout) else { return Ok(None) };
         let known = context.store.session(&transcript.session)?;
         let header = known.is_none().then(|| source.header(&path)).flatten();
+        let folder = transcript.path.parent().unwrap_or(&transcript.path);
+        let is_replaced = known.as_ref().is_some_and(|known| {
+            known.agent != transcript.agent || source.generation(&known.transcript) > source.generation(&path)
+        });
+        if is_replaced {
+            return Ok(None);
+        }
+        // Only its first record tells the project of a Codex session, and that may be still to come.
+        if transcript.agent == Agent::Codex && known.is_none() && header.is_none() {
+            self.skipped.insert(folder.to_owned());
+            self.warnings.extend((transcript.bytes > 0).then(|| format!("{} was not taken in: its first record cannot be read", path.display())));
+            return Ok(None);
+        }
         let started_in = header.as_ref().map(|header| &header.cwd);
         let cwd = known.as_ref().map(|known| &known.project.directory).or(started_in);
-        let folder = transcript.path.parent().unwrap_or(&transcript.path);
         let project = self.projects.entry((folder.to_owned(), cwd.cloned())).or_insert_with(|| {
             let project = known.as_ref().map_or_else(
                 || source.project(folder, cwd.map(PathBuf::as_path), &context.layout, &context.environment),
@@ -115,11 +129,11 @@ impl Import {
             let settings =
                 context.settings(&project).inspect_err(|error| self.warnings.push(error.to_string()));
             settings
-                .is_ok_and(|settings| !settings.excludes(&project, &context.environment))
+                .is_ok_and(|settings| is_let_in(context, transcript.agent, &project, &settings))
                 .then_some(project)
         });
         // The project may be let in again, and then its folder must be looked through.
-        self.has_skipped |= project.is_none();
+        self.skipped.extend(project.is_none().then(|| folder.to_owned()));
         let Some(project) = project.clone() else { return Ok(None) };
         if known.as_ref().is_none_or(|known| known.stamp.is_empty())
             && memcore::settings::predates_folder(&context.layout, &project, transcript.created)
@@ -172,4 +186,11 @@ impl Import {
             Ok(opted_out)
         })
     }
+}
+
+/// Tells whether a project's sessions may be stored. Another agent's session whose directory is not known may be
+/// from any of the folders that the user has excluded.
+pub(super) fn is_let_in(context: &Context, agent: Agent, project: &Project, settings: &Settings) -> bool {
+    let is_doubtful = agent != Agent::ClaudeCode && project.root.is_relative() && !settings.privacy.excluded_projects.is_empty();
+    !is_doubtful && !settings.excludes(project, &context.environment)
 }

@@ -13,6 +13,7 @@ mod new_lines;
 mod prose;
 mod register;
 mod rereading;
+mod unhooked;
 
 pub use digest::{refresh_digests, save_digest};
 pub use discover::all_projects;
@@ -22,3 +23,4 @@ pub use new_lines::read_new_lines;
 pub use prose::{has_only_machine_prompts, is_worth_a_call, prose_chars};
 pub use register::{adopt, register};
 pub use rereading::reread_all;
+pub use unhooked::report_unhooked;

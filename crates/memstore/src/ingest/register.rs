@@ -9,9 +9,11 @@ use super::backlog;
 use crate::db::Session;
 use crate::{Context, Error, Result};
 
-/// Stores what a marker says about its session. Returns `false` for a session of an excluded project.
+/// Stores what a marker says about its session. Returns `false` for a session of an excluded project, or
+/// of an agent that is not in `history.agents`.
 pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
-    if !marker.opted_out && context.is_known_excluded(&marker.project) {
+    let is_off = || context.global_settings().is_ok_and(|settings| !marker.agent.is_on(&settings));
+    if !marker.opted_out && (context.is_known_excluded(&marker.project) || marker.agent != Agent::ClaudeCode && is_off()) {
         return Ok(false);
     }
     context.store.transaction(|| {
@@ -33,6 +35,9 @@ pub fn adopt(context: &Context, id: &SessionId, project: &Project) -> Result<Ses
         Some(session) => (session.agent, session.transcript.clone()),
         None => Agent::find_transcript(id, &context.layout).ok_or_else(missing)?,
     };
+    if !transcript.0.is_on(&context.readable_settings(project)) {
+        return Err(missing());
+    }
     let account = Account::assumed(project, &context.layout, &context.environment);
     let (event, environment) = (spool::Event::Changed, &context.environment);
     let mut marker = Marker::new(event, id.clone(), transcript, account, project.clone(), environment);

@@ -1,6 +1,5 @@
 //! Reads Claude Code's transcripts. Lines become records (`record`), which become redacted turns (`parser`).
 
-mod generated_text;
 mod header;
 mod parser;
 mod planning;
@@ -12,14 +11,12 @@ mod sender;
 mod source;
 mod titles;
 mod tool_calls;
-mod user_text;
 
 pub use header::memory_folder_in;
 pub use reader::read_again;
-pub(crate) use source::Transcripts;
-pub use source::newest;
-pub use user_text::author_by_wording;
-pub(crate) use user_text::own_words;
+pub use source::{Transcripts, newest};
+
+pub use crate::user_text::author_by_wording;
 
 #[cfg(test)]
 mod tests;

@@ -1,19 +1,20 @@
 //! Turns records into events, and keeps the state that spans records.
 
 use memcore::session::strip_frames;
-use memcore::transcript::{Author, Event, Kind, Turn, paste};
+use memcore::transcript::{Author, Event, Kind, paste};
 use memcore::{SessionId, redact, text};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::planning;
 use super::prompt_queue::PromptQueue;
-use super::record::{Content, Record, TurnPart, decode};
+use super::record::{Content, Record, decode};
 use super::rewinds::Rewinds;
-use super::sender::{Sender, Senders};
+use super::sender::Senders;
 use super::titles::title_in;
 use super::tool_calls::OpenCalls;
-use super::user_text::{self, UserText};
+use crate::turn_part::{Place, TurnPart};
+use crate::user_text::{self, Sender, UserText};
 
 /// These bound the cursor. The client has far fewer tools of its own, with shorter names.
 const MAX_OTHER_TOOLS: usize = 100;
@@ -47,9 +48,8 @@ impl TurnParser {
         if let Some(branch) = record.git_branch.as_deref().filter(|branch| *branch != self.branch) {
             self.branch = text::short_line(&redact(branch), 200);
         }
-        if let Some(TurnPart { kind, author, text, detail }) = title_in(record) {
-            let (seq, uuid, part, timestamp) = (self.last_seq, String::new(), 0, None);
-            events.push(Event::Turn(Turn { seq, line, uuid, part, timestamp, kind, author, text, detail }));
+        if let Some(title) = title_in(record) {
+            title.add_to(events, |_| Place { seq: self.last_seq, line, ..Place::default() });
         }
         let parts = match (record.kind.as_ref(), &record.message) {
             ("user", Some(message)) => self.read_user(record, &message.content, events),
@@ -94,17 +94,14 @@ impl TurnParser {
 
     fn add_turns(&mut self, parts: Vec<TurnPart>, record: &Record, line: u64, events: &mut Vec<Event>) {
         let parts = parts.into_iter().filter(|part| !part.text.trim().is_empty());
-        for (part, TurnPart { kind, author, text, detail }) in (0..).zip(parts) {
-            if kind.is_user() && user_text::opts_out(&text) {
-                events.push(Event::OptOut);
-            }
-            let text = if kind.is_prose() { redact(text.trim()) } else { text };
-            let made_up_id = || text::fingerprint(format!("{}{text}", record.timestamp.unwrap_or_default()));
-            let uuid = record.uuid.map_or_else(made_up_id, str::to_owned);
-            let timestamp = record.timestamp.and_then(|timestamp| timestamp.parse().ok());
+        for (part, words) in (0..).zip(parts) {
             self.last_seq += 1;
-            let seq = self.last_seq;
-            events.push(Event::Turn(Turn { seq, line, uuid, part, timestamp, kind, author, text, detail }));
+            words.add_to(events, |text| {
+                let made_up_id = || text::fingerprint(format!("{}{text}", record.timestamp.unwrap_or_default()));
+                let uuid = record.uuid.map_or_else(made_up_id, str::to_owned);
+                let timestamp = record.timestamp.and_then(|timestamp| timestamp.parse().ok());
+                Place { seq: self.last_seq, line, uuid, part, timestamp }
+            });
         }
     }
 
@@ -168,7 +165,7 @@ impl TurnParser {
             content.texts().find_map(|text| planning::plan_in_prompt(text, record)).into_iter().flatten(),
         );
         let skills = content.texts().filter(|_| sender != Sender::Machine).filter_map(user_text::skill_name);
-        parts.extend(skills.map(|name| TurnPart::of_claude(Kind::Skill, name)));
+        parts.extend(skills.map(|name| TurnPart::of_model(Kind::Skill, name)));
         parts
     }
 
@@ -218,7 +215,7 @@ impl TurnParser {
         }
         match strip_frames(&content.joined()) {
             prose if prose == "(no content)" => Vec::new(),
-            prose => vec![TurnPart::of_claude(Kind::Reply, prose)],
+            prose => vec![TurnPart::of_model(Kind::Reply, prose)],
         }
     }
 }

@@ -1,34 +1,27 @@
 //! Reads the plans that the user approves, and the changes to Claude's task list.
 
 use memcore::session::strip_frames;
-use memcore::transcript::{Author, Kind, TaskChange, TaskStatus, paste};
+use memcore::transcript::{Author, Kind, TaskStatus, paste};
 use memcore::{redact, text};
 use serde_json::Value;
 
-use super::record::{Block, Record, TurnPart, decode};
+use super::record::{Block, Record, decode};
+use crate::jsonl::string;
+use crate::task_list::{self, status, task_line};
+use crate::turn_part::TurnPart;
 
 /// The client adds this paragraph after the plan.
 const AFTER_PLAN: &str = "\n\nIf you need specific details from before exiting plan mode";
 const BEFORE_FEEDBACK: &str = "\n\nUser feedback on this plan: ";
 const BEFORE_PATH: &str = "has been saved to: ";
 const MAX_NAME_CHARS: usize = 300;
-const MAX_TASK_CHARS: usize = 300;
 
 /// Describes a call that proposes a plan or changes tasks: its kind, its text, and the id of its task.
 pub(super) fn call(call: &Block) -> Option<(Kind, String, String)> {
     let input = || decode::<Value>(call.input);
     match call.name {
         "ExitPlanMode" => Some((Kind::Plan, string(&input()?["plan"]).to_owned(), String::new())),
-        "TodoWrite" => {
-            let line = |todo: &Value| task_line(status(todo), string(&todo["content"]));
-            let input = input()?;
-            let todos = input["todos"].as_array()?.iter();
-            let open = todos.filter(|todo| status(todo) != Some(TaskStatus::Closed));
-            let list = open.map(line).collect::<Vec<_>>().join("\n");
-            // A turn needs some text, and this one says that nothing is open.
-            let list = if list.is_empty() { task_line(Some(TaskStatus::Closed), "") } else { list };
-            Some((Kind::Task, list, String::new()))
-        }
+        "TodoWrite" => Some((Kind::Task, task_list::lines(input()?["todos"].as_array()?, "content"), String::new())),
         "TaskCreate" | "TaskUpdate" => {
             let input = input()?;
             let subject = match (string(&input["subject"]), string(&input["description"])) {
@@ -48,7 +41,7 @@ pub(super) fn call(call: &Block) -> Option<(Kind, String, String)> {
 pub(super) fn task(lines: String, id: String, output: &str) -> TurnPart {
     let created = output.strip_prefix("Task #").and_then(|rest| rest.split_once(" created"));
     let detail = created.map_or(id, |(number, _)| name(number));
-    TurnPart { detail, ..TurnPart::of_claude(Kind::Task, lines) }
+    TurnPart { detail, ..TurnPart::of_model(Kind::Task, lines) }
 }
 
 /// Makes the turn for a plan that was approved in a tool's result. That has the plan as the user left it.
@@ -79,27 +72,11 @@ pub(super) fn plan_in_prompt(prompt: &str, record: &Record) -> Option<Vec<TurnPa
 
 fn plan(text: &str, file: Option<&str>) -> TurnPart {
     let text = redact(&strip_frames(text.trim()));
-    TurnPart { detail: name(file.unwrap_or_default()), ..TurnPart::of_claude(Kind::Plan, text) }
-}
-
-fn task_line(status: Option<TaskStatus>, subject: &str) -> String {
-    TaskChange { status, subject: &text::short_line(&redact(subject), MAX_TASK_CHARS) }.line()
-}
-
-fn status(task: &Value) -> Option<TaskStatus> {
-    match task["status"].as_str()? {
-        "pending" => Some(TaskStatus::Pending),
-        "in_progress" => Some(TaskStatus::InProgress),
-        _ => Some(TaskStatus::Closed),
-    }
+    TurnPart { detail: name(file.unwrap_or_default()), ..TurnPart::of_model(Kind::Plan, text) }
 }
 
 fn id(value: &Value) -> Option<String> {
     value.as_str().map(str::to_owned).or_else(|| value.as_u64().map(|number| number.to_string()))
-}
-
-fn string(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
 }
 
 fn name(text: &str) -> String {

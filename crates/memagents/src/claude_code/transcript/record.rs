@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use memcore::transcript::{Author, Kind};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -79,21 +78,6 @@ pub(super) struct Block<'a> {
 /// A list of blocks. A bare string is one text block.
 #[derive(Default)]
 pub(super) struct Content<'a>(pub Vec<Block<'a>>);
-
-/// The part of a turn that one record gives. Its prose is not redacted yet.
-pub(super) struct TurnPart {
-    pub kind: Kind,
-    pub author: Author,
-    pub text: String,
-    pub detail: String,
-}
-
-impl TurnPart {
-    /// Makes the part for something that Claude said or did.
-    pub fn of_claude(kind: Kind, text: String) -> Self {
-        Self { kind, author: Author::Machine, text, detail: String::new() }
-    }
-}
 
 impl Record<'_> {
     /// Returns the parent's id, which is empty for the session's first prompt. A record with no parent need

@@ -5,22 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::record::{Record, decode};
-
-/// What a record's own fields say about its text.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Sender {
-    /// The client confirms that a person submitted it.
-    Person,
-    /// A person accepted a prompt that Claude suggested.
-    Suggestion,
-    /// An older client, which says nothing about senders.
-    Unstated,
-    /// The client has confirmed the sender of other prompts in this transcript, but not of this one.
-    Unconfirmed,
-    Program,
-    /// The client or a hook wrote it. Of these records only a channel's message is kept.
-    Machine,
-}
+use crate::user_text::Sender;
 
 /// Tells whether only programs start the client this way.
 pub(super) fn is_program_entrypoint(entrypoint: &str) -> bool {

@@ -1,13 +1,13 @@
 //! Finds Claude Code's transcripts: `projects/FOLDER/SESSION.jsonl`, with a folder for each starting directory.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use memcore::transcript::{Cursor, Event};
 use memcore::{Environment, Layout, Project, SessionId, decode_folder, encode_path, files};
 
 use super::header::read_header;
 use super::reader::{self, State};
-use crate::{Error, Header, Progress, Reading, Result, TranscriptSource};
+use crate::{Header, Progress, Reading, Result, TranscriptSource, homes};
 
 pub struct Transcripts;
 
@@ -34,12 +34,7 @@ impl TranscriptSource for Transcripts {
 
     fn checked_path(&self, path: &Path, layout: &Layout) -> Result<PathBuf> {
         // Either folder may be a symlink: people keep the first in dotfiles and the second on another disk.
-        let homes = [layout.config().to_owned(), layout.projects()];
-        let is_inside =
-            |real: &PathBuf| homes.iter().filter_map(|home| resolve(home)).any(|home| real.starts_with(home));
-        let foreign =
-            || Error::ForeignTranscript { path: path.to_owned(), config: layout.config().to_owned() };
-        resolve(path).filter(is_inside).ok_or_else(foreign)
+        homes::inside(path, &[layout.config().to_owned(), layout.projects()], "Claude Code")
     }
 
     fn header(&self, path: &Path) -> Option<Header> {
@@ -83,13 +78,10 @@ impl TranscriptSource for Transcripts {
     fn progress(&self, cursor: Cursor) -> Option<Progress> {
         Some(State::of(&cursor)?.progress(cursor))
     }
-}
 
-fn resolve(path: &Path) -> Option<PathBuf> {
-    let (existing, real) = path.ancestors().find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
-    let missing = path.strip_prefix(existing).ok()?.components();
-    let plain = missing.clone().all(|part| matches!(part, Component::Normal(_)));
-    plain.then(|| real.components().chain(missing).collect())
+    fn resume(&self, session: &SessionId, transcript: &Path, _: &Layout) -> Option<String> {
+        transcript.exists().then(|| format!("claude --resume {session}"))
+    }
 }
 
 /// Finds the last-changed transcript of a session that started in the project's directory or at its root.

@@ -1,17 +1,14 @@
 //! Finds the records that give a session a name.
 
-use memcore::transcript::{Author, Kind};
-use memcore::{redact, text};
+use memcore::transcript::Author;
 use serde::Deserialize;
 
-use super::record::{Record, TurnPart, decode};
-
-/// This is enough for a plan's heading and the line after it.
-const MAX_CHARS: usize = 300;
+use super::record::{Record, decode};
+use crate::turn_part::TurnPart;
 
 /// Returns the name that a record gives, redacted.
 pub(super) fn title_in(record: &Record) -> Option<TurnPart> {
-    let (author, text, detail) = match record.kind.as_ref() {
+    let (author, text, detail): (_, String, _) = match record.kind.as_ref() {
         "custom-title" => (Author::Typed, decode(record.custom_title)?, String::new()),
         "ai-title" => (Author::Machine, decode(record.ai_title)?, String::new()),
         // An older client writes these into whichever transcript is open, so most are about another session.
@@ -19,8 +16,7 @@ pub(super) fn title_in(record: &Record) -> Option<TurnPart> {
         "assistant" => (Author::Pasted, plan_in(record)?, String::new()),
         _ => return None,
     };
-    let text = text::shorten(redact(&text).trim(), MAX_CHARS);
-    (!text.is_empty()).then_some(TurnPart { kind: Kind::Title, author, text, detail })
+    Some(TurnPart { detail, ..TurnPart::title(author, &text)? })
 }
 
 fn plan_in(record: &Record) -> Option<String> {

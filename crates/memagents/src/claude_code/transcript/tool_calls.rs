@@ -10,15 +10,13 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::record::{Block, Content, Record, TurnPart, decode};
-use super::{generated_text, planning, user_text};
+use super::record::{Block, Content, Record, decode};
+use super::planning;
 use crate::claude_code::tools;
+use crate::turn_part::{self, END_BYTES, TurnPart};
+use crate::{generated_text, user_text};
 
 const MAX_OPEN_CALLS: usize = 64;
-const MAX_COMMAND_CHARS: usize = 2000;
-const MAX_INPUT_CHARS: usize = 200;
-/// How much of each end of an output is searched for a failure that a pipe hides.
-const END_BYTES: usize = 1000;
 const REJECTED: &str = "The user doesn't want to proceed with this tool use.";
 const BEFORE_REASON: [&str; 2] = ["the user said:", "following reason for the rejection:"];
 const AFTER_REASON: &str = "\n\nNote: The user's next message";
@@ -53,8 +51,7 @@ impl OpenCalls {
         let kind = tools::kind_of(call.name);
         let subject = match kind {
             Kind::Tool if is_mcp || call.name.starts_with("Web") => {
-                let input = redact(call.input.map_or("", |input| input.get()));
-                format!("{} {}", call.name, text::short_line(&input, MAX_INPUT_CHARS))
+                turn_part::tool_subject(call.name, call.input.map_or("", |input| input.get()))
             }
             Kind::Tool => return false,
             _ => tools::subject_of(call.input),
@@ -73,7 +70,7 @@ impl OpenCalls {
         if self.0.len() == MAX_OPEN_CALLS {
             self.0.pop_front();
         }
-        let subject = text::shorten(redact(&call.subject).trim(), MAX_COMMAND_CHARS);
+        let subject = turn_part::subject(&call.subject);
         self.0.push_back(Call { subject, ..call });
     }
 
@@ -102,7 +99,7 @@ impl OpenCalls {
             Some(call) if call.kind == Kind::Command && hides_failure(&call.subject, || ends_of(result)) => {
                 Vec::from_iter(failed(call, &output()))
             }
-            Some(call) => vec![TurnPart::of_claude(call.kind, call.subject)],
+            Some(call) => vec![TurnPart::of_model(call.kind, call.subject)],
             None if reads_as_answer() => answers(record).unwrap_or_default(),
             None => Vec::new(),
         }
@@ -132,7 +129,7 @@ fn failed(call: Call, output: &str) -> Option<TurnPart> {
         _ => return None,
     };
     let output = output.trim_start_matches("<tool_use_error>").trim_end_matches("</tool_use_error>");
-    Some(TurnPart { detail: error_lines(output), ..TurnPart::of_claude(kind, text) })
+    Some(TurnPart { detail: error_lines(output), ..TurnPart::of_model(kind, text) })
 }
 
 fn failure(call: Option<Call>, output: &str, record: &Record) -> Vec<TurnPart> {

@@ -43,11 +43,11 @@ const HOOK_OUTPUTS: [&str; 7] =
 /// Only this much of a prompt is searched for what it is about.
 const OPENING_CHARS: usize = 400;
 
-pub(super) fn is_from_client(text: &str) -> bool {
+pub(crate) fn is_from_client(text: &str) -> bool {
     CLIENT_STARTS.iter().any(|start| text.starts_with(start))
 }
 
-pub(super) fn is_notice(text: &str) -> bool {
+pub(crate) fn is_notice(text: &str) -> bool {
     let first_line = text.lines().next().unwrap_or_default();
     let heading = first_line.split_once(": ").map(|(heading, _)| heading).or(first_line.strip_suffix(':'));
     // An event has a name such as `PreToolUse`. A person writes "the hook error" or "Git hook error".
@@ -67,25 +67,25 @@ pub(super) fn is_notice(text: &str) -> bool {
 }
 
 /// Recognises the client's text for a user who chose to discuss Claude's questions and not answer them.
-pub(super) fn is_about_questions(text: &str) -> bool {
+pub(crate) fn is_about_questions(text: &str) -> bool {
     text.starts_with("The user wants to clarify")
         || text.starts_with("The user ") && text.contains("Questions asked")
 }
 
 /// Tells whether this is a prompt that memcore gives a model, or that prompt's input.
-pub(super) fn is_own_prompt(text: &str) -> bool {
+pub(crate) fn is_own_prompt(text: &str) -> bool {
     let has_our_input = text.starts_with("Project: ") && text.contains("\n<memory scope=\"")
         || text.starts_with("<notes>\n") && text.contains("</notes>\n<conversation>");
     has_our_input || opening(text).contains("coding assistant called claude")
 }
 
 /// Tells whether a program's prompt asks for a conversation to be summarised or mined, as memory tools do.
-pub(super) fn asks_for_summary(text: &str) -> bool {
+pub(crate) fn asks_for_summary(text: &str) -> bool {
     words_ask_for_summary(text) || contains_dialogue(text)
 }
 
 /// Works like `asks_for_summary` but is stricter, for when only the text shows that a program wrote it.
-pub(super) fn is_summary_prompt(text: &str) -> bool {
+pub(crate) fn is_summary_prompt(text: &str) -> bool {
     (text.starts_with("You are ") || contains_dialogue(text)) && words_ask_for_summary(text)
 }
 

@@ -1,17 +1,17 @@
 //! Separates a person's words from what the client and other programs put in `user` records.
+//!
+//! Most of the wordings are Claude Code's. The other agents' readers take out their own, and then come here.
 
 use memcore::session::strip_frames;
 use memcore::transcript::{Author, Kind, paste};
 use memcore::{redact, text};
 
-use super::generated_text;
-use super::record::TurnPart;
-use super::sender::Sender;
+use crate::generated_text;
+use crate::turn_part::{TurnPart, opts_out};
 
 /// Only this much of each end of a prompt is read. The middle of a huge one is pasted.
 const PROMPT_END_BYTES: usize = 16_000;
 const MIN_TYPED_WORDS: usize = 5;
-const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
 
 /// A built-in command with this many words states a wish or a goal, where `/model opus` sets an option.
 const MIN_PROSE_WORDS: usize = 3;
@@ -35,7 +35,23 @@ const ADDED_ELEMENTS: [&str; 7] = [
 /// Claude answers these by repeating memory, which must not be learnt again.
 const OWN_COMMANDS: [&str; 4] = ["session-recharge", "remember", "forget", "recall"];
 
-pub(super) enum UserText {
+/// What a record's own fields say about its text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Sender {
+    /// The client confirms that a person submitted it.
+    Person,
+    /// A person accepted a prompt that Claude suggested.
+    Suggestion,
+    /// An older client, which says nothing about senders.
+    Unstated,
+    /// The client has confirmed the sender of other prompts in this transcript, but not of this one.
+    Unconfirmed,
+    Program,
+    /// The client or a hook wrote it. Of these records only a channel's message is kept.
+    Machine,
+}
+
+pub(crate) enum UserText {
     Message(TurnPart),
     /// A slash command with nothing to remember in it.
     Command,
@@ -49,7 +65,7 @@ fn prompt(author: Author, text: impl Into<String>) -> UserText {
     UserText::Message(TurnPart { kind: Kind::Prompt, author, text: text.into(), detail: String::new() })
 }
 
-pub(super) fn classify(text: &str, sender: Sender) -> UserText {
+pub(crate) fn classify(text: &str, sender: Sender) -> UserText {
     if let Some(message) = channel_message(text.trim()) {
         return UserText::Message(message);
     }
@@ -70,6 +86,19 @@ pub(super) fn classify(text: &str, sender: Sender) -> UserText {
         Sender::Person => submitted(note.unwrap_or(text)),
         Sender::Suggestion => prompt(Author::Pasted, text),
         _ => classify_unconfirmed(note.unwrap_or(text), sender),
+    }
+}
+
+/// Reads a prompt of an agent that records one sender for what a person typed and for the elements that it adds.
+pub(crate) fn message(text: &str, sender: Sender) -> Option<TurnPart> {
+    let text = strip_frames(text);
+    let text = text.trim();
+    let is_doubtful = after_wrappers(text).len() < text.len()
+        || generated_text::is_own_prompt(text)
+        || generated_text::is_summary_prompt(text);
+    match classify(text, if is_doubtful && sender == Sender::Person { Sender::Unstated } else { sender }) {
+        UserText::Message(words) => Some(words),
+        _ => None,
     }
 }
 
@@ -141,21 +170,17 @@ pub fn own_words(prompt: &str) -> Option<String> {
 }
 
 /// Tells a slash command from a path, which has a second slash.
-pub(super) fn is_slash_command(prompt: &str) -> bool {
+pub(crate) fn is_slash_command(prompt: &str) -> bool {
     let first_word = prompt.split_whitespace().next().unwrap_or_default();
     first_word.strip_prefix('/').is_some_and(|name| !name.contains('/'))
 }
 
-pub(super) fn opts_out(words: &str) -> bool {
-    words.contains(OPT_OUT_LINE) && words.lines().any(|line| line.trim() == OPT_OUT_LINE)
-}
-
-pub(super) fn is_own_command(name: &str) -> bool {
+pub(crate) fn is_own_command(name: &str) -> bool {
     name.starts_with("memcore:") || OWN_COMMANDS.contains(&name)
 }
 
 /// Returns the name of the user's or a plugin's command, if this text runs one.
-pub(super) fn skill_name(text: &str) -> Option<String> {
+pub(crate) fn skill_name(text: &str) -> Option<String> {
     let name = element(text.strip_prefix("<command-message>")?, "command-name")?.trim_start_matches('/');
     (!is_own_command(name)).then(|| text::shorten(&redact(name), 100))
 }

@@ -1,0 +1,100 @@
+//! Reads what was said and done in one of Gemini CLI's messages.
+
+use std::path::Path;
+
+use memcore::session::strip_frames;
+use memcore::transcript::Kind;
+use serde_json::Value;
+
+use crate::jsonl::{list, string};
+use crate::turn_part::TurnPart;
+use crate::user_text::{self, Sender};
+
+/// Gemini CLI writes these as the user's.
+const GENERATED_STARTS: [&str; 7] = [
+    "<session_context>",
+    "This is the Gemini CLI. We are setting up the context",
+    "I ran the following shell command:",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+    "System: ",
+    "[System",
+];
+/// What follows one of these in a prompt is a file's text or a hook's.
+const ADDITIONS: [&str; 2] = ["--- Content from referenced files ---", "<hook_context>"];
+/// Gemini CLI writes these as the model's.
+const ACKNOWLEDGEMENTS: [&str; 2] = ["Got it. Thanks for the additional context!", "Got it. Thanks for the context!"];
+/// These start the lines that follow a command's output.
+const TRAILERS: [&str; 6] =
+    ["Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)", "</untrusted_context>"];
+
+/// Tells whether this is the summary that a compression puts in the place of the conversation.
+pub fn is_summary(message: &Value) -> bool {
+    let text = text_of(&message["content"]);
+    let text = text.trim_start();
+    message["type"] == "user" && (text.starts_with("<scratchpad>") || text.contains("</state_snapshot>"))
+}
+
+pub fn words(message: &Value) -> Option<TurnPart> {
+    // `content` is what the model got, with files and commands expanded.
+    let text = text_of(Some(&message["displayContent"]).filter(|typed| !typed.is_null()).unwrap_or(&message["content"]));
+    let text = text.trim();
+    let words = match string(&message["type"]) {
+        "user" if is_summary(message) || GENERATED_STARTS.iter().any(|start| text.starts_with(start)) => None,
+        "user" if list(&message["content"]).iter().any(|part| part.get("functionResponse").is_some()) => None,
+        "user" => {
+            let end = ADDITIONS.iter().filter_map(|start| text.find(start)).min().unwrap_or(text.len());
+            user_text::message(&text[..end], Sender::Person)
+        }
+        "gemini" if !ACKNOWLEDGEMENTS.contains(&text) => Some(TurnPart::of_model(Kind::Reply, strip_frames(text))),
+        _ => None,
+    };
+    words.filter(|words| !words.text.trim().is_empty())
+}
+
+/// Returns the turn for a call, once it has ended. `directory` is the one that the session started in.
+pub fn call(call: &Value, directory: &Path) -> Option<TurnPart> {
+    let (name, arguments) = (string(&call["name"]), &call["args"]);
+    let response = list(&call["result"]).iter().find_map(|part| part["functionResponse"].get("response"));
+    let field = |name: &str| response.map_or("", |response| string(&response[name]));
+    let error = match string(&call["status"]) {
+        "success" => None,
+        "error" => Some(field("error")),
+        _ => return None,
+    };
+    match name {
+        "run_shell_command" => {
+            let (exit_code, output) = outcome(error.unwrap_or(field("output")));
+            // Only a code other than 0 is written. An error without one is a refusal to run it.
+            let exit_code = exit_code.or(error.is_none().then_some(0))?;
+            Some(TurnPart::command(string(&arguments["command"]), Some(exit_code), &output))
+        }
+        "replace" | "write_file" if error.is_none() => {
+            Some(TurnPart::edit(&directory.join(arguments["file_path"].as_str()?).to_string_lossy()))
+        }
+        _ if name.starts_with("mcp_") || name.contains("web_") => Some(TurnPart::tool(name, &arguments.to_string(), error)),
+        _ => None,
+    }
+}
+
+/// Takes a command's exit code and its output from the report that the model gets.
+fn outcome(report: &str) -> (Option<i64>, String) {
+    let mut lines = Vec::from_iter(report.lines());
+    let mut exit_code = None;
+    while let Some(line) = lines.pop_if(|line| TRAILERS.iter().any(|start| line.starts_with(start))) {
+        exit_code = exit_code.or(line.strip_prefix("Exit Code: ").and_then(|code| code.parse().ok()));
+    }
+    let unlabelled = |line: &str| ["Output: ", "Stdout: ", "Stderr: "].iter().find_map(|label| line.strip_prefix(label)).map(str::to_owned);
+    let start = lines.iter().position(|line| unlabelled(line).is_some()).unwrap_or_default();
+    let printed = lines[start..].iter().map(|line| unlabelled(line).unwrap_or_else(|| (*line).into()));
+    (exit_code, Vec::from_iter(printed.filter(|line| line != "(empty)")).join("\n"))
+}
+
+/// Returns the text of a string, a part or a list of either, without the model's thoughts.
+fn text_of(content: &Value) -> String {
+    match content {
+        Value::Array(parts) => parts.iter().map(text_of).collect(),
+        Value::Object(part) if part.get("thought").is_none_or(|thought| thought == false) => string(&content["text"]).into(),
+        _ => string(content).into(),
+    }
+}
