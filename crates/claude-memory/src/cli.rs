@@ -7,6 +7,8 @@ use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 use memapi::{Kind, SessionName};
 use memcore::memory::{Category, Scope};
+use memcore::settings::OtherAgent;
+use meminstall::agents;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -269,6 +271,9 @@ pub struct Setup {
     /// Copy the models from this folder, such as another machine's memcore/models
     #[arg(long, value_name = "DIR", requires = "semantic")]
     pub from: Option<PathBuf>,
+    /// Share memory with this agent: take in its sessions, and give it our hooks (codex) or our MCP server (gemini)
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = other_agent())]
+    pub agent: Vec<OtherAgent>,
 }
 
 #[derive(Args)]
@@ -482,4 +487,9 @@ fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     names: &[&'static str],
 ) -> impl TypedValueParser<Value = T> + use<T> {
     PossibleValuesParser::new(names).try_map(|name| serde_json::from_value::<T>(name.into()))
+}
+
+fn other_agent() -> impl TypedValueParser<Value = OtherAgent> {
+    PossibleValuesParser::new(agents::ALL.map(OtherAgent::name))
+        .try_map(|name| agents::ALL.into_iter().find(|agent| agent.name() == name).ok_or("no such agent"))
 }

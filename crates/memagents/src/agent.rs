@@ -94,6 +94,10 @@ impl Agent {
 
     /// See [`HookDialect::own_words`].
     pub fn own_words(self, prompt: &str) -> Option<String> {
-        if self == Self::Codex { codex::Hooks.own_words(prompt) } else { claude_code::Hooks.own_words(prompt) }
+        if self == Self::Codex {
+            codex::Hooks.own_words(prompt)
+        } else {
+            claude_code::Hooks.own_words(prompt)
+        }
     }
 }

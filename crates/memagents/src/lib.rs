@@ -16,6 +16,8 @@ mod jsonl;
 mod recharge;
 pub mod spool;
 mod task_list;
+#[cfg(test)]
+mod test_reader;
 mod transcript;
 mod turn_part;
 mod user_text;

@@ -103,7 +103,9 @@ fn old_spans(context: &Context, session: &Session, settings: &Settings) -> Resul
     let is_work = session.attended
         || turns.iter().any(|turn| !turn.kind.is_prose())
         || turns.iter().filter(|turn| turn.kind.is_user()).count() > 1;
-    let is_wanted =
-        is_work && session.agent.is_on(settings) && plan::learns_from(session.attended, settings) && ingest::is_worth_a_call(&turns, settings);
+    let is_wanted = is_work
+        && session.agent.is_on(settings)
+        && plan::learns_from(session.attended, settings)
+        && ingest::is_worth_a_call(&turns, settings);
     Ok(if is_wanted { conversation::chunks(&turns, settings) } else { Vec::new() })
 }

@@ -259,7 +259,11 @@ impl Hit {
     /// Names the hit's session, if its text is stored: `session 1a2b3c4d: Speed up the cart`, or `Codex session …`.
     pub fn session(&self) -> Option<String> {
         let agent = self.agent.and_then(other_agent).map(|name| format!("{name} ")).unwrap_or_default();
-        Some(format!("{agent}session {}: {}", self.session_id.as_ref()?.short(), self.session_title.as_ref()?))
+        Some(format!(
+            "{agent}session {}: {}",
+            self.session_id.as_ref()?.short(),
+            self.session_title.as_ref()?
+        ))
     }
 
     /// Makes a hit whose snippet is the start of its text.

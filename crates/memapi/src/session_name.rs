@@ -21,7 +21,8 @@ impl FromStr for SessionName {
     type Err = memcore::Error;
 
     fn from_str(name: &str) -> Result<Self, Self::Err> {
-        let fits = |(at, byte): (usize, u8)| if at == SHORT_CHARS { byte == b'-' } else { byte.is_ascii_hexdigit() };
+        let fits =
+            |(at, byte): (usize, u8)| if at == SHORT_CHARS { byte == b'-' } else { byte.is_ascii_hexdigit() };
         if [SHORT_CHARS, LONGER_SHORT_CHARS].contains(&name.len()) && name.bytes().enumerate().all(fits) {
             return Ok(Self::Short(name.to_ascii_lowercase()));
         }

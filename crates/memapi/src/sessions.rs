@@ -140,11 +140,14 @@ impl SessionView {
 }
 
 /// Returns the agent's name, unless it is Claude Code, which goes without saying.
-pub fn other_agent(agent: Agent) -> Option<&'static str> {
+pub(crate) fn other_agent(agent: Agent) -> Option<&'static str> {
     (agent != Agent::ClaudeCode).then(|| agent.title())
 }
 
-pub(crate) fn resume_command(context: &Context, Session { id, agent, project, transcript, .. }: &Session) -> Option<String> {
+pub(crate) fn resume_command(
+    context: &Context,
+    Session { id, agent, project, transcript, .. }: &Session,
+) -> Option<String> {
     let command = agent.transcripts().resume(id, transcript, &context.layout)?;
     if project.directory.is_relative() {
         return Some(command);

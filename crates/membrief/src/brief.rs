@@ -88,7 +88,8 @@ impl Brief {
         items.extend(journal);
 
         let max_tokens = max_tokens(request);
-        let omitted = unlisted + shortlist.not_listed + memories.iter().filter(|memory| memory.is_omitted).count();
+        let omitted =
+            unlisted + shortlist.not_listed + memories.iter().filter(|memory| memory.is_omitted).count();
         let rest = page::Omitted { memories: omitted, has_older_days };
         let text = page::fill(&mut items, request, max_tokens, rest);
         memories.iter_mut().for_each(|memory| memory.apply_page(&items));
@@ -123,7 +124,10 @@ fn add_entries(items: &mut Vec<Item>, request: &BriefRequest, warnings: &mut Vec
     let (entries, _) = read.map_err(|error| warnings.push(error.to_string())).unwrap_or_default();
     for entry in entries.iter().take(MAX_ENTRIES).filter(|entry| !decisions::is_pointer(&entry.text)) {
         let words = redact(&topic::unlinked(&entry.text));
-        items.push(Item::new(Section::Entry, text::short_line(&words, request.settings.session_start.max_item_chars)));
+        items.push(Item::new(
+            Section::Entry,
+            text::short_line(&words, request.settings.session_start.max_item_chars),
+        ));
     }
     entries.len().saturating_sub(MAX_ENTRIES)
 }
@@ -131,7 +135,8 @@ fn add_entries(items: &mut Vec<Item>, request: &BriefRequest, warnings: &mut Vec
 /// Returns a page of the entries alone, for a host that has lost them in a compaction.
 pub fn entries_to_repeat(request: &BriefRequest) -> String {
     let mut items = Vec::new();
-    let rest = page::Omitted { memories: add_entries(&mut items, request, &mut Vec::new()), has_older_days: false };
+    let rest =
+        page::Omitted { memories: add_entries(&mut items, request, &mut Vec::new()), has_older_days: false };
     page::fill(&mut items, request, max_tokens(request).min(ENTRY_TOKENS), rest)
 }
 
@@ -141,7 +146,9 @@ fn instruction(request: &BriefRequest) -> String {
     }
     let path = text::short_line(&request.project.memory_file().to_string_lossy(), MAX_PATH_CHARS);
     if request.host == Host::Codex {
-        return format!("memcore keeps the user's memory up from your conversations, so do not edit it: {path}");
+        return format!(
+            "memcore keeps the user's memory up from your conversations, so do not edit it: {path}"
+        );
     }
     format!(
         "Keep this project's memory up as you work: {path}\n\

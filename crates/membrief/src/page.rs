@@ -169,7 +169,10 @@ fn omissions(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
     let parts = [
         counted(cut(Section::LeftOff) + cut(Section::Remark), "note"),
         counted(cut(Section::Session), "session"),
-        counted(cut(Section::Entry) + cut(Section::Memory) + rest.map_or(0, |rest| rest.memories), "more memory"),
+        counted(
+            cut(Section::Entry) + cut(Section::Memory) + rest.map_or(0, |rest| rest.memories),
+            "more memory",
+        ),
         counted(cut(Section::Journal), "journal line"),
         rest.is_some_and(|rest| rest.has_older_days).then(|| "the older journal".to_owned()),
     ];

@@ -60,7 +60,9 @@ pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
     let project = Project::resolve(&directory, &layout, &environment);
     let hook = Hook { layout, environment, project, agent, session, transcript, subagent, turn, event, name };
     // Codex can load our plugin's folder without having been set up, or as well.
-    if agent == Agent::Codex && (!agent.is_on(&hook.settings()) || codex::is_second_copy(&hook.layout, &hook.environment)) {
+    if agent == Agent::Codex
+        && (!agent.is_on(&hook.settings()) || codex::is_second_copy(&hook.layout, &hook.environment))
+    {
         return;
     }
     // If the client has closed the pipe, nobody is left to tell.

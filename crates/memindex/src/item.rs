@@ -123,6 +123,9 @@ pub struct Item {
     /// For a message on the user's side.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub author: Option<Author>,
+    /// For a reply that is not Claude's: who gave it, such as `Codex`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub assistant: Option<String>,
     /// It is indexed for `Filter`, and not stored.
     #[serde(skip)]
     pub session_kind: SessionKind,

@@ -1,9 +1,10 @@
-//! Edits one of the client's settings files in place, so that every other byte stays as it is.
+//! Edits one of an agent's settings files in place, so that every other byte stays as it is.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use jsonc_parser::cst::{CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use memcore::files::{self, TextFile};
+use serde_json::Value;
 
 use crate::{Error, Result};
 
@@ -27,6 +28,40 @@ impl JsonFile {
         self.file.as_ref().map(|file| file.encode(&file.text))
     }
 
+    /// Returns the values of a file that may have comments. Fails unless it is an object.
+    pub fn values(&self) -> Result<Value> {
+        let cause = match CstRootNode::parse(self.text(), &Default::default()) {
+            Ok(root) => match root.value().and_then(|value| value.to_serde_value()) {
+                Some(values) if values.is_object() => return Ok(values),
+                _ => "it is not an object".into(),
+            },
+            Err(error) => error.to_string(),
+        };
+        Err(Error::new(
+            format!("{} is invalid ({cause}) and was left alone", self.path.display()),
+            "Correct it.",
+        ))
+    }
+
+    /// Saves what `remove` leaves of a file, and returns whether it removed anything. A file that is then empty
+    /// is deleted. One without the `mark` of our additions is not even parsed, since it is none of our business.
+    pub fn take_out(path: &Path, mark: &str, remove: impl FnOnce(&CstObject) -> bool) -> Result<bool> {
+        let Some(file) = Self::read(path.to_owned()).ok().filter(|file| file.text().contains(mark)) else {
+            return Ok(false);
+        };
+        file.values()?;
+        let mut has_removed = false;
+        let text = file.edited(|root| {
+            has_removed = remove(root);
+            Some(())
+        })?;
+        if has_removed {
+            let is_empty = text.split_whitespace().collect::<String>() == "{}" && !path.is_symlink();
+            file.save((!is_empty).then_some(&text))?;
+        }
+        Ok(has_removed)
+    }
+
     /// Returns the text as `change` leaves it. The change gives `None` if the JSON has an unexpected shape.
     pub fn edited(&self, change: impl FnOnce(&CstObject) -> Option<()>) -> Result<String> {
         let root = CstRootNode::parse(self.text(), &Default::default()).ok();
@@ -48,4 +83,18 @@ impl JsonFile {
 pub fn member(object: &CstObject, name: &str) -> Option<CstObjectProp> {
     let name_of = |member: &CstObjectProp| member.name()?.decoded_value().ok();
     object.properties().into_iter().rfind(|member| name_of(member).as_deref() == Some(name))
+}
+
+/// Returns a value in the form that an edit takes.
+pub fn input_of(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => CstInputValue::Bool(*value),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => CstInputValue::String(text.clone()),
+        Value::Array(values) => CstInputValue::Array(values.iter().map(input_of).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields.iter().map(|(name, value)| (name.clone(), input_of(value))).collect(),
+        ),
+    }
 }

@@ -1,5 +1,6 @@
 //! Looks after memcore's installation: setup, the models, the settings file, doctor, migration and uninstalling.
 
+pub mod agents;
 mod client;
 pub mod config;
 pub mod doctor;

@@ -1,12 +1,14 @@
-//! Reports what is in place, and adds the two things that a plugin cannot add for itself.
+//! Reports what is in place, and adds what a plugin cannot add for itself.
 
 use std::path::PathBuf;
 
-use memcore::{Environment, Layout};
+use memagents::homes;
+use memcore::settings::OtherAgent;
+use memcore::{Environment, Layout, Settings};
 use serde::Serialize;
 
 use crate::client::Client;
-use crate::{Error, Link, LinkState, Result, permissions, semantic};
+use crate::{Error, Link, LinkState, Result, agents, permissions, semantic};
 
 #[derive(Clone, Copy)]
 pub enum Addition {
@@ -22,16 +24,21 @@ pub struct Status {
     /// `None` when settings.json cannot be read.
     pub missing_permissions: Option<Vec<String>>,
     pub semantic: semantic::Status,
+    /// The other agents that are on, or that this machine has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<agents::Status>,
     pub warnings: Vec<String>,
     /// Why an addition was not made. One's failure does not hold back the other.
     #[serde(skip)]
     pub failures: Vec<Error>,
 }
 
-/// Makes each addition that `wants` agrees to, given whether it is missing. Returns how things stand then.
+/// Makes each addition that `wants` agrees to, given whether it is missing. It connects the `other_agents`,
+/// and returns how things stand then.
 pub fn run(
     layout: &Layout,
     environment: &Environment,
+    other_agents: &[OtherAgent],
     wants: impl Fn(Addition, bool) -> bool,
 ) -> Result<Status> {
     memapi::release_held_events(layout, environment)?;
@@ -52,12 +59,24 @@ pub fn run(
     if wants(Addition::Permissions, missing_rules().is_ok_and(|rules| !rules.is_empty())) {
         failures.extend(permissions::grant(layout, environment).err());
     }
+    for &agent in other_agents {
+        failures.extend(agents::connect(agent, plugin.as_deref(), layout, environment).err());
+    }
+    let settings = Settings::read(layout, None, environment);
+    let status_of = |agent| {
+        let (home, is_on) = (homes::current(agent, layout), settings.history.agents.contains(&agent));
+        let status = (is_on || home.is_dir()).then(|| agents::Status::of(agent, home, &settings))?;
+        // A fault in the file of an agent that is off is not ours to report.
+        status.map_err(|error| is_on.then(|| warn(error))).ok()
+    };
+    let agents = agents::ALL.into_iter().filter_map(status_of).collect();
     let missing_permissions = missing_rules().map_err(warn).ok();
     Ok(Status {
         link: link()?,
         plugin,
         missing_permissions,
         semantic: semantic::status(layout),
+        agents,
         warnings,
         failures,
     })

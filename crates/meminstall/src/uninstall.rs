@@ -7,13 +7,16 @@ use serde::Serialize;
 
 use crate::client::Client;
 use crate::link::{Link, is_plugin};
-use crate::{Result, permissions};
+use crate::{Result, agents, permissions};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Removal {
     pub plugins: Vec<String>,
     pub marketplace: bool,
     pub permissions: Vec<String>,
+    /// What was taken out of the files of Codex and Gemini CLI.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub agents: Vec<String>,
     pub paths: Vec<PathBuf>,
 }
 
@@ -28,11 +31,13 @@ pub fn run(layout: &Layout, environment: &Environment, purge: bool) -> Result<Re
     // Before anything goes, since the client edits this file too.
     permissions::read_settings(layout)?;
     files::ensure_writable(&layout.client_settings())?;
+    // These need no Claude Code, which may be gone already.
+    let agents = agents::disconnect_all(layout)?;
     let client = Client::find(environment)?;
     let installed = client.plugins()?;
     let link = Link::inspect(None, environment)?;
 
-    let mut removal = Removal { permissions: permissions::revoke(layout)?, ..Removal::default() };
+    let mut removal = Removal { permissions: permissions::revoke(layout)?, agents, ..Removal::default() };
     for plugin in &installed {
         client.uninstall(plugin)?;
         removal.plugins.push(plugin.id.clone());

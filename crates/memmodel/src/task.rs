@@ -50,6 +50,10 @@ impl Task {
         self.settings_and_prompt(settings).0.provider
     }
 
+    pub fn model(self, settings: &Settings) -> &str {
+        &self.settings_and_prompt(settings).0.model
+    }
+
     pub(crate) fn settings_and_prompt(self, settings: &Settings) -> (&ModelTask, &'static str) {
         match self {
             Self::Learn => (&settings.learning.task, include_str!("../prompts/learn.md")),

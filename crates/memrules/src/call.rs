@@ -62,9 +62,9 @@ impl Call {
         // `*.sql` is a kind of file, in any folder.
         let is_kind = glob.starts_with('*') && !glob.contains('/');
         self.files.iter().any(|file| {
-        let file = if is_kind { program_name(file) } else { file };
-        let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
-        glob == "." || folders.chain([file]).any(|path| path == glob || fast_glob::glob_match(glob, path))
+            let file = if is_kind { program_name(file) } else { file };
+            let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
+            glob == "." || folders.chain([file]).any(|path| path == glob || fast_glob::glob_match(glob, path))
         })
     }
 

@@ -78,3 +78,6 @@ export function lazyDetails(summary, load) {
   details.addEventListener("toggle", async () => details.append(await load().catch(problem)), { once: true });
   return details;
 }
+
+/** Names a session's agent, unless it is Claude Code. @param {string | null} agent */
+export const agentBadge = (agent) => (agent === "codex" ? badge("Codex") : agent === "gemini" && badge("Gemini CLI"));

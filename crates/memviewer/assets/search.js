@@ -1,9 +1,9 @@
 // Search as you type. A hit opens to the turns around it.
 
 import { get, place } from "./api.js";
-import { age, badge, count, empty, h, lazyDetails, problem } from "./dom.js";
+import { age, agentBadge, badge, count, empty, h, lazyDetails, problem } from "./dom.js";
 
-/** @typedef {{id: string, source: string, project: string, timestamp: string, session_title: string | null, pieces: [string, boolean][]}} Hit */
+/** @typedef {{id: string, source: string, project: string, timestamp: string, session_title: string | null, agent: string | null, pieces: [string, boolean][]}} Hit */
 /** @typedef {{id: string, kind: string, role?: string, author?: string, timestamp: string, text: string, files?: string[]}} Turn */
 
 /** @type {Record<string, string>} */
@@ -109,6 +109,7 @@ function hitList({ hits, more, suggestion }, asked) {
       "span",
       { class: "about" },
       badge(hit.source),
+      agentBadge(hit.agent),
       age(hit.timestamp),
       hit.session_title && h("span", { class: "faint" }, hit.session_title),
       asked.all && h("span", { class: "path" }, hit.project),

@@ -1,13 +1,14 @@
 // The project's sessions, newest first, each with its journal lines and notes.
 
 import { get, tell } from "./api.js";
-import { age, badge, button, count, empty, h, lazyDetails } from "./dom.js";
+import { age, agentBadge, badge, button, count, empty, h, lazyDetails } from "./dom.js";
 import { conversation } from "./search.js";
 
 /** @typedef {{goal: string} & Record<keyof typeof NOTE_HEADINGS, string[]>} Notes */
 /**
  * @typedef {object} Session
  * @property {string} at
+ * @property {string} agent
  * @property {string | null} branch
  * @property {string} title
  * @property {string[]} files
@@ -54,7 +55,7 @@ const bullets = (lines) =>
   );
 
 /** @param {Session} session */
-function session({ at, branch, title, files, first_turn, messages, left_off, journal, notes }) {
+function session({ at, agent, branch, title, files, first_turn, messages, left_off, journal, notes }) {
   const when = new Date(at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
   return h(
     "li",
@@ -64,6 +65,7 @@ function session({ at, branch, title, files, first_turn, messages, left_off, jou
       { class: "about" },
       h("strong", {}, when),
       age(at),
+      agentBadge(agent),
       branch && badge(branch),
       h("span", { class: "faint" }, count(messages, "message")),
     ),

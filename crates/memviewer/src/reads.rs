@@ -101,6 +101,7 @@ fn describe_hit(hit: &Hit) -> Value {
     json!({
         "id": hit.id, "source": hit.source(), "project": hit.project.to_string_lossy(),
         "timestamp": hit.timestamp, "pieces": hit.pieces(), "session_title": hit.session_title,
+        "agent": hit.agent,
     })
 }
 

@@ -31,7 +31,7 @@ impl Note {
         let source = match (item.kind, item.role) {
             (Kind::Message, Some(Role::User)) if item.text.starts_with(APPROVED_PLAN) => "an approved plan",
             (Kind::Message, Some(Role::User)) => item.author.unwrap_or_default().label(),
-            (Kind::Message, _) => "Claude",
+            (Kind::Message, _) => item.assistant.as_deref().unwrap_or("Claude"),
             (Kind::Session, _) => "session notes",
             (Kind::Overview, _) => "a related session",
             (kind, _) => item.origin.as_deref().unwrap_or(kind.name()),

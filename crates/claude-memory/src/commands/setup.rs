@@ -3,27 +3,29 @@
 use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
+use memagents::Agent;
+use memcore::settings::OtherAgent;
 use memcore::text::count;
 use meminstall::doctor::{self, Finding, Level};
 use meminstall::setup::{self, Addition, Status};
-use meminstall::{LinkState, uninstall};
+use meminstall::{LinkState, agents, uninstall};
 use serde_json::json;
 
 use super::semantic;
 use crate::app::App;
 use crate::cli::Setup;
 use crate::exit::ensure_none;
-use crate::output::{ADDED, REMOVED, STRONG, WARNING, confirm, paint, printable, row};
+use crate::output::{ADDED, REMOVED, STRONG, WARNING, confirm, paint, printable, row, warn};
 
 const MEANING: &str = "Meaning";
 
-pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from }: Setup) -> Result<()> {
+pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from, agent }: Setup) -> Result<()> {
     if semantic {
         semantic::turn_on(app, from.as_deref())?;
     }
-    let may_ask = !(link || permissions || semantic) && std::io::stdin().is_terminal();
+    let may_ask = !(link || permissions || semantic) && agent.is_empty() && std::io::stdin().is_terminal();
     let agrees = |question| may_ask && confirm(question, "").is_ok();
-    let status = setup::run(&app.layout, &app.environment, |addition, is_missing| match addition {
+    let status = setup::run(&app.layout, &app.environment, &agent, |addition, is_missing| match addition {
         Addition::Link => link || is_missing && (yes || agrees("Link claude-memory into ~/.local/bin?")),
         Addition::Permissions if permissions || yes => true,
         Addition::Permissions => {
@@ -32,11 +34,56 @@ pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from }: Setup)
         }
     })?;
     let mut rows = status_rows(&status);
-    if semantic && !(link || permissions || yes) {
-        rows.retain(|(name, _)| *name == MEANING);
+    let is_narrow = (semantic || !agent.is_empty()) && !(link || permissions || yes);
+    if is_narrow {
+        rows.retain(|(name, _)| semantic && *name == MEANING);
+    }
+    for other in
+        status.agents.iter().filter(|other| !is_narrow || other.is_on && agent.contains(&other.agent))
+    {
+        rows.push((Agent::from(other.agent).title(), describe_agent(other)));
+        if other.is_on && other.is_installed && agent.contains(&other.agent) {
+            let notes = notes_on_connecting(app, other.agent);
+            if app.prints_json() {
+                notes.iter().for_each(warn)
+            } else {
+                rows.extend(notes.into_iter().map(|note| ("", note)))
+            }
+        }
     }
     app.print(&status, rows.into_iter().map(|(name, text)| row(name, printable(text))))?;
     ensure_none(status.failures)
+}
+
+fn describe_agent(agents::Status { agent, is_on, file, is_installed, .. }: &agents::Status) -> String {
+    let (command, what) =
+        (format!("`claude-memory setup --agent {}`", agent.name()), agents::addition(*agent));
+    match (is_on, is_installed) {
+        (false, _) => format!("off. {command} shares memory with it."),
+        (true, false) => format!("its sessions are taken in. {command} adds our {what}."),
+        (true, true) => format!("its sessions are taken in, and {} has our {what}", file.display()),
+    }
+}
+
+fn notes_on_connecting(app: &App, agent: OtherAgent) -> Vec<String> {
+    let learning = match agents::learning_model(&app.layout, &app.environment) {
+        Some(model) => {
+            format!("Learning sends its new sessions, redacted, to the configured model: {model}.")
+        }
+        None => {
+            "Learning is off. If you turn it on, it sends these sessions to the configured model too.".into()
+        }
+    };
+    let mut notes = vec![
+        learning,
+        "Its earlier sessions become searchable, and `claude-memory backfill` learns from them.".into(),
+        format!("What {} is given from memory goes to its own model.", Agent::from(agent).title()),
+    ];
+    notes.extend(
+        (agent == OtherAgent::Codex)
+            .then(|| "Codex runs no hook until you trust it: start Codex, and trust ours in /hooks.".into()),
+    );
+    notes
 }
 
 fn status_rows(
@@ -100,6 +147,7 @@ pub fn uninstall(app: &App, purge: bool, yes: bool) -> Result<()> {
     let removed = (removal.plugins.iter().map(|id| format!("the plugin {id}")))
         .chain(removal.marketplace.then(|| "the marketplace memcore".into()))
         .chain(removal.permissions.iter().map(|rule| format!("the permission {rule}")))
+        .chain(removal.agents.iter().cloned())
         .chain(removal.paths.iter().map(|path| path.display().to_string()));
     let mut lines: Vec<String> = removed.map(|what| format!("Removed {what}")).collect();
     if lines.is_empty() {

@@ -77,6 +77,7 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("setup", "See what is in place"),
     ("setup --link", "Put claude-memory in ~/.local/bin"),
     ("setup --semantic", "Turn on search by meaning"),
+    ("setup --agent codex", "Share memory with Codex"),
     ("uninstall", "Remove the plugin, and keep the memory"),
     ("uninstall --purge", "Also delete history, journals and global memory"),
 ];

@@ -60,7 +60,8 @@ impl HookDialect for Hooks {
         let mut payload = Payload::parse(json)?;
         Ok(HookInput {
             session: payload.session_id.parse()?,
-            transcript: Transcripts.checked_path(&payload.transcript_path.take().unwrap_or_default(), layout)?,
+            transcript: Transcripts
+                .checked_path(&payload.transcript_path.take().unwrap_or_default(), layout)?,
             // `cwd` follows Claude's `cd`, and the variable does not.
             directory: environment.path("CLAUDE_PROJECT_DIR").or(payload.cwd.take()).unwrap_or(".".into()),
             subagent: payload.agent_id.clone(),
@@ -81,37 +82,37 @@ impl HookDialect for Hooks {
 
 /// `after_failure` is the agent's name for the event that follows a failed tool call.
 pub(crate) fn encode(response: Response, after_failure: &str) -> String {
-        let mut output = Map::new();
-        let (event, context, notice) = match response {
-            Response::Nothing => return String::new(),
-            // The client takes plain text here, and hands PreCompact's to the summariser as it is.
-            Response::CompactionInstructions(text) | Response::SessionMemory(text) => return text,
-            Response::Brief { context, notice } => ("SessionStart", context, notice),
-            Response::PromptNotes { context, notice } => ("UserPromptSubmit", context, notice),
-            Response::FailureNotes { context, notice } => (after_failure, context, notice),
-            Response::CommandResult { context, notice } => ("UserPromptExpansion", context, notice),
-            Response::SubagentNotes(context) => ("SubagentStart", context, String::new()),
-            Response::Notice(notice) => ("", String::new(), notice),
-            // Context would reach the model only after the tool has run.
-            Response::HoldCall { reason, notice } => {
-                let denial = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason});
-                output.insert("hookSpecificOutput".into(), denial);
-                ("", String::new(), notice)
-            }
-            Response::SendBack { reason, notice } => {
-                output.insert("decision".into(), "block".into());
-                output.insert("reason".into(), reason.into());
-                ("", String::new(), notice)
-            }
-        };
-        if !context.is_empty() {
-            let specific = json!({"hookEventName": event, "additionalContext": context});
-            output.insert("hookSpecificOutput".into(), specific);
+    let mut output = Map::new();
+    let (event, context, notice) = match response {
+        Response::Nothing => return String::new(),
+        // The client takes plain text here, and hands PreCompact's to the summariser as it is.
+        Response::CompactionInstructions(text) | Response::SessionMemory(text) => return text,
+        Response::Brief { context, notice } => ("SessionStart", context, notice),
+        Response::PromptNotes { context, notice } => ("UserPromptSubmit", context, notice),
+        Response::FailureNotes { context, notice } => (after_failure, context, notice),
+        Response::CommandResult { context, notice } => ("UserPromptExpansion", context, notice),
+        Response::SubagentNotes(context) => ("SubagentStart", context, String::new()),
+        Response::Notice(notice) => ("", String::new(), notice),
+        // Context would reach the model only after the tool has run.
+        Response::HoldCall { reason, notice } => {
+            let denial = json!({"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason});
+            output.insert("hookSpecificOutput".into(), denial);
+            ("", String::new(), notice)
         }
-        if !notice.is_empty() {
-            output.insert("systemMessage".into(), json!(notice));
+        Response::SendBack { reason, notice } => {
+            output.insert("decision".into(), "block".into());
+            output.insert("reason".into(), reason.into());
+            ("", String::new(), notice)
         }
-        if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) }
+    };
+    if !context.is_empty() {
+        let specific = json!({"hookEventName": event, "additionalContext": context});
+        output.insert("hookSpecificOutput".into(), specific);
+    }
+    if !notice.is_empty() {
+        output.insert("systemMessage".into(), json!(notice));
+    }
+    if output.is_empty() { String::new() } else { format!("{}\n", json!(output)) }
 }
 
 /// Tells the event by its name, or by its fields where it has some of its own: a script may leave the name out.

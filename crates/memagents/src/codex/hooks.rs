@@ -20,7 +20,9 @@ pub struct Hooks;
 impl Hooks {
     /// Tells whether this input is Codex's. Its variables do not tell, since one agent may run inside the other.
     pub fn has_sent(json: &[u8]) -> Result<bool> {
-        Ok(Payload::parse(json)?.transcript_path.is_none_or(|path| files::name_of(&path).starts_with("rollout-")))
+        Ok(Payload::parse(json)?
+            .transcript_path
+            .is_none_or(|path| files::name_of(&path).starts_with("rollout-")))
     }
 }
 

@@ -78,7 +78,8 @@ impl TurnParser {
             words.add_to(events, |text| {
                 // A record's own id and time change when Codex migrates a rollout or copies it into a fork.
                 let what = if call.is_empty() { text } else { &call };
-                let uuid = text::fingerprint(format!("{} {} {is_user} {what}", self.origin, self.prompt_count));
+                let uuid =
+                    text::fingerprint(format!("{} {} {is_user} {what}", self.origin, self.prompt_count));
                 Place { seq: self.last_seq, line: ordinal + 1, uuid, part, timestamp: self.time }
             });
         }
@@ -111,7 +112,12 @@ impl TurnParser {
     }
 
     /// Returns the id of the call that the event ends, if it ends one, and its turns.
-    fn read_event(&mut self, event: &Value, ordinal: u64, events: &mut Vec<Event>) -> (String, Vec<TurnPart>) {
+    fn read_event(
+        &mut self,
+        event: &Value,
+        ordinal: u64,
+        events: &mut Vec<Event>,
+    ) -> (String, Vec<TurnPart>) {
         let event = if event["type"] == "item_completed" { &event["item"] } else { event };
         let words = || text_of(event.get("message").or(event.get("text")).unwrap_or(&event["content"]));
         let part = match string(&event["type"]) {

@@ -9,8 +9,12 @@ const BEFORE_PATH: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Dele
 /// Returns the whole paths, one on each line.
 pub fn paths(patch: &str, directory: &Path) -> String {
     let mut paths = String::new();
-    for path in patch.lines().filter_map(|line| BEFORE_PATH.iter().find_map(|start| line.strip_prefix(start))) {
-        paths.extend([if paths.is_empty() { "" } else { "\n" }, &directory.join(path.trim()).to_string_lossy()]);
+    for path in patch.lines().filter_map(|line| BEFORE_PATH.iter().find_map(|start| line.strip_prefix(start)))
+    {
+        paths.extend([
+            if paths.is_empty() { "" } else { "\n" },
+            &directory.join(path.trim()).to_string_lossy(),
+        ]);
     }
     paths
 }

@@ -57,7 +57,11 @@ impl State {
         self.next_ordinal = self.next_ordinal.min(kept);
         for Base { path, end, .. } in &bases {
             if let Some(path) = path.as_ref().filter(|_| self.next_ordinal < *end) {
-                self.read_lines(&mut rollout::lines(path, &Position::default())?, self.next_ordinal..*end, events)?;
+                self.read_lines(
+                    &mut rollout::lines(path, &Position::default())?,
+                    self.next_ordinal..*end,
+                    events,
+                )?;
             }
         }
         self.files = bases.into_iter().map(|base| base.id).chain([name.id().to_owned()]).collect();
@@ -65,7 +69,12 @@ impl State {
         Ok(())
     }
 
-    fn read_lines(&mut self, lines: &mut Lines, ordinals: std::ops::Range<u64>, events: &mut Vec<Event>) -> Result<()> {
+    fn read_lines(
+        &mut self,
+        lines: &mut Lines,
+        ordinals: std::ops::Range<u64>,
+        events: &mut Vec<Event>,
+    ) -> Result<()> {
         while let Some(line) = lines.next()? {
             let parsed = match line {
                 Line::Whole { number, bytes, .. } => jsonl::parse(bytes).map(|record| (number, record)),
@@ -120,7 +129,11 @@ pub fn read(path: &Path, from: &Cursor, visit: &mut dyn FnMut(Event)) -> Result<
         state.position = lines.position()?;
     }
     if let Some(title) = name.and_then(|name| title(path, &name)) {
-        title.add_to(&mut events, |_| Place { seq: state.parser.last_seq, line: state.next_ordinal, ..Place::default() });
+        title.add_to(&mut events, |_| Place {
+            seq: state.parser.last_seq,
+            line: state.next_ordinal,
+            ..Place::default()
+        });
     }
     events.into_iter().for_each(visit);
     let cursor = Cursor(serde_json::value::to_raw_value(&state).ok());
@@ -148,6 +161,8 @@ fn bases(path: &Path, name: &Name) -> Vec<Base> {
 fn title(path: &Path, name: &Name) -> Option<TurnPart> {
     let names = TextFile::read_text(&rollout::home_of(path)?.0.join("session_index.jsonl")).ok()?;
     let own = names.lines().rev().filter(|line| line.contains(name.session.as_str()));
-    let record = own.filter_map(|line| jsonl::parse(line.as_bytes())).find(|record| record["id"] == name.session.as_str())?;
+    let record = own
+        .filter_map(|line| jsonl::parse(line.as_bytes()))
+        .find(|record| record["id"] == name.session.as_str())?;
     TurnPart::title(Author::Machine, string(&record["thread_name"]))
 }

@@ -19,7 +19,9 @@ fn command_in(arguments: &str) -> Option<String> {
 fn literal(text: &str) -> Option<(String, &str)> {
     let mut rest = text.chars();
     let quote = rest.next().filter(|quote| "\"'`".contains(*quote))?;
-    if let Some(Ok(json)) = serde_json::Deserializer::from_str(text).into_iter::<&serde_json::value::RawValue>().next() {
+    if let Some(Ok(json)) =
+        serde_json::Deserializer::from_str(text).into_iter::<&serde_json::value::RawValue>().next()
+    {
         return Some((serde_json::from_str(json.get()).ok()?, &text[json.get().len()..]));
     }
     let mut string = String::new();

@@ -5,9 +5,9 @@
 use std::collections::VecDeque;
 use std::path::Path;
 
+use memcore::redact;
 use memcore::session::HOLD_OPENING;
 use memcore::transcript::{Author, Kind};
-use memcore::redact;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -83,7 +83,12 @@ impl OpenCalls {
                 let moved_to = changes.values().filter_map(|change| change["move_path"].as_str());
                 let paths = changes.keys().map(String::as_str).chain(moved_to);
                 let is_applied = event["success"] == true || event["status"] == "completed";
-                edits(paths.filter(|_| is_applied).map(|path| cwd.join(path).to_string_lossy().into()).collect())
+                edits(
+                    paths
+                        .filter(|_| is_applied)
+                        .map(|path| cwd.join(path).to_string_lossy().into())
+                        .collect(),
+                )
             }
             "mcp_tool_call_end" | "McpToolCall" => vec![mcp_call(event)],
             _ => return Default::default(),
@@ -117,7 +122,8 @@ impl OpenCalls {
             "exec" => Work::Script(script::commands(input).iter().map(|line| subject(line)).collect()),
             "update_plan" => Work::Tasks(task_list::lines(list(&arguments["plan"]), "step")),
             "request_user_input" => {
-                let question = |asked: &Value| (subject(string(&asked["id"])), subject(string(&asked["question"])));
+                let question =
+                    |asked: &Value| (subject(string(&asked["id"])), subject(string(&asked["question"])));
                 Work::Questions(list(&arguments["questions"]).iter().map(question).collect())
             }
             "write_stdin" => return self.look_again(id, format!("session ID {}", arguments["session_id"])),
@@ -176,7 +182,9 @@ impl Outcome {
             return Self { exit_code, running_as: None, printed: string(&json["output"]).into() };
         }
         let (head, printed) = output.split_once("\nOutput:").unwrap_or(("", output));
-        let after = |starts: [&str; 2]| head.lines().find_map(|line| starts.iter().find_map(|start| line.strip_prefix(start)));
+        let after = |starts: [&str; 2]| {
+            head.lines().find_map(|line| starts.iter().find_map(|start| line.strip_prefix(start)))
+        };
         Self {
             exit_code: after(["Exit code: ", "Process exited with code "]).and_then(|code| code.parse().ok()),
             running_as: after(["Process running with ", "Script running with "]).map(subject),
@@ -226,7 +234,12 @@ fn mcp_call(event: &Value) -> TurnPart {
 fn answers(questions: Vec<(String, String)>, output: &Value) -> Vec<TurnPart> {
     let answer = |(id, question): (String, String)| {
         let chosen = Vec::from_iter(list(&output["answers"][id]["answers"]).iter().map(string));
-        TurnPart { kind: Kind::Answer, author: Author::Pasted, text: chosen.join("; "), detail: redact(&question) }
+        TurnPart {
+            kind: Kind::Answer,
+            author: Author::Pasted,
+            text: chosen.join("; "),
+            detail: redact(&question),
+        }
     };
     questions.into_iter().map(answer).collect()
 }

@@ -15,17 +15,22 @@ pub fn recorded(chats: &Path) -> Option<PathBuf> {
     let folder = chats.parent()?;
     let marked = TextFile::read_text(&folder.join(".project_root")).unwrap_or_default();
     let listed = || {
-        let is_it = |(directory, name): &(PathBuf, Value)| name == files::name_of(folder) || is_hashed_as(directory, folder);
+        let is_it = |(directory, name): &(PathBuf, Value)| {
+            name == files::name_of(folder) || is_hashed_as(directory, folder)
+        };
         registry(chats).into_iter().find(is_it).map(|(directory, _)| directory)
     };
-    Some(PathBuf::from(marked.trim_end_matches(['\r', '\n']))).filter(|path| path.is_absolute()).or_else(listed)
+    Some(PathBuf::from(marked.trim_end_matches(['\r', '\n'])))
+        .filter(|path| path.is_absolute())
+        .or_else(listed)
 }
 
 /// Older versions named the folder by a hash of the directory, and recorded nothing else. This tries the
 /// current directory, Claude Code's projects, and the paths that the transcripts mention.
 pub fn by_hash(chats: &Path, layout: &Layout) -> Option<PathBuf> {
     let folder = chats.parent()?;
-    let above = |path: &Path| path.ancestors().find(|directory| is_hashed_as(directory, folder)).map(Path::to_owned);
+    let above =
+        |path: &Path| path.ancestors().find(|directory| is_hashed_as(directory, folder)).map(Path::to_owned);
     let of_claude = || {
         let folders = files::list(&layout.projects()).ok()?;
         folders.iter().find_map(|folder| above(&decode_folder(files::name_of(folder))?))
@@ -34,7 +39,9 @@ pub fn by_hash(chats: &Path, layout: &Layout) -> Option<PathBuf> {
         files::list(chats).ok()?.iter().take(MAX_SEARCHED).find_map(|path| {
             let text = TextFile::read_text(path).ok()?;
             let quoted = text.split('"').chain(text.split(['"', ' ', '\\']));
-            quoted.filter(|word| word.starts_with('/') && !word.contains('\\')).find_map(|path| above(Path::new(path)))
+            quoted
+                .filter(|word| word.starts_with('/') && !word.contains('\\'))
+                .find_map(|path| above(Path::new(path)))
         })
     };
     std::env::current_dir().ok().and_then(|path| above(&path)).or_else(of_claude).or_else(mentioned)

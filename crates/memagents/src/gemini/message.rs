@@ -23,10 +23,17 @@ const GENERATED_STARTS: [&str; 7] = [
 /// What follows one of these in a prompt is a file's text or a hook's.
 const ADDITIONS: [&str; 2] = ["--- Content from referenced files ---", "<hook_context>"];
 /// Gemini CLI writes these as the model's.
-const ACKNOWLEDGEMENTS: [&str; 2] = ["Got it. Thanks for the additional context!", "Got it. Thanks for the context!"];
+const ACKNOWLEDGEMENTS: [&str; 2] =
+    ["Got it. Thanks for the additional context!", "Got it. Thanks for the context!"];
 /// These start the lines that follow a command's output.
-const TRAILERS: [&str; 6] =
-    ["Exit Code: ", "Signal: ", "Background PIDs: ", "Process Group PGID: ", "Error: (none)", "</untrusted_context>"];
+const TRAILERS: [&str; 6] = [
+    "Exit Code: ",
+    "Signal: ",
+    "Background PIDs: ",
+    "Process Group PGID: ",
+    "Error: (none)",
+    "</untrusted_context>",
+];
 
 /// Tells whether this is the summary that a compression puts in the place of the conversation.
 pub fn is_summary(message: &Value) -> bool {
@@ -37,7 +44,9 @@ pub fn is_summary(message: &Value) -> bool {
 
 pub fn words(message: &Value) -> Option<TurnPart> {
     // `content` is what the model got, with files and commands expanded.
-    let text = text_of(Some(&message["displayContent"]).filter(|typed| !typed.is_null()).unwrap_or(&message["content"]));
+    let text = text_of(
+        Some(&message["displayContent"]).filter(|typed| !typed.is_null()).unwrap_or(&message["content"]),
+    );
     let text = text.trim();
     let words = match string(&message["type"]) {
         "user" if is_summary(message) || GENERATED_STARTS.iter().any(|start| text.starts_with(start)) => None,
@@ -46,7 +55,9 @@ pub fn words(message: &Value) -> Option<TurnPart> {
             let end = ADDITIONS.iter().filter_map(|start| text.find(start)).min().unwrap_or(text.len());
             user_text::message(&text[..end], Sender::Person)
         }
-        "gemini" if !ACKNOWLEDGEMENTS.contains(&text) => Some(TurnPart::of_model(Kind::Reply, strip_frames(text))),
+        "gemini" if !ACKNOWLEDGEMENTS.contains(&text) => {
+            Some(TurnPart::of_model(Kind::Reply, strip_frames(text)))
+        }
         _ => None,
     };
     words.filter(|words| !words.text.trim().is_empty())
@@ -72,7 +83,9 @@ pub fn call(call: &Value, directory: &Path) -> Option<TurnPart> {
         "replace" | "write_file" if error.is_none() => {
             Some(TurnPart::edit(&directory.join(arguments["file_path"].as_str()?).to_string_lossy()))
         }
-        _ if name.starts_with("mcp_") || name.contains("web_") => Some(TurnPart::tool(name, &arguments.to_string(), error)),
+        _ if name.starts_with("mcp_") || name.contains("web_") => {
+            Some(TurnPart::tool(name, &arguments.to_string(), error))
+        }
         _ => None,
     }
 }
@@ -84,7 +97,12 @@ fn outcome(report: &str) -> (Option<i64>, String) {
     while let Some(line) = lines.pop_if(|line| TRAILERS.iter().any(|start| line.starts_with(start))) {
         exit_code = exit_code.or(line.strip_prefix("Exit Code: ").and_then(|code| code.parse().ok()));
     }
-    let unlabelled = |line: &str| ["Output: ", "Stdout: ", "Stderr: "].iter().find_map(|label| line.strip_prefix(label)).map(str::to_owned);
+    let unlabelled = |line: &str| {
+        ["Output: ", "Stdout: ", "Stderr: "]
+            .iter()
+            .find_map(|label| line.strip_prefix(label))
+            .map(str::to_owned)
+    };
     let start = lines.iter().position(|line| unlabelled(line).is_some()).unwrap_or_default();
     let printed = lines[start..].iter().map(|line| unlabelled(line).unwrap_or_else(|| (*line).into()));
     (exit_code, Vec::from_iter(printed.filter(|line| line != "(empty)")).join("\n"))
@@ -94,7 +112,9 @@ fn outcome(report: &str) -> (Option<i64>, String) {
 fn text_of(content: &Value) -> String {
     match content {
         Value::Array(parts) => parts.iter().map(text_of).collect(),
-        Value::Object(part) if part.get("thought").is_none_or(|thought| thought == false) => string(&content["text"]).into(),
+        Value::Object(part) if part.get("thought").is_none_or(|thought| thought == false) => {
+            string(&content["text"]).into()
+        }
         _ => string(content).into(),
     }
 }

@@ -90,13 +90,17 @@ impl Replay {
         if let Some(words) = message::words(message) {
             // What a compression keeps is written again at once, under new ids.
             let is_repeat = !self.said.insert(text::fingerprint(&words.text));
-            let is_kept = time.zip(self.compressed_at).is_some_and(|(time, since)| (time - since).num_milliseconds().abs() < REWRITE_MILLISECONDS);
+            let is_kept = time
+                .zip(self.compressed_at)
+                .is_some_and(|(time, since)| (time - since).num_milliseconds().abs() < REWRITE_MILLISECONDS);
             if !(is_repeat && is_kept) {
                 self.add(id, 0, time, words);
             }
         }
         for (part, call) in (1..).zip(list(&message["toolCalls"])) {
-            if let Some(outcome) = message::call(call, &self.directory).filter(|outcome| !outcome.text.is_empty()) {
+            if let Some(outcome) =
+                message::call(call, &self.directory).filter(|outcome| !outcome.text.is_empty())
+            {
                 self.add(id, part, string(&call["timestamp"]).parse().ok().or(time), outcome);
             }
         }
@@ -106,8 +110,18 @@ impl Replay {
         if self.taken.insert((id.into(), part)) {
             self.last_seq += 1;
             // Only a UUID is sure to be in no other session.
-            let uuid = if id.parse::<SessionId>().is_ok() { id.into() } else { text::fingerprint(format!("{} {id}", self.session)) };
-            words.add_to(&mut self.events, |_| Place { seq: self.last_seq, line: self.lines, uuid, part, timestamp });
+            let uuid = if id.parse::<SessionId>().is_ok() {
+                id.into()
+            } else {
+                text::fingerprint(format!("{} {id}", self.session))
+            };
+            words.add_to(&mut self.events, |_| Place {
+                seq: self.last_seq,
+                line: self.lines,
+                uuid,
+                part,
+                timestamp,
+            });
         }
     }
 }
@@ -115,7 +129,8 @@ impl Replay {
 pub fn read(path: &Path, from: &Cursor, visit: &mut dyn FnMut(Event)) -> Result<Reading> {
     let mut state = State::of(from).unwrap_or_default();
     let (session, folder) = (recording::session_id(path), path.parent().unwrap_or(path));
-    let mut paths = session.iter().flat_map(|session| recording::of_session(session, folder)).collect::<Vec<_>>();
+    let mut paths =
+        session.iter().flat_map(|session| recording::of_session(session, folder)).collect::<Vec<_>>();
     paths.extend((!paths.iter().any(|own| own == path)).then(|| path.to_owned()));
     let mut replay = Replay {
         session: session.map(|session| session.to_string()).unwrap_or_default(),
@@ -136,12 +151,14 @@ pub fn read(path: &Path, from: &Cursor, visit: &mut dyn FnMut(Event)) -> Result<
     let mut started_over = false;
     // A file that is being written again may have nothing in it for a moment.
     if !events.is_empty() {
-        started_over = state.given > 0 && events.get(..state.given).map(fingerprint) != Some(state.fingerprint);
+        started_over =
+            state.given > 0 && events.get(..state.given).map(fingerprint) != Some(state.fingerprint);
         if started_over {
             (state.given, state.seq_offset) = (0, state.last_seq);
         }
         let given = std::mem::replace(&mut state.given, events.len());
-        (state.fingerprint, state.last_seq, state.lines) = (fingerprint(&events), state.seq_offset + last_seq, lines);
+        (state.fingerprint, state.last_seq, state.lines) =
+            (fingerprint(&events), state.seq_offset + last_seq, lines);
         if let Some(title) = TurnPart::title(Author::Machine, &title) {
             title.add_to(&mut events, |_| Place { seq: last_seq, line: lines, ..Place::default() });
         }

@@ -39,13 +39,24 @@ impl TranscriptSource for Transcripts {
     /// Nothing in a transcript tells `gemini -p` from a session with a person at it.
     fn header(&self, path: &Path) -> Option<Header> {
         let started = recording::opening_field(path, "startTime").and_then(|time| time.parse().ok());
-        Some(Header { cwd: directory::recorded(path.parent()?).unwrap_or_default(), is_attended: true, started })
+        Some(Header {
+            cwd: directory::recorded(path.parent()?).unwrap_or_default(),
+            is_attended: true,
+            started,
+        })
     }
 
-    fn project(&self, folder: &Path, cwd: Option<&Path>, layout: &Layout, environment: &Environment) -> Project {
+    fn project(
+        &self,
+        folder: &Path,
+        cwd: Option<&Path>,
+        layout: &Layout,
+        environment: &Environment,
+    ) -> Project {
         let known = cwd.filter(|cwd| cwd.is_absolute()).map(Path::to_owned);
         let directory = known.or_else(|| directory::by_hash(folder, layout));
-        let name = String::from_iter(files::name_of(folder.parent().unwrap_or(folder)).chars().take(NAME_CHARS));
+        let name =
+            String::from_iter(files::name_of(folder.parent().unwrap_or(folder)).chars().take(NAME_CHARS));
         let name = format!("gemini-{}", encode_path(Path::new(&name)));
         project_or_named(directory.as_deref(), &name, layout, environment)
     }

@@ -81,8 +81,8 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
         }
         notices.extend(notice::take(&hook.layout, &hook.project));
         if is_claude_code {
- notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));
-}
+            notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));
+        }
     }
     notices
 }

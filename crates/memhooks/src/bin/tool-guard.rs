@@ -13,7 +13,8 @@ fn main() {
 fn respond(hook: &Hook) -> Response {
     let Hook { layout, environment, project, session, .. } = hook;
     let (subagent, turn) = (hook.subagent.as_deref(), hook.turn.as_deref());
-    let guard = Guard { layout, environment, project, session, subagent, turn, assistant: hook.agent.assistant() };
+    let guard =
+        Guard { layout, environment, project, session, subagent, turn, assistant: hook.agent.assistant() };
     let Verdict { reason, notices, problems } = match &hook.event {
         HookEvent::ToolCalled(call) => guard.before_call(call.clone()),
         HookEvent::Finishing { was_sent_back } => guard.before_finish(*was_sent_back),

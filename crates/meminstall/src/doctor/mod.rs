@@ -1,5 +1,6 @@
 //! Checks everything that can keep memcore from working. One check's failure does not stop the others.
 
+mod agents;
 mod client;
 mod hooks;
 mod memory_folder;
@@ -27,6 +28,7 @@ pub fn run(memory: &Memory) -> Vec<Finding> {
         client::check(&mut report, client, &memory.environment);
     }
     plugin::check(&mut report, memory, client.as_ref());
+    agents::check(&mut report, &memory.layout, &memory.environment);
     project::check(&mut report, memory);
     state::check(&mut report, memory);
     semantic::check(&mut report, &memory.layout);

@@ -40,7 +40,9 @@ pub(super) fn everything(context: &Context, agents: &[Agent]) -> Result<Discover
 /// Looks only through the folders that seem to have changed, for one project or for all.
 pub(super) fn changed(context: &Context, agents: &[Agent], project: Option<&Project>) -> Result<Discovery> {
     let mut changed = Vec::new();
-    for (agent, folder) in folders(context, agents, project)?.into_iter().filter(|(_, folder)| folder.is_dir()) {
+    for (agent, folder) in
+        folders(context, agents, project)?.into_iter().filter(|(_, folder)| folder.is_dir())
+    {
         let (property, time) = folder_time(agent, &folder);
         changed.extend(
             (time == 0 || context.store.property(None, &property)? != Some(time)).then_some((agent, folder)),

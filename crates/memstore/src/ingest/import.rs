@@ -55,7 +55,8 @@ impl Import {
 
     fn new(context: &Context, discover: impl FnOnce(&[Agent]) -> Result<Discovery>) -> Result<Self> {
         let limits = Limits::load(context)?;
-        let mut found = if limits.keeps_anything() { discover(&limits.agents)? } else { Discovery::default() };
+        let mut found =
+            if limits.keeps_anything() { discover(&limits.agents)? } else { Discovery::default() };
         found.transcripts.retain(|transcript| Time::from(transcript.modified) >= limits.cutoff);
         let total_bytes = found.transcripts.iter().map(|transcript| transcript.bytes).sum();
         Ok(Self { found, limits, progress: Progress { bytes_read: 0, total_bytes }, ..Self::default() })
@@ -93,8 +94,11 @@ impl Import {
         store.transaction(|| {
             let opted_out = self.read_all(context, &sessions, report)?;
             if self.found.transcripts.is_empty() {
-                let mut times = self.found.folder_times.drain(..).filter(|(folder, ..)| !self.skipped.contains(folder));
-                times.try_for_each(|(_, property, time)| store.set_property(None, &property, time).map(drop))?;
+                let mut times =
+                    self.found.folder_times.drain(..).filter(|(folder, ..)| !self.skipped.contains(folder));
+                times.try_for_each(|(_, property, time)| {
+                    store.set_property(None, &property, time).map(drop)
+                })?;
             }
             Ok(opted_out)
         })
@@ -116,7 +120,10 @@ impl Import {
         // Only its first record tells the project of a Codex session, and that may be still to come.
         if transcript.agent == Agent::Codex && known.is_none() && header.is_none() {
             self.skipped.insert(folder.to_owned());
-            self.warnings.extend((transcript.bytes > 0).then(|| format!("{} was not taken in: its first record cannot be read", path.display())));
+            self.warnings
+                .extend((transcript.bytes > 0).then(|| {
+                    format!("{} was not taken in: its first record cannot be read", path.display())
+                }));
             return Ok(None);
         }
         let started_in = header.as_ref().map(|header| &header.cwd);
@@ -191,6 +198,8 @@ impl Import {
 /// Tells whether a project's sessions may be stored. Another agent's session whose directory is not known may be
 /// from any of the folders that the user has excluded.
 pub(super) fn is_let_in(context: &Context, agent: Agent, project: &Project, settings: &Settings) -> bool {
-    let is_doubtful = agent != Agent::ClaudeCode && project.root.is_relative() && !settings.privacy.excluded_projects.is_empty();
+    let is_doubtful = agent != Agent::ClaudeCode
+        && project.root.is_relative()
+        && !settings.privacy.excluded_projects.is_empty();
     !is_doubtful && !settings.excludes(project, &context.environment)
 }

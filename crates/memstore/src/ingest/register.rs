@@ -13,7 +13,9 @@ use crate::{Context, Error, Result};
 /// of an agent that is not in `history.agents`.
 pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
     let is_off = || context.global_settings().is_ok_and(|settings| !marker.agent.is_on(&settings));
-    if !marker.opted_out && (context.is_known_excluded(&marker.project) || marker.agent != Agent::ClaudeCode && is_off()) {
+    if !marker.opted_out
+        && (context.is_known_excluded(&marker.project) || marker.agent != Agent::ClaudeCode && is_off())
+    {
         return Ok(false);
     }
     context.store.transaction(|| {

@@ -31,7 +31,8 @@ pub fn report_unhooked(context: &Context) -> Result<()> {
     if !AGENT.is_on(&settings) {
         return watch.map_or(Ok(()), |_| store.set_property(None, &WATCH, None).map(drop));
     }
-    let mut watch = watch.unwrap_or_else(|| Watch { since: turned_on_at(context), seen_until: Time::default() });
+    let mut watch =
+        watch.unwrap_or_else(|| Watch { since: turned_on_at(context), seen_until: Time::default() });
     let (source, seen_until) = (AGENT.transcripts(), watch.seen_until.max(watch.since));
     for folder in source.folders(None, layout)? {
         for path in files::list(&folder).unwrap_or_default() {
@@ -45,7 +46,8 @@ pub fn report_unhooked(context: &Context) -> Result<()> {
                 && is_let_in(context, AGENT, &project, &settings)
             {
                 let account = Account::assumed(&project, layout, environment);
-                let marker = Marker::new(Event::Changed, session, (AGENT, path), account, project, environment);
+                let marker =
+                    Marker::new(Event::Changed, session, (AGENT, path), account, project, environment);
                 // This process's variables say nothing about that session.
                 Marker { at, attended: is_attended, opted_out: false, ..marker }.post(layout)?;
             }

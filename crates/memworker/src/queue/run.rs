@@ -125,7 +125,8 @@ fn perform(context: &Context, job: &Job) -> Result<String> {
     let settings = context.settings(&job.project)?;
     let caller = &Caller::for_job(context, job, &settings);
     let is_excluded = settings.excludes(&job.project, &context.environment);
-    let is_agent_off = context.store.session(&job.session)?.is_some_and(|session| !session.agent.is_on(&settings));
+    let is_agent_off =
+        context.store.session(&job.session)?.is_some_and(|session| !session.agent.is_on(&settings));
     let result = match job.work {
         _ if is_agent_off => "dropped: its agent is not in history.agents".into(),
         _ if is_excluded => "dropped: the project is excluded".into(),

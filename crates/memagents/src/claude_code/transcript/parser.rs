@@ -97,7 +97,8 @@ impl TurnParser {
         for (part, words) in (0..).zip(parts) {
             self.last_seq += 1;
             words.add_to(events, |text| {
-                let made_up_id = || text::fingerprint(format!("{}{text}", record.timestamp.unwrap_or_default()));
+                let made_up_id =
+                    || text::fingerprint(format!("{}{text}", record.timestamp.unwrap_or_default()));
                 let uuid = record.uuid.map_or_else(made_up_id, str::to_owned);
                 let timestamp = record.timestamp.and_then(|timestamp| timestamp.parse().ok());
                 Place { seq: self.last_seq, line, uuid, part, timestamp }

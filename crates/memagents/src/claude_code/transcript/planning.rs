@@ -21,7 +21,9 @@ pub(super) fn call(call: &Block) -> Option<(Kind, String, String)> {
     let input = || decode::<Value>(call.input);
     match call.name {
         "ExitPlanMode" => Some((Kind::Plan, string(&input()?["plan"]).to_owned(), String::new())),
-        "TodoWrite" => Some((Kind::Task, task_list::lines(input()?["todos"].as_array()?, "content"), String::new())),
+        "TodoWrite" => {
+            Some((Kind::Task, task_list::lines(input()?["todos"].as_array()?, "content"), String::new()))
+        }
         "TaskCreate" | "TaskUpdate" => {
             let input = input()?;
             let subject = match (string(&input["subject"]), string(&input["description"])) {

@@ -10,8 +10,8 @@ use regex_lite::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::record::{Block, Content, Record, decode};
 use super::planning;
+use super::record::{Block, Content, Record, decode};
 use crate::claude_code::tools;
 use crate::turn_part::{self, END_BYTES, TurnPart};
 use crate::{generated_text, user_text};

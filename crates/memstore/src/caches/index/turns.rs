@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use memagents::Agent;
 use memcore::SessionId;
 use memcore::transcript::{Author, Kind as TurnKind, is_narration, paste};
 use memindex::{Item, Kind, MAX_PASSAGE_ITEMS, Owner, Role, SessionKind, Writer};
@@ -25,6 +26,11 @@ pub(super) fn index(
     let turns = context.store.stored_turns(session, first * TURNS_PER_PASSAGE)?;
     let owner = owner(context, session)?;
     let session_kind = session_kind(context, session)?;
+    let agent = context
+        .store
+        .session(session)?
+        .map(|session| session.agent)
+        .filter(|agent| *agent != Agent::ClaudeCode);
     if first == 0 && !is_new_index {
         writer.remove(session.as_str());
     }
@@ -40,7 +46,9 @@ pub(super) fn index(
         let mut seen = HashSet::new();
         for (at, stored) in (start..).zip(passage) {
             let Some(item) = item(stored, session, &owner) else { continue };
-            let item = Item { session_kind, ..item };
+            let assistant =
+                agent.filter(|_| stored.turn.kind == TurnKind::Reply).map(|agent| agent.assistant().into());
+            let item = Item { session_kind, assistant, ..item };
             let fix = advice(&stored.turn, turns[at + 1..].iter().map(|later| &later.turn));
             if stored.turn.kind == TurnKind::Reply && is_narration(&item.text) {
                 // It stands alone, so that a request and its answer are neighbours.
