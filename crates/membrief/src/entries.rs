@@ -4,9 +4,9 @@ use memcore::files::TextFile;
 use memcore::memory::{Category, Document, Entry, Scope};
 use memcore::{Layout, Project, markdown_without_private};
 
-/// Returns the pins, then the user's feedback, then the rest, and how many are pins or feedback.
+/// Returns the pins, then the user's feedback, the other global entries and the rest, and how many are pins or feedback.
 pub(crate) fn by_weight(layout: &Layout, project: &Project) -> memcore::Result<(Vec<Entry>, usize)> {
-    let (mut pins, mut feedback, mut rest) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut pins, mut feedback, mut global, mut rest) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for scope in Scope::ALL {
         let text = TextFile::read_text(&scope.memory_file(layout, project))?;
         let document = Document::parse(markdown_without_private(&text).into_owned());
@@ -15,6 +15,7 @@ pub(crate) fn by_weight(layout: &Layout, project: &Project) -> memcore::Result<(
             let list = match entry.category() {
                 _ if entry.pinned => &mut pins,
                 Some(Category::Feedback) => &mut feedback,
+                _ if scope == Scope::Global => &mut global,
                 _ => &mut rest,
             };
             list.push(entry.clone());
@@ -22,6 +23,7 @@ pub(crate) fn by_weight(layout: &Layout, project: &Project) -> memcore::Result<(
     }
     pins.append(&mut feedback);
     let standing = pins.len();
+    pins.append(&mut global);
     pins.append(&mut rest);
     Ok((pins, standing))
 }

@@ -76,7 +76,8 @@ fn notes_on_connecting(app: &App, agent: OtherAgent) -> Vec<String> {
     };
     let mut notes = vec![
         learning,
-        "Its earlier sessions become searchable, and `claude-memory backfill` learns from them.".into(),
+        "Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them."
+            .into(),
         format!("What {} is given from memory goes to its own model.", Agent::from(agent).title()),
     ];
     notes.extend(

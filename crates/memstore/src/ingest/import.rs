@@ -82,7 +82,8 @@ impl Import {
             batch.push(transcript);
         }
         // The first session to store a record owns it, and that should not be a fork.
-        batch.sort_by_key(|transcript| transcript.created);
+        // Codex's ids rise with time, and hold where its files were copied or compressed.
+        batch.sort_by_key(|one| ((one.agent == Agent::Codex).then(|| one.session.clone()), one.created));
         let mut sessions = Vec::new();
         for transcript in &batch {
             match self.session_for(context, transcript)? {

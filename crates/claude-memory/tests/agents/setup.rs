@@ -1,0 +1,163 @@
+//! `setup --agent`, and what `doctor` and `uninstall` make of it.
+
+use std::path::{Path, PathBuf};
+
+use insta::assert_snapshot;
+use serde_json::{Value, json};
+use testkit::{Home, binary, read, write};
+
+use crate::support::Codex;
+
+fn hooks_file(home: &Home) -> PathBuf {
+    home.root.join(".codex/hooks.json")
+}
+
+fn gemini_file(home: &Home) -> PathBuf {
+    home.root.join(".gemini/settings.json")
+}
+
+/// Uninstalls, with a client that has no plugin.
+fn uninstall(home: &Home) -> testkit::Output {
+    let (draft, client) = (home.root.join("draft"), home.root.join("bin/client"));
+    write(&draft, "#!/bin/sh\necho '[]'\n");
+    // Another process writes it, since a file that this one held open while a thread forked could not be run.
+    testkit::run(std::process::Command::new("install").arg(draft).arg(&client)).ok();
+    home.run(home.command("claude-memory").arg("uninstall").env("CLAUDE_BIN", client), b"")
+}
+
+fn finding(home: &Home, check: &str) -> String {
+    let report: Value = serde_json::from_str(&home.cli(&["doctor", "--json"]).stdout).unwrap();
+    let finding = report["findings"].as_array().unwrap().iter().find(|finding| finding["check"] == check);
+    finding
+        .map(|found| format!("{} {}", found["level"], found["detail"]).replace('"', ""))
+        .unwrap_or_default()
+}
+
+#[test]
+fn it_says_what_it_has_done_and_where_the_sessions_go() {
+    let home = Home::new();
+    assert_snapshot!(home.cli(&["setup", "--agent", "codex", "--agent", "gemini"]), @r"
+    Codex        its sessions are taken in, and ~/.codex/hooks.json has our hooks
+                 Learning sends its new sessions, redacted, to the configured model: sonnet, through Claude Code's login.
+                 Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them.
+                 What Codex is given from memory goes to its own model.
+                 Codex runs no hook until you trust it: start Codex, and trust ours in /hooks.
+    Gemini CLI   its sessions are taken in, and ~/.gemini/settings.json has our MCP server
+                 Learning sends its new sessions, redacted, to the configured model: sonnet, through Claude Code's login.
+                 Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them.
+                 What Gemini CLI is given from memory goes to its own model.
+    ");
+    assert_eq!(
+        read(home.config.join("memcore/config.toml")),
+        "[history]\nagents = [\"codex\", \"gemini\"]\n"
+    );
+    let server: Value = serde_json::from_str(&read(gemini_file(&home))).unwrap();
+    assert_eq!(
+        server,
+        json!({"mcpServers": {"memcore": {"command": binary("claude-memory").canonicalize().unwrap(), "args": ["mcp"]}}})
+    );
+    assert!(home.cli(&["setup", "--agent", "cursor"]).failure().contains("codex, gemini"));
+
+    let removed = uninstall(&home).to_string();
+    assert!(
+        removed.starts_with(
+            "Removed the hooks in ~/.codex/hooks.json\nRemoved the MCP server in ~/.gemini/settings.json\n"
+        ),
+        "{removed}"
+    );
+    assert!(!hooks_file(&home).exists() && !gemini_file(&home).exists());
+}
+
+#[test]
+fn the_users_own_bytes_stay_and_a_second_run_changes_nothing() {
+    let hooks = "\u{feff}{\r\n\t// Mine.\r\n\t\"hooks\": {\r\n\t\t\"Stop\": [\r\n\t\t\t{ \"hooks\": [{ \"type\": \"command\", \"command\": \"say done\" }] }\r\n\t\t]\r\n\t}\r\n}\r\n";
+    let settings =
+        "{\n  /* Mine. */\n  \"mcpServers\": {\n    \"db\": { \"command\": \"db\" }\n  },\n  \"ui\": {}\n}\n";
+    let home = Home::new();
+    write(hooks_file(&home), hooks);
+    write(gemini_file(&home), settings);
+    let both = || [read(hooks_file(&home)), read(gemini_file(&home))];
+    home.cli(&["setup", "--agent", "codex,gemini"]).ok();
+    let installed = both();
+    assert!(installed[0].find("say done") < installed[0].find("MEMCORE_HOOK"), "{}", installed[0]);
+    assert_eq!(installed[0].matches('\n').count(), installed[0].matches("\r\n").count());
+    home.cli(&["setup", "--agent", "codex,gemini"]).ok();
+    assert_eq!(both(), installed);
+    uninstall(&home).ok();
+    assert_eq!(both(), [hooks, settings]);
+}
+
+#[test]
+fn a_file_that_cannot_be_edited_is_named_and_nothing_is_turned_on() {
+    let home = Home::new();
+    for (agent, path, text, cause) in [
+        ("codex", hooks_file(&home), "{\"hooks\": {", "is invalid"),
+        ("codex", hooks_file(&home), "{\"hooks\": {\"Stop\": 1}}", "could not be edited"),
+        ("gemini", gemini_file(&home), "[]", "not an object"),
+        ("gemini", gemini_file(&home), r#"{"mcpServers": {"memcore": {"url": "x"}}}"#, "another MCP server"),
+    ] {
+        write(&path, text);
+        let error = home.cli(&["setup", "--agent", agent]).failure();
+        assert!(error.contains(cause) && error.contains(path.to_str().unwrap()), "{error}");
+        uninstall(&home).ok();
+        assert_eq!(
+            (read(&path).as_str(), read(home.config.join("memcore/config.toml")).as_str()),
+            (text, "")
+        );
+    }
+}
+
+#[test]
+fn a_command_runs_from_any_folder_name_and_follows_the_plugin_when_it_moves() {
+    let home = Home::new();
+    let config = home.root.join("Ann's $config");
+    let codex = Codex::new(&home, 1);
+    for name in ["it's a $(plugin)", "a=b"] {
+        let plugin = home.root.join(name);
+        write(plugin.join(".claude-plugin/plugin.json"), r#"{"name": "memcore"}"#);
+        std::os::unix::fs::symlink(binary("session-start").parent().unwrap(), plugin.join("bin")).unwrap();
+        let mut setup = home.command("claude-memory");
+        setup
+            .args(["setup", "--agent", "codex"])
+            .env("MEMCORE_PLUGIN_ROOT", &plugin)
+            .env("CLAUDE_CONFIG_DIR", &config);
+        home.run(&mut setup, b"").ok();
+        let hooks: Value = serde_json::from_str(&read(hooks_file(&home))).unwrap();
+        assert_eq!(hooks["hooks"]["Stop"].as_array().unwrap().len(), 1);
+        let command = hooks["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap();
+        let input = codex.payload("SessionStart", json!({"source": "startup"}));
+        let brief = home.run(home.program(Path::new("/bin/sh")).args(["-c", command]), &input).context();
+        assert!(brief.contains("Ann's $config/projects"), "{command}: {brief}");
+        home.run(home.command("claude-memory").arg("flush").env("CLAUDE_CONFIG_DIR", &config), b"").ok();
+    }
+}
+
+#[test]
+fn doctor_follows_each_step() {
+    let home = Home::new();
+    assert_eq!(finding(&home, "codex"), "");
+    home.cli(&["config", "set", "history.agents", "codex"]).ok();
+    assert_snapshot!(finding(&home, "codex"), @"warning sessions of Codex are taken in, but ~/.codex/hooks.json lacks our hooks");
+    home.cli(&["setup", "--agent", "codex,gemini"]).ok();
+    assert_snapshot!(finding(&home, "gemini"), @"ok sessions of Gemini CLI are taken in, and ~/.gemini/settings.json has our MCP server");
+    let config = home.root.join(".codex/config.toml");
+    write(
+        &config,
+        format!(
+            "[hooks.state.\"{}:pre_tool_use:0:0\"]\ntrusted_hash = \"sha256:0\"\n",
+            hooks_file(&home).display()
+        ),
+    );
+    assert_snapshot!(finding(&home, "codex"), @"warning Codex skips 10 hooks of ours that you have not trusted or have switched off");
+    write(&config, "[features]\nhooks = false\n");
+    assert_snapshot!(finding(&home, "codex"), @"warning ~/.codex/config.toml switches all hooks off");
+    write(
+        gemini_file(&home),
+        r#"{"mcpServers": {"memcore": {"command": "/gone/claude-memory", "trust": true}}}"#,
+    );
+    assert_snapshot!(finding(&home, "gemini"), @"problem ~/.gemini/settings.json runs /gone/claude-memory, which is gone");
+    home.cli(&["setup", "--agent", "gemini"]).ok();
+    assert!(
+        finding(&home, "gemini").starts_with("ok") && read(gemini_file(&home)).contains("\"trust\": true")
+    );
+}
