@@ -112,7 +112,11 @@ def test_the_plugins_folder_is_silent_until_asked_and_never_speaks_twice(box, co
             shutil.copytree(REPOSITORY / part, folder / part, symlinks=True)
     box.run("codex", "plugin", "marketplace", "add", folder)
     box.run("codex", "plugin", "add", "memcore@memcore")
-    for step, copies in (((), 0), (("config", "set", "history.agents", "codex"), 1), (("setup", "--agent", "codex"), 1)):
+    for step, copies in (
+        ((), 0),
+        (("config", "set", "history.agents", "codex"), 1),
+        (("setup", "--agent", "codex"), 1),
+    ):
         if step:
             box.run("claude-memory", *step)
         output = codex.exec("Hello there.")
@@ -140,7 +144,9 @@ def test_gemini_cli_gets_the_server_and_its_sessions_join_the_history(box):
 
         box.run("claude-memory", "flush")
         assert DECISION in box.memory()
-        assert [(hit["agent"], "Exit code 2" in hit["text"]) for hit in found(box, "missing-folder")] == [("gemini", True)]
+        assert [(hit["agent"], "Exit code 2" in hit["text"]) for hit in found(box, "missing-folder")] == [
+            ("gemini", True)
+        ]
         (session,) = sessions(box, "--file", "invoices.sql")
         gemini.ask("One more walrus.", *session["resume"].split()[-2:])
         assert [hit["session_id"] for hit in found(box, "walrus")] == [session["id"]]

@@ -71,6 +71,8 @@ pub enum StartCause {
     Resumed,
     Forked,
     Compacted,
+    /// It was rewound to its start, and has lost all that it was given.
+    Emptied,
 }
 
 /// A hook's answer. A `notice` is for the user, and every other text is for the model.

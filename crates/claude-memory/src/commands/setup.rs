@@ -80,6 +80,10 @@ fn notes_on_connecting(app: &App, agent: OtherAgent) -> Vec<String> {
             .into(),
         format!("What {} is given from memory goes to its own model.", Agent::from(agent).title()),
     ];
+    notes.push(
+        "To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. A variable may not work."
+            .into(),
+    );
     notes.extend(
         (agent == OtherAgent::Codex)
             .then(|| "Codex runs no hook until you trust it: start Codex, and trust ours in /hooks.".into()),

@@ -24,7 +24,7 @@ fn is_held(output: Output) -> bool {
 }
 
 #[test]
-fn the_brief_carries_the_entries_and_they_come_again_only_after_a_compaction() {
+fn the_brief_carries_the_entries_and_they_come_again_only_once_they_are_lost() {
     let home = home_with("codex");
     home.write_memory_md("## Notes\n- The token is ghp_0123456789abcdefghijklmnopqrstuvwxyz <private>for Ann</private>\n- 📌 Never touch vendor/.\n");
     home.cli(&["remember", "--global", "Answer briefly."]).ok();
@@ -42,6 +42,11 @@ fn the_brief_carries_the_entries_and_they_come_again_only_after_a_compaction() {
     </memcore-notes>
     ");
     assert_eq!(codex.start("resume").context(), "");
+    codex.user("Draw a walrus on the cart page.").says("I have drawn the walrus.").end();
+    let mut rewound = Codex::new(&home, 1);
+    rewound.path = codex.path.to_str().unwrap().replace(".jsonl", "_1.jsonl").into();
+    let afresh = rewound.meta(json!({})).start("resume").context();
+    assert!(afresh.contains("Never touch vendor/.") && !afresh.contains("walrus"), "{afresh}");
     let again = codex.start("compact").context();
     assert!(again.contains("Never touch vendor/.") && again.contains("Answer briefly."), "{again}");
     let subagent =

@@ -41,11 +41,13 @@ fn it_says_what_it_has_done_and_where_the_sessions_go() {
                  Learning sends its new sessions, redacted, to the configured model: sonnet, through Claude Code's login.
                  Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them.
                  What Codex is given from memory goes to its own model.
+                 To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. A variable may not work.
                  Codex runs no hook until you trust it: start Codex, and trust ours in /hooks.
     Gemini CLI   its sessions are taken in, and ~/.gemini/settings.json has our MCP server
                  Learning sends its new sessions, redacted, to the configured model: sonnet, through Claude Code's login.
                  Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them.
                  What Gemini CLI is given from memory goes to its own model.
+                 To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. A variable may not work.
     ");
     assert_eq!(
         read(home.config.join("memcore/config.toml")),

@@ -173,6 +173,7 @@ fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
       "snippet": "Why is the export slow?",
       "session_id": "00000001-0000-4000-8000-000000000000",
       "session_title": "Why is the export slow?",
+      "agent": "claude_code",
       "message_id": "00000001-0000-4000-9000-000000000003",
       "role": "user",
       "author": "typed"

@@ -8,7 +8,7 @@ use memcore::{Environment, Layout};
 
 use super::{meta, patch, prompt};
 use crate::claude_code::hooks::{Payload, encode, event_of};
-use crate::{HookDialect, HookEvent, HookInput, Response, Result, homes, jsonl, user_text};
+use crate::{HookDialect, HookEvent, HookInput, Response, Result, StartCause, homes, jsonl, user_text};
 
 /// The user's own hooks, in Codex's folder.
 pub const HOOKS_FILE: &str = "hooks.json";
@@ -51,7 +51,13 @@ impl HookDialect for Hooks {
             payload.hook_event_name = Some("PostToolUseFailure".into());
             payload.error = serde_json::from_str(output.get()).ok();
         }
+        // A rewind to the first prompt takes the brief away too. Codex goes on in a segment that builds on nothing.
+        let starts_afresh = files::name_of(&transcript).contains('_')
+            && meta.as_ref().is_some_and(|meta| meta["history_base"].is_null());
         let event = match event_of(payload) {
+            HookEvent::SessionStarted { cause: Some(StartCause::Resumed), idle } if starts_afresh => {
+                HookEvent::SessionStarted { cause: Some(StartCause::Emptied), idle }
+            }
             HookEvent::SubagentStarted { .. } => HookEvent::SubagentStarted { has_memory: false },
             HookEvent::ToolCalled(call) if call.tool == patch::TOOL => {
                 HookEvent::ToolCalled(as_edit(call, patched_in.as_ref().unwrap_or(&directory)))

@@ -18,6 +18,7 @@ use crate::{Progress, Reading, Result};
 pub struct State {
     /// The ids of the files that the conversation runs through. `position` is in the last.
     files: Vec<String>,
+    segment: String,
     position: Position,
     /// Records are numbered across those files. This is the number of the next one.
     next_ordinal: u64,
@@ -65,7 +66,7 @@ impl State {
             }
         }
         self.files = bases.into_iter().map(|base| base.id).chain([name.id().to_owned()]).collect();
-        self.position = Position::default();
+        (self.segment, self.position) = (name.segment.clone(), Position::default());
         Ok(())
     }
 
@@ -112,6 +113,10 @@ impl State {
 pub fn read(path: &Path, from: &Cursor, visit: &mut dyn FnMut(Event)) -> Result<Reading> {
     let (mut state, mut events) = (State::of(from).unwrap_or_default(), Vec::new());
     let name = Name::of(path);
+    if name.as_ref().is_some_and(|name| name.segment < state.segment) {
+        // A marker from before a rewind may name the file that was left behind.
+        return Ok(Reading { progress: state.progress(from.clone()), started_over: false, skipped_bytes: 0 });
+    }
     if let Some(name) = name.as_ref().filter(|name| state.files.last().is_none_or(|id| id != name.id())) {
         state.enter(path, name, &mut events)?;
     }

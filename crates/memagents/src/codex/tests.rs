@@ -237,9 +237,14 @@ fn a_rewind_goes_on_in_a_new_file_whatever_was_read_before() {
         (segment("s2"), numbered(5, vec![base("s1", 5), user_item("D")])),
         (segment("s3"), numbered(2, vec![base(ID, 2), user_item("E")])),
     ];
-    for (read, expected) in
-        [(&[2][..], "ABCD"), (&[0, 2], "ABCD"), (&[0, 1, 2], "ABCD"), (&[2, 3], "AE"), (&[3], "AE")]
-    {
+    for (read, expected) in [
+        (&[2][..], "ABCD"),
+        (&[0, 2], "ABCD"),
+        (&[0, 1, 2], "ABCD"),
+        (&[2, 3], "AE"),
+        (&[3], "AE"),
+        (&[2, 0, 1], "ABCD"),
+    ] {
         let mut reader = reader();
         let paths = Vec::from_iter(files.iter().map(|(name, records)| reader.append(name, records)));
         read.iter().for_each(|&at| drop(reader.read(&paths[at])));

@@ -11,7 +11,9 @@ use crate::turn_part::TurnPart;
 use crate::user_text::{self, Sender};
 
 /// Gemini CLI writes these as the user's.
-const GENERATED_STARTS: [&str; 7] = [
+const GENERATED_STARTS: [&str; 9] = [
+    "<state_snapshot>",
+    "<scratchpad>",
     "<session_context>",
     "This is the Gemini CLI. We are setting up the context",
     "I ran the following shell command:",
@@ -22,9 +24,8 @@ const GENERATED_STARTS: [&str; 7] = [
 ];
 /// What follows one of these in a prompt is a file's text or a hook's.
 const ADDITIONS: [&str; 2] = ["--- Content from referenced files ---", "<hook_context>"];
-/// Gemini CLI writes these as the model's.
-const ACKNOWLEDGEMENTS: [&str; 2] =
-    ["Got it. Thanks for the additional context!", "Got it. Thanks for the context!"];
+/// Gemini CLI writes this as the model's, after the summary that a compression makes.
+const ACKNOWLEDGEMENT: &str = "Got it. Thanks for the additional context!";
 /// These start the lines that follow a command's output.
 const TRAILERS: [&str; 6] = [
     "Exit Code: ",
@@ -35,11 +36,8 @@ const TRAILERS: [&str; 6] = [
     "</untrusted_context>",
 ];
 
-/// Tells whether this is the summary that a compression puts in the place of the conversation.
-pub fn is_summary(message: &Value) -> bool {
-    let text = text_of(&message["content"]);
-    let text = text.trim_start();
-    message["type"] == "user" && (text.starts_with("<scratchpad>") || text.contains("</state_snapshot>"))
+pub fn acknowledges_summary(message: &Value) -> bool {
+    message["type"] == "gemini" && text_of(&message["content"]) == ACKNOWLEDGEMENT
 }
 
 pub fn words(message: &Value) -> Option<TurnPart> {
@@ -49,15 +47,13 @@ pub fn words(message: &Value) -> Option<TurnPart> {
     );
     let text = text.trim();
     let words = match string(&message["type"]) {
-        "user" if is_summary(message) || GENERATED_STARTS.iter().any(|start| text.starts_with(start)) => None,
+        "user" if GENERATED_STARTS.iter().any(|start| text.starts_with(start)) => None,
         "user" if list(&message["content"]).iter().any(|part| part.get("functionResponse").is_some()) => None,
         "user" => {
             let end = ADDITIONS.iter().filter_map(|start| text.find(start)).min().unwrap_or(text.len());
             user_text::message(&text[..end], Sender::Person)
         }
-        "gemini" if !ACKNOWLEDGEMENTS.contains(&text) => {
-            Some(TurnPart::of_model(Kind::Reply, strip_frames(text)))
-        }
+        "gemini" if text != ACKNOWLEDGEMENT => Some(TurnPart::of_model(Kind::Reply, strip_frames(text))),
         _ => None,
     };
     words.filter(|words| !words.text.trim().is_empty())

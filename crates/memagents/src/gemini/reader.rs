@@ -58,14 +58,20 @@ struct Replay {
     /// For each message, the `seq` from which a rewind to it abandons the turns.
     starts: HashMap<String, u64>,
     taken: HashSet<(String, u32)>,
-    /// The hashes of all that has been said, and when the conversation was last compressed.
-    said: HashSet<String>,
+    /// Set while the messages of a compression are being read.
     compressed_at: Option<Time>,
 }
 
 impl Replay {
     /// `$set.messages` and `$patch` are passed over. They restate messages as the model gets them from then on.
-    fn read(&mut self, record: &Value) {
+    fn read(&mut self, record: &Value, later: &[Value]) {
+        // A summary is known only by the reply that Gemini CLI makes up for it.
+        let next = || later.iter().find(|record| record["id"].is_string());
+        if record["type"] == "user" && next().is_some_and(message::acknowledges_summary) {
+            self.compressed_at = string(&record["timestamp"]).parse().ok();
+        } else if record["$patch"].is_object() {
+            self.compressed_at = None;
+        }
         if let Some(title) = record["summary"].as_str().or(record["$set"]["summary"].as_str()) {
             self.title = title.into();
         }
@@ -84,18 +90,14 @@ impl Replay {
             self.starts.insert(id.into(), self.last_seq + 1);
             self.lines += 1;
         }
-        if message::is_summary(message) {
-            self.compressed_at = time;
+        // What a compression keeps is written again at once, under new ids.
+        let is_copy =
+            |(time, since): (Time, Time)| (time - since).num_milliseconds().abs() < REWRITE_MILLISECONDS;
+        if time.zip(self.compressed_at).is_some_and(is_copy) {
+            return;
         }
         if let Some(words) = message::words(message) {
-            // What a compression keeps is written again at once, under new ids.
-            let is_repeat = !self.said.insert(text::fingerprint(&words.text));
-            let is_kept = time
-                .zip(self.compressed_at)
-                .is_some_and(|(time, since)| (time - since).num_milliseconds().abs() < REWRITE_MILLISECONDS);
-            if !(is_repeat && is_kept) {
-                self.add(id, 0, time, words);
-            }
+            self.add(id, 0, time, words);
         }
         for (part, call) in (1..).zip(list(&message["toolCalls"])) {
             if let Some(outcome) =
@@ -143,7 +145,7 @@ pub fn read(path: &Path, from: &Cursor, visit: &mut dyn FnMut(Event)) -> Result<
         state.bytes += fs_err::metadata(&path)?.len();
         state.damaged_lines += damaged_lines;
         if records.first().is_none_or(|header| header["kind"] != "subagent") {
-            records.iter().for_each(|record| replay.read(record));
+            (1..).zip(&records).for_each(|(next, record)| replay.read(record, &records[next..]));
         }
     }
 

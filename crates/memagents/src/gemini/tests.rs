@@ -97,9 +97,10 @@ fn a_message_that_is_written_again_adds_only_what_is_new() {
 
 #[test]
 fn a_rewind_takes_turns_back_and_a_compression_neither_adds_nor_takes() {
-    let summary = user(5, "<state_snapshot>The user wants A.</state_snapshot>");
+    let summary = user(5, "The user wants A.");
     let at_once = |record| with(record, "timestamp", summary["timestamp"].clone());
-    let shown = reader().read_each(
+    let mut reader = reader();
+    let path = reader.append(
         FILE,
         &[
             header(),
@@ -118,7 +119,7 @@ fn a_rewind_takes_turns_back_and_a_compression_neither_adds_nor_takes() {
             user(9, "B"),
         ],
     );
-    assert_eq!(shown.replace("Prompt Typed: ", ""), "A\nB\nC\nB");
+    assert_eq!(reader.read(&path).replace("Prompt Typed: ", ""), "A\nB\nC\nB");
 }
 
 #[test]

@@ -103,6 +103,8 @@ fn brief(hook: &Hook, settings: &Settings, max_units: usize) -> Brief {
     let last_started = layout.project_cache(project).join("last-started.json");
     let earlier = match hook.start_cause() {
         Some(StartCause::Resumed) => Some(Shown::load(layout, session)),
+        // As a new session it would be told where it had left off itself.
+        Some(StartCause::Emptied) => Some(Shown::default()),
         Some(StartCause::Forked) => {
             let parent: Option<SessionId> = files::read_cache(&last_started);
             Some(parent.map(|parent| Shown::load(layout, &parent)).unwrap_or_default().for_fork())
