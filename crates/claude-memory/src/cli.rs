@@ -182,7 +182,16 @@ pub enum Command {
         #[arg(long, value_name = "T")]
         tag: Vec<String>,
     },
-    /// Push to and pull from the team's memory service now
+    /// Bring over a project's memory, rules and history after its folder was moved or renamed
+    Relink {
+        /// The folder that it was in [default: the one that it is known to have left]
+        #[arg(value_name = "OLD_DIR")]
+        old: Option<PathBuf>,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Sync now with your other machines, and with the team's memory service
     Sync {
         /// Push every entry that the service lacks, also those from before service.push was switched on
         #[arg(long)]

@@ -2,7 +2,7 @@
 
 use memcore::memory::{Scope, decisions};
 use memcore::text;
-use memstore::db::{State, Summary};
+use memstore::db::{Actor, State, Summary};
 use memstore::edit::WhichCopy;
 use memstore::erase::{self, PurgePlan, Purged, Target};
 use memworker::{Depth, sharing};
@@ -116,7 +116,7 @@ impl Memory {
     pub fn purge(&self, target: &Target, shown: Option<&PurgePlan>) -> Result<Purged> {
         self.write(EVERY_TRANSCRIPT, |Opened { context, project, .. }, changes| {
             let project = target.prepare(context, project)?;
-            Ok(erase::purge(context, &project, target, shown)
+            Ok(erase::purge(context, &project, target, Actor::User, shown)
                 .inspect(|purged| changes.add(&project, &purged.summary))?)
         })
     }

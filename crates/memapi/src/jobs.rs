@@ -4,12 +4,12 @@ use memcore::{Environment, Layout, files};
 use memembed::Threads;
 use memstore::Context;
 use memstore::caches::Changed;
-use memstore::db::{self, MaintenanceTask, SharingStatus};
+use memstore::db::{self, MaintenanceTask};
 use memstore::ingest::{Progress, held};
 use memworker::cleanup::{self, Cleaned};
 use memworker::embedding::{Batch, Embedding, UNUSABLE_MODEL};
 use memworker::queue::{self, Report};
-use memworker::{Depth, housekeeping, maintenance, sharing};
+use memworker::{Depth, housekeeping, maintenance};
 use serde::Serialize;
 
 use crate::memory::Opened;
@@ -100,23 +100,5 @@ impl Memory {
             changes.add(project, Changed::Files);
             Ok(outcomes)
         })
-    }
-
-    /// Pushes to the team's service and pulls from it. `existing` also sends entries from before push was on.
-    pub fn sync(&self, existing: bool) -> Result<SharingStatus> {
-        self.write(Depth::Nothing, |Opened { context, project, .. }, _| {
-            Ok(sharing::sync(context, project, existing)?)
-        })
-    }
-
-    /// Asks the team's service whether it is there, and returns the way in which it answered.
-    pub fn check_service(&self) -> Result<memcore::settings::Transport> {
-        let (context, project) = self.stored()?;
-        Ok(sharing::check(context, &context.readable_settings(project))?)
-    }
-
-    /// Notes at once that the team's service was switched on or off.
-    pub fn follow_settings(&self) -> Result<()> {
-        Ok(sharing::follow_settings(&self.open_to_write()?.0)?)
     }
 }

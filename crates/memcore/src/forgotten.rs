@@ -38,6 +38,9 @@ pub struct Passage<'a> {
 /// Stands for an entry that has left a memory file. It holds only hashes of the entry's words.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Tombstone {
+    /// The entry's key. Of a purged entry nothing else is known.
+    #[serde(default)]
+    pub key: String,
     pub words: Sketch,
     pub left_at: Time,
     /// Is set when the user took it out, and not a model or a clean-up.
@@ -155,6 +158,7 @@ mod tests {
 
     fn without_entry(by_user: bool) -> Forgotten {
         let entry = Tombstone {
+            key: String::new(),
             words: Sketch::of(ENTRY),
             left_at: at(12),
             by_user,

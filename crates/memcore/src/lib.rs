@@ -5,6 +5,7 @@
 mod calendar;
 pub mod client_process;
 pub mod client_settings;
+mod clones;
 mod environment;
 mod error;
 pub mod extra_notes;
@@ -32,10 +33,11 @@ pub mod welcome;
 
 pub use calendar::{from_local, local_date};
 pub use client_settings::cleanup_period_days;
+pub use clones::clones;
 pub use environment::Environment;
 pub use error::{Diagnosis, Error, Result};
 pub use forgotten::{Forgotten, Passage, Tombstone};
-pub use git::{is_branch_name, repository_root};
+pub use git::{is_branch_name, plain_remote, repository_root};
 pub use layout::Layout;
 pub use memory::redaction::{markdown_without_private, redact_markdown};
 pub use project::{IgnoredFolder, Project, WhyIgnored, claim_key, decode_folder, encode_path};

@@ -11,7 +11,7 @@ use std::time::Duration;
 use crate::Environment;
 use crate::platform::ProcessGroup;
 
-const MAX_OUTPUT_BYTES: u64 = 16 << 20;
+const MAX_OUTPUT_BYTES: u64 = 32 << 20;
 
 pub struct Ended {
     pub succeeded: bool,

@@ -25,7 +25,7 @@ pub enum LockKind {
     Jobs,
     /// Session notes. They have a lock of their own, so that `/session-recharge` need not wait for a long learning call.
     Notes,
-    /// One exchange with the team's service.
+    /// One exchange with the team's service, or one sync through git.
     Sharing,
     Intake,
     /// Changing memory. It is held for a few milliseconds, and never during a model call.

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use memcore::Project;
+use memcore::{Project, plain_remote};
 use process_control::{ChildExt, Control};
 
 /// A pipe in the place of one of its files would make git wait for ever.
@@ -14,7 +14,7 @@ const TIMEOUT: Duration = Duration::from_secs(20);
 const SAFE_SETTINGS: [&str; 3] =
     ["core.fsmonitor=false", "core.hooksPath=/dev/null", "safe.bareRepository=explicit"];
 /// The worker may have been woken from another repository's hook.
-const INHERITED: [&str; 5] =
+pub const INHERITED: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY"];
 
 /// Runs git and returns its output. That is `None` if git is missing or fails, as it does without a history.
@@ -41,34 +41,12 @@ pub fn output(
 
 /// Returns `origin`, or else the first remote, in a form that is the same for every way of cloning it.
 pub fn remote(project: &Project) -> Option<String> {
+    Some(memcore::redact(&plain_remote(&remote_url(project)?))).filter(|remote| !remote.is_empty())
+}
+
+pub(crate) fn remote_url(project: &Project) -> Option<String> {
     let listing = output(project, ["config", "--get-regexp", r"^remote\..*\.url$"], Stdio::null())?;
     let remotes: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
     let (_, url) = remotes.iter().find(|(key, _)| *key == "remote.origin.url").or(remotes.first())?;
-    Some(memcore::redact(&plain_remote(url))).filter(|remote| !remote.is_empty())
-}
-
-/// Drops the scheme, login, port and `.git`.
-fn plain_remote(url: &str) -> String {
-    let (host, path) = match url.split_once("://") {
-        Some((_, rest)) => rest.split_once('/').unwrap_or((rest, "")),
-        None => url.split_once(':').unwrap_or(("", url)),
-    };
-    let host = host.rsplit('@').next().and_then(|host| host.split(':').next()).unwrap_or_default();
-    let path = path.split(['?', '#']).next().unwrap_or_default().trim_matches('/');
-    format!("{host}/{}", path.strip_suffix(".git").unwrap_or(path)).to_lowercase()
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_way_of_cloning_gives_one_remote() {
-        for url in [
-            "git@example.com:Team/shop.git",
-            "ssh://git@example.com:2222/team/shop",
-            "https://me:p@ss@example.com/team/shop.git/",
-            "https://example.com/team/shop?token=x",
-        ] {
-            assert_eq!(super::plain_remote(url), "example.com/team/shop", "{url}");
-        }
-    }
+    Some((*url).to_owned())
 }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::db::{Actor, Line, StoredChange, Summary, Verb};
 use crate::edit::Change;
 use crate::ingest::refresh_digests;
-use crate::{Context, Error, LockKind, Result};
+use crate::{Context, Error, LockKind, Result, identity};
 
 #[derive(Debug, Serialize)]
 pub struct Undone {
@@ -55,8 +55,8 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     }
     // These were archived by that change and added again since.
     let mut back_already = Vec::new();
-    for left in writes.records.iter().filter(|own| own.live_before().is_some() && own.live_after().is_none())
-    {
+    let records = writes.records.iter().filter(|_| writes.relink.is_none());
+    for left in records.filter(|own| own.live_before().is_some() && own.live_after().is_none()) {
         if change.document(left.scope)?.find(&left.key).is_some()
             && change.is_archived(left.scope, &left.key)?
         {
@@ -64,7 +64,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         }
     }
     // A tombstone would keep a second import out, and travel back to where the entry came from.
-    let left_alone = change.reverse(&writes, target.actor != Actor::Import)?;
+    let left_alone = change.reverse(&writes, target.actor != Actor::Import && writes.relink.is_none())?;
     // Their place in the file is owed to a later change. Should that be undone, the archive must have them.
     for left in back_already {
         let entry = change.document(left.scope)?.find(&left.key).cloned();
@@ -79,6 +79,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         writes.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(id, true)]).collect();
     change.must_load.clear();
     let summary = change.commit()?;
+    identity::write_places(context)?;
     let affects_sessions = writes.forgetting.is_some() || !writes.undone.is_empty();
     if affects_sessions {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;

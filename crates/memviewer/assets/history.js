@@ -11,6 +11,7 @@ const LINES_SHOWN = 8;
 export const actors = {
   learning: "learning",
   clean_up: "a clean-up",
+  sync: "another machine",
   maintenance: "maintenance",
   import: "an import",
   user: "you",

@@ -10,7 +10,9 @@ pub enum Error {
     Model(memmodel::Error),
     #[error(transparent)]
     Service(#[from] memservice::Error),
-    /// Holds the message that a failed exchange with the service has stored.
+    #[error(transparent)]
+    Git(#[from] crate::git_sync::GitError),
+    /// Holds the message that a failed exchange with the service, or a failed sync, has stored.
     #[error("{0}")]
     Sync(String),
     /// One of a model's operations failed a check. `operation::apply_each` counts these, and goes on.
@@ -31,6 +33,10 @@ pub enum SwitchedOff {
         "service.{key} is off here, or the project is excluded. See `claude-memory config list`, and switch it on with `claude-memory config set service.{key} true`."
     )]
     Service { key: &'static str },
+    #[error(
+        "there is nothing to sync with, or this project is excluded. For your other machines, run `claude-memory config set sync.git_url URL`. For a team's service, run `claude-memory config set service.enabled true`."
+    )]
+    Sync,
 }
 
 impl From<memmodel::Error> for Error {

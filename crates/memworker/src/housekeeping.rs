@@ -1,12 +1,12 @@
 //! Imports old transcripts, applies the limits on conversations, and checks the search index, while no job is ready.
 
 use memcore::{Project, welcome};
-use memstore::Context;
 use memstore::caches::brief;
 use memstore::caches::index::{self, Coverage};
 use memstore::db::Property;
 use memstore::erase::retention;
-use memstore::ingest::Import;
+use memstore::ingest::{self, Import};
+use memstore::{Context, identity};
 
 use crate::Result;
 use crate::catch_up::import_step;
@@ -41,6 +41,9 @@ impl Housekeeping {
 /// what the limits deleted and what could not be read. `own` is a project that may have had no session yet.
 pub fn finish_day(context: &Context, own: Option<&Project>, rebuild: bool) -> Result<(u64, Vec<String>)> {
     retention::drop_excluded(context)?;
+    for project in own.cloned().into_iter().chain(ingest::all_projects(context)?) {
+        identity::record(context, &project)?;
+    }
     retention::drop_old_caches(context)?;
     memcore::injected::drop_old(&context.layout, context.now())?;
     let deleted = retention::enforce(context)?;

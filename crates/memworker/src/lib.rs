@@ -9,6 +9,7 @@ pub mod conversation;
 pub mod embedding;
 mod error;
 mod evidence;
+pub mod git_sync;
 pub mod housekeeping;
 pub mod learn;
 pub mod maintenance;
@@ -25,5 +26,5 @@ mod shown_entries;
 mod tests;
 
 pub use catch_up::{CaughtUp, Depth, catch_up};
-pub use error::{Error, Result};
+pub use error::{Error, Result, SwitchedOff};
 pub use refresh::refresh;

@@ -1,7 +1,7 @@
 //! Runs `forget`.
 
 use anyhow::Result;
-use memapi::{ErasedPassage, ForgetOptions, Memory, PurgePlan, Target};
+use memapi::{ErasedPassage, ForgetOptions, Memory, PurgePlan, SYNC_BRANCH, Target};
 use memcore::text;
 
 use crate::app::App;
@@ -36,6 +36,16 @@ pub fn run(app: &App, Forget { id, session, purge, yes, .. }: Forget) -> Result<
     let out_of_reach = format!("{transcripts}, sessions that are open now, and your backups");
     lines.push(format!("memcore cannot reach {out_of_reach}."));
     let mut data = serde_json::to_value(&purged)?;
+    if let Some(status) = memory.sync_status()? {
+        let advice = format!(
+            "The next sync erases it on your other machines too, but git's history in {} still has any text that was synced. \
+             To drop that, run `claude-memory sync` on each machine, delete the branch `{SYNC_BRANCH}` or the whole repository, \
+             and sync again. A host may keep a deleted branch's commits, so a new repository is the surer way.",
+            status.url
+        );
+        lines.push(paint(WARNING, &advice));
+        data["sync"] = advice.into();
+    }
     data["out_of_reach"] = out_of_reach.into();
     app.print(data, lines)?;
     warn_of_shared_copies(&memory)?;
@@ -65,6 +75,7 @@ fn confirm_purge(memory: &Memory, target: &Target) -> Result<PurgePlan> {
     let what = match target {
         Target::Entry(id) => format!("\"{}\"", text::short_line(&memory.text_of(id)?, QUOTED_CHARS)),
         Target::Session(id) => format!("all that came from session {id}"),
+        Target::File(path) => path.display().to_string(),
         Target::Everything => format!("all memory and history of {}", memory.project.root.display()),
     };
     let plan = memory.plan_purge(target)?;

@@ -25,6 +25,7 @@ fn describe(HistoryItem { id, undone, summary }: &HistoryItem) -> Vec<String> {
         (Actor::CleanUp, ..) => "clean-up".into(),
         (Actor::Maintenance, ..) => "maintenance".into(),
         (Actor::Import, ..) => "you, importing".into(),
+        (Actor::Sync, ..) => "sync, from another machine".into(),
         (Actor::OtherWriter, ..) => "another writer (Claude, an editor or a tool)".into(),
         _ => "you".into(),
     };
@@ -59,7 +60,7 @@ pub fn why(app: &App, id: &str) -> Result<()> {
         Actor::Learning => "learnt from a session",
         Actor::CleanUp => "worded by a clean-up",
         Actor::Maintenance => "written by maintenance",
-        Actor::Import => "imported",
+        Actor::Import | Actor::Sync => "imported",
         Actor::User => "added with `remember`",
         Actor::OtherWriter => "written to the file by Claude or by hand",
     };

@@ -10,6 +10,7 @@ mod gc;
 mod history;
 mod jobs;
 mod migrate;
+mod relink;
 mod remember;
 mod rules;
 mod search;
@@ -21,6 +22,7 @@ mod show;
 mod skills;
 mod slash;
 mod stats;
+mod sync;
 mod transfer;
 
 use anyhow::Result;
@@ -65,7 +67,8 @@ pub fn run(app: &App, command: Command) -> Result<()> {
         Import { path, restore, from, tag } => {
             transfer::import(app, &path, &ImportOptions { restore, from, tags: tag })
         }
-        Sync { existing } => transfer::sync(app, existing),
+        Relink { old, yes } => relink::run(app, old.as_deref(), yes),
+        Sync { existing } => sync::run(app, existing),
         Ui { port, no_open } => servers::viewer(app, port.unwrap_or(0), !no_open),
         Mcp => servers::mcp(app),
         Config { action } => config::run(app, action.unwrap_or(ConfigAction::List)),

@@ -1,4 +1,4 @@
-//! Runs the commands that move memory in and out: `export`, `import` and `sync`.
+//! Runs the commands that move memory in and out: `export` and `import`.
 
 use std::io::Write;
 use std::path::Path;
@@ -8,8 +8,7 @@ use memapi::ImportOptions;
 use memcore::text::count;
 
 use crate::app::App;
-use crate::exit::Unfinished;
-use crate::output::{FAINT, STRONG, first_change_lines, paint, printable, warn};
+use crate::output::{FAINT, STRONG, first_change_lines, paint, warn};
 
 pub fn export(app: &App, all: bool) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&app.memory()?.export(all)?)?)?)
@@ -32,25 +31,4 @@ pub fn import(app: &App, path: &Path, options: &ImportOptions) -> Result<()> {
     app.print(&report, lines)?;
     report.warnings.iter().for_each(warn);
     Ok(())
-}
-
-pub fn sync(app: &App, existing: bool) -> Result<()> {
-    let status = app.memory()?.sync(existing)?;
-    let pulled = count(status.memories, "memory");
-    let moved = format!("{pulled} from the team, {} pushed, {} withdrawn", status.pushed, status.withdrawn);
-    let protocol = status.protocol.iter().filter(|_| status.error.is_none());
-    app.print(&status, protocol.map(|by| printable(format!("{}, by {by}: {moved}.", status.known_as))))?;
-    status.notes.iter().for_each(warn);
-    if status.older > 0 {
-        let older = count(status.older, "entry");
-        warn(format!(
-            "not sent: {older} from before push was on. `claude-memory sync --existing` sends them."
-        ));
-    }
-    let Some(error) = status.error else { return Ok(()) };
-    let waiting = match status.waiting {
-        0 => String::new(),
-        changes => format!(", and the {} waiting will be sent later", count(changes, "change")),
-    };
-    Err(Unfinished(format!("{error}\nThe last copy is still used{waiting}.")).into())
 }

@@ -2,6 +2,7 @@
 //! imports, the copy of the team's service, the project review, the user profile and skill candidates.
 
 mod note;
+mod of_clone;
 mod skill;
 mod source;
 mod summary;

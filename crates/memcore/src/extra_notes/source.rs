@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::of_clone::Receiver;
 use super::{ExtraNote, Skill, SkillStatus, Summary, skill};
 use crate::files::{self, TextFile};
 use crate::memory::{Document, topic};
@@ -20,9 +21,10 @@ pub struct NoteSource {
     content: Content,
 }
 
-#[derive(Clone, Copy)]
 enum Content {
     Imports,
+    /// The MEMORY.md of another clone.
+    OfClone(Receiver),
     Summary(Summary),
     Skill,
 }
@@ -41,7 +43,21 @@ impl NoteSource {
             path,
             content,
         });
-        Self::of_imports(&layout.imported(project)).into_iter().chain(distilled).collect()
+        let mut all = Self::of_imports(&layout.imported(project));
+        all.extend(distilled);
+        for clone in crate::clones(layout, project, environment) {
+            let (path, content) =
+                (clone.memory_file(), Content::OfClone(Receiver::new(layout, project, &clone)));
+            if clone.memory != project.memory && clone.has_file(&path) {
+                all.push(Self { is_foreign: false, is_tracked: clone.is_tracked(&path), path, content });
+            }
+        }
+        all
+    }
+
+    /// For another clone's memory, returns a stamp of the project's own, which decides what is new in it.
+    pub fn own_memory_stamp(&self) -> Option<String> {
+        if let Content::OfClone(receiver) = &self.content { Some(receiver.stamp()) } else { None }
     }
 
     pub fn of_imports(folder: &Path) -> Vec<Self> {
@@ -70,7 +86,9 @@ impl NoteSource {
         let time = files::modified(&path);
         let whose = if self.is_foreign { "memsearch's " } else { "" };
         let mut about = ExtraNote { path, kind: "note".into(), time, ..ExtraNote::default() };
-        let texts = match self.content {
+        let texts = match &self.content {
+            Content::OfClone(_) if self.is_tracked => Vec::new(),
+            Content::OfClone(receiver) => return Ok(receiver.notes(file, &about)),
             Content::Imports => {
                 about = ExtraNote { path: about.path, ..ExtraNote::parse(&file, time) };
                 let text = std::mem::take(&mut about.text);

@@ -1,6 +1,7 @@
 //! Reads, replaces and locks files that other programs use at the same time.
 
 mod cache;
+mod folder_id;
 mod lock;
 mod replace;
 mod text_file;
@@ -11,6 +12,7 @@ use std::path::{Component, Path, PathBuf};
 use crate::platform;
 
 pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time, update_cache};
+pub use folder_id::FolderId;
 pub use lock::Lock;
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
 pub use text_file::TextFile;

@@ -4,15 +4,21 @@
 
 mod index;
 mod reftable;
+mod remote;
 mod varint;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 pub(crate) use index::is_tracked;
+pub use remote::plain_remote;
+pub(crate) use remote::remote_url;
 
 use crate::files::{self, TextFile};
 
 const MAX_BRANCH_BYTES: usize = 255;
+/// A line of the reflog starts with the old and the new commit.
+const TWO_IDS: usize = 81;
 
 pub(crate) fn checkout(directory: &Path) -> Option<&Path> {
     directory.ancestors().find(|folder| folder.join(".git").exists())
@@ -61,6 +67,13 @@ pub(crate) fn head_files(git_folder: &Path) -> Vec<PathBuf> {
     let tip = branch(git_folder).map(|branch| common.join("refs/heads").join(branch));
     let own = ["HEAD", "logs/HEAD", reftable::LIST].map(|name| git_folder.join(name));
     own.into_iter().chain(tip).chain([common.join(reftable::LIST)]).collect()
+}
+
+/// Returns the start of the reflog, which has the id of the commit that the checkout began with.
+pub(crate) fn first_logged_commit(git_folder: &Path) -> Option<String> {
+    let (log, mut start) = (git_folder.join("logs/HEAD"), [0; TWO_IDS]);
+    log.is_file().then(|| std::fs::File::open(log).ok())??.read_exact(&mut start).ok()?;
+    Some(String::from_utf8_lossy(&start).into_owned())
 }
 
 fn read(path: PathBuf) -> Option<String> {

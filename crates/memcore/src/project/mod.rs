@@ -3,6 +3,7 @@
 mod confine;
 mod folder_name;
 mod key;
+mod places;
 mod resolve;
 
 use std::path::{Path, PathBuf};

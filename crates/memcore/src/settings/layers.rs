@@ -71,8 +71,8 @@ impl Settings {
         }
         if let Some(project) = project {
             let listed = settings.privacy.excluded_projects.iter();
-            let listed = listed.map(|entry| environment.expand_home(entry.trim()));
-            let record = opt_outs::update(layout, project, opted_out_by, listed);
+            let listed = Vec::from_iter(listed.map(|entry| environment.expand_home(entry.trim())));
+            let record = opt_outs::update(layout, project, opted_out_by, &listed);
             if let Some(record) = record.filter(|_| !settings.excludes(project, environment)) {
                 settings.privacy.capture = false;
                 settings.sources.push((CAPTURE, Source::Remembered(record)));

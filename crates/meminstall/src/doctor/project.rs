@@ -4,6 +4,7 @@ use memagents::claude_code::legacy::{self, Tool};
 use memapi::Memory;
 use memcore::files::{self, TextFile};
 use memcore::memory::{Document, LOAD_LIMIT};
+use memcore::settings::{Key, Source};
 use memcore::text::count;
 use memcore::{Settings, journals};
 
@@ -13,6 +14,14 @@ use super::report::Report;
 pub fn check(report: &mut Report, memory @ Memory { layout, environment, project, .. }: &Memory) {
     settings(report, memory);
     memory_folder::check(report, memory);
+    // The check of the state reports a database that cannot be opened.
+    if let Some(old) = memory.moved_from().unwrap_or_default() {
+        let detail = format!(
+            "this project was in {}, which is gone, and its memory is still there",
+            old.root.display()
+        );
+        report.warning("moved", detail, "Run `claude-memory relink`.");
+    }
     auto_memory(report, memory);
     if let Some(text) = report.or_problem("load limit", TextFile::read_text(&project.memory_file())) {
         load_limit(report, &Document::parse(text));
@@ -39,7 +48,11 @@ fn settings(report: &mut Report, Memory { layout, environment, project, .. }: &M
     let Some(settings) = report.or_problem("config", settings) else { return };
     let files = "memcore/config.toml or the project's .claude/memcore.toml";
     let see = |table| format!("If you did not mean that, see [{table}] in {files}.");
-    if settings.excludes(project, environment) {
+    if let Ok(Source::Remembered(record)) = Key::named("privacy.capture").map(|key| settings.source_of(key)) {
+        let detail =
+            "this project is excluded, as it was in a folder that is gone, so nothing from it is stored";
+        report.warning("config", detail, format!("To let it in, delete {}.", record.display()));
+    } else if settings.excludes(project, environment) {
         report.warning("config", "this project is excluded, so nothing from it is stored", see("privacy"));
     } else if !settings.learning.enabled {
         report.warning("config", "learning is off", see("learning"));

@@ -1,7 +1,8 @@
-//! Checks where text goes besides the client: other providers, and the team's service. By default it is silent.
+//! Checks where text goes besides the client: other providers, the sync repository, and the team's service. By default it is silent.
 
 use memapi::Memory;
 use memcore::settings::{Provider, Settings};
+use memcore::text;
 use memmodel::Task;
 
 use super::report::{Report, TRY_AGAIN};
@@ -22,10 +23,30 @@ pub fn check(report: &mut Report, memory: &Memory) {
             Ok(_) => {}
         }
     }
+    if settings.sync.git_url.is_some() {
+        sync(report, memory);
+    }
     if settings.service.enabled
         && let Some(transport) = report.or_problem("service", memory.check_service())
     {
         let push = if settings.service.push { "on" } else { "off" };
         report.ok("service", format!("answers by {}; push is {push}", transport.name()));
     }
+}
+
+fn sync(report: &mut Report, memory: &Memory) {
+    let Some(Some(status)) = report.or_problem("sync", memory.sync_status()) else { return };
+    if report.or_problem("sync", memory.check_sync()).is_none() {
+        return;
+    }
+    let last =
+        status.synced_at.map(|time| format!("last synced {}", text::age(time, memory.environment.now())));
+    match status.error {
+        Some(error) => {
+            report.problem("sync", format!("the last sync failed: {error}"), "Then run `claude-memory sync`.")
+        }
+        None => report
+            .ok("sync", format!("{} answers; {}", status.url, last.as_deref().unwrap_or("not synced yet"))),
+    }
+    status.notes.iter().for_each(|note| report.warning("sync", note, TRY_AGAIN));
 }

@@ -9,7 +9,7 @@ use memcore::memory::Scope;
 use memcore::{Project, Time, files};
 
 use crate::db::Summary;
-use crate::{Context, Result};
+use crate::{Context, Result, identity};
 
 /// Says what has changed, and so which caches are out of date. Each variant costs more than those before it.
 #[derive(Clone, Copy, Debug)]
@@ -38,6 +38,9 @@ impl From<&Summary> for Changed {
 pub fn refresh(context: &Context, projects: &[Project], changed: Changed) -> Result<Vec<String>> {
     if context.is_read_only() {
         return Ok(Vec::new());
+    }
+    for project in projects {
+        identity::record(context, project).unwrap_or_else(|error| context.log(error));
     }
     let updates_index = match changed {
         Changed::Entries | Changed::Commit(_) => {

@@ -111,9 +111,10 @@ pub(crate) fn tombstones(records: &BTreeMap<String, Record>) -> Vec<Tombstone> {
     let is_edit = |record: &Record| {
         records.values().any(|other| other.state == State::Live && other.replaced.contains(&record.text))
     };
-    let tombstone = |record: &Record| {
+    let tombstone = |(key, record): (&String, &Record)| {
         let by_user = record.state == State::Forgotten || record.state == State::Removed && !is_edit(record);
         Tombstone {
+            key: key.clone(),
             words: Sketch::of(topic::summary(&record.text)),
             left_at: record.left_at.unwrap_or_default(),
             by_user,
@@ -125,7 +126,7 @@ pub(crate) fn tombstones(records: &BTreeMap<String, Record>) -> Vec<Tombstone> {
                 .collect(),
         }
     };
-    let gone = records.values().filter(|record| !matches!(record.state, State::Live | State::Purged));
+    let gone = records.iter().filter(|(_, record)| record.state != State::Live);
     let mut tombstones: Vec<Tombstone> = gone.map(tombstone).collect();
     tombstones.sort_by_key(|entry| std::cmp::Reverse((entry.by_user, entry.left_at)));
     tombstones.truncate(MAX_TOMBSTONES);

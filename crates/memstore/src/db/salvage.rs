@@ -165,6 +165,8 @@ fn decode(table: &str, row: &Row) -> rusqlite::Result<()> {
         "changes" => changes::read_change(row).and(json::<WriteSet>(row, "effects")).map(drop),
         "entries" => json::<Record>(row, "record").map(drop),
         "properties" => json::<serde::de::IgnoredAny>(row, "value").map(drop),
+        "identities" => super::identities::read_place(row).map(drop),
+        "sync_states" => json::<serde::de::IgnoredAny>(row, "state").map(drop),
         "pauses" => row.get::<_, Time>("failed_at").map(drop),
         "shared_projects" => super::sharing::read_shared_project(row).map(drop),
         "pushes" => json::<super::Push>(row, "push").map(drop),

@@ -13,6 +13,8 @@ pub enum Actor {
     /// The project review, the user profile or skill distillation.
     Maintenance,
     Import,
+    /// What came from another of the user's machines.
+    Sync,
     /// Through one of our commands.
     User,
     /// Claude, an editor or another tool.

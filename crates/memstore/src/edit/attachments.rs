@@ -16,6 +16,11 @@ impl Change<'_> {
             let place = to.join(path.strip_prefix(from).unwrap_or(&path));
             self.move_file(&path, &place)?;
         }
+        self.move_decision(entry_text, from, to)
+    }
+
+    /// Moves an entry's logged decision between the logs of two folders.
+    pub(crate) fn move_decision(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
         let log = from.join(decisions::FILE_NAME);
         let records = decisions::records_of(self.draft(&log)?.document(), entry_text);
         self.move_passages(&log, records, Some(&to.join(decisions::FILE_NAME)))

@@ -63,10 +63,12 @@ fn complete(context: &Context, id: i64, mut writes: WriteSet) -> Result<()> {
         if let Some(forgetting) = &writes.forgetting {
             store.add_forgetting(id, forgetting)?;
         }
+        writes.relink.iter().try_for_each(|relink| store.relink(relink))?;
         if writes.irreversible {
             (writes.files, writes.records) = Default::default();
         }
         (writes.snapshots, writes.finished_job, writes.left_off, writes.deleted_changes) = Default::default();
+        writes.sync_state = None;
         store.save_write_set(id, &writes)
     })
 }
@@ -80,12 +82,18 @@ fn store_results(context: &Context, writes: &WriteSet) -> Result<()> {
     writes.deleted_changes.iter().try_for_each(|id| store.delete_change(*id))?;
     for &(id, undone) in &writes.undone {
         store.set_undone(id, undone)?;
-        match store.write_set(id)?.forgetting {
-            Some(_) if undone => store.remove_forgetting(id)?,
-            Some(forgetting) => store.add_forgetting(id, &forgetting)?,
-            None => {}
+        let WriteSet { forgetting, relink, arrived, .. } = store.write_set(id)?;
+        if undone {
+            forgetting.iter().try_for_each(|_| store.remove_forgetting(id))?;
+            relink.iter().try_for_each(|relink| store.unlink(relink))?;
+            arrived.iter().try_for_each(|session| store.drop_turns(session).map(drop))?;
+        } else {
+            forgetting.iter().try_for_each(|forgetting| store.add_forgetting(id, forgetting))?;
+            relink.iter().try_for_each(|relink| store.relink(relink))?;
+            arrived.iter().try_for_each(|session| store.clear_stamp(session))?;
         }
     }
+    writes.sync_state.iter().try_for_each(|(file, state)| store.set_sync_state(file, state))?;
     if let Some((session, left_off, blockers)) = &writes.left_off {
         store.set_left_off(session, left_off, blockers)?;
     }

@@ -19,5 +19,6 @@ pub use commit::recover;
 pub use copies::WhichCopy;
 pub use entries::NewEntry;
 pub use find::Found;
+pub(crate) use pins::without_pin;
 pub use snapshot::{Snapshot, record_outside_edits};
 pub use triggers::Triggers;

@@ -50,7 +50,7 @@ impl Change<'_> {
     }
 }
 
-fn without_pin(text: &str) -> String {
+pub(crate) fn without_pin(text: &str) -> String {
     // Some keyboards follow an emoji with a variation selector.
     let text = text.replace(&format!("{PIN}\u{fe0f}"), PIN);
     text.replace(&format!("{PIN} "), "").replace(&format!(" {PIN}"), "").replace(PIN, "")

@@ -6,7 +6,7 @@ use memcore::{redact, text};
 use super::change::Change;
 use super::rule_file;
 use crate::Result;
-use crate::db::{Departure, State, WriteSet};
+use crate::db::{Departure, RecordChange, State, WriteSet};
 
 impl Change<'_> {
     /// Returns the texts that stay, because they have been changed since.
@@ -33,6 +33,12 @@ impl Change<'_> {
         }
         let now = self.summary.at;
         for record in &writes.records {
+            if record.file != record.scope.memory_file(&self.context.layout, self.project) {
+                // It belongs to the folder that the project was in before a relink.
+                let (before, after) = (record.after.clone(), record.before.clone());
+                self.writes.records.push(RecordChange { before, after, ..record.clone() });
+                continue;
+            }
             let records = self.records(record.scope)?;
             // An entry that the user takes back is one that they removed.
             let tombstone = records.remove(&record.key).filter(|_| leave_tombstones).map(|mut current| {

@@ -15,6 +15,10 @@ impl Change<'_> {
         Ok(rule_file::settings_of(self.rule_file(scope)?.text(), &scope.id(key)))
     }
 
+    pub(crate) fn all_triggers(&mut self, scope: Scope) -> Result<Triggers> {
+        Ok(Triggers::in_text(scope, self.rule_file(scope)?.text().to_owned()))
+    }
+
     /// Makes these the only triggers of an entry that is in memory.
     pub fn set_triggers(&mut self, scope: Scope, key: &str, settings: &[Setting]) -> Result<()> {
         let entry = self.records(scope)?.get(key).map(|record| record.text.clone()).unwrap_or_default();

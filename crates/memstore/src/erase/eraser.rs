@@ -14,7 +14,7 @@ use super::closeness::Closeness;
 use super::passages::Finder;
 use super::sentence::MASK;
 use crate::Result;
-use crate::db::{Actor, Origin, Record, State, Summary, Verb};
+use crate::db::{Actor, Origin, Record, State, Summary, Verb, WriteSet};
 use crate::edit::Change;
 
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct Eraser {
     entries: Vec<String>,
     keys: HashSet<String>,
     origins: Vec<Origin>,
+    /// The names of files that go although no entry links them.
+    files: Vec<String>,
     finder: Finder,
     /// The places of each passage that is not simply an entry's text, by the passage and its sentence.
     noted: RefCell<BTreeMap<(String, String), BTreeSet<String>>>,
@@ -65,6 +67,11 @@ impl Eraser {
 
     pub fn add_detail(&mut self, text: &str) {
         self.finder.add_detail(text);
+    }
+
+    pub fn add_file(&mut self, name: &str, text: &str) {
+        self.files.push(name.to_owned());
+        self.add_detail(topic::body(text));
     }
 
     pub fn add_origin(&mut self, origin: Origin) {
@@ -211,7 +218,8 @@ impl Eraser {
     }
 
     pub fn linked_files(&self) -> impl Iterator<Item = String> {
-        self.entries.iter().flat_map(|entry| topic::links(entry)).map(|link| link.file)
+        let linked = self.entries.iter().flat_map(|entry| topic::links(entry)).map(|link| link.file);
+        linked.chain(self.files.iter().cloned())
     }
 }
 
@@ -274,13 +282,16 @@ impl Change<'_> {
                     store.set_summary(stored.id, &summary)?;
                 }
                 let mut writes = store.write_set(stored.id)?;
-                let size = writes.files.len() + writes.records.len();
+                let size = |writes: &WriteSet| {
+                    writes.files.iter().map(|file| 1 + file.edits.len()).sum::<usize>() + writes.records.len()
+                };
+                let before = size(&writes);
                 writes.files.retain(|file| !topics.iter().any(|topic| file.path.ends_with(topic)));
-                writes
-                    .files
-                    .retain(|file| !(file.path.starts_with(&rules) && file.edits.iter().any(has_trigger)));
+                for file in writes.files.iter_mut().filter(|file| file.path.starts_with(&rules)) {
+                    file.edits.retain(|edit| !has_trigger(edit));
+                }
                 writes.records.retain(|record| !eraser.has_key(&record.key));
-                let shrank = writes.files.len() + writes.records.len() < size;
+                let shrank = size(&writes) < before;
                 if let Some(writes) = eraser.erase_value(&writes, closeness).or(shrank.then_some(writes)) {
                     store.save_write_set(stored.id, &writes)?;
                 }

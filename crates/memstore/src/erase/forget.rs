@@ -1,6 +1,6 @@
 //! Takes an entry, a session or a project out of memory, in a way that can be undone.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use memagents::Agent;
 use memcore::extra_notes::ExtraNote;
@@ -20,6 +20,8 @@ pub enum Target {
     Session(SessionId),
     /// All of one project. Global memory stays.
     Everything,
+    /// A topic file or an imported memory that was purged on another machine.
+    File(PathBuf),
 }
 
 /// Moves entries to the archive, and topic files, decisions, journals and notes to our `forgotten` folder.
@@ -47,7 +49,23 @@ pub fn forget(context: &Context, project: &Project, target: &Target) -> Result<S
             }
         }
     }
-    let sessions = change.take_out_sessions(target, Some(&forgotten))?;
+    take_out_sessions_and_commit(change, target)
+}
+
+/// Forgets a conversation that was forgotten on another machine. Its entries have versions of their own.
+pub(crate) fn forget_conversation(
+    context: &Context,
+    project: &Project,
+    session: &SessionId,
+) -> Result<Summary> {
+    let _intake = context.lock(LockKind::Intake)?;
+    let change = Change::begin(context, project, Actor::Sync)?;
+    take_out_sessions_and_commit(change, &Target::Session(session.clone()))
+}
+
+fn take_out_sessions_and_commit(mut change: Change, target: &Target) -> Result<Summary> {
+    let (context, project) = (change.context, change.project);
+    let sessions = change.take_out_sessions(target, Some(&context.layout.forgotten(project)))?;
     // The recall hook checks an entry against the files, but a turn only against the index.
     if sessions.is_empty() {
         return change.commit();
@@ -122,6 +140,7 @@ impl Change<'_> {
         let mut keys = Vec::new();
         match target {
             Target::Entry(id) => keys.extend([self.find_id(id)?].map(|found| (found.scope, found.key))),
+            Target::File(_) => {}
             Target::Everything => {
                 keys.extend(self.records(Scope::Project)?.keys().map(|key| (Scope::Project, key.clone())))
             }
@@ -146,7 +165,7 @@ impl Change<'_> {
         let layout = &self.context.layout;
         let project = self.project;
         let (session, sessions, what) = match target {
-            Target::Entry(_) => return Ok(Vec::new()),
+            Target::Entry(_) | Target::File(_) => return Ok(Vec::new()),
             Target::Session(id) => (Some(id), vec![id.clone()], format!("session {id}")),
             Target::Everything => {
                 (None, self.context.store.session_ids(Some(project))?, format!("all of {}", project.name()))

@@ -5,7 +5,7 @@
 use std::path::PathBuf;
 
 use memcore::memory::{Scope, journal, topic};
-use memcore::{Project, SessionId, files, redact};
+use memcore::{Project, SessionId, clones, files, redact};
 use serde::Serialize;
 
 use super::closeness::Closeness;
@@ -44,7 +44,7 @@ pub struct Purged {
 struct Drafted {
     eraser: Eraser,
     plan: PurgePlan,
-    /// The projects whose conversations are erased from. A global entry may have been said in any.
+    /// The projects whose conversations are erased from. A global entry may have been said in any, and clones search each other's.
     projects: Vec<Project>,
     others: Vec<Project>,
     /// The sessions that have something to erase.
@@ -65,11 +65,12 @@ pub fn purge(
     context: &Context,
     project: &Project,
     target: &Target,
+    actor: Actor,
     shown: Option<&PurgePlan>,
 ) -> Result<Purged> {
     let project = &target.prepare(context, project)?;
     let intake = context.lock(LockKind::Intake)?;
-    let mut change = Change::begin(context, project, Actor::User)?;
+    let mut change = Change::begin(context, project, actor)?;
     let Drafted { eraser, plan, projects, others, mut sessions, taken_out, mut still_in } =
         change.draft_purge(target)?;
     if shown.is_some_and(|shown| !shown.covers(&plan)) {
@@ -90,6 +91,9 @@ pub fn purge(
 
     sessions.extend(taken_out);
     pending_cleanup::delete_copies(context, &sessions, Some(project).filter(|_| !is_global))?;
+    for clone in clones(&context.layout, project, &context.environment) {
+        caches::clear(context, Some(&clone))?;
+    }
     caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
     pending_cleanup::clear(context)?;
     // Reading every other project may take a while, and needs no lock.
@@ -143,8 +147,12 @@ impl Change<'_> {
         let is_global = self.summary.is_global();
         let mut others = ingest::all_projects(context)?;
         others.retain(|other| other.key() != project.key());
-        let projects: Vec<Project> =
-            [project].into_iter().chain(others.iter().filter(|_| is_global)).cloned().collect();
+        let sharing = match target {
+            _ if is_global => others.clone(),
+            Target::Entry(_) => clones(&context.layout, project, &context.environment),
+            _ => Vec::new(),
+        };
+        let projects = [vec![project.clone()], sharing].concat();
 
         self.erase_from_log(&project.decisions(), &eraser)?;
         self.erase_from_memory(&eraser)?;
@@ -152,7 +160,8 @@ impl Change<'_> {
         still_in.extend(self.erase_from_written_history(&projects, is_global, &eraser)?);
 
         let mut sessions = Vec::new();
-        for session in context.store.session_ids(Some(project).filter(|_| !is_global))? {
+        let of_each = projects.iter().map(|project| context.store.session_ids(Some(project)));
+        for session in of_each.collect::<Result<Vec<_>>>()?.concat() {
             let (notes, closeness) =
                 (context.layout.session_notes(&session), eraser.closeness_of(Some(&session)));
             still_in.extend(self.erase_from_file(&notes, &eraser, closeness)?);
@@ -177,6 +186,11 @@ impl Change<'_> {
             eraser.add_entry(topic::body(self.draft(&imported.path)?.text()));
             self.take_out_imported(&imported, true)?;
             return Ok(eraser);
+        }
+        if let Target::File(path) = target {
+            eraser.add_file(files::name_of(path), self.draft(path)?.text());
+            self.draft(path)?.write_whole("");
+            self.report(Verb::Purged, Scope::Project, "a file".into());
         }
         let forgotten = self.context.layout.forgotten(self.project);
         let folders = [self.project.memory.clone(), forgotten.join(REPLACED), forgotten];
@@ -241,9 +255,9 @@ impl Change<'_> {
         eraser: &Eraser,
     ) -> Result<Vec<String>> {
         let layout = &self.context.layout;
-        let journals = if everywhere { layout.journals() } else { layout.journal(self.project) };
-        let mut folders = vec![journals];
+        let mut folders = Vec::from_iter(everywhere.then(|| layout.journals()));
         for project in projects {
+            folders.extend((!everywhere).then(|| layout.journal(project)));
             folders.extend([layout.forgotten(project), layout.imported(project), layout.distilled(project)]);
         }
         let mut still_in = Vec::new();
@@ -286,7 +300,7 @@ impl Change<'_> {
         let (store, project) = (&self.context.store, self.project);
         let forgotten = self.context.layout.forgotten(project);
         match target {
-            Target::Entry(_) => {}
+            Target::Entry(_) | Target::File(_) => {}
             Target::Session(session) => {
                 self.draft(&forgotten.join(format!("sessions/{session}.md")))?.write_whole("");
                 for path in files::markdown_in(&forgotten.join("journal"))? {

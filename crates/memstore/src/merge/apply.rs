@@ -13,7 +13,7 @@ use super::plan::{EntryAction, FileAction, MergePlan, is_purged};
 use super::texts::{Renamed, relink};
 use crate::db::{Actor, Departure, Record, State, Summary, Verb};
 use crate::edit::Change;
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 
 pub struct Merged {
     pub summary: Summary,
@@ -33,34 +33,47 @@ pub fn merge(
     parts: &[(Scope, &Incoming)],
 ) -> Result<Merged> {
     let mut change = Change::begin(context, project, actor)?;
-    let (mut known, mut rejected, mut dates) = (0, 0, Vec::new());
+    let (mut known, mut rejected) = (0, 0);
     for &(scope, incoming) in parts {
-        let local = LocalMemory::read(&mut change, scope, incoming)?;
-        let plan = MergePlan::new(&local, incoming);
-        apply(&mut change, scope, incoming, &plan, &local)?;
-
-        known += plan.entries.iter().filter(|(_, action)| matches!(action, EntryAction::Update(_))).count();
-        if incoming.mode == MergeMode::AddOnly {
-            known += incoming.imports.len() - plan.imports.len();
-        }
-        rejected += plan.entries_to(EntryAction::Reject).count();
-        rejected += plan.files.iter().filter(|(_, action)| *action == FileAction::Reject).count();
-        dates.extend(
-            incoming.files.iter().filter_map(|file| Some((project.memory.join(&file.name), file.modified?))),
-        );
+        let counts = draft(&mut change, scope, incoming)?;
+        (known, rejected) = (known + counts.0, rejected + counts.1);
     }
     if change.summary.lines.is_empty() && change.changes_records() {
         change.report(Verb::Merged, Scope::Project, "what is known about entries".into());
     }
     let is_export = parts.iter().any(|(_, incoming)| incoming.mode != MergeMode::AddOnly);
     let unloaded = if is_export { change.document(Scope::Project)?.unloaded_entries().len() } else { 0 };
+    let summary = commit(change, parts.iter().map(|(_, incoming)| *incoming))?;
+    Ok(Merged { summary, known, rejected, unloaded })
+}
+
+/// Adds a merge to a change. Returns how many things were here already, and how many were left out.
+pub(crate) fn draft(change: &mut Change, scope: Scope, incoming: &Incoming) -> Result<(usize, usize)> {
+    let local = LocalMemory::read(change, scope, incoming)?;
+    let plan = MergePlan::new(&local, incoming);
+    apply(change, scope, incoming, &plan, &local)?;
+
+    let mut known =
+        plan.entries.iter().filter(|(_, action)| matches!(action, EntryAction::Update(_))).count();
+    if incoming.mode == MergeMode::AddOnly {
+        known += incoming.imports.len() - plan.imports.len();
+    }
+    let rejected_files = plan.files.iter().filter(|(_, action)| *action == FileAction::Reject);
+    Ok((known, plan.entries_to(EntryAction::Reject).count() + rejected_files.count()))
+}
+
+/// Commits a change in which these sources were merged, and gives each new topic file its age.
+pub(crate) fn commit<'a>(change: Change, sources: impl IntoIterator<Item = &'a Incoming>) -> Result<Summary> {
+    let (memory, now) = (&change.project.memory, change.context.now());
+    let files = sources.into_iter().flat_map(|incoming| &incoming.files);
+    let mut dates = Vec::from_iter(files.filter_map(|file| Some((memory.join(&file.name), file.modified?))));
     dates.retain(|(path, _)| change.is_drafted(path) && files::modified(path).is_none());
     let summary = change.commit()?;
     for (path, time) in dates {
-        // A new topic file keeps its age. If this fails, it only looks newer than it is.
-        let _ = std::fs::File::open(path).and_then(|file| file.set_modified(time.min(context.now()).into()));
+        // If this fails, the file only looks newer than it is.
+        let _ = std::fs::File::open(path).and_then(|file| file.set_modified(time.min(now).into()));
     }
-    Ok(Merged { summary, known, rejected, unloaded })
+    Ok(summary)
 }
 
 fn apply(
@@ -78,8 +91,8 @@ fn apply(
     }
     for (entry, action) in &plan.entries {
         match action {
-            EntryAction::Update(key) => update_entry(change, scope, key, entry)?,
-            EntryAction::Remove(key) => remove_entry(change, scope, key, &entry.record)?,
+            EntryAction::Update(key) => update_entry(change, scope, key, entry, incoming.mode)?,
+            EntryAction::Remove(key) => remove_entry(change, scope, key, &entry.record, incoming.mode)?,
             _ => {}
         }
     }
@@ -90,14 +103,23 @@ fn apply(
     incoming.logs.iter().try_for_each(|log| append_log(change, &log.name, &relink(&log.text, &renamed)))
 }
 
-fn update_entry(change: &mut Change, scope: Scope, key: &str, entry: &ImportedEntry) -> Result<()> {
-    let can_be_pinned =
-        change.document(scope)?.find(key).is_some_and(|own| own.with_pin(&own.marker).is_some());
-    if can_be_pinned && entry.pinned {
-        change.set_pinned(scope, key, None, true)?;
+fn update_entry(
+    change: &mut Change,
+    scope: Scope,
+    key: &str,
+    entry: &ImportedEntry,
+    mode: MergeMode,
+) -> Result<()> {
+    let is_settled = mode == MergeMode::Settled;
+    if entry.pinned || is_settled {
+        match change.set_pinned(scope, key, None, entry.pinned) {
+            // It is a table, or its heading pins it.
+            Err(Error::Refused(_)) => {}
+            other => other?,
+        }
     }
-    // The triggers that it has here are the user's own choice on this machine.
-    if !entry.record.triggers.is_empty() && change.triggers(scope, key)?.is_empty() {
+    // An import leaves the triggers that it has here, which are the user's own choice on this machine.
+    if is_settled || !entry.record.triggers.is_empty() && change.triggers(scope, key)?.is_empty() {
         let settings = entry.record.triggers.iter().flat_map(|options| Setting::from_options(options));
         change.set_triggers(scope, key, &Vec::from_iter(settings))?;
     }
@@ -110,19 +132,33 @@ fn update_entry(change: &mut Change, scope: Scope, key: &str, entry: &ImportedEn
     Ok(())
 }
 
-fn remove_entry(change: &mut Change, scope: Scope, key: &str, theirs: &Record) -> Result<()> {
+fn remove_entry(
+    change: &mut Change,
+    scope: Scope,
+    key: &str,
+    theirs: &Record,
+    mode: MergeMode,
+) -> Result<()> {
     let copies = change.copies(scope, key, None)?;
     let Some(entry) = copies.first() else { return Ok(()) };
     let is_forgotten = matches!(theirs.state, State::Forgotten | State::Purged);
-    let reason = if is_forgotten { "it was forgotten where the import came from" } else { &theirs.reason };
+    let reason = match mode {
+        _ if !is_forgotten => &theirs.reason,
+        MergeMode::Settled => "it was forgotten on another machine",
+        _ => "it was forgotten where the import came from",
+    };
     let state = if is_forgotten { State::Forgotten } else { State::Archived };
     change.move_to_archive(scope, &copies, state, reason)?;
     if let Some(ours) = change.records(scope)?.get_mut(key) {
         (ours.left_at, ours.departure) = (theirs.left_at, theirs.departure.or(Some(Departure::TakenOut)));
     }
     if is_forgotten && scope == Scope::Project {
-        let forgotten = change.context.layout.forgotten(change.project);
-        change.move_attachments(&redact(&entry.text), &change.project.memory, &forgotten)?;
+        let (memory, forgotten) = (&change.project.memory, change.context.layout.forgotten(change.project));
+        match mode {
+            // The source says of each topic file whether it goes.
+            MergeMode::Settled => change.move_decision(&redact(&entry.text), memory, &forgotten)?,
+            _ => change.move_attachments(&redact(&entry.text), memory, &forgotten)?,
+        }
     }
     Ok(())
 }
@@ -182,7 +218,7 @@ fn add_entries(
             continue;
         }
         let record = Record {
-            text: entry.text.clone(),
+            text: redact(&entry.text),
             outlived: ours.and_then(|ours| ours.left_at).max(imported.record.outlived),
             // Paths that existed there need not have left the repository here.
             known_paths: Vec::new(),

@@ -1,14 +1,16 @@
 //! Applies the part of a merge plan that is about topic files, logs and imported memories.
 
+use std::path::Path;
+
 use memcore::files::TextFile;
 use memcore::memory::{Scope, folder, topic};
 use memcore::{redact_markdown, text};
 
 use super::incoming::{ImportedFile, Incoming, MergeMode};
-use super::local::service_copy;
+use super::local::{import_folders, service_copy};
 use super::plan::{EntryAction, FileAction, MergePlan};
 use super::seen::{SeenVersions, version_of};
-use super::texts::{Renamed, filter_decisions, log_additions, topic_additions};
+use super::texts::{Renamed, filter_decisions, log_additions, passages, topic_additions, with_own_secrets};
 use crate::Result;
 use crate::db::Verb;
 use crate::edit::Change;
@@ -34,6 +36,12 @@ pub(super) fn apply_files(
                 update_topic(change, name, &file.text, *is_later, removed)?;
                 name.clone()
             }
+            FileAction::Replace => {
+                let (memory, forgotten) =
+                    (&change.project.memory, change.context.layout.forgotten(change.project));
+                replace_file(change, file, memory, &forgotten)?;
+                continue;
+            }
             FileAction::MergeDecisions => {
                 let log = filter_decisions(&file.text, |decision, text| {
                     let is_of =
@@ -51,7 +59,7 @@ pub(super) fn apply_files(
         seen.add_parts(&name, &file.text);
         renamed.extend((name != file.name).then(|| (file.name.clone(), name)));
     }
-    if incoming.mode != MergeMode::AddOnly {
+    if incoming.mode.has_versions() {
         incoming.imports.iter().for_each(|file| seen.add(&file.name, &version_of(&file.text)));
         seen.save(change)?;
     }
@@ -103,6 +111,31 @@ fn update_topic(
     Ok(())
 }
 
+/// Gives a file in `folder` the source's text, or deletes it. What it loses is kept under `forgotten`.
+fn replace_file(change: &mut Change, file: &ImportedFile, folder: &Path, forgotten: &Path) -> Result<()> {
+    let (path, name) = (folder.join(&file.name), &file.name);
+    if file.text.is_empty() {
+        change.report(Verb::Removed, Scope::Project, name.clone());
+        // From there `restore` brings it back with its entry.
+        return change.move_file(&path, &forgotten.join(name));
+    }
+    let draft = change.draft(&path)?;
+    let (own, is_new) = (draft.text().replace("\r\n", "\n"), !draft.exists());
+    let text = with_own_secrets(name, &own, &file.text);
+    match text.strip_prefix(&own).filter(|_| own.ends_with('\n')) {
+        Some(addition) => draft.append(addition),
+        None if draft.text().contains("\r\n") => draft.write_whole(&text.replace('\n', "\r\n")),
+        None => draft.write_whole(&text),
+    }
+    for lost in passages(name, &own).into_iter().filter(|passage| !text.contains(passage)) {
+        change
+            .draft(&change.context.layout.forgotten(change.project).join(REPLACED).join(name))?
+            .append(&format!("{lost}\n\n"));
+    }
+    change.report(if is_new { Verb::Added } else { Verb::Merged }, Scope::Project, name.clone());
+    Ok(())
+}
+
 /// Appends the sections that the log of this name lacks.
 pub(super) fn append_log(change: &mut Change, name: &str, theirs: &str) -> Result<()> {
     let log = change.draft(&change.project.memory.join(name))?;
@@ -117,6 +150,10 @@ pub(super) fn append_log(change: &mut Change, name: &str, theirs: &str) -> Resul
 
 pub(super) fn apply_imports(change: &mut Change, incoming: &Incoming, plan: &MergePlan) -> Result<()> {
     let (context, project) = (change.context, change.project);
+    if incoming.mode == MergeMode::Settled {
+        let [imported, forgotten] = import_folders(context, project);
+        return plan.imports.iter().try_for_each(|file| replace_file(change, file, &imported, &forgotten));
+    }
     for file in &plan.imports {
         // The import takes the place of the team's copy, which goes when the service is switched off.
         change.draft(&service_copy(context, project).join(file.file_name()))?.write_whole("");

@@ -18,6 +18,8 @@ pub enum MergeMode {
     Restore,
     /// The source has no dates or versions to compare, so only what is new here is added.
     AddOnly,
+    /// A sync has compared the versions, and the source has only what wins. A file with no text is deleted.
+    Settled,
 }
 
 /// Holds what a source has for one project, or for global memory. Its texts and names are safe already.
@@ -39,7 +41,7 @@ pub struct Incoming {
     pub source_name: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ImportedEntry {
     /// The key in the source, which may be that of the text before it was redacted.
     pub key: String,
@@ -49,7 +51,7 @@ pub struct ImportedEntry {
     pub record: Record,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct ImportedFile {
     /// The path inside its folder.
     pub name: String,
@@ -58,6 +60,13 @@ pub struct ImportedFile {
     /// Hashes of this text, and of those that the file had when it was exported or imported before.
     #[serde(default)]
     pub versions: BTreeSet<String>,
+}
+
+impl MergeMode {
+    /// Tells whether the source's files have versions, which are compared with those seen here before.
+    pub(super) fn has_versions(self) -> bool {
+        matches!(self, Self::LaterWins | Self::Restore)
+    }
 }
 
 impl ImportedEntry {
@@ -78,7 +87,7 @@ impl ImportedFile {
 }
 
 /// Parses one entry's lines. Returns `None` for a tombstone, which has none.
-pub(super) fn parse_entry(markdown: &str, record: &Record) -> Option<Entry> {
+pub(crate) fn parse_entry(markdown: &str, record: &Record) -> Option<Entry> {
     let entry = Document::parse(markdown).entries().first()?.clone();
     Some(Entry { section: record.section.clone(), ..entry })
 }

@@ -7,7 +7,7 @@ use memcore::files::{self, TextFile};
 use memcore::memory::{Scope, folder, topic};
 use memcore::{Project, redact_markdown, text};
 
-use super::incoming::{Incoming, MergeMode};
+use super::incoming::Incoming;
 use super::seen::{SeenVersions, version_of};
 use crate::db::Record;
 use crate::edit::{Change, is_topic};
@@ -51,7 +51,7 @@ impl LocalMemory {
             let archived = change.archive(scope)?.document().entries().iter();
             local.archived = archived.map(|entry| entry.key.clone()).collect();
         }
-        if scope == Scope::Project && incoming.mode != MergeMode::AddOnly {
+        if scope == Scope::Project && incoming.mode.has_versions() {
             local.seen = SeenVersions::load(context, project)?;
             let paths = folder::own_files(&context.layout, project)?.into_iter();
             let topics =

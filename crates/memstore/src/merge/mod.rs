@@ -14,8 +14,11 @@ mod tests;
 mod texts;
 
 pub use apply::{Merged, merge};
+pub(crate) use apply::{commit, draft};
 pub(crate) use apply_files::REPLACED;
+pub(crate) use incoming::parse_entry;
 pub use incoming::{ImportedEntry, ImportedFile, Incoming, MergeMode};
 pub(crate) use local::import_folders;
 pub use local::{imported_names, service_copy};
 pub(crate) use seen::{SeenVersions, version_of};
+pub(crate) use texts::passages;

@@ -42,6 +42,8 @@ pub(super) enum FileAction {
     },
     /// Our file of this name is a later version of it.
     Keep(String),
+    /// Their text takes the place of ours, if we have any.
+    Replace,
     MergeDecisions,
     /// It was deleted here, and does not come back.
     Reject,
@@ -61,6 +63,7 @@ impl<'a> MergePlan<'a> {
                 unwanted.contains(&file.name) || !is_restoring && local.forgotten_files.contains(&file.name);
             let is_old = !is_restoring && local.seen.has_text(&file.text);
             let action = match incoming.mode {
+                MergeMode::Settled => FileAction::Replace,
                 MergeMode::AddOnly if was_removed => FileAction::Ignore,
                 MergeMode::AddOnly => FileAction::Add,
                 _ if file.name == decisions::FILE_NAME => FileAction::MergeDecisions,
@@ -111,6 +114,7 @@ fn plan_entries<'a>(
         let same_summary = by_summary
             .get(&entry_key(topic::summary(&theirs.text)))
             .copied()
+            .filter(|_| incoming.mode != MergeMode::Settled)
             .filter(|key| theirs.state == State::Live && !removed_there.contains(key))
             .filter(|key| !have_other_titles(&records[*key].text, &theirs.text));
         let ours = same_text.or(same_summary).map(|key| (key, &records[key]));
@@ -128,10 +132,13 @@ fn plan_entries<'a>(
             (_, State::Live, Some((key, ours))) if ours.state == State::Live => {
                 EntryAction::Update(key.clone())
             }
-            (MergeMode::Restore, State::Live, _) => EntryAction::Add,
+            (MergeMode::Restore | MergeMode::Settled, State::Live, _) => EntryAction::Add,
             (_, State::Live, Some((_, ours))) if theirs.outlasts(ours) => EntryAction::Add,
             (_, State::Live, None) if !is_archived && !relinks_purged() => EntryAction::Add,
             (_, State::Live, _) => EntryAction::Reject,
+            (MergeMode::Settled, _, Some((key, ours))) if ours.state == State::Live => {
+                EntryAction::Remove(key.clone())
+            }
             (MergeMode::LaterWins, _, Some((key, ours))) if ours.state == State::Live => {
                 let is_protected = theirs.state == State::Archived && local.pinned.contains(key);
                 let stays = !theirs.no_longer_holds() || ours.outlasts(theirs) || is_protected;
@@ -213,6 +220,7 @@ fn plan_imports<'a>(local: &LocalMemory, incoming: &'a Incoming) -> Vec<&'a Impo
                 (!is_known || local.import_texts.contains_key(Path::new(&file.name)))
                     && texts.insert(text::fingerprint(topic::body(&file.text)))
             }
+            MergeMode::Settled => true,
             MergeMode::LaterWins if local.seen.has_text(&file.text) => false,
             _ => !is_known && !local.team_names.contains(file.file_name()),
         }

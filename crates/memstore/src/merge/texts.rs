@@ -55,6 +55,27 @@ pub(super) fn topic_additions(
     }
 }
 
+/// Splits a file after its front matter into its paragraphs, or the log into its decisions. Each is a slice of it.
+pub(crate) fn passages<'a>(name: &str, text: &'a str) -> Vec<&'a str> {
+    let body = content(text);
+    let breaks = body.match_indices(if name == decisions::FILE_NAME { "\n## " } else { "\n\n" });
+    let bounds = Vec::from_iter([0].into_iter().chain(breaks.map(|(at, _)| at)).chain([body.len()]));
+    let parts = bounds.windows(2).map(|ends| body[ends[0]..ends[1]].trim_matches('\n'));
+    parts.filter(|part| !part.trim().is_empty()).collect()
+}
+
+/// Puts back into their text what was redacted in each of our passages that it still has.
+pub(super) fn with_own_secrets(name: &str, own_file: &str, their_file: &str) -> String {
+    let mut text = their_file.to_owned();
+    for own in passages(name, own_file) {
+        let sent = redact_markdown(own);
+        if sent != own && passages(name, their_file).contains(&sent.as_str()) {
+            text = text.replacen(&sent, own, 1);
+        }
+    }
+    text
+}
+
 /// Returns a decision log with only the decisions that `is_wanted` accepts. It also gets each one's text.
 pub(super) fn filter_decisions(log: &str, is_wanted: impl Fn(&decisions::Logged, &str) -> bool) -> String {
     let is_kept = |&(at, part): &(usize, &str)| {

@@ -1,4 +1,4 @@
-//! Writes the notice of what memcore learnt, archived or shortened by itself.
+//! Writes the notice of what memcore learnt, archived, shortened or synced by itself.
 
 use memcore::memory::topic;
 use memcore::text;
@@ -34,5 +34,10 @@ pub(super) fn message(changes: &[StoredChange]) -> Option<String> {
     }
     parts.extend((archived > 0).then(|| format!("archived {}", text::count(archived, "entry"))));
     parts.extend((shortened > 0).then(|| format!("shortened {}", text::count(shortened, "entry"))));
+    let synced = changes.iter().filter(|change| change.summary.actor == Actor::Sync);
+    let arrived: usize = synced.map(|change| change.summary.lines.len()).sum();
+    parts.extend(
+        (arrived > 0).then(|| format!("took in {} from your other machines", text::count(arrived, "change"))),
+    );
     (!parts.is_empty()).then(|| format!("memcore {}. See `claude-memory history`.", parts.join(", ")))
 }

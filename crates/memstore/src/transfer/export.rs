@@ -1,6 +1,6 @@
 //! Defines and fills the export. Secrets are redacted, and of what the user removed only a hash is exported.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use memcore::memory::{Document, Scope, archive, folder, read_when_stable};
@@ -105,16 +105,24 @@ fn export_project(context: &Context, project: &Project) -> Result<ExportedProjec
     })
 }
 
-/// Returns the entries in memory, then those in the archive, then a tombstone for each of the rest.
 fn export_entries(context: &Context, project: &Project, scope: Scope) -> Result<Vec<ImportedEntry>> {
     let Snapshot { document: memory, records, .. } = Snapshot::read(context, project, scope)?;
     let path = scope.archive(&context.layout, project);
     let archive = Document::parse(read_when_stable(&path, None)?.unwrap_or_default().text);
     let user_prefix_length = folder::user_prefix_length(&context.layout, project, &path);
     let triggers = Triggers::read(&context.layout, project, scope);
+    Ok(entries_in(&memory, (&archive, user_prefix_length), &records, &triggers))
+}
+
+/// Returns the entries in memory, then those in the archive from this offset on, then a tombstone for each of the rest.
+pub(crate) fn entries_in(
+    memory: &Document,
+    (archive, user_prefix_length): (&Document, usize),
+    records: &BTreeMap<String, Record>,
+    triggers: &Triggers,
+) -> Vec<ImportedEntry> {
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
-    for (document, state, start) in
-        [(&memory, State::Live, 0), (&archive, State::Archived, user_prefix_length)]
+    for (document, state, start) in [(memory, State::Live, 0), (archive, State::Archived, user_prefix_length)]
     {
         for entry in document.entries().iter().filter(|entry| entry.span.start >= start) {
             let archived_before_us = || Record {
@@ -138,7 +146,7 @@ fn export_entries(context: &Context, project: &Project, scope: Scope) -> Result<
     }
     let gone = records.iter().filter(|(key, record)| !seen.contains(key) && record.state != State::Live);
     entries.extend(gone.map(|(key, record)| ImportedEntry::tombstone(key, record)));
-    Ok(entries)
+    entries
 }
 
 fn export_files(folder: &Path, paths: &[PathBuf], seen: &mut SeenVersions) -> Result<Vec<ImportedFile>> {

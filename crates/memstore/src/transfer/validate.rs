@@ -42,7 +42,11 @@ fn check_each<T>(
     items.iter().enumerate().map(checked).collect()
 }
 
-fn safe_entries(entries: &[ImportedEntry], scope: Scope, place: &str) -> Result<Vec<ImportedEntry>, String> {
+pub(crate) fn safe_entries(
+    entries: &[ImportedEntry],
+    scope: Scope,
+    place: &str,
+) -> Result<Vec<ImportedEntry>, String> {
     if entries.iter().filter(|entry| !entry.markdown.is_empty()).count() > MAX_ENTRIES {
         return Err(format!("{place} has more than the limit of {MAX_ENTRIES} entries"));
     }
@@ -76,7 +80,7 @@ fn safe_entry(entry: &ImportedEntry, scope: Scope) -> Result<ImportedEntry, &'st
 }
 
 /// Accepts only a name that leads to a Markdown file inside its folder, and not to MEMORY.md or the archive.
-fn safe_file(file: &ImportedFile) -> Result<ImportedFile, &'static str> {
+pub(crate) fn safe_file(file: &ImportedFile) -> Result<ImportedFile, &'static str> {
     let is_safe = |name: &str| {
         let is_plain = |part| matches!(part, Component::Normal(part) if part.len() <= 255);
         let is_reserved = ["MEMORY.md", "ARCHIVE.md"].iter().any(|own| own.eq_ignore_ascii_case(name));
@@ -95,10 +99,10 @@ fn safe_file(file: &ImportedFile) -> Result<ImportedFile, &'static str> {
     Ok(ImportedFile { name, modified: file.modified, versions, text })
 }
 
-fn safe_text(text: &str, scope: Scope) -> String {
+pub(crate) fn safe_text(text: &str, scope: Scope) -> String {
     if scope == Scope::Global { without_imports(&redact_markdown(text)) } else { redact_markdown(text) }
 }
 
-fn is_hash(text: &str) -> bool {
+pub(crate) fn is_hash(text: &str) -> bool {
     (1..=64).contains(&text.len()) && text.chars().all(|digit| digit.is_ascii_hexdigit())
 }

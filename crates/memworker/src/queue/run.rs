@@ -52,6 +52,7 @@ pub fn flush(context: &Context) -> Result<Report> {
     // Broken settings stop this too, and are reported already if any session was waiting.
     report.errors.extend(housekeep(context, &mut active).err().filter(|_| report.errors.is_empty()));
     report.errors.extend(sharing::sync_due(context, &active, true)?);
+    report.errors.extend(crate::git_sync::sync_due(context, &active, true)?);
     report.errors.extend(memstore::erase::finish_erasing(context).err().map(Error::from));
     Ok(report)
 }

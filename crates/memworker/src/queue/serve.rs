@@ -14,7 +14,7 @@ use super::run::{lock_job, publish_backlog, run};
 use super::{JobStatus, job_statuses, projects, sleep};
 use crate::embedding::Embedding;
 use crate::housekeeping::Housekeeping;
-use crate::{Depth, Error, Result, catch_up, refresh, sharing};
+use crate::{Depth, Error, Result, catch_up, git_sync, refresh, sharing};
 
 /// A retry further off than this is left to the worker that the next hook wakes.
 const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
@@ -95,6 +95,7 @@ fn work(context: &Context, lock: &Lock) -> Result<Option<Time>> {
             has_housekeeping = logged(context, housekeeping.step(context));
         } else {
             logged(context, sharing::sync_due(context, &active, false));
+            logged(context, git_sync::sync_due(context, &active, false));
             let mut times = Vec::from_iter(look_again_at);
             for (job, status) in jobs {
                 match status {

@@ -1,0 +1,58 @@
+use serde_json::{Value, json};
+use testkit::{files_in, read, write};
+
+use crate::support::{Remote, entries, sync};
+
+#[test]
+fn a_newer_or_damaged_file_is_left_alone_and_the_rest_arrives() {
+    let escape = |file: &mut Value| {
+        file["files"]
+            .as_object_mut()
+            .unwrap()
+            .values_mut()
+            .for_each(|file| file["content"]["name"] = "../../x.md".into())
+    };
+    let cases: [(&dyn Fn(&mut Value), &str); 4] = [
+        (&|file| file["version"] = 2.into(), "a newer memcore wrote it"),
+        (&|file| *file = json!([]), "it is damaged"),
+        (&|file| file["entries"][0]["markdown"] = "- One.\n- Two.\n".into(), "not one entry"),
+        (&escape, "not that of a Markdown file inside the folder"),
+    ];
+    for (change, cause) in cases {
+        let remote = Remote::new();
+        let (laptop, desktop) = (remote.machine(""), remote.machine(""));
+        laptop.cli(&["remember", "Use pnpm."]).ok();
+        laptop.cli(&["remember", "Ask first.", "--global"]).ok();
+        write(laptop.memory.join("ports.md"), "8443\n");
+        sync(&[&laptop]);
+        remote.edit("memory-", change);
+        let planted = remote.git(&["grep", "", "memcore", "--", "*memory-*"]);
+
+        let synced = desktop.cli(&["sync"]);
+        assert!(synced.stderr.contains(cause) && synced.stdout.contains("In step"), "{synced}");
+        assert_eq!(Vec::from_iter(entries(&desktop)), ["Ask first."]);
+        assert!(files_in(&desktop.root).iter().all(|path| !path.ends_with("x.md")));
+        // Its own machine repairs a damaged file, and keeps a newer one.
+        laptop.cli(&["sync"]);
+        assert_eq!(remote.latest().contains(&planted), cause.contains("newer"));
+    }
+}
+
+#[test]
+fn what_arrives_is_redacted_and_takes_no_path_that_holds_something_else() {
+    let remote = Remote::new();
+    let (laptop, desktop) = (remote.machine(""), remote.machine(""));
+    laptop.cli(&["remember", "Staging has no password."]).ok();
+    write(laptop.memory.join("ports.md"), "8443\n");
+    sync(&[&laptop]);
+    remote.edit("memory-", |file| {
+        file["entries"][0]["markdown"] = "- Staging has DB_PASSWORD=Zx81kQp27L now.\n".into()
+    });
+    write(desktop.root.join("own.md"), "My own notes.\n");
+    std::fs::create_dir_all(&desktop.memory).unwrap();
+    std::os::unix::fs::symlink(desktop.root.join("own.md"), desktop.memory.join("ports.md")).unwrap();
+
+    sync(&[&desktop, &desktop]);
+    assert!(desktop.memory_md().contains("Staging has") && !desktop.memory_md().contains("Zx81"));
+    assert_eq!(read(desktop.root.join("own.md")), "My own notes.\n");
+}

@@ -1,0 +1,99 @@
+//! Works out which project a folder holds, so that it is known again after a move, in a clone and on another machine.
+
+use std::collections::BTreeMap;
+use std::process::Stdio;
+
+use memcore::notice::Subject;
+use memcore::{Project, files, plain_remote, redact};
+
+use crate::db::Place;
+use crate::{Context, Result, git};
+
+/// The names under which a git host may also be reached.
+const HOST_PREFIXES: [&str; 3] = ["www.", "ssh.", "altssh."];
+
+pub(crate) fn move_notice(project: &Project) -> Subject<'_> {
+    Subject::of_project("moved", project)
+}
+
+/// Stores the project's identity, unless it is excluded. It runs git only if the folder is new or has changed.
+pub fn record(context: &Context, project: &Project) -> Result<()> {
+    if context.is_read_only() || project.is_gone() {
+        return Ok(());
+    }
+    let project = Project { directory: project.root.clone(), ..project.clone() };
+    let (known, mark) = (context.store.place(&project)?, project.mark());
+    let may_have_one = || project.git_folder().is_some_and(|folder| folder.join("HEAD").exists());
+    let kept =
+        known.clone().filter(|known| known.mark == mark && (known.identity.is_some() || !may_have_one()));
+    let is_recorded = project.is_recorded(&context.layout);
+    if is_recorded && kept.as_ref().is_some_and(|kept| kept.project == project) {
+        return Ok(());
+    }
+    if !context.settings(&project).is_ok_and(|settings| !settings.excludes(&project, &context.environment)) {
+        return Ok(());
+    }
+    let place =
+        Place { identity: kept.map_or_else(|| identify(&project), |kept| kept.identity), mark, project };
+    if !is_recorded || known.as_ref() != Some(&place) {
+        context.store.set_place(&place)?;
+        write_places(context)?;
+    }
+    if let Some(old) = place.project.moved_from(&context.layout).filter(|_| known.is_none()) {
+        move_notice(&place.project).post(&context.layout, &old.move_notice())?;
+    }
+    Ok(())
+}
+
+fn identify(project: &Project) -> Option<String> {
+    let first_commit = || {
+        let arguments = ["rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"];
+        Some(format!("commit {}", git::output(project, arguments, Stdio::null())?.lines().last()?))
+    };
+    remote(project).or_else(first_commit)
+}
+
+fn remote(project: &Project) -> Option<String> {
+    let mut url = git::remote_url(project)?;
+    // A short name such as `gh:` stands for a host. Any other rewriting may lead to a mirror that only this machine uses.
+    if plain_remote(&url).split('/').next().is_some_and(|host| !host.is_empty() && !host.contains('.')) {
+        url = git::output(project, ["ls-remote", "--get-url", "--", &url], Stdio::null()).unwrap_or(url);
+    }
+    let plain = redact(&plain_remote(&project.located(url.trim())));
+    let bare = HOST_PREFIXES.iter().find_map(|prefix| plain.strip_prefix(prefix));
+    Some(format!("remote {}", bare.unwrap_or(&plain)))
+}
+
+/// Writes, for each mark, the file that lists the folders of that project.
+pub(crate) fn write_places(context: &Context) -> Result<()> {
+    let (folder, places) = (context.layout.places(), context.store.places()?);
+    let mut lists = BTreeMap::new();
+    for own in &places {
+        let is_same = |other: &&Place| {
+            other.mark == own.mark || own.identity.is_some() && other.identity == own.identity
+        };
+        lists.insert(
+            folder.join(&own.mark),
+            Vec::from_iter(places.iter().filter(is_same).map(|place| &place.project)),
+        );
+    }
+    for (path, projects) in &lists {
+        files::update_cache(path, &serde_json::to_vec(projects).unwrap_or_default())?;
+    }
+    // A name with a dot is a file that another process is just writing.
+    let is_stale = |path: &_| !lists.contains_key(path) && !files::name_of(path).contains('.');
+    Ok(files::list(&folder)?
+        .iter()
+        .filter(|path| is_stale(*path))
+        .try_for_each(|path| files::remove_if_present(path))?)
+}
+
+/// Returns the name that all machines have for a project. With no remote and no commit, that is its path from the
+/// home folder.
+pub fn shared_name(context: &Context, Place { project, identity, .. }: &Place) -> String {
+    identity.clone().unwrap_or_else(|| {
+        let home = context.environment.path("HOME").and_then(|home| home.canonicalize().ok());
+        let inside = home.and_then(|home| project.root.strip_prefix(home).ok());
+        format!("path {}", inside.unwrap_or(&project.root).display())
+    })
+}
