@@ -7,6 +7,8 @@ CREATE TABLE identities (
     mark TEXT NOT NULL,               -- what a hook knows it by
     relinked INTEGER NOT NULL DEFAULT 0  -- all that it had has moved to another folder's project
 ) STRICT;
+CREATE INDEX identities_by_mark ON identities (mark);
+CREATE INDEX identities_by_identity ON identities (identity);
 
 -- The versions that a sync last gave to a memory file's entries and files. It holds no text.
 CREATE TABLE sync_states (

@@ -37,7 +37,7 @@ pub fn record(context: &Context, project: &Project) -> Result<()> {
         Place { identity: kept.map_or_else(|| identify(&project), |kept| kept.identity), mark, project };
     if !is_recorded || known.as_ref() != Some(&place) {
         context.store.set_place(&place)?;
-        write_places(context)?;
+        known.iter().chain([&place]).try_for_each(|place| write_lists(context, place))?;
     }
     if let Some(old) = place.project.moved_from(&context.layout).filter(|_| known.is_none()) {
         move_notice(&place.project).post(&context.layout, &old.move_notice())?;
@@ -64,28 +64,28 @@ fn remote(project: &Project) -> Option<String> {
     Some(format!("remote {}", bare.unwrap_or(&plain)))
 }
 
-/// Writes, for each mark, the file that lists the folders of that project.
-pub(crate) fn write_places(context: &Context) -> Result<()> {
-    let (folder, places) = (context.layout.places(), context.store.places()?);
-    let mut lists = BTreeMap::new();
-    for own in &places {
-        let is_same = |other: &&Place| {
-            other.mark == own.mark || own.identity.is_some() && other.identity == own.identity
-        };
-        lists.insert(
-            folder.join(&own.mark),
-            Vec::from_iter(places.iter().filter(is_same).map(|place| &place.project)),
-        );
+/// Writes the lists of folders that have this project's, or had it before a relink.
+pub(crate) fn update_lists(context: &Context, project: &Project) -> Result<()> {
+    context.store.place_even_if_relinked(project)?.map_or(Ok(()), |place| write_lists(context, &place))
+}
+
+/// Writes the list under each mark that the project in this place has.
+fn write_lists(context: &Context, place: &Place) -> Result<()> {
+    let mut lists = BTreeMap::from([(place.mark.clone(), Vec::new())]);
+    for other in context.store.places_like(place)? {
+        if lists.get(&other.mark).is_none_or(Vec::is_empty) {
+            let projects = context.store.places_like(&other)?.into_iter().map(|place| place.project);
+            lists.insert(other.mark, projects.collect());
+        }
     }
-    for (path, projects) in &lists {
-        files::update_cache(path, &serde_json::to_vec(projects).unwrap_or_default())?;
+    for (mark, projects) in lists {
+        let path = context.layout.places().join(mark);
+        match projects.is_empty() {
+            true => files::remove_if_present(&path)?,
+            false => files::update_cache(&path, &serde_json::to_vec(&projects).unwrap_or_default())?,
+        }
     }
-    // A name with a dot is a file that another process is just writing.
-    let is_stale = |path: &_| !lists.contains_key(path) && !files::name_of(path).contains('.');
-    Ok(files::list(&folder)?
-        .iter()
-        .filter(|path| is_stale(*path))
-        .try_for_each(|path| files::remove_if_present(path))?)
+    Ok(())
 }
 
 /// Returns the name that all machines have for a project. With no remote and no commit, that is its path from the

@@ -120,7 +120,7 @@ pub fn relink(context: &Context, old: &Project, new: &Project, dry_run: bool) ->
     change.writes.relink = Some(relink);
     let summary = merge::commit(change, [&incoming])?;
 
-    identity::write_places(context)?;
+    identity::update_lists(context, old)?;
     identity::move_notice(new).withdraw(layout)?;
     // It stays if anything else is in it.
     let _ = fs_err::remove_dir(&old.memory);

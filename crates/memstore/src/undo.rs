@@ -79,7 +79,8 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         writes.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(id, true)]).collect();
     change.must_load.clear();
     let summary = change.commit()?;
-    identity::write_places(context)?;
+    let mut relinked = writes.relink.iter().map(|relink| &relink.from).chain([project]);
+    relinked.try_for_each(|project| identity::update_lists(context, project))?;
     let affects_sessions = writes.forgetting.is_some() || !writes.undone.is_empty();
     if affects_sessions {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;

@@ -11,7 +11,7 @@ pub enum Error {
     #[error(transparent)]
     Service(#[from] memservice::Error),
     #[error(transparent)]
-    Git(#[from] crate::git_sync::GitError),
+    Git(#[from] GitError),
     /// Holds the message that a failed exchange with the service, or a failed sync, has stored.
     #[error("{0}")]
     Sync(String),
@@ -20,6 +20,19 @@ pub enum Error {
     Operation(#[from] crate::refusal::Refusal),
     #[error(transparent)]
     Refused(#[from] SwitchedOff),
+}
+
+/// A sync through git could not go on.
+#[derive(Debug, thiserror::Error)]
+pub enum GitError {
+    #[error("git is not on the PATH. Install it, and run `claude-memory sync`.")]
+    Missing,
+    #[error(
+        "git {command} failed: {cause} Check sync.git_url, and that you can push there without typing a password."
+    )]
+    Failed { command: &'static str, cause: String },
+    #[error("{0}. Check the disk's free space and the folder's permissions.")]
+    Io(#[from] std::io::Error),
 }
 
 /// The user asked for something that the settings have switched off.

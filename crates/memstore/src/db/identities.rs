@@ -22,6 +22,16 @@ impl Store {
         self.one(sql, [project.root.to_string_lossy()], read_place)
     }
 
+    pub fn place_even_if_relinked(&self, project: &Project) -> Result<Option<Place>> {
+        self.one("SELECT * FROM identities WHERE root = ?", [project.root.to_string_lossy()], read_place)
+    }
+
+    /// Lists the folders that hold the same project as this one, in the order of `places`.
+    pub fn places_like(&self, place: &Place) -> Result<Vec<Place>> {
+        let sql = "SELECT * FROM identities WHERE (mark = ? OR identity = ?) AND NOT relinked ORDER BY id";
+        self.all(sql, params![place.mark, place.identity], read_place)
+    }
+
     /// Lists the folders in the order in which they were first seen, without those that were relinked.
     pub fn places(&self) -> Result<Vec<Place>> {
         self.all("SELECT * FROM identities WHERE NOT relinked ORDER BY id", [], read_place)

@@ -84,20 +84,19 @@ pub fn exchange(context: &Context, project: &Project, scope: Scope, theirs: &Rep
             observed.state.sessions.insert(id.clone(), Tracked::arrived(*presence));
         }
     }
-    let Observed { mut change, stored, mut state, mut ours, .. } = observed;
-    if state != before {
-        merge::draft(&mut change, scope, &incoming)?;
-        let local = Local::read(&mut change, scope)?;
-        ours = state.observe(scope, &local, change.records(scope)?);
+    if observed.state != before {
+        let Observed { change, state, .. } = &mut observed;
+        merge::draft(change, scope, &incoming)?;
+        // What the arrivals have made of things here is noted now, so that it does not count as a change of ours.
+        let local = Local::read(change, scope)?;
+        state.observe(scope, &local, change.records(scope)?);
+        changes.push(observed.commit(&incoming)?);
+        observed = Observed::read(context, project, scope)?;
     }
-    if state != stored {
-        // In the change's own transaction, so that no kill can part the versions from what they stand for.
-        let json = serde_json::to_string(&state).unwrap_or_default();
-        change.writes.sync_state = Some((scope.memory_file(&context.layout, project), json));
-    }
-    changes.push(merge::commit(change, [&incoming])?);
+    let replica = std::mem::take(&mut observed.ours);
+    observed.commit(&Incoming::default())?;
     changes.retain(|summary| summary.change.is_some());
-    Ok(Exchanged { replica: ours, changes })
+    Ok(Exchanged { replica, changes })
 }
 
 /// Forgets the conversations that were forgotten elsewhere, and brings back those that were brought back.
@@ -136,6 +135,16 @@ impl<'a> Observed<'a> {
         let (local, mut state) = (Local::read(&mut change, scope)?, stored.clone());
         let ours = state.observe(scope, &local, change.records(scope)?);
         Ok(Self { change, scope, stored, state, local, ours })
+    }
+
+    /// Stores the versions in the change's own transaction, so that no kill can part them from what they stand for.
+    fn commit(mut self, merged: &Incoming) -> Result<Summary> {
+        if self.state != self.stored {
+            let file = self.scope.memory_file(&self.change.context.layout, self.change.project);
+            self.change.writes.sync_state =
+                Some((file, serde_json::to_string(&self.state).unwrap_or_default()));
+        }
+        merge::commit(self.change, [merged])
     }
 
     /// Takes on each entry's joined version, and puts those that differ from ours into `incoming`.

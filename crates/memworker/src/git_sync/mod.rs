@@ -1,22 +1,21 @@
 //! Syncs all memory with the user's other machines through a git repository.
 
+mod report;
 mod repository;
 mod round;
-
-use std::path::PathBuf;
 
 use itertools::Itertools;
 use memcore::files::FolderId;
 use memcore::notice::Subject;
 use memcore::settings::GitUrl;
-use memcore::{Project, Settings, Time, text};
-use memstore::db::{Property, Summary};
+use memcore::{Project, Settings, text};
+use memstore::db::Property;
 use memstore::{Context, LockKind, identity, ingest};
-use serde::{Deserialize, Serialize};
 
 use crate::Result;
+pub use report::{SyncStatus, Synced};
+pub use repository::BRANCH;
 use repository::Repository;
-pub use repository::{BRANCH, GitError};
 use round::{Outgoing, Round};
 
 const STATUS: Property<SyncStatus> = Property::new("sync status");
@@ -27,35 +26,6 @@ const LEFT_OUT: Subject = Subject::general("sync-notes");
 /// How often another machine may push first.
 const MAX_RACES: usize = 8;
 const MAX_NOTES: usize = 20;
-
-/// How the last sync went.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct SyncStatus {
-    /// It is redacted.
-    pub url: String,
-    pub tried_at: Option<Time>,
-    pub synced_at: Option<Time>,
-    /// How many of this machine's files in the repository were written or deleted.
-    pub sent: usize,
-    pub error: Option<String>,
-    /// What was left out, and why.
-    pub notes: Vec<String>,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Synced {
-    #[serde(flatten)]
-    pub status: SyncStatus,
-    pub arrived: Vec<Arrival>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Arrival {
-    pub project: PathBuf,
-    #[serde(flatten)]
-    pub summary: Summary,
-}
 
 /// Returns the repository, unless sync is off or nothing may leave this machine.
 fn url(settings: &Settings) -> Option<&GitUrl> {

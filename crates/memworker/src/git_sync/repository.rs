@@ -14,6 +14,8 @@ use memcore::settings::GitUrl;
 use memcore::{Environment, Layout, files, program, redact, text};
 use memstore::git::INHERITED;
 
+use crate::error::GitError;
+
 pub const BRANCH: &str = "memcore";
 const REFERENCE: &str = "refs/heads/memcore";
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
@@ -36,18 +38,6 @@ const NO_PROMPTS: [(&str, &str); 5] = [
     ("SSH_ASKPASS", "false"),
     ("SSH_ASKPASS_REQUIRE", "force"),
 ];
-
-#[derive(Debug, thiserror::Error)]
-pub enum GitError {
-    #[error("git is not on the PATH. Install it, and run `claude-memory sync`.")]
-    Missing,
-    #[error(
-        "git {command} failed: {cause} Check sync.git_url, and that you can push there without typing a password."
-    )]
-    Failed { command: &'static str, cause: String },
-    #[error("{0}. Check the disk's free space and the folder's permissions.")]
-    Io(#[from] std::io::Error),
-}
 
 type Result<T> = std::result::Result<T, GitError>;
 

@@ -15,8 +15,8 @@ use memstore::db::{Actor, OwnSession, Place, Summary};
 use memstore::sync::{self, Conversation, Exchanged, Replica, Unreadable};
 use memstore::{Context, erase, identity};
 
+use super::report::{Arrival, Synced};
 use super::repository::{Blob, Repository};
-use super::{Arrival, Synced};
 use crate::{Depth, Error, Result, catch_up, refresh};
 
 const GLOBAL: &str = "global.json";
