@@ -25,11 +25,9 @@ pub struct Relinked {
 impl Memory {
     /// Finds the folder that this project has left, if that is gone and has not been relinked.
     pub fn moved_from(&self) -> Result<Option<Project>> {
-        if self.layout.database().exists() {
-            let (context, project) = self.stored()?;
-            identity::record(context, project)?;
-        }
-        Ok(self.project.moved_from(&self.layout))
+        let (context, project) = self.stored()?;
+        identity::record(context, project)?;
+        Ok(project.moved_from(&self.layout))
     }
 
     /// Brings over all that the project had in `old`, or else in the folder that it is known to have left.

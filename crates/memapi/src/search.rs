@@ -8,8 +8,8 @@ use memagents::Agent;
 use memcore::transcript::Author;
 use memcore::{SessionId, Time};
 use memindex::{Excerpt, Filter, Item, Kind, Meaning, Query, Reader, Role};
-use memstore::Context;
 use memstore::caches::index::{self, Coverage};
+use memstore::{Context, identity};
 use memworker::{CaughtUp, Depth};
 use serde::Serialize;
 
@@ -101,6 +101,7 @@ impl Memory {
         }
         let filter = Filter {
             project: (!search.all_projects).then(|| project.clone()),
+            clones: identity::clones(context, project),
             kinds,
             since,
             ..Filter::default()

@@ -9,7 +9,7 @@ use memagents::Agent;
 use memcore::{SessionId, Time, local_date};
 use memstore::db::Session;
 use memstore::sessions::Activity;
-use memstore::{Context, sessions};
+use memstore::{Context, identity, sessions};
 use memworker::Depth;
 use serde::Serialize;
 
@@ -70,11 +70,12 @@ impl Memory {
         }
         let depth = if filter.all_projects { Depth::AllTranscripts } else { Depth::Transcripts };
         let Opened { context, project, caught_up } = self.read_conversations(depth)?;
-        let editors_of = |path| sessions::editors_of(context, project, filter.all_projects, path);
+        let own = [vec![project.clone()], identity::clones(context, project)].concat();
+        let editors_of = |path| sessions::editors_of(context, &own, filter.all_projects, path);
         let editors = filter.file.as_deref().map(editors_of).transpose()?;
 
         let mut found = Vec::new();
-        for id in context.store.sessions_spanning((!filter.all_projects).then_some(project), &period)? {
+        for id in context.store.sessions_spanning((!filter.all_projects).then_some(&own), &period)? {
             if found.len() > filter.limit {
                 break;
             }

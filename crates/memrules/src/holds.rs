@@ -3,7 +3,7 @@
 //! The log belongs to the trigger and not to the entry. So it outlasts a rewording, and a new trigger starts afresh.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use memcore::{Layout, SessionId, files, text};
 use serde::Serialize;
@@ -51,6 +51,10 @@ impl HoldLog {
         let name = text::fingerprint(format!("{owner} {trigger}"));
         let path = layout.rules().join(format!("holds/{name}.log"));
         Self { text: String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).into_owned(), path }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn tally(&self) -> Tally {

@@ -45,6 +45,12 @@ pub fn record(context: &Context, project: &Project) -> Result<()> {
     Ok(())
 }
 
+/// Lists the project's other clones, also if this is the first that memcore sees of its folder.
+pub fn clones(context: &Context, project: &Project) -> Vec<Project> {
+    record(context, project).unwrap_or_else(|error| context.log(error));
+    memcore::clones(&context.layout, project, &context.environment)
+}
+
 fn identify(project: &Project) -> Option<String> {
     let first_commit = || {
         let arguments = ["rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"];

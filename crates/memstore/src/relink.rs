@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use memcore::memory::{Scope, folder};
 use memcore::settings::inherited_opt_out;
 use memcore::{Layout, Project, files, text};
+use memrules::lessons::{Lesson, Lessons};
 
 use crate::db::{Actor, Record, RecordChange, Relink, Summary, Verb};
 use crate::edit::{Change, Triggers, is_topic};
@@ -102,6 +103,7 @@ pub fn relink(context: &Context, old: &Project, new: &Project, dry_run: bool) ->
         format!("{sessions} and {} of journal from {}", text::count(journals, "day"), old.root.display());
     change.report(Verb::Moved, Scope::Project, what);
     change.move_own_files(&relink)?;
+    change.copy_hold_logs(old)?;
     let incoming = if old.memory == new.memory { Incoming::default() } else { change.bring_memory(old)? };
     if context.is_known_excluded(old)
         && !context.is_known_excluded(new)
@@ -139,6 +141,25 @@ impl Change<'_> {
         paths
             .iter()
             .try_for_each(|path| self.move_unless_there(path, &relink.moved(path), &relink.moved(path)))
+    }
+
+    /// Copies what became of each rule's and lesson's holds, so that one which is quiet or off stays so.
+    fn copy_hold_logs(&mut self, old: &Project) -> Result<()> {
+        let (layout, projects) = (&self.context.layout, [old, self.project]);
+        let rules = self.draft(&memrules::file::path(layout, old, Scope::Project))?.text();
+        let triggers = memrules::file::lines(rules).filter_map(|line| Some(line.setting.ok()?.trigger));
+        let of_rule =
+            |trigger| projects.map(|project| memrules::file::log(layout, project, Scope::Project, &trigger));
+        let of_lesson = |trigger| projects.map(|project| Lessons::log(layout, project, &trigger));
+        let lessons = Lessons::load(layout, old).lessons;
+        let logs = Vec::from_iter(
+            triggers.map(of_rule).chain(lessons.iter().filter_map(Lesson::trigger).map(of_lesson)),
+        );
+        for [from, to] in logs.iter().filter(|[_, to]| !to.path().exists()) {
+            let text = self.draft(from.path())?.text().to_owned();
+            self.draft(to.path())?.write_whole(&text);
+        }
+        Ok(())
     }
 
     /// Moves a file to `otherwise`, or only deletes it if `copy` has the same text.

@@ -42,9 +42,10 @@ impl<'a> Context<'a> {
 
     /// Returns a filter for this project's items of these kinds, without the turns still in the context.
     pub fn filter(&self, kinds: &[Kind]) -> Filter {
-        let Hook { layout, session, project, .. } = self.hook;
+        let Hook { layout, session, project, environment, .. } = self.hook;
         let mut filter = Filter {
             project: Some(project.clone()),
+            clones: memcore::clones(layout, project, environment),
             kinds: kinds.to_vec(),
             since: None,
             without: vec![(session.clone(), self.shown.compacted_at.unwrap_or_default())],

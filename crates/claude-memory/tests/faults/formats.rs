@@ -86,6 +86,20 @@ fn open(version: &Path) {
     let calls = home.calls(Task::Learn);
     assert!(calls.len() == 2 && calls.iter().all(|call| call.input.contains(PENDING)), "{calls:?}");
     assert!(damaged_copies(&home).is_empty() && !home.log().contains("damage"), "{}", home.log());
+
+    // The project has got its identity, so a move is noticed and can be followed.
+    home.settle();
+    let (memory, moved) = (home.memory_md(), home.root.join("store"));
+    std::fs::rename(&home.project, &moved).unwrap();
+    let in_moved =
+        |arguments: &[&str]| home.run(home.command("claude-memory").current_dir(&moved).args(arguments), b"");
+    let is_recognisable = moved.metadata().unwrap().created().is_ok();
+    in_moved(if is_recognisable { &["relink", "--yes"] } else { &["relink", "--yes", "../shop"] }).ok();
+    assert_eq!(
+        read(home.config.join("projects").join(memcore::encode_path(&moved)).join("memory/MEMORY.md")),
+        memory
+    );
+    assert!(in_moved(&["search", "pnpm", "--kind", "message"]).ok().contains("always use pnpm"));
 }
 
 /// The first session is done and its transcript gone, the second has a job, and the third only a marker.

@@ -1,7 +1,9 @@
-use serde_json::{Value, json};
-use testkit::{files_in, read, write};
+use std::path::Path;
 
-use crate::support::{Remote, entries, sync};
+use serde_json::{Value, json};
+use testkit::{files_in, fixture, read, write};
+
+use crate::support::{Remote, entries, hits_in, sync, talk_in};
 
 #[test]
 fn a_newer_or_damaged_file_is_left_alone_and_the_rest_arrives() {
@@ -55,4 +57,46 @@ fn what_arrives_is_redacted_and_takes_no_path_that_holds_something_else() {
     sync(&[&desktop, &desktop]);
     assert!(desktop.memory_md().contains("Staging has") && !desktop.memory_md().contains("Zx81"));
     assert_eq!(read(desktop.root.join("own.md")), "My own notes.\n");
+}
+
+/// `fixtures/synced/vN` holds the files that a machine published in that version of the format.
+#[test]
+fn every_published_format_is_read() {
+    if let Some(version) = std::env::var_os("MEMCORE_WRITE_FIXTURE") {
+        record(&fixture("synced").join(version));
+    }
+    let versions = memcore::files::list(&fixture("synced")).unwrap();
+    assert!(!versions.is_empty());
+    for version in versions {
+        let remote = Remote::new();
+        let (url, tree) =
+            (format!("--git-dir={}", remote.url()), format!("--work-tree={}", version.display()));
+        remote.git(&["symbolic-ref", "HEAD", "refs/heads/memcore"]);
+        remote.0.git(&[&url, &tree, "add", "--all"]);
+        remote.0.git(&[&url, &tree, "commit", "-q", "-m", "fixture"]);
+
+        let home = remote.machine("history = true\n");
+        home.cli(&["remember", "Deploys go out on Tuesdays."]).ok();
+        sync(&[&home]);
+        assert_eq!(Vec::from_iter(entries(&home)), ["Use pnpm.", "📌 Ask first."]);
+        assert_eq!(read(home.memory.join("ports.md")), "8443\n");
+        assert!(home.cli(&["rules"]).ok().contains("npm install"));
+        assert_eq!(hits_in(&home, &home.project, "redis"), ["We dropped Redis."]);
+    }
+}
+
+fn record(version: &Path) {
+    let remote = Remote::new();
+    let home = remote.machine("history = true\n");
+    talk_in(&home, &home.project, "We dropped Redis.");
+    home.cli(&["remember", "Use pnpm.", "--before", "npm install"]).ok();
+    home.cli(&["remember", "Ask first.", "--global", "--pin"]).ok();
+    home.cli(&["remember", "Deploys go out on Tuesdays."]).ok();
+    home.cli(&["forget", &home.id_of("Tuesdays")]).ok();
+    write(home.memory.join("ports.md"), "8443\n");
+    sync(&[&home]);
+    for path in remote.git(&["ls-tree", "-r", "--name-only", "memcore"]).lines() {
+        let text = remote.git(&["show", &format!("memcore:{path}")]);
+        write(version.join(path), text.replace(home.root.to_str().unwrap(), "/home/user"));
+    }
 }

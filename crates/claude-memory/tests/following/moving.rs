@@ -45,6 +45,7 @@ fn a_move_is_noticed_and_relink_brings_everything_over_as_one_change() {
     let home = Home::new();
     let cart = used_project(&home, Some(REMOTE));
     let before = read(memory_of(&home, &cart).join("MEMORY.md"));
+    assert!(is_held(&home, &cart));
     let store = rename(&home, &cart, "store");
 
     assert!(start_in(&home, &store).notice().contains("cart, which is gone. Run `claude-memory relink`"));
@@ -52,8 +53,17 @@ fn a_move_is_noticed_and_relink_brings_everything_over_as_one_change() {
     assert!(cli_in(&home, &store, &["relink"]).failure().contains("nothing was moved"));
     assert!(!memory_of(&home, &store).exists());
 
-    assert_snapshot!(cli_in(&home, &store, &["relink", "--yes"]), @"");
+    assert_snapshot!(cli_in(&home, &store, &["relink", "--yes"]), @r"
+      moved     1 session and 1 day of journal from ~/cart
+      merged    ports.md
+      added     3ea4b15  [Ports](ports.md) — where things listen
+      added     732b283  DB_PASSWORD=[redacted] is for staging.
+      added     3b24297  Use pnpm.
+    Relinked ~/cart to ~/store.
+    `claude-memory undo 4` takes it back.
+    ");
     assert_eq!(read(memory_of(&home, &store).join("MEMORY.md")), before);
+    assert!(cli_in(&home, &store, &["rules"]).ok().contains("held 1"));
     assert!(!memory_of(&home, &cart).exists() && is_held(&home, &store));
     assert_eq!(hits_in(&home, &store, "8443").len(), 1);
     assert_eq!(hits_in(&home, &store, "basket").len(), 1);

@@ -36,13 +36,15 @@ impl Draft {
     /// Fills a blank file with another's text, entry by entry, so that each can be undone by itself.
     pub fn fill_from(&mut self, other: &Document) {
         self.splice(0..self.text().len(), "", Unit::Framing);
+        let mut copy =
+            |text: &str, unit| self.splice_exactly(self.text().len()..self.text().len(), text, unit);
         let mut copied = 0;
         for entry in other.entries() {
-            self.splice_at_end(&other.text()[copied..entry.span.start], Unit::Framing);
-            self.splice_at_end(other.raw(entry), Unit::Entry(Place::of(other, entry)));
+            copy(&other.text()[copied..entry.span.start], Unit::Framing);
+            copy(other.raw(entry), Unit::Entry(Place::of(other, entry)));
             copied = entry.span.end;
         }
-        self.splice_at_end(&other.text()[copied..], Unit::Framing);
+        copy(&other.text()[copied..], Unit::Framing);
     }
 
     /// Moves these entries up if they lie past the load limits, as far as there is room for them all.

@@ -36,6 +36,7 @@ fn respond(hook: &Hook) -> Response {
         return if is_due { subagent_notes(hook) } else { Response::Nothing };
     }
     let is_work_waiting = opted_out
+        || settings.sync.git_url.is_some()
         || layout.work_waiting().exists()
         || !layout.search_index().exists()
         || !spool::is_empty(layout);
@@ -79,6 +80,11 @@ fn notices(hook: &Hook, settings: &Settings) -> Vec<String> {
         if is_claude_code && !hook.environment.session_opted_out() {
             notices.extend(welcome::take(&hook.layout, settings));
         }
+        // Once the store has seen this folder, it posts the notice itself.
+        let is_new = !hook.project.is_recorded(&hook.layout);
+        notices.extend(
+            is_new.then(|| hook.project.moved_from(&hook.layout)).flatten().map(|old| old.move_notice()),
+        );
         notices.extend(notice::take(&hook.layout, &hook.project));
         if is_claude_code {
             notices.extend(legacy::mention_once(&hook.layout, &hook.project, &hook.environment));

@@ -11,6 +11,8 @@ use crate::{Kind, Owner, Result, SessionKind};
 pub struct Filter {
     /// Keeps to this project, its memory folder and global memory. `None` allows every project.
     pub project: Option<Project>,
+    /// Also allows the history of these clones of the project.
+    pub clones: Vec<Project>,
     /// Keeps to these kinds. An empty list allows `Kind::ALL`.
     pub kinds: Vec<Kind>,
     pub since: Option<Time>,
@@ -23,7 +25,7 @@ pub struct Filter {
 pub(crate) struct SegmentFilter<'a> {
     filter: &'a Filter,
     segment: &'a Segment,
-    owners: Option<[u32; 3]>,
+    owners: Option<Vec<u32>>,
     /// The documents that `Filter::without` names, sorted.
     excluded: Vec<DocId>,
     /// If no turns are wanted: the few documents of the wanted kinds, sorted.
@@ -38,7 +40,7 @@ impl Filter {
             excluded.extend(turns.filter(|&turn| segment.time(turn) >= from.timestamp()));
         }
         excluded.sort_unstable();
-        let owners = self.owners().map(|owners| owners.map(|owner| Attributes::owner_hash(&owner)));
+        let owners = self.owners().map(|owners| owners.iter().map(Attributes::owner_hash).collect());
         let mut only = None::<Vec<DocId>>;
         if !self.kinds.iter().any(|kind| kind.is_turn()) {
             for &kind in &self.kinds {
@@ -53,9 +55,14 @@ impl Filter {
         self.owners().is_none_or(|owners| owners.iter().any(|admitted| admitted.key() == owner.key()))
     }
 
-    fn owners(&self) -> Option<[Owner; 3]> {
+    fn owners(&self) -> Option<Vec<Owner>> {
         let Project { root, memory, .. } = self.project.clone()?;
-        Some([Owner::Project(root.clone()), Owner::Memory { root, folder: memory }, Owner::Global])
+        let own = [Owner::Project(root.clone()), Owner::Memory { root, folder: memory }, Owner::Global];
+        Some(
+            own.into_iter()
+                .chain(self.clones.iter().map(|clone| Owner::Project(clone.root.clone())))
+                .collect(),
+        )
     }
 }
 
@@ -63,7 +70,7 @@ impl SegmentFilter<'_> {
     /// Tells whether an item passes the filter. `attributes` may be those of any item in its passage.
     pub fn admits(&self, document: DocId, attributes: Attributes) -> bool {
         let Filter { kinds, since, without_kinds, .. } = self.filter;
-        self.owners.is_none_or(|owners| owners.contains(&attributes.owner))
+        self.owners.as_ref().is_none_or(|owners| owners.contains(&attributes.owner))
             && if kinds.is_empty() { &Kind::ALL[..] } else { kinds }.contains(&attributes.kind)
             && !without_kinds.contains(&attributes.session_kind)
             && !self.segment.reader.is_deleted(document)

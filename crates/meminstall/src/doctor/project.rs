@@ -14,14 +14,6 @@ use super::report::Report;
 pub fn check(report: &mut Report, memory @ Memory { layout, environment, project, .. }: &Memory) {
     settings(report, memory);
     memory_folder::check(report, memory);
-    // The check of the state reports a database that cannot be opened.
-    if let Some(old) = memory.moved_from().unwrap_or_default() {
-        let detail = format!(
-            "this project was in {}, which is gone, and its memory is still there",
-            old.root.display()
-        );
-        report.warning("moved", detail, "Run `claude-memory relink`.");
-    }
     auto_memory(report, memory);
     if let Some(text) = report.or_problem("load limit", TextFile::read_text(&project.memory_file())) {
         load_limit(report, &Document::parse(text));

@@ -37,6 +37,13 @@ pub fn check(report: &mut Report, memory: &Memory) {
 fn database(report: &mut Report, memory: &Memory) -> Result<()> {
     let context = memory.context()?;
     collisions(report, context, &memory.project)?;
+    if let Some(old) = memory.moved_from()? {
+        let detail = format!(
+            "this project was in {}, which is gone, and its memory has stayed behind",
+            old.root.display()
+        );
+        report.warning("moved", detail, "Run `claude-memory relink`.");
+    }
     let stats = memory.stats()?;
     queue(report, &stats);
     spend(report, &stats);

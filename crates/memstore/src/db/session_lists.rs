@@ -51,21 +51,22 @@ impl Store {
         self.all(sql, params![project.key(), count], read_session)
     }
 
-    /// Lists the sessions of one project or of all that began before the period's end and went on into it. The one
+    /// Lists the sessions of these projects or of all that began before the period's end and went on into it. The one
     /// with the latest turn comes first. `active_at` would not do, since opening a session changes it.
     pub fn sessions_spanning(
         &self,
-        project: Option<&Project>,
+        projects: Option<&[Project]>,
         period: &Range<Time>,
     ) -> Result<Vec<SessionId>> {
         let time = "SELECT at FROM turns WHERE session = sessions.id AND kind != 'title' ORDER BY seq";
         let sql = format!(
             "SELECT id, ({time} LIMIT 1) AS first, ({time} DESC LIMIT 1) AS last FROM sessions
-             WHERE (?1 IS NULL OR project_key = ?1) AND NOT opted_out AND last IS NOT NULL ORDER BY last DESC, id"
+             WHERE (?1 IS NULL OR project_key IN (SELECT value FROM json_each(?1))) AND NOT opted_out AND last IS NOT NULL ORDER BY last DESC, id"
         );
         let read =
             |row: &Row| Ok((named(row, "id")?, row.get::<_, Time>("first")?, row.get::<_, Time>("last")?));
-        let sessions = self.all(&sql, [project.map(Project::key)], read)?.into_iter();
+        let keys = projects.map(|projects| Json(Vec::from_iter(projects.iter().map(Project::key))));
+        let sessions = self.all(&sql, [keys], read)?.into_iter();
         Ok(sessions
             .filter(|(_, first, last)| *first < period.end && *last >= period.start)
             .map(|(id, ..)| id)

@@ -18,20 +18,24 @@ struct Edit {
 }
 
 /// Returns the sessions that edited this file, or a file in this folder, each with the names of those files.
+/// `own` is the project and then its clones.
 pub fn editors_of(
     context: &Context,
-    project: &Project,
+    own: &[Project],
     all_projects: bool,
     typed: &str,
 ) -> Result<HashMap<SessionId, Vec<PathBuf>>> {
+    let Some(project) = own.first() else { return Ok(HashMap::new()) };
+    let scopes = if all_projects { vec![None] } else { own.iter().map(Some).collect() };
+    let ids = scopes.into_iter().map(|scope| context.store.session_ids(scope)).collect::<Result<Vec<_>>>()?;
     let mut edits = Vec::new();
-    for id in context.store.session_ids((!all_projects).then_some(project))? {
+    for id in ids.concat() {
         let paths = context.store.edited_paths(&id)?;
         if !paths.is_empty()
             && let Some(session) = context.store.session(&id)?
         {
             let (checkouts, is_in_project) =
-                (Checkouts::of(&session.project), session.project.root == project.root);
+                (Checkouts::of(&session.project), own.iter().any(|own| own.root == session.project.root));
             let edit = |path: PathBuf| Edit {
                 session: id.clone(),
                 is_in_project,
