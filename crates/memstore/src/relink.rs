@@ -97,11 +97,19 @@ pub fn relink(context: &Context, old: &Project, new: &Project, dry_run: bool) ->
         );
     }
 
-    let journals = files::markdown_in(&layout.journal(old))?.len();
-    let sessions = text::count(relink.rows_of("sessions").len(), "session");
-    let what =
-        format!("{sessions} and {} of journal from {}", text::count(journals, "day"), old.root.display());
-    change.report(Verb::Moved, Scope::Project, what);
+    let counts = [
+        (relink.rows_of("sessions").len(), "session"),
+        (files::markdown_in(&layout.journal(old))?.len(), "journal file"),
+    ];
+    let counted = counts
+        .iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, what)| format!(", {}", text::count(*count, what)));
+    change.report(
+        Verb::Moved,
+        Scope::Project,
+        format!("from {}{}", old.root.display(), String::from_iter(counted)),
+    );
     change.move_own_files(&relink)?;
     change.copy_hold_logs(old)?;
     let incoming = if old.memory == new.memory { Incoming::default() } else { change.bring_memory(old)? };

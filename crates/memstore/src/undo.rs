@@ -21,6 +21,9 @@ pub struct Undone {
     /// Whether conversations may have been hidden or brought back.
     #[serde(skip)]
     pub affects_sessions: bool,
+    /// Whether it takes back entries or files that came from another machine.
+    #[serde(skip)]
+    pub travels: bool,
 }
 
 impl Undone {
@@ -34,7 +37,9 @@ impl Undone {
 
     pub fn warnings(&self) -> Vec<String> {
         let warning = |text| format!("Changed or removed since, so left as it now is: {text}");
-        self.left_alone.iter().map(warning).collect()
+        let travels =
+            "The next sync takes this back on your other machines too. To keep it there, undo this first.";
+        self.left_alone.iter().map(warning).chain(self.travels.then(|| travels.into())).collect()
     }
 }
 
@@ -85,7 +90,8 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
     if affects_sessions {
         refresh_digests(context, &context.store.session_ids(Some(project))?)?;
     }
-    Ok(Undone { change: id, summary, left_alone, affects_sessions })
+    let travels = target.actor == Actor::Sync && writes.arrived.is_empty();
+    Ok(Undone { change: id, summary, left_alone, affects_sessions, travels })
 }
 
 fn choose(context: &Context, project: &Project, id: Option<i64>) -> Result<StoredChange> {

@@ -39,7 +39,7 @@ pub fn run(app: &App, Forget { id, session, purge, yes, .. }: Forget) -> Result<
     if let Some(status) = memory.sync_status()? {
         let advice = format!(
             "The next sync erases it on your other machines too, but git's history in {} still has any text that was synced. \
-             To drop that, run `claude-memory sync` on each machine, delete the branch `{SYNC_BRANCH}` or the whole repository, \
+             So do the files there of any machine that no longer syncs. To drop it all, run `claude-memory sync` on each machine, delete the branch `{SYNC_BRANCH}` or the whole repository, \
              and sync again. A host may keep a deleted branch's commits, so a new repository is the surer way.",
             status.url
         );
@@ -75,7 +75,7 @@ fn confirm_purge(memory: &Memory, target: &Target) -> Result<PurgePlan> {
     let what = match target {
         Target::Entry(id) => format!("\"{}\"", text::short_line(&memory.text_of(id)?, QUOTED_CHARS)),
         Target::Session(id) => format!("all that came from session {id}"),
-        Target::File(path) => path.display().to_string(),
+        Target::Lines(path, _) => format!("lines of {}", path.display()),
         Target::Everything => format!("all memory and history of {}", memory.project.root.display()),
     };
     let plan = memory.plan_purge(target)?;

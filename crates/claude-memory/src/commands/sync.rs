@@ -53,7 +53,8 @@ fn git_lines(Synced { status, arrived }: &Synced) -> Vec<String> {
         lines.extend(first_change_lines(&arrival.summary));
     }
     let sent = if status.sent > 0 { "This machine's changes were sent" } else { "There was nothing to send" };
-    lines.extend(status.error.is_none().then(|| printable(format!("In step with {}. {sent}.", status.url))));
+    let how = if status.notes.is_empty() { "In step" } else { "Partly in step" };
+    lines.extend(status.error.is_none().then(|| printable(format!("{how} with {}. {sent}.", status.url))));
     lines
 }
 

@@ -28,11 +28,7 @@ impl Model {
 }
 
 fn paragraphs(home: &Home, topic: &str) -> Vec<String> {
-    read(home.memory.join(topic))
-        .split("\n\n")
-        .map(|text| text.trim().to_owned())
-        .filter(|text| !text.is_empty())
-        .collect()
+    read(home.memory.join(topic)).lines().filter(|line| !line.is_empty()).map(str::to_owned).collect()
 }
 
 fn step(home: &Home, remote: &Remote, model: &mut Model, random: &mut fastrand::Rng) {
@@ -107,6 +103,10 @@ fn converges(seed: u64) {
         let mut found = entries(home);
         found.extend(TOPICS.iter().flat_map(|topic| paragraphs(home, topic)));
         assert_eq!(found, expected, "seed {seed}");
+        assert_eq!(
+            entries(home).len() + TOPICS.map(|topic| paragraphs(home, topic).len()).iter().sum::<usize>(),
+            found.len()
+        );
         assert_eq!(
             TOPICS.map(|topic| read(home.memory.join(topic))),
             TOPICS.map(|topic| read(one.memory.join(topic)))

@@ -54,7 +54,7 @@ fn a_move_is_noticed_and_relink_brings_everything_over_as_one_change() {
     assert!(!memory_of(&home, &store).exists());
 
     assert_snapshot!(cli_in(&home, &store, &["relink", "--yes"]), @r"
-      moved     1 session and 1 day of journal from ~/cart
+      moved     from ~/cart, 1 session, 1 journal file
       merged    ports.md
       added     3ea4b15  [Ports](ports.md) — where things listen
       added     732b283  DB_PASSWORD=[redacted] is for staging.
@@ -63,11 +63,11 @@ fn a_move_is_noticed_and_relink_brings_everything_over_as_one_change() {
     `claude-memory undo 4` takes it back.
     ");
     assert_eq!(read(memory_of(&home, &store).join("MEMORY.md")), before);
-    assert!(cli_in(&home, &store, &["rules"]).ok().contains("held 1"));
+    assert!(cli_in(&home, &store, &["rules"]).ok().contains("followed 1"));
     assert!(!memory_of(&home, &cart).exists() && is_held(&home, &store));
     assert_eq!(hits_in(&home, &store, "8443").len(), 1);
     assert_eq!(hits_in(&home, &store, "basket").len(), 1);
-    assert_eq!(hits_in(&home, &store, "checkout page"), [SAID]);
+    assert_eq!(hits_in(&home, &store, "checkout"), [SAID]);
     let sessions = cli_in(&home, &store, &["sessions", "--file", "src/page.rs", "--json"]).json();
     assert_eq!(sessions["sessions"][0]["project"], store.to_str().unwrap());
     assert!(!start_in(&home, &store).notice().contains("relink"));

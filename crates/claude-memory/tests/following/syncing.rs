@@ -5,7 +5,9 @@ use serde_json::json;
 use testkit::server::{Response, Server};
 use testkit::{Home, read, write};
 
-use crate::support::{Remote, cli_in, entries, hits_in, memory_of, rename, repository, start_in, sync};
+use crate::support::{
+    REMOTE, Remote, cli_in, entries, hits_in, memory_of, rename, repository, start_in, sync,
+};
 
 const FACT: &str = "Amounts are stored as integer cents.";
 
@@ -253,4 +255,77 @@ fn a_damaged_copy_and_a_relink_change_nothing_for_the_others() {
         assert_eq!(hits_in(&desktop, &there, "cents"), [FACT]);
         assert!(read(memory_of(&desktop, &there).join("MEMORY.md")).contains(FACT));
     }
+}
+
+#[test]
+fn losing_the_memory_folder_deletes_nothing_elsewhere_and_it_comes_back() {
+    let (_remote, laptop, desktop) = two_machines();
+    let scratch = repository(&laptop, "scratch", Some(REMOTE), "first");
+    laptop.cli(&["remember", FACT, "--pin"]).ok();
+    laptop.cli(&["remember", "Ask first.", "--global"]).ok();
+    write(laptop.memory.join("ports.md"), "8443\n");
+    sync(&[&laptop, &desktop]);
+    cli_in(&laptop, &scratch, &["sync"]).ok();
+    let before = entries(&desktop);
+
+    for folder in
+        [memory_of(&laptop, &scratch), scratch.clone(), laptop.memory.clone(), laptop.config.join("rules")]
+    {
+        std::fs::remove_dir_all(folder).unwrap();
+    }
+    sync(&[&laptop, &desktop]);
+    for home in [&laptop, &desktop] {
+        assert_eq!((entries(home), read(home.memory.join("ports.md"))), (before.clone(), "8443\n".into()));
+    }
+    assert!(!memory_of(&laptop, &scratch).exists());
+}
+
+#[test]
+fn a_purged_file_does_not_come_back_with_an_edit_from_elsewhere() {
+    let (remote, laptop, desktop) = two_machines();
+    write(laptop.memory.join("db.md"), "The warehouse door code changes monthly.\n");
+    sync(&[&laptop, &desktop]);
+    write(desktop.memory.join("db.md"), read(desktop.memory.join("db.md")) + "Backups run nightly.\n");
+    sync(&[&desktop]);
+    laptop.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
+    sync(&[&laptop, &desktop, &laptop]);
+    for home in [&laptop, &desktop] {
+        assert_eq!(home.files_holding("door code"), [] as [PathBuf; 0]);
+        assert_eq!(read(home.memory.join("db.md")), "Backups run nightly.\n");
+    }
+    assert!(!remote.latest().contains("door code"));
+}
+
+#[test]
+fn odd_text_holds_up_nothing_else_and_no_part_of_a_key_leaves() {
+    let (remote, laptop, desktop) = two_machines();
+    let key =
+        "-----BEGIN PGP PRIVATE KEY BLOCK-----\n\nlQOYBFxyzABCAAdef\n-----END PGP PRIVATE KEY BLOCK-----";
+    let nested = "## Staging\n### Database\n- Safe to wipe.\n## Production\n### Database\n- Never wipe.";
+    laptop.write_memory_md(format!("{key}\n\n\u{200b}\n\n{nested}\n"));
+    write(laptop.memory.join("latin.md"), b"caf\xe9\n");
+    write(laptop.memory.join("sub/größe.md"), "Groß.\r\n");
+    desktop.cli(&["remember", FACT]).ok();
+    let synced = laptop.cli(&["sync"]);
+    assert!(synced.stderr.contains("latin.md") && synced.stdout.contains("Partly in step"), "{synced}");
+    sync(&[&desktop]);
+    assert!(!remote.latest().contains("lQOY") && !laptop.cli(&["export"]).stdout.contains("lQOY"));
+    assert!(
+        desktop.memory_md().contains("## Production: Database\n- Never wipe."),
+        "{}",
+        desktop.memory_md()
+    );
+    assert_eq!(read(desktop.memory.join("sub/größe.md")), "Groß.\n");
+}
+
+#[test]
+fn a_project_that_is_excluded_after_a_move_leaves_the_repository() {
+    let (remote, laptop, _) = two_machines();
+    let cart = repository(&laptop, "cart", Some("git@example.com:team/cart.git"), "first");
+    cli_in(&laptop, &cart, &["remember", FACT]).ok();
+    sync(&[&laptop]);
+    let store = rename(&laptop, &cart, "store");
+    cli_in(&laptop, &store, &["config", "set", "--local", "privacy.capture", "false"]).ok();
+    cli_in(&laptop, &store, &["sync"]).ok();
+    assert_eq!(remote.git(&["ls-tree", "-r", "memcore"]), "");
 }

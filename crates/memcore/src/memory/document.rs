@@ -29,6 +29,18 @@ pub struct Document {
 }
 
 impl Document {
+    /// Counts the headings with this title.
+    pub fn headings_titled(&self, title: &str) -> usize {
+        self.headings.iter().filter(|heading| heading.title == title).count()
+    }
+
+    /// Returns the title of the heading above the one that an entry stands under.
+    pub fn outer_section(&self, entry: &Entry) -> Option<&str> {
+        let mut above = self.headings.iter().rev().filter(|heading| heading.span.start < entry.span.start);
+        let own = above.next()?;
+        above.find(|heading| heading.level < own.level).map(|heading| &*heading.title)
+    }
+
     pub fn parse(text: impl Into<String>) -> Self {
         let text = text.into();
         let body_start = front_matter::length(&text);

@@ -12,7 +12,7 @@ mod value;
 
 pub use connection::{Address, FullPath, GitUrl, Secret};
 pub use layers::project_file;
-pub use opt_outs::{inherited_opt_out, predates_folder};
+pub use opt_outs::{has_opt_out_record, inherited_opt_out, predates_folder};
 pub use schema::{
     Access, Git, KEYS, Key, ModelTask, Ranking, Recall, Semantic, Service, Settings, Spend, TABLES,
 };

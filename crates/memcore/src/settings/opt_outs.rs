@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 use crate::files::{self, FolderId};
 use crate::{Layout, Project, text};
 
+/// A project is excluded by the settings file in its folder, or by the user's list.
+const KINDS: [&str; 2] = ["folder", "listed"];
+
 /// The record of a folder that a project's own settings file excludes.
 #[derive(Serialize, Deserialize)]
 struct OptOut {
@@ -67,7 +70,7 @@ fn follow_repository(
         save(&record_path(layout, kind, &mark), &OptOut { by: by.clone(), identity });
         return None;
     }
-    ["folder", "listed"].into_iter().find_map(|kind| {
+    KINDS.into_iter().find_map(|kind| {
         let path = record_path(layout, kind, &mark);
         let opt_out = files::read_cache::<Option<OptOut>>(&path)?;
         if opt_out.identity == identity {
@@ -78,6 +81,11 @@ fn follow_repository(
         // A clone that was in use beside the excluded one stays in use.
         (holds && !project.is_recorded(layout)).then_some(path)
     })
+}
+
+/// Tells whether a folder with this `Project::mark` has been seen excluded.
+pub fn has_opt_out_record(layout: &Layout, mark: &str) -> bool {
+    KINDS.iter().any(|kind| record_path(layout, kind, mark.as_ref()).exists())
 }
 
 /// Returns the path and the text of a record that keeps `new` out because `old`, which is gone, was. There is

@@ -79,6 +79,8 @@ pub struct Record {
 }
 
 impl Record {
+    pub(crate) const DELETED: &str = "it was deleted from the file";
+
     pub fn found(entry: &Entry, since: Option<Time>) -> Self {
         Self {
             text: redact(&entry.text),
@@ -124,6 +126,11 @@ impl Record {
 
     pub fn is_pinned(&self) -> bool {
         self.text.contains(PIN) || self.section.as_ref().is_some_and(|heading| heading.contains(PIN))
+    }
+
+    /// Tells whether another writer deleted it from its file. No model words the reason for this state.
+    pub(crate) fn was_deleted(&self) -> bool {
+        self.state == State::Removed && self.reason == Self::DELETED
     }
 
     pub fn was_dropped(&self) -> bool {

@@ -52,12 +52,6 @@ impl Store {
         self.value(&format!("SELECT count(*) || ' ' || total(ended) || ' ' || ({changes}) FROM sessions"), [])
     }
 
-    /// Counts how often all of the project has been purged.
-    pub fn whole_purges(&self, project: &Project) -> Result<u32> {
-        let sql = "SELECT count(*) FROM forgettings WHERE project_key = ? AND session IS NULL AND purged";
-        self.value(sql, [project.key()])
-    }
-
     pub fn session_states(&self, project: &Project) -> Result<Vec<SessionState>> {
         let sql = "SELECT id, count(change) > 0 AS forgotten, opted_out OR total(purged) > 0 AS erased,
                        max(iif(session IS NULL, NULL, change)) AS change

@@ -71,7 +71,7 @@ impl Eraser {
 
     pub fn add_file(&mut self, name: &str, text: &str) {
         self.files.push(name.to_owned());
-        self.add_detail(topic::body(text));
+        self.add_detail(text);
     }
 
     pub fn add_origin(&mut self, origin: Origin) {

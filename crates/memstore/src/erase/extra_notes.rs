@@ -13,7 +13,7 @@ use crate::{Context, Error, Result};
 
 const ID_CHARS: usize = 8;
 /// It stays in place of a purged import, so that no pull or import brings that back.
-pub(crate) const TOMBSTONE: &str = "---\nstate: purged\n---\n";
+pub(super) const TOMBSTONE: &str = "---\nstate: purged\n---\n";
 
 /// Finds the imported memory that a search shows under this id, even if it is forgotten.
 pub(super) fn find_imported(context: &Context, project: &Project, id: &str) -> Option<ExtraNote> {

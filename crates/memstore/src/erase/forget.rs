@@ -20,8 +20,8 @@ pub enum Target {
     Session(SessionId),
     /// All of one project. Global memory stays.
     Everything,
-    /// A topic file or an imported memory that was purged on another machine.
-    File(PathBuf),
+    /// Those lines of a topic file or an imported memory that were purged on another machine.
+    Lines(PathBuf, Vec<String>),
 }
 
 /// Moves entries to the archive, and topic files, decisions, journals and notes to our `forgotten` folder.
@@ -140,7 +140,7 @@ impl Change<'_> {
         let mut keys = Vec::new();
         match target {
             Target::Entry(id) => keys.extend([self.find_id(id)?].map(|found| (found.scope, found.key))),
-            Target::File(_) => {}
+            Target::Lines(..) => {}
             Target::Everything => {
                 keys.extend(self.records(Scope::Project)?.keys().map(|key| (Scope::Project, key.clone())))
             }
@@ -165,7 +165,7 @@ impl Change<'_> {
         let layout = &self.context.layout;
         let project = self.project;
         let (session, sessions, what) = match target {
-            Target::Entry(_) | Target::File(_) => return Ok(Vec::new()),
+            Target::Entry(_) | Target::Lines(..) => return Ok(Vec::new()),
             Target::Session(id) => (Some(id), vec![id.clone()], format!("session {id}")),
             Target::Everything => {
                 (None, self.context.store.session_ids(Some(project))?, format!("all of {}", project.name()))

@@ -14,10 +14,10 @@ mod sentence;
 mod withdraw;
 
 pub use eraser::ErasedPassage;
-pub(crate) use extra_notes::TOMBSTONE;
 pub use extra_notes::text_of;
 pub(crate) use forget::forget_conversation;
 pub use forget::{Target, forget};
 pub use pending_cleanup::{finish_erasing, finish_interrupted, is_unfinished};
+pub(crate) use purge::PURGED_FILES;
 pub use purge::{PurgePlan, Purged, plan_purge, purge};
 pub use withdraw::withdraw;

@@ -2,20 +2,25 @@
 //!
 //! All of it is drafted first, so the same code tells the user what would go and then erases that.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use memcore::memory::{Scope, journal, topic};
-use memcore::{Project, SessionId, clones, files, redact};
+use memcore::{Project, SessionId, clones, files, redact, text};
 use serde::Serialize;
 
 use super::closeness::Closeness;
 use super::eraser::{ErasedPassage, Eraser, Place};
+use super::extra_notes::TOMBSTONE;
 use super::{Target, leftovers, pending_cleanup};
-use crate::db::{Actor, Record, State, StoredChange, Summary, Verb};
+use crate::db::{Actor, Property, Record, State, StoredChange, Summary, Verb};
 use crate::edit::Change;
 
-use crate::merge::REPLACED;
+use crate::merge::{REPLACED, copy_id, says_something};
 use crate::{Context, Error, LockKind, Result, caches, ingest};
+
+/// How often each file has been purged, by its `file_id`.
+pub(crate) const PURGED_FILES: Property<BTreeMap<String, u32>> = Property::new("purged files");
 
 /// What a purge erases besides the text that the user named.
 #[derive(Debug, Default, Serialize)]
@@ -87,6 +92,7 @@ pub fn purge(
     sessions.iter().try_for_each(|session| erase_from_session(context, session, &eraser))?;
     projects.iter().try_for_each(|project| change.erase_from_changes(project, &eraser))?;
     taken_out.iter().try_for_each(|session| context.store.set_left_off(session, "", &[]))?;
+    count_purged_files(&change)?;
     let summary = change.commit()?;
 
     sessions.extend(taken_out);
@@ -103,6 +109,18 @@ pub fn purge(
     let (finished, damaged_databases) =
         (context.store.is_scrubbed()?, leftovers::damaged_databases(context)?);
     Ok(Purged { summary, also_erased: plan, still_in, damaged_databases, finished })
+}
+
+/// Notes the files that go whole, so that a sync can tell them from deleted ones.
+fn count_purged_files(change: &Change) -> Result<()> {
+    let (context, project) = (change.context, change.project);
+    let mut counts = context.store.property(Some(project), &PURGED_FILES)?.unwrap_or_default();
+    for draft in change.changed_drafts().iter().filter(|draft| ["", TOMBSTONE].contains(&draft.text())) {
+        copy_id(context, project, draft.path())
+            .into_iter()
+            .for_each(|id| *counts.entry(id).or_default() += 1);
+    }
+    context.store.set_property(Some(project), &PURGED_FILES, counts).map(drop)
 }
 
 fn erase_from_session(context: &Context, session: &SessionId, eraser: &Eraser) -> Result<()> {
@@ -187,10 +205,18 @@ impl Change<'_> {
             self.take_out_imported(&imported, true)?;
             return Ok(eraser);
         }
-        if let Target::File(path) = target {
-            eraser.add_file(files::name_of(path), self.draft(path)?.text());
-            self.draft(path)?.write_whole("");
-            self.report(Verb::Purged, Scope::Project, "a file".into());
+        if let Target::Lines(path, lines) = target {
+            eraser.add_file(files::name_of(path), &lines.join("\n"));
+            let draft = self.draft(path)?;
+            let is_left =
+                |line: &&str| !lines.iter().any(|purged| purged == line.trim_end_matches(['\r', '\n']));
+            let rest: String = draft.text().split_inclusive('\n').filter(is_left).collect();
+            draft.write_whole(if rest.lines().any(says_something) { &rest } else { "" });
+            self.report(
+                Verb::Purged,
+                Scope::Project,
+                format!("{} of a file", text::count(lines.len(), "line")),
+            );
         }
         let forgotten = self.context.layout.forgotten(self.project);
         let folders = [self.project.memory.clone(), forgotten.join(REPLACED), forgotten];
@@ -300,7 +326,7 @@ impl Change<'_> {
         let (store, project) = (&self.context.store, self.project);
         let forgotten = self.context.layout.forgotten(project);
         match target {
-            Target::Entry(_) | Target::File(_) => {}
+            Target::Entry(_) | Target::Lines(..) => {}
             Target::Session(session) => {
                 self.draft(&forgotten.join(format!("sessions/{session}.md")))?.write_whole("");
                 for path in files::markdown_in(&forgotten.join("journal"))? {

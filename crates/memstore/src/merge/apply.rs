@@ -10,7 +10,7 @@ use super::apply_files::{append_log, apply_files, apply_imports};
 use super::incoming::{ImportedEntry, Incoming, MergeMode, parse_entry};
 use super::local::LocalMemory;
 use super::plan::{EntryAction, FileAction, MergePlan, is_purged};
-use super::texts::{Renamed, relink};
+use super::texts::{Renamed, rewrite_links};
 use crate::db::{Actor, Departure, Record, State, Summary, Verb};
 use crate::edit::Change;
 use crate::{Context, Error, Result};
@@ -100,7 +100,10 @@ fn apply(
     let renamed = apply_files(change, incoming, plan, &local.seen)?;
     apply_imports(change, incoming, plan)?;
     add_entries(change, scope, incoming, plan, &renamed)?;
-    incoming.logs.iter().try_for_each(|log| append_log(change, &log.name, &relink(&log.text, &renamed)))
+    incoming
+        .logs
+        .iter()
+        .try_for_each(|log| append_log(change, &log.name, &rewrite_links(&log.text, &renamed)))
 }
 
 fn update_entry(
@@ -197,11 +200,11 @@ fn add_entries(
     renamed: &Renamed,
 ) -> Result<()> {
     let relinked = plan.entries_to(EntryAction::Add).filter_map(|imported| {
-        let markdown = relink(&imported.markdown, renamed);
+        let markdown = rewrite_links(&imported.markdown, renamed);
         Some((imported, parse_entry(&markdown, &imported.record)?, markdown))
     });
     let new: Vec<(&ImportedEntry, Entry, String)> = relinked.collect();
-    let theirs = Document::parse(relink(&incoming.memory_file, renamed));
+    let theirs = Document::parse(rewrite_links(&incoming.memory_file, renamed));
     let keys: HashSet<&String> = new.iter().map(|(_, entry, _)| &entry.key).collect();
     let is_all_new =
         !theirs.entries().is_empty() && theirs.entries().iter().all(|entry| keys.contains(&entry.key));
@@ -225,7 +228,9 @@ fn add_entries(
             ..without_purged(records, &imported.record)
         };
         records.insert(entry.key.clone(), record);
-        let (file, section) = (change.memory_file(scope)?, entry.section.as_deref());
+        let file = change.memory_file(scope)?;
+        let section = distinct_section(entry, &theirs, file.document());
+        let section = section.as_deref();
         if is_add_only {
             file.add_raw(section, markdown);
         } else if file.document().find(&entry.key).is_none() {
@@ -235,6 +240,16 @@ fn add_entries(
         change.report_entry(Verb::Added, scope, &entry.key, &entry.text);
     }
     Ok(())
+}
+
+/// Returns the heading for a new entry. One that their file has under several others, such as `Database` under
+/// `Staging` and under `Production`, takes the outer title along, unless our file is laid out like that too.
+fn distinct_section(entry: &Entry, theirs: &Document, ours: &Document) -> Option<String> {
+    let title = entry.section.as_deref()?;
+    let is_ambiguous = theirs.headings_titled(title) > 1 && ours.headings_titled(title) < 2;
+    let outer =
+        theirs.find(&entry.key).filter(|_| is_ambiguous).and_then(|entry| theirs.outer_section(entry));
+    Some(outer.map_or(title.to_owned(), |outer| format!("{outer}: {title}")))
 }
 
 /// Returns the record without the earlier wordings that were purged here, and without their origin.

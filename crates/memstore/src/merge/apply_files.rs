@@ -1,5 +1,6 @@
 //! Applies the part of a merge plan that is about topic files, logs and imported memories.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use memcore::files::TextFile;
@@ -7,16 +8,14 @@ use memcore::memory::{Scope, folder, topic};
 use memcore::{redact_markdown, text};
 
 use super::incoming::{ImportedFile, Incoming, MergeMode};
-use super::local::{import_folders, service_copy};
+use super::lines::{says_something, with_own_secrets};
+use super::local::{REPLACED, import_folders, service_copy};
 use super::plan::{EntryAction, FileAction, MergePlan};
 use super::seen::{SeenVersions, version_of};
-use super::texts::{Renamed, filter_decisions, log_additions, passages, topic_additions, with_own_secrets};
+use super::texts::{Renamed, filter_decisions, log_additions, topic_additions};
 use crate::Result;
 use crate::db::Verb;
 use crate::edit::Change;
-
-/// The folder, inside the project's `forgotten` folder, that keeps the topic files which a merge replaced.
-pub(crate) const REPLACED: &str = "replaced";
 
 /// Merges the files, and records their versions as seen. Returns the files that have another name here.
 pub(super) fn apply_files(
@@ -121,16 +120,22 @@ fn replace_file(change: &mut Change, file: &ImportedFile, folder: &Path, forgott
     }
     let draft = change.draft(&path)?;
     let (own, is_new) = (draft.text().replace("\r\n", "\n"), !draft.exists());
-    let text = with_own_secrets(name, &own, &file.text);
+    let text = with_own_secrets(&own, &file.text);
     match text.strip_prefix(&own).filter(|_| own.ends_with('\n')) {
         Some(addition) => draft.append(addition),
         None if draft.text().contains("\r\n") => draft.write_whole(&text.replace('\n', "\r\n")),
         None => draft.write_whole(&text),
     }
-    for lost in passages(name, &own).into_iter().filter(|passage| !text.contains(passage)) {
+    let stays: HashSet<&str> = text.lines().collect();
+    let lost: String = own
+        .lines()
+        .filter(|line| says_something(line) && !stays.contains(line))
+        .flat_map(|line| [line, "\n"])
+        .collect();
+    if !lost.is_empty() {
         change
             .draft(&change.context.layout.forgotten(change.project).join(REPLACED).join(name))?
-            .append(&format!("{lost}\n\n"));
+            .append(&lost);
     }
     change.report(if is_new { Verb::Added } else { Verb::Merged }, Scope::Project, name.clone());
     Ok(())

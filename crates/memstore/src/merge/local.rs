@@ -1,7 +1,7 @@
 //! Reads what a merge must know about the memory here.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use memcore::files::{self, TextFile};
 use memcore::memory::{Scope, folder, topic};
@@ -12,6 +12,9 @@ use super::seen::{SeenVersions, version_of};
 use crate::db::Record;
 use crate::edit::{Change, is_topic};
 use crate::{Context, Result};
+
+/// The folder, inside the project's `forgotten` folder, that keeps the text which a merge replaced.
+pub(crate) const REPLACED: &str = "replaced";
 
 #[derive(Default)]
 pub(super) struct LocalMemory {
@@ -102,4 +105,18 @@ pub(crate) fn import_folders(context: &Context, project: &Project) -> [PathBuf; 
 /// Returns the folder that holds the local copy of the team's memories.
 pub fn service_copy(context: &Context, project: &Project) -> PathBuf {
     context.layout.imported(project).join("service")
+}
+
+/// Returns the hash by which all machines know a topic file or an imported memory.
+pub(crate) fn file_id(is_import: bool, name: &str) -> String {
+    text::fingerprint(format!("{is_import} {name}"))
+}
+
+/// Returns the `file_id` of the file at this path, or of the one whose forgotten or replaced text is kept there.
+pub(crate) fn copy_id(context: &Context, project: &Project, path: &Path) -> Option<String> {
+    let forgotten = context.layout.forgotten(project);
+    let topics = [forgotten.join(REPLACED), forgotten, project.memory.clone()].map(|folder| (false, folder));
+    let mut folders = import_folders(context, project).map(|folder| (true, folder)).into_iter().chain(topics);
+    folders
+        .find_map(|(is_import, folder)| Some(file_id(is_import, path.strip_prefix(folder).ok()?.to_str()?)))
 }

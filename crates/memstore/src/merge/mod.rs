@@ -6,6 +6,7 @@
 mod apply;
 mod apply_files;
 mod incoming;
+mod lines;
 mod local;
 mod plan;
 mod seen;
@@ -15,10 +16,9 @@ mod texts;
 
 pub use apply::{Merged, merge};
 pub(crate) use apply::{commit, draft};
-pub(crate) use apply_files::REPLACED;
 pub(crate) use incoming::parse_entry;
 pub use incoming::{ImportedEntry, ImportedFile, Incoming, MergeMode};
-pub(crate) use local::import_folders;
+pub(crate) use lines::{common_lines, line_hash, merge_lines, says_something};
+pub(crate) use local::{REPLACED, copy_id, file_id, import_folders};
 pub use local::{imported_names, service_copy};
 pub(crate) use seen::{SeenVersions, version_of};
-pub(crate) use texts::passages;

@@ -7,10 +7,11 @@ use memcore::text::fingerprint;
 use testkit::Scratch;
 
 use super::incoming::{ImportedEntry, ImportedFile, Incoming, MergeMode};
+use super::lines::with_own_secrets;
 use super::local::{LocalMemory, LocalTopic};
 use super::plan::{EntryAction, FileAction, MergePlan};
 use super::seen::{SeenVersions, version_of};
-use super::texts::{Renamed, log_additions, relink, topic_additions};
+use super::texts::{Renamed, log_additions, rewrite_links, topic_additions};
 use crate::db::{Departure, Record, State};
 
 const TEXT: &str = "Use pnpm.";
@@ -193,5 +194,16 @@ fn a_log_gains_the_sections_that_it_lacks_and_a_title_only_once() {
 #[test]
 fn only_links_to_renamed_files_are_rewritten() {
     let renamed = Renamed::from([("a.md".into(), "a-2.md".into())]);
-    assert_eq!(relink("[A](a.md), [B](b.md) and a.md", &renamed), "[A](a-2.md), [B](b.md) and a.md");
+    assert_eq!(rewrite_links("[A](a.md), [B](b.md) and a.md", &renamed), "[A](a-2.md), [B](b.md) and a.md");
+}
+
+#[test]
+fn our_secrets_stay_in_a_file_that_the_other_side_has_edited_elsewhere() {
+    let ours = "- port: 1\n- DB_PASSWORD=Zx81kQp27L\n- API_TOKEN=Qw93mVt55K\n\n<private>\nOne.\n\nTwo.\n</private>\n\nEnd.\n";
+    let sent = memcore::redact_markdown(ours);
+    for (from, to) in [("port: 1", "port: 2"), ("End.", "End.\n\nMore."), ("- port: 1\n", "")] {
+        assert_eq!(with_own_secrets(ours, &sent.replace(from, to)), ours.replace(from, to));
+    }
+    let without_token = with_own_secrets(ours, &sent.replace("- API_TOKEN=[redacted]\n", ""));
+    assert_eq!(without_token, ours.replace("- API_TOKEN=Qw93mVt55K\n", ""));
 }

@@ -12,7 +12,7 @@ const MERGED_HEADING: &str = "## From an import";
 /// Maps a topic file's name in the source to the name that it has here.
 pub(super) type Renamed = HashMap<String, String>;
 
-pub(super) fn relink(text: &str, renamed: &Renamed) -> String {
+pub(super) fn rewrite_links(text: &str, renamed: &Renamed) -> String {
     let mut text = text.to_owned();
     for link in topic::links(&text).into_iter().rev() {
         let title = text[link.span.clone()].rsplit_once("](").map(|(title, _)| title.to_owned());
@@ -53,27 +53,6 @@ pub(super) fn topic_additions(
             )
         }
     }
-}
-
-/// Splits a file after its front matter into its paragraphs, or the log into its decisions. Each is a slice of it.
-pub(crate) fn passages<'a>(name: &str, text: &'a str) -> Vec<&'a str> {
-    let body = content(text);
-    let breaks = body.match_indices(if name == decisions::FILE_NAME { "\n## " } else { "\n\n" });
-    let bounds = Vec::from_iter([0].into_iter().chain(breaks.map(|(at, _)| at)).chain([body.len()]));
-    let parts = bounds.windows(2).map(|ends| body[ends[0]..ends[1]].trim_matches('\n'));
-    parts.filter(|part| !part.trim().is_empty()).collect()
-}
-
-/// Puts back into their text what was redacted in each of our passages that it still has.
-pub(super) fn with_own_secrets(name: &str, own_file: &str, their_file: &str) -> String {
-    let mut text = their_file.to_owned();
-    for own in passages(name, own_file) {
-        let sent = redact_markdown(own);
-        if sent != own && passages(name, their_file).contains(&sent.as_str()) {
-            text = text.replacen(&sent, own, 1);
-        }
-    }
-    text
 }
 
 /// Returns a decision log with only the decisions that `is_wanted` accepts. It also gets each one's text.

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
+use memcore::files::TextFile;
 use memcore::memory::{Scope, folder};
-use memcore::{Project, Time};
+use memcore::{Project, Time, redact};
 
-use super::local::{Local, all_copies, is_tombstone};
-use super::replica::{FileContent, Replica, SyncedEntry};
+use super::file::FileContent;
+use super::local::{Local, all_copies};
+use super::replica::{Replica, SyncedEntry};
 use super::state::{SyncState, Tracked};
 use crate::db::{Actor, Record, State, Summary};
 use crate::edit::Change;
@@ -19,6 +21,8 @@ pub struct Exchanged {
     pub replica: Replica,
     /// The changes that the arrivals made.
     pub changes: Vec<Summary>,
+    /// Why some files were left out.
+    pub warnings: Vec<String>,
 }
 
 /// One memory file under the edit lock, with its versions up to date.
@@ -39,7 +43,7 @@ pub fn due_purges(
     theirs: &Replica,
 ) -> Result<Vec<Target>> {
     let mut entries = theirs.entries.iter().filter(|synced| synced.version.presence.is_purged()).peekable();
-    let mut files = theirs.files.iter().filter(|(_, file)| file.version.purged).peekable();
+    let mut files = theirs.files.iter().filter(|(_, file)| file.version.has_purges()).peekable();
     let mut sessions = theirs.sessions.iter().filter(|(_, presence)| presence.is_purged()).peekable();
     if entries.peek().is_none() && files.peek().is_none() && sessions.peek().is_none() {
         return Ok(Vec::new());
@@ -58,13 +62,15 @@ pub fn due_purges(
     }
     let copies = if files.peek().is_some() { all_copies(&change)? } else { Vec::new() };
     for (id, theirs) in files {
-        let Some(mut joined) = ours.files.get(id).filter(|ours| !ours.version.purged).cloned() else {
+        let Some(is_purged) = ours.files.get(id).map(|ours| theirs.purged_since(&ours.version)) else {
             continue;
         };
-        joined.join(theirs.clone());
-        let own =
-            copies.iter().filter(|(own, path)| joined.version.purged && own == id && !is_tombstone(path));
-        targets.extend(own.map(|(_, path)| Target::File(path.clone())));
+        for (_, path) in copies.iter().filter(|(own, _)| own == id) {
+            let text = TextFile::read_text(path).unwrap_or_default();
+            let is_purged = |line: &&str| is_purged(line) || is_purged(&redact(line));
+            let lines = Vec::from_iter(text.lines().filter(is_purged).map(str::to_owned));
+            targets.extend((!lines.is_empty()).then(|| Target::Lines(path.clone(), lines)));
+        }
     }
     let known = sessions.filter_map(|(id, _)| local.sessions.get(id)).filter(|session| !session.is_erased);
     targets.extend(known.map(|session| Target::Session(session.id.clone())));
@@ -93,10 +99,11 @@ pub fn exchange(context: &Context, project: &Project, scope: Scope, theirs: &Rep
         changes.push(observed.commit(&incoming)?);
         observed = Observed::read(context, project, scope)?;
     }
-    let replica = std::mem::take(&mut observed.ours);
+    let (replica, warnings) =
+        (std::mem::take(&mut observed.ours), observed.local.unreadable.values().cloned().collect());
     observed.commit(&Incoming::default())?;
     changes.retain(|summary| summary.change.is_some());
-    Ok(Exchanged { replica, changes })
+    Ok(Exchanged { replica, changes, warnings })
 }
 
 /// Forgets the conversations that were forgotten elsewhere, and brings back those that were brought back.
@@ -131,8 +138,15 @@ fn follow_forgotten_sessions(
 impl<'a> Observed<'a> {
     fn read(context: &'a Context, project: &'a Project, scope: Scope) -> Result<Self> {
         let mut change = Change::begin(context, project, Actor::Sync)?;
-        let stored: SyncState = context.store.sync_state(&scope.memory_file(&context.layout, project))?;
-        let (local, mut state) = (Local::read(&mut change, scope)?, stored.clone());
+        let file = scope.memory_file(&context.layout, project);
+        let stored: SyncState = context.store.sync_state(&file)?;
+        let mut state = stored.clone();
+        // Losing the file or its folder is no wish to delete all memory everywhere, so the sync brings it back.
+        let has_lost_entries = !file.exists() && state.drop_lost_entries(change.records(scope)?);
+        let local = Local::read(&mut change, scope)?;
+        if has_lost_entries || !project.memory.exists() {
+            state.drop_lost_files(&local);
+        }
         let ours = state.observe(scope, &local, change.records(scope)?);
         Ok(Self { change, scope, stored, state, local, ours })
     }
@@ -187,7 +201,7 @@ impl<'a> Observed<'a> {
     }
 
     fn settle_files(&mut self, theirs: &Replica, incoming: &mut Incoming) {
-        for (id, theirs) in &theirs.files {
+        for (id, theirs) in theirs.files.iter().filter(|(id, _)| !self.local.unreadable.contains_key(*id)) {
             let ours = self.ours.files.get(id).cloned().unwrap_or_default();
             let mut joined = ours.clone();
             joined.join(theirs.clone());

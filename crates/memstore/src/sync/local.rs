@@ -3,18 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use memcore::files::{self, TextFile};
 use memcore::memory::{Scope, entry_key, folder};
 use memcore::text::fingerprint;
-use memcore::{redact, redact_markdown};
+use memcore::{files, redact, redact_markdown};
 
-use super::replica::{FileContent, file_id};
+use super::file::FileContent;
 use crate::Result;
 use crate::db::{Record, SessionState, State};
 use crate::edit::Change;
-use crate::erase::TOMBSTONE;
-use crate::merge::{ImportedEntry, REPLACED, import_folders, service_copy};
-use crate::transfer::{entries_in, safe_file, safe_text};
+use crate::erase::PURGED_FILES;
+use crate::merge::{ImportedEntry, copy_id, file_id, service_copy};
+use crate::transfer::{entries_in, safe_entries, safe_file, safe_text};
 
 #[derive(Default)]
 pub(super) struct Local {
@@ -22,11 +21,12 @@ pub(super) struct Local {
     /// Those in memory come first, in their order.
     pub entries: Vec<ImportedEntry>,
     pub files: BTreeMap<String, FileContent>,
-    /// The ids of the imported memories that were purged.
-    pub purged_imports: BTreeSet<String>,
+    /// The cause for each file that cannot be read. Its version stays as it is.
+    pub unreadable: BTreeMap<String, String>,
+    /// How often each file has been purged.
+    pub purged_files: BTreeMap<String, u32>,
     /// By a hash of their ids.
     pub sessions: BTreeMap<String, SessionState>,
-    pub whole_purges: u32,
 }
 
 impl Local {
@@ -38,6 +38,8 @@ impl Local {
             folder::user_prefix_length(&context.layout, project, &scope.archive(&context.layout, project));
         let archive = change.archive(scope)?.document().clone();
         let mut entries = entries_in(&memory, (&archive, start), change.records(scope)?, &triggers);
+        // One that the other machines refuse would cost them the whole file.
+        entries.retain(|entry| safe_entries(std::slice::from_ref(entry), scope, "").is_ok());
         for record in entries.iter_mut().map(|entry| &mut entry.record) {
             record.known_paths.clear();
             // A global entry may quote a project that has been excluded since.
@@ -52,14 +54,14 @@ impl Local {
             local.read_files(change)?;
             let sessions = context.store.session_states(project)?.into_iter();
             local.sessions = sessions.map(|session| (fingerprint(session.id.as_str()), session)).collect();
-            local.whole_purges = context.store.whole_purges(project)?;
+            local.purged_files = context.store.property(Some(project), &PURGED_FILES)?.unwrap_or_default();
         }
         Ok(local)
     }
 
     fn read_files(&mut self, change: &mut Change) -> Result<()> {
         let (context, project) = (change.context, change.project);
-        let [imported, forgotten] = import_folders(context, project);
+        let imported = context.layout.imported(project);
         let mut paths = BTreeSet::from_iter(folder::own_files(&context.layout, project)?);
         paths.extend(files::markdown_in(&imported)?);
         paths.extend(change.changed_drafts().iter().map(|draft| draft.path().to_owned()));
@@ -77,43 +79,25 @@ impl Local {
                 && folder::user_prefix_length(&context.layout, project, &path) == 0
                 && (is_import || folder::may_hold(&context.layout, project, &path))
                 && !path.starts_with(context.layout.forgotten(project));
-            if is_sendable {
-                content.text = portable(change.draft(&path)?.text());
-                self.files.extend(
-                    (!content.text.trim().is_empty()).then(|| (file_id(is_import, &content.name), content)),
-                );
+            let id = file_id(is_import, &content.name);
+            match is_sendable.then(|| change.draft(&path)) {
+                Some(Ok(draft)) => content.text = portable(draft.text()),
+                Some(Err(error)) => _ = self.unreadable.insert(id.clone(), error.to_string()),
+                None => {}
             }
+            self.files.extend((!content.text.trim().is_empty()).then_some((id, content)));
         }
-        let purged = files::markdown_in(&forgotten)?.into_iter().filter(|path| is_tombstone(path));
-        self.purged_imports =
-            purged.filter_map(|path| Some(file_id(true, &name_in(&forgotten, &path)?))).collect();
         Ok(())
     }
 }
 
-/// Lists each file that holds text of a topic file or an imported memory, also a forgotten one, with its id.
+/// Lists the files that hold text of topic files and imported memories, also forgotten ones, by their ids.
 pub(super) fn all_copies(change: &Change) -> Result<Vec<(String, PathBuf)>> {
     let (context, project) = (change.context, change.project);
-    let forgotten = context.layout.forgotten(project);
-    let mut folders = vec![(false, project.memory.clone(), change.removable_files()?)];
-    let [imported, forgotten_imports] = import_folders(context, project);
-    for (is_import, folder) in
-        [(false, forgotten.join(REPLACED)), (false, forgotten), (true, imported), (true, forgotten_imports)]
-    {
-        let paths = files::markdown_in(&folder)?;
-        folders.push((is_import, folder, paths));
-    }
-    let mut copies = Vec::new();
-    for (is_import, folder, paths) in folders {
-        copies.extend(
-            paths.into_iter().filter_map(|path| Some((file_id(is_import, &name_in(&folder, &path)?), path))),
-        );
-    }
-    Ok(copies)
-}
-
-pub(super) fn is_tombstone(path: &Path) -> bool {
-    TextFile::read_text(path).is_ok_and(|text| text == TOMBSTONE)
+    let [imported, forgotten] = [context.layout.imported(project), context.layout.forgotten(project)];
+    let paths =
+        [change.removable_files()?, files::markdown_in(&imported)?, files::markdown_in(&forgotten)?].concat();
+    Ok(paths.into_iter().filter_map(|path| Some((copy_id(context, project, &path)?, path))).collect())
 }
 
 /// Returns the key that an entry has on the other machines, which never see its secrets.

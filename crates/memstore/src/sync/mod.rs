@@ -6,12 +6,12 @@
 
 mod conversations;
 mod exchange;
+mod file;
 mod local;
 mod replica;
 mod state;
 #[cfg(test)]
 mod tests;
-mod text;
 mod versions;
 
 pub use conversations::{Conversation, conversation_of, is_wanted, take_in};

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use memcore::Time;
 use memcore::memory::Scope;
 use memcore::text::fingerprint;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::text;
-use super::versions::{EntryVersion, FileVersion, Presence};
+use super::file::SyncedFile;
+use super::versions::{EntryVersion, Presence};
 use crate::db::State;
-use crate::merge::{ImportedEntry, ImportedFile};
+use crate::merge::{ImportedEntry, file_id};
 use crate::transfer::{MAX_MEMORIES, is_hash, safe_entries, safe_file, safe_text};
 
 /// A later memcore may add fields, and raises this only when an older one would misread the file.
@@ -57,7 +56,7 @@ pub struct Replica {
     /// The memory file as it stands, for its headings and its order.
     pub(super) index: String,
     pub(super) entries: Vec<SyncedEntry>,
-    /// By `file_id`. Of a deleted file not even the name is left.
+    /// By `file_id`.
     pub(super) files: BTreeMap<String, SyncedFile>,
     /// The conversations that have ever been forgotten, by a hash of their ids.
     pub(super) sessions: BTreeMap<String, Presence>,
@@ -68,24 +67,6 @@ pub(super) struct SyncedEntry {
     pub version: EntryVersion,
     #[serde(flatten)]
     pub entry: ImportedEntry,
-}
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct SyncedFile {
-    pub version: FileVersion,
-    pub content: Option<FileContent>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct FileContent {
-    pub is_import: bool,
-    pub name: String,
-    pub modified: Option<Time>,
-    pub text: String,
-}
-
-pub(super) fn file_id(is_import: bool, name: &str) -> String {
-    fingerprint(format!("{is_import} {name}"))
 }
 
 impl Replica {
@@ -171,40 +152,5 @@ impl SyncedEntry {
             triggers.retain(|options| settings.has(&fingerprint(options)));
             self.entry.pinned = settings.has(PIN);
         }
-    }
-}
-
-impl SyncedFile {
-    pub fn text(&self) -> &str {
-        self.content.as_ref().map_or("", |content| &content.text)
-    }
-
-    /// Takes the later version as the base, and applies what only the other has done to its passages. A deletion
-    /// gives way to an edit that it has not seen.
-    pub fn join(&mut self, mut other: Self) {
-        let rank = |file: &Self| (file.version.edits, file.version.purged, fingerprint(file.text()));
-        if rank(&other) > rank(self) {
-            std::mem::swap(self, &mut other);
-        }
-        let (edits, latest_text) = (self.version.edits, self.text().to_owned());
-        if self.content.is_none()
-            && other.content.is_some()
-            && !self.version.passages.covers(&other.version.passages)
-        {
-            std::mem::swap(self, &mut other);
-        }
-        self.version.passages.join(&other.version.passages);
-        if let Some(content) = &mut self.content {
-            content.text = text::join(&content.name, &content.text, other.text(), &self.version.passages);
-        }
-        self.content.take_if(|content| content.text.is_empty());
-        self.version.purged = self.content.is_none() && (self.version.purged || other.version.purged);
-        self.version.edits = edits.saturating_add((self.text() != latest_text).into());
-    }
-}
-
-impl FileContent {
-    pub fn to_imported(&self) -> ImportedFile {
-        ImportedFile { modified: self.modified, ..ImportedFile::new(self.name.clone(), self.text.clone()) }
     }
 }

@@ -9,10 +9,10 @@ use memcore::memory::Scope;
 use memcore::text::fingerprint;
 use serde::{Deserialize, Serialize};
 
+use super::file::{FileVersion, SyncedFile};
 use super::local::{Local, shared_key, was_purged};
-use super::replica::{PIN, Replica, SyncedEntry, SyncedFile};
-use super::text::passage_hashes;
-use super::versions::{EntryVersion, FileVersion, Presence};
+use super::replica::{PIN, Replica, SyncedEntry};
+use super::versions::{EntryVersion, Presence};
 use crate::db::{Departure, Record, State};
 use crate::merge::ImportedEntry;
 
@@ -30,7 +30,7 @@ pub(super) struct SyncState {
     /// When each file was last changed. Its time on disk differs from machine to machine.
     pub file_times: BTreeMap<String, Time>,
     pub sessions: BTreeMap<String, Tracked<Presence>>,
-    whole_purges: u32,
+    purged_files: BTreeMap<String, u32>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,6 +60,24 @@ impl SyncState {
             files: self.observe_files(local),
             sessions: self.observe_sessions(local),
         }
+    }
+
+    /// Drops the entries that went with their memory file, which is missing. Returns whether there were any.
+    pub fn drop_lost_entries(&mut self, records: &mut BTreeMap<String, Record>) -> bool {
+        let count = records.len();
+        records.retain(|key, record| {
+            let shared = self.shared_keys.get(key).unwrap_or(key);
+            let was_there =
+                self.entries.get(shared).is_some_and(|tracked| tracked.version.presence.is_there());
+            !(was_there && record.was_deleted() && self.entries.remove(shared).is_some())
+        });
+        records.len() < count
+    }
+
+    /// Drops the files that have gone since the last sync.
+    pub fn drop_lost_files(&mut self, local: &Local) {
+        self.files
+            .retain(|id, tracked| local.files.contains_key(id) || tracked.seen.as_deref() == Some(GONE));
     }
 
     /// Returns the key here of the entry with this shared key.
@@ -128,31 +146,28 @@ impl SyncState {
     }
 
     fn observe_files(&mut self, local: &Local) -> BTreeMap<String, SyncedFile> {
-        let was_all_purged =
-            std::mem::replace(&mut self.whole_purges, local.whole_purges) < local.whole_purges;
+        let purged_before = std::mem::replace(&mut self.purged_files, local.purged_files.clone());
         for id in local.files.keys() {
             self.files
                 .entry(id.clone())
                 .or_insert(Tracked { version: FileVersion::default(), seen: Some(GONE.into()) });
         }
         let mut files = BTreeMap::new();
-        for (id, tracked) in &mut self.files {
+        for (id, tracked) in self.files.iter_mut().filter(|(id, _)| !local.unreadable.contains_key(*id)) {
             let mut content = local.files.get(id).cloned();
             let has_changed =
                 tracked.has_changed_to(&content.as_ref().map_or(GONE.into(), |file| fingerprint(&file.text)));
-            let version = &mut tracked.version;
-            let purged =
-                content.is_none() && (version.purged || was_all_purged || local.purged_imports.contains(id));
-            if has_changed || purged != version.purged {
-                (version.edits, version.purged) = (version.edits.saturating_add(1), purged);
-                self.file_times.remove(id);
-                if let Some(file) = &content {
-                    version.passages.set(&passage_hashes(&file.name, &file.text));
+            match &content {
+                None if purged_before.get(id) < local.purged_files.get(id) => tracked.version.purge(),
+                None if has_changed => _ = tracked.version.edit(""),
+                Some(file) if has_changed => {
+                    tracked.version.edit(&file.text);
                     self.file_times.extend(file.modified.map(|time| (id.clone(), time)));
                 }
+                _ => {}
             }
             content.iter_mut().for_each(|file| file.modified = self.file_times.get(id).copied());
-            files.insert(id.clone(), SyncedFile { version: version.clone(), content });
+            files.insert(id.clone(), SyncedFile { version: tracked.version.clone(), content });
         }
         files
     }

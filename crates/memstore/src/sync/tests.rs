@@ -1,76 +1,100 @@
 use std::collections::BTreeSet;
 
-use super::replica::{FileContent, SyncedFile};
-use super::text::passage_hashes;
+use super::file::{FileContent, SyncedFile};
 use super::versions::{Members, Presence};
 
-const LOG: &str = "DECISIONS.md";
-
 /// Returns the version that a machine has after it gave the file this text. An empty one deletes it.
-fn edited(before: &SyncedFile, name: &str, text: &str) -> SyncedFile {
+fn edited(before: &SyncedFile, text: &str) -> SyncedFile {
     let mut version = before.version.clone();
-    version.edits += 1;
-    if !text.is_empty() {
-        version.passages.set(&passage_hashes(name, text));
-    }
-    let content = FileContent { is_import: false, name: name.into(), modified: None, text: text.into() };
+    version.edit(text);
+    let content = FileContent { is_import: false, name: "a.md".into(), modified: None, text: text.into() };
     SyncedFile { version, content: Some(content).filter(|_| !text.is_empty()) }
 }
 
-/// Joins two edits of `base` in both orders, which must agree.
-fn joined(name: &str, base: &str, one: &str, other: &str) -> String {
-    let base = edited(&SyncedFile::default(), name, base);
-    let [one, other] = [one, other].map(|text| edited(&base, name, text));
+/// Joins two versions in both orders, which must agree.
+fn join(one: &SyncedFile, other: &SyncedFile) -> String {
     let (mut forth, mut back) = (one.clone(), other.clone());
-    forth.join(other);
+    forth.join(other.clone());
     back.join(one.clone());
-    assert_eq!((forth.text(), &forth.version), (back.text(), &back.version));
     // Nothing that it was made from changes it again.
-    for earlier in [base, one, forth.clone()] {
-        back.join(earlier);
+    for earlier in [one, other, &forth] {
+        back.join(earlier.clone());
         assert_eq!((forth.text(), &forth.version), (back.text(), &back.version));
     }
     forth.text().to_owned()
 }
 
+fn joined(base: &str, one: &str, other: &str) -> String {
+    let base = if base.is_empty() { SyncedFile::default() } else { edited(&SyncedFile::default(), base) };
+    join(&edited(&base, one), &edited(&base, other))
+}
+
 #[test]
-fn two_edits_of_a_file_both_count() {
-    let base = "---\nname: a\n---\n\n# Title\n\nOne.\n\nTwo.\n";
-    let with = |from, to| base.replace(from, to);
-    assert_eq!(
-        joined("a.md", base, &with("One.\n\n", ""), &with("Two.", "Two.\n\nThree.")),
-        with("One.\n\nTwo.", "Two.\n\nThree.")
-    );
-    let both = joined("a.md", base, &with("One", "First"), &with("One", "Once"));
+fn edits_to_different_lines_both_count() {
+    let base = "---\nname: a\ndescription: old\n---\n\n## Staging\n\nRun:\n\n```\nmake a\n\nmake b\n```\n\n- one\n- two\n- three\n";
+    let edits = [
+        ("description: old", "description: new"),
+        ("name: a", "name: b"),
+        ("make a", "make first"),
+        ("make b", "make second"),
+        ("- one\n", ""),
+        ("- two", "- 2"),
+        ("- three\n", "- three\n\n## Dev\n\nRun:\n\n```\nmake c\n```\n"),
+    ];
+    for (at, (from, to)) in edits.iter().enumerate() {
+        for (other_from, other_to) in &edits[..at] {
+            let one = base.replace(from, to);
+            assert_eq!(
+                joined(base, &one, &base.replace(other_from, other_to)),
+                one.replace(other_from, other_to)
+            );
+        }
+    }
+}
+
+#[test]
+fn where_both_have_written_both_texts_stay_whole() {
+    let [dev, test] = ["Dev", "Test"].map(|name| format!("\n## {name}\n\nRun:\n\n```\nmake {name}\n```\n"));
+    let both = joined("# Title\n", &format!("# Title\n{dev}"), &format!("# Title\n{test}"));
+    assert!([format!("# Title\n{dev}{test}"), format!("# Title\n{test}{dev}")].contains(&both), "{both}");
+    let both = joined("- a\n- b\n", "- a1\n- b\n", "- a2\n- b\n");
+    assert!(["- a1\n- a2\n- b\n", "- a2\n- a1\n- b\n"].contains(&&*both), "{both}");
+    let [base, one, other] = ["a", "b", "c"].map(|name| format!("---\nname: {name}\n---\n\nText.\n"));
+    assert!([&one, &other].contains(&&joined(&base, &one, &other)));
+}
+
+#[test]
+fn a_move_does_not_undo_a_deletion() {
+    assert_eq!(joined("a\nb\nc\nd\n", "b\nc\nd\na\n", "b\nc\nd\n"), "b\nc\nd\n");
+    assert_eq!(joined("One.\n\nTwo.\n", "One.\n", "Two.\n"), "");
+}
+
+#[test]
+fn files_with_no_common_past_keep_all_lines_and_those_that_they_share_once() {
+    let both = joined("", "# Log\n\n## One\n- a\n", "# Log\n\n## Two\n- b\n");
     assert!(
-        both.starts_with("---\nname: a\n---\n\n# Title\n")
-            && both.contains("First.")
-            && both.contains("Once.")
-            && !both.contains("One.")
+        ["# Log\n\n## One\n- a\n\n## Two\n- b\n", "# Log\n\n## Two\n- b\n\n## One\n- a\n"].contains(&&*both),
+        "{both}"
     );
-    assert_eq!(joined("a.md", "One.\n\nTwo.\n", "One.\n", "Two.\n"), "");
+    assert_eq!(joined("", "a\n\nb\n\nc\n", "a\n\nc\n\nd\n"), "a\n\nb\n\nc\n\nd\n");
 }
 
 #[test]
 fn a_deletion_gives_way_only_to_an_edit_that_it_has_not_seen() {
-    assert_eq!(joined("a.md", "One.\n", "", "One.\n\nTwo.\n"), "One.\n\nTwo.\n");
-    let kept = edited(&SyncedFile::default(), "a.md", "One.\n");
-    let mut deleted = edited(&kept, "a.md", "");
-    let written_again = edited(&deleted, "a.md", "One.\n");
-    deleted.join(kept);
-    assert_eq!(deleted.text(), "");
-    deleted.join(written_again);
-    assert_eq!(deleted.text(), "One.\n");
+    assert_eq!(joined("One.\n", "", "One.\n\nTwo.\n"), "One.\n\nTwo.\n");
+    let kept = edited(&edited(&SyncedFile::default(), "Draft.\n"), "One.\n");
+    let (deleted, copied_by_hand) = (edited(&kept, ""), edited(&SyncedFile::default(), "One.\n"));
+    assert_eq!([join(&deleted, &kept), join(&deleted, &copied_by_hand)], ["", ""]);
+    assert_eq!(join(&deleted, &edited(&deleted, "One.\n")), "One.\n");
 }
 
 #[test]
-fn the_log_is_joined_decision_by_decision() {
-    let base = "# Log\n\n## One\n- a\n\n- b\n";
-    let log = joined(LOG, base, &format!("{base}\n## Two\n- c\n"), &format!("{base}\n## Three\n- c\n"));
-    assert!(
-        log.starts_with(base) && log.contains("\n## Two\n- c\n") && log.contains("\n## Three\n- c\n"),
-        "{log}"
-    );
+fn an_edit_brings_no_purged_line_back_but_the_user_can() {
+    let base = edited(&SyncedFile::default(), "Secret.\n");
+    let mut purged = SyncedFile { content: None, ..base.clone() };
+    purged.version.purge();
+    assert_eq!(join(&purged, &edited(&base, "Secret.\nNew.\n")), "New.\n");
+    assert!(join(&edited(&purged, "Secret.\n"), &edited(&purged, "New.\n")).contains("Secret."));
 }
 
 #[test]
@@ -98,7 +122,7 @@ fn a_member_that_one_side_removed_stays_out_until_it_is_added_again() {
     set(&mut one, &[]);
     set(&mut other, &["a", "b"]);
     one.join(&other);
-    assert!(!one.has("a") && one.has("b") && one.covers(&other) && !other.covers(&one));
+    assert!(!one.has("a") && one.has("b"));
     set(&mut one, &["a"]);
     other.join(&one);
     assert!(other.has("a") && !other.has("b"));

@@ -1,4 +1,4 @@
-//! Defines versions that count changes and hold no time. Joining them gives the same result in any order.
+//! Defines the versions of entries and sessions, which count changes and hold no time. Joining them gives the same result in any order.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -56,11 +56,6 @@ impl Members {
         }
     }
 
-    /// Tells whether every change to the other is known here.
-    pub fn covers(&self, other: &Self) -> bool {
-        other.0.iter().all(|(member, theirs)| self.0.get(member) >= Some(theirs))
-    }
-
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -72,14 +67,4 @@ pub(super) struct EntryVersion {
     /// Its pin and its triggers.
     #[serde(default, skip_serializing_if = "Members::is_empty")]
     pub settings: Members,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct FileVersion {
-    /// Is greater than that of every version which this one was made from.
-    pub edits: u32,
-    /// Its paragraphs or decisions. Deleting the file leaves them as they are.
-    pub passages: Members,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub purged: bool,
 }

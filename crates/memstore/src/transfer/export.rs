@@ -124,7 +124,15 @@ pub(crate) fn entries_in(
     let (mut entries, mut seen) = (Vec::new(), HashSet::new());
     for (document, state, start) in [(memory, State::Live, 0), (archive, State::Archived, user_prefix_length)]
     {
+        let whole = redact_markdown(document.text());
+        let public: HashSet<&str> = whole.lines().map(str::trim).collect();
+        // A private key may have a blank line, and the entry after that does not look like a secret by itself.
+        let is_part_of_secret =
+            |raw: &str| raw.lines().any(|line| !public.contains(line.trim())) && redact(raw) == raw;
         for entry in document.entries().iter().filter(|entry| entry.span.start >= start) {
+            if is_part_of_secret(document.raw(entry)) {
+                continue;
+            }
             let archived_before_us = || Record {
                 text: redact(&entry.text),
                 state,

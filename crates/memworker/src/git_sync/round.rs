@@ -8,6 +8,7 @@ use std::slice::from_ref;
 
 use itertools::Itertools;
 use memcore::memory::Scope;
+use memcore::settings::has_opt_out_record;
 use memcore::text::fingerprint;
 use memcore::{Project, SessionId};
 use memstore::caches::Changed;
@@ -98,6 +99,11 @@ impl<'a> Round<'a> {
                 return Ok(());
             }
         }
+        // What is left of a project that is gone is synced, unless the user has removed that, or excluded its new folder.
+        if project.is_gone() && (!project.memory.exists() || has_opt_out_record(&context.layout, &place.mark))
+        {
+            return Ok(());
+        }
         let present = sharing.iter().filter(|place| !place.project.is_gone());
         if !present.map(|place| identity::shared_name(context, place)).all_equal() {
             let note =
@@ -146,7 +152,11 @@ impl<'a> Round<'a> {
         for target in targets {
             self.arrived(project, erase::purge(context, project, &target, Actor::Sync, None)?.summary)?;
         }
-        let Exchanged { replica, changes } = sync::exchange(context, project, scope, &theirs)?;
+        let Exchanged { replica, changes, warnings } = sync::exchange(context, project, scope, &theirs)?;
+        self.synced
+            .status
+            .notes
+            .extend(warnings.iter().map(|warning| format!("a file was not synced: {warning}")));
         changes.into_iter().try_for_each(|summary| self.arrived(project, summary))?;
         let json = replica.to_json();
         if !is_newer && published.as_ref() != Some(&json) && (published.is_some() || !replica.is_empty()) {

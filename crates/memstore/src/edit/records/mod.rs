@@ -159,7 +159,7 @@ impl EntryRecords {
                 None if was_pinned || was_consolidated => Departure::Dropped,
                 None => Departure::TakenOut,
             };
-            let reason = if successor.is_some() { "it was edited" } else { "it was deleted from the file" };
+            let reason = if successor.is_some() { "it was edited" } else { Record::DELETED };
             record.leave(State::Removed, departure, reason, now);
             self.current.insert(key, record);
         }
