@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::process::Stdio;
 
 use memcore::notice::Subject;
-use memcore::{Project, files, plain_remote, redact};
+use memcore::{Project, plain_remote, redact};
 
 use crate::db::Place;
 use crate::{Context, Result, git};
@@ -84,14 +84,7 @@ fn write_lists(context: &Context, place: &Place) -> Result<()> {
             lists.insert(other.mark, projects.collect());
         }
     }
-    for (mark, projects) in lists {
-        let path = context.layout.places().join(mark);
-        match projects.is_empty() {
-            true => files::remove_if_present(&path)?,
-            false => files::update_cache(&path, &serde_json::to_vec(&projects).unwrap_or_default())?,
-        }
-    }
-    Ok(())
+    Ok(lists.iter().try_for_each(|(mark, projects)| Project::save_places(&context.layout, mark, projects))?)
 }
 
 /// Returns the name that all machines have for a project. With no remote and no commit, that is its path from the

@@ -3,6 +3,7 @@
 //! The store knows each project's identity. It lists the folders that share one in a file under `places/`,
 //! which is named after a mark that a hook can read from any of them.
 
+use std::io;
 use std::path::PathBuf;
 
 use super::Project;
@@ -10,7 +11,7 @@ use crate::files::{self, FolderId};
 use crate::{Layout, git, text};
 
 impl Layout {
-    pub fn places(&self) -> PathBuf {
+    fn places(&self) -> PathBuf {
         self.data().join("places")
     }
 }
@@ -38,7 +39,24 @@ impl Project {
 
     /// Lists the folders that this project has been seen in, the earliest first.
     pub fn places(&self, layout: &Layout) -> Vec<Self> {
-        files::read_cache(&layout.places().join(self.mark()))
+        let paths: Vec<String> = files::read_cache(&layout.places().join(self.mark()));
+        let place = |[root, memory]: &[String; 2]| {
+            Self { root: root.into(), directory: root.into(), memory: memory.into(), is_namesake: false }
+                .with_own_key(layout)
+        };
+        paths.as_chunks().0.iter().map(place).collect()
+    }
+
+    /// Writes the list that `places` reads: each root and then its memory folder. A type of its own would add to the
+    /// size of the hooks.
+    pub fn save_places(layout: &Layout, mark: &str, places: &[Self]) -> io::Result<()> {
+        let path = layout.places().join(mark);
+        let paths = Vec::from_iter(places.iter().flat_map(|place| [&place.root, &place.memory]));
+        if paths.is_empty() {
+            files::remove_if_present(&path)
+        } else {
+            files::update_cache(&path, &serde_json::to_vec(&paths)?)
+        }
     }
 
     pub fn is_recorded(&self, layout: &Layout) -> bool {

@@ -13,8 +13,9 @@ use memcore::text::fingerprint;
 use memcore::{Project, SessionId};
 use memstore::caches::Changed;
 use memstore::db::{Actor, OwnSession, Place, Summary};
+use memstore::erase::{self, Target};
 use memstore::sync::{self, Conversation, Exchanged, Replica, Unreadable};
-use memstore::{Context, erase, identity};
+use memstore::{Context, identity};
 
 use super::report::{Arrival, Synced};
 use super::repository::{Blob, Repository};
@@ -149,7 +150,10 @@ impl<'a> Round<'a> {
             // A transcript that is read later could otherwise bring the text back.
             catch_up(context, from_ref(project), Depth::Everything(&|_| {}))?;
         }
-        for target in targets {
+        // An entry's purge takes its topic file along.
+        for target in
+            targets.into_iter().filter(|target| !matches!(target, Target::Lines(path, _) if !path.exists()))
+        {
             self.arrived(project, erase::purge(context, project, &target, Actor::Sync, None)?.summary)?;
         }
         let Exchanged { replica, changes, warnings } = sync::exchange(context, project, scope, &theirs)?;
