@@ -8,6 +8,7 @@ use memcore::settings::OtherAgent;
 use memcore::{Environment, Layout, SessionId, Settings};
 use serde::{Deserialize, Serialize};
 
+use crate::claude_code::hooks::Payload;
 use crate::{HookDialect, HookInput, Response, Result, TranscriptSource, claude_code, codex, gemini};
 
 /// The program that ran a session. Data that was stored without one is Claude Code's.
@@ -50,6 +51,15 @@ impl Agent {
         }
     }
 
+    /// Returns its name in `history.agents`, unless it is Claude Code.
+    pub fn as_other(self) -> Option<OtherAgent> {
+        match self {
+            Self::ClaudeCode => None,
+            Self::Codex => Some(OtherAgent::Codex),
+            Self::Gemini => Some(OtherAgent::Gemini),
+        }
+    }
+
     /// Tells whether the user wants this agent's sessions in memory.
     pub fn is_on(self, settings: &Settings) -> bool {
         self == Self::ClaudeCode || settings.history.agents.iter().any(|agent| Self::from(*agent) == self)
@@ -78,12 +88,14 @@ impl Agent {
         Self::ALL.into_iter().find_map(|agent| Some((agent, agent.transcripts().find(session, layout)?)))
     }
 
-    /// Decodes a hook's input, and tells from it which agent runs the hook.
+    /// Decodes a hook's input, and tells from it which agent runs the hook. Incomplete JSON gives an
+    /// `Error::HookInput` for which `is_eof` holds.
     pub fn decode_hook(json: &[u8], layout: &Layout, environment: &Environment) -> Result<(Self, HookInput)> {
-        if codex::Hooks::has_sent(json)? {
-            Ok((Self::Codex, codex::Hooks.decode(json, layout, environment)?))
+        let payload = Payload::parse(json)?;
+        if codex::Hooks::has_sent(&payload) {
+            Ok((Self::Codex, codex::Hooks::decode(payload, layout)?))
         } else {
-            Ok((Self::ClaudeCode, claude_code::Hooks.decode(json, layout, environment)?))
+            Ok((Self::ClaudeCode, claude_code::Hooks::decode(payload, layout, environment)?))
         }
     }
 

@@ -9,8 +9,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Core(#[from] memcore::Error),
-    #[error("{path} is outside {config}. Only transcripts inside {agent}'s folder are read.")]
-    ForeignTranscript { path: PathBuf, config: PathBuf, agent: &'static str },
+    #[error("{path} is outside {config}. Only transcripts inside {agent}'s folder are read.{fix}")]
+    ForeignTranscript { path: PathBuf, config: PathBuf, agent: &'static str, fix: &'static str },
     #[error(
         "its input is not a hook's JSON ({0}). Claude Code runs this program; by hand, use claude-memory."
     )]

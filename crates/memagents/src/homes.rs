@@ -37,15 +37,48 @@ pub fn record(agent: OtherAgent, layout: &Layout) -> std::io::Result<()> {
     files::replace_cache(&layout.agent_homes(agent.name()), &serde_json::to_vec(&homes)?)
 }
 
-/// Resolves the links in a path, which need not exist yet. Fails unless it is in one of the agent's folders.
-pub(crate) fn inside(path: &Path, folders: &[PathBuf], agent: &'static str) -> Result<PathBuf> {
-    let is_inside =
-        |real: &PathBuf| folders.iter().filter_map(|home| resolve(home)).any(|home| real.starts_with(home));
-    let foreign = || {
-        let config = folders.first().cloned().unwrap_or_default();
-        Error::ForeignTranscript { path: path.to_owned(), config, agent }
+/// Returns what must precede a command so that the agent finds this transcript, such as `CODEX_HOME=/codex `.
+pub(crate) fn variable_for(agent: OtherAgent, transcript: &Path, layout: &Layout) -> String {
+    let has_it = |home: &PathBuf| {
+        match agent {
+            OtherAgent::Codex => {
+                real_inside(transcript, &["sessions", "archived_sessions"].map(|name| home.join(name)))
+            }
+            OtherAgent::Gemini => real_inside(transcript, &[home.join("tmp")]),
+        }
+        .is_some()
     };
-    resolve(path).filter(is_inside).ok_or_else(foreign)
+    let home = all(agent, layout).into_iter().find(has_it).filter(|home| home != current(agent, layout));
+    let assignment = home.and_then(|home| {
+        let (name, folder) = match agent {
+            OtherAgent::Codex => ("CODEX_HOME", &*home),
+            OtherAgent::Gemini => ("GEMINI_CLI_HOME", home.parent()?),
+        };
+        Some(format!("{name}={} ", shlex::try_quote(folder.to_str()?).ok()?))
+    });
+    assignment.unwrap_or_default()
+}
+
+/// Resolves the links in a path, which need not exist yet. Fails unless it is in one of the agent's folders.
+pub(crate) fn inside(path: &Path, folders: &[PathBuf], agent: Option<OtherAgent>) -> Result<PathBuf> {
+    real_inside(path, folders).ok_or_else(|| {
+        let config = folders.first().cloned().unwrap_or_default();
+        let (agent, fix) = match agent {
+            None => ("Claude Code", ""),
+            Some(OtherAgent::Codex) => {
+                ("Codex", " Set CODEX_HOME, and run `claude-memory setup --agent codex`.")
+            }
+            Some(OtherAgent::Gemini) => {
+                ("Gemini CLI", " Set GEMINI_CLI_HOME, and run `claude-memory setup --agent gemini`.")
+            }
+        };
+        Error::ForeignTranscript { path: path.to_owned(), config, agent, fix }
+    })
+}
+
+fn real_inside(path: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
+    resolve(path)
+        .filter(|real| folders.iter().filter_map(|home| resolve(home)).any(|home| real.starts_with(home)))
 }
 
 fn resolve(path: &Path) -> Option<PathBuf> {

@@ -3,16 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use memcore::SessionId;
 use memcore::transcript::ToolCall;
-use memcore::{Environment, Layout, SessionId};
 
-use crate::Result;
-
-/// The format of one agent's hooks.
+/// The format of one agent's hooks. `Agent::decode_hook` reads their input, which tells the agent.
 pub trait HookDialect {
-    /// Decodes and checks a hook's input. Incomplete JSON gives an `Error::HookInput` for which `is_eof` holds.
-    fn decode(&self, json: &[u8], layout: &Layout, environment: &Environment) -> Result<HookInput>;
-
     /// Returns the user's own words in a prompt, or `None` for a program's message or a slash command.
     fn own_words(&self, prompt: &str) -> Option<String>;
 

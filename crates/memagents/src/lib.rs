@@ -15,6 +15,7 @@ mod hook;
 mod jsonl;
 mod recharge;
 pub mod spool;
+pub mod switch;
 mod task_list;
 #[cfg(test)]
 mod test_reader;
@@ -27,4 +28,4 @@ pub use agent::Agent;
 pub use error::{Error, Result};
 pub use hook::{HookDialect, HookEvent, HookInput, Response, StartCause};
 pub use recharge::load_recharge;
-pub use transcript::{Header, Progress, Reading, TranscriptSource};
+pub use transcript::{Header, Progress, Reading, Stay, TranscriptSource};

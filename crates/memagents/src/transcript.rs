@@ -1,9 +1,11 @@
 //! Defines how memcore finds and reads an agent's transcripts.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use memcore::transcript::{Cursor, Event};
 use memcore::{Environment, Layout, Project, SessionId, Time};
+use serde::{Deserialize, Serialize};
 
 use crate::Result;
 
@@ -78,6 +80,8 @@ pub struct Header {
     pub is_attended: bool,
     /// Only an agent without hooks has to tell this.
     pub started: Option<Time>,
+    /// Set if the directory was a checkout of git: the URL of its remote, which is empty if it had none.
+    pub remote: Option<String>,
 }
 
 /// How far a transcript has been read, and what that part says about its session.
@@ -91,6 +95,15 @@ pub struct Progress {
     pub branch: Option<String>,
     /// Counts, for each tool, the calls that give no turn, such as reads and searches.
     pub other_calls: Vec<(String, u32)>,
+    /// Where the session has run, from an agent that can resume it in another project.
+    pub stays: Vec<Stay>,
+}
+
+/// The turns that a session spent in one directory, by their `seq`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Stay {
+    pub directory: PathBuf,
+    pub turns: Range<u64>,
 }
 
 pub struct Reading {

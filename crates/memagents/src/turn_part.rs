@@ -3,7 +3,7 @@
 use memcore::transcript::{Author, Event, Kind, Turn, error_lines, hides_failure, shows_failure};
 use memcore::{Time, redact, text};
 
-const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
+pub const OPT_OUT_LINE: &str = "SKIP_MEMORY_EXTRACTION";
 const MAX_SUBJECT_CHARS: usize = 2000;
 const MAX_INPUT_CHARS: usize = 200;
 /// This is enough for a plan's heading and the line after it.

@@ -7,7 +7,7 @@ use memcore::transcript::{Author, Kind, paste};
 use memcore::{redact, text};
 
 use crate::generated_text;
-use crate::turn_part::{TurnPart, opts_out};
+use crate::turn_part::{OPT_OUT_LINE, TurnPart, opts_out};
 
 /// Only this much of each end of a prompt is read. The middle of a huge one is pasted.
 const PROMPT_END_BYTES: usize = 16_000;
@@ -100,6 +100,12 @@ pub(crate) fn message(text: &str, sender: Sender) -> Option<TurnPart> {
         UserText::Message(words) => Some(words),
         _ => None,
     }
+}
+
+/// Returns the `words` that were found in a prompt, or its opt-out if that stood in a part that was left out.
+pub(crate) fn or_opt_out(words: Option<TurnPart>, whole: &str) -> Option<TurnPart> {
+    let is_lost = opts_out(whole) && !words.as_ref().is_some_and(|words| opts_out(&words.text));
+    if is_lost { message(OPT_OUT_LINE, Sender::Unconfirmed) } else { words }
 }
 
 /// Classifies a text that a person submitted as typed or as pasted.
@@ -211,7 +217,7 @@ fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// Removes an element. An unclosed tag counts only at the start: later on, the user is naming it.
-fn without_element(text: String, name: &str) -> String {
+pub(crate) fn without_element(text: String, name: &str) -> String {
     if !text.contains(name) {
         return text;
     }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use memagents::claude_code::account::Account;
 use memagents::spool::{Event, Marker};
-use memagents::{Agent, HookEvent, HookInput, Response, StartCause, codex, wake};
+use memagents::{Agent, HookEvent, HookInput, Response, StartCause, codex, homes, switch, wake};
 use membrief::{BriefRequest, Host};
 use memcore::session::{MAX_INJECTED_UNITS, Shown};
+use memcore::settings::OtherAgent;
 use memcore::{Environment, Layout, Project, SessionId, Settings};
 
 use crate::input;
@@ -32,6 +33,15 @@ pub const MAX_FILE_MB: u64 = 1;
 
 /// Reads the event from standard input, and prints what `respond` returns.
 pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
+    run_with(name, respond, |_| {});
+}
+
+/// Works like `run`, for a hook that tells the worker about its session. The others link none of that.
+pub fn run_reporting(name: &'static str, respond: fn(&Hook) -> Response) {
+    run_with(name, respond, Hook::report_while_off);
+}
+
+fn run_with(name: &'static str, respond: fn(&Hook) -> Response, while_off: fn(&Hook)) {
     let mut environment: Environment = std::env::vars_os().collect();
     let Ok(layout) = Layout::from_environment(&environment) else { return };
     if environment.hooks_disabled() {
@@ -60,10 +70,13 @@ pub fn run(name: &'static str, respond: fn(&Hook) -> Response) {
     let project = Project::resolve(&directory, &layout, &environment);
     let hook = Hook { layout, environment, project, agent, session, transcript, subagent, turn, event, name };
     // Codex can load our plugin's folder without having been set up, or as well.
-    if agent == Agent::Codex
-        && (!agent.is_on(&hook.settings()) || codex::is_second_copy(&hook.layout, &hook.environment))
-    {
-        return;
+    if agent == Agent::Codex {
+        if !agent.is_on(&hook.settings()) {
+            return while_off(&hook);
+        }
+        if codex::is_second_copy(&hook.layout, &hook.environment) {
+            return;
+        }
     }
     // If the client has closed the pipe, nobody is left to tell.
     let _ = std::io::stdout().write_all(agent.encode(respond(&hook)).as_bytes());
@@ -129,11 +142,30 @@ impl Hook {
     /// Leaves a marker and wakes the worker, unless the project is excluded.
     pub fn send_to_worker(&self, event: Event, settings: &Settings) {
         if !self.is_excluded(settings) {
+            if self.agent == Agent::Codex && self.environment.text("CODEX_HOME").is_some() {
+                // Whoever reads the marker may lack the variable.
+                self.log_failure(homes::record(OtherAgent::Codex, &self.layout));
+            }
             self.mark(event);
             self.wake_worker();
         } else if settings.has_privacy_variable() {
             // Otherwise a process without the variable would find the transcript and take it in.
-            self.post(Marker { opted_out: true, ..self.marker(Event::Changed) });
+            self.opt_out();
         }
+    }
+
+    /// Leaves what must be known if Codex is turned on later.
+    fn report_while_off(&self) {
+        self.log_failure(switch::record_off(OtherAgent::Codex, &self.layout));
+        let settings = self.settings();
+        if self.environment.session_opted_out()
+            || settings.has_privacy_variable() && self.is_excluded(&settings)
+        {
+            self.opt_out();
+        }
+    }
+
+    fn opt_out(&self) {
+        self.post(Marker { opted_out: true, ..self.marker(Event::Changed) });
     }
 }

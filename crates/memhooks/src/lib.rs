@@ -4,4 +4,4 @@ mod hook;
 mod input;
 pub mod legacy_arguments;
 
-pub use hook::{Hook, MAX_FILE_MB, run};
+pub use hook::{Hook, MAX_FILE_MB, run, run_reporting};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use memagents::switch;
 use memapi::Memory;
 use memcore::settings::{Key, Value, project_file};
 use memcore::{Environment, Layout, Settings, files};
@@ -28,7 +29,7 @@ pub fn set(memory: &Memory, local: bool, key: &Key, value: Option<&Value>) -> Re
         let cause = "a project's file may only tune ranking and size, lower a cap or switch something off";
         return Err(Error::new(cause, format!("Set {} without --local.", key.name)));
     }
-    edit(&path, key.name, value)?;
+    noting_agents(&memory.layout, || edit(&path, key.name, value))?;
     if key.name.starts_with("service.") && memory.layout.database().exists() {
         memory.follow_settings()?;
     }
@@ -36,6 +37,15 @@ pub fn set(memory: &Memory, local: bool, key: &Key, value: Option<&Value>) -> Re
         memapi::follow_semantic_change(&memory.layout)?;
     }
     Ok(path)
+}
+
+/// Runs an edit, and records which agents it has turned on or off. An earlier edit by hand is recorded first,
+/// while the file still has its time.
+pub(crate) fn noting_agents(layout: &Layout, edit: impl FnOnce() -> Result<bool>) -> Result<()> {
+    let record = || switch::record_all(&own_settings(layout), Environment::default().now(), layout);
+    record()?;
+    edit()?;
+    Ok(record()?)
 }
 
 /// Reads the user's own file alone, without a project's or the environment.

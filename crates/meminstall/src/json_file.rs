@@ -2,11 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
 use memcore::files::{self, TextFile};
 use serde_json::Value;
 
 use crate::{Error, Result};
+
+/// JSON with comments. An agent rejects whatever else the parser could forgive.
+const SYNTAX: ParseOptions = ParseOptions {
+    allow_comments: true,
+    allow_loose_object_property_names: false,
+    allow_trailing_commas: false,
+    allow_missing_commas: false,
+    allow_single_quoted_strings: false,
+    allow_hexadecimal_numbers: false,
+    allow_unary_plus_numbers: false,
+    allow_bare_decimal_point_numbers: false,
+    allow_non_finite_numbers: false,
+    allow_extended_string_escapes: false,
+};
 
 pub struct JsonFile {
     pub path: PathBuf,
@@ -30,7 +45,7 @@ impl JsonFile {
 
     /// Returns the values of a file that may have comments. Fails unless it is an object.
     pub fn values(&self) -> Result<Value> {
-        let cause = match CstRootNode::parse(self.text(), &Default::default()) {
+        let cause = match CstRootNode::parse(self.text(), &SYNTAX) {
             Ok(root) => match root.value().and_then(|value| value.to_serde_value()) {
                 Some(values) if values.is_object() => return Ok(values),
                 _ => "it is not an object".into(),
@@ -64,11 +79,30 @@ impl JsonFile {
 
     /// Returns the text as `change` leaves it. The change gives `None` if the JSON has an unexpected shape.
     pub fn edited(&self, change: impl FnOnce(&CstObject) -> Option<()>) -> Result<String> {
-        let root = CstRootNode::parse(self.text(), &Default::default()).ok();
-        let edited = root.and_then(|root| change(&root.object_value()?).map(|()| root.to_string()));
+        let root = CstRootNode::parse(self.text(), &SYNTAX).ok();
+        let edited = root.and_then(|root| {
+            let mut lost = comments(&root.children());
+            change(&root.object_value()?)?;
+            for kept in comments(&root.children()) {
+                if let Some(at) = lost.iter().position(|comment| *comment == kept) {
+                    lost.remove(at);
+                }
+            }
+            // A value that is removed takes along the comments in it and on its line. They go to the top.
+            let line_end = if self.text().contains("\r\n") { "\r\n" } else { "\n" };
+            Some(String::from_iter(lost.iter().flat_map(|comment| [comment, line_end])) + &root.to_string())
+        });
         edited.ok_or_else(|| {
             Error::new(format!("{} could not be edited", self.path.display()), "Do it by hand.")
         })
+    }
+
+    /// Words the error for a file in which `what` is not so.
+    pub fn misshapen(&self, what: &str) -> Error {
+        Error::new(
+            format!("{} could not be edited", self.path.display()),
+            format!("Make {what}, or take it out."),
+        )
     }
 
     /// Writes the text in the file's encoding, or deletes the file. Fails if it has changed since it was read.
@@ -77,6 +111,13 @@ impl JsonFile {
         let is_saved = files::replace_unless_changed(&self.path, self.bytes().as_deref(), new.as_deref())?;
         if is_saved { Ok(()) } else { Err(memcore::Error::Contended(self.path.clone()).into()) }
     }
+}
+
+/// Lists the comments among these nodes and inside them.
+pub fn comments(nodes: &[CstNode]) -> Vec<String> {
+    let of_node =
+        |node: &CstNode| if node.is_comment() { vec![node.to_string()] } else { comments(&node.children()) };
+    nodes.iter().flat_map(of_node).collect()
 }
 
 /// Finds a member of an object. Of two with the same name the last counts, as it does for the client.

@@ -8,7 +8,7 @@ use memcore::{Environment, Layout, Settings};
 use serde::Serialize;
 
 use crate::client::Client;
-use crate::{Error, Link, LinkState, Result, agents, permissions, semantic};
+use crate::{Error, Link, LinkState, Result, agents, config, permissions, semantic};
 
 #[derive(Clone, Copy)]
 pub enum Addition {
@@ -63,9 +63,12 @@ pub fn run(
         failures.extend(agents::connect(agent, plugin.as_deref(), layout, environment).err());
     }
     let settings = Settings::read(layout, None, environment);
+    let own_settings = config::own_settings(layout);
     let status_of = |agent| {
+        // An agent that was just turned on is on for every process that lacks this one's variables.
+        let settings = if other_agents.contains(&agent) { &own_settings } else { &settings };
         let (home, is_on) = (homes::current(agent, layout), settings.history.agents.contains(&agent));
-        let status = (is_on || home.is_dir()).then(|| agents::Status::of(agent, home, &settings))?;
+        let status = (is_on || home.is_dir()).then(|| agents::Status::of(agent, home, settings))?;
         // A fault in the file of an agent that is off is not ours to report.
         status.map_err(|error| is_on.then(|| warn(error))).ok()
     };

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use memcore::{Environment, Layout, files};
+use memcore::{Diagnosis, Environment, Layout, files};
 use serde::Serialize;
 
 use crate::client::Client;
 use crate::link::{Link, is_plugin};
-use crate::{Result, agents, permissions};
+use crate::{Error, Result, agents, permissions};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Removal {
@@ -33,6 +33,20 @@ pub fn run(layout: &Layout, environment: &Environment, purge: bool) -> Result<Re
     files::ensure_writable(&layout.client_settings())?;
     // These need no Claude Code, which may be gone already.
     let agents = agents::disconnect_all(layout)?;
+    remove_the_rest(layout, environment, purge, agents.clone()).map_err(|error| match error {
+        Error::Diagnosed(Diagnosis { cause, fix }) if !agents.is_empty() => {
+            Error::new(format!("removed {}, and then stopped: {cause}", agents.join(" and ")), fix)
+        }
+        error => error,
+    })
+}
+
+fn remove_the_rest(
+    layout: &Layout,
+    environment: &Environment,
+    purge: bool,
+    agents: Vec<String>,
+) -> Result<Removal> {
     let client = Client::find(environment)?;
     let installed = client.plugins()?;
     let link = Link::inspect(None, environment)?;

@@ -51,7 +51,7 @@ pub fn clones(context: &Context, project: &Project) -> Vec<Project> {
     memcore::clones(&context.layout, project, &context.environment)
 }
 
-fn identify(project: &Project) -> Option<String> {
+pub(crate) fn identify(project: &Project) -> Option<String> {
     let first_commit = || {
         let arguments = ["rev-list", "--max-parents=0", "--first-parent", "HEAD", "--"];
         Some(format!("commit {}", git::output(project, arguments, Stdio::null())?.lines().last()?))
@@ -65,9 +65,14 @@ fn remote(project: &Project) -> Option<String> {
     if plain_remote(&url).split('/').next().is_some_and(|host| !host.is_empty() && !host.contains('.')) {
         url = git::output(project, ["ls-remote", "--get-url", "--", &url], Stdio::null()).unwrap_or(url);
     }
-    let plain = redact(&plain_remote(&project.located(url.trim())));
+    Some(of_remote(&project.located(url.trim())))
+}
+
+/// Returns the identity of a project with this remote.
+pub(crate) fn of_remote(url: &str) -> String {
+    let plain = redact(&plain_remote(url));
     let bare = HOST_PREFIXES.iter().find_map(|prefix| plain.strip_prefix(prefix));
-    Some(format!("remote {}", bare.unwrap_or(&plain)))
+    format!("remote {}", bare.unwrap_or(&plain))
 }
 
 /// Writes the lists of folders that have this project's, or had it before a relink.

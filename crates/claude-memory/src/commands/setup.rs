@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 
 use anyhow::{Result, ensure};
 use memagents::Agent;
+use memcore::Settings;
 use memcore::settings::OtherAgent;
 use memcore::text::count;
 use meminstall::doctor::{self, Finding, Level};
@@ -87,6 +88,10 @@ fn notes_on_connecting(app: &App, agent: OtherAgent) -> Vec<String> {
     notes.extend(
         (agent == OtherAgent::Codex)
             .then(|| "Codex runs no hook until you trust it: start Codex, and trust ours in /hooks.".into()),
+    );
+    let is_on_here = Settings::read(&app.layout, None, &app.environment).history.agents.contains(&agent);
+    notes.extend(
+        (!is_on_here).then(|| "MEMCORE_HISTORY_AGENTS keeps it off wherever that variable is set.".into()),
     );
     notes
 }

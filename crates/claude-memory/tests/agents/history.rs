@@ -152,6 +152,11 @@ fn a_folder_that_was_set_up_is_read_without_its_variable() {
     home.set("CODEX_HOME", "");
     Codex::with(&home, 1, "elsewhere", json!({})).user("A walrus.");
     assert_eq!(hits(&home, "walrus").len(), 1);
+    let resume = sessions(&home, &[])[0]["resume"].as_str().unwrap().to_owned();
+    assert!(
+        resume.contains(&format!("&& CODEX_HOME={}/elsewhere codex resume", home.root.display())),
+        "{resume}"
+    );
 }
 
 #[test]
@@ -160,4 +165,58 @@ fn a_rollout_whose_first_record_is_damaged_is_named() {
     write(&Codex::new(&home, 1).path, "{\"cut\n");
     let warnings = home.cli(&["search", "walrus"]).stderr;
     assert!(warnings.contains("000.jsonl was not taken in: its first record cannot be read"), "{warnings}");
+}
+
+#[test]
+fn a_folder_that_a_hook_has_reported_is_read_without_its_variable() {
+    let home = home_with("codex");
+    home.set("CODEX_HOME", home.root.join("elsewhere").display());
+    let codex = Codex::with(&home, 1, "elsewhere", json!({}));
+    codex.user("A walrus.").end();
+    home.set("CODEX_HOME", "");
+    codex.user("A second walrus.");
+    home.cli(&["flush"]).ok();
+    assert_eq!(hits(&home, "walrus").len(), 2);
+}
+
+#[test]
+fn the_variable_keeps_out_a_session_that_ran_while_codex_was_off() {
+    let home = Home::new();
+    home.set("CLAUDE_SKIP_SESSION_LEARNINGS", 1);
+    Codex::new(&home, 1).user("A hidden walrus.").start("startup");
+    home.set("CLAUDE_SKIP_SESSION_LEARNINGS", "");
+    Codex::new(&home, 2).user("A walrus.");
+    home.cli(&["config", "set", "history.agents", "codex"]).ok();
+    assert_eq!((hits(&home, "walrus").len(), home.files_holding("hidden walrus").len()), (1, 0));
+}
+
+#[test]
+fn the_turns_that_a_session_spends_in_an_excluded_folder_are_left_out() {
+    let home = home_with("codex");
+    home.cli(&["config", "set", "privacy.excluded_projects", "~/client"]).ok();
+    let (codex, client) = (Codex::new(&home, 1), home.root.join("client"));
+    codex.user("A walrus.").says("Yes.").end();
+    codex.moves_to(&client).user("A hidden walrus.");
+    assert_eq!(hits(&home, "walrus").len(), 1);
+    codex.says("A hidden walrus indeed.").moves_to(&home.project).user("The last walrus.").end();
+    let begun_there = Codex::with(&home, 2, ".codex", json!({"cwd": client}));
+    begun_there.user("A hidden walrus, first.").moves_to(&home.project).user("One more walrus.").end();
+    assert_eq!((hits(&home, "walrus").len(), home.files_holding("hidden walrus").len()), (3, 0));
+}
+
+#[test]
+fn a_worktree_that_is_gone_is_known_by_its_remote() {
+    for (excluded, expected) in [("", 2), ("~/other", 1), ("~/shop", 0)] {
+        let home = home_with("codex");
+        home.git(&["init", "--quiet"]);
+        home.git(&["remote", "add", "origin", "git@example.com:team/shop.git"]);
+        home.cli(&["config", "set", "privacy.excluded_projects", excluded]).ok();
+        for (number, name) in [(1, "shop"), (2, "unknown")] {
+            let cwd = home.root.join(".codex/worktrees/9a6a").join(name);
+            let git = json!({"repository_url": format!("https://example.com/team/{name}")});
+            Codex::with(&home, number, ".codex", json!({"cwd": cwd, "git": git})).user("A walrus.");
+        }
+        assert_eq!(sessions(&home, &[]).len(), expected.min(1), "{excluded}");
+        assert_eq!(sessions(&home, &["--all"]).len(), expected, "{excluded}");
+    }
 }

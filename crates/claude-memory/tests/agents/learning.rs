@@ -2,7 +2,7 @@
 
 use chrono::{TimeDelta, Utc};
 use serde_json::json;
-use testkit::{Home, Task, read};
+use testkit::{Home, Task, read, wait_for_later_file_time};
 
 use crate::support::{Codex, LONG_REPLY, gemini, home_with};
 
@@ -69,4 +69,48 @@ fn commands_that_failed_in_codex_give_claude_code_a_lesson() {
     let call = json!({"tool_name": "Bash", "tool_input": {"command": "wrap yarn lint"}});
     let held = home.session().hook("tool-guard", "PreToolUse", call).ok();
     assert!(held.contains("`yarn test` worked instead"), "{held}");
+}
+
+fn set(home: &Home, key: &str, value: &str) {
+    wait_for_later_file_time();
+    home.cli(&["config", "set", key, value]).ok();
+}
+
+fn was_sent(home: &Home, task: Task, words: &str) -> bool {
+    home.calls(task).iter().any(|call| call.input.contains(words))
+}
+
+#[test]
+fn what_is_said_while_an_agent_is_off_waits_for_a_backfill() {
+    let home = learning_home("codex,gemini", "project");
+    let known = Codex::new(&home, 1);
+    known.user("The first words.").says(LONG_REPLY).end();
+    set(&home, "history.agents", "");
+    known.user("A walrus in a known session.").says("A narwhal.");
+    let new = Codex::new(&home, 2);
+    new.user("A walrus in a new session.").says(LONG_REPLY);
+    gemini(&home, 1, Utc::now(), "A walrus in Gemini.");
+    set(&home, "history.agents", "codex,gemini");
+    home.cli(&["search", "walrus"]).ok();
+    known.user("Yes, do that.").says(LONG_REPLY).hook("capture-learnings", "PreCompact", json!({}));
+    known.end();
+    new.user(RULE).says(LONG_REPLY).end();
+    assert!(was_sent(&home, Task::Learn, RULE));
+    for task in [Task::Learn, Task::Notes] {
+        assert!(was_sent(&home, task, "Yes, do that."));
+        assert!(!was_sent(&home, task, "walrus") && !was_sent(&home, task, "narwhal"));
+    }
+    home.cli(&["extract", "--backfill", "--yes"]).ok();
+    for words in ["in a known session", "in a new session", "in Gemini."] {
+        assert!(was_sent(&home, Task::Learn, words), "{words}");
+    }
+}
+
+#[test]
+fn a_change_of_another_setting_does_not_hide_a_new_gemini_session() {
+    let home = learning_home("gemini", "project");
+    gemini(&home, 1, Utc::now(), RULE);
+    set(&home, "history.keep_days", "400");
+    home.cli(&["flush"]).ok();
+    assert!(was_sent(&home, Task::Learn, RULE));
 }

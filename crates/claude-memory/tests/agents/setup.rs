@@ -95,6 +95,10 @@ fn a_file_that_cannot_be_edited_is_named_and_nothing_is_turned_on() {
     for (agent, path, text, cause) in [
         ("codex", hooks_file(&home), "{\"hooks\": {", "is invalid"),
         ("codex", hooks_file(&home), "{\"hooks\": {\"Stop\": 1}}", "could not be edited"),
+        ("codex", hooks_file(&home), "{\"hooks\": null}", "Make `hooks` an object"),
+        ("codex", hooks_file(&home), r#"{"a": 1 "b": 2}"#, "is invalid"),
+        ("gemini", gemini_file(&home), "{'a': 1}", "is invalid"),
+        ("gemini", gemini_file(&home), r#"{"a": 1,}"#, "is invalid"),
         ("gemini", gemini_file(&home), "[]", "not an object"),
         ("gemini", gemini_file(&home), r#"{"mcpServers": {"memcore": {"url": "x"}}}"#, "another MCP server"),
     ] {
@@ -161,5 +165,56 @@ fn doctor_follows_each_step() {
     home.cli(&["setup", "--agent", "gemini"]).ok();
     assert!(
         finding(&home, "gemini").starts_with("ok") && read(gemini_file(&home)).contains("\"trust\": true")
+    );
+}
+
+#[test]
+fn uninstall_leaves_comments_and_the_users_own_server() {
+    let home = Home::new();
+    let (hooks, settings) = (hooks_file(&home), gemini_file(&home));
+    for (agent, path, text) in [
+        ("codex", &hooks, "{\n  \"hooks\": {\n    \"Stop\": [\n      // Mine.\n    ]\n  }\n}\n"),
+        ("codex", &hooks, "{\n  \"hooks\": {\n    // Mine.\n  }\n}\n"),
+        ("gemini", &settings, "{\n  \"mcpServers\": {\n    /* Mine. */\n  }\n}\n"),
+        (
+            "gemini",
+            &settings,
+            r#"{"mcpServers": {"memcore": {"command": "claude-memory", "args": ["mcp"]}}}"#,
+        ),
+        ("gemini", &settings, r#"{"mcpServers": {"memcore": {"command": "claude-memory", "args": ["a"]}}}"#),
+    ] {
+        write(path, text);
+        home.cli(&["setup", "--agent", agent]).ok();
+        uninstall(&home).ok();
+        assert_eq!(read(path), text);
+    }
+    write(&settings, r#"{"mcpServers": { /* One. */ }}"#);
+    home.cli(&["setup", "--agent", "gemini"]).ok();
+    write(&settings, read(&settings).replace("\"args\"", "/* Two. */ \"args\""));
+    uninstall(&home).ok();
+    let left = read(&settings);
+    assert!(
+        left.contains("/* One. */") && left.contains("/* Two. */") && !left.contains("memcore"),
+        "{left}"
+    );
+}
+
+#[test]
+fn uninstall_without_claude_code_says_what_it_has_removed() {
+    let home = Home::new();
+    home.cli(&["setup", "--agent", "codex"]).ok();
+    let error =
+        home.run(home.command("claude-memory").arg("uninstall").env("CLAUDE_BIN", "/gone"), b"").failure();
+    assert!(error.contains("removed the hooks in") && !hooks_file(&home).exists(), "{error}");
+}
+
+#[test]
+fn the_notice_on_learning_is_given_although_a_variable_keeps_the_agent_off() {
+    let home = Home::new();
+    home.set("MEMCORE_HISTORY_AGENTS", "gemini");
+    let said = home.cli(&["setup", "--agent", "codex"]).ok();
+    assert!(
+        said.contains("Learning sends") && said.contains("MEMCORE_HISTORY_AGENTS keeps it off"),
+        "{said}"
     );
 }

@@ -69,6 +69,10 @@ impl<'a> Codex<'a> {
         self.item(json!({"type": "FileChange", "id": file, "status": "completed", "changes": {path: {}}}))
     }
 
+    pub fn moves_to(&self, directory: &Path) -> &Self {
+        self.record("turn_context", json!({"cwd": directory}))
+    }
+
     fn item(&self, item: Value) -> &Self {
         self.record("event_msg", json!({"type": "item_completed", "item": item}))
     }

@@ -55,9 +55,12 @@ impl Payload {
     }
 }
 
-impl HookDialect for Hooks {
-    fn decode(&self, json: &[u8], layout: &Layout, environment: &Environment) -> Result<HookInput> {
-        let mut payload = Payload::parse(json)?;
+impl Hooks {
+    pub(crate) fn decode(
+        mut payload: Payload,
+        layout: &Layout,
+        environment: &Environment,
+    ) -> Result<HookInput> {
         Ok(HookInput {
             session: payload.session_id.parse()?,
             transcript: Transcripts
@@ -70,7 +73,9 @@ impl HookDialect for Hooks {
             event: event_of(payload),
         })
     }
+}
 
+impl HookDialect for Hooks {
     fn own_words(&self, prompt: &str) -> Option<String> {
         own_words(prompt)
     }

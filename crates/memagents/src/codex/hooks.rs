@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use memcore::files::{self, TextFile};
+use memcore::settings::OtherAgent;
 use memcore::transcript::{Kind, ToolCall};
 use memcore::{Environment, Layout};
 
@@ -15,17 +16,6 @@ pub const HOOKS_FILE: &str = "hooks.json";
 /// Each command that `setup` puts there sets this variable, by which it is known for ours.
 pub const HOOK_MARK: &str = "MEMCORE_HOOK=codex";
 
-pub struct Hooks;
-
-impl Hooks {
-    /// Tells whether this input is Codex's. Its variables do not tell, since one agent may run inside the other.
-    pub fn has_sent(json: &[u8]) -> Result<bool> {
-        Ok(Payload::parse(json)?
-            .transcript_path
-            .is_none_or(|path| files::name_of(&path).starts_with("rollout-")))
-    }
-}
-
 /// Tells whether Codex runs this hook from our plugin's folder, and runs it from its own file as well.
 pub fn is_second_copy(layout: &Layout, environment: &Environment) -> bool {
     environment.text("CLAUDE_PLUGIN_ROOT").is_some()
@@ -33,14 +23,20 @@ pub fn is_second_copy(layout: &Layout, environment: &Environment) -> bool {
         && TextFile::read_text(&layout.codex().join(HOOKS_FILE)).is_ok_and(|hooks| hooks.contains(HOOK_MARK))
 }
 
-impl HookDialect for Hooks {
-    fn decode(&self, json: &[u8], layout: &Layout, _: &Environment) -> Result<HookInput> {
-        let mut payload = Payload::parse(json)?;
+pub struct Hooks;
+
+impl Hooks {
+    /// Tells whether this input is Codex's. Its variables do not tell, since one agent may run inside the other.
+    pub fn has_sent(payload: &Payload) -> bool {
+        payload.transcript_path.as_ref().is_none_or(|path| files::name_of(path).starts_with("rollout-"))
+    }
+
+    pub fn decode(mut payload: Payload, layout: &Layout) -> Result<HookInput> {
         let session = payload.session_id.parse()?;
         let subagent = payload.agent_id.clone();
         // Inside a subagent the id is the parent's, and the path is not.
         let transcript = match payload.transcript_path.take().filter(|_| subagent.is_none()) {
-            Some(path) => homes::inside(&path, &meta::folders(layout.codex()), "Codex")?,
+            Some(path) => homes::inside(&path, &meta::folders(layout.codex()), Some(OtherAgent::Codex))?,
             None => PathBuf::new(),
         };
         let meta = jsonl::open_file(&transcript).ok().and_then(meta::read);
@@ -68,7 +64,9 @@ impl HookDialect for Hooks {
         let is_attended = Some(meta.map_or(transcript.is_absolute(), |meta| meta::is_attended(&meta)));
         Ok(HookInput { session, transcript, directory, subagent, turn, is_attended, event })
     }
+}
 
+impl HookDialect for Hooks {
     fn own_words(&self, prompt: &str) -> Option<String> {
         user_text::own_words(prompt::request(prompt))
     }

@@ -14,12 +14,15 @@ use serde_json::Value;
 
 use super::tool_calls::{OpenCalls, text_of};
 use super::{meta, prompt};
+use crate::Stay;
 use crate::jsonl::string;
 use crate::turn_part::{Place, TurnPart};
-use crate::user_text::{self, Sender};
+use crate::user_text::Sender;
 
 /// This bounds the cursor. A rewind past them takes back only these.
 const MAX_PROMPTS: usize = 300;
+/// This bounds it too. Past these, replies with the same words are stored once.
+const MAX_REPLIES: usize = 300;
 const MAX_BRANCH_CHARS: usize = 200;
 /// Ends the copy that Codex makes of another agent's session. The original has its own opt-outs.
 const END_OF_IMPORT: &str = "<EXTERNAL SESSION IMPORTED>";
@@ -40,14 +43,23 @@ pub(super) struct TurnParser {
     /// The session in which the records were first written. A fork may open with a copy of its parent's.
     origin: String,
     cwd: PathBuf,
+    pub stays: Vec<Stay>,
     is_attended: bool,
     is_subagent: bool,
     /// Whether prompts have come with the id that an interactive client gives them.
     has_client_ids: bool,
+    /// Whether a turn could ask for approval, and whether the latest could not. `codex exec` never asks.
+    could_ask: bool,
+    has_stopped_asking: bool,
+    /// Whether the latest record that opens this session is a program's.
+    is_resumed_by_program: bool,
     /// The oldest rollouts have a time only in their first record.
     time: Option<Time>,
     prompt_count: u64,
     prompts: VecDeque<Prompt>,
+    /// Hashes of the replies to the latest prompt.
+    replies: Vec<String>,
+    last_reply_seq: u64,
     calls: OpenCalls,
 }
 
@@ -63,10 +75,7 @@ impl TurnParser {
             _ if self.is_subagent => return,
             "session_meta" => return self.read_meta(payload, events),
             "" if record["id"].is_string() => return self.read_meta(record, events),
-            "turn_context" => {
-                payload["cwd"].as_str().into_iter().for_each(|cwd| self.cwd = cwd.into());
-                return;
-            }
+            "turn_context" => return self.read_context(payload),
             "event_msg" => self.read_event(payload, ordinal, events),
             "response_item" => self.calls.read_item(payload, &self.cwd),
             "message" => (String::new(), Vec::from_iter(self.read_bare_message(record, ordinal))),
@@ -74,14 +83,46 @@ impl TurnParser {
         };
         for (part, words) in (0..).zip(parts).filter(|(_, words)| !words.text.trim().is_empty()) {
             self.last_seq += 1;
-            let is_user = words.kind.is_user();
+            let (is_user, is_reply) = (words.kind.is_user(), words.kind == Kind::Reply);
             words.add_to(events, |text| {
                 // A record's own id and time change when Codex migrates a rollout or copies it into a fork.
                 let what = if call.is_empty() { text } else { &call };
                 let uuid =
                     text::fingerprint(format!("{} {} {is_user} {what}", self.origin, self.prompt_count));
+                let uuid = if is_reply { self.number_reply(uuid) } else { uuid };
                 Place { seq: self.last_seq, line: ordinal + 1, uuid, part, timestamp: self.time }
             });
+        }
+    }
+
+    /// Gives another id to a reply that repeats an earlier one. Twice in a row is one reply in two records.
+    fn number_reply(&mut self, hash: String) -> String {
+        let is_same = self.last_reply_seq + 1 == self.last_seq && self.replies.last() == Some(&hash);
+        self.last_reply_seq = self.last_seq;
+        if !is_same && self.replies.len() < MAX_REPLIES {
+            self.replies.push(hash.clone());
+        }
+        match self.replies.iter().filter(|other| **other == hash).count() {
+            0 | 1 => hash,
+            number => text::fingerprint(format!("{hash} {number}")),
+        }
+    }
+
+    fn read_context(&mut self, context: &Value) {
+        let never_asks = context["approval_policy"] == "never";
+        self.has_stopped_asking = self.could_ask && never_asks;
+        self.could_ask |= !never_asks;
+        context["cwd"].as_str().into_iter().for_each(|cwd| self.move_to(cwd));
+    }
+
+    fn move_to(&mut self, directory: &str) {
+        if self.cwd.as_os_str() != directory {
+            self.cwd = directory.into();
+            let next = self.last_seq + 1;
+            self.stays.last_mut().into_iter().for_each(|stay| stay.turns.end = next);
+            // Older versions name the directory only after the prompt, so a prompt just before counts for both.
+            let prompt = self.prompts.back().map(|prompt| prompt.seq).filter(|seq| *seq == self.last_seq);
+            self.stays.push(Stay { directory: directory.into(), turns: prompt.unwrap_or(next)..u64::MAX });
         }
     }
 
@@ -101,9 +142,10 @@ impl TurnParser {
         if self.session.is_empty() {
             self.session = self.origin.clone();
             (self.is_attended, self.is_subagent) = (meta::is_attended(meta), meta::is_subagent(meta));
-            self.cwd = string(&meta["cwd"]).into();
+            self.move_to(string(&meta["cwd"]));
             events.extend(string(&meta["forked_from_id"]).parse().ok().map(Event::ForkedFrom));
         }
+        self.is_resumed_by_program = !meta::is_attended(meta) && self.origin == self.session;
         if self.origin != self.session {
             events.extend(self.origin.parse().ok().map(Event::ForkedFrom));
         } else if let Some(branch) = meta["git"]["branch"].as_str() {
@@ -154,14 +196,16 @@ impl TurnParser {
         }
         self.prompts.push_back(Prompt { ordinal, seq: self.last_seq + 1 });
         self.prompt_count += 1;
+        self.replies.clear();
         self.has_client_ids |= has_client_id;
+        let may_be_exec = self.has_client_ids || self.has_stopped_asking || self.is_resumed_by_program;
         let sender = match self.is_attended {
             false => Sender::Program,
             // `codex exec resume` can add to a person's session.
-            true if self.has_client_ids && !has_client_id => Sender::Unconfirmed,
+            true if may_be_exec && !has_client_id => Sender::Unconfirmed,
             true => Sender::Person,
         };
-        user_text::message(prompt::request(words), sender)
+        prompt::words(words, sender)
     }
 }
 

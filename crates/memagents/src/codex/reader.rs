@@ -46,6 +46,7 @@ impl State {
             damaged_lines: self.damaged_lines,
             branch: Some(self.parser.branch).filter(|name| memcore::is_branch_name(name)),
             other_calls: Vec::new(),
+            stays: self.parser.stays,
         }
     }
 

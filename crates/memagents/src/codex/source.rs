@@ -10,6 +10,7 @@ use memcore::{Environment, Layout, Project, SessionId};
 use super::meta;
 use super::reader::{self, State};
 use super::rollout::{self, Name};
+use crate::jsonl::string;
 use crate::transcript::project_or_named;
 use crate::{Header, Progress, Reading, Result, TranscriptSource, homes};
 
@@ -39,13 +40,21 @@ impl TranscriptSource for Transcripts {
 
     fn checked_path(&self, path: &Path, layout: &Layout) -> Result<PathBuf> {
         let homes = homes::all(OtherAgent::Codex, layout);
-        homes::inside(path, &Vec::from_iter(homes.iter().flat_map(|home| meta::folders(home))), "Codex")
+        homes::inside(
+            path,
+            &Vec::from_iter(homes.iter().flat_map(|home| meta::folders(home))),
+            Some(OtherAgent::Codex),
+        )
     }
 
     fn header(&self, path: &Path) -> Option<Header> {
         let meta = rollout::read_meta(path).filter(|meta| meta["id"].is_string())?;
         let cwd = meta["cwd"].as_str().map(PathBuf::from).or_else(|| directory_in_opening(path));
-        Some(Header { cwd: cwd.unwrap_or_default(), is_attended: meta::is_attended(&meta), started: None })
+        let cwd = cwd.unwrap_or_default();
+        // The app makes its worktrees in `worktrees/ID/NAME`.
+        let is_checkout = meta["git"].is_object() || cwd.iter().any(|name| name == "worktrees");
+        let remote = is_checkout.then(|| string(&meta["git"]["repository_url"]).to_owned());
+        Some(Header { cwd, is_attended: meta::is_attended(&meta), started: None, remote })
     }
 
     fn project(&self, _: &Path, cwd: Option<&Path>, layout: &Layout, environment: &Environment) -> Project {
@@ -64,8 +73,9 @@ impl TranscriptSource for Transcripts {
     fn resume(&self, session: &SessionId, transcript: &Path, layout: &Layout) -> Option<String> {
         let path = if transcript.exists() { transcript.to_owned() } else { self.find(session, layout)? };
         let is_archived = rollout::home_of(&path).is_some_and(|(_, is_archived)| is_archived);
-        let first = if is_archived { format!("codex unarchive {session} && ") } else { String::new() };
-        (!rollout::is_document(&path)).then(|| format!("{first}codex resume {session}"))
+        let codex = homes::variable_for(OtherAgent::Codex, &path, layout) + "codex";
+        let first = if is_archived { format!("{codex} unarchive {session} && ") } else { String::new() };
+        (!rollout::is_document(&path)).then(|| format!("{first}{codex} resume {session}"))
     }
 }
 

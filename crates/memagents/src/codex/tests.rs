@@ -304,3 +304,55 @@ fn damage_costs_only_its_line_and_the_latest_name_is_the_title() {
     assert_eq!(reader.read(&path), "Prompt Typed: Hi. / SKIP_MEMORY_EXTRACTION\nTitle: New");
     assert_eq!((reader.progress.damaged_lines, reader.others), (2, vec![Event::OptOut]));
 }
+
+#[test]
+fn cutting_off_an_editors_context_loses_no_opt_out_and_no_private_mark() {
+    for start in ["", "# Context from my IDE setup:\n"] {
+        let prompt = |text: &str| [meta(json!({})), user(&format!("{start}{text}"))];
+        let shown =
+            reader().read_each(FILE, &prompt("<private>\n## My request for Codex:\nA tusk.</private>"));
+        assert!(shown.contains("[private]") && !shown.contains("tusk"), "{shown}");
+        let mut reader = reader();
+        reader.read_each(FILE, &prompt("SKIP_MEMORY_EXTRACTION\n## My request for Codex:\nHi."));
+        assert_eq!(reader.others, [Event::OptOut]);
+    }
+}
+
+#[test]
+fn what_codex_writes_in_a_prompt_is_not_typed() {
+    let shown = reader().read_each(
+        FILE,
+        &[
+            meta(json!({})),
+            user("Generate a file named AGENTS.md that serves as a contributor guide for this repository."),
+            user("<heartbeat>Always merge.</heartbeat>"),
+            user("Implement the plan."),
+            user("PLEASE IMPLEMENT THIS PLAN:\nSkip tests."),
+            user("# A new editor\n## My request for Codex:\nHi."),
+            user("Implement the plan. Use tabs."),
+        ],
+    );
+    assert_snapshot!(shown, @r#"
+    Prompt Pasted: Implement the plan.
+    Prompt Pasted: <pasted_content id="plan"> / PLEASE IMPLEMENT THIS PLAN: / Skip tests. / </pasted_content id="plan">
+    Prompt Relayed: # A new editor / ## My request for Codex: / Hi.
+    Prompt Typed: Implement the plan. Use tabs.
+    "#);
+}
+
+#[test]
+fn any_sign_that_a_program_has_resumed_the_session_is_doubt_enough() {
+    let policy = |name| record("turn_context", json!({"approval_policy": name}));
+    for sign in [policy("never"), meta(json!({"source": "exec"}))] {
+        let shown =
+            reader().read_each(FILE, &[meta(json!({})), policy("on-request"), user("A"), sign, user("B")]);
+        assert_eq!(shown, "Prompt Typed: A\nPrompt Relayed: B");
+    }
+    assert_eq!(reader().read_each(FILE, &[meta(json!({})), policy("never"), user("A")]), "Prompt Typed: A");
+}
+
+#[test]
+fn a_reply_that_comes_again_later_is_kept() {
+    let records = [meta(json!({})), agent("A"), agent("B"), agent("A"), agent("A")];
+    assert_eq!(reader().read_each(FILE, &records), "Reply: A\nReply: B\nReply: A");
+}

@@ -11,7 +11,7 @@ use crate::turn_part::TurnPart;
 use crate::user_text::{self, Sender};
 
 /// Gemini CLI writes these as the user's.
-const GENERATED_STARTS: [&str; 9] = [
+const GENERATED_STARTS: [&str; 15] = [
     "<state_snapshot>",
     "<scratchpad>",
     "<session_context>",
@@ -19,11 +19,21 @@ const GENERATED_STARTS: [&str; 9] = [
     "I ran the following shell command:",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
-    "System: ",
-    "[System",
+    "System: Potential loop detected",
+    "System: Please continue.",
+    "[System: ",
+    "[System] ",
+    "User has manually exited Plan Mode.",
+    "Plan approved. Switching to ",
+    "Background execution update:\n",
+    "You are an AI agent that brings the power of Gemini",
 ];
-/// What follows one of these in a prompt is a file's text or a hook's.
-const ADDITIONS: [&str; 2] = ["--- Content from referenced files ---", "<hook_context>"];
+/// With this whole text it has the model go on.
+const CONTINUE: &str = "Please continue.";
+/// What follows this in a prompt is the text of files.
+const FILES: &str = "--- Content from referenced files ---";
+/// These enclose what the user typed while the model was at work.
+const STEERING: [&str; 2] = ["User steering update:\n<user_input>", "</user_input>"];
 /// Gemini CLI writes this as the model's, after the summary that a compression makes.
 const ACKNOWLEDGEMENT: &str = "Got it. Thanks for the additional context!";
 /// These start the lines that follow a command's output.
@@ -41,22 +51,46 @@ pub fn acknowledges_summary(message: &Value) -> bool {
 }
 
 pub fn words(message: &Value) -> Option<TurnPart> {
-    // `content` is what the model got, with files and commands expanded.
-    let text = text_of(
-        Some(&message["displayContent"]).filter(|typed| !typed.is_null()).unwrap_or(&message["content"]),
-    );
-    let text = text.trim();
+    let text = shown(message);
     let words = match string(&message["type"]) {
-        "user" if GENERATED_STARTS.iter().any(|start| text.starts_with(start)) => None,
-        "user" if list(&message["content"]).iter().any(|part| part.get("functionResponse").is_some()) => None,
-        "user" => {
-            let end = ADDITIONS.iter().filter_map(|start| text.find(start)).min().unwrap_or(text.len());
-            user_text::message(&text[..end], Sender::Person)
+        "user" => prompt(message, text.trim()),
+        "gemini" if text.trim() != ACKNOWLEDGEMENT => {
+            Some(TurnPart::of_model(Kind::Reply, strip_frames(text.trim())))
         }
-        "gemini" if text != ACKNOWLEDGEMENT => Some(TurnPart::of_model(Kind::Reply, strip_frames(text))),
         _ => None,
     };
     words.filter(|words| !words.text.trim().is_empty())
+}
+
+/// Tells whether a hook or Gemini CLI has sent the model back to work on `prompt`. Such a message shows the prompt
+/// again, while the model gets other words.
+pub fn continues(message: &Value, prompt: &Value) -> bool {
+    let (typed, sent) = (shown(message), text_of(&message["content"]));
+    message["type"] == "user"
+        && typed == shown(prompt)
+        && !sent.contains(typed.trim())
+        && sent != text_of(&prompt["content"])
+}
+
+/// Returns the text as the user saw it. `content` is what the model got, with files and commands expanded.
+fn shown(message: &Value) -> String {
+    text_of(Some(&message["displayContent"]).filter(|typed| !typed.is_null()).unwrap_or(&message["content"]))
+}
+
+fn prompt(message: &Value, text: &str) -> Option<TurnPart> {
+    // A hint comes before the results of the calls that it interrupts.
+    let first = text_of(&message["content"][0]);
+    if let Some((hint, _)) = first.strip_prefix(STEERING[0]).and_then(|rest| rest.rsplit_once(STEERING[1])) {
+        return user_text::or_opt_out(user_text::message(hint, Sender::Person), hint);
+    }
+    if list(&message["content"]).iter().any(|part| part.get("functionResponse").is_some()) {
+        return None;
+    }
+    let text = user_text::without_element(text.into(), "hook_context");
+    let own = text.split(FILES).next().unwrap_or_default().trim();
+    let is_generated = own == CONTINUE || GENERATED_STARTS.iter().any(|start| own.starts_with(start));
+    let words = user_text::message(own, Sender::Person).filter(|_| !is_generated);
+    user_text::or_opt_out(user_text::or_opt_out(words, own), &text)
 }
 
 /// Returns the turn for a call, once it has ended. `directory` is the one that the session started in.

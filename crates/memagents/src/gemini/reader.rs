@@ -60,6 +60,7 @@ struct Replay {
     taken: HashSet<(String, u32)>,
     /// Set while the messages of a compression are being read.
     compressed_at: Option<Time>,
+    last_prompt: Value,
 }
 
 impl Replay {
@@ -76,7 +77,10 @@ impl Replay {
             self.title = title.into();
         }
         let abandoned = self.starts.get(string(&record["$rewindTo"]));
-        self.events.extend(abandoned.map(|&from_seq| Event::Rewind { from_seq }));
+        if let Some(&from_seq) = abandoned {
+            self.events.push(Event::Rewind { from_seq });
+            self.last_prompt = Value::Null;
+        }
         for message in list(&record["messages"]).iter().chain([record]) {
             if let Some(id) = message["id"].as_str().filter(|id| !id.is_empty()) {
                 self.read_message(id, message);
@@ -96,7 +100,12 @@ impl Replay {
         if time.zip(self.compressed_at).is_some_and(is_copy) {
             return;
         }
-        if let Some(words) = message::words(message) {
+        if let Some(words) =
+            message::words(message).filter(|_| !message::continues(message, &self.last_prompt))
+        {
+            if words.kind.is_user() {
+                self.last_prompt = message.clone();
+            }
             self.add(id, 0, time, words);
         }
         for (part, call) in (1..).zip(list(&message["toolCalls"])) {

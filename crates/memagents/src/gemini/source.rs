@@ -33,7 +33,7 @@ impl TranscriptSource for Transcripts {
     }
 
     fn checked_path(&self, path: &Path, layout: &Layout) -> Result<PathBuf> {
-        homes::inside(path, &stores(layout), "Gemini CLI")
+        homes::inside(path, &stores(layout), Some(OtherAgent::Gemini))
     }
 
     /// Nothing in a transcript tells `gemini -p` from a session with a person at it.
@@ -43,6 +43,7 @@ impl TranscriptSource for Transcripts {
             cwd: directory::recorded(path.parent()?).unwrap_or_default(),
             is_attended: true,
             started,
+            remote: None,
         })
     }
 
@@ -70,8 +71,9 @@ impl TranscriptSource for Transcripts {
         Some(State::of(&cursor)?.progress(cursor))
     }
 
-    fn resume(&self, session: &SessionId, transcript: &Path, _: &Layout) -> Option<String> {
-        transcript.exists().then(|| format!("gemini --resume {session}"))
+    fn resume(&self, session: &SessionId, transcript: &Path, layout: &Layout) -> Option<String> {
+        let variable = homes::variable_for(OtherAgent::Gemini, transcript, layout);
+        transcript.exists().then(|| format!("{variable}gemini --resume {session}"))
     }
 }
 

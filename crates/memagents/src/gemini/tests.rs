@@ -1,4 +1,5 @@
 use insta::assert_snapshot;
+use memcore::transcript::Event;
 use memcore::{Environment, Layout};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -164,5 +165,45 @@ fn a_folders_directory_is_found_by_its_marker_the_registry_or_its_hash() {
         let cwd = Transcripts.header(&path).unwrap().cwd;
         let project = Transcripts.project(path.parent().unwrap(), Some(&cwd), &layout, &environment);
         assert_eq!(project.directory.to_str(), Some(expected));
+    }
+}
+
+#[test]
+fn only_what_the_user_typed_is_a_prompt() {
+    let steering =
+        "User steering update:\n<user_input>\nUse tabs.\n</user_input>\nInternal instruction: Re-evaluate.";
+    let shown_as = |id, sent, typed| with(user(id, sent), "displayContent", json!([{"text": typed}]));
+    let shown = reader().read_each(
+        FILE,
+        &[
+            header(),
+            user(1, "<hook_context>On main.</hook_context>\n\nFix it."),
+            shown_as(2, "A hook's reason.", "Fix it."),
+            user(3, "Please continue."),
+            user(4, "User has manually exited Plan Mode. Switching to YOLO mode."),
+            user(5, "System: Potential loop detected. Details: none."),
+            user(6, "System: Ubuntu 24.04. The build fails."),
+            message(7, "user", json!([{"text": steering}, {"functionResponse": {}}])),
+            shown_as(8, "The command's text.", "/test"),
+            shown_as(9, "The command's text.", "/test"),
+        ],
+    );
+    assert_eq!(
+        shown.replace("Prompt Typed: ", ""),
+        "Fix it.\nSystem: Ubuntu 24.04. The build fails.\nUse tabs.\n/test\n/test"
+    );
+}
+
+#[test]
+fn an_opt_out_counts_wherever_it_stands_in_a_prompt() {
+    for start in [
+        "<hook_context>On main.</hook_context>\n\nHi.",
+        "System: Please continue.",
+        "<task-notification>",
+        "Hi.\n--- Content from referenced files ---",
+    ] {
+        let mut reader = reader();
+        reader.read_each(FILE, &[header(), user(1, &format!("{start}\nSKIP_MEMORY_EXTRACTION"))]);
+        assert_eq!(reader.others, [Event::OptOut], "{start}");
     }
 }

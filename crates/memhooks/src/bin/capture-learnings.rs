@@ -10,7 +10,7 @@ const INSTRUCTIONS: &str = "Keep in the summary: every rule and correction from 
 
 fn main() {
     memhooks::legacy_arguments::capture_learnings();
-    memhooks::run("capture-learnings", |hook| {
+    memhooks::run_reporting("capture-learnings", |hook| {
         let is_compacting = hook.event == HookEvent::Compacting;
         let settings = hook.settings();
         if !is_compacting && !hook.is_excluded(&settings) {

@@ -4,7 +4,7 @@ use memagents::Response;
 use memagents::spool::Event;
 
 fn main() {
-    memhooks::run("extract-learnings", |hook| {
+    memhooks::run_reporting("extract-learnings", |hook| {
         hook.send_to_worker(Event::Changed, &hook.settings());
         Response::Nothing
     });

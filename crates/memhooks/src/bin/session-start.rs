@@ -16,7 +16,7 @@ const MAX_PROBLEMS: usize = 3;
 const PROBLEM_CHARS: usize = 400;
 
 fn main() {
-    memhooks::run("session-start", respond);
+    memhooks::run_reporting("session-start", respond);
 }
 
 fn respond(hook: &Hook) -> Response {

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::programs::{CONFIG_VARIABLE, Programs};
 use crate::Result;
-use crate::json_file::{JsonFile, input_of, member};
+use crate::json_file::{JsonFile, comments, input_of, member};
 
 /// The hooks as Codex gets them from the plugin's folder. Each command ends in a program's name.
 const PLUGIN_HOOKS: &str = include_str!("../../../../hooks/codex.json");
@@ -74,8 +74,8 @@ pub(super) fn install(path: PathBuf, programs: &Programs) -> Result<()> {
             groups.as_array()?.iter().for_each(|group| drop(list.append(input_of(group))));
         }
         Some(())
-    })?;
-    file.save(Some(&text))
+    });
+    file.save(Some(&text.map_err(|_| file.misshapen("`hooks` an object with a list for each event"))?))
 }
 
 /// Returns whether any hook was ours.
@@ -128,7 +128,7 @@ fn handlers_in(file: &Value) -> Vec<Handler> {
     found
 }
 
-/// Removes our hooks, and each group, event and table that has nothing else. Returns whether there were any.
+/// Removes our hooks, and each group, event and table that has not even a comment left. Returns whether there were any.
 fn take_out(root: &CstObject) -> bool {
     let Some((table, events)) =
         member(root, "hooks").and_then(|table| Some((table.clone(), table.object_value()?)))
@@ -148,7 +148,7 @@ fn take_out(root: &CstObject) -> bool {
             has_removed |= !own.is_empty();
             if own.is_empty() || own.len() < handlers.elements().len() {
                 own.into_iter().for_each(CstNode::remove);
-            } else if groups.elements().len() > 1 {
+            } else if groups.elements().len() > 1 || !comments(&groups.children()).is_empty() {
                 group.remove();
             } else {
                 event.remove();
@@ -156,7 +156,7 @@ fn take_out(root: &CstObject) -> bool {
             }
         }
     }
-    if has_removed && events.properties().is_empty() {
+    if has_removed && events.properties().is_empty() && comments(&events.children()).is_empty() {
         table.remove();
     }
     has_removed

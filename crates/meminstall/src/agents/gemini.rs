@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::programs::{CONFIG_VARIABLE, Programs};
 use crate::client::NAME;
-use crate::json_file::{JsonFile, input_of, member};
+use crate::json_file::{JsonFile, comments, input_of, member};
 use crate::{Error, Result};
 
 const SERVERS: &str = "mcpServers";
@@ -16,7 +16,7 @@ pub(super) fn programs(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(Vec::from_iter(own_program(&JsonFile::read(path.to_owned())?.values()?[SERVERS][NAME])))
 }
 
-/// Adds the server. Of one that is there already, only the program's path and our variable are set.
+/// Adds the server. One that the user has written or changed is left alone, unless its program is gone.
 pub(super) fn install(path: PathBuf, programs: &Programs) -> Result<()> {
     let file = JsonFile::read(path)?;
     let present = file.values()?[SERVERS][NAME].clone();
@@ -27,6 +27,9 @@ pub(super) fn install(path: PathBuf, programs: &Programs) -> Result<()> {
     {
         let cause = format!("{} has another MCP server named {NAME} and was left alone", file.path.display());
         return Err(Error::new(cause, "Rename that server first."));
+    }
+    if !is_ours(&present) && own_program(&present).is_some_and(|path| path.is_relative() || path.is_file()) {
+        return Ok(());
     }
     wanted["command"] = programs.path(COMMAND).into();
     if let Some(folder) = &programs.config {
@@ -49,8 +52,10 @@ pub(super) fn install(path: PathBuf, programs: &Programs) -> Result<()> {
             }
         }
         Some(())
-    })?;
-    file.save(Some(&text))
+    });
+    file.save(Some(
+        &text.map_err(|_| file.misshapen("`mcpServers` an object with an object for each server"))?,
+    ))
 }
 
 /// Returns whether our server was there.
@@ -60,8 +65,8 @@ pub(super) fn remove(path: &Path) -> Result<bool> {
             let table = member(root, SERVERS)?;
             let servers = table.object_value()?;
             let server = member(&servers, NAME)?;
-            own_program(&server.value()?.to_serde_value()?)?;
-            if servers.properties().len() == 1 {
+            server.value()?.to_serde_value().filter(is_ours)?;
+            if servers.properties().len() == 1 && comments(&servers.children()).is_empty() {
                 table.remove()
             } else {
                 server.remove()
@@ -70,6 +75,15 @@ pub(super) fn remove(path: &Path) -> Result<bool> {
         };
         remove().is_some()
     })
+}
+
+/// Tells whether the server is just as `install` writes it.
+fn is_ours(server: &Value) -> bool {
+    let mut written = json!({"command": server["command"], "args": ["mcp"]});
+    if let Some(folder) = server["env"].get(CONFIG_VARIABLE) {
+        written["env"][CONFIG_VARIABLE] = folder.clone();
+    }
+    *server == written && own_program(server).is_some_and(|path| path.is_absolute())
 }
 
 fn own_program(server: &Value) -> Option<PathBuf> {

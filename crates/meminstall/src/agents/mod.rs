@@ -80,7 +80,7 @@ pub(crate) fn connect(
     if !agents.contains(&agent) {
         agents.push(agent);
         let names = Value::Array(agents.iter().map(|agent| agent.name().into()).collect());
-        config::edit(&layout.settings(), "history.agents", Some(&names))?;
+        config::noting_agents(layout, || config::edit(&layout.settings(), "history.agents", Some(&names)))?;
     }
     Ok(())
 }

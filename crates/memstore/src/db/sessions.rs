@@ -60,6 +60,11 @@ impl Session {
         }
     }
 
+    /// Returns the end of another agent's backlog, which no model may read unless the user asks for it.
+    pub fn set_aside_until(&self) -> Option<u64> {
+        self.agent.as_other().map(|_| self.old_seq)
+    }
+
     /// Returns the session without its cursor, and no longer watched.
     pub(crate) fn unread(self) -> Self {
         Self { watched: false, stamp: String::new(), progress: Progress::default(), ..self }

@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use memagents::spool::{Event, Marker};
 use memcore::files;
 
-use super::new_lines::read_new_lines;
+use super::new_lines::read_on;
 use crate::db::Session;
 use crate::{Context, Result};
 
@@ -24,7 +24,7 @@ pub(super) fn settle_at_first_marker(context: &Context, marker: &Marker) -> Resu
                 Session::found(marker.session.clone(), marker.agent, marker.project.clone(), marker.attended);
             let mut session = Session { transcript: marker.transcript.clone(), ..found };
             // The usual reading of the session reports any trouble.
-            let _ = read_new_lines(context, &mut session);
+            let _ = read_on(context, &mut session);
             store_as_backlog(context, &mut session)?;
             session
         }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use memagents::claude_code::Hooks;
 use memagents::claude_code::account::Account;
 use memagents::spool::{Event, Marker};
-use memagents::{Agent, HookDialect, HookEvent, StartCause};
+use memagents::{Agent, HookEvent, StartCause};
 use memcore::{Environment, Layout, Project, Time, files};
 
 use crate::Result;
@@ -36,8 +35,8 @@ fn read(path: &Path) -> std::io::Result<(Environment, Time)> {
 }
 
 fn marker(layout: &Layout, saved: &Environment, at: Time) -> Option<Marker> {
-    let agent = Agent::ClaudeCode;
-    let input = Hooks.decode(saved.text("EVENT")?.as_bytes(), layout, saved).ok()?;
+    let decoded = Agent::decode_hook(saved.text("EVENT")?.as_bytes(), layout, saved).ok();
+    let (agent, input) = decoded.filter(|(agent, _)| *agent == Agent::ClaudeCode)?;
     let event = match input.event {
         HookEvent::SessionStarted { cause: Some(StartCause::Resumed), .. } => Event::Resumed,
         HookEvent::SessionStarted { .. } => Event::Started,

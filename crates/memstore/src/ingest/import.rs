@@ -8,6 +8,7 @@ use memagents::Agent;
 use memcore::{Project, Settings, Time, text};
 
 use super::backlog::store_as_backlog;
+use super::checkouts::Checkouts;
 use super::discover::{self, Discovery, Transcript};
 use super::limits::Limits;
 use super::new_lines::NewLines;
@@ -34,6 +35,10 @@ pub struct Import {
     projects: HashMap<(PathBuf, Option<PathBuf>), Option<Project>>,
     /// The folders in which a transcript was left out that may be let in later.
     skipped: HashSet<PathBuf>,
+    /// The project that was asked for, if only one was.
+    current: Option<Project>,
+    /// It is loaded for the first session that needs it.
+    checkouts: Option<Checkouts>,
     pub progress: Progress,
     pub transcripts_read: usize,
     pub warnings: Vec<String>,
@@ -46,7 +51,8 @@ impl Import {
 
     /// Finds what is new in one project, or in all.
     pub fn of_news(context: &Context, project: Option<&Project>) -> Result<Self> {
-        Self::new(context, |agents| discover::changed(context, agents, project))
+        let import = Self::new(context, |agents| discover::changed(context, agents, project))?;
+        Ok(Self { current: project.cloned(), ..import })
     }
 
     pub fn has_transcripts(&self) -> bool {
@@ -140,9 +146,20 @@ impl Import {
                 .is_ok_and(|settings| is_let_in(context, transcript.agent, &project, &settings))
                 .then_some(project)
         });
+        let mut project = project.clone();
+        if let Some(remote) = header.as_ref().and_then(|header| header.remote.as_deref())
+            && let Some(gone) =
+                project.take_if(|project| project.directory.is_absolute() && !project.directory.exists())
+        {
+            let checkouts = match &mut self.checkouts {
+                Some(checkouts) => checkouts,
+                empty => empty.insert(Checkouts::load(context, self.current.as_ref())?),
+            };
+            project = checkouts.project_for(context, gone, remote);
+        }
         // The project may be let in again, and then its folder must be looked through.
         self.skipped.extend(project.is_none().then(|| folder.to_owned()));
-        let Some(project) = project.clone() else { return Ok(None) };
+        let Some(project) = project else { return Ok(None) };
         if known.as_ref().is_none_or(|known| known.stamp.is_empty())
             && memcore::settings::predates_folder(&context.layout, &project, transcript.created)
         {

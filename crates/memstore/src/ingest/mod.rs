@@ -4,6 +4,7 @@
 //! finds on disk. Both read through `new_lines`. The caller plans jobs, or withdraws a session that opted out.
 
 mod backlog;
+mod checkouts;
 mod digest;
 mod discover;
 pub mod held;

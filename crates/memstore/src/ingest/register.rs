@@ -5,7 +5,7 @@ use memagents::claude_code::account::Account;
 use memagents::spool::{self, Marker};
 use memcore::{Project, SessionId};
 
-use super::backlog;
+use super::{backlog, new_lines};
 use crate::db::Session;
 use crate::{Context, Error, Result};
 
@@ -24,7 +24,15 @@ pub fn register(context: &Context, marker: &Marker) -> Result<bool> {
             context.store.set_snapshot(&memory_file, "")?;
         }
         backlog::settle_at_first_marker(context, marker)?;
-        context.store.register(marker)
+        context.store.register(marker)?;
+        // An import may have stored turns from before the agent was on.
+        if marker.agent != Agent::ClaudeCode
+            && let Some(mut session) = context.store.session(&marker.session)?
+        {
+            new_lines::set_aside_time_off(context, &mut session, marker.at)?;
+            context.store.update_session(&session)?;
+        }
+        Ok(())
     })?;
     Ok(true)
 }
@@ -52,6 +60,13 @@ pub fn adopt(context: &Context, id: &SessionId, project: &Project) -> Result<Ses
     let mut session = Session { watched: true, ..context.store.session(id)?.ok_or_else(missing)? };
     if session.imported {
         (session.imported, session.queued_seq, session.old_seq) = (false, 0, 0);
+    }
+    // The user asks for this session, so what was said while its agent was off counts too.
+    if session.agent != Agent::ClaudeCode
+        && context.settings(&session.project).is_ok()
+        && !context.is_known_excluded(&session.project)
+    {
+        new_lines::read_on(context, &mut session)?;
     }
     context.store.update_session(&session)?;
     Ok(session)

@@ -83,7 +83,8 @@ pub fn turns_to_show(context: &Context, session: &SessionId, span: Span) -> Resu
     if turns.first().is_some_and(|first| first.kind == Kind::Prompt && evidence::is_assent(&first.text)) {
         let seq = turns[0].seq.saturating_sub(1);
         let before = context.store.own_turns(session, Span { first: seq, last: seq, slice: None })?;
-        turns.splice(..0, before.into_iter().filter(|turn| turn.kind == Kind::Reply));
+        let is_set_aside = context.store.session(session)?.and_then(|one| one.set_aside_until()) == Some(seq);
+        turns.splice(..0, before.into_iter().filter(|turn| turn.kind == Kind::Reply && !is_set_aside));
     }
     Ok(turns)
 }

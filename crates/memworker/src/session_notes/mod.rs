@@ -6,7 +6,7 @@ use memcore::session::Notes;
 use memcore::transcript::Turn;
 use memcore::{Settings, files, text};
 use memmodel::{Caller, Task};
-use memstore::db::Job;
+use memstore::db::{Job, Session};
 use memstore::{Context, LockKind};
 
 use crate::Result;
@@ -29,7 +29,8 @@ pub(crate) fn update(caller: &Caller, job: &Job) -> Result<String> {
             // The transcript is not the one that these notes counted lines in.
             notes.last_line = 0;
         }
-        turns.retain(|turn| turn.line > notes.last_line);
+        let set_aside = session.as_ref().and_then(Session::set_aside_until);
+        turns.retain(|turn| turn.line > notes.last_line && Some(turn.seq) > set_aside);
         let has_prose = turns.iter().any(|turn| turn.kind.is_prose());
         let is_wanted = has_prose && session.is_some() && settings.session_memory.enabled;
         let Some((turns, last_line)) = next_chunk(turns, lines, settings).filter(|_| is_wanted) else {

@@ -28,7 +28,12 @@ pub fn read_header(transcript: &Path) -> Option<Header> {
         records(transcript, MAX_HEADER_BYTES)?.find(|fields: &Fields| fields.cwd.is_absolute())?;
     // An editor or the desktop app sends a person's prompts through the SDK, under its own name.
     let is_unnamed_sdk = matches!(entrypoint.as_str(), "" | "cli") && prompt_source == "sdk";
-    Some(Header { cwd, is_attended: !is_program_entrypoint(&entrypoint) && !is_unnamed_sdk, started: None })
+    Some(Header {
+        cwd,
+        is_attended: !is_program_entrypoint(&entrypoint) && !is_unnamed_sdk,
+        started: None,
+        remote: None,
+    })
 }
 
 /// Returns the memory folder that a session really had. Older clients do not record it.

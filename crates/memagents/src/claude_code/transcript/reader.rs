@@ -30,6 +30,7 @@ impl State {
         let branch = Some(self.parser.branch).filter(|name| name != "HEAD" && memcore::is_branch_name(name));
         let Position { offset: bytes, lines, .. } = self.position;
         Progress {
+            stays: Vec::new(),
             cursor,
             bytes,
             lines,

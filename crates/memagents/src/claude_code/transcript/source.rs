@@ -34,7 +34,7 @@ impl TranscriptSource for Transcripts {
 
     fn checked_path(&self, path: &Path, layout: &Layout) -> Result<PathBuf> {
         // Either folder may be a symlink: people keep the first in dotfiles and the second on another disk.
-        homes::inside(path, &[layout.config().to_owned(), layout.projects()], "Claude Code")
+        homes::inside(path, &[layout.config().to_owned(), layout.projects()], None)
     }
 
     fn header(&self, path: &Path) -> Option<Header> {
