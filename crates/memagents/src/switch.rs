@@ -6,15 +6,16 @@ use std::path::PathBuf;
 use memcore::settings::OtherAgent;
 use memcore::{Environment, Layout, Settings, Time, files};
 
-/// Returns the time from which an agent that is on has surely been on, and records it. It was on at `seen_at`.
+/// Returns the time from which an agent that is on has surely been on, and records it. That is the time
+/// of the settings file, or `seen_at` if only a variable has it on.
 pub fn on_since(agent: OtherAgent, seen_at: Time, layout: &Layout) -> io::Result<Time> {
     let path = path(agent, layout);
     if let Some(since) = files::read_cache(&path) {
         return Ok(since);
     }
     let is_in_file = Settings::read(layout, None, &Environment::default()).history.agents.contains(&agent);
-    let since =
-        files::modified(&layout.settings()).filter(|_| is_in_file).map_or(seen_at, |time| time.min(seen_at));
+    let saved_at = files::modified(&layout.settings()).filter(|_| is_in_file);
+    let since = saved_at.map_or(seen_at, |time| time.min(Environment::default().now()));
     files::replace_cache(&path, &serde_json::to_vec(&since)?)?;
     Ok(since)
 }

@@ -114,3 +114,15 @@ fn a_change_of_another_setting_does_not_hide_a_new_gemini_session() {
     home.cli(&["flush"]).ok();
     assert!(was_sent(&home, Task::Learn, RULE));
 }
+
+#[test]
+fn with_the_variable_alone_a_codex_session_is_learnt_from_its_start() {
+    let home = learning_home("", "project");
+    home.set("MEMCORE_HISTORY_AGENTS", "codex");
+    let (codex, away) = (Codex::new(&home, 1), home.keep_worker_away());
+    codex.start("startup");
+    codex.user(RULE).says(LONG_REPLY);
+    drop(away);
+    codex.end();
+    assert!(was_sent(&home, Task::Learn, RULE));
+}

@@ -48,7 +48,7 @@ pub(super) struct TurnParser {
     is_subagent: bool,
     /// Whether prompts have come with the id that an interactive client gives them.
     has_client_ids: bool,
-    /// Whether a turn could ask for approval, and whether the latest could not. `codex exec` never asks.
+    /// Whether a turn could ask for approval, and whether the latest could not, as in an older `codex exec`.
     could_ask: bool,
     has_stopped_asking: bool,
     /// Whether the latest record that opens this session is a program's.

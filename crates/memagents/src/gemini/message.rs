@@ -65,16 +65,20 @@ pub fn words(message: &Value) -> Option<TurnPart> {
 /// Tells whether a hook or Gemini CLI has sent the model back to work on `prompt`. Such a message shows the prompt
 /// again, while the model gets other words.
 pub fn continues(message: &Value, prompt: &Value) -> bool {
-    let (typed, sent) = (shown(message), text_of(&message["content"]));
+    let (typed, sent) = (without_hooks(shown(message)), text_of(&message["content"]));
     message["type"] == "user"
-        && typed == shown(prompt)
-        && !sent.contains(typed.trim())
+        && typed == without_hooks(shown(prompt))
+        && !sent.contains(&typed)
         && sent != text_of(&prompt["content"])
 }
 
 /// Returns the text as the user saw it. `content` is what the model got, with files and commands expanded.
 fn shown(message: &Value) -> String {
     text_of(Some(&message["displayContent"]).filter(|typed| !typed.is_null()).unwrap_or(&message["content"]))
+}
+
+fn without_hooks(text: String) -> String {
+    user_text::without_element(text, "hook_context").trim().into()
 }
 
 fn prompt(message: &Value, text: &str) -> Option<TurnPart> {
@@ -86,7 +90,7 @@ fn prompt(message: &Value, text: &str) -> Option<TurnPart> {
     if list(&message["content"]).iter().any(|part| part.get("functionResponse").is_some()) {
         return None;
     }
-    let text = user_text::without_element(text.into(), "hook_context");
+    let text = without_hooks(text.into());
     let own = text.split(FILES).next().unwrap_or_default().trim();
     let is_generated = own == CONTINUE || GENERATED_STARTS.iter().any(|start| own.starts_with(start));
     let words = user_text::message(own, Sender::Person).filter(|_| !is_generated);

@@ -32,7 +32,9 @@ fn check_one(report: &mut Report, status: &Status, home: &Path, environment: &En
         path.is_file() || path.to_str().and_then(|name| program::on_path(name, environment)).is_some()
     };
     if let Some(gone) = programs.iter().find(|path| !is_found(path)) {
-        report.problem(name, format!("{place} runs {}, which is gone", gone.display()), set_up);
+        // `setup` leaves alone a server that the user has named without a path.
+        let fix = if gone.is_relative() { "Run `claude-memory setup --link`.".into() } else { set_up };
+        report.problem(name, format!("{place} runs {}, which is gone", gone.display()), fix);
     } else if !is_on {
         if *is_installed {
             report

@@ -21,7 +21,9 @@ pub fn report_unhooked(context: &Context) -> Result<()> {
     let Context { layout, environment, store, .. } = context;
     // Broken settings are reported by whoever needs them next.
     let Ok(settings) = context.global_settings() else { return Ok(()) };
-    switch::record_all(&settings, context.now(), layout)?;
+    for agent in Agent::ALL.into_iter().filter(|agent| !agent.is_on(&settings)).filter_map(Agent::as_other) {
+        switch::record_off(agent, layout)?;
+    }
     if !AGENT.is_on(&settings) {
         return Ok(());
     }
