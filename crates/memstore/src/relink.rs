@@ -65,7 +65,7 @@ fn not_moved(gone: &[Project]) -> Error {
     roots.dedup();
     let hint = match roots.len() {
         0 => String::new(),
-        ..=MAX_HINTS => format!(" These folders are gone and had memory: {}.", roots.join(", ")),
+        1..=MAX_HINTS => format!(" These folders are gone and had memory: {}.", roots.join(", ")),
         count => {
             format!(" {count} folders are gone and had memory, such as {}.", roots[..MAX_HINTS].join(", "))
         }
@@ -172,7 +172,8 @@ impl Change<'_> {
 
     /// Moves a file to `otherwise`, or only deletes it if `copy` has the same text.
     fn move_unless_there(&mut self, path: &Path, copy: &Path, otherwise: &Path) -> Result<()> {
-        if self.draft(path)?.text().to_owned() != self.draft(copy)?.text() {
+        let text = self.draft(path)?.text().to_owned();
+        if text != self.draft(copy)?.text() {
             self.move_file(path, otherwise)?;
         }
         self.draft(path)?.write_whole("");

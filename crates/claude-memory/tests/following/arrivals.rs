@@ -14,11 +14,11 @@ fn a_newer_or_damaged_file_is_left_alone_and_the_rest_arrives() {
             .values_mut()
             .for_each(|file| file["content"]["name"] = "../../x.md".into())
     };
-    let cases: [(&dyn Fn(&mut Value), &str); 4] = [
-        (&|file| file["version"] = 2.into(), "a newer memcore wrote it"),
-        (&|file| *file = json!([]), "it is damaged"),
-        (&|file| file["entries"][0]["markdown"] = "- One.\n- Two.\n".into(), "not one entry"),
-        (&escape, "not that of a Markdown file inside the folder"),
+    let cases: [(fn(&mut Value), _); 4] = [
+        (|file| file["version"] = 2.into(), "a newer memcore wrote it"),
+        (|file| *file = json!([]), "it is damaged"),
+        (|file| file["entries"][0]["markdown"] = "- One.\n- Two.\n".into(), "not one entry"),
+        (escape, "not that of a Markdown file inside the folder"),
     ];
     for (change, cause) in cases {
         let remote = Remote::new();
