@@ -15,6 +15,7 @@ def test_the_plugin_validates_in_the_checkout_and_as_staged(box):
             assert "passed" in box.run("claude", "plugin", "validate", "--strict", folder / ".claude-plugin" / manifest)
     assert {path.name for path in staged.iterdir()} == {
         ".claude-plugin",
+        ".codex-plugin",
         "LICENSE",
         "bin",
         "commands",

@@ -84,7 +84,8 @@ def test_pull_push_and_withdraw(empty, service, protocol):
     clone.mkdir()
     join(empty, service, protocol, "https://example.com/team/shop", cwd=clone)
     ask(empty, "sync", cwd=clone)
-    assert found(empty, "staging", cwd=clone) == [MINE.replace("8443", "9443")]
+    hits = {hit["origin"]: hit["text"] for hit in ask(empty, "search", "staging", cwd=clone)["hits"]}
+    assert hits == dict.fromkeys(["team service", "the clone my_shop"], MINE.replace("8443", "9443"))
 
 
 def test_an_outage_a_wrong_key_and_the_fallback(box, service):

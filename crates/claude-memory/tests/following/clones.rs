@@ -60,6 +60,17 @@ fn what_was_taken_out_here_is_not_offered_from_there() {
 }
 
 #[test]
+fn notes_that_both_clones_have_imported_are_found_once() {
+    let home = Home::new();
+    let other = two_clones(&home);
+    write(home.root.join("notes.md"), "The warehouse closes at noon.\n");
+    for folder in [&home.project, &other] {
+        cli_in(&home, folder, &["import", "../notes.md"]).ok();
+    }
+    assert_eq!(hits_in(&home, &home.project, "warehouse").len(), 1);
+}
+
+#[test]
 fn an_excluded_clone_gives_nothing() {
     let home = Home::new();
     two_clones(&home);

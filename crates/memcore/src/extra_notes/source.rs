@@ -56,8 +56,8 @@ impl NoteSource {
     }
 
     /// For another clone's memory, returns a stamp of the project's own, which decides what is new in it.
-    pub fn own_memory_stamp(&self) -> Option<String> {
-        if let Content::OfClone(receiver) = &self.content { Some(receiver.stamp()) } else { None }
+    pub fn own_memory_stamp(&self) -> String {
+        if let Content::OfClone(receiver) = &self.content { receiver.stamp() } else { String::new() }
     }
 
     pub fn of_imports(folder: &Path) -> Vec<Self> {

@@ -7,6 +7,9 @@ use crate::schema::{Attributes, label};
 use crate::segment::Segment;
 use crate::{Kind, Owner, Result, SessionKind};
 
+/// So many of a filter's owners are the project's own. Its clones come after them.
+const OWN_OWNERS: usize = 3;
+
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
     /// Keeps to this project, its memory folder and global memory. `None` allows every project.
@@ -57,7 +60,8 @@ impl Filter {
 
     fn owners(&self) -> Option<Vec<Owner>> {
         let Project { root, memory, .. } = self.project.clone()?;
-        let own = [Owner::Project(root.clone()), Owner::Memory { root, folder: memory }, Owner::Global];
+        let own: [_; OWN_OWNERS] =
+            [Owner::Project(root.clone()), Owner::Memory { root, folder: memory }, Owner::Global];
         Some(
             own.into_iter()
                 .chain(self.clones.iter().map(|clone| Owner::Project(clone.root.clone())))
@@ -70,7 +74,11 @@ impl SegmentFilter<'_> {
     /// Tells whether an item passes the filter. `attributes` may be those of any item in its passage.
     pub fn admits(&self, document: DocId, attributes: Attributes) -> bool {
         let Filter { kinds, since, without_kinds, .. } = self.filter;
-        self.owners.as_ref().is_none_or(|owners| owners.contains(&attributes.owner))
+        // A clone has its own copy of the team's memories, and its own notes of what this project's memory has.
+        let count = if attributes.kind == Kind::Memory { OWN_OWNERS } else { usize::MAX };
+        self.owners
+            .as_ref()
+            .is_none_or(|owners| owners.iter().take(count).any(|owner| *owner == attributes.owner))
             && if kinds.is_empty() { &Kind::ALL[..] } else { kinds }.contains(&attributes.kind)
             && !without_kinds.contains(&attributes.session_kind)
             && !self.segment.reader.is_deleted(document)

@@ -162,13 +162,9 @@ impl Source {
             text::fingerprint([project.key().as_bytes(), notes.path.as_os_str().as_encoded_bytes()].concat());
         let salt =
             if notes.is_foreign { format!("{forgettings} {}", notes.is_tracked) } else { String::new() };
-        let root = project.root.clone();
-        let (owner, salt) = match notes.own_memory_stamp() {
-            // A clone searches what belongs to this project, and must not find its own entries there again.
-            Some(stamp) => (Owner::Memory { root, folder: project.memory.clone() }, stamp),
-            None => (Owner::Project(root), salt),
-        };
+        let salt = salt + &notes.own_memory_stamp();
         let stamp = stamp_of(notes.files().iter().map(PathBuf::as_path), &salt)?;
+        let owner = Owner::Project(project.root.clone());
         Some(Self { name, stamp, owner, content: Content::ExtraNotes(notes) })
     }
 
