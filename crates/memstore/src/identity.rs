@@ -21,9 +21,9 @@ pub fn record(context: &Context, project: &Project) -> Result<()> {
     if context.is_read_only() || project.is_gone() {
         return Ok(());
     }
-    let project = Project { directory: project.root.clone(), ..project.clone() };
+    let (checkout, project) = (project, Project { directory: project.root.clone(), ..project.clone() });
     let (known, mark) = (context.store.place(&project)?, project.mark());
-    let may_have_one = || project.git_folder().is_some_and(|folder| folder.join("HEAD").exists());
+    let may_have_one = || checkout.git_folder().is_some_and(|folder| folder.join("HEAD").exists());
     let kept =
         known.clone().filter(|known| known.mark == mark && (known.identity.is_some() || !may_have_one()));
     let is_recorded = project.is_recorded(&context.layout);
@@ -34,7 +34,7 @@ pub fn record(context: &Context, project: &Project) -> Result<()> {
         return Ok(());
     }
     let place =
-        Place { identity: kept.map_or_else(|| identify(&project), |kept| kept.identity), mark, project };
+        Place { identity: kept.map_or_else(|| identify(checkout), |kept| kept.identity), mark, project };
     if !is_recorded || known.as_ref() != Some(&place) {
         context.store.set_place(&place)?;
         known.iter().chain([&place]).try_for_each(|place| write_lists(context, place))?;

@@ -329,3 +329,16 @@ fn a_project_that_is_excluded_after_a_move_leaves_the_repository() {
     cli_in(&laptop, &store, &["sync"]).ok();
     assert_eq!(remote.git(&["ls-tree", "-r", "memcore"]), "");
 }
+
+#[test]
+fn a_worktree_of_a_bare_clone_is_the_same_project() {
+    let (_remote, laptop, desktop) = two_machines();
+    laptop.cli(&["remember", FACT]).ok();
+    sync(&[&laptop]);
+    desktop.git(&["clone", "-q", "--bare", ".", "../bare.git"]);
+    desktop.git(&["-C", "../bare.git", "remote", "set-url", "origin", REMOTE]);
+    desktop.git(&["-C", "../bare.git", "worktree", "add", "-q", "../feature"]);
+    let worktree = desktop.root.join("feature");
+    cli_in(&desktop, &worktree, &["sync"]).ok();
+    assert!(cli_in(&desktop, &worktree, &["show"]).ok().contains(FACT));
+}

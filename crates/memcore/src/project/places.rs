@@ -20,7 +20,9 @@ impl Project {
     /// Returns a hash of something that moves with the folder: its remote, or else the first commit in its
     /// reflog, or else the folder's own id.
     pub fn mark(&self) -> String {
-        let of_git = git::folder(&self.root).and_then(|folder| {
+        // The worktrees of a bare repository have that for their root.
+        let bare = || self.root.join("HEAD").is_file().then(|| self.root.clone());
+        let of_git = git::folder(&self.root).or_else(bare).and_then(|folder| {
             let remote = git::remote_url(&folder).map(|url| git::plain_remote(&self.located(&url)));
             remote.or_else(|| git::first_logged_commit(&folder))
         });
