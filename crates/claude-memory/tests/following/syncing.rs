@@ -342,3 +342,19 @@ fn a_worktree_of_a_bare_clone_is_the_same_project() {
     cli_in(&desktop, &worktree, &["sync"]).ok();
     assert!(cli_in(&desktop, &worktree, &["show"]).ok().contains(FACT));
 }
+
+#[test]
+fn an_import_that_is_taken_out_stays_out_in_a_project_with_no_memory_folder() {
+    for purge in [&[][..], &["--purge", "--yes"]] {
+        let (_remote, laptop, desktop) = two_machines();
+        write(laptop.root.join("notes.md"), "The warehouse closes at noon.\n");
+        laptop.cli(&["import", "../notes.md"]).ok();
+        sync(&[&laptop, &desktop]);
+        let found = desktop.cli(&["search", "warehouse", "--json"]).json();
+        desktop.cli(&[&["forget", found["hits"][0]["id"].as_str().unwrap()], purge].concat()).ok();
+        sync(&[&desktop, &laptop, &desktop]);
+        for home in [&laptop, &desktop] {
+            assert!(!home.memory.exists() && hits_in(home, &home.project, "warehouse").is_empty());
+        }
+    }
+}

@@ -31,6 +31,8 @@ pub(super) struct SyncState {
     pub file_times: BTreeMap<String, Time>,
     pub sessions: BTreeMap<String, Tracked<Presence>>,
     purged_files: BTreeMap<String, u32>,
+    /// The ids of those files that are imported memories, and so not in the memory folder.
+    imports: BTreeSet<String>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -74,10 +76,11 @@ impl SyncState {
         records.len() < count
     }
 
-    /// Drops the files that have gone since the last sync.
+    /// Drops the files that have gone from the memory folder since the last sync.
     pub fn drop_lost_files(&mut self, local: &Local) {
-        self.files
-            .retain(|id, tracked| local.files.contains_key(id) || tracked.seen.as_deref() == Some(GONE));
+        self.files.retain(|id, tracked| {
+            self.imports.contains(id) || local.files.contains_key(id) || tracked.seen.as_deref() == Some(GONE)
+        });
     }
 
     /// Returns the key here of the entry with this shared key.
@@ -147,7 +150,8 @@ impl SyncState {
 
     fn observe_files(&mut self, local: &Local) -> BTreeMap<String, SyncedFile> {
         let purged_before = std::mem::replace(&mut self.purged_files, local.purged_files.clone());
-        for id in local.files.keys() {
+        for (id, file) in &local.files {
+            self.imports.extend(file.is_import.then(|| id.clone()));
             self.files
                 .entry(id.clone())
                 .or_insert(Tracked { version: FileVersion::default(), seen: Some(GONE.into()) });
