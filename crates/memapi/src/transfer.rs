@@ -82,7 +82,7 @@ impl Memory {
     /// Imports a file or a folder. All of it is checked before anything is written.
     pub fn import(&self, path: &Path, options: &ImportOptions) -> Result<ImportReport> {
         self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
-            if context.settings(project)?.excludes(project, &context.environment) {
+            if !context.is_let_in(project)? {
                 return Err(Error::Refused(
                     "this project is excluded under [privacy], so nothing is stored for it.".into(),
                 ));
@@ -144,7 +144,7 @@ impl Import<'_> {
         let mut merges = Vec::new();
         for ((exported, incoming), target) in export.projects.iter().zip(&projects).zip(&targets) {
             match target {
-                Some(project) if !context.settings(project)?.excludes(project, &context.environment) => {
+                Some(project) if context.is_let_in(project)? => {
                     merges.push((project, vec![(Scope::Project, incoming)]))
                 }
                 _ if from.is_some() => {}

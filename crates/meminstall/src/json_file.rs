@@ -126,6 +126,11 @@ pub fn member(object: &CstObject, name: &str) -> Option<CstObjectProp> {
     object.properties().into_iter().rfind(|member| name_of(member).as_deref() == Some(name))
 }
 
+/// Finds a member, and first adds it with this value if it is missing.
+pub fn member_or(object: &CstObject, name: &str, empty: Value) -> CstObjectProp {
+    member(object, name).unwrap_or_else(|| object.append(name, input_of(&empty)))
+}
+
 /// Returns a value in the form that an edit takes.
 pub fn input_of(value: &Value) -> CstInputValue {
     match value {

@@ -63,9 +63,14 @@ impl Context {
         Settings::read(&self.layout, Some(project), &self.environment)
     }
 
+    /// Tells whether anything of the project may be stored or sent. Fails while its settings cannot be read.
+    pub fn is_let_in(&self, project: &Project) -> Result<bool> {
+        Ok(!self.settings(project)?.excludes(project, &self.environment))
+    }
+
     /// Returns `false` while the settings cannot be read, so it is no guard for what stores or sends.
     pub fn is_known_excluded(&self, project: &Project) -> bool {
-        self.settings(project).is_ok_and(|settings| settings.excludes(project, &self.environment))
+        self.is_let_in(project).is_ok_and(|is_let_in| !is_let_in)
     }
 
     pub fn lock(&self, kind: LockKind) -> Result<Lock> {

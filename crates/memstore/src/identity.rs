@@ -30,7 +30,7 @@ pub fn record(context: &Context, project: &Project) -> Result<()> {
     if is_recorded && kept.as_ref().is_some_and(|kept| kept.project == project) {
         return Ok(());
     }
-    if !context.settings(&project).is_ok_and(|settings| !settings.excludes(&project, &context.environment)) {
+    if !context.is_let_in(&project).unwrap_or(false) {
         return Ok(());
     }
     let place =

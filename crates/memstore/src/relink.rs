@@ -186,8 +186,9 @@ impl Change<'_> {
         let records = context.store.records(&old.memory_file())?;
         let paths = folder::own_files(&context.layout, old)?;
         let mut incoming = self.read_as_it_is(old, &paths)?;
+        let rules = Triggers::read(&context.layout, old, Scope::Project);
         for entry in &mut incoming.entries {
-            let triggers = std::mem::take(&mut entry.record.triggers);
+            let triggers = rules.of(&entry.key).iter().map(|setting| setting.options()).collect();
             entry.record = Record { triggers, ..records.get(&entry.key).unwrap_or(&entry.record).clone() };
         }
         // A log that is new here is copied byte for byte. The archive has to come last, or it would keep entries out.
@@ -235,7 +236,6 @@ impl Change<'_> {
 
     /// Reads a memory folder of this machine. Nothing is redacted, since its files are about to go.
     fn read_as_it_is(&mut self, old: &Project, paths: &[PathBuf]) -> Result<Incoming> {
-        let triggers = Triggers::read(&self.context.layout, old, Scope::Project);
         let mut incoming = Incoming::default();
         for path in paths {
             let draft = self.draft(path)?;
@@ -243,17 +243,9 @@ impl Change<'_> {
             let file = ImportedFile::new(name, draft.text().to_owned());
             if *path == old.memory_file() {
                 let document = draft.document();
-                for entry in document.entries() {
-                    let triggers = triggers.of(&entry.key).iter().map(|setting| setting.options()).collect();
-                    let record = Record { triggers, ..Record::found(entry, None) };
-                    let markdown = format!("{}\n", document.raw(entry).trim_end());
-                    incoming.entries.push(ImportedEntry {
-                        key: entry.key.clone(),
-                        markdown,
-                        pinned: entry.pinned,
-                        record,
-                    });
-                }
+                incoming
+                    .entries
+                    .extend(document.entries().iter().map(|entry| ImportedEntry::found(document, entry)));
                 incoming.memory_file = file.text;
             } else if is_topic(old, path) {
                 let versions = [version_of(&memcore::redact_markdown(&file.text))].into();

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::programs::{CONFIG_VARIABLE, Programs};
 use crate::Result;
-use crate::json_file::{JsonFile, comments, input_of, member};
+use crate::json_file::{JsonFile, comments, input_of, member, member_or};
 
 /// The hooks as Codex gets them from the plugin's folder. Each command ends in a program's name.
 const PLUGIN_HOOKS: &str = include_str!("../../../../hooks/codex.json");
@@ -64,13 +64,9 @@ pub(super) fn install(path: PathBuf, programs: &Programs) -> Result<()> {
     }
     let text = file.edited(|root| {
         take_out(root);
-        let events = member(root, "hooks")
-            .unwrap_or_else(|| root.append("hooks", input_of(&json!({}))))
-            .object_value()?;
+        let events = member_or(root, "hooks", json!({})).object_value()?;
         for (event, groups) in wanted["hooks"].as_object()? {
-            let list = member(&events, event)
-                .unwrap_or_else(|| events.append(event, input_of(&json!([]))))
-                .array_value()?;
+            let list = member_or(&events, event, json!([])).array_value()?;
             groups.as_array()?.iter().for_each(|group| drop(list.append(input_of(group))));
         }
         Some(())

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::programs::{CONFIG_VARIABLE, Programs};
 use crate::client::NAME;
-use crate::json_file::{JsonFile, comments, input_of, member};
+use crate::json_file::{JsonFile, comments, input_of, member, member_or};
 use crate::{Error, Result};
 
 const SERVERS: &str = "mcpServers";
@@ -39,12 +39,8 @@ pub(super) fn install(path: PathBuf, programs: &Programs) -> Result<()> {
         return Ok(());
     }
     let text = file.edited(|root| {
-        let servers = member(root, SERVERS)
-            .unwrap_or_else(|| root.append(SERVERS, input_of(&json!({}))))
-            .object_value()?;
-        let server = member(&servers, NAME)
-            .unwrap_or_else(|| servers.append(NAME, input_of(&json!({}))))
-            .object_value()?;
+        let servers = member_or(root, SERVERS, json!({})).object_value()?;
+        let server = member_or(&servers, NAME, json!({})).object_value()?;
         for (name, value) in wanted.as_object()?.iter().filter(|(name, value)| present[name] != **value) {
             match member(&server, name) {
                 Some(field) => field.set_value(input_of(value)),

@@ -1,6 +1,6 @@
 //! Finds the project of a checkout that is gone, by its remote. Codex's app deletes the worktrees that it makes.
 
-use memcore::{Project, Settings};
+use memcore::Project;
 
 use crate::db::Place;
 use crate::{Context, Result, identity};
@@ -33,10 +33,7 @@ impl Checkouts {
     pub fn project_for(&self, context: &Context, gone: Project, remote: &str) -> Option<Project> {
         let identity = Some(identity::of_remote(remote));
         let clones = Vec::from_iter(self.places.iter().filter(|place| place.identity == identity));
-        let is_allowed = |place: &&Place| {
-            let allows = |settings: Settings| !settings.excludes(&place.project, &context.environment);
-            context.settings(&place.project).is_ok_and(allows)
-        };
+        let is_allowed = |place: &&Place| context.is_let_in(&place.project).unwrap_or(false);
         if self.excluded.contains(&identity) || !clones.iter().all(is_allowed) {
             return None;
         }

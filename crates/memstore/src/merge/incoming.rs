@@ -70,6 +70,12 @@ impl MergeMode {
 }
 
 impl ImportedEntry {
+    /// Takes an entry as a file has it. It gets no date, since it is not new.
+    pub(crate) fn found(document: &Document, entry: &Entry) -> Self {
+        let markdown = format!("{}\n", document.raw(entry).trim_end());
+        Self { key: entry.key.clone(), markdown, pinned: entry.pinned, record: Record::found(entry, None) }
+    }
+
     /// Stands for an entry that has left memory, without its text.
     pub(crate) fn tombstone(key: &str, record: &Record) -> Self {
         Self { key: key.to_owned(), markdown: String::new(), pinned: false, record: record.tombstone() }

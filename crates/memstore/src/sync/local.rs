@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use memcore::memory::{Scope, entry_key, folder};
 use memcore::text::fingerprint;
-use memcore::{files, redact, redact_markdown};
+use memcore::{files, redact};
 
 use super::file::FileContent;
 use crate::Result;
@@ -13,7 +13,7 @@ use crate::db::{Record, SessionState, State};
 use crate::edit::Change;
 use crate::erase::PURGED_FILES;
 use crate::merge::{ImportedEntry, copy_id, file_id, service_copy};
-use crate::transfer::{entries_in, safe_entries, safe_file, safe_text};
+use crate::transfer::{entries_in, portable, safe_entries, safe_file, safe_text};
 
 #[derive(Default)]
 pub(super) struct Local {
@@ -113,8 +113,4 @@ pub(super) fn was_purged(record: &Record) -> bool {
 
 fn name_in(folder: &Path, path: &Path) -> Option<String> {
     Some(path.strip_prefix(folder).ok()?.to_str()?.to_owned())
-}
-
-fn portable(text: &str) -> String {
-    redact_markdown(text).replace("\r\n", "\n")
 }

@@ -168,5 +168,10 @@ fn export_files(folder: &Path, paths: &[PathBuf], seen: &mut SeenVersions) -> Re
 }
 
 fn export_text(path: &Path) -> Result<String> {
-    Ok(redact_markdown(&read_when_stable(path, None)?.unwrap_or_default().text).replace("\r\n", "\n"))
+    Ok(portable(&read_when_stable(path, None)?.unwrap_or_default().text))
+}
+
+/// Returns a file's text as it leaves this machine.
+pub(crate) fn portable(text: &str) -> String {
+    redact_markdown(text).replace("\r\n", "\n")
 }

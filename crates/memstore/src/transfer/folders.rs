@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use memcore::extra_notes::ExtraNote;
 use memcore::files::{self, TextFile};
-use memcore::memory::{Document, Entry, decisions};
+use memcore::memory::{Document, decisions};
 use memcore::{redact_markdown, text};
 
-use crate::db::Record;
 use crate::merge::{ImportedEntry, ImportedFile, Incoming, MergeMode};
 use crate::{Error, Result};
 
@@ -24,20 +23,13 @@ pub fn memory_folder(folder: &Path) -> Result<Incoming> {
         Ok(ImportedFile::new(name.to_owned(), redact_markdown(&TextFile::read_text(&folder.join(name))?)))
     };
     let document = Document::parse(read(MEMORY_FILE)?.text);
-    let entry = |entry: &Entry| ImportedEntry {
-        key: entry.key.clone(),
-        markdown: format!("{}\n", document.raw(entry).trim_end()),
-        pinned: entry.pinned,
-        // It gets no date, since it is not new.
-        record: Record::found(entry, None),
-    };
     let paths = files::markdown_in(folder)?;
     let names = paths.iter().map(|path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy());
     let topics =
         names.filter(|name| !LOGS.iter().chain([&MEMORY_FILE]).any(|own| own.eq_ignore_ascii_case(name)));
     Ok(Incoming {
         mode: MergeMode::AddOnly,
-        entries: document.entries().iter().map(entry).collect(),
+        entries: document.entries().iter().map(|entry| ImportedEntry::found(&document, entry)).collect(),
         files: topics.map(|name| read(&name)).collect::<Result<_>>()?,
         logs: LOGS.into_iter().map(read).collect::<Result<_>>()?,
         ..Incoming::default()

@@ -5,8 +5,8 @@ mod folders;
 mod matching;
 mod validate;
 
-pub(crate) use export::entries_in;
 pub use export::{Export, FORMAT_NAME, FORMAT_VERSION, export, projects_to_export};
+pub(crate) use export::{entries_in, portable};
 pub use folders::{MAX_MEMORIES, is_markdown, markdown_memories, memory_folder};
 pub use matching::match_projects;
 pub use validate::validate;

@@ -96,7 +96,7 @@ impl<'a> Round<'a> {
     fn project(&mut self, place: &Place, sharing: &[&Place], folder: &str) -> Result<()> {
         let (context, project) = (self.context, &place.project);
         for Place { project, .. } in sharing {
-            if context.settings(project)?.excludes(project, &context.environment) {
+            if !context.is_let_in(project)? {
                 return Ok(());
             }
         }
