@@ -13,8 +13,9 @@ pub(crate) fn config(
     roots: RootCerts,
     connect_timeout: Duration,
 ) -> ConfigBuilder<AgentScope> {
+    let crypto = rustls::crypto::ring::default_provider().into();
     let config = Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(roots).build())
+        .tls_config(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(crypto).build())
         .http_status_as_error(false)
         .timeout_connect(Some(connect_timeout))
         .user_agent(concat!("memcore/", env!("CARGO_PKG_VERSION")));
