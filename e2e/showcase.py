@@ -5,13 +5,12 @@ import re
 import subprocess
 import uuid
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 from mock_api import Json
 from sandbox import SHORT_DEADLINE, TARGET, Sandbox
 
 MARKUP = "<img src=x onerror=\"document.title='ran'\"> is shown as text"
-STAND_IN = Path(__file__).resolve().parent.parent / "crates/testkit/stand-in.sh"
+STAND_IN = TARGET / "debug/stand-in"
 
 # Days ago, the user's words, Claude's, and the kind and text of what is learnt.
 SESSIONS = [

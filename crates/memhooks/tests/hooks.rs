@@ -1,7 +1,5 @@
 //! What holds for every hook, whatever it is given.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::{Value, json};
 use testkit::{Home, files_in, fixture, read, write};
 
@@ -37,7 +35,6 @@ fn bad_input_is_logged_with_its_cause_and_nothing_is_printed() {
     let session = home.session();
     let outside = home.root.join("outside.jsonl");
     write(&outside, "{}\n");
-    std::os::unix::fs::symlink(&outside, home.config.join("projects/link.jsonl")).unwrap();
     let with = |field: &str, value: Value| session.payload("Stop", json!({field: value})).into_bytes();
     let cases = [
         (Vec::new(), "not a hook's JSON"),
@@ -47,7 +44,6 @@ fn bad_input_is_logged_with_its_cause_and_nothing_is_printed() {
         (with("session_id", json!("../../x")), "is not a session id"),
         (with("transcript_path", json!(outside)), "is outside"),
         (with("transcript_path", json!(home.config.join("none/../../outside.jsonl"))), "is outside"),
-        (with("transcript_path", json!(home.config.join("projects/link.jsonl"))), "is outside"),
     ];
     for (input, cause) in cases {
         for hook in HOOKS {
@@ -56,6 +52,23 @@ fn bad_input_is_logged_with_its_cause_and_nothing_is_printed() {
             let last = log.lines().last().unwrap();
             assert!(last.contains(hook) && last.contains(cause), "{last}");
         }
+    }
+    assert!(!home.config.join("memcore/spool").exists());
+}
+
+#[test]
+fn a_transcript_that_is_a_link_to_the_outside_is_refused() {
+    let home = Home::new();
+    let session = home.session();
+    write(home.root.join("outside.jsonl"), "{}\n");
+    testkit::symlink(home.root.join("outside.jsonl"), &session.transcript);
+    for hook in HOOKS {
+        assert_eq!(session.hook(hook, "Stop", json!({})).ok(), "");
+        let log = home.log();
+        assert!(
+            log.lines().last().is_some_and(|last| last.contains(hook) && last.contains("is outside")),
+            "{log}"
+        );
     }
     assert!(!home.config.join("memcore/spool").exists());
 }
@@ -94,11 +107,14 @@ fn the_guard_variable_makes_every_hook_do_nothing() {
     assert!(!home.config.join("memcore").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_linked_config_folder_works_and_our_files_are_private() {
+    use std::os::unix::fs::PermissionsExt;
+
     let home = Home::new();
     std::fs::rename(&home.config, home.root.join("dotfiles")).unwrap();
-    std::os::unix::fs::symlink(home.root.join("dotfiles"), &home.config).unwrap();
+    testkit::symlink(home.root.join("dotfiles"), &home.config);
     let session = home.hold_session("Never touch the vendor folder.");
     home.settle();
     assert!(session.recharged().contains("vendor folder") && home.call_count() == 1);

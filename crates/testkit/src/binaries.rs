@@ -5,16 +5,18 @@
 //! as cargo does, with the lists of source files that rustc leaves in `deps/*.d`.
 
 use std::collections::BTreeSet;
+use std::env::consts::EXE_EXTENSION;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
 use crate::files::{list, modified, read};
+use crate::program_in;
 
 /// Returns the path of one of our binaries. Fails the test unless it is built from the present source.
 pub fn binary(name: &str) -> PathBuf {
     static CHECKED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-    let path = std::env::current_exe().unwrap().ancestors().nth(2).unwrap().join(name);
+    let path = program_in(std::env::current_exe().unwrap().ancestors().nth(2).unwrap(), name);
     if !CHECKED.lock().unwrap().contains(name) {
         let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap();
         if let Err(reason) = check(&path, workspace) {
@@ -28,10 +30,11 @@ pub fn binary(name: &str) -> PathBuf {
 fn check(binary: &Path, workspace: &Path) -> Result<(), String> {
     let built = binary.metadata().map_err(|_| "is not built")?;
     let artifacts = list(&binary.with_file_name("deps"));
-    let name = binary.file_name().unwrap().to_str().unwrap();
+    let name = binary.file_stem().unwrap().to_str().unwrap();
     // The binary is a link to one of these files, or a copy of it.
-    let is_original =
-        |list: &Path| list.with_extension("").metadata().is_ok_and(|file| file.len() == built.len());
+    let is_original = |list: &Path| {
+        list.with_extension(EXE_EXTENSION).metadata().is_ok_and(|file| file.len() == built.len())
+    };
     let mut sources = source_files(&artifacts, name, is_original).ok_or("has no list of sources")?;
     // The first source is `crates/PACKAGE/src/...`.
     let package = sources[0].iter().nth(1).unwrap().to_str().unwrap().to_owned();
@@ -55,8 +58,9 @@ fn source_files(
     name: &str,
     is_wanted: impl Fn(&Path) -> bool,
 ) -> Option<Vec<PathBuf>> {
-    let prefix = format!("{}-", name.replace('-', "_"));
-    let is_list = |file: &str| file.starts_with(&prefix) && file.ends_with(".d");
+    let name = name.replace('-', "_");
+    // A hash follows the name, except for a program that Microsoft's linker makes.
+    let is_list = |file: &str| file.split(['-', '.']).next() == Some(&name) && file.ends_with(".d");
     let lists = artifacts.iter().filter(|path| is_list(&path.file_name().unwrap().to_string_lossy()));
     let text = read(lists.filter(|list| is_wanted(list)).max_by_key(|list| modified(list))?);
     Some(text.lines().filter_map(|line| line.strip_suffix(':')).map(PathBuf::from).collect())
@@ -82,7 +86,7 @@ mod tests {
     #[test]
     fn only_a_change_to_a_file_that_went_into_the_binary_makes_it_stale() {
         let folder = tempfile::tempdir().unwrap();
-        let (workspace, binary) = (folder.path(), folder.path().join("debug/a-hook"));
+        let (workspace, binary) = (folder.path(), program_in(folder.path(), "debug/a-hook"));
         assert_eq!(check(&binary, workspace).unwrap_err(), "is not built");
         for (path, text) in [
             (
@@ -93,15 +97,19 @@ mod tests {
             ("crates/base/Cargo.toml", ""),
             ("crates/kit/Cargo.toml", ""),
             ("debug/deps/a_hook-1.d", "a_hook-1: …\n\ncrates/hooks/main.rs:"),
-            ("debug/deps/a_hook-1", "the hook"),
             ("debug/deps/a_hook-2.d", "a_hook-2: …\n\ncrates/hooks/main.rs:\ncrates/hooks/tests.rs:"),
-            ("debug/deps/a_hook-2", "the hook's unit tests"),
             ("debug/deps/base-1.d", "libbase-1.rlib: …\n\ncrates/base/lib.rs:"),
             ("debug/deps/base-2.d", "base-2: …\n\ncrates/base/lib.rs:\ncrates/base/tests.rs:"),
             ("debug/deps/kit-1.d", "libkit-1.rlib: …\n\ncrates/kit/lib.rs:"),
-            ("debug/a-hook", "the hook"),
         ] {
             write(workspace.join(path), text);
+        }
+        for (name, content) in [
+            ("debug/a-hook", "the hook"),
+            ("debug/deps/a_hook-1", "the hook"),
+            ("debug/deps/a_hook-2", "its unit tests"),
+        ] {
+            write(program_in(workspace, name), content);
         }
         let built = SystemTime::now() - Duration::from_secs(3600);
         set_modified(&binary, built);

@@ -1,22 +1,27 @@
 //! Gives every test home a time zone in which the test starts at noon, so that no test meets midnight.
 //!
-//! Shifting the clock would not do, because the times of files would not shift with it.
+//! Shifting the clock would not do, because the times of files would not shift with it. A program on Windows
+//! cannot have a time zone of its own, so there a home has the system's.
 
 use std::sync::LazyLock;
 
-use chrono::{DateTime, FixedOffset, NaiveDate, NaiveDateTime, Timelike, Utc};
+use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime, Timelike, Utc};
 
 static ZONE: LazyLock<FixedOffset> = LazyLock::new(|| zone_with_noon_at(Utc::now()));
 
 /// Returns today's date in a test home.
 pub fn today() -> NaiveDate {
-    Utc::now().with_timezone(&*ZONE).date_naive()
+    if cfg!(windows) { Local::now().date_naive() } else { Utc::now().with_timezone(&*ZONE).date_naive() }
 }
 
 /// Returns the time at which a clock in a test home shows `reading`, such as `2026-03-04 09:30`.
 pub fn local_time(reading: &str) -> DateTime<Utc> {
     let reading = NaiveDateTime::parse_from_str(reading, "%Y-%m-%d %H:%M").unwrap();
-    reading.and_local_timezone(*ZONE).unwrap().to_utc()
+    if cfg!(windows) {
+        reading.and_local_timezone(Local).unwrap().to_utc()
+    } else {
+        reading.and_local_timezone(*ZONE).unwrap().to_utc()
+    }
 }
 
 /// Returns the value of `TZ` for a test home. POSIX counts the offset westward.
@@ -44,6 +49,7 @@ mod tests {
         }
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_program_in_a_home_has_that_zone() {
         let home = crate::Home::new();

@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 /// Returns the path of a file in `crates/testkit/fixtures`.
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)
+    std::path::absolute(Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures").join(name)).unwrap()
 }
 
 /// Returns a file's text, which is empty when there is no such file.
@@ -49,5 +49,32 @@ pub fn modified(path: &Path) -> SystemTime {
 }
 
 pub fn set_modified(path: &Path, time: SystemTime) {
-    std::fs::File::open(path).unwrap().set_modified(time).unwrap();
+    let mut options = std::fs::File::options();
+    // Windows must be asked for the right to write attributes, and to open a folder.
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_BACKUP_SEMANTICS, FILE_WRITE_ATTRIBUTES};
+        options.access_mode(FILE_WRITE_ATTRIBUTES).custom_flags(FILE_FLAG_BACKUP_SEMANTICS);
+    }
+    options.read(true).open(path).unwrap().set_modified(time).unwrap();
+}
+
+/// Makes a symbolic link, and creates its folder if that is missing. On Windows a link to a folder needs the folder first.
+#[track_caller]
+pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) {
+    let (target, link) = (target.as_ref(), link.as_ref());
+    std::fs::create_dir_all(link.parent().unwrap()).unwrap();
+    #[cfg(unix)]
+    std::os::unix::fs::symlink(target, link).unwrap();
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::{symlink_dir, symlink_file};
+        // Windows cannot follow a target that has forward slashes.
+        let target: PathBuf = target.components().collect();
+        let is_folder = link.parent().unwrap().join(&target).is_dir();
+        let made = if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) };
+        // Wine reports success and makes nothing.
+        assert!(link.is_symlink(), "this test needs symbolic links, which need Developer Mode: {made:?}");
+    }
 }

@@ -11,7 +11,7 @@ use memcore::{Environment, Layout};
 use tempfile::TempDir;
 
 use crate::workers::Batch;
-use crate::{Output, Process, binary, clock, files_in, read, wait_until, write};
+use crate::{Output, Process, binary, files_in, programs, read, wait_until, write};
 
 /// A temporary home folder. Dropping it waits for the processes that were started in it.
 pub struct Home {
@@ -30,27 +30,28 @@ pub struct Home {
 
 impl Default for Home {
     fn default() -> Self {
-        let folder = tempfile::Builder::new().prefix("memcore-").tempdir().unwrap();
-        let root = folder.path().canonicalize().unwrap();
-        let (project, config) = (root.join("shop"), root.join(".claude"));
-        for folder in [project.join(".git"), config.join("projects"), root.join("bin")] {
+        Self::named("memcore-", "shop")
+    }
+}
+
+impl Home {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Makes a home whose name starts with `prefix`, with a project of this name.
+    pub fn named(prefix: &str, project: &str) -> Self {
+        let folder = tempfile::Builder::new().prefix(prefix).tempdir().unwrap();
+        // The temporary folder is behind a link on macOS, and can have a short name on Windows.
+        let root = dunce::canonicalize(folder.path()).unwrap();
+        let (project, config) = (root.join(project), root.join(".claude"));
+        for folder in [project.join(".git"), config.join("projects")] {
             std::fs::create_dir_all(folder).unwrap();
         }
-        let path = std::env::var_os("PATH").unwrap_or_default();
-        let git = std::env::split_paths(&path).map(|folder| folder.join("git")).find(|git| git.exists());
-        std::os::unix::fs::symlink(git.expect("the tests need git"), root.join("bin/git")).unwrap();
-
-        let text = |path: &Path| path.to_str().unwrap().to_owned();
-        let variables = [
-            ("HOME", text(&root)),
-            ("PATH", text(&root.join("bin"))),
-            ("TZ", clock::tz_variable()),
-            ("CLAUDE_BIN", text(&Path::new(env!("CARGO_MANIFEST_DIR")).join("stand-in.sh"))),
-        ];
         let home = Self {
             memory: config.join("projects").join(memcore::encode_path(&project)).join("memory"),
             sessions: AtomicU32::new(0),
-            variables: Mutex::new(variables.map(|(name, value)| (name.to_owned(), value)).into()),
+            variables: Mutex::new(programs::prepare(&root).into_iter().collect()),
             batch: Mutex::new(Batch::new()),
             _folder: folder,
             root,
@@ -60,16 +61,16 @@ impl Default for Home {
         home.script_empty_answers();
         home
     }
-}
-
-impl Home {
-    pub fn new() -> Self {
-        Self::default()
-    }
 
     /// Sets an environment variable for every later program. memcore reads an empty value as unset.
     pub fn set(&self, name: &str, value: impl ToString) {
         self.variables.lock().unwrap().insert(name.to_owned(), value.to_string());
+    }
+
+    pub fn put_first_on_path(&self, folder: &Path) {
+        let path = self.variables.lock().unwrap()["PATH"].clone();
+        let folders = [folder.to_owned()].into_iter().chain(std::env::split_paths(&path));
+        self.set("PATH", std::env::join_paths(folders).unwrap().display());
     }
 
     /// Moves the clock of later programs by this many seconds. A running worker keeps its clock, so `settle` first.
@@ -87,7 +88,7 @@ impl Home {
     }
 
     pub fn global_path(&self) -> PathBuf {
-        self.config.join("rules/global-memory.md")
+        self.config.join("rules").join("global-memory.md")
     }
 
     /// Returns the text of the project's MEMORY.md.
@@ -102,6 +103,11 @@ impl Home {
     /// Returns the text of memcore's log.
     pub fn log(&self) -> String {
         read(self.config.join("memcore/memcore.log"))
+    }
+
+    /// Returns the text as a snapshot shows it, with this home as `~`.
+    pub fn shorten(&self, text: &str) -> String {
+        crate::output::without_home(text, self.root.to_str().unwrap())
     }
 
     /// Lists the home's files that hold this text, other than transcripts and scripted answers.
@@ -135,12 +141,18 @@ impl Home {
     /// Runs git in the project, and asserts that it succeeds.
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) {
-        let mut git = self.program(&self.root.join("bin/git"));
+        let mut git = self.git_command();
         self.run(
             git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]).args(arguments),
             b"",
         )
         .ok();
+    }
+
+    /// Prepares git to run in the project.
+    #[track_caller]
+    pub fn git_command(&self) -> Command {
+        self.program(&programs::git().expect("this test needs git"))
     }
 
     /// Prepares one of our binaries to run in the project.
@@ -187,12 +199,14 @@ impl Home {
     }
 
     /// Lists the ids of the `claude-memory` processes that have started since the last `settle` and still run.
+    #[cfg(unix)]
     pub fn workers(&self) -> Vec<u32> {
         self.batch.lock().unwrap().workers()
     }
 
     /// Waits until exactly one worker runs, and returns its id. For a moment there can be two: one that finds
     /// the lock taken and exits, or a child of the worker that has not yet become another program.
+    #[cfg(unix)]
     #[track_caller]
     pub fn only_worker(&self) -> u32 {
         let mut workers = Vec::new();

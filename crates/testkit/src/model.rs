@@ -1,8 +1,10 @@
 //! Scripts the stand-in for `claude`, and reads back what it was sent.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
-use crate::{Home, fixture, read, write};
+use crate::{Home, fixture, read, wait_until, write};
 
 /// A kind of model call. The stand-in tells them apart by the schema in its arguments.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +33,18 @@ pub struct Call {
     pub arguments: Vec<String>,
     /// The environment, as `env` prints it.
     pub environment: String,
+    pub system_prompt: String,
     pub input: String,
+}
+
+/// Keeps model calls from answering until it is dropped.
+#[must_use]
+pub struct Hold(PathBuf);
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_file(&self.0);
+    }
 }
 
 impl Call {
@@ -70,7 +83,33 @@ impl Home {
         memcore::files::replace_cache(&path, output.as_bytes()).unwrap();
     }
 
+    /// Makes later calls for the task wait, after they have been recorded.
+    pub fn hold_calls(&self, task: Task) -> Hold {
+        let path = self.root.join(format!("model/{}.hold", task.name()));
+        write(&path, "");
+        Hold(path)
+    }
+
+    /// Does `work`, and does `meanwhile` in the middle of its first call for the task.
+    pub fn interrupt_call<T>(
+        &self,
+        task: Task,
+        work: impl FnOnce() -> T,
+        meanwhile: impl FnOnce() + Send,
+    ) -> T {
+        let (hold, earlier) = (self.hold_calls(task), self.calls(task).len());
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                wait_until("the model is called", || self.calls(task).len() > earlier);
+                meanwhile();
+                drop(hold);
+            });
+            work()
+        })
+    }
+
     /// Runs this shell code in the middle of every later call for the task.
+    #[cfg(unix)]
     pub fn during_call(&self, task: Task, script: &str) {
         write(self.root.join(format!("model/{}.sh", task.name())), script);
     }
@@ -78,9 +117,10 @@ impl Home {
     /// Lists the calls so far for the task, oldest first.
     pub fn calls(&self, task: Task) -> Vec<Call> {
         let folders = memcore::files::list(&self.root.join("model/calls")).unwrap().into_iter();
-        let call = |folder: std::path::PathBuf| Call {
-            arguments: read(folder.join("arguments")).split_terminator('\0').map(str::to_owned).collect(),
+        let call = |folder: PathBuf| Call {
+            arguments: read(folder.join("arguments")).split('\0').map(str::to_owned).collect(),
             environment: read(folder.join("environment")),
+            system_prompt: read(folder.join("system-prompt")),
             input: read(folder.join("input")),
         };
         folders.filter(|folder| read(folder.join("task")) == task.name()).map(call).collect()

@@ -61,7 +61,7 @@ impl Output {
     }
 }
 
-/// Shows the home folder as `~`, and as `-HOME` in an encoded path.
+/// Reads the same in every home and on every system.
 impl fmt::Display for Output {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let mut text = self.stdout.clone();
@@ -72,8 +72,42 @@ impl fmt::Display for Output {
             text += &format!("--- exit {}\n", self.code.unwrap_or(-1));
         }
         if let Some(home) = &self.home {
-            text = text.replace(home, "~").replace(&memcore::encode_path(home.as_ref()), "-HOME");
+            text = without_home(&text, home);
         }
         formatter.write_str(&text)
+    }
+}
+
+/// Shows the home folder as `~`, and as `-HOME` in an encoded path. The paths in it get forward slashes.
+pub(crate) fn without_home(text: &str, home: &str) -> String {
+    let in_json = home.replace('\\', r"\\");
+    let text =
+        text.replace(home, "~").replace(&in_json, "~").replace(&memcore::encode_path(home.as_ref()), "-HOME");
+    if !home.contains('\\') {
+        return text;
+    }
+    let with_slashes = |word: &str| match word.split_once('~') {
+        Some((before, path)) => format!("{before}~{}", path.replace(r"\\", "/").replace('\\', "/")),
+        None => word.to_owned(),
+    };
+    text.split_inclusive(char::is_whitespace).map(with_slashes).collect()
+}
+
+/// Replaces each message of the operating system, which must follow `(` or `: `, since every system has its own.
+pub fn without_system_errors(text: &str) -> String {
+    let Some((before, after)) = text.split_once(" (os error ") else { return text.to_owned() };
+    let start = before.rfind(['(', ':']).unwrap() + 1;
+    let space = if before[start..].starts_with(' ') { " " } else { "" };
+    let rest = without_system_errors(after.split_once(')').unwrap().1);
+    format!("{}{space}[the system's words]{rest}", &before[..start])
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_path_in_a_windows_home_reads_as_on_unix() {
+        let text = r#"Read C:\Users\ann\shop\a.md, \@notes and {"path": "C:\\Users\\ann\\shop"}"#;
+        let shown = super::without_home(text, r"C:\Users\ann");
+        assert_eq!(shown, r#"Read ~/shop/a.md, \@notes and {"path": "~/shop"}"#);
     }
 }

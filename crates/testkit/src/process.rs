@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use crate::Output;
 use crate::wait::{LONG_DEADLINE, poll};
+use crate::{Output, workers};
 
 /// Runs a command to its end, and captures what it prints.
 #[track_caller]
@@ -30,7 +30,7 @@ impl Process {
     /// Starts the command, and captures what it prints to pipes. `Home::program` sets those up.
     pub fn start(command: &mut Command) -> Self {
         let description = format!("{:?} {:?}", command.get_program(), command.get_args().collect::<Vec<_>>());
-        let spawned = command.spawn();
+        let spawned = workers::spawn(command);
         let mut child = spawned.unwrap_or_else(|error| panic!("cannot start {description}: {error}"));
         let input = child.stdin.take().map(|mut stdin| {
             let (sender, receiver) = mpsc::channel::<Vec<u8>>();
@@ -156,6 +156,7 @@ impl Capture {
 }
 
 #[cfg(test)]
+#[cfg(unix)]
 mod tests {
     use super::*;
 

@@ -18,8 +18,8 @@ impl Scratch {
 impl Default for Scratch {
     fn default() -> Self {
         let home = TempDir::new().unwrap();
-        let path = home.path().canonicalize().unwrap();
-        let environment = Environment::from_iter([("HOME", &path)]).at(Self::NOW);
+        let path = dunce::canonicalize(home.path()).unwrap();
+        let environment = Environment::from_iter([(crate::HOME_VARIABLE, &path)]).at(Self::NOW);
         let layout = Layout::from_environment(&environment).unwrap();
         std::fs::create_dir(path.join("shop")).unwrap();
         let project = Project::resolve(&path.join("shop"), &layout, &environment);

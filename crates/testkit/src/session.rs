@@ -34,8 +34,10 @@ impl Home {
     pub fn session_in(&self, directory: PathBuf) -> Session<'_> {
         let id =
             format!("{:08}-0000-4000-8000-000000000000", self.sessions.fetch_add(1, Ordering::Relaxed) + 1);
-        let transcript =
-            self.config.join(format!("projects/{}/{id}.jsonl", memcore::encode_path(&directory)));
+        // The client reports a folder with the system's own separator.
+        let directory: PathBuf = directory.components().collect();
+        let folder = self.config.join("projects").join(memcore::encode_path(&directory));
+        let transcript = folder.join(format!("{id}.jsonl"));
         std::fs::create_dir_all(&directory).unwrap();
         Session { id, transcript, directory, last_record: None, time: None, records: 0, home: self }
     }
@@ -73,7 +75,12 @@ impl Session<'_> {
     }
 
     pub fn edited(&mut self, path: &str) -> &mut Self {
-        self.tool("Edit", json!({"file_path": self.directory.join(path)}), Ok("tool output"))
+        self.tool("Edit", json!({"file_path": self.path_of(path)}), Ok("tool output"))
+    }
+
+    /// Returns the path of a file in the session's folder, as the client would write it.
+    pub fn path_of(&self, file: &str) -> PathBuf {
+        self.directory.join(file).components().collect()
     }
 
     /// Appends a tool call and its result.

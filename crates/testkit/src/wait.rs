@@ -23,6 +23,7 @@ pub fn wait_for_later_file_time() {
 }
 
 /// Returns shell code that waits until the shell command `condition` succeeds, or exits with an error.
+#[cfg(unix)]
 pub fn shell_wait_until(condition: &str) -> String {
     let most = SHORT_DEADLINE.as_millis() / 20;
     format!(
@@ -51,8 +52,6 @@ pub(crate) fn poll(deadline: Duration, mut condition: impl FnMut() -> bool) -> b
 
 #[cfg(test)]
 mod tests {
-    use std::process::Command;
-
     use super::*;
 
     #[test]
@@ -62,10 +61,11 @@ mod tests {
         assert!(!poll(Duration::from_millis(5), || false));
     }
 
+    #[cfg(unix)]
     #[test]
     fn a_shell_wait_that_gives_up_names_its_condition() {
         let script = format!("sleep() {{ :; }}; {}; echo went on", shell_wait_until("[ 'a' = b ]"));
-        let output = crate::run(Command::new("/bin/sh").args(["-c", &script]));
+        let output = crate::run(std::process::Command::new("/bin/sh").args(["-c", &script]));
         assert_eq!(output.to_string(), "--- stderr\ngave up waiting until [ 'a' = b ]\n--- exit 1\n");
     }
 }

@@ -165,6 +165,7 @@ fn no_marker_is_left_without_the_sessions_own_transcript() {
     assert!(!home.config.join("memcore/spool").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn from_the_plugins_folder_a_hook_speaks_only_if_codex_is_on_and_has_no_other_copy() {
     let home = Home::new();
@@ -189,7 +190,7 @@ fn from_the_plugins_folder_a_hook_speaks_only_if_codex_is_on_and_has_no_other_co
     let built =
         home.config.join(format!("plugins/data/memcore-memcore/builds/{}/bin", env!("CARGO_PKG_VERSION")));
     write(built.join("other"), "");
-    std::os::unix::fs::symlink(binary("session-start"), built.join("session-start")).unwrap();
+    testkit::symlink(binary("session-start"), built.join("session-start"));
     assert_eq!((start(), hits(&home, "walrus")), (String::new(), vec![]));
     home.cli(&["config", "set", "history.agents", "codex"]).ok();
     assert!(start().contains("vendor"));

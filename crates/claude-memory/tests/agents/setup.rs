@@ -1,12 +1,10 @@
 //! `setup --agent`, and what `doctor` and `uninstall` make of it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 use testkit::{Home, binary, read, write};
-
-use crate::support::Codex;
 
 fn hooks_file(home: &Home) -> PathBuf {
     home.root.join(".codex/hooks.json")
@@ -18,11 +16,10 @@ fn gemini_file(home: &Home) -> PathBuf {
 
 /// Uninstalls, with a client that has no plugin.
 fn uninstall(home: &Home) -> testkit::Output {
-    let (draft, client) = (home.root.join("draft"), home.root.join("bin/client"));
-    write(&draft, "#!/bin/sh\necho '[]'\n");
-    // Another process writes it, since a file that this one held open while a thread forked could not be run.
-    testkit::run(std::process::Command::new("install").arg(draft).arg(&client)).ok();
-    home.run(home.command("claude-memory").arg("uninstall").env("CLAUDE_BIN", client), b"")
+    for list in ["plugin list --json", "plugin marketplace list --json"] {
+        write(home.root.join("client").join(list), "[]");
+    }
+    home.cli(&["uninstall"])
 }
 
 fn finding(home: &Home, check: &str) -> String {
@@ -113,15 +110,16 @@ fn a_file_that_cannot_be_edited_is_named_and_nothing_is_turned_on() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_command_runs_from_any_folder_name_and_follows_the_plugin_when_it_moves() {
     let home = Home::new();
     let config = home.root.join("Ann's $config");
-    let codex = Codex::new(&home, 1);
+    let codex = crate::support::Codex::new(&home, 1);
     for name in ["it's a $(plugin)", "a=b"] {
         let plugin = home.root.join(name);
         write(plugin.join(".claude-plugin/plugin.json"), r#"{"name": "memcore"}"#);
-        std::os::unix::fs::symlink(binary("session-start").parent().unwrap(), plugin.join("bin")).unwrap();
+        testkit::symlink(binary("session-start").parent().unwrap(), plugin.join("bin"));
         let mut setup = home.command("claude-memory");
         setup
             .args(["setup", "--agent", "codex"])
@@ -132,7 +130,7 @@ fn a_command_runs_from_any_folder_name_and_follows_the_plugin_when_it_moves() {
         assert_eq!(hooks["hooks"]["Stop"].as_array().unwrap().len(), 1);
         let command = hooks["hooks"]["SessionStart"][0]["hooks"][0]["command"].as_str().unwrap();
         let input = codex.payload("SessionStart", json!({"source": "startup"}));
-        let brief = home.run(home.program(Path::new("/bin/sh")).args(["-c", command]), &input).context();
+        let brief = home.run(home.program("/bin/sh".as_ref()).args(["-c", command]), &input).context();
         assert!(brief.contains("Ann's $config/projects"), "{command}: {brief}");
         home.run(home.command("claude-memory").arg("flush").env("CLAUDE_CONFIG_DIR", &config), b"").ok();
     }

@@ -1,6 +1,6 @@
 //! The scripts for shells.
 
-use testkit::{Home, write};
+use testkit::Home;
 
 #[test]
 fn every_shell_is_offered_the_visible_commands_only() {
@@ -13,10 +13,11 @@ fn every_shell_is_offered_the_visible_commands_only() {
     assert!(home.cli(&["completions", "csh"]).failure().contains("possible values: bash"));
 }
 
+#[cfg(unix)]
 #[test]
 fn bash_completes_commands_options_and_values() {
     let home = Home::new();
-    write(home.project.join("script"), home.cli(&["completions", "bash"]).ok());
+    testkit::write(home.project.join("script"), home.cli(&["completions", "bash"]).ok());
     let offered = |words: &str| {
         let ask = format!(
             "source ./script; COMP_WORDS=(claude-memory {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); \

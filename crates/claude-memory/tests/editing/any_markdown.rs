@@ -1,9 +1,6 @@
 //! Files as people and editors really write them.
 
-use std::fs::Permissions;
-use std::os::unix::fs::{PermissionsExt, symlink};
-
-use testkit::{Home, read, write};
+use testkit::{Home, read, symlink, write};
 
 use crate::support::*;
 
@@ -49,14 +46,17 @@ fn removing_an_entry_does_not_run_its_neighbours_together() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_symlink_and_its_targets_mode_stay() {
+    use std::os::unix::fs::PermissionsExt;
+
     let home = Home::new();
     let target = home.root.join("dotfiles/memory.md");
     write(&target, "## Key Facts\n- One.\n");
-    std::fs::set_permissions(&target, Permissions::from_mode(0o664)).unwrap();
+    std::fs::set_permissions(&target, PermissionsExt::from_mode(0o664)).unwrap();
     std::fs::create_dir_all(&home.memory).unwrap();
-    symlink(&target, home.memory_md_path()).unwrap();
+    symlink(&target, home.memory_md_path());
     home.cli(&["remember", "Two."]).ok();
     assert_eq!(read(&target), "## Key Facts\n- One.\n- Two.\n");
     home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
@@ -70,8 +70,8 @@ fn a_topic_file_that_lives_elsewhere_is_never_taken() {
     let home = home_with("- [Guide](guide.md) — setup\n- [Same](docs/guide.md) — the linked folder\n");
     let guide = home.project.join("docs/guide.md");
     write(&guide, "The team's guide.\n");
-    symlink(&guide, home.memory.join("guide.md")).unwrap();
-    symlink(home.project.join("docs"), home.memory.join("docs")).unwrap();
+    symlink(&guide, home.memory.join("guide.md"));
+    symlink(home.project.join("docs"), home.memory.join("docs"));
     home.cli(&["forget", "--everything"]).ok();
     home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
     assert_eq!(read(home.memory.join("guide.md")), "The team's guide.\n");
@@ -136,7 +136,7 @@ fn utf_16_without_a_byte_order_mark_is_left_alone() {
 #[test]
 fn a_read_only_file_is_left_alone() {
     let home = home_with("- One.\n");
-    std::fs::set_permissions(home.memory_md_path(), Permissions::from_mode(0o444)).unwrap();
+    std::fs::set_permissions(home.memory_md_path(), PermissionsExt::from_mode(0o444)).unwrap();
     let before = markdown(&home);
     shows!(home.cli(&["forget", &home.id_of("One")]), @"
     --- stderr

@@ -90,7 +90,7 @@ fn a_folder_that_is_chosen_by_a_symlink_is_the_users_too() {
     let (link, vault) = (home.memory.clone(), home.root.join("vault"));
     fill(&mut home, vault);
     std::fs::create_dir_all(link.parent().unwrap()).unwrap();
-    std::os::unix::fs::symlink(&home.memory, link).unwrap();
+    testkit::symlink(&home.memory, link);
     home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
     assert_only_users_files(&home.memory);
 }

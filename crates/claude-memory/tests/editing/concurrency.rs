@@ -6,7 +6,7 @@ use std::{fs::File, io::Write, path::Path};
 
 use memcore::files::Lock;
 use serde_json::json;
-use testkit::{Home, Task, read};
+use testkit::{Home, Task};
 
 use crate::support::*;
 
@@ -56,15 +56,13 @@ fn reading_waits_for_no_writer() {
 fn edits_made_during_a_clean_up_call_survive() {
     let home = home_with(notes(0..40));
     let edited = format!("- Note number 0 was reworded.\n- 📌 Note number 1 holds.\n{}", notes(2..40));
-    let script = format!(
-        "printf %s '{edited}' >'{}'; '{}' remember --project '{}' Meanwhile. >/dev/null",
-        home.memory_md_path().display(),
-        testkit::binary("claude-memory").display(),
-        home.project.display(),
-    );
-    home.during_call(Task::CleanUp, &script);
     home.answer_operations(Task::CleanUp, archive_each(1..4));
-    let refused = &home.cli(&["gc", "--json"]).json()["files"][0]["refused"];
+    let edit = || {
+        home.write_memory_md(&edited);
+        home.cli(&["remember", "Meanwhile."]).ok();
+    };
+    let report = home.interrupt_call(Task::CleanUp, || home.cli(&["gc", "--json"]), edit).json();
+    let refused = &report["files"][0]["refused"];
     assert_eq!(*refused, json!(["entry changed meanwhile", "pinned entry"]));
     assert_eq!(home.memory_md(), edited.replace(&notes(2..3), "") + "\n## Key Facts\n- Meanwhile.\n");
 }
@@ -72,8 +70,8 @@ fn edits_made_during_a_clean_up_call_survive() {
 #[test]
 fn an_edit_made_during_a_learning_call_survives_the_change_and_its_undo() {
     let home = home_with("## Key Facts\n- Old.\n");
-    home.during_call(Task::Learn, &format!("echo '- By hand.' >>'{}'", home.memory_md_path().display()));
-    learn(&home, "we always use pnpm here", "Use pnpm.");
+    let edit = || home.write_memory_md(home.memory_md() + "- By hand.\n");
+    home.interrupt_call(Task::Learn, || learn(&home, "we always use pnpm here", "Use pnpm."), edit);
     assert_eq!(home.memory_md(), "## Key Facts\n- Old.\n- By hand.\n- Use pnpm.\n");
     home.cli(&["undo"]).ok();
     assert_eq!(home.memory_md(), "## Key Facts\n- Old.\n- By hand.\n");
@@ -159,7 +157,11 @@ fn a_slow_save_of_a_log_or_of_the_settings_survives_too() {
     ];
     for (path, saved, command, added) in cases {
         save_slowly(&home, &path, saved, 0, Duration::from_secs(1), &[&command]);
-        assert!(read(&path).contains(saved) && read(&path).contains(added), "{}", read(&path));
+        assert!(
+            testkit::read(&path).contains(saved) && testkit::read(&path).contains(added),
+            "{}",
+            testkit::read(&path)
+        );
     }
 }
 

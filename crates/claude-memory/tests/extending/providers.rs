@@ -424,5 +424,5 @@ fn a_prompt_file_replaces_the_prompt_and_a_missing_one_costs_no_call() {
     write(home.root.join("learn.md"), format!("\u{feff}Watch {{{{AGENT_NAME}}}}.\r\n{SECRET}"));
     home.cli(&["flush"]).ok();
     drop(away);
-    assert_eq!(home.calls(Task::Learn)[0].flag("--system-prompt"), Some("Watch Claude Code.\n[redacted]"));
+    assert_eq!(home.calls(Task::Learn)[0].system_prompt, "Watch Claude Code.\n[redacted]");
 }

@@ -338,11 +338,9 @@ fn a_service_whose_storage_has_failed_is_not_believed_that_it_has_nothing() {
 #[test]
 fn a_server_command_that_is_missing_ends_or_hangs_is_reported_and_left_behind_by_nobody() {
     let (team, home) = (Team::new(), Home::new());
-    let commands = [
-        "['/no/such/server']",
-        "['/bin/sh', '-c', 'echo No module named mcp >&2']",
-        "['/bin/sh', '-c', '/bin/sleep 600 & /bin/sleep 600']",
-    ];
+    let (stand_in, forever) = (testkit::binary("stand-in"), home.project.to_str().unwrap());
+    let commands =
+        [json!(["/no/such/server"]), json!([stand_in, "serve"]), json!([stand_in, "--hold", forever])];
     let outcome = |command| {
         team.join(
             &home,
@@ -352,9 +350,9 @@ fn a_server_command_that_is_missing_ends_or_hangs_is_reported_and_left_behind_by
         home.settle();
         message
     };
-    assert_snapshot!(commands.map(outcome).join("\n"), @"
-    claude-memory: cannot start /no/such/server (No such file or directory (os error 2)). Check service.server_command and service.working_dir.
-    claude-memory: the server command ended, or printed more than service.max_reply_megabytes (No module named mcp). Run it by hand to see why.
+    assert_snapshot!(testkit::without_system_errors(&commands.map(outcome).join("\n")), @"
+    claude-memory: cannot start /no/such/server ([the system's words]). Check service.server_command and service.working_dir.
+    claude-memory: the server command ended, or printed more than service.max_reply_megabytes (no answer for `serve`). Run it by hand to see why.
     claude-memory: the server command did not answer in time. If it is only slow, raise service.connection_timeout_ms.
     ");
     assert!(team.server.requests().is_empty());

@@ -155,7 +155,7 @@ fn names(home: &Home) -> [(String, &'static str); 6] {
 }
 
 fn layout(home: &Home) -> memcore::Layout {
-    memcore::Layout::from_environment(&[("HOME", &home.root)].into_iter().collect()).unwrap()
+    memcore::Layout::from_environment(&[(testkit::HOME_VARIABLE, &home.root)].into_iter().collect()).unwrap()
 }
 
 fn dump(database: &Connection) -> rusqlite::Result<String> {

@@ -10,10 +10,18 @@ use crate::support::{data, hooks, messages};
 const CAP_KB: u64 = 250 << 10;
 const HUGE_BYTES: u64 = 400 << 20;
 
-fn capped(home: &Home, binary: &str, arguments: &[&str], input: &[u8]) -> Output {
-    let script = format!("ulimit -d {CAP_KB} 2>/dev/null; exec \"$@\"");
+/// Runs one of our binaries under `ulimit` with this option. Windows has no such limits.
+fn limited(home: &Home, limit: &str, binary: &str, arguments: &[&str], input: &[u8]) -> Output {
+    if cfg!(windows) {
+        return home.run(home.command(binary).args(arguments), input);
+    }
+    let script = format!("ulimit {limit} 2>/dev/null; exec \"$@\"");
     let mut shell = home.program("/bin/sh".as_ref());
     home.run(shell.args(["-c", &script, "sh"]).arg(testkit::binary(binary)).args(arguments), input)
+}
+
+fn capped(home: &Home, binary: &str, arguments: &[&str], input: &[u8]) -> Output {
+    limited(home, &format!("-d {CAP_KB}"), binary, arguments, input)
 }
 
 /// With a hole, which takes no room on the disk.
@@ -104,9 +112,7 @@ fn a_long_line_that_repeats_the_start_of_a_secret_does_not_stall_indexing() {
     for start in starts {
         home.session().user(&format!("A walrus. {}", start.repeat(200_000 / start.len())));
     }
-    let mut shell = home.program("/bin/sh".as_ref());
-    let script = ["-c", "ulimit -t 120; exec \"$@\"", "sh"];
-    home.run(shell.args(script).arg(testkit::binary("claude-memory")).arg("index"), b"").ok();
+    limited(&home, "-t 120", "claude-memory", &["index"], b"").ok();
     assert_eq!(messages(&home, "walrus").len(), starts.len());
 }
 

@@ -2,6 +2,7 @@
 
 mod bounds;
 mod clock;
+#[cfg(unix)]
 mod crowd;
 mod database;
 mod formats;

@@ -43,7 +43,7 @@ pub fn journal(home: &Home) -> String {
 
 pub fn damaged_copies(home: &Home) -> Vec<PathBuf> {
     let is_copy = |path: &PathBuf| {
-        path.to_str().is_some_and(|path| path.contains("/state.damaged-") && path.ends_with(".db"))
+        path.to_str().is_some_and(|path| path.contains("state.damaged-") && path.ends_with(".db"))
     };
     files_in(&data(home, "")).into_iter().filter(is_copy).collect()
 }

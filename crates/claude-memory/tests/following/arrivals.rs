@@ -52,7 +52,7 @@ fn what_arrives_is_redacted_and_takes_no_path_that_holds_something_else() {
     });
     write(desktop.root.join("own.md"), "My own notes.\n");
     std::fs::create_dir_all(&desktop.memory).unwrap();
-    std::os::unix::fs::symlink(desktop.root.join("own.md"), desktop.memory.join("ports.md")).unwrap();
+    testkit::symlink(desktop.root.join("own.md"), desktop.memory.join("ports.md"));
 
     sync(&[&desktop, &desktop]);
     assert!(desktop.memory_md().contains("Staging has") && !desktop.memory_md().contains("Zx81"));

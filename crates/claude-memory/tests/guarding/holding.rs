@@ -103,7 +103,7 @@ fn a_rule_that_was_kept_holds_the_next_slip() {
 fn a_project_that_is_reached_through_a_link_has_the_same_paths() {
     let home = Home::new();
     home.cli(&["remember", "These are generated.", "--before-edit", "gen"]).ok();
-    std::os::unix::fs::symlink(&home.project, home.root.join("link")).unwrap();
+    testkit::symlink(&home.project, home.root.join("link"));
     assert!(reason(before_edit(&home.session(), "../link/gen/new/a.rs", "")).is_some());
 }
 

@@ -34,7 +34,7 @@ fn before_command(session: &Session, line: &str) -> Output {
 }
 
 fn before_edit(session: &Session, path: &str, text: &str) -> Output {
-    before_tool(session, "Write", json!({"file_path": session.directory.join(path), "content": text}))
+    before_tool(session, "Write", json!({"file_path": session.path_of(path), "content": text}))
 }
 
 /// Returns what Claude is told in place of the call's result, if the call is held.

@@ -2,7 +2,7 @@ use insta::assert_snapshot;
 use serde_json::{Value, json};
 use testkit::{Task, files_in, read, write};
 
-use crate::support::{HELP, Installed, VERSION, script};
+use crate::support::{HELP, Installed, VERSION};
 
 fn healthy() -> Installed {
     let installed = Installed::new();
@@ -58,8 +58,11 @@ fn a_healthy_installation_passes_and_the_trial_leaves_nothing() {
     assert_eq!(installed.cli(&["doctor", "--json"]).json()["healthy"], true);
 }
 
+#[cfg(unix)]
 #[test]
 fn hooks_that_are_missing_silent_or_failing_are_named() {
+    use crate::support::script;
+
     let installed = healthy();
     let bin = installed.plugin.join("bin");
     std::fs::remove_file(bin.join("gc-memory")).unwrap();
@@ -185,7 +188,7 @@ fn set_aside_jobs_and_a_reached_cap_are_shown_without_secrets_or_the_home() {
 fn with_everything_broken_each_check_still_reports() {
     let installed = healthy();
     let home = &installed.home;
-    std::fs::remove_file(home.root.join("bin/claude")).unwrap();
+    std::fs::remove_file(testkit::program_in(&home.root.join("bin"), "claude")).unwrap();
     home.configure("[spend\n");
     for file in ["settings.json", "memcore/state.db", "memcore/index/meta.json"] {
         write(home.config.join(file), "damaged ".repeat(100));
@@ -216,6 +219,7 @@ fn a_newer_database_gets_its_own_next_step() {
     assert!(trouble(&installed).contains("left untouched\nfix: Update memcore.\n"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_client_without_safe_mode_is_called_with_its_substitutes() {
     let Installed { home, .. } = Installed::new();

@@ -2,6 +2,7 @@
 //! The real ones are in `e2e/`.
 
 mod doctor;
+#[cfg(unix)]
 mod launcher;
 mod memory_folder;
 mod setup;

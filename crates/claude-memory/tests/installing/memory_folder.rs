@@ -51,7 +51,7 @@ fn the_users_own_local_file_needs_no_trust() {
 fn the_home_itself_is_never_the_folder() {
     let home = Home::new();
     trust(&home, &home.project);
-    std::os::unix::fs::symlink(&home.root, home.project.join("up")).unwrap();
+    testkit::symlink(&home.root, home.project.join("up"));
     let spelt_out = [home.root.clone(), home.root.join(".."), home.project.join("up")];
     let values = ["~", "~/", "~/.", "~/shop/..", "~/..", "/"].map(Into::into).into_iter().chain(spelt_out);
     for value in values {

@@ -87,7 +87,7 @@ fn other_settings_keep_their_order_and_indentation() {
 fn a_config_folder_outside_the_home_gets_absolute_rules() {
     let installed = Installed::new();
     installed.home.set("CLAUDE_CONFIG_DIR", installed.home.config.display());
-    installed.home.set("HOME", installed.home.project.display());
+    installed.home.set(testkit::HOME_VARIABLE, installed.home.project.display());
     let rules = installed.cli(&["setup", "--json"]).json()["missing_permissions"].take();
     assert_eq!(rules[0], format!("Read(/{})", installed.home.global_path().display()));
 }
@@ -121,7 +121,7 @@ fn a_link_to_a_plugin_that_is_gone_is_mended_but_another_program_is_left() {
     assert_eq!(read(installed.link()), "theirs");
 
     std::fs::remove_file(installed.link()).unwrap();
-    std::os::unix::fs::symlink("/gone/memcore/plugin/bin/claude-memory", installed.link()).unwrap();
+    testkit::symlink("/gone/memcore/plugin/bin/claude-memory", installed.link());
     assert_eq!(installed.cli(&["setup", "--json"]).json()["link"]["state"], "stale");
     assert_eq!(installed.cli(&["setup", "--link", "--json"]).json()["link"]["state"], "in_place");
 }

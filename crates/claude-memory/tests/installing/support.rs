@@ -1,10 +1,9 @@
-use std::fs::Permissions;
-use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
+#[cfg(unix)]
 use std::process::Command;
 
 use serde_json::json;
-use testkit::{Home, Output, read, write};
+use testkit::{Home, Output, copy_folder, place_binary, program_in, read, write};
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 pub const HELP: &str = "--safe-mode --tools --disable-slash-commands --strict-mcp-config --no-session-persistence \
@@ -21,6 +20,7 @@ pub fn binaries() -> Vec<String> {
 }
 
 /// Written by another process: a file that this one held open while a thread forked could not be run.
+#[cfg(unix)]
 pub fn script(path: impl AsRef<Path>, code: &str) {
     let draft = path.as_ref().with_extension("draft");
     write(&draft, format!("#!/bin/sh\n{code}\n"));
@@ -30,9 +30,12 @@ pub fn script(path: impl AsRef<Path>, code: &str) {
 }
 
 pub fn make_read_only(path: impl AsRef<Path>) {
-    std::fs::set_permissions(path, Permissions::from_mode(0o444)).unwrap();
+    let mut permissions = path.as_ref().metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(path, permissions).unwrap();
 }
 
+#[cfg(unix)]
 pub fn copy_parts(parts: &[&str], root: &Path) {
     std::fs::create_dir_all(root).unwrap();
     let parts = parts.iter().map(|part| repository().join(part));
@@ -49,20 +52,11 @@ impl Installed {
     pub fn new() -> Self {
         let home = Home::new();
         let plugin = home.root.join(".local/share/memcore/plugin");
-        copy_parts(&[".claude-plugin", "hooks"], &plugin);
-        std::fs::create_dir(plugin.join("bin")).unwrap();
-        binaries()
-            .iter()
-            .for_each(|name| symlink(testkit::binary(name), plugin.join("bin").join(name)).unwrap());
-        let stand_in = repository().join("crates/testkit/stand-in.sh");
-        let client = format!(
-            "[ \"$1\" != -p ] || exec '{}' \"$@\"\n\
-             echo \"$*\" >>\"$HOME/client/calls\"\n\
-             [ -z \"$CLAUDE_CODE_OAUTH_TOKEN\" ] || exec echo '{{\"loggedIn\": true}}'\n\
-             exec /bin/cat \"$HOME/client/$*\"",
-            stand_in.display()
-        );
-        script(home.root.join("bin/claude"), &client);
+        for part in [".claude-plugin", "hooks"] {
+            copy_folder(&repository().join(part), &plugin.join(part));
+        }
+        binaries().iter().for_each(|name| place_binary(name, &program_in(&plugin.join("bin"), name)));
+        place_binary("stand-in", &program_in(&home.root.join("bin"), "claude"));
         home.set("CLAUDE_BIN", "");
         home.set("MEMCORE_PLUGIN_ROOT", plugin.display());
 
@@ -98,6 +92,6 @@ impl Installed {
     }
 
     pub fn link(&self) -> PathBuf {
-        self.home.root.join(".local/bin/claude-memory")
+        program_in(&self.home.root.join(".local/bin"), "claude-memory")
     }
 }

@@ -121,13 +121,17 @@ fn a_purge_outlasts_a_call_that_is_under_way() {
     let home = &installed.home;
     let operation = json!({"op": "add", "scope": "global", "kind": "feedback", "text": "Use pnpm.", "evidence": "always use pnpm"});
     home.answer_operations(Task::Learn, json!([operation]));
-    home.during_call(
-        Task::Learn,
-        &testkit::shell_wait_until(r#"! ls "$HOME"/.claude/memcore/locks/worker-* >/dev/null"#),
-    );
+    let hold = home.hold_calls(Task::Learn);
     home.session().exchange("We always use pnpm.").end();
     testkit::wait_until("the model is called", || home.call_count() == 1);
-    installed.cli(&["uninstall", "--purge", "--yes"]).ok();
+    let mut purge =
+        testkit::Process::start(home.command("claude-memory").args(["uninstall", "--purge", "--yes"]));
+    testkit::wait_until("the worker is told to leave", || {
+        let is_of_worker = |lock: &std::path::PathBuf| lock.to_str().unwrap().contains("worker-");
+        !testkit::files_in(&home.config.join("memcore/locks")).iter().any(is_of_worker)
+    });
+    drop(hold);
+    purge.finish().ok();
     home.settle();
     assert!(!home.global_path().exists() && !home.config.join("memcore").exists());
 }

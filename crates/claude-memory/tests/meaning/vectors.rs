@@ -1,7 +1,7 @@
 //! When vectors are made, kept and deleted.
 
 use memcore::settings::EmbeddingModel;
-use testkit::{Home, Task, converted_models, shell_wait_until, wait_until};
+use testkit::{Home, Task, converted_models, wait_until};
 
 use crate::{ABOUT_REFUND, OTHERS, REFUND, add_backlog, embed, home_with, stored_vectors, texts};
 
@@ -9,17 +9,15 @@ use crate::{ABOUT_REFUND, OTHERS, REFUND, add_backlog, embed, home_with, stored_
 fn the_worker_embeds_after_it_has_learnt_and_then_exits() {
     let home = Home::with_meaning();
     add_backlog(&home, 40);
-    let (calling, go_on) = (home.root.join("calling"), home.root.join("go-on"));
-    let waiting = shell_wait_until(&format!("[ -e '{}' ]", go_on.display()));
-    home.during_call(Task::Learn, &format!(": > '{}'\n{waiting}", calling.display()));
+    let hold = home.hold_calls(Task::Learn);
     let worker = home.keep_worker_away();
     let mut session = home.session();
     session.exchange(REFUND).end();
     drop(worker);
     home.session().start();
-    wait_until("the model is called", || calling.exists());
+    wait_until("the model is called", || !home.calls(Task::Learn).is_empty());
     assert_eq!(stored_vectors(&home).len(), 0);
-    testkit::write(go_on, "");
+    drop(hold);
     home.settle();
     assert_eq!((stored_vectors(&home).len() >= 42, embed(&home)), (true, 0));
 }

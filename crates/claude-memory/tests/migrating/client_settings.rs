@@ -1,7 +1,6 @@
 //! What happens to Claude Code's settings files.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::fs;
 
 use serde_json::json;
 use testkit::{Home, read, write};
@@ -104,13 +103,16 @@ fn every_other_byte_stays() {
     assert_eq!(migrated(odd), odd.replace("true", "false"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_and_a_mode_are_kept() {
+    use std::os::unix::fs::PermissionsExt;
+
     let home = Home::new();
     let real = home.root.join("dotfiles/settings.json");
     write(&real, variant("plugins"));
-    fs::set_permissions(&real, Permissions::from_mode(0o640)).unwrap();
-    symlink(&real, settings(&home)).unwrap();
+    fs::set_permissions(&real, PermissionsExt::from_mode(0o640)).unwrap();
+    testkit::symlink(&real, settings(&home));
     home.cli(&["migrate", "--yes"]).ok();
     assert!(settings(&home).is_symlink() && read(&real).contains("false"));
     assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
@@ -157,7 +159,7 @@ fn an_invalid_file_is_reported_and_untouched_while_the_rest_is_done() {
 #[test]
 fn a_read_only_file_is_reported_and_untouched() {
     let home = home_with_settings(&variant("plugins"));
-    fs::set_permissions(settings(&home), Permissions::from_mode(0o444)).unwrap();
+    fs::set_permissions(settings(&home), PermissionsExt::from_mode(0o444)).unwrap();
     shows!(home.cli(&["migrate", "--yes"]), @r"
     Found session-recharge, memsearch, mcp-memory-service.
 

@@ -8,7 +8,7 @@ use crate::support::{home_with_settings, legacy_home, shows, variant};
 
 fn ask<T>(home: &Home, variables: &[(&str, &str)], question: fn(&Layout, &Project, &Environment) -> T) -> T {
     let environment: Environment =
-        variables.iter().copied().chain([("HOME", home.root.to_str().unwrap())]).collect();
+        variables.iter().copied().chain([(testkit::HOME_VARIABLE, home.root.to_str().unwrap())]).collect();
     let layout = Layout::from_environment(&environment).unwrap();
     question(&layout, &Project::resolve(&home.project, &layout, &environment), &environment)
 }

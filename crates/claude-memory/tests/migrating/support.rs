@@ -31,7 +31,7 @@ pub fn legacy_home() -> Home {
     }
     let script = home.config.join("plugins/cache/cc-simple-memory-dev/bin/claude-memory");
     write(&script, "#!/bin/sh\n");
-    std::os::unix::fs::symlink(script, home.root.join("bin/claude-memory")).unwrap();
+    testkit::symlink(script, home.root.join("bin/claude-memory"));
     home
 }
 

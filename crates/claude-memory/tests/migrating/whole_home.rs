@@ -1,10 +1,7 @@
 //! A home in which all four tools were used.
 
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
-
 use serde_json::json;
-use testkit::{Home, Task, files_in, read, write};
+use testkit::{Home, Task, read, write};
 
 use crate::support::{FAILED_SESSION, SESSION, contents, legacy_home, settings, shows};
 
@@ -98,11 +95,16 @@ fn only_a_yes_changes_anything() {
     assert!(answer("y\n").ok().contains("Done. The backup is in"));
 }
 
+#[cfg(unix)]
 #[test]
 fn all_that_changes_is_backed_up_and_a_second_run_changes_nothing() {
+    use std::os::unix::fs::PermissionsExt;
+
     let home = legacy_home();
     let before = contents(&home);
-    let backup = PathBuf::from(home.cli(&["migrate", "--yes", "--json"]).json()["backup"].as_str().unwrap());
+    let backup = std::path::PathBuf::from(
+        home.cli(&["migrate", "--yes", "--json"]).json()["backup"].as_str().unwrap(),
+    );
     let after = contents(&home);
 
     let changed = before.keys().filter(|path| before.get(*path) != after.get(*path));
@@ -117,7 +119,11 @@ fn all_that_changes_is_backed_up_and_a_second_run_changes_nothing() {
     {
         assert_eq!(read(backup.join(copy)).trim(), before[&home.root.join(original)].trim());
     }
-    assert!(files_in(&backup).iter().all(|file| file.metadata().unwrap().permissions().mode() & 0o77 == 0));
+    assert!(
+        testkit::files_in(&backup)
+            .iter()
+            .all(|file| file.metadata().unwrap().permissions().mode() & 0o77 == 0)
+    );
     assert!(home.config.join("commands/session-recharge.md.off").exists());
     let linked = home.run(home.program(&home.root.join("bin/claude-memory")).arg("show"), b"");
     assert!(linked.ok().contains("Amounts are stored as integer cents."));
@@ -141,7 +147,7 @@ fn a_home_without_the_old_tools_is_left_alone() {
     let home = Home::new();
     write(home.config.join("commands/session-recharge.md"), "My own command.");
     write(home.config.join("hooks/config.json"), r#"{"linter": true}"#);
-    std::os::unix::fs::symlink("/opt/other/claude-memory", home.root.join("bin/claude-memory")).unwrap();
+    testkit::symlink("/opt/other/claude-memory", home.root.join("bin/claude-memory"));
     let before = contents(&home);
     shows!(home.cli(&["migrate", "--yes"]), @"
     Found none of cc-simple-memory, session-recharge, memsearch and mcp-memory-service.

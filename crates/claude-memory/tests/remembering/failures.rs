@@ -52,6 +52,7 @@ fn an_outage_or_a_login_or_limit_error_pauses_calls_and_is_told_once() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_failing_span_backs_off_whatever_is_said_then_is_set_aside_and_blocks_nothing() {
     let home = learning_home();
@@ -79,7 +80,7 @@ fn a_failing_span_backs_off_whatever_is_said_then_is_set_aside_and_blocks_nothin
 fn a_model_that_hangs_and_forks_is_ended_with_all_its_children() {
     let home = Home::new();
     home.configure("[learning]\ntimeout_seconds = 1\n");
-    home.during_call(Task::Learn, "sleep 900 & sleep 900");
+    let _hold = home.hold_calls(Task::Learn);
     home.session().exchange(RULE);
     assert!(home.cli(&["extract"]).failure().contains("did not answer within 1 second"));
     home.settle();
@@ -99,11 +100,13 @@ fn a_text_that_the_model_declines_is_not_sent_again() {
 #[test]
 fn a_model_does_not_outlive_a_caller_that_is_killed() {
     let home = Home::new();
-    home.during_call(Task::Learn, "sleep 30 & kill -s KILL $PPID; wait; touch \"$HOME/outlived\"");
+    let _hold = home.hold_calls(Task::Learn);
     home.session().exchange(RULE);
-    assert_eq!(home.cli(&["extract"]).code, None);
+    let caller = testkit::Process::start(home.command("claude-memory").arg("extract"));
+    testkit::wait_until("the model is called", || home.call_count() == 1);
+    drop(caller);
+    // The model is still held, so it exits only if it is ended.
     home.settle();
-    assert!(!home.root.join("outlived").exists());
 }
 
 #[test]

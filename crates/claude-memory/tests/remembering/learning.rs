@@ -269,9 +269,7 @@ fn a_dry_run_prints_the_exact_prompt_and_calls_nothing() {
 
     home.cli(&["extract"]).ok();
     let call = &home.calls(Task::Learn)[0];
-    assert!(
-        preview.contains(call.input.trim()) && preview.contains(call.flag("--system-prompt").unwrap().trim())
-    );
+    assert!(preview.contains(call.input.trim()) && preview.contains(call.system_prompt.trim()));
     assert!(home.memory_md().contains(ENTRY));
     assert_snapshot!(home.cli(&["extract", "--dry-run"]), @"
     Session: 00000001-0000-4000-8000-000000000000

@@ -102,13 +102,11 @@ fn words_from_another_account_are_not_sent() {
 fn words_that_are_forgotten_during_the_call_support_nothing() {
     let home = Home::new();
     let first = home.hold_session("Open it as a draft, with `--label quokka`.");
-    home.during_call(
-        Task::Learn,
-        &format!("{} forget --session {} >&2", testkit::binary("claude-memory").display(), first.id),
-    );
     home.answer_operations(
         Task::Learn,
         json!([add("project", "Open drafts with `--label quokka`.", "open it as a draft")]),
     );
-    assert!(earlier(&home).contains("quokka") && !home.memory_md().contains("quokka"));
+    let forget = || drop(home.cli(&["forget", "--session", &first.id]).ok());
+    let sent = home.interrupt_call(Task::Learn, || earlier(&home), forget);
+    assert!(sent.contains("quokka") && !home.memory_md().contains("quokka"));
 }

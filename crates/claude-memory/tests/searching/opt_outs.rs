@@ -82,7 +82,7 @@ fn taking_the_setting_out_lets_the_project_in_for_good() {
 fn a_listed_folder_is_followed_through_a_link_and_a_rename() {
     let home = Home::new();
     let [client, renamed] = ["client", "renamed"].map(|name| home.root.join(name));
-    std::os::unix::fs::symlink(&client, home.root.join("link")).unwrap();
+    testkit::symlink(&client, home.root.join("link"));
     home.configure("[privacy]\nexcluded_projects = [\"~/link\"]\n");
     talk_in(&home, &client, "The merger is called quokka.");
     rename(&client, &renamed).unwrap();

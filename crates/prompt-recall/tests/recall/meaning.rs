@@ -39,6 +39,7 @@ fn only_a_question_about_the_past_opens_a_model_and_a_broken_one_leaves_it_to_wo
     assert!(home.log().contains("recall went by words alone: the model all-MiniLM-L6-v2 cannot be used"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_model_that_never_answers_is_not_waited_for() {
     let home = home();

@@ -55,11 +55,11 @@ fn the_current_conversation_is_recalled_only_once_it_has_been_compacted() {
 fn notes_that_finish_after_the_compaction_come_with_the_next_prompt_once() {
     let home = Home::new();
     home.answer(Task::Notes, json!({"goal": "Ship the export."}));
-    home.during_call(Task::Notes, &testkit::shell_wait_until("[ -e ~/go ]"));
+    let hold = home.hold_calls(Task::Notes);
     let mut session = home.session();
     session.exchange("Some words.").pre_compact();
     assert!(!session.recharged().contains("Ship") && ask(&session, "go on").is_empty());
-    write(home.root.join("go"), "");
+    drop(hold);
     home.cli(&["flush"]).ok();
     assert_snapshot!(ask(&session, "go on"), @"
     === SESSION MEMORY (extracted before compaction) ===

@@ -1,19 +1,15 @@
-//! Follows the processes that a test has caused. Workers are not its children, so it cannot wait for them.
+//! On Unix the members of a batch inherit a pipe and a variable.
 
 use std::io::{PipeReader, PipeWriter};
 use std::os::unix::process::CommandExt;
-use std::process::Command;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::process::{Child, Command};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::io::{FdFlags, fcntl_setfd};
 
+use super::{BATCH, new_name};
 use crate::wait::{LONG_DEADLINE, poll};
 
-/// The variable that gives every program the name of its batch.
-const BATCH: &str = "TESTKIT_BATCH";
-
-/// The processes that were started between one `Home::settle` and the next, and all that they start.
 pub(crate) struct Batch {
     name: String,
     /// Each process inherits the writing end of this pipe and keeps it until it exits. A worker closes it, but
@@ -23,9 +19,7 @@ pub(crate) struct Batch {
 
 impl Batch {
     pub fn new() -> Self {
-        static COUNT: AtomicU32 = AtomicU32::new(0);
-        let name = format!("{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
-        Self { name, pipe: std::io::pipe().unwrap() }
+        Self { name: new_name(), pipe: std::io::pipe().unwrap() }
     }
 
     /// Makes the command a member of this batch.
@@ -55,6 +49,10 @@ impl Batch {
             ready == Ok(1) && with_variable(&variable).is_empty()
         })
     }
+}
+
+pub(crate) fn spawn(command: &mut Command) -> std::io::Result<Child> {
+    command.spawn()
 }
 
 /// Lists the ids of the running `claude-memory` processes that have this `NAME=value` in their environment.
