@@ -32,7 +32,7 @@ impl App {
     /// As `memory`, for a command that can also name the project's folder as an argument.
     pub fn memory_in(&self, directory: Option<&Path>) -> Result<Memory> {
         let directory = directory.or(self.options.project.as_deref()).unwrap_or(Path::new("."));
-        let exists = directory.canonicalize().is_ok_and(|directory| directory.is_dir());
+        let exists = memcore::files::real_path(directory).is_ok_and(|directory| directory.is_dir());
         ensure!(exists, "{} is not a folder. Name the project's folder with --project.", directory.display());
         Ok(Memory::of_directory(self.layout.clone(), self.environment.clone(), directory))
     }

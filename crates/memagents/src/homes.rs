@@ -82,7 +82,8 @@ fn real_inside(path: &Path, folders: &[PathBuf]) -> Option<PathBuf> {
 }
 
 fn resolve(path: &Path) -> Option<PathBuf> {
-    let (existing, real) = path.ancestors().find_map(|folder| Some((folder, folder.canonicalize().ok()?)))?;
+    let (existing, real) =
+        path.ancestors().find_map(|folder| Some((folder, files::real_path(folder).ok()?)))?;
     let missing = path.strip_prefix(existing).ok()?.components();
     let plain = missing.clone().all(|part| matches!(part, Component::Normal(_)));
     plain.then(|| real.components().chain(missing).collect())

@@ -1,7 +1,7 @@
 //! Starts the worker, unless one is already running for this account.
 
 use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
+use std::process::Child;
 
 use memcore::files::Lock;
 use memcore::{Environment, Layout, client_process, platform};
@@ -20,15 +20,15 @@ pub fn worker(layout: &Layout, environment: &Environment) -> Result<Option<Child
         return Ok(None);
     }
     let program = claude_memory()?;
-    let mut command = Command::new(&program);
     // The client may have exited by the time that the worker looks for it.
-    command.envs(client_process::program(environment).map(|path| (client_process::PROGRAM_VARIABLE, path)));
+    let client = client_process::program(environment);
+    let variable = client.as_ref().map(|path| (client_process::PROGRAM_VARIABLE, path.as_os_str()));
     // The client waits for any child that keeps its pipes open.
-    command.arg("worker").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    platform::detach(&mut command).spawn().map(Some).map_err(|error| Error::NoWorker(program, error))
+    platform::start_detached(&program, "worker", variable).map_err(|error| Error::NoWorker(program, error))
 }
 
 /// Returns the `claude-memory` beside this program. The one on the PATH may be cc-simple-memory's.
 pub fn claude_memory() -> Result<PathBuf> {
-    Ok(std::env::current_exe()?.canonicalize()?.with_file_name("claude-memory"))
+    Ok(memcore::files::real_path(std::env::current_exe()?)?
+        .with_file_name(platform::program_file("claude-memory")))
 }

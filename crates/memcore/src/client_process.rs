@@ -30,7 +30,10 @@ pub fn program(environment: &Environment) -> Option<PathBuf> {
 /// Returns the directory in which the session started. Only hooks get it in a variable.
 pub(crate) fn directory(environment: &Environment) -> Option<PathBuf> {
     let named = environment.path("CLAUDE_PROJECT_DIR");
-    named.map_or_else(|| platform::process_directory(id(environment)?), |named| named.canonicalize().ok())
+    named.map_or_else(
+        || platform::process_directory(id(environment)?),
+        |named| crate::files::real_path(&named).ok(),
+    )
 }
 
 fn id(environment: &Environment) -> Option<u32> {

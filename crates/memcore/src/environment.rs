@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use chrono::{TimeDelta, Utc};
 
 use crate::Time;
-use crate::platform::os_str;
+use crate::platform::{HOME_VARIABLE, os_str, variable_name};
 
 #[derive(Clone, Default)]
 pub struct Environment {
@@ -19,7 +19,7 @@ impl<K: Into<OsString>, V: Into<OsString>> FromIterator<(K, V)> for Environment 
     fn from_iter<I: IntoIterator<Item = (K, V)>>(variables: I) -> Self {
         // Collecting would link a sort into every hook.
         let mut all = BTreeMap::new();
-        all.extend(variables.into_iter().map(|(name, value)| (name.into(), value.into())));
+        all.extend(variables.into_iter().map(|(name, value)| (variable_name(name.into()), value.into())));
         Self { variables: all, fixed_time: None }
     }
 }
@@ -35,7 +35,7 @@ impl Environment {
     }
 
     pub fn set(&mut self, name: &str, value: &str) {
-        self.variables.insert(name.into(), value.into());
+        self.variables.insert(variable_name(name.into()), value.into());
     }
 
     /// Lists the variables that are valid Unicode, including the empty ones.
@@ -45,11 +45,16 @@ impl Environment {
 
     /// Returns a variable as a path. An empty value counts as unset.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        self.variables.get(&OsString::from(name)).filter(|value| !value.is_empty()).map(PathBuf::from)
+        self.variables.get(&variable_name(name.into())).filter(|value| !value.is_empty()).map(PathBuf::from)
+    }
+
+    /// Returns the user's home folder, from the variable that the client reads on this system.
+    pub fn home(&self) -> Option<PathBuf> {
+        self.path(HOME_VARIABLE)
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.variables.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())
+        self.variables.get(&variable_name(name.into()))?.to_str().filter(|value| !value.is_empty())
     }
 
     pub(crate) fn has_any(&self, prefix: &str) -> bool {
@@ -92,7 +97,8 @@ impl Environment {
 
     /// Expands a leading `~`.
     pub fn expand_home(&self, path: &str) -> PathBuf {
-        match (path.strip_prefix("~/").or((path == "~").then_some("")), self.path("HOME")) {
+        let below = path.strip_prefix('~').and_then(|rest| rest.strip_prefix(std::path::is_separator));
+        match (below.or((path == "~").then_some("")), self.home()) {
             (Some(rest), Some(home)) => home.join(rest),
             _ => PathBuf::from(path),
         }

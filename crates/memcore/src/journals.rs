@@ -51,9 +51,11 @@ pub fn folders(layout: &Layout, project: &Project, environment: &Environment) ->
     let in_project = [&project.root, project.checkout()].map(|folder| folder.join(".memsearch"));
     let named = environment.path("MEMSEARCH_DIR").map(|folder| project.directory.join(folder));
     let is_roundabout = |folder: &PathBuf| folder.iter().any(|name| name == "..");
-    let named = named
-        .and_then(|folder| if is_roundabout(&folder) { folder.canonicalize().ok() } else { Some(folder) });
-    let in_home = environment.path("HOME").map(|home| home.join(".memsearch"));
+    let named =
+        named.and_then(
+            |folder| if is_roundabout(&folder) { files::real_path(&folder).ok() } else { Some(folder) },
+        );
+    let in_home = environment.home().map(|home| home.join(".memsearch"));
     let today = local_date(environment.now());
     // The user's own tools may have written in another time zone. A repository gets no such credit.
     let tomorrow = today + Days::new(1);

@@ -15,10 +15,10 @@ impl Layout {
     pub fn from_environment(environment: &Environment) -> Result<Self> {
         let config = environment
             .path("CLAUDE_CONFIG_DIR")
-            .or_else(|| Some(environment.path("HOME")?.join(".claude")))
+            .or_else(|| Some(environment.home()?.join(".claude")))
             .ok_or(Error::NoHome)?;
         let config = std::path::absolute(config)?;
-        let home = environment.path("HOME").unwrap_or_else(|| config.with_file_name(""));
+        let home = environment.home().unwrap_or_else(|| config.with_file_name(""));
         let codex = environment.path("CODEX_HOME").unwrap_or_else(|| home.join(".codex"));
         // This variable stands for the home folder, and not for Gemini CLI's own.
         let gemini = environment.path("GEMINI_CLI_HOME").unwrap_or(home).join(".gemini");

@@ -37,8 +37,9 @@ pub fn run(command: &mut Command, text: &[u8], folder: &Path, timeout: Duration)
     input.write_all(text)?;
     input.rewind()?;
     let group = ProcessGroup::start()?;
-    group.admit(command).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
+    group.prepare(command).stdin(input).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     let mut child = command.spawn()?;
+    group.adopt(child.id());
     let status = child.controlled().time_limit(timeout).terminate_for_timeout().wait();
     drop(group);
     let succeeded = status?.ok_or(io::ErrorKind::TimedOut)?.success();

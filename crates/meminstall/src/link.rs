@@ -36,7 +36,7 @@ pub struct Link {
 impl Link {
     /// Looks at the link. `plugin` is the folder that the client runs; by default, this program's.
     pub(crate) fn inspect(plugin: Option<&Path>, environment: &Environment) -> Result<Self> {
-        let folder = environment.path("HOME").ok_or(memcore::Error::NoHome)?.join(".local/bin");
+        let folder = environment.home().ok_or(memcore::Error::NoHome)?.join(".local/bin");
         let path = folder.join(COMMAND);
         let root = plugin.map(Path::to_owned).or_else(|| own_plugin(environment));
         let target = root.map(|root| stable_path(root, environment).join("bin").join(COMMAND));
@@ -90,7 +90,7 @@ pub fn replace_link(link: &Path, target: &Path) -> Result<()> {
 pub fn own_plugin(environment: &Environment) -> Option<PathBuf> {
     let start = environment.path("MEMCORE_PLUGIN_ROOT").or_else(|| std::env::current_exe().ok())?;
     // As far up as from a checkout's target/release.
-    start.canonicalize().ok()?.ancestors().take(4).find(|folder| is_plugin(folder)).map(Path::to_owned)
+    files::real_path(&start).ok()?.ancestors().take(4).find(|folder| is_plugin(folder)).map(Path::to_owned)
 }
 
 pub fn is_plugin(folder: &Path) -> bool {
@@ -115,5 +115,5 @@ fn is_our_command(command: &Path) -> bool {
 
 /// Tells whether two paths lead to one existing file.
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+    files::real_path(one).is_ok_and(|one| files::real_path(other).is_ok_and(|other| one == other))
 }

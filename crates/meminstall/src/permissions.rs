@@ -59,7 +59,7 @@ pub fn read_settings(layout: &Layout) -> Result<(JsonFile, Value)> {
 
 /// Lists those of our rules that the settings lack.
 pub fn missing_rules(settings: &Value, layout: &Layout, environment: &Environment) -> Vec<String> {
-    let home = environment.path("HOME");
+    let home = environment.home();
     // In a rule, one slash starts at the settings file's folder, and two at the root.
     let read = |path: PathBuf| match home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
         Some(rest) => format!("Read(~/{})", rest.display()),
@@ -162,7 +162,7 @@ mod tests {
     /// Returns settings.json after a grant, and after a revocation that follows the user's `edit`.
     fn granted_and_revoked(text: &str, edit: fn(&str) -> String) -> [String; 2] {
         let home = tempfile::tempdir().unwrap();
-        let environment = Environment::from_iter([("HOME", home.path())]);
+        let environment = Environment::from_iter([(memcore::platform::HOME_VARIABLE, home.path())]);
         let layout = Layout::from_environment(&environment).unwrap();
         let path = layout.client_settings();
         files::replace_cache(&path, text.as_bytes()).unwrap();

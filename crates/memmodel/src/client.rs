@@ -123,7 +123,7 @@ impl Client<'_> {
 }
 
 pub fn find_client(environment: &Environment) -> Option<PathBuf> {
-    let in_home = || environment.path("HOME").map(|home| home.join(".local/bin/claude"));
+    let in_home = || environment.home().map(|home| home.join(".local/bin/claude"));
     environment
         .path("CLAUDE_BIN")
         .or_else(|| program::on_path("claude", environment))

@@ -102,7 +102,7 @@ fn in_checkout(path: &str, checkouts: &[PathBuf]) -> Option<String> {
         paths.min_by_key(|path| path.len()).map(str::to_owned)
     };
     // The checkouts are real paths, and the agent may reach one through a link.
-    let real = |folder: &Path| Some(folder.canonicalize().ok()?.join(plain.strip_prefix(folder).ok()?));
+    let real = |folder: &Path| Some(files::real_path(folder).ok()?.join(plain.strip_prefix(folder).ok()?));
     shortest(&plain).or_else(|| shortest(&plain.ancestors().skip(1).find_map(real)?))
 }
 

@@ -63,8 +63,9 @@ impl Stdio {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let group = ProcessGroup::start()?;
         let errors = tempfile::tempfile_in(layout.data())?;
-        group.admit(command.as_std_mut()).stderr(errors.try_clone()?);
+        group.prepare(command.as_std_mut()).stderr(errors.try_clone()?);
         let server = runtime.block_on(async { command.spawn() })?;
+        server.id().into_iter().for_each(|id| group.adopt(id));
         Ok(Self { client: None, server, errors, timeout, runtime, _group: group })
     }
 

@@ -96,7 +96,7 @@ fn write_lists(context: &Context, place: &Place) -> Result<()> {
 /// home folder.
 pub fn shared_name(context: &Context, Place { project, identity, .. }: &Place) -> String {
     identity.clone().unwrap_or_else(|| {
-        let home = context.environment.path("HOME").and_then(|home| home.canonicalize().ok());
+        let home = context.environment.home().and_then(|home| memcore::files::real_path(&home).ok());
         let inside = home.and_then(|home| project.root.strip_prefix(home).ok());
         format!("path {}", inside.unwrap_or(&project.root).display())
     })

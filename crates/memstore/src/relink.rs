@@ -33,7 +33,7 @@ pub fn find_old(context: &Context, project: &Project, directory: Option<&Path>) 
     };
     // Only the folder above can be resolved. The old one is gone, or is a link to the new one.
     let path = files::without_dots(&std::path::absolute(directory)?);
-    let above = path.parent().and_then(|above| above.canonicalize().ok());
+    let above = path.parent().and_then(|above| files::real_path(above).ok());
     let root = above.zip(path.file_name()).map_or(path.clone(), |(above, name)| above.join(name));
     let old = known.into_iter().find(|other| other.root == root).unwrap_or_else(|| {
         let memory = context.layout.projects().join(memcore::encode_path(&root)).join("memory");

@@ -13,9 +13,10 @@ pub fn viewer(app: &App, port: u16, open_browser: bool) -> Result<()> {
     let url = viewer.url();
     app.print(json!({"url": url}), [format!("The viewer is at {url}\nPress Ctrl-C to stop it.")])?;
     if open_browser {
-        let mut browser =
-            Command::new(app.environment.text("BROWSER").unwrap_or(memcore::platform::BROWSER_OPENER));
-        browser.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        let chosen = app.environment.text("BROWSER");
+        let opener = if chosen.is_some() { chosen.as_slice() } else { memcore::platform::BROWSER_OPENER };
+        let mut browser = Command::new(opener[0]);
+        browser.args(&opener[1..]).arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         // Where there is no browser, as over SSH, the printed address will do.
         std::thread::spawn(move || browser.status());
     }

@@ -149,7 +149,7 @@ fn the_old_form_may_be_half_written_rewritten_or_resumed_in_the_new() {
 #[test]
 fn a_folders_directory_is_found_by_its_marker_the_registry_or_its_hash() {
     let reader = reader();
-    let environment = Environment::from_iter([("HOME", reader.home.path())]);
+    let environment = Environment::from_iter([(memcore::platform::HOME_VARIABLE, reader.home.path())]);
     let layout = Layout::from_environment(&environment).unwrap();
     reader.write("projects.json", json!({"projects": {"/blog": "blog", "/wiki": "wiki"}}).to_string());
     let hash = |directory: &str| format!("{:x}", Sha256::digest(directory));

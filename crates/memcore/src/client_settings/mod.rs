@@ -120,8 +120,9 @@ pub fn unread_policies(key: &str, layout: &Layout) -> Vec<PathBuf> {
         path.is_file()
             && std::fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, key.as_bytes()).is_some())
     };
-    [layout.config().join("remote-settings.json"), platform::DEVICE_PROFILE.into()]
+    [layout.config().join("remote-settings.json")]
         .into_iter()
+        .chain(platform::DEVICE_PROFILE.map(PathBuf::from))
         .filter(mentions)
         .collect()
 }

@@ -19,7 +19,7 @@ pub fn is_trusted(directory: &Path, root: &Path, environment: &Environment) -> b
 
 /// Reads the client's record of what the user has answered. It is null if it cannot be read.
 pub fn state(environment: &Environment) -> Value {
-    let folder = environment.path("CLAUDE_CONFIG_DIR").or_else(|| environment.path("HOME"));
+    let folder = environment.path("CLAUDE_CONFIG_DIR").or_else(|| environment.home());
     let text = folder.and_then(|folder| TextFile::read_text(&folder.join(".claude.json")).ok());
     serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()
 }

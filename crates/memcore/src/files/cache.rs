@@ -10,7 +10,7 @@ use super::replace_cache;
 use crate::platform;
 
 /// A file that changed less than this long ago may change again and keep its modification time.
-pub const CLOCK_TICK: Duration = Duration::from_millis(10);
+pub const CLOCK_TICK: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 10 });
 
 /// Reads a JSON cache. A missing or damaged one gives the default value.
 pub fn read_cache<T: DeserializeOwned + Default>(path: &Path) -> T {
@@ -25,7 +25,7 @@ pub fn update_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Returns a text that changes whenever the file does: its inode, size and modification time.
 pub fn stamp(file: &std::fs::Metadata) -> String {
     let time = file.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok()).unwrap_or_default();
-    format!("{}:{}:{}.{}", platform::inode(file), file.len(), time.as_secs(), time.subsec_nanos())
+    format!("{}:{}:{}.{}", platform::generation(file), file.len(), time.as_secs(), time.subsec_nanos())
 }
 
 /// Returns the `stamp` of a path, which is empty if there is no such file.

@@ -17,8 +17,8 @@ pub struct FolderId {
 
 impl FolderId {
     pub fn of(folder: &Path) -> Option<Self> {
-        let folder = folder.metadata().ok()?;
-        Some(Self { inode: platform::inode(&folder), created: folder.created().ok() })
+        let created = folder.metadata().ok()?.created().ok();
+        Some(Self { inode: platform::file_number_at(folder).ok()?, created })
     }
 
     /// Returns it as text. Inodes are used again, so there is none without a creation time.

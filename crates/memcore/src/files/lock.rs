@@ -38,6 +38,6 @@ impl Lock {
 
     /// Tells whether the lock file was deleted, as when the user deletes our whole folder.
     pub fn is_orphaned(&self) -> bool {
-        self.0.as_ref().and_then(|file| file.metadata().ok()).is_none_or(|file| platform::is_unlinked(&file))
+        self.0.as_ref().is_none_or(|file| platform::is_unlinked(file.file()).unwrap_or(true))
     }
 }

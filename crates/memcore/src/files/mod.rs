@@ -2,6 +2,7 @@
 
 mod cache;
 mod folder_id;
+mod in_use;
 mod lock;
 mod replace;
 mod text_file;
@@ -13,6 +14,8 @@ use crate::platform;
 
 pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time, update_cache};
 pub use folder_id::FolderId;
+pub(crate) use in_use::patiently;
+pub use in_use::{remove_if_present, rename};
 pub use lock::Lock;
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
 pub use text_file::TextFile;
@@ -27,8 +30,9 @@ pub fn open_private(path: &Path) -> io::Result<fs_err::File> {
         .open(path)
 }
 
-pub fn remove_if_present(path: &Path) -> io::Result<()> {
-    if_present(fs_err::remove_file(path)).map(drop)
+/// Returns a path with its links resolved. Use it for `canonicalize`, whose Windows paths match nobody else's.
+pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    platform::canonicalize(path.as_ref())
 }
 
 /// Lists the paths in a folder, sorted. A missing folder is empty.

@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{create_parent, if_present, remove_if_present, with_context};
-use crate::platform::{self, inode};
+use super::{create_parent, if_present, patiently, remove_if_present, with_context};
+use crate::platform::{self, try_lock_readable};
 use crate::{Error, Result};
 
 const MAX_LINK_DEPTH: usize = 16;
 const MAX_SIBLINGS: usize = 10_000;
+/// Windows refuses the name of a file that is being deleted just as it refuses a folder that we may not write.
+const MAX_REFUSED_NAMES: usize = 16;
 
 /// Replaces a file that can be made again, without syncing it to disk.
 pub fn replace_cache(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    rename(write_sibling(path, bytes)?, path)
+    let mut sibling = write_sibling(path, bytes)?;
+    patiently(|| rename(&mut sibling, path)).map_err(|error| with_context("replace", path, &error))
 }
 
 /// Makes the file hold `new` (`None` removes it), provided that it still holds `expected`.
@@ -31,21 +34,22 @@ pub fn replace_unless_changed(path: &Path, expected: Option<&[u8]>, new: Option<
         }
         return Ok(unchanged);
     };
-    let sibling = write_sibling(&target, bytes)?;
+    let mut sibling = write_sibling(&target, bytes)?;
     if let Some(original) = if_present(fs_err::metadata(&target))? {
         fs_err::set_permissions(sibling.path(), original.permissions())?;
         // Only root may give a file away, and for anyone else the owner is already right.
         let _ = platform::copy_owner(&original, sibling.as_file());
     }
     sibling.as_file().sync_all().map_err(|error| with_context("write", &target, &error))?;
-    // Compared after the slow sync, to leave another writer the smallest possible window.
-    if !unchanged()? {
+    // Compared after the slow sync, to leave another writer the smallest possible window. A program that
+    // makes us wait may be such a writer, so each attempt compares again.
+    let attempt = || unchanged()?.then(|| rename(&mut sibling, &target)).transpose();
+    if patiently(attempt).map_err(|error| with_context("replace", &target, &error))?.is_none() {
         return Ok(false);
     }
-    rename(sibling, &target)?;
     // The file is replaced by now. Reporting a failure would have the caller take back the other half
     // of a move, and some file systems cannot sync a folder at all.
-    let _ = target.parent().map(|folder| File::open(folder)?.sync_all());
+    let _ = target.parent().map(platform::sync_folder);
     Ok(true)
 }
 
@@ -78,16 +82,19 @@ fn new_sibling(folder: &Path) -> io::Result<NamedTempFile> {
         let path = folder.join(&name);
         if path.symlink_metadata().is_ok_and(|file| file.is_file())
             && let Ok(left) = File::open(&path)
-            && left.try_lock().is_ok()
+            && try_lock_readable(&left).is_ok()
             && is_at(&left, &path)
         {
             let _ = std::fs::remove_file(&path);
         }
-        let mut sibling = match tempfile::Builder::new().prefix(&name).rand_bytes(0).tempfile_in(folder) {
+        // Not `tempfile_in`, whose files Windows would go on treating as temporary after the rename.
+        let create = |path: &Path| platform::private_file_options().write(true).create_new(true).open(path);
+        let mut sibling = match tempfile::Builder::new().prefix(&name).rand_bytes(0).make_in(folder, create) {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
+            Err(error) if platform::may_be_in_use(&error) && number < MAX_REFUSED_NAMES => continue,
             created => created?,
         };
-        let is_taken = matches!(sibling.as_file().try_lock(), Err(TryLockError::WouldBlock));
+        let is_taken = matches!(try_lock_readable(sibling.as_file()), Err(TryLockError::WouldBlock));
         if !is_taken && is_at(sibling.as_file(), &path) {
             return Ok(sibling);
         }
@@ -98,9 +105,13 @@ fn new_sibling(folder: &Path) -> io::Result<NamedTempFile> {
 }
 
 fn is_at(file: &File, path: &Path) -> bool {
-    file.metadata().is_ok_and(|open| path.symlink_metadata().is_ok_and(|named| inode(&named) == inode(&open)))
+    platform::file_number(file)
+        .is_ok_and(|open| platform::file_number_at(path).is_ok_and(|named| named == open))
 }
 
-fn rename(sibling: NamedTempFile, path: &Path) -> io::Result<()> {
-    sibling.persist(path).map(drop).map_err(|failure| with_context("replace", path, &failure.error))
+/// Not `persist`, which on Windows cannot replace a file that a reader has open.
+fn rename(sibling: &mut NamedTempFile, path: &Path) -> io::Result<()> {
+    std::fs::rename(sibling.path(), path)?;
+    sibling.disable_cleanup(true);
+    Ok(())
 }

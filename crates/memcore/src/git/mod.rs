@@ -81,11 +81,11 @@ fn read(path: PathBuf) -> Option<String> {
 }
 
 fn common_folder(git_folder: &Path) -> Option<PathBuf> {
-    git_folder.join(read(git_folder.join("commondir"))?.trim()).canonicalize().ok()
+    files::real_path(git_folder.join(read(git_folder.join("commondir"))?.trim())).ok()
 }
 
 fn worktree_of(git_folder: &Path) -> Option<PathBuf> {
-    git_folder.join(read(git_folder.join("gitdir"))?.trim()).parent()?.canonicalize().ok()
+    files::real_path(git_folder.join(read(git_folder.join("gitdir"))?.trim()).parent()?).ok()
 }
 
 /// Finds the main checkout of a worktree. The main repository must name the worktree too, or any folder could
@@ -94,7 +94,7 @@ fn worktree_of(git_folder: &Path) -> Option<PathBuf> {
 fn main_checkout(worktree: &Path) -> Option<PathBuf> {
     let git_folder = folder(worktree)?;
     let common = common_folder(&git_folder)?;
-    let is_listed = git_folder.canonicalize().ok()?.parent()? == common.join("worktrees");
+    let is_listed = files::real_path(&git_folder).ok()?.parent()? == common.join("worktrees");
     if !is_listed || worktree_of(&git_folder)? != worktree {
         return None;
     }

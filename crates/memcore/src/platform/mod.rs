@@ -1,14 +1,26 @@
-//! Holds all the code that differs by operating system. Linux and macOS are supported.
+//! Holds all the code that differs by operating system. `unix` and `windows` have the same items.
 
-mod files;
-mod process;
-mod process_info;
+#[cfg(unix)]
+mod unix;
+#[cfg(windows)]
+mod windows;
+#[cfg(any(windows, test))]
+mod windows_text;
 
-pub use files::*;
-pub use process::*;
-pub(crate) use process_info::*;
+#[cfg(unix)]
+pub use unix::*;
+#[cfg(windows)]
+pub use windows::*;
 
-pub const BROWSER_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
-pub(crate) const MANAGED_SETTINGS_FOLDER: &str =
-    if cfg!(target_os = "macos") { "/Library/Application Support/ClaudeCode" } else { "/etc/claude-code" };
-pub(crate) const DEVICE_PROFILE: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
+/// A fact about a process. In the lists of arguments and variables, a zero byte follows each item.
+#[derive(Clone, Copy)]
+pub(crate) enum ProcessInfo {
+    Program,
+    Arguments,
+    Variables,
+}
+
+/// Returns the name of a program's file, which on Windows ends in `.exe`.
+pub fn program_file(name: &str) -> String {
+    [name, std::env::consts::EXE_SUFFIX].concat()
+}

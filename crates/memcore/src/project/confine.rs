@@ -20,7 +20,7 @@ impl Project {
             inside.is_some_and(|inside| !inside.iter().any(|name| name.eq_ignore_ascii_case(".git")))
                 && (real.extension() == existing.extension() || real.is_dir())
         };
-        let is_confined = existing.canonicalize().is_ok_and(is_safe);
+        let is_confined = files::real_path(existing).is_ok_and(is_safe);
         if is_confined { Ok(()) } else { Err(Error::UnsafeLink(path.to_owned())) }
     }
 
@@ -52,7 +52,7 @@ impl Project {
             Some(git::is_tracked(&git::folder(checkout)?, relative))
         };
         is_listed(path).is_some_and(|listed| {
-            listed || path.canonicalize().is_ok_and(|real| real != path && is_listed(&real) == Some(true))
+            listed || files::real_path(path).is_ok_and(|real| real != path && is_listed(&real) == Some(true))
         })
     }
 }

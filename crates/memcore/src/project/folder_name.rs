@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::files;
+use crate::{files, platform};
 
 const MAX_LENGTH: usize = 200;
 
 /// Encodes a path as the client does. It works on UTF-16 units, so one emoji becomes two dashes.
 pub fn encode_path(path: &Path) -> String {
-    let units: Vec<u16> = path.to_string_lossy().encode_utf16().collect();
+    let units: Vec<u16> = platform::client_spelling(path).encode_utf16().collect();
     let plain =
         |unit: &u16| u8::try_from(*unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     let name: String = units.iter().take(MAX_LENGTH).map(plain).collect();

@@ -67,7 +67,7 @@ impl Project {
 
     /// Tells whether the project's folder no longer exists, or is only a link to its new place.
     pub fn is_gone(&self) -> bool {
-        !self.root.canonicalize().is_ok_and(|real| real == self.root)
+        !files::real_path(&self.root).is_ok_and(|real| real == self.root)
     }
 
     /// Finds the latest folder that the project was in before this one, and that is gone.

@@ -32,7 +32,7 @@ pub enum WhyIgnored {
 impl Project {
     /// Finds the project that a directory belongs to.
     pub fn resolve(directory: &Path, layout: &Layout, environment: &Environment) -> Self {
-        let directory = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
+        let directory = files::real_path(directory).unwrap_or_else(|_| directory.to_owned());
         let root = git::repository_root(&directory);
         let mut project = Self { root, directory, memory: PathBuf::new(), is_namesake: false };
         project.memory = project.find_memory(layout, environment);
@@ -102,8 +102,8 @@ impl Project {
 
 fn checked_folder(value: &str, environment: &Environment) -> Result<PathBuf, WhyIgnored> {
     let folder = normalized(&environment.expand_home(value)).ok_or(WhyIgnored::Invalid)?;
-    let home = environment.path("HOME").unwrap_or_default();
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let home = environment.home().unwrap_or_default();
+    let real = |path: &Path| files::real_path(path).unwrap_or_else(|_| path.to_owned());
     if value.starts_with('~') && (folder == home || !folder.starts_with(&home)) {
         Err(WhyIgnored::Invalid)
     } else if real(&home).starts_with(real(&folder)) {

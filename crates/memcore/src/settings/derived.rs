@@ -23,7 +23,7 @@ impl Settings {
     pub fn excludes(&self, project: &Project, environment: &Environment) -> bool {
         let covers = |folder: &String| {
             let folder = environment.expand_home(folder.trim());
-            let folder = folder.canonicalize().unwrap_or(folder);
+            let folder = crate::files::real_path(&folder).unwrap_or(folder);
             project.root.starts_with(&folder) || project.directory.starts_with(&folder)
         };
         !self.privacy.capture || self.privacy.excluded_projects.iter().any(covers)

@@ -57,7 +57,8 @@ fn follow_repository(
     by: Option<&Path>,
     listed: &[PathBuf],
 ) -> Option<PathBuf> {
-    let entry = listed.iter().find(|entry| entry.canonicalize().is_ok_and(|folder| folder == project.root));
+    let entry =
+        listed.iter().find(|entry| files::real_path(entry).is_ok_and(|folder| folder == project.root));
     let is_excluded = entry.is_some() || by == Some(&project.root);
     if !is_excluded && !records_folder(layout).exists() {
         return None;
@@ -123,7 +124,7 @@ pub fn predates_folder(layout: &Layout, project: &Project, started: SystemTime) 
 fn follow_excluded(layout: &Layout, project: &Project, entry: &Path) -> Option<PathBuf> {
     let path = record_path(layout, "listed", entry);
     let mut listed: ExcludedFolder = files::read_cache(&path);
-    let present = entry.canonicalize().ok();
+    let present = files::real_path(entry).ok();
     listed.identity = present.as_deref().and_then(FolderId::of).or(listed.identity);
     // Inodes are used again, so only one with its creation time tells a renamed folder from another.
     let lost = listed.identity.filter(|identity| present.is_none() && identity.created.is_some());

@@ -64,6 +64,8 @@ fn run(hook: &Hook, arguments: &[&str], input: String, deadline: Duration) -> St
     };
     command.args(arguments).arg("--project").arg(&hook.project.directory);
     command.env("CLAUDE_CODE_SESSION_ID", hook.session.as_str()).env("NO_COLOR", "1");
+    // The client would wait for a late command that has our pipes.
+    memcore::platform::keep_streams_from_children();
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(output_of(command, &input)));
     match receiver.recv_timeout(deadline) {

@@ -20,7 +20,7 @@ impl Programs {
         let has_plugin = plugin.is_some() || environment.path("MEMCORE_PLUGIN_ROOT").is_some();
         let command = match Link::inspect(plugin, environment)?.target.filter(|_| has_plugin) {
             Some(command) => command,
-            None => std::env::current_exe()?.canonicalize()?,
+            None => memcore::files::real_path(std::env::current_exe()?)?,
         };
         let config = environment.path(CONFIG_VARIABLE).map(|_| text_of(layout.config())).transpose()?;
         Ok(Self { folder: text_of(command.parent().unwrap_or(&command))?, config })

@@ -69,7 +69,7 @@ fn why_hooks_wait(file: &Path, home: &Path) -> Option<(String, &'static str)> {
             "Run `codex features enable hooks`.",
         ));
     }
-    let spellings = [file.to_owned(), home.canonicalize().ok()?.join(file.file_name()?)];
+    let spellings = [file.to_owned(), memcore::files::real_path(home).ok()?.join(file.file_name()?)];
     let runs = |handler: &codex::Handler| {
         let state = spellings.iter().find_map(|file| at("hooks", "state")?.get(handler.trust_key(file)));
         state.is_some_and(|state| {

@@ -62,7 +62,7 @@ fn try_all(
     environment: &Environment,
 ) -> Result<(usize, Vec<String>), Box<dyn Error>> {
     let folder = tempfile::Builder::new().prefix("memcore-doctor-").tempdir()?;
-    let scratch = ScratchHome::new(folder.path().canonicalize()?, root, data, environment)?;
+    let scratch = ScratchHome::new(files::real_path(folder.path())?, root, data, environment)?;
     // While this is held, the hooks take it that a worker is running, and start none.
     let _lock = Lock::wait(&memagents::wake::worker_lock(&scratch.layout, &Environment::default()))?;
 

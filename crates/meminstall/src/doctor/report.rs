@@ -62,8 +62,9 @@ impl Report {
 
     /// Returns the findings without secrets, and without the home folder, which names the user.
     pub fn redacted(mut self, environment: &Environment) -> Vec<Finding> {
-        let home = environment.path("HOME").filter(|home| home.parent().is_some());
-        let spellings = |home: PathBuf| [home.canonicalize().ok(), Some(home.components().collect())];
+        let home = environment.home().filter(|home| home.parent().is_some());
+        let spellings =
+            |home: PathBuf| [memcore::files::real_path(&home).ok(), Some(home.components().collect())];
         let homes: Vec<PathBuf> = home.into_iter().flat_map(spellings).flatten().collect();
         for words in self.0.iter_mut().flat_map(|one| one.fix.iter_mut().chain([&mut one.detail])) {
             for home in &homes {

@@ -138,7 +138,7 @@ fn index(report: &mut Report, layout: &Layout) {
 
 fn file_system(report: &mut Report, layout: &Layout) {
     let data = layout.data();
-    let folder = data.ancestors().find_map(|folder| folder.canonicalize().ok());
+    let folder = data.ancestors().find_map(|folder| files::real_path(folder).ok());
     let Some(kind) = folder.and_then(|folder| memcore::platform::file_system_kind(&folder)) else { return };
     if NETWORK_FILE_SYSTEMS.split(' ').any(|known| known == kind.trim_start_matches("fuse.")) {
         let risk = "where state.db can be damaged, above all if two machines use it";

@@ -66,7 +66,7 @@ pub fn plan(plan: &mut Plan, Memory { layout, environment, project, .. }: &Memor
         }
     }
 
-    let in_home = environment.path("HOME").map(|home| (home.join(".memsearch/config.toml"), true));
+    let in_home = environment.home().map(|home| (home.join(".memsearch/config.toml"), true));
     for (file, is_own) in in_home.into_iter().chain([(project.checkout().join(".memsearch.toml"), false)]) {
         if !is_own && let Err(error) = project.ensure_confined(&file) {
             plan.note(error);

@@ -24,7 +24,7 @@ pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct Store {
     pub(super) connection: Connection,
     path: PathBuf,
-    inode: u64,
+    file_number: u64,
     read_only: Option<ReadOnly>,
 }
 
@@ -39,8 +39,7 @@ impl Store {
     pub(super) fn connect(path: &Path) -> Result<Self> {
         path.parent().map(files::create_folder).transpose()?;
         let connection = Connection::open(path)?;
-        let file = fs_err::metadata(path)?;
-        if file.len() == 0 {
+        if fs_err::metadata(path)?.len() == 0 {
             // SQLite gives its side files the mode of this one.
             platform::make_private(path)?;
         }
@@ -50,7 +49,12 @@ impl Store {
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -32000",
         )?;
-        Ok(Self { connection, path: path.to_owned(), inode: platform::inode(&file), read_only: None })
+        Ok(Self {
+            connection,
+            path: path.to_owned(),
+            file_number: platform::file_number_at(path)?,
+            read_only: None,
+        })
     }
 
     pub(super) fn migrate(&self, to_version: usize) -> Result<()> {
@@ -66,7 +70,7 @@ impl Store {
 
     /// Wraps a connection that may not change the database itself.
     pub(super) fn read_only(connection: Connection, path: &Path, read_only: ReadOnly) -> Self {
-        Self { connection, path: path.to_owned(), inode: 0, read_only: Some(read_only) }
+        Self { connection, path: path.to_owned(), file_number: 0, read_only: Some(read_only) }
     }
 
     pub fn is_read_only(&self) -> bool {
@@ -75,7 +79,7 @@ impl Store {
 
     /// Fails once any process has met damage. What is stored here from then on may never be read.
     pub fn ensure_sound(&self) -> Result<()> {
-        let is_replaced = self.path.metadata().is_ok_and(|file| platform::inode(&file) != self.inode);
+        let is_replaced = platform::file_number_at(&self.path).is_ok_and(|number| number != self.file_number);
         if !self.is_read_only() && (is_replaced || suspect_marker(&self.path).exists()) {
             return Err(Error::DamagedDatabase("an earlier query found that".into()));
         }

@@ -78,7 +78,7 @@ fn meant<'a>(edits: &'a [Edit], typed: &Path, project: &Project, all_projects: b
 
 /// Resolves the links in as much of a path as exists, since the checkouts are real paths.
 fn without_links(path: &Path) -> PathBuf {
-    let real = |part: &Path| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?));
+    let real = |part: &Path| Some(files::real_path(part).ok()?.join(path.strip_prefix(part).ok()?));
     path.ancestors().find_map(real).unwrap_or(path.to_owned())
 }
 
@@ -92,7 +92,7 @@ mod tests {
     /// Returns the edited files that are meant when `typed` is given in `folder`. Only `app/mycart.rs` is on disk.
     fn meant_by(folder: &str, typed: &str) -> String {
         let scratch = tempfile::tempdir().unwrap();
-        let root = scratch.path().canonicalize().unwrap();
+        let root = files::real_path(scratch.path()).unwrap();
         testkit::write(root.join(".git/HEAD"), "");
         testkit::write(root.join("app/mycart.rs"), "");
         let project = Project {

@@ -43,7 +43,7 @@ pub fn is_markdown(path: &Path) -> bool {
 
 /// Reads a Markdown file, or all those in a folder. Each becomes an imported memory, named after its path.
 pub fn markdown_memories(path: &Path) -> Result<Vec<ImportedFile>> {
-    let root = fs_err::canonicalize(path)?;
+    let root = files::real_path(path)?;
     let sources = if root.is_dir() { find_markdown(&root)? } else { vec![root] };
     let (mut memories, mut bytes) = (Vec::new(), 0);
     for source in &sources {

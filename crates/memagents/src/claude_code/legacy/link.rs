@@ -34,7 +34,8 @@ fn recorded_link(layout: &Layout, environment: &Environment) -> Option<PathBuf> 
 
 /// Tells whether a link leads to our command, which always has our hooks beside it.
 fn is_ours(link: &Path, target: &Path) -> bool {
-    let mut places = [link.with_file_name("").join(target)].into_iter().chain(link.canonicalize());
+    let mut places =
+        [link.with_file_name("").join(target)].into_iter().chain(memcore::files::real_path(link));
     target.iter().any(|part| part == "memcore")
         || places.any(|place| place.with_file_name("recharge-inject").exists())
 }

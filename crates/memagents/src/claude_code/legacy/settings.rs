@@ -22,7 +22,7 @@ pub fn settings_files(layout: &Layout, project: &Project) -> Vec<PathBuf> {
     let names = [".claude/settings.local.json", ".claude/settings.json"];
     let in_project = names.into_iter().flat_map(|name| folders.map(|folder| folder.join(name)));
     let mut seen = HashSet::new();
-    let is_new = |path: &PathBuf| path.canonicalize().is_ok_and(|real| seen.insert(real));
+    let is_new = |path: &PathBuf| memcore::files::real_path(path).is_ok_and(|real| seen.insert(real));
     in_project
         .filter(|path| project.has_file(path))
         .chain([layout.client_settings()])

@@ -20,7 +20,9 @@ const FILES: [(Tool, &str, &[&str]); 5] = [
 pub fn shadowing_commands(layout: &Layout, project: &Project) -> Vec<(Tool, PathBuf)> {
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
     let folders = [layout.config().to_owned(), project.checkout().join(".claude")];
-    for folder in folders.iter().filter(|folder| folder.canonicalize().is_ok_and(|real| seen.insert(real))) {
+    for folder in
+        folders.iter().filter(|folder| memcore::files::real_path(folder).is_ok_and(|real| seen.insert(real)))
+    {
         for (tool, name, words) in FILES {
             let path = folder.join(name);
             let file =

@@ -30,7 +30,7 @@ fn link_all(from: &Path, to: &Path) -> io::Result<()> {
     files::create_folder(to)?;
     for path in files::list(from)?.iter().filter(|path| !files::has_extension(path, "lock")) {
         let link = to.join(path.file_name().unwrap_or_default());
-        if path.is_dir() { link_all(path, &link) } else { memcore::platform::symlink(path, link) }?;
+        if path.is_dir() { link_all(path, &link) } else { memcore::platform::mirror(path, &link) }?;
     }
     Ok(())
 }

@@ -2,21 +2,15 @@
 
 use std::path::PathBuf;
 
-/// A fact about a process. In the lists of arguments and variables, a zero byte follows each item.
-#[derive(Clone, Copy)]
-pub enum ProcessInfo {
-    Program,
-    Arguments,
-    Variables,
-}
+use crate::platform::ProcessInfo;
 
 /// Returns the working directory of a process. Only Linux answers.
-pub fn process_directory(id: u32) -> Option<PathBuf> {
-    std::fs::canonicalize(format!("/proc/{id}/cwd")).ok()
+pub(crate) fn process_directory(id: u32) -> Option<PathBuf> {
+    super::canonicalize(format!("/proc/{id}/cwd").as_ref()).ok()
 }
 
 #[cfg(not(target_os = "macos"))]
-pub fn process_info(id: u32, info: ProcessInfo) -> Option<Vec<u8>> {
+pub(crate) fn process_info(id: u32, info: ProcessInfo) -> Option<Vec<u8>> {
     let path = format!("/proc/{id}/{}", ["exe", "cmdline", "environ"][info as usize]);
     match info {
         ProcessInfo::Program => Some(std::fs::read_link(path).ok()?.into_os_string().into_encoded_bytes()),
@@ -25,7 +19,7 @@ pub fn process_info(id: u32, info: ProcessInfo) -> Option<Vec<u8>> {
 }
 
 #[cfg(target_os = "macos")]
-pub fn process_info(id: u32, info: ProcessInfo) -> Option<Vec<u8>> {
+pub(crate) fn process_info(id: u32, info: ProcessInfo) -> Option<Vec<u8>> {
     /// The system's limit on arguments and variables together.
     const ARG_MAX: usize = 1 << 20;
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, id.try_into().ok()?];

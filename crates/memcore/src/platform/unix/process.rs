@@ -1,9 +1,11 @@
 //! Starts and ends processes, and handles this process's signals and streams.
 
+use std::ffi::OsStr;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -15,10 +17,13 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 pub struct ProcessGroup(Child);
 
 impl ProcessGroup {
-    /// Makes the command start in this group.
-    pub fn admit<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+    /// Readies a command for this group. Call `adopt` once it has started.
+    pub fn prepare<'a>(&self, command: &'a mut Command) -> &'a mut Command {
         command.process_group(Pid::from_child(&self.0).as_raw_nonzero().get())
     }
+
+    /// Takes in a process that was started from a prepared command.
+    pub fn adopt(&self, _id: u32) {}
 
     pub fn start() -> io::Result<Self> {
         let mut leader = Command::new("/bin/sh");
@@ -54,13 +59,24 @@ pub fn close_inherited_files() {
     }
 }
 
-/// Makes the command run in a session of its own, so that it outlives the terminal.
-pub fn detach(command: &mut Command) -> &mut Command {
+/// Keeps a child that is given other streams from holding ours open. Here it never does.
+pub fn keep_streams_from_children() {}
+
+/// Starts a program with one plain word as its argument, and perhaps one more variable. It outlives the terminal and
+/// has none of our streams. A caller that keeps running should wait for the child, if one is returned.
+pub fn start_detached(
+    program: &Path,
+    word: &str,
+    variable: Option<(&str, &OsStr)>,
+) -> io::Result<Option<Child>> {
+    let mut command = Command::new(program);
+    command.arg(word).envs(variable).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // SAFETY: `setsid` is async-signal-safe.
     #[expect(unsafe_code)]
     unsafe {
-        command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?))
+        command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?));
     }
+    command.spawn().map(Some)
 }
 
 /// Lets the calling thread give way to other work, for good. A failure leaves it as it was.

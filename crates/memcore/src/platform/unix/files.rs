@@ -1,26 +1,44 @@
-//! Handles the permissions, links and identities of files.
+//! Handles the permissions, links, locks and identities of files.
 
-use std::ffi::OsStr;
-use std::fs::{DirBuilder, File, Metadata, OpenOptions};
+use std::fs::{DirBuilder, File, Metadata, OpenOptions, TryLockError};
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
 
 pub use fs_err::os::unix::fs::symlink;
 
-pub(crate) fn os_str(bytes: &[u8]) -> &OsStr {
-    OsStr::from_bytes(bytes)
+/// Makes a file that never changes readable at a second path.
+pub fn mirror(file: &Path, at: &Path) -> io::Result<()> {
+    symlink(file, at)
 }
 
-/// Returns the number that stays with a file or folder when it is renamed.
-pub fn inode(file: &Metadata) -> u64 {
+/// Returns a number that tells a file from the one that it replaced.
+pub(crate) fn generation(file: &Metadata) -> u64 {
     file.ino()
 }
 
+/// Returns the number that stays with a file or folder when it is renamed.
+pub fn file_number_at(path: &Path) -> io::Result<u64> {
+    Ok(path.metadata()?.ino())
+}
+
+pub(crate) fn file_number(file: &File) -> io::Result<u64> {
+    Ok(file.metadata()?.ino())
+}
+
 /// Tells whether an open file has been deleted.
-pub(crate) fn is_unlinked(file: &Metadata) -> bool {
-    file.nlink() == 0
+pub(crate) fn is_unlinked(file: &File) -> io::Result<bool> {
+    Ok(file.metadata()?.nlink() == 0)
+}
+
+/// Tries for an exclusive lock that leaves the file readable by others.
+pub(crate) fn try_lock_readable(file: &File) -> Result<(), TryLockError> {
+    file.try_lock()
+}
+
+/// Tells whether an operation may have failed only because another program has the file open.
+pub(crate) fn may_be_in_use(_error: &io::Error) -> bool {
+    false
 }
 
 /// Returns options that create a file which only the user can read.
@@ -40,10 +58,15 @@ pub(crate) fn copy_owner(from: &Metadata, to: &File) -> io::Result<()> {
     fchown(to, Some(from.uid()), Some(from.gid()))
 }
 
+/// Writes a folder's list of names to the disk.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    File::open(folder)?.sync_all()
+}
+
 /// Tells whether one of the user's processes has the file open for writing. Only Linux can say yes.
 pub(crate) fn is_open_for_writing(path: &Path) -> bool {
     const OWNER_MAY_WRITE: u32 = 0o200;
-    let Ok(path) = path.canonicalize() else { return false };
+    let Ok(path) = super::canonicalize(path) else { return false };
     let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten();
     let mut descriptors = list(Path::new("/proc")).flat_map(|process| list(&process.path().join("fd")));
     descriptors.any(|link| {
