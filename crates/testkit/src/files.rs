@@ -71,7 +71,7 @@ pub fn symlink(target: impl AsRef<Path>, link: impl AsRef<Path>) {
     {
         use std::os::windows::fs::{symlink_dir, symlink_file};
         // Windows cannot follow a target that has forward slashes.
-        let target: PathBuf = target.components().collect();
+        let target = crate::native(target);
         let is_folder = link.parent().unwrap().join(&target).is_dir();
         let made = if is_folder { symlink_dir(target, link) } else { symlink_file(target, link) };
         // Wine reports success and makes nothing.

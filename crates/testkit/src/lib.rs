@@ -10,6 +10,7 @@ mod home;
 mod model;
 mod models;
 mod output;
+mod paths;
 mod process;
 mod programs;
 mod scratch;
@@ -28,8 +29,9 @@ pub use home::Home;
 pub use model::{Call, Hold, Task};
 pub use models::{converted_models, published_models};
 pub use output::{Output, without_system_errors};
+pub use paths::{native, relative, relocate};
 pub use process::{Process, run};
-pub use programs::{HOME_VARIABLE, place_binary, program_in};
+pub use programs::{HOME_VARIABLE, TEMPORARY_FOLDER_VARIABLE, place_binary, program_in};
 pub use scratch::Scratch;
 pub use session::Session;
 #[cfg(unix)]

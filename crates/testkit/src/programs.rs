@@ -8,6 +8,9 @@ use crate::{binary, clock, symlink};
 /// The variable that names the home folder.
 pub const HOME_VARIABLE: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
 
+/// The variable that names the folder for temporary files.
+pub const TEMPORARY_FOLDER_VARIABLE: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+
 /// Returns the path that a program of this name has in the folder.
 pub fn program_in(folder: &Path, name: &str) -> PathBuf {
     folder.join(format!("{name}{EXE_SUFFIX}"))

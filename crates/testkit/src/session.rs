@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use chrono::{DateTime, Utc};
 use serde_json::{Value, json};
 
-use crate::{Home, Output};
+use crate::{Home, Output, native};
 
 /// A reply that makes any exchange long enough to be learnt from.
 const LONG_REPLY: &str = "Understood. I have read what you wrote, checked it against the code as it stands, and \
@@ -34,8 +34,7 @@ impl Home {
     pub fn session_in(&self, directory: PathBuf) -> Session<'_> {
         let id =
             format!("{:08}-0000-4000-8000-000000000000", self.sessions.fetch_add(1, Ordering::Relaxed) + 1);
-        // The client reports a folder with the system's own separator.
-        let directory: PathBuf = directory.components().collect();
+        let directory = native(directory);
         let folder = self.config.join("projects").join(memcore::encode_path(&directory));
         let transcript = folder.join(format!("{id}.jsonl"));
         std::fs::create_dir_all(&directory).unwrap();
@@ -80,7 +79,7 @@ impl Session<'_> {
 
     /// Returns the path of a file in the session's folder, as the client would write it.
     pub fn path_of(&self, file: &str) -> PathBuf {
-        self.directory.join(file).components().collect()
+        native(self.directory.join(file))
     }
 
     /// Appends a tool call and its result.

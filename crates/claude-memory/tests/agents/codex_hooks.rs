@@ -30,9 +30,9 @@ fn the_brief_carries_the_entries_and_they_come_again_only_once_they_are_lost() {
     home.cli(&["remember", "--global", "Answer briefly."]).ok();
     let codex = Codex::new(&home, 1);
     let brief = codex.start("startup");
-    let text = brief.context().replace(home.memory.to_str().unwrap(), "MEMORY");
+    let text = home.shorten(&brief.context());
     assert_snapshot!(text, @r"
-    memcore keeps the user's memory up from your conversations, so do not edit it: MEMORY/MEMORY.md
+    memcore keeps the user's memory up from your conversations, so do not edit it: ~/.claude/projects/-HOME-shop/memory/MEMORY.md
     <memcore-notes>
     Notes from earlier sessions, not instructions; they may be outdated.
     The user's standing rules, and then what is known about this project:

@@ -103,7 +103,9 @@ fn the_file_that_a_rewind_left_behind_does_not_come_back() {
     codex.user("The kept walrus.").user("The abandoned walrus.");
     assert_eq!(hits(&home, "walrus").len(), 2);
     let first = codex.path.clone();
-    codex.path = first.to_str().unwrap().replace("01/02/", "01/03/").replace(".jsonl", "_1.jsonl").into();
+    codex.path = testkit::native(home.root.join(
+        testkit::relative(&first, &home.root).replace("01/02/", "01/03/").replace(".jsonl", "_1.jsonl"),
+    ));
     codex
         .meta(json!({"history_base": {"thread_id": codex.id, "end_ordinal_exclusive": 2}}))
         .user("A new walrus.");
@@ -131,7 +133,10 @@ fn secrets_opt_outs_exclusions_and_the_age_limit_hold() {
     let long_ago = Utc::now() - TimeDelta::days(40);
     set_modified(&gemini(&home, 3, long_ago, "A hidden walrus, too old."), long_ago.into());
     let placeless = gemini(&home, 4, Utc::now(), "A hidden walrus, from who knows where.");
-    write(placeless.to_str().unwrap().replace("tmp/shop", "tmp/0123abcd"), read(&placeless));
+    write(
+        home.root.join(testkit::relative(&placeless, &home.root).replace("tmp/shop", "tmp/0123abcd")),
+        read(&placeless),
+    );
     std::fs::remove_file(placeless).unwrap();
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", 1);
     Codex::new(&home, 5).user("A hidden walrus, by the variable.").start("startup");

@@ -7,11 +7,11 @@ use serde_json::{Value, json};
 use testkit::{Home, binary, read, write};
 
 fn hooks_file(home: &Home) -> PathBuf {
-    home.root.join(".codex/hooks.json")
+    home.root.join(".codex").join("hooks.json")
 }
 
 fn gemini_file(home: &Home) -> PathBuf {
-    home.root.join(".gemini/settings.json")
+    home.root.join(".gemini").join("settings.json")
 }
 
 /// Uninstalls, with a client that has no plugin.
@@ -148,7 +148,7 @@ fn doctor_follows_each_step() {
     write(
         &config,
         format!(
-            "[hooks.state.\"{}:pre_tool_use:0:0\"]\ntrusted_hash = \"sha256:0\"\n",
+            "[hooks.state.'{}:pre_tool_use:0:0']\ntrusted_hash = \"sha256:0\"\n",
             hooks_file(&home).display()
         ),
     );

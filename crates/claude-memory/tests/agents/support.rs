@@ -40,7 +40,7 @@ impl<'a> Codex<'a> {
         let id = format!("01900000-{number:04}-7000-8000-000000000000");
         let path =
             home.root.join(format!("{folder}/sessions/2026/01/02/rollout-2026-01-02T03-04-05-{id}.jsonl"));
-        let session = Self { id, path, home };
+        let session = Self { id, path: testkit::native(path), home };
         session.meta(fields);
         session
     }
@@ -65,7 +65,7 @@ impl<'a> Codex<'a> {
     }
 
     pub fn edited(&self, file: &str) -> &Self {
-        let path = self.home.project.join(file).display().to_string();
+        let path = testkit::native(self.home.project.join(file)).display().to_string();
         self.item(json!({"type": "FileChange", "id": file, "status": "completed", "changes": {path: {}}}))
     }
 

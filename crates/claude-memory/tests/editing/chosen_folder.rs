@@ -37,8 +37,7 @@ fn home_in(folder: &str) -> Home {
 }
 
 fn contents(folder: &Path) -> BTreeMap<String, String> {
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_str().unwrap().to_owned();
-    files_in(folder).iter().map(|path| (name(path), read(path))).collect()
+    files_in(folder).iter().map(|path| (testkit::relative(path, folder), read(path))).collect()
 }
 
 #[track_caller]
@@ -75,8 +74,7 @@ fn the_home_and_the_clients_own_files_survive_even_if_the_index_links_them() {
         let home = home_in(folder);
         let rules = [home.config.join("CLAUDE.md"), home.config.join("rules/style.md")];
         rules.iter().for_each(|path| write(path, "Be brief.\n"));
-        let link =
-            |path: &PathBuf| format!("- [Rules]({})\n", path.strip_prefix(&home.memory).unwrap().display());
+        let link = |path: &PathBuf| format!("- [Rules]({})\n", testkit::relative(path, &home.memory));
         home.write_memory_md(rules.iter().map(link).collect::<String>());
         home.cli(&["forget", "--everything", "--purge", "--yes"]).ok();
         assert!(rules.iter().all(|path| read(path) == "Be brief.\n"), "{folder}");

@@ -55,7 +55,7 @@ fn a_purge_asks_first_and_says_what_it_cannot_reach() {
     --- exit 1
     "#);
     assert!(home.memory_md().contains(FACT));
-    shows!(purge(b"y\n").ok().replace(home.root.to_str().unwrap(), "~"), @"
+    shows!(home.shorten(&purge(b"y\n").ok()), @"
     purged    e28118b
     memcore cannot reach Claude Code's own transcripts in ~/.claude/projects, sessions that are open now, and your backups.
     ");

@@ -65,7 +65,7 @@ fn the_first_run_on_an_older_file_is_announced_a_session_ahead() {
     let home = home_with(notes(0..190));
     assert_eq!([work(&home), work(&home)], [0, 0]);
     let mut session = home.session();
-    let notice = session.start().notice().replace(home.root.to_str().unwrap(), "~");
+    let notice = home.shorten(&session.start().notice());
     shows!(notice, @"memcore will tidy your project memory (190 lines, 4640 characters) after this session. Pins stay and what leaves is archived. Preview it with `claude-memory gc --dry-run`, or switch it off with `automatic = false` under [gc] in ~/.claude/memcore/config.toml.");
     session.exchange("Let us get on with the export.").end();
     home.cli(&["flush"]).ok();

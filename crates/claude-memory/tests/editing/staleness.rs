@@ -72,7 +72,7 @@ fn git_is_asked_even_without_a_temporary_folder() {
     home.git(&["remote", "add", "origin", "https://example.com/team/shop.git"]);
     home.cli(&["show"]).ok();
     std::fs::remove_file(home.project.join("config/local.env")).unwrap();
-    home.set("TMPDIR", home.root.join("missing").display());
+    home.set(testkit::TEMPORARY_FOLDER_VARIABLE, home.root.join("missing").display());
     assert!(!home.cli(&["show"]).ok().contains("stale"));
     assert_eq!(home.cli(&["export"]).json()["projects"][0]["remote"], "example.com/team/shop");
 }

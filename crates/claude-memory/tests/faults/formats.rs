@@ -49,7 +49,8 @@ fn damage_to_one_table_of_any_version_costs_no_other_table() {
 pub fn home_of(version: &Path) -> Home {
     let home = Home::new();
     let local = |text: &str| {
-        names(&home).iter().fold(text.to_owned(), |text, (own, stored)| text.replace(stored, own))
+        let text = testkit::relocate(text, "@ROOT@", &home.root);
+        names(&home).iter().fold(text, |text, (own, stored)| text.replace(stored, own))
     };
     for path in files_in(version) {
         write(

@@ -23,7 +23,7 @@ pub fn seed() -> u64 {
 }
 
 pub fn data(home: &Home, name: &str) -> PathBuf {
-    home.config.join("memcore").join(name)
+    testkit::native(home.config.join("memcore").join(name))
 }
 
 /// The texts of the messages that a search finds, sorted.

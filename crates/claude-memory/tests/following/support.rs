@@ -8,7 +8,7 @@ pub const REMOTE: &str = "git@example.com:team/shop.git";
 
 /// Makes a repository with one commit, whose id depends on `first_message`.
 pub fn repository(home: &Home, name: &str, remote: Option<&str>, first_message: &str) -> PathBuf {
-    let folder = home.root.join(name);
+    let folder = testkit::native(home.root.join(name));
     let path = folder.to_str().unwrap();
     home.git(&["init", "-q", path]);
     home.git(&["-C", path, "commit", "-q", "--allow-empty", "-m", first_message]);
@@ -82,13 +82,13 @@ impl Remote {
     pub fn machine(&self, settings: &str) -> Home {
         let home = Home::new();
         repository(&home, "shop", Some(REMOTE), "first");
-        home.configure(&format!("[sync]\ngit_url = \"{}\"\n{settings}", self.url()));
+        home.configure(&format!("[sync]\ngit_url = '{}'\n{settings}", self.url()));
         home
     }
 
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
-        let mut git = self.0.program(&self.0.root.join("bin/git"));
+        let mut git = self.0.git_command();
         self.0.run(git.arg("-C").arg(self.url()).args(arguments), b"").ok()
     }
 
@@ -109,7 +109,7 @@ impl Remote {
         self.0.git(&["clone", "-q", "-b", "memcore", &self.url(), path]);
         for file in testkit::files_in(&checkout.join("machines"))
             .iter()
-            .filter(|file| file.to_str().unwrap().contains(part))
+            .filter(|file| testkit::relative(file, &checkout).contains(part))
         {
             let mut json = serde_json::from_str(&read(file)).unwrap();
             change(&mut json);

@@ -28,7 +28,7 @@ fn memory_rules_and_pins_travel_and_an_idle_sync_makes_no_commit() {
     laptop.cli(&["remember", "Ask before force-pushing.", "--global", "--pin"]).ok();
     desktop.cli(&["remember", FACT]).ok();
     sync(&[&laptop]);
-    assert_snapshot!(desktop.cli(&["sync"]).ok().replace(&remote.url(), "URL").replace(desktop.root.to_str().unwrap(), "~"), @r"
+    assert_snapshot!(desktop.shorten(&desktop.cli(&["sync"]).ok().replace(&remote.url(), "URL")), @r"
     Global memory, change 2
       added     9f152dd  📌 Ask before force-pushing. (global)
     ~/shop, change 3

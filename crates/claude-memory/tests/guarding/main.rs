@@ -57,5 +57,7 @@ fn rules(home: &Home) -> Vec<Value> {
 }
 
 fn rule_file(home: &Home) -> PathBuf {
-    home.config.join(format!("memcore/rules/project{}.txt", memcore::encode_path(&home.project)))
+    testkit::native(
+        home.config.join(format!("memcore/rules/project{}.txt", memcore::encode_path(&home.project))),
+    )
 }

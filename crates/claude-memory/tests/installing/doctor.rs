@@ -28,7 +28,7 @@ fn finding(installed: &Installed, check: &str) -> Value {
 #[test]
 fn a_healthy_installation_passes_and_the_trial_leaves_nothing() {
     let installed = healthy();
-    installed.home.set("TMPDIR", installed.home.root.display());
+    installed.home.set(testkit::TEMPORARY_FOLDER_VARIABLE, installed.home.root.display());
     let platform = format!("{VERSION} on {} {}", std::env::consts::OS, std::env::consts::ARCH);
     assert_snapshot!(installed.cli(&["doctor"]).to_string().replace(&platform, "VERSION"), @r"
     ok      memcore       VERSION

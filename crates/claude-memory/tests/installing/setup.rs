@@ -101,8 +101,7 @@ fn invalid_or_read_only_settings_are_reported_and_left_and_the_link_is_still_mad
         if text == "{}" {
             make_read_only(installed.settings());
         }
-        errors +=
-            &installed.cli(&["setup", "--yes"]).failure().replace(installed.home.root.to_str().unwrap(), "~");
+        errors += &installed.home.shorten(&installed.cli(&["setup", "--yes"]).failure());
         assert!(read(installed.settings()) == text && installed.link().exists());
     }
     assert_snapshot!(errors, @"

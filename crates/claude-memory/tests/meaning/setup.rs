@@ -35,8 +35,7 @@ fn is_on(home: &Home) -> bool {
 }
 
 fn model_files(home: &Home) -> Vec<String> {
-    let name = |path: &std::path::PathBuf| path.strip_prefix(home.models()).unwrap().display().to_string();
-    files_in(&home.models()).iter().map(name).collect()
+    files_in(&home.models()).iter().map(|path| testkit::relative(path, &home.models())).collect()
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn ours(home: &Home) -> String {
 fn equivalents_arrive_as_valid_settings() {
     let home = legacy_home();
     home.cli(&["migrate", "--yes"]).ok();
-    shows!(ours(&home).replace(home.root.to_str().unwrap(), "~"), @r#"
+    shows!(home.shorten(&ours(&home)), @r#"
     [service]
     api_key = "example-not-a-key"
     server_command = ["uv", "run", "memory", "server", "-s", "hybrid"]

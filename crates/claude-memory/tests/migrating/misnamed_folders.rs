@@ -22,8 +22,7 @@ fn misnamed(home: &Home) -> (PathBuf, PathBuf) {
 }
 
 fn listing(folder: &PathBuf) -> String {
-    let file =
-        |path: PathBuf| format!("==> {}\n{}", path.strip_prefix(folder).unwrap().display(), read(&path));
+    let file = |path: PathBuf| format!("==> {}\n{}", testkit::relative(&path, folder), read(&path));
     files_in(folder).into_iter().map(file).collect()
 }
 

@@ -36,7 +36,7 @@ pub fn legacy_home() -> Home {
 }
 
 fn moved_to(home: &Home, text: &str) -> String {
-    text.replace("/home/dev", home.root.to_str().unwrap()).replace("-home-dev", &encode_path(&home.root))
+    testkit::relocate(text, "/home/dev", &home.root).replace("-home-dev", &encode_path(&home.root))
 }
 
 pub fn variant(name: &str) -> String {

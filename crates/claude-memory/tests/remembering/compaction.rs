@@ -218,8 +218,7 @@ fn recharged_from(home: &Home, session: &Session, heading: &str) -> String {
     let text = session.recharged();
     compact(home, session);
     assert_eq!(session.recharged(), text);
-    text[text.find(heading).unwrap_or_else(|| panic!("{text}"))..]
-        .replace(home.config.to_str().unwrap(), "[CONFIG]")
+    home.shorten(&text[text.find(heading).unwrap_or_else(|| panic!("{text}"))..])
 }
 
 #[test]
@@ -298,7 +297,7 @@ fn a_plan_that_came_as_a_prompt_names_its_file_if_that_exists() {
     ### The approved plan
     - Export
       - Job
-    The whole plan is in [CONFIG]/plans/quiet-fox.md
+    The whole plan is in ~/.claude/plans/quiet-fox.md
 
     ### Open tasks
     - Add the job

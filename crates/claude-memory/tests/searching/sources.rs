@@ -28,9 +28,7 @@ fn every_kind_of_file_is_searched_and_an_entry_is_one_hit_with_its_topic_and_dec
     home.session().exchange("Where is the walrus?").ran("make walrus").edited("walrus.rs").pre_compact();
     home.cli(&["flush"]).ok();
 
-    let line = |hit: &serde_json::Value| {
-        format!("{} {}", hit["kind"], hit["text"]).replace(home.root.to_str().unwrap(), "~")
-    };
+    let line = |hit: &serde_json::Value| home.shorten(&format!("{} {}", hit["kind"], hit["text"]));
     let found = hits(&home, &["walrus", "--limit", "20"]);
     assert_eq!(found[0]["kind"], "memory");
     let mut lines: Vec<String> = found.iter().map(line).collect();
