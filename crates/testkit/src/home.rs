@@ -67,8 +67,12 @@ impl Home {
         self.variables.lock().unwrap().insert(name.to_owned(), value.to_string());
     }
 
+    pub fn variable(&self, name: &str) -> String {
+        self.variables.lock().unwrap()[name].clone()
+    }
+
     pub fn put_first_on_path(&self, folder: &Path) {
-        let path = self.variables.lock().unwrap()["PATH"].clone();
+        let path = self.variable("PATH");
         let folders = [folder.to_owned()].into_iter().chain(std::env::split_paths(&path));
         self.set("PATH", std::env::join_paths(folders).unwrap().display());
     }

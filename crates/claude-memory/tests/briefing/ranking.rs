@@ -149,11 +149,12 @@ fn the_branch_and_recent_commits_lift_what_they_are_about_and_the_hook_runs_no_g
     home.git(&["commit", "-q", "--allow-empty", "-m", "Speed up shipping"]);
     brief(&home);
     home.settle();
-    std::fs::rename(home.root.join("bin/git"), home.root.join("git")).unwrap();
+    let path = home.variable("PATH");
+    home.set("PATH", "");
     assert!(shown(&home).starts_with("shipping theme "));
     home.settle();
 
-    std::fs::rename(home.root.join("git"), home.root.join("bin/git")).unwrap();
+    home.set("PATH", path);
     write(home.project.join("CHANGELOG.md"), "## 2.0\n- Billing, refunds and search.\n## 1.0\n- Themes.\n");
     let memories = explained(&home)["memories"].take();
     let lifted: Vec<&Value> =

@@ -109,10 +109,8 @@ fn an_answer_is_found_by_the_words_of_its_question() {
 #[test]
 fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
     let home = Home::new();
-    // The same time is shown as local time and in UTC. Nothing here depends on today's date.
-    home.set("TZ", "UTC");
     let mut session = home.session_in(home.project.join("it's here"));
-    session.time = "2026-03-04T09:30:00Z".parse().ok();
+    session.time = Some(testkit::local_time("2026-03-04 09:30"));
     session
         .user("Hello.")
         .claude("Hi.")
@@ -162,12 +160,13 @@ fn hits_are_short_and_dated_and_expand_shows_the_turns_around_one() {
         hit["score"].take().as_f64().unwrap() > 0.0
             && hit["project"].take() == home.project.to_str().unwrap()
     );
+    assert_eq!(hit["timestamp"].take(), session.time.unwrap().format("%FT%TZ").to_string());
     assert_snapshot!(format!("{hit:#}"), @r#"
     {
       "id": "t3",
       "kind": "message",
       "project": null,
-      "timestamp": "2026-03-04T09:30:00Z",
+      "timestamp": null,
       "score": null,
       "text": "Why is the export slow?",
       "snippet": "Why is the export slow?",
