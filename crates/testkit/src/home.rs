@@ -43,7 +43,7 @@ impl Home {
     pub fn named(prefix: &str, project: &str) -> Self {
         let folder = tempfile::Builder::new().prefix(prefix).tempdir().unwrap();
         // The temporary folder is behind a link on macOS, and can have a short name on Windows.
-        let root = dunce::canonicalize(folder.path()).unwrap();
+        let root = memcore::files::real_path(folder.path()).unwrap();
         let (project, config) = (root.join(project), root.join(".claude"));
         for folder in [project.join(".git"), config.join("projects")] {
             std::fs::create_dir_all(folder).unwrap();

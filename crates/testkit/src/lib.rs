@@ -26,12 +26,13 @@ pub use clock::{local_time, today};
 pub use declared::undeclared_modules;
 pub use files::{copy_folder, files_in, fixture, modified, read, set_modified, symlink, write};
 pub use home::Home;
+pub use memcore::platform::HOME_VARIABLE;
 pub use model::{Call, Hold, Task};
 pub use models::{converted_models, published_models};
 pub use output::{Output, without_system_errors};
 pub use paths::{native, relative, relocate};
 pub use process::{Process, run};
-pub use programs::{HOME_VARIABLE, TEMPORARY_FOLDER_VARIABLE, place_binary, program_in};
+pub use programs::{TEMPORARY_FOLDER_VARIABLE, place_binary, program_in};
 pub use scratch::Scratch;
 pub use session::Session;
 #[cfg(unix)]

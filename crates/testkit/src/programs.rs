@@ -1,19 +1,17 @@
 //! What a scratch home needs of the system, so that programs can run in it.
 
-use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 
-use crate::{binary, clock, symlink};
+use memcore::platform::{HOME_VARIABLE, SYSTEM_VARIABLES, program_file};
 
-/// The variable that names the home folder.
-pub const HOME_VARIABLE: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+use crate::{binary, clock, symlink};
 
 /// The variable that names the folder for temporary files.
 pub const TEMPORARY_FOLDER_VARIABLE: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
 
 /// Returns the path that a program of this name has in the folder.
 pub fn program_in(folder: &Path, name: &str) -> PathBuf {
-    folder.join(format!("{name}{EXE_SUFFIX}"))
+    folder.join(program_file(name))
 }
 
 /// Puts one of our binaries at this path, in place of what is there.
@@ -45,9 +43,7 @@ pub(crate) fn prepare(root: &Path) -> Vec<(String, String)> {
         let data = root.join("AppData");
         variables
             .extend([("APPDATA", text(&data.join("Roaming"))), ("LOCALAPPDATA", text(&data.join("Local")))]);
-        // Sockets need the first of these, and every program expects the others.
-        let inherited = ["SystemRoot", "ComSpec", "PATHEXT", "TEMP", "TMP"];
-        variables.extend(inherited.into_iter().filter_map(|name| Some((name, std::env::var(name).ok()?))));
+        variables.extend(SYSTEM_VARIABLES.iter().filter_map(|&name| Some((name, std::env::var(name).ok()?))));
     } else {
         symlink(git().expect("the tests need git"), path[0].join("git"));
         variables.push(("TZ", clock::tz_variable()));

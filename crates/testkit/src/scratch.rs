@@ -18,7 +18,7 @@ impl Scratch {
 impl Default for Scratch {
     fn default() -> Self {
         let home = TempDir::new().unwrap();
-        let path = dunce::canonicalize(home.path()).unwrap();
+        let path = memcore::files::real_path(home.path()).unwrap();
         let environment = Environment::from_iter([(crate::HOME_VARIABLE, &path)]).at(Self::NOW);
         let layout = Layout::from_environment(&environment).unwrap();
         std::fs::create_dir(path.join("shop")).unwrap();

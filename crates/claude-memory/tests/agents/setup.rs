@@ -53,7 +53,7 @@ fn it_says_what_it_has_done_and_where_the_sessions_go() {
     let server: Value = serde_json::from_str(&read(gemini_file(&home))).unwrap();
     assert_eq!(
         server,
-        json!({"mcpServers": {"memcore": {"command": binary("claude-memory").canonicalize().unwrap(), "args": ["mcp"]}}})
+        json!({"mcpServers": {"memcore": {"command": memcore::files::real_path(binary("claude-memory")).unwrap(), "args": ["mcp"]}}})
     );
     assert!(home.cli(&["setup", "--agent", "cursor"]).failure().contains("codex, gemini"));
 

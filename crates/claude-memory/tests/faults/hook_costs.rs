@@ -98,7 +98,7 @@ fn no_hook_opens_a_socket_or_starts_anything_but_the_worker() {
         started.extend(outward.into_iter().map(|call| call.path));
     }
     started.dedup();
-    assert_eq!(started, [testkit::binary("claude-memory").canonicalize().unwrap()]);
+    assert_eq!(started, [memcore::files::real_path(testkit::binary("claude-memory")).unwrap()]);
 }
 
 #[test]
