@@ -50,11 +50,7 @@ fn kill_late_children() {
     loop {
         std::thread::sleep(DEADLINE / 60);
         if let Some((child, _)) = WATCHED.lock().unwrap().take_if(|(_, since)| since.elapsed() > DEADLINE) {
-            // SAFETY: `kill` takes no pointer.
-            #[expect(unsafe_code)]
-            unsafe {
-                libc::kill(child as libc::pid_t, libc::SIGKILL);
-            }
+            memcore::platform::kill(child);
         }
     }
 }

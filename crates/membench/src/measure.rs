@@ -32,17 +32,10 @@ impl Samples {
         command.stdout(stdout.try_clone()?).stderr(Stdio::inherit());
         let started = Instant::now();
         let child = command.spawn()?.id();
-        // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to the two places that it is given.
-        #[expect(unsafe_code)]
-        let (status, usage) = deadline::wait_for(command, child, || unsafe {
-            let (mut status, mut usage) = (-1, std::mem::zeroed());
-            libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage);
-            (status, usage)
-        })?;
+        let (status, peak_bytes) = deadline::wait_for(command, child, || wait(child))??;
         self.milliseconds.push(started.elapsed().as_secs_f64() * 1e3);
         ensure!(status == 0, "{command:?} failed");
-        self.peak_bytes =
-            self.peak_bytes.max(usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 });
+        self.peak_bytes = self.peak_bytes.max(peak_bytes);
         stdout.rewind()?;
         self.with_output += stdout.read(&mut [0])?;
         Ok(())
@@ -70,6 +63,24 @@ impl Samples {
     pub fn peak_megabytes(&self) -> f64 {
         self.peak_bytes as f64 / 1e6
     }
+}
+
+/// Waits for a child, and returns its status and its peak memory in bytes.
+#[cfg(unix)]
+fn wait(child: u32) -> Result<(i32, u64)> {
+    // SAFETY: all zeroes is a valid `rusage`, and `wait4` writes only to the two places that it is given.
+    #[expect(unsafe_code)]
+    let (status, usage) = unsafe {
+        let (mut status, mut usage) = (-1, std::mem::zeroed());
+        libc::wait4(child as libc::pid_t, &mut status, 0, &mut usage);
+        (status, usage)
+    };
+    Ok((status, usage.ru_maxrss as u64 * if cfg!(target_os = "macos") { 1 } else { 1024 }))
+}
+
+#[cfg(not(unix))]
+fn wait(_child: u32) -> Result<(i32, u64)> {
+    anyhow::bail!("the benchmark runs only on Linux and macOS")
 }
 
 /// Runs a program and prints its peak memory. This is the small parent of `peak_megabytes_of`.

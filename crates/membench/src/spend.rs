@@ -1,7 +1,6 @@
 //! Counts the model calls, and the bytes sent, for one session that the worker follows turn by turn.
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 
 use anyhow::Result;
 use memcore::SessionId;
@@ -18,7 +17,8 @@ const EMPTY_ANSWER: &str =
 
 pub fn session(home: &Home) -> Result<()> {
     std::fs::write(home.stand_in(), EMPTY_ANSWER)?;
-    std::fs::set_permissions(home.stand_in(), PermissionsExt::from_mode(0o755))?;
+    #[cfg(unix)]
+    std::fs::set_permissions(home.stand_in(), std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     let mut prose = Prose::new(3);
     let session: SessionId = prose.uuid().parse()?;
     let mut prose_bytes = 0;
