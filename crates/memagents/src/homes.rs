@@ -54,7 +54,7 @@ pub(crate) fn variable_for(agent: OtherAgent, transcript: &Path, layout: &Layout
             OtherAgent::Codex => ("CODEX_HOME", &*home),
             OtherAgent::Gemini => ("GEMINI_CLI_HOME", home.parent()?),
         };
-        Some(format!("{name}={} ", shlex::try_quote(folder.to_str()?).ok()?))
+        Some(format!("{name}={} ", shlex::try_quote(&files::slashed(folder.to_str()?.as_ref())).ok()?))
     });
     assignment.unwrap_or_default()
 }

@@ -99,7 +99,7 @@ pub fn claim_all(layout: &Layout) -> io::Result<Vec<Claim>> {
         io::Result::Ok(paths.filter(move |path| files::has_extension(path, state)))
     };
     for path in in_state(WAITING)? {
-        fs_err::rename(&path, path.with_extension(CLAIMED))?;
+        files::rename(&path, &path.with_extension(CLAIMED))?;
     }
     // A hook may have run before projects had keys of their own.
     let keyed = |marker: Marker| Marker { project: marker.project.with_own_key(layout), ..marker };

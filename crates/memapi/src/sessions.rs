@@ -153,5 +153,5 @@ pub(crate) fn resume_command(
     if project.directory.is_relative() {
         return Some(command);
     }
-    Some(format!("cd {} && {command}", shlex::try_quote(&project.directory.to_string_lossy()).ok()?))
+    Some(format!("cd {} && {command}", shlex::try_quote(&memcore::files::slashed(&project.directory)).ok()?))
 }

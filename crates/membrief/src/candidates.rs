@@ -259,7 +259,9 @@ impl Collector<'_> {
 fn topic_candidate(path: &Path, topic: &Topic, request: &BriefRequest) -> Candidate {
     let kind = topic::kind(&topic.text).unwrap_or_default().to_lowercase();
     Candidate {
-        file: text::one_line(&path.strip_prefix(&request.project.memory).unwrap_or(path).to_string_lossy()),
+        file: text::one_line(&memcore::files::slashed(
+            path.strip_prefix(&request.project.memory).unwrap_or(path),
+        )),
         is_lasting: matches!(kind.as_str(), "feedback" | "user"),
         time: topic.modified,
         kind,

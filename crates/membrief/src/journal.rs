@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use chrono::Days;
 use memcore::journals::{self, Block, Day, Folder};
-use memcore::{Passage, Time, decode_folder, encode_path, text};
+use memcore::{Passage, Time, decode_folder, is_folder_for, text};
 
 use crate::inputs::BriefInputs;
 
@@ -85,6 +85,6 @@ fn is_about_project(block: &Block, folder: &Folder, request: &BriefRequest) -> b
     let BriefRequest { layout, project, .. } = request;
     let is_below_checkout = |folder: PathBuf| project.checkouts().iter().any(|top| folder.starts_with(top));
     let is_own =
-        |name| name == encode_path(&project.root) || decode_folder(name).is_some_and(is_below_checkout);
+        |name| is_folder_for(name, &project.root) || decode_folder(name).is_some_and(is_below_checkout);
     !folder.is_shared || block.client_folder(layout).is_none_or(is_own)
 }

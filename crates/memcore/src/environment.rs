@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use chrono::{TimeDelta, Utc};
 
 use crate::Time;
-use crate::platform::{HOME_VARIABLE, os_str, variable_name};
+use crate::platform::{HOME_VARIABLE, from_shell_path, os_str, variable_name};
 
 #[derive(Clone, Default)]
 pub struct Environment {
@@ -95,12 +95,12 @@ impl Environment {
         self.set("CLAUDE_CODE_SESSION_ATTENDED", if is_attended { "1" } else { "0" });
     }
 
-    /// Expands a leading `~`.
+    /// Reads a path that the user wrote, which may start with `~`.
     pub fn expand_home(&self, path: &str) -> PathBuf {
         let below = path.strip_prefix('~').and_then(|rest| rest.strip_prefix(std::path::is_separator));
         match (below.or((path == "~").then_some("")), self.home()) {
-            (Some(rest), Some(home)) => home.join(rest),
-            _ => PathBuf::from(path),
+            (Some(rest), Some(home)) => crate::files::under(&home, rest),
+            _ => from_shell_path(path),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::files::under;
 use crate::{Environment, Error, Result, SessionId};
 
 #[derive(Clone, Debug)]
@@ -39,7 +40,7 @@ impl Layout {
 
     /// Lists the folders of another agent that `setup --agent` has seen.
     pub fn agent_homes(&self, agent: &str) -> PathBuf {
-        self.data().join(format!("agents/{agent}.json"))
+        under(&self.data(), &format!("agents/{agent}.json"))
     }
 
     pub fn client_settings(&self) -> PathBuf {
@@ -51,11 +52,11 @@ impl Layout {
     }
 
     pub fn global_memory(&self) -> PathBuf {
-        self.config.join("rules/global-memory.md")
+        under(&self.config, "rules/global-memory.md")
     }
 
     pub fn global_archive(&self) -> PathBuf {
-        self.config.join("memory/global-archive.md")
+        under(&self.config, "memory/global-archive.md")
     }
 
     pub fn all_session_notes(&self) -> PathBuf {
@@ -96,7 +97,7 @@ impl Layout {
     }
 
     pub fn lock(&self, name: &str) -> PathBuf {
-        self.data().join(format!("locks/{name}.lock"))
+        under(&self.data(), &format!("locks/{name}.lock"))
     }
 
     pub fn search_index(&self) -> PathBuf {
@@ -108,7 +109,7 @@ impl Layout {
     }
 
     pub fn session_caches(&self) -> PathBuf {
-        self.data().join("cache/sessions")
+        under(&self.data(), "cache/sessions")
     }
 
     pub fn digest(&self, session: &SessionId) -> PathBuf {
@@ -120,17 +121,17 @@ impl Layout {
     }
 
     pub fn project_caches(&self) -> PathBuf {
-        self.data().join("cache/projects")
+        under(&self.data(), "cache/projects")
     }
 
     /// Holds what hooks need to know about one memory file from the database.
     pub fn memory_cache(&self, memory_file: &Path, part: &str) -> PathBuf {
         let name = crate::text::fingerprint(memory_file.as_os_str().as_encoded_bytes());
-        self.data().join(format!("cache/memory/{name}.{part}.json"))
+        under(&self.data(), &format!("cache/memory/{name}.{part}.json"))
     }
 
     pub(crate) fn notices(&self) -> PathBuf {
-        self.data().join("cache/notices")
+        under(&self.data(), "cache/notices")
     }
 
     /// Exists once the user has seen the first notice.
@@ -139,11 +140,11 @@ impl Layout {
     }
 
     pub fn searchable_sessions(&self) -> PathBuf {
-        self.data().join("cache/searchable-sessions")
+        under(&self.data(), "cache/searchable-sessions")
     }
 
     /// Exists while jobs wait or sessions are open, so that a hook can tell without the database.
     pub fn work_waiting(&self) -> PathBuf {
-        self.data().join("cache/work-waiting")
+        under(&self.data(), "cache/work-waiting")
     }
 }

@@ -40,7 +40,7 @@ pub use forgotten::{Forgotten, Passage, Tombstone};
 pub use git::{is_branch_name, plain_remote, repository_root};
 pub use layout::Layout;
 pub use memory::redaction::{markdown_without_private, redact_markdown};
-pub use project::{IgnoredFolder, Project, WhyIgnored, claim_key, decode_folder, encode_path};
+pub use project::{IgnoredFolder, Project, WhyIgnored, claim_key, decode_folder, encode_path, is_folder_for};
 pub use redact::{redact, visible};
 pub use session_id::SessionId;
 pub use settings::Settings;

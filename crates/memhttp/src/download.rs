@@ -60,7 +60,7 @@ pub fn download(
         if response.body().content_length().is_some_and(|offered| offered != bytes - length) {
             return Err(DownloadError::WrongSize);
         }
-        file.set_len(length)?;
+        files::truncate(target, length)?;
         let (mut body, mut buffer) =
             (response.into_body().into_reader().take(bytes - length), vec![0; BUFFER_BYTES]);
         while length < bytes {

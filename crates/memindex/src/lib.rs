@@ -7,6 +7,7 @@
 mod chunks;
 mod corruption;
 mod dates;
+mod directory;
 mod error;
 mod excerpt;
 mod exchange;

@@ -8,6 +8,7 @@ use tantivy::indexer::{LogMergePolicy, NoMergePolicy};
 use tantivy::{Index, IndexWriter, TantivyDocument, Term};
 
 use crate::corruption::CorruptionGuard;
+use crate::directory::PatientDirectory;
 use crate::error::{Result, damaged, unwritable};
 use crate::reader::META_FILE;
 use crate::schema::{Attributes, Fields, Payload, VERSION, label, schema};
@@ -34,14 +35,13 @@ pub struct Writer {
 impl Writer {
     /// Starts an empty index in the place of whatever is in the folder.
     pub fn create(folder: &Path) -> Result<Self> {
-        files::if_present(fs_err::remove_dir_all(folder))
-            .and_then(|_| files::create_folder(folder))
-            .map_err(unwritable)?;
-        Self::of(folder, &Index::create_in_dir(folder, schema().0).map_err(unwritable)?)
+        files::remove_folder(folder).and_then(|_| files::create_folder(folder)).map_err(unwritable)?;
+        let directory = PatientDirectory::open(folder).map_err(unwritable)?;
+        Self::of(folder, &Index::create(directory, schema().0, Default::default()).map_err(unwritable)?)
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
-        Self::of(folder, &Index::open_in_dir(folder).map_err(damaged)?)
+        Self::of(folder, &Index::open(PatientDirectory::open(folder).map_err(damaged)?).map_err(damaged)?)
     }
 
     fn of(folder: &Path, index: &Index) -> Result<Self> {
@@ -57,7 +57,11 @@ impl Writer {
         writer.garbage_collect_files().wait().map_err(unwritable)?;
         let is_temporary = |path: &&PathBuf| files::name_of(path).starts_with(".tmp");
         let paths = files::list(folder).map_err(unwritable)?;
-        paths.iter().filter(is_temporary).try_for_each(fs_err::remove_file).map_err(unwritable)?;
+        paths
+            .iter()
+            .filter(is_temporary)
+            .try_for_each(|path| files::remove_if_present(path))
+            .map_err(unwritable)?;
         let (_, fields) = schema();
         let segments = vectors::segment_states(index)?;
         Ok(Self {
@@ -149,7 +153,7 @@ impl Writer {
         paths().filter(|path| !path.is_symlink()).try_for_each(make_private).map_err(unwritable)?;
         // Readers refuse a file that is newer than the commit, as older ones are once the clock is set back.
         let newest = paths().filter_map(|path| path.metadata().ok()?.modified().ok()).max();
-        let date_commit = |time| std::fs::File::open(self.folder.join(META_FILE))?.set_modified(time);
+        let date_commit = |time| memcore::platform::set_modified(&self.folder.join(META_FILE), time);
         newest.map_or(Ok(()), date_commit).map_err(unwritable)?;
         vectors::carry_over(&self.folder, &index, &self.segments)
     }

@@ -56,8 +56,7 @@ pub(crate) fn own_settings(layout: &Layout) -> Settings {
 /// Writes or removes a value under any name, with no check. Returns whether the file changed.
 pub fn edit(path: &Path, name: &str, value: Option<&Value>) -> Result<bool> {
     // The folder itself is locked, since a project's must get no lock file.
-    let folder = path.parent().and_then(|folder| std::fs::File::open(folder).ok());
-    let _lock = folder.filter(|folder| folder.lock().is_ok());
+    let _lock = path.parent().map(memcore::platform::lock_folder);
     let fix = "Fix that first; nothing was changed.";
     let invalid = |cause| Error::new(format!("{}: {cause}", path.display()), fix);
     for _ in 0..ATTEMPTS {

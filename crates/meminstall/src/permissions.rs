@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use jsonc_parser::cst::{CstNode, CstObject};
 use jsonc_parser::json;
 use memcore::files::{self, TextFile};
-use memcore::{Environment, Layout};
+use memcore::{Environment, Layout, platform};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -62,17 +62,19 @@ pub fn missing_rules(settings: &Value, layout: &Layout, environment: &Environmen
     let home = environment.home();
     // In a rule, one slash starts at the settings file's folder, and two at the root.
     let read = |path: PathBuf| match home.as_ref().and_then(|home| path.strip_prefix(home).ok()) {
-        Some(rest) => format!("Read(~/{})", rest.display()),
-        None => format!("Read(/{})", path.display()),
+        Some(rest) => format!("Read(~/{})", files::slashed(rest)),
+        None => format!("Read(/{})", platform::to_shell_path(&path)),
     };
     // An `Edit` rule would do nothing: the client asks before any edit of a rules file. Our command's
     // additions are redacted, recorded and undoable.
-    let add = "Bash(claude-memory remember --global *)".into();
-    let rules = [read(layout.global_memory()), read(layout.global_archive()), add];
-    let lookups = READ_ONLY.map(|command| format!("Bash(claude-memory {command})"));
-    rules
+    let commands = |tool| {
+        let allowed = ["remember --global *"].into_iter().chain(READ_ONLY);
+        allowed.map(move |command| format!("{tool}(claude-memory {command})"))
+    };
+    let shells = ["Bash"].into_iter().chain(platform::HAS_POWERSHELL.then_some("PowerShell"));
+    [read(layout.global_memory()), read(layout.global_archive())]
         .into_iter()
-        .chain(lookups)
+        .chain(shells.flat_map(commands))
         .chain([RECALL_SKILL.into()])
         .filter(|rule| !is_allowed(settings, rule))
         .collect()

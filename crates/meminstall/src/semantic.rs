@@ -112,7 +112,7 @@ impl Plan {
             files::replace_cache(&model.path_in(&layout.models()), &converted)?;
             done += model.download_bytes();
         }
-        files::if_present(fs_err::remove_dir_all(downloads))?;
+        files::remove_folder(&downloads)?;
         config::edit(&layout.settings(), "semantic.enabled", Some(&true.into()))?;
         Ok(memapi::follow_semantic_change(layout)?)
     }

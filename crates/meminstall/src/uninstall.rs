@@ -63,7 +63,8 @@ fn remove_the_rest(
         environment.path("XDG_DATA_HOME").unwrap_or_else(|| environment.expand_home("~/.local/share"));
     let roots = installed.iter().map(|plugin| plugin.root().to_owned());
     for root in roots.chain([data_home.join("memcore/plugin")]).filter(|root| is_staged(root)) {
-        fs_err::remove_dir_all(&root)?;
+        move_running_programs_away(&root)?;
+        files::remove_folder(&root)?;
         // This fails, as it should, if the user keeps anything else there.
         let _ = root.parent().map(fs_err::remove_dir);
         removal.paths.push(root);
@@ -71,11 +72,11 @@ fn remove_the_rest(
 
     // The client deletes an installed plugin's binaries, but not those built for --plugin-dir.
     let inline = layout.config().join("plugins/data/memcore-inline");
-    removal.paths.extend(files::if_present(fs_err::remove_dir_all(&inline))?.map(|()| inline));
+    removal.paths.extend(files::remove_folder(&inline)?.then_some(inline));
 
     stop_workers(layout, purge)?;
     for path in if purge { purged_paths(layout) } else { Vec::new() } {
-        if path.is_dir() { fs_err::remove_dir_all(&path) } else { fs_err::remove_file(&path) }?;
+        if path.is_dir() { files::remove_folder(&path).map(drop) } else { files::remove_if_present(&path) }?;
         removal.paths.push(path);
     }
     Ok(removal)
@@ -84,6 +85,17 @@ fn remove_the_rest(
 /// Tells whether `install.sh` made a folder. A checkout or an unpacked bundle is the user's, and has that script.
 fn is_staged(root: &Path) -> bool {
     root.ends_with("memcore/plugin") && is_plugin(root) && !root.join("install.sh").exists()
+}
+
+/// Windows does not delete a program that is running, as this one is. It does let it move to the temporary folder.
+fn move_running_programs_away(root: &Path) -> Result<()> {
+    for program in files::list(&root.join("bin"))?.iter().filter(|path| files::has_extension(path, "exe")) {
+        if std::fs::remove_file(program).is_err() {
+            let name = format!("memcore-removed-{}-{}", std::process::id(), files::name_of(program));
+            files::rename(program, &std::env::temp_dir().join(name))?;
+        }
+    }
+    Ok(())
 }
 
 /// Deletes the workers' lock files, which makes them exit. A busy one finishes its job first, so a purge

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use memagents::claude_code::account::{MANAGED_BY_HOST, Route};
-use memcore::{Environment, client_process, program};
+use memcore::{Environment, client_process, files, platform, program};
 use serde_json::{Value, json};
 
 use crate::model::{Model, Reply};
@@ -81,7 +81,12 @@ impl Model for Client<'_> {
 
 impl Client<'_> {
     fn run(&self, program: &Path, request: &Request) -> io::Result<Reply> {
+        let file = (!platform::TAKES_LONG_ARGUMENTS).then(|| self.prompt_file(request)).transpose()?;
         let call = |command: &mut Command| {
+            match &file {
+                Some(file) => command.arg("--system-prompt-file").arg(file),
+                None => command.args(["--system-prompt", &request.system_prompt]),
+            };
             program::run(command, request.input.as_bytes(), &self.folder, request.timeout)
         };
         let mut ended = call(self.command(program, request).arg(SAFE_MODE))?;
@@ -92,6 +97,13 @@ impl Client<'_> {
         Ok(client_result::interpret(request, ended.succeeded, &ended.output, &ended.errors))
     }
 
+    /// Writes the system prompt to a file that is named after it, so that calls with other prompts do not clash.
+    fn prompt_file(&self, request: &Request) -> io::Result<PathBuf> {
+        let name = format!("cache/prompts/{}.md", memcore::text::fingerprint(&request.system_prompt));
+        let file = files::under(&self.folder, &name);
+        files::update_cache(&file, request.system_prompt.as_bytes()).map(|()| file)
+    }
+
     fn command(&self, program: &Path, request: &Request) -> Command {
         let mut command = Command::new(program);
         command
@@ -99,7 +111,6 @@ impl Client<'_> {
             .args(["--model", &request.model])
             .args(["--effort", request.effort()])
             .args(["--max-budget-usd", &request.max_usd.to_string()])
-            .args(["--system-prompt", &request.system_prompt])
             .args(["--json-schema", &request.schema])
             .args(["--settings", &self.settings().to_string()])
             .envs(SET_VARIABLES)
@@ -123,16 +134,40 @@ impl Client<'_> {
 }
 
 pub fn find_client(environment: &Environment) -> Option<PathBuf> {
-    let in_home = || environment.home().map(|home| home.join(".local/bin/claude"));
+    let in_home =
+        || environment.home().map(|home| files::under(&home, &platform::program_file(".local/bin/claude")));
     environment
         .path("CLAUDE_BIN")
         .or_else(|| program::on_path("claude", environment))
         .or_else(|| in_home().filter(|path| program::is_program(path)))
         .or_else(|| client_process::program(environment))
+        .map(behind_npm_script)
+}
+
+/// On Windows, npm puts `claude.cmd` on the PATH. The program that it starts takes our JSON with no shell between.
+fn behind_npm_script(found: PathBuf) -> PathBuf {
+    let is_script = found.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("cmd"));
+    let program = found.with_file_name("node_modules/@anthropic-ai/claude-code/bin/claude.exe");
+    if is_script && program.is_file() { program } else { found }
 }
 
 /// Lists the flags of a call that have no substitute, as far as `claude --help` lists them.
 pub fn required_flags() -> impl Iterator<Item = &'static str> {
     let fixed = ISOLATION_FLAGS.into_iter().filter(|flag| flag.starts_with("--") && *flag != "--max-turns");
     fixed.chain(["--model", "--effort", "--max-budget-usd", "--system-prompt", "--json-schema", "--settings"])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn npms_script_is_passed_over_only_when_its_program_is_there() {
+        let folder = tempfile::tempdir().unwrap();
+        let (script, other) = (folder.path().join("claude.CMD"), folder.path().join("claude"));
+        assert_eq!(behind_npm_script(script.clone()), script);
+        let program = folder.path().join("node_modules/@anthropic-ai/claude-code/bin/claude.exe");
+        files::replace_cache(&program, b"").unwrap();
+        assert_eq!([script, other.clone()].map(behind_npm_script), [program, other]);
+    }
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use memcore::transcript::{Kind, ToolCall};
-use memcore::{Project, files, text};
+use memcore::{Project, files, platform, text};
 
+use crate::powershell;
 use crate::shell::{self, Command, program_name};
 
 const SHOWN_CHARS: usize = 120;
@@ -32,9 +33,11 @@ impl Call {
 
     /// Lists the commands of its shell line, if it has one.
     pub fn commands(&self) -> &[Command] {
-        let is_command = self.tool.kind == Kind::Command;
-        self.commands
-            .get_or_init(|| if is_command { shell::commands(&self.tool.subject) } else { Vec::new() })
+        self.commands.get_or_init(|| match self.tool.kind {
+            Kind::Command if self.tool.tool == "PowerShell" => powershell::commands(&self.tool.subject),
+            Kind::Command => shell::commands(&self.tool.subject),
+            _ => Vec::new(),
+        })
     }
 
     /// Lists the commands that start with this text's words, each with its place in the line.
@@ -62,7 +65,7 @@ impl Call {
         // `*.sql` is a kind of file, in any folder.
         let is_kind = glob.starts_with('*') && !glob.contains('/');
         self.files.iter().any(|file| {
-            let file = if is_kind { program_name(file) } else { file };
+            let file = if is_kind { file.rsplit('/').next().unwrap_or(file) } else { file };
             let folders = file.match_indices('/').map(|(at, _)| &file[..at]);
             glob == "." || folders.chain([file]).any(|path| path == glob || fast_glob::glob_match(glob, path))
         })
@@ -95,11 +98,11 @@ pub(crate) fn checkouts(project: &Project) -> Rc<[PathBuf]> {
 }
 
 fn in_checkout(path: &str, checkouts: &[PathBuf]) -> Option<String> {
-    let plain = files::without_dots(&checkouts.last()?.join(path));
+    let plain = files::without_dots(&checkouts.last()?.join(platform::from_shell_path(path)));
     // A worktree may lie inside the main checkout, so the shortest path is the right one.
     let shortest = |path: &Path| {
-        let paths = checkouts.iter().filter_map(|checkout| path.strip_prefix(checkout).ok()?.to_str());
-        paths.min_by_key(|path| path.len()).map(str::to_owned)
+        let paths = checkouts.iter().filter_map(|checkout| files::name_in(checkout, path));
+        paths.min_by_key(String::len)
     };
     // The checkouts are real paths, and the agent may reach one through a link.
     let real = |folder: &Path| Some(files::real_path(folder).ok()?.join(plain.strip_prefix(folder).ok()?));

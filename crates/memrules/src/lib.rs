@@ -11,6 +11,7 @@ mod here_documents;
 mod history;
 mod holds;
 pub mod lessons;
+mod powershell;
 mod rule;
 mod shell;
 mod suggest;

@@ -33,9 +33,19 @@ pub(crate) fn commands(line: &str) -> Vec<Command> {
     finder.found
 }
 
-/// Returns a program's name without its folder.
+/// Returns a program's name without its folder, and without the ending that it has on Windows.
 pub(crate) fn program_name(word: &str) -> &str {
-    word.rsplit('/').next().unwrap_or(word)
+    let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
+    [".exe", ".cmd", ".bat"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+}
+
+/// Follows a `cd` with this argument, for `Command::directory`.
+pub(crate) fn change_directory(directory: &mut Option<String>, argument: Option<&String>) {
+    match argument {
+        Some(path) if std::path::Path::new(path).has_root() => *directory = Some(path.clone()),
+        Some(path) if !path.starts_with(['-', '~', '$', '.']) => {}
+        _ => *directory = None,
+    }
 }
 
 impl Command {
@@ -168,11 +178,8 @@ impl Finder {
         words.extend(self.words(simple.suffix.iter().flat_map(|suffix| &suffix.0)));
         if let [program, rest @ ..] = &words[..] {
             let directory = self.directory.clone();
-            match rest.first() {
-                _ if program != "cd" => {}
-                Some(path) if path.starts_with('/') => self.directory = Some(path.clone()),
-                Some(path) if !path.starts_with(['-', '~', '$', '.']) => {}
-                _ => self.directory = None,
+            if program == "cd" {
+                change_directory(&mut self.directory, rest.first());
             }
             self.found.push(Command { variables, words, is_filter, directory });
         }

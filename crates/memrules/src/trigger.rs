@@ -148,7 +148,9 @@ fn checked_value(option: &str, value: &str) -> Result<String, TriggerError> {
         _ if redact(value) != value => TriggerError::Secret,
         "--before" | "--unless-ran" if !is_command() => TriggerError::NotACommand,
         "--before-edit" | "--before-finish" | "--unless-edited"
-            if value.starts_with(['/', '~', '!']) || value.starts_with("..") =>
+            if value.starts_with(['/', '~', '!'])
+                || value.starts_with("..")
+                || std::path::Path::new(value).has_root() =>
         {
             TriggerError::NotAGlob
         }

@@ -43,7 +43,10 @@ impl Stdio {
             .as_ref()
             .ok_or_else(|| Error::new("service.server_command is not set", fix))?;
         let folder = settings.working_dir.as_ref().map_or(layout.data(), |folder| folder.expand(environment));
-        let mut command = Command::new(environment.expand_home(&line.program));
+        // On Windows the system's own search would miss a script such as `npx.cmd`.
+        let found = memcore::program::on_path(&line.program, environment)
+            .filter(|_| !line.program.contains(std::path::is_separator));
+        let mut command = Command::new(found.unwrap_or_else(|| environment.expand_home(&line.program)));
         command.args(&line.arguments).current_dir(folder).stdin(Stream::piped()).stdout(Stream::piped());
         let started = Self::start(command, layout, milliseconds(settings.tool_call_timeout_ms));
         let mut stdio = started.map_err(|error| {

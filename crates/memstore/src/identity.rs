@@ -98,6 +98,6 @@ pub fn shared_name(context: &Context, Place { project, identity, .. }: &Place) -
     identity.clone().unwrap_or_else(|| {
         let home = context.environment.home().and_then(|home| memcore::files::real_path(&home).ok());
         let inside = home.and_then(|home| project.root.strip_prefix(home).ok());
-        format!("path {}", inside.unwrap_or(&project.root).display())
+        format!("path {}", memcore::files::slashed(inside.unwrap_or(&project.root)))
     })
 }

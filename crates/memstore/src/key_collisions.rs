@@ -23,7 +23,7 @@ pub(crate) fn split_projects(context: &Context) -> Result<()> {
         return Ok(());
     }
     let draft = keys.with_extension("new");
-    files::if_present(fs_err::remove_dir_all(&draft))?;
+    files::remove_folder(&draft)?;
     files::create_folder(&draft)?;
     let mut owners = HashMap::<String, Project>::new();
     for project in context.store.projects_by_root()?.into_iter().filter(|project| project.root.is_absolute())
@@ -36,7 +36,7 @@ pub(crate) fn split_projects(context: &Context) -> Result<()> {
             owners.insert(name, project);
         }
     }
-    Ok(fs_err::rename(draft, keys)?)
+    Ok(files::rename(&draft, &keys)?)
 }
 
 /// Moves what came from a namesake's sessions. What names no session, such as an import, stays.

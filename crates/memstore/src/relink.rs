@@ -239,7 +239,7 @@ impl Change<'_> {
         let mut incoming = Incoming::default();
         for path in paths {
             let draft = self.draft(path)?;
-            let name = path.strip_prefix(&old.memory).unwrap_or(path).to_string_lossy().into_owned();
+            let name = files::slashed(path.strip_prefix(&old.memory).unwrap_or(path));
             let file = ImportedFile::new(name, draft.text().to_owned());
             if *path == old.memory_file() {
                 let document = draft.document();

@@ -77,7 +77,7 @@ fn named_paths(text: &str, project: &Project) -> BTreeSet<String> {
             && !word.contains(['*', '~', '$', '<', '{', '=']);
         let is_topic = links.iter().any(|link| path == Path::new(&link.file));
         (is_named && is_plain && !is_topic)
-            .then(|| path.to_string_lossy().trim_end_matches('/').to_owned())
+            .then(|| memcore::files::slashed(path).trim_end_matches('/').to_owned())
             .filter(|path| !path.is_empty())
     };
     memcore::text::written_words(text).filter_map(path).collect()

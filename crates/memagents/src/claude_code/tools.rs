@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 /// Returns the kind of turn that a call gives if it works and is worth keeping.
 pub(super) fn kind_of(tool: &str) -> Kind {
     match tool {
-        "Bash" => Kind::Command,
+        "Bash" | "PowerShell" => Kind::Command,
         "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Kind::Edit,
         "Read" => Kind::MemoryRead,
         "AskUserQuestion" => Kind::Answer,

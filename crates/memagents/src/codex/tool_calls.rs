@@ -209,6 +209,7 @@ fn shell_line(command: &Value) -> String {
     match words[..] {
         [] => string(command).into(),
         [_, "-lc" | "-c" | "-Command", line] if !words[0].contains("python") => line.into(),
+        [_, "-NoProfile", "-Command", line] => line.into(),
         [patch::TOOL, text] => format!("{}\n{text}", patch::TOOL),
         _ => shlex::try_join(words).unwrap_or_default(),
     }

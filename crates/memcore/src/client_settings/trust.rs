@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::files::TextFile;
-use crate::{Environment, git};
+use crate::{Environment, git, platform};
 
 /// Tells whether the user trusts a folder. Trust covers subfolders, but not a repository cloned there later.
 pub fn is_trusted(directory: &Path, root: &Path, environment: &Environment) -> bool {
@@ -13,8 +13,13 @@ pub fn is_trusted(directory: &Path, root: &Path, environment: &Environment) -> b
     let checkout = git::checkout(directory);
     let covering =
         directory.ancestors().take_while(|folder| checkout.is_none_or(|top| folder.starts_with(top)));
-    let mut names = covering.chain([root]).filter_map(Path::to_str);
-    names.any(|name| state["projects"][name]["hasTrustDialogAccepted"] == true)
+    let projects = state["projects"].as_object().into_iter().flatten();
+    let trusted = Vec::from_iter(projects.filter(|(_, answers)| answers["hasTrustDialogAccepted"] == true));
+    // Compared as paths, since on Windows the client writes `C:\a` as `C:/a` or `c:/a`.
+    covering.chain([root]).filter(|folder| folder.to_str().is_some()).any(|folder| {
+        let folder = platform::client_spelling(folder);
+        trusted.iter().any(|(name, _)| Path::new(name) == Path::new(&*folder))
+    })
 }
 
 /// Reads the client's record of what the user has answered. It is null if it cannot be read.

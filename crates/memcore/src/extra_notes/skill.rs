@@ -73,7 +73,8 @@ impl Skill {
         let words =
             name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let name: String = words.collect::<Vec<_>>().join("-").chars().take(NAME_CHARS).collect();
-        name.trim_end_matches('-').to_ascii_lowercase()
+        let ending = if crate::platform::is_device_name(&name) { "-skill" } else { "" };
+        name.trim_end_matches('-').to_ascii_lowercase() + ending
     }
 
     pub fn own_path(&self, layout: &Layout, project: &Project) -> PathBuf {

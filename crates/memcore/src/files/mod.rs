@@ -4,19 +4,20 @@ mod cache;
 mod folder_id;
 mod in_use;
 mod lock;
+mod paths;
 mod replace;
 mod text_file;
 
 use std::io;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::platform;
 
 pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time, update_cache};
 pub use folder_id::FolderId;
-pub(crate) use in_use::patiently;
-pub use in_use::{remove_if_present, rename};
+pub use in_use::{patiently, remove_folder, remove_if_present, rename, truncate};
 pub use lock::Lock;
+pub use paths::{has_extension, is_plain_name, name_in, name_of, real_path, slashed, under, without_dots};
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
 pub use text_file::TextFile;
 
@@ -28,11 +29,6 @@ pub fn open_private(path: &Path) -> io::Result<fs_err::File> {
         .append(true)
         .read(true)
         .open(path)
-}
-
-/// Returns a path with its links resolved. Use it for `canonicalize`, whose Windows paths match nobody else's.
-pub fn real_path(path: impl AsRef<Path>) -> io::Result<PathBuf> {
-    platform::canonicalize(path.as_ref())
 }
 
 /// Lists the paths in a folder, sorted. A missing folder is empty.
@@ -58,27 +54,6 @@ pub fn markdown_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     }
     found.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
     Ok(found)
-}
-
-/// Returns a path's last part, which is empty if it is not valid Unicode.
-pub fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
-}
-
-/// Removes `.` and `..` without following links.
-pub fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::ParentDir => _ = plain.pop(),
-            part => plain.push(part),
-        }
-    }
-    plain
-}
-
-pub fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|own| own == extension)
 }
 
 /// Returns a file's modification time, or `None` if there is no such file.

@@ -16,7 +16,7 @@ const NAME_LENGTH: u16 = 0xfff;
 /// Tells whether git tracks a path or a link or submodule above it. An unreadable index counts as yes.
 pub(crate) fn is_tracked(git_folder: &Path, relative: &Path) -> bool {
     // Some file systems ignore case.
-    let wanted = relative.as_os_str().as_encoded_bytes().to_ascii_lowercase();
+    let wanted = files::slashed(relative).into_bytes().to_ascii_lowercase();
     let is_index =
         |path: &&PathBuf| path.ends_with("index") || files::name_of(path).starts_with("sharedindex.");
     let lists = |index: &Path| HASH_BYTES.iter().find_map(|&hash_bytes| search(index, &wanted, hash_bytes));

@@ -32,7 +32,8 @@ pub fn own_files(layout: &Layout, project: &Project) -> io::Result<Vec<PathBuf>>
     let memory = super::Document::parse(read(&project.memory_file()));
     let linked = memory.entries().iter().flat_map(|entry| topic::links(&entry.text));
     let names = linked.map(|link| link.file).chain(written(layout, project));
-    let topics = names.map(|name| project.memory.join(name)).filter(|path| may_hold(layout, project, path));
+    let topics =
+        names.map(|name| files::under(&project.memory, &name)).filter(|path| may_hold(layout, project, path));
     let has_ours = |path: &PathBuf| start_of_ours(project, path, &read(path)).is_some();
     let logs = [project.archive(), project.decisions()].into_iter().filter(has_ours);
     let paths = topics.chain(logs).chain([project.memory_file()]);
@@ -85,9 +86,7 @@ pub fn record_written(layout: &Layout, project: &Project, new: &[PathBuf]) -> io
     let mut names = written(layout, project);
     let places = [project.memory.clone(), layout.forgotten(project)];
     names.retain(|name| places.iter().any(|folder| folder.join(name).exists()));
-    names.extend(
-        new.iter().filter_map(|path| Some(path.strip_prefix(&project.memory).ok()?.to_str()?.into())),
-    );
+    names.extend(new.iter().filter_map(|path| files::name_in(&project.memory, path)));
     files::update_cache(&layout.written_topics(project), &serde_json::to_vec(&names)?)
 }
 

@@ -1,12 +1,11 @@
 //! Reads and formats topic files, which hold the detail of a line of MEMORY.md, as the client writes them.
 
 use std::ops::Range;
-use std::path::{Component, Path};
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 use super::{Category, PIN};
-use crate::{SessionId, front_matter, redact, text};
+use crate::{SessionId, files, front_matter, platform, redact, text};
 
 const RESERVED_NAMES: [&str; 4] = ["memory", "decisions", "archive", "claude"];
 const SUPERSEDED: &str = "## Superseded ";
@@ -39,7 +38,7 @@ pub fn links(text: &str) -> Vec<Link> {
             return None;
         };
         let file = dest_url.split('#').next()?.trim_start_matches("./").replace("%20", " ");
-        let stays_inside = Path::new(&file).components().all(|part| matches!(part, Component::Normal(_)));
+        let stays_inside = files::is_plain_name(&file);
         (stays_inside && file.ends_with(".md") && !file.contains([':', '~'])).then_some(Link { file, span })
     };
     Parser::new(text).into_offset_iter().filter_map(topic).collect()
@@ -112,7 +111,9 @@ pub fn title(text: &str) -> String {
 pub fn free_name(title: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let words = title.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let stem: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(NAME_CHARS).collect();
-    let prefix = if stem.is_empty() || RESERVED_NAMES.contains(&stem.as_str()) { "note-" } else { "" };
+    // A device's name is avoided on every system, since the file may be synced to Windows.
+    let is_reserved = RESERVED_NAMES.contains(&stem.as_str()) || platform::is_device_name(&stem);
+    let prefix = if stem.is_empty() || is_reserved { "note-" } else { "" };
     let stem = format!("{prefix}{stem}").trim_end_matches('-').to_owned();
     let numbered = (2..).map(|number| format!("{stem}-{number}.md"));
     [format!("{stem}.md")].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()

@@ -4,13 +4,14 @@
 mod unix;
 #[cfg(windows)]
 mod windows;
-#[cfg(any(windows, test))]
+#[cfg_attr(unix, allow(dead_code))]
 mod windows_text;
 
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
+pub(crate) use windows_text::is_device_name;
 
 /// A fact about a process. In the lists of arguments and variables, a zero byte follows each item.
 #[derive(Clone, Copy)]
@@ -24,3 +25,6 @@ pub(crate) enum ProcessInfo {
 pub fn program_file(name: &str) -> String {
     [name, std::env::consts::EXE_SUFFIX].concat()
 }
+
+#[cfg(test)]
+mod tests;

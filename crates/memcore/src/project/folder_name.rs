@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::platform::comparable_name;
 use crate::{files, platform};
 
 const MAX_LENGTH: usize = 200;
@@ -21,6 +22,11 @@ pub fn encode_path(path: &Path) -> String {
     format!("{name}-{}", base36(hash.unsigned_abs()))
 }
 
+/// Tells whether the client's folder of this name is the one for a directory.
+pub fn is_folder_for(name: &str, directory: &Path) -> bool {
+    comparable_name(name) == comparable_name(&encode_path(directory))
+}
+
 fn base36(number: u32) -> String {
     let higher = if number >= 36 { base36(number / 36) } else { String::new() };
     higher.chars().chain(char::from_digit(number % 36, 36)).collect()
@@ -34,9 +40,9 @@ thread_local! {
     static LISTINGS: RefCell<HashMap<PathBuf, Listing>> = RefCell::default();
 }
 
-/// Finds a name's directory. Encoding loses letters, so this walks down from `/` through the names that fit.
+/// Finds a name's directory. Encoding loses letters, so this walks down from the root through the names that fit.
 pub fn decode_folder(name: &str) -> Option<PathBuf> {
-    search(Path::new("/"), name)
+    search(&platform::root_for(name)?, &comparable_name(name))
 }
 
 fn search(directory: &Path, name: &str) -> Option<PathBuf> {
@@ -53,7 +59,7 @@ fn fitting(directory: &Path, name: &str) -> Vec<(PathBuf, bool)> {
         if *listed != stamp {
             (*listed, *paths) = (stamp, HashMap::new());
             for path in files::list(directory).unwrap_or_default() {
-                paths.entry(encode_path(&path)).or_default().push(path);
+                paths.entry(comparable_name(&encode_path(&path)).into_owned()).or_default().push(path);
             }
         }
         let ends = name.match_indices('-').map(|(at, _)| at).chain([name.len()]);
@@ -75,7 +81,7 @@ mod tests {
             ("my_app.v2/a b".into(), "my-app-v2-a-b".into()),
             (".config/A+B@c".into(), "-config-A-B-c".into()),
             ("caf\u{e9}".into(), "caf-".into()),
-            ("cafe\u{301}".into(), "cafe-".into()),
+            ("cafe\u{301}".into(), if cfg!(target_os = "macos") { "caf-" } else { "cafe-" }.into()),
             ("日本語".into(), "---".into()),
             ("x🚀y".into(), "x--y".into()),
             (times("a", 189), times("a", 189)),
@@ -84,7 +90,24 @@ mod tests {
             (times("é🚀_", 20) + "/" + &times("z", 150), times("-", 81) + &times("z", 108) + "-w36pio"),
         ];
         for (path, folder) in cases {
-            assert_eq!(encode_path(&Path::new("/home/user").join(path)), format!("-home-user-{folder}"));
+            assert_eq!(encode_path(format!("/home/user/{path}").as_ref()), format!("-home-user-{folder}"));
         }
+    }
+
+    #[test]
+    fn a_drive_or_a_share_is_part_of_the_name() {
+        let names = [r"C:\a\b", "C:/a/b", r"Z:\", r"\\host\share\a"].map(|path| encode_path(path.as_ref()));
+        assert_eq!(names, ["C--a-b", "C--a-b", "Z--", "--host-share-a"]);
+        assert_eq!(is_folder_for("c--a-b", r"C:\a\b".as_ref()), cfg!(windows));
+    }
+
+    #[test]
+    fn a_name_leads_back_to_its_directory() {
+        let scratch = tempfile::tempdir().unwrap();
+        let directory = files::real_path(&scratch).unwrap().join("My_app");
+        std::fs::create_dir(&directory).unwrap();
+        let name = encode_path(&directory);
+        assert_eq!(decode_folder(&name), Some(directory.clone()));
+        assert_eq!(decode_folder(&name.to_lowercase()), cfg!(windows).then_some(directory));
     }
 }

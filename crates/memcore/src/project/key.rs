@@ -6,6 +6,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Project, encode_path};
+use crate::files::under;
 use crate::{Layout, Result, files, text};
 
 const HASH_CHARS: usize = 12;
@@ -44,13 +45,13 @@ impl Layout {
 
     /// Holds the hashes of the files that have been exported or imported.
     pub fn exchanged(&self, project: &Project) -> PathBuf {
-        self.data().join(format!("exchanged/{}.txt", project.key()))
+        under(&self.data(), &format!("exchanged/{}.txt", project.key()))
     }
 
     /// Holds the names of the topic files that we wrote in a memory folder that the user chose.
     pub(crate) fn written_topics(&self, project: &Project) -> PathBuf {
         let name = text::fingerprint(project.memory.as_os_str().as_encoded_bytes());
-        self.data().join(format!("written/{name}.json"))
+        under(&self.data(), &format!("written/{name}.json"))
     }
 
     pub fn project_cache(&self, project: &Project) -> PathBuf {

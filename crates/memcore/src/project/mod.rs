@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-pub use folder_name::{decode_folder, encode_path};
+pub use folder_name::{decode_folder, encode_path, is_folder_for};
 pub use key::claim_key;
 pub use resolve::{IgnoredFolder, WhyIgnored};
 

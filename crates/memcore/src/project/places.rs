@@ -35,7 +35,7 @@ impl Project {
         if url.contains(':') {
             url.into()
         } else {
-            files::without_dots(&self.root.join(url)).to_string_lossy().into()
+            files::slashed(&files::without_dots(&self.root.join(url)))
         }
     }
 

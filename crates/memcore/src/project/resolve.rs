@@ -125,9 +125,6 @@ fn configured_name(environment: &Environment) -> Option<&str> {
     let name = environment.text("CLAUDE_CODE_PROJECT_DIR_NAME")?;
     let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     // Windows reserves these, and the client refuses them on every system.
-    let is_device = matches!(
-        name.to_ascii_lowercase().as_bytes(),
-        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
-    );
+    let is_device = crate::platform::is_device_name(name);
     (is_plain && !is_device && name.len() <= MAX_NAME_BYTES).then_some(name)
 }

@@ -139,7 +139,8 @@ impl Recharge {
         let actions = self.digest.actions.iter().zip(self.digest.routine_actions());
         for (rank, (action, is_routine)) in actions.enumerate().rev() {
             let path = Path::new(&action.text);
-            let shown = path.strip_prefix(directory).ok().filter(|_| action.is_edit).unwrap_or(path);
+            let shown = crate::files::name_in(directory, path).filter(|_| action.is_edit);
+            let shown = shown.as_ref().map_or(path, Path::new);
             commands += usize::from(!action.is_edit && !is_routine);
             let (heading, tier) = match action.is_edit {
                 true => (FILES, Tier::Action),

@@ -93,8 +93,13 @@ impl Setting for FullPath {
 
     fn from_value(value: &Value) -> Option<Self> {
         let path = value.as_str()?.trim();
-        (path.starts_with('/') || path.starts_with("~/")).then(|| Self(path.into()))
+        is_full_path(path).then(|| Self(path.into()))
     }
+}
+
+/// Tells whether a path starts at the root, at a drive or at the home folder.
+pub(super) fn is_full_path(path: &str) -> bool {
+    std::path::Path::new(path.strip_prefix('~').unwrap_or(path)).has_root()
 }
 
 /// The address of a git repository. It may hold a password, so it is shown redacted.
@@ -143,7 +148,7 @@ impl Setting for CommandLine {
 
     fn from_value(value: &Value) -> Option<Self> {
         let words: Vec<String> = match value {
-            Value::String(line) => shlex::split(line)?,
+            Value::String(line) => crate::platform::split_words(line)?,
             list => {
                 list.as_array()?.iter().map(|word| word.as_str().map(Into::into)).collect::<Option<_>>()?
             }

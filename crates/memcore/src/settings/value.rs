@@ -59,7 +59,9 @@ impl Setting for Vec<String> {
     const EXPECTED: &'static str = "a list of folders that start with / or ~/";
 
     fn from_value(value: &Value) -> Option<Self> {
-        let is_full = |folder: &&str| folder.starts_with(['/', '~']) && !folder.contains('*');
+        let is_full = |folder: &&str| {
+            (folder.starts_with('~') || super::connection::is_full_path(folder)) && !folder.contains('*')
+        };
         let folder = |value: &Value| value.as_str().map(str::trim).filter(is_full).map(str::to_owned);
         value.as_array()?.iter().map(folder).collect()
     }

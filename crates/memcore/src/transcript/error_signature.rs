@@ -23,8 +23,9 @@ pub fn error_signature(error_lines: &str) -> Option<String> {
         // The port says which service is down.
         let names_port = line.contains("ECONNREFUSED") || line.contains("onnection refused");
         for chunk in line.split_whitespace() {
-            let is_absolute = chunk.trim_start_matches(['\'', '"', '`', '(', '[']).starts_with(['/', '~']);
-            let kept = if is_absolute { chunk.rsplit('/').next().unwrap_or(chunk) } else { chunk };
+            let bare = chunk.trim_start_matches(['\'', '"', '`', '(', '[']);
+            let is_absolute = bare.starts_with(['/', '~']) || matches!(bare.get(1..3), Some(":\\" | ":/"));
+            let kept = if is_absolute { chunk.rsplit(['/', '\\']).next().unwrap_or(chunk) } else { chunk };
             let number = chunk.trim_matches([',', '.', ':', '(', ')']).parse::<u16>();
             let is_http_status = matches!(number, Ok(400..600));
             words.extend(

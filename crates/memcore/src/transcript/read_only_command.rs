@@ -55,8 +55,10 @@ pub(super) fn is_read_only(line: &str) -> bool {
 /// Recognises a `claude-memory` command that only reads. The skills call it by its path, in quotes.
 pub(super) fn is_memory_lookup(command: &str) -> bool {
     let Some((path, rest)) = command.split_once("claude-memory") else { return false };
-    let is_program = path.is_empty() || path.ends_with('/') && (path.starts_with('"') || !path.contains(' '));
-    let subcommand = rest.trim_start_matches('"').split_whitespace().next().unwrap_or_default();
+    let is_program =
+        path.is_empty() || path.ends_with(['/', '\\']) && (path.starts_with('"') || !path.contains(' '));
+    let subcommand =
+        rest.trim_start_matches(".exe").trim_start_matches('"').split_whitespace().next().unwrap_or_default();
     is_program && ["search", "sessions", "expand", "show", "why"].contains(&subcommand)
 }
 

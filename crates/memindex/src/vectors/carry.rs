@@ -39,10 +39,16 @@ pub(crate) fn carry_over(folder: &Path, index: &Index, before: &[SegmentState]) 
             // What is not copied, as on a full disk, is embedded again. The old files must go all the same.
             let _ = copy(&sources, &segment, &model.join(segment.name()));
         }
+        // Windows may refuse to delete a file that is mapped.
+        drop(sources);
         let is_in_use =
             |path: &Path| now.iter().any(|meta| path.file_stem() == Some(meta.id().uuid_string().as_ref()));
         let paths = files::list(model).map_err(unwritable)?;
-        paths.iter().filter(|path| !is_in_use(path)).try_for_each(fs_err::remove_file).map_err(unwritable)?;
+        paths
+            .iter()
+            .filter(|path| !is_in_use(path))
+            .try_for_each(|path| files::remove_if_present(path))
+            .map_err(unwritable)?;
     }
     Ok(())
 }

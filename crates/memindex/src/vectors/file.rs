@@ -119,8 +119,8 @@ impl NewRows {
         let mut vectors = files::open_private(&path.with_extension("vectors"))?;
         // A writer that was killed may have left part of a row, or vectors without their keys.
         let rows = whole_rows(keys.metadata()?.len(), vectors.metadata()?.len());
-        keys.set_len(rows * KEY_ROW_BYTES as u64)?;
-        vectors.set_len(rows * Vector::BYTES as u64)?;
+        files::truncate(keys.path(), rows * KEY_ROW_BYTES as u64)?;
+        files::truncate(vectors.path(), rows * Vector::BYTES as u64)?;
         vectors.write_all(&self.vectors)?;
         keys.write_all(&self.keys)
     }

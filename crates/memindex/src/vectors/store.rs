@@ -143,7 +143,10 @@ impl<'a> Vectors<'a> {
     pub fn add(&self, embedded: &[(Pending, Vec<Vector>)]) -> Result<()> {
         let others =
             files::list(&self.root).map_err(unwritable)?.into_iter().filter(|path| *path != self.folder);
-        others.filter(|path| path.is_dir()).try_for_each(fs_err::remove_dir_all).map_err(unwritable)?;
+        others
+            .filter(|path| path.is_dir())
+            .try_for_each(|path| files::remove_folder(&path).map(drop))
+            .map_err(unwritable)?;
         let by_key = FxHashMap::from_iter(embedded.iter().map(|(text, vectors)| (text.key, vectors)));
         let mut new = Vec::from_iter(self.segments.iter().map(|_| NewRows::default()));
         for place in self.pending_places() {

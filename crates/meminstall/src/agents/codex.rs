@@ -16,6 +16,9 @@ use crate::json_file::{JsonFile, comments, input_of, member, member_or};
 /// The hooks as Codex gets them from the plugin's folder. Each command ends in a program's name.
 const PLUGIN_HOOKS: &str = include_str!("../../../../hooks/codex.json");
 
+/// PowerShell ends a string in single quotes at any of these, unless it is written twice.
+const POWERSHELL_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
+
 /// One of our hooks in the file.
 pub struct Handler {
     event: String,
@@ -51,8 +54,7 @@ pub fn handlers(path: &Path) -> Result<Vec<Handler>> {
 }
 
 pub(super) fn programs(path: &Path) -> Result<Vec<PathBuf>> {
-    let program =
-        |handler: &Handler| shlex::split(handler.fields["command"].as_str()?)?.pop().map(PathBuf::from);
+    let program = |handler: &Handler| program_in(handler.fields["command"].as_str()?).map(PathBuf::from);
     Ok(handlers(path)?.iter().filter_map(program).collect())
 }
 
@@ -87,6 +89,7 @@ fn wanted(programs: &Programs) -> Value {
         .flat_map(|events| events.values_mut())
         .filter_map(Value::as_array_mut)
         .flatten();
+    let command = if memcore::platform::HAS_POWERSHELL { powershell_command } else { command };
     for handler in groups.filter_map(|group| group["hooks"].as_array_mut()).flatten() {
         let name = handler["command"].as_str().and_then(|command| command.rsplit(' ').next());
         handler["command"] =
@@ -102,6 +105,33 @@ fn command(program: &str, config: Option<&str>) -> String {
     // `env` would take such a path for one more variable.
     let env = if program.contains('=') { "" } else { "/usr/bin/env " };
     format!("{env}{HOOK_MARK}{config} {}", quoted(program))
+}
+
+/// On Windows that shell is PowerShell, where the mark can only be a comment.
+fn powershell_command(program: &str, config: Option<&str>) -> String {
+    let quoted = |text: &str| {
+        let doubled =
+            |letter| std::iter::repeat_n(letter, 1 + usize::from(POWERSHELL_QUOTES.contains(&letter)));
+        format!("'{}'", String::from_iter(text.chars().flat_map(doubled)))
+    };
+    let variables =
+        HOOK_MARK.split_once('=').into_iter().chain(config.map(|folder| (CONFIG_VARIABLE, folder)));
+    let assignments =
+        String::from_iter(variables.map(|(name, value)| format!("$env:{name}={}; ", quoted(value))));
+    format!("{assignments}& {} # {HOOK_MARK}", quoted(program))
+}
+
+/// Reads the program back from a command of either form.
+fn program_in(command: &str) -> Option<String> {
+    let Some(call) = command.strip_suffix(&format!("' # {HOOK_MARK}")) else {
+        return shlex::split(command)?.pop();
+    };
+    let quoted = call.rsplit_once("'; & '")?.1.to_owned();
+    Some(
+        POWERSHELL_QUOTES
+            .iter()
+            .fold(quoted, |text, quote| text.replace(&format!("{quote}{quote}"), &quote.to_string())),
+    )
 }
 
 fn is_ours(handler: &Value) -> bool {
@@ -156,4 +186,24 @@ fn take_out(root: &CstObject) -> bool {
         table.remove();
     }
     has_removed
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_of_either_shell_is_known_for_ours_and_gives_its_program_back() {
+        let (program, config) = (r"C:\Users\O'Neil’s $a\tool-guard.exe", Some(r"D:\my claude"));
+        assert_eq!(
+            powershell_command(program, config),
+            r"$env:MEMCORE_HOOK='codex'; $env:CLAUDE_CONFIG_DIR='D:\my claude'; & 'C:\Users\O''Neil’’s $a\tool-guard.exe' # MEMCORE_HOOK=codex"
+        );
+        for line in
+            [powershell_command(program, config), powershell_command(program, None), command(program, config)]
+        {
+            assert!(is_ours(&json!({"command": line})), "{line}");
+            assert_eq!(program_in(&line).as_deref(), Some(program));
+        }
+    }
 }

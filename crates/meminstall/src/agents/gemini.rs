@@ -83,5 +83,7 @@ fn is_ours(server: &Value) -> bool {
 }
 
 fn own_program(server: &Value) -> Option<PathBuf> {
-    server["command"].as_str().map(PathBuf::from).filter(|program| program.ends_with(COMMAND))
+    server["command"].as_str().map(PathBuf::from).filter(|program| {
+        program.ends_with(COMMAND) || program.ends_with(memcore::platform::program_file(COMMAND))
+    })
 }

@@ -27,7 +27,7 @@ impl Programs {
     }
 
     pub fn path(&self, name: &str) -> String {
-        format!("{}/{name}", self.folder)
+        [&*self.folder, std::path::MAIN_SEPARATOR_STR, &memcore::platform::program_file(name)].concat()
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use memagents::spool;
 use memcore::files::{self, Lock, TextFile};
-use memcore::{Environment, Layout, program, text};
+use memcore::{Environment, Layout, platform, program, text};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -67,7 +67,8 @@ fn try_all(
     let _lock = Lock::wait(&memagents::wake::worker_lock(&scratch.layout, &Environment::default()))?;
 
     // A hook with no binary would start a build, where the command only says how things stand.
-    let version = scratch.run(Command::new(root.join("bin/claude-memory")).arg("--version"), "");
+    let version = scratch
+        .run(Command::new(root.join(platform::program_file("bin/claude-memory"))).arg("--version"), "");
     let version = version.map_err(|cause| format!("the plugin cannot run: {cause}"))?;
     let (mut runs, mut faults) = (0, Vec::new());
     if version.split_whitespace().last() != Some(env!("CARGO_PKG_VERSION")) {
@@ -94,8 +95,8 @@ fn try_all(
 impl ScratchHome {
     fn new(home: PathBuf, root: &Path, data: &Path, environment: &Environment) -> memcore::Result<Self> {
         let cargo = environment.path("CARGO_HOME").unwrap_or_else(|| environment.expand_home("~/.cargo"));
-        let variables = vec![
-            ("HOME", home.clone()),
+        let mut variables = vec![
+            (platform::HOME_VARIABLE, home.clone()),
             ("CLAUDE_PROJECT_DIR", home.clone()),
             ("CLAUDE_PLUGIN_ROOT", root.to_owned()),
             ("CLAUDE_PLUGIN_DATA", data.to_owned()),
@@ -103,6 +104,9 @@ impl ScratchHome {
             ("PATH", environment.path("PATH").unwrap_or_default()),
             ("CARGO_HOME", cargo),
         ];
+        variables.extend(
+            platform::SYSTEM_VARIABLES.iter().filter_map(|&name| Some((name, environment.path(name)?))),
+        );
         let layout = Layout::from_environment(&variables.iter().cloned().collect())?;
         let transcript = layout.projects().join(format!("trial/{SESSION}.jsonl"));
         let record = json!({
@@ -123,7 +127,7 @@ impl ScratchHome {
             "command_name": "memcore:remember", "command_args": WORDS,
         });
         if event == "PreToolUse" {
-            let command = program.with_file_name("claude-memory");
+            let command = program.with_file_name(platform::program_file("claude-memory"));
             self.run(Command::new(command).args(["remember", RULE, "--before", "cc"]), "")?;
             (input["tool_name"], input["tool_input"]) = (json!("Bash"), json!({"command": "cc"}));
             input["command_name"].take();
@@ -131,7 +135,7 @@ impl ScratchHome {
         let _ = (fs_err::remove_dir_all(self.layout.spool()), fs_err::remove_file(self.layout.log()));
         let output = self.run(&mut Command::new(program), &format!("{input}\n"))?;
         let logged = fs_err::read_to_string(self.layout.log()).unwrap_or_default();
-        match files::name_of(program) {
+        match files::name_of(program).trim_end_matches(".exe") {
             _ if !logged.is_empty() => Err(text::short_line(&logged, MAX_CAUSE_CHARS)),
             "session-start" if !output.contains("additionalContext") => Err("it gave Claude nothing".into()),
             "recharge-inject" if !output.contains(WORDS) => {

@@ -68,7 +68,10 @@ impl Report {
         let homes: Vec<PathBuf> = home.into_iter().flat_map(spellings).flatten().collect();
         for words in self.0.iter_mut().flat_map(|one| one.fix.iter_mut().chain([&mut one.detail])) {
             for home in &homes {
-                *words = words.replace(&*home.to_string_lossy(), "~").replace(&encode_path(home), "-HOME");
+                *words = words
+                    .replace(&*home.to_string_lossy(), "~")
+                    .replace(&memcore::files::slashed(home), "~")
+                    .replace(&encode_path(home), "-HOME");
             }
             *words = text::one_line(&redact(words));
         }

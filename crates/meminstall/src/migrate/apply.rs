@@ -29,9 +29,10 @@ fn back_up(memory: &Memory, folder: &Path, steps: &[Step]) -> memcore::Result<()
     files::create_folder(folder)?;
     let home = memory.environment.expand_home("~");
     let keep = |original: &Path, bytes: &[u8]| {
-        let place = original.strip_prefix(&home).or(original.strip_prefix("/")).unwrap_or(original);
-        // Only plain names, so that a `..` cannot lead out of the backup.
-        let place: PathBuf = place.iter().filter(|part| *part != "..").collect();
+        let place = original.strip_prefix(&home).unwrap_or(original);
+        // Only plain names, so that no root, drive or `..` can lead out of the backup.
+        let place: PathBuf =
+            place.components().filter(|part| matches!(part, std::path::Component::Normal(_))).collect();
         files::replace_unless_changed(&folder.join(place), None, Some(bytes)).map(drop)
     };
     let copy = |file: &PathBuf| files::if_present(fs_err::read(file))?.map_or(Ok(()), |old| keep(file, &old));

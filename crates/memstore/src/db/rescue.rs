@@ -1,6 +1,7 @@
 //! Puts a sound database in the place of a damaged one, which is kept. The caller holds the opening lock.
 //!
-//! The new file is finished under another name first, so a crash at any step only has the next run go on.
+//! The new file is finished under another name first, so a crash at any step only has the next run go on. So does
+//! a process that still has the damaged file open on Windows, where it cannot be renamed until that one lets go.
 
 use std::path::{Path, PathBuf};
 
@@ -47,7 +48,7 @@ pub(super) fn replace(layout: &Layout, now: Time, newer: NewerRows) -> Result<()
     // Closing would do this too, but says nothing when it fails.
     store.connection.execute_batch("PRAGMA journal_mode = DELETE")?;
     drop(store);
-    fs_err::rename(unfinished, database.with_extension(FINISHED))?;
+    files::rename(&unfinished, &database.with_extension(FINISHED))?;
     swap(layout, now)
 }
 
@@ -65,11 +66,11 @@ fn swap(layout: &Layout, now: Time) -> Result<()> {
         memcore::log::write(layout, now, &message);
         Subject::general("database").post(layout, &message)?;
         for ending in PARTS {
-            files::if_present(fs_err::rename(part(&database, ending), part(&kept, ending)))?;
+            files::if_present(files::rename(&part(&database, ending), &part(&kept, ending)))?;
         }
     }
     files::remove_if_present(&suspect_marker(&database))?;
-    Ok(fs_err::rename(database.with_extension(FINISHED), database)?)
+    Ok(files::rename(&database.with_extension(FINISHED), &database)?)
 }
 
 pub(super) fn part(database: &Path, ending: &str) -> PathBuf {

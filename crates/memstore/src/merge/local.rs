@@ -60,7 +60,7 @@ impl LocalMemory {
             let topics =
                 paths.filter(|path| is_topic(change.project, path) && !change.is_symlinked_topic(path));
             local.topics.extend(topics.filter_map(|path| {
-                let name = path.strip_prefix(&project.memory).ok()?.to_str()?.to_owned();
+                let name = files::name_in(&project.memory, &path)?;
                 let text = redact_markdown(&TextFile::read_text(&path).ok()?).replace("\r\n", "\n");
                 Some((name, LocalTopic { version: version_of(&text), text }))
             }));
@@ -75,7 +75,7 @@ impl LocalMemory {
             let (imported, copy) = (context.layout.imported(project), service_copy(context, project));
             for path in files::markdown_in(&imported)? {
                 if let Ok(name) = path.strip_prefix(&copy) {
-                    local.team_names.insert(name.to_string_lossy().into_owned());
+                    local.team_names.insert(files::slashed(name));
                 } else if let Ok(name) = path.strip_prefix(&imported) {
                     let file = TextFile::read_text(&path).unwrap_or_default();
                     local.import_texts.insert(name.to_owned(), text::fingerprint(topic::body(&file)));
@@ -117,6 +117,5 @@ pub(crate) fn copy_id(context: &Context, project: &Project, path: &Path) -> Opti
     let forgotten = context.layout.forgotten(project);
     let topics = [forgotten.join(REPLACED), forgotten, project.memory.clone()].map(|folder| (false, folder));
     let mut folders = import_folders(context, project).map(|folder| (true, folder)).into_iter().chain(topics);
-    folders
-        .find_map(|(is_import, folder)| Some(file_id(is_import, path.strip_prefix(folder).ok()?.to_str()?)))
+    folders.find_map(|(is_import, folder)| Some(file_id(is_import, &files::name_in(&folder, path)?)))
 }

@@ -72,7 +72,8 @@ impl Checkouts {
         let inside = self.0.iter().filter_map(|checkout| path.strip_prefix(checkout).ok());
         let path = inside.min_by_key(|path| path.as_os_str().len()).unwrap_or(path);
         let in_worktree = WORKTREE_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder).ok());
-        in_worktree.map_or(path.to_owned(), |named| named.components().skip(1).collect())
+        let path = in_worktree.map_or(path.to_owned(), |named| named.components().skip(1).collect());
+        if path.is_absolute() { path } else { memcore::files::slashed(&path).into() }
     }
 }
 

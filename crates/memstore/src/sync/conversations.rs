@@ -114,9 +114,10 @@ pub fn take_in(
 impl SyncedTurn {
     fn made_safe(self, root: &Path, project: &Project, now: Time) -> Turn {
         let Self { seq, id, part, at, kind, author, text, detail } = self;
-        let edited = Path::new(&text).strip_prefix(root).ok().filter(|_| kind == Kind::Edit);
-        let text =
-            edited.map(|inside| project.root.join(inside).to_string_lossy().into_owned()).unwrap_or(text);
+        let edited = name_below(&root.to_string_lossy(), &text).filter(|_| kind == Kind::Edit);
+        let text = edited
+            .map(|inside| memcore::files::under(&project.root, &inside).to_string_lossy().into_owned())
+            .unwrap_or(text);
         let (uuid, timestamp) = (text::short_line(&id, MAX_ID_CHARS), Some(at.min(now)));
         Turn {
             seq: seq.into(),
@@ -128,6 +129,37 @@ impl SyncedTurn {
             author,
             text: redact(&text),
             detail: redact(&detail),
+        }
+    }
+}
+
+/// Returns the name of a path below a root. Both are as the other machine spells them, whatever its system.
+fn name_below(root: &str, path: &str) -> Option<String> {
+    let is_of_windows = !root.starts_with('/');
+    if !is_of_windows {
+        return memcore::files::name_in(root.as_ref(), path.as_ref());
+    }
+    let (root, path) = (root.replace('\\', "/"), path.replace('\\', "/"));
+    let (start, rest) = path.split_at_checked(root.trim_end_matches('/').len())?;
+    rest.strip_prefix('/')
+        .filter(|_| start.eq_ignore_ascii_case(root.trim_end_matches('/')))
+        .map(str::to_owned)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::name_below;
+
+    #[test]
+    fn an_edit_is_placed_whichever_system_made_it() {
+        for (root, path, name) in [
+            ("/shop", "/shop/src/a.rs", Some("src/a.rs")),
+            (r"C:\shop", r"c:\Shop\src\a.rs", Some("src/a.rs")),
+            (r"Z:\", "Z:/a.rs", Some("a.rs")),
+            (r"C:\shop", r"C:\shopping\a.rs", None),
+            ("/shop", "/Shop/a.rs", None),
+        ] {
+            assert_eq!(name_below(root, path).as_deref(), name, "{path}");
         }
     }
 }

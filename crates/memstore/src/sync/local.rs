@@ -68,7 +68,9 @@ impl Local {
         paths.retain(|path| !path.starts_with(service_copy(context, project)));
         for path in paths {
             let is_import = path.starts_with(&imported);
-            let Some(name) = name_in(if is_import { &imported } else { &project.memory }, &path) else {
+            let Some(name) =
+                memcore::files::name_in(if is_import { &imported } else { &project.memory }, &path)
+            else {
                 continue;
             };
             let mut content =
@@ -109,8 +111,4 @@ pub(super) fn shared_key(scope: Scope, key: &str, record: Option<&Record>) -> St
 /// Tells whether the user purged it here. The tombstone of an entry that was forgotten elsewhere has that state too.
 pub(super) fn was_purged(record: &Record) -> bool {
     record.state == State::Purged && record.how_it_left().is_none()
-}
-
-fn name_in(folder: &Path, path: &Path) -> Option<String> {
-    Some(path.strip_prefix(folder).ok()?.to_str()?.to_owned())
 }

@@ -160,7 +160,7 @@ pub(crate) fn entries_in(
 fn export_files(folder: &Path, paths: &[PathBuf], seen: &mut SeenVersions) -> Result<Vec<ImportedFile>> {
     let file = |path: &PathBuf| {
         let stem = path.strip_prefix(folder).unwrap_or(path).with_extension("");
-        let (name, text) = (redact(&stem.to_string_lossy()) + ".md", export_text(path)?);
+        let (name, text) = (redact(&memcore::files::slashed(&stem)) + ".md", export_text(path)?);
         seen.add(&name, &version_of(&text));
         Ok(ImportedFile { versions: seen.of_file(&name), name, modified: files::modified(path), text })
     };

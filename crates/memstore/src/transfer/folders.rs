@@ -24,7 +24,7 @@ pub fn memory_folder(folder: &Path) -> Result<Incoming> {
     };
     let document = Document::parse(read(MEMORY_FILE)?.text);
     let paths = files::markdown_in(folder)?;
-    let names = paths.iter().map(|path| path.strip_prefix(folder).unwrap_or(path).to_string_lossy());
+    let names = paths.iter().map(|path| files::slashed(path.strip_prefix(folder).unwrap_or(path)));
     let topics =
         names.filter(|name| !LOGS.iter().chain([&MEMORY_FILE]).any(|own| own.eq_ignore_ascii_case(name)));
     Ok(Incoming {

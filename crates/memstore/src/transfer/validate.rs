@@ -1,7 +1,5 @@
 //! Checks an export, which is untrusted input, and makes its texts safe to merge.
 
-use std::path::{Component, Path};
-
 use memcore::memory::{Document, PIN, Scope, whole_key, without_imports};
 use memcore::{redact_markdown, text, visible};
 
@@ -82,9 +80,8 @@ fn safe_entry(entry: &ImportedEntry, scope: Scope) -> Result<ImportedEntry, &'st
 /// Accepts only a name that leads to a Markdown file inside its folder, and not to MEMORY.md or the archive.
 pub(crate) fn safe_file(file: &ImportedFile) -> Result<ImportedFile, &'static str> {
     let is_safe = |name: &str| {
-        let is_plain = |part| matches!(part, Component::Normal(part) if part.len() <= 255);
         let is_reserved = ["MEMORY.md", "ARCHIVE.md"].iter().any(|own| own.eq_ignore_ascii_case(name));
-        Path::new(name).components().all(is_plain)
+        memcore::files::is_plain_name(name)
             && name.ends_with(".md")
             && !is_reserved
             && !name.contains(char::is_control)

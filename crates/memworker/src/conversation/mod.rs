@@ -147,8 +147,8 @@ impl Conversation {
             Kind::Tool => format!("<called>{shown}</called>\n"),
             Kind::FailedTool => format!("<called failed>{shown}</called>\n{}", error_of(turn)),
             Kind::Edit => {
-                let path = Path::new(shown).strip_prefix(root).unwrap_or(Path::new(shown));
-                format!("<edited>{}</edited>\n", path.display())
+                let name = memcore::files::name_in(root, Path::new(shown));
+                format!("<edited>{}</edited>\n", name.as_deref().unwrap_or(shown))
             }
             Kind::Command | Kind::MemoryRead | Kind::Skill | Kind::Agent => format!("<ran>{shown}</ran>\n"),
             Kind::Title | Kind::Plan | Kind::Task => String::new(),

@@ -76,7 +76,7 @@ impl Repository {
         let remote = self.remote_head()?;
         self.head = self.local_head().ok().filter(|_| remote.is_some() && !self.busy().exists());
         if self.head.is_none() {
-            files::if_present(fs_err::remove_dir_all(&self.folder))?;
+            files::remove_folder(&self.folder)?;
             files::open_private(&self.busy())?;
             self.local("init", &["--quiet", "--bare", "--template="])?;
         }

@@ -14,7 +14,7 @@ use crate::evidence;
 use crate::refusal::{Refusal, require};
 
 /// These would hold all work, however short the history is on which they are tried.
-const EVERYDAY_TOOLS: [&str; 6] = ["Bash", "Read", "Edit", "Write", "Grep", "Glob"];
+const EVERYDAY_TOOLS: [&str; 7] = ["Bash", "PowerShell", "Read", "Edit", "Write", "Grep", "Glob"];
 
 /// Returns the lines that show a model an entry's triggers.
 pub(super) fn note(settings: &[Setting]) -> String {

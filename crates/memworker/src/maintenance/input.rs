@@ -179,7 +179,9 @@ fn is_own(context: &Context, project: &Project, block: &Block) -> Result<bool> {
     let root = block.session.as_ref().map(|session| context.store.project_root(session));
     Ok(match root.transpose()?.flatten() {
         Some(root) => root == project.root,
-        None => block.client_folder(&context.layout) == Some(&memcore::encode_path(&project.root)),
+        None => block
+            .client_folder(&context.layout)
+            .is_some_and(|name| memcore::is_folder_for(name, &project.root)),
     })
 }
 

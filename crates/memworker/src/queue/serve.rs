@@ -49,7 +49,11 @@ fn work_and_wait(context: &Context, lock: &Lock) -> Result<WorkCounts> {
     loop {
         // Read first, so that what a command does meanwhile is not slept through.
         let work_done = context.store.work_done()?;
-        let should_wake = || Ok(lock.is_orphaned() || has_new_work(context, work_done)?);
+        let should_wake = || {
+            // On Windows nobody can replace a damaged database while we sleep with it open.
+            context.store.ensure_sound()?;
+            Ok(lock.is_orphaned() || has_new_work(context, work_done)?)
+        };
         match work(context, lock)? {
             Some(time) => sleep::until(context, time, should_wake)?,
             None if context.store.work_done()? == work_done => return Ok(work_done),

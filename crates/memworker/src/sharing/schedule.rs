@@ -91,7 +91,7 @@ pub(super) fn track_switches(
     let (is_on, pushes) = (is_on(context, project, settings), settings.service.push);
     let known = context.store.shared_project(project)?;
     if !is_on && known.is_some() {
-        files::if_present(fs_err::remove_dir_all(service_copy(context, project)))?;
+        files::remove_folder(&service_copy(context, project))?;
         context.store.stop_sharing(project)?;
         caches::refresh(context, std::slice::from_ref(project), caches::Changed::Files)?;
     } else if is_on && known.is_none_or(|known| known.push_since.is_some() != pushes) {

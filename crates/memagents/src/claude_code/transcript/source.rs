@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use memcore::platform::comparable_name;
 use memcore::transcript::{Cursor, Event};
-use memcore::{Environment, Layout, Project, SessionId, decode_folder, encode_path, files};
+use memcore::{Environment, Layout, Project, SessionId, decode_folder, encode_path, files, is_folder_for};
 
 use super::header::read_header;
 use super::reader::{self, State};
@@ -17,7 +18,10 @@ impl TranscriptSource for Transcripts {
         if let Some(project) = project {
             let mut starts = vec![encode_path(&project.directory)];
             starts.extend(project.checkouts().iter().map(|checkout| encode_path(checkout)));
-            folders.retain(|folder| starts.iter().any(|start| files::name_of(folder).starts_with(start)));
+            folders.retain(|folder| {
+                let name = comparable_name(files::name_of(folder));
+                starts.iter().any(|start| name.starts_with(&*comparable_name(start)))
+            });
         }
         Ok(folders)
     }
@@ -50,12 +54,12 @@ impl TranscriptSource for Transcripts {
         environment: &Environment,
     ) -> Project {
         let name = files::name_of(folder);
-        let fitting = cwd.filter(|cwd| encode_path(cwd) == name).map(Path::to_owned);
+        let fitting = cwd.filter(|cwd| is_folder_for(name, cwd)).map(Path::to_owned);
         // A directory that is gone still has its path in its transcripts, and with that its opt-out.
         let recorded = || {
             let is_transcript = |path: &PathBuf| files::has_extension(path, "jsonl") && path.is_file();
             let first = files::list(folder).ok()?.into_iter().find(is_transcript)?;
-            Some(read_header(&first)?.cwd).filter(|cwd| encode_path(cwd) == name)
+            Some(read_header(&first)?.cwd).filter(|cwd| is_folder_for(name, cwd))
         };
         let memory = folder.join("memory");
         match fitting.or_else(|| decode_folder(name)).or(cwd.map(Path::to_owned)).or_else(recorded) {
@@ -91,8 +95,10 @@ pub fn newest(project: &Project, layout: &Layout) -> Option<(SessionId, PathBuf)
     let paths = folders.iter().flat_map(|folder| files::list(&layout.projects().join(folder))).flatten();
     let dated = |path: PathBuf| Some((files::modified(&path)?, Transcripts.session_id(&path)?, path));
     // Another project may have the same encoded name.
-    let is_foreign =
-        |Header { cwd, .. }| folders.contains(&encode_path(&cwd)) && !own.contains(&cwd.as_path());
+    let is_foreign = |Header { cwd, .. }| {
+        let cwd = files::real_path(&cwd).unwrap_or(cwd);
+        folders.iter().any(|name| is_folder_for(name, &cwd)) && !own.contains(&cwd.as_path())
+    };
     let mut found: Vec<_> = paths.filter_map(dated).collect();
     found.sort_unstable_by_key(|(modified, ..)| *modified);
     let (_, session, path) =

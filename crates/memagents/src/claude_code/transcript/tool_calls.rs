@@ -56,7 +56,10 @@ impl OpenCalls {
             Kind::Tool => return false,
             _ => tools::subject_of(call.input),
         };
-        if kind == Kind::MemoryRead && !(subject.contains("/memory/") && subject.ends_with(".md")) {
+        if kind == Kind::MemoryRead
+            && !(["/memory/", r"\memory\"].iter().any(|folder| subject.contains(folder))
+                && subject.ends_with(".md"))
+        {
             return false;
         }
         if kind == Kind::Skill && user_text::is_own_command(&subject) {

@@ -4,6 +4,7 @@ use std::fs::{DirBuilder, File, Metadata, OpenOptions, TryLockError};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
 use std::path::Path;
+use std::time::SystemTime;
 
 pub use fs_err::os::unix::fs::symlink;
 
@@ -56,6 +57,16 @@ pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
 
 pub(crate) fn copy_owner(from: &Metadata, to: &File) -> io::Result<()> {
     fchown(to, Some(from.uid()), Some(from.gid()))
+}
+
+/// Sets the modification time of a file or folder.
+pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+    File::open(path)?.set_modified(time)
+}
+
+/// Waits for others who have locked a folder, and leaves no file in it. The lock goes with the returned value.
+pub fn lock_folder(folder: &Path) -> io::Result<impl Sized + use<>> {
+    File::open(folder).and_then(|folder| folder.lock().map(|()| folder))
 }
 
 /// Writes a folder's list of names to the disk.

@@ -6,18 +6,20 @@ use std::fs::{File, Metadata, OpenOptions, TryLockError};
 use std::io;
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::fs::{MetadataExt, OpenOptionsExt};
-use std::os::windows::io::AsRawHandle;
+use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::path::{Component, Path};
+use std::time::SystemTime;
 
 use windows_sys::Win32::Foundation::{
     ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION, ERROR_USER_MAPPED_FILE,
 };
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_STANDARD_INFO, FileStandardInfo,
-    GetDriveTypeW, GetFileInformationByHandle, GetFileInformationByHandleEx, LockFile,
+    BY_HANDLE_FILE_INFORMATION, FILE_FLAG_BACKUP_SEMANTICS, FILE_STANDARD_INFO, FILE_WRITE_ATTRIBUTES,
+    FileStandardInfo, GetDriveTypeW, GetFileInformationByHandle, GetFileInformationByHandleEx, LockFile,
 };
+use windows_sys::Win32::System::Threading::{CreateMutexW, INFINITE, ReleaseMutex, WaitForSingleObject};
 
-use super::calls::checked;
+use super::calls::{checked, owned};
 
 /// Only an administrator may make one, unless Developer Mode is on.
 pub use fs_err::os::windows::fs::symlink_file as symlink;
@@ -83,6 +85,31 @@ pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
 
 pub(crate) fn copy_owner(_from: &Metadata, _to: &File) -> io::Result<()> {
     Ok(())
+}
+
+pub fn set_modified(path: &Path, time: SystemTime) -> io::Result<()> {
+    let mut options = File::options();
+    options
+        .access_mode(FILE_WRITE_ATTRIBUTES)
+        .custom_flags(FILE_FLAG_BACKUP_SEMANTICS)
+        .open(path)?
+        .set_modified(time)
+}
+
+/// A folder cannot be locked, so one mutex stands for them all. The system releases it after a crash.
+pub fn lock_folder(_folder: &Path) -> io::Result<impl Sized + use<>> {
+    struct Held(OwnedHandle);
+    impl Drop for Held {
+        fn drop(&mut self) {
+            // SAFETY: the handle is open.
+            unsafe { ReleaseMutex(self.0.as_raw_handle()) };
+        }
+    }
+    // SAFETY: the name ends in a zero, and the call returns a new handle or null.
+    let mutex = unsafe { owned(CreateMutexW(std::ptr::null(), 0, windows_sys::w!("memcore folders"))) }?;
+    // SAFETY: the handle is open.
+    unsafe { WaitForSingleObject(mutex.as_raw_handle(), INFINITE) };
+    Ok(Held(mutex))
 }
 
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
