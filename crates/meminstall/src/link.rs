@@ -1,8 +1,10 @@
 //! Manages the link that puts `claude-memory` in the user's own shell. The plugin itself never uses it.
+//!
+//! On Windows a link needs special rights. There the command in the plugin stands for it, and its folder goes on the PATH.
 
 use std::path::{Path, PathBuf};
 
-use memcore::{Environment, files, program};
+use memcore::{Environment, files, platform, program};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -36,10 +38,13 @@ pub struct Link {
 impl Link {
     /// Looks at the link. `plugin` is the folder that the client runs; by default, this program's.
     pub(crate) fn inspect(plugin: Option<&Path>, environment: &Environment) -> Result<Self> {
-        let folder = environment.home().ok_or(memcore::Error::NoHome)?.join(".local/bin");
-        let path = folder.join(COMMAND);
+        let command = platform::program_file("bin/claude-memory");
         let root = plugin.map(Path::to_owned).or_else(|| own_plugin(environment));
-        let target = root.map(|root| stable_path(root, environment).join("bin").join(COMMAND));
+        let target = root.map(|root| files::under(&stable_path(root, environment), &command));
+        let path = match &target {
+            Some(target) if !platform::HAS_SYMLINKS => target.clone(),
+            _ => files::under(&environment.home().ok_or(memcore::Error::NoHome)?.join(".local"), &command),
+        };
         let state = if path.symlink_metadata().is_err() {
             LinkState::Missing
         } else if target.as_ref().is_some_and(|target| is_same_file(target, &path)) {
@@ -49,8 +54,8 @@ impl Link {
         } else {
             LinkState::Taken
         };
-        let is_on_path =
-            std::env::split_paths(&environment.path("PATH").unwrap_or_default()).any(|entry| entry == folder);
+        let is_on_path = std::env::split_paths(&environment.path("PATH").unwrap_or_default())
+            .any(|entry| Some(&*entry) == path.parent());
         let shadowed_by =
             program::on_path(COMMAND, environment).filter(|first| *first != path && !is_our_command(first));
         Ok(Self { path, state, is_on_path, shadowed_by, target })
@@ -64,6 +69,10 @@ impl Link {
         let fix = "Run /memory-setup in Claude Code instead.";
         let outside = || Error::new("this claude-memory is outside its plugin", fix);
         let target = self.target.as_ref().ok_or_else(outside)?;
+        if !platform::HAS_SYMLINKS {
+            let gone = || Error::new(format!("{} is missing", target.display()), "Run install.ps1 again.");
+            return target.is_file().then_some(()).ok_or_else(gone);
+        }
         self.path.parent().map(fs_err::create_dir_all).transpose()?;
         replace_link(&self.path, target)
     }
@@ -106,7 +115,9 @@ fn stable_path(root: PathBuf, environment: &Environment) -> PathBuf {
 
 /// Recognises our command by its plugin, or by its path if that plugin is gone.
 fn is_our_command(command: &Path) -> bool {
-    let Some(root) = command.ancestors().nth(2).filter(|_| command.ends_with("bin/claude-memory")) else {
+    let Some(root) =
+        command.ancestors().nth(2).filter(|_| command.ends_with(platform::program_file("bin/claude-memory")))
+    else {
         return false;
     };
     let holder = root.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();

@@ -62,7 +62,11 @@ fn remove_the_rest(
     let data_home =
         environment.path("XDG_DATA_HOME").unwrap_or_else(|| environment.expand_home("~/.local/share"));
     let roots = installed.iter().map(|plugin| plugin.root().to_owned());
-    for root in roots.chain([data_home.join("memcore/plugin")]).filter(|root| is_staged(root)) {
+    let usual = environment.path("LOCALAPPDATA").into_iter().chain([data_home]);
+    for root in roots
+        .chain(usual.map(|folder| files::under(&folder, "memcore/plugin")))
+        .filter(|root| is_staged(root))
+    {
         move_running_programs_away(&root)?;
         files::remove_folder(&root)?;
         // This fails, as it should, if the user keeps anything else there.
@@ -82,14 +86,17 @@ fn remove_the_rest(
     Ok(removal)
 }
 
-/// Tells whether `install.sh` made a folder. A checkout or an unpacked bundle is the user's, and has that script.
+/// Tells whether an installer made a folder. A checkout or an unpacked bundle is the user's, and has that script.
 fn is_staged(root: &Path) -> bool {
     root.ends_with("memcore/plugin") && is_plugin(root) && !root.join("install.sh").exists()
 }
 
 /// Windows does not delete a program that is running, as this one is. It does let it move to the temporary folder.
 fn move_running_programs_away(root: &Path) -> Result<()> {
-    for program in files::list(&root.join("bin"))?.iter().filter(|path| files::has_extension(path, "exe")) {
+    let mut programs = files::list(&root.join("bin"))?;
+    programs.retain(|path| files::has_extension(path, "exe"));
+    // `install.ps1` leaves there what was running during an update.
+    for program in programs.iter().chain(&files::list(&root.join(".old"))?) {
         if std::fs::remove_file(program).is_err() {
             let name = format!("memcore-removed-{}-{}", std::process::id(), files::name_of(program));
             files::rename(program, &std::env::temp_dir().join(name))?;

@@ -98,7 +98,11 @@ pub(crate) fn checkouts(project: &Project) -> Rc<[PathBuf]> {
 }
 
 fn in_checkout(path: &str, checkouts: &[PathBuf]) -> Option<String> {
-    let plain = files::without_dots(&checkouts.last()?.join(platform::from_shell_path(path)));
+    let own = checkouts.last()?;
+    let plain = files::without_dots(&own.join(platform::from_shell_path(path)));
+    if files::is_on_other_host(&plain, own) {
+        return None;
+    }
     // A worktree may lie inside the main checkout, so the shortest path is the right one.
     let shortest = |path: &Path| {
         let paths = checkouts.iter().filter_map(|checkout| files::name_in(checkout, path));
@@ -159,5 +163,30 @@ mod tests {
         assert!(!call("mcp__db__query_all", "").is_of_tool("mcp__db__query"));
         assert!(call("Skill", "ship").is_of_tool("Skill(ship)"));
         assert!(!call("Skill", "shipit").is_of_tool("Skill(ship)"));
+    }
+
+    #[test]
+    fn a_file_has_one_name_however_the_agent_spells_its_path() {
+        let scratch = tempfile::tempdir().unwrap();
+        let checkouts = [files::real_path(&scratch).unwrap()];
+        let file = checkouts[0].join("db").join("a.sql");
+        for path in [
+            file.display().to_string(),
+            files::slashed(&file),
+            platform::to_shell_path(&file),
+            "db/a.sql".into(),
+        ] {
+            assert_eq!(in_checkout(&path, &checkouts).as_deref(), Some("db/a.sql"), "{path}");
+        }
+    }
+
+    #[test]
+    fn each_shell_tool_has_its_own_grammar() {
+        let runs = |tool, line: &str| {
+            let tool = ToolCall { kind: Kind::Command, subject: line.into(), ..ToolCall::named(tool) };
+            !Call::new(tool, Rc::default).running("npm install").is_empty()
+        };
+        let line = "if ($?) { npm.cmd install }";
+        assert_eq!([runs("PowerShell", line), runs("Bash", line)], [true, false]);
     }
 }

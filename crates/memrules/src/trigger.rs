@@ -154,9 +154,17 @@ fn checked_value(option: &str, value: &str) -> Result<String, TriggerError> {
         {
             TriggerError::NotAGlob
         }
+        "--before-edit" | "--before-finish" | "--unless-edited" => return Ok(with_slashes(value)),
         _ => return Ok(value.to_owned()),
     };
     Err(error(option.into()))
+}
+
+/// On Windows a backslash in a glob is taken for a separator, unless it escapes a bracket, as in `app/\[id\]`.
+fn with_slashes(glob: &str) -> String {
+    let is_separator =
+        |at: usize, mark| std::path::is_separator(mark) && !glob[at + 1..].starts_with(['[', ']', '{', '}']);
+    glob.char_indices().map(|(at, mark)| if is_separator(at, mark) { '/' } else { mark }).collect()
 }
 
 impl std::str::FromStr for Trigger {
@@ -192,6 +200,13 @@ mod tests {
         let written = r#"--before 'gh pr create' --unless-has --draft --unless-ran 'make "a b"' --block"#;
         assert_eq!(checked(typed).unwrap(), written);
         assert_eq!(checked(written).unwrap(), written);
+    }
+
+    #[test]
+    fn a_glob_may_have_the_separator_of_the_system() {
+        let typed = ["é", "*.rs"].join(std::path::MAIN_SEPARATOR_STR);
+        assert_eq!(checked_value("--before-edit", &typed).unwrap(), "é/*.rs");
+        assert_eq!(checked_value("--before-edit", r"app/\[id\]").unwrap(), r"app/\[id\]");
     }
 
     #[test]

@@ -105,6 +105,7 @@ fn status_rows(
     };
     let (path, fix) = (link.path.display(), "`claude-memory setup --link`");
     let command = match link.state {
+        LinkState::InPlace if link.target.as_ref() == Some(&link.path) => path.to_string(),
         LinkState::InPlace => format!("linked as {path}"),
         LinkState::Missing => format!("not linked for your own shell. {fix} makes {path}."),
         LinkState::Stale => format!("{path} leads to another copy. {fix} fixes it."),
@@ -112,7 +113,8 @@ fn status_rows(
     };
     let mut rows = vec![("Plugin", plugin), ("Command", command)];
     if link.state == LinkState::InPlace && !link.is_on_path {
-        rows.push(("", "Add ~/.local/bin to your PATH.".into()));
+        let folder = if link.path.is_symlink() { "~/.local/bin" } else { "its folder" };
+        rows.push(("", format!("Add {folder} to your PATH.")));
     }
     if let Some(other) = &link.shadowed_by {
         rows.push(("", format!("{} comes first in your PATH. Move it away.", other.display())));

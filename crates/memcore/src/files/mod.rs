@@ -17,7 +17,9 @@ pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time
 pub use folder_id::FolderId;
 pub use in_use::{patiently, remove_folder, remove_if_present, rename, truncate};
 pub use lock::Lock;
-pub use paths::{has_extension, is_plain_name, name_in, name_of, real_path, slashed, under, without_dots};
+pub use paths::{
+    has_extension, is_on_other_host, is_plain_name, name_in, name_of, real_path, slashed, under, without_dots,
+};
 pub use replace::{ensure_writable, replace_cache, replace_unless_changed};
 pub use text_file::TextFile;
 

@@ -3,7 +3,7 @@
 //! A relative name that is stored, matched or sent to another machine has `/` between its parts on every system.
 
 use std::io;
-use std::path::{Component, MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf, Prefix};
 
 use crate::platform;
 
@@ -29,6 +29,14 @@ pub fn without_dots(path: &Path) -> PathBuf {
         }
     }
     plain
+}
+
+/// Tells whether a path is on another host or device than the `known` one. Only Windows has such paths, and it
+/// logs in to the host as soon as one is looked at. So one that a repository or a model has named is left alone.
+pub fn is_on_other_host(path: &Path, known: &Path) -> bool {
+    let start = path.components().next();
+    matches!(start, Some(Component::Prefix(prefix)) if !matches!(prefix.kind(), Prefix::Disk(_)))
+        && start != known.components().next()
 }
 
 pub fn has_extension(path: &Path, extension: &str) -> bool {
@@ -79,6 +87,16 @@ mod tests {
         for name in [r"..\b.md", r"a\b.md", "C:/b.md", "C:b.md", "a/nul.md", "a./b.md", "b.md:c.md"] {
             assert_eq!(is_plain_name(name), cfg!(unix), "{name}");
         }
+    }
+
+    #[test]
+    fn only_a_share_that_is_not_the_known_one_is_on_another_host() {
+        let is_other = |path: &str, known: &str| is_on_other_host(path.as_ref(), known.as_ref());
+        assert_eq!(
+            [is_other(r"\\host\a\b", r"C:\a"), is_other("//host/a/b", r"\\own\a")],
+            [cfg!(windows); 2]
+        );
+        assert_eq!([is_other(r"D:\a", r"C:\a"), is_other("//own/a/b", r"\\own\a\c")], [false; 2]);
     }
 
     #[test]

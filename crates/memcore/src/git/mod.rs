@@ -40,7 +40,7 @@ pub(crate) fn worktrees(root: &Path) -> Vec<PathBuf> {
 
 pub(crate) fn folder(checkout: &Path) -> Option<PathBuf> {
     let own = checkout.join(".git");
-    if own.is_dir() { Some(own) } else { Some(checkout.join(read(own)?.strip_prefix("gitdir:")?.trim())) }
+    if own.is_dir() { Some(own) } else { follow(checkout, read(own)?.strip_prefix("gitdir:")?) }
 }
 
 /// Returns the current branch, or `None` on a detached head.
@@ -80,12 +80,17 @@ fn read(path: PathBuf) -> Option<String> {
     Some(TextFile::read(&path).ok()??.text)
 }
 
+/// Returns the path that a line in one of git's files names.
+fn follow(from: &Path, line: &str) -> Option<PathBuf> {
+    Some(from.join(line.trim())).filter(|path| !files::is_on_other_host(path, from))
+}
+
 fn common_folder(git_folder: &Path) -> Option<PathBuf> {
-    files::real_path(git_folder.join(read(git_folder.join("commondir"))?.trim())).ok()
+    files::real_path(follow(git_folder, &read(git_folder.join("commondir"))?)?).ok()
 }
 
 fn worktree_of(git_folder: &Path) -> Option<PathBuf> {
-    files::real_path(git_folder.join(read(git_folder.join("gitdir"))?.trim()).parent()?).ok()
+    files::real_path(follow(git_folder, &read(git_folder.join("gitdir"))?)?.parent()?).ok()
 }
 
 /// Finds the main checkout of a worktree. The main repository must name the worktree too, or any folder could

@@ -1,5 +1,6 @@
 //! Holds all the code that differs by operating system. `unix` and `windows` have the same items.
 
+mod questions;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -7,19 +8,12 @@ mod windows;
 #[cfg_attr(unix, allow(dead_code))]
 mod windows_text;
 
+pub(crate) use questions::ProcessInfo;
 #[cfg(unix)]
 pub use unix::*;
 #[cfg(windows)]
 pub use windows::*;
 pub(crate) use windows_text::is_device_name;
-
-/// A fact about a process. In the lists of arguments and variables, a zero byte follows each item.
-#[derive(Clone, Copy)]
-pub(crate) enum ProcessInfo {
-    Program,
-    Arguments,
-    Variables,
-}
 
 /// Returns the name of a program's file, which on Windows ends in `.exe`.
 pub fn program_file(name: &str) -> String {

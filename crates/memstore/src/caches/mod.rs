@@ -73,5 +73,5 @@ pub fn refresh(context: &Context, projects: &[Project], changed: Changed) -> Res
 pub fn clear(context: &Context, project: Option<&Project>) -> Result<()> {
     let layout = &context.layout;
     let folder = project.map_or_else(|| layout.project_caches(), |project| layout.project_cache(project));
-    Ok(files::remove_folder(folder).map(drop)?)
+    Ok(files::remove_folder(&folder).map(drop)?)
 }

@@ -1,7 +1,7 @@
 //! Reads what this machine has of a memory file, in the form in which it leaves: redacted, and with safe names.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use memcore::memory::{Scope, entry_key, folder};
 use memcore::text::fingerprint;

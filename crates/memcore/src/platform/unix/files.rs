@@ -77,7 +77,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 /// Tells whether one of the user's processes has the file open for writing. Only Linux can say yes.
 pub(crate) fn is_open_for_writing(path: &Path) -> bool {
     const OWNER_MAY_WRITE: u32 = 0o200;
-    let Ok(path) = super::canonicalize(path) else { return false };
+    let Ok(path) = super::names::canonicalize(path) else { return false };
     let list = |folder: &Path| std::fs::read_dir(folder).into_iter().flatten().flatten();
     let mut descriptors = list(Path::new("/proc")).flat_map(|process| list(&process.path().join("fd")));
     descriptors.any(|link| {

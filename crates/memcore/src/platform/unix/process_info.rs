@@ -6,7 +6,7 @@ use crate::platform::ProcessInfo;
 
 /// Returns the working directory of a process. Only Linux answers.
 pub(crate) fn process_directory(id: u32) -> Option<PathBuf> {
-    super::canonicalize(format!("/proc/{id}/cwd").as_ref()).ok()
+    super::names::canonicalize(format!("/proc/{id}/cwd").as_ref()).ok()
 }
 
 #[cfg(not(target_os = "macos"))]
