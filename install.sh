@@ -8,8 +8,10 @@ source_dir=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P)
 
 usage() {
     cat <<END
-Usage: ./install.sh                      build, install or update the plugin
-       ./install.sh --demo [TRANSCRIPT]  show what Claude would be handed; installs nothing
+Usage: ./install.sh [--build]                      install or update the plugin
+       ./install.sh [--build] --demo [TRANSCRIPT]  show what Claude would be handed; installs nothing
+
+It downloads this version's release, and builds if there is none. --build builds this checkout's own code.
 END
 }
 
@@ -22,11 +24,6 @@ is_bundle() {
     [ ! -e "$source_dir/Cargo.toml" ]
 }
 
-find_tools() {
-    missing=
-    is_bundle || find_build_tools
-}
-
 find_client() {
     client=${CLAUDE_BIN:-$(command -v claude || echo "$HOME/.local/bin/claude")}
     command -v "$client" >/dev/null ||
@@ -37,19 +34,67 @@ stop_if_missing() {
     [ -z "$missing" ] || fail "install these first, then run this again:$missing"
 }
 
-# Sets `built` to the folder that has the binaries.
-build() {
+# Sets `built` to the folder that has the binaries, and `parts` to the one that has the rest of the plugin.
+get_binaries() {
+    parts=$source_dir
     if is_bundle; then
-        built=$source_dir/bin
-        (cd "$source_dir" && sha256 -c SHA256SUMS >/dev/null 2>&1) ||
-            fail "the bundle's files do not match its SHA256SUMS. Download and unpack it again."
-        "$built/claude-memory" --version >/dev/null 2>&1 ||
-            fail "this bundle does not run here. Get the one for $(uname -s) on $(uname -m), or install from a checkout."
-        return
+        ! $must_build || fail "a bundle has no source code. Run --build in a checkout."
+        check_bundle
+    elif $must_build || ! download; then
+        build
     fi
-    echo "Building memcore (the first time takes a few minutes)..." >&2
+    stop_if_missing
+}
+
+check_bundle() {
+    built=$source_dir/bin
+    (cd "$source_dir" && sha256 -c SHA256SUMS >/dev/null 2>&1) ||
+        fail "the bundle's files do not match its SHA256SUMS. Download and unpack it again."
+    lift_quarantine
+    "$built/claude-memory" --version >/dev/null 2>&1 ||
+        fail "this bundle does not run here. Get the one for $(uname -s) on $(uname -m), or install from a checkout."
+}
+
+# macOS marks what a browser has downloaded, and then runs it only if Apple has notarised it.
+lift_quarantine() {
+    was_quarantined=false
+    for binary in $binaries; do
+        xattr -p com.apple.quarantine "$built/$binary" >/dev/null 2>&1 || continue
+        xattr -d com.apple.quarantine "$built/$binary" ||
+            fail "macOS has quarantined this bundle, and that cannot be lifted here. Unpack it in a folder of yours."
+        was_quarantined=true
+    done
+    ! $was_quarantined || echo "Lifted the quarantine that macOS had put on the bundle's binaries." >&2
+}
+
+download() {
+    # shellcheck source=bin/lib/release.sh
+    . "$source_dir/bin/lib/release.sh"
+    version=$(plugin_version "$source_dir")
+    # Not /tmp by default, where many servers run no programs.
+    downloads=${TMPDIR:-$HOME}/.memcore-download.$$
+    mkdir -m 700 "$downloads" || return
+    trap 'rm -rf "$downloads"' EXIT
+    trap 'exit 1' HUP INT TERM
+    echo "Looking for the release of memcore $version..." >&2
+    if ! download_release "$source_dir" "$version" "$downloads"; then
+        rm -rf "$downloads"
+        printf '%s\n' "$no_release" >&2
+        return 1
+    fi
+    printf '%s\n' "Downloaded and verified $shown" "To use this checkout's own code instead, add --build." >&2
+    parts=$release
+    built=$release/bin
+}
+
+build() {
+    lacked=$missing
+    find_build_tools
+    missing=$missing$lacked
+    stop_if_missing
+    echo "Building memcore from this checkout. The first time takes a few minutes." >&2
     target_dir=${CARGO_TARGET_DIR:-$source_dir/target}
-    "$cargo" build --release --locked --quiet --manifest-path "$source_dir/Cargo.toml" --target-dir "$target_dir" </dev/null ||
+    "$cargo" build --release --locked --manifest-path "$source_dir/Cargo.toml" --target-dir "$target_dir" </dev/null ||
         fail "the build failed, and nothing was installed. If Rust is too old, run 'rustup update'."
     built=$(CDPATH='' cd -- "$target_dir/release" && pwd -P)
 }
@@ -58,7 +103,7 @@ build() {
 stage() {
     fresh=$plugin_dir.new
     rm -rf "$fresh" "$plugin_dir.old"
-    assemble "$source_dir" "$built" "$fresh" || fail "cannot write to $fresh. Set XDG_DATA_HOME to a folder of yours."
+    assemble "$parts" "$built" "$fresh" || fail "cannot write to $fresh. Set XDG_DATA_HOME to a folder of yours."
     # Swapped in whole, so that a running session never meets half a binary.
     [ ! -e "$plugin_dir" ] || mv "$plugin_dir" "$plugin_dir.old"
     mv "$fresh" "$plugin_dir"
@@ -103,12 +148,17 @@ link_command() {
 }
 
 [ -n "${HOME:-}" ] || fail "HOME is not set. Set it to your home folder."
+case ${OS:-} in Windows_NT) fail "on Windows, run this instead: powershell -ExecutionPolicy Bypass -File install.ps1" ;; esac
+missing=
+must_build=false
+for argument; do
+    shift
+    if [ "$argument" = --build ]; then must_build=true; else set -- "$@" "$argument"; fi
+done
 case "${1:-}:$#" in
 :0)
-    find_tools
     find_client
-    stop_if_missing
-    build
+    get_binaries
     plugin_dir=${XDG_DATA_HOME:-$HOME/.local/share}/memcore/plugin
     stage
     register
@@ -116,7 +166,7 @@ case "${1:-}:$#" in
     "$plugin_dir/bin/claude-memory" catch-up >/dev/null || true
     echo "Installed memcore from $plugin_dir."
     link_command
-    echo "It keeps the redacted text of your conversations on this machine; docs/privacy.md has the off switches."
+    echo "It keeps the redacted text of your conversations on this machine. The off switches are in $plugin_dir/docs/privacy.md"
     echo "To search by meaning as well as by words, run 'claude-memory setup --semantic'. It downloads 182 MB."
     echo "It is active from your next Claude Code session. 'claude-memory doctor' checks that all is well."
     ;;
@@ -124,10 +174,8 @@ case "${1:-}:$#" in
     transcript=${2:-$source_dir/demo/session.jsonl}
     { [ -f "$transcript" ] && [ -r "$transcript" ]; } ||
         fail "cannot read $transcript. Give a .jsonl file from ~/.claude/projects, or none for the sample."
-    find_tools
-    stop_if_missing
-    build
-    exec sh "$source_dir/demo/run.sh" "$built" "$transcript"
+    get_binaries
+    sh "$source_dir/demo/run.sh" "$built" "$transcript"
     ;;
 -h:1 | --help:1) usage ;;
 *)

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from git_server import GitServer
+from releases import LINUX, WINDOWS, make_bundle
 from sandbox import LONG_DEADLINE, Sandbox
 
 # Gives a deadline to the reads and TLS handshakes of the mock servers.
@@ -24,3 +26,19 @@ def box(empty):
     empty.run("git", "init", "-q")
     empty.install()
     return empty
+
+
+@pytest.fixture
+def server(empty):
+    with GitServer(empty.root / "served") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory):
+    return make_bundle(LINUX, tmp_path_factory.mktemp("linux"))
+
+
+@pytest.fixture(scope="session")
+def windows_archive(tmp_path_factory):
+    return make_bundle(WINDOWS, tmp_path_factory.mktemp("windows"))

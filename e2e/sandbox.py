@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 import socket
 import subprocess
 import time
@@ -18,15 +17,16 @@ from mock_api import MockApi, strings, tool
 
 REPOSITORY = Path(__file__).resolve().parent.parent
 TARGET = Path(os.environ.get("CARGO_TARGET_DIR", REPOSITORY / "target"))
-# The Rust toolchain and its downloads are the only things taken from the real home.
+VERSION = json.loads((REPOSITORY / ".claude-plugin/plugin.json").read_text())["version"]
+BINARIES = [path.name for path in REPOSITORY.glob("bin/*") if path.is_symlink()]
+# The Rust toolchain is the only thing taken from the real home, by the tests that run the real cargo.
 TOOLCHAIN = {
     "CARGO_HOME": os.environ.get("CARGO_HOME", str(Path.home() / ".cargo")),
     "RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup")),
-    **{name: value for name, value in os.environ.items() if name.startswith("CARGO_PROFILE_")},
 }
 FAKE_KEY = "sk-ant-made-up-key-for-the-mock-0000000000"
-# The deadlines only keep a broken test from hanging. The long one allows for a build.
-SHORT_DEADLINE, LONG_DEADLINE = 60, 900
+# The deadlines only keep a broken test from hanging. The long one allows for a busy machine.
+SHORT_DEADLINE, LONG_DEADLINE = 60, 300
 
 
 def wait_until(
@@ -47,6 +47,14 @@ def shell_wait_for_removal(path: Path) -> str:
         f"[ $((tries += 1)) -lt {LONG_DEADLINE * 10} ] || {{ echo gave up waiting for {path.name} >&2; exit 1; }}\n"
         "sleep 0.1; done"
     )
+
+
+def script(path: Path, code: str) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.unlink(missing_ok=True)
+    path.write_text(f"#!/bin/sh\n{code}\n")
+    path.chmod(0o755)
+    return path
 
 
 def stop(process: subprocess.Popen[bytes], signal_number: int) -> None:
@@ -76,7 +84,6 @@ class Sandbox:
             folder.mkdir(parents=True)
         # First on the PATH, so that the installer and nested calls find this client and no other.
         (self.root / "bin/claude").symlink_to(Path(os.environ["CLAUDE_CLIENT"]).resolve(strict=True))
-        (self.root / "bin/cargo").symlink_to(shutil.which("cargo") or "cargo")
         temporary = str(self.root / "tmp")
         self.env = {
             "HOME": str(self.home),
@@ -111,8 +118,10 @@ class Sandbox:
         return done.stdout
 
     def install(self, *arguments: str | Path, check: bool = True, **env: str) -> str:
-        environment = {**TOOLCHAIN, "CARGO_TARGET_DIR": str(TARGET), **env}
-        return self.run(REPOSITORY / "install.sh", *arguments, cwd=None, check=check, **environment)
+        """Installs what e2e/run has built. The cargo that it finds has nothing left to do."""
+        cargo = script(self.root / "idle/cargo", "")
+        environment = {"PATH": f"{cargo.parent}:{self.env['PATH']}", "CARGO_TARGET_DIR": str(TARGET), **env}
+        return self.run(REPOSITORY / "install.sh", "--build", *arguments, cwd=None, check=check, **environment)
 
     def bash(self, command: str, *flags: str) -> str:
         """Has the model run a command, and returns the request that carries its result."""

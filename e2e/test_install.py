@@ -1,11 +1,10 @@
 import json
 import os
-from pathlib import Path
 
 import pytest
 
 from mock_api import strings
-from sandbox import REPOSITORY, TARGET
+from sandbox import BINARIES, REPOSITORY, TARGET, script
 
 
 def test_the_plugin_validates_in_the_checkout_and_as_staged(box):
@@ -17,8 +16,10 @@ def test_the_plugin_validates_in_the_checkout_and_as_staged(box):
         ".claude-plugin",
         ".codex-plugin",
         "LICENSE",
+        "README.md",
         "bin",
         "commands",
+        "docs",
         "hooks",
         "skills",
     }
@@ -40,12 +41,9 @@ def test_installing_again_keeps_one_plugin_and_the_users_settings(empty):
 
 def test_installing_again_puts_a_new_build_to_work_without_a_new_version(empty):
     old = empty.root / "old"
-    (old / "release").mkdir(parents=True)
-    for path in [*filter(Path.is_symlink, REPOSITORY.glob("bin/*")), Path("cargo")]:
-        (old / "release" / path.stem).write_text("#!/bin/sh\necho The old build.\n")
-        (old / "release" / path.stem).chmod(0o755)
-    (old / "release/cargo").rename(old / "cargo")
-    empty.install(CARGO_TARGET_DIR=str(old), PATH=f"{old}:{empty.env['PATH']}")
+    for name in BINARIES:
+        script(old / "release" / name, "echo The old build.")
+    empty.install(CARGO_TARGET_DIR=str(old))
     empty.ask("hello")
     assert "The old build." in strings(empty.api.chat[-1])
 
@@ -81,8 +79,18 @@ def test_all_that_is_missing_is_named_at_once(empty):
         assert advice in output
 
 
+@pytest.mark.parametrize("has_developer_tools", [False, True])
+def test_the_stub_that_macos_has_for_cc_is_no_compiler_and_is_not_run(empty, has_developer_tools):
+    script(empty.root / "bin/xcode-select", "" if has_developer_tools else "exit 2")
+    script(empty.root / "bin/cc", 'touch "$HOME/cc ran"')
+    output = empty.install("--demo", check=has_developer_tools)
+    assert ("xcode-select --install" in output) != has_developer_tools and "rustup update" not in output
+    assert (empty.home / "cc ran").exists() == has_developer_tools
+
+
 def test_the_demo_needs_no_client_and_leaves_nothing(empty):
     (empty.root / "bin/claude").unlink()
+    empty.install("--help")
     before = set(empty.root.rglob("*"))
     output = empty.install("--demo")
     assert "(refusing a tool call: npm install pg) We use pnpm in this repo, never npm." in output

@@ -1,5 +1,6 @@
 #!/bin/sh
-# build.sh DATA VERSION: the background build that a hook starts. It leaves DATA/builds/VERSION/bin, or `failed`.
+# build.sh DATA VERSION: the background job that a hook starts. It downloads the release, or else builds.
+# In DATA/builds/VERSION it leaves `bin` or `failed`, and `no-release` with the reason if there was no download.
 set -u
 
 builds=$1/builds
@@ -8,6 +9,8 @@ build=$builds/$version
 cd "${0%/*}/../.." || exit
 # shellcheck source=bin/lib/common.sh
 . bin/lib/common.sh
+# shellcheck source=bin/lib/release.sh
+. bin/lib/release.sh
 
 take_lock() {
     ln -s $$ "$build/lock" || { ! is_building "$build" && rm -f "$build/lock" && ln -s $$ "$build/lock"; }
@@ -18,17 +21,31 @@ holds_lock() {
     [ "$(readlink "$build/lock")" = $$ ]
 }
 
-compile() {
+# Sets `made` to the folder that has the binaries.
+download_or_compile() {
+    rm -rf "$build/download"
+    if download_release "$PWD" "$version" "$build/download"; then
+        echo "Downloaded and verified $shown"
+        made=$release/bin
+        return
+    fi
+    rm -rf "$build/download"
+    echo "$no_release" | tee "$build/no-release.$$"
+    mv -f "$build/no-release.$$" "$build/no-release"
     find_build_tools
+    [ -z "$missing" ] || return
+    made=$build/target/release
     # The session's variables are meant for its own project.
     unset CARGO_BUILD_TARGET RUSTFLAGS CARGO_ENCODED_RUSTFLAGS
-    nice "$cargo" build --release --locked --target-dir "$build/target"
+    # The launcher reads from the progress bar how far the build is.
+    CARGO_TERM_PROGRESS_WHEN=always CARGO_TERM_PROGRESS_WIDTH=80 CARGO_TERM_COLOR=never CARGO_TERM_QUIET=false \
+        nice "$cargo" build --release --locked --target-dir "$build/target"
 }
 
 collect() {
     rm -rf "$build/new" && mkdir "$build/new" || return
     for binary in $binaries; do
-        cp "$build/target/release/$binary" "$build/new/" || return
+        cp "$made/$binary" "$build/new/" || return
     done
     built=$("$build/new/claude-memory" --version)
     [ "$built" = "claude-memory $version" ] || ! echo "The plugin is version $version, but this built '$built'."
@@ -49,7 +66,8 @@ remove_old_versions() {
 take_lock || exit 0
 if [ -d "$build/bin" ] || [ -e "$build/failed" ]; then exec rm -f "$build/lock"; fi
 
-compile >"$build/build.log" 2>&1
+missing=
+download_or_compile >"$build/build.log" 2>&1
 status=$?
 # Uninstalled meanwhile, and cargo has made the folder again.
 [ -L "$build/lock" ] || [ -d "$build/bin" ] || rm -rf "$build"
@@ -59,11 +77,13 @@ if [ $status = 0 ] && collect >>"$build/build.log" 2>&1; then
     # First, so that opt-outs are known before any worker reads a transcript.
     "$build/new/claude-memory" catch-up
     mv "$build/new" "$build/bin"
+    replace_links "$PWD" "$1" "$build/bin"
     remove_old_versions
 else
-    touch "$build/failed"
+    # With the tools that were missing, if any, so that the launcher knows to go on as soon as they are there.
+    printf '%s' "$missing" >"$build/failed"
 fi
-rm -rf "$build/target" "$build/new" "$build/lock"
+rm -rf "$build/download" "$build/target" "$build/new" "$build/lock"
 
 [ -d "$build/bin" ] || exit 1
 "$build/bin/claude-memory" catch-up

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Every name in bin/ links here, because the client builds nothing when it installs a plugin.
-# Hooks run on every turn, so once this version is built nothing below starts a process before the exec.
+# In the client's own copy of the plugin, the binaries replace those links once they are ready. In a checkout the links
+# stay and hooks run on every turn, so nothing below then starts a process before the exec.
 
 name=${0##*/}
 self=$0
@@ -43,11 +44,20 @@ if [ -x "$checkout/$name" ]; then
         exec "$checkout/$name" "$@"
     fi
 fi
-[ ! -x "$build/bin/$name" ] || exec "$build/bin/$name" "$@"
+if [ -x "$build/bin/$name" ]; then
+    # The client may have made a fresh copy. No other hook of ours runs beside these two, to be replaced as it starts.
+    case $name in session-start | prompt-recall)
+        # shellcheck source=bin/lib/common.sh
+        . "$root/bin/lib/common.sh"
+        replace_links "$root" "$data" "$build/bin"
+        ;;
+    esac
+    exec "$build/bin/$name" "$@"
+fi
 
 # This one runs before every tool call, and has no event to keep for later.
 [ "$name" != tool-guard ] || exit 0
-# Codex starts no build. An import finds its sessions later.
+# Codex starts no download or build. An import finds its sessions later.
 [ -z "$MEMCORE_HOOK" ] || [ "$name" = claude-memory ] || exit 0
 # shellcheck source=bin/lib/unbuilt.sh
 . "$root/bin/lib/unbuilt.sh"
