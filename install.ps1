@@ -22,9 +22,13 @@ function Find-Program([string[]]$Names) {
 function Invoke-Program([string]$Program, [string[]]$Arguments) {
     # Otherwise Windows PowerShell stops at the first line on standard error.
     $ErrorActionPreference = 'Continue'
-    try { $lines = & $Program @Arguments 2>&1 | ForEach-Object { "$_" } }
-    catch { return @{ Succeeded = $false; Output = "$_" } }
-    @{ Succeeded = $LASTEXITCODE -eq 0; Output = $lines -join "`n" }
+    try { $lines = @(& $Program @Arguments 2>&1) }
+    catch { return @{ Succeeded = $false; Output = ''; WithErrors = "$_" } }
+    @{
+        Succeeded  = $LASTEXITCODE -eq 0
+        Output     = @($lines | Where-Object { $_ -is [string] }) -join "`n"
+        WithErrors = $lines -join "`n"
+    }
 }
 
 function Get-Sha256([string]$Path) {
@@ -75,7 +79,7 @@ function Invoke-Build([string]$Checkout) {
 
 # Lists a folder's files by their paths within it.
 function Get-FileList([string]$Folder) {
-    Get-ChildItem -LiteralPath $Folder -Recurse -File -Force -Name
+    [IO.Directory]::GetFiles($Folder, '*', 'AllDirectories') | ForEach-Object { $_.Substring($Folder.Length + 1) }
 }
 
 # Windows lets a running program be renamed, but not overwritten or deleted, nor its folder be renamed. So files are
@@ -98,7 +102,7 @@ function Install-Folder([string]$Fresh, [string]$Plugin) {
 function Invoke-PluginCommand([string]$Client, [string[]]$Arguments) {
     $result = Invoke-Program $Client (@('plugin') + $Arguments)
     if (-not $result.Succeeded) {
-        throw "'claude plugin $Arguments' failed. Fix what it says, or run 'claude update', then run this again:`n$($result.Output)"
+        throw "'claude plugin $Arguments' failed. Fix what it says, or run 'claude update', then run this again:`n$($result.WithErrors)"
     }
 }
 

@@ -151,6 +151,11 @@ def test_what_setup_adds_follows_an_update_and_goes_with_uninstall(empty, server
     codex_hooks = (box.home / ".codex/hooks.json").read_text()
     assert f"{data_of(box)}/plugin/bin/session-start" in codex_hooks and "plugins/cache" not in codex_hooks
     assert "another copy" not in box.run("claude-memory", "doctor")
+    old_link = box.home / "bin/claude-memory"
+    old_link.parent.mkdir()
+    old_link.symlink_to(script(box.home / "cc-simple-memory/claude-memory", ""))
+    box.run("claude-memory", "migrate", "--yes")
+    assert old_link.readlink() == data_of(box) / "plugin/bin/claude-memory"
 
     source = server.folder / "memcore.git"
     manifest = source / ".claude-plugin/plugin.json"

@@ -76,8 +76,9 @@ holds_lock || exit 0
 if [ $status = 0 ] && collect >>"$build/build.log" 2>&1; then
     # First, so that opt-outs are known before any worker reads a transcript.
     "$build/new/claude-memory" catch-up
+    # Before a waiting slash command goes on, so that the hooks after it are not replaced as they start.
+    replace_links "$PWD" "$1" "$build/new"
     mv "$build/new" "$build/bin"
-    replace_links "$PWD" "$1" "$build/bin"
     remove_old_versions
 else
     # With the tools that were missing, if any, so that the launcher knows to go on as soon as they are there.

@@ -39,9 +39,20 @@ impl Plugin {
 
     /// Returns the folder that its hooks get as `CLAUDE_PLUGIN_DATA`.
     pub fn data(&self, layout: &Layout) -> PathBuf {
-        let is_odd = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
-        layout.config().join("plugins/data").join(self.id.replace(is_odd, "-"))
+        data_folder(&layout.config().join("plugins"), &self.id)
     }
+}
+
+/// Returns the data folder of the plugin in `root`, if that is the client's copy in `cache/MARKETPLACE/memcore/VERSION`.
+pub fn data_of_copy(root: &Path) -> Option<PathBuf> {
+    let marketplace = root.parent().filter(|plugin| plugin.ends_with(NAME))?.parent()?;
+    let plugins = marketplace.parent().filter(|cache| cache.ends_with("cache"))?.parent()?;
+    Some(data_folder(plugins, &format!("{NAME}@{}", marketplace.file_name()?.to_str()?)))
+}
+
+fn data_folder(plugins: &Path, id: &str) -> PathBuf {
+    let is_odd = |letter: char| !letter.is_ascii_alphanumeric() && letter != '_';
+    plugins.join("data").join(id.replace(is_odd, "-"))
 }
 
 impl Client {

@@ -8,7 +8,7 @@ use memcore::{Environment, files, platform, program};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::client::NAME;
+use crate::client::{self, NAME};
 use crate::{Error, Result};
 
 const COMMAND: &str = "claude-memory";
@@ -40,7 +40,7 @@ impl Link {
     pub(crate) fn inspect(plugin: Option<&Path>, environment: &Environment) -> Result<Self> {
         let command = platform::program_file("bin/claude-memory");
         let root = plugin.map(Path::to_owned).or_else(|| own_plugin(environment));
-        let target = root.map(|root| files::under(&stable_path(root, environment), &command));
+        let target = root.map(|root| files::under(&stable_path(root), &command));
         let path = match &target {
             Some(target) if !platform::HAS_SYMLINKS => target.clone(),
             _ => files::under(&environment.home().ok_or(memcore::Error::NoHome)?.join(".local"), &command),
@@ -106,11 +106,16 @@ pub fn is_plugin(folder: &Path) -> bool {
     files::read_cache::<Value>(&folder.join(".claude-plugin/plugin.json"))["name"] == NAME
 }
 
+/// Tells whether this program is in a folder for one version: behind the launcher, or in the client's copy.
+pub fn moves_with_updates(environment: &Environment) -> bool {
+    environment.path("MEMCORE_PLUGIN_ROOT").is_some()
+        || own_plugin(environment).is_some_and(|root| client::data_of_copy(&root).is_some())
+}
+
 /// Prefers the launcher's link, which follows updates, to the client's copy, which has a version in its path.
-fn stable_path(root: PathBuf, environment: &Environment) -> PathBuf {
-    let Some(data) = environment.path("MEMCORE_PLUGIN_DATA") else { return root };
-    let is_copy = root.ancestors().any(|folder| folder.ends_with("plugins/cache"));
-    Some(data.join("plugin")).filter(|link| is_copy && is_same_file(link, &root)).unwrap_or(root)
+fn stable_path(root: PathBuf) -> PathBuf {
+    let link = client::data_of_copy(&root).map(|data| data.join("plugin"));
+    link.filter(|link| is_same_file(link, &root)).unwrap_or(root)
 }
 
 /// Recognises our command by its plugin, or by its path if that plugin is gone.

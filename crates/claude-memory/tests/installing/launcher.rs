@@ -1,4 +1,5 @@
-//! A plugin that the client has copied from git, with no binaries.
+//! A plugin that the client has copied from git, with no binaries. It has no remote, so it is built.
+//! Downloads are tested in `e2e/`, which has a server.
 
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use testkit::{Home, Output, Session, Task, read, wait_until, write};
 use crate::support::{VERSION, binaries, copy_parts, repository, script};
 
 /// All that the scripts may use. Each system has some of the last four.
-const TOOLS: &str = "awk cat cp cut find grep head ln mkdir mv nice nohup paste readlink rm sed sh sleep touch tr \
+const TOOLS: &str = "awk cat cp cut find grep head ln mkdir mv nice nohup paste readlink rm sed sh sleep tail tee touch tr uname \
     ps setsid sha256sum shasum";
 
 struct Unbuilt {
@@ -43,6 +44,7 @@ impl Unbuilt {
         let wait = testkit::shell_wait_until(r#"[ ! -e "$HOME/.claude/memcore/gate" ]"#);
         let cargo = format!(
             r#"echo $$ $PPID >>"$HOME/builds"
+            [ "$CARGO_TERM_PROGRESS_WHEN" != always ] || printf '  Building [>  ] 9/345: a\r  Building [=> ] 12/345: b\r'
             {wait}
             [ ! -e "$HOME/broken" ] || {{ echo "error: rustc is too old" >&2; exit 101; }}
             mkdir -p "$5" && cp -R "$HOME/release" "$5/""#
@@ -80,6 +82,15 @@ impl Unbuilt {
     fn start_and_settle(&self) -> String {
         let notice = self.start().notice().replace(self.home.root.to_str().unwrap(), "~");
         self.home.settle();
+        notice.replace(VERSION, "VERSION")
+    }
+
+    /// Starts the job, and waits until it has reached the gate in cargo.
+    fn start_building(&self) -> String {
+        write(self.gate(), "");
+        let notice = self.start().notice();
+        let log = self.data.join(format!("builds/{VERSION}/build.log"));
+        wait_until("the build starts", || read(&log).contains("12/345"));
         notice.replace(VERSION, "VERSION")
     }
 
@@ -143,13 +154,15 @@ fn one_build_is_announced_once_and_then_learns_from_the_sessions_held_meanwhile(
     let home = &plugin.home;
     let operation = json!({"op": "add", "scope": "project", "kind": "feedback", "text": "Use pnpm.", "evidence": "always use pnpm"});
     home.answer_operations(Task::Learn, json!([operation]));
-    write(plugin.gate(), "");
-    assert_snapshot!(plugin.hold_session("We always use pnpm.").replace(VERSION, "VERSION"), @r#"{"systemMessage":"memcore VERSION is being built in the background, which takes a few minutes.\nIt then starts by itself, and catches up on the sessions held meanwhile."}"#);
+    assert_snapshot!(plugin.start_building(), @"
+    memcore VERSION is getting ready in the background: seconds if its release can be downloaded, or else a build of a few minutes.
+    It then starts by itself, and catches up on the sessions held meanwhile.
+    ");
+    assert_snapshot!(plugin.hold_session("We always use pnpm.").replace(VERSION, "VERSION"), @r#"{"systemMessage":"No release was looked for, because this copy of memcore has no git remote on a server.\nmemcore VERSION is being built in the background, which takes a few minutes. It has done 12 of 345 steps.\nIt then starts by itself, and catches up on the sessions held meanwhile."}"#);
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", 1);
     assert_eq!(plugin.hold_session("The merger is confidential."), "");
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", "");
     assert!(home.files_holding("pnpm").is_empty());
-    wait_until("the build starts", || plugin.builds() > 0);
     assert!(plugin.cli(&["show"]).failure().contains("is being built"));
 
     std::fs::remove_file(plugin.gate()).unwrap();
@@ -158,7 +171,9 @@ fn one_build_is_announced_once_and_then_learns_from_the_sessions_held_meanwhile(
     plugin.cli(&["index"]).ok();
     assert!(home.files_holding("merger").is_empty());
     assert_eq!((plugin.builds(), home.call_count()), (1, 1));
-    assert_eq!(names_in(&plugin.data.join("builds").join(VERSION)), ["bin", "build.log", "told-building"]);
+    let mut left = names_in(&plugin.data.join("builds").join(VERSION));
+    left.retain(|name| !name.starts_with("told-"));
+    assert_eq!(left, ["bin", "build.log", "no-release"]);
     assert!(names_in(&home.config.join("memcore/held")).is_empty());
 }
 
@@ -205,15 +220,17 @@ fn with_no_cargo_a_person_is_told_once_and_it_builds_when_cargo_comes() {
     plugin.home.set("CLAUDE_CODE_SESSION_ATTENDED", 0);
     assert_eq!(plugin.start_and_settle(), "");
     plugin.home.set("CLAUDE_CODE_SESSION_ATTENDED", 1);
-    assert_snapshot!(plugin.start_and_settle(), @"
+    assert_snapshot!(plugin.start_and_settle(), @r#"
+    No release was looked for, because this copy of memcore has no git remote on a server.
     memcore is off, because building it needs:
       - cargo (Rust): get it from https://rustup.rs
-    It builds by itself once that is there, and catches up. Or install a release bundle, which needs no Rust.
-    ");
+    It builds by itself once that is there, and catches up. /memory-setup tries the download again now, and a later session
+    does so by itself. The other ways to install are in ~/a "quoted" plugin/docs/install.md
+    "#);
     assert_eq!(plugin.hold_session("We always use pnpm."), "");
 
     plugin.install_cargo();
-    assert!(plugin.start_and_settle().contains("being built"));
+    assert!(plugin.start_and_settle().contains("getting ready"));
     assert_eq!(plugin.home.calls(Task::Learn).len(), 1);
 }
 
@@ -223,6 +240,7 @@ fn a_failed_build_is_told_once_and_tried_again_after_an_hour_a_day_or_setup() {
     write(plugin.home.root.join("broken"), "");
     plugin.start_and_settle();
     assert_snapshot!(plugin.start_and_settle(), @"
+    No release was looked for, because this copy of memcore has no git remote on a server.
     memcore is off, because its build failed: see ~/.claude/plugins/data/memcore-memcore/builds/VERSION/build.log
     If Rust is too old, run 'rustup update'. /memory-setup tries again now, and a later session does so by itself.
     ");
@@ -240,7 +258,7 @@ fn a_failed_build_is_told_once_and_tried_again_after_an_hour_a_day_or_setup() {
 #[test]
 fn a_slash_command_before_the_build_has_ended_is_refused_in_plain_words() {
     let plugin = Unbuilt::new();
-    write(plugin.gate(), "");
+    plugin.start_building();
     let typed = |name: &str, source: &str| {
         let text = r#"Tabs. "command_name":"memcore:memory-setup" "command_source":"plugin""#;
         let fields = json!({"command_args": text, "command_name": name, "command_source": source});
@@ -255,7 +273,8 @@ fn a_slash_command_before_the_build_has_ended_is_refused_in_plain_words() {
             "{reason}"
         );
     }
-    assert!(typed("memcore:memory-setup", "plugin").context().contains("being built"));
+    assert!(typed("memcore:memory-setup", "plugin").context().contains("12 of 345 steps"));
+    assert!(plugin.cli(&["setup"]).ok().contains("12 of 345 steps"));
     assert_eq!(typed("memcore:remember", "projectSettings").ok(), "");
     assert!(plugin.cli(&["remember", "Tabs."]).failure().contains("did nothing"));
     std::fs::remove_file(plugin.gate()).unwrap();
@@ -265,9 +284,7 @@ fn a_slash_command_before_the_build_has_ended_is_refused_in_plain_words() {
 #[test]
 fn a_build_that_was_killed_is_taken_up_by_the_next_hook() {
     let plugin = Unbuilt::new();
-    write(plugin.gate(), "");
-    plugin.start();
-    wait_until("the build starts", || plugin.builds() == 1);
+    plugin.start_building();
     let ids = read(plugin.home.root.join("builds"));
     testkit::run(Command::new("sh").args(["-c", "kill -9 $2 $1", "sh"]).args(ids.split_whitespace())).ok();
     plugin.home.settle();
@@ -277,7 +294,7 @@ fn a_build_that_was_killed_is_taken_up_by_the_next_hook() {
     symlink(std::process::id().to_string(), lock).unwrap();
 
     std::fs::remove_file(plugin.gate()).unwrap();
-    assert_eq!(plugin.start_and_settle(), "");
+    plugin.start_and_settle();
     assert!(plugin.builds() == 2 && plugin.start().context().contains("MEMORY.md"));
 }
 
@@ -292,7 +309,7 @@ fn it_builds_with_what_macos_has_bash_for_sh_and_no_setsid() {
     let mut command = plugin.home.program(&tools.join("sh"));
     command.arg(plugin.plugin.join("bin/session-start")).env("CLAUDE_PLUGIN_DATA", &plugin.data);
     let event = plugin.home.session().payload("SessionStart", json!({"source": "startup"}));
-    assert!(plugin.home.run(&mut command, event.as_bytes()).notice().contains("is being built"));
+    assert!(plugin.home.run(&mut command, event.as_bytes()).notice().contains("is getting ready"));
     // It holds the pipe whose closing `settle` waits for.
     drop(command);
     plugin.home.settle();
@@ -307,8 +324,8 @@ fn an_update_runs_no_older_binary_and_keeps_only_the_version_before() {
     symlink(plugin.data.join("plugin/bin/claude-memory"), &link).unwrap();
     for version in ["7.0.0", "8.0.0"] {
         plugin.set_version(version);
-        assert!(plugin.cli(&["--version"]).failure().contains("not built yet"));
-        assert!(plugin.start_and_settle().contains(&format!("{version} is being built")));
+        assert!(plugin.cli(&["--version"]).failure().contains("not ready yet"));
+        assert!(plugin.start_and_settle().contains(&format!("{version} is getting ready")));
         let from_the_shell = plugin.home.run(plugin.home.program(&link).arg("--version"), b"");
         assert_eq!(from_the_shell.ok(), format!("claude-memory {version}\n"));
     }
@@ -323,7 +340,7 @@ fn a_checkouts_own_build_is_used_only_while_its_version_is_the_plugins() {
     plugin.home.settle();
     assert_eq!(plugin.builds(), 0);
     plugin.set_version("7.0.0");
-    assert!(plugin.start_and_settle().contains("7.0.0 is being built"));
+    assert!(plugin.start_and_settle().contains("7.0.0 is getting ready"));
 }
 
 #[test]
@@ -333,6 +350,27 @@ fn once_built_the_launcher_needs_no_other_program() {
     plugin.home.set("PATH", "/nowhere");
     assert!(plugin.start().context().contains("MEMORY.md"));
     assert_eq!(plugin.cli(&["--version"]).to_string(), format!("claude-memory {VERSION}\n"));
+}
+
+#[test]
+fn only_in_the_clients_own_copy_do_the_binaries_replace_the_links() {
+    let mut plugin = Unbuilt::new();
+    let links = |plugin: &Unbuilt| {
+        binaries().iter().filter(|name| plugin.plugin.join("bin").join(name).is_symlink()).count()
+    };
+    std::fs::create_dir_all(plugin.home.config.join("plugins/cache")).unwrap();
+    plugin.start_and_settle();
+    plugin.start_and_settle();
+    assert_eq!(links(&plugin), binaries().len());
+
+    plugin.plugin = plugin.home.config.join("plugins/cache/memcore/memcore").join(VERSION);
+    copy_parts(&[".claude-plugin", "bin"], &plugin.plugin);
+    // As on a file system that has no hard links.
+    std::fs::remove_file(plugin.home.root.join("bin/ln")).unwrap();
+    assert!(plugin.start().context().contains("MEMORY.md"));
+    assert_eq!((links(&plugin), plugin.builds()), (0, 1));
+    assert_eq!(names_in(&plugin.plugin.join("bin")).len(), binaries().len() + 1);
+    assert!(plugin.start().context().contains("MEMORY.md"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use memcore::{Environment, Layout};
 
-use crate::{Error, Link, Result};
+use crate::{Error, Link, Result, link};
 
 pub const CONFIG_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 
@@ -17,7 +17,7 @@ pub struct Programs {
 impl Programs {
     /// Takes the plugin's folder by a name that outlasts an update, and otherwise this program's own.
     pub fn find(plugin: Option<&Path>, layout: &Layout, environment: &Environment) -> Result<Self> {
-        let has_plugin = plugin.is_some() || environment.path("MEMCORE_PLUGIN_ROOT").is_some();
+        let has_plugin = plugin.is_some() || link::moves_with_updates(environment);
         let command = match Link::inspect(plugin, environment)?.target.filter(|_| has_plugin) {
             Some(command) => command,
             None => memcore::files::real_path(std::env::current_exe()?)?,

@@ -46,9 +46,8 @@ pub fn make_plan(memory @ Memory { layout, environment, project, .. }: &Memory) 
 
 /// Plans to make cc-simple-memory's link lead to our command.
 fn repoint(link: PathBuf, environment: &Environment) -> Result<Step> {
-    // Behind the launcher, this binary is one version's build, which an update deletes.
-    let is_launched = environment.path("MEMCORE_PLUGIN_ROOT").is_some();
-    let in_plugin = Link::inspect(None, environment)?.target.filter(|_| is_launched);
+    let will_move = crate::link::moves_with_updates(environment);
+    let in_plugin = Link::inspect(None, environment)?.target.filter(|_| will_move);
     let to = in_plugin.map_or_else(|| memcore::files::real_path(std::env::current_exe()?), Ok)?;
     Ok(Step::RepointLink { from: fs_err::read_link(&link)?, link, to })
 }
