@@ -77,7 +77,8 @@ as_json() {
 tell_once() {
     case $name in session-start | prompt-recall | extract-learnings) ;; *) return ;; esac
     # Another reason for having no release is news too.
-    told=$build/told-$state-$(printf '%s' "$no_release" | sha256 - | cut -c1-8)
+    # shellcheck disable=SC2119 # It reads standard input.
+    told=$build/told-$state-$(printf '%s' "$no_release" | sha256 | cut -c1-8)
     [ "$CLAUDE_CODE_SESSION_ATTENDED" != 0 ] && mkdir "$told" || return
     printf '{"systemMessage":%s}\n' "$(as_json "$message")"
 }
