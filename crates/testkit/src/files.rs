@@ -43,6 +43,12 @@ pub fn copy_folder(from: &Path, to: &Path) {
     }
 }
 
+pub fn make_read_only(path: impl AsRef<Path>) {
+    let mut permissions = path.as_ref().metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(path, permissions).unwrap();
+}
+
 /// Returns the time at which a file was last changed.
 pub fn modified(path: &Path) -> SystemTime {
     path.metadata().unwrap().modified().unwrap()

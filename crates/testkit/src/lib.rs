@@ -24,7 +24,9 @@ mod workers;
 pub use binaries::binary;
 pub use clock::{local_time, today};
 pub use declared::undeclared_modules;
-pub use files::{copy_folder, files_in, fixture, modified, read, set_modified, symlink, write};
+pub use files::{
+    copy_folder, files_in, fixture, make_read_only, modified, read, set_modified, symlink, write,
+};
 pub use home::Home;
 pub use memcore::platform::HOME_VARIABLE;
 pub use model::{Call, Hold, Task};

@@ -1,12 +1,10 @@
 //! The hooks, as Codex runs them.
 
-use std::path::Path;
-
 use insta::assert_snapshot;
 use serde_json::{Value, json};
-use testkit::{Home, Output, binary, copy_folder, write};
+use testkit::{Output, binary};
 
-use crate::support::{Codex, hits, home_with};
+use crate::support::{Codex, home_with};
 
 const CAUSE: &str =
     "The invoice export hangs because cron holds advisory lock 7 while the worker waits for it.";
@@ -168,6 +166,12 @@ fn no_marker_is_left_without_the_sessions_own_transcript() {
 #[cfg(unix)]
 #[test]
 fn from_the_plugins_folder_a_hook_speaks_only_if_codex_is_on_and_has_no_other_copy() {
+    use std::path::Path;
+
+    use testkit::{Home, copy_folder, write};
+
+    use crate::support::hits;
+
     let home = Home::new();
     home.write_memory_md("- Never touch vendor/.\n");
     let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");

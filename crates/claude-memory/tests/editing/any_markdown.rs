@@ -1,6 +1,6 @@
 //! Files as people and editors really write them.
 
-use testkit::{Home, read, symlink, write};
+use testkit::{read, symlink, write};
 
 use crate::support::*;
 
@@ -51,7 +51,7 @@ fn removing_an_entry_does_not_run_its_neighbours_together() {
 fn a_symlink_and_its_targets_mode_stay() {
     use std::os::unix::fs::PermissionsExt;
 
-    let home = Home::new();
+    let home = testkit::Home::new();
     let target = home.root.join("dotfiles/memory.md");
     write(&target, "## Key Facts\n- One.\n");
     std::fs::set_permissions(&target, PermissionsExt::from_mode(0o664)).unwrap();
@@ -136,7 +136,7 @@ fn utf_16_without_a_byte_order_mark_is_left_alone() {
 #[test]
 fn a_read_only_file_is_left_alone() {
     let home = home_with("- One.\n");
-    std::fs::set_permissions(home.memory_md_path(), PermissionsExt::from_mode(0o444)).unwrap();
+    testkit::make_read_only(home.memory_md_path());
     let before = markdown(&home);
     shows!(home.cli(&["forget", &home.id_of("One")]), @"
     --- stderr

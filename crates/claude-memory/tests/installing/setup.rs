@@ -1,7 +1,7 @@
 use insta::assert_snapshot;
-use testkit::{read, write};
+use testkit::{make_read_only, read, write};
 
-use crate::support::{Installed, make_read_only};
+use crate::support::Installed;
 
 #[test]
 fn it_changes_nothing_until_asked_and_nothing_the_second_time() {

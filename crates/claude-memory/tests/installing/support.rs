@@ -29,12 +29,6 @@ pub fn script(path: impl AsRef<Path>, code: &str) {
     std::fs::remove_file(draft).unwrap();
 }
 
-pub fn make_read_only(path: impl AsRef<Path>) {
-    let mut permissions = path.as_ref().metadata().unwrap().permissions();
-    permissions.set_readonly(true);
-    std::fs::set_permissions(path, permissions).unwrap();
-}
-
 #[cfg(unix)]
 pub fn copy_parts(parts: &[&str], root: &Path) {
     std::fs::create_dir_all(root).unwrap();

@@ -1,8 +1,8 @@
 use insta::assert_snapshot;
 use serde_json::{Value, json};
-use testkit::{Task, read, write};
+use testkit::{Task, make_read_only, read, write};
 
-use crate::support::{Installed, make_read_only};
+use crate::support::Installed;
 
 fn with_memory() -> Installed {
     let installed = Installed::new();

@@ -159,7 +159,7 @@ fn an_invalid_file_is_reported_and_untouched_while_the_rest_is_done() {
 #[test]
 fn a_read_only_file_is_reported_and_untouched() {
     let home = home_with_settings(&variant("plugins"));
-    fs::set_permissions(settings(&home), PermissionsExt::from_mode(0o444)).unwrap();
+    testkit::make_read_only(settings(&home));
     shows!(home.cli(&["migrate", "--yes"]), @r"
     Found session-recharge, memsearch, mcp-memory-service.
 

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 use serde_json::json;
-use testkit::{Home, Task, read, write};
+use testkit::{Home, Task, read};
 
 use crate::{CAUSE, QUESTION, ask, ask_later, indexed, texts, with_talk};
 
