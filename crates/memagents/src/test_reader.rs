@@ -3,11 +3,21 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use memcore::transcript::{Event, Turn};
+use memcore::transcript::{Event, Kind, Turn};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::{Progress, TranscriptSource};
+
+/// Makes a path such as `/shop` a whole one on this system.
+pub fn whole_path(path: &str) -> String {
+    std::path::absolute(path).unwrap().display().to_string()
+}
+
+/// Shows a path in the same way on every system.
+fn shown_path(path: &str) -> String {
+    memcore::files::slashed(path.replace(&whole_path("/"), "/").as_ref())
+}
 
 pub struct TestReader {
     source: &'static dyn TranscriptSource,
@@ -50,6 +60,7 @@ impl TestReader {
         let line = |Turn { kind, author, text, detail, .. }: &Turn| {
             let author = if kind.is_user() { format!(" {author:?}") } else { String::new() };
             let detail = if detail.is_empty() { String::new() } else { format!(" | {detail}") };
+            let text = if *kind == Kind::Edit { &shown_path(text) } else { text };
             format!("{kind:?}{author}: {text}{detail}").replace('\n', " / ")
         };
         Vec::from_iter(self.turns.iter().map(line)).join("\n")

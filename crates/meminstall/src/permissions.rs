@@ -172,7 +172,8 @@ mod tests {
         let granted = fs_err::read_to_string(&path).unwrap();
         assert_eq!(missing_rules(&read_settings(&layout).unwrap().1, &layout, &environment), [""; 0]);
         fs_err::write(&path, edit(&granted)).unwrap();
-        assert_eq!(revoke(&layout).unwrap().len(), READ_ONLY.len() + 4);
+        let shells = if cfg!(windows) { 2 } else { 1 };
+        assert_eq!(revoke(&layout).unwrap().len(), shells * (READ_ONLY.len() + 1) + 3);
         [granted, fs_err::read_to_string(&path).unwrap()]
     }
 

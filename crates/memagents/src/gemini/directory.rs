@@ -39,9 +39,9 @@ pub fn by_hash(chats: &Path, layout: &Layout) -> Option<PathBuf> {
         files::list(chats).ok()?.iter().take(MAX_SEARCHED).find_map(|path| {
             let text = TextFile::read_text(path).ok()?;
             let quoted = text.split('"').chain(text.split(['"', ' ', '\\']));
-            quoted
-                .filter(|word| word.starts_with('/') && !word.contains('\\'))
-                .find_map(|path| above(Path::new(path)))
+            // JSON doubles the backslashes of a Windows path.
+            let paths = quoted.filter(|word| Path::new(word).is_absolute());
+            paths.map(|path| path.replace(r"\\", r"\")).find_map(|path| above(path.as_ref()))
         })
     };
     std::env::current_dir().ok().and_then(|path| above(&path)).or_else(of_claude).or_else(mentioned)

@@ -6,14 +6,14 @@ use sha2::{Digest, Sha256};
 
 use super::Transcripts;
 use crate::TranscriptSource;
-use crate::test_reader::TestReader;
+use crate::test_reader::{TestReader, whole_path};
 
 const ID: &str = "aaaaaaaa-0000-4000-8000-000000000001";
 const FILE: &str = "tmp/shop/chats/session-2026-01-02T03-04-aaaaaaaa.jsonl";
 
 fn reader() -> TestReader {
     let reader = TestReader::new(&Transcripts);
-    reader.write("tmp/shop/.project_root", "/shop\r\n");
+    reader.write("tmp/shop/.project_root", whole_path("/shop") + "\r\n");
     reader
 }
 
@@ -151,20 +151,23 @@ fn a_folders_directory_is_found_by_its_marker_the_registry_or_its_hash() {
     let reader = reader();
     let environment = Environment::from_iter([(memcore::platform::HOME_VARIABLE, reader.home.path())]);
     let layout = Layout::from_environment(&environment).unwrap();
-    reader.write("projects.json", json!({"projects": {"/blog": "blog", "/wiki": "wiki"}}).to_string());
-    let hash = |directory: &str| format!("{:x}", Sha256::digest(directory));
+    reader.write(
+        "projects.json",
+        json!({"projects": {whole_path("/blog"): "blog", whole_path("/wiki"): "wiki"}}).to_string(),
+    );
+    let hash = |directory: &str| format!("{:x}", Sha256::digest(whole_path(directory)));
     for (folder, expected) in [
-        ("shop".into(), "/shop"),
-        ("blog".into(), "/blog"),
-        (hash("/wiki"), "/wiki"),
-        (hash("/my app"), "/my app"),
-        ("0123456789".into(), "gemini-01234567"),
+        ("shop".into(), whole_path("/shop")),
+        ("blog".into(), whole_path("/blog")),
+        (hash("/wiki"), whole_path("/wiki")),
+        (hash("/my app"), whole_path("/my app")),
+        ("0123456789".into(), "gemini-01234567".into()),
     ] {
-        let mention = with(user(1, "Hi."), "path", json!("/my app/src/a.ts"));
+        let mention = with(user(1, "Hi."), "path", json!(whole_path("/my app/src/a.ts")));
         let path = reader.append(&FILE.replace("shop", &folder), &[header(), mention]);
         let cwd = Transcripts.header(&path).unwrap().cwd;
         let project = Transcripts.project(path.parent().unwrap(), Some(&cwd), &layout, &environment);
-        assert_eq!(project.directory.to_str(), Some(expected));
+        assert_eq!(project.directory.to_str(), Some(&*expected));
     }
 }
 

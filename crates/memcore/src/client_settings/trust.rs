@@ -28,3 +28,22 @@ pub fn state(environment: &Environment) -> Value {
     let text = folder.and_then(|folder| TextFile::read_text(&folder.join(".claude.json")).ok());
     serde_json::from_str(&text.unwrap_or_default()).unwrap_or_default()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files;
+
+    #[test]
+    fn a_folder_is_trusted_under_the_name_that_the_client_gives_it() {
+        let scratch = tempfile::tempdir().unwrap();
+        let [shop, blog] = ["cafe\u{301}", "blog"].map(|name| scratch.path().join(name));
+        let mut name = files::slashed(platform::client_spelling(&shop).as_ref().as_ref());
+        // VS Code writes the drive's letter so.
+        name[..1].make_ascii_lowercase();
+        let state = serde_json::json!({"projects": {name: {"hasTrustDialogAccepted": true}}});
+        std::fs::write(scratch.path().join(".claude.json"), state.to_string()).unwrap();
+        let environment = Environment::from_iter([(platform::HOME_VARIABLE, scratch.path())]);
+        assert_eq!([shop, blog].map(|folder| is_trusted(&folder, &folder, &environment)), [true, false]);
+    }
+}

@@ -1,3 +1,5 @@
+use std::process::Stdio;
+
 use crate::{Environment, client_process};
 
 #[test]
@@ -21,6 +23,25 @@ fn a_locked_temporary_file_can_be_read_but_not_locked_again() {
     assert_eq!(std::fs::read_to_string(&file).unwrap(), "text");
     let again = super::try_lock_readable(&std::fs::File::open(&file).unwrap());
     assert!(matches!(again, Err(std::fs::TryLockError::WouldBlock)), "{again:?}");
+}
+
+#[test]
+fn a_process_ends_with_its_group() {
+    // Either program would wait for ever for its input to end.
+    let mut command = std::process::Command::new(if cfg!(windows) { "cmd" } else { "cat" });
+    let group = super::ProcessGroup::start().unwrap();
+    let mut child = group.prepare(&mut command).stdin(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    group.adopt(child.id());
+    let _input = child.stdin.take();
+    assert_eq!(child.try_wait().unwrap(), None);
+    drop(group);
+    child.wait().unwrap();
+}
+
+#[test]
+fn no_topic_file_gets_the_name_of_a_device() {
+    let names = ["Aux", "COM1", "aux port"].map(|title| crate::memory::topic::free_name(title, |_| false));
+    assert_eq!(names, ["note-aux.md", "note-com1.md", "aux-port.md"]);
 }
 
 #[cfg(windows)]

@@ -35,7 +35,7 @@ impl Activity {
             *counts.entry(checkouts.relative(path)).or_default() += 1;
         }
         let mut files: Vec<_> = counts.keys().cloned().collect();
-        files.sort_by_cached_key(|path| (path.is_absolute(), std::cmp::Reverse(counts[path]), path.clone()));
+        files.sort_by_cached_key(|path| (path.has_root(), std::cmp::Reverse(counts[path]), path.clone()));
         Ok(Some(Self { started, ended, times, files }))
     }
 }
@@ -73,7 +73,7 @@ impl Checkouts {
         let path = inside.min_by_key(|path| path.as_os_str().len()).unwrap_or(path);
         let in_worktree = WORKTREE_FOLDERS.iter().find_map(|folder| path.strip_prefix(folder).ok());
         let path = in_worktree.map_or(path.to_owned(), |named| named.components().skip(1).collect());
-        if path.is_absolute() { path } else { memcore::files::slashed(&path).into() }
+        if path.has_root() { path } else { memcore::files::slashed(&path).into() }
     }
 }
 

@@ -62,8 +62,7 @@ fn meant<'a>(edits: &'a [Edit], typed: &Path, project: &Project, all_projects: b
     if !(is_plain && all_projects) {
         let path = files::without_dots(&project.directory.join(typed));
         let name = Checkouts::of(project).relative(&without_links(&path));
-        let is_named =
-            |edit: &Edit| edit.name.starts_with(&name) && edit.name.is_absolute() == name.is_absolute();
+        let is_named = |edit: &Edit| edit.name.starts_with(&name) && edit.name.has_root() == name.has_root();
         let from_here = those(&|edit| edit.path.starts_with(&path) || edit.is_in_project && is_named(edit));
         if !from_here.is_empty() || !is_plain || exists_in(&project.directory) {
             return from_here;

@@ -3,10 +3,7 @@
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::path::PathBuf;
 
-use windows_sys::Wdk::System::Threading::{
-    NtQueryInformationProcess, ProcessBasicInformation, ProcessCommandLineInformation,
-};
-use windows_sys::Win32::Foundation::UNICODE_STRING;
+use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessBasicInformation};
 use windows_sys::Win32::System::Diagnostics::Debug::ReadProcessMemory;
 use windows_sys::Win32::System::Threading::{
     PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_VM_READ, QueryFullProcessImageNameW,
@@ -15,8 +12,15 @@ use windows_sys::Win32::System::Threading::{
 use super::calls::{checked, open_process};
 use crate::platform::{ProcessInfo, windows_text};
 
-/// The system's limit on a path and on a command line, in UTF-16 units.
+/// The system's limit on a path, in UTF-16 units.
 const MAX_UNITS: usize = 1 << 15;
+const MAX_VARIABLES_BYTES: usize = 1 << 20;
+/// Where a 64-bit process, as the client is, has its parameters in its control block, and these four in them.
+const PARAMETERS: usize = 0x20;
+const LINE_LENGTH: usize = 0x70;
+const LINE: usize = 0x78;
+const VARIABLES: usize = 0x80;
+const VARIABLES_LENGTH: usize = 0x3f0;
 
 pub(crate) fn process_directory(_id: u32) -> Option<PathBuf> {
     None
@@ -26,7 +30,9 @@ pub(crate) fn process_info(id: u32, info: ProcessInfo) -> Option<Vec<u8>> {
     let open = |rights| open_process(id, PROCESS_QUERY_LIMITED_INFORMATION | rights).ok();
     let text = match info {
         ProcessInfo::Program => program(&open(0)?),
-        ProcessInfo::Arguments => command_line(&open(0)?).map(|line| windows_text::split_command_line(&line)),
+        ProcessInfo::Arguments => {
+            command_line(&open(PROCESS_VM_READ)?).map(|line| windows_text::split_command_line(&line))
+        }
         ProcessInfo::Variables => variables(&open(PROCESS_VM_READ)?),
     };
     text.map(String::into_bytes)
@@ -43,45 +49,43 @@ fn program(process: &OwnedHandle) -> Option<String> {
 }
 
 fn command_line(process: &OwnedHandle) -> Option<String> {
-    // The answer is a header with the text behind it. A list of headers has the alignment for that.
-    let mut answer = vec![UNICODE_STRING::default(); 2 + 2 * MAX_UNITS / size_of::<UNICODE_STRING>()];
-    let (kind, mut size) = (ProcessCommandLineInformation, size_of_val(&answer[..]) as u32);
-    // SAFETY: the handle is open, and the call writes at most `size` bytes, which `answer` has.
-    let status = unsafe {
-        NtQueryInformationProcess(process.as_raw_handle(), kind, answer.as_mut_ptr().cast(), size, &mut size)
-    };
-    let header = answer.first().filter(|header| status == 0 && !header.Buffer.is_null())?;
-    // SAFETY: the header points at `Length` bytes of text in `answer`.
-    let units = unsafe { std::slice::from_raw_parts(header.Buffer, usize::from(header.Length) / 2) };
-    Some(String::from_utf16_lossy(units))
+    let parameters = parameters(process)?;
+    // The length has 16 bits.
+    let length = number(process, parameters, LINE_LENGTH)? & 0xffff;
+    text(process, number(process, parameters, LINE)?, length)
 }
 
-/// They are only in the process's own memory. These offsets are those of a 64-bit process, as the client is.
 fn variables(process: &OwnedHandle) -> Option<String> {
-    const PARAMETERS: usize = 0x20;
-    const BLOCK: usize = 0x80;
-    const BLOCK_SIZE: usize = 0x3f0;
-    const MAX_BLOCK_BYTES: usize = 1 << 20;
+    let parameters = parameters(process)?;
+    let length = number(process, parameters, VARIABLES_LENGTH)?.min(MAX_VARIABLES_BYTES);
+    let block = text(process, number(process, parameters, VARIABLES)?, length)?;
+    // An empty item ends the list.
+    Some(block.split_inclusive('\0').take_while(|item| *item != "\0").collect())
+}
+
+/// Returns the address of the record in which a process keeps its command line and its variables.
+fn parameters(process: &OwnedHandle) -> Option<usize> {
     // The second of these six numbers is the address of the process's control block.
     let mut basics = [0_usize; 6];
     let (kind, mut size) = (ProcessBasicInformation, size_of_val(&basics) as u32);
     // SAFETY: the handle is open, and the call writes at most `size` bytes, which `basics` has.
-    unsafe {
+    let status = unsafe {
         NtQueryInformationProcess(process.as_raw_handle(), kind, basics.as_mut_ptr().cast(), size, &mut size)
     };
-    let number_at = |start: usize, offset| {
-        Some(usize::from_ne_bytes(
-            memory(process, start.checked_add(offset)?, size_of::<usize>())?.try_into().ok()?,
-        ))
-    };
-    let parameters = number_at(basics[1], PARAMETERS)?;
-    let length = number_at(parameters, BLOCK_SIZE)?.min(MAX_BLOCK_BYTES);
-    let block = memory(process, number_at(parameters, BLOCK)?, length)?;
-    let text = String::from_utf16_lossy(&Vec::from_iter(
-        block.as_chunks().0.iter().copied().map(u16::from_ne_bytes),
-    ));
-    // An empty item ends the list.
-    Some(text.split_inclusive('\0').take_while(|item| *item != "\0").collect())
+    number(process, (status == 0).then_some(basics[1])?, PARAMETERS)
+}
+
+fn number(process: &OwnedHandle, record: usize, offset: usize) -> Option<usize> {
+    Some(usize::from_ne_bytes(
+        memory(process, record.checked_add(offset)?, size_of::<usize>())?.try_into().ok()?,
+    ))
+}
+
+fn text(process: &OwnedHandle, address: usize, length: usize) -> Option<String> {
+    let bytes = memory(process, address, length)?;
+    Some(String::from_utf16_lossy(&Vec::from_iter(
+        bytes.as_chunks().0.iter().copied().map(u16::from_ne_bytes),
+    )))
 }
 
 fn memory(process: &OwnedHandle, address: usize, length: usize) -> Option<Vec<u8>> {
