@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 use toml::Value;
 
-use super::value::Setting;
+use super::value::{Setting, is_full_path};
 use crate::Environment;
 
 /// A URL to which paths are added. It holds no password, so it can be shown.
@@ -95,11 +95,6 @@ impl Setting for FullPath {
         let path = value.as_str()?.trim();
         is_full_path(path).then(|| Self(path.into()))
     }
-}
-
-/// Tells whether a path starts at the root, at a drive or at the home folder.
-pub(super) fn is_full_path(path: &str) -> bool {
-    std::path::Path::new(path.strip_prefix('~').unwrap_or(path)).has_root()
 }
 
 /// The address of a git repository. It may hold a password, so it is shown redacted.

@@ -55,13 +55,17 @@ impl Setting for String {
     }
 }
 
+/// Tells whether a path starts at the root, at a drive or at the home folder.
+pub(super) fn is_full_path(path: &str) -> bool {
+    std::path::Path::new(path.strip_prefix('~').unwrap_or(path)).has_root()
+}
+
 impl Setting for Vec<String> {
     const EXPECTED: &'static str = "a list of folders that start with / or ~/";
 
     fn from_value(value: &Value) -> Option<Self> {
-        let is_full = |folder: &&str| {
-            (folder.starts_with('~') || super::connection::is_full_path(folder)) && !folder.contains('*')
-        };
+        let is_full =
+            |folder: &&str| (folder.starts_with('~') || is_full_path(folder)) && !folder.contains('*');
         let folder = |value: &Value| value.as_str().map(str::trim).filter(is_full).map(str::to_owned);
         value.as_array()?.iter().map(folder).collect()
     }
