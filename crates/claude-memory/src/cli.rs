@@ -16,7 +16,7 @@ use crate::trigger_options::TriggerOptions;
 
 /// See and steer what Claude Code remembers.
 #[derive(Parser)]
-#[command(name = "claude-memory", version)]
+#[command(name = "claude-memory", bin_name = "claude-memory", version)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
