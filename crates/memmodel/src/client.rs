@@ -99,7 +99,7 @@ impl Client<'_> {
 
     /// Writes the system prompt to a file that is named after it, so that calls with other prompts do not clash.
     fn prompt_file(&self, request: &Request) -> io::Result<PathBuf> {
-        let name = format!("cache/prompts/{}.md", memcore::text::fingerprint(&request.system_prompt));
+        let name = format!("cache/prompts/{}.txt", memcore::text::fingerprint(&request.system_prompt));
         let file = files::under(&self.folder, &name);
         files::update_cache(&file, request.system_prompt.as_bytes()).map(|()| file)
     }
