@@ -198,7 +198,7 @@ impl Home {
     /// text that is not due yet, or a retry is near, so end the session or `flush` first.
     #[track_caller]
     pub fn settle(&self) {
-        let has_settled = self.end_batch().wait(|| ());
+        let has_settled = self.take_batch().wait();
         assert!(has_settled, "gave up waiting until every process exits. The log:\n{}", self.log());
     }
 
@@ -221,16 +221,14 @@ impl Home {
         workers[0]
     }
 
-    fn end_batch(&self) -> Batch {
+    fn take_batch(&self) -> Batch {
         std::mem::replace(&mut *self.batch.lock().unwrap(), Batch::new())
     }
 }
 
 impl Drop for Home {
-    /// Removes memcore's folder, which makes a worker exit. One that was just starting may create it again.
     fn drop(&mut self) {
-        let has_settled =
-            self.end_batch().wait(|| drop(std::fs::remove_dir_all(self.config.join("memcore"))));
+        let has_settled = self.take_batch().end(&self.config.join("memcore"));
         assert!(has_settled || std::thread::panicking(), "gave up waiting until the test's processes exit");
     }
 }

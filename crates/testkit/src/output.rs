@@ -80,9 +80,10 @@ impl fmt::Display for Output {
 
 /// Shows the home folder as `~`, and as `-HOME` in an encoded path. The paths in it get forward slashes.
 pub(crate) fn without_home(text: &str, home: &str) -> String {
-    let in_json = home.replace('\\', r"\\");
-    let text =
-        text.replace(home, "~").replace(&in_json, "~").replace(&memcore::encode_path(home.as_ref()), "-HOME");
+    // A path on Windows is escaped in JSON, and has forward slashes in a shell command.
+    let spellings = [r"\", r"\\", "/"].map(|separator| home.replace('\\', separator));
+    let text = spellings.iter().fold(text.to_owned(), |text, home| text.replace(home, "~"));
+    let text = text.replace(&memcore::encode_path(home.as_ref()), "-HOME");
     if !home.contains('\\') {
         return text;
     }

@@ -203,6 +203,7 @@ fn from_the_plugins_folder_a_hook_speaks_only_if_codex_is_on_and_has_no_other_co
 }
 
 #[test]
+#[cfg_attr(all(windows, target_env = "gnu"), ignore = "MinGW's linker keeps code that nothing uses")]
 fn no_hook_has_the_other_agents_readers_in_it() {
     let has_zstd =
         |name| String::from_utf8_lossy(&std::fs::read(binary(name)).unwrap()).contains("cannot unpack ");

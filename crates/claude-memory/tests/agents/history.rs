@@ -158,10 +158,7 @@ fn a_folder_that_was_set_up_is_read_without_its_variable() {
     Codex::with(&home, 1, "elsewhere", json!({})).user("A walrus.");
     assert_eq!(hits(&home, "walrus").len(), 1);
     let resume = sessions(&home, &[])[0]["resume"].as_str().unwrap().to_owned();
-    assert!(
-        resume.contains(&format!("&& CODEX_HOME={}/elsewhere codex resume", home.root.display())),
-        "{resume}"
-    );
+    assert!(home.shorten(&resume).contains("&& CODEX_HOME=~/elsewhere codex resume"), "{resume}");
 }
 
 #[test]

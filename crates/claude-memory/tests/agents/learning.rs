@@ -85,6 +85,8 @@ fn what_is_said_while_an_agent_is_off_waits_for_a_backfill() {
     let home = learning_home("codex,gemini", "project");
     let known = Codex::new(&home, 1);
     known.user("The first words.").says(LONG_REPLY).end();
+    // A worker that is still reading has the settings from before.
+    home.settle();
     set(&home, "history.agents", "");
     known.user("A walrus in a known session.").says("A narwhal.");
     let new = Codex::new(&home, 2);

@@ -26,7 +26,7 @@ fn finding(home: &Home, check: &str) -> String {
     let report: Value = serde_json::from_str(&home.cli(&["doctor", "--json"]).stdout).unwrap();
     let finding = report["findings"].as_array().unwrap().iter().find(|finding| finding["check"] == check);
     finding
-        .map(|found| format!("{} {}", found["level"], found["detail"]).replace('"', ""))
+        .map(|found| home.shorten(&format!("{} {}", found["level"], found["detail"]).replace('"', "")))
         .unwrap_or_default()
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{PipeReader, PipeWriter};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
@@ -38,8 +39,17 @@ impl Batch {
         with_variable(&format!("{BATCH}={}", self.name))
     }
 
-    /// Returns whether all the processes exit before the deadline. Calls `meanwhile` again and again until then.
-    pub fn wait(self, meanwhile: impl Fn()) -> bool {
+    /// Returns whether all the processes exit before the deadline.
+    pub fn wait(self) -> bool {
+        self.wait_while(|| ())
+    }
+
+    /// Removes memcore's folder, which makes a worker exit, and waits. One that was just starting may create it again.
+    pub fn end(self, memcore_folder: &Path) -> bool {
+        self.wait_while(|| drop(std::fs::remove_dir_all(memcore_folder)))
+    }
+
+    fn wait_while(self, meanwhile: impl Fn()) -> bool {
         let (variable, (reader, writer)) = (format!("{BATCH}={}", self.name), self.pipe);
         drop(writer);
         poll(LONG_DEADLINE, || {

@@ -6,13 +6,14 @@ use std::io;
 use std::os::windows::ffi::OsStrExt;
 use std::os::windows::io::{AsRawHandle, FromRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command};
 use std::ptr::{null, null_mut};
 
 use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOBOBJECT_BASIC_ACCOUNTING_INFORMATION,
-    JobObjectBasicAccountingInformation, QueryInformationJobObject,
+    JobObjectBasicAccountingInformation, QueryInformationJobObject, TerminateJobObject,
 };
 use windows_sys::Win32::System::Threading::CREATE_SUSPENDED;
 
@@ -41,12 +42,17 @@ impl Batch {
         command.env(BATCH, &self.name);
     }
 
-    /// Returns whether all the processes exit before the deadline. Calls `meanwhile` again and again until then.
-    pub fn wait(self, meanwhile: impl Fn()) -> bool {
-        poll(LONG_DEADLINE, || {
-            meanwhile();
-            self.running() == 0
-        })
+    /// Returns whether all the processes exit before the deadline.
+    pub fn wait(&self) -> bool {
+        poll(LONG_DEADLINE, || self.running() == 0)
+    }
+
+    /// Ends the processes, and returns whether they exit before the deadline. A worker's folder cannot be removed
+    /// under it here, so they are killed.
+    pub fn end(self, _memcore_folder: &Path) -> bool {
+        // SAFETY: the job is open.
+        unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
+        self.wait()
     }
 
     fn running(&self) -> u32 {
