@@ -13,6 +13,10 @@ pub(crate) fn config(
     roots: RootCerts,
     connect_timeout: Duration,
 ) -> ConfigBuilder<AgentScope> {
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but aws-lc takes a minute to compile"
+    )]
     let crypto = rustls::crypto::ring::default_provider().into();
     let config = Agent::config_builder()
         .tls_config(TlsConfig::builder().root_certs(roots).unversioned_rustls_crypto_provider(crypto).build())
