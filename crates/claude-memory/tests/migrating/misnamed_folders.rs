@@ -1,6 +1,6 @@
 //! Memory that cc-simple-memory wrote under a folder name that the client does not use.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use memcore::encode_path;
 use testkit::{Home, files_in, fixture, read, write};
@@ -21,7 +21,7 @@ fn misnamed(home: &Home) -> (PathBuf, PathBuf) {
     (wrong, right)
 }
 
-fn listing(folder: &PathBuf) -> String {
+fn listing(folder: &Path) -> String {
     let file = |path: PathBuf| format!("==> {}\n{}", testkit::relative(&path, folder), read(&path));
     files_in(folder).into_iter().map(file).collect()
 }
