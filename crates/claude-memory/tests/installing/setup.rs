@@ -3,6 +3,7 @@ use testkit::{make_read_only, read, write};
 
 use crate::support::Installed;
 
+#[cfg(unix)]
 #[test]
 fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
     let installed = Installed::new();
@@ -44,13 +45,37 @@ fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
     assert_eq!(read(installed.settings()), settings);
 }
 
+#[cfg(windows)]
+#[test]
+fn on_windows_it_makes_no_link_and_allows_both_shells_until_an_uninstall() {
+    let installed = Installed::new();
+    installed.cli(&["remember", "Tabs, not spaces."]).ok();
+    assert!(installed.cli(&["setup"]).ok().contains("Add its folder to your PATH."));
+    assert!(!installed.settings().exists());
+    installed.cli(&["setup", "--yes"]).ok();
+    let settings = read(installed.settings());
+    let allowed =
+        |shell: &str| Vec::from_iter(settings.lines().filter_map(|line| line.trim().strip_prefix(shell)));
+    assert_eq!(allowed("\"PowerShell("), allowed("\"Bash("));
+    assert!(settings.contains("PowerShell(claude-memory search *)") && !installed.link().exists());
+    installed.cli(&["setup", "--yes"]).ok();
+    assert_eq!(read(installed.settings()), settings);
+
+    installed.cli(&["uninstall"]).ok();
+    assert!(!installed.settings().exists() && !installed.plugin.exists());
+    assert!(installed.home.memory_md().contains("Tabs"));
+}
+
 #[test]
 fn other_settings_keep_their_order_and_indentation() {
     let installed = Installed::new();
     let own = "{\n    \"zeta\": 1,\n    \"permissions\": {\n        \"deny\": [],\n        \"allow\": [\"Bash(ls)\"]\n    },\n    \"alpha\": \"é\"\n}\n";
     write(installed.settings(), own);
     installed.cli(&["setup", "--permissions"]).ok();
-    assert_snapshot!(read(installed.settings()), @r#"
+    let settings = read(installed.settings());
+    let lines =
+        settings.split_inclusive('\n').filter(|line| !(cfg!(windows) && line.contains("PowerShell(")));
+    assert_snapshot!(lines.collect::<String>(), @r#"
     {
         "zeta": 1,
         "permissions": {
@@ -89,7 +114,12 @@ fn a_config_folder_outside_the_home_gets_absolute_rules() {
     installed.home.set("CLAUDE_CONFIG_DIR", installed.home.config.display());
     installed.home.set(testkit::HOME_VARIABLE, installed.home.project.display());
     let rules = installed.cli(&["setup", "--json"]).json()["missing_permissions"].take();
-    assert_eq!(rules[0], format!("Read(/{})", installed.home.global_path().display()));
+    let mut path = installed.home.global_path().display().to_string();
+    if cfg!(windows) {
+        // In a rule `C:\Users` is `/c/Users`.
+        path = format!("/{}{}", path[..1].to_lowercase(), path[2..].replace('\\', "/"));
+    }
+    assert_eq!(rules[0], format!("Read(/{path})"));
 }
 
 #[test]
@@ -102,7 +132,7 @@ fn invalid_or_read_only_settings_are_reported_and_left_and_the_link_is_still_mad
             make_read_only(installed.settings());
         }
         errors += &installed.home.shorten(&installed.cli(&["setup", "--yes"]).failure());
-        assert!(read(installed.settings()) == text && installed.link().exists());
+        assert!(read(installed.settings()) == text && installed.link().exists() == cfg!(unix));
     }
     assert_snapshot!(errors, @"
     claude-memory: ~/.claude/settings.json is invalid (EOF while parsing a value at line 1 column 10) and was left alone. Correct it.
@@ -112,6 +142,7 @@ fn invalid_or_read_only_settings_are_reported_and_left_and_the_link_is_still_mad
     ");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_link_to_a_plugin_that_is_gone_is_mended_but_another_program_is_left() {
     let installed = Installed::new();

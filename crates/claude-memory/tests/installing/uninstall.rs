@@ -11,6 +11,7 @@ fn with_memory() -> Installed {
     installed
 }
 
+#[cfg(unix)]
 #[test]
 fn it_takes_back_what_was_added_and_keeps_the_memory() {
     let installed = with_memory();

@@ -16,7 +16,10 @@ fn ask<T>(home: &Home, variables: &[(&str, &str)], question: fn(&Layout, &Projec
 #[test]
 fn a_tool_is_detected_until_it_is_migrated() {
     let cases = [
+        #[cfg(unix)]
         (legacy_home(), vec![Tool::SimpleMemory, Tool::SessionRecharge]),
+        #[cfg(windows)]
+        (legacy_home(), vec![Tool::SessionRecharge]),
         (home_with_settings(&variant("cc-simple-memory")), vec![Tool::SimpleMemory]),
         (home_with_settings(&variant("cc-simple-memory-manual")), vec![Tool::SimpleMemory]),
         (home_with_settings(&variant("mcp-memory-service")), vec![Tool::MemoryService]),
@@ -55,6 +58,7 @@ fn a_tool_is_mentioned_once_and_only_to_a_person() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn while_the_old_link_stands_our_command_is_named_by_its_path() {
     let notice = ask(&legacy_home(), &[("CLAUDE_PLUGIN_ROOT", "/my plugins/memcore")], legacy::mention_once);

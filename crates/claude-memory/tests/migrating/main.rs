@@ -3,6 +3,8 @@
 mod carried_settings;
 mod client_settings;
 mod detection;
+// cc-simple-memory misnamed only paths that start with a slash.
+#[cfg(unix)]
 mod misnamed_folders;
 mod old_arguments;
 mod support;

@@ -22,16 +22,18 @@ macro_rules! shows {
 }
 pub(crate) use shows;
 
-/// All four tools have been used here.
+/// All four tools have been used here. On Unix cc-simple-memory has also linked its command.
 pub fn legacy_home() -> Home {
     let (home, source) = (Home::new(), fixture("legacy-home"));
     for file in files_in(&source) {
         let name = file.strip_prefix(&source).unwrap().to_str().unwrap().replace("dot-claude", ".claude");
         write(home.root.join(moved_to(&home, &name)), moved_to(&home, &read(&file)));
     }
-    let script = home.config.join("plugins/cache/cc-simple-memory-dev/bin/claude-memory");
-    write(&script, "#!/bin/sh\n");
-    testkit::symlink(script, home.root.join("bin/claude-memory"));
+    if cfg!(unix) {
+        let script = home.config.join("plugins/cache/cc-simple-memory-dev/bin/claude-memory");
+        write(&script, "#!/bin/sh\n");
+        testkit::symlink(script, home.root.join("bin/claude-memory"));
+    }
     home
 }
 

@@ -5,6 +5,7 @@ use testkit::{Home, Task, read, write};
 
 use crate::support::{FAILED_SESSION, SESSION, contents, legacy_home, settings, shows};
 
+#[cfg(unix)]
 #[test]
 fn the_plan_is_shown_and_a_dry_run_writes_nothing() {
     let home = legacy_home();
@@ -147,6 +148,7 @@ fn a_home_without_the_old_tools_is_left_alone() {
     let home = Home::new();
     write(home.config.join("commands/session-recharge.md"), "My own command.");
     write(home.config.join("hooks/config.json"), r#"{"linter": true}"#);
+    #[cfg(unix)]
     testkit::symlink("/opt/other/claude-memory", home.root.join("bin/claude-memory"));
     let before = contents(&home);
     shows!(home.cli(&["migrate", "--yes"]), @"
