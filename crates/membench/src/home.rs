@@ -27,12 +27,12 @@ impl Home {
             .prefix("membench-")
             .disable_cleanup(keep_in.is_some())
             .tempdir_in(parent)?;
-        let root = folder.path().canonicalize()?;
+        let root = memcore::files::real_path(folder.path())?;
         let project = root.join("shop");
         let transcripts = root.join(".claude/projects").join(memcore::encode_path(&project));
         let home = Self {
             data: root.join(".claude/memcore"),
-            binaries: binaries.canonicalize()?,
+            binaries: memcore::files::real_path(binaries)?,
             _folder: folder,
             root,
             project,

@@ -75,6 +75,7 @@ fn record(calls: &Path, task: &str, arguments: &[String]) -> io::Result<PathBuf>
     let variables = std::env::vars().map(|(name, value)| format!("{name}={value}\n"));
     fs::write(call.join("arguments"), arguments.join("\0"))?;
     fs::write(call.join("environment"), variables.collect::<String>())?;
+    fs::write(call.join("directory"), std::env::current_dir()?.as_os_str().as_encoded_bytes())?;
     fs::write(call.join("system-prompt"), system_prompt)?;
     fs::write(call.join("input"), io::read_to_string(io::stdin())?)?;
     // A call counts once it has this file.

@@ -33,6 +33,7 @@ pub struct Call {
     pub arguments: Vec<String>,
     /// The environment, as `env` prints it.
     pub environment: String,
+    pub directory: PathBuf,
     pub system_prompt: String,
     pub input: String,
 }
@@ -120,6 +121,7 @@ impl Home {
         let call = |folder: PathBuf| Call {
             arguments: read(folder.join("arguments")).split('\0').map(str::to_owned).collect(),
             environment: read(folder.join("environment")),
+            directory: read(folder.join("directory")).into(),
             system_prompt: read(folder.join("system-prompt")),
             input: read(folder.join("input")),
         };

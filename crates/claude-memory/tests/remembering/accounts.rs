@@ -18,9 +18,7 @@ fn leave_a_job(home: &Home) {
 
 /// Where each learning call ran.
 fn folders(home: &Home) -> Vec<PathBuf> {
-    let folder =
-        |environment: &str| environment.lines().find_map(|line| line.strip_prefix("PWD=")).map(Into::into);
-    home.calls(Task::Learn).iter().filter_map(|call| folder(&call.environment)).collect()
+    home.calls(Task::Learn).into_iter().map(|call| call.directory).collect()
 }
 
 fn set_project_settings(home: &Home, settings: serde_json::Value) {

@@ -226,7 +226,9 @@ fn short_answers_the_plan_and_open_tasks_come_back() {
     let home = Home::new();
     let mut session = home.session();
     let plan = "# Export\n## Job\nAdd a job with token=ghp_abcdefghijklmnopqrstuvwxyz0123456789.\n## Verify";
-    let approved = "User has approved your plan.\n\nYour plan has been saved to: /plans/quiet-fox.md\nGo on.";
+    let saved = home.root.join("plans").join("quiet-fox.md");
+    let approved =
+        &format!("User has approved your plan.\n\nYour plan has been saved to: {}\nGo on.", saved.display());
     session
         .user("Plan the export.")
         .claude("We could:\n1. Use cron\n2. Use a queue\n\nWhich one?")
@@ -258,7 +260,7 @@ fn short_answers_the_plan_and_open_tasks_come_back() {
     - Export
       - Job: Add a job with token=[redacted].
       - Verify
-    The whole plan is in /plans/quiet-fox.md
+    The whole plan is in ~/plans/quiet-fox.md
 
     ### Open tasks
     - #2 (in progress) Add the job: In jobs.ts
