@@ -32,12 +32,33 @@ pub struct Writer {
     _guard: CorruptionGuard,
 }
 
+fn is_temporary(path: &Path) -> bool {
+    files::name_of(path).starts_with(".tmp")
+}
+
+/// Removes the files in and below a folder. One that cannot go becomes a temporary file in `top`.
+fn remove_or_set_aside(folder: &Path, top: &Path) -> std::io::Result<()> {
+    for path in files::list(folder)? {
+        if path.symlink_metadata()?.is_dir() {
+            remove_or_set_aside(&path, top)?;
+        } else if std::fs::remove_file(&path).is_err() && !is_temporary(&path) {
+            files::rename(&path, &top.join(format!(".tmp-{}", files::name_of(&path))))?;
+        }
+    }
+    Ok(())
+}
+
 impl Writer {
     /// Starts an empty index in the place of whatever is in the folder.
     pub fn create(folder: &Path) -> Result<Self> {
-        files::remove_folder(folder).and_then(|_| files::create_folder(folder)).map_err(unwritable)?;
+        Self::discard(folder).and_then(|()| files::create_folder(folder)).map_err(unwritable)?;
         let directory = PatientDirectory::open(folder).map_err(unwritable)?;
         Self::of(folder, &Index::create(directory, schema().0, Default::default()).map_err(unwritable)?)
+    }
+
+    /// Removes the index. Windows does not delete a file that a reader has mapped, so that is left to a later writer.
+    pub fn discard(folder: &Path) -> std::io::Result<()> {
+        files::remove_folder(folder).map(drop).or_else(|_| remove_or_set_aside(folder, folder))
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
@@ -55,13 +76,10 @@ impl Writer {
         writer.set_merge_policy(Box::new(policy));
         // A writer that was killed leaves files behind, and this one would choose some of the same names.
         writer.garbage_collect_files().wait().map_err(unwritable)?;
-        let is_temporary = |path: &&PathBuf| files::name_of(path).starts_with(".tmp");
-        let paths = files::list(folder).map_err(unwritable)?;
-        paths
-            .iter()
-            .filter(is_temporary)
-            .try_for_each(|path| files::remove_if_present(path))
-            .map_err(unwritable)?;
+        for path in files::list(folder).map_err(unwritable)?.iter().filter(|path| is_temporary(path)) {
+            // One that a reader still has mapped is left to the next writer.
+            let _ = std::fs::remove_file(path);
+        }
         let (_, fields) = schema();
         let segments = vectors::segment_states(index)?;
         Ok(Self {

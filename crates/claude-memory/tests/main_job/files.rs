@@ -68,6 +68,11 @@ fn the_index_grows_and_is_rebuilt_while_a_reader_has_it_mapped() {
     assert!(!before.is_empty() && contents() == before);
 
     drop(maps);
-    home.cli(&["index", "--rebuild"]).ok();
-    assert!(segments.iter().all(|path| !path.exists()), "the old files go once nobody has them");
+    home.session().user("A third walrus.");
+    home.cli(&["index"]).ok();
+    let left = files_in(&home.config.join("memcore/index"));
+    let is_left = |old: &std::path::PathBuf| {
+        left.iter().any(|path| path.to_str().unwrap().ends_with(memcore::files::name_of(old)))
+    };
+    assert!(!segments.iter().any(is_left), "the old files go once nobody has them: {left:?}");
 }

@@ -101,7 +101,7 @@ pub fn check(context: &Context, always: bool) -> Result<()> {
 
 fn discard(context: &Context, reason: impl std::fmt::Display) -> Result<()> {
     context.log(format_args!("building the search index again: {reason}"));
-    Ok(files::remove_folder(&index_folder(context)).map(drop)?)
+    Ok(Writer::discard(&index_folder(context))?)
 }
 
 impl Plan {
