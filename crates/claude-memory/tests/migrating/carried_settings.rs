@@ -12,7 +12,8 @@ fn ours(home: &Home) -> String {
 fn equivalents_arrive_as_valid_settings() {
     let home = legacy_home();
     home.cli(&["migrate", "--yes"]).ok();
-    shows!(home.shorten(&ours(&home)), @r#"
+    // TOML puts a path with backslashes in single quotes.
+    shows!(home.shorten(&ours(&home)).replace('\'', "\""), @r#"
     [service]
     api_key = "example-not-a-key"
     server_command = ["uv", "run", "memory", "server", "-s", "hybrid"]

@@ -38,7 +38,10 @@ pub fn legacy_home() -> Home {
 }
 
 fn moved_to(home: &Home, text: &str) -> String {
-    testkit::relocate(text, "/home/dev", &home.root).replace("-home-dev", &encode_path(&home.root))
+    // A hook's command is for a shell, so it keeps its forward slashes on Windows too.
+    let in_command = home.root.to_str().unwrap().replace('\\', "/");
+    let text = text.replace(r"\\/home/dev", &format!(r"\\{in_command}"));
+    testkit::relocate(&text, "/home/dev", &home.root).replace("-home-dev", &encode_path(&home.root))
 }
 
 pub fn variant(name: &str) -> String {
