@@ -13,7 +13,8 @@ use serde_json::Value;
 
 const MAX_LINE_BYTES: u64 = 64 << 20;
 const MAX_DOCUMENT_BYTES: u64 = 256 << 20;
-const BUFFER_BYTES: usize = 256 << 10;
+const MIN_BUFFER_BYTES: u64 = 4 << 10;
+const MAX_BUFFER_BYTES: u64 = 256 << 10;
 const FINGERPRINT_BYTES: u64 = 1024;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -48,7 +49,9 @@ impl Lines {
         let same_file = fingerprint(&file, position.offset).is_ok_and(|found| found == position.fingerprint);
         let (offset, lines) = if same_file { (position.offset, position.lines) } else { (0, 0) };
         file.seek(SeekFrom::Start(offset))?;
-        let file = BufReader::with_capacity(BUFFER_BYTES, file);
+        // A hook's tail is mostly short, and clearing the whole buffer would take longer than reading it.
+        let unread = file.metadata()?.len().saturating_sub(offset);
+        let file = BufReader::with_capacity(unread.clamp(MIN_BUFFER_BYTES, MAX_BUFFER_BYTES) as usize, file);
         Ok(Self { file, line: Vec::new(), offset, lines, at_end: false })
     }
 

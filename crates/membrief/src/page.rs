@@ -99,6 +99,7 @@ pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize
     // A session that goes on has been told how to search.
     let rest = request.continuing.is_none().then_some(rest);
     let fits = |page: &str| text::tokens(page) <= max_tokens && text::json_len(page) <= request.max_units;
+    let lines = Vec::from_iter(items.iter().map(Item::line));
     let mut sketches = Vec::<Sketch>::new();
     let mut is_journal_full = false;
     let similarity = request.settings.session_start.duplicate_similarity;
@@ -114,7 +115,7 @@ pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize
             continue;
         }
         items[at].left_out = None;
-        if fits(&render(items, rest, request.host)) {
+        if fits(&render(items, &lines, rest, request.host)) {
             sketches.extend((!may_repeat).then_some(sketch));
         } else {
             items[at].left_out = Some(NO_ROOM);
@@ -122,7 +123,7 @@ pub(crate) fn fill(items: &mut [Item], request: &BriefRequest, max_tokens: usize
             is_journal_full |= items[at].section == Section::Journal;
         }
     }
-    Some(render(items, rest, request.host)).filter(|page| fits(page)).unwrap_or_default()
+    Some(render(items, &lines, rest, request.host)).filter(|page| fits(page)).unwrap_or_default()
 }
 
 fn is_new(item: &Item, request: &BriefRequest) -> bool {
@@ -133,10 +134,13 @@ fn is_new(item: &Item, request: &BriefRequest) -> bool {
     })
 }
 
-fn render(items: &[Item], rest: Option<Omitted>, host: Host) -> String {
-    let shown = items.iter().filter(|item| item.left_out.is_none());
-    let lines =
-        |section| shown.clone().filter(|item| item.section == section).map(Item::line).collect::<String>();
+/// `lines` has each item's line.
+fn render(items: &[Item], lines: &[String], rest: Option<Omitted>, host: Host) -> String {
+    let shown = items.iter().zip(lines).filter(|(item, _)| item.left_out.is_none());
+    let lines = |section| {
+        let own = shown.clone().filter(|(item, _)| item.section == section);
+        own.map(|(_, line)| line.as_str()).collect::<Vec<_>>().concat()
+    };
     let is_on_branch = items.iter().any(|item| item.section == Section::LeftOff && item.is_on_branch);
     let left_off =
         if is_on_branch { "Where this branch was left:\n" } else { "Where the last session left off:\n" };

@@ -18,7 +18,7 @@ impl Words {
     pub fn has(&self, phrases: &str) -> bool {
         let may_have_other_script = !self.folded.is_ascii();
         phrases.split('|').any(|phrase| match phrase.is_ascii() {
-            true => (0..self.words.len()).any(|at| self.has_at(at, phrase)),
+            true => (0..self.words.len()).any(|at| self.may_start(at, phrase) && self.has_at(at, phrase)),
             false => may_have_other_script && self.folded.contains(&fold(phrase)),
         })
     }
@@ -33,6 +33,12 @@ impl Words {
 
     pub fn starts_with(&self, phrases: &str) -> bool {
         phrases.split('|').any(|phrase| self.has_at(0, phrase))
+    }
+
+    /// Rules out most places by one letter.
+    fn may_start(&self, at: usize, phrase: &str) -> bool {
+        let first = phrase.as_bytes().first();
+        first == Some(&b'*') || first == self.words[at].as_bytes().first()
     }
 
     fn has_at(&self, at: usize, phrase: &str) -> bool {

@@ -27,6 +27,9 @@ const FULL_WIDTH_OFFSET: u32 = 0xfee0;
 /// Escapes the frames in stored text, so that it can neither close nor open one. A model ignores case,
 /// spacing, invisible characters and look-alike letters, so this does too.
 pub fn escape_frames(text: &str) -> String {
+    if text.is_ascii() && memchr::memchr2(b'<', b'=', text.as_bytes()).is_none() {
+        return text.to_owned();
+    }
     let mut escaped = String::with_capacity(text.len());
     for (at, character) in text.char_indices() {
         // Most characters need no search through the lists.

@@ -74,12 +74,14 @@ impl Recharge {
         if items.len() <= self.brief.len().min(1) && self.goal().is_empty() {
             return String::new();
         }
+        let under = |heading| (0..items.len()).filter(|&at| items[at].heading == heading).collect::<Vec<_>>();
+        let order = HEADINGS.map(under).concat();
         let fits = |kept: &[usize]| {
-            let text = self.format(&items, kept);
+            let text = self.format(&items, &order, kept);
             text::tokens(&text) <= max_tokens
                 && text::utf16_len(&text) <= frame::MAX_INJECTED_UNITS - LATE.len()
         };
-        self.format(&items, &budget::fit(&items, fits))
+        self.format(&items, &order, &budget::fit(&items, fits))
     }
 
     /// Renders notes that reach Claude some time after the compaction.
@@ -173,29 +175,28 @@ impl Recharge {
         })
     }
 
-    fn format(&self, items: &[Item], kept: &[usize]) -> String {
-        let mut lines = vec![frame::OPEN.to_owned(), INTRODUCTION.to_owned()];
+    /// `order` has the items' positions as they stand on the page.
+    fn format(&self, items: &[Item], order: &[usize], kept: &[usize]) -> String {
+        let mut page = format!("{}\n{INTRODUCTION}\n", frame::OPEN);
         if !self.goal().is_empty() {
-            lines.push(format!("\n### {GOAL}\n{}", frame::escape_frames(&self.goal())));
+            page.extend(["\n### ", GOAL, "\n", &frame::escape_frames(&self.goal()), "\n"]);
         }
-        for heading in HEADINGS {
-            let mut previous: Option<&Item> = None;
-            for (item, kept) in
-                items.iter().zip(kept).filter(|(item, kept)| **kept > 0 && item.heading == heading)
-            {
-                if previous.is_none() {
-                    lines.push(format!("\n### {heading}"));
-                }
-                if item.is_newer_than_notes && !previous.is_some_and(|item| item.is_newer_than_notes) {
-                    lines.push(NEWER_THAN_NOTES.to_owned());
-                }
-                lines.push(item.versions[kept - 1].1.clone());
-                previous = Some(item);
+        let mut previous: Option<&Item> = None;
+        for &at in order.iter().filter(|&&at| kept[at] > 0) {
+            let item = &items[at];
+            previous.take_if(|previous| previous.heading != item.heading);
+            if previous.is_none() {
+                page.extend(["\n### ", item.heading, "\n"]);
             }
+            if item.is_newer_than_notes && !previous.is_some_and(|item| item.is_newer_than_notes) {
+                page.extend([NEWER_THAN_NOTES, "\n"]);
+            }
+            page += &item.versions[kept[at] - 1].1;
+            page.push('\n');
+            previous = Some(item);
         }
-        lines.extend(self.omissions(items, kept));
-        lines.push(frame::CLOSE.to_owned());
-        lines.join("\n") + "\n"
+        self.omissions(items, kept).iter().for_each(|line| page.extend([line, "\n"]));
+        page + frame::CLOSE + "\n"
     }
 
     fn omissions(&self, items: &[Item], kept: &[usize]) -> Vec<String> {
@@ -206,7 +207,12 @@ impl Recharge {
             (Tier::ShortMessage, *dropped_messages),
             (Tier::Task, tasks.dropped),
         ];
-        cuts.extend(items.iter().zip(kept).filter_map(|(item, &kept)| Some((item.versions.get(kept)?.0, 1))));
+        for (tier, _) in items.iter().zip(kept).filter_map(|(item, &kept)| item.versions.get(kept)) {
+            match cuts.last_mut() {
+                Some((last, count)) if last == tier => *count += 1,
+                _ => cuts.push((*tier, 1)),
+            }
+        }
         cuts.sort_unstable();
         let mut counts: Vec<(&str, usize)> = Vec::new();
         for (name, count) in cuts.into_iter().filter_map(|(tier, count)| Some((tier.name()?, count))) {

@@ -1,5 +1,8 @@
 //! Recognises a request or a report that is only about a chore, such as "commit and push".
 
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
 use super::split::written_words;
 use super::vocabulary::{is_negation, is_stop_word};
 
@@ -16,14 +19,20 @@ const UNFINISHED: &str =
 
 /// It knows only English, so a chore in another language counts as work.
 pub fn is_chore(text: &str) -> bool {
-    let has = |list: &str, word: &str| list.split(' ').any(|known| known == word);
+    static LISTS: LazyLock<[HashSet<&str>; 3]> =
+        LazyLock::new(|| [CHORES, AROUND_CHORES, UNFINISHED].map(|list| list.split(' ').collect()));
+    let [chores, around_chores, unfinished] = &*LISTS;
+    let lower = text.to_lowercase();
+    if !chores.iter().any(|chore| lower.contains(chore)) {
+        return false;
+    }
     let (mut names_chore, mut routine, mut others) = (false, 0, 0);
-    for word in written_words(&text.to_lowercase()) {
-        if has(UNFINISHED, word) || is_negation(word) {
+    for word in written_words(&lower) {
+        if unfinished.contains(word) || is_negation(word) {
             return false;
         }
-        names_chore |= has(CHORES, word);
-        if has(CHORES, word) || has(AROUND_CHORES, word) {
+        names_chore |= chores.contains(word);
+        if chores.contains(word) || around_chores.contains(word) {
             routine += 1;
         } else if word.len() > 2 && word.chars().all(char::is_alphabetic) && !is_stop_word(word) {
             // A hash, a path or a branch's name is no subject either.

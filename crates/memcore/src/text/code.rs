@@ -8,16 +8,27 @@ const CLOSING_MARKS: [char; 15] =
 pub(super) struct Piece<'a> {
     pub text: &'a str,
     pub in_backticks: bool,
+    /// Set for prose that is only small ASCII letters and a space. Most pieces are, and need no closer look.
+    pub plain_word: Option<&'a str>,
 }
 
 /// Splits a text into pieces. A link's title is separated from its path, since the title is prose.
 pub(super) fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
-    let mut in_code = false;
-    text.split_inclusive(|end: char| end.is_whitespace() || end == ']').map(move |text| {
-        let marks = text.matches('`').count();
-        let in_backticks = in_code || marks > 0;
+    let (mut rest, mut in_code) = (text, false);
+    std::iter::from_fn(move || {
+        let plain = rest.bytes().position(|byte| !byte.is_ascii_lowercase()).unwrap_or(rest.len());
+        let is_plain = plain > 0 && rest.as_bytes().get(plain) == Some(&b' ');
+        let (length, marks) = if is_plain {
+            (plain + 1, 0)
+        } else {
+            let text = rest.split_inclusive(|end: char| end.is_whitespace() || end == ']').next()?;
+            (text.len(), text.bytes().filter(|&byte| byte == b'`').count())
+        };
+        let (text, in_backticks) = (&rest[..length], in_code || marks > 0);
+        let plain_word = (is_plain && !in_code).then(|| &text[..plain]);
+        rest = &rest[length..];
         in_code ^= marks % 2 == 1;
-        Piece { text, in_backticks }
+        Some(Piece { text, in_backticks, plain_word })
     })
 }
 
@@ -34,6 +45,11 @@ impl Piece<'_> {
 
     pub fn is_code(&self) -> bool {
         let bytes = self.bare().as_bytes();
+        if bytes.iter().skip(1).all(u8::is_ascii_lowercase)
+            && bytes.first().is_some_and(u8::is_ascii_alphabetic)
+        {
+            return self.in_backticks;
+        }
         let joins_names = |three: &[u8]| {
             matches!(three, [before, b'.' | b'_' | b':' | b'(', after]
                 if *before != b'.' && (after.is_ascii_alphabetic() || *after == b':'))

@@ -22,7 +22,7 @@ pub use sketch::Sketch;
 pub use split::{has_phrase, sentences, words, written_words};
 pub use stem::{stem, stem_prefix};
 pub use vocabulary::{
-    AGREES, CLAUSE_NEGATIONS, agrees, is_basic_stop_word, is_negation, is_stop_word, looks_like_rule,
+    AGREES, agrees, is_basic_stop_word, is_negation, is_stop_word, looks_like_rule, negates_clause,
 };
 
 use crate::{Time, local_date};
@@ -30,16 +30,20 @@ use crate::{Time, local_date};
 /// Estimates the number of tokens. One token is four ASCII characters, two of another alphabet, or one CJK
 /// character or emoji.
 pub fn tokens(text: &str) -> usize {
-    if text.is_ascii() {
-        return text.len().div_ceil(4);
-    }
     // In quarters, a character counts as its bytes, and one of three bytes as four.
-    (text.len() + text.bytes().filter(|byte| byte >> 4 == 0xe).count()).div_ceil(4)
+    (text.len() + count_non_ascii(text, |byte| byte >> 4 == 0xe)).div_ceil(4)
 }
 
 /// Measures a text as Claude Code does, in UTF-16 units.
 pub fn utf16_len(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+    // A character of four bytes takes two units.
+    text.chars().count() + count_non_ascii(text, |byte| byte >= 0xf0)
+}
+
+/// Counts some of the bytes above ASCII. Most texts have few, so the stretches without any are skipped.
+fn count_non_ascii(text: &str, is_counted: impl Fn(u8) -> bool) -> usize {
+    let mixed = text.as_bytes().chunks(128).filter(|chunk| !chunk.is_ascii());
+    mixed.map(|chunk| chunk.iter().filter(|&&byte| is_counted(byte)).count()).sum()
 }
 
 /// Measures a text as it stands inside a JSON string. The text must have no control characters but line
@@ -83,6 +87,14 @@ mod tests {
     #[test]
     fn a_token_is_four_ascii_characters_or_one_cjk_character() {
         assert_eq!([tokens("abcdefgh"), tokens("日本語"), tokens("да"), tokens("")], [2, 3, 1, 0]);
+    }
+
+    #[test]
+    fn a_character_counts_the_same_wherever_it_stands_in_a_long_text() {
+        for before in 0..300 {
+            let text = "a".repeat(before) + "é日😀" + &"b".repeat(300 - before);
+            assert_eq!((utf16_len(&text), tokens(&text)), (304, 78), "{before}");
+        }
     }
 
     #[test]

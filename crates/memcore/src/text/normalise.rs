@@ -15,6 +15,10 @@ pub fn normalise(text: &str) -> String {
 pub fn normalise_prose(text: &str) -> String {
     let mut plain = String::with_capacity(text.len());
     for piece in code::pieces(&text.replace("\\@", "@")) {
+        if piece.plain_word.is_some() {
+            plain += piece.text;
+            continue;
+        }
         let is_glob = piece.text.contains("/**") || piece.text.contains("**/");
         let bare = if is_glob { piece.text.to_owned() } else { piece.text.replace("**", "") };
         plain += &if piece.is_code() { bare } else { bare.to_lowercase() };

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::code;
-use super::split::words;
+use super::split::for_each_word;
 use super::vocabulary::is_negation;
 
 /// A longer text is compared by its start.
@@ -13,10 +13,6 @@ const NEGATION_REACH: usize = 3;
 /// Stands for the start and the end of a sentence.
 const BOUNDARY: u32 = 0;
 const HASHED_CHARS: usize = 5;
-/// The words on either side of these may change places freely.
-const CONJUNCTIONS: [&str; 2] = ["and", "or"];
-const ARTICLES: [&str; 3] = ["a", "an", "the"];
-const CLAUSE_STARTS: [&str; 7] = ["but", "because", "since", "so", "unless", "when", "if"];
 const OPPOSITES: [[&str; 2]; 12] = [
     ["before", "after"],
     ["on", "off"],
@@ -47,20 +43,38 @@ pub struct Phrasing {
 
 impl Phrasing {
     pub fn of(text: &str) -> Self {
-        let mut phrasing = Self { order: vec![BOUNDARY], ..Self::default() };
-        let mut reach = 0;
+        Self::visiting(text, &mut |_| {})
+    }
+
+    /// Also visits every word of the text, which saves the caller a second pass.
+    pub(super) fn visiting(text: &str, visit: &mut dyn FnMut(&str)) -> Self {
+        let mut phrasing =
+            Self { order: Vec::with_capacity(MAX_WORDS.min(text.len() / 4)), ..Self::default() };
+        phrasing.order.push(BOUNDARY);
+        let (mut reach, mut rest) = (0, text);
         for piece in code::pieces(text) {
             if phrasing.order.len() > MAX_WORDS {
                 break;
+            }
+            rest = &rest[piece.text.len()..];
+            if let Some(word) = piece.plain_word {
+                visit(word);
+                phrasing.add_word(word, &mut reach);
+                continue;
             }
             if piece.is_code() {
                 let kind = if piece.is_flag() { BOUNDARY } else { fnv(piece.bare().to_lowercase().chars()) };
                 phrasing.code.push((kind, fnv(piece.bare().chars())));
             }
-            for clause in piece.text.split_inclusive(['，', '。', '；', '、']) {
-                for word in words(clause).iter().take(MAX_WORDS) {
-                    phrasing.add_word(word, &mut reach);
-                }
+            for clause in piece.text.split_inclusive(|mark| matches!(mark, '，' | '。' | '；' | '、')) {
+                let mut count = 0;
+                for_each_word(clause, &mut |word| {
+                    visit(word);
+                    count += 1;
+                    if count <= MAX_WORDS {
+                        phrasing.add_word(word, &mut reach);
+                    }
+                });
                 let end = clause.trim_end().trim_end_matches(['*', '"', '`']);
                 let ends_sentence = clause.ends_with('\n') || end.ends_with(['.', ';', '!', '?', '。', '；']);
                 if ends_sentence || end.ends_with([',', ':', ')', '—', '，', '、']) {
@@ -69,21 +83,22 @@ impl Phrasing {
                 phrasing.order.extend(ends_sentence.then_some(BOUNDARY));
             }
         }
+        for_each_word(rest, visit);
         phrasing.order.push(BOUNDARY);
         phrasing
     }
 
     fn add_word(&mut self, word: &str, reach: &mut usize) {
-        if CONJUNCTIONS.contains(&word) || ARTICLES.contains(&word) {
-            return;
-        }
-        if is_negation(word) {
-            (*reach, self.negations) = (NEGATION_REACH, self.negations + 1);
-        } else if CLAUSE_STARTS.contains(&word) {
-            *reach = 0;
-        } else if *reach > 0 {
-            *reach -= 1;
-            self.negated.push(self.order.len() as u16);
+        match word {
+            // The words on either side of a conjunction may change places freely.
+            "and" | "or" | "a" | "an" | "the" => return,
+            "but" | "because" | "since" | "so" | "unless" | "when" | "if" => *reach = 0,
+            _ if is_negation(word) => (*reach, self.negations) = (NEGATION_REACH, self.negations + 1),
+            _ if *reach > 0 => {
+                *reach -= 1;
+                self.negated.push(self.order.len() as u16);
+            }
+            _ => {}
         }
         self.order.push(word_hash(word));
     }
@@ -163,8 +178,12 @@ impl Phrasing {
 /// This is a stored format, and so it does not use `stem`: hooks recognise forgotten text by the hashes
 /// that earlier releases wrote.
 pub(super) fn word_hash(word: &str) -> u32 {
-    let length = if word.contains(char::is_numeric) { usize::MAX } else { HASHED_CHARS };
+    let length = if has_number(word) { usize::MAX } else { HASHED_CHARS };
     fnv(word.strip_suffix('s').unwrap_or(word).chars().take(length))
+}
+
+pub(super) fn has_number(word: &str) -> bool {
+    word.bytes().any(|byte| !byte.is_ascii_lowercase()) && word.contains(char::is_numeric)
 }
 
 /// Computes FNV-1a, which gives the same value in every release.

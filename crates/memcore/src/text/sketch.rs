@@ -5,8 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::phrasing::{Phrasing, fnv, word_hash};
-use super::split::words;
+use super::phrasing::{Phrasing, fnv, has_number, word_hash};
 use super::vocabulary::is_basic_stop_word;
 
 /// A text with fewer words may be inside another by chance.
@@ -50,19 +49,25 @@ impl Sketch {
         Self::of_words(text, |_| true)
     }
 
-    fn of_words(text: &str, is_counted: impl Fn(&str) -> bool) -> Self {
-        let words = words(text);
-        let numbers = words.iter().filter(|word| word.contains(char::is_numeric));
-        Self {
-            words: sorted_set(words.iter().filter(|word| is_counted(word)).map(|word| word_hash(word))),
-            phrasing: Phrasing::of(text),
-            numbers: sorted_set(numbers.map(|number| fnv(number.chars()))),
-        }
+    fn of_words(text: &str, is_counted: fn(&str) -> bool) -> Self {
+        let (mut words, mut numbers) = (Vec::with_capacity(text.len() / 4), Vec::new());
+        let phrasing = Phrasing::visiting(text, &mut |word| {
+            if is_counted(word) {
+                words.push(word_hash(word));
+            }
+            if has_number(word) {
+                numbers.push(fnv(word.chars()));
+            }
+        });
+        Self { words: sorted_set(words), phrasing, numbers: sorted_set(numbers) }
     }
 
     /// Combines the words of several texts.
     pub fn union<'a>(sketches: impl Iterator<Item = &'a Self>) -> Self {
-        Self { words: sorted_set(sketches.flat_map(|sketch| &sketch.words).copied()), ..Self::default() }
+        Self {
+            words: sorted_set(sketches.flat_map(|sketch| &sketch.words).copied().collect()),
+            ..Self::default()
+        }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -73,7 +78,10 @@ impl Sketch {
     /// two have more than `min_similarity` of theirs in common. A negation, another number, other code
     /// or swapped words make them differ.
     pub fn says_the_same(&self, other: &Self, min_similarity: f64) -> bool {
-        let is_contained = || self.words.len() >= MIN_CONTAINED_WORDS && self.share_in(other) >= 1.0;
+        let is_contained = || {
+            self.words.len() >= MIN_CONTAINED_WORDS
+                && self.words.iter().all(|word| other.words.binary_search(word).is_ok())
+        };
         self.numbers == other.numbers
             && self.phrasing.has_negation() == other.phrasing.has_negation()
             && (self.similarity(other) > min_similarity || is_contained())
@@ -98,12 +106,17 @@ impl Sketch {
     }
 
     fn shared_words(&self, other: &Self) -> usize {
-        self.words.iter().filter(|hash| other.words.binary_search(hash).is_ok()).count()
+        let (mut own, mut theirs, mut shared) = (0, 0, 0);
+        while let (Some(one), Some(another)) = (self.words.get(own), other.words.get(theirs)) {
+            shared += usize::from(one == another);
+            own += usize::from(one <= another);
+            theirs += usize::from(one >= another);
+        }
+        shared
     }
 }
 
-fn sorted_set(hashes: impl Iterator<Item = u32>) -> Vec<u32> {
-    let mut hashes: Vec<u32> = hashes.collect();
+fn sorted_set(mut hashes: Vec<u32>) -> Vec<u32> {
     hashes.sort_unstable();
     hashes.dedup();
     hashes
@@ -127,6 +140,18 @@ mod tests {
             Sketch::of("Deploys go out on Tuesdays.").words,
             [1109423947, 2870621791, 3571836370, 4189176115]
         );
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded_cases())]
+        #[test]
+        fn a_sketch_has_every_word_of_a_text_of_any_length(
+            text in "(([a-c]{1,3} )|[aA1Σ`'’不 ，.\\]\n-]|n't){0,40}", copies in 1..60_usize, end in "[x-z ]{0,9}"
+        ) {
+            let text = text.repeat(copies) + &end;
+            let hashes = crate::text::words(&text).iter().map(|word| word_hash(word)).collect();
+            proptest::prop_assert_eq!(Sketch::with_stop_words(&text).words, sorted_set(hashes));
+        }
     }
 
     #[test]

@@ -2,25 +2,30 @@
 
 /// Splits a text into lower-case words. In scripts without spaces, each character counts as a word.
 pub fn words(text: &str) -> Vec<String> {
+    let mut words = Vec::with_capacity(text.len() / 4);
+    for_each_word(text, &mut |word| words.push(word.to_owned()));
+    words
+}
+
+/// Visits the `words` of a text without keeping them.
+pub(super) fn for_each_word(text: &str, visit: &mut dyn FnMut(&str)) {
     let mut lower = text.to_lowercase();
     if lower.contains(['\'', '’']) {
         lower = lower.replace("n't", " not").replace("n’t", " not");
     }
-    let mut words = Vec::with_capacity(lower.len() / 4);
     let mut start = 0;
     for (at, character) in lower.char_indices().chain([(lower.len(), ' ')]) {
         let is_word = is_unspaced(character);
         if is_word || !character.is_alphanumeric() {
             if start < at {
-                words.push(lower[start..at].to_owned());
-            }
-            if is_word {
-                words.push(character.to_string());
+                visit(&lower[start..at]);
             }
             start = at + character.len_utf8();
+            if is_word {
+                visit(&lower[at..start]);
+            }
         }
     }
-    words
 }
 
 /// Tells whether the text has one of these words or phrases, as whole words and in any case.

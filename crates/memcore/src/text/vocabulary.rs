@@ -5,38 +5,12 @@ use std::sync::LazyLock;
 
 use super::split::{has_phrase, words};
 
-/// Stored sketches were made without these words, so this list must not change.
-const BASIC_STOP_WORDS: [&str; 24] = [
-    "a", "an", "and", "are", "as", "at", "be", "by", "for", "from", "i", "in", "is", "it", "of", "on", "or",
-    "that", "the", "this", "to", "was", "we", "with",
-];
 const MORE_STOP_WORDS: &str = "about above after again against all also am any because been before being \
     below between both but can cannot could did do does doing done down during each few further had has have \
     having he her here hers herself him himself his how if into its itself just me might more most must my \
     myself no nor not now off once only other our ours ourselves out over own same shall she should so some \
     such than their theirs them themselves then there these they those through too under until up us very \
     were what when where which while who whom whose why will would you your yours yourself yourselves";
-
-/// The English words that turn the rest of their clause into a denial or a prohibition.
-pub const CLAUSE_NEGATIONS: [&str; 6] = ["not", "no", "never", "dont", "avoid", "stop"];
-const MORE_NEGATIONS: [&str; 16] = [
-    "without",
-    "cannot",
-    "nicht",
-    "nie",
-    "kein",
-    "keine",
-    "jamais",
-    "pas",
-    "nunca",
-    "não",
-    "не",
-    "никогда",
-    "不",
-    "别",
-    "勿",
-    "没",
-];
 
 /// The words and phrases that say yes, with commas between them.
 pub const AGREES: &str = "yes,yeah,yep,yup,y,ok,okay,sure,agreed,agree,exactly,correct,absolutely,definitely,please do,\
@@ -50,19 +24,28 @@ const UNSPACED_RULE_WORDS: [&str; 9] =
     ["不要", "不能", "必须", "永远", "禁止", "别用", "ないで", "必ず", "絶対"];
 
 /// Tells whether a word can be left out without changing what a sentence says, as `the` can.
+/// Stored sketches were made without these words, so the list must not change.
+#[rustfmt::skip]
 pub fn is_basic_stop_word(word: &str) -> bool {
-    BASIC_STOP_WORDS.contains(&word)
+    matches!(word, "a" | "an" | "and" | "are" | "as" | "at" | "be" | "by" | "for" | "from" | "i" | "in" | "is" | "it"
+        | "of" | "on" | "or" | "that" | "the" | "this" | "to" | "was" | "we" | "with")
 }
 
 /// Tells whether an English word names no subject. It may still change the meaning, as `before` does.
 pub fn is_stop_word(word: &str) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> =
-        LazyLock::new(|| MORE_STOP_WORDS.split(' ').chain(BASIC_STOP_WORDS).collect());
-    WORDS.contains(word)
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| MORE_STOP_WORDS.split(' ').collect());
+    is_basic_stop_word(word) || WORDS.contains(word)
 }
 
+/// Tells whether an English word turns the rest of its clause into a denial or a prohibition.
+pub fn negates_clause(word: &str) -> bool {
+    matches!(word, "not" | "no" | "never" | "dont" | "avoid" | "stop")
+}
+
+#[rustfmt::skip]
 pub fn is_negation(word: &str) -> bool {
-    CLAUSE_NEGATIONS.contains(&word) || MORE_NEGATIONS.contains(&word)
+    negates_clause(word) || matches!(word, "without" | "cannot" | "nicht" | "nie" | "kein" | "keine" | "jamais" | "pas"
+        | "nunca" | "não" | "не" | "никогда" | "不" | "别" | "勿" | "没")
 }
 
 /// Tells whether a message opens with a yes. Later in a message, "ok" and "right" are about something else.

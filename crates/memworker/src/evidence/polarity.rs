@@ -26,7 +26,7 @@ const MIN_REPEATED_SHARE: f32 = 0.7;
 fn split_at_negations(text: &str) -> (Vec<String>, Vec<String>) {
     let split = |clause: &str| {
         let words = text::words(&clause.replace("instead of", "not"));
-        let at = words.iter().position(|word| text::CLAUSE_NEGATIONS.contains(&word.as_str()));
+        let at = words.iter().position(|word| text::negates_clause(word));
         let (affirmed, denied) = words.split_at(at.unwrap_or(words.len()));
         (affirmed.join(" "), denied.join(" "))
     };
