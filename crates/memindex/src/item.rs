@@ -138,6 +138,17 @@ pub struct Item {
     /// For a failed command: a sentence that says what helped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<String>,
+    /// For an entry of a memory file that has nothing to redact.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<EntryPlace>,
+}
+
+/// Says where an entry stood when it was indexed. While the file is unchanged, a hook need not parse it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct EntryPlace {
+    /// The memory file's stamp.
+    pub stamp: String,
+    pub is_within_load_limit: bool,
 }
 
 impl Item {

@@ -29,7 +29,7 @@ pub use dates::When;
 pub use error::{Error, Result};
 pub use excerpt::Excerpt;
 pub use exchange::RestOfExchange;
-pub use item::{Item, Kind, Owner, Role, SessionKind, TITLE_ORIGIN};
+pub use item::{EntryPlace, Item, Kind, Owner, Role, SessionKind, TITLE_ORIGIN};
 pub use query::Query;
 pub use rank::{Filter, Meaning};
 pub use reader::{Hit, Reader};

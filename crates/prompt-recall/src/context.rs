@@ -4,13 +4,13 @@ use std::cell::OnceCell;
 
 use memagents::TranscriptSource;
 use membrief::state::ProjectState;
-use memcore::files::TextFile;
+use memcore::files::{self, TextFile};
 use memcore::memory::{Document, Entry, Scope, loaded_part};
 use memcore::session::{Digest, Shown};
 use memcore::transcript::{Cursor, Event, Kind as TurnKind};
 use memcore::{Forgotten, Passage, Sketch, Time};
-use memhooks::Hook;
-use memindex::{Filter, Item, Kind, SessionKind};
+use memhooks::{Hook, MAX_FILE_MB};
+use memindex::{EntryPlace, Filter, Item, Kind, SessionKind};
 
 /// A text is a repeat if another has this share of its words.
 const REPEAT_FROM: f32 = 0.8;
@@ -23,8 +23,9 @@ pub struct Context<'a> {
     pub hook: &'a Hook,
     pub now: Time,
     pub shown: Shown,
-    /// Has each entry's id, and whether the client has loaded it.
-    entries: OnceCell<Vec<(String, bool)>>,
+    /// Has for each scope its entries' ids, and whether each is within the client's load limit.
+    entries: [OnceCell<Vec<(String, bool)>>; 2],
+    has_auto_memory: OnceCell<bool>,
     forgotten: OnceCell<Forgotten>,
 }
 
@@ -35,7 +36,8 @@ impl<'a> Context<'a> {
             hook,
             now: hook.environment.now(),
             shown,
-            entries: OnceCell::new(),
+            entries: Default::default(),
+            has_auto_memory: OnceCell::new(),
             forgotten: OnceCell::new(),
         }
     }
@@ -106,34 +108,43 @@ impl<'a> Context<'a> {
             || self.shown.lines().iter().any(|line| repeats(words, line))
     }
 
-    /// Tells whether the client has loaded this entry. Returns `None` if neither memory file has it now.
-    pub fn is_loaded(&self, id: &str) -> Option<bool> {
-        let Hook { layout, project, environment, agent, .. } = self.hook;
-        let read = |scope: Scope| {
-            let document =
-                Document::parse(TextFile::read_text(&scope.memory_file(layout, project)).unwrap_or_default());
-            let loaded_length = match scope {
-                _ if !agent.loads_memory() => 0,
-                Scope::Global => usize::MAX,
-                Scope::Project if project.has_auto_memory(layout, environment) => document.loaded_length(),
-                Scope::Project => 0,
-            };
-            let live = |entry: &Entry| (scope.id(&entry.key), entry.span.end <= loaded_length);
-            document.entries().iter().map(live).collect::<Vec<_>>()
+    /// Tells whether the client has loaded this entry. Returns `None` if its file no longer has it.
+    pub fn is_loaded(&self, item: &Item, scope: Scope) -> Option<bool> {
+        let Hook { layout, project, agent, .. } = self.hook;
+        let parse =
+            || Document::parse(TextFile::read_text(&scope.memory_file(layout, project)).unwrap_or_default());
+        let is_within_load_limit = match current_place(item) {
+            Some(place) => place.is_within_load_limit,
+            None => {
+                let entries = self.entries[scope as usize].get_or_init(|| {
+                    let document = parse();
+                    let loaded_length = document.loaded_length();
+                    let live = |entry: &Entry| (scope.id(&entry.key), entry.span.end <= loaded_length);
+                    document.entries().iter().map(live).collect()
+                });
+                entries.iter().find(|(id, _)| *id == item.id)?.1
+            }
         };
-        let entries = self.entries.get_or_init(|| Scope::ALL.into_iter().flat_map(read).collect());
-        entries.iter().find(|(own, _)| own == id).map(|(_, is_loaded)| *is_loaded)
+        Some(
+            agent.loads_memory()
+                && (scope == Scope::Global || is_within_load_limit && self.has_auto_memory()),
+        )
+    }
+
+    fn has_auto_memory(&self) -> bool {
+        let Hook { layout, project, environment, .. } = self.hook;
+        *self.has_auto_memory.get_or_init(|| project.has_auto_memory(layout, environment))
     }
 
     /// Returns the text that the client has loaded from both files.
     pub fn loaded_memory(&self) -> String {
-        let Hook { layout, project, environment, agent, .. } = self.hook;
+        let Hook { layout, project, agent, .. } = self.hook;
         if !agent.loads_memory() {
             return String::new();
         }
         let [own, global] = Scope::ALL
             .map(|scope| TextFile::read_text(&scope.memory_file(layout, project)).unwrap_or_default());
-        global + "\n" + if project.has_auto_memory(layout, environment) { loaded_part(&own) } else { "" }
+        global + "\n" + if self.has_auto_memory() { loaded_part(&own) } else { "" }
     }
 
     /// Tells whether this text of an item is forgotten, or says what an entry said that has left memory since.
@@ -152,6 +163,13 @@ impl<'a> Context<'a> {
         let passage = Passage { session, message_id, project_key: key.as_deref(), ..passage };
         forgotten.suppresses(passage) || item.kind != Kind::Command && forgotten.outdates(passage)
     }
+}
+
+/// Returns where the index saw an entry, unless its file has changed since, or is too large for a hook.
+pub fn current_place(item: &Item) -> Option<&EntryPlace> {
+    let place = item.place.as_ref()?;
+    let file = item.files.first()?.metadata().ok()?;
+    (files::stamp(&file) == place.stamp && file.len() <= MAX_FILE_MB << 20).then_some(place)
 }
 
 pub fn repeats(text: &Sketch, other: &Sketch) -> bool {

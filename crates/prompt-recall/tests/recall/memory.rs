@@ -118,3 +118,13 @@ fn a_row_of_a_topic_files_table_can_be_the_answer() {
         ["| Host | Port |; | staging | 6432 |"]
     );
 }
+
+#[test]
+fn an_entry_that_was_moved_across_the_load_limit_since_indexing_counts_where_it_is_now() {
+    let filler: String = (0..200).map(|number| format!("- Note {number}.\n")).collect();
+    let [early, late] = ["- Staging listens on port 6432.\n", "- Refunds need the ledger flag.\n"];
+    let home = indexed(|home| home.write_memory_md(format!("{early}{filler}{late}")));
+    home.write_memory_md(format!("{late}{filler}\n{early}"));
+    assert!(ask(&home.session(), "Which port does staging listen on?").contains("6432"));
+    assert_eq!(ask(&home.session(), "What do refunds need?"), "");
+}

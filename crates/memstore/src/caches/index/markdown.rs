@@ -10,7 +10,7 @@ use memcore::journals::{self, Day};
 use memcore::memory::{Document, Scope, archive, decisions, topic};
 use memcore::session::Notes;
 use memcore::{Forgotten, Passage, SessionId, Time, redact, redact_markdown, text};
-use memindex::{Item, Kind, Owner};
+use memindex::{EntryPlace, Item, Kind, Owner};
 
 use crate::db::{self, Record, State};
 use crate::{Context, Result};
@@ -41,7 +41,12 @@ impl ItemReader<'_> {
         let mut texts: BTreeMap<&Path, String> =
             others.iter().map(|path| (path.as_path(), redact_markdown(&read(path)))).collect();
         let mut logged = decisions::parse(&texts.remove(log_path.as_path()).unwrap_or_default());
+        // Taken before the file is read, so that it never stands for a later version.
+        let stamp = files::stamp_of(file);
         let (document, records) = (Document::parse(read(file)), self.context.store.records(file)?);
+        // A secret may span several entries, which shows only in the whole file.
+        let is_clean = redact_markdown(document.text()) == document.text();
+        let loaded_length = document.loaded_length();
         let (mut items, mut seen, mut linked) = (Vec::new(), HashSet::new(), HashSet::new());
         for entry in document.entries().iter().filter(|entry| seen.insert(&entry.key)) {
             let mut item =
@@ -61,7 +66,9 @@ impl ItemReader<'_> {
                 details.extend(decision.subject.into_iter().chain([decision.reasons]));
                 item.files.push(log_path.clone());
             }
-            items.push(Item { detail: details.join("\n\n"), ..item });
+            let is_within_load_limit = entry.span.end <= loaded_length;
+            let place = is_clean.then(|| EntryPlace { stamp: stamp.clone(), is_within_load_limit });
+            items.push(Item { detail: details.join("\n\n"), place, ..item });
         }
 
         for (path, text) in texts.iter().filter(|(path, _)| !linked.contains(**path)) {
