@@ -1,5 +1,6 @@
 //! Caches the best few candidates, so that a start costs the same however large memory has grown.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 
 use chrono::TimeDelta;
@@ -21,6 +22,8 @@ const CHOICE_SHARE: f32 = 0.9;
 const ENTRY_LINES: usize = 3;
 /// The candidates are chosen again after this long. Their scores are computed at each start.
 const MAX_AGE: TimeDelta = TimeDelta::days(3);
+/// With more memory files than this, a hook checks only those that the list shows. The worker checks all.
+const MAX_CHECKED_FILES: usize = 64;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -34,6 +37,8 @@ pub(crate) struct Shortlist {
     made_at: Time,
     /// A fingerprint of everything that the list was made from.
     basis: String,
+    /// The same without the topic files that are not on the list. Only a large memory has one.
+    quick_basis: Option<String>,
     /// A fingerprint of the extra notes' files, and of what hides some of them.
     #[serde(rename = "supplement_basis")]
     extra_note_basis: String,
@@ -45,14 +50,15 @@ pub(crate) struct Shortlist {
 
 impl Shortlist {
     pub fn of_all(request: &BriefRequest, inputs: &BriefInputs) -> Self {
-        Self::new(request, inputs, &Files::list(request), usize::MAX, None)
+        Self::new(request, inputs, &memory_files(request), &note_sources(request), usize::MAX, None)
     }
 
     /// Says whether the cached list is current, with its extra notes freshly chosen.
     pub fn is_cached(request: &BriefRequest, inputs: &BriefInputs) -> bool {
-        let (cached, files) = (Self::cached(request), Files::list(request));
-        let basis = basis(request, inputs, &files) + &extra_note_basis(request, inputs, &files);
-        !cached.is_patched && cached.holds(request, &basis)
+        let (cached, extra_notes) =
+            (Self::cached(request), extra_note_basis(request, inputs, &note_sources(request)));
+        cached.holds(request, &(basis(request, inputs, &memory_files(request)) + &extra_notes))
+            && cached.is_finished(request, inputs)
     }
 
     pub fn cached(request: &BriefRequest) -> Self {
@@ -63,8 +69,14 @@ impl Shortlist {
     pub fn still_standing(mut self, BriefRequest { layout, project, .. }: &BriefRequest) -> Vec<Candidate> {
         let paths = Scope::ALL.map(|scope| scope.memory_file(layout, project));
         let texts = paths.map(|path| files::TextFile::read_text(&path).unwrap_or_default());
-        let lines = Vec::from_iter(texts.iter().flat_map(|text| text.lines()));
+        let lines = LazyCell::new(|| Vec::from_iter(texts.iter().flat_map(|text| text.lines())));
         self.candidates.retain(|candidate| {
+            if !candidate.file.is_empty() {
+                return candidate.is_extra_note || project.memory.join(&candidate.file).exists();
+            }
+            if texts.iter().any(|text| text.contains(&candidate.text)) {
+                return true;
+            }
             let words = Sketch::of(&candidate.text);
             let longest =
                 candidate.text.split(|mark: char| !mark.is_alphanumeric()).max_by_key(|word| word.len());
@@ -73,39 +85,68 @@ impl Shortlist {
                 words.share_in(&Sketch::of(&lines[at..lines.len().min(at + ENTRY_LINES)].join(" "))) >= 1.0
             };
             let near = (0..lines.len()).filter(|&at| lines[at].contains(longest.unwrap_or_default()));
-            match candidate.file.as_str() {
-                "" => near.flat_map(|at| at.saturating_sub(ENTRY_LINES - 1)..=at).any(is_at),
-                file => candidate.is_extra_note || project.memory.join(file).exists(),
-            }
+            near.flat_map(|at| at.saturating_sub(ENTRY_LINES - 1)..=at).any(is_at)
         });
         self.candidates
     }
 
     fn holds(&self, request: &BriefRequest, basis: &str) -> bool {
-        self.basis == basis && (self.made_at..self.made_at + MAX_AGE).contains(&request.now)
+        self.basis == basis && self.is_recent(request)
+    }
+
+    fn is_recent(&self, request: &BriefRequest) -> bool {
+        (self.made_at..self.made_at + MAX_AGE).contains(&request.now)
+    }
+
+    /// Tells whether the worker has nothing to add to a list that holds.
+    fn is_finished(&self, request: &BriefRequest, inputs: &BriefInputs) -> bool {
+        !self.is_patched
+            && self.quick_basis.as_ref().is_none_or(|own| *own == self.quick_basis(request, inputs))
+    }
+
+    /// The folder's own stamp stands for the files that came or went.
+    fn quick_basis(&self, request: &BriefRequest, inputs: &BriefInputs) -> String {
+        let project = request.project;
+        let mut paths = vec![project.memory.clone(), project.memory_file(), project.decisions()];
+        let own = self.candidates.iter().filter(|one| !one.is_extra_note && !one.file.is_empty());
+        paths.extend(own.map(|candidate| project.memory.join(&candidate.file)));
+        basis(request, inputs, &paths)
     }
 
     fn path(request: &BriefRequest) -> PathBuf {
         state::for_checkout(request.layout, request.project, "shortlist")
     }
 
-    /// Returns the cached list, and first makes it again if its sources have changed. With `may_patch` the
-    /// extra notes stay as they were chosen, so that a hook need not read thousands of imports again.
-    pub fn load(request: &BriefRequest, inputs: &BriefInputs, may_patch: bool) -> Self {
+    /// Returns the cached list, and first makes it again if its sources have changed. In a hook the extra
+    /// notes stay as they were chosen, so that it need not read thousands of imports again.
+    pub fn load(request: &BriefRequest, inputs: &BriefInputs, is_hook: bool) -> Self {
         let path = Self::path(request);
-        let cached = Self::cached(request);
-        let files = Files::list(request);
-        let extra_note_basis = extra_note_basis(request, inputs, &files);
-        let basis = basis(request, inputs, &files) + &extra_note_basis;
-        if cached.holds(request, &basis) && (may_patch || !cached.is_patched) {
+        let (cached, sources) = (Self::cached(request), note_sources(request));
+        let extra_note_basis = extra_note_basis(request, inputs, &sources);
+        let has_same_notes = cached.extra_note_basis == extra_note_basis;
+        let is_unchanged = |own: &String| *own == cached.quick_basis(request, inputs);
+        if is_hook
+            && has_same_notes
+            && cached.is_recent(request)
+            && cached.quick_basis.as_ref().is_some_and(is_unchanged)
+        {
+            return cached;
+        }
+        let memory = memory_files(request);
+        let basis = basis(request, inputs, &memory) + &extra_note_basis;
+        if cached.holds(request, &basis) && (is_hook || cached.is_finished(request, inputs)) {
             return cached;
         }
         let places = request.settings.session_start.max_memories + SPARE_PLACES;
-        let earlier = Some(cached).filter(|cached| {
-            may_patch && cached.extra_note_basis == extra_note_basis && cached.extra_notes_not_listed > 0
-        });
-        let shortlist =
-            Self { basis, extra_note_basis, ..Self::new(request, inputs, &files, places, earlier) };
+        let earlier =
+            Some(cached).filter(|cached| is_hook && has_same_notes && cached.extra_notes_not_listed > 0);
+        let mut shortlist = Self {
+            basis,
+            extra_note_basis,
+            ..Self::new(request, inputs, &memory, &sources, places, earlier)
+        };
+        shortlist.quick_basis =
+            (memory.len() > MAX_CHECKED_FILES).then(|| shortlist.quick_basis(request, inputs));
         // Without the cache the next start only takes longer.
         let _ = serde_json::to_vec(&shortlist).map(|json| files::replace_cache(&path, &json));
         shortlist
@@ -116,14 +157,15 @@ impl Shortlist {
     fn new(
         request: &BriefRequest,
         inputs: &BriefInputs,
-        files: &Files,
+        memory: &[PathBuf],
+        sources: &[NoteSource],
         places: usize,
         earlier: Option<Self>,
     ) -> Self {
         let (settings, now) = (request.settings, request.now);
         let is_patched = earlier.is_some();
-        let sources = if is_patched { &[][..] } else { &files.sources };
-        let mut found = candidates::collect(request, inputs, &files.memory, sources);
+        let sources = if is_patched { &[][..] } else { sources };
+        let mut found = candidates::collect(request, inputs, memory, sources);
         let earlier = earlier.unwrap_or_default();
         found.candidates.extend(earlier.candidates.into_iter().filter(|candidate| candidate.is_extra_note));
         let mut ranked: Vec<Candidate> =
@@ -199,19 +241,15 @@ fn shown_part(content: &str, candidate: &Candidate, max_chars: usize) -> String 
     text::shorten_to_sentence(&whole, if is_long_file { max_chars / 2 } else { max_chars })
 }
 
-struct Files {
-    memory: Vec<PathBuf>,
-    sources: Vec<NoteSource>,
+fn memory_files(request: &BriefRequest) -> Vec<PathBuf> {
+    folder::own_files(request.layout, request.project).unwrap_or_default()
 }
 
-impl Files {
-    fn list(BriefRequest { layout, project, environment, .. }: &BriefRequest) -> Self {
-        let memory = folder::own_files(layout, project).unwrap_or_default();
-        Self { memory, sources: NoteSource::all(layout, project, environment) }
-    }
+fn note_sources(request: &BriefRequest) -> Vec<NoteSource> {
+    NoteSource::all(request.layout, request.project, request.environment)
 }
 
-fn basis(request: &BriefRequest, inputs: &BriefInputs, listed: &Files) -> String {
+fn basis(request: &BriefRequest, inputs: &BriefInputs, memory: &[PathBuf]) -> String {
     let BriefRequest { layout, project, environment, settings, .. } = request;
     let left_off = inputs.left_off.as_ref().map(|left_off| (&left_off.text, &left_off.blockers));
     let values = format!(
@@ -225,21 +263,20 @@ fn basis(request: &BriefRequest, inputs: &BriefInputs, listed: &Files) -> String
     let annotations = Scope::ALL.map(|scope| Annotations::path(layout, &scope.memory_file(layout, project)));
     let others =
         annotations.into_iter().chain([layout.global_memory()]).chain(Profile::inputs(project.checkout()));
-    stamped(values, listed.memory.iter().cloned().chain(others))
+    stamped(values, memory.iter().cloned().chain(others))
 }
 
 fn extra_note_basis(
     BriefRequest { layout, project, .. }: &BriefRequest,
     inputs: &BriefInputs,
-    listed: &Files,
+    sources: &[NoteSource],
 ) -> String {
     let values =
         format!("{}{}{:?}", env!("CARGO_PKG_VERSION"), inputs.state.extra_notes, inputs.state.forgotten_at);
-    let values =
-        format!("{values}{:?}", listed.sources.iter().map(|source| source.is_tracked).collect::<Vec<_>>());
+    let values = format!("{values}{:?}", sources.iter().map(|source| source.is_tracked).collect::<Vec<_>>());
     let tombstones =
         Scope::ALL.map(|scope| Tombstone::cache_path(layout, &scope.memory_file(layout, project)));
-    stamped(values, listed.sources.iter().map(|source| source.path.clone()).chain(tombstones))
+    stamped(values, sources.iter().map(|source| source.path.clone()).chain(tombstones))
 }
 
 fn stamped(mut values: String, paths: impl Iterator<Item = PathBuf>) -> String {

@@ -172,3 +172,32 @@ fn a_hand_edit_shows_in_the_next_brief_with_no_worker() {
     assert!(brief(&home).contains("6432, key [redacted]"));
     assert_eq!(home.files_holding("Zx81kQp27"), [home.memory.join("port.md")]);
 }
+
+#[test]
+fn in_a_large_memory_the_hook_sees_new_and_shown_files_change_and_the_worker_sees_the_rest() {
+    let home = Home::new();
+    for number in 0..70 {
+        topic(
+            &home,
+            &format!("note-{number}"),
+            "reference",
+            100 + number,
+            &format!("Shelf {number} is empty."),
+        );
+    }
+    topic(&home, "port", "reference", 1, "Staging listens on port 5000.");
+    assert!(brief(&home).contains("5000"));
+    home.settle();
+
+    topic(&home, "port", "reference", 1, "Staging listens on port 6432.");
+    assert!(brief(&home).contains("6432"));
+    home.settle();
+    topic(&home, "queue", "decision", 1, "Exports are queued in Postgres.");
+    assert!(brief(&home).contains("queued in Postgres"));
+    home.settle();
+
+    topic(&home, "note-69", "feedback", 0, "Indent with tabs.");
+    home.session().user("Hello.").end();
+    home.settle();
+    assert!(brief(&home).contains("Indent with tabs."));
+}
