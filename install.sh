@@ -94,9 +94,11 @@ build() {
     stop_if_missing
     echo "Building memcore from this checkout. The first time takes a few minutes." >&2
     target_dir=${CARGO_TARGET_DIR:-$source_dir/target}
-    "$cargo" build --release --locked --manifest-path "$source_dir/Cargo.toml" --target-dir "$target_dir" </dev/null ||
+    case $target_dir in /*) ;; *) target_dir=$PWD/$target_dir ;; esac
+    # cargo reads .cargo/config.toml only from where it runs.
+    (cd "$source_dir" && "$cargo" build --release --locked --target-dir "$target_dir" </dev/null) ||
         fail "the build failed, and nothing was installed. If Rust is too old, run 'rustup update'."
-    built=$(CDPATH='' cd -- "$target_dir/release" && pwd -P)
+    built=$target_dir/release
 }
 
 # The client copies all of a plugin's folder, so it gets one without sources or target/.

@@ -91,7 +91,7 @@ pub(crate) fn content_relevance(content: &str, context: &[String]) -> f64 {
         context.iter().map(String::as_str).chain(KEYWORDS).filter(|keyword| content.contains(keyword));
     let each = 1.0 / (context.len() + KEYWORDS.len()) as f64;
     keywords
-        .map(|keyword| each + 0.1 * (content.matches(keyword).count() as f64).ln_1p())
+        .map(|keyword| each + 0.1 * libm::log1p(content.matches(keyword).count() as f64))
         .sum::<f64>()
         .clamp(0.1, 1.0)
 }

@@ -24,7 +24,7 @@ impl Score {
     pub(crate) fn of(candidate: &Candidate, settings: &Settings, now: Time) -> Self {
         let ranking = &settings.ranking;
         let days = candidate.time.map(|time| (now - time).as_seconds_f64() / 86_400.0);
-        let decay = |days: f64| (-ranking.time_decay_rate * days).exp().clamp(0.01, 1.0);
+        let decay = |days: f64| libm::exp(-ranking.time_decay_rate * days).clamp(0.01, 1.0);
         let time_decay = if candidate.is_lasting { 1.0 } else { days.map_or(DECAY_OF_UNKNOWN_AGE, decay) };
         let type_bonus = type_bonus(&candidate.kind, ranking);
         let recency_bonus = days.map_or(0.0, |days| recency_bonus(days, ranking));
