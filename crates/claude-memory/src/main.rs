@@ -12,6 +12,11 @@ use std::process::ExitCode;
 
 use clap::FromArgMatches;
 
+/// musl's own allocator maps and unmaps memory so often that it would take a third of the time.
+#[cfg(target_env = "musl")]
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
 fn main() -> ExitCode {
     let parsed = help::command().try_get_matches().and_then(|matches| cli::Cli::from_arg_matches(&matches));
     exit::conclude(match parsed {
