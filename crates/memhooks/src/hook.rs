@@ -48,6 +48,7 @@ fn run_with(name: &'static str, respond: fn(&Hook) -> Response, while_off: fn(&H
         return;
     }
     memcore::files::TextFile::refuse_over(MAX_FILE_MB);
+    memcore::files::give_up_early();
     memcore::platform::ignore_file_size_signal();
     let report = {
         let (layout, now) = (layout.clone(), environment.now());

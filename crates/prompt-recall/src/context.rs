@@ -26,6 +26,7 @@ pub struct Context<'a> {
     /// Has for each scope its entries' ids, and whether each is within the client's load limit.
     entries: [OnceCell<Vec<(String, bool)>>; 2],
     has_auto_memory: OnceCell<bool>,
+    is_first_prompt: OnceCell<bool>,
     forgotten: OnceCell<Forgotten>,
 }
 
@@ -38,6 +39,7 @@ impl<'a> Context<'a> {
             shown,
             entries: Default::default(),
             has_auto_memory: OnceCell::new(),
+            is_first_prompt: OnceCell::new(),
             forgotten: OnceCell::new(),
         }
     }
@@ -70,6 +72,10 @@ impl<'a> Context<'a> {
 
     /// Tells whether Claude has done nothing yet in this session.
     pub fn is_first_prompt(&self) -> bool {
+        *self.is_first_prompt.get_or_init(|| self.has_no_work())
+    }
+
+    fn has_no_work(&self) -> bool {
         let Hook { agent, transcript, layout, session, .. } = self.hook;
         let Some(source) = agent.transcripts_in_hooks() else {
             return !self.shown.is_fork && !Digest::load(layout, session).has_reply();

@@ -92,6 +92,10 @@ pub fn recall(
 
 /// Tells whether the best match of all is something that Claude has said and still has in its context.
 fn is_about_this_conversation(reader: &Reader, query: &mut Query, context: &Context) -> Result<bool> {
+    // A fork may have its parent's words before its own transcript does.
+    if context.is_first_prompt() && !context.shown.is_fork {
+        return Ok(false);
+    }
     let mut filter = context.filter(&[Kind::Message]);
     let in_context = std::mem::take(&mut filter.without);
     let hits = reader.search(query, &filter, CANDIDATES)?;

@@ -18,9 +18,16 @@ impl Words {
     pub fn has(&self, phrases: &str) -> bool {
         let may_have_other_script = !self.folded.is_ascii();
         phrases.split('|').any(|phrase| match phrase.is_ascii() {
-            true => (0..self.words.len()).any(|at| self.may_start(at, phrase) && self.has_at(at, phrase)),
+            true => self.has_ascii(phrase),
             false => may_have_other_script && self.folded.contains(&fold(phrase)),
         })
+    }
+
+    fn has_ascii(&self, phrase: &str) -> bool {
+        let first = phrase.bytes().next().filter(|&letter| letter != b'*');
+        // One letter rules out most places.
+        let may_start = |word: &String| first.is_none() || word.as_bytes().first() == first.as_ref();
+        self.words.iter().enumerate().any(|(at, word)| may_start(word) && self.has_at(at, phrase))
     }
 
     pub fn count(&self) -> usize {
@@ -33,12 +40,6 @@ impl Words {
 
     pub fn starts_with(&self, phrases: &str) -> bool {
         phrases.split('|').any(|phrase| self.has_at(0, phrase))
-    }
-
-    /// Rules out most places by one letter.
-    fn may_start(&self, at: usize, phrase: &str) -> bool {
-        let first = phrase.as_bytes().first();
-        first == Some(&b'*') || first == self.words[at].as_bytes().first()
     }
 
     fn has_at(&self, at: usize, phrase: &str) -> bool {

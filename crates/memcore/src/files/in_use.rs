@@ -2,13 +2,19 @@
 
 use std::io;
 use std::path::Path;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use super::{if_present, with_context};
 use crate::platform;
 
 /// The pauses double from a millisecond, so these add up to half a second.
-const PAUSES: u32 = 9;
+static PAUSES: AtomicU32 = AtomicU32::new(9);
+
+/// Makes this process give up on a file in use after a few milliseconds, as a hook must.
+pub fn give_up_early() {
+    PAUSES.store(3, Ordering::Relaxed);
+}
 
 pub fn remove_if_present(path: &Path) -> io::Result<()> {
     let removed = if_present(patiently(|| std::fs::remove_file(path)));
@@ -37,7 +43,7 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Tries again while the file seems to be in use. That is told from the system's own error, which `fs_err` hides.
 pub fn patiently<T>(mut attempt: impl FnMut() -> io::Result<T>) -> io::Result<T> {
-    for pause in 0..PAUSES {
+    for pause in 0..PAUSES.load(Ordering::Relaxed) {
         match attempt() {
             Err(error) if platform::may_be_in_use(&error) => {
                 std::thread::sleep(Duration::from_millis(1 << pause))

@@ -15,7 +15,7 @@ use crate::platform;
 
 pub use cache::{CLOCK_TICK, has_changed, read_cache, stamp, stamp_of, stamp_time, update_cache};
 pub use folder_id::FolderId;
-pub use in_use::{patiently, remove_folder, remove_if_present, rename, truncate};
+pub use in_use::{give_up_early, patiently, remove_folder, remove_if_present, rename, truncate};
 pub use lock::Lock;
 pub use paths::{
     has_extension, is_on_other_host, is_plain_name, name_in, name_of, real_path, slashed, under, without_dots,

@@ -42,7 +42,11 @@ fn is_unspaced(character: char) -> bool {
 /// Splits a text into words as they are written, so that a path or a flag stays whole. The punctuation
 /// around them is dropped. CJK characters separate words too, since they have no spaces.
 pub fn written_words(text: &str) -> impl Iterator<Item = &str> {
-    let separates = |mark: char| mark.is_whitespace() || "`'\"()[],;|".contains(mark) || mark.len_utf8() > 2;
+    let separates = |mark: char| {
+        mark.is_whitespace()
+            || matches!(mark, '`' | '\'' | '"' | '(' | ')' | '[' | ']' | ',' | ';' | '|')
+            || mark.len_utf8() > 2
+    };
     let trimmed = text
         .split(separates)
         .map(|word| word.trim_end_matches(['.', ':', '!', '?', '*']).trim_start_matches('*'));
@@ -53,7 +57,8 @@ pub fn written_words(text: &str) -> impl Iterator<Item = &str> {
 pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     let mut previous = ' ';
     text.split_inclusive(move |mark: char| {
-        let ends_sentence = mark == ' ' && ".!?".contains(previous) || "\n。！？".contains(mark);
+        let ends_sentence =
+            matches!((previous, mark), ('.' | '!' | '?', ' ') | (_, '\n' | '。' | '！' | '？'));
         previous = mark;
         ends_sentence
     })
