@@ -19,6 +19,8 @@ const PARTS: [SegmentComponent; 7] = {
     [Postings, Positions, FastFields, FieldNorms, Terms, Store, Delete]
 };
 
+type TermTest<'a> = &'a dyn Fn(&Query, TermSet) -> bool;
+
 pub struct Reader {
     folder: PathBuf,
     index: Index,
@@ -115,7 +117,18 @@ impl Reader {
         filter: &Filter,
         limit: usize,
     ) -> Result<Vec<Hit>> {
-        self.guard.check(self.best(query, meaning, filter, limit))
+        self.guard.check(self.best(query, meaning, filter, limit, &|_, _| true))
+    }
+
+    /// Works like `search`, but reads only the hits whose own terms are enough. The others still take their places.
+    pub fn search_if(
+        &self,
+        query: &mut Query,
+        filter: &Filter,
+        limit: usize,
+        is_enough: TermTest,
+    ) -> Result<Vec<Hit>> {
+        self.guard.check(self.best(query, None, filter, limit, is_enough))
     }
 
     /// Returns the items whose cosine is at least this, the closest first. Words play no part.
@@ -144,16 +157,17 @@ impl Reader {
         meaning: Option<&Meaning>,
         filter: &Filter,
         limit: usize,
+        is_enough: TermTest,
     ) -> Result<Vec<Hit>> {
         query.all_items = self.segments.iter().map(|segment| u64::from(segment.reader.max_doc())).sum();
         for term in &mut query.terms {
             term.items = self.segments.iter().map(|segment| segment.count(term)).sum::<Result<u64>>()?;
         }
-        let hits = self.ranked(query, meaning, filter, limit)?;
+        let hits = self.ranked(query, meaning, filter, limit, is_enough)?;
         if hits.is_empty() && query.has_unquoted_words && !query.phrases.is_empty() {
             // Beside other words, quotes may only set off a name that is remembered roughly.
             query.drop_phrases();
-            return self.ranked(query, meaning, filter, limit);
+            return self.ranked(query, meaning, filter, limit, is_enough);
         }
         Ok(hits)
     }
@@ -164,14 +178,19 @@ impl Reader {
         meaning: Option<&Meaning>,
         filter: &Filter,
         limit: usize,
+        is_enough: TermTest,
     ) -> Result<Vec<Hit>> {
-        let mut hits = Vec::new();
+        let (mut hits, mut unread) = (Vec::new(), 0);
         let best_first = rank::rank(&self.segments, query, meaning, filter, limit)?;
         for Scored { segment, document, score, own_terms, adjacent_terms, is_literal_match, chunk } in
             best_first
         {
-            if hits.len() == limit {
+            if hits.len() + unread == limit {
                 break;
+            }
+            if !is_enough(query, own_terms) {
+                unread += 1;
+                continue;
             }
             let item = self.segments[segment].item(document)?;
             if filter.admits_owner(&item.owner) && query.has_phrases_in(&item.whole_text()) {

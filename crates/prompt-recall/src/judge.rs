@@ -143,34 +143,7 @@ impl<'a> Judge<'a> {
     }
 
     fn fit(&self, own: TermSet, nearby: TermSet, is_memory: bool) -> Fit {
-        let query = self.query;
-        let blend = |measure: fn(&Query, TermSet) -> f32| {
-            measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
-        };
-        let coverage = blend(Query::coverage);
-        let usual = self.settings.min_coverage as f32;
-        let needed = match self.talk {
-            _ if is_memory => usual,
-            Talk::AskedFor => usual * WHEN_ASKED_FOR,
-            Talk::InDoubt if query.information(own) >= INFORMATION_IN_DOUBT => {
-                return if query.coverage(own) >= usual.max(COVERAGE_IN_DOUBT) {
-                    Fit::Good
-                } else {
-                    Fit::Poor
-                };
-            }
-            Talk::InDoubt | Talk::Never => return Fit::Poor,
-        };
-        let least_subjects = if coverage > NEARLY_ALL { 1 } else { 2 };
-        if query.subject_words(nearby) < least_subjects || blend(Query::information) < LEAST_INFORMATION {
-            Fit::Poor
-        } else if coverage >= needed || query.information(own) >= PLENTY_OF_INFORMATION {
-            Fit::Good
-        } else if coverage >= needed * FAIR_FROM {
-            Fit::Fair
-        } else {
-            Fit::Poor
-        }
+        fit(self.query, own, nearby, (!is_memory).then_some(self.talk), self.settings)
     }
 
     /// Tells whether a loaded entry says the same. A conversation on its subject may be what it replaced.
@@ -186,5 +159,37 @@ impl<'a> Judge<'a> {
         likely.any(|(_, line)| {
             !is_memory && answers_as_well(query.terms_in(line)) || repeats(words, &Sketch::of(line))
         })
+    }
+}
+
+/// Tells from its terms alone whether a memory could cover the prompt.
+pub fn memory_may_fit(query: &Query, own: TermSet, settings: &Recall) -> bool {
+    fit(query, own, own, None, settings) != Fit::Poor
+}
+
+/// `talk` is `None` for a memory.
+fn fit(query: &Query, own: TermSet, nearby: TermSet, talk: Option<Talk>, settings: &Recall) -> Fit {
+    let blend = |measure: fn(&Query, TermSet) -> f32| {
+        measure(query, own) * (1.0 - NEARBY_SHARE) + measure(query, nearby) * NEARBY_SHARE
+    };
+    let coverage = blend(Query::coverage);
+    let usual = settings.min_coverage as f32;
+    let needed = match talk {
+        None => usual,
+        Some(Talk::AskedFor) => usual * WHEN_ASKED_FOR,
+        Some(Talk::InDoubt) if query.information(own) >= INFORMATION_IN_DOUBT => {
+            return if query.coverage(own) >= usual.max(COVERAGE_IN_DOUBT) { Fit::Good } else { Fit::Poor };
+        }
+        Some(Talk::InDoubt | Talk::Never) => return Fit::Poor,
+    };
+    let least_subjects = if coverage > NEARLY_ALL { 1 } else { 2 };
+    if query.subject_words(nearby) < least_subjects || blend(Query::information) < LEAST_INFORMATION {
+        Fit::Poor
+    } else if coverage >= needed || query.information(own) >= PLENTY_OF_INFORMATION {
+        Fit::Good
+    } else if coverage >= needed * FAIR_FROM {
+        Fit::Fair
+    } else {
+        Fit::Poor
     }
 }

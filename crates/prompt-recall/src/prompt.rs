@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::frame::{self, Note};
 use crate::function_words::without_function_words;
 use crate::intent::Intent;
-use crate::judge::{Judge, Talk};
+use crate::judge::{Judge, Talk, memory_may_fit};
 use crate::meaning::{self, Found, Request};
 use crate::words::Words;
 use crate::{cues, related};
@@ -57,7 +57,9 @@ pub fn recall(
     let Found { reader, mut query, hits } = match by_meaning {
         Some(found) => found,
         None => {
-            let mut hits = reader.search(&mut query, &filter, CANDIDATES)?;
+            // Reading a hit costs more than finding it, and most prompts have none that could be shown.
+            let may_fit = |query: &Query, own| talk != Talk::Never || memory_may_fit(query, own, settings);
+            let mut hits = reader.search_if(&mut query, &filter, CANDIDATES, &may_fit)?;
             if talk == Talk::AskedFor {
                 choose::add_session_scores(&mut hits, &related::sessions(&reader, &mut query, context)?);
             }

@@ -32,7 +32,9 @@ pub fn note(
     if !points_back && Words::of(prompt).has(cues::CHORES) {
         return Ok(None);
     }
-    let Some(Hit { item, own_terms, .. }) = sessions(reader, query, context)?.into_iter().next() else {
+    let Some(Hit { item, own_terms, .. }) =
+        reader.search(query, &context.filter(&[Kind::Overview]), 1)?.pop()
+    else {
         return Ok(None);
     };
     // The line itself has to show Claude why it is there.

@@ -66,7 +66,7 @@ impl Phrasing {
                 let kind = if piece.is_flag() { BOUNDARY } else { fnv(piece.bare().to_lowercase().chars()) };
                 phrasing.code.push((kind, fnv(piece.bare().chars())));
             }
-            for clause in piece.text.split_inclusive(|mark| matches!(mark, '，' | '。' | '；' | '、')) {
+            for clause in piece.text.split_inclusive(['，', '。', '；', '、']) {
                 let mut count = 0;
                 for_each_word(clause, &mut |word| {
                     visit(word);
