@@ -10,8 +10,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
+use memcore::platform::program_file;
+
 use crate::files::{list, modified, read};
-use crate::program_in;
+
+/// Returns the path that a program of this name has in the folder.
+pub fn program_in(folder: &Path, name: &str) -> PathBuf {
+    folder.join(program_file(name))
+}
 
 /// Returns the path of one of our binaries. Fails the test unless it is built from the present source.
 pub fn binary(name: &str) -> PathBuf {

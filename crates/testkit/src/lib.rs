@@ -21,7 +21,7 @@ pub mod trace;
 mod wait;
 mod workers;
 
-pub use binaries::binary;
+pub use binaries::{binary, program_in};
 pub use clock::{local_time, today};
 pub use declared::undeclared_modules;
 pub use files::{
@@ -34,7 +34,7 @@ pub use models::{converted_models, published_models};
 pub use output::{Output, without_system_errors};
 pub use paths::{native, relative, relocate};
 pub use process::{Process, run};
-pub use programs::{TEMPORARY_FOLDER_VARIABLE, place_binary, program_in};
+pub use programs::{TEMPORARY_FOLDER_VARIABLE, place_binary};
 pub use scratch::Scratch;
 pub use session::Session;
 #[cfg(unix)]

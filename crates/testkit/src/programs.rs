@@ -2,17 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use memcore::platform::{HOME_VARIABLE, SYSTEM_VARIABLES, program_file};
+use memcore::platform::{HOME_VARIABLE, SYSTEM_VARIABLES};
 
-use crate::{binary, clock, symlink};
+use crate::{binary, clock, program_in, symlink};
 
 /// The variable that names the folder for temporary files.
 pub const TEMPORARY_FOLDER_VARIABLE: &str = if cfg!(windows) { "TMP" } else { "TMPDIR" };
-
-/// Returns the path that a program of this name has in the folder.
-pub fn program_in(folder: &Path, name: &str) -> PathBuf {
-    folder.join(program_file(name))
-}
 
 /// Puts one of our binaries at this path, in place of what is there.
 pub fn place_binary(name: &str, path: &Path) {

@@ -79,7 +79,9 @@ fn with_variable(variable: &str) -> Vec<u32> {
 
 #[cfg(not(target_os = "linux"))]
 fn with_variable(variable: &str) -> Vec<u32> {
-    let output = |program: &str, arguments: &[&str]| crate::run(Command::new(program).args(arguments)).stdout;
+    let output = |program: &str, arguments: &[&str]| {
+        String::from_utf8_lossy(&Command::new(program).args(arguments).output().unwrap().stdout).into_owned()
+    };
     let is_wanted =
         |id: &&str| output("/bin/ps", &["-Eww", "-p", id]).split_whitespace().any(|pair| pair == variable);
     let ids = output("/usr/bin/pgrep", &["-x", "claude-memory"]);
