@@ -12,10 +12,10 @@ use std::process::ExitCode;
 
 use clap::FromArgMatches;
 
-/// musl's own allocator maps and unmaps memory so often that it would take a third of the time.
+/// With musl's own allocator, indexing spends much of its time mapping and unmapping memory.
 #[cfg(target_env = "musl")]
 #[global_allocator]
-static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     let parsed = help::command().try_get_matches().and_then(|matches| cli::Cli::from_arg_matches(&matches));
