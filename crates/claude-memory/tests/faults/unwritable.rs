@@ -93,7 +93,7 @@ fn reading_needs_no_write_and_gives_what_it_gives_with_one() {
         let _elsewhere = is_open_elsewhere.then(|| {
             let database = rusqlite::Connection::open(data(&home, "state.db")).unwrap();
             database
-                .execute_batch("UPDATE changes SET summary = replace(summary, '8443', '8443, in the log')")
+                .execute_batch("UPDATE changes SET summary = replace(summary, 'on 8443', 'on 8443, logged')")
                 .unwrap();
             database
         });
@@ -101,7 +101,7 @@ fn reading_needs_no_write_and_gives_what_it_gives_with_one() {
             let output = read_only(&home, arguments);
             assert!(output.code == Some(0) && output.stdout.contains(expected), "{arguments:?}: {output}");
         }
-        assert_eq!(read_only(&home, &["history"]).ok().contains("in the log"), is_open_elsewhere);
+        assert_eq!(read_only(&home, &["history"]).ok().contains("8443, logged"), is_open_elsewhere);
         let doctor = read_only(&home, &["doctor"]).stdout;
         assert!(
             doctor.contains("state.db is sound, but read-only") && !doctor.contains("problem index"),
