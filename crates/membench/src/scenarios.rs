@@ -98,7 +98,7 @@ pub fn hooks_and_commands(home: &Home, corpus: &Corpus, runs: usize, launcher: O
     table.row("`recharge-inject`, longest transcript", &|_| {
         hook("recharge-inject", long, "SessionStart", ("source", json!("compact")))
     })?;
-    table.row("`prompt-recall`, in the middle of work", &|run| {
+    table.row("`prompt-recall`, in the longest session", &|run| {
         hook("prompt-recall", long, "UserPromptSubmit", ("prompt", json!(prompt(run))))
     })?;
     table.row("`prompt-recall`, a session's first prompt", &|run| {
