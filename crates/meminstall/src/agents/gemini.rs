@@ -28,7 +28,7 @@ pub(super) fn install(path: PathBuf, programs: &Programs) -> Result<()> {
         let cause = format!("{} has another MCP server named {NAME} and was left alone", file.path.display());
         return Err(Error::new(cause, "Rename that server first."));
     }
-    if !is_ours(&present) && own_program(&present).is_some_and(|path| path.is_relative() || path.is_file()) {
+    if !is_ours(&present) && own_program(&present).is_some_and(|path| !path.has_root() || path.is_file()) {
         return Ok(());
     }
     wanted["command"] = programs.path(COMMAND).into();
@@ -79,7 +79,7 @@ fn is_ours(server: &Value) -> bool {
     if let Some(folder) = server["env"].get(CONFIG_VARIABLE) {
         written["env"][CONFIG_VARIABLE] = folder.clone();
     }
-    *server == written && own_program(server).is_some_and(|path| path.is_absolute())
+    *server == written && own_program(server).is_some_and(|path| path.has_root())
 }
 
 fn own_program(server: &Value) -> Option<PathBuf> {

@@ -33,7 +33,7 @@ fn check_one(report: &mut Report, status: &Status, home: &Path, environment: &En
     };
     if let Some(gone) = programs.iter().find(|path| !is_found(path)) {
         // `setup` leaves alone a server that the user has named without a path.
-        let fix = if gone.is_relative() { "Run `claude-memory setup --link`.".into() } else { set_up };
+        let fix = if gone.has_root() { set_up } else { "Run `claude-memory setup --link`.".into() };
         report.problem(name, format!("{place} runs {}, which is gone", gone.display()), fix);
     } else if !is_on {
         if *is_installed {
