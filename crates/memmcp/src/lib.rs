@@ -23,7 +23,7 @@ const MAX_SESSIONS: usize = 50;
 const MESSAGES_AROUND: usize = 2;
 
 #[derive(Debug, thiserror::Error)]
-#[error("the MCP session failed ({0}). This command is for an MCP host to start; see docs/mcp.md.")]
+#[error("the MCP session failed ({0}). This command is for an MCP host to start; see docs/agents.md.")]
 pub struct Error(String);
 
 /// Serves the memory that `open` gives, until the host closes the connection.
