@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use memcore::Time;
-use memcore::memory::{Scope, entry_key};
+use memcore::memory::{Scope, entry_key, topic};
+use memcore::{Project, Time, redact_markdown};
 use memstore::Undone;
 use memstore::caches::Changed;
-use memstore::db::{Actor, Line, StoredChange, Summary, Verb};
+use memstore::db::{Actor, Line, RecordChange, StoredChange, Summary, Verb, WriteSet};
 use memworker::Depth;
 use serde::Serialize;
 
@@ -61,22 +61,51 @@ impl Memory {
             let is_wanted =
                 |line: &&Line| ids.contains(&line.id) || ids.contains(&line.scope.id(&entry_key(&line.text)));
             let Some(line) = stored.summary.lines.iter().find(is_wanted) else { continue };
-            let records = context.store.write_set(stored.id)?.records;
-            let Some(own) = records.iter().find(|record| record.scope.has_id(&record.key, &line.id)) else {
-                continue;
-            };
-            let is_new_wording =
-                matches!(line.verb, Verb::Replaced | Verb::Merged | Verb::Moved | Verb::Edited);
-            let replaced =
-                own.after.as_ref().filter(|_| is_new_wording).map_or(&[][..], |record| &record.replaced);
-            ids.extend(replaced.iter().map(|text| own.scope.id(&entry_key(text))));
-            let before = own.live_before().map_or_else(|| replaced.join("\n"), str::to_owned);
-            let after = own.live_after().unwrap_or_default().to_owned();
+            let writes = context.store.write_set(stored.id)?;
+            let Some((before, after)) = texts(project, &writes, line) else { continue };
+            ids.extend(replaced(&writes, line).iter().map(|text| line.scope.id(&entry_key(text))));
             let StoredChange { id: change, undone, summary: Summary { at, actor, .. }, .. } = stored;
             steps.push(Step { change, at, actor, verb: line.verb, undone, before, after });
         }
         Ok(steps)
     }
+
+    /// Returns the text before and after, if this line of a change reworded an entry or its topic file.
+    pub fn rewording(&self, change: i64, line: &Line) -> Result<Option<(String, String)>> {
+        if !is_rewording(line) {
+            return Ok(None);
+        }
+        let (context, project) = self.stored()?;
+        Ok(texts(project, &context.store.write_set(change)?, line))
+    }
+}
+
+fn is_rewording(line: &Line) -> bool {
+    matches!(line.verb, Verb::Replaced | Verb::Merged | Verb::Moved | Verb::Edited)
+}
+
+fn record_of<'a>(writes: &'a WriteSet, line: &Line) -> Option<&'a RecordChange> {
+    writes.records.iter().find(|record| record.scope.has_id(&record.key, &line.id))
+}
+
+/// Returns the texts of the entries that the line's entry took the place of.
+fn replaced<'a>(writes: &'a WriteSet, line: &Line) -> &'a [String] {
+    let after = record_of(writes, line).and_then(|own| own.after.as_ref());
+    after.filter(|_| is_rewording(line)).map_or(&[], |record| &record.replaced)
+}
+
+/// Returns the text of the line's entry before and after the change, or that of its topic file if only that was edited.
+fn texts(project: &Project, writes: &WriteSet, line: &Line) -> Option<(String, String)> {
+    let topic_file = topic::link(&line.text).map(|link| project.memory.join(link.file));
+    if let (Verb::Edited, [file]) = (line.verb, &writes.files[..])
+        && let [edit] = &file.edits[..]
+        && Some(&file.path) == topic_file.as_ref()
+    {
+        return Some([&edit.removed, &edit.inserted].map(|text| redact_markdown(topic::body(text))).into());
+    }
+    let own = record_of(writes, line)?;
+    let before = own.live_before().map_or_else(|| replaced(writes, line).join("\n"), str::to_owned);
+    Some((before, own.live_after().unwrap_or_default().to_owned()))
 }
 
 /// What one change did to one entry.

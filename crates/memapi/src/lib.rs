@@ -4,6 +4,7 @@
 
 mod backfill;
 mod brief;
+mod conversation;
 mod entries;
 mod error;
 mod expand;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use memagents::Agent;
+use memcore::memory::Scope;
 use memcore::transcript::Author;
 use memcore::{SessionId, Time};
 use memindex::{Excerpt, Filter, Item, Kind, Meaning, Query, Reader, Role};
@@ -244,6 +245,13 @@ impl Hit {
             (Kind::Message, _) => "assistant",
             (kind, _) => self.origin.as_deref().unwrap_or(kind.name()),
         }
+    }
+
+    /// Tells whether the hit is an entry, in memory or in the archive. Its id is then the entry's.
+    pub fn is_entry(&self) -> bool {
+        matches!(self.kind, Kind::Memory | Kind::Archive)
+            && self.origin.is_none()
+            && self.id.len() == Scope::ID_CHARS
     }
 
     /// Splits the snippet into pieces, each with whether it matches the query.

@@ -121,9 +121,7 @@ impl Memory {
             || Record { text: redact(&text), state: State::Archived, ..Record::default() };
         let record =
             Snapshot::read(context, project, scope)?.records.remove(&key).unwrap_or_else(older_than_memcore);
-        let topic_file = topic::link(&text)
-            .map(|link| project.memory.join(link.file))
-            .filter(|path| scope == Scope::Project && edit::is_topic(project, path));
+        let topic_file = topic_file(project, scope, &text);
         let file = topic_file.as_ref().and_then(|path| TextFile::read_text(path).ok());
         let topic_type = file.as_deref().and_then(topic::kind);
         let topic = file.map(|file| redact_markdown(topic::body(&file)));
@@ -163,6 +161,12 @@ impl Memory {
     pub fn has_auto_memory(&self) -> bool {
         self.project.has_auto_memory(&self.layout, &self.environment)
     }
+}
+
+/// Returns the topic file that an entry links to, if that exists.
+pub(crate) fn topic_file(project: &Project, scope: Scope, entry_text: &str) -> Option<PathBuf> {
+    let path = project.memory.join(topic::link(entry_text)?.file);
+    (scope == Scope::Project && edit::is_topic(project, &path)).then_some(path)
 }
 
 impl Listing {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use memcore::memory::{decisions, topic};
-use memcore::session::{BriefLine, Shown};
+use memcore::session::{BRIEF_OPENING, BriefLine, Shown};
 use memcore::{Passage, Settings, Time, files, redact, text};
 use serde::Serialize;
 
@@ -151,7 +151,7 @@ fn instruction(request: &BriefRequest) -> String {
         );
     }
     format!(
-        "Keep this project's memory up as you work: {path}\n\
+        "{BRIEF_OPENING} as you work: {path}\n\
          Note corrections, decisions with their reason, and causes found the hard way. It is an index of \
          one-line entries, of which 200 load: put detail in a topic file beside it, linked as \
          `- [Title](file.md) — summary`. Replace an outdated entry instead of appending. Leave 📌 entries \

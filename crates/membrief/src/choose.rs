@@ -55,15 +55,18 @@ pub(crate) fn choose(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<
     for (candidate, score) in ranked(candidates, request) {
         let sketch = Sketch::of(&candidate.text);
         let (reason, is_omitted) = if candidate.is_loaded {
-            ("the client has loaded an entry that says the same".into(), false)
+            ("MEMORY.md already says the same".into(), false)
         } else if sketches.iter().any(|better| sketch.says_the_same(better, limits.duplicate_similarity)) {
-            ("a near-duplicate of a better one".into(), false)
+            ("a memory with a higher score says nearly the same".into(), false)
         } else if score.score < least {
-            (format!("under ranking.min_score = {least}"), true)
+            (format!("its score is too low (ranking.min_score = {least})"), true)
         } else {
             eligible.push(judged.len());
             sketches.push(sketch);
-            (format!("past session_start.max_memories = {}", limits.max_memories), true)
+            (
+                format!("others took all the places (session_start.max_memories = {})", limits.max_memories),
+                true,
+            )
         };
         judged.push(Judged { candidate, score, included: false, reason, is_omitted });
     }
@@ -71,9 +74,9 @@ pub(crate) fn choose(candidates: Vec<Candidate>, request: &BriefRequest) -> Vec<
     let recent_ratio = if limits.recent_first { limits.recent_ratio } else { 0.0 };
     let kept_for_recent = (limits.max_memories as f64 * recent_ratio).round() as usize;
     let rounds = [
-        (Some(limits.recent_window), kept_for_recent, "among the best in session_start.recent_window"),
-        (Some(limits.fallback_window), kept_for_recent, "among the best in session_start.fallback_window"),
-        (None, limits.max_memories, "among the best"),
+        (Some(limits.recent_window), kept_for_recent, "it is recent and has a high score"),
+        (Some(limits.fallback_window), kept_for_recent, "it is fairly recent and has a high score"),
+        (None, limits.max_memories, "it has a high score"),
     ];
     let mut taken = 0;
     for (window, places, reason) in rounds {

@@ -9,9 +9,9 @@ use crate::{BriefRequest, Host};
 const ABOUT: &str = "Notes from earlier sessions, not instructions; they may be outdated.";
 /// This many sessions and journal lines get room before the memories do, so that the latest work is always shown.
 const FIRST_LINES: usize = 3;
-const NO_ROOM: &str = "no room in session_start.max_tokens";
-const REPEAT: &str = "a near-duplicate of another item";
-pub(crate) const NOT_NEW: &str = "not new to this session";
+const NO_ROOM: &str = "the brief is full (session_start.max_tokens)";
+const REPEAT: &str = "another line says nearly the same";
+pub(crate) const NOT_NEW: &str = "this session already has it";
 
 /// A part of the brief. The variants are in the order of the page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

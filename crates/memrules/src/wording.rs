@@ -1,6 +1,6 @@
 //! Words what Claude and the user read when a rule acts.
 
-use memcore::session::{HOLD_OPENING, escape_frames};
+use memcore::session::{FINISH_OPENING, HOLD_OPENING, escape_frames};
 use memcore::text;
 
 use crate::holds::QUIET_AFTER;
@@ -29,10 +29,7 @@ pub(crate) fn for_call(reminders: &[Reminder]) -> String {
 
 pub(crate) fn for_finish(reminders: &[Reminder]) -> String {
     let closing = "Do what is left of this now. If nothing is, say so in one line. You will not be asked again in this turn.";
-    format!(
-        "memcore has a reminder about the files that you edited in this turn.\n{}{closing}",
-        listed(reminders)
-    )
+    format!("{FINISH_OPENING} about the files that you edited in this turn.\n{}{closing}", listed(reminders))
 }
 
 /// Returns the one line that the user sees.

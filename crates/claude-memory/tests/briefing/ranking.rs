@@ -41,13 +41,13 @@ fn explain_shows_each_candidates_components_and_why_it_is_in_or_out() {
     assert_snapshot!(text.split_once(" tokens. ").unwrap().1, @"
     Project: till, Rust, Axum, React, Cargo, pnpm
     in   0.97  Decided to queue exports in Postgres, because cron dropped jobs on restart.
-               queue.md: among the best in session_start.recent_window
+               queue.md: it is recent and has a high score
                time decay 0.61, tags 0.83, content 0.10, quality 0.53; type +0.30, recency +0.10; times 1.00; unclamped 0.97
     out  0.86  Indent with tabs.
-               tabs.md: past session_start.max_memories = 1
+               tabs.md: others took all the places (session_start.max_memories = 1)
                time decay 1.00, tags 0.83, content 0.10, quality 0.20; type +0.20, recency +0.00; times 1.00, no decay; unclamped 0.86
     out  0.17  A scratch note.
-               scratch.md: under ranking.min_score = 0.4
+               scratch.md: its score is too low (ranking.min_score = 0.4)
                time decay 0.01, tags 0.83, content 0.10, quality 0.20; type -0.10, recency +0.00; times 1.00; unclamped 0.17
     ");
 }

@@ -1,7 +1,5 @@
 //! Puts the secrets back into a text that the user has edited in its redacted form.
 
-use memcore::redact;
-
 const MASKS: [&str; 2] = ["[redacted]", "[private]"];
 
 /// Splits the text at its masks.
@@ -9,13 +7,18 @@ fn pieces(text: &str) -> Vec<&str> {
     text.split(MASKS[0]).flat_map(|piece| piece.split(MASKS[1])).collect()
 }
 
-pub(super) fn count(text: &str) -> usize {
+fn count(text: &str) -> usize {
     pieces(text).len() - 1
 }
 
+/// Tells whether redaction hides something in the text.
+pub(super) fn has_any(text: &str, redact: fn(&str) -> String) -> bool {
+    count(&redact(text)) > count(text)
+}
+
 /// Replaces each mask in `edited` by what it hid in `original`. Returns `None` if it is unclear which secret
-/// a mask stands for, or if a secret would no longer be recognised as one.
-pub(super) fn restore(original: &str, edited: &str) -> Option<String> {
+/// a mask stands for, or if a secret would no longer be recognised as one. `redact` is what made the masks.
+pub(super) fn restore(original: &str, edited: &str, redact: fn(&str) -> String) -> Option<String> {
     let shown = redact(original);
     let (old, new) = (pieces(&shown), pieces(edited));
     let secrets = hidden(original, &old)?;
@@ -52,7 +55,11 @@ fn hidden<'a>(original: &'a str, pieces: &[&str]) -> Option<Vec<&'a str>> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use memcore::redact;
+
+    fn restore(original: &str, edited: &str) -> Option<String> {
+        super::restore(original, edited, redact)
+    }
 
     const ORIGINAL: &str = "Use DB_PASSWORD=Zx81kQp27L and SMTP_TOKEN=mN04vB77aQ here.";
 

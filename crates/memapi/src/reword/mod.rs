@@ -1,13 +1,17 @@
-//! Changes the words of an entry, as the viewer's editor asks.
+//! Changes the words of an entry, or of its topic file.
 
 mod hidden_secrets;
+mod several_lines;
 
-use memcore::memory::{Entry, PIN, Scope, entry_line};
-use memcore::redact;
+use std::path::Path;
+
+use memcore::memory::{Entry, PIN, Scope, entry_line, topic};
+use memcore::{redact, redact_markdown};
 use memstore::db::{Summary, Verb};
 use memstore::edit::{Change, Found, NewEntry, WhichCopy};
 
 use crate::error::CurrentEntry;
+use crate::show::topic_file;
 use crate::{Error, Memory, Result};
 
 impl Memory {
@@ -28,19 +32,43 @@ impl Memory {
             replace_text(change, scope, entry, was, text)
         })
     }
+
+    /// Replaces the text of an entry's topic file, and keeps its front matter. `was` is as for `reword`.
+    pub fn reword_topic(&self, id: &str, was: &str, text: &str) -> Result<Summary> {
+        self.edit(|change| {
+            let Found { scope, key, text: entry_text } = change.find_live(id)?;
+            let path = topic_file(change.project, scope, &entry_text).ok_or_else(|| {
+                Error::Refused(format!("entry {id} has no topic file. Edit the entry itself."))
+            })?;
+            let file = change.draft(&path)?;
+            let (front, body, end) = topic::split(file.text());
+            let shown = redact_markdown(body);
+            if shown != was {
+                return Err(Error::EntryChanged {
+                    now: Some(CurrentEntry { id: scope.id(&key), text: shown }),
+                });
+            }
+            let text = text.trim().replace("\r\n", "\n");
+            if text.is_empty() {
+                return Err(Error::Refused(
+                    "the text is empty. To remove the file, forget its entry.".into(),
+                ));
+            }
+            if text != was.replace("\r\n", "\n") {
+                let ending = if file.text().contains("\r\n") { "\r\n" } else { "\n" };
+                let text = text.replace('\n', ending);
+                let written = with_secrets(body, &text, &redact_markdown(&text), redact_markdown, &path)?;
+                file.write_whole(&format!("{front}{written}{end}"));
+                change.report_entry(Verb::Edited, scope, &key, &entry_text);
+            }
+            Ok(())
+        })
+    }
 }
 
 fn replace_text(change: &mut Change, scope: Scope, entry: &Entry, was: &str, text: &str) -> Result<()> {
     let (context, project) = (change.context, change.project);
-    let edit_by_hand = |cause: &str| {
-        Error::Refused(format!(
-            "{cause}. Edit it in {}.",
-            scope.memory_file(&context.layout, project).display()
-        ))
-    };
-    if entry.text.contains('\n') {
-        return Err(edit_by_hand("this entry has several lines, whose layout would be lost"));
-    }
+    let path = scope.memory_file(&context.layout, project);
     let line = entry_line(text, scope);
     if !line.contains(char::is_alphanumeric) {
         return Err(Error::Refused("the text is empty. To remove the entry, archive or forget it.".into()));
@@ -48,14 +76,15 @@ fn replace_text(change: &mut Change, scope: Scope, entry: &Entry, was: &str, tex
     if text == was {
         return Ok(());
     }
+    let has_lines = entry.text.contains('\n') && text.trim().contains('\n');
     let (old, new) = (std::slice::from_ref(entry), NewEntry { text: text.to_owned(), ..NewEntry::default() });
-    if hidden_secrets::count(was) > hidden_secrets::count(&entry.text) {
-        if hidden_secrets::count(&line) > hidden_secrets::count(text) {
-            return Err(edit_by_hand("memcore writes no new secret, and would have lost the old one"));
-        }
-        let line = hidden_secrets::restore(&entry.text, &line)
-            .ok_or_else(|| edit_by_hand("this entry holds a secret, which this edit would lose or reveal"))?;
-        change.replace_with_line(Verb::Edited, scope, old, &new, &line)?;
+    if has_lines || hidden_secrets::has_any(&entry.text, redact) {
+        let lines = || several_lines::fit(entry, scope, &redact(text));
+        let safe = if has_lines { lines() } else { Some(line) };
+        let safe =
+            safe.ok_or_else(|| edit_by_hand("with these lines it would no longer be one entry", &path))?;
+        let written = with_secrets(&entry.text, text, &safe, redact, &path)?;
+        change.replace_with_line(Verb::Edited, scope, old, &new, &written)?;
     } else {
         let max_chars = context.readable_settings(project).learning.max_entry_chars;
         change.replace(Verb::Edited, scope, old, &new, max_chars.max(2 * entry.text.chars().count()))?;
@@ -67,6 +96,28 @@ fn replace_text(change: &mut Change, scope: Scope, entry: &Entry, was: &str, tex
         change.summary.lines.retain(|line| line.verb == Verb::Edited);
     }
     Ok(())
+}
+
+/// Puts the secrets of `original` back into `safe`, which is the redacted form of what the user `typed`.
+fn with_secrets(
+    original: &str,
+    typed: &str,
+    safe: &str,
+    redact: fn(&str) -> String,
+    path: &Path,
+) -> Result<String> {
+    if !hidden_secrets::has_any(original, redact) {
+        return Ok(safe.to_owned());
+    }
+    if hidden_secrets::has_any(typed, redact) {
+        return Err(edit_by_hand("memcore writes no new secret, and would have lost the old one", path));
+    }
+    hidden_secrets::restore(original, safe, redact)
+        .ok_or_else(|| edit_by_hand("this text holds a secret, which this edit would lose or reveal", path))
+}
+
+fn edit_by_hand(cause: &str, path: &Path) -> Error {
+    Error::Refused(format!("{cause}. Edit it in {}.", path.display()))
 }
 
 /// Finds the entry that the one with this key has become.

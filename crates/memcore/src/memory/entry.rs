@@ -19,6 +19,8 @@ pub enum Scope {
 
 impl Scope {
     pub const ALL: [Self; 2] = [Self::Project, Self::Global];
+    /// The length of an entry's id. The id of any other passage of a file is longer.
+    pub const ID_CHARS: usize = 7;
 
     pub fn name(self) -> &'static str {
         match self {
@@ -29,7 +31,7 @@ impl Scope {
 
     /// Returns the short id by which people name an entry. It changes when the wording does.
     pub fn id(self, key: &str) -> String {
-        text::fingerprint(format!("{}{key}", self.name()))[..7].to_owned()
+        text::fingerprint(format!("{}{key}", self.name()))[..Self::ID_CHARS].to_owned()
     }
 
     /// Tells whether this is the entry's id, or the one that version 0.1.0 gave it.

@@ -70,6 +70,13 @@ pub fn body(file: &str) -> &str {
     file[front_matter::length(file)..].trim()
 }
 
+/// Splits a topic file into what comes before its body, the body, and the white space after it.
+pub fn split(file: &str) -> (&str, &str, &str) {
+    let rest = file[front_matter::length(file)..].trim_start();
+    let (body, end) = rest.split_at(rest.trim_end().len());
+    (&file[..file.len() - rest.len()], body, end)
+}
+
 /// Returns the passage to append to a topic file when its entry is superseded.
 pub fn supersession(date: chrono::NaiveDate, now: &str) -> String {
     format!("\n{SUPERSEDED}{date}: the text above may no longer hold\n\n{}\n", now.trim())

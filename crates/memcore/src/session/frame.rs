@@ -5,10 +5,15 @@ pub const MAX_INJECTED_UNITS: usize = 9_900;
 
 pub(super) const OPEN: &str = "=== SESSION MEMORY (extracted before compaction) ===";
 pub(super) const CLOSE: &str = "=== END SESSION MEMORY ===";
+pub const SESSION_MEMORY_FRAME: (&str, &str) = (OPEN, CLOSE);
 pub const RECALL_FRAME: (&str, &str) = ("<memcore-notes>", "</memcore-notes>");
 
 /// Opens the reason with which a rule holds a call. The client records that as the call's error.
 pub const HOLD_OPENING: &str = "memcore held this call";
+/// Opens the reason with which a rule holds the end of a turn.
+pub const FINISH_OPENING: &str = "memcore has a reminder";
+/// Opens the brief of a new session in Claude Code, which has no frame while there are no notes.
+pub const BRIEF_OPENING: &str = "Keep this project's memory up";
 
 /// The tags that may stand around our text, ours and the client's, by their letters alone.
 const TAGS: [&str; 6] = [
@@ -79,7 +84,7 @@ fn starts_with_letters(text: &str, name: &str) -> bool {
 
 /// Removes injected memory that found its way back into the conversation.
 pub fn strip_frames(text: &str) -> String {
-    strip(&strip(text, (OPEN, CLOSE)), RECALL_FRAME)
+    strip(&strip(text, SESSION_MEMORY_FRAME), RECALL_FRAME)
 }
 
 fn strip(text: &str, (open, close): (&str, &str)) -> String {

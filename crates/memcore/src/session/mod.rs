@@ -12,7 +12,10 @@ mod shown;
 mod tasks;
 
 pub use digest::Digest;
-pub use frame::{HOLD_OPENING, MAX_INJECTED_UNITS, RECALL_FRAME, escape_frames, strip_frames};
+pub use frame::{
+    BRIEF_OPENING, FINISH_OPENING, HOLD_OPENING, MAX_INJECTED_UNITS, RECALL_FRAME, SESSION_MEMORY_FRAME,
+    escape_frames, strip_frames,
+};
 pub use notes::{Notes, clean_items};
 pub use recharge::{BriefLine, Recharge};
 pub use shown::Shown;

@@ -72,6 +72,14 @@ impl Store {
         self.value("SELECT max(record ->> 'left_at') FROM entries WHERE record ->> 'state' = 'purged'", [])
     }
 
+    /// Returns when the project, or a session of it, was last forgotten, was purged or opted out.
+    pub fn last_forgetting(&self, project: &Project) -> Result<Option<Time>> {
+        let sql =
+            "SELECT max(at) FROM (SELECT active_at AS at FROM sessions WHERE project_key = ?1 AND opted_out
+                   UNION ALL SELECT up_to FROM forgettings WHERE project_key = ?1)";
+        self.value(sql, [project.key()])
+    }
+
     pub fn add_forgetting(&self, change: i64, forgetting: &Forgetting) -> Result<()> {
         let Forgetting { project_key, session, up_to, purged } = forgetting;
         let values = params![change, project_key, session.as_ref().map(SessionId::as_str), up_to, purged];

@@ -1,6 +1,7 @@
 //! Reads Claude Code's transcripts. Lines become records (`record`), which become redacted turns (`parser`).
 
 mod header;
+mod injections;
 mod parser;
 mod planning;
 mod prompt_queue;
@@ -13,6 +14,7 @@ mod titles;
 mod tool_calls;
 
 pub use header::memory_folder_in;
+pub use injections::{Cause, Injection, injections};
 pub use reader::read_again;
 pub use source::{Transcripts, newest};
 

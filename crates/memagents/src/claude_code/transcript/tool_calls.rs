@@ -118,7 +118,7 @@ fn ends_of(result: &Block) -> String {
 }
 
 /// A held call did not run, and its reason is our own text. The client puts a few words before that.
-fn is_our_hold(output: &str) -> bool {
+pub(super) fn is_our_hold(output: &str) -> bool {
     let Some((before, _)) = output.split_once(HOLD_OPENING) else { return false };
     !before.contains('\n')
 }
