@@ -1,13 +1,21 @@
 // Talks to the viewer's server.
 
-import { button, byId } from "./dom.js";
+import { button, byId, capitalised } from "./dom.js";
+import { NO_ENTRY, amend, shownProject } from "./place.js";
+
+/** @typedef {{action: string} & Record<string, unknown>} Request */
+/** @typedef {{change?: number | null, lines?: {verb: string, id: string}[], messages?: string[]}} Outcome */
 
 const token = new URLSearchParams(location.search).get("token") ?? "";
 
-/** The view and the project are in the address, so that reloading and going back work. */
-export const place = () => new URLSearchParams(location.hash.slice(1));
+/** @type {Record<string, string>} */
+const DONE = { forgot: "Forgotten.", confirmed: "Memory has that already." };
 
-export const shownProject = () => place().get("project") ?? "";
+/** @type {() => Promise<unknown>} */
+let redraw = () => Promise.resolve();
+
+/** Says what draws the page again after a change. @param {typeof redraw} draw */
+export const afterChanges = (draw) => (redraw = draw);
 
 export class Refusal extends Error {
   /**
@@ -16,7 +24,7 @@ export class Refusal extends Error {
    * @param {{id: string, text: string} | null} now After a conflict, the entry as it stands.
    */
   constructor(message, status, now) {
-    super(message.charAt(0).toUpperCase() + message.slice(1));
+    super(capitalised(message));
     this.status = status;
     this.now = now;
   }
@@ -39,22 +47,35 @@ export const get = (route, parameters = {}) =>
   send(`${route}?${new URLSearchParams({ project: shownProject(), ...parameters })}`, {});
 
 /**
- * Makes a change, says what came of it, and has the view drawn again.
+ * Makes a change, draws the page again, and says what came of it.
  * @param {string} project The one whose entry or change was shown. The address may name another by now.
- * @param {{action: string} & Record<string, unknown>} request
+ * @param {Request} request
+ * @param {{done?: string, then?: (outcome: Outcome) => unknown}} [options] `then` runs before the drawing.
  */
-export async function change(project, request) {
-  /** @type {{change: number | null, lines: {verb: string}[], messages?: string[]}} */
+export async function change(project, request, { done, then } = {}) {
+  /** @type {Outcome} */
   const outcome = await send("change", { method: "POST", body: JSON.stringify({ ...request, project }) });
-  const verb = outcome.lines[0]?.verb;
-  const done = verb ? `${verb.charAt(0).toUpperCase()}${verb.slice(1)}.` : "Nothing needed changing.";
-  tell(outcome.messages?.join(" ") ?? done);
-  const undo = () => change(project, { action: "undo", change: outcome.change }).catch((error) => tell(error.message));
-  if (verb && outcome.change && request.action !== "undo") byId("status").append(button("Undo", undo, "quiet"));
-  dispatchEvent(new Event("memory-changed"));
+  then?.(outcome);
+  await redraw();
+  const verb = outcome.lines?.[0]?.verb;
+  const usual = done ?? (verb ? (DONE[verb] ?? `${capitalised(verb)}.`) : "Nothing needed changing.");
+  const isUndo = request.action === "undo";
+  tell([isUndo ? [] : usual, outcome.messages ?? []].flat().join(" "));
+  const number = outcome.change;
+  if (verb && number && !isUndo) {
+    const attributes = { id: "undo-last", class: "quiet", title: "Ctrl+Z", "aria-keyshortcuts": "Control+Z" };
+    byId("status").append(button("Undo", () => undo(project, number), attributes));
+  }
 }
+
+/** Closes the open entry too, since the undo may give it another id. @type {(project: string, number: number) => Promise<void>} */
+export const undo = (project, number) =>
+  change(project, { action: "undo", change: number }, { then: () => amend(NO_ENTRY) }).catch(tellError);
 
 /** @param {string} message */
 export function tell(message) {
   byId("status").replaceChildren(message);
 }
+
+/** @param {Error} error */
+export const tellError = (error) => tell(error.message);

@@ -1,57 +1,95 @@
-// The frame: the project list, the views, the theme and the keys.
+// The frame: it draws the view that the address names, and has the tabs, the theme and the keys.
 
-import { get, place } from "./api.js";
+import { afterChanges } from "./api.js";
 import { briefView } from "./brief.js";
 import { byId, h, problem } from "./dom.js";
+import { drawEntry } from "./entry.js";
+import "./guards.js";
 import { historyView } from "./history.js";
 import { memoryView } from "./memory.js";
+import { NO_ENTRY, address, field, pageAddress, shownProject } from "./place.js";
+import { arrive, leave, replaceKeepingCaret, restoreFocus } from "./position.js";
+import { listProjects, markProject, projectList } from "./projects.js";
+import { rulesView } from "./rules.js";
 import { searchView } from "./search.js";
 import { sessionsView } from "./sessions.js";
+import { keep, kept, keysStartingWith } from "./storage.js";
 import { usageView } from "./usage.js";
 
-/** @type {Map<string, () => Promise<Node>>} */
+/** @type {Map<string, (showEarly: (page: HTMLElement) => void) => Promise<HTMLElement>>} */
 const views = new Map([
   ["Memory", memoryView],
+  ["Rules", rulesView],
   ["Search", searchView],
   ["Sessions", sessionsView],
   ["Changes", historyView],
   ["Brief", briefView],
   ["Usage", usageView],
 ]);
-const projects = /** @type {HTMLSelectElement} */ (byId("project"));
-let drawings = 0;
+/** The fields that mean nothing in another project. */
+const NOTHING_OPEN = { ...NO_ENTRY, session: null, at: null, open: null };
 
-/** @param {Record<string, string>} changed */
-const address = (changed) => `#${new URLSearchParams({ ...Object.fromEntries(place()), ...changed })}`;
+const main = byId("view");
+const viewName = () => (views.has(field("view")) ? field("view") : "Memory");
+/** The address without the dialog's entry. */
+const page = () => address(NO_ENTRY);
+const drafts = () => JSON.stringify(keysStartingWith("draft ").sort().map(kept));
+let [shownPage, shownDrafts, drawings] = [page(), "", 0];
 
-async function draw() {
-  const [name, drawing] = [place().get("view") ?? "Memory", ++drawings];
-  const links = [...views.keys()].map((view) =>
-    h("a", { href: address({ view }), id: `view-${view}`, "aria-current": view === name && "page" }, view),
-  );
-  const focused = document.activeElement?.id;
-  byId("views").replaceChildren(...links);
-  projects.value = place().get("project") ?? projects.options[0]?.value ?? "";
-  const content = await (views.get(name) ?? memoryView)().catch(problem);
-  // A slower, older drawing must not cover a newer one.
-  if (drawing !== drawings) return;
-  byId("view").replaceChildren(content);
-  byId("view").dataset.shows = name;
-  const autofocus = byId("view").querySelector("input");
-  (autofocus ?? (focused ? document.getElementById(focused) : null))?.focus();
+/** Each tab leads back to where the user left it. */
+function linkTabs() {
+  keep(`tab ${viewName()}`, { project: shownProject(), address: page() });
+  for (const view of views.keys()) {
+    const last = kept(`tab ${view}`) ?? { project: shownProject(), address: pageAddress({ view }) };
+    const isCurrent = view === viewName();
+    const startsOver = last.project !== shownProject() || (isCurrent && field("session"));
+    const tab = byId(`tab-${view}`);
+    tab.setAttribute(
+      "href",
+      startsOver ? address({ ...NOTHING_OPEN, project: shownProject() }, last.address) : last.address,
+    );
+    tab.ariaCurrent = isCurrent ? "page" : null;
+  }
 }
 
-async function listProjects() {
-  /** @typedef {import("./memory.js").Size} Size */
-  /** @type {{limit: Size, projects: {key: string, name: string, root: string, size: Size}[]}} */
-  const list = await get("projects");
-  const options = list.projects.map(({ key, name, root, size }) => {
-    const full = Math.round(100 * Math.max(size.lines / list.limit.lines, size.chars / list.limit.chars));
-    const isShared = list.projects.filter((other) => other.name === name).length > 1;
-    return h("option", { value: key, title: root }, `${isShared ? root : name} · ${full}% full`);
-  });
-  projects.replaceChildren(...options);
-  projects.value = place().get("project") ?? list.projects[0].key;
+/** @param {boolean} isNewPage Otherwise it is the same page, after a change. */
+async function drawView(isNewPage) {
+  const [name, drawing, scroll] = [viewName(), ++drawings, scrollY];
+  // A slower, older drawing must not cover a newer one.
+  const isLatest = () => drawing === drawings;
+  /** @param {HTMLElement} content */
+  function show(content) {
+    if (!isLatest() || content.isConnected) return;
+    replaceKeepingCaret(main, content);
+  }
+  /** @param {HTMLElement} content */
+  function showEarly(content) {
+    show(content);
+    if (isNewPage) arrive(page());
+  }
+  [main.ariaBusy, shownDrafts] = ["true", drafts()];
+  const content = await (views.get(name) ?? memoryView)(showEarly).catch(problem);
+  if (!isLatest()) return;
+  const wasShownEarly = content.isConnected;
+  show(content);
+  [main.dataset.shows, main.ariaBusy] = [name, null];
+  if (isNewPage) return arrive(page());
+  if (wasShownEarly) scrollTo(0, scroll);
+  restoreFocus();
+}
+
+function follow() {
+  const isNewPage = page() !== shownPage;
+  if (isNewPage) {
+    leave(shownPage);
+    byId("status").replaceChildren();
+    markProject();
+  }
+  shownPage = page();
+  linkTabs();
+  drawEntry();
+  // The list of entries marks those that were left with an edit.
+  if (isNewPage || (viewName() === "Memory" && drafts() !== shownDrafts)) drawView(isNewPage);
 }
 
 /** @param {string | null} theme */
@@ -65,21 +103,40 @@ function useTheme(theme) {
   };
 }
 
-// The view shows the same failure.
-const refresh = () => Promise.all([draw(), listProjects().catch(() => {})]);
-
-projects.addEventListener("change", () => (location.hash = address({ project: projects.value })));
-addEventListener("hashchange", () => {
-  byId("status").replaceChildren();
-  draw();
-});
-addEventListener("memory-changed", refresh);
-addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof Element && event.target.matches("input, textarea, select, dialog *");
-  if (event.key !== "/" || isTyping) return;
+/** @param {KeyboardEvent} event */
+function shortcut(event) {
+  if (event.target instanceof Element && event.target.matches("input, textarea, select")) return;
+  const hasModifier = event.ctrlKey || event.metaKey;
+  if (event.key === "z" && hasModifier) document.getElementById("undo-last")?.click();
+  if (event.key !== "/" || hasModifier || field("entry")) return;
   event.preventDefault();
-  location.hash = address({ view: "Search" });
-  byId("view").querySelector("input")?.focus();
+  // At once and not on `hashchange`, so that the next key already goes into the field.
+  if (viewName() !== "Search") history.pushState(null, "", byId("tab-Search").getAttribute("href"));
+  follow();
+  const query = /** @type {HTMLInputElement} */ (byId("q"));
+  query.focus();
+  query.select();
+}
+
+// The view shows the same failure.
+const updateFrame = () => listProjects().catch(() => {});
+
+byId("views").append(...[...views.keys()].map((view) => h("a", { id: `tab-${view}` }, view)));
+projectList.addEventListener(
+  "change",
+  () => (location.hash = address({ ...NOTHING_OPEN, project: projectList.value })),
+);
+addEventListener("hashchange", follow);
+addEventListener("address-amended", () => {
+  shownPage = page();
+  linkTabs();
 });
+addEventListener("pagehide", () => leave(shownPage));
+addEventListener("keydown", shortcut);
+afterChanges(() => Promise.all([drawView(false), drawEntry(), updateFrame()]));
+
 useTheme(sessionStorage.getItem("theme"));
-refresh();
+linkTabs();
+await updateFrame();
+await drawView(true);
+drawEntry();

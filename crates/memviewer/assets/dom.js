@@ -37,8 +37,55 @@ export const svg = (tag, attributes, ...children) =>
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
-/** @type {(label: string, click: () => unknown, kind?: string) => HTMLButtonElement} */
-export const button = (label, click, kind = "") => h("button", { type: "button", class: kind, click }, label);
+/**
+ * A button that ignores presses until its work is done. It is not disabled meanwhile, which would take its focus.
+ * @param {string} label
+ * @param {() => unknown} work
+ * @param {Attributes} [attributes]
+ */
+export function button(label, work, attributes = {}) {
+  const element = h("button", { type: "button", ...attributes }, label);
+  element.addEventListener("click", async () => {
+    if (element.ariaDisabled) return;
+    element.ariaDisabled = "true";
+    try {
+      await work();
+    } finally {
+      element.ariaDisabled = null;
+    }
+  });
+  return element;
+}
+
+/** Makes Ctrl+Enter in a text field press a button. @type {(field: HTMLElement, pressed: HTMLElement) => void} */
+export const submitsWith = (field, pressed) =>
+  field.addEventListener("keydown", (event) => {
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) pressed.click();
+  });
+
+/** @type {(attributes: Attributes, options: Record<string, string>, chosen: string) => HTMLSelectElement} */
+export const select = (attributes, options, chosen) =>
+  h(
+    "select",
+    attributes,
+    Object.entries(options).map(([value, text]) => h("option", { value, selected: value === chosen }, text)),
+  );
+
+/** @type {(title: string, ...children: (Child | Child[])[]) => HTMLElement} */
+export const card = (title, ...children) => h("section", { class: "card" }, h("h2", {}, title), ...children);
+
+/** @type {(...children: (Child | Child[])[]) => HTMLElement} */
+export const hint = (...children) => h("p", { class: "faint" }, ...children);
+
+/** @type {(label: string, headings: string[], rows: HTMLElement[]) => HTMLElement} */
+export function table(label, headings, rows) {
+  const cells = headings.map((name) => h("th", { scope: "col" }, name));
+  const whole = h("table", { class: "figures" }, h("thead", {}, h("tr", {}, cells)), h("tbody", {}, rows));
+  return h("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label }, whole);
+}
+
+/** @param {string} text */
+export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @type {(text: string, kind?: string) => HTMLElement} */
 export const badge = (text, kind = "") => h("span", { class: `badge ${kind}` }, text);
@@ -68,16 +115,17 @@ export function age(time) {
   return h("time", { class: "faint", datetime: time, title: new Date(time).toLocaleString() }, text);
 }
 
-/**
- * A `details` element whose body is fetched when it is first opened.
- * @param {(Child | Child[])[]} summary
- * @param {() => Promise<Node>} load
- */
-export function lazyDetails(summary, load) {
-  const details = h("details", {}, h("summary", {}, ...summary));
-  details.addEventListener("toggle", async () => details.append(await load().catch(problem)), { once: true });
-  return details;
+/** Gives the local date of a time as `2026-03-04`. @param {string | Date} time */
+export function dayOf(time) {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
 }
+
+/** @param {string} day As `2026-03-04`. */
+export const dayName = (day) => new Date(`${day}T12:00`).toLocaleDateString("en", { dateStyle: "full" });
+
+/** @param {string} time */
+export const clock = (time) => new Date(time).toLocaleTimeString("en", { timeStyle: "short", hourCycle: "h23" });
 
 /** Names a session's agent, unless it is Claude Code. @param {string | null} agent */
 export const agentBadge = (agent) => (agent === "codex" ? badge("Codex") : agent === "gemini" && badge("Gemini CLI"));

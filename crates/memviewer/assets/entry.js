@@ -1,146 +1,178 @@
-// One entry: the words that it came from, its changes, and what can be done to it.
+// The dialog of one entry: its text and topic file, the words that it came from, and its changes.
 
-import { Refusal, change, get } from "./api.js";
-import { age, badge, button, byId, count, h, lazyDetails, problem } from "./dom.js";
+import { change, get, undo } from "./api.js";
+import { diff } from "./diff.js";
+import { age, badge, button, byId, capitalised, count, h, hint, problem } from "./dom.js";
+import { editor } from "./editor.js";
 import { actors } from "./history.js";
-import { conversation } from "./search.js";
+import { formatted } from "./markdown.js";
+import { NO_ENTRY, address, amend, field, shownProject } from "./place.js";
+import { replaceKeepingCaret, restoreFocus } from "./position.js";
+import { keep, kept } from "./storage.js";
+import { evidence } from "./turns.js";
 
-/** @typedef {import("./memory.js").Entry} Entry */
-/** @typedef {{message_id: string, said_at: string, said_by_user: boolean, evidence: string}} Origin */
-/** @typedef {{text: string, state: string, reason: string, author: string, origin: Origin | null, confirmations: number}} Provenance */
+/** @typedef {import("./markdown.js").Markdown} Markdown */
+/** @typedef {{id: string, scope: string, text: string, state: string, reason: string, author: string, origin: import("./turns.js").Origin | null, confirmations: number, topic_file: string | null}} Provenance */
 /** @typedef {{change: number, at: string, actor: string, verb: string, undone: boolean}} Step */
-/** @typedef {{step: Step, diff: [string, string][]}} Change */
+/** @typedef {{step: Step, diff: import("./diff.js").Diff}} Change */
+/** @typedef {{entry: Provenance, copies: import("./memory.js").Entry[], markdown: Markdown, topic: string | null, topic_markdown: Markdown, changes: Change[]}} Details */
 
 const dialog = /** @type {HTMLDialogElement} */ (byId("entry"));
+const content = byId("entry-content");
+let drawings = 0;
 
-/** @type {(entry: Entry, project: string) => Promise<void>} */
-export async function openEntry(entry, project) {
-  const heading = h(
-    "div",
-    { class: "spread" },
-    h("h2", {}, `Entry ${entry.id}`),
-    button("Close", () => dialog.close(), "quiet"),
-  );
-  dialog.replaceChildren(heading, await details(entry, project).catch(problem));
-  dialog.showModal();
+/** @type {(project: string, id: string, copy?: number | string) => string} */
+export const draftKey = (project, id, copy) => `draft ${project}/${id}/${copy || ""}`;
+
+const withoutPin = (/** @type {string} */ text) => text.replace(/^📌\s*/u, "");
+
+/** Opens, updates or closes the dialog, as the address says. */
+export async function drawEntry() {
+  const [id, drawing] = [field("entry"), ++drawings];
+  if (!id) return close();
+  const body = await details(id, field("of") || shownProject()).catch(problem);
+  if (drawing !== drawings) return;
+  const focused = document.activeElement?.id ?? "";
+  const closing = button("Close", leaveEntry, { id: "entry-close", class: "quiet" });
+  replaceKeepingCaret(content, h("div", { class: "spread" }, h("h2", {}, `Entry ${id}`), closing), body);
+  if (!dialog.open) {
+    // Nothing outside a modal dialog can be pressed or is read aloud.
+    dialog.append(byId("status"));
+    dialog.showModal();
+  }
+  const wanted = [focused, focused.replace(/-(save|text)$/, "-edit"), "entry-text", "topic-text", "entry-edit"];
+  const own = wanted.map((id) => document.getElementById(id)).find((one) => content.contains(one));
+  (own ?? closing).focus();
 }
 
-/** @type {(shown: Entry, project: string) => Promise<HTMLElement>} */
-async function details(shown, project) {
-  /** @type {{entry: Provenance, topic: string | null, changes: Change[]}} */
-  const { entry, topic, changes } = await get("entry", { id: shown.id, project });
-  const outcome = h("div");
-  /** @type {(request: {action: string} & Record<string, unknown>) => Promise<void>} */
-  const act = (request) =>
-    change(project, { id: shown.id, copy: shown.copy, ...request }).then(
-      () => dialog.close(),
-      (error) => outcome.replaceChildren(problem(error)),
-    );
+function close() {
+  if (!dialog.open) return;
+  dialog.close();
+  document.body.append(byId("status"));
+  restoreFocus();
+}
 
-  const isLive = entry.state === "live";
-  const current = isLive
-    ? editor(shown, project, act, outcome)
-    : h(
-        "div",
-        {},
-        h("p", { class: "text" }, entry.text),
-        button("Restore", () => act({ action: "restore" }), "primary"),
-      );
+function leaveEntry() {
+  location.hash = address(NO_ENTRY);
+}
+
+dialog.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.isComposing) return;
+  event.preventDefault();
+  leaveEntry();
+});
+// The browser may close it in other ways, as with a phone's back gesture.
+dialog.addEventListener("cancel", () => {
+  close();
+  leaveEntry();
+});
+
+/** @type {(id: string, project: string) => Promise<HTMLElement>} */
+async function details(id, project) {
+  /** @type {Details} */
+  const found = await get("entry", { id, project });
+  const { entry, copies, changes } = found;
+  const live = copies[Number(field("copy") || 1) - 1] ?? copies.at(0);
+  const stale = live?.stale_paths.join(", ");
   return h(
     "div",
     {},
-    !isLive && h("p", {}, badge(entry.state, "warn"), entry.reason && ` ${entry.reason}`),
-    shown.stale_paths.length > 0 &&
-      h("p", {}, badge("stale", "warn"), ` ${shown.stale_paths.join(", ")} has left the repository.`),
-    current,
-    outcome,
-    topic && [h("h3", {}, "Topic file"), h("pre", {}, topic)],
+    h(
+      "p",
+      { class: "about" },
+      badge(entry.scope === "global" ? "all projects" : "this project"),
+      live?.pinned && badge("pinned", "accent"),
+      !live && [badge(entry.state, "warn"), entry.reason && `${capitalised(entry.reason)}.`],
+      stale && [badge("stale", "warn"), `${stale} has left the repository.`],
+    ),
+    ownText(found, live, project),
+    topicFile(found, Boolean(live), project),
     h("h3", {}, "Where it came from"),
-    source(entry),
+    entry.origin ? await evidence(entry.origin, `entry-${id}`) : h("p", {}, `Written by ${actors[entry.author]}.`),
+    entry.confirmations > 0 && hint(`It was said again ${count(entry.confirmations, "time")}.`),
     changes.length > 0 && [
       h("h3", {}, "Changes"),
       h(
         "ul",
         { class: "steps" },
-        changes.map((one) => step(one, act)),
+        changes.map((one) => step(one, project)),
       ),
     ],
   );
 }
 
-/**
- * @param {Entry} entry
- * @param {string} project
- * @param {(request: {action: string}) => unknown} act
- * @param {HTMLElement} outcome
- */
-function editor(entry, project, act, outcome) {
-  const field = h("textarea", { rows: 3, "aria-label": "The entry's text" }, entry.text);
-  let base = { id: entry.id, text: entry.text };
-  async function save() {
-    try {
-      await change(project, { action: "edit", id: base.id, copy: entry.copy, was: base.text, text: field.value });
-      dialog.close();
-    } catch (error) {
-      const isConflict = error instanceof Refusal && error.status === 409;
-      outcome.replaceChildren(problem(error), isConflict ? bothVersions(error.now?.text, field.value) : "");
-      // Having seen the other version, the user may save over it.
-      if (isConflict && error.now) base = error.now;
-    }
+/** @type {(details: Details, live: import("./memory.js").Entry | undefined, project: string) => HTMLElement} */
+function ownText({ entry, markdown }, live, project) {
+  const [outcome, key, copy] = [h("div"), draftKey(project, entry.id, field("copy")), live?.copy];
+  /** @type {(label: string, action: string, id?: string, then?: () => void) => HTMLElement} */
+  function action(label, action, id = action, then = undefined) {
+    const fail = (/** @type {Error} */ error) => outcome.replaceChildren(problem(error));
+    const act = () => change(project, { action, id: entry.id, copy }, { then }).catch(fail);
+    return button(label, act, { id: `entry-${id}`, class: action === "forget" && "danger" });
   }
-  const actions = h(
-    "div",
-    { class: "actions" },
-    button("Save", save, "primary"),
-    button(entry.pinned ? "Unpin" : "Pin", () => act({ action: entry.pinned ? "unpin" : "pin" })),
-    button("Archive", () => act({ action: "archive" })),
-    button("Forget", () => act({ action: "forget" }), "danger"),
-  );
-  return h(
-    "div",
-    {},
-    field,
-    actions,
-    h(
-      "p",
-      { class: "faint" },
-      "An archived entry can still be searched. A forgotten one is neither found nor recalled. Both can be undone.",
-    ),
-  );
+  if (!live && !kept(key)) {
+    const actions = h("div", { class: "actions" }, action("Restore", "restore"));
+    return h("div", {}, formatted(markdown), actions, outcome);
+  }
+
+  const text = live?.text ?? entry.text;
+  const closing = () => amend(NO_ENTRY);
+  const editing = editor({
+    name: "entry",
+    key,
+    label: "The entry's text",
+    version: { id: entry.id, text: withoutPin(text) },
+    shown: formatted(markdown),
+    save({ base, text: typed }, saved) {
+      // A pin that was added or removed meanwhile is no conflict.
+      const was = base.text === withoutPin(text) ? text : base.text;
+      const request = { action: "edit", id: base.id, copy, was, text: typed === base.text ? was : typed };
+      /** @param {import("./api.js").Outcome} outcome */
+      function then({ lines }) {
+        saved();
+        const next = lines?.[0]?.id;
+        if (!next || next === entry.id) return;
+        keep(draftKey(project, next, "topic"), kept(draftKey(project, entry.id, "topic")));
+        keep(draftKey(project, entry.id, "topic"), null);
+        if (field("entry")) amend({ entry: next, copy: null });
+      }
+      return change(project, request, { then });
+    },
+    after: live
+      ? [
+          live.pinned ? action("Unpin", "unpin", "pin") : action("Pin", "pin"),
+          action("Archive", "archive", "archive", closing),
+          action("Forget", "forget", "forget", closing),
+        ]
+      : [action("Restore", "restore")],
+  });
+  const help = "A pinned entry is never cleaned up. An archived one can still be searched. A forgotten one cannot.";
+  return h("div", {}, editing, outcome, live && hint(`${help} You can undo each of these.`));
 }
 
-/** @type {(theirs: string | undefined, yours: string) => HTMLElement} */
-const bothVersions = (theirs, yours) =>
-  h(
-    "div",
-    { class: "versions" },
-    h("div", {}, h("h3", {}, "In the file now"), h("p", { class: "text" }, theirs ?? "It has been removed.")),
-    h("div", {}, h("h3", {}, "Yours"), h("p", { class: "text" }, yours)),
-  );
-
-/** @param {Provenance} entry */
-function source({ origin, author, confirmations }) {
-  const confirmed = confirmations > 0 ? ` Confirmed ${count(confirmations, "time")}.` : "";
-  if (!origin) return h("p", {}, `Written by ${actors[author]}.${confirmed}`);
-  return h(
-    "div",
-    {},
-    h("blockquote", {}, origin.evidence),
-    h("p", { class: "faint" }, origin.said_by_user ? "You, " : "Quoted, ", age(origin.said_at), `.${confirmed}`),
-    lazyDetails(["The conversation"], () => conversation(origin.message_id)),
-  );
+/** @type {(details: Details, isLive: boolean, project: string) => Node[] | null} */
+function topicFile({ entry, topic, topic_markdown }, isLive, project) {
+  if (topic === null) return null;
+  const [key, shown] = [draftKey(project, entry.id, "topic"), formatted(topic_markdown)];
+  shown.classList.add("inset");
+  const editing = () =>
+    editor({
+      name: "topic",
+      key,
+      label: "The topic file's text",
+      version: { id: entry.id, text: topic },
+      shown,
+      labels: { edit: "Edit the file", save: "Save the file" },
+      save: ({ base, text }, saved) =>
+        change(project, { action: "edit_topic", id: entry.id, was: base.text, text }, { then: saved }),
+    });
+  const name = h("span", { class: "path" }, entry.topic_file?.split(/[/\\]/).pop());
+  return [h("h3", {}, "Topic file ", name), isLive || kept(key) ? editing() : shown];
 }
 
-/** @type {(change: Change, act: (request: {action: string, change: number}) => unknown) => HTMLElement} */
-function step({ step, diff }, act) {
-  const runs = diff.map(([tag, text]) => (tag === "same" ? text : h(tag === "added" ? "ins" : "del", {}, text)));
-  const undo = step.undone
-    ? badge("undone")
-    : button("Undo", () => act({ action: "undo", change: step.change }), "quiet");
-  return h(
-    "li",
-    {},
-    h("div", { class: "spread" }, h("span", {}, `${step.verb} by ${actors[step.actor]}, `, age(step.at)), undo),
-    h("p", { class: "text" }, runs),
-  );
+/** @type {(change: Change, project: string) => HTMLElement} */
+function step({ step, diff: runs }, project) {
+  const undoing = step.undone ? badge("undone") : button("Undo", () => undo(project, step.change), { class: "quiet" });
+  const what = h("span", {}, `${capitalised(step.verb)} by ${actors[step.actor]}, `, age(step.at));
+  return h("li", {}, h("div", { class: "spread" }, what, undoing), diff(runs));
 }

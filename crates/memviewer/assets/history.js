@@ -1,9 +1,14 @@
 // Every change to memory, with a way back.
 
-import { change, get, shownProject, tell } from "./api.js";
-import { age, badge, button, empty, h } from "./dom.js";
+import { get, undo } from "./api.js";
+import { diff } from "./diff.js";
+import { age, badge, button, card, empty, h, hint } from "./dom.js";
+import { fold } from "./fold.js";
+import { formatted } from "./markdown.js";
+import { shownProject } from "./place.js";
 
-/** @typedef {{id: number, at: string, actor: string, undone: boolean, lines: {verb: string, text: string}[]}} Change */
+/** @typedef {{verb: string, markdown: import("./markdown.js").Markdown, diff: import("./diff.js").Diff | null}} Line */
+/** @typedef {{id: number, at: string, actor: string, undone: boolean, lines: Line[]}} Change */
 
 const LINES_SHOWN = 8;
 
@@ -22,10 +27,8 @@ export async function historyView() {
   const project = shownProject();
   /** @type {{changes: Change[], older: number}} */
   const { changes, older } = await get("history");
-  return h(
-    "section",
-    { class: "card" },
-    h("h2", {}, "Changes"),
+  return card(
+    "Changes",
     changes.length === 0 &&
       empty("Memory has not changed yet.", "Each change will be listed here, whoever makes it, and can be undone."),
     h(
@@ -33,24 +36,30 @@ export async function historyView() {
       { class: "steps" },
       changes.map((one) => row(one, project)),
     ),
-    older > 0 && h("p", { class: "faint" }, `${older} older ones are listed by claude-memory history.`),
+    older > 0 && hint(`${older} older ones are listed by claude-memory history.`),
   );
 }
 
+/** @param {Line} line */
+const described = (line) =>
+  h("div", { class: "line" }, badge(line.verb), line.diff ? diff(line.diff) : formatted(line.markdown));
+
 /** @type {(change: Change, project: string) => HTMLElement} */
 function row({ id, at, actor, undone, lines }, project) {
-  const undo = () => change(project, { action: "undo", change: id }).catch((error) => tell(error.message));
   const isFinal = lines.some((line) => line.verb === "purged");
+  const rest = lines.slice(LINES_SHOWN);
   return h(
     "li",
-    {},
+    { id: `change-${id}`, tabindex: -1 },
     h(
       "div",
       { class: "spread" },
       h("span", {}, h("strong", {}, `Change ${id}`), ` by ${actors[actor]}, `, age(at)),
-      undone ? badge("undone") : !isFinal && button("Undo", undo, "quiet"),
+      undone
+        ? badge("undone")
+        : !isFinal && button("Undo", () => undo(project, id), { class: "quiet", id: `undo-${id}` }),
     ),
-    lines.slice(0, LINES_SHOWN).map(({ verb, text }) => h("p", { class: "text" }, badge(verb), ` ${text}`)),
-    lines.length > LINES_SHOWN && h("p", { class: "faint" }, `and ${lines.length - LINES_SHOWN} more`),
+    lines.slice(0, LINES_SHOWN).map(described),
+    rest.length > 0 && fold(`change-${id}`, [`${rest.length} more`], rest.map(described)),
   );
 }

@@ -1,88 +1,83 @@
-// The project's sessions, newest first, each with its journal lines and notes.
+// The project's sessions by day. A session is listed on each day on which it was active.
 
-import { get, tell } from "./api.js";
-import { age, agentBadge, badge, button, count, empty, h, lazyDetails } from "./dom.js";
-import { conversation } from "./search.js";
+import { get } from "./api.js";
+import { agentBadge, badge, card, clock, count, dayName, dayOf, empty, h, hint, problem } from "./dom.js";
+import { address, amend, field } from "./place.js";
+import { sessionView } from "./session.js";
+import { resumeButton } from "./turns.js";
 
-/** @typedef {{goal: string} & Record<keyof typeof NOTE_HEADINGS, string[]>} Notes */
-/**
- * @typedef {object} Session
- * @property {string} at
- * @property {string} agent
- * @property {string | null} branch
- * @property {string} title
- * @property {string[]} files
- * @property {string} first_turn
- * @property {number} messages
- * @property {string} left_off
- * @property {string[]} journal
- * @property {Notes | null} notes
- */
+/** @typedef {import("./session.js").Session} Session */
 
-const NOTE_HEADINGS = {
-  decisions: "Decisions",
-  corrections: "Corrections",
-  state: "State",
-  blockers: "Blockers",
-  context: "Context",
-  preferences: "Preferences",
-};
+const FIRST_YEAR = "2000";
 
 export async function sessionsView() {
-  const list = h("ol", { class: "timeline" });
-  const older = button("Show older", () => load().catch((error) => tell(error.message)));
-  let skip = 0;
-  async function load() {
-    /** @type {{sessions: Session[], next: number | null}} */
-    const { sessions, next } = await get("sessions", { skip: String(skip) });
-    list.append(...sessions.map(session));
-    [skip, older.hidden] = [next ?? 0, next === null];
-  }
-  await load();
-  const none = empty(
-    "No sessions yet.",
-    "Work with Claude Code in this project, or run claude-memory index to take in older sessions.",
-  );
-  return h("section", { class: "card" }, h("h2", {}, "Sessions"), list.childElementCount > 0 ? list : none, older);
+  if (field("session")) return sessionView(field("session"));
+  const list = h("div", {}, await days());
+  const date = h("input", { type: "date", id: "until", value: field("until"), max: "9999-12-31" });
+  date.addEventListener("change", async () => {
+    // A year passes through 0002 and 0020 while it is typed.
+    if (date.value && date.value < FIRST_YEAR) return;
+    const asked = date.value;
+    amend({ until: asked });
+    const found = await days().catch(problem);
+    if (asked === date.value) list.replaceChildren(found);
+  });
+  const page = card("Sessions", list);
+  list.before(h("label", { class: "beside faint" }, "Go to a date ", date));
+  return page;
 }
 
-/** @param {string[]} lines */
-const bullets = (lines) =>
-  h(
-    "ul",
-    { class: "bullets" },
-    lines.map((line) => h("li", { class: "text" }, line)),
+async function days() {
+  const until = field("until");
+  /** @type {{days: string[], sessions: Session[], older: string | null, warnings: string[]}} */
+  const { days, sessions, older, warnings } = await get("days", until ? { until } : {});
+  const day = (/** @type {string} */ day) => [
+    h("h3", {}, dayName(day)),
+    h(
+      "ul",
+      { class: "steps" },
+      sessions.filter((session) => session.days.includes(day)).map((session) => row(session, day)),
+    ),
+  ];
+  const none = until
+    ? empty("No session is that old.", "Choose a later date.")
+    : empty("No sessions yet.", "Work with Claude Code in this project, and they will be listed here.");
+  return h(
+    "div",
+    {},
+    warnings.map(problem),
+    days.length === 0 ? none : until && days[0] !== until && hint(`There was no session on ${dayName(until)}.`),
+    days.flatMap(day),
+    h(
+      "div",
+      { class: "actions" },
+      until && h("a", { href: address({ until: null }), id: "newest" }, "Newest sessions"),
+      older && h("a", { href: address({ until: older }), id: "older" }, "Older sessions"),
+    ),
   );
+}
 
-/** @param {Session} session */
-function session({ at, agent, branch, title, files, first_turn, messages, left_off, journal, notes }) {
-  const when = new Date(at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+/** @type {(session: Session, day: string) => HTMLElement} */
+function row({ id, title, agent, branch, started, ended, days, messages, files, left_off, resume }, day) {
+  const [isFirst, isLast] = [dayOf(started) === day, dayOf(ended) === day];
+  const href = address({ session: id, at: isFirst ? null : day, open: null });
+  const times = [isFirst && `from ${clock(started)}`, isLast && `until ${clock(ended)}`];
+  const facts = [
+    times.filter(Boolean).join(" "),
+    days.length > 1 && `day ${days.indexOf(day) + 1} of ${days.length}`,
+    count(messages, "message"),
+    files.length > 0 && `${count(files.length, "file")} edited`,
+  ];
   return h(
     "li",
     {},
     h(
       "div",
-      { class: "about" },
-      h("strong", {}, when),
-      age(at),
-      agentBadge(agent),
-      branch && badge(branch),
-      h("span", { class: "faint" }, count(messages, "message")),
+      { class: "spread" },
+      h("a", { href, class: "title", id: `session-${day}-${id}` }, title),
+      resume && resumeButton(resume, `${day}-${id}`),
     ),
-    h("p", { class: "text" }, title),
-    journal.length > 0 && bullets(journal),
-    left_off && h("p", { class: "text" }, h("span", { class: "faint" }, "Left off: "), left_off),
-    notes &&
-      h("details", {}, h("summary", {}, "Session memory"), h("p", { class: "text" }, notes.goal), noteLists(notes)),
-    files.length > 0 && h("details", {}, h("summary", {}, `Edited ${count(files.length, "file")}`), bullets(files)),
-    lazyDetails(["How it began"], () => conversation(first_turn)),
+    h("p", { class: "about faint" }, facts.filter(Boolean).join(" · "), agentBadge(agent), branch && badge(branch)),
+    isLast && left_off && h("p", { class: "text" }, h("span", { class: "faint" }, "Left off: "), left_off),
   );
-}
-
-/** @param {Notes} notes */
-function noteLists(notes) {
-  const names = /** @type {(keyof typeof NOTE_HEADINGS)[]} */ (Object.keys(NOTE_HEADINGS));
-  return names
-    .filter((name) => notes[name].length > 0)
-    .flatMap((name) => [h("h3", {}, NOTE_HEADINGS[name]), bullets(notes[name])]);
 }

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use memapi::{ForgetOptions, Summary, Target, WhichCopy};
+use memapi::{ForgetOptions, Note, Summary, Target, WhichCopy};
+use memcore::memory::{Category, Scope};
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::site::{Site, reply};
 
@@ -24,6 +26,9 @@ pub(crate) struct Request {
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "snake_case")]
 enum Action {
+    Add { text: String, scope: Scope, kind: Category, pinned: bool },
+    EditTopic { id: String, was: String, text: String },
+    SwitchRule { id: String, on: bool },
     Edit { id: String, was: String, text: String },
     Pin { id: String },
     Unpin { id: String },
@@ -39,7 +44,7 @@ struct Outcome {
     summary: Summary,
     /// The number by which to undo this very change, unless nothing was changed.
     change: Option<i64>,
-    /// What the command line says of an undo.
+    /// What the command line says of an undo, and its warnings about an addition.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     messages: Vec<String>,
 }
@@ -50,6 +55,16 @@ pub(crate) async fn change(State(site): State<Arc<Site>>, Json(request): Json<Re
         let mut messages = Vec::new();
         let summary = match action {
             Action::Edit { id, was, text } => memory.reword(&id, copy, &was, &text)?,
+            Action::EditTopic { id, was, text } => memory.reword_topic(&id, &was, &text)?,
+            Action::Add { text, scope, kind: category, pinned } => {
+                let note = Note { text, scope, category, pinned, tags: Vec::new(), trigger: None };
+                let remembered = memory.remember(note)?;
+                messages = remembered.warnings;
+                remembered.summary
+            }
+            Action::SwitchRule { id, on } => {
+                return Ok(reply(json!({"rules": memory.switch_rule(&id, on)?})));
+            }
             Action::Pin { id } => memory.set_pinned(&id, copy, true)?,
             Action::Unpin { id } => memory.set_pinned(&id, copy, false)?,
             Action::Archive { id } => memory.archive(&id, copy)?,

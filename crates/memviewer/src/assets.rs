@@ -13,17 +13,31 @@ macro_rules! embedded {
 }
 
 const FILES: &[(&str, &str)] = &embedded!(
+    "add.js",
     "api.js",
     "app.js",
     "brief.js",
+    "diff.js",
     "dom.js",
+    "editor.js",
     "entry.js",
+    "fold.js",
+    "guards.js",
     "history.js",
     "icon.svg",
+    "injected.js",
+    "markdown.js",
     "memory.js",
+    "place.js",
+    "position.js",
+    "projects.js",
+    "rules.js",
     "search.js",
+    "session.js",
     "sessions.js",
+    "storage.js",
     "style.css",
+    "turns.js",
     "usage.js"
 );
 

@@ -2,7 +2,9 @@
 
 mod actions;
 mod assets;
+mod diff;
 mod guard;
+mod markdown;
 mod reads;
 mod site;
 

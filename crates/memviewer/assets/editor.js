@@ -1,0 +1,83 @@
+// Shows a text, and edits it. What the user has typed is kept until they save or discard it.
+
+import { Refusal } from "./api.js";
+import { button, h, hint, problem, submitsWith } from "./dom.js";
+import { keep, kept } from "./storage.js";
+
+/** @typedef {{id: string, text: string}} Version */
+/** @typedef {{base: Version, text: string}} Draft `base` is the version that the user began with. */
+
+/**
+ * @typedef {object} Editable
+ * @property {string} name Makes the ids of its elements.
+ * @property {string} key Names its draft.
+ * @property {string} label Says what the text is.
+ * @property {Version} version
+ * @property {Node} shown The text, formatted.
+ * @property {(draft: Draft, saved: () => void) => Promise<void>} save Calls `saved` before the page is drawn again.
+ * @property {{edit?: string, save?: string}} [labels]
+ * @property {HTMLElement[]} [before] Buttons in front of Edit, which Save replaces.
+ * @property {HTMLElement[]} [after] Buttons that are always there.
+ */
+
+/** @param {Editable} editable */
+export function editor({ name, key, label, version, shown, save, labels = {}, before = [], after = [] }) {
+  const whole = h("div");
+  const actions = (/** @type {HTMLElement[]} */ ...own) => h("div", { class: "actions" }, own, after);
+
+  function read() {
+    const start = () => write({ base: version, text: version.text }).focus();
+    const edit = button(labels.edit ?? "Edit", start, { id: `${name}-edit` });
+    whole.replaceChildren(shown, actions(...before, edit));
+    return edit;
+  }
+
+  /** @param {Draft} draft */
+  function write(draft) {
+    const field = h("textarea", { id: `${name}-text`, "aria-label": label, rows: 3 }, draft.text);
+    const outcome = h("div");
+    const store = () => keep(key, draft.text === draft.base.text ? null : draft);
+    field.addEventListener("input", () => {
+      draft.text = field.value;
+      store();
+    });
+    async function submit() {
+      try {
+        await save(draft, () => keep(key, null));
+      } catch (error) {
+        const isConflict = error instanceof Refusal && error.status === 409;
+        outcome.replaceChildren(problem(error), isConflict ? bothVersions(error.now?.text, draft.text) : "");
+        // Having seen the other version, the user may save over it.
+        if (isConflict && error.now) draft.base = error.now;
+        store();
+      }
+    }
+    function discard() {
+      keep(key, null);
+      read().focus();
+    }
+    const submitting = button(labels.save ?? "Save", submit, { id: `${name}-save`, class: "primary" });
+    submitsWith(field, submitting);
+    whole.replaceChildren(
+      field,
+      hint("Ctrl+Enter saves. If you leave, your text waits here."),
+      actions(submitting, button("Discard", discard, { id: `${name}-discard` })),
+      outcome,
+    );
+    return field;
+  }
+
+  const draft = kept(key);
+  if (draft) write(draft);
+  else read();
+  return whole;
+}
+
+/** @type {(theirs: string | undefined, yours: string) => HTMLElement} */
+const bothVersions = (theirs, yours) =>
+  h(
+    "div",
+    { class: "versions" },
+    h("div", {}, h("h3", {}, "In the file now"), h("p", { class: "text" }, theirs ?? "It has been removed.")),
+    h("div", {}, h("h3", {}, "Yours"), h("p", { class: "text" }, yours)),
+  );
