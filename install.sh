@@ -8,8 +8,9 @@ source_dir=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P)
 
 usage() {
     cat <<END
-Usage: ./install.sh [--build]                      install or update the plugin
-       ./install.sh [--build] --demo [TRANSCRIPT]  show what Claude would be handed; installs nothing
+Usage: ./install.sh [--build]                    install or update the plugin
+       ./install.sh [--build] --demo             see memcore work in a short story; installs nothing
+       ./install.sh [--build] --demo TRANSCRIPT  see what a compaction of your own session would give back
 
 It downloads this version's release, and builds if there is none. --build builds this checkout's own code.
 END
@@ -150,7 +151,10 @@ link_command() {
 }
 
 [ -n "${HOME:-}" ] || fail "HOME is not set. Set it to your home folder."
-case ${OS:-} in Windows_NT) fail "on Windows, run this instead: powershell -ExecutionPolicy Bypass -File install.ps1" ;; esac
+case "${OS:-}: $* " in
+Windows_NT:*' --demo '*) fail "the demo needs Linux, macOS or WSL. README.md shows a part of it." ;;
+Windows_NT:*) fail "on Windows, run this instead: powershell -ExecutionPolicy Bypass -File install.ps1" ;;
+esac
 missing=
 must_build=false
 for argument; do
@@ -173,9 +177,9 @@ case "${1:-}:$#" in
     echo "It is active from your next Claude Code session. 'claude-memory doctor' checks that all is well."
     ;;
 --demo:[12])
-    transcript=${2:-$source_dir/demo/session.jsonl}
-    { [ -f "$transcript" ] && [ -r "$transcript" ]; } ||
-        fail "cannot read $transcript. Give a .jsonl file from ~/.claude/projects, or none for the sample."
+    transcript=${2:-}
+    [ $# = 1 ] || { [ -f "$transcript" ] && [ -r "$transcript" ]; } ||
+        fail "cannot read $transcript. Give a .jsonl file from ~/.claude/projects, or none for the story."
     get_binaries
     sh "$source_dir/demo/run.sh" "$built" "$transcript"
     ;;

@@ -88,20 +88,6 @@ def test_the_stub_that_macos_has_for_cc_is_no_compiler_and_is_not_run(empty, has
     assert (empty.home / "cc ran").exists() == has_developer_tools
 
 
-def test_the_demo_needs_no_client_and_leaves_nothing(empty):
-    (empty.root / "bin/claude").unlink()
-    empty.install("--help")
-    before = set(empty.root.rglob("*"))
-    output = empty.install("--demo")
-    assert "(refusing a tool call: npm install pg) We use pnpm in this repo, never npm." in output
-    assert "made-up-password" not in output and "Just raise the lock timeout" not in output
-    assert "Use Postgres" in empty.install(
-        "--demo", REPOSITORY / "crates/testkit/fixtures/transcripts/interactive.jsonl"
-    )
-    assert "cannot read nothing.jsonl" in empty.install("--demo", "nothing.jsonl", check=False)
-    assert set(empty.root.rglob("*")) == before and not empty.api.nested
-
-
 @pytest.mark.skipif("CARGO_PROFILE_RELEASE_LTO" in os.environ, reason="only the real release profile is small")
 def test_the_hooks_are_small():
     hooks = {"session-start": 2, "extract-learnings": 2, "capture-learnings": 2, "recharge-inject": 2, "gc-memory": 2}

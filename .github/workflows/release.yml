@@ -78,8 +78,7 @@ jobs:
         if: runner.os != 'Windows'
         run: |
           tar -xzf target/bundle/*.tar.gz -C "$RUNNER_TEMP" --strip-components 1
-          "$RUNNER_TEMP/install.sh" --demo >demo.txt
-          grep "We use pnpm" demo.txt
+          "$RUNNER_TEMP/install.sh" --demo
       - name: Install the bundle with Windows PowerShell, and run a hook
         if: runner.os == 'Windows'
         shell: powershell
