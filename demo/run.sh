@@ -55,6 +55,7 @@ narrate "That one passes."
 title "4. Your exact words survive a compaction"
 you "Never put customer emails in that file."
 hook capture-learnings PreCompact '"trigger":"auto"'
+[ -s "$home/output" ] || fail "the summariser was not told what to keep"
 record system '"subtype":"compact_boundary"'
 narrate "The context fills up and is compacted. Claude gets this back:"
 hook recharge-inject SessionStart '"source":"compact"'

@@ -7,7 +7,9 @@ home=$(cd "$home" && pwd -P)
 trap 'rm -rf "$home"' EXIT
 trap 'exit 1' HUP INT TERM PIPE
 json_home=$(printf '%s' "$home" | sed 's/[\\"]/\\&/g')
-mkdir -p "$home/shop/.git" "$home/.claude/projects/demo"
+mkdir -p "$home/shop/.git" "$home/.claude/projects/demo" "$home/.claude/memcore"
+# Otherwise the worker, and the demo with it, could wait ten minutes for a session to go idle.
+printf '[learning]\nidle_seconds = 1\n' >"$home/.claude/memcore/config.toml"
 echo 'ref: refs/heads/main' >"$home/shop/.git/HEAD"
 cd "$home/shop" || exit
 

@@ -1,4 +1,4 @@
-//! Nothing is lost, repeated or left behind when things go wrong. docs/contributing.md lists each kind of fault.
+//! Nothing is lost, repeated or left behind when things go wrong. docs/contributing.md has the long form.
 
 mod bounds;
 mod clock;
