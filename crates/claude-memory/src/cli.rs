@@ -86,6 +86,30 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<RulesAction>,
     },
+    /// Accept, edit or reject what was learnt, when learning.review is on
+    Review {
+        #[command(subcommand)]
+        action: Option<ReviewAction>,
+    },
+    /// Reword an entry. It keeps its pin, its triggers and its history
+    Edit {
+        /// The entry's id, as `show` lists it
+        id: String,
+        /// The new text. Put `--` first if it starts with a dash
+        #[arg(required = true)]
+        text: Vec<String>,
+    },
+    /// Move an entry into CLAUDE.md, AGENTS.md or a rules file, to share it with your team
+    Promote {
+        /// The entry's id, as `show` lists it
+        id: String,
+        /// The Markdown file to move it to [default: the project's CLAUDE.md]
+        #[arg(long, value_name = "FILE")]
+        to: Option<PathBuf>,
+        /// Do not ask after showing the diff
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Take an entry, a session or the whole project out of memory
     Forget(Forget),
     /// Protect an entry from the model and from clean-up
@@ -167,6 +191,9 @@ pub enum Command {
         /// Every project, instead of this one
         #[arg(long)]
         all: bool,
+        /// Leave out your global memory, as when the file is for a teammate
+        #[arg(long)]
+        no_global: bool,
     },
     /// Merge an export, or take in another tool's memories or Markdown
     Import {
@@ -181,6 +208,12 @@ pub enum Command {
         /// Take only the memories with this tag from mcp-memory-service's; may be repeated
         #[arg(long, value_name = "T")]
         tag: Vec<String>,
+        /// Leave your global memory as it is
+        #[arg(long)]
+        no_global: bool,
+        /// Do not ask before changing global memory
+        #[arg(long, short)]
+        yes: bool,
     },
     /// Bring over a project's memory, rules and history after its folder was moved or renamed
     Relink {
@@ -352,6 +385,31 @@ pub struct Remember {
     pub tag: Vec<String>,
     #[command(flatten)]
     pub trigger: TriggerOptions,
+}
+
+#[derive(Subcommand)]
+pub enum ReviewAction {
+    /// Let proposals into memory
+    Accept {
+        #[command(flatten)]
+        which: Proposals,
+        /// Accept one proposal with this text in place of its own
+        #[arg(long, conflicts_with = "all", allow_hyphen_values = true)]
+        text: Option<String>,
+    },
+    /// Drop proposals. A rejected entry is not learnt again
+    Reject(Proposals),
+}
+
+#[derive(Args)]
+#[group(required = true, multiple = false)]
+pub struct Proposals {
+    /// Their ids, as `review` lists them
+    #[arg(value_name = "ID")]
+    pub ids: Vec<String>,
+    /// All that wait
+    #[arg(long)]
+    pub all: bool,
 }
 
 #[derive(Subcommand)]

@@ -3,6 +3,7 @@
 mod app;
 mod cli;
 mod commands;
+mod diff;
 mod exit;
 mod help;
 mod output;

@@ -37,15 +37,21 @@ pub fn warn(message: impl Display) {
     let _ = writeln!(anstream::stderr(), "{}", paint(WARNING, format!("claude-memory: {message}")));
 }
 
-/// Tells whether the user answers yes.
-pub fn ask(question: &str) -> io::Result<bool> {
-    write!(io::stderr(), "{question} [y/N] ")?;
+/// Asks for one line. Returns `None` at the end of the input.
+pub fn read_answer(question: &str) -> io::Result<Option<String>> {
+    write!(io::stderr(), "{question} ")?;
     let mut answer = String::new();
     io::stdin().read_line(&mut answer)?;
     if !answer.ends_with('\n') {
         writeln!(io::stderr())?;
     }
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok((!answer.is_empty()).then(|| answer.trim().to_owned()))
+}
+
+/// Tells whether the user answers yes.
+pub fn ask(question: &str) -> io::Result<bool> {
+    let answer = read_answer(&format!("{question} [y/N]"))?;
+    Ok(matches!(answer.unwrap_or_default().to_lowercase().as_str(), "y" | "yes"))
 }
 
 /// Fails unless the user answers yes.

@@ -67,7 +67,7 @@ impl Memory {
     pub fn set_rule(&self, id: &str, trigger: &Trigger) -> Result<Summary> {
         let setting = Setting::by_user(checked(trigger)?);
         self.edit(|change| {
-            let Found { scope, key, .. } = change.find_live(id)?;
+            let Found { scope, key, .. } = change.find_rule(id)?;
             Ok(change.set_triggers(scope, &key, &[setting])?)
         })
     }
@@ -83,7 +83,7 @@ impl Memory {
             Lessons::log(layout, project, &trigger).switch(on)?;
         } else {
             self.edit(|change| {
-                let Found { scope, key, .. } = change.find_live(id)?;
+                let Found { scope, key, .. } = change.find_rule(id)?;
                 whole_id = scope.id(&key);
                 switch(change, scope, &key, on)
             })?;
@@ -174,19 +174,20 @@ impl Rules {
         for line in file::lines(&text) {
             let usable = line.setting.map_err(|error| error.to_string()).and_then(|setting| {
                 setting.trigger.checked().map_err(|error| error.to_string())?;
-                let entry = entries.iter().find(|(id, _)| id == line.id);
+                let entry = entries.iter().find(|(id, _)| id == line.id).map(|(_, text)| text.as_str());
+                let entry = entry.or(setting.is_promoted.then_some(line.words));
                 Ok((
                     setting,
                     entry.ok_or("no entry in memory has this id. `claude-memory show` lists the ids.")?,
                 ))
             });
             match usable {
-                Ok((Setting { trigger, switch, is_learnt }, (id, text))) => {
+                Ok((Setting { trigger, switch, is_learnt, .. }, text)) => {
                     let log = file::log(layout, project, scope, &trigger);
                     let origin = if is_learnt { RuleOrigin::Learning } else { RuleOrigin::User };
                     let (state, tally) = (state(switch, &trigger, &log), log.tally());
                     self.rules.push(RuleView {
-                        id: id.clone(),
+                        id: line.id.to_owned(),
                         scope,
                         text: redact(text),
                         trigger,

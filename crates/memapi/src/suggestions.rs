@@ -3,20 +3,17 @@
 use std::path::PathBuf;
 
 use memcore::memory::{Category, Document, Scope, entry_line, is_block, topic};
-use memcore::{Layout, Project, redact, text};
+use memcore::{redact, text};
 use memrules::file::Switch;
 use memrules::{Trial, Trigger, triggers_for};
 use memstore::db::Summary;
 use memstore::edit::{Snapshot, Triggers};
-use memstore::past_calls;
+use memstore::{instructions, past_calls};
 use memworker::Depth;
 use serde::Serialize;
 
 use crate::memory::Opened;
 use crate::{Memory, Note, Result};
-
-/// The files in which a project tells Claude how to work. CLAUDE.md often only imports AGENTS.md.
-const INSTRUCTIONS: [&str; 4] = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
 
 #[derive(Debug, Serialize)]
 pub struct Suggestion {
@@ -63,7 +60,7 @@ impl Memory {
             }
         }
         let mut warnings = Vec::new();
-        for (scope, path) in instruction_files(&self.layout, project) {
+        for (scope, path) in instructions::main_files(&self.layout, project) {
             let file = project.read_file(&path).map_err(|error| warnings.push(error.to_string()));
             let document = Document::parse(file.ok().flatten().unwrap_or_default().text);
             for sentence in document
@@ -104,11 +101,6 @@ impl Memory {
             crate::rules::add_trigger(change, *scope, &key, trigger)
         })
     }
-}
-
-fn instruction_files(layout: &Layout, project: &Project) -> impl Iterator<Item = (Scope, PathBuf)> {
-    let own = INSTRUCTIONS.map(|name| (Scope::Project, project.checkout().join(name)));
-    own.into_iter().chain([(Scope::Global, layout.config().join("CLAUDE.md"))])
 }
 
 /// Splits a paragraph or a list item. A line that is only wrapped goes on, and a nested item starts anew.

@@ -10,7 +10,7 @@ use memstore::Context;
 use memstore::caches::Changed;
 use memstore::db::{Actor, Summary};
 use memstore::merge::{self, ImportedFile, Incoming, MergeMode};
-use memstore::transfer::{self, Export, FORMAT_NAME, FORMAT_VERSION, MAX_MEMORIES};
+use memstore::transfer::{self, Export, ExportOptions, FORMAT_NAME, FORMAT_VERSION, MAX_MEMORIES};
 use memworker::Depth;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
@@ -28,6 +28,7 @@ pub struct ImportOptions {
     pub from: Option<String>,
     /// Takes only the memories with one of these tags from an mcp-memory-service export.
     pub tags: Vec<String>,
+    pub no_global: bool,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -61,12 +62,12 @@ struct ServiceExport {
 }
 
 impl Memory {
-    /// Exports this project, or with `all` every project that has memory and is not excluded.
-    pub fn export(&self, all: bool) -> Result<Export> {
+    /// Exports this project, or every project that has memory and is not excluded.
+    pub fn export(&self, options: ExportOptions) -> Result<Export> {
         let (context, project) = self.stored()?;
-        let projects = transfer::projects_to_export(context, project, all)?;
+        let projects = transfer::projects_to_export(context, project, options.all)?;
         memworker::catch_up(context, &projects, Depth::MemoryFiles(&Scope::ALL))?;
-        Ok(transfer::export(context, project, &projects, all)?)
+        Ok(transfer::export(context, project, &projects, options)?)
     }
 
     /// Copies what is new in another memory folder into the project's, as one change. That folder is only read.
@@ -79,8 +80,14 @@ impl Memory {
         })
     }
 
-    /// Imports a file or a folder. All of it is checked before anything is written.
-    pub fn import(&self, path: &Path, options: &ImportOptions) -> Result<ImportReport> {
+    /// Imports a file or a folder. All of it is checked before anything is written. If global memory would change,
+    /// `allow_global` is first shown how, and may keep that part out.
+    pub fn import(
+        &self,
+        path: &Path,
+        options: &ImportOptions,
+        allow_global: &dyn Fn(&Summary) -> bool,
+    ) -> Result<ImportReport> {
         self.write(Depth::Nothing, |Opened { context, project, .. }, changes| {
             if !context.is_let_in(project)? {
                 return Err(Error::Refused(
@@ -88,7 +95,8 @@ impl Memory {
                 ));
             }
             let report = ImportReport::default();
-            let mut import = Import { context, project, changes, path, options, report, rejected: 0 };
+            let mut import =
+                Import { context, project, changes, path, options, allow_global, report, rejected: 0 };
             if path.is_dir() || transfer::is_markdown(path) && path.exists() {
                 import.memories(transfer::markdown_memories(path)?)?;
             } else {
@@ -111,6 +119,7 @@ struct Import<'a> {
     changes: &'a mut Changes,
     path: &'a Path,
     options: &'a ImportOptions,
+    allow_global: &'a dyn Fn(&Summary) -> bool,
     report: ImportReport,
     rejected: usize,
 }
@@ -155,7 +164,12 @@ impl Import<'_> {
             }
         }
         // Global memory goes with this project's change, so that one `undo` here reverses both.
+        let takes_global = !self.options.no_global && {
+            let planned = merge::preview(context, own, Scope::Global, &global)?;
+            planned.lines.is_empty() || (self.allow_global)(&planned)
+        };
         match merges.iter_mut().find(|(project, _)| *project == own) {
+            _ if !takes_global => {}
             Some((_, parts)) => parts.push((Scope::Global, &global)),
             None => merges.push((own, vec![(Scope::Global, &global)])),
         }

@@ -14,6 +14,7 @@ use crate::trigger::{Trigger, TriggerError};
 
 pub const HEADING: &str = "# Each line has the id of a memory entry, and a trigger as `claude-memory rules set` takes it.\n\
     # An edit here counts at once. Add --off to a line to keep it from acting.\n";
+pub const PROMOTED: &str = "--promoted";
 const ID_CHARS: usize = 7;
 const WORDS_CHARS: usize = 400;
 
@@ -32,6 +33,8 @@ pub struct Setting {
     pub switch: Switch,
     /// Whether the learning model gave it, and not the user.
     pub is_learnt: bool,
+    /// Whether its entry has moved to a file such as CLAUDE.md. Then the line's own words are the rule.
+    pub is_promoted: bool,
 }
 
 pub struct Line<'a> {
@@ -97,17 +100,18 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
 
 impl Setting {
     pub fn by_user(trigger: Trigger) -> Self {
-        Self { trigger, switch: Switch::On, is_learnt: false }
+        Self { trigger, switch: Switch::On, is_learnt: false, is_promoted: false }
     }
 
     fn parse(mut options: Vec<String>) -> Result<Self, TriggerError> {
-        let (mut switch, mut is_learnt, mut is_value) = (Switch::On, false, false);
+        let (mut switch, mut is_learnt, mut is_promoted, mut is_value) = (Switch::On, false, false, false);
         options.retain(|word| {
             match word.as_str() {
                 _ if std::mem::take(&mut is_value) => return true,
                 "--off" => switch = Switch::Off,
                 "--suggested" => switch = Switch::Suggested,
                 "--learnt" => is_learnt = true,
+                PROMOTED => is_promoted = true,
                 option => {
                     is_value = option != "--block" && !option.contains('=');
                     return true;
@@ -115,7 +119,7 @@ impl Setting {
             }
             false
         });
-        Ok(Self { trigger: Trigger::parse(options)?, switch, is_learnt })
+        Ok(Self { trigger: Trigger::parse(options)?, switch, is_learnt, is_promoted })
     }
 
     /// Reads what `options` wrote, and checks it, since it may come from an export.
@@ -126,7 +130,9 @@ impl Setting {
 
     pub fn options(&self) -> String {
         let switch = ["", " --off", " --suggested"][self.switch as usize];
-        format!("{}{}{switch}", self.trigger, if self.is_learnt { " --learnt" } else { "" })
+        let learnt = if self.is_learnt { " --learnt" } else { "" };
+        let promoted = if self.is_promoted { format!(" {PROMOTED}") } else { String::new() };
+        format!("{}{learnt}{switch}{promoted}", self.trigger)
     }
 
     /// Writes its line for an entry.
@@ -142,7 +148,7 @@ mod tests {
     #[test]
     fn a_line_reads_back_as_it_was_written() {
         let trigger = "--before 'git tag' --unless-has ' # it' --unless-has --off".parse().unwrap();
-        let setting = Setting { trigger, switch: Switch::Suggested, is_learnt: true };
+        let setting = Setting { trigger, switch: Switch::Suggested, is_learnt: true, is_promoted: true };
         let text = HEADING.to_owned() + &setting.line("4be19c2", "Don't tag\n# 1");
         let [line] = &Vec::from_iter(lines(&text))[..] else { panic!("{text}") };
         assert_eq!((line.id, line.number, line.words), ("4be19c2", 3, "Don't tag # 1"));

@@ -20,6 +20,7 @@ pub(crate) struct Rule {
     pub scope: Option<Scope>,
     /// A lesson's text, or the words that the entry had when its line was written.
     words: String,
+    is_promoted: bool,
 }
 
 impl Rule {
@@ -53,6 +54,7 @@ impl<'a> Rules<'a> {
                             trigger: setting.trigger,
                             scope: Some(scope),
                             words: words.into(),
+                            is_promoted: setting.is_promoted,
                         });
                     }
                     Err(error) => problems.push(format!("{}: line {number}: {error}", path.display())),
@@ -60,7 +62,13 @@ impl<'a> Rules<'a> {
             }
         }
         for lesson in Lessons::load(layout, project).lessons {
-            let rule = |trigger| Rule { id: lesson.id(), trigger, scope: None, words: lesson.text.clone() };
+            let rule = |trigger| Rule {
+                id: lesson.id(),
+                trigger,
+                scope: None,
+                words: lesson.text.clone(),
+                is_promoted: false,
+            };
             all.extend(lesson.trigger().map(rule));
         }
         Self { layout, project, all, problems, memory_files: Default::default() }
@@ -76,6 +84,9 @@ impl<'a> Rules<'a> {
     /// Returns the rule's id and words as they are now, or `None` if its entry has left memory.
     pub fn current(&self, rule: &Rule) -> Option<(String, String)> {
         let Some(scope) = rule.scope else { return Some((rule.id.clone(), rule.words.clone())) };
+        if rule.is_promoted {
+            return Some((rule.id.clone(), topic::plain_summary(&rule.words)));
+        }
         let entry = self.entry_of(rule, scope)?;
         let mut words = text::short_line(&topic::plain_summary(&entry.text), WORDS_CHARS);
         if let Some(link) = topic::link(&entry.text).filter(|_| scope == Scope::Project) {

@@ -12,6 +12,7 @@ mod error;
 pub mod git;
 pub mod identity;
 pub mod ingest;
+pub mod instructions;
 mod key_collisions;
 pub mod merge;
 mod notices;

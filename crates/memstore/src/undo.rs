@@ -68,6 +68,9 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
             back_already.push(left);
         }
     }
+    let mut lines = target.lines;
+    let waiting = change.proposals()?;
+    lines.retain(|line| line.verb != Verb::Proposed || waiting.contains_key(&line.id));
     // A tombstone would keep a second import out, and travel back to where the entry came from.
     let left_alone = change.reverse(&writes, target.actor != Actor::Import && writes.relink.is_none())?;
     // Their place in the file is owed to a later change. Should that be undone, the archive must have them.
@@ -78,7 +81,7 @@ pub fn undo(context: &Context, project: &Project, id: Option<i64>) -> Result<Und
         }
     }
     change.summary.undoes = Some(id);
-    change.summary.lines = reversed_lines(&mut change, &target.lines)?;
+    change.summary.lines = reversed_lines(&mut change, &lines)?;
     // Undoing an undo puts its change back in force.
     change.writes.undone =
         writes.undone.iter().map(|&(id, undone)| (id, !undone)).chain([(id, true)]).collect();
@@ -148,7 +151,8 @@ fn reversed_lines(change: &mut Change, lines: &[Line]) -> Result<Vec<Line>> {
 fn opposite(verb: Verb) -> Verb {
     match verb {
         Verb::Added | Verb::Restored => Verb::Removed,
-        Verb::Archived | Verb::Removed | Verb::Forgot => Verb::Restored,
+        Verb::Archived | Verb::Removed | Verb::Forgot | Verb::Promoted => Verb::Restored,
+        Verb::Rejected => Verb::Proposed,
         Verb::Pinned => Verb::Unpinned,
         Verb::Unpinned => Verb::Pinned,
         _ => Verb::Reverted,

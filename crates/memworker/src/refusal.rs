@@ -49,6 +49,10 @@ pub enum Refusal {
     BroadTrigger,
     #[error("the user has set this entry's trigger")]
     UsersTrigger,
+    #[error("rejected in review")]
+    Rejected,
+    #[error("already in a file that it was promoted to")]
+    Promoted,
 }
 
 pub(crate) fn require(condition: bool, refusal: Refusal) -> Result<(), Refusal> {

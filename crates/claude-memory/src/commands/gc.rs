@@ -1,24 +1,23 @@
 //! Runs `gc`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 use memapi::{CleanUpOptions, Cleaned};
 use memcore::memory::{LOAD_LIMIT, Scope};
-use memcore::redact_markdown;
 use serde_json::json;
-use similar::TextDiff;
 
 use crate::app::App;
+use crate::diff;
 use crate::exit::ensure_none;
-use crate::output::{ADDED, FAINT, REMOVED, STRONG, WARNING, paint, printable};
+use crate::output::{STRONG, WARNING, paint};
 
 pub fn run(app: &App, directory: Option<&Path>, options: CleanUpOptions) -> Result<()> {
     let dry_run = options.dry_run;
     let results = app.memory_in(directory)?.clean_up(options)?;
     let files = results.iter().flat_map(|cleaned| &cleaned.files).filter(|_| dry_run);
-    let diff: String = files.map(unified_diff).collect();
-    let mut lines: Vec<String> = diff.lines().map(colour).collect();
+    let diff: String = files.map(|(path, old, new)| diff::unified(path, old, new)).collect();
+    let mut lines: Vec<String> = diff.lines().map(diff::colour).collect();
     lines.extend(results.iter().flat_map(|cleaned| describe(cleaned, dry_run)));
     let history = "`claude-memory history` lists the changes";
     match results.iter().filter(|cleaned| !cleaned.files.is_empty()).count() {
@@ -51,19 +50,4 @@ fn describe(cleaned @ Cleaned { before, after, .. }: &Cleaned, dry_run: bool) ->
         warn("What is pinned is by itself past the load limits. Unpin some entries.".into());
     }
     lines
-}
-
-fn unified_diff((path, old, new): &(PathBuf, String, String)) -> String {
-    let (name, old, new) = (path.to_string_lossy(), redact_markdown(old), redact_markdown(new));
-    TextDiff::from_lines(&old, &new).unified_diff().context_radius(2).header(&name, &name).to_string()
-}
-
-fn colour(line: &str) -> String {
-    match line.as_bytes() {
-        [b'-', b'-', b'-', b' ', b'/', ..] | [b'+', b'+', b'+', b' ', b'/', ..] => paint(STRONG, line),
-        [b'+', ..] => paint(ADDED, line),
-        [b'-', ..] => paint(REMOVED, line),
-        [b'@', ..] => paint(FAINT, line),
-        _ => printable(line),
-    }
 }

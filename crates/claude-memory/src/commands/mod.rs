@@ -10,8 +10,10 @@ mod gc;
 mod history;
 mod jobs;
 mod migrate;
+mod promote;
 mod relink;
 mod remember;
+mod review;
 mod rules;
 mod search;
 mod semantic;
@@ -26,7 +28,7 @@ mod sync;
 mod transfer;
 
 use anyhow::Result;
-use memapi::{CleanUpOptions, ImportOptions};
+use memapi::{CleanUpOptions, ExportOptions, ImportOptions};
 
 use crate::app::App;
 use crate::cli::Command::{self, *};
@@ -46,6 +48,9 @@ pub fn run(app: &App, command: Command) -> Result<()> {
         Index { rebuild } => jobs::index(app, rebuild),
         Remember(arguments) => remember::run(app, arguments),
         Rules { action } => rules::run(app, action),
+        Review { action } => review::run(app, action),
+        Edit { id, text } => app.print_change(app.memory()?.edit_entry(&id, &text.join(" "))?),
+        Promote { id, to, yes } => promote::run(app, &id, to.as_deref(), yes),
         Forget(arguments) => forget::run(app, arguments),
         Pin(EntryId { id }) => app.print_change(app.memory()?.set_pinned(&id, None, true)?),
         Unpin(EntryId { id }) => app.print_change(app.memory()?.set_pinned(&id, None, false)?),
@@ -63,9 +68,9 @@ pub fn run(app: &App, command: Command) -> Result<()> {
         CompactArchive { which } => app.print_change(app.memory()?.compact_archive(which.scopes())?),
         Maintain { force } => jobs::maintain(app, force),
         Skills { action } => skills::run(app, action.unwrap_or(SkillsAction::List)),
-        Export { all } => transfer::export(app, all),
-        Import { path, restore, from, tag } => {
-            transfer::import(app, &path, &ImportOptions { restore, from, tags: tag })
+        Export { all, no_global } => transfer::export(app, ExportOptions { all, no_global }),
+        Import { path, restore, from, tag, no_global, yes } => {
+            transfer::import(app, &path, &ImportOptions { restore, from, tags: tag, no_global }, yes)
         }
         Relink { old, yes } => relink::run(app, old.as_deref(), yes),
         Sync { existing } => sync::run(app, existing),

@@ -1,21 +1,42 @@
 //! Runs the commands that move memory in and out: `export` and `import`.
 
-use std::io::Write;
+use std::io::{IsTerminal, Write, stderr, stdin, stdout};
 use std::path::Path;
 
 use anyhow::Result;
-use memapi::ImportOptions;
+use memapi::{ExportOptions, ImportOptions, Summary};
 use memcore::text::count;
 
 use crate::app::App;
-use crate::output::{FAINT, STRONG, first_change_lines, paint, warn};
+use crate::output::{FAINT, STRONG, WARNING, ask, first_change_lines, paint, warn};
 
-pub fn export(app: &App, all: bool) -> Result<()> {
-    Ok(writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&app.memory()?.export(all)?)?)?)
+pub fn export(app: &App, options: ExportOptions) -> Result<()> {
+    let export = app.memory()?.export(options)?;
+    writeln!(stdout(), "{}", serde_json::to_string_pretty(&export)?)?;
+    // A backup that runs every night should stay silent.
+    if export.global_entries() > 0 && stderr().is_terminal() {
+        let entries = count(export.global_entries(), "entry");
+        warn(format!(
+            "this export has {entries} from your global memory. To share only the project, add --no-global."
+        ));
+    }
+    Ok(())
 }
 
-pub fn import(app: &App, path: &Path, options: &ImportOptions) -> Result<()> {
-    let report = app.memory()?.import(path, options)?;
+pub fn import(app: &App, path: &Path, options: &ImportOptions, yes: bool) -> Result<()> {
+    // A script cannot answer, so it is only told.
+    let asks = !yes && stdin().is_terminal() && stderr().is_terminal();
+    let allow_global = |planned: &Summary| {
+        let heading = "This import also changes your global memory, which applies in all of your projects:";
+        let hint = (!asks).then(|| "To leave global memory as it is, import with --no-global.".to_owned());
+        let mut lines = [paint(WARNING, heading)].into_iter().chain(first_change_lines(planned)).chain(hint);
+        let told = lines.try_for_each(|line| writeln!(anstream::stderr(), "{line}"));
+        !asks
+            || told
+                .and_then(|()| ask("Change global memory too? If not, only the project is imported."))
+                .unwrap_or(false)
+    };
+    let report = app.memory()?.import(path, options, &allow_global)?;
     let mut lines = Vec::new();
     for change in &report.changes {
         lines.push(paint(STRONG, change.project.display()));

@@ -358,3 +358,21 @@ fn an_import_that_is_taken_out_stays_out_in_a_project_with_no_memory_folder() {
         }
     }
 }
+
+#[test]
+fn a_promoted_rule_leaves_memory_and_goes_on_acting_on_every_machine() {
+    let remote = Remote::new();
+    let [first, second, third] = [(); 3].map(|()| remote.machine(""));
+    first.cli(&["remember", "Use pnpm.", "--before", "npm install"]).ok();
+    [&first, &second].iter().for_each(|home| drop(home.cli(&["sync"]).ok()));
+    first.cli(&["promote", &first.id_of("Use pnpm."), "--yes"]).ok();
+    for home in [&first, &second, &third, &first] {
+        home.cli(&["sync"]).ok();
+        let rules = home.cli(&["rules", "--json"]).json();
+        assert_eq!(
+            (entries(home).len(), rules["rules"][0]["text"].as_str()),
+            (0, Some("Use pnpm.")),
+            "{rules}"
+        );
+    }
+}

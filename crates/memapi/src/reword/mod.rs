@@ -15,6 +15,19 @@ use crate::show::topic_file;
 use crate::{Error, Memory, Result};
 
 impl Memory {
+    /// Replaces the text of an entry that is in memory, whatever it says by now.
+    pub fn edit_entry(&self, id: &str, text: &str) -> Result<Summary> {
+        self.edit(|change| {
+            let Found { scope, key, .. } = change.find_live(id)?;
+            // Equal lines share the id, so one of them gets the text and the others go.
+            let mut others = change.copies(scope, &key, None)?;
+            others.remove(others.iter().position(|entry| entry.pinned).unwrap_or(0));
+            change.memory_file(scope)?.remove(&others);
+            let Some(entry) = change.document(scope)?.find(&key).cloned() else { return Ok(()) };
+            replace_text(change, scope, &entry, &redact(&entry.text), text)
+        })
+    }
+
     /// Replaces an entry's text. `was` is the text that the user saw: if the entry reads otherwise by now,
     /// nothing is changed.
     pub fn reword(&self, id: &str, copy: Option<WhichCopy>, was: &str, text: &str) -> Result<Summary> {

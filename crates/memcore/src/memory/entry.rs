@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
+use pulldown_cmark::{Event, Parser, Tag};
 use serde::{Deserialize, Serialize};
 
 use super::{caseless_key, entry_key};
@@ -169,4 +170,16 @@ pub fn without_imports(text: &str) -> String {
         safe.push(character);
     }
     safe
+}
+
+/// Does the same as `without_imports` for Markdown that people read. Code imports nothing, and stays as it is.
+pub fn without_imports_outside_code(markdown: &str) -> String {
+    let (mut safe, mut copied) = (String::new(), 0);
+    for (event, span) in Parser::new(markdown).into_offset_iter() {
+        if matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))) {
+            safe.extend([&without_imports(&markdown[copied..span.start]), &markdown[span.clone()]]);
+            copied = span.end;
+        }
+    }
+    safe + &without_imports(&markdown[copied..])
 }

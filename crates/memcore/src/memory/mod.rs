@@ -18,7 +18,9 @@ pub mod topic;
 
 pub use document::Document;
 pub use draft::{Draft, Edit, FileEdits};
-pub use entry::{Category, Entry, PIN, Scope, entry_line, is_block, without_imports};
+pub use entry::{
+    Category, Entry, PIN, Scope, entry_line, is_block, without_imports, without_imports_outside_code,
+};
 pub use key::{caseless_key, entry_key, whole_key};
 pub use load_limit::{LOAD_LIMIT, Size, loaded_part};
 pub use stable_read::read_when_stable;

@@ -264,6 +264,8 @@ schema! {
     learning: Learning {
         /// Off, no model reads a session for entries. What is said meanwhile is not learnt from later, unless you say it again
         Guarded enabled: bool = true;
+        /// What the model proposes waits until you accept it with `claude-memory review`
+        UserGuarded review: bool = false;
         /// Also learn from `claude -p` and SDK sessions
         Guarded unattended: bool = true;
         task { model: "sonnet", timeout_seconds: 180 }

@@ -34,6 +34,15 @@ pub enum Departure {
     Dropped,
 }
 
+/// Says why the user does not want an entry in memory, even if it is said again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum UserChoice {
+    Rejected,
+    /// It stands in a file such as CLAUDE.md, and its triggers still act.
+    Promoted,
+}
+
 /// The words that an entry was learnt from.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Origin {
@@ -63,6 +72,8 @@ pub struct Record {
     /// Is `None` while it is in memory, after a purge, and in a record from version 0.1.0.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub departure: Option<Departure>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user_choice: Option<UserChoice>,
     pub origin: Option<Origin>,
     /// The texts that this one superseded or merged.
     pub replaced: Vec<String>,
@@ -96,7 +107,7 @@ impl Record {
     }
 
     pub fn leave(&mut self, state: State, departure: Departure, reason: &str, now: Time) {
-        (self.state, self.departure) = (state, Some(departure));
+        (self.state, self.departure, self.user_choice) = (state, Some(departure), None);
         (self.reason, self.left_at) = (reason.to_owned(), Some(now));
     }
 
@@ -133,14 +144,18 @@ impl Record {
         self.state == State::Removed && self.reason == Self::DELETED
     }
 
+    pub fn is_promoted(&self) -> bool {
+        self.user_choice == Some(UserChoice::Promoted) && self.state == State::Archived
+    }
+
     pub fn was_dropped(&self) -> bool {
         self.state == State::Removed && self.departure == Some(Departure::Dropped)
     }
 
     /// Returns only how and when the entry left, without its text.
     pub fn tombstone(&self) -> Self {
-        let Self { state, left_at, departure, .. } = *self;
-        Self { state, left_at, departure, reason: self.reason.clone(), ..Self::default() }
+        let Self { state, left_at, departure, user_choice, .. } = *self;
+        Self { state, left_at, departure, user_choice, reason: self.reason.clone(), ..Self::default() }
     }
 
     /// Tells whether this live entry was written, confirmed or brought back after the other record of it left.
@@ -163,8 +178,17 @@ impl Record {
     }
 
     pub fn revive(&mut self) {
-        self.outlived = self.left_at.or(self.outlived);
+        (self.outlived, self.user_choice) = (self.left_at.or(self.outlived), None);
         (self.state, self.departure, self.reason, self.left_at) = (State::Live, None, String::new(), None);
+    }
+
+    /// Tells whether `text` is this entry or a close rewording. One that swaps a word that matters is not.
+    pub(crate) fn says(&self, key: &str, text: &str) -> bool {
+        const MIN_SIMILARITY: f64 = 0.75;
+        let (own, new) = (Sketch::with_stop_words(topic::summary(&self.text)), Sketch::with_stop_words(text));
+        key == entry_key(text)
+            || own.says_the_same(&new, MIN_SIMILARITY)
+            || new.says_the_same(&own, MIN_SIMILARITY)
     }
 
     /// Tells whether learning `text` from `origin` would bring this entry back on words said before it left.

@@ -10,11 +10,12 @@ use super::{Relink, Store};
 use crate::Result;
 
 /// The tables that move, each with what tells one project's rows apart.
-const TABLES: [(&str, &str); 6] = [
+const TABLES: [(&str, &str); 7] = [
     ("sessions", "id"),
     ("forgettings", "CAST(change AS TEXT)"),
     ("changes", "CAST(id AS TEXT)"),
     ("properties", "name"),
+    ("proposals", "id"),
     ("pushes", "key"),
     ("shared_projects", "''"),
 ];

@@ -164,6 +164,7 @@ fn decode(table: &str, row: &Row) -> rusqlite::Result<()> {
         "jobs" => jobs::read_job(row).map(drop),
         "changes" => changes::read_change(row).and(json::<WriteSet>(row, "effects")).map(drop),
         "entries" => json::<Record>(row, "record").map(drop),
+        "proposals" => json::<super::Proposal>(row, "proposal").map(drop),
         "properties" => json::<serde::de::IgnoredAny>(row, "value").map(drop),
         "identities" => super::identities::read_place(row).map(drop),
         "sync_states" => json::<serde::de::IgnoredAny>(row, "state").map(drop),

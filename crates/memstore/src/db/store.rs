@@ -18,6 +18,7 @@ pub(super) const MIGRATIONS: &[&str] = &[
     include_str!("../../migrations/004_properties_and_agents.sql"),
     include_str!("../../migrations/005_titles.sql"),
     include_str!("../../migrations/006_identities_and_sync.sql"),
+    include_str!("../../migrations/007_proposals.sql"),
 ];
 pub(super) const BUSY_TIMEOUT: Duration = Duration::from_secs(60);
 

@@ -42,6 +42,10 @@ pub enum Verb {
     Purged,
     Tidied,
     Reverted,
+    /// It waits for review.
+    Proposed,
+    Rejected,
+    Promoted,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

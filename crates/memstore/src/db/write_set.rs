@@ -6,7 +6,7 @@ use memcore::memory::{FileEdits, Scope};
 use memcore::{Project, SessionId};
 use serde::{Deserialize, Serialize};
 
-use super::{Forgetting, Record};
+use super::{Forgetting, ProposalChange, Record};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RecordChange {
@@ -62,6 +62,8 @@ impl Relink {
 pub struct WriteSet {
     pub files: Vec<FileEdits>,
     pub records: Vec<RecordChange>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proposals: Vec<ProposalChange>,
     pub forgetting: Option<Forgetting>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub relink: Option<Relink>,
@@ -94,6 +96,8 @@ impl WriteSet {
             .chain(self.records.iter_mut().map(|record| &mut record.file))
             .chain(earlier.into_iter().flatten().map(|(_, path)| path));
         paths.for_each(|path| *path = relink.moved(path));
+        let own = self.proposals.iter_mut().filter(|change| !change.project_key.is_empty());
+        own.for_each(|change| change.project_key = relink.to.key());
         self.forgetting.iter_mut().for_each(|forgetting| forgetting.project_key = relink.to.key());
     }
 }

@@ -8,8 +8,9 @@ use memcore::memory::{Document, Draft, Scope, folder};
 use memcore::{Project, redact_markdown};
 
 use super::records::EntryRecords;
+use super::waiting::Waiting;
 use super::{commit, rule_file};
-use crate::db::{Actor, Line, Record, Summary, Verb, WriteSet};
+use crate::db::{Actor, Line, Proposal, ProposalChange, Record, Summary, Verb, WriteSet};
 use crate::{Context, LockKind, Result, notices};
 
 pub struct Change<'a> {
@@ -21,6 +22,8 @@ pub struct Change<'a> {
     pub must_load: HashSet<String>,
     drafts: HashMap<PathBuf, Draft>,
     records: BTreeMap<Scope, EntryRecords>,
+    /// The review queue by id, as it is stored and as this change has left it.
+    proposals: Option<[BTreeMap<String, Proposal>; 2]>,
     _lock: Lock,
 }
 
@@ -37,6 +40,7 @@ impl<'a> Change<'a> {
             must_load: HashSet::new(),
             drafts: HashMap::new(),
             records: BTreeMap::new(),
+            proposals: None,
             _lock: lock,
         })
     }
@@ -100,6 +104,36 @@ impl<'a> Change<'a> {
         Ok(&mut self.records.entry(scope).or_insert(records).current)
     }
 
+    /// Returns the proposals that wait for review, by their ids.
+    pub(crate) fn proposals(&mut self) -> Result<&mut BTreeMap<String, Proposal>> {
+        let both = match self.proposals.take() {
+            Some(both) => both,
+            None => self.context.store.proposals(self.project).map(|stored| [stored.clone(), stored])?,
+        };
+        Ok(&mut self.proposals.insert(both)[1])
+    }
+
+    /// Drops the proposals that no longer apply to this file. They come back if the change is undone.
+    fn drop_outdated_proposals(&mut self, scope: Scope) -> Result<()> {
+        for (id, proposal) in self.proposals()?.clone() {
+            if proposal.scope == scope && self.as_it_stands(&proposal)?.is_none() {
+                self.proposals()?.remove(&id);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn as_it_stands(&mut self, proposal: &Proposal) -> Result<Option<Waiting>> {
+        let records = self.records(proposal.scope)?.clone();
+        Ok(Waiting::of(proposal, self.document(proposal.scope)?, &records))
+    }
+
+    fn proposal_changes(&self) -> Vec<ProposalChange> {
+        let Some([stored, current]) = &self.proposals else { return Vec::new() };
+        let ids = current.keys().chain(stored.keys().filter(|id| !current.contains_key(*id)));
+        ids.filter_map(|id| ProposalChange::new(self.project, stored.get(id), current.get(id))).collect()
+    }
+
     /// Adds a line about one entry to the summary.
     pub fn report_entry(&mut self, verb: Verb, scope: Scope, key: &str, text: &str) {
         self.summary.lines.push(Line::about(verb, scope, key, text));
@@ -160,7 +194,9 @@ impl<'a> Change<'a> {
         for scope in Vec::from_iter(self.records.keys().copied()) {
             // A rule file that cannot be read must not lock the user out of their memory.
             self.rule_file(scope).map(drop).unwrap_or_else(|error| self.context.log(error));
+            self.drop_outdated_proposals(scope)?;
         }
+        self.writes.proposals = self.proposal_changes();
         self.writes.records.extend(self.records.values().flat_map(EntryRecords::changes));
         self.writes.files = self.changed_drafts().into_iter().filter_map(Draft::edits).collect();
         self.writes.files.sort_by_key(|file| file.write_order());
@@ -174,6 +210,8 @@ impl<'a> Change<'a> {
         }
         if let Some(id) = self.summary.change {
             notices::update(self.context, self.project, id)?;
+            let has_new = self.summary.lines.iter().any(|line| line.verb == Verb::Proposed);
+            notices::update_review(self.context, self.project, has_new)?;
         }
         Ok(self.summary)
     }

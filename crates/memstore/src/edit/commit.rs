@@ -21,7 +21,10 @@ pub(super) fn commit(
     writes: WriteSet,
 ) -> Result<Option<i64>> {
     writes.files.iter().try_for_each(|file| files::ensure_writable(&file.path))?;
-    let is_empty = writes.files.is_empty() && writes.records.is_empty() && summary.lines.is_empty();
+    let is_empty = writes.files.is_empty()
+        && writes.records.is_empty()
+        && writes.proposals.is_empty()
+        && summary.lines.is_empty();
     if is_empty {
         context.store.transaction(|| store_results(context, &writes))?;
         return Ok(None);
@@ -65,7 +68,7 @@ fn complete(context: &Context, id: i64, mut writes: WriteSet) -> Result<()> {
         }
         writes.relink.iter().try_for_each(|relink| store.relink(relink))?;
         if writes.irreversible {
-            (writes.files, writes.records) = Default::default();
+            (writes.files, writes.records, writes.proposals) = Default::default();
         }
         (writes.snapshots, writes.finished_job, writes.left_off, writes.deleted_changes) = Default::default();
         writes.sync_state = None;
@@ -78,6 +81,7 @@ fn store_results(context: &Context, writes: &WriteSet) -> Result<()> {
     for change in &writes.records {
         store.set_record(&change.file, &change.key, change.after.as_ref())?;
     }
+    writes.proposals.iter().try_for_each(|change| store.change_proposal(change))?;
     writes.snapshots.iter().try_for_each(|(path, snapshot)| store.set_snapshot(path, snapshot))?;
     writes.deleted_changes.iter().try_for_each(|id| store.delete_change(*id))?;
     for &(id, undone) in &writes.undone {

@@ -273,21 +273,26 @@ impl Change<'_> {
             }
             _ if body.is_empty() => {}
             Some(path) => self.draft(&path)?.append(&format!("\n## Added {date}\n\n{body}\n")),
-            None => links.insert(0, self.write_topic(category, &summary, &body)?),
+            None => links.insert(0, self.write_topic(category, new, &summary, &body)?),
         }
         Ok(if links.is_empty() { summary } else { format!("{} — {summary}", links.join(" ")) })
     }
 
     /// Writes a new topic file, and returns the link to it.
-    fn write_topic(&mut self, category: Option<Category>, description: &str, body: &str) -> Result<String> {
+    fn write_topic(
+        &mut self,
+        category: Option<Category>,
+        new: &NewEntry,
+        description: &str,
+        body: &str,
+    ) -> Result<String> {
         let title = topic::title(description);
         let folder = &self.project.memory;
         let file = topic::free_name(&title, |name| {
             folder.join(name).symlink_metadata().is_ok() || self.is_drafted(&folder.join(name))
         });
-        let content =
-            Topic { file: &file, description, category, session: self.summary.session.as_ref(), body }
-                .to_file();
+        let session = self.summary.session.as_ref().or(new.origin.as_ref().map(|origin| &origin.session));
+        let content = Topic { file: &file, description, category, session, body }.to_file();
         self.draft(&folder.join(&file))?.write_whole(&content);
         Ok(format!("[{title}]({file})"))
     }

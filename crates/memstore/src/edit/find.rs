@@ -11,7 +11,7 @@ use super::snapshot::Snapshot;
 use crate::db::Record;
 use crate::{Context, Error, Result};
 
-const MIN_ID_CHARS: usize = 4;
+pub const MIN_ID_CHARS: usize = 4;
 
 pub struct Found {
     pub scope: Scope,
@@ -33,7 +33,7 @@ impl Change<'_> {
 
     /// Finds an entry in memory, or else among those that have left it. The start of an id will do.
     pub fn find_id(&mut self, id: &str) -> Result<Found> {
-        find(id, |scope, in_archive| {
+        find(self.context, self.project, id, |scope, in_archive| {
             Ok(if in_archive {
                 archived(scope, self.archive(scope)?.document())
             } else {
@@ -46,7 +46,7 @@ impl Change<'_> {
 impl Snapshot {
     /// Does the same as `Change::find_id`, without the edit lock.
     pub fn find_id(context: &Context, project: &Project, id: &str) -> Result<Found> {
-        find(id, |scope, in_archive| {
+        find(context, project, id, |scope, in_archive| {
             let archive = || TextFile::read_text(&scope.archive(&context.layout, project));
             Ok(if in_archive {
                 archived(scope, &Document::parse(archive()?))
@@ -67,7 +67,12 @@ fn archived(scope: Scope, archive: &Document) -> Vec<Found> {
 }
 
 /// `entries` lists what a scope has in its records, or in its archive.
-fn find(id: &str, mut entries: impl FnMut(Scope, bool) -> Result<Vec<Found>>) -> Result<Found> {
+fn find(
+    context: &Context,
+    project: &Project,
+    id: &str,
+    mut entries: impl FnMut(Scope, bool) -> Result<Vec<Found>>,
+) -> Result<Found> {
     let wanted = id.trim().trim_matches(['[', ']']).to_ascii_lowercase();
     let (mut found, mut unreadable) = (Vec::new(), None);
     // The ids of version 0.1.0 come last, since one may be today's id of another entry.
@@ -87,6 +92,12 @@ fn find(id: &str, mut entries: impl FnMut(Scope, bool) -> Result<Vec<Found>>) ->
             let is_only = found.iter().all(|other| other.key == last.key && other.scope == last.scope);
             return if is_only { Ok(last) } else { Err(Error::AmbiguousId(id.to_owned())) };
         }
+    }
+    let is_proposal = |own: &String| wanted.len() >= MIN_ID_CHARS && own.starts_with(&wanted);
+    if let Some(id) = context.store.proposals(project)?.into_keys().find(is_proposal) {
+        return Err(Error::Refused(format!(
+            "{id} is not in memory yet, but waits for review. Run `claude-memory review accept {id}` or `claude-memory review reject {id}` first."
+        )));
     }
     Err(unreadable.unwrap_or_else(|| Error::NoEntry(memcore::text::shorten(id, 40))))
 }

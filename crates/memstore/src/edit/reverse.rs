@@ -6,7 +6,7 @@ use memcore::{redact, text};
 use super::change::Change;
 use super::rule_file;
 use crate::Result;
-use crate::db::{Departure, RecordChange, State, WriteSet};
+use crate::db::{Departure, ProposalChange, Record, RecordChange, State, UserChoice, WriteSet};
 
 impl Change<'_> {
     /// Returns the texts that stay, because they have been changed since.
@@ -41,7 +41,9 @@ impl Change<'_> {
             }
             let records = self.records(record.scope)?;
             // An entry that the user takes back is one that they removed.
-            let tombstone = records.remove(&record.key).filter(|_| leave_tombstones).map(|mut current| {
+            let was_added =
+                |current: &Record| leave_tombstones && current.user_choice != Some(UserChoice::Rejected);
+            let tombstone = records.remove(&record.key).filter(was_added).map(|mut current| {
                 current.leave(
                     State::Removed,
                     Departure::TakenOut,
@@ -52,6 +54,10 @@ impl Change<'_> {
             });
             records
                 .extend(record.before.clone().or(tombstone).map(|restored| (record.key.clone(), restored)));
+        }
+        for ProposalChange { id, before, .. } in &writes.proposals {
+            self.proposals()?.remove(id);
+            self.proposals()?.extend(before.clone().map(|proposal| (id.clone(), proposal)));
         }
         Ok(left_alone)
     }

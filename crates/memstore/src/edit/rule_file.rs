@@ -1,6 +1,6 @@
 //! Keeps a rule file in step with the records of its memory file.
 //!
-//! The file has the triggers of the entries that are in memory, and is the truth about them. When an entry leaves,
+//! The file has the triggers of the entries that are in memory or were promoted, and is the truth about them. When an entry leaves,
 //! its triggers move into its record, and they move back when it returns.
 
 use std::collections::BTreeMap;
@@ -41,9 +41,17 @@ fn add(rules: &mut Draft, id: &str, entry: &str, setting: &Setting) {
 
 /// Moves each trigger to where its entry now is.
 pub(super) fn follow(rules: &mut Draft, scope: Scope, records: &mut Records) {
-    let left = records.iter().filter(|(_, record)| record.state != State::Live && !rules.text().is_empty());
-    let left = left.map(|(key, _)| (key.clone(), scope.id(key))).filter(|(_, id)| rules.text().contains(id));
-    for (key, id) in Vec::from_iter(left) {
+    let (text, has_promoted) = (rules.text(), rules.text().contains(file::PROMOTED));
+    let may_move = records
+        .iter()
+        .filter(|(_, record)| !text.is_empty() && (has_promoted || record.state != State::Live));
+    let is_misplaced = |id: &str, record: &Record| {
+        !acts(record)
+            || settings_of(text, id).iter().any(|setting| setting.is_promoted != record.is_promoted())
+    };
+    let left = may_move.map(|(key, record)| (key.clone(), scope.id(key), record));
+    let left = left.filter(|(_, id, record)| text.contains(id) && is_misplaced(id, record));
+    for (key, id) in Vec::from_iter(left.map(|(key, id, _)| (key, id))) {
         let settings = settings_of(rules.text(), &id);
         set(rules, &id, "", &[]);
         if records.get(&key).is_some_and(|record| record.state == State::Purged) {
@@ -54,13 +62,22 @@ pub(super) fn follow(rules: &mut Draft, scope: Scope, records: &mut Records) {
             record.triggers.extend(settings.iter().map(Setting::options));
         }
     }
-    for (key, record) in records.iter_mut().filter(|(_, record)| record.state == State::Live) {
+    for (key, record) in records.iter_mut().filter(|(_, record)| acts(record)) {
         for setting in
             std::mem::take(&mut record.triggers).iter().flat_map(|options| Setting::from_options(options))
         {
-            add(rules, &scope.id(key), &record.text, &setting);
+            add(
+                rules,
+                &scope.id(key),
+                &record.text,
+                &Setting { is_promoted: record.is_promoted(), ..setting },
+            );
         }
     }
+}
+
+fn acts(record: &Record) -> bool {
+    record.state == State::Live || record.is_promoted()
 }
 
 /// Takes back what a change did to the triggers of entries that stayed as they were. They may have been reworded since.
@@ -91,7 +108,7 @@ fn remove_comments_on(rules: &mut Draft, id: &str) {
 }
 
 /// Finds the entry in memory that has taken this one's place.
-fn successor(records: &Records, key: &str) -> Option<String> {
+pub(super) fn successor(records: &Records, key: &str) -> Option<String> {
     let next = |(_, old): &(&String, &Record)| {
         let is_heir = |(_, new): &(&String, &Record)| match old.departure {
             Some(Departure::Replaced) => new.replaced.contains(&old.text),
@@ -105,5 +122,5 @@ fn successor(records: &Records, key: &str) -> Option<String> {
         records.iter().filter(is_heir).max_by_key(|(_, new)| new.state == State::Live)
     };
     let mut wordings = std::iter::successors(records.get_key_value(key), next).take(1 + MAX_REWORDINGS);
-    wordings.find(|(_, record)| record.state == State::Live).map(|(key, _)| key.clone())
+    wordings.find(|(_, record)| acts(record)).map(|(key, _)| key.clone())
 }

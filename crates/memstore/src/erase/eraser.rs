@@ -14,7 +14,7 @@ use super::closeness::Closeness;
 use super::passages::Finder;
 use super::sentence::MASK;
 use crate::Result;
-use crate::db::{Actor, Origin, Record, State, Summary, Verb, WriteSet};
+use crate::db::{Actor, Origin, Proposal, ProposalChange, Record, State, Summary, Verb, WriteSet};
 use crate::edit::Change;
 
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(super) struct Eraser {
     entries: Vec<String>,
     keys: HashSet<String>,
     origins: Vec<Origin>,
+    /// The sessions that go whole.
+    sessions: HashSet<SessionId>,
     /// The names of files that go although no entry links them.
     files: Vec<String>,
     finder: Finder,
@@ -77,6 +79,21 @@ impl Eraser {
     pub fn add_origin(&mut self, origin: Origin) {
         self.finder.add_evidence(&origin.evidence);
         self.origins.push(origin);
+    }
+
+    pub fn add_session(&mut self, session: &SessionId) {
+        self.sessions.insert(session.clone());
+    }
+
+    /// Tells whether a proposal must go. It goes whole, since what is left of it could mislead.
+    fn covers(&self, proposal: &Proposal) -> bool {
+        let Proposal { session, text, detail, why, alternatives, tags, triggers, origin, .. } = proposal;
+        let evidence = origin.iter().map(|origin| &origin.evidence);
+        let mut texts =
+            [text, detail, why, alternatives].into_iter().chain(tags).chain(triggers).chain(evidence);
+        self.sessions.contains(session)
+            || proposal.targets.iter().chain([&entry_key(text)]).any(|key| self.has_key(key))
+            || texts.any(|text| self.finds(text, self.closeness_of(Some(session))))
     }
 
     pub fn add_key(&mut self, key: &str) {
@@ -265,7 +282,7 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Erases from a project's list of changes. Unlike the rest of a change, this happens at once.
+    /// Erases from a project's list of changes and its review queue. Unlike the rest of a change, this happens at once.
     pub(super) fn erase_from_changes(&self, project: &Project, eraser: &Eraser) -> Result<()> {
         let store = &self.context.store;
         let topics: Vec<String> = eraser.linked_files().collect();
@@ -273,7 +290,27 @@ impl Change<'_> {
         let has_trigger =
             |edit: &Edit| ids.iter().any(|id| edit.removed.starts_with(id) || edit.inserted.starts_with(id));
         store.transaction(|| {
-            for stored in store.changes(project, 0)? {
+            for proposal in store.proposals(project)?.values().filter(|proposal| eraser.covers(proposal)) {
+                ProposalChange::new(project, Some(proposal), None)
+                    .iter()
+                    .try_for_each(|gone| store.change_proposal(gone))?;
+            }
+            for mut stored in store.changes(project, 0)? {
+                let mut writes = store.write_set(stored.id)?;
+                let is_covered = |change: &mut ProposalChange| {
+                    change.before.iter().chain(&change.after).any(|one| eraser.covers(one))
+                };
+                let dropped =
+                    Vec::from_iter(writes.proposals.extract_if(.., is_covered).map(|change| change.id));
+                if !dropped.is_empty() {
+                    let is_about_queue =
+                        |verb| matches!(verb, Verb::Proposed | Verb::Rejected | Verb::Reverted);
+                    stored
+                        .summary
+                        .lines
+                        .retain(|line| !is_about_queue(line.verb) || !dropped.contains(&line.id));
+                    store.set_summary(stored.id, &stored.summary)?;
+                }
                 let closeness = match stored.summary.actor {
                     Actor::Maintenance => Closeness::Source,
                     _ => eraser.closeness_of(stored.summary.session.as_ref()),
@@ -281,7 +318,6 @@ impl Change<'_> {
                 if let Some(summary) = eraser.erase_summary(stored.summary, closeness) {
                     store.set_summary(stored.id, &summary)?;
                 }
-                let mut writes = store.write_set(stored.id)?;
                 let size = |writes: &WriteSet| {
                     writes.files.iter().map(|file| 1 + file.edits.len()).sum::<usize>() + writes.records.len()
                 };
@@ -291,7 +327,7 @@ impl Change<'_> {
                     file.edits.retain(|edit| !has_trigger(edit));
                 }
                 writes.records.retain(|record| !eraser.has_key(&record.key));
-                let shrank = size(&writes) < before;
+                let shrank = size(&writes) < before || !dropped.is_empty();
                 if let Some(writes) = eraser.erase_value(&writes, closeness).or(shrank.then_some(writes)) {
                     store.save_write_set(stored.id, &writes)?;
                 }

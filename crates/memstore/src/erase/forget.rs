@@ -8,7 +8,7 @@ use memcore::memory::{Entry, Scope, journal};
 use memcore::{Project, SessionId, files};
 
 use super::pending_cleanup;
-use crate::db::{Actor, Departure, Forgetting, State, Summary, Verb};
+use crate::db::{Actor, Departure, Forgetting, Record, State, Summary, Verb};
 use crate::edit::{Change, Found};
 use crate::ingest::refresh_digests;
 use crate::{Context, Error, LockKind, Result, caches};
@@ -102,11 +102,13 @@ impl Target {
 }
 
 impl Change<'_> {
-    /// Entries that another writer dropped are now known to be unwanted, so the team loses them too.
+    /// Entries that another writer dropped are now known to be unwanted, so the team loses them too. A promoted
+    /// entry loses its triggers.
     fn forget_dropped(&mut self, target: &Target) -> Result<()> {
+        let is_kept_elsewhere = |record: &&mut Record| record.was_dropped() || record.is_promoted();
         let now = self.summary.at;
         for (scope, key) in self.keys_of(target)? {
-            if let Some(record) = self.records(scope)?.get_mut(&key).filter(|record| record.was_dropped()) {
+            if let Some(record) = self.records(scope)?.get_mut(&key).filter(is_kept_elsewhere) {
                 record.leave(State::Forgotten, Departure::TakenOut, "you forgot it", now);
                 let text = record.text.clone();
                 self.report_entry(Verb::Forgot, scope, &key, &text);
@@ -156,7 +158,8 @@ impl Change<'_> {
         Ok(keys)
     }
 
-    /// Hides the sessions' turns, and moves their journal lines and notes to `keep_in`, or deletes them.
+    /// Hides the sessions' turns, drops their proposals, and moves their journal lines and notes to `keep_in`, or
+    /// deletes them.
     pub(super) fn take_out_sessions(
         &mut self,
         target: &Target,
@@ -186,6 +189,8 @@ impl Change<'_> {
             }
         }
         self.take_out_extra_notes(session, keep_in)?;
+        let is_whole_project = |scope| session.is_none() && scope == Scope::Project;
+        self.proposals()?.retain(|_, one| !sessions.contains(&one.session) && !is_whole_project(one.scope));
         let (purged, up_to) = (keep_in.is_none(), self.summary.at);
         self.writes.forgetting =
             Some(Forgetting { project_key: project.key(), session: session.cloned(), up_to, purged });

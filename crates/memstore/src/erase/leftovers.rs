@@ -9,7 +9,7 @@ use memcore::{Layout, Project};
 use super::closeness::Closeness;
 use super::eraser::Eraser;
 use crate::edit::Change;
-use crate::{Context, Result};
+use crate::{Context, Result, instructions};
 
 impl Change<'_> {
     /// Names the entries and topic files that hold the text but say more, and the files that are the user's.
@@ -32,6 +32,9 @@ impl Change<'_> {
                 places.push(path.display().to_string());
             }
         }
+        let holds_it = |text: &str| eraser.finds(text, Closeness::Elsewhere);
+        let instructions = instructions::files_where(&self.context.layout, project, holds_it);
+        places.extend(instructions.iter().map(|path| path.display().to_string()));
         Ok(places)
     }
 }

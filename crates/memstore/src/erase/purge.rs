@@ -157,9 +157,10 @@ impl Change<'_> {
         let (context, project) = (self.context, self.project);
         self.writes.irreversible = true;
         let mut plan = PurgePlan::default();
-        let eraser = self.remove_for_good(target, &mut plan)?;
+        let mut eraser = self.remove_for_good(target, &mut plan)?;
         // What goes whole goes first, so that the plan lists no passages of it.
         let taken_out = self.take_out_sessions(target, None)?;
+        taken_out.iter().for_each(|session| eraser.add_session(session));
         self.delete_own_files_and_changes(target, &mut plan)?;
 
         let is_global = self.summary.is_global();

@@ -31,11 +31,14 @@ fn withdraw_from_memory(context: &Context, Session { id, project, .. }: &Session
     let mut learnt = context.store.changes(project, 0)?;
     learnt.retain(|stored| stored.summary.session.as_ref() == Some(id));
     let mut eraser = Eraser::of_copies();
+    eraser.add_session(id);
     for stored in &learnt {
         let writes = context.store.write_set(stored.id)?;
         for record in writes.records.iter().filter(|record| record.live_before().is_none()) {
             eraser.add_entry(record.live_after().unwrap_or_default());
         }
+        let proposed = writes.proposals.iter().filter_map(|change| change.after.as_ref());
+        proposed.for_each(|proposal| eraser.add_entry(&proposal.text));
         if !stored.undone {
             change.reverse(&writes, false)?;
         }

@@ -47,6 +47,13 @@ pub fn merge(
     Ok(Merged { summary, known, rejected, unloaded })
 }
 
+/// Lists what a merge would do to one scope's entries, and changes nothing.
+pub fn preview(context: &Context, project: &Project, scope: Scope, incoming: &Incoming) -> Result<Summary> {
+    let mut change = Change::begin(context, project, Actor::Import)?;
+    draft(&mut change, scope, incoming)?;
+    Ok(change.summary)
+}
+
 /// Adds a merge to a change. Returns how many things were here already, and how many were left out.
 pub(crate) fn draft(change: &mut Change, scope: Scope, incoming: &Incoming) -> Result<(usize, usize)> {
     let local = LocalMemory::read(change, scope, incoming)?;
@@ -154,6 +161,7 @@ fn remove_entry(
     change.move_to_archive(scope, &copies, state, reason)?;
     if let Some(ours) = change.records(scope)?.get_mut(key) {
         (ours.left_at, ours.departure) = (theirs.left_at, theirs.departure.or(Some(Departure::TakenOut)));
+        ours.user_choice = theirs.user_choice;
     }
     if is_forgotten && scope == Scope::Project {
         let (memory, forgotten) = (&change.project.memory, change.context.layout.forgotten(change.project));

@@ -14,7 +14,7 @@ mod seen;
 mod tests;
 mod texts;
 
-pub use apply::{Merged, merge};
+pub use apply::{Merged, merge, preview};
 pub(crate) use apply::{commit, draft};
 pub(crate) use incoming::parse_entry;
 pub use incoming::{ImportedEntry, ImportedFile, Incoming, MergeMode};

@@ -2,12 +2,15 @@
 
 mod automatic;
 mod dropped;
+mod review;
 
 use memcore::Project;
 use memcore::notice::Subject;
 
 use crate::db::{Property, StoredChange};
 use crate::{Context, Result};
+
+pub(crate) use review::update as update_review;
 
 /// Rewrites both notices after change `id`, which may also have undone or erased what they quoted.
 pub(crate) fn update(context: &Context, project: &Project, id: i64) -> Result<()> {

@@ -47,6 +47,20 @@ pub struct ExportedProject {
     pub(super) imported: Vec<ImportedFile>,
 }
 
+#[derive(Clone, Copy)]
+pub struct ExportOptions {
+    /// Takes every project.
+    pub all: bool,
+    pub no_global: bool,
+}
+
+impl Export {
+    /// Counts the global entries whose text it holds, archived ones too.
+    pub fn global_entries(&self) -> usize {
+        self.global.iter().filter(|entry| !entry.markdown.is_empty()).count()
+    }
+}
+
 /// Lists this project, or with `all` every project that is not excluded.
 pub fn projects_to_export(context: &Context, project: &Project, all: bool) -> Result<Vec<Project>> {
     let mut projects = vec![project.clone()];
@@ -59,7 +73,12 @@ pub fn projects_to_export(context: &Context, project: &Project, all: bool) -> Re
 }
 
 /// Exports the projects and global memory. With `all`, a project that has no memory is left out.
-pub fn export(context: &Context, project: &Project, projects: &[Project], all: bool) -> Result<Export> {
+pub fn export(
+    context: &Context,
+    project: &Project,
+    projects: &[Project],
+    ExportOptions { all, no_global }: ExportOptions,
+) -> Result<Export> {
     let mut projects =
         projects.iter().map(|project| export_project(context, project)).collect::<Result<Vec<_>>>()?;
     projects.retain(|one| !all || one.entries.len() + one.files.len() + one.imported.len() > 0);
@@ -69,8 +88,8 @@ pub fn export(context: &Context, project: &Project, projects: &[Project], all: b
         exported_at: context.now(),
         all_projects: all,
         whole_keys: true,
-        global: export_entries(context, project, Scope::Global)?,
-        global_file: export_text(&context.layout.global_memory())?,
+        global: if no_global { Vec::new() } else { export_entries(context, project, Scope::Global)? },
+        global_file: if no_global { String::new() } else { export_text(&context.layout.global_memory())? },
         projects,
     })
 }

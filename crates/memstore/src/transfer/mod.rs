@@ -5,7 +5,7 @@ mod folders;
 mod matching;
 mod validate;
 
-pub use export::{Export, FORMAT_NAME, FORMAT_VERSION, export, projects_to_export};
+pub use export::{Export, ExportOptions, FORMAT_NAME, FORMAT_VERSION, export, projects_to_export};
 pub(crate) use export::{entries_in, portable};
 pub use folders::{MAX_MEMORIES, is_markdown, markdown_memories, memory_folder};
 pub use matching::match_projects;

@@ -49,7 +49,7 @@ pub(crate) struct Evidence {
 }
 
 /// What a model wants to write.
-pub(crate) struct Proposal<'a> {
+pub(crate) struct Wording<'a> {
     pub text: &'a str,
     /// Its detail, reasons and alternatives.
     pub rest: &'a str,
@@ -60,8 +60,8 @@ pub(crate) struct Proposal<'a> {
 impl Evidence {
     /// Checks a new project entry against this evidence. `conversation` is all the text that the job
     /// covers.
-    pub fn supports_entry(&self, proposal: &Proposal, conversation: &str) -> Result<(), Refusal> {
-        let Proposal { text, rest, replaces } = proposal;
+    pub fn supports_entry(&self, wording: &Wording, conversation: &str) -> Result<(), Refusal> {
+        let Wording { text, rest, replaces } = wording;
         let entry = Terms::of(text);
         let words = format!("{}\n{}", self.referent(), self.sentences);
         require(shares_subject(text, &words), Refusal::Unfounded)?;
@@ -80,7 +80,7 @@ impl Evidence {
         require(!polarity::contradicts(text, &self.sentences), Refusal::Unfounded)?;
         // "We switch to Postmark" has no word of the entry about Mailgun that it ends.
         let is_switch = has_any(&self.sentences, cues::SWITCHES) && !polarity::forbids(replaces);
-        if is_switch { Ok(()) } else { self.allows_replacing(proposal, false) }
+        if is_switch { Ok(()) } else { self.allows_replacing(wording, false) }
     }
 
     /// Returns the user's own sentence if the model translated it. That is saved instead, since a
@@ -92,17 +92,17 @@ impl Evidence {
 
     /// Checks a new global rule. It must rest on typed words alone, or on a question from Claude to which
     /// the user said yes.
-    pub fn supports_rule(&self, proposal: &Proposal) -> Result<(), Refusal> {
+    pub fn supports_rule(&self, wording: &Wording) -> Result<(), Refusal> {
         require(self.is_typed, Refusal::NotUsersWords)?;
-        let alone = self.supports_rule_with(proposal, "");
+        let alone = self.supports_rule_with(wording, "");
         if alone.is_err() && self.agrees() {
-            return self.supports_rule_with(proposal, &self.question);
+            return self.supports_rule_with(wording, &self.question);
         }
         alone
     }
 
-    fn supports_rule_with(&self, proposal: &Proposal, question: &str) -> Result<(), Refusal> {
-        let Proposal { text, rest, replaces } = proposal;
+    fn supports_rule_with(&self, wording: &Wording, question: &str) -> Result<(), Refusal> {
+        let Wording { text, rest, replaces } = wording;
         let words = format!("{question}\n{}", self.sentences);
         require(shares_subject(text, &words), Refusal::Unfounded)?;
         let said = format!("{question}\n{}\n{replaces}", self.message);
@@ -124,7 +124,7 @@ impl Evidence {
             is_lasting && !has_any(&format!("{question}\n{}", self.quoted), cues::CITES_OTHERS),
             Refusal::OneOff,
         )?;
-        self.allows_replacing(proposal, true)
+        self.allows_replacing(wording, true)
     }
 
     /// Checks the removal of an entry. The words must be about it and say that something changed, and a
@@ -163,8 +163,8 @@ impl Evidence {
 
     /// Checks that the words are also about the replaced entry. Good evidence for one entry is no reason to
     /// remove another.
-    fn allows_replacing(&self, proposal: &Proposal, is_global: bool) -> Result<(), Refusal> {
-        let Proposal { text, replaces, .. } = proposal;
+    fn allows_replacing(&self, wording: &Wording, is_global: bool) -> Result<(), Refusal> {
+        let Wording { text, replaces, .. } = wording;
         let first_word = |text| memcore::text::words(text).into_iter().next();
         let old = Terms::of(replaces);
         let said = Terms::of(&format!("{text}\n{}\n{}", self.question, self.message));

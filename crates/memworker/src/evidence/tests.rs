@@ -18,8 +18,8 @@ fn typed(before: &str, message: &str) -> Evidence {
 
 /// The verdicts for this project and for all.
 fn judge(before: &str, message: &str, text: &str) -> [Result<(), Refusal>; 2] {
-    let (evidence, proposal) = (typed(before, message), Proposal { text, rest: "", replaces: "" });
-    [evidence.supports_entry(&proposal, &evidence.exchange), evidence.supports_rule(&proposal)]
+    let (evidence, wording) = (typed(before, message), Wording { text, rest: "", replaces: "" });
+    [evidence.supports_entry(&wording, &evidence.exchange), evidence.supports_rule(&wording)]
 }
 
 #[test]
@@ -167,10 +167,10 @@ fn restating_a_rule_or_complaining_does_not_take_it_back() {
     assert_eq!(removal("the login service runs on Valkey now"), Ok(()));
 
     let proposal =
-        Proposal { text: "Write commit messages in English.", rest: "", replaces: "Never commit secrets." };
+        Wording { text: "Write commit messages in English.", rest: "", replaces: "Never commit secrets." };
     let evidence = typed("", "always write commit messages in English");
-    assert_eq!(evidence.supports_rule(&proposal), Err(Refusal::Unfounded));
-    assert_eq!(evidence.supports_entry(&proposal, &evidence.exchange), Err(Refusal::Unfounded));
+    assert_eq!(evidence.supports_rule(&wording), Err(Refusal::Unfounded));
+    assert_eq!(evidence.supports_entry(&wording, &evidence.exchange), Err(Refusal::Unfounded));
 }
 
 #[test]
@@ -183,7 +183,7 @@ fn a_removal_needs_words_about_that_entry() {
     assert_eq!(removal("", "never mind the login page", false), Err(Refusal::Unfounded));
 
     let replacing = |replaces| {
-        typed("", "always use pnpm").supports_rule(&Proposal { text: "Use pnpm.", rest: "", replaces })
+        typed("", "always use pnpm").supports_rule(&Wording { text: "Use pnpm.", rest: "", replaces })
     };
     assert_eq!([replacing("Use yarn."), replacing(rule)], [Ok(()), Err(Refusal::Unfounded)]);
 }

@@ -1,18 +1,21 @@
-//! Checks each operation from a learning call, and applies those that pass.
+//! Checks each operation from a learning call, and applies or queues those that pass.
 
-use memcore::memory::{Category, Entry, Scope, entry_key, entry_line};
+use memcore::memory::{Entry, Scope, entry_key, entry_line};
 use memcore::transcript::{Author, Turn, paste};
 use memcore::{Settings, redact, text};
 use memrules::History;
-use memstore::db::{Actor, Job, Origin, State, Verb};
-use memstore::edit::{Change, NewEntry};
+use memrules::file::Setting;
+use memstore::db::{Action, Actor, Job, Origin, Proposal, UserChoice};
+use memstore::edit::{Change, Waiting};
+use memstore::instructions;
 use serde_json::Value;
 
 use super::answer::{Claim, Operation, is_given};
+use super::proposal::carry_out;
 use super::triggers;
 use crate::Result;
 use crate::conversation::Conversation;
-use crate::evidence::{Evidence, Proposal, checked_merge, restates, supported_sentences};
+use crate::evidence::{Evidence, Wording, checked_merge, restates, supported_sentences};
 use crate::operation::safe_reason;
 use crate::refusal::{Refusal, require};
 use crate::shown_entries::ShownEntries;
@@ -36,96 +39,138 @@ pub(super) struct Learner<'a> {
 
 impl Learner<'_> {
     pub fn apply(&mut self, change: &mut Change, operation: Operation) -> Result<()> {
-        let max_chars = self.settings.learning.max_entry_chars;
         match operation {
             Operation::Add { scope, kind, mut claim } => {
                 let (scope, trigger) = (scope.unwrap_or(Scope::Project), claim.trigger.take());
-                let new = self.checked(change, scope, claim, "")?;
+                let new = Proposal { category: kind, ..self.checked(change, scope, claim, "")? };
                 // A global entry covers this project too.
                 for known_in in [scope, Scope::Global] {
                     if let Some(entry) = change.find_text(known_in, &new.text)? {
                         self.confirm(change, known_in, &entry)?;
                         // Words about one project are no reason to hold calls in all of them.
                         let is_allowed = is_typed(&new) && known_in == scope && !entry.pinned;
-                        return self.attach(change, (known_in, &entry.key), trigger, is_allowed);
+                        return self.attach(change, (known_in, entry), new.origin, trigger, is_allowed);
                     }
                 }
                 require(self.additions < self.settings.learning.max_additions, Refusal::TooManyAdditions)?;
                 self.additions += 1;
-                let key = change.add(scope, kind.unwrap_or(Category::Fact), &new, max_chars)?;
-                self.attach(change, (scope, &key), trigger, is_typed(&new))?;
+                let settings = self.checked_trigger(trigger, &[], is_typed(&new));
+                self.submit(change, new, Vec::new(), settings)
             }
             Operation::Supersede { entry, mut claim } => {
                 let trigger = claim.trigger.take();
                 let (scope, old) = self.shown.removable(&[entry], change)?;
-                let new = self.checked(change, scope, claim, &old[0].text)?;
+                let new =
+                    Proposal { action: Action::Replace, ..self.checked(change, scope, claim, &old[0].text)? };
+                let is_typed = is_typed(&new);
                 if new.detail.is_empty() && old[0].key == entry_key(&entry_line(&new.text, scope)) {
                     self.confirm(change, scope, &old[0])?;
-                    return self.attach(change, (scope, &old[0].key), trigger, is_typed(&new));
+                    return self.attach(change, (scope, old[0].clone()), new.origin, trigger, is_typed);
                 }
                 self.require_older(change, scope, &old[0])?;
                 self.allow_removal(scope, 1)?;
-                // The new entry inherits the triggers that the old one has by then.
-                triggers::drop_outdated(change, scope, &old[0], &new.text)?;
-                let attached = self.attach(change, (scope, &old[0].key), trigger, is_typed(&new));
-                change.replace(Verb::Replaced, scope, &old, &new, max_chars)?;
-                attached?;
+                let inherited = triggers::inherited(change, scope, &old[0], &new.text)?;
+                let settings = self.checked_trigger(trigger, &inherited, is_typed);
+                self.submit(change, new, old, settings)
             }
             Operation::Confirm { entry } => {
                 let (scope, entry) = self.shown.resolve(&entry, change)?;
-                self.confirm(change, scope, &entry)?;
+                self.confirm(change, scope, &entry)
             }
             Operation::Merge { entries, text } => {
                 let (scope, parts) = self.shown.removable(&entries, change)?;
-                let text = checked_merge(&parts, &text, scope, max_chars)?;
+                let text = checked_merge(&parts, &text, scope, self.settings.learning.max_entry_chars)?;
+                require_wanted(change, scope, &text)?;
                 self.allow_removal(scope, parts.len())?;
-                let new = NewEntry { text, ..NewEntry::default() };
-                change.replace(Verb::Merged, scope, &parts, &new, usize::MAX)?;
+                let merge = Proposal { text, ..self.proposal(change, Action::Merge, scope) };
+                self.submit(change, merge, parts, Ok(Vec::new()))
             }
             Operation::Archive { entry, reason, evidence } => {
                 let (scope, entries) = self.shown.removable(&[entry], change)?;
                 let supports =
                     |evidence: &Evidence| evidence.supports_removal(&entries[0].text, scope == Scope::Global);
-                self.source_of(&evidence.unwrap_or_default(), scope, supports)?;
+                let (origin, ..) = self.source_of(change, &evidence.unwrap_or_default(), scope, supports)?;
                 self.require_older(change, scope, &entries[0])?;
                 self.allow_removal(scope, 1)?;
-                change.move_to_archive(scope, &entries, State::Archived, &safe_reason(reason))?;
+                let (why, origin) = (safe_reason(reason), Some(origin));
+                let archive = Proposal { why, origin, ..self.proposal(change, Action::Archive, scope) };
+                self.submit(change, archive, entries, Ok(Vec::new()))
             }
             Operation::Trigger { entry, evidence, trigger } => {
                 require(is_given(&trigger), Refusal::BadTrigger)?;
                 let (scope, entries) = self.shown.removable(&[entry], change)?;
-                let is_typed = self.is_users_rule(change, scope, &entries[0], evidence)?;
-                self.attach(change, (scope, &entries[0].key), trigger, is_typed)?;
+                let is_about_it = |said: &Evidence| {
+                    require(restates(&entries[0].text, &said.sentences), Refusal::Unfounded)
+                };
+                let quotation = evidence.filter(|quotation| !quotation.is_empty());
+                let source =
+                    quotation.map(|quotation| self.source_of(change, &quotation, scope, is_about_it));
+                let origin = source.transpose()?.map(|(origin, ..)| origin);
+                let is_typed = match &origin {
+                    Some(origin) => origin.said_by_user,
+                    None => self.is_users_rule(change, scope, &entries[0])?,
+                };
+                self.attach(change, (scope, entries[0].clone()), origin, trigger, is_typed)
             }
         }
-        Ok(())
     }
 
+    fn proposal(&self, change: &Change, action: Action, scope: Scope) -> Proposal {
+        Proposal::new(action, scope, self.job.session.clone(), change.summary.at)
+    }
+
+    /// Carries a proposal out, or queues it for review. A trigger that was refused does not cost the entry.
+    fn submit(
+        &self,
+        change: &mut Change,
+        proposal: Proposal,
+        entries: Vec<Entry>,
+        triggers: Result<Vec<Setting>, Refusal>,
+    ) -> Result<()> {
+        let targets = entries.iter().map(|entry| entry.key.clone()).collect();
+        let options = triggers.iter().flatten().map(Setting::options).collect();
+        let waiting = Waiting { proposal: Proposal { targets, triggers: options, ..proposal }, entries };
+        match self.settings.learning.review {
+            true => change.propose(waiting)?,
+            false => carry_out(change, waiting, self.settings.learning.max_entry_chars)?,
+        }
+        Ok(triggers.map(drop)?)
+    }
+
+    /// Gives the proposed trigger to an entry that is in memory.
     fn attach(
         &self,
         change: &mut Change,
-        entry: (Scope, &str),
+        (scope, entry): (Scope, Entry),
+        origin: Option<Origin>,
         trigger: Value,
         is_typed: bool,
     ) -> Result<()> {
-        let Some(history) = self.history.as_ref().filter(|_| is_given(&trigger)) else { return Ok(()) };
+        let current = change.triggers(scope, &entry.key)?;
+        let settings = self.checked_trigger(trigger, &current, is_typed)?;
+        if settings.is_empty() || settings == current {
+            return Ok(());
+        }
+        let proposal = Proposal { origin, ..self.proposal(change, Action::Trigger, scope) };
+        self.submit(change, proposal, vec![entry], Ok(settings))
+    }
+
+    /// Returns nothing if the model gave no trigger.
+    fn checked_trigger(
+        &self,
+        trigger: Value,
+        current: &[Setting],
+        is_typed: bool,
+    ) -> Result<Vec<Setting>, Refusal> {
+        let Some(history) = self.history.as_ref().filter(|_| is_given(&trigger)) else {
+            return Ok(Vec::new());
+        };
         require(is_typed && self.job.attended, Refusal::UntypedTrigger)?;
-        triggers::attach(change, entry, trigger, history)
+        triggers::checked(trigger, current, history)
     }
 
     /// Tells whether the user typed what an entry says, in this conversation or when it was made.
-    fn is_users_rule(
-        &self,
-        change: &mut Change,
-        scope: Scope,
-        entry: &Entry,
-        evidence: Option<String>,
-    ) -> Result<bool> {
-        if let Some(quotation) = evidence.filter(|quotation| !quotation.is_empty()) {
-            let is_about_it =
-                |said: &Evidence| require(restates(&entry.text, &said.sentences), Refusal::Unfounded);
-            return Ok(self.source_of(&quotation, scope, is_about_it)?.1.is_typed);
-        }
+    fn is_users_rule(&self, change: &mut Change, scope: Scope, entry: &Entry) -> Result<bool> {
         let record = change.records(scope)?.get(&entry.key);
         let was_typed = record.is_some_and(|record| {
             record.author == Actor::User || record.origin.as_ref().is_some_and(|origin| origin.said_by_user)
@@ -138,19 +183,28 @@ impl Learner<'_> {
     /// Returns the first place where the quotation stands and passes `check`, with what that returned.
     fn source_of<T>(
         &self,
+        change: &Change,
         quotation: &str,
         scope: Scope,
         check: impl Fn(&Evidence) -> Result<T, Refusal>,
-    ) -> Result<(&Turn, Evidence, T), Refusal> {
+    ) -> Result<(Origin, Evidence, T), Refusal> {
         let sources = self.conversation.find(quotation).filter(|(turn, _)| self.still_said.contains(turn));
         let mut verdicts = sources.map(|(turn, said)| check(&said).map(|found| (turn, said, found)));
         let first = verdicts.next().ok_or(Refusal::NoEvidence)?;
         self.require_access(scope)?;
-        first.or_else(|refusal| verdicts.find_map(Result::ok).ok_or(refusal))
+        let (turn, said, found) = first.or_else(|refusal| verdicts.find_map(Result::ok).ok_or(refusal))?;
+        let origin = Origin {
+            session: self.job.session.clone(),
+            message_id: turn.uuid.clone(),
+            said_at: turn.timestamp.unwrap_or(change.summary.at),
+            said_by_user: said.is_typed,
+            evidence: text::short_line(&redact(quotation), MAX_EVIDENCE_CHARS),
+        };
+        Ok((origin, said, found))
     }
 
-    /// Makes the entry for a claim that its evidence supports. `replaces` is the text of the old entry, or empty.
-    fn checked(&self, change: &mut Change, scope: Scope, claim: Claim, replaces: &str) -> Result<NewEntry> {
+    /// Proposes the entry for a claim that its evidence supports. `replaces` is the text of the old entry, or empty.
+    fn checked(&self, change: &mut Change, scope: Scope, claim: Claim, replaces: &str) -> Result<Proposal> {
         let line = entry_line(&claim.text, scope);
         require(line.contains(char::is_alphanumeric), Refusal::Malformed)?;
         let bounded = |text: &str, max_chars| text::shorten(&redact(text), max_chars);
@@ -160,13 +214,13 @@ impl Learner<'_> {
         let (line, rest) = (bounded(&line, MAX_DETAIL_CHARS), format!("{detail}\n{why}\n{alternatives}"));
         let evidence = claim.evidence.as_deref().unwrap_or_default();
         let supports = |evidence: &Evidence, text: &str, rest: &str| {
-            let proposal = Proposal { text, rest, replaces };
+            let wording = Wording { text, rest, replaces };
             match scope {
-                Scope::Global => evidence.supports_rule(&proposal),
-                Scope::Project => evidence.supports_entry(&proposal, &self.conversation.text),
+                Scope::Global => evidence.supports_rule(&wording),
+                Scope::Project => evidence.supports_entry(&wording, &self.conversation.text),
             }
         };
-        let (turn, source, own_words) = self.source_of(evidence, scope, |evidence| {
+        let (origin, source, own_words) = self.source_of(change, evidence, scope, |evidence| {
             let Err(refusal) = supports(evidence, &line, &rest) else { return Ok(None) };
             let own =
                 evidence.untranslated(&line).filter(|_| refusal == Refusal::Unfounded).ok_or(refusal)?;
@@ -183,17 +237,13 @@ impl Learner<'_> {
         // The rules folder is loaded whole, so it can have no topic files.
         let fits = line.chars().count() <= 2 * self.settings.learning.max_entry_chars;
         require(fits || scope == Scope::Project, Refusal::TooLong)?;
-        let origin = Origin {
-            session: self.job.session.clone(),
-            message_id: turn.uuid.clone(),
-            said_at: turn.timestamp.unwrap_or(change.summary.at),
-            said_by_user: source.is_typed,
-            evidence: text::short_line(&redact(evidence), MAX_EVIDENCE_CHARS),
-        };
-        let is_live = change.find_text(scope, &line)?.is_some();
-        require(is_live || !change.has_tombstone(&line, &origin)?, Refusal::Tombstone)?;
-        let tags = claim.tags.unwrap_or_default();
-        Ok(NewEntry { text: line, detail, why, alternatives, tags, pinned: false, origin: Some(origin) })
+        if change.find_text(scope, &line)?.is_none() {
+            require_wanted(change, scope, &line)?;
+            require(!change.has_tombstone(&line, &origin)?, Refusal::Tombstone)?;
+        }
+        let tags = claim.tags.iter().flatten().map(|tag| bounded(tag, MAX_REASON_CHARS)).collect();
+        let add = self.proposal(change, Action::Add, scope);
+        Ok(Proposal { text: line, detail, why, alternatives, tags, origin: Some(origin), ..add })
     }
 
     /// Refuses to let an old conversation, in a backfill, overrule an entry that is not known to be older.
@@ -220,6 +270,22 @@ impl Learner<'_> {
     }
 }
 
-fn is_typed(new: &NewEntry) -> bool {
+/// Refuses a text that the user has rejected, or has promoted to a file that still has it.
+fn require_wanted(change: &mut Change, scope: Scope, text: &str) -> Result<()> {
+    if change.document(scope)?.find(&entry_key(text)).is_some() {
+        return Ok(());
+    }
+    for record in change.user_choices_about(text)? {
+        require(record.user_choice != Some(UserChoice::Rejected), Refusal::Rejected)?;
+        let has_it = |file: &str| instructions::has_entry(file, &record.text);
+        require(
+            instructions::files_where(&change.context.layout, change.project, has_it).is_empty(),
+            Refusal::Promoted,
+        )?;
+    }
+    Ok(())
+}
+
+fn is_typed(new: &Proposal) -> bool {
     new.origin.as_ref().is_some_and(|origin| origin.said_by_user)
 }

@@ -4,12 +4,14 @@ mod answer;
 mod apply;
 pub mod condense;
 mod earlier;
+mod proposal;
 mod triggers;
 
+use itertools::Itertools;
 use memcore::files::TextFile;
 use memcore::memory::{Document, Entry, Scope, entry_line, journal};
 use memcore::transcript::{Kind, Turn};
-use memcore::{SessionId, Settings, files, redact, text};
+use memcore::{Project, SessionId, Settings, files, redact, text};
 use memmodel::{Caller, Request, Task};
 use memstore::db::{Actor, Job, Session, Span};
 use memstore::edit::{Change, Triggers};
@@ -22,7 +24,11 @@ use answer::Answer;
 use apply::Learner;
 use earlier::add_earlier_words;
 
+pub use proposal::carry_out;
+
 const MAX_JOURNAL_LINES: usize = 10;
+const MAX_WAITING_SHOWN: usize = 40;
+const WAITING_CHARS: usize = 300;
 const JOURNAL_LINE_CHARS: usize = 400;
 
 /// Runs a learning job, and returns a line for the log.
@@ -63,6 +69,10 @@ pub(crate) fn learn(caller: &Caller, job: &Job, span: Span) -> Result<String> {
     if still_said == turns {
         write_journal(&mut change, job, &conversation, &answer)?;
     }
+    // Review may have been switched on during the call.
+    let mut settings = settings.clone();
+    settings.learning.review |= context.readable_settings(project).learning.review;
+    let settings = &settings;
     let mut learner =
         Learner { job, settings, conversation, still_said, shown, history, additions: 0, removals: 0 };
     let refusals =
@@ -136,7 +146,18 @@ fn input(caller: &Caller, conversation: &Conversation) -> Result<(String, ShownE
         let note = |entry: &Entry| triggers::note(&triggers.of(&entry.key));
         input += &shown.list(scope, document.entries(), settings.learning.max_memory_chars, note);
     }
-    Ok((input + &conversation.render_in(&project.root), shown))
+    Ok((input + &waiting_entries(context, project)? + &conversation.render_in(&project.root), shown))
+}
+
+/// Lists the newest entries that wait for review, so that the model does not propose each again in other words.
+fn waiting_entries(context: &Context, project: &Project) -> Result<String> {
+    let proposals =
+        context.store.proposals(project)?.into_values().filter(|proposal| !proposal.text.is_empty());
+    let newest = proposals.sorted_by_key(|proposal| proposal.at).rev().take(MAX_WAITING_SHOWN);
+    let lines =
+        newest.map(|proposal| escape_tags(&text::short_line(&proposal.text, WAITING_CHARS))).join("\n- ");
+    let heading = "These entries already wait for the user's review. Do not propose them again:";
+    Ok(if lines.is_empty() { lines } else { format!("{heading}\n- {lines}\n") })
 }
 
 fn write_journal(change: &mut Change, job: &Job, conversation: &Conversation, answer: &Answer) -> Result<()> {

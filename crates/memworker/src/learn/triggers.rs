@@ -24,16 +24,19 @@ pub(super) fn note(settings: &[Setting]) -> String {
         .collect()
 }
 
-/// Gives an entry the proposed trigger, in place of any that a model gave it before.
-pub(super) fn attach(
-    change: &mut Change,
-    (scope, key): (Scope, &str),
+/// Tells whether the user has set or switched off one of these, so that no model may change them.
+pub(super) fn are_users(settings: &[Setting]) -> bool {
+    settings.iter().any(|setting| !setting.is_learnt || setting.switch == Switch::Off)
+}
+
+/// Returns what the proposed trigger makes of an entry's `current` ones. It replaces any that a model gave before.
+pub(super) fn checked(
     proposed: serde_json::Value,
+    current: &[Setting],
     history: &History,
-) -> Result<()> {
+) -> Result<Vec<Setting>, Refusal> {
     let trigger = ProposedTrigger::checked(proposed).ok_or(Refusal::BadTrigger)?;
-    let is_users = |setting: &Setting| !setting.is_learnt || setting.switch == Switch::Off;
-    require(!change.triggers(scope, key)?.iter().any(is_users), Refusal::UsersTrigger)?;
+    require(!are_users(current), Refusal::UsersTrigger)?;
     let covers_everything = match &trigger.before {
         Before::Tool(name) => {
             EVERYDAY_TOOLS.contains(&name.as_str()) || !name.contains(char::is_alphanumeric)
@@ -47,20 +50,20 @@ pub(super) fn attach(
         Refusal::BroadTrigger,
     )?;
 
-    let learnt = |trigger, switch| Setting { trigger, switch, is_learnt: true };
+    let learnt = |trigger, switch| Setting { trigger, switch, is_learnt: true, is_promoted: false };
     let reminder =
         (!trigger.is_finish()).then(|| learnt(Trigger { block: false, ..trigger.clone() }, Switch::On));
     let suggestion = (trigger.is_finish() || trigger.block).then(|| learnt(trigger, Switch::Suggested));
-    Ok(change.set_triggers(scope, key, &Vec::from_iter(reminder.into_iter().chain(suggestion)))?)
+    Ok(reminder.into_iter().chain(suggestion).collect())
 }
 
-/// Takes from an entry that is about to be superseded the triggers that would work against its new text.
-pub(super) fn drop_outdated(change: &mut Change, scope: Scope, old: &Entry, new: &str) -> Result<()> {
+/// Returns the triggers of an entry that is about to be superseded, without those that would work against its new text.
+pub(super) fn inherited(change: &mut Change, scope: Scope, old: &Entry, new: &str) -> Result<Vec<Setting>> {
     let mut settings = change.triggers(scope, &old.key)?;
     settings.retain(|Setting { trigger, .. }| {
         let program =
             if let Before::Command(words) = &trigger.before { words.split(' ').next() } else { None };
         !evidence::reverses(&old.text, new, program.unwrap_or_default())
     });
-    Ok(change.set_triggers(scope, &old.key, &settings)?)
+    Ok(settings)
 }
