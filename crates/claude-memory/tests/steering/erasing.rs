@@ -53,9 +53,8 @@ fn a_purge_of_the_session_erases_a_proposal_whatever_became_of_it() {
 fn a_purge_of_an_entry_or_of_the_project_erases_its_proposal() {
     for action in ["accept", "reject"] {
         let (home, _) = home_with_proposal();
-        let id = only_proposal(&home);
-        home.cli(&["review", action, &id]).ok();
-        home.cli(&["forget", &id, "--purge", "--yes"]).ok();
+        let decided = home.cli(&["review", action, "--all", "--json"]).json();
+        home.cli(&["forget", decided["lines"][0]["id"].as_str().unwrap(), "--purge", "--yes"]).ok();
         assert_erased(&home, action);
     }
     let (home, _) = home_with_proposal();

@@ -14,7 +14,9 @@ use super::closeness::Closeness;
 use super::passages::Finder;
 use super::sentence::MASK;
 use crate::Result;
-use crate::db::{Actor, Origin, Proposal, ProposalChange, Record, State, Summary, Verb, WriteSet};
+use crate::db::{
+    Actor, Origin, Proposal, ProposalChange, Record, RecordChange, State, Summary, Verb, WriteSet,
+};
 use crate::edit::Change;
 
 #[derive(Default)]
@@ -310,6 +312,11 @@ impl Change<'_> {
                         .lines
                         .retain(|line| !is_about_queue(line.verb) || !dropped.contains(&line.id));
                     store.set_summary(stored.id, &stored.summary)?;
+                    let was_never_live =
+                        |own: &RecordChange| own.live_before().or(own.live_after()).is_none();
+                    writes
+                        .records
+                        .retain(|own| !was_never_live(own) || !dropped.contains(&own.scope.id(&own.key)));
                 }
                 let closeness = match stored.summary.actor {
                     Actor::Maintenance => Closeness::Source,
