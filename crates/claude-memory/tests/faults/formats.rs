@@ -14,6 +14,7 @@ use crate::support::{ENTRY, RULE, damage_table, damaged_copies, data, learning_h
 const KEPT: &str = "Staging is on 8443.";
 const FORGOTTEN: &str = "Deploys go out on Tuesdays.";
 const GOAL: &str = "Move the shop to pnpm.";
+const PROPOSED: &str = "Invoices are numbered by year.";
 const PENDING: &str = "Orders live in Postgres from now on.";
 
 #[test]
@@ -87,6 +88,9 @@ fn open(version: &Path) {
     let calls = home.calls(Task::Learn);
     assert!(calls.len() == 2 && calls.iter().all(|call| call.input.contains(PENDING)), "{calls:?}");
     assert!(damaged_copies(&home).is_empty() && !home.log().contains("damage"), "{}", home.log());
+    if read(version.join("memcore/state.sql")).contains("CREATE TABLE proposals") {
+        assert!(home.cli(&["review", "accept", "--all"]).ok().contains(PROPOSED));
+    }
 
     // The project has got its identity, so a move is noticed and can be followed.
     home.settle();
@@ -103,7 +107,8 @@ fn open(version: &Path) {
     assert!(in_moved(&["search", "pnpm", "--kind", "message"]).ok().contains("always use pnpm"));
 }
 
-/// The first session is done and its transcript gone, the second has a job, and the third only a marker.
+/// The first session is done and its transcript gone, the second has a job, the third a proposal, and the
+/// fourth only a marker.
 fn record(version: &Path) {
     let home = learning_home();
     home.configure("[history]\nmax_changes = 500\n\n[retry]\nfirst_wait_seconds = 3600\n");
@@ -112,12 +117,18 @@ fn record(version: &Path) {
     first.exchange(RULE).ran("pnpm test").pre_compact();
     first.end();
     home.settle();
+    let mut second = home.session();
+    home.cli(&["config", "set", "learning.review", "true"]).ok();
+    home.answer_operations(Task::Learn, json!([{"op": "add", "text": PROPOSED, "evidence": PROPOSED}]));
+    home.session().exchange(PROPOSED).end();
+    home.settle();
+    home.cli(&["config", "unset", "learning.review"]).ok();
     for entry in [KEPT, FORGOTTEN] {
         home.cli(&["remember", entry]).ok();
     }
     home.cli(&["forget", &home.id_of(FORGOTTEN)]).ok();
     home.fail_like("json-schema-invalid");
-    let (away, mut second) = (home.keep_worker_away(), home.session());
+    let away = home.keep_worker_away();
     second.start();
     second.exchange(PENDING).end();
     drop(away);
