@@ -1,6 +1,7 @@
 //! A scratch home with one project. Programs run there with an emptied environment, and at noon.
 
 use std::collections::BTreeMap;
+use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::Mutex;
@@ -117,7 +118,7 @@ impl Home {
     /// Lists the home's files that hold this text, other than transcripts and scripted answers.
     pub fn files_holding(&self, text: &str) -> Vec<PathBuf> {
         let is_test_input = |path: &PathBuf| {
-            memcore::files::has_extension(path, "jsonl")
+            memcore::files::has_extension(path, "jsonl") && !path.starts_with(self.config.join("memcore"))
                 || path.parent().is_some_and(|folder| folder.ends_with("model") || folder.ends_with("bin"))
         };
         files_in(&self.root)
@@ -173,10 +174,13 @@ impl Home {
         command
     }
 
-    /// Runs a prepared command to its end, with this input.
+    /// Runs a prepared command to its end, with this input. The input is a file, so it is all there before the program
+    /// starts: a hook waits only a second for it, and on a busy machine we may not run again that soon.
     #[track_caller]
     pub fn run(&self, command: &mut Command, input: &[u8]) -> Output {
-        let output = Process::start(command).send(input).finish();
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input).and_then(|()| file.rewind()).unwrap();
+        let output = Process::start(command.stdin(file)).finish();
         Output { home: Some(self.root.to_str().unwrap().to_owned()), ..output }
     }
 

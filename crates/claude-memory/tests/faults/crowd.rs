@@ -27,7 +27,7 @@ fn twenty_sessions_and_an_editor_lose_and_repeat_nothing() {
                 let mut session = home.session();
                 session.start();
                 session.exchange(&format!("Mind service {number} today.")).stop();
-                assert_eq!(session.recharged().matches("Mind service").count(), 1);
+                assert_eq!(session.recharged().matches("Mind service").count(), 1, "{}", home.log());
                 session.end();
             });
         }
