@@ -38,6 +38,8 @@ pub enum Depth<'a> {
 pub struct CaughtUp {
     /// Says when a job will become due with no further marker.
     pub look_again_at: Option<Time>,
+    /// Lists the projects of the sessions that were read for the last time. No watched session may lead to them now.
+    pub unwatched: Vec<Project>,
     /// Holds the errors of single sessions, which do not hold up the others.
     pub errors: Vec<Error>,
     /// Says what was left out, and why.
@@ -117,7 +119,7 @@ fn read_reported(context: &Context, is_due_now: &dyn Fn(&SessionId) -> bool) -> 
         }
         claim.finish()?;
     }
-    let mut times = Vec::new();
+    let (mut times, mut unwatched) = (Vec::new(), Vec::new());
     for mut session in context.store.watched_sessions()? {
         session.learning_due |= is_due_now(&session.id);
         match read_session(context, &mut session) {
@@ -127,8 +129,9 @@ fn read_reported(context: &Context, is_due_now: &dyn Fn(&SessionId) -> bool) -> 
                 errors.push(error);
             }
         }
+        unwatched.extend((!session.watched && !session.opted_out).then_some(session.project));
     }
-    Ok(CaughtUp { look_again_at: times.into_iter().min(), errors, ..CaughtUp::default() })
+    Ok(CaughtUp { look_again_at: times.into_iter().min(), unwatched, errors, ..CaughtUp::default() })
 }
 
 /// Stores a session's new turns and queues its jobs. Returns when to look at it again.

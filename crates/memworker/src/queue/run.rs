@@ -14,7 +14,9 @@ use memstore::{Context, LockKind, edit};
 use super::notices::report_waiting;
 use super::{JobStatus, job_statuses, projects};
 use crate::housekeeping::Housekeeping;
-use crate::{Depth, Error, Result, catch_up, cleanup, learn, maintenance, refresh, session_notes, sharing};
+use crate::{
+    CaughtUp, Depth, Error, Result, catch_up, cleanup, learn, maintenance, refresh, session_notes, sharing,
+};
 
 const SET_ASIDE: Subject = Subject::general("set-aside");
 
@@ -34,6 +36,7 @@ pub struct Report {
     pub errors: Vec<Error>,
     /// The jobs still queued afterwards.
     pub left: usize,
+    unwatched: Vec<Project>,
 }
 
 /// Runs everything pending whose account the caller can use, whatever its due time, back-off or pause.
@@ -41,7 +44,7 @@ pub fn flush(context: &Context) -> Result<Report> {
     let mut active = Vec::new();
     projects::add_active(context, &mut active)?;
     let mut report = run_now(context, |_| true, |_| true)?;
-    active.extend(report.jobs.iter().map(|(job, _)| job.project.clone()));
+    active.extend(report.unwatched.drain(..).chain(report.jobs.iter().map(|(job, _)| job.project.clone())));
     // A worker that has just finished the tenth extraction may be about to queue a clean-up.
     drop(context.lock(LockKind::Jobs)?);
     let is_new_clean_up = |job: &Job| matches!(job.work, JobKind::CleanUp(_)) && job.attempts == 0;
@@ -70,8 +73,8 @@ pub fn run_now(
     is_due_now: impl Fn(&SessionId) -> bool,
     is_wanted: impl Fn(&Job) -> bool,
 ) -> Result<Report> {
-    let mut report =
-        Report { errors: catch_up(context, &[], Depth::Queue(&is_due_now))?.errors, ..Report::default() };
+    let CaughtUp { errors, unwatched, .. } = catch_up(context, &[], Depth::Queue(&is_due_now))?;
+    let mut report = Report { errors, unwatched, ..Report::default() };
     let mut tried = HashSet::new();
     // A job that a worker is running is still in the table, so this also waits for that one.
     while let Some(job) =

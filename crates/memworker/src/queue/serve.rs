@@ -14,7 +14,7 @@ use super::run::{lock_job, publish_backlog, run};
 use super::{JobStatus, job_statuses, projects, sleep};
 use crate::embedding::Embedding;
 use crate::housekeeping::Housekeeping;
-use crate::{Depth, Error, Result, catch_up, git_sync, refresh, sharing};
+use crate::{CaughtUp, Depth, Error, Result, catch_up, git_sync, refresh, sharing};
 
 /// A retry further off than this is left to the worker that the next hook wakes.
 const LONGEST_WAIT_FOR_RETRY: TimeDelta = TimeDelta::minutes(10);
@@ -77,7 +77,8 @@ fn work(context: &Context, lock: &Lock) -> Result<Option<Time>> {
     let mut embedding = Embedding::new(Threads::Background);
     loop {
         // Before every job, since a new marker may be more urgent, or may be an opt-out.
-        let look_again_at = catch_up(context, &[], Depth::Queue(&|_| false))?.look_again_at;
+        let CaughtUp { look_again_at, unwatched, .. } = catch_up(context, &[], Depth::Queue(&|_| false))?;
+        active.extend(unwatched);
         publish_backlog(context)?;
         logged(context, projects::add_active(context, &mut active));
         let jobs = job_statuses(context)?;
