@@ -59,7 +59,8 @@ pub(super) fn follow(rules: &mut Draft, scope: Scope, records: &mut Records) {
         }
         let heir = successor(records, &key).unwrap_or(key);
         if let Some(record) = records.get_mut(&heir).filter(|record| record.state != State::Purged) {
-            record.triggers.extend(settings.iter().map(Setting::options));
+            // The user may have typed a secret into the file, and records are shown, exported and synced.
+            record.triggers.extend(settings.iter().map(|setting| memcore::redact(&setting.options())));
         }
     }
     for (key, record) in records.iter_mut().filter(|(_, record)| acts(record)) {

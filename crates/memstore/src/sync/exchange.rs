@@ -14,7 +14,7 @@ use crate::db::{Actor, Record, State, Summary};
 use crate::edit::Change;
 use crate::erase::{self, Target};
 use crate::merge::{self, ImportedEntry, ImportedFile, Incoming, MergeMode, parse_entry, service_copy};
-use crate::transfer::safe_entries;
+use crate::transfer::{portable_name, safe_entries};
 use crate::{Context, Result, undo};
 
 pub struct Exchanged {
@@ -220,7 +220,8 @@ impl<'a> Observed<'a> {
         }
     }
 
-    /// Tells whether an arrival may write this file. It may not take a path that holds something else.
+    /// Tells whether an arrival may write this file. It may not take a path that holds something else, or a name
+    /// with a secret.
     fn may_write(&self, file: &FileContent, is_ours: bool) -> bool {
         let (context, project) = (self.change.context, self.change.project);
         let path = if file.is_import { context.layout.imported(project) } else { project.memory.clone() }
@@ -233,7 +234,7 @@ impl<'a> Observed<'a> {
             Ok(other) => other.is_file() && other.len() == 0,
             Err(error) => error.kind() == std::io::ErrorKind::NotFound,
         };
-        is_allowed && (is_ours || is_free())
+        is_allowed && portable_name(&file.name) == file.name && (is_ours || is_free())
     }
 }
 

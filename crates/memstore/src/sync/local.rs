@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
+use memcore::files;
 use memcore::memory::{Scope, entry_key, folder};
 use memcore::text::fingerprint;
-use memcore::{files, redact};
 
 use super::file::FileContent;
 use crate::Result;
@@ -13,7 +13,7 @@ use crate::db::{Record, SessionState, State};
 use crate::edit::Change;
 use crate::erase::PURGED_FILES;
 use crate::merge::{ImportedEntry, copy_id, file_id, service_copy};
-use crate::transfer::{entries_in, portable, safe_entries, safe_file, safe_text};
+use crate::transfer::{entries_in, portable, portable_name, safe_entries, safe_file, safe_text};
 
 #[derive(Default)]
 pub(super) struct Local {
@@ -21,7 +21,7 @@ pub(super) struct Local {
     /// Those in memory come first, in their order.
     pub entries: Vec<ImportedEntry>,
     pub files: BTreeMap<String, FileContent>,
-    /// The cause for each file that cannot be read. Its version stays as it is.
+    /// The cause for each file that cannot be read or sent. Its version stays as it is.
     pub unreadable: BTreeMap<String, String>,
     /// How often each file has been purged.
     pub purged_files: BTreeMap<String, u32>,
@@ -76,12 +76,16 @@ impl Local {
             let mut content =
                 FileContent { is_import, name, modified: files::modified(&path), text: String::new() };
             // A name that other machines would refuse or change stays here, as does a log that the user began.
-            let is_sendable = safe_file(&content.to_imported())
-                .is_ok_and(|safe| safe.name == redact(&content.name))
+            let is_sendable = safe_file(&content.to_imported()).is_ok_and(|safe| safe.name == content.name)
                 && folder::user_prefix_length(&context.layout, project, &path) == 0
                 && (is_import || folder::may_hold(&context.layout, project, &path))
                 && !path.starts_with(context.layout.forgotten(project));
             let id = file_id(is_import, &content.name);
+            let shown = portable_name(&content.name);
+            if is_sendable && shown != content.name {
+                self.unreadable.insert(id, format!("the name {shown} looks like a secret. Rename the file."));
+                continue;
+            }
             match is_sendable.then(|| change.draft(&path)) {
                 Some(Ok(draft)) => content.text = portable(draft.text()),
                 Some(Err(error)) => _ = self.unreadable.insert(id.clone(), error.to_string()),

@@ -178,8 +178,8 @@ pub(crate) fn entries_in(
 
 fn export_files(folder: &Path, paths: &[PathBuf], seen: &mut SeenVersions) -> Result<Vec<ImportedFile>> {
     let file = |path: &PathBuf| {
-        let stem = path.strip_prefix(folder).unwrap_or(path).with_extension("");
-        let (name, text) = (redact(&memcore::files::slashed(&stem)) + ".md", export_text(path)?);
+        let name = memcore::files::slashed(path.strip_prefix(folder).unwrap_or(path));
+        let (name, text) = (portable_name(&name), export_text(path)?);
         seen.add(&name, &version_of(&text));
         Ok(ImportedFile { versions: seen.of_file(&name), name, modified: files::modified(path), text })
     };
@@ -188,6 +188,11 @@ fn export_files(folder: &Path, paths: &[PathBuf], seen: &mut SeenVersions) -> Re
 
 fn export_text(path: &Path) -> Result<String> {
     Ok(portable(&read_when_stable(path, None)?.unwrap_or_default().text))
+}
+
+/// Returns a Markdown file's name as it leaves this machine. With its ending, a secret would pass for a file's name.
+pub(crate) fn portable_name(name: &str) -> String {
+    redact(name.rsplit_once('.').map_or(name, |(stem, _)| stem)) + ".md"
 }
 
 /// Returns a file's text as it leaves this machine.
