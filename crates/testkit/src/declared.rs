@@ -1,8 +1,8 @@
 //! Finds test files that their folder's `main.rs` does not declare. Such a file is never compiled, so never fails.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{files_in, read};
+use crate::{files_in, read, relative};
 
 /// Adds the test that every `.rs` file beside this `main.rs` is declared in it.
 #[macro_export]
@@ -17,14 +17,17 @@ macro_rules! every_file_is_declared {
     };
 }
 
-/// Lists the `.rs` files in a folder that its `main.rs` does not declare.
+/// Lists the `.rs` files in and below a folder that neither its `main.rs` nor a `mod.rs` declares.
 pub fn undeclared_modules(folder: &Path) -> Vec<String> {
-    let main = read(folder.join("main.rs"));
-    assert!(!main.is_empty(), "{} has no main.rs", folder.display());
-    let is_declared = |name: &str| name == "main" || main.lines().any(|line| line == format!("mod {name};"));
+    let main = folder.join("main.rs");
+    assert!(main.exists(), "{} has no main.rs", folder.display());
+    let is_declared = |path: &PathBuf| {
+        let module = if path.ends_with("mod.rs") { path.parent().unwrap() } else { path };
+        let parent = read(module.with_file_name("main.rs")) + &read(module.with_file_name("mod.rs"));
+        parent.lines().any(|line| line == format!("mod {};", module.file_stem().unwrap().display()))
+    };
     let sources = files_in(folder).into_iter().filter(|path| memcore::files::has_extension(path, "rs"));
-    let names = sources.map(|path| path.file_stem().unwrap().to_string_lossy().into_owned());
-    names.filter(|name| !is_declared(name)).collect()
+    sources.filter(|path| *path != main && !is_declared(path)).map(|path| relative(&path, folder)).collect()
 }
 
 #[cfg(test)]
@@ -32,10 +35,11 @@ mod tests {
     #[test]
     fn a_file_that_is_left_out_or_commented_out_is_named() {
         let folder = tempfile::tempdir().unwrap();
-        for name in ["kept.rs", "muted.rs", "new.rs", "notes.txt"] {
+        for name in ["kept.rs", "muted.rs", "new.rs", "notes.txt", "inner/kept.rs", "inner/own.rs"] {
             crate::write(folder.path().join(name), "");
         }
-        crate::write(folder.path().join("main.rs"), "mod kept;\n// mod muted;\n");
-        assert_eq!(super::undeclared_modules(folder.path()), ["muted", "new"]);
+        crate::write(folder.path().join("main.rs"), "mod inner;\nmod kept;\n// mod muted;\n");
+        crate::write(folder.path().join("inner/mod.rs"), "mod own;\n");
+        assert_eq!(super::undeclared_modules(folder.path()), ["inner/kept.rs", "muted.rs", "new.rs"]);
     }
 }

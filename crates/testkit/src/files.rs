@@ -32,14 +32,25 @@ pub fn files_in(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Makes `to` a copy of the folder `from`, with the files' times.
+/// Makes `to` a copy of the folder `from`, with the files' times. A folder that both have is not made anew, since
+/// sync would take a new `memcore` folder for another machine's.
 pub fn copy_folder(from: &Path, to: &Path) {
-    memcore::files::if_present(std::fs::remove_dir_all(to)).unwrap();
     std::fs::create_dir_all(to).unwrap();
-    for path in files_in(from) {
-        let copy = to.join(path.strip_prefix(from).unwrap());
-        write(&copy, std::fs::read(&path).unwrap());
-        set_modified(&copy, modified(&path));
+    for old in list(to) {
+        if old.is_symlink() || !old.is_dir() {
+            std::fs::remove_file(old).unwrap();
+        } else if !from.join(old.file_name().unwrap()).is_dir() {
+            std::fs::remove_dir_all(old).unwrap();
+        }
+    }
+    for path in list(from) {
+        let copy = to.join(path.file_name().unwrap());
+        if path.is_dir() {
+            copy_folder(&path, &copy);
+        } else {
+            write(&copy, std::fs::read(&path).unwrap());
+            set_modified(&copy, modified(&path));
+        }
     }
 }
 

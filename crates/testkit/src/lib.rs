@@ -13,6 +13,7 @@ mod output;
 mod paths;
 mod process;
 mod programs;
+mod remote;
 mod scratch;
 pub mod server;
 mod session;
@@ -35,6 +36,7 @@ pub use output::{Output, without_system_errors};
 pub use paths::{native, relative, relocate};
 pub use process::{Process, run};
 pub use programs::{TEMPORARY_FOLDER_VARIABLE, place_binary};
+pub use remote::Remote;
 pub use scratch::Scratch;
 pub use session::Session;
 #[cfg(unix)]

@@ -50,13 +50,18 @@ impl Home {
     /// Makes a home in which search by meaning is on. Recall waits for the models however busy the machine is.
     pub fn with_meaning() -> Self {
         let home = Self::new();
-        let folder = converted_models(EmbeddingModel::English);
-        files::create_folder(&home.models()).unwrap();
-        for model in Model::all_for(EmbeddingModel::English) {
-            std::fs::copy(model.path_in(&folder), model.path_in(&home.models())).unwrap();
-        }
-        home.configure("[semantic]\nenabled = true\nrecall_milliseconds = 8000\n");
+        home.switch_meaning_on();
         home
+    }
+
+    /// Installs the models, and replaces the settings.
+    pub fn switch_meaning_on(&self) {
+        let folder = converted_models(EmbeddingModel::English);
+        files::create_folder(&self.models()).unwrap();
+        for model in Model::all_for(EmbeddingModel::English) {
+            std::fs::copy(model.path_in(&folder), model.path_in(&self.models())).unwrap();
+        }
+        self.configure("[semantic]\nenabled = true\nrecall_milliseconds = 8000\n");
     }
 
     pub fn models(&self) -> PathBuf {

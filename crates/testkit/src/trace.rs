@@ -170,8 +170,8 @@ fn describe(request: &libc::seccomp_notif) -> Option<Syscall> {
         let mut bytes = [0; 1024];
         std::fs::File::open(process.join("mem")).ok()?.read_at(&mut bytes, arguments[at]).ok()?;
         let name = std::ffi::CStr::from_bytes_until_nul(&bytes).ok()?.to_str().ok()?;
-        // A relative name is in the folder whose descriptor comes first.
-        Some(descriptor.read_link().unwrap_or_default().join(name))
+        // A relative name is in the folder whose descriptor comes first, or else in the working folder.
+        Some(descriptor.read_link().or_else(|_| process.join("cwd").read_link()).ok()?.join(name))
     };
     let path = match operand {
         Operand::Descriptor => descriptor.read_link().ok()?,

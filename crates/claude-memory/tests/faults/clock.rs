@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use testkit::{Home, Task, files_in, modified, set_modified};
 
-use crate::support::{ENTRY, JOURNAL_LINE, RULE, data, journal, learning_home, messages};
+use crate::support::{ENTRY, JOURNAL_LINE, RULE, data, fail_and_fix, held, journal, learning_home, messages};
 
 const YEAR: i64 = 365 * 24 * 3600;
 
@@ -41,6 +41,21 @@ fn a_back_off_or_pause_that_began_in_the_future_holds_nothing_up() {
         home.cli(&["worker"]).ok();
         assert!(home.memory_md().contains(ENTRY), "{failure}");
         assert_eq!(journal(&home).matches(JOURNAL_LINE).count(), 1);
+    }
+}
+
+#[test]
+fn a_session_that_is_first_read_long_after_its_end_still_reaches_the_hooks() {
+    for command in ["worker", "flush"] {
+        let home = Home::new();
+        home.configure("[learning]\nenabled = false\n");
+        home.cli(&["index"]).ok();
+        let away = home.keep_worker_away();
+        (0..2).for_each(|_| fail_and_fix(&home, "test").end());
+        drop(away);
+        home.shift_clock(3600);
+        home.cli(&[command]).ok();
+        assert!(held(&home.session(), "wrap yarn test").contains("failed in 2 sessions"), "{command}");
     }
 }
 

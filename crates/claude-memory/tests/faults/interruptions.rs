@@ -8,7 +8,7 @@ use rustix::io::Errno;
 use testkit::trace::{Action, Syscall, Verdict, trace};
 use testkit::{Home, Output, copy_folder, files_in};
 
-use crate::scenes::{SCENES, Scene, assert_is_in_order, assert_nothing_is_lost};
+use crate::scenes::{self, Outcome, Scene, Step, assert_is_in_order, assert_nothing_is_lost};
 use crate::support::seed;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -22,17 +22,17 @@ enum Fault {
 
 #[test]
 fn a_kill_at_any_point_loses_nothing_and_the_next_run_recovers() {
-    run(&[Fault::Kill], points("MEMCORE_KILL_POINTS", 22));
+    run(&[Fault::Kill], points("MEMCORE_KILL_POINTS", 2));
 }
 
 #[test]
 fn a_full_disk_at_any_write_loses_nothing_and_the_next_run_recovers() {
-    run(&[Fault::FullDisk, Fault::BrieflyFullDisk], points("MEMCORE_FULL_DISK_POINTS", 11));
+    run(&[Fault::FullDisk, Fault::BrieflyFullDisk], points("MEMCORE_FULL_DISK_POINTS", 1));
 }
 
 #[test]
 fn a_move_survives_one_failed_write_at_each_step_in_the_memory_folder() {
-    let stage = Stage::set(SCENES.iter().find(|scene| scene.name == "forget").unwrap());
+    let stage = Stage::set(scenes::all().find(|scene| scene.name == "forget").unwrap());
     let calls = stage.dry_run(Fault::BrieflyFullDisk).into_iter().enumerate();
     let points: Vec<_> = calls.filter(|(_, call)| call.path == stage.home.memory).collect();
     assert!(points.len() > 3, "{points:?}");
@@ -60,30 +60,31 @@ fn what_kills_leave_in_a_folder_goes_with_the_next_write_there() {
     assert_eq!(files_in(&home.memory), [home.memory_md_path()]);
 }
 
+/// Returns how many points to try in all. The short form tries this many in each scene.
 fn points(variable: &str, short_form: usize) -> usize {
-    std::env::var(variable).map_or(short_form, |count| count.parse().expect("a number of points"))
+    let count = std::env::var(variable).map(|count| count.parse().expect("a number of points"));
+    count.unwrap_or(short_form * chosen_scenes().count())
+}
+
+fn chosen_scenes() -> impl Iterator<Item = &'static Scene> {
+    let only = std::env::var("MEMCORE_FAULT_SCENE").ok();
+    scenes::all().filter(move |scene| {
+        only.as_ref().is_none_or(|names| names.split(',').any(|name| name == scene.name))
+    })
 }
 
 /// Shares `count` different points among the scenes, or takes them all if there are no more.
 fn run(faults: &[Fault], count: usize) {
-    let only = std::env::var("MEMCORE_FAULT_SCENE").ok();
-    let scenes = SCENES.iter().filter(|scene| only.as_ref().is_none_or(|name| name == scene.name));
-    let stages: Vec<Stage> = scenes.map(Stage::set).collect();
+    let stages: Vec<Stage> = chosen_scenes().map(Stage::set).collect();
+    assert!(!stages.is_empty(), "MEMCORE_FAULT_SCENE names no scene");
     let mut random = fastrand::Rng::with_seed(seed());
-    let mut plan = Vec::new();
-    for stage in &stages {
-        let calls = stage.dry_run(faults[0]).len();
-        assert!(calls > 10, "{} makes only {calls} calls", stage.scene.name);
-        let mut points: Vec<_> =
-            faults.iter().flat_map(|fault| (0..calls).map(|point| (*fault, point))).collect();
-        random.shuffle(&mut points);
-        plan.extend(points.into_iter().enumerate().map(|(turn, point)| (turn, stage, point)));
-    }
-    plan.sort_by_key(|(turn, ..)| *turn);
+    let plan = take_turns(stages.iter().map(|stage| {
+        Vec::from_iter(stage.points(faults, &mut random).into_iter().map(|point| (stage, point)))
+    }));
     let all = plan.len();
     let mut failures = Vec::new();
     let mut struck = BTreeMap::<_, usize>::new();
-    for (_, stage, (fault, point)) in plan {
+    for (stage, (fault, point)) in plan {
         if struck.values().sum::<usize>() + failures.len() == count {
             break;
         }
@@ -97,25 +98,59 @@ fn run(faults: &[Fault], count: usize) {
     assert!(struck.values().sum::<usize>() >= count.min(all / 2));
 }
 
+/// Takes the first of each list, then the second of each, and so on.
+fn take_turns<T>(lists: impl IntoIterator<Item = Vec<T>>) -> Vec<T> {
+    let mut all = Vec::from_iter(lists.into_iter().flat_map(|list| list.into_iter().enumerate()));
+    all.sort_by_key(|(turn, _)| *turn);
+    all.into_iter().map(|(_, item)| item).collect()
+}
+
 struct Stage {
     scene: &'static Scene,
     home: Home,
-    arguments: Vec<String>,
+    step: Step,
 }
 
 impl Stage {
     fn set(scene: &'static Scene) -> Self {
         let home = Home::new();
-        let arguments = (scene.prepare)(&home);
-        home.settle();
-        copy_folder(&home.config, &home.root.with_extension("start"));
-        Self { scene, home, arguments }
+        let stage = Self { scene, step: (scene.prepare)(&home), home };
+        stage.home.settle();
+        stage.folders().for_each(|(folder, start)| copy_folder(&folder, &start));
+        stage
+    }
+
+    /// Lists the folders that a run or its check may change, each with its copy from the start.
+    fn folders(&self) -> impl Iterator<Item = (PathBuf, PathBuf)> {
+        let own = [self.home.config.clone(), self.home.project.clone()];
+        let others =
+            self.step.sync.iter().flat_map(|(remote, other)| [remote.url().into(), other.config.clone()]);
+        let start = self.home.root.with_extension("start");
+        own.into_iter().chain(others).zip((0..).map(move |number| start.join(number.to_string())))
+    }
+
+    /// Lists every point in a random order. Most calls are on the database and the index, so each path that the scene
+    /// is about takes turns with all the rest.
+    fn points(&self, faults: &[Fault], random: &mut fastrand::Rng) -> Vec<(Fault, usize)> {
+        let (Scene { name, writes, .. }, calls) = (self.scene, self.dry_run(faults[0]));
+        let mut groups = vec![Vec::new(); writes.len() + 1];
+        for (point, call) in calls.iter().enumerate() {
+            let group = writes.iter().position(|part| call.path.to_str().unwrap().contains(part));
+            groups[group.unwrap_or(writes.len())].extend(faults.iter().map(|fault| (*fault, point)));
+        }
+        writes
+            .iter()
+            .zip(&groups)
+            .for_each(|(part, group)| assert!(!group.is_empty(), "{name} writes no {part}"));
+        groups.iter_mut().for_each(|group| random.shuffle(group));
+        random.shuffle(&mut groups[..writes.len()]);
+        take_turns(groups)
     }
 
     fn dry_run(&self, fault: Fault) -> Vec<Syscall> {
         let (output, calls) = self.interrupt(fault, usize::MAX);
         output.ok();
-        (self.scene.check)(&self.home);
+        (self.scene.check)(&self.home, &Outcome { step: &self.step, output });
         calls
     }
 
@@ -126,6 +161,7 @@ impl Stage {
         let checked = catch_unwind(AssertUnwindSafe(|| {
             if fault == Fault::Kill {
                 assert_eq!(output.code.is_none(), point < calls.len(), "{output}");
+                self.step.sync.iter().for_each(|(remote, _)| remote.unlock());
             } else if output.code != Some(0) {
                 assert!(output.failure().contains("space"), "{output}");
             }
@@ -134,7 +170,7 @@ impl Stage {
             home.shift_clock(if fault == Fault::Kill { 0 } else { 3600 });
             home.cli(&["worker"]).ok();
             assert_nothing_is_lost(home);
-            (self.scene.check)(home);
+            (self.scene.check)(home, &Outcome { step: &self.step, output });
             assert_is_in_order(home);
             // One may wait for the next write in its folder.
             assert!(temporary_files(home).len() <= 1, "{:?}", temporary_files(home));
@@ -146,18 +182,23 @@ impl Stage {
     }
 
     fn interrupt(&self, fault: Fault, point: usize) -> (Output, Vec<Syscall>) {
-        let (home, mut calls) = (&self.home, Vec::new());
-        copy_folder(&home.root.with_extension("start"), &home.config);
+        let (home, mut calls) = (&self.home, Vec::<Syscall>::new());
+        home.settle();
+        let folders = Vec::from_iter(self.folders());
+        folders.iter().for_each(|(folder, start)| copy_folder(start, folder));
         home.shift_clock(0);
         let judge = |call: Syscall| {
             let changes =
                 call.action == Action::Write || call.action == Action::Remove && fault == Fault::Kill;
-            if !changes || call.program != "claude-memory" || !call.path.starts_with(&home.config) {
+            let is_ours = call.program == self.step.program || call.program.starts_with("git");
+            if !changes || !is_ours || !folders.iter().any(|(folder, _)| call.path.starts_with(folder)) {
                 return Verdict::Allow;
             }
+            let is_killed = calls.iter().skip(point).any(|earlier| earlier.program == call.program);
             calls.push(call);
             match (fault, (calls.len() - 1).checked_sub(point)) {
-                (Fault::Kill, Some(0)) => Verdict::Kill,
+                // A kill at one of git's calls ends the command too, before it can write anything more.
+                (Fault::Kill, Some(_)) if !is_killed => Verdict::Kill,
                 (Fault::FullDisk | Fault::Kill, Some(_)) | (Fault::BrieflyFullDisk, Some(0)) => {
                     Verdict::Fail(Errno::NOSPC)
                 }
@@ -165,7 +206,7 @@ impl Stage {
             }
         };
         let work = || {
-            let output = home.run(home.command("claude-memory").args(&self.arguments), b"");
+            let output = self.step.run(home);
             home.settle();
             output
         };

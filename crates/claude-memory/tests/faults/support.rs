@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::json;
-use testkit::{Home, Task, files_in, read};
+use testkit::{Home, Output, Session, Task, files_in, read};
 
 pub const RULE: &str = "In this repo we always use pnpm, never npm.";
 pub const ENTRY: &str = "Install packages with pnpm only.";
@@ -35,6 +35,46 @@ pub fn messages(home: &Home, query: &str) -> Vec<String> {
     texts.retain(|text| text.contains(query));
     texts.sort();
     texts
+}
+
+pub fn rule_file(home: &Home) -> PathBuf {
+    data(home, &format!("rules/project{}.txt", memcore::encode_path(&home.project)))
+}
+
+/// Returns the fields of the event that comes before a shell command.
+pub fn before_command(line: &str) -> serde_json::Value {
+    json!({"tool_name": "Bash", "tool_input": {"command": line}})
+}
+
+/// Returns what Claude is told in place of running the command, which is empty if the command passes.
+#[track_caller]
+pub fn held(session: &Session, line: &str) -> String {
+    reason_in(&session.hook("tool-guard", "PreToolUse", before_command(line)))
+}
+
+#[track_caller]
+pub fn reason_in(output: &Output) -> String {
+    let answer = if output.ok().is_empty() { json!({}) } else { output.json() };
+    answer["hookSpecificOutput"]["permissionDecisionReason"].as_str().unwrap_or_default().to_owned()
+}
+
+/// Adds a session in which a command fails, and works without its first word. Two such sessions make a lesson.
+pub fn fail_and_fix<'a>(home: &'a Home, arguments: &str) -> Session<'a> {
+    let (mut session, error) =
+        (home.session(), format!("error: unrecognized subcommand 'yarn' in {arguments}"));
+    session.user("Run the tests.").failed(&format!("wrap yarn {arguments}"), &error);
+    session.ran(&format!("yarn {arguments}"));
+    session
+}
+
+/// Lists every vector that is on disk, sorted.
+pub fn stored_vectors(home: &Home) -> Vec<Vec<u8>> {
+    let mut paths = files_in(&data(home, "index/vectors"));
+    paths.retain(|path| memcore::files::has_extension(path, "vectors"));
+    let bytes: Vec<u8> = paths.iter().flat_map(|path| std::fs::read(path).unwrap()).collect();
+    let mut vectors = Vec::from_iter(bytes.chunks(memcore::Vector::BYTES).map(<[u8]>::to_vec));
+    vectors.sort();
+    vectors
 }
 
 pub fn journal(home: &Home) -> String {
@@ -72,7 +112,7 @@ pub fn hooks() -> [(&'static str, &'static str, serde_json::Value); 7] {
         ("extract-learnings", "Stop", json!({})),
         ("capture-learnings", "PreCompact", json!({"trigger": "auto"})),
         ("recharge-inject", "SessionStart", json!({"source": "compact"})),
-        ("tool-guard", "PreToolUse", json!({"tool_name": "Bash", "tool_input": {"command": "make"}})),
+        ("tool-guard", "PreToolUse", before_command("make")),
         ("gc-memory", "SessionEnd", json!({"reason": "other"})),
     ]
 }

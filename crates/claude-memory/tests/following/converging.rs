@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use testkit::{Home, Process, files_in, read, write};
+use testkit::{Home, Process, read, write};
 
 use crate::support::{Remote, entries, sync};
 
@@ -73,13 +73,7 @@ fn step(home: &Home, remote: &Remote, model: &mut Model, random: &mut fastrand::
             std::thread::sleep(Duration::from_millis(random.u64(..200)));
             drop(running);
             home.settle();
-            // This remote's git is the killed sync's own child. A server's would have let go of its locks.
-            for path in files_in(remote.url().as_ref())
-                .iter()
-                .filter(|path| memcore::files::has_extension(path, "lock"))
-            {
-                let _ = std::fs::remove_file(path);
-            }
+            remote.unlock();
             // A change that was cut short is finished before the user edits the files by hand.
             home.cli(&["history"]).ok();
         }

@@ -1,34 +1,22 @@
-//! Commands that write, each with the home that it starts from and what must hold once it has been cut short.
+//! Scenes in which a command changes the memory files or the search index.
 
 use std::path::PathBuf;
 
 use serde_json::json;
-use testkit::{Home, Task, files_in, fixture, read, write};
+use testkit::{Home, Task, fixture, read, write};
 
-use crate::support::{ENTRY, JOURNAL_LINE, RULE, damage_table, damaged_copies, journal, messages};
-
-const KEPT: &str = "Staging runs on port 8443.";
-const REPLACED: &str = "Install packages with npm.";
-const LINKED: &str = "Exports hang on the advisory lock.";
-const DETAIL: &str = "Take lock 7 before the cursor.";
-const REMEMBERED: &str = "Invoices are numbered by year.";
-const OLD_TALK: &str = "The walrus build is slow.";
-
-pub struct Scene {
-    pub name: &'static str,
-    /// Returns the command's arguments.
-    pub prepare: fn(&Home) -> Vec<String>,
-    /// After the next worker has run.
-    pub check: fn(&Home),
-}
+use super::base::{
+    DETAIL, KEPT, LINKED, LINKED_COMMAND, Outcome, REMEMBERED, Scene, Step, archive, assert_is_purged,
+    command, triggers, used,
+};
+use crate::support::messages;
 
 pub const SCENES: &[Scene] = &[
-    Scene { name: "first run", prepare: |home| learning(fresh(home)), check: is_learnt_once },
-    Scene { name: "learning", prepare: |home| learning(used(home)), check: is_learnt_once },
     Scene {
         name: "remember",
+        writes: &["/memory/"],
         prepare: |home| command(used(home), &["remember", REMEMBERED]),
-        check: |home| {
+        check: |home, _| {
             assert!(home.memory_md().matches(REMEMBERED).count() <= 1);
             home.cli(&["remember", REMEMBERED]).ok();
             assert_eq!(home.memory_md().matches(REMEMBERED).count(), 1);
@@ -36,11 +24,13 @@ pub const SCENES: &[Scene] = &[
     },
     Scene {
         name: "forget",
+        writes: &["/memory/", "memcore/rules/"],
         prepare: |home| command(used(home), &["forget", &home.id_of(LINKED)]),
         check: is_in_one_place,
     },
     Scene {
         name: "undo",
+        writes: &["/memory/", "memcore/rules/"],
         prepare: |home| {
             used(home).cli(&["forget", &home.id_of(LINKED)]).ok();
             command(home, &["undo"])
@@ -49,6 +39,7 @@ pub const SCENES: &[Scene] = &[
     },
     Scene {
         name: "clean-up",
+        writes: &["/memory/", "memcore/rules/"],
         prepare: |home| {
             let archive = json!({"op": "archive", "entry": "e3", "reason": "Fixed."});
             used(home).answer_operations(Task::CleanUp, json!([archive]));
@@ -58,23 +49,21 @@ pub const SCENES: &[Scene] = &[
     },
     Scene {
         name: "purge",
+        writes: &["/memory/", "memcore/rules/"],
         prepare: |home| {
             used(home).hold_session(REMEMBERED);
-            home.cli(&["remember", REMEMBERED]).ok();
+            home.cli(&["remember", REMEMBERED, "--before", "make invoices"]).ok();
             command(home, &["forget", &home.id_of(REMEMBERED), "--purge", "--yes"])
         },
-        check: |home| {
-            if home.memory_md().contains(REMEMBERED) {
-                home.cli(&["forget", &home.id_of(REMEMBERED), "--purge", "--yes"]).ok();
-            }
-            let mut left = home.files_holding(REMEMBERED);
-            left.retain(|path| path.starts_with(&home.config));
-            assert_eq!(left, [] as [PathBuf; 0]);
+        check: |home, outcome| {
+            assert_is_purged(home, outcome, REMEMBERED);
+            assert_eq!(triggers(home), ["make exports: on"]);
             assert!(!home.cli(&["search", "invoices"]).ok().contains("numbered by year"));
         },
     },
     Scene {
         name: "index",
+        writes: &["index/"],
         prepare: |home| {
             for number in 0..4 {
                 used(home).session().user(&format!("Narwhal number {number}."));
@@ -85,7 +74,7 @@ pub const SCENES: &[Scene] = &[
             home.session().user("Narwhal number 4.");
             command(home, &["index"])
         },
-        check: |home| {
+        check: |home, _| {
             assert_eq!(messages(home, "Narwhal").len(), 5);
             let found = home.cli(&["search", "deploys"]).ok();
             assert!(found.contains("Fridays") && !found.contains("Tuesdays"), "{found}");
@@ -93,98 +82,24 @@ pub const SCENES: &[Scene] = &[
     },
     Scene {
         name: "rebuild",
+        writes: &["index/"],
         prepare: |home| command(used(home), &["index", "--rebuild"]),
-        check: |home| assert!(home.cli(&["search", "staging"]).ok().contains(KEPT)),
+        check: |home, _| assert!(home.cli(&["search", "staging"]).ok().contains(KEPT)),
     },
+    Scene { name: "import", writes: &["/memory/"], prepare: importing, check: is_imported_by_another_run },
     Scene {
-        name: "damaged database",
-        prepare: |home| {
-            let arguments = learning(used(home));
-            damage_table(home, "calls_by_day");
-            arguments
-        },
-        check: |home| {
-            is_learnt_once(home);
-            assert_eq!(damaged_copies(home).len(), 1);
-        },
+        name: "migrate",
+        writes: &["settings.json"],
+        prepare: migrating,
+        check: is_migrated_by_another_run,
     },
-    Scene { name: "import", prepare: importing, check: is_imported_by_another_run },
-    Scene { name: "migrate", prepare: migrating, check: is_migrated_by_another_run },
 ];
 
-/// What holds in every scene at every moment, even before anything has recovered.
-pub fn assert_nothing_is_lost(home: &Home) {
-    let everything = home.memory_md() + &archive(home);
-    for entry in [KEPT, REPLACED, LINKED] {
-        assert!(everything.contains(entry), "{entry:?} is in neither memory nor the archive");
-    }
-    let is_markdown = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "md");
-    assert!(home.files_holding(DETAIL).iter().any(is_markdown), "the topic file is gone");
-}
-
-pub fn assert_is_in_order(home: &Home) {
-    assert_eq!(messages(home, "walrus"), [OLD_TALK]);
-    assert_eq!(home.memory_md().matches(KEPT).count(), 1);
-    assert_eq!(files_in(&home.project), [] as [PathBuf; 0]);
-}
-
-fn fresh(home: &Home) -> &Home {
-    home.write_memory_md(format!(
-        "## Key Facts\n- {KEPT}\n- {REPLACED}\n- [Exports](exports.md) — {LINKED}\n"
-    ));
-    write(home.memory.join("exports.md"), DETAIL);
-    home.session().user(OLD_TALK);
-    home
-}
-
-fn used(home: &Home) -> &Home {
-    if !home.memory_md_path().exists() {
-        fresh(home).cli(&["index"]).ok();
-    }
-    home
-}
-
-fn command(_prepared: &Home, arguments: &[&str]) -> Vec<String> {
-    arguments.iter().map(ToString::to_string).collect()
-}
-
-fn learning(home: &Home) -> Vec<String> {
-    let operations = json!([
-        {"op": "supersede", "entry": "e2", "text": ENTRY, "evidence": "always use pnpm"},
-        {"op": "add", "scope": "global", "kind": "feedback", "text": "Be brief.", "evidence": "Be brief everywhere"},
-        {"op": "add", "scope": "project", "kind": "decision", "text": "Orders live in Postgres.",
-         "why": "Reports need joins.", "evidence": "go with Postgres"},
-    ]);
-    home.answer(Task::Learn, json!({"operations": operations, "journal": [JOURNAL_LINE]}));
-    home.answer(Task::Notes, json!({"goal": "Move to pnpm."}));
-    let _away = home.keep_worker_away();
-    let mut session = home.session();
-    session.exchange(&format!("{RULE} Be brief everywhere. We go with Postgres.")).pre_compact();
-    session.end();
-    command(home, &["worker"])
-}
-
-fn is_learnt_once(home: &Home) {
-    let notes: String = files_in(&home.config.join("session-memories")).iter().map(read).collect();
-    for (file, text) in [
-        (home.memory_md(), ENTRY),
-        (archive(home), REPLACED),
-        (read(home.global_path()), "Be brief."),
-        (read(home.memory.join("DECISIONS.md")), "Reports need joins."),
-        (journal(home), JOURNAL_LINE),
-        (notes, "Move to pnpm."),
-    ] {
-        assert_eq!(file.matches(text).count(), 1, "{text:?} in:\n{file}");
-    }
-    assert!(!home.memory_md().contains(REPLACED));
-    assert_eq!(messages(home, "pnpm").len(), 1);
-}
-
-fn importing(home: &Home) -> Vec<String> {
+fn importing(home: &Home) -> Step {
     command(used(home), &["import", fixture("exports/v1.json").to_str().unwrap()])
 }
 
-fn is_imported_by_another_run(home: &Home) {
+fn is_imported_by_another_run(home: &Home, _: &Outcome) {
     home.cli(&["import", fixture("exports/v1.json").to_str().unwrap()]).ok();
     for (file, text) in [
         (home.memory_md_path(), "Never force-push."),
@@ -207,7 +122,7 @@ fn misnamed(home: &Home) -> [PathBuf; 2] {
     names.map(|name| home.config.join("projects").join(name).join("memory"))
 }
 
-fn migrating(home: &Home) -> Vec<String> {
+fn migrating(home: &Home) -> Step {
     let [wrong, right] = misnamed(used(home));
     std::fs::create_dir_all(home.root.join("my_shop/.git")).unwrap();
     for name in ["MEMORY.md", "DECISIONS.md", "ARCHIVE.md", "invoice-export.md"] {
@@ -221,7 +136,7 @@ fn migrating(home: &Home) -> Vec<String> {
     command(home, &["migrate", "--yes"])
 }
 
-fn is_migrated_by_another_run(home: &Home) {
+fn is_migrated_by_another_run(home: &Home, _: &Outcome) {
     home.cli(&["migrate", "--yes"]).ok();
     assert!(home.cli(&["migrate", "--dry-run"]).ok().contains("Nothing needs changing"));
     let settings = read(home.config.join("settings.json"));
@@ -239,7 +154,7 @@ fn is_migrated_by_another_run(home: &Home) {
     }
 }
 
-fn is_in_one_place(home: &Home) {
+fn is_in_one_place(home: &Home, _: &Outcome) {
     let (memory_md, archive) = (home.memory_md(), archive(home));
     assert_eq!(
         memory_md.matches(LINKED).count() + archive.matches(LINKED).count(),
@@ -247,8 +162,12 @@ fn is_in_one_place(home: &Home) {
         "{memory_md}\n{archive}"
     );
     assert!(!memory_md.contains(LINKED) || read(home.memory.join("exports.md")) == DETAIL);
-}
-
-fn archive(home: &Home) -> String {
-    read(home.memory.join("ARCHIVE.md"))
+    // The trigger leaves with its entry, and comes back with it.
+    if !memory_md.contains(LINKED) {
+        assert_eq!(triggers(home), [""; 0]);
+        let id = memcore::memory::Scope::Project
+            .id(&memcore::memory::entry_key(&format!("[Exports](exports.md) — {LINKED}")));
+        home.cli(&["restore", &id]).ok();
+    }
+    assert_eq!(triggers(home), [format!("{LINKED_COMMAND}: on")]);
 }

@@ -1,0 +1,8 @@
+//! Secrets are planted by each way in. Each test shows that the text around them arrived, and that they did not.
+
+mod forms;
+mod planted;
+mod review;
+mod rules;
+mod sync;
+mod vectors;
