@@ -10,7 +10,7 @@ use memrules::lessons::Lessons;
 use memrules::{HoldLog, Tally, Trial, Trigger};
 use memstore::db::Summary;
 use memstore::edit::{Change, Found};
-use memstore::{Context, past_calls};
+use memstore::{Context, instructions, past_calls};
 use memworker::Depth;
 use serde::Serialize;
 
@@ -34,6 +34,8 @@ pub struct RuleView {
     pub trigger: Trigger,
     pub origin: RuleOrigin,
     pub state: RuleState,
+    /// Whether its entry has moved to a file such as CLAUDE.md.
+    pub promoted: bool,
     #[serde(flatten)]
     pub tally: Tally,
 }
@@ -156,6 +158,7 @@ pub(crate) fn list(context: &Context, project: &Project) -> Rules {
             trigger,
             origin,
             state,
+            promoted: false,
             tally: log.tally(),
         });
     }
@@ -182,10 +185,18 @@ impl Rules {
                 ))
             });
             match usable {
-                Ok((Setting { trigger, switch, is_learnt, .. }, text)) => {
+                Ok((Setting { trigger, switch, is_learnt, is_promoted }, text)) => {
                     let log = file::log(layout, project, scope, &trigger);
                     let origin = if is_learnt { RuleOrigin::Learning } else { RuleOrigin::User };
                     let (state, tally) = (state(switch, &trigger, &log), log.tally());
+                    let has_it = |file: &str| instructions::has_entry(file, text);
+                    let is_own = is_promoted && switch == Switch::On && scope == Scope::Project;
+                    if is_own && instructions::files_where(layout, project, has_it).is_empty() {
+                        let id = line.id;
+                        self.warnings.push(format!(
+                            "Rule {id} was promoted, but no CLAUDE.md, AGENTS.md or rules file here has its words. If it no longer holds, run `claude-memory forget {id}`."
+                        ));
+                    }
                     self.rules.push(RuleView {
                         id: line.id.to_owned(),
                         scope,
@@ -193,6 +204,7 @@ impl Rules {
                         trigger,
                         origin,
                         state,
+                        promoted: is_promoted,
                         tally,
                     });
                 }

@@ -35,11 +35,7 @@ pub fn run(app: &App, id: &str, to: Option<&Path>, yes: bool) -> Result<()> {
     let promoted = memory.promote(id, to.as_deref(), false)?;
     let mut lines = change_lines(&promoted.summary);
     let change = promoted.summary.change.unwrap_or_default();
-    let share = if promoted.file.starts_with(memory.project.checkout()) {
-        " Commit the file to share it."
-    } else {
-        ""
-    };
+    let share = if promoted.shared { " Commit the file to share it." } else { "" };
     lines.push(printable(format!("It is now in {}.{share}", promoted.file.display())));
     lines.push(paint(FAINT, format!("`claude-memory undo {change}` moves it back.")));
     app.print(Report { promoted, diff }, lines)

@@ -58,13 +58,16 @@ fn list(app: &App, memory: &Memory) -> Result<()> {
     app.print(&rules, lines)
 }
 
-fn rule_lines(RuleView { id, scope, text, trigger, origin, state, tally }: &RuleView) -> [String; 3] {
+fn rule_lines(
+    RuleView { id, scope, text, trigger, origin, state, promoted, tally }: &RuleView,
+) -> [String; 3] {
     let origin = match origin {
         RuleOrigin::User => "set by you",
         RuleOrigin::Learning => "learnt from your words",
         RuleOrigin::Lesson => "a lesson from failed calls",
     };
     let scope = if *scope == Scope::Global { ", global" } else { "" };
+    let place = if *promoted { ", promoted out of memory" } else { "" };
     let record = match tally.held {
         0 => "has not acted yet".into(),
         _ => format!("followed {}, overridden {}", tally.followed, tally.overridden),
@@ -80,7 +83,7 @@ fn rule_lines(RuleView { id, scope, text, trigger, origin, state, tally }: &Rule
     [
         format!("{}  {}", paint(FAINT, id), short_line(text, TEXT_CHARS)),
         format!("{INDENT}{}{state}", paint(STRONG, trigger)),
-        format!("{INDENT}{}", paint(FAINT, format!("{origin}{scope}; {record}"))),
+        format!("{INDENT}{}", paint(FAINT, format!("{origin}{scope}{place}; {record}"))),
     ]
 }
 

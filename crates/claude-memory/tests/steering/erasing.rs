@@ -69,9 +69,9 @@ fn a_purge_of_an_entry_or_of_the_project_erases_its_proposal() {
 
 #[test]
 fn a_session_that_opts_out_takes_its_proposals_along() {
-    for steps in [&[][..], &["review", "reject", "--all"]] {
+    for steps in [&[][..], &["review", "reject", "--all"], &["review", "accept", "--all"]] {
         let home = reviewing_home();
-        let add = json!({"op": "add", "text": ENTRY, "evidence": "door code of the warehouse is 73914466"});
+        let add = json!({"op": "add", "kind": "decision", "text": ENTRY, "detail": SAID, "evidence": "door code of the warehouse is 73914466"});
         home.answer_operations(testkit::Task::Learn, json!([add]));
         let mut session = home.session();
         session.exchange(SAID).pre_compact();

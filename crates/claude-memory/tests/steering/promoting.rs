@@ -46,7 +46,8 @@ fn a_promoted_rule_goes_on_acting_in_its_own_words_until_it_is_switched_off_or_f
     home.cli(&["remember", "Amounts are in cents."]).ok();
     assert!(hold(&home).unwrap().contains(RULE));
     let listed = home.cli(&["rules", "--json"]).json();
-    assert_eq!((&listed["rules"][0]["text"], &listed["warnings"]), (&json!(RULE), &json!([])));
+    assert_eq!((&listed["rules"][0]["text"], &listed["rules"][0]["promoted"]), (&json!(RULE), &json!(true)));
+    assert!(listed["warnings"][0].as_str().unwrap().contains(&format!("forget {id}")));
     for (step, acts) in [
         (&["rules", "off", &id][..], false),
         (&["rules", "on", &id], true),
@@ -94,6 +95,38 @@ fn the_file_gets_the_topics_text_and_neither_a_secret_nor_an_import() {
       1. Build.
       2. Log in with [redacted]
     ");
+    assert!(!home.memory.join("deploys.md").exists());
+    home.cli(&["restore", promoted["lines"][0]["id"].as_str().unwrap()]).ok();
+    assert!(read(home.memory.join("deploys.md")).contains(&key));
+}
+
+#[test]
+fn entries_keep_their_order_their_heading_and_their_reasons() {
+    let home = Home::new();
+    let decision = "Keep orders in Postgres.";
+    home.write_memory_md(format!(
+        "## Feedback\n- {RULE}\n\n## Legacy service only\nFirst.\n\nSecond.\n\n## Decisions\n- {decision}\n"
+    ));
+    write(
+        home.memory.join("DECISIONS.md"),
+        format!("## 2026-01-02: Orders\n- **Choice:** {decision}\n- **Why:** joins\n"),
+    );
+    write(home.project.join("CLAUDE.md"), "## Frontend\n### Conventions\n- Use hooks.\n");
+    for text in [RULE, "First.", "Second.", decision] {
+        home.cli(&["promote", &home.id_of(text), "--yes"]).ok();
+    }
+    insta::assert_snapshot!(read(home.project.join("CLAUDE.md")));
+}
+
+#[test]
+fn agents_md_stays_imported_when_the_first_of_two_entries_moves_back() {
+    let (home, id) = home_with(&[RULE]);
+    write(home.project.join("AGENTS.md"), "Run make.\n");
+    home.cli(&["remember", "Amounts are in cents."]).ok();
+    home.cli(&["promote", &id, "--yes"]).ok();
+    home.cli(&["promote", &home.id_of("cents"), "--yes"]).ok();
+    home.cli(&["undo", "3"]).ok();
+    assert_eq!(read(home.project.join("CLAUDE.md")), "@AGENTS.md\n\n## Key Facts\n- Amounts are in cents.\n");
 }
 
 #[test]
@@ -117,6 +150,10 @@ fn claude_goes_on_loading_what_it_loaded_or_the_user_is_told() {
     assert_eq!(warnings(&["--to", "AGENTS.md"]).0, "[]");
     assert_eq!(warnings(&[]).1, format!("@AGENTS.md\n\n## Key Facts\n- {RULE}\n"));
     assert!(!home.project.join("CLAUDE.md").exists());
+    assert!(warnings(&["--to", ".claude/CLAUDE.md"]).1.starts_with("@../AGENTS.md\n"));
+    for unloaded in ["../elsewhere/CLAUDE.md", ".claude/rules/packages.mdc"] {
+        assert!(warnings(&["--to", unloaded]).0.contains("does not load"), "{unloaded}");
+    }
     write(home.project.join("CLAUDE.md"), "Be brief.\n");
     assert!(warnings(&["--to", "AGENTS.md"]).0.contains("Add the line @AGENTS.md"));
     write(home.project.join("CLAUDE.md"), format!("@AGENTS.md\n\n- {RULE}\n"));
@@ -124,7 +161,7 @@ fn claude_goes_on_loading_what_it_loaded_or_the_user_is_told() {
     assert_eq!(warnings(&[]).1.matches(RULE).count(), 1);
 
     let (home, id) = home_with(&[RULE, "--global"]);
-    assert!(home.cli(&["promote", &id, "--yes"]).ok().contains("no longer apply in your other projects"));
+    assert!(home.cli(&["promote", &id, "--yes"]).ok().contains("no longer read it in your other projects"));
 }
 
 #[test]

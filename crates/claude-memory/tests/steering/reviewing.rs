@@ -80,8 +80,43 @@ fn a_rejected_entry_does_not_return_even_with_review_off() {
 
     let yarn = "Install packages with yarn, never with npm.";
     learn(&home, yarn, json!([{"op": "add", "text": yarn, "evidence": "Install packages with yarn"}]));
+    let longer = "Install packages with pnpm, never with npm, and commit the lock file in the same change as the manifest.";
+    learn(&home, longer, json!([{"op": "add", "text": longer, "evidence": "commit the lock file"}]));
+    assert!(home.memory_md().contains(longer));
     home.cli(&["remember", RULE]).ok();
     assert!(home.memory_md().contains(yarn) && home.memory_md().contains(RULE));
+}
+
+#[test]
+fn a_rejection_outlasts_a_purge_and_removes_nobody_elses_entry() {
+    let (home, teammate) = (reviewing_home(), Home::new());
+    teammate.cli(&["remember", RULE]).ok();
+    learn(&home, WORDS, json!([add_rule()]));
+    let id = only_proposal(&home);
+    home.cli(&["review", "reject", &id]).ok();
+    let export = teammate.root.join("shop.json");
+    testkit::write(&export, home.cli(&["export"]).ok());
+    teammate.cli(&["import", export.to_str().unwrap()]).ok();
+    assert!(teammate.memory_md().contains(RULE));
+
+    home.cli(&["forget", &id, "--purge", "--yes"]).ok();
+    home.shift_clock(86_400);
+    learn(&home, WORDS, json!([add_rule()]));
+    assert_eq!(refusals(&home), ["rejected in review"]);
+}
+
+#[test]
+fn an_older_replacement_does_not_overwrite_a_newer_one() {
+    let home = reviewing_home();
+    home.cli(&["remember", PORT]).ok();
+    learn(&home, MOVED, replace_port(NEW_PORT));
+    learn(
+        &home,
+        "Staging now listens on port 7443, not on 8443.",
+        replace_port("Staging listens on port 7443."),
+    );
+    home.cli(&["review", "accept", proposals(&home)[1]["id"].as_str().unwrap()]).ok();
+    assert!(proposals(&home).is_empty() && home.memory_md().contains("7443"));
 }
 
 #[test]

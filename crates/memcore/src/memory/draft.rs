@@ -208,7 +208,7 @@ impl Draft {
     }
 
     /// Appends text that belongs to no one change, such as a title.
-    pub(super) fn append_framing(&mut self, framing: &str) {
+    pub fn append_framing(&mut self, framing: &str) {
         self.append_unit(framing, Unit::Framing);
     }
 

@@ -33,6 +33,29 @@ impl Draft {
         self.insert(&Place { section: section.map(str::to_owned), after, twins: 0 }, raw, false);
     }
 
+    /// Adds an entry's exact lines to the end of a main section, or of the file. A subsection of the same title
+    /// is about something narrower, and does not count.
+    pub fn add_last(&mut self, title: &str, raw: &str) {
+        let (document, end) = (self.document(), self.text().len());
+        let mut spots = Vec::new();
+        let mut headings = document.headings.iter();
+        if let Some(heading) =
+            headings.find(|heading| heading.level <= 2 && same_section(&heading.title, title))
+        {
+            let body = heading.span.end..headings.next().map_or(end, |next| next.span.start);
+            let last = document.entries().iter().rfind(|entry| body.contains(&entry.span.start));
+            spots = spots_at(document, last.map_or(body.start, |entry| entry.span.end));
+        }
+        spots.push(spot_under_new_heading(document, end, title, ""));
+        spots.extend(spots_at_top(document, Some(title)));
+        self.insert_at_first(
+            &spots,
+            &Place { section: Some(title.to_owned()), ..Place::default() },
+            raw,
+            false,
+        );
+    }
+
     /// Fills a blank file with another's text, entry by entry, so that each can be undone by itself.
     pub fn fill_from(&mut self, other: &Document) {
         self.splice(0..self.text().len(), "", Unit::Framing);

@@ -100,7 +100,7 @@ impl Sketch {
     }
 
     /// Returns the share of all the words in the two texts that both have (the Jaccard index).
-    pub(crate) fn similarity(&self, other: &Self) -> f64 {
+    pub fn similarity(&self, other: &Self) -> f64 {
         let shared = self.shared_words(other);
         shared as f64 / (self.words.len() + other.words.len() - shared).max(1) as f64
     }

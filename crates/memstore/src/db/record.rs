@@ -91,6 +91,7 @@ pub struct Record {
 
 impl Record {
     pub(crate) const DELETED: &str = "it was deleted from the file";
+    pub(crate) const REJECTED: &str = "you rejected it";
 
     pub fn found(entry: &Entry, since: Option<Time>) -> Self {
         Self {
@@ -144,6 +145,11 @@ impl Record {
         self.state == State::Removed && self.reason == Self::DELETED
     }
 
+    /// Tells whether it is a proposal that was rejected, and so has never been in memory.
+    pub(crate) fn was_never_added(&self) -> bool {
+        self.state == State::Removed && self.reason == Self::REJECTED
+    }
+
     pub fn is_promoted(&self) -> bool {
         self.user_choice == Some(UserChoice::Promoted) && self.state == State::Archived
     }
@@ -182,13 +188,14 @@ impl Record {
         (self.state, self.departure, self.reason, self.left_at) = (State::Live, None, String::new(), None);
     }
 
-    /// Tells whether `text` is this entry or a close rewording. One that swaps a word that matters is not.
+    /// Tells whether `text` is this entry or a close rewording. One that swaps a word, or says much more, is not.
     pub(crate) fn says(&self, key: &str, text: &str) -> bool {
         const MIN_SIMILARITY: f64 = 0.75;
+        /// Is enough where one text only adds words to the other.
+        const MIN_SIMILARITY_IF_CONTAINED: f64 = 0.6;
         let (own, new) = (Sketch::with_stop_words(topic::summary(&self.text)), Sketch::with_stop_words(text));
-        key == entry_key(text)
-            || own.says_the_same(&new, MIN_SIMILARITY)
-            || new.says_the_same(&own, MIN_SIMILARITY)
+        let is_close = own.says_the_same(&new, MIN_SIMILARITY) || new.says_the_same(&own, MIN_SIMILARITY);
+        key == entry_key(text) || is_close && own.similarity(&new) >= MIN_SIMILARITY_IF_CONTAINED
     }
 
     /// Tells whether learning `text` from `origin` would bring this entry back on words said before it left.

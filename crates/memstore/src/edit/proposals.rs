@@ -59,6 +59,9 @@ impl Change<'_> {
                 let never_added = Record {
                     text: proposal.text.clone(),
                     state: State::Removed,
+                    departure: Some(Departure::TakenOut),
+                    reason: Record::REJECTED.into(),
+                    left_at: Some(now),
                     author: Actor::Learning,
                     section: proposal.category.map(|category| category.section().to_owned()),
                     since: Some(proposal.at),
@@ -67,7 +70,6 @@ impl Change<'_> {
                 };
                 let record = self.records(scope)?.entry(entry_key(&proposal.text)).or_insert(never_added);
                 if record.state != State::Live {
-                    record.leave(record.state, Departure::TakenOut, "you rejected it", now);
                     record.user_choice = Some(UserChoice::Rejected);
                 }
             }

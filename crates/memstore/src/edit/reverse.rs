@@ -6,7 +6,7 @@ use memcore::{redact, text};
 use super::change::Change;
 use super::rule_file;
 use crate::Result;
-use crate::db::{Departure, ProposalChange, Record, RecordChange, State, UserChoice, WriteSet};
+use crate::db::{Departure, ProposalChange, Record, RecordChange, State, WriteSet};
 
 impl Change<'_> {
     /// Returns the texts that stay, because they have been changed since.
@@ -41,8 +41,7 @@ impl Change<'_> {
             }
             let records = self.records(record.scope)?;
             // An entry that the user takes back is one that they removed.
-            let was_added =
-                |current: &Record| leave_tombstones && current.user_choice != Some(UserChoice::Rejected);
+            let was_added = |current: &Record| leave_tombstones && !current.was_never_added();
             let tombstone = records.remove(&record.key).filter(was_added).map(|mut current| {
                 current.leave(
                     State::Removed,

@@ -43,8 +43,15 @@ impl Waiting {
         let is_known = document.entries().iter().any(|entry| entry_key(topic::summary(&entry.text)) == key);
         let is_pinned =
             document.entries().iter().any(|pin| pin.pinned && entries.iter().any(|own| own.key == pin.key));
+        let said_at = |record: &Record| Some(record.origin.as_ref()?.said_at);
+        let is_newer = |entry: &Entry| {
+            !proposal.targets.contains(&entry.key)
+                && records.get(&entry.key).and_then(said_at)
+                    > proposal.origin.as_ref().map(|origin| origin.said_at)
+        };
         let action = match proposal.action {
             _ if is_pinned => None,
+            Action::Replace if entries.iter().any(is_newer) => None,
             Action::Add | Action::Replace if entries.is_empty() => (!is_known).then_some(Action::Add),
             Action::Replace if entries[0].key == key && proposal.detail.is_empty() => None,
             action => (entries.len() == proposal.targets.len()).then_some(action),

@@ -13,7 +13,7 @@ use super::closeness::Closeness;
 use super::eraser::{ErasedPassage, Eraser, Place};
 use super::extra_notes::TOMBSTONE;
 use super::{Target, leftovers, pending_cleanup};
-use crate::db::{Actor, Property, Record, State, StoredChange, Summary, Verb};
+use crate::db::{Actor, Property, Record, State, StoredChange, Summary, UserChoice, Verb};
 use crate::edit::Change;
 
 use crate::merge::{REPLACED, copy_id, says_something};
@@ -232,7 +232,10 @@ impl Change<'_> {
             let is_named = matches!((target, at), (Target::Entry(_), 0) | (Target::Everything, _));
             plan.entries.extend((!is_named && !text.is_empty()).then(|| redact(&text)));
             self.memory_file(scope)?.remove(&copies);
-            let tombstone = Record { state: State::Purged, left_at: Some(now), ..Record::default() };
+            let choice = self.records(scope)?.get(&key).and_then(|record| record.user_choice);
+            let user_choice = choice.filter(|choice| *choice == UserChoice::Rejected);
+            let tombstone =
+                Record { state: State::Purged, left_at: Some(now), user_choice, ..Record::default() };
             let old = self.records(scope)?.insert(key.clone(), tombstone);
             old.and_then(|old| old.origin).into_iter().for_each(|origin| eraser.add_origin(origin));
             eraser.add_key(&key);

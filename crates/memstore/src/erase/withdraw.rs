@@ -4,7 +4,7 @@ use memcore::files;
 use memcore::memory::Scope;
 
 use super::eraser::Eraser;
-use crate::db::{Actor, Session, State};
+use crate::db::{Actor, Proposal, Record, Session, State};
 use crate::edit::Change;
 use crate::{Context, Result, caches, notices};
 
@@ -32,17 +32,18 @@ fn withdraw_from_memory(context: &Context, Session { id, project, .. }: &Session
     learnt.retain(|stored| stored.summary.session.as_ref() == Some(id));
     let mut eraser = Eraser::of_copies();
     eraser.add_session(id);
+    let mut proposed = Vec::new();
     for stored in &learnt {
         let writes = context.store.write_set(stored.id)?;
         for record in writes.records.iter().filter(|record| record.live_before().is_none()) {
             eraser.add_entry(record.live_after().unwrap_or_default());
         }
-        let proposed = writes.proposals.iter().filter_map(|change| change.after.as_ref());
-        proposed.for_each(|proposal| eraser.add_entry(&proposal.text));
+        proposed.extend(writes.proposals.iter().filter_map(|change| change.after.clone()));
         if !stored.undone {
             change.reverse(&writes, false)?;
         }
     }
+    proposed.iter().try_for_each(|proposal| withdraw_accepted(&mut change, proposal, &mut eraser))?;
     change.take_out_extra_notes(Some(id), None)?;
     if learnt.is_empty() && change.changed_drafts().is_empty() && change.writes.deleted_changes.is_empty() {
         return Ok(());
@@ -59,5 +60,34 @@ fn withdraw_from_memory(context: &Context, Session { id, project, .. }: &Session
     change.commit()?;
     notices::update(context, project, i64::MAX)?;
     context.log(format_args!("session {} opted out: what was learnt from it is withdrawn", id.short()));
+    Ok(())
+}
+
+/// Removes the entry that a proposal has become. The change that accepted it may hold other sessions' too, so it
+/// cannot be reversed, and an entry that this one replaced stays in the archive.
+fn withdraw_accepted(change: &mut Change, proposal: &Proposal, eraser: &mut Eraser) -> Result<()> {
+    let (scope, memory) = (proposal.scope, &change.project.memory);
+    eraser.add_entry(&proposal.text);
+    let came_from_it = |record: &Record| {
+        let is_merged = record.replaced.len() > 1;
+        record.author == Actor::Learning
+            && record.origin.is_some()
+            && record.origin == proposal.origin
+            && !is_merged
+    };
+    let records =
+        change.records(scope)?.iter().filter(|(_, record)| came_from_it(record) && !record.is_pinned());
+    for (key, text) in Vec::from_iter(records.map(|(key, record)| (key.clone(), record.text.clone()))) {
+        eraser.add_entry(&text);
+        let copies = change.copies(scope, &key, None)?;
+        change.memory_file(scope)?.remove(&copies);
+        change.records(scope)?.entry(key).and_modify(|record| record.state = State::Removed);
+        if scope == Scope::Project {
+            for path in change.unshared_topics(&text, memory)? {
+                change.draft(&path)?.write_whole("");
+            }
+            change.erase_from_log(&change.project.decisions(), eraser)?;
+        }
+    }
     Ok(())
 }

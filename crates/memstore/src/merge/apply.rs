@@ -188,6 +188,9 @@ fn archive_entries(change: &mut Change, scope: Scope, mut entries: Vec<&Imported
             };
             records.insert(entry.key.clone(), without_purged(records, record));
             change.report_entry(Verb::Archived, scope, &entry.key, &entry.text);
+            if record.is_promoted() && !record.triggers.is_empty() {
+                change.report_entry(Verb::Trigger, scope, &entry.key, &record.triggers.join("; "));
+            }
             entry.section.take_if(|section| heading.replace(section.clone()).as_ref() == Some(section));
             lines += &archive::lines(&Document::parse(markdown.as_str()), &[entry]);
         }

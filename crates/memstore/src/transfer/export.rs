@@ -7,7 +7,7 @@ use memcore::memory::{Document, Scope, archive, folder, read_when_stable};
 use memcore::{Project, Time, files, redact, redact_markdown};
 use serde::{Deserialize, Serialize};
 
-use crate::db::{Actor, Record, State};
+use crate::db::{Actor, Record, State, UserChoice};
 use crate::edit::{Change, Snapshot, Triggers};
 use crate::merge::{ImportedEntry, ImportedFile, SeenVersions, service_copy, version_of};
 use crate::{Context, Result, git, ingest};
@@ -172,7 +172,12 @@ pub(crate) fn entries_in(
         }
     }
     let gone = records.iter().filter(|(key, record)| !seen.contains(key) && record.state != State::Live);
+    // A rejection stays on this machine. Elsewhere it would remove an entry that someone has added on purpose.
+    let gone = gone.filter(|(_, record)| !record.was_never_added());
     entries.extend(gone.map(|(key, record)| ImportedEntry::tombstone(key, record)));
+    entries
+        .iter_mut()
+        .for_each(|entry| _ = entry.record.user_choice.take_if(|choice| *choice == UserChoice::Rejected));
     entries
 }
 
