@@ -7,6 +7,8 @@ import pytest
 from git_server import GitServer
 from releases import LINUX, WINDOWS, make_bundle
 from sandbox import LONG_DEADLINE, Sandbox
+from showcase import Showcase
+from viewer import open_viewer
 
 # Gives a deadline to the reads and TLS handshakes of the mock servers.
 socket.setdefaulttimeout(LONG_DEADLINE)
@@ -26,6 +28,18 @@ def box(empty):
     empty.run("git", "init", "-q")
     empty.install()
     return empty
+
+
+@pytest.fixture
+def shop(empty):
+    empty.run("git", "init", "-qb", "main")
+    return Showcase(empty)
+
+
+@pytest.fixture
+def page(shop):
+    with open_viewer(shop) as page:
+        yield page
 
 
 @pytest.fixture

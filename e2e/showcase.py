@@ -24,7 +24,7 @@ SESSIONS = [
         16,
         "No, we always use pnpm in this repo, never npm. The lock file broke again.",
         "Sorry. I removed package-lock.json and installed again with pnpm.",
-        ("feedback", "Install packages with pnpm, never npm."),
+        ("feedback", "Install packages with `pnpm`, never `npm`."),
     ),
     (
         9,
@@ -65,10 +65,8 @@ class Showcase:
         return done.stdout
 
     def fill(self) -> None:
-        (self.box.home / "model/calls").mkdir(parents=True)
         (self.box.project / "src").mkdir()
         (self.box.project / "src/tax.ts").touch()
-        self.transcripts.mkdir(parents=True)
         self.run("claude-memory", "remember", "--pin", "Never deploy on a Friday.", "--kind", "feedback", days_ago=28)
         self.run("claude-memory", "remember", "--global", "Answer in British English.", days_ago=28)
         for days_ago, words, reply, (kind, entry) in SESSIONS:
@@ -80,12 +78,42 @@ class Showcase:
             self.session(days_ago, [("user", words), ("assistant", reply), ("user", "Thanks, that works. " * 4)])
         (self.box.project / "src/tax.ts").unlink()
 
+    def propose(self, words: str, *operations: Json) -> None:
+        """Has the model answer a session with these operations, while review is on."""
+        self.run("claude-memory", "config", "set", "learning.review", "true")
+        self.learn(words, *operations)
+
+    def learn(self, words: str, *operations: Json) -> None:
+        self.answer("learn", {"operations": list(operations)}, 0.1)
+        self.answer("notes", {"goal": words}, 0.02)
+        self.session(0, [("user", words), ("assistant", "I will keep to that from here on. " * 8)])
+
+    def try_command(self, command: str) -> str:
+        """Returns what `tool-guard` answers to a command in a new session."""
+        payload = {"session_id": str(uuid.uuid4()), "transcript_path": "", "hook_event_name": "PreToolUse"}
+        return self.run(
+            "tool-guard", stdin=json.dumps({**payload, "tool_name": "Bash", "tool_input": {"command": command}})
+        )
+
     def answer(self, task: str, answer: Json, usd: float) -> None:
         result = {"total_cost_usd": usd, "structured_output": answer}
+        (self.box.home / "model/calls").mkdir(parents=True, exist_ok=True)
         (self.box.home / f"model/{task}.json").write_text(json.dumps(result))
 
+    def transcript(self, *turns: tuple[int, str, str], session: str = "") -> str:
+        """Writes a session, of which each turn has its days ago, its role and its text. Returns its id."""
+        session, parent = session or str(uuid.uuid4()), None
+        self.transcripts.mkdir(parents=True, exist_ok=True)
+        with (self.transcripts / f"{session}.jsonl").open("w") as file:
+            for days_ago, role, text in turns:
+                time = (datetime.now(UTC) - timedelta(days=days_ago)).isoformat()
+                record = {"type": role, "message": {"content": text}, "timestamp": time, "gitBranch": "main"}
+                record.update(cwd=str(self.box.project), parentUuid=parent, uuid=(parent := str(uuid.uuid4())))
+                print(json.dumps(record), file=file)
+        return session
+
     def session(self, days_ago: int, turns: list[tuple[str, str]]) -> None:
-        session, parent = str(uuid.uuid4()), None
+        session = str(uuid.uuid4())
         path = self.transcripts / f"{session}.jsonl"
 
         def hook(binary: str, event: str, **fields: str) -> None:
@@ -94,12 +122,7 @@ class Showcase:
 
         hook("session-start", "SessionStart", source="startup")
         hook("prompt-recall", "UserPromptSubmit", prompt=turns[0][1])
-        time = (datetime.now(UTC) - timedelta(days=days_ago)).isoformat()
-        with path.open("w") as file:
-            for role, text in turns:
-                record = {"type": role, "message": {"content": text}, "timestamp": time, "gitBranch": "main"}
-                record.update(parentUuid=parent, uuid=(parent := str(uuid.uuid4())))
-                print(json.dumps(record), file=file)
+        self.transcript(*[(days_ago, role, text) for role, text in turns], session=session)
         hook("capture-learnings", "PreCompact")
         hook("recharge-inject", "SessionStart", source="compact")
         hook("capture-learnings", "SessionEnd")

@@ -64,8 +64,9 @@ impl Memory {
             let writes = context.store.write_set(stored.id)?;
             let Some((before, after)) = texts(project, &writes, line) else { continue };
             ids.extend(replaced(&writes, line).iter().map(|text| line.scope.id(&entry_key(text))));
+            let others = stored.summary.lines.iter().filter(|other| other.id != line.id).count();
             let StoredChange { id: change, undone, summary: Summary { at, actor, .. }, .. } = stored;
-            steps.push(Step { change, at, actor, verb: line.verb, undone, before, after });
+            steps.push(Step { change, at, actor, verb: line.verb, undone, others, before, after });
         }
         Ok(steps)
     }
@@ -116,6 +117,8 @@ pub struct Step {
     pub actor: Actor,
     pub verb: Verb,
     pub undone: bool,
+    /// Counts what the same change did to other entries. An undo reverses that too.
+    pub others: usize,
     /// Each is empty where the entry was not in memory.
     pub before: String,
     pub after: String,

@@ -2,7 +2,7 @@
 
 import { afterChanges } from "./api.js";
 import { briefView } from "./brief.js";
-import { byId, h, problem } from "./dom.js";
+import { badge, byId, h, problem } from "./dom.js";
 import { drawEntry } from "./entry.js";
 import "./guards.js";
 import { historyView } from "./history.js";
@@ -10,6 +10,7 @@ import { memoryView } from "./memory.js";
 import { NO_ENTRY, address, field, pageAddress, shownProject } from "./place.js";
 import { arrive, leave, replaceKeepingCaret, restoreFocus } from "./position.js";
 import { listProjects, markProject, projectList } from "./projects.js";
+import { proposals, reviewView } from "./review.js";
 import { rulesView } from "./rules.js";
 import { searchView } from "./search.js";
 import { sessionsView } from "./sessions.js";
@@ -19,6 +20,7 @@ import { usageView } from "./usage.js";
 /** @type {Map<string, (showEarly: (page: HTMLElement) => void) => Promise<HTMLElement>>} */
 const views = new Map([
   ["Memory", memoryView],
+  ["Review", reviewView],
   ["Rules", rulesView],
   ["Search", searchView],
   ["Sessions", sessionsView],
@@ -84,6 +86,7 @@ function follow() {
     leave(shownPage);
     byId("status").replaceChildren();
     markProject();
+    countProposals().catch(() => {});
   }
   shownPage = page();
   linkTabs();
@@ -118,8 +121,15 @@ function shortcut(event) {
   query.select();
 }
 
-// The view shows the same failure.
-const updateFrame = () => listProjects().catch(() => {});
+async function countProposals() {
+  const project = shownProject();
+  const waiting = (await proposals()).proposals.length;
+  if (project === shownProject())
+    byId("tab-Review").replaceChildren("Review", waiting > 0 ? badge(` ${waiting}`, "accent") : "");
+}
+
+// The view shows any failure of these.
+const updateFrame = () => Promise.allSettled([listProjects(), countProposals()]);
 
 byId("views").append(...[...views.keys()].map((view) => h("a", { id: `tab-${view}` }, view)));
 projectList.addEventListener(

@@ -13,7 +13,7 @@ import { evidence } from "./turns.js";
 
 /** @typedef {import("./markdown.js").Markdown} Markdown */
 /** @typedef {{id: string, scope: string, text: string, state: string, reason: string, author: string, origin: import("./turns.js").Origin | null, confirmations: number, topic_file: string | null}} Provenance */
-/** @typedef {{change: number, at: string, actor: string, verb: string, undone: boolean}} Step */
+/** @typedef {{change: number, at: string, actor: string, verb: string, undone: boolean, others: number}} Step */
 /** @typedef {{step: Step, diff: import("./diff.js").Diff}} Change */
 /** @typedef {{entry: Provenance, copies: import("./memory.js").Entry[], markdown: Markdown, topic: string | null, topic_markdown: Markdown, changes: Change[]}} Details */
 
@@ -172,7 +172,8 @@ function topicFile({ entry, topic, topic_markdown }, isLive, project) {
 
 /** @type {(change: Change, project: string) => HTMLElement} */
 function step({ step, diff: runs }, project) {
-  const undoing = step.undone ? badge("undone") : button("Undo", () => undo(project, step.change), { class: "quiet" });
+  const label = step.others > 0 ? `Undo, with ${count(step.others, "other change")}` : "Undo";
+  const undoing = step.undone ? badge("undone") : button(label, () => undo(project, step.change), { class: "quiet" });
   const what = h("span", {}, `${capitalised(step.verb)} by ${actors[step.actor]}, `, age(step.at));
   return h("li", {}, h("div", { class: "spread" }, what, undoing), diff(runs));
 }

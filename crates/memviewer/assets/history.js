@@ -7,7 +7,7 @@ import { fold } from "./fold.js";
 import { formatted } from "./markdown.js";
 import { shownProject } from "./place.js";
 
-/** @typedef {{verb: string, markdown: import("./markdown.js").Markdown, diff: import("./diff.js").Diff | null}} Line */
+/** @typedef {{verb: string, text: string, markdown: import("./markdown.js").Markdown, diff: import("./diff.js").Diff | null}} Line */
 /** @typedef {{id: number, at: string, actor: string, undone: boolean, lines: Line[]}} Change */
 
 const LINES_SHOWN = 8;
@@ -41,8 +41,10 @@ export async function historyView() {
 }
 
 /** @param {Line} line */
-const described = (line) =>
-  h("div", { class: "line" }, badge(line.verb), line.diff ? diff(line.diff) : formatted(line.markdown));
+function described({ verb, text, markdown, diff: runs }) {
+  const shown = runs ? diff(runs) : verb === "trigger" ? h("p", { class: "command" }, text) : formatted(markdown);
+  return h("div", { class: "line" }, badge(verb), shown);
+}
 
 /** @type {(change: Change, project: string) => HTMLElement} */
 function row({ id, at, actor, undone, lines }, project) {

@@ -60,7 +60,7 @@ export async function rulesView() {
 }
 
 /** Says in a sentence when a rule acts. @param {Trigger} trigger */
-export function triggerSentence(trigger) {
+function triggerSentence(trigger) {
   const code = (/** @type {string} */ value) => h("code", {}, value);
   const moments = /** @type {(keyof typeof MOMENTS)[]} */ (Object.keys(MOMENTS));
   const moment = moments.flatMap((name) => (trigger[name] ? [MOMENTS[name], code(trigger[name])] : []));

@@ -109,10 +109,13 @@ async function row(hit) {
     hit.session_title && h("span", { class: "faint" }, hit.session_title),
     field("all") && h("span", { class: "path" }, hit.project),
   );
+  // An excerpt may start or end inside bold text, so it cannot be formatted. The stars of a glob stay.
+  const plain = (/** @type {string} */ text) =>
+    hit.source === "command" ? text : text.replace(/(?<!\/)\*\*(?!\/)/g, "");
   const snippet = h(
     "span",
     { class: "text" },
-    hit.pieces.map(([text, isMatch]) => (isMatch ? h("mark", {}, text) : text)),
+    hit.pieces.map(([text, isMatch]) => (isMatch ? h("mark", {}, text) : plain(text))),
   );
   if (!hit.is_entry) return h("li", {}, await lazyFold(hit.id, [about, snippet], () => around(hit.id)));
   const href = entryAddress(hit.id, undefined, field("all") ? keyOfProject(hit.project) : undefined);

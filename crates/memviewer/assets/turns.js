@@ -6,7 +6,7 @@ import { lazyFold } from "./fold.js";
 import { formatted } from "./markdown.js";
 import { entryAddress, pageAddress } from "./place.js";
 
-/** @typedef {{id: string, kind: string, role?: string, author?: string, timestamp: string, text: string, markdown?: import("./markdown.js").Markdown, is_entry: boolean, files?: string[]}} Turn */
+/** @typedef {{id: string, kind: string, role?: string, author?: string, timestamp: string, project: string, text: string, markdown?: import("./markdown.js").Markdown, is_entry: boolean, files?: string[]}} Turn */
 /** @typedef {{message_id: string, said_at: string, said_by_user: boolean, evidence: string}} Origin */
 
 /** @type {Record<string, string>} */
@@ -23,9 +23,10 @@ const ASSISTANTS = { codex: "Codex", gemini: "Gemini" };
 const KINDS = { command: "Ran", memory: "Memory", journal: "Journal", session: "Notes", archive: "Archive" };
 
 /** @type {(turn: Turn, agent?: string) => HTMLElement} */
-export function turn({ kind, role, author, timestamp, text, markdown, files }, agent = "") {
+export function turn({ kind, role, author, timestamp, project, text, markdown, files }, agent = "") {
   const isMessage = kind === "message";
-  const name = isMessage ? (AUTHORS[author ?? ""] ?? ASSISTANTS[agent] ?? "Claude") : KINDS[kind];
+  const edited = kind === "command" && text.match(/^edited (.*)$/)?.[1].replace(`${project}/`, "");
+  const name = isMessage ? (AUTHORS[author ?? ""] ?? ASSISTANTS[agent] ?? "Claude") : edited ? "Edited" : KINDS[kind];
   return h(
     "div",
     { class: `turn ${role === "user" ? "user" : ""}` },
@@ -38,7 +39,7 @@ export function turn({ kind, role, author, timestamp, text, markdown, files }, a
     h(
       "div",
       {},
-      markdown ? formatted(markdown) : h("p", { class: "command" }, text),
+      markdown ? formatted(markdown) : h("p", { class: "command" }, edited || text),
       files?.map((path) => h("p", { class: "path" }, path)),
     ),
   );

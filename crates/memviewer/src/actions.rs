@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use axum::response::Response;
-use memapi::{ForgetOptions, Note, Summary, Target, WhichCopy};
+use memapi::{ForgetOptions, Note, Selection, Summary, Target, WhichCopy};
 use memcore::memory::{Category, Scope};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -35,6 +35,8 @@ enum Action {
     Archive { id: String },
     Restore { id: String },
     Forget { id: String },
+    Accept { ids: Vec<String>, text: Option<String> },
+    Reject { ids: Vec<String> },
     Undo { change: Option<i64> },
 }
 
@@ -72,6 +74,8 @@ pub(crate) async fn change(State(site): State<Arc<Site>>, Json(request): Json<Re
             Action::Forget { id } => {
                 memory.forget(&Target::Entry(id), ForgetOptions { copy, by_agent: false })?
             }
+            Action::Accept { ids, text } => memory.accept(Selection::Ids(&ids), text.as_deref())?,
+            Action::Reject { ids } => memory.reject(Selection::Ids(&ids))?,
             Action::Undo { change } => {
                 let undone = memory.undo(change)?;
                 messages = [vec![undone.headline()], undone.warnings()].concat();

@@ -31,6 +31,7 @@ const FILES: &[(&str, &str)] = &embedded!(
     "place.js",
     "position.js",
     "projects.js",
+    "review.js",
     "rules.js",
     "search.js",
     "session.js",

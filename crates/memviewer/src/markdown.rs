@@ -3,7 +3,7 @@
 //! No markup is ever sent. HTML stays text, an image becomes its description, and only a web or mail address
 //! becomes a link.
 
-use pulldown_cmark::{Event, Options, Parser, Tag};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde::Serialize;
 
 /// Elements below this depth give their text to their parent, so that no text can exhaust a stack.
@@ -31,8 +31,15 @@ pub(crate) struct Element {
 pub(crate) fn parse(text: &str) -> Vec<Node> {
     let (mut parents, mut current) = (Vec::new(), Element::default());
     let mut too_deep = 0;
-    for event in Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    for (event, span) in Parser::new_ext(text, options).into_offset_iter() {
         match event {
+            Event::Start(Tag::Emphasis | Tag::Strong) | Event::End(TagEnd::Emphasis | TagEnd::Strong)
+                if is_part_of_a_name(&text[span.clone()]) =>
+            {
+                let is_strong = matches!(event, Event::Start(Tag::Strong) | Event::End(TagEnd::Strong));
+                current.add_text(&text[span][..if is_strong { 2 } else { 1 }]);
+            }
             Event::Start(_) if parents.len() == MAX_DEPTH => too_deep += 1,
             Event::End(_) if too_deep > 0 => too_deep -= 1,
             Event::Start(tag) => {
@@ -52,6 +59,11 @@ pub(crate) fn parse(text: &str) -> Vec<Node> {
         }
     }
     current.children
+}
+
+/// Tells whether what Markdown takes for emphasis is more likely code, as in `__init__.py` or `a/**/b and c/**/d`.
+fn is_part_of_a_name(emphasis: &str) -> bool {
+    emphasis.starts_with('_') || emphasis.trim_end_matches('*').ends_with('/')
 }
 
 impl Element {
@@ -144,6 +156,18 @@ mod tests {
         ] {
             assert_eq!(outline(&parse(text)), tree);
         }
+    }
+
+    #[test]
+    fn names_and_globs_keep_their_marks() {
+        for text in [
+            "Keep __init__.py and _private_ as they are",
+            "Lint src/**/*.ts and lib/**/*.js",
+            "a/*/b or c/*/d",
+        ] {
+            assert_eq!(outline(&parse(text)), format!("p({text})"));
+        }
+        assert_eq!(outline(&parse("**/remember** *it*")), "p(strong(/remember) em(it))");
     }
 
     #[test]

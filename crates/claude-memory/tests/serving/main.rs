@@ -2,5 +2,9 @@
 
 mod mcp;
 mod viewer;
+mod viewer_client;
+mod viewer_editing;
+mod viewer_sessions;
+mod viewer_steering;
 
 testkit::every_file_is_declared!();

@@ -2,6 +2,7 @@
 
 mod conversations;
 mod entries;
+mod review;
 
 use std::sync::Arc;
 
@@ -47,6 +48,7 @@ pub(crate) async fn get(
             "memory" => reply(entries::list(memory)?),
             "entry" => reply(entries::one(memory, &query.id)?),
             "history" => reply(entries::history(memory)?),
+            "review" => reply(review::list(memory)?),
             "rules" => reply(entries::rules(memory)?),
             "search" => reply(conversations::search(memory, &query.into_search())?),
             "expand" => reply(conversations::expand(memory, &query.id)?),
