@@ -90,7 +90,9 @@ class Showcase:
 
     def try_command(self, command: str) -> str:
         """Returns what `tool-guard` answers to a command in a new session."""
-        payload = {"session_id": str(uuid.uuid4()), "transcript_path": "", "hook_event_name": "PreToolUse"}
+        session = str(uuid.uuid4())
+        path = self.transcripts / f"{session}.jsonl"
+        payload = {"session_id": session, "transcript_path": str(path), "hook_event_name": "PreToolUse"}
         return self.run(
             "tool-guard", stdin=json.dumps({**payload, "tool_name": "Bash", "tool_input": {"command": command}})
         )

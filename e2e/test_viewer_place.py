@@ -16,7 +16,7 @@ def test_a_search_with_its_filters_and_its_open_hit_survives_back_reload_and_a_c
     page.get_by_label("Kind").select_option("message")
     page.get_by_label("Exact text").check()
     expect(page.locator(".hits > li")).to_have_count(1)
-    expect(page.locator("mark")).to_have_text("advisory lock")
+    expect(page.locator("mark")).to_have_text(["advisory lock"])
     page.locator(".hits summary").press("Enter")
 
     def is_as_it_was():

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from playwright.sync_api import expect
 
 from mock_api import text, tool
-from sandbox import Terminal, wait_until
+from sandbox import Terminal, script, wait_until
 from viewer import picture, says, show
 
 CAUSE = "The invoice export hangs because cron holds advisory lock 7 while the worker waits for it."
@@ -38,10 +38,15 @@ def test_a_session_is_on_each_of_its_days_is_found_by_date_and_is_read_whole(sho
 
 def test_a_session_of_the_real_client_shows_what_each_hook_added_and_why(page, box):
     box.configure("[learning]\nenabled = false\n")
-    (box.project / "check.sh").write_text("[ -e ready ] || { echo \"Error: Cannot find module 'left-pad'\"; exit 3; }")
+    script(box.project / "check.sh", "[ -e ready ] || { echo \"Error: Cannot find module 'left-pad'\" >&2; exit 3; }")
     commands = [tool("Bash", {"command": command}) for command in ("sh check.sh", "touch ready", "sh check.sh")]
-    box.api.replies = [*commands, text(CAUSE)]
-    box.ask("Look into last night's incident.", "--allowedTools", "Bash")
+    box.api.replies = [*commands, text(CAUSE), text("The cart module has its new name.")]
+    with Terminal(box, "--allowedTools", "Bash") as terminal:
+        terminal.submit("Look into last night's incident.")
+        terminal.wait("advisory lock 7")
+        # Otherwise the brief would have the cause, and recall would not repeat it.
+        terminal.submit("Rename the cart module.")
+        terminal.wait("its new name")
     box.run("claude-memory", "index")
     (box.project / "ready").unlink()
     box.run("claude-memory", "remember", "Use pnpm.", "--before", "npm install")

@@ -4,7 +4,13 @@ from playwright.sync_api import expect
 
 from viewer import says, show
 
-RULES = ["Always use pnpm", "Never deploy on a Friday", "Keep amounts in cents", "Write tests first", "Prefer tabs"]
+RULES = [
+    "Always use pnpm",
+    "Never deploy on a Friday",
+    "Keep amounts in cents",
+    "Write tests first",
+    "Indent with tabs",
+]
 
 
 def test_a_rule_shows_its_record_and_is_switched_off_and_on(shop, page):
@@ -51,4 +57,4 @@ def test_proposals_are_accepted_edited_and_rejected_and_one_that_came_later_is_l
     page.get_by_role("button", name="Accept all 2").click()
     expect(page.locator("#tab-Review")).to_have_text("Review 1")
     written = {line[2:-1] for line in shop.memory_md.read_text().splitlines() if line.startswith("- ")}
-    assert written == {"Always use pnpm", "Never deploy on a Friday afternoon", "Write tests first", "Prefer tabs"}
+    assert written == {"Always use pnpm", "Never deploy on a Friday afternoon", "Write tests first", "Indent with tabs"}

@@ -27,7 +27,8 @@ def open_viewer(shop: Showcase) -> Iterator[Page]:
             wait_until("the viewer opens a browser", lambda: opened.exists() and opened.read_text().endswith("\n"))
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), env={**shop.box.env})
-                page = browser.new_page(viewport={"width": 1040, "height": 760}, permissions=["clipboard-read"])
+                page = browser.new_page(viewport={"width": 1040, "height": 760})
+                page.context.grant_permissions(["clipboard-read", "clipboard-write"])
                 url = opened.read_text().strip()
                 errors, messages, requests = list[object](), list[str](), list[str]()
                 page.on("pageerror", lambda error: errors.append(error))

@@ -7,8 +7,8 @@ import { drawEntry } from "./entry.js";
 import "./guards.js";
 import { historyView } from "./history.js";
 import { memoryView } from "./memory.js";
-import { NO_ENTRY, address, field, pageAddress, shownProject } from "./place.js";
-import { arrive, leave, replaceKeepingCaret, restoreFocus } from "./position.js";
+import { NO_ENTRY, address, amend, field, pageAddress, shownProject } from "./place.js";
+import { arrive, focusStart, leave, replaceKeepingCaret, restoreFocus } from "./position.js";
 import { listProjects, markProject, projectList } from "./projects.js";
 import { proposals, reviewView } from "./review.js";
 import { rulesView } from "./rules.js";
@@ -31,6 +31,7 @@ const views = new Map([
 /** The fields that mean nothing in another project. */
 const NOTHING_OPEN = { ...NO_ENTRY, session: null, at: null, open: null };
 
+const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const main = byId("view");
 const viewName = () => (views.has(field("view")) ? field("view") : "Memory");
 /** The address without the dialog's entry. */
@@ -67,7 +68,7 @@ async function drawView(isNewPage) {
   /** @param {HTMLElement} content */
   function showEarly(content) {
     show(content);
-    if (isNewPage) arrive(page());
+    if (isNewPage) focusStart(page());
   }
   [main.ariaBusy, shownDrafts] = ["true", drafts()];
   const content = await (views.get(name) ?? memoryView)(showEarly).catch(problem);
@@ -97,7 +98,7 @@ function follow() {
 
 /** @param {string | null} theme */
 function useTheme(theme) {
-  const isDark = theme ? theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = theme ? theme === "dark" : prefersDark.matches;
   if (theme) document.documentElement.dataset.theme = theme;
   byId("theme").textContent = isDark ? "Light" : "Dark";
   byId("theme").onclick = () => {
@@ -125,7 +126,7 @@ async function countProposals() {
   const project = shownProject();
   const waiting = (await proposals()).proposals.length;
   if (project === shownProject())
-    byId("tab-Review").replaceChildren("Review", waiting > 0 ? badge(` ${waiting}`, "accent") : "");
+    byId("tab-Review").replaceChildren("Review ", waiting > 0 ? badge(`${waiting}`, "accent") : "");
 }
 
 // The view shows any failure of these.
@@ -141,12 +142,14 @@ addEventListener("address-amended", () => {
   shownPage = page();
   linkTabs();
 });
+prefersDark.addEventListener("change", () => useTheme(sessionStorage.getItem("theme")));
 addEventListener("pagehide", () => leave(shownPage));
 addEventListener("keydown", shortcut);
 afterChanges(() => Promise.all([drawView(false), drawEntry(), updateFrame()]));
 
 useTheme(sessionStorage.getItem("theme"));
-linkTabs();
+// The address must never be a bare `#`, at which a browser scrolls to the top.
+amend({ view: viewName() });
 await updateFrame();
 await drawView(true);
 drawEntry();

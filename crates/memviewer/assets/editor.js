@@ -15,15 +15,17 @@ import { keep, kept } from "./storage.js";
  * @property {Version} version
  * @property {Node} shown The text, formatted.
  * @property {(draft: Draft, saved: () => void) => Promise<void>} save Calls `saved` before the page is drawn again.
+ * @property {Node | null} [context] Stands above the buttons, also while the user types.
  * @property {{edit?: string, save?: string}} [labels]
  * @property {HTMLElement[]} [before] Buttons in front of Edit, which Save replaces.
  * @property {HTMLElement[]} [after] Buttons that are always there.
  */
 
 /** @param {Editable} editable */
-export function editor({ name, key, label, version, shown, save, labels = {}, before = [], after = [] }) {
+export function editor({ name, key, label, version, shown, save, context, labels = {}, before = [], after = [] }) {
   const whole = h("div");
-  const actions = (/** @type {HTMLElement[]} */ ...own) => h("div", { class: "actions" }, own, after);
+  const actions = (/** @type {HTMLElement[]} */ ...own) =>
+    h("div", {}, context, h("div", { class: "actions" }, own, after));
 
   function read() {
     const start = () => write({ base: version, text: version.text }).focus();

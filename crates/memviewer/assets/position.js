@@ -21,7 +21,8 @@ view.addEventListener("focusin", (event) => {
 
 /** Gives the focus back if a drawing took it. When its element is gone, the one in that place gets it. */
 export function restoreFocus() {
-  if (document.activeElement !== document.body && document.activeElement?.checkVisibility()) return;
+  const active = document.activeElement;
+  if (active && active !== document.body && active !== view && isShown(active)) return;
   const same = lastFocus?.ids.map((id) => document.getElementById(id)).find((one) => one && isShown(one));
   const all = controls();
   const target = same ?? (lastFocus && all[Math.min(lastFocus.index, all.length - 1)]);
@@ -43,15 +44,24 @@ export function leave(page) {
   keep(`position ${page}`, { scroll: scrollY, focus: lastFocus });
 }
 
+/** @type {(page: string) => {scroll: number, focus: Focus | null} | null} */
+const positionOn = (page) => kept(`position ${page}`);
+
+/** @type {() => HTMLElement | null} */
+const start = () => view.querySelector("[data-start]");
+
+/** Focuses the element that a page starts at, unless the user comes back to another. @param {string} page */
+export function focusStart(page) {
+  if (!positionOn(page)?.focus || document.activeElement?.closest("nav")) start()?.focus({ preventScroll: true });
+}
+
 /** Goes to where the user was on this page, or else to its start. @param {string} page */
 export function arrive(page) {
-  /** @type {{scroll: number, focus: Focus | null} | null} */
-  const saved = kept(`position ${page}`);
-  /** @type {HTMLElement | null} */
-  const start = view.querySelector("[data-start]");
-  lastFocus = saved?.focus ?? null;
+  const saved = positionOn(page);
   scrollTo(0, saved?.scroll ?? 0);
-  if (!saved && start && start.getBoundingClientRect().bottom > innerHeight) start.scrollIntoView();
-  if (!lastFocus || document.activeElement?.closest("nav")) start?.focus({ preventScroll: true });
+  if (!saved && (start()?.getBoundingClientRect().bottom ?? 0) > innerHeight) start()?.scrollIntoView();
+  if (view.contains(document.activeElement) && document.activeElement !== view) return;
+  lastFocus = saved?.focus ?? null;
+  focusStart(page);
   restoreFocus();
 }

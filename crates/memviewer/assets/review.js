@@ -86,16 +86,15 @@ async function row(proposal, project) {
       scope === "global" && badge("all projects", "warn"),
       h("span", { class: "about faint" }, links, age(at)),
     ),
-    decision(proposal, project),
-    origin && (await evidence(origin, id)),
+    decision(proposal, origin && (await evidence(origin, id)), project),
   );
 }
 
-/** Shows what would be written, with the buttons. @type {(proposal: Proposal, project: string) => HTMLElement} */
-function decision({ id, text, markdown, diff: runs, detail_markdown, why, alternatives, trigger }, project) {
+/** Shows what would be written, its evidence and the buttons. @type {(proposal: Proposal, context: Node | null, project: string) => HTMLElement} */
+function decision({ id, text, markdown, diff: runs, detail_markdown, why, alternatives, trigger }, context, project) {
   const shown = h(
     "div",
-    {},
+    { class: "proposed" },
     runs ? diff(runs) : formatted(markdown),
     detail_markdown.length > 0 && h("div", { class: "inset" }, formatted(detail_markdown)),
     why && hint(`Reason: ${why}`),
@@ -106,13 +105,14 @@ function decision({ id, text, markdown, diff: runs, detail_markdown, why, altern
   const decide = (action, done) => () => change(project, { action, ids: [id] }, { done }).catch(tellError);
   const accept = button("Accept", decide("accept", "Accepted."), { id: `accept-${id}`, class: "primary" });
   const reject = button("Reject", decide("reject", "Rejected."), { id: `reject-${id}`, class: "danger" });
-  if (!text) return h("div", {}, shown, h("div", { class: "actions" }, accept, reject));
+  if (!text) return h("div", {}, shown, context, h("div", { class: "actions" }, accept, reject));
   return editor({
     name: `proposal-${id}`,
     key: draftKey(project, id),
     label: "The proposed entry",
     version: { id, text },
     shown,
+    context,
     labels: { save: "Save and accept" },
     before: [accept],
     after: [reject],

@@ -50,6 +50,8 @@ fn helped_session(home: &Home) -> [String; 2] {
     home.cli(&["remember", RULE, "--before", "npm install"]).ok();
     let mut earlier = home.session();
     earlier.user("Look into last night's incident.").claude(CAUSE);
+    // Otherwise the brief would have the cause, and recall would not repeat it.
+    earlier.exchange("Now rename the cart module.");
     home.cli(&["index"]).ok();
 
     let mut session = home.session();
