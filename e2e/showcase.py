@@ -1,4 +1,7 @@
-"""Fills a sandbox with a made-up project's month of work, through the real hooks, for the viewer to show."""
+"""Fills a sandbox with a made-up project's month of work, through the real hooks, for the viewer to show.
+
+docs/viewer.png is the `light-Memory.png` that test_viewer.py saves when SCREENSHOTS names a folder.
+"""
 
 import json
 import re

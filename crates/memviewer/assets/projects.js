@@ -12,8 +12,9 @@ export const projectList = /** @type {HTMLSelectElement} */ (byId("project"));
 /** @type {Project[]} */
 let projects = [];
 
-/** @param {string} root */
-export const keyOfProject = (root) => projects.find((project) => project.root === root)?.key;
+/** Returns nothing for the project that is shown. @param {string} root */
+export const keyOfOtherProject = (root) =>
+  projects.find((project, at) => project.root === root && at !== projectList.selectedIndex)?.key;
 
 export async function listProjects() {
   /** @type {{limit: Size, projects: Project[]}} */

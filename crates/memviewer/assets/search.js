@@ -4,7 +4,7 @@ import { get } from "./api.js";
 import { age, agentBadge, badge, count, empty, h, hint, problem, select } from "./dom.js";
 import { lazyFold } from "./fold.js";
 import { address, amend, entryAddress, field } from "./place.js";
-import { keyOfProject } from "./projects.js";
+import { keyOfOtherProject } from "./projects.js";
 import { around } from "./turns.js";
 
 /** @typedef {{id: string, source: string, project: string, timestamp: string, undated: boolean, is_entry: boolean, session_title: string | null, agent: string | null, pieces: [string, boolean][]}} Hit */
@@ -118,6 +118,6 @@ async function row(hit) {
     hit.pieces.map(([text, isMatch]) => (isMatch ? h("mark", {}, text) : plain(text))),
   );
   if (!hit.is_entry) return h("li", {}, await lazyFold(hit.id, [about, snippet], () => around(hit.id)));
-  const href = entryAddress(hit.id, undefined, field("all") ? keyOfProject(hit.project) : undefined);
+  const href = entryAddress(hit.id, undefined, field("all") ? keyOfOtherProject(hit.project) : undefined);
   return h("li", {}, h("a", { href, id: `hit-${hit.id}` }, about, snippet));
 }
