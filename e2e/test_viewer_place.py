@@ -60,6 +60,20 @@ def test_a_filter_and_the_open_entry_are_in_the_address(shop, page):
     expect(entry(page, "")).to_have_count(1)
 
 
+def test_a_change_of_project_keeps_the_filter_and_back_returns_to_the_first(shop, page):
+    blog = shop.box.root / "blog"
+    blog.mkdir()
+    shop.run("claude-memory", "remember", "--project", str(blog), "The blog uses yarn.")
+    open_with(shop, page, "- The shop uses pnpm.\n- Never deploy on a Friday.\n")
+    page.get_by_label("Filter entries").fill("uses")
+    projects = page.get_by_label("Project", exact=True)
+    projects.select_option(index=1)
+    expect(entry(page, "").locator("p")).to_have_text(["The blog uses yarn."])
+    page.go_back()
+    expect(entry(page, "").locator("p")).to_have_text(["The shop uses pnpm."])
+    expect(projects.locator("option:checked")).to_contain_text("my_shop")
+
+
 def test_focus_stays_deep_in_a_long_list_whatever_is_done_to_the_entry(shop, page):
     open_with(shop, page, LONG_LIST)
 

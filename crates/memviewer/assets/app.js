@@ -109,7 +109,7 @@ function useTheme(theme) {
 
 /** @param {KeyboardEvent} event */
 function shortcut(event) {
-  if (event.target instanceof Element && event.target.matches("input, textarea, select")) return;
+  if (event.target instanceof Element && event.target.matches("input:not([type=checkbox]), textarea")) return;
   const hasModifier = event.ctrlKey || event.metaKey;
   if (event.key === "z" && hasModifier) document.getElementById("undo-last")?.click();
   if (event.key !== "/" || hasModifier || field("entry")) return;

@@ -37,6 +37,7 @@ export function editor({ name, key, label, version, shown, save, context, labels
   /** @param {Draft} draft */
   function write(draft) {
     const field = h("textarea", { id: `${name}-text`, "aria-label": label, rows: 3 }, draft.text);
+    if (!draft.text.includes("\n")) field.selectionStart = draft.text.length;
     const outcome = h("div");
     const store = () => keep(key, draft.text === draft.base.text ? null : draft);
     field.addEventListener("input", () => {

@@ -27,7 +27,7 @@ const MOMENTS = {
 };
 const EXCEPTIONS = {
   unless_has: "the call has ",
-  unless_ran: "it has just run ",
+  unless_ran: "since its last edit it has run ",
   unless_edited: "it has also edited ",
 };
 const ORIGINS = { user: "set by you", learning: "learnt from your words", lesson: "learnt from a failed command" };

@@ -126,3 +126,42 @@ fn cause_of(text: &str, event: &str) -> Option<Cause> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn found(record: &Value) -> Vec<Injection> {
+        let mut finder = Finder::default();
+        for_each_record(record.to_string().as_bytes(), |record| finder.visit(&record, 1));
+        finder.found
+    }
+
+    #[test]
+    fn our_text_is_redacted_and_does_not_count_in_a_subagent_or_a_forks_copy() {
+        let notes = "<memcore-notes>\nDB_PASSWORD=Zx81kQp27L\n</memcore-notes>";
+        let attachment =
+            json!({"type": "hook_additional_context", "hookEvent": "UserPromptSubmit", "content": [notes]});
+        let record = json!({"type": "attachment", "attachment": attachment});
+        assert_eq!(found(&record)[0].text, notes.replace("Zx81kQp27L", "[redacted]"));
+        for (field, value) in [("isSidechain", json!(true)), ("forkedFrom", json!({"sessionId": "a"}))] {
+            let mut other = record.clone();
+            other[field] = value;
+            assert_eq!(found(&other), [], "{field}");
+        }
+    }
+
+    #[test]
+    fn an_error_that_only_quotes_a_hold_is_none() {
+        let result = |error: String| {
+            let block = json!({"type": "tool_result", "is_error": true, "content": error});
+            found(&json!({"type": "user", "message": {"content": [block]}})).len()
+        };
+        assert_eq!(
+            [format!("Hook error: {HOLD_OPENING}"), format!("Exit code 1\n{HOLD_OPENING}")].map(result),
+            [1, 0]
+        );
+    }
+}
