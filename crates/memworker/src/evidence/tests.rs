@@ -166,7 +166,7 @@ fn restating_a_rule_or_complaining_does_not_take_it_back() {
     assert_eq!(removal("can you fix the login page"), Err(Refusal::Unfounded));
     assert_eq!(removal("the login service runs on Valkey now"), Ok(()));
 
-    let proposal =
+    let wording =
         Wording { text: "Write commit messages in English.", rest: "", replaces: "Never commit secrets." };
     let evidence = typed("", "always write commit messages in English");
     assert_eq!(evidence.supports_rule(&wording), Err(Refusal::Unfounded));
