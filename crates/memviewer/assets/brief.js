@@ -14,7 +14,7 @@ const PARTS = {
   content_relevance: ["Text fits", "How often its text names this project's language and tools, or technical work."],
   content_quality: ["Detail", "Is higher for a longer text that gives reasons and results."],
   conversation_relevance: ["Fits recent work", "How well it matches what the last session was about."],
-  type_bonus: ["Bonus for kind", "Is added for its kind. By default a decision gets the most."],
+  type_bonus: ["Bonus for kind", "Is added for its kind. By default decisions and architecture get the most."],
   recency_bonus: ["Bonus if new", "Is added if it was written lately."],
   factor: ["Multiplied by", "Is above 1 if it matches recent commits, and below 1 if it is thin or stale."],
 };
