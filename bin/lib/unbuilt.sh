@@ -12,7 +12,7 @@ describe() {
     if is_downloading; then
         state=downloading
         message="memcore $version is getting ready in the background: seconds if its release can be downloaded, or else a build of a few minutes.
-It then starts by itself, and catches up on the sessions held meanwhile."
+It then starts by itself, and catches up on the sessions that ran meanwhile."
         return
     fi
     find_build_tools
@@ -28,7 +28,7 @@ If Rust is too old, run 'rustup update'. /memory-setup tries again now, and a la
     else
         state=building
         message="memcore $version is being built in the background, which takes a few minutes. $(progress)
-It then starts by itself, and catches up on the sessions held meanwhile."
+It then starts by itself, and catches up on the sessions that ran meanwhile."
     fi
     message="${no_release:+$no_release
 }$message"

@@ -14,7 +14,7 @@ use serde::de::DeserializeOwned;
 
 use crate::trigger_options::TriggerOptions;
 
-/// See and steer what Claude Code remembers.
+/// See and change what Claude Code remembers.
 #[derive(Parser)]
 #[command(name = "claude-memory", bin_name = "claude-memory", version)]
 pub struct Cli {
@@ -27,7 +27,7 @@ pub struct Cli {
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Options {
-    /// Use this folder's project instead of the working directory's
+    /// Use the project in this folder instead of the current one
     #[arg(long, global = true, value_name = "DIR")]
     pub project: Option<PathBuf>,
     /// Print JSON
@@ -37,51 +37,53 @@ pub struct Options {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// List memory entries with their ids
+    /// List what is remembered, with ids
+    #[command(visible_alias = "list")]
     Show {
-        /// `all` is the project's and the global memory
+        /// `all` is this project's memory and global memory. `archive` is the entries that were removed
         #[arg(default_value = "all", value_parser = one_of::<Which>(&["project", "global", "archive", "all"]))]
         which: Which,
     },
     /// Print the project's decision log
     Decisions,
-    /// Show sizes against the load limits, the queue, and today's spend
+    /// Show what memcore has done for you, and what it cost
+    #[command(visible_alias = "status")]
     Stats,
-    /// Print the end of the log
+    /// Print the end of memcore's log
     Log {
         /// How many lines
         #[arg(default_value_t = 30, value_name = "N")]
         count: usize,
     },
-    /// Print the brief that a new session would get
+    /// Print the brief: what memcore tells Claude when a session starts
     Brief {
-        /// Also show each candidate's components, and why it is in or out
+        /// Also show each memory's score, and why it was included or left out
         #[arg(long)]
         explain: bool,
     },
-    /// List the skills, agents and feedback that keep coming up, and what you keep saying
+    /// List the requests, skills and agents that come up in many sessions
     Preferences,
     /// Search past conversations and memory
     Search(Search),
-    /// List sessions with their titles, their files and the commands that resume them
+    /// List past sessions, and how to resume them
     Sessions(Sessions),
-    /// Show a hit in full with the turns around it, or a session's requests and how it ended
+    /// Show a search hit or a session in full
     Expand {
-        /// A hit's id, as `search` lists it, or a session's
+        /// An id from `search` or `sessions`
         id: String,
-        /// How many messages to show on each side. A session shows three times as many requests from each end
+        /// How many messages to show before and after a hit. For a session, the first and last 3×N requests are shown
         #[arg(long, default_value_t = 3, value_name = "N")]
         context: usize,
     },
-    /// Take in all existing transcripts and memory now, with no model
+    /// Make all past sessions searchable. This costs nothing
     Index {
-        /// Build the search index anew from state.db and the Markdown
+        /// Delete the search index and build it again
         #[arg(long)]
         rebuild: bool,
     },
-    /// Add an entry. With a trigger it is a rule, which Claude is given just before it acts
+    /// Add an entry to memory, or a rule that Claude sees before it acts
     Remember(Remember),
-    /// List the rules and lessons that hold a tool call, or change them
+    /// List or change the rules that stop Claude before a mistake
     Rules {
         #[command(subcommand)]
         action: Option<RulesAction>,
@@ -99,7 +101,7 @@ pub enum Command {
         #[arg(required = true)]
         text: Vec<String>,
     },
-    /// Move an entry into CLAUDE.md, AGENTS.md or a rules file, to share it with your team
+    /// Move an entry into CLAUDE.md, AGENTS.md or a rules file, for your team
     Promote {
         /// The entry's id, as `show` lists it
         id: String,
@@ -110,9 +112,9 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
-    /// Take an entry, a session or the whole project out of memory
+    /// Remove an entry, a session or the whole project from memory
     Forget(Forget),
-    /// Protect an entry from the model and from clean-up
+    /// Keep learning and clean-up from changing an entry
     Pin(EntryId),
     /// Unpin an entry
     Unpin(EntryId),
@@ -120,44 +122,44 @@ pub enum Command {
     Restore(EntryId),
     /// Show where an entry came from and what it replaced
     Why(EntryId),
-    /// List the changes to memory, ours and other writers'
+    /// List the changes to memory, and who made them
     History {
         /// How many changes, newest first
         #[arg(long, default_value_t = 30, value_name = "N")]
         limit: usize,
     },
-    /// Reverse one change, and keep later edits
+    /// Undo one change to memory. Later changes stay
     Undo {
         /// The change's number, as `history` lists it [default: the last one that memcore made]
         change: Option<i64>,
     },
-    /// Learn from a session now
+    /// Have the model learn from a session
     Extract {
-        /// Print the verdict and the exact prompt, and call nothing
+        /// Print what would be sent to the model, and send nothing
         #[arg(long)]
         dry_run: bool,
-        /// The session's id [default: the one that this runs in, or the project's newest]
+        /// The session's id [default: the current session, or the project's newest]
         #[arg(long, value_name = "ID")]
         session: Option<SessionName>,
-        /// Learn from the project's sessions from before memcore, after showing the cost
+        /// Learn from the sessions that ran before memcore was installed. It shows the cost first
         #[arg(long, conflicts_with = "session")]
         backfill: bool,
         /// Backfill without asking
         #[arg(long, short)]
         yes: bool,
     },
-    /// Refresh a session's memory and print it
+    /// Update and print what Claude gets back after a compaction
     Recharge {
-        /// The session's id [default: the one that this runs in, or the project's newest]
+        /// The session's id [default: the current session, or the project's newest]
         session: Option<SessionName>,
     },
-    /// Run everything that is pending now, and wait for it
+    /// Run all waiting jobs, and retry the failed ones
     Flush {
-        /// First set aside the rows of state.db that this version cannot read, even if they look newer
+        /// First back up state.db, and drop the rows that this version cannot read
         #[arg(long)]
         rescue: bool,
     },
-    /// Clean up the project's and the global memory
+    /// Clean up memory: merge repeats, and archive what is outdated
     Gc {
         /// Print the diff and write nothing. The model is still called
         #[arg(long)]
@@ -169,24 +171,24 @@ pub enum Command {
         #[arg(value_name = "DIR")]
         directory: Option<PathBuf>,
     },
-    /// Drop repeated entries from the archives
+    /// Remove duplicate entries from the archives
     CompactArchive {
-        /// Whose archive
+        /// Which archive
         #[arg(default_value = "all", value_parser = one_of::<Which>(&["project", "global", "all"]))]
         which: Which,
     },
-    /// Update the project review, the user profile and the skill candidates now
+    /// Update the project review, the user profile and the skill candidates
     Maintain {
-        /// Even if it has run lately, or nothing has changed
+        /// Run even if it ran recently, or nothing has changed
         #[arg(long)]
         force: bool,
     },
-    /// Review and install skill candidates
+    /// Review and install the skills that memcore proposes
     Skills {
         #[command(subcommand)]
         action: Option<SkillsAction>,
     },
-    /// Write this project's and the global memory to standard output, as one JSON file
+    /// Print memory as one JSON file
     Export {
         /// Every project, instead of this one
         #[arg(long)]
@@ -195,17 +197,17 @@ pub enum Command {
         #[arg(long)]
         no_global: bool,
     },
-    /// Merge an export, or take in another tool's memories or Markdown
+    /// Import an export, another tool's memories, or Markdown notes
     Import {
         /// An export of memcore or mcp-memory-service, a Markdown file, or a folder of those
         path: PathBuf,
-        /// Also bring back entries that have left memory here, and remove none
+        /// Also bring back entries that you removed here, and remove none
         #[arg(long)]
         restore: bool,
-        /// Take only this project from an export of several, by its name, path or remote
+        /// Import only this project from an export of several, by its name, path or remote
         #[arg(long, value_name = "PROJECT")]
         from: Option<String>,
-        /// Take only the memories with this tag from mcp-memory-service's; may be repeated
+        /// From an mcp-memory-service export, import only the memories with this tag; may be repeated
         #[arg(long, value_name = "T")]
         tag: Vec<String>,
         /// Leave your global memory as it is
@@ -215,22 +217,22 @@ pub enum Command {
         #[arg(long, short)]
         yes: bool,
     },
-    /// Bring over a project's memory, rules and history after its folder was moved or renamed
+    /// Get a project's memory back after its folder was moved or renamed
     Relink {
-        /// The folder that it was in [default: the one that it is known to have left]
+        /// The project's old folder [default: the one that memcore has detected]
         #[arg(value_name = "OLD_DIR")]
         old: Option<PathBuf>,
         /// Do not ask first
         #[arg(long, short)]
         yes: bool,
     },
-    /// Sync now with your other machines, and with the team's memory service
+    /// Sync with your other machines, or with the team's memory service
     Sync {
-        /// Push every entry that the service lacks, also those from before service.push was switched on
+        /// Also send the service the entries from before service.push was turned on
         #[arg(long)]
         existing: bool,
     },
-    /// Open the viewer in a browser, until Ctrl-C
+    /// Open the viewer, to see and edit memory in your browser
     Ui {
         /// The port on 127.0.0.1 [default: any that is free]
         #[arg(long)]
@@ -239,14 +241,14 @@ pub enum Command {
         #[arg(long)]
         no_open: bool,
     },
-    /// Serve this project's memory to an MCP host, on standard input and output
+    /// Run an MCP server, so that other agents can use this memory
     Mcp,
     /// See and change settings
     Config {
         #[command(subcommand)]
         action: Option<ConfigAction>,
     },
-    /// Take over from cc-simple-memory, session-recharge, memsearch and mcp-memory-service's hooks
+    /// Take over from cc-simple-memory, session-recharge, memsearch or mcp-memory-service
     Migrate {
         /// Show the plan and change nothing
         #[arg(long)]
@@ -261,12 +263,16 @@ pub enum Command {
         shell: Shell,
     },
     /// Check the installation, and say how to fix what is wrong
-    Doctor,
-    /// Show what is in place, and offer the rest
+    Doctor {
+        /// Hide your home folder's name, so that you can paste the report into an issue
+        #[arg(long)]
+        share: bool,
+    },
+    /// Show what is installed, and turn on optional features
     Setup(Setup),
     /// Uninstall memcore, and keep the memory
     Uninstall {
-        /// Also delete global memory, session memories, history and memcore's settings
+        /// Also delete global memory, session notes, stored conversations and memcore's settings
         #[arg(long)]
         purge: bool,
         /// Do not ask before purging
@@ -313,7 +319,7 @@ pub struct Setup {
     /// Copy the models from this folder, such as another machine's memcore/models
     #[arg(long, value_name = "DIR", requires = "semantic")]
     pub from: Option<PathBuf>,
-    /// Share memory with this agent: take in its sessions, and give it our hooks (codex) or our MCP server (gemini)
+    /// Share memory with this agent: read its sessions, and install hooks (codex) or an MCP server (gemini)
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = other_agent())]
     pub agent: Vec<OtherAgent>,
 }
@@ -330,13 +336,13 @@ pub struct Search {
     /// The most hits to show
     #[arg(long, default_value_t = 10, value_name = "N")]
     pub limit: usize,
-    /// Find the text as it stands, in any case, newest first
+    /// Find exactly this text, ignoring case, newest first
     #[arg(long)]
     pub exact: bool,
-    /// Take up to a second for the best order. It needs `setup --semantic`
+    /// Order the hits more accurately, which takes up to a second. It needs `setup --semantic`
     #[arg(long)]
     pub rerank: bool,
-    /// A date, or today, yesterday, last-week, last-3-months, 10d
+    /// Only from this time on: a date, or today, yesterday, last-week, last-3-months, 10d
     #[arg(long, value_name = "WHEN")]
     pub since: Option<String>,
     /// Only this kind of hit; may be repeated
@@ -346,16 +352,16 @@ pub struct Search {
 
 #[derive(Args)]
 pub struct Sessions {
-    /// Active at or after this time: a date, or today, yesterday, monday, last-week, last-3-months, 10d
+    /// Only sessions that were active at or after this time: a date, or today, yesterday, monday, last-week, last-3-months, 10d
     #[arg(long, value_name = "WHEN")]
     pub since: Option<String>,
-    /// Active up to this time. A date includes that day
+    /// Only sessions that were active up to this time. A date includes that day
     #[arg(long, value_name = "WHEN")]
     pub until: Option<String>,
-    /// Edited this file, or a file in this folder. A file's name alone will do
+    /// Only sessions that edited this file, or a file in this folder. The file's name is enough
     #[arg(long, value_name = "PATH")]
     pub file: Option<String>,
-    /// Ended on this git branch
+    /// Only sessions that ended on this git branch
     #[arg(long, value_name = "NAME")]
     pub branch: Option<String>,
     /// Every project, instead of this one
@@ -371,16 +377,16 @@ pub struct Remember {
     /// What to remember. Put `--` first if it starts with a dash
     #[arg(required = true)]
     pub text: Vec<String>,
-    /// For every project
+    /// Save it in global memory, which every project loads
     #[arg(long)]
     pub global: bool,
-    /// Protect it from the model and from clean-up
+    /// Keep learning and clean-up from changing it
     #[arg(long)]
     pub pin: bool,
-    /// Chooses the section [default: fact, or feedback for a rule]
+    /// The section of the file that it goes in [default: fact, or feedback for a rule]
     #[arg(long, value_parser = one_of::<Category>(&Category::ALL.map(Category::name)))]
     pub kind: Option<Category>,
-    /// May be repeated
+    /// A tag for the entry; may be repeated
     #[arg(long)]
     pub tag: Vec<String>,
     #[command(flatten)]
@@ -389,7 +395,7 @@ pub struct Remember {
 
 #[derive(Subcommand)]
 pub enum ReviewAction {
-    /// Let proposals into memory
+    /// Add proposals to memory
     Accept {
         #[command(flatten)]
         which: Proposals,
@@ -397,7 +403,7 @@ pub enum ReviewAction {
         #[arg(long, conflicts_with = "all", allow_hyphen_values = true)]
         text: Option<String>,
     },
-    /// Drop proposals. A rejected entry is not learnt again
+    /// Reject proposals. A rejected entry is not learnt again
     Reject(Proposals),
 }
 
@@ -407,14 +413,16 @@ pub struct Proposals {
     /// Their ids, as `review` lists them
     #[arg(value_name = "ID")]
     pub ids: Vec<String>,
-    /// All that wait
+    /// Every proposal that is waiting
     #[arg(long)]
     pub all: bool,
 }
 
 #[derive(Subcommand)]
 pub enum RulesAction {
-    /// Give an entry a trigger, in place of those that it has
+    /// List the rules and lessons, and how often Claude followed each (the default)
+    List,
+    /// Make an entry a rule, or replace its trigger
     #[command(mut_group("moment", |group| group.required(true)))]
     Set {
         /// The entry's id, as `show` lists it
@@ -422,17 +430,17 @@ pub enum RulesAction {
         #[command(flatten)]
         trigger: TriggerOptions,
     },
-    /// Switch a rule or a lesson on, accept a suggested one, or wake one that has gone quiet
+    /// Turn on a rule or a lesson that is off, suggested or quiet
     On {
         /// Its id, as `rules` lists it
         id: String,
     },
-    /// Keep a rule or a lesson from acting. Its entry stays in memory
+    /// Turn off a rule or a lesson. Its entry stays in memory
     Off {
         /// Its id, as `rules` lists it
         id: String,
     },
-    /// Show what a trigger would have caught in this project's past sessions, and change nothing
+    /// Show which past tool calls a trigger would have held, and change nothing
     #[command(mut_group("moment", |group| group.required(true)))]
     Test(TriggerOptions),
     /// Propose triggers for entries and for CLAUDE.md, and ask about each
@@ -446,16 +454,16 @@ pub enum RulesAction {
 #[derive(Args)]
 #[command(group = ArgGroup::new("target").required(true))]
 pub struct Forget {
-    /// An entry's id, as `show` lists it, or an imported memory's, as `search` does
+    /// An entry's id from `show`, or an imported memory's id from `search`
     #[arg(group = "target")]
     pub id: Option<String>,
-    /// All that came from this session
+    /// Forget everything that came from this session
     #[arg(long, group = "target", value_name = "ID")]
     pub session: Option<SessionName>,
-    /// All of this project; global memory stays
+    /// Forget everything in this project. Global memory stays
     #[arg(long, group = "target")]
     pub everything: bool,
-    /// Also erase the text from the archive, the journal and the history. This cannot be undone
+    /// Also erase the text from the archive, the journal and the stored conversations. This cannot be undone
     #[arg(long)]
     pub purge: bool,
     /// Purge without asking, and list afterwards what else was erased
@@ -465,16 +473,20 @@ pub struct Forget {
 
 #[derive(Subcommand)]
 pub enum ConfigAction {
-    /// Show every value and where it came from
-    List,
+    /// Show the settings that you have changed, and the main ones (the default)
+    List {
+        /// Show every setting, as --json always does
+        #[arg(long)]
+        all: bool,
+    },
     /// Print one value
     Get {
-        /// Such as session_start.max_tokens
+        /// The setting's name, such as session_start.max_tokens
         key: String,
     },
     /// Change one value. The file's comments are kept
     Set {
-        /// Such as session_start.max_tokens, or preset
+        /// The setting's name, such as session_start.max_tokens, or preset
         key: String,
         /// Text needs no quotes, and a list is separated by commas
         #[arg(allow_negative_numbers = true)]
@@ -482,9 +494,9 @@ pub enum ConfigAction {
         #[command(flatten)]
         target: Target,
     },
-    /// Take one value out of the file, so that its default holds again
+    /// Reset one value to its default
     Unset {
-        /// Such as session_start.max_tokens
+        /// The setting's name, such as session_start.max_tokens
         key: String,
         #[command(flatten)]
         target: Target,
@@ -493,14 +505,14 @@ pub enum ConfigAction {
 
 #[derive(Args)]
 pub struct Target {
-    /// In the project's .claude/memcore.toml instead of your own config.toml
+    /// Change the project's .claude/memcore.toml instead of your own config.toml
     #[arg(long)]
     pub local: bool,
 }
 
 #[derive(Subcommand)]
 pub enum SkillsAction {
-    /// List the candidates, memsearch's too
+    /// List the skill candidates, including those from memsearch (the default)
     List,
     /// Print a candidate as it would be installed
     Show(SkillName),
@@ -508,17 +520,17 @@ pub enum SkillsAction {
     Install {
         #[command(flatten)]
         candidate: SkillName,
-        /// To your own skills folder, for every project
+        /// Copy it to your own skills folder instead, for every project
         #[arg(long)]
         global: bool,
     },
-    /// Keep a candidate from being offered or proposed again
+    /// Reject a candidate, so that it is not proposed again
     Dismiss(SkillName),
 }
 
 #[derive(Args)]
 pub struct SkillName {
-    /// As `skills list` shows it
+    /// The candidate's name, as `skills list` shows it
     pub name: String,
 }
 

@@ -3,12 +3,12 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::output::printable;
+use crate::output::{printable, runnable};
 
 /// 2 is left out, since from a hook it makes Claude Code block the user's action.
-pub const MEANINGS: &str = "  0  Done. Also when a search finds nothing, or the reader closes the pipe
-  1  Not done: an unknown command, scope or id, another error, or a no to a question
-  3  Some work is left: a job failed, the team's service is down, a purge is held up, or `migrate` could not change a file";
+pub const MEANINGS: &str = "  0  Done, even if a search found nothing or the output's pipe was closed
+  1  Not done: there was an error, or you answered no to a question
+  3  Partly done: a job, a sync, a purge or a migration has work left";
 
 /// The error that exits with 3. Any other exits with 1.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +27,6 @@ pub fn conclude(result: anyhow::Result<()>) -> ExitCode {
     if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    let _ = writeln!(io::stderr(), "claude-memory: {}", printable(&error));
+    let _ = writeln!(io::stderr(), "claude-memory: {}", printable(runnable(&error)));
     if error.is::<Unfinished>() { 3.into() } else { ExitCode::FAILURE }
 }

@@ -26,6 +26,7 @@ fn main() -> ExitCode {
         }
         Ok(_) => help::command().print_help().map_err(Into::into),
         Err(usage) => {
+            let usage = help::without_hidden_suggestions(usage);
             let _ = usage.print();
             // cc-simple-memory exited with 1 for these, where clap would with 2.
             return if usage.use_stderr() { ExitCode::FAILURE } else { ExitCode::SUCCESS };

@@ -22,6 +22,21 @@ pub fn paint(style: Style, text: impl Display) -> String {
     format!("{style}{}{style:#}", printable(text))
 }
 
+/// Returns one of our messages with its commands as this user can type them. It is not for stored text.
+pub fn runnable(message: impl Display) -> String {
+    memcore::runnable(&message.to_string(), &std::env::vars_os().collect())
+}
+
+/// Returns a line that says what the user can do next.
+pub fn hint(message: impl Display) -> String {
+    paint(FAINT, runnable(message))
+}
+
+/// Returns a warning that is part of a command's result.
+pub fn caution(message: impl Display) -> String {
+    paint(WARNING, runnable(message))
+}
+
 /// Returns stored text without the characters that a terminal would obey or hide.
 pub fn printable(text: impl Display) -> String {
     memcore::visible(&text.to_string()).replace('\r', "")
@@ -34,7 +49,7 @@ pub fn row(name: &str, value: impl Display) -> String {
 
 /// Prints a warning on standard error, where it cannot spoil JSON.
 pub fn warn(message: impl Display) {
-    let _ = writeln!(anstream::stderr(), "{}", paint(WARNING, format!("claude-memory: {message}")));
+    let _ = writeln!(anstream::stderr(), "{}", caution(format!("claude-memory: {message}")));
 }
 
 /// Asks for one line. Returns `None` at the end of the input.

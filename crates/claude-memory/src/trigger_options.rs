@@ -7,28 +7,28 @@ use memapi::{Before, Trigger};
 #[derive(Args)]
 #[command(next_help_heading = "Trigger", group = ArgGroup::new("moment"))]
 pub struct TriggerOptions {
-    /// Act when a command that starts with these words is about to run
+    /// Hold a command that starts with these words
     #[arg(long, group = "moment", value_name = "COMMAND")]
     before: Option<String>,
-    /// Act when a file under this glob, from the checkout's root, is about to be written
+    /// Hold an edit of a file that matches this glob, from the repository's root
     #[arg(long, group = "moment", value_name = "GLOB")]
     before_edit: Option<String>,
-    /// Act when a tool of this name is about to run, such as mcp__db__query, mcp__db__* or Skill(deploy)
+    /// Hold a call of this tool, such as mcp__db__query, mcp__db__* or Skill(deploy)
     #[arg(long, group = "moment", value_name = "NAME")]
     before_tool: Option<String>,
-    /// Act when Claude is about to end a turn in which it edited such a file
+    /// Remind Claude before it ends a turn in which it edited a file that matches this glob
     #[arg(long, group = "moment", value_name = "GLOB")]
     before_finish: Option<String>,
-    /// Not if that command, or the tool's input, has this text; may be repeated
+    /// Do not hold it if the command or the tool's input contains this text; may be repeated
     #[arg(long, requires = "moment", value_name = "TEXT", allow_hyphen_values = true)]
     unless_has: Vec<String>,
-    /// Not if this command has run since the last edit, or comes earlier in the line; may be repeated
+    /// Do not hold it if this command has run since the last edit, or comes earlier in the line; may be repeated
     #[arg(long, requires = "moment", value_name = "COMMAND")]
     unless_ran: Vec<String>,
-    /// Not if such a file was edited since the session's last commit; may be repeated
+    /// Do not hold it if a file that matches this glob was edited since the session's last commit; may be repeated
     #[arg(long, requires = "moment", value_name = "GLOB")]
     unless_edited: Vec<String>,
-    /// Hold the call every time, even when Claude repeats it
+    /// Hold the call every time. Without this, a call passes when Claude repeats it
     #[arg(long, requires = "moment")]
     block: bool,
 }

@@ -15,7 +15,7 @@ pub enum Error {
         "its input is not a hook's JSON ({0}). Claude Code runs this program; by hand, use claude-memory."
     )]
     HookInput(serde_json::Error),
-    #[error("cannot start {0}: {1}. Run install.sh again.")]
+    #[error("cannot start {0}: {1}. Install memcore again.")]
     NoWorker(PathBuf, io::Error),
 }
 

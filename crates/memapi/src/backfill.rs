@@ -34,7 +34,7 @@ impl Memory {
         let Opened { context, project, .. } = self.read(Depth::Transcripts)?;
         let settings = context.settings(project)?;
         if settings.excludes(project, &context.environment) || !settings.learning.enabled {
-            let cause = "learning is switched off for this project. See [learning] and [privacy] in memcore/config.toml.";
+            let cause = "learning is off for this project. `claude-memory config list` shows your settings.";
             return Err(Error::Refused(cause.into()));
         }
 

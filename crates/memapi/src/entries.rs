@@ -83,7 +83,7 @@ impl Memory {
             let Found { scope, key, text } = change.find_id(id)?;
             if change.document(scope)?.find(&key).is_some() {
                 return Err(Error::Refused(format!(
-                    "entry {id} is in memory already. `claude-memory show archive` lists the others."
+                    "entry {id} is in memory already. `claude-memory show archive` lists the entries that can be restored."
                 )));
             }
             let record = change.records(scope)?.get(&key).cloned().unwrap_or_default();
@@ -152,7 +152,7 @@ pub(crate) fn move_to_archive(
     let copies = change.copies(scope, &key, copy)?;
     if copies.is_empty() {
         return Err(Error::Refused(format!(
-            "entry {id} has already left memory. `claude-memory why {id}` says how."
+            "entry {id} was already removed. `claude-memory why {id}` says how."
         )));
     }
     Ok(change.move_to_archive(scope, &copies, state, reason)?)

@@ -1,7 +1,7 @@
 //! Takes an entry, a session or a project out of memory: for now, or for good.
 
 use memcore::memory::{Scope, decisions};
-use memcore::text;
+use memcore::{Sketch, text};
 use memstore::db::{Actor, State, Summary};
 use memstore::edit::WhichCopy;
 use memstore::erase::{self, PurgePlan, Purged, Target};
@@ -10,7 +10,6 @@ use memworker::{Depth, sharing};
 use crate::memory::Opened;
 use crate::{EntryView, Error, Memory, Provenance, Result, entries};
 
-const MAX_CLOSEST: usize = 15;
 const EVERY_TRANSCRIPT: Depth = Depth::Everything(&|_| {});
 
 #[derive(Clone, Copy, Default)]
@@ -25,8 +24,10 @@ pub struct ForgetOptions {
 pub enum Lookup {
     /// Holds the id of the only entry that fits.
     One(String),
-    /// No entry has the words, or several have them.
-    Unclear { matches: usize, closest: Vec<EntryView> },
+    /// Several entries have the words in their order.
+    Several(Vec<EntryView>),
+    /// No entry has that. These have the most of the words, in any order. The list may be empty.
+    Similar(Vec<EntryView>),
 }
 
 impl Memory {
@@ -56,7 +57,7 @@ impl Memory {
         let Provenance { id, scope, record, .. } = self.why(id)?;
         let is_pinned = self.memory_view(scope)?.entries.iter().any(|entry| entry.id == id && entry.pinned);
         let state = match (record.was_dropped(), is_pinned) {
-            (true, _) => "was dropped by a rewrite",
+            (true, _) => "was deleted by a direct edit of the file",
             (_, true) => "is pinned",
             _ => return Ok(()),
         };
@@ -81,20 +82,17 @@ impl Memory {
         if entries.is_empty() {
             return Err(Error::Refused("memory has no entries.".into()));
         }
-        let is_match = |entry: &&EntryView| {
+        let is_match = |entry: &EntryView| {
             entry.id == wanted || text::words(&entry.text).windows(words.len()).any(|run| run == words)
         };
-        let mut ids: Vec<String> = entries.iter().filter(is_match).map(|entry| entry.id.clone()).collect();
-        ids.sort();
-        ids.dedup();
-        if ids.len() == 1 {
-            return Ok(Lookup::One(ids.remove(0)));
-        }
-        let shared =
-            |entry: &EntryView| text::words(&entry.text).iter().filter(|word| words.contains(word)).count();
-        entries.sort_by_cached_key(|entry| std::cmp::Reverse(shared(entry)));
-        entries.truncate(MAX_CLOSEST);
-        Ok(Lookup::Unclear { matches: ids.len(), closest: entries })
+        let (matches, others): (Vec<_>, Vec<_>) = entries.into_iter().partition(is_match);
+        Ok(match matches.as_slice() {
+            [] => Lookup::Similar(with_most_of(wanted, others)),
+            [first, rest @ ..] if rest.iter().all(|entry| entry.id == first.id) => {
+                Lookup::One(first.id.clone())
+            }
+            _ => Lookup::Several(matches),
+        })
     }
 
     /// Returns the text of an entry or an imported memory, for the question before a purge.
@@ -126,6 +124,15 @@ impl Memory {
         let (context, project) = self.stored()?;
         Ok(sharing::pending_withdrawals(context, project)?)
     }
+}
+
+/// Keeps the entries that have the most of these words. Words such as "the" do not count.
+fn with_most_of(words: &str, mut entries: Vec<EntryView>) -> Vec<EntryView> {
+    let wanted = Sketch::of(words);
+    let share = |entry: &EntryView| wanted.share_in(&Sketch::of(&entry.text));
+    let best = entries.iter().map(share).fold(0.0, f32::max);
+    entries.retain(|entry| best > 0.0 && share(entry) >= best);
+    entries
 }
 
 /// Fails if another program has kept a purge from erasing the old text in the database's files.

@@ -65,7 +65,7 @@ pub use session_name::SessionName;
 pub use sessions::{SessionFilter, SessionView, Sessions};
 pub use show::{EntryView, FileView, Provenance};
 pub use similar::SimilarEntry;
-pub use stats::{FileStats, QueuedJob, Stats};
+pub use stats::{FileStats, QueuedJob, Recent, Stats};
 pub use suggestions::Suggestion;
 pub use sync::SyncReport;
 pub use transfer::{ImportOptions, ImportReport};

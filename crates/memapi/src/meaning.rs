@@ -8,8 +8,8 @@ use memstore::caches::index;
 
 /// A search embeds so many new items itself, so that it finds what was just said. More are the worker's job.
 const MAX_CAUGHT_UP: usize = 16;
-const TURNED_OFF: &str = "only words were compared, and the hits are not reranked. `claude-memory setup --semantic` turns on search by meaning.";
-const OTHER_SCRIPT: &str = "only words were compared, because the model is for English. For other languages, set semantic.model to paraphrase-multilingual-minilm-l12-v2 and run `claude-memory setup --semantic`.";
+const TURNED_OFF: &str = "this search used words only, and the hits are not reranked. `claude-memory setup --semantic` turns on search by meaning.";
+const OTHER_SCRIPT: &str = "this search used words only, because the model is for English. For other languages, set semantic.model to paraphrase-multilingual-minilm-l12-v2 and run `claude-memory setup --semantic`.";
 const NO_RERANKER: &str = "the hits are not reranked, because the multilingual model has no reranker.";
 pub(crate) const RERANKED_HITS: usize = 16;
 
@@ -32,7 +32,7 @@ impl Models {
         }
         let embedder = match Embedder::load(semantic.model, &folder, Threads::One) {
             Ok(embedder) => Some(embedder),
-            Err(cause) => return without(Some(format!("only words were compared, because {cause}"))),
+            Err(cause) => return without(Some(format!("this search used words only, because {cause}"))),
         };
         let load_reranker = || {
             let model = Model::reranker(semantic.model).ok_or(NO_RERANKER)?;

@@ -37,7 +37,7 @@ impl Memory {
             Some(SessionName::Whole(id)) => Ok(id),
             Some(SessionName::Short(short)) => self.session_starting_with(&short)?.ok_or_else(|| {
                 Error::Refused(format!(
-                    "no known session starts with {short}. Give the id that /status shows in Claude Code."
+                    "no known session starts with {short}. `claude-memory sessions` lists the ids."
                 ))
             }),
             None => self.default_session(),
@@ -50,7 +50,7 @@ impl Memory {
         known.retain(|id| start.len() >= SHORT_CHARS && id.as_str().starts_with(start));
         match &known[..] {
             [one, other, ..] => {
-                Err(Error::Refused(format!("{start} starts both {one} and {other}. Give the whole id.")))
+                Err(Error::Refused(format!("{start} matches both {one} and {other}. Give the whole id.")))
             }
             _ => Ok(known.pop()),
         }

@@ -43,7 +43,7 @@ impl Memory {
         let is_there = TextFile::read(&path)?.is_some_and(|file| file.text == content);
         if !is_there && !files::replace_unless_changed(&path, None, Some(content.as_bytes()))? {
             return Err(Error::Refused(format!(
-                "{} holds another text, and was left alone. Move it away, and install again.",
+                "{} already exists with other text, and was not changed. Move it away, and install again.",
                 path.display()
             )));
         }

@@ -17,11 +17,15 @@ use serde::Serialize;
 use crate::memory::Opened;
 use crate::{Memory, Result, RuleView, rules};
 
+const RECENT_DAYS: u64 = 30;
+
 #[derive(Debug, Serialize)]
 pub struct Stats {
     pub project: PathBuf,
     pub excluded: bool,
     pub learning: bool,
+    pub searchable_sessions: usize,
+    pub recent: Recent,
     pub memory: Vec<FileStats>,
     pub rules: Vec<RuleView>,
     pub queue: Vec<QueuedJob>,
@@ -36,11 +40,26 @@ pub struct Stats {
     pub warnings: Vec<String>,
 }
 
+/// What memcore gave to sessions and what it spent in the last `days`, over all projects.
+#[derive(Debug, Default, Serialize)]
+pub struct Recent {
+    pub days: u64,
+    pub briefs: u64,
+    /// Counts the prompts and failed tool calls that got notes.
+    pub recalls: u64,
+    pub compactions: u64,
+    pub tokens: u64,
+    pub usd: f64,
+    pub calls: u32,
+}
+
 #[derive(Debug, Serialize)]
 pub struct FileStats {
     pub scope: Scope,
     pub path: PathBuf,
     pub size: Size,
+    /// An estimate for the part that every session loads.
+    pub tokens: usize,
     /// `None` for the global file, which is loaded whole.
     pub load_limit: Option<Size>,
     pub entries: usize,
@@ -95,8 +114,8 @@ impl Memory {
         let injected = memcore::injected::by_day(&context.layout, first)?;
         let day = |day: NaiveDate| {
             let Usage { usd, calls, .. } = context.store.usage_on(day)?.all;
-            let [brief, recall, compaction] = injected.get(&day).copied().unwrap_or_default();
-            Ok(Day { day, usd, calls, brief, recall, compaction })
+            let [brief, recall, compaction, hold] = injected.get(&day).copied().unwrap_or_default().tokens;
+            Ok(Day { day, usd, calls, brief, recall: recall + hold, compaction })
         };
         let days = first.iter_days().take(count as usize).map(day).collect::<Result<_>>()?;
         let caps = context.readable_settings(project).spend;
@@ -114,7 +133,7 @@ impl Memory {
         let files = Scope::ALL.map(|scope| {
             file_stats(context, project, scope).map_err(|error| warnings.push(error.to_string()))
         });
-        warnings.extend(membrief::state::ProjectState::load(&context.layout, project).habits.limits);
+        let recent = recent(context).map_err(|error| warnings.push(error.to_string())).unwrap_or_default();
         let rules = rules::list(context, project);
         warnings.extend(rules.warnings);
         warnings.sort();
@@ -147,6 +166,8 @@ impl Memory {
             project: project.root.clone(),
             excluded: settings.excludes(project, &context.environment),
             learning: settings.learning.enabled,
+            searchable_sessions: context.store.searchable_sessions(project)?,
+            recent,
             memory: files.into_iter().flatten().collect(),
             rules: rules.rules,
             queue: queued.collect(),
@@ -161,14 +182,34 @@ impl Memory {
     }
 }
 
+fn recent(context: &Context) -> Result<Recent> {
+    let first = local_date(context.now()) - Days::new(RECENT_DAYS - 1);
+    let injected = memcore::injected::by_day(&context.layout, first)?;
+    let mut recent = Recent { days: RECENT_DAYS, ..Recent::default() };
+    for day in first.iter_days().take(RECENT_DAYS as usize) {
+        let given = injected.get(&day).copied().unwrap_or_default();
+        let [briefs, recalls, compactions, _] = given.times;
+        let usage = context.store.usage_on(day)?.all;
+        recent.briefs += briefs;
+        recent.recalls += recalls;
+        recent.compactions += compactions;
+        recent.tokens += given.tokens.iter().sum::<u64>();
+        recent.usd += usage.usd;
+        recent.calls += usage.calls;
+    }
+    Ok(recent)
+}
+
 fn file_stats(context: &Context, project: &Project, scope: Scope) -> Result<FileStats> {
     let path = scope.memory_file(&context.layout, project);
     let document = Document::parse(TextFile::read_text(&path)?);
     let load_limit = (scope == Scope::Project).then_some(LOAD_LIMIT);
+    let loaded = load_limit.map_or(document.text().len(), |_| document.loaded_length());
     Ok(FileStats {
         scope,
         path,
         size: document.size(),
+        tokens: memcore::text::tokens(&document.text()[..loaded]),
         load_limit,
         entries: document.entries().len(),
         pinned: document.entries().iter().filter(|entry| entry.pinned).count(),

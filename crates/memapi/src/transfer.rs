@@ -104,7 +104,7 @@ impl Memory {
             }
             if import.rejected > 0 {
                 import.report.warnings.push(format!(
-                    "left out {} that had been taken out of memory here. `--restore` brings them back.",
+                    "left out {} that you had removed here. `--restore` brings them back.",
                     text::count(import.rejected, "item")
                 ));
             }
@@ -126,8 +126,7 @@ struct Import<'a> {
 
 impl Import<'_> {
     fn json(&mut self) -> Result<()> {
-        const OTHER_KIND: &str =
-            "it is neither an export of memcore or mcp-memory-service, nor Markdown named .md";
+        const OTHER_KIND: &str = "it is not an export of memcore or mcp-memory-service, and not a .md file";
         let json = TextFile::read(self.path)?.ok_or_else(|| self.refusal("there is no such file"))?.text;
         if !json.trim_start().starts_with('{') {
             return Err(self.refusal(OTHER_KIND));

@@ -40,7 +40,7 @@ pub struct Brief {
 /// Returns a notice if the budget is more than the client allows.
 pub fn budget_notice(settings: &Settings) -> Option<String> {
     let wanted = settings.session_start.max_tokens;
-    (wanted > MAX_TOKENS).then(|| format!("session_start.max_tokens = {wanted} is clamped to {MAX_TOKENS}, since Claude Code takes only 10,000 characters from a hook."))
+    (wanted > MAX_TOKENS).then(|| format!("session_start.max_tokens = {wanted} is lowered to {MAX_TOKENS}, since Claude Code takes only 10,000 characters from a hook."))
 }
 
 impl Brief {

@@ -56,7 +56,7 @@ impl Error {
             Self::Io(error) => (error.to_string(), next_step(error)),
             Self::NoHome => ("cannot find Claude Code's folder".into(), "Set HOME, or CLAUDE_CONFIG_DIR."),
             Self::BadSessionId(id) => {
-                (format!("{id:?} is not a session id"), "Give the UUID that /status shows in Claude Code.")
+                (format!("{id:?} is not a session id"), "`claude-memory sessions` lists the ids.")
             }
             Self::NotAFile(path) => {
                 (file(path, "is not a regular file"), "Move it away, or put a file in its place.")
@@ -82,11 +82,12 @@ impl Error {
             Self::Contended(path) => (file(path, "kept changing while it was being saved"), "Try again."),
             Self::BeingWritten(path) => (
                 format!("another program is still writing {}, so it was left alone", path.display()),
-                "Try again once that has saved.",
+                "Try again when it has finished.",
             ),
-            Self::Settings(problem) => {
-                (problem.trim_end_matches('.').into(), "Run `claude-memory config list` to see every fault.")
-            }
+            Self::Settings(problem) => (
+                problem.trim_end_matches('.').into(),
+                "Run `claude-memory config list` to see every problem.",
+            ),
         };
         Diagnosis::new(cause, fix)
     }
@@ -95,7 +96,7 @@ impl Error {
 fn next_step(error: &io::Error) -> &'static str {
     match error.kind() {
         ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
-            "Check its owner and permissions. In Claude Code's Bash sandbox, run the command in a terminal instead."
+            "Check its owner and permissions. If this ran in a sandbox, run it in your own terminal instead."
         }
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge => {
             "Free some disk space and try again."

@@ -15,6 +15,15 @@ pub enum Occasion {
     Brief,
     Recall,
     Compaction,
+    /// A rule held a call.
+    Hold,
+}
+
+/// What was injected on one day, for each `Occasion`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Day {
+    pub times: [u64; 4],
+    pub tokens: [u64; 4],
 }
 
 /// Records the tokens of an injected text. A failure to write is ignored.
@@ -27,9 +36,9 @@ pub fn count(layout: &Layout, now: Time, occasion: Occasion, injected: &str) {
     }
 }
 
-/// Returns each day's sum for each `Occasion`, from the month of `first` on.
-pub fn by_day(layout: &Layout, first: NaiveDate) -> io::Result<BTreeMap<NaiveDate, [u64; 3]>> {
-    let mut days = BTreeMap::<NaiveDate, [u64; 3]>::new();
+/// Returns each day's sums, from the month of `first` on.
+pub fn by_day(layout: &Layout, first: NaiveDate) -> io::Result<BTreeMap<NaiveDate, Day>> {
+    let mut days = BTreeMap::<NaiveDate, Day>::new();
     for path in files::list(&folder(layout))?.into_iter().filter(|path| *path >= file_for(layout, first)) {
         for line in String::from_utf8_lossy(&fs_err::read(path)?).lines() {
             // A full disk may have cut a line short.
@@ -39,12 +48,13 @@ pub fn by_day(layout: &Layout, first: NaiveDate) -> io::Result<BTreeMap<NaiveDat
     Ok(days)
 }
 
-fn add_line(days: &mut BTreeMap<NaiveDate, [u64; 3]>, line: &str) -> Option<()> {
+fn add_line(days: &mut BTreeMap<NaiveDate, Day>, line: &str) -> Option<()> {
     let mut fields = line.split(' ');
     let sums = days.entry(fields.next()?.parse().ok()?).or_default();
     let occasion: usize = fields.next()?.parse().ok()?;
     let tokens: u32 = fields.next()?.parse().ok()?;
-    *sums.get_mut(occasion)? += u64::from(tokens);
+    *sums.tokens.get_mut(occasion)? += u64::from(tokens);
+    *sums.times.get_mut(occasion)? += 1;
     Some(())
 }
 

@@ -8,7 +8,7 @@ use crate::settings::Provider;
 use crate::{Layout, Settings, files, platform, text};
 
 const TRY_REMEMBER: &str = "Try `/remember` with something that Claude should always know.";
-const TRY_SEARCH: &str = "Try `claude-memory search WORDS`.";
+const TRY_SEARCH: &str = "Try `/recall` with a few words from an earlier session.";
 
 pub fn is_due(layout: &Layout) -> bool {
     !layout.welcomed().exists()
@@ -32,7 +32,9 @@ pub fn take(layout: &Layout, settings: &Settings) -> Option<String> {
 /// `sessions` is `None` until the worker has looked through the transcripts.
 fn history_line(settings: &Settings, sessions: Option<usize>) -> String {
     let (what, hint) = match sessions {
-        _ if !settings.history.enabled => return format!("memcore is on, with history off. {TRY_REMEMBER}"),
+        _ if !settings.history.enabled => {
+            return format!("memcore is on, and stores no conversations. {TRY_REMEMBER}");
+        }
         Some(0) => ("will make your sessions searchable".into(), TRY_REMEMBER),
         Some(count) => (format!("has made {} searchable", text::count(count, "past session")), TRY_SEARCH),
         None => ("is making your sessions searchable, with any earlier ones".into(), TRY_SEARCH),
@@ -50,7 +52,7 @@ fn spending_line(Settings { learning, spend, .. }: &Settings) -> String {
     let cents = (spend.usd_per_day * 100.0).round() as u64;
     let dollars = format!("{}.{:02}", cents / 100, cents % 100).replace(".00", "");
     format!(
-        "\nLearning from new sessions spends on your {account} account, capped at ${dollars} and {} a day. To stop it, \
+        "\nLearning from new sessions makes model calls on your {account} account, capped at ${dollars} and {} a day. To stop it, \
          run `claude-memory config set learning.enabled false`.",
         text::count(spend.calls_per_day as usize, "call"),
     )

@@ -113,10 +113,7 @@ fn capture(call: &Call) -> Result<(), Error> {
     let project = call.project_of(Some(&transcript));
     // A marker would opt the named session out, though the variable may speak for another.
     if environment.session_opted_out() || call.settings(&project).excludes(&project, environment) {
-        print_error(
-            call.name,
-            "nothing was captured: CLAUDE_SKIP_SESSION_LEARNINGS or [privacy] forbids it.",
-        );
+        print_error(call.name, "nothing was stored: CLAUDE_SKIP_SESSION_LEARNINGS or [privacy] forbids it.");
         return Ok(());
     }
     let account = Account::assumed(&project, layout, environment);

@@ -120,6 +120,7 @@ fn cannot_run(cause: &str) -> Error {
 }
 
 fn failed(arguments: &[&str], cause: &str) -> Error {
+    let cause = if cause.trim().is_empty() { "it gave no reason" } else { cause };
     let (command, cause) = (arguments.join(" "), text::short_line(&redact(cause), MAX_CAUSE_CHARS));
     Error::new(format!("`claude {command}` failed ({cause})"), "Fix that, or run `claude update`.")
 }

@@ -26,7 +26,7 @@ pub fn path(memory: &Memory, local: bool) -> Result<PathBuf> {
 pub fn set(memory: &Memory, local: bool, key: &Key, value: Option<&Value>) -> Result<PathBuf> {
     let (path, own) = (path(memory, local)?, key.value_in(&own_settings(&memory.layout)));
     if local && value.is_some_and(|value| !key.project_may_set(own.as_ref(), value)) {
-        let cause = "a project's file may only tune ranking and size, lower a cap or switch something off";
+        let cause = "a project's file may only change ranking and sizes, lower a cap or turn something off";
         return Err(Error::new(cause, format!("Set {} without --local.", key.name)));
     }
     noting_agents(&memory.layout, || edit(&path, key.name, value))?;

@@ -66,11 +66,11 @@ impl Link {
             let cause = format!("{} is another program and was left alone", self.path.display());
             return Err(Error::new(cause, "Move it away first."));
         }
-        let fix = "Run /memory-setup in Claude Code instead.";
+        let fix = "Type `/memory-setup link` in Claude Code instead.";
         let outside = || Error::new("this claude-memory is outside its plugin", fix);
         let target = self.target.as_ref().ok_or_else(outside)?;
         if !platform::HAS_SYMLINKS {
-            let gone = || Error::new(format!("{} is missing", target.display()), "Run install.ps1 again.");
+            let gone = || Error::new(format!("{} is missing", target.display()), "Install memcore again.");
             return target.is_file().then_some(()).ok_or_else(gone);
         }
         self.path.parent().map(fs_err::create_dir_all).transpose()?;

@@ -143,10 +143,9 @@ fn fetch(
                 &error,
                 "Check your proxy and HF_ENDPOINT, or try again later. Without a network, use --from.",
             ),
-            error => failed(
-                &error,
-                "Run this again, and it goes on from where it stopped. Without a network, use --from.",
-            ),
+            error => {
+                failed(&error, "Run this again to continue the download. Without a network, use --from.")
+            }
         },
     )?;
     let bytes = fs_err::read(target)?;

@@ -15,7 +15,7 @@ pub struct SearchArguments {
     pub since: Option<String>,
     #[serde(default)]
     pub all_projects: bool,
-    /// Slower, with the best order. For a question in plain words.
+    /// Order the hits more accurately, which is slower. Use it for a question in plain words.
     #[serde(default)]
     pub rerank: bool,
 }
@@ -27,7 +27,7 @@ pub struct SessionsArguments {
     pub since: Option<String>,
     /// Active up to this time. A date includes that day.
     pub until: Option<String>,
-    /// Edited this file, or a file in this folder. A file's name alone will do.
+    /// Edited this file, or a file in this folder. The file's name is enough.
     pub file: Option<String>,
     /// Ended on this git branch.
     pub branch: Option<String>,
@@ -47,7 +47,7 @@ pub struct ExpandArguments {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RememberArguments {
-    /// One sentence that stands alone.
+    /// One sentence that makes sense without the conversation.
     pub text: String,
     /// feedback, fact (the default), solution, architecture, project or decision.
     pub kind: Option<String>,

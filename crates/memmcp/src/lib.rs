@@ -84,7 +84,7 @@ impl Server {
     #[tool(annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false))]
     async fn remember(&self, Parameters(arguments): Parameters<RememberArguments>) -> Reply {
         if arguments.text.chars().nth(MAX_TEXT_CHARS).is_some() {
-            let fix = "Save the gist, in a sentence or two.";
+            let fix = "Shorten it to a sentence or two.";
             return Err(format!("text is over {MAX_TEXT_CHARS} characters. {fix}"));
         }
         let kind = arguments.kind.as_deref().unwrap_or("fact");
@@ -98,7 +98,7 @@ impl Server {
         self.run(move |memory| Ok(replies::remembered(&memory.remember(note)?))).await
     }
 
-    /// Take one entry out of memory. The user can undo it. A pinned entry cannot be forgotten.
+    /// Remove one entry from memory. The user can undo it. A pinned entry cannot be forgotten.
     #[tool(annotations(read_only_hint = false, destructive_hint = true, open_world_hint = false))]
     async fn forget(&self, Parameters(ForgetArguments { id }): Parameters<ForgetArguments>) -> Reply {
         let options = ForgetOptions { copy: None, by_agent: true };

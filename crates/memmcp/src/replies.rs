@@ -35,7 +35,7 @@ pub fn hits(results: &Results, all_projects: bool, now: Time) -> String {
 }
 
 fn with_notes(reply: String, notes: &[String]) -> String {
-    notes.iter().fold(reply, |reply, note| format!("{reply}\nNote: {}", escape_frames(note)))
+    notes.iter().fold(reply, |reply, note| format!("{reply}\nNote: {}", escape_frames(&for_agent(note))))
 }
 
 pub fn sessions(found: &Sessions, all_projects: bool) -> String {
@@ -102,7 +102,17 @@ pub fn error(error: Error) -> String {
         Error::InvalidTime { option, .. } => {
             format!("{option} must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.")
         }
-        other => other.to_string(),
+        other => for_agent(&other.to_string()),
+    }
+}
+
+/// Rewords a message that names one of our commands, since an agent may have only the tools.
+fn for_agent(message: &str) -> String {
+    let finds_ids = |command: &str| ["show`", "search`"].iter().any(|name| command.starts_with(name));
+    match message.split_once("`claude-memory ") {
+        Some((cause, command)) if finds_ids(command) => format!("{cause}The `search` tool lists ids."),
+        Some(_) => format!("{message} Only the user can run that, in a terminal."),
+        None => message.to_owned(),
     }
 }
 
@@ -125,4 +135,20 @@ pub fn change(summary: &Summary) -> String {
         format!("{} (id {}) {}", line.verb.name(), line.id, text::shorten(&line.text, LINE_CHARS))
     });
     escape_frames(&lines.collect::<Vec<_>>().join("\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_agent_is_sent_to_a_tool_or_to_the_user_and_never_to_a_terminal() {
+        let unknown = Error::Refused("no such id. `claude-memory show` lists the ids.".into());
+        assert_eq!(error(unknown), "no such id. The `search` tool lists ids.");
+        let notes = ["it is damaged. Run `claude-memory index`.".into(), "it is late.".into()];
+        assert_eq!(
+            with_notes("Hits".into(), &notes),
+            "Hits\nNote: it is damaged. Run `claude-memory index`. Only the user can run that, in a terminal.\nNote: it is late."
+        );
+    }
 }

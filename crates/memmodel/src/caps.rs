@@ -59,9 +59,9 @@ impl Cap {
 
     pub fn advice(self) -> &'static str {
         if self.ends_tomorrow() {
-            "Calls go on tomorrow, or when you raise the cap under [spend] in memcore/config.toml."
+            "Calls resume tomorrow, or when you raise the cap. `claude-memory config list --all` shows the caps under `spend`."
         } else {
-            "Work waits until you raise the cap under [spend] in memcore/config.toml."
+            "Work waits until you raise the cap. `claude-memory config list --all` shows the caps under `spend`."
         }
     }
 }
@@ -70,14 +70,14 @@ impl fmt::Display for Cap {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let daily = format!("daily cap of ${:.2} or {} calls", self.usd_per_day, self.calls_per_day);
         match self.kind {
-            Kind::ZeroPerDay => write!(formatter, "model calls are off, by the {daily}"),
+            Kind::ZeroPerDay => write!(formatter, "model calls are off because of the {daily}"),
             Kind::ZeroPerCall => write!(formatter, "model calls are off, since the cap for one call is $0"),
             Kind::Daily => write!(formatter, "the {daily} is reached"),
             Kind::BesidesNotes => {
-                write!(formatter, "the {daily} is reached, but for the fifth that is kept for session memory")
+                write!(formatter, "80% of the {daily} is used, and the rest is reserved for session notes")
             }
             Kind::Unattended => {
-                write!(formatter, "`claude -p` sessions may use a quarter of the {daily}, and have used it")
+                write!(formatter, "`claude -p` sessions have used their 25% of the {daily}")
             }
         }
     }

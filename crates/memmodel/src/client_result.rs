@@ -22,7 +22,10 @@ pub(crate) fn interpret(request: &Request, exited_with_0: bool, output: &str, er
         usd += Price::listed(request).of_unfinished(request);
     }
     let answer = if !result.is_object() {
-        Err(classify(&result, if errors.trim().is_empty() { "the client printed no result" } else { errors }))
+        Err(classify(
+            &result,
+            if errors.trim().is_empty() { "Claude Code printed no result" } else { errors },
+        ))
     } else if result["stop_reason"] == "refusal" {
         Err(Error::Declined)
     } else if result["is_error"] == true || !exited_with_0 {

@@ -39,7 +39,7 @@ pub enum Error {
     Account(Obstacle),
     #[error("cannot run Claude Code ({0}). Put `claude` on your PATH, or set CLAUDE_BIN to it.")]
     NoClient(String),
-    #[error("the model call was not logged in ({0}). Run /login in Claude Code, or check your API key.")]
+    #[error("the model call was not logged in ({0}). Run `claude auth login`, or check your API key.")]
     Login(String),
     #[error(
         "cannot use the {0} provider ({1}). Start its server, or check [{0}] and the task's model in memcore/config.toml."

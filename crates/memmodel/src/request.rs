@@ -53,7 +53,7 @@ pub fn system_prompt(task: Task, settings: &Settings, environment: &Environment)
     let fault = match prompt.trim().len() {
         0 => "is missing or empty",
         length if length > MAX_PROMPT_BYTES => "is over 100 KB",
-        _ if prompt.contains('\0') => "is no text",
+        _ if prompt.contains('\0') => "is not text",
         _ => return Ok(prompt),
     };
     let fix = format!("Fix it, or unset {}.prompt_file.", task.table());

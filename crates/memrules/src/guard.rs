@@ -197,7 +197,7 @@ impl<'a, F: FnOnce() -> Settings> Check<'a, F> {
         if self.activity.told_of != hash && self.is_on() {
             self.activity.told_of = hash;
             self.verdict.problems.push(first.clone());
-            self.tell("rule-file", format!("memcore: a rule cannot be read, so it does not act. {first}"));
+            self.tell("rule-file", format!("memcore: a rule cannot be read, so it is ignored. {first}"));
         }
     }
 

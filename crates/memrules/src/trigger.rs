@@ -50,12 +50,12 @@ pub enum TriggerError {
         "{0} takes the first words of one command, such as 'npm install', with no variable, pipe or `&&`."
     )]
     NotACommand(String),
-    #[error("{0} takes a glob from the checkout's root, such as 'db/**'.")]
+    #[error("{0} takes a glob from the repository's root, such as 'db/**'.")]
     NotAGlob(String),
     #[error("the value of {0} looks like a secret, and those are never stored. Leave that part out.")]
     Secret(String),
     #[error(
-        "--unless-has looks at a call, and --before-finish has none. Use --unless-ran or --unless-edited."
+        "--unless-has cannot be used with --before-finish, which holds no call. Use --unless-ran or --unless-edited."
     )]
     NoCall,
     #[error("a quote is not closed. Close it.")]

@@ -38,13 +38,13 @@ pub(crate) fn notice(reminders: &[Reminder], assistant: &str) -> String {
     let more = if reminders.len() > 1 { format!(" and {} more", reminders.len() - 1) } else { String::new() };
     let verb = if rule.trigger.block { "blocked a call".into() } else { format!("reminded {assistant}") };
     let words = quoted(words);
-    format!("memcore {verb}: {words}{more}. To switch it off: claude-memory rules off {id}")
+    format!("memcore {verb}: {words}{more}. To turn it off: `claude-memory rules off {id}`")
 }
 
 pub(crate) fn gone_quiet(Reminder { id, words, .. }: &Reminder) -> String {
     format!(
-        "memcore: Claude overrode {} in {QUIET_AFTER} sessions running, so it is quiet from now on. To wake it: \
-         claude-memory rules on {id}",
+        "memcore: Claude overrode {} in {QUIET_AFTER} sessions in a row, so it no longer holds calls. To turn it back on: \
+         `claude-memory rules on {id}`",
         quoted(words)
     )
 }

@@ -24,7 +24,7 @@ pub enum Error {
     ReadOnly,
     #[error(transparent)]
     Index(#[from] memindex::Error),
-    #[error("there is no transcript for session {0}. Give the id that /status shows in Claude Code.")]
+    #[error("there is no transcript for session {0}. `claude-memory sessions` lists the ids.")]
     NoTranscript(String),
     #[error(
         "no entry has the id {0:?}. `claude-memory show` lists the ids, and `show archive` the archived ones."
@@ -56,7 +56,7 @@ impl Error {
             ),
             Self::DamagedDatabase(cause) => Diagnosis::new(
                 format!("memcore/state.db is damaged ({cause})"),
-                "Try again: the next run keeps it aside and goes on with all that can be read of it.",
+                "Try again: the next run keeps a copy of it, and recovers everything that can be read.",
             ),
             Self::NewerDatabase(path) => Diagnosis::new(
                 format!("{} was written by a newer memcore and was left untouched", path.display()),
@@ -64,11 +64,11 @@ impl Error {
             ),
             Self::NewerRow => Diagnosis::new(
                 "memcore/state.db has a row that was written by a newer memcore, and it was left untouched",
-                "Update memcore. If no newer one has ever run here, the row is damaged, and `claude-memory flush --rescue` sets it aside.",
+                "Update memcore. If no newer one has ever run here, the row is damaged, and `claude-memory flush --rescue` drops it.",
             ),
             Self::ReadOnly => Diagnosis::new(
                 "this has to write to Claude Code's folder, which is read-only here, so nothing was changed",
-                "Claude Code's Bash sandbox does that: run the command in a terminal outside it, or type /remember or /forget. Otherwise check the folder's owner and permissions.",
+                "If this ran in a sandbox, run it in your own terminal. In Claude Code, /remember and /forget work too. Otherwise check the folder's owner and permissions.",
             ),
             other => Diagnosis::new(other.to_string(), "Fix that, and run this again."),
         }

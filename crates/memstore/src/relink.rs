@@ -93,7 +93,7 @@ pub fn relink(context: &Context, old: &Project, new: &Project, dry_run: bool) ->
     if store.would_hide_conversations(old, new)? {
         relink.rows.retain(|(table, _)| !["sessions", "forgettings", "changes"].contains(&table.as_str()));
         warnings.push(
-            "the conversations stay with the old folder, since `forget --everything` in one of the two would cover the other's too. `search --all` finds them.".into(),
+            "the conversations stay with the old folder, because `forget --everything` was used in one of the two, and would hide the other's too. `search --all` finds them.".into(),
         );
     }
 

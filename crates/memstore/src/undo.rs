@@ -36,9 +36,8 @@ impl Undone {
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let warning = |text| format!("Changed or removed since, so left as it now is: {text}");
-        let travels =
-            "The next sync takes this back on your other machines too. To keep it there, undo this first.";
+        let warning = |text| format!("Not undone, because it was changed or removed later: {text}");
+        let travels = "The next sync undoes this on your other machines too. To prevent that, first undo this undo, by its number in `claude-memory history`.";
         self.left_alone.iter().map(warning).chain(self.travels.then(|| travels.into())).collect()
     }
 }
@@ -108,9 +107,9 @@ fn choose(context: &Context, project: &Project, id: Option<i64>) -> Result<Store
         return changes.find(|change| !change.undone && is_ours(&change.summary)).ok_or_else(nothing);
     };
     match changes.find(|change| change.id == id).ok_or(Error::NoChange(id))? {
-        change if change.undone => {
-            Err(Error::Refused(format!("change {id} is undone already. To bring it back, undo the undo.")))
-        }
+        change if change.undone => Err(Error::Refused(format!(
+            "change {id} is undone already. To redo it, undo the change that undid it. `claude-memory history` lists them."
+        ))),
         change => Ok(change),
     }
 }

@@ -65,7 +65,7 @@ impl Embedding {
             Ok(batch) => Ok(batch.is_some()),
             Err(unusable) => {
                 context.log(&unusable);
-                let message = format!("memcore searches by words alone, because {unusable}");
+                let message = format!("memcore searches by words only, because {unusable}");
                 Ok(UNUSABLE_MODEL.post(&context.layout, &message).map(|()| false)?)
             }
         }

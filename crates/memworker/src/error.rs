@@ -43,7 +43,7 @@ pub enum SwitchedOff {
     )]
     Maintenance,
     #[error(
-        "service.{key} is off here, or the project is excluded. See `claude-memory config list`, and switch it on with `claude-memory config set service.{key} true`."
+        "service.{key} is off here, or the project is excluded. See `claude-memory config list`, and turn it on with `claude-memory config set service.{key} true`."
     )]
     Service { key: &'static str },
     #[error(

@@ -34,7 +34,7 @@ fn explanation(brief: &membrief::Brief, profile: &Profile) -> Vec<String> {
     let size = format!("{} of {} tokens", brief.tokens, brief.max_tokens);
     let mut lines = vec![paint(STRONG, format!("{size}. Project: {}{branch}", traits.join(", ")))];
     if brief.memories.is_empty() {
-        lines.push("No memory competes: there is none beyond what Claude Code loads itself.".into());
+        lines.push("There are no memories to rank. Claude Code loads all of them itself.".into());
     }
     lines.extend(brief.memories.iter().flat_map(memory_lines));
     for item in brief.items.iter().filter(|item| item.section != Section::Memory) {
@@ -46,16 +46,17 @@ fn explanation(brief: &membrief::Brief, profile: &Profile) -> Vec<String> {
 
 fn memory_lines(Judged { candidate, score, included, reason, .. }: &Judged) -> [String; 3] {
     let mut components = format!(
-        "time decay {:.2}, tags {:.2}, content {:.2}, quality {:.2}",
+        "newness {:.2}, tags {:.2}, keywords {:.2}, quality {:.2}",
         score.time_decay, candidate.tag_relevance, candidate.content_relevance, candidate.content_quality,
     );
-    components.extend(candidate.conversation_relevance.map(|value| format!(", conversation {value:.2}")));
-    components += &format!("; type {:+.2}, recency {:+.2}", score.type_bonus, score.recency_bonus);
-    components += &format!("; times {:.2}", score.factor);
-    components.extend(candidate.matches_git.then_some(", git match"));
-    components.extend(candidate.is_stale.then_some(", stale"));
-    components.extend(candidate.is_lasting.then_some(", no decay"));
-    components += &format!("; unclamped {:.2}", score.unclamped);
+    components.extend(candidate.conversation_relevance.map(|value| format!(", current work {value:.2}")));
+    components +=
+        &format!("; bonus for type {:+.2}, for being recent {:+.2}", score.type_bonus, score.recency_bonus);
+    components += &format!("; multiplied by {:.2}", score.factor);
+    components.extend(candidate.matches_git.then_some(", matches recent commits"));
+    components.extend(candidate.is_stale.then_some(", names a missing file"));
+    components.extend(candidate.is_lasting.then_some(", does not age"));
+    components += &format!("; total {:.2}", score.unclamped);
     let verdict = if *included { paint(ADDED, "in ") } else { "out".into() };
     let source = if candidate.file.is_empty() { "MEMORY.md" } else { &candidate.file };
     let text = printable(text::shorten(&candidate.text, TEXT_CHARS));

@@ -9,18 +9,25 @@ use serde_json::json;
 use crate::app::App;
 use crate::cli::ConfigAction;
 use crate::exit::ensure_none;
-use crate::output::{FAINT, STRONG, paint, printable, warn};
+use crate::output::{FAINT, STRONG, hint, paint, printable, warn};
+
+/// The settings that decide what memcore spends, keeps and tells Claude.
+const MAIN_SETTINGS: [&str; 10] = [
+    "learning.enabled",
+    "learning.review",
+    "learning.model",
+    "spend.usd_per_day",
+    "session_start.max_tokens",
+    "recall.enabled",
+    "rules.enabled",
+    "semantic.enabled",
+    "history.enabled",
+    "privacy.excluded_projects",
+];
 
 pub fn run(app: &App, action: ConfigAction) -> Result<()> {
     match action {
-        ConfigAction::List => {
-            let settings = app.settings()?;
-            let problems: Vec<&String> = settings.problems.iter().map(|problem| &problem.message).collect();
-            let all: Vec<_> = KEYS.iter().map(|key| describe(key, &settings)).collect();
-            let lines = KEYS.iter().map(|key| line(key, &settings));
-            app.print(json!({"settings": all, "problems": problems}), lines)?;
-            ensure_none(problems)
-        }
+        ConfigAction::List { all } => list(app, all),
         ConfigAction::Get { key } => {
             let (key, settings) = (Key::named(&key).map_err(|cause| anyhow!(cause))?, app.settings()?);
             settings.problems.iter().for_each(|problem| warn(&problem.message));
@@ -40,6 +47,31 @@ pub fn run(app: &App, action: ConfigAction) -> Result<()> {
             }
         },
     }
+}
+
+fn list(app: &App, all: bool) -> Result<()> {
+    let settings = app.settings()?;
+    let problems: Vec<&String> = settings.problems.iter().map(|problem| &problem.message).collect();
+    let described: Vec<_> = KEYS.iter().map(|key| describe(key, &settings)).collect();
+    let lines = if all { KEYS.iter().map(|key| line(key, &settings)).collect() } else { overview(&settings) };
+    app.print(json!({"settings": described, "problems": problems}), lines)?;
+    ensure_none(problems)
+}
+
+/// Lists the settings that were changed, and then the other main ones with their descriptions.
+fn overview(settings: &Settings) -> Vec<String> {
+    let is_changed = |key: &&Key| settings.source_of(key) != Source::Default;
+    let mut lines: Vec<String> = KEYS.iter().filter(is_changed).map(|key| line(key, settings)).collect();
+    let heading = if lines.is_empty() { "# You have changed no settings." } else { "# Changed" };
+    lines.insert(0, paint(STRONG, heading));
+    lines.push(paint(STRONG, "\n# Main settings, at their defaults"));
+    let main = MAIN_SETTINGS.iter().filter_map(|name| Key::named(name).ok()).filter(|key| !is_changed(key));
+    lines.extend(main.map(|key| {
+        let first_sentence = key.description().split(". ").next().unwrap_or_default();
+        format!("{:<32} {}", printable(assignment(key, settings)), hint(format!("# {first_sentence}")))
+    }));
+    lines.push(hint("\n# `claude-memory config set KEY VALUE` changes one, and --all lists every setting."));
+    lines
 }
 
 fn change(app: &App, key: &Key, value: Option<Value>, local: bool) -> Result<()> {
@@ -62,14 +94,17 @@ fn describe(key: &Key, settings: &Settings) -> serde_json::Value {
     let source = settings.source_of(key);
     json!({
         "key": key.name, "value": shown(key, settings), "source": source.kind(),
-        "file": source.path(), "description": key.description,
+        "file": source.path(), "description": key.description(),
     })
+}
+
+fn assignment(key: &Key, settings: &Settings) -> String {
+    format!("{} = {}", key.name, shown(key, settings).map_or("(not set)".into(), |value| value.to_string()))
 }
 
 fn line(key: &Key, settings: &Settings) -> String {
     let source = settings.source_of(key);
-    let value = shown(key, settings).map_or("(not set)".into(), |value| value.to_string());
-    let padded = format!("{:<50}", format!("{} = {value}", key.name));
+    let padded = format!("{:<50}", assignment(key, settings));
     let setting = if source == Source::Default { printable(padded) } else { paint(STRONG, padded) };
     format!("{setting} {}", paint(FAINT, format!("# {source}")))
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::jobs::{check_report, job_lines, report_json};
 use crate::app::App;
-use crate::output::{STRONG, confirm, paint, printable};
+use crate::output::{STRONG, confirm, paint, printable, runnable};
 
 pub fn session(app: &App, name: Option<SessionName>, dry_run: bool) -> Result<()> {
     let memory = app.memory()?;
@@ -48,11 +48,11 @@ fn explain(verdict: Verdict) -> &'static str {
         Verdict::CondenseThenLearn => {
             "condense, then learn; Claude's replies will be shorter than the learning call shows"
         }
-        Verdict::NothingNew => "skip: it has no text that is not learnt from yet",
+        Verdict::NothingNew => "skip: it has nothing new to learn from",
         Verdict::TooShort => "skip: too short to be worth a call (learning.min_chars)",
         Verdict::OptedOut => "skip: opted out, by SKIP_MEMORY_EXTRACTION or CLAUDE_SKIP_SESSION_LEARNINGS",
         Verdict::Excluded => "skip: the project is excluded under [privacy]",
-        Verdict::LearningOff => "skip: learning is switched off for this session under [learning]",
+        Verdict::LearningOff => "skip: a setting under [learning] turns learning off for this session",
     }
 }
 
@@ -70,7 +70,10 @@ pub fn backfill(app: &App, dry_run: bool, yes: bool) -> Result<()> {
     let (mut data, mut lines) = (report_json(&report), job_lines(&report, false));
     data["estimate"] = serde_json::to_value(estimate)?;
     if report.left > 0 {
-        lines.push(format!("{} left for the worker; see `claude-memory stats`.", count(report.left, "job")));
+        lines.push(runnable(format!(
+            "{} will run in the background. See `claude-memory stats`.",
+            count(report.left, "job")
+        )));
     }
     app.print(data, lines)?;
     check_report(&report)

@@ -7,7 +7,7 @@ use memcore::text;
 use crate::app::App;
 use crate::cli::Forget;
 use crate::exit::Unfinished;
-use crate::output::{WARNING, change_lines, confirm, paint, printable, warn};
+use crate::output::{caution, change_lines, confirm, printable, runnable, warn};
 
 const QUOTED_CHARS: usize = 200;
 const PLACES_NAMED: usize = 3;
@@ -26,15 +26,15 @@ pub fn run(app: &App, Forget { id, session, purge, yes, .. }: Forget) -> Result<
         lines.extend(plan_lines("These were erased too:", &purged.also_erased));
     }
     for place in &purged.still_in {
-        lines.push(paint(WARNING, format!("The text, or a part of it, is also in {place}, which was left.")));
+        lines.push(caution(format!("The text, or a part of it, is also in {place}, which was not changed.")));
     }
     for path in &purged.damaged_databases {
         let line = format!("The damaged database {path} may hold the text. Delete it if you do not need it.");
-        lines.push(paint(WARNING, line));
+        lines.push(caution(line));
     }
     let transcripts = format!("Claude Code's own transcripts in {}", app.layout.projects().display());
     let out_of_reach = format!("{transcripts}, sessions that are open now, and your backups");
-    lines.push(format!("memcore cannot reach {out_of_reach}."));
+    lines.push(format!("memcore cannot erase it from {out_of_reach}."));
     let mut data = serde_json::to_value(&purged)?;
     if let Some(status) = memory.sync_status()? {
         let advice = format!(
@@ -43,7 +43,7 @@ pub fn run(app: &App, Forget { id, session, purge, yes, .. }: Forget) -> Result<
              and sync again. A host may keep a deleted branch's commits, so a new repository is the surer way.",
             status.url
         );
-        lines.push(paint(WARNING, &advice));
+        lines.push(caution(&advice));
         data["sync"] = advice.into();
     }
     data["out_of_reach"] = out_of_reach.into();
@@ -55,16 +55,17 @@ pub fn run(app: &App, Forget { id, session, purge, yes, .. }: Forget) -> Result<
 pub fn forget(app: &App, memory: &Memory, target: &Target) -> Result<()> {
     let summary = memory.forget(target, ForgetOptions::default())?;
     // By its number, since a session may learn something before the user gets to it.
-    let way_back = summary.change.map(|change| format!("`claude-memory undo {change}` brings it back."));
+    let way_back =
+        summary.change.map(|change| runnable(format!("`claude-memory undo {change}` brings it back.")));
     app.print(&summary, change_lines(&summary).into_iter().chain(way_back))?;
     warn_of_shared_copies(memory)
 }
 
 fn warn_of_shared_copies(memory: &Memory) -> Result<()> {
     if let entries @ 1.. = memory.pending_withdrawals()? {
-        let fix = "Switch service.enabled on and run `claude-memory sync` to withdraw them.";
+        let fix = "Turn service.enabled on and run `claude-memory sync` to withdraw them.";
         warn(format!(
-            "the team's service still has {} that you took out. {fix}",
+            "the team's service still has {} that you removed. {fix}",
             text::count(entries, "entry")
         ));
     }
@@ -74,9 +75,11 @@ fn warn_of_shared_copies(memory: &Memory) -> Result<()> {
 fn confirm_purge(memory: &Memory, target: &Target) -> Result<PurgePlan> {
     let what = match target {
         Target::Entry(id) => format!("\"{}\"", text::short_line(&memory.text_of(id)?, QUOTED_CHARS)),
-        Target::Session(id) => format!("all that came from session {id}"),
+        Target::Session(id) => format!("everything that came from session {id}"),
         Target::Lines(path, _) => format!("lines of {}", path.display()),
-        Target::Everything => format!("all memory and history of {}", memory.project.root.display()),
+        Target::Everything => {
+            format!("all memory and stored conversations of {}", memory.project.root.display())
+        }
     };
     let plan = memory.plan_purge(target)?;
     let mut lines = plan_lines("These would be erased too:", &plan);

@@ -5,7 +5,7 @@ use memapi::{Actor, HistoryItem, State};
 use memcore::text::{count, one_line};
 
 use crate::app::App;
-use crate::output::{FAINT, STRONG, WARNING, change_line, first_change_lines, local_time, paint, printable};
+use crate::output::{FAINT, STRONG, caution, change_line, first_change_lines, local_time, paint, printable};
 
 pub fn list(app: &App, limit: usize) -> Result<()> {
     let history = app.memory()?.history(limit)?;
@@ -26,7 +26,7 @@ fn describe(HistoryItem { id, undone, summary }: &HistoryItem) -> Vec<String> {
         (Actor::Maintenance, ..) => "maintenance".into(),
         (Actor::Import, ..) => "you, importing".into(),
         (Actor::Sync, ..) => "sync, from another machine".into(),
-        (Actor::OtherWriter, ..) => "another writer (Claude, an editor or a tool)".into(),
+        (Actor::OtherWriter, ..) => "a direct edit (by Claude, an editor or a tool)".into(),
         _ => "you".into(),
     };
     let state = if *undone { " (undone)" } else { "" };
@@ -38,7 +38,7 @@ pub fn undo(app: &App, change: Option<i64>) -> Result<()> {
     let undone = app.memory()?.undo(change)?;
     let mut lines = vec![undone.headline()];
     lines.extend(undone.summary.lines.iter().map(change_line));
-    lines.extend(undone.warnings().iter().map(|line| paint(WARNING, line)));
+    lines.extend(undone.warnings().iter().map(|line| caution(line)));
     app.print(&undone, lines)
 }
 
@@ -58,7 +58,7 @@ pub fn why(app: &App, id: &str) -> Result<()> {
     }
     let how = match record.author {
         Actor::Learning => "learnt from a session",
-        Actor::CleanUp => "worded by a clean-up",
+        Actor::CleanUp => "reworded by a clean-up",
         Actor::Maintenance => "written by maintenance",
         Actor::Import | Actor::Sync => "imported",
         Actor::User => "added with `remember`",

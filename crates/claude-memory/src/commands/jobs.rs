@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::exit::{Unfinished, ensure_none};
-use crate::output::{FAINT, paint, printable, warn};
+use crate::output::{FAINT, paint, printable, runnable, warn};
 
 pub fn flush(app: &App, rescue: bool) -> Result<()> {
     let report = memapi::flush(&app.layout, &app.environment, rescue)?;
     let is_idle = report.jobs.is_empty() && report.errors.is_empty();
-    let lines = if is_idle { vec!["Nothing is pending.".into()] } else { job_lines(&report, true) };
+    let lines = if is_idle { vec!["No jobs are waiting.".into()] } else { job_lines(&report, true) };
     app.print(report_json(&report), lines)?;
     check_report(&report)
 }
@@ -50,7 +50,8 @@ pub fn index(app: &App, rebuild: bool) -> Result<()> {
     let (read, size) =
         (count(indexed.transcripts_read, "new or changed transcript"), HumanBytes(indexed.bytes_read));
     let (items, sessions) = (count(indexed.items as usize, "item"), count(indexed.sessions, "session"));
-    let line = format!("Read {read} ({size}). The index has {items}, from {sessions} and your memory files.");
+    let line =
+        format!("Read {read} ({size}). The search index has {items}, from {sessions} and your memory files.");
     let embedded = (indexed.embedded > 0)
         .then(|| format!("Embedded {} for search by meaning.", count(indexed.embedded, "text")));
     app.print(&indexed, [line].into_iter().chain(embedded))
@@ -115,7 +116,7 @@ pub fn job_lines(report: &Report, with_waiting: bool) -> Vec<String> {
         Outcome::Waiting(error) if with_waiting => Some(format!("waiting: {job}: {error}")),
         _ => None,
     });
-    lines.map(printable).collect()
+    lines.map(runnable).map(printable).collect()
 }
 
 pub fn check_report(report: &Report) -> Result<()> {

@@ -7,7 +7,7 @@ use textwrap::{Options, WordSplitter};
 
 use crate::app::App;
 use crate::exit::{Unfinished, ensure_none};
-use crate::output::{FAINT, STRONG, confirm, paint, printable};
+use crate::output::{FAINT, STRONG, confirm, paint, printable, runnable};
 
 const LINE_CHARS: usize = 100;
 
@@ -54,7 +54,7 @@ fn plan_text(plan: &Plan) -> String {
         parts.push(section(&title, textwrap::wrap(&grouped(&unmatched.settings), &width)));
     }
     if !plan.notes.is_empty() {
-        parts.push(section("Notes", &plan.notes));
+        parts.push(section("Notes", plan.notes.iter().map(runnable)));
     }
     // The user should know this before answering.
     if !plan.problems.is_empty() && !plan.steps.is_empty() {
@@ -76,7 +76,7 @@ fn describe(step: &Step) -> String {
         }
         Step::RenameCommand { tool, file, to } => {
             let item = format!("{} to {}", file.display(), memcore::files::name_of(to));
-            section(&format!("Rename {}'s command, which hides ours", tool.name()), [item])
+            section(&format!("Rename {}'s command, which hides memcore's", tool.name()), [item])
         }
         Step::RepointLink { link, from, to } => {
             let item = format!("from {} to {}", from.display(), to.display());

@@ -3,6 +3,7 @@
 mod brief;
 mod completions;
 mod config;
+mod doctor;
 mod expand;
 mod extract;
 mod forget;
@@ -76,10 +77,10 @@ pub fn run(app: &App, command: Command) -> Result<()> {
         Sync { existing } => sync::run(app, existing),
         Ui { port, no_open } => servers::viewer(app, port.unwrap_or(0), !no_open),
         Mcp => servers::mcp(app),
-        Config { action } => config::run(app, action.unwrap_or(ConfigAction::List)),
+        Config { action } => config::run(app, action.unwrap_or(ConfigAction::List { all: false })),
         Migrate { dry_run, yes } => migrate::run(app, dry_run, yes),
         Completions { shell } => completions::run(app, shell),
-        Doctor => setup::doctor(app),
+        Doctor { share } => doctor::run(app, share),
         Setup(arguments) => setup::setup(app, arguments),
         Uninstall { purge, yes } => setup::uninstall(app, purge, yes),
         CatchUp => jobs::catch_up(app),

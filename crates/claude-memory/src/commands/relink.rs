@@ -6,7 +6,7 @@ use anyhow::Result;
 use memapi::Relinked;
 
 use crate::app::App;
-use crate::output::{FAINT, confirm, first_change_lines, paint, printable, warn};
+use crate::output::{confirm, first_change_lines, hint, printable, warn};
 
 pub fn run(app: &App, old: Option<&Path>, yes: bool) -> Result<()> {
     let memory = app.memory()?;
@@ -18,9 +18,7 @@ pub fn run(app: &App, old: Option<&Path>, yes: bool) -> Result<()> {
     let relinked = memory.relink(plan.as_ref().map(|plan| plan.from.as_path()).or(old), false)?;
     let mut lines = if yes { first_change_lines(&relinked.summary) } else { Vec::new() };
     lines.push(printable(format!("Relinked {} to {}.", relinked.from.display(), relinked.to.display())));
-    lines.extend(
-        relinked.change.map(|change| paint(FAINT, format!("`claude-memory undo {change}` takes it back."))),
-    );
+    lines.extend(relinked.change.map(|change| hint(format!("`claude-memory undo {change}` reverses this."))));
     app.print(&relinked, lines)?;
     relinked.warnings.iter().for_each(warn);
     Ok(())

@@ -8,7 +8,7 @@ use memcore::text::count;
 use super::rules;
 use crate::app::App;
 use crate::cli::Remember;
-use crate::output::{FAINT, WARNING, change_lines, entry_row, paint, warn};
+use crate::output::{caution, change_lines, entry_row, hint, warn};
 
 pub fn run(app: &App, Remember { text, global, pin, kind, tag, trigger }: Remember) -> Result<()> {
     let scope = if global { Scope::Global } else { Scope::Project };
@@ -22,16 +22,17 @@ pub fn run(app: &App, Remember { text, global, pin, kind, tag, trigger }: Rememb
     lines.extend(similar_lines(&remembered.similar));
     lines.extend(trigger.iter().flat_map(|trigger| rules::verdict(app, &memory, trigger)));
     if !global && let unloaded @ 1.. = memory.unloaded_entries() {
-        let cause =
-            format!("MEMORY.md is past the load limits, so Claude does not see {}", count(unloaded, "entry"));
-        lines.push(paint(WARNING, format!("{cause}. Run `claude-memory gc`.")));
+        let cause = format!(
+            "MEMORY.md is longer than Claude Code loads, so Claude does not see {}",
+            count(unloaded, "entry")
+        );
+        lines.push(caution(format!("{cause}. Run `claude-memory gc`.")));
     }
     app.print(&remembered, lines)
 }
 
 fn similar_lines(similar: &[SimilarEntry]) -> Vec<String> {
     let line = |SimilarEntry { id, scope, text }: &SimilarEntry| entry_row("similar", id, text, *scope);
-    let advice =
-        "Nothing was merged. If an entry is now needless or outdated, `claude-memory forget ID` removes it.";
-    similar.iter().map(line).chain(similar.first().map(|_| paint(FAINT, advice))).collect()
+    let advice = "Nothing was merged. If one of these is now outdated, `claude-memory forget ID` removes it.";
+    similar.iter().map(line).chain(similar.first().map(|_| hint(advice))).collect()
 }

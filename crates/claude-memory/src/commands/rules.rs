@@ -7,7 +7,7 @@ use memcore::text::{count, short_line};
 
 use crate::app::App;
 use crate::cli::RulesAction;
-use crate::output::{FAINT, STRONG, WARNING, ask, change_lines, paint, printable};
+use crate::output::{FAINT, STRONG, ask, caution, change_lines, paint, printable, runnable};
 
 const TEXT_CHARS: usize = 240;
 const INDENT: &str = "         ";
@@ -19,7 +19,7 @@ pub fn run(app: &App, action: Option<RulesAction>) -> Result<()> {
         app.print(serde_json::json!({"rules": rules}), rules.iter().flat_map(rule_lines))
     };
     match action {
-        None => list(app, &memory),
+        None | Some(RulesAction::List) => list(app, &memory),
         Some(RulesAction::Set { id, trigger }) => {
             let trigger = trigger.required()?;
             let summary = memory.set_rule(&id, &trigger)?;
@@ -48,13 +48,15 @@ fn list(app: &App, memory: &Memory) -> Result<()> {
     let rules = memory.rules()?;
     let mut lines: Vec<String> = rules.rules.iter().flat_map(rule_lines).collect();
     if lines.is_empty() {
-        lines.push("There are no rules yet. `claude-memory rules suggest` proposes some, or add one:".into());
-        lines.push("  claude-memory remember \"Use pnpm.\" --before 'npm install'".into());
+        lines.push(runnable(
+            "There are no rules yet. `claude-memory rules suggest` proposes some, or add one:",
+        ));
+        lines.push(runnable("  `claude-memory remember \"Use pnpm.\" --before 'npm install'`"));
     }
     lines.extend(rules.files.iter().map(|path| paint(FAINT, format!("Triggers: {}", path.display()))));
-    let off = "No rule acts here, because rules.enabled is false or the project is excluded.";
-    lines.extend((!rules.enabled).then(|| paint(WARNING, off)));
-    lines.extend(rules.warnings.iter().map(|warning| paint(WARNING, warning)));
+    let off = "Rules are off here, because rules.enabled is false or the project is excluded.";
+    lines.extend((!rules.enabled).then(|| caution(off)));
+    lines.extend(rules.warnings.iter().map(|warning| caution(warning)));
     app.print(&rules, lines)
 }
 
@@ -69,15 +71,15 @@ fn rule_lines(
     let scope = if *scope == Scope::Global { ", global" } else { "" };
     let place = if *promoted { ", promoted out of memory" } else { "" };
     let record = match tally.held {
-        0 => "has not acted yet".into(),
+        0 => "has not held a call yet".into(),
         _ => format!("followed {}, overridden {}", tally.followed, tally.overridden),
     };
     let state = match state {
         RuleState::On => String::new(),
-        RuleState::Off => paint(WARNING, "  (off)"),
-        RuleState::Suggested => paint(WARNING, format!("  (suggested; `rules on {id}` accepts it)")),
+        RuleState::Off => caution("  (off)"),
+        RuleState::Suggested => caution(format!("  (suggested; `rules on {id}` accepts it)")),
         RuleState::Quiet => {
-            paint(WARNING, format!("  (quiet, since Claude kept overriding it; `rules on {id}` wakes it)"))
+            caution(format!("  (quiet, since Claude kept overriding it; `rules on {id}` turns it back on)"))
         }
     };
     [
@@ -89,7 +91,7 @@ fn rule_lines(
 
 fn trial_lines(trial: &Trial) -> Vec<String> {
     if trial.calls == 0 {
-        return vec!["No tool call of this project is stored, so there is nothing to try it on.".into()];
+        return vec!["This project has no stored tool calls to try the trigger on.".into()];
     }
     let mut headline =
         format!("It would have held {} of {}", trial.held, count(trial.calls, "past tool call"));
@@ -104,9 +106,7 @@ fn trial_lines(trial: &Trial) -> Vec<String> {
     let mut lines = vec![headline + if trial.examples.is_empty() { "." } else { ". The latest:" }];
     lines.extend(trial.examples.iter().map(|example| paint(FAINT, format!("  {example}"))));
     let advice = "so it would often get in the way. Narrow it, or add an exception such as --unless-has.";
-    lines.extend(
-        trial.too_broad.then(|| paint(WARNING, format!("That is over {MAX_HELD_PERCENT}%, {advice}"))),
-    );
+    lines.extend(trial.too_broad.then(|| caution(format!("That is over {MAX_HELD_PERCENT}%, {advice}"))));
     lines
 }
 
@@ -132,9 +132,9 @@ fn suggest(app: &App, memory: &Memory, yes: bool) -> Result<()> {
         app.tell("")?;
     }
     let closing = match found.suggestions.len() {
-        0 => "Nothing to suggest. `claude-memory rules set ID` gives any entry a trigger.".into(),
+        0 => runnable("Nothing to suggest. `claude-memory rules set ID` gives any entry a trigger."),
         all => format!("Accepted {accepted} of {}.", count(all, "suggestion")),
     };
-    let warnings = found.warnings.iter().map(|warning| paint(WARNING, warning));
+    let warnings = found.warnings.iter().map(|warning| caution(warning));
     app.print(&found, warnings.chain([closing]))
 }

@@ -6,7 +6,7 @@ use memcore::{Time, text};
 
 use crate::app::App;
 use crate::cli::Search;
-use crate::output::{FAINT, MATCH, STRONG, local_time, paint, printable, warn};
+use crate::output::{FAINT, MATCH, STRONG, hint, local_time, paint, printable, warn};
 
 pub fn run(app: &App, Search { query, all, limit, exact, rerank, since, kind }: Search) -> Result<()> {
     let search =
@@ -34,9 +34,11 @@ pub fn lines(results: &Results, all_projects: bool, now: Time) -> Vec<String> {
     let more = match results.passed_over {
         0 if results.more => "--limit shows more. ".into(),
         0 => String::new(),
-        hits => format!("{} gave way to other sessions, and --limit shows more. ", text::count(hits, "hit")),
+        hits => {
+            format!("Left out {} from these sessions; --limit shows more. ", text::count(hits, "more hit"))
+        }
     };
-    lines.push(paint(FAINT, format!("\n{more}`claude-memory expand ID` shows a hit in full.")));
+    lines.push(hint(format!("\n{more}`claude-memory expand ID` shows a hit in full.")));
     lines.extend(suggestion);
     lines
 }

@@ -7,7 +7,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use meminstall::semantic::{Plan, Source, Status};
 
 use crate::app::App;
-use crate::output::{printable, warn};
+use crate::output::{printable, runnable, warn};
 
 pub fn turn_on(app: &App, from: Option<&Path>) -> Result<()> {
     let memory = app.memory()?;
@@ -41,17 +41,19 @@ pub fn turn_on(app: &App, from: Option<&Path>) -> Result<()> {
     let outcome = plan.run(&memory, |bytes| bar.set_position(bytes));
     bar.finish_and_clear();
     outcome?;
-    Ok(app.tell("Your history is embedded in the background from the next session on. `claude-memory index` does it now.\n")?)
+    Ok(app.tell(&runnable("From the next session on, your stored conversations are prepared for this in the background. `claude-memory index` does it now.\n"))?)
 }
 
 pub fn describe(Status { enabled, model, download_bytes, fault }: &Status) -> String {
     match (enabled, fault) {
-        (true, None) => format!("search is by words and by meaning, with {model}"),
+        (true, None) => format!("search uses words and meaning, with {model}"),
         (true, Some(fault)) => fault.to_string(),
-        (false, None) => "search is by words. `claude-memory setup --semantic` adds meaning.".into(),
+        (false, None) => {
+            "search uses words only. `claude-memory setup --semantic` adds search by meaning.".into()
+        }
         (false, Some(_)) => {
             format!(
-                "search is by words. `claude-memory setup --semantic` downloads {} and adds meaning.",
+                "search uses words only. `claude-memory setup --semantic` downloads {} and adds search by meaning.",
                 megabytes(*download_bytes)
             )
         }

@@ -5,7 +5,7 @@ use memapi::{SessionFilter, SessionView, Sessions};
 
 use crate::app::App;
 use crate::cli;
-use crate::output::{FAINT, STRONG, paint, printable, warn};
+use crate::output::{FAINT, STRONG, hint, paint, printable, warn};
 
 const LATEST: usize = 20;
 /// A busy week should fit.
@@ -36,11 +36,8 @@ pub fn lines(found: &Sessions, all_projects: bool) -> Vec<String> {
         let resume = session.resume.as_deref().unwrap_or("Cannot be resumed: its transcript is gone");
         lines.extend([paint(FAINT, format!("  {resume}")), String::new()]);
     }
-    let more = if found.more { "There are older ones, and --limit shows more. " } else { "" };
-    lines.push(paint(
-        FAINT,
-        format!("{more}`claude-memory expand ID` shows what was asked and how it ended."),
-    ));
+    let more = if found.more { "There are older sessions; --limit shows more. " } else { "" };
+    lines.push(hint(format!("{more}`claude-memory expand ID` shows what was asked and how it ended.")));
     lines
 }
 

@@ -1,22 +1,19 @@
-//! Runs the commands that look after the installation: `setup`, `doctor` and `uninstall`.
+//! Runs the commands that look after the installation: `setup` and `uninstall`.
 
 use std::io::IsTerminal;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use memagents::Agent;
 use memcore::Settings;
 use memcore::settings::OtherAgent;
-use memcore::text::count;
-use meminstall::doctor::{self, Finding, Level};
 use meminstall::setup::{self, Addition, Status};
 use meminstall::{LinkState, agents, uninstall};
-use serde_json::json;
 
 use super::semantic;
 use crate::app::App;
 use crate::cli::Setup;
 use crate::exit::ensure_none;
-use crate::output::{ADDED, REMOVED, STRONG, WARNING, confirm, paint, printable, row, warn};
+use crate::output::{confirm, printable, row, runnable, warn};
 
 const MEANING: &str = "Meaning";
 
@@ -44,7 +41,13 @@ pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from, agent }:
     {
         rows.push((Agent::from(other.agent).title(), describe_agent(other)));
         if other.is_on && other.is_installed && agent.contains(&other.agent) {
-            let notes = notes_on_connecting(app, other.agent);
+            let mut notes = notes_on_connecting(app, other.agent);
+            if other.agent == OtherAgent::Codex && status.link.state == LinkState::Missing {
+                notes.push(
+                    "To search, Codex needs the command on its PATH. Run `claude-memory setup --link`."
+                        .into(),
+                );
+            }
             if app.prints_json() {
                 notes.iter().for_each(warn)
             } else {
@@ -52,7 +55,7 @@ pub fn setup(app: &App, Setup { link, permissions, yes, semantic, from, agent }:
             }
         }
     }
-    app.print(&status, rows.into_iter().map(|(name, text)| row(name, printable(text))))?;
+    app.print(&status, rows.into_iter().map(|(name, text)| row(name, printable(runnable(text)))))?;
     ensure_none(status.failures)
 }
 
@@ -61,8 +64,8 @@ fn describe_agent(agents::Status { agent, is_on, file, is_installed, .. }: &agen
         (format!("`claude-memory setup --agent {}`", agent.name()), agents::addition(*agent));
     match (is_on, is_installed) {
         (false, _) => format!("off. {command} shares memory with it."),
-        (true, false) => format!("its sessions are taken in. {command} adds our {what}."),
-        (true, true) => format!("its sessions are taken in, and {} has our {what}", file.display()),
+        (true, false) => format!("memcore reads its sessions. {command} adds the {what}."),
+        (true, true) => format!("memcore reads its sessions, and has its {what} in {}", file.display()),
     }
 }
 
@@ -79,16 +82,15 @@ fn notes_on_connecting(app: &App, agent: OtherAgent) -> Vec<String> {
         learning,
         "Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them."
             .into(),
-        format!("What {} is given from memory goes to its own model.", Agent::from(agent).title()),
+        format!("The memory that {} is given is sent to its own model.", Agent::from(agent).title()),
     ];
     notes.push(
-        "To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. A variable may not work."
+        "To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. The environment variable for that may not work here."
             .into(),
     );
-    notes.extend(
-        (agent == OtherAgent::Codex)
-            .then(|| "Codex runs no hook until you trust it: start Codex, and trust ours in /hooks.".into()),
-    );
+    notes.extend((agent == OtherAgent::Codex).then(|| {
+        "Codex runs no hook until you trust it: start Codex, and trust memcore's hooks in /hooks.".into()
+    }));
     let is_on_here = Settings::read(&app.layout, None, &app.environment).history.agents.contains(&agent);
     notes.extend(
         (!is_on_here).then(|| "MEMCORE_HISTORY_AGENTS keeps it off wherever that variable is set.".into()),
@@ -101,13 +103,13 @@ fn status_rows(
 ) -> Vec<(&str, String)> {
     let plugin = match plugin {
         Some(root) => format!("installed, in {}", root.display()),
-        None => "not installed and enabled. Run `/plugin install memcore@memcore`, or install.sh.".into(),
+        None => "not installed, or disabled. `claude-memory doctor` says what to do.".into(),
     };
     let (path, fix) = (link.path.display(), "`claude-memory setup --link`");
     let command = match link.state {
         LinkState::InPlace if link.target.as_ref() == Some(&link.path) => path.to_string(),
         LinkState::InPlace => format!("linked as {path}"),
-        LinkState::Missing => format!("not linked for your own shell. {fix} makes {path}."),
+        LinkState::Missing => format!("not linked into your PATH. {fix} creates {path}."),
         LinkState::Stale => format!("{path} leads to another copy. {fix} fixes it."),
         LinkState::Taken => format!("{path} is another program. Move it away, then run {fix}."),
     };
@@ -121,7 +123,7 @@ fn status_rows(
     }
     let permissions = match missing_permissions.as_deref() {
         None => "unknown",
-        Some([]) => "settings.json has the rules for the read-only commands and for global memory",
+        Some([]) => "settings.json allows the read-only commands, and additions to global memory",
         Some(_) => "`claude-memory setup --permissions` adds these to settings.json:",
     };
     rows.push(("Permissions", permissions.into()));
@@ -129,24 +131,6 @@ fn status_rows(
     rows.push((MEANING, semantic::describe(semantic)));
     rows.extend(warnings.iter().map(|warning| ("Warning", warning.clone())));
     rows
-}
-
-pub fn doctor(app: &App) -> Result<()> {
-    let findings = doctor::run(&app.memory()?);
-    let mut lines = Vec::new();
-    for Finding { check, level, detail, fix } in &findings {
-        let level = match level {
-            Level::Ok => paint(ADDED, "ok     "),
-            Level::Warning => paint(WARNING, "warning"),
-            Level::Problem => paint(REMOVED, "problem"),
-        };
-        lines.push(format!("{level} {} {detail}", paint(STRONG, format!("{check:<13}"))));
-        lines.extend(fix.iter().map(|fix| format!("{:>21} {fix}", "fix:")));
-    }
-    let problems = findings.iter().filter(|finding| finding.level == Level::Problem).count();
-    app.print(json!({"healthy": problems == 0, "findings": findings}), lines)?;
-    ensure!(problems == 0, "found {}.", count(problems, "problem"));
-    Ok(())
 }
 
 pub fn uninstall(app: &App, purge: bool, yes: bool) -> Result<()> {

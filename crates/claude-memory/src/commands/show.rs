@@ -8,13 +8,17 @@ use serde_json::json;
 
 use crate::app::App;
 use crate::cli::Which;
-use crate::output::{FAINT, STRONG, WARNING, paint, printable, warn};
+use crate::output::{FAINT, STRONG, caution, hint, paint, printable, warn};
 
 pub fn entries(app: &App, which: Which) -> Result<()> {
     let is_archive = which == Which::Archive;
     let mut shown = app.memory()?.show(which.scopes(), is_archive)?;
     let listings: Vec<String> = shown.files.iter().map(|file| listing(file, is_archive).join("\n")).collect();
-    app.print(&shown, [listings.join("\n\n")])?;
+    let is_empty = shown.errors.is_empty() && shown.files.iter().all(|file| file.entries.is_empty());
+    let first_step = (is_empty && which == Which::All).then(|| {
+        hint("\nEntries appear here as you work with Claude. `claude-memory remember TEXT` adds one now.")
+    });
+    app.print(&shown, [listings.join("\n\n")].into_iter().chain(first_step))?;
     shown.errors.pop().map_or(Ok(()), |error| Err(error.into()))
 }
 
@@ -26,8 +30,9 @@ fn listing(file: &FileView, is_archive: bool) -> Vec<String> {
     let mut previous: Option<&EntryView> = None;
     for entry in &file.entries {
         if !is_archive && !entry.loaded && previous.is_none_or(|previous| previous.loaded) {
-            let warning = "\nPast the load limits: Claude does not see what follows. Run `claude-memory gc`.";
-            lines.push(paint(WARNING, warning));
+            let warning =
+                "\nMEMORY.md is too long: Claude does not see the entries below. Run `claude-memory gc`.";
+            lines.push(caution(warning));
         }
         let starts_section = previous.is_none_or(|previous| previous.section != entry.section);
         if starts_section && let Some(section) = &entry.section {
@@ -43,7 +48,9 @@ pub fn entry_line(entry: &EntryView) -> String {
     let text = printable(&entry.text).replace('\n', "\n           ");
     let stale = match entry.stale_paths.as_slice() {
         [] => String::new(),
-        paths => format!(" {}", paint(WARNING, format!("[stale: {} left the repository]", paths.join(", ")))),
+        paths => {
+            format!(" {}", caution(format!("[stale: {} no longer in the repository]", paths.join(", "))))
+        }
     };
     format!("  {}  {text}{stale}", paint(FAINT, &entry.id))
 }

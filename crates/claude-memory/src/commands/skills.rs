@@ -8,10 +8,9 @@ use serde_json::json;
 
 use crate::app::App;
 use crate::cli::{SkillName, SkillsAction};
-use crate::output::{FAINT, STRONG, paint, printable};
+use crate::output::{FAINT, STRONG, paint, printable, runnable};
 
-const NONE: &str =
-    "There are no skill candidates. With skills.enabled on, they come from what recurs in several sessions.";
+const NONE: &str = "There are no skill candidates. With skills.enabled on, memcore proposes one when you repeat a procedure in several sessions.";
 
 pub fn run(app: &App, action: SkillsAction) -> Result<()> {
     let memory = app.memory()?;
@@ -33,7 +32,7 @@ pub fn run(app: &App, action: SkillsAction) -> Result<()> {
             app.print(json!({"installed": path}), [line])
         }
         SkillsAction::Dismiss(SkillName { name }) => {
-            let done = |change| format!("Dismissed. `claude-memory undo {change}` brings it back.");
+            let done = |change| runnable(format!("Dismissed. `claude-memory undo {change}` brings it back."));
             let line = memory.dismiss_skill(&name)?.map_or("It was dismissed already.".into(), done);
             app.print(json!({"dismissed": name}), [line])
         }

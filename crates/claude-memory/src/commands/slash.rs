@@ -9,8 +9,9 @@ use memapi::{Lookup, Recalled, Target};
 use super::{expand, forget, remember, search, sessions, show};
 use crate::app::App;
 use crate::cli::{Remember, SlashCommand};
-use crate::output::printable;
+use crate::output::{printable, runnable};
 
+const MAX_LISTED: usize = 15;
 const MAX_BYTES: u64 = 1 << 20;
 /// The caller puts this after the text, to show that all of it arrived.
 const LAST_LINE: &str = "(end of text)";
@@ -22,7 +23,7 @@ pub fn run(app: &App, command: SlashCommand, text: Option<String>) -> Result<()>
         SlashCommand::Forget => forget(app, text.trim()),
         SlashCommand::Recall => recall(app, text.trim()),
     });
-    result.or_else(|error| app.print(error.to_string(), [printable(format!("Not done: {error}"))]))
+    result.or_else(|error| app.print(error.to_string(), [printable(runnable(format!("Not done: {error}")))]))
 }
 
 fn read_input() -> Result<String> {
@@ -67,23 +68,30 @@ fn first_word(text: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-/// Forgets the entry that has this id, or the only one with these words. Otherwise it lists the closest.
+/// Forgets the entry that has this id, or the only one with these words. Otherwise it lists those that match.
 fn forget(app: &App, wanted: &str) -> Result<()> {
     let memory = app.memory()?;
-    let (matches, closest) = match memory.look_up(wanted)? {
+    let (cause, entries) = match memory.look_up(wanted)? {
         Lookup::One(id) => return forget::forget(app, &memory, &Target::Entry(id)),
-        Lookup::Unclear { matches, closest } => (matches, closest),
+        Lookup::Several(entries) => (format!("{} entries have these words", entries.len()), entries),
+        Lookup::Similar(entries) if entries.is_empty() => ("no entry has these words".into(), entries),
+        Lookup::Similar(entries) => ("no entry has exactly these words".into(), entries),
     };
-    let cause = if matches == 0 { "no entry has".into() } else { format!("{matches} entries have") };
-    let heading = format!("Nothing was forgotten: {cause} these words. The closest are:");
-    app.print(&closest, [heading].into_iter().chain(closest.iter().map(show::entry_line)))
+    let (listed, rest) = entries.split_at(entries.len().min(MAX_LISTED));
+    let next_step =
+        if listed.is_empty() { "Try other words." } else { "To forget one of these, type /forget ID:" };
+    let mut lines = vec![format!("Nothing was forgotten: {cause}. {next_step}")];
+    lines.extend(listed.iter().map(show::entry_line));
+    lines.extend((!rest.is_empty()).then(|| format!("  … and {} more. Give more words.", rest.len())));
+    app.print(listed, lines)
 }
 
 fn recall(app: &App, text: &str) -> Result<()> {
     let (option, rest) = first_word(text);
     let (all, text) = if option == "--all" { (true, rest) } else { (false, text) };
-    let noting =
-        |lines, warnings: &[String]| [lines, warnings.iter().map(printable).collect::<Vec<_>>()].concat();
+    let noting = |lines, warnings: &[String]| {
+        [lines, warnings.iter().map(runnable).map(printable).collect::<Vec<_>>()].concat()
+    };
     match app.memory()?.recall(text, all)? {
         Recalled::Sessions(found) => app.print(&found, noting(sessions::lines(&found, all), &found.warnings)),
         Recalled::Expansion(expansion) => app.print(&expansion, expand::lines(&expansion)),

@@ -35,7 +35,11 @@ pub fn run(app: &App, existing: bool) -> Result<()> {
             0 => String::new(),
             changes => format!(", and the {} waiting will be sent later", count(changes, "change")),
         };
-        errors.extend(status.error.map(|error| format!("{error}\nThe last copy is still used{waiting}.")));
+        errors.extend(
+            status.error.map(|error| {
+                format!("{error}\nThe local copy of the team's memories is still used{waiting}.")
+            }),
+        );
     }
     if errors.is_empty() { Ok(()) } else { Err(Unfinished(errors.join("\n")).into()) }
 }
@@ -53,7 +57,7 @@ fn git_lines(Synced { status, arrived }: &Synced) -> Vec<String> {
         lines.extend(first_change_lines(&arrival.summary));
     }
     let sent = if status.sent > 0 { "This machine's changes were sent" } else { "There was nothing to send" };
-    let how = if status.notes.is_empty() { "In step" } else { "Partly in step" };
+    let how = if status.notes.is_empty() { "In sync" } else { "Partly in sync" };
     lines.extend(status.error.is_none().then(|| printable(format!("{how} with {}. {sent}.", status.url))));
     lines
 }

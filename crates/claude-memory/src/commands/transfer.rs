@@ -8,7 +8,7 @@ use memapi::{ExportOptions, ImportOptions, Summary};
 use memcore::text::count;
 
 use crate::app::App;
-use crate::output::{FAINT, STRONG, WARNING, ask, first_change_lines, paint, warn};
+use crate::output::{STRONG, ask, caution, first_change_lines, hint, paint, warn};
 
 pub fn export(app: &App, options: ExportOptions) -> Result<()> {
     let export = app.memory()?.export(options)?;
@@ -28,8 +28,8 @@ pub fn import(app: &App, path: &Path, options: &ImportOptions, yes: bool) -> Res
     let asks = !yes && stdin().is_terminal() && stderr().is_terminal();
     let allow_global = |planned: &Summary| {
         let heading = "This import also changes your global memory, which applies in all of your projects:";
-        let hint = (!asks).then(|| "To leave global memory as it is, import with --no-global.".to_owned());
-        let mut lines = [paint(WARNING, heading)].into_iter().chain(first_change_lines(planned)).chain(hint);
+        let advice = (!asks).then(|| "To leave global memory as it is, import with --no-global.".to_owned());
+        let mut lines = [caution(heading)].into_iter().chain(first_change_lines(planned)).chain(advice);
         let told = lines.try_for_each(|line| writeln!(anstream::stderr(), "{line}"));
         !asks
             || told
@@ -47,7 +47,7 @@ pub fn import(app: &App, path: &Path, options: &ImportOptions, yes: bool) -> Res
     lines.push(if lines.is_empty() {
         format!("{known}Nothing changed.")
     } else {
-        paint(FAINT, format!("{known}`claude-memory undo` takes it back."))
+        hint(format!("{known}`claude-memory undo` reverses this."))
     });
     app.print(&report, lines)?;
     report.warnings.iter().for_each(warn);

@@ -166,7 +166,7 @@ fn a_rollout_whose_first_record_is_damaged_is_named() {
     let home = home_with("codex");
     write(&Codex::new(&home, 1).path, "{\"cut\n");
     let warnings = home.cli(&["search", "walrus"]).stderr;
-    assert!(warnings.contains("000.jsonl was not taken in: its first record cannot be read"), "{warnings}");
+    assert!(warnings.contains("000.jsonl was not stored: its first record cannot be read"), "{warnings}");
 }
 
 #[test]

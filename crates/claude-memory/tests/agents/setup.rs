@@ -33,18 +33,19 @@ fn finding(home: &Home, check: &str) -> String {
 #[test]
 fn it_says_what_it_has_done_and_where_the_sessions_go() {
     let home = Home::new();
-    assert_snapshot!(home.cli(&["setup", "--agent", "codex", "--agent", "gemini"]), @r"
-    Codex        its sessions are taken in, and ~/.codex/hooks.json has our hooks
+    assert_snapshot!(home.cli(&["setup", "--agent", "codex", "--agent", "gemini"]), @"
+    Codex        memcore reads its sessions, and has its hooks in ~/.codex/hooks.json
                  Learning sends its new sessions, redacted, to the configured model: sonnet, through Claude Code's login.
                  Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them.
-                 What Codex is given from memory goes to its own model.
-                 To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. A variable may not work.
-                 Codex runs no hook until you trust it: start Codex, and trust ours in /hooks.
-    Gemini CLI   its sessions are taken in, and ~/.gemini/settings.json has our MCP server
+                 The memory that Codex is given is sent to its own model.
+                 To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. The environment variable for that may not work here.
+                 Codex runs no hook until you trust it: start Codex, and trust memcore's hooks in /hooks.
+                 To search, Codex needs the command on its PATH. Run `claude-memory setup --link`.
+    Gemini CLI   memcore reads its sessions, and has its MCP server in ~/.gemini/settings.json
                  Learning sends its new sessions, redacted, to the configured model: sonnet, through Claude Code's login.
                  Its earlier sessions become searchable, and `claude-memory extract --backfill` learns from them.
-                 What Gemini CLI is given from memory goes to its own model.
-                 To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. A variable may not work.
+                 The memory that Gemini CLI is given is sent to its own model.
+                 To keep a session out, send SKIP_MEMORY_EXTRACTION on a line of its own. The environment variable for that may not work here.
     ");
     assert_eq!(
         read(home.config.join("memcore/config.toml")),
@@ -141,9 +142,9 @@ fn doctor_follows_each_step() {
     let home = Home::new();
     assert_eq!(finding(&home, "codex"), "");
     home.cli(&["config", "set", "history.agents", "codex"]).ok();
-    assert_snapshot!(finding(&home, "codex"), @"warning sessions of Codex are taken in, but ~/.codex/hooks.json lacks our hooks");
+    assert_snapshot!(finding(&home, "codex"), @"warning memcore reads the sessions of Codex, but has no hooks in ~/.codex/hooks.json");
     home.cli(&["setup", "--agent", "codex,gemini"]).ok();
-    assert_snapshot!(finding(&home, "gemini"), @"ok sessions of Gemini CLI are taken in, and ~/.gemini/settings.json has our MCP server");
+    assert_snapshot!(finding(&home, "gemini"), @"ok memcore reads the sessions of Gemini CLI, and has its MCP server in ~/.gemini/settings.json");
     let config = home.root.join(".codex/config.toml");
     write(
         &config,
@@ -152,7 +153,7 @@ fn doctor_follows_each_step() {
             hooks_file(&home).display()
         ),
     );
-    assert_snapshot!(finding(&home, "codex"), @"warning Codex skips 10 hooks of ours that you have not trusted or have switched off");
+    assert_snapshot!(finding(&home, "codex"), @"warning Codex skips 10 memcore hooks that you have not trusted or have turned off");
     write(&config, "[features]\nhooks = false\n");
     assert_snapshot!(finding(&home, "codex"), @"warning ~/.codex/config.toml switches all hooks off");
     write(

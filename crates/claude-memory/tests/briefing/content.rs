@@ -165,7 +165,7 @@ fn the_budget_is_hard_in_any_script_and_cuts_only_between_items() {
                 && text.contains("claude-memory search") == (budget >= 60),
             "{budget}: {text}"
         );
-        assert_eq!(output.notice().contains("clamped"), budget == 50_000);
+        assert_eq!(output.notice().contains("is lowered to"), budget == 50_000);
     }
 }
 

@@ -122,15 +122,15 @@ fn the_first_attended_session_is_told_once_what_is_true() {
         welcome(2, true, "[history]\nenabled = false\n[spend]\ncalls_per_day = 0\n"),
     ];
     assert_snapshot!(welcomes.join("\n\n"), @r"
-    memcore has made 2 past sessions searchable (kept on this machine, secrets redacted; `history.enabled = false` stops that). Try `claude-memory search WORDS`.
-    Learning from new sessions spends on your Claude account, capped at $2 and 60 calls a day. To stop it, run `claude-memory config set learning.enabled false`.
+    memcore has made 2 past sessions searchable (kept on this machine, secrets redacted; `history.enabled = false` stops that). Try `/recall` with a few words from an earlier session.
+    Learning from new sessions makes model calls on your Claude account, capped at $2 and 60 calls a day. To stop it, run `claude-memory config set learning.enabled false`.
 
-    memcore is making your sessions searchable, with any earlier ones (kept on this machine, secrets redacted; `history.enabled = false` stops that). Try `claude-memory search WORDS`.
-    Learning from new sessions spends on your model provider's account, capped at $0.50 and 60 calls a day. To stop it, run `claude-memory config set learning.enabled false`.
+    memcore is making your sessions searchable, with any earlier ones (kept on this machine, secrets redacted; `history.enabled = false` stops that). Try `/recall` with a few words from an earlier session.
+    Learning from new sessions makes model calls on your model provider's account, capped at $0.50 and 60 calls a day. To stop it, run `claude-memory config set learning.enabled false`.
 
     memcore will make your sessions searchable (kept on this machine, secrets redacted; `history.enabled = false` stops that). Try `/remember` with something that Claude should always know.
 
-    memcore is on, with history off. Try `/remember` with something that Claude should always know.
+    memcore is on, and stores no conversations. Try `/remember` with something that Claude should always know.
     ");
 }
 

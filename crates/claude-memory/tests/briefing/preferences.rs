@@ -54,7 +54,7 @@ fn each_bound_limits_what_is_read_and_says_so_only_when_it_bites() {
         home.configure(&format!("[preferences]\n{settings}\n"));
         let output = home.cli(&["preferences", "--json"]);
         let is_told = |text: String| text.contains("preference scan");
-        assert_eq!(is_told(home.cli(&["stats"]).ok()), is_told(output.stderr.clone()));
+        assert!(!is_told(home.cli(&["stats"]).ok()));
         format!("{} {}", output.json()["bytes_read"], output.stderr).trim().to_owned()
     };
     assert!(scan("") == "150000" && !home.log().contains("preference"));

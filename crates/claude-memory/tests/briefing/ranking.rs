@@ -42,13 +42,13 @@ fn explain_shows_each_candidates_components_and_why_it_is_in_or_out() {
     Project: till, Rust, Axum, React, Cargo, pnpm
     in   0.97  Decided to queue exports in Postgres, because cron dropped jobs on restart.
                queue.md: it is recent and has a high score
-               time decay 0.61, tags 0.83, content 0.10, quality 0.53; type +0.30, recency +0.10; times 1.00; unclamped 0.97
+               newness 0.61, tags 0.83, keywords 0.10, quality 0.53; bonus for type +0.30, for being recent +0.10; multiplied by 1.00; total 0.97
     out  0.86  Indent with tabs.
                tabs.md: others took all the places (session_start.max_memories = 1)
-               time decay 1.00, tags 0.83, content 0.10, quality 0.20; type +0.20, recency +0.00; times 1.00, no decay; unclamped 0.86
+               newness 1.00, tags 0.83, keywords 0.10, quality 0.20; bonus for type +0.20, for being recent +0.00; multiplied by 1.00, does not age; total 0.86
     out  0.17  A scratch note.
                scratch.md: its score is too low (ranking.min_score = 0.4)
-               time decay 0.01, tags 0.83, content 0.10, quality 0.20; type -0.10, recency +0.00; times 1.00; unclamped 0.17
+               newness 0.01, tags 0.83, keywords 0.10, quality 0.20; bonus for type -0.10, for being recent +0.00; multiplied by 1.00; total 0.17
     ");
 }
 

@@ -74,7 +74,7 @@ fn linked_settings_manifests_and_changelogs_are_not_read() {
     symlink("../private", home.project.join(".claude"));
     // It may have been the user's own opt-out, so nothing is captured, and they are told.
     let notice = home.session().start().notice();
-    assert!(notice.contains("Nothing is captured") && !notice.contains("quokka"), "{notice}");
+    assert!(notice.contains("No session is stored") && !notice.contains("quokka"), "{notice}");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use testkit::{Home, read, write};
 use crate::brief;
 
 fn changed(home: &Home) -> String {
-    home.cli(&["config", "list"])
+    home.cli(&["config", "list", "--all"])
         .to_string()
         .lines()
         .filter(|line| !line.ends_with("# default"))
@@ -137,18 +137,18 @@ fn a_fault_is_told_with_its_line_and_stops_capture_only_if_it_may_be_about_priva
         session.exchange("Some words.").end();
         home.settle();
         assert!(start.context().contains("Keep this project's memory"));
-        assert_eq!(home.call_count() == 0, start.notice().contains("Nothing is captured"), "{file}");
+        assert_eq!(home.call_count() == 0, start.notice().contains("No session is stored"), "{file}");
         start.notice().split_once("config.toml: ").unwrap().1.to_owned()
     });
     assert_snapshot!(told.join("\n"), @r#"
     line 2: string values must be quoted, expected literal string. Correct or remove that line.
     line 2: there is no setting session_start.max_tokns. Did you mean session_start.max_tokens?
     line 2: ranking.min_score is "high", but must be a number from 0 to 1.
-    line 2: spend.usd_per_day is "$1", but must be a number from 0 to 10000. Nothing is captured until that is fixed.
-    line 2: there is no setting privcy.capture. Did you mean privacy.capture? Nothing is captured until that is fixed.
-    line 2: unclosed table, expected `]`. Correct or remove that line. Nothing is captured until that is fixed.
-    line 2: duplicate key. Correct or remove that line. Nothing is captured until that is fixed.
-    line 2: key with no value, expected `=`. Correct or remove that line. Nothing is captured until that is fixed.
+    line 2: spend.usd_per_day is "$1", but must be a number from 0 to 10000. No session is stored or learnt from until that is fixed.
+    line 2: there is no setting privcy.capture. Did you mean privacy.capture? No session is stored or learnt from until that is fixed.
+    line 2: unclosed table, expected `]`. Correct or remove that line. No session is stored or learnt from until that is fixed.
+    line 2: duplicate key. Correct or remove that line. No session is stored or learnt from until that is fixed.
+    line 2: key with no value, expected `=`. Correct or remove that line. No session is stored or learnt from until that is fixed.
     "#);
 }
 
@@ -189,7 +189,7 @@ fn the_reference_in_the_docs_is_the_schemas() {
             };
             let takes = key.range.map_or(key.expected.into(), |(least, most)| format!("{least} to {most}"));
             let default = default.map_or("unset".into(), |value| format!("`{value}`"));
-            page += &format!("| `{name}` | {default} | {takes} | {project} | {} |\n", key.description);
+            page += &format!("| `{name}` | {default} | {takes} | {project} | {} |\n", key.description());
         }
     }
     if std::env::var_os("UPDATE_DOCS").is_some() {

@@ -14,7 +14,7 @@ fn the_command_reference_is_up_to_date() {
     let page = format!(
         "# Commands\n\n<!-- Generated from the help. To regenerate: {REGENERATE} -->\n\n\
          Output is coloured on a terminal, unless `NO_COLOR` is set. Warnings and errors go to standard error.\n{}",
-        section(&home, &[])
+        overview(&home)
     );
     if std::env::var_os("UPDATE_DOCS").is_some() {
         write(&path, &page);
@@ -22,17 +22,33 @@ fn the_command_reference_is_up_to_date() {
     assert!(read(&path) == page, "docs/commands.md differs from the help. Run: {REGENERATE}");
 }
 
+/// The main help, followed by a chapter for each of its groups.
+fn overview(home: &Home) -> String {
+    let help = home.cli(&["--help"]).ok();
+    let groups = help.split("\n\n").skip(2).take_while(|block| !block.starts_with("Options:"));
+    let chapter = |(heading, list): (&str, &str)| {
+        let commands: String = names_in(list).map(|name| section(home, &[name])).collect();
+        format!("\n## {heading}\n{commands}")
+    };
+    let chapters: String = groups.map(|group| chapter(group.split_once(":\n").unwrap())).collect();
+    format!("\n```text\n{help}```\n{chapters}")
+}
+
 /// A command's help, followed by that of each command under it.
 fn section(home: &Home, words: &[&str]) -> String {
     let help = home.cli(&[words, &["--help"]].concat()).ok();
-    let is_repeated = |block: &&str| !words.is_empty() && block.starts_with(SHARED_OPTIONS);
-    let blocks: Vec<&str> = help.trim_end().split("\n\n").filter(|block| !is_repeated(block)).collect();
-    let heading = match words.len() {
-        0 => String::new(),
-        depth => format!("\n#{} {}\n", "#".repeat(depth), words.join(" ")),
-    };
-    let listed = blocks.iter().filter_map(|block| block.strip_prefix("Commands:\n")).flat_map(str::lines);
-    let names = listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help");
+    let blocks: Vec<&str> =
+        help.trim_end().split("\n\n").filter(|block| !block.starts_with(SHARED_OPTIONS)).collect();
+    let names = blocks.iter().filter_map(|block| block.strip_prefix("Commands:\n")).flat_map(names_in);
     let inner: String = names.map(|name| section(home, &[words, &[name]].concat())).collect();
-    format!("{heading}\n```text\n{}\n```\n{inner}", blocks.join("\n\n"))
+    format!(
+        "\n##{} {}\n\n```text\n{}\n```\n{inner}",
+        "#".repeat(words.len()),
+        words.join(" "),
+        blocks.join("\n\n")
+    )
+}
+
+fn names_in(list: &str) -> impl Iterator<Item = &str> {
+    list.lines().filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help")
 }

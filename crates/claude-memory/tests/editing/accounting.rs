@@ -47,7 +47,7 @@ fn history_lists_our_changes_and_other_writers() {
     home.cli(&["remember", "Be brief.", "--global"]).ok();
     home.cli(&["undo"]).ok();
     shows!(home.cli(&["history"]), @"
-    4  [date] [time]  another writer (Claude, an editor or a tool)
+    4  [date] [time]  a direct edit (by Claude, an editor or a tool)
       removed   2f97f55  Old note.
       added     82d5216  Written by Claude.
     3  [date] [time]  you, undoing 2
@@ -94,7 +94,7 @@ fn undo_leaves_an_entry_that_was_pinned_since_with_its_topic_file() {
     home.cli(&["remember", &text]).ok();
     home.cli(&["pin", &home.id_of("export")]).ok();
     let before = markdown(&home);
-    assert!(home.cli(&["undo", "1"]).ok().contains("left as it now is"));
+    assert!(home.cli(&["undo", "1"]).ok().contains("it was changed or removed later"));
     assert_eq!(markdown(&home), before);
 }
 
@@ -105,7 +105,7 @@ fn undo_reports_and_records_only_what_it_has_really_changed() {
     home.write_memory_md(home.memory_md().replace("5000", "7000"));
     shows!(home.cli(&["undo", "1"]), @"
     Nothing of change 1 was left to undo.
-    Changed or removed since, so left as it now is: - Staging listens on port 5000 behind the proxy.
+    Not undone, because it was changed or removed later: - Staging listens on port 5000 behind the proxy.
     ");
     assert!(home.memory_md().contains("7000") && !home.cli(&["history"]).ok().contains("removed"));
 }
@@ -128,7 +128,7 @@ fn undo_brings_back_a_file_that_another_writer_overwrote() {
     home.cli(&["show"]).ok();
     home.write_memory_md("API Error: 529 Overloaded\n");
     shows!(home.cli(&["history"]), @"
-    1  [date] [time]  another writer (Claude, an editor or a tool)
+    1  [date] [time]  a direct edit (by Claude, an editor or a tool)
       removed   3b24297  Use pnpm.
       removed   891511c  📌 Never push to main.
       added     fa2ccf0  API Error: 529 Overloaded

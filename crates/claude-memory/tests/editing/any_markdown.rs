@@ -94,7 +94,7 @@ fn a_new_entry_is_loaded_in_an_overfull_file_and_pushes_out_no_pin() {
     let wide: String = (0..40).map(|number| format!("- {number} {}\n", "x".repeat(900))).collect();
     for rest in [format!("{}- 📌 On the last line.\n{}", notes(0..198), notes(200..230)), wide] {
         let home = home_with(format!("## Other\n{rest}"));
-        assert!(home.cli(&["remember", "Use pnpm."]).ok().contains("past the load limits"));
+        assert!(home.cli(&["remember", "Use pnpm."]).ok().contains("longer than Claude Code loads"));
         assert!(loaded(&home).contains("- Use pnpm.\n"));
         assert_eq!(loaded(&home).contains('📌'), rest.contains('📌'));
         assert!(home.cli(&["show"]).ok().contains("Claude does not see what follows"));

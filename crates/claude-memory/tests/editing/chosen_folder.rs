@@ -60,7 +60,7 @@ fn purging_everything_lists_and_takes_the_index_its_links_and_what_we_wrote() {
       the file ~/vault/MEMORY.md
       the file ~/vault/the-export-runs-in-batches-the.md
       the file ~/vault/topics/tax.md
-    Erase all memory and history of ~/shop for good? [y/N] claude-memory: nothing was erased. Answer y, or add --yes.
+    Erase all memory and stored conversations of ~/shop for good? [y/N] claude-memory: nothing was erased. Answer y, or add --yes.
     --- exit 1
     ");
     assert_eq!(contents(&home.memory), before);

@@ -162,11 +162,11 @@ fn the_model_cannot_touch_a_pin_make_one_or_invent_an_entry() {
     home.answer_operations(Task::CleanUp, operations);
     shows!(home.cli(&["gc"]), @"
     Cleaned project memory: 1 replaced (2 to 2 lines, 37 to 40 characters)
-      Refused 1 of the model's operations: evidence not found
-      Refused 1 of the model's operations: malformed
-      Refused 3 of the model's operations: pinned entry
-      Refused 1 of the model's operations: says what no entry said
-      Refused 1 of the model's operations: unknown entry
+      Refused 1 of the changes that the model proposed: evidence not found
+      Refused 1 of the changes that the model proposed: malformed
+      Refused 3 of the changes that the model proposed: pinned entry
+      Refused 1 of the changes that the model proposed: says what no entry said
+      Refused 1 of the changes that the model proposed: unknown entry
     Skipped global memory: it has no entries.
     `claude-memory history` lists the changes, and `claude-memory undo` reverses them.
     ");

@@ -155,10 +155,10 @@ fn a_request_that_cannot_be_met_says_what_to_do() {
     shows!(requests.map(|request| home.cli(&request).failure()).concat(), @r#"
     claude-memory: there is nothing to remember. Give the text, such as: remember "Use pnpm."
     claude-memory: no entry has the id "fffffff". `claude-memory show` lists the ids, and `show archive` the archived ones.
-    claude-memory: entry 7f4f564 has already left memory. To erase its text too, add --purge.
+    claude-memory: entry 7f4f564 was already removed. To erase its text too, add --purge.
     claude-memory: entry 7f4f564 is not in memory. Bring it back with `claude-memory restore 7f4f564`.
     claude-memory: entry 62aa9b3 is a table or block, which a 📌 in front would break. Put one in its heading.
-    claude-memory: entry 3b24297 is in memory already. `claude-memory show archive` lists the others.
+    claude-memory: entry 3b24297 is in memory already. `claude-memory show archive` lists the entries that can be restored.
     claude-memory: there is no change 99 in this project. `claude-memory history` lists them.
     "#);
     assert_eq!(markdown(&home), before);
@@ -183,10 +183,25 @@ fn slash_forget_acts_only_on_a_single_match() {
     assert_eq!(home.memory_md().lines().count(), 3);
     slash(&home, "forget", "PNPM").ok();
     assert_eq!(home.memory_md(), "- Use tabs here.\n");
-    shows!(slash(&home, "forget", "spaces"), @"
-    Nothing was forgotten: no entry has these words. The closest are:
-      b56b615  Use tabs here.
+    shows!(slash(&home, "forget", "spaces"), @"Nothing was forgotten: no entry has these words. Try other words.");
+}
+
+#[test]
+fn slash_forget_lists_only_the_entries_that_match() {
+    let home = Home::new();
+    home.write_memory_md("- Use the Redis cache for carts.\n- The Redis cache is flushed nightly.\n- Redis runs in Docker.\n- Use the tabs.\n");
+    shows!(slash(&home, "forget", "redis cache"), @"
+    Nothing was forgotten: 2 entries have these words. To forget one of these, type /forget ID:
+      dd6afa2  Use the Redis cache for carts.
+      2d0f7fd  The Redis cache is flushed nightly.
     ");
+    shows!(slash(&home, "forget", "the thing about docker and redis"), @"
+    Nothing was forgotten: no entry has exactly these words. To forget one of these, type /forget ID:
+      8a3b0d8  Redis runs in Docker.
+    ");
+    shows!(slash(&home, "forget", "the kafka"), @"Nothing was forgotten: no entry has these words. Try other words.");
+    home.write_memory_md(String::from_iter((0..17).map(|number| format!("- Port {number} is taken.\n"))));
+    assert!(slash(&home, "forget", "port").ok().ends_with("and 2 more. Give more words.\n"));
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn a_purge_asks_first_and_says_what_it_cannot_reach() {
     assert!(home.memory_md().contains(FACT));
     shows!(home.shorten(&purge(b"y\n").ok()), @"
     purged    e28118b
-    memcore cannot reach Claude Code's own transcripts in ~/.claude/projects, sessions that are open now, and your backups.
+    memcore cannot erase it from Claude Code's own transcripts in ~/.claude/projects, sessions that are open now, and your backups.
     ");
     shows!(home.cli(&["why", &id]), @"
     e28118b  

@@ -68,7 +68,7 @@ fn nothing_is_erased_if_more_turns_up_while_the_question_is_open() {
     asking.wait_for_stderr("[y/N] ");
     home.session().user("We are using python3 for all scripts.");
     let refusal = asking.send("y\n").finish().stderr.split_once("[y/N] ").unwrap().1.to_owned();
-    assert!(refusal.contains("since the question") && home.memory_md().contains("python3"), "{refusal}");
+    assert!(refusal.contains("since you were asked") && home.memory_md().contains("python3"), "{refusal}");
     assert!(hits(&home, "python3").contains(&"For scripts I will use python3.".into()));
 }
 
@@ -131,11 +131,11 @@ fn a_short_entry_goes_too_and_the_copies_that_are_left_are_named() {
     purged    cbb90b7
     These were erased too:
       "Your pin is 4471.", in session 00000001
-    The text, or a part of it, is also in session 00000002, which was left.
-    The text, or a part of it, is also in ~/.claude/projects/-HOME-blog/memory/MEMORY.md, of the project ~/blog, which was left.
-    The text, or a part of it, is also in session 00000003, of the project ~/blog, which was left.
+    The text, or a part of it, is also in session 00000002, which was not changed.
+    The text, or a part of it, is also in ~/.claude/projects/-HOME-blog/memory/MEMORY.md, of the project ~/blog, which was not changed.
+    The text, or a part of it, is also in session 00000003, of the project ~/blog, which was not changed.
     The damaged database ~/.claude/memcore/state.damaged-1-1.db may hold the text. Delete it if you do not need it.
-    memcore cannot reach Claude Code's own transcripts in ~/.claude/projects, sessions that are open now, and your backups.
+    memcore cannot erase it from Claude Code's own transcripts in ~/.claude/projects, sessions that are open now, and your backups.
     "#);
     assert_eq!(hits(&home, "4471"), ["Order 4471 has shipped."]);
     assert!(

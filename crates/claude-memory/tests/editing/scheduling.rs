@@ -66,7 +66,7 @@ fn the_first_run_on_an_older_file_is_announced_a_session_ahead() {
     assert_eq!([work(&home), work(&home)], [0, 0]);
     let mut session = home.session();
     let notice = home.shorten(&session.start().notice());
-    shows!(notice, @"memcore will tidy your project memory (190 lines, 4640 characters) after this session. Pins stay and what leaves is archived. Preview it with `claude-memory gc --dry-run`, or switch it off with `automatic = false` under [gc] in ~/.claude/memcore/config.toml.");
+    shows!(notice, @"memcore will clean up your project memory (190 lines, 4640 characters) after this session. Pinned entries stay, and whatever is removed is archived. Preview it with `claude-memory gc --dry-run`, or turn it off with `claude-memory config set gc.automatic false`.");
     session.exchange("Let us get on with the export.").end();
     home.cli(&["flush"]).ok();
     assert_eq!(home.calls(Task::CleanUp).len(), 1);

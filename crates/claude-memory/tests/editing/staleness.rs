@@ -18,8 +18,8 @@ fn show_flags_only_paths_that_git_once_knew() {
     }
     shows!(home.cli(&["show", "project"]), @"
     Project memory (4 entries) ~/.claude/projects/-HOME-shop/memory/MEMORY.md
-      53916ca  The mailer is `src/mail.rs:40`. [stale: src/mail.rs left the repository]
-      d9da3f6  Jobs live in jobs/. [stale: jobs left the repository]
+      53916ca  The mailer is `src/mail.rs:40`. [stale: src/mail.rs no longer in the repository]
+      d9da3f6  Jobs live in jobs/. [stale: jobs no longer in the repository]
       369a50e  Start at src/main.rs.
       aad5922  Write src/planned.rs next, and/or rebase on origin/main.
     ");

@@ -64,7 +64,7 @@ fn an_export_carries_pins_ages_provenance_and_tombstones_and_a_repeat_changes_no
       added     0d4e1a2  📌 Full decision log: memory/DECISIONS.md
       added     16f1bb8  [Locks](locks.md) — exports hang - only on Mondays
       added     10353b3  Answer briefly. (global)
-    1 item here already. `claude-memory undo` takes it back.
+    1 item here already. `claude-memory undo` reverses this.
     =====
     ## Key Facts
     - Mine alone.
@@ -218,7 +218,7 @@ fn a_bad_file_is_refused_whole_with_the_place_and_the_cause() {
     claude-memory: bad.json: projects[0].files[0]: its name is not that of a Markdown file inside the folder. Nothing was imported: fix that, and import it again.
     claude-memory: bad.json: projects[0].entries[1]: its markdown is not one entry of memory or the archive. Nothing was imported: fix that, and import it again.
     claude-memory: bad.json: line 2, column 12: missing field `content`. Nothing was imported: fix that, and import it again.
-    claude-memory: bad.json: it is neither an export of memcore or mcp-memory-service, nor Markdown named .md. Nothing was imported: fix that, and import it again.
+    claude-memory: bad.json: it is not an export of memcore or mcp-memory-service, and not a .md file. Nothing was imported: fix that, and import it again.
     claude-memory: bad.json is over the limit of 32 MB and was left alone. Split it, or move it away.
     ");
     assert!(markdown(&home).is_empty());

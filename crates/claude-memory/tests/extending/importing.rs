@@ -28,12 +28,12 @@ fn an_mcp_memory_service_export_keeps_its_dates_and_comes_in_once() {
     assert_snapshot!(runs.map(|arguments| home.cli(arguments).to_string()).concat(), @"
     ~/shop
       added     1 imported memory from theirs.json
-    `claude-memory undo` takes it back.
+    `claude-memory undo` reverses this.
     --- stderr
     claude-memory: left out 3 memories as deleted, empty or without the tag.
     ~/shop
       added     2 imported memories from theirs.json
-    1 item here already. `claude-memory undo` takes it back.
+    1 item here already. `claude-memory undo` reverses this.
     --- stderr
     claude-memory: left out 1 memory as deleted, empty or without the tag.
     3 items here already. Nothing changed.

@@ -297,7 +297,7 @@ fn a_refusal_is_set_aside_at_once() {
         let home = home_using(provider, &server, "");
         assert!(home.cli(&["flush"]).failure().contains("declined"));
         home.shift_clock(24 * 3_600);
-        assert!(home.session().start().notice().contains("set aside"));
+        assert!(home.session().start().notice().contains("stopped retrying"));
         home.settle();
         assert_eq!(server.requests().len(), 1);
     }

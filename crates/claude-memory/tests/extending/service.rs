@@ -299,7 +299,7 @@ fn whatever_goes_wrong_the_last_copy_serves_and_pushes_wait() {
     team.state().mishap = Some(mishaps[1]);
     remember(&home, "Staging is on 8443.");
     let start = home.session().start();
-    assert!(start.context().contains(THEIRS) && start.notice().matches("last copy").count() == 1, "{start}");
+    assert!(start.context().contains(THEIRS) && start.notice().matches("local copy").count() == 1, "{start}");
     home.settle();
     assert_eq!(team.stores(), 0);
     team.state().mishap = None;

@@ -58,7 +58,7 @@ fn a_procedure_from_three_sessions_becomes_a_candidate_and_only_the_user_install
     let installed = home.project.join(".claude/skills/release-worker/SKILL.md");
     write(&installed, "Mine.");
     assert!(
-        home.cli(&["skills", "install", "release-worker"]).failure().contains("left alone")
+        home.cli(&["skills", "install", "release-worker"]).failure().contains("was not changed")
             && read(&installed) == "Mine."
     );
     home.cli(&["skills", "install", "release-worker", "--global"]).ok();

@@ -58,7 +58,7 @@ fn a_pin_that_a_rewrite_drops_is_told_once_stays_with_the_team_and_can_be_restor
     let (team, home, [id, _]) = sharing_home();
     home.write_memory_md(format!("# Memory, consolidated by Claude Code overnight\n\n- {OTHER}\n"));
     assert_eq!(synced(&team, &home), [PINNED, OTHER]);
-    assert_snapshot!(news(&home).replace(&id, "ID"), @r#"memcore: Claude Code or an editor rewrote memory. The pinned entry "Never deploy on a Friday." is gone: `claude-memory restore ID` brings it back, and `claude-memory forget ID` lets it go."#);
+    assert_snapshot!(news(&home).replace(&id, "ID"), @r#"memcore: Claude Code or an editor rewrote memory. The pinned entry "Never deploy on a Friday." is gone: `claude-memory restore ID` brings it back, and `claude-memory forget ID` confirms that it should go."#);
     assert_eq!(news(&home), "");
     home.cli(&["restore", &id]).ok();
     assert!(home.memory_md().contains(&format!("📌 {PINNED}")));

@@ -104,7 +104,7 @@ fn reading_needs_no_write_and_gives_what_it_gives_with_one() {
         assert_eq!(read_only(&home, &["history"]).ok().contains("8443, logged"), is_open_elsewhere);
         let doctor = read_only(&home, &["doctor"]).stdout;
         assert!(
-            doctor.contains("state.db is sound, but read-only") && !doctor.contains("problem index"),
+            doctor.contains("state.db is healthy, but read-only") && !doctor.contains("problem index"),
             "{doctor}"
         );
     }
@@ -170,7 +170,10 @@ fn a_command_that_must_write_says_what_to_do_before_it_spends_anything() {
         &["config", "set", "recall.max_hits", "1"],
     ] {
         let refusal = read_only(&home, arguments).failure();
-        assert!(refusal.contains("sandbox") && refusal.contains("in a terminal"), "{arguments:?}: {refusal}");
+        assert!(
+            refusal.contains("sandbox") && refusal.contains("in your own terminal"),
+            "{arguments:?}: {refusal}"
+        );
     }
     assert_eq!((home.memory_md(), home.call_count()), before);
 }

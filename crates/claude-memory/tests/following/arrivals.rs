@@ -31,7 +31,7 @@ fn a_newer_or_damaged_file_is_left_alone_and_the_rest_arrives() {
         let planted = remote.git(&["grep", "", "memcore", "--", "*memory-*"]);
 
         let synced = desktop.cli(&["sync"]);
-        assert!(synced.stderr.contains(cause) && synced.stdout.contains("Partly in step"), "{synced}");
+        assert!(synced.stderr.contains(cause) && synced.stdout.contains("Partly in sync"), "{synced}");
         assert_eq!(Vec::from_iter(entries(&desktop)), ["Ask first."]);
         assert!(files_in(&desktop.root).iter().all(|path| !path.ends_with("x.md")));
         // Its own machine repairs a damaged file, and keeps a newer one.

@@ -49,7 +49,11 @@ fn a_move_is_noticed_and_relink_brings_everything_over_as_one_change() {
     let store = rename(&home, &cart, "store");
 
     assert!(start_in(&home, &store).notice().contains("cart, which is gone. Run `claude-memory relink`"));
-    assert!(cli_in(&home, &store, &["doctor"]).stdout.contains("this project was in ~/cart, which is gone"));
+    assert!(
+        cli_in(&home, &store, &["doctor", "--share"])
+            .stdout
+            .contains("this project was in ~/cart, which is gone")
+    );
     assert!(cli_in(&home, &store, &["relink"]).failure().contains("nothing was moved"));
     assert!(!memory_of(&home, &store).exists());
 
@@ -60,7 +64,7 @@ fn a_move_is_noticed_and_relink_brings_everything_over_as_one_change() {
       added     732b283  DB_PASSWORD=[redacted] is for staging.
       added     3b24297  Use pnpm.
     Relinked ~/cart to ~/store.
-    `claude-memory undo 4` takes it back.
+    `claude-memory undo 4` reverses this.
     ");
     assert_eq!(read(memory_of(&home, &store).join("MEMORY.md")), before);
     assert!(cli_in(&home, &store, &["rules"]).ok().contains("followed 1"));
@@ -195,7 +199,7 @@ fn an_opt_out_follows_into_a_fresh_clone_but_not_into_one_that_was_in_use() {
         cli_in(&home, &used, &["index"]).ok();
         assert_eq!(home.files_holding("checkout page"), [] as [PathBuf; 0]);
         assert_eq!(hits_in(&home, &used, "tabs").len(), 1);
-        assert!(cli_in(&home, &fresh, &["doctor"]).stdout.contains("To let it in, delete"));
+        assert!(cli_in(&home, &fresh, &["doctor"]).stdout.contains("To include it again, delete"));
     }
 }
 

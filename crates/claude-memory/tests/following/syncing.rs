@@ -33,7 +33,7 @@ fn memory_rules_and_pins_travel_and_an_idle_sync_makes_no_commit() {
       added     9f152dd  📌 Ask before force-pushing. (global)
     ~/shop, change 3
       added     3b24297  Use pnpm.
-    In step with URL. This machine's changes were sent.
+    In sync with URL. This machine's changes were sent.
     ");
     sync(&[&laptop]);
     assert!(entries(&laptop) == entries(&desktop) && entries(&laptop).len() == 3);
@@ -79,7 +79,7 @@ fn sessions_sync_by_themselves() {
     desktop.session().start();
     desktop.settle();
     assert!(
-        start_in(&desktop, &desktop.project).notice().contains("took in 1 change from your other machines")
+        start_in(&desktop, &desktop.project).notice().contains("received 1 change from your other machines")
     );
 }
 
@@ -307,7 +307,7 @@ fn odd_text_holds_up_nothing_else_and_no_part_of_a_key_leaves() {
     write(laptop.memory.join("sub/größe.md"), "Groß.\r\n");
     desktop.cli(&["remember", FACT]).ok();
     let synced = laptop.cli(&["sync"]);
-    assert!(synced.stderr.contains("latin.md") && synced.stdout.contains("Partly in step"), "{synced}");
+    assert!(synced.stderr.contains("latin.md") && synced.stdout.contains("Partly in sync"), "{synced}");
     sync(&[&desktop]);
     assert!(!remote.latest().contains("lQOY") && !laptop.cli(&["export"]).stdout.contains("lQOY"));
     assert!(

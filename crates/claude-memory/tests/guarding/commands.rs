@@ -24,7 +24,7 @@ fn rules_and_stats_say_how_often_each_was_followed() {
     let home = Home::new();
     insta::assert_snapshot!(home.cli(&["rules"]), @r#"
     There are no rules yet. `claude-memory rules suggest` proposes some, or add one:
-      claude-memory remember "Use pnpm." --before 'npm install'
+      `claude-memory remember "Use pnpm." --before 'npm install'`
     "#);
     insta::assert_snapshot!(home.cli(&["remember", RULE, "--before", "npm install"]), @r"
     added     95eec40  Install packages with pnpm, never with npm.
@@ -35,7 +35,7 @@ fn rules_and_stats_say_how_often_each_was_followed() {
     insta::assert_snapshot!(home.cli(&["rules", "off", &home.id_of("Never force")[..5]]), @r"
     a654d39  Never force a push.
              --before 'git push -f' --block  (off)
-             set by you, global; has not acted yet
+             set by you, global; has not held a call yet
     ");
     insta::assert_snapshot!(home.cli(&["rules"]), @r"
     95eec40  Install packages with pnpm, never with npm.
@@ -43,7 +43,7 @@ fn rules_and_stats_say_how_often_each_was_followed() {
              set by you; followed 1, overridden 0
     a654d39  Never force a push.
              --before 'git push -f' --block  (off)
-             set by you, global; has not acted yet
+             set by you, global; has not held a call yet
     Triggers: ~/.claude/memcore/rules/project-HOME-shop.txt
     Triggers: ~/.claude/memcore/rules/global.txt
     ");
@@ -67,8 +67,8 @@ fn rules_and_stats_say_how_often_each_was_followed() {
     }
     "#);
     let stats = home.cli(&["stats"]).ok();
-    insta::assert_snapshot!(&stats[stats.find("Rules").unwrap()..stats.find("Queue").unwrap()], @r"
-    Rules        1 of 2 on; `claude-memory rules` lists them all
+    insta::assert_snapshot!(&stats[stats.find("Rules").unwrap()..stats.find("Notes given").unwrap()], @"
+    Rules        held 1 call, and Claude changed course 1 time (1 of 2 rules on)
                  95eec40  followed 1 of 1 time: Install packages with pnpm, never with npm.
     ");
 }

@@ -26,7 +26,7 @@ fn it_sends_claude_back_once_in_a_turn_that_edited_such_a_file() {
     {
       "decision": "block",
       "reason": "memcore has a reminder about the files that you edited in this turn.\nRule from memory: Lint Go code.\nDo what is left of this now. If nothing is, say so in one line. You will not be asked again in this turn.",
-      "systemMessage": "memcore reminded Claude: \"Lint Go code\". To switch it off: claude-memory rules off ceee43c"
+      "systemMessage": "memcore reminded Claude: \"Lint Go code\". To turn it off: `claude-memory rules off ceee43c`"
     }
     "#);
     before_edit(&session, "cmd/a.go", "");

@@ -9,7 +9,7 @@ use crate::{RULE, before_command, before_edit, before_tool, holds, home_with_rul
 fn a_matching_call_is_held_with_the_entrys_words_and_one_line_for_the_user() {
     let home = home_with_rule();
     let output = before_command(&home.session(), "cd web && npm install left-pad");
-    insta::assert_snapshot!(output.notice(), @r#"memcore reminded Claude: "Install packages with pnpm, never with npm". To switch it off: claude-memory rules off 95eec40"#);
+    insta::assert_snapshot!(output.notice(), @r#"memcore reminded Claude: "Install packages with pnpm, never with npm". To turn it off: `claude-memory rules off 95eec40`"#);
     insta::assert_snapshot!(reason(output).unwrap(), @r"
     memcore held this call, so it has not run.
     Rule from memory: Install packages with pnpm, never with npm.
@@ -152,7 +152,7 @@ fn a_rule_that_is_overridden_in_three_sessions_running_goes_quiet_until_it_is_wo
         before_command(&session, "npm install").notice()
     };
     assert_eq!([overridden(), overridden()], ["", ""]);
-    insta::assert_snapshot!(overridden(), @r#"memcore: Claude overrode "Install packages with pnpm, never with npm" in 3 sessions running, so it is quiet from now on. To wake it: claude-memory rules on 95eec40"#);
+    insta::assert_snapshot!(overridden(), @r#"memcore: Claude overrode "Install packages with pnpm, never with npm" in 3 sessions in a row, so it no longer holds calls. To turn it back on: `claude-memory rules on 95eec40`"#);
     assert!(!holds(&home.session(), "npm install"));
     assert_eq!(rules(&home)[0]["state"], "quiet");
     home.cli(&["rules", "on", &home.id_of(RULE)]).ok();
@@ -168,7 +168,7 @@ fn an_unattended_session_leaves_that_news_for_the_next_person() {
     }
     home.set("CLAUDE_CODE_SESSION_ATTENDED", 1);
     let session = home.session();
-    assert!(session.start().notice().contains("quiet from now on"));
+    assert!(session.start().notice().contains("no longer holds calls"));
     session.end();
 }
 

@@ -66,7 +66,7 @@ fn the_worker_finds_it_when_the_second_session_ends() {
 fn one_lesson_or_all_can_be_switched_off() {
     let home = home_with_lesson();
     let id = rules(&home)[0]["id"].as_str().unwrap().to_owned();
-    assert!(before_command(&home.session(), FAILING).notice().ends_with(&format!("rules off {id}")));
+    assert!(before_command(&home.session(), FAILING).notice().ends_with(&format!("rules off {id}`")));
     home.cli(&["rules", "off", &id]).ok();
     fail_and_fix(&home);
     home.cli(&["index"]).ok();

@@ -30,10 +30,10 @@ fn a_healthy_installation_passes_and_the_trial_leaves_nothing() {
     let installed = healthy();
     installed.home.set(testkit::TEMPORARY_FOLDER_VARIABLE, installed.home.root.display());
     let platform = format!("{VERSION} on {} {}", std::env::consts::OS, std::env::consts::ARCH);
-    assert_snapshot!(installed.cli(&["doctor"]).to_string().replace(&platform, "VERSION"), @r"
+    assert_snapshot!(installed.cli(&["doctor"]).to_string().replace(&platform, "VERSION"), @"
     ok      memcore       VERSION
     ok      client        Claude Code 2.1.358
-    ok      client flags  all that model calls need
+    ok      client flags  Claude Code has every flag that model calls need
     ok      billing       model calls count against your subscription's limits
     ok      plugin        memcore@memcore, in ~/.local/share/memcore/plugin
     ok      hooks         ran 13 hooks in a scratch home
@@ -46,9 +46,9 @@ fn a_healthy_installation_passes_and_the_trial_leaves_nothing() {
     ok      queue         empty
     ok      set aside     no jobs
     ok      spend         $0.00 of $2.00 and 0 of 60 calls today
-    ok      state         state.db is sound
+    ok      state         state.db is healthy
     ok      index         0 items
-    ok      meaning       search is by words. `claude-memory setup --semantic` adds meaning and downloads 182 MB
+    ok      meaning       search uses words only. `~/.local/share/memcore/plugin/bin/claude-memory setup --semantic` adds search by meaning and downloads 182 MB
     ");
     installed.home.settle();
     assert!(installed.home.files_holding("linter").is_empty() && installed.home.call_count() == 0);
@@ -69,19 +69,21 @@ fn hooks_that_are_missing_silent_or_failing_are_named() {
     script(bin.join("recharge-inject"), "");
     script(bin.join("session-start"), "echo 'cannot load libc' >&2; exit 1");
     script(bin.join("claude-memory"), "echo claude-memory 0.0.1");
-    assert_snapshot!(trouble(&installed), @r"
-    problem hooks         the plugin has claude-memory 0.0.1, unlike this command
-    fix: Install the plugin again, and run `claude-memory setup --link`.
+    assert_snapshot!(trouble(&installed), @"
+    problem hooks         the plugin has claude-memory 0.0.1, which is not the version of this command
+    fix: Install the plugin again, and run `~/.local/share/memcore/plugin/bin/claude-memory setup --link`.
     problem hooks         tool-guard on PreToolUse: it did not hold a call
-    fix: Install the plugin again, and run `claude-memory setup --link`.
+    fix: Install the plugin again, and run `~/.local/share/memcore/plugin/bin/claude-memory setup --link`.
     problem hooks         gc-memory on SessionEnd: No such file or directory (os error 2)
-    fix: Install the plugin again, and run `claude-memory setup --link`.
+    fix: Install the plugin again, and run `~/.local/share/memcore/plugin/bin/claude-memory setup --link`.
     problem hooks         session-start on SessionStart: cannot load libc
-    fix: Install the plugin again, and run `claude-memory setup --link`.
+    fix: Install the plugin again, and run `~/.local/share/memcore/plugin/bin/claude-memory setup --link`.
     problem hooks         recharge-inject on SessionStart: it did not give back the user's words
-    fix: Install the plugin again, and run `claude-memory setup --link`.
+    fix: Install the plugin again, and run `~/.local/share/memcore/plugin/bin/claude-memory setup --link`.
     problem hooks         session-start on SubagentStart: cannot load libc
-    fix: Install the plugin again, and run `claude-memory setup --link`.
+    fix: Install the plugin again, and run `~/.local/share/memcore/plugin/bin/claude-memory setup --link`.
+
+    For a bug report, `~/.local/share/memcore/plugin/bin/claude-memory doctor --share` hides your home folder's name.
     --- stderr
     claude-memory: found 6 problems.
     --- exit 1
@@ -103,11 +105,13 @@ fn an_old_client_a_disabled_plugin_and_a_login_that_hooks_lack() {
     warning client flags  no --safe-mode, so model calls switch off hooks, CLAUDE.md and memory one by one
     fix: Run `claude update`.
     problem login         the only login is CLAUDE_CODE_OAUTH_TOKEN, which hooks do not inherit, so nothing is learnt
-    fix: Run `claude auth login`, or set ANTHROPIC_API_KEY. Until then, `claude-memory flush` in this shell does the waiting work.
+    fix: Run `claude auth login`, or set ANTHROPIC_API_KEY. Until then, `~/.local/share/memcore/plugin/bin/claude-memory flush` in this shell does the waiting work.
     problem settings.json disableAllHooks is on
     fix: Remove that setting.
     problem plugin        it is disabled
     fix: Run `claude plugin enable memcore@memcore`.
+
+    For a bug report, `~/.local/share/memcore/plugin/bin/claude-memory doctor --share` hides your home folder's name.
     --- stderr
     claude-memory: found 4 problems.
     --- exit 1
@@ -129,7 +133,7 @@ fn it_says_who_pays() {
         installed.home.set("ANTHROPIC_BASE_URL", "https://user:password@gateway.example");
     }
     assert_snapshot!(payers, @r#"
-    "model calls are billed by the token to the API key from ANTHROPIC_API_KEY, not to a subscription"
+    "model calls are billed per token to the API key from ANTHROPIC_API_KEY, not to a subscription"
     "model calls are billed by your cloud provider (bedrock), through ANTHROPIC_BASE_URL"
     "#);
 }
@@ -149,9 +153,11 @@ fn memory_that_is_shared_switched_off_or_too_long() {
     warning auto memory   off, so Claude Code does not load MEMORY.md
                      fix: Remove `autoMemoryEnabled: false` from your or the project's Claude Code settings.
     problem load limit    Claude never sees the last 3 lines of MEMORY.md (203 of 200 lines, 2326 of 25000 characters)
-                     fix: Run `claude-memory gc`.
-    warning collisions    this memory folder is also that of ~/my-app
+                     fix: Run `~/.local/share/memcore/plugin/bin/claude-memory gc`.
+    warning collisions    this project shares its memory folder with ~/my-app
                      fix: Rename one of them, or give each its own autoMemoryDirectory in .claude/settings.local.json.
+
+    For a bug report, `~/.local/share/memcore/plugin/bin/claude-memory doctor --share` hides your home folder's name.
     --- stderr
     claude-memory: found 1 problem.
     --- exit 1
@@ -170,14 +176,16 @@ fn set_aside_jobs_and_a_reached_cap_are_shown_without_secrets_or_the_home() {
     home.settle();
     assert_snapshot!(trouble(&installed), @"
     problem set aside     1 job failed too often: the model call failed ([redacted] in ~).
-    fix: Fix that, then run `claude-memory flush`.
+    fix: Fix that, then run `~/.local/share/memcore/plugin/bin/claude-memory flush`.
     warning spend         $50.00 of $2.00 and 1 of 60 calls today: the daily cap of $2.00 or 60 calls is reached
-    fix: Calls go on tomorrow, or when you raise the cap under [spend] in memcore/config.toml.
+    fix: Calls resume tomorrow, or when you raise the cap. `~/.local/share/memcore/plugin/bin/claude-memory config list --all` shows the caps under `spend`.
+
+    For a bug report, `~/.local/share/memcore/plugin/bin/claude-memory doctor --share` hides your home folder's name.
     --- stderr
     claude-memory: found 1 problem.
     --- exit 1
     ");
-    let json = installed.cli(&["doctor", "--json"]).stdout;
+    let json = installed.cli(&["doctor", "--json", "--share"]).stdout;
     for private in [&key, "pnpm", "someone@", home.root.to_str().unwrap(), &memcore::encode_path(&home.root)]
     {
         assert!(!json.contains(private), "{json}");
@@ -198,12 +206,14 @@ fn with_everything_broken_each_check_still_reports() {
     fix: Put `claude` on your PATH, or set CLAUDE_BIN to it.
     problem settings.json ~/.claude/settings.json is invalid (expected value at line 1 column 1) and was left alone
     fix: Correct it.
-    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`. Correct or remove that line. Nothing is captured until that is fixed
-    fix: Run `claude-memory config list` to see every fault.
+    problem config        ~/.claude/memcore/config.toml: line 1: unclosed table, expected `]`. Correct or remove that line. No session is stored or learnt from until that is fixed
+    fix: Run `~/.local/share/memcore/plugin/bin/claude-memory config list` to see every problem.
     problem state         state.db is damaged (file is not a database)
-    fix: Run `claude-memory flush`, which sets it aside and saves all that can be read. Memory files are not affected.
+    fix: Run `~/.local/share/memcore/plugin/bin/claude-memory flush`, which keeps a copy of it and recovers everything that can be read. Memory files are not affected.
     problem index         the search index cannot be used (Data corrupted: 'Data corruption (in file `"meta.json"`): Meta file cannot be deserialized. Error("expected value", lin…)
-    fix: `claude-memory index --rebuild` builds it again.
+    fix: `~/.local/share/memcore/plugin/bin/claude-memory index --rebuild` builds it again.
+
+    For a bug report, `~/.local/share/memcore/plugin/bin/claude-memory doctor --share` hides your home folder's name.
     --- stderr
     claude-memory: found 5 problems.
     --- exit 1

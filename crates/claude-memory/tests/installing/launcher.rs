@@ -156,9 +156,9 @@ fn one_build_is_announced_once_and_then_learns_from_the_sessions_held_meanwhile(
     home.answer_operations(Task::Learn, json!([operation]));
     assert_snapshot!(plugin.start_building(), @"
     memcore VERSION is getting ready in the background: seconds if its release can be downloaded, or else a build of a few minutes.
-    It then starts by itself, and catches up on the sessions held meanwhile.
+    It then starts by itself, and catches up on the sessions that ran meanwhile.
     ");
-    assert_snapshot!(plugin.hold_session("We always use pnpm.").replace(VERSION, "VERSION"), @r#"{"systemMessage":"No release was looked for, because this copy of memcore has no git remote on a server.\nmemcore VERSION is being built in the background, which takes a few minutes. It has done 12 of 345 steps.\nIt then starts by itself, and catches up on the sessions held meanwhile."}"#);
+    assert_snapshot!(plugin.hold_session("We always use pnpm.").replace(VERSION, "VERSION"), @r#"{"systemMessage":"No release was looked for, because this copy of memcore has no git remote on a server.\nmemcore VERSION is being built in the background, which takes a few minutes. It has done 12 of 345 steps.\nIt then starts by itself, and catches up on the sessions that ran meanwhile."}"#);
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", 1);
     assert_eq!(plugin.hold_session("The merger is confidential."), "");
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", "");

@@ -7,10 +7,10 @@ use crate::support::Installed;
 #[test]
 fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
     let installed = Installed::new();
-    assert_snapshot!(installed.cli(&["setup"]), @r"
+    assert_snapshot!(installed.cli(&["setup"]), @"
     Plugin       installed, in ~/.local/share/memcore/plugin
-    Command      not linked for your own shell. `claude-memory setup --link` makes ~/.local/bin/claude-memory.
-    Permissions  `claude-memory setup --permissions` adds these to settings.json:
+    Command      not linked into your PATH. `~/.local/share/memcore/plugin/bin/claude-memory setup --link` creates ~/.local/bin/claude-memory.
+    Permissions  `~/.local/share/memcore/plugin/bin/claude-memory setup --permissions` adds these to settings.json:
                    Read(~/.claude/rules/global-memory.md)
                    Read(~/.claude/memory/global-archive.md)
                    Bash(claude-memory remember --global *)
@@ -28,16 +28,16 @@ fn it_changes_nothing_until_asked_and_nothing_the_second_time() {
                    Bash(claude-memory rules)
                    Bash(claude-memory rules test *)
                    Skill(memcore:memory-recall)
-    Meaning      search is by words. `claude-memory setup --semantic` downloads 182 MB and adds meaning.
+    Meaning      search uses words only. `~/.local/share/memcore/plugin/bin/claude-memory setup --semantic` downloads 182 MB and adds search by meaning.
     ");
     assert!(!installed.link().exists() && !installed.settings().exists());
 
-    assert_snapshot!(installed.cli(&["setup", "--yes"]), @r"
+    assert_snapshot!(installed.cli(&["setup", "--yes"]), @"
     Plugin       installed, in ~/.local/share/memcore/plugin
     Command      linked as ~/.local/bin/claude-memory
                  Add ~/.local/bin to your PATH.
-    Permissions  settings.json has the rules for the read-only commands and for global memory
-    Meaning      search is by words. `claude-memory setup --semantic` downloads 182 MB and adds meaning.
+    Permissions  settings.json allows the read-only commands, and additions to global memory
+    Meaning      search uses words only. `~/.local/share/memcore/plugin/bin/claude-memory setup --semantic` downloads 182 MB and adds search by meaning.
     ");
     assert_eq!(installed.link().read_link().unwrap(), installed.plugin.join("bin/claude-memory"));
     let settings = read(installed.settings());

@@ -38,7 +38,7 @@ fn a_missing_damaged_or_wrong_model_gives_one_message_and_hits_by_words() {
         apply();
         let output = home.cli(&["search", "--rerank", "returning a parcel"]);
         let message = format!(
-            "claude-memory: only words were compared, because the model all-MiniLM-L6-v2 cannot be used ({cause}). \
+            "claude-memory: this search used words only, because the model all-MiniLM-L6-v2 cannot be used ({cause}). \
              `claude-memory setup --semantic` fetches it.\n"
         );
         assert!(output.ok().contains(REFUND) && output.stderr == message, "{output}");
@@ -67,9 +67,9 @@ fn everything_else_goes_on_and_names_the_model() {
     let finding =
         doctor.lines().skip_while(|line| !line.contains("meaning")).take(2).collect::<Vec<_>>().join("\n");
     let [indexed, remembered] = [&["index"][..], &["remember", "Use pnpm."]].map(|command| home.cli(command));
-    assert!(indexed.ok().contains("The index has") && remembered.ok().contains("added"));
+    assert!(indexed.ok().contains("The search index has") && remembered.ok().contains("added"));
     assert_snapshot!([notice, finding, indexed.stderr + &remembered.stderr].join("\n"), @r"
-    memcore searches by words alone, because the model all-MiniLM-L6-v2 cannot be used (its file is damaged). `claude-memory setup --semantic` fetches it.
+    memcore searches by words only, because the model all-MiniLM-L6-v2 cannot be used (its file is damaged). `claude-memory setup --semantic` fetches it.
     problem meaning       the model all-MiniLM-L6-v2 cannot be used (its file is damaged)
                      fix: `claude-memory setup --semantic` fetches it.
     claude-memory: nothing was embedded, because the model all-MiniLM-L6-v2 cannot be used (its file is damaged). `claude-memory setup --semantic` fetches it.

@@ -15,7 +15,7 @@ fn remember_names_a_similar_entry_and_keeps_both() {
     added     e963488  Always make sure the test suite passes before you commit.
     similar   43e8571  Run the tests before committing.
     similar   af49861  Never commit while the tests are failing. (global)
-    Nothing was merged. If an entry is now needless or outdated, `claude-memory forget ID` removes it.
+    Nothing was merged. If one of these is now outdated, `claude-memory forget ID` removes it.
     ");
     assert!(home.memory_md().contains(RULE) && home.memory_md().contains(new));
     for text in ["Invoices are exported every night.", RULE] {

@@ -15,7 +15,7 @@ fn a_question_in_other_words_finds_its_answer_only_while_meaning_is_on() {
     assert_snapshot!(home.cli(&["search", "--rerank", ABOUT_REFUND]), @r"
     Nothing found in this project. --all searches every project.
     --- stderr
-    claude-memory: only words were compared, and the hits are not reranked. `claude-memory setup --semantic` turns on search by meaning.
+    claude-memory: this search used words only, and the hits are not reranked. `claude-memory setup --semantic` turns on search by meaning.
     ");
 }
 

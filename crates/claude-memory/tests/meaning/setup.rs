@@ -53,12 +53,12 @@ fn it_says_what_it_fetches_and_fetches_it_once_and_only_when_asked() {
     );
 
     let output = home.cli(&["setup", "--semantic"]).to_string().replace(&hub.url, "HUB");
-    assert_snapshot!(output.split("\n\n").next().unwrap(), @r"
+    assert_snapshot!(output.split("\n\n").next().unwrap(), @"
     Downloading 182 MB from HUB to ~/.claude/memcore/models:
       sentence-transformers/all-MiniLM-L6-v2, revision 1110a243, 91 MB
       cross-encoder/ms-marco-MiniLM-L6-v2, revision 233902d2, 91 MB
     The models run on this machine, and none of your text leaves it.
-    Your history is embedded in the background from the next session on. `claude-memory index` does it now.
+    From the next session on, your stored conversations are prepared for this in the background. `claude-memory index` does it now.
     ");
     assert_snapshot!(Vec::from_iter(hub.requests().into_iter().map(|request| request.target)).join("\n"), @r"
     GET /sentence-transformers/all-MiniLM-L6-v2/resolve/1110a243fdf4706b3f48f1d95db1a4f5529b4d41/model.safetensors
@@ -90,7 +90,7 @@ fn an_interrupted_download_goes_on_from_where_it_stopped() {
             _ => whole(request),
         }
     });
-    assert!(home.cli(&["setup", "--semantic"]).failure().contains("Run this again, and it goes on"));
+    assert!(home.cli(&["setup", "--semantic"]).failure().contains("Run this again to continue"));
     assert!(!is_on(&home));
     home.cli(&["setup", "--semantic"]).ok();
     assert!(is_on(&home) && hub.requests()[4].headers.contains(&format!("range: bytes={CUT_AT}-")));

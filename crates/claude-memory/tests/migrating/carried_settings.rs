@@ -96,7 +96,7 @@ fn a_value_out_of_range_and_another_providers_model_are_not_taken() {
 
     Notes
       gitAnalysis.maxCommits is not carried over: git.max_commits must be a whole number from 1 to 1000.
-      To go on searching by meaning, run `claude-memory setup --semantic`.
+      To keep searching by meaning, run `claude-memory setup --semantic`.
 
     Nothing needs changing.
     ");
@@ -140,7 +140,7 @@ fn another_providers_server_and_the_chores_settings_arrive_but_nothing_uses_them
     Notes
       memory_to_skill calls a model, and stays off until `claude-memory config set skills.enabled true`.
       skills goes through Claude Code until you set skills.provider to openai and skills.model to small.
-      To go on searching by meaning, run `claude-memory setup --semantic`.
+      To keep searching by meaning, run `claude-memory setup --semantic`.
 
     This was a dry run: nothing was changed.
     "#);

@@ -165,7 +165,7 @@ fn a_read_only_file_is_reported_and_untouched() {
 
     Notes
       What went to ~/.claude/session-memories/debug.log now goes to ~/.claude/memcore/memcore.log.
-      To go on searching by meaning, run `claude-memory setup --semantic`.
+      To keep searching by meaning, run `claude-memory setup --semantic`.
 
     Nothing was changed.
     --- stderr

@@ -47,7 +47,7 @@ fn a_plugin_that_the_project_disables_is_not_active() {
 fn a_tool_is_mentioned_once_and_only_to_a_person() {
     let home = home_with_settings(&variant("plugins"));
     assert_eq!(ask(&home, &[("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")], legacy::mention_once), None);
-    shows!(ask(&home, &[], legacy::mention_once).unwrap(), @"memcore replaces session-recharge, memsearch, mcp-memory-service, which you still have switched on. `claude-memory migrate` shows a plan to take over, and deletes nothing.");
+    shows!(ask(&home, &[], legacy::mention_once).unwrap(), @"memcore replaces session-recharge, memsearch, mcp-memory-service, which you still have turned on. `claude-memory migrate` shows a plan to take over, and deletes nothing.");
     assert_eq!(ask(&home, &[], legacy::mention_once), None);
 
     write(home.project.join(".claude/settings.json"), variant("cc-simple-memory"));
@@ -56,11 +56,4 @@ fn a_tool_is_mentioned_once_and_only_to_a_person() {
             .unwrap()
             .starts_with("memcore replaces cc-simple-memory, which")
     );
-}
-
-#[cfg(unix)]
-#[test]
-fn while_the_old_link_stands_our_command_is_named_by_its_path() {
-    let notice = ask(&legacy_home(), &[("CLAUDE_PLUGIN_ROOT", "/my plugins/memcore")], legacy::mention_once);
-    assert!(notice.unwrap().contains("`\"/my plugins/memcore/bin/claude-memory\" migrate`"));
 }

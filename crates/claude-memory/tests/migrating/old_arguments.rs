@@ -91,7 +91,7 @@ fn capture_learnings_exits_1_on_bad_input() {
     let cases = [&["latest", &real][..], &[SESSION], &[SESSION, "outside.jsonl"], &[SESSION, &missing]];
     shows!(cases.map(|arguments| run(&home, "capture-learnings", arguments).to_string()).concat(), @r#"
     --- stderr
-    capture-learnings: "latest" is not a session id. Give the UUID that /status shows in Claude Code.
+    capture-learnings: "latest" is not a session id. `claude-memory sessions` lists the ids.
     --- exit 1
     --- stderr
     capture-learnings: usage: capture-learnings [SESSION TRANSCRIPT]. With no arguments it reads a hook's JSON from standard input.
@@ -111,9 +111,7 @@ fn capture_learnings_respects_an_opt_out() {
     let home = legacy_home();
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", 1);
     assert!(
-        run(&home, "capture-learnings", &[SESSION, &transcript(&home)])
-            .stderr
-            .contains("nothing was captured")
+        run(&home, "capture-learnings", &[SESSION, &transcript(&home)]).stderr.contains("nothing was stored")
     );
     assert!(!home.config.join("memcore").exists());
 }

@@ -17,7 +17,7 @@ fn the_plan_is_shown_and_a_dry_run_writes_nothing() {
       session-recharge: PreCompact hook "\~/.claude/hooks/session-memory/extract.sh"
       session-recharge: SessionStart hook "\~/.claude/hooks/session-memory/inject.sh"
 
-    Rename session-recharge's command, which hides ours
+    Rename session-recharge's command, which hides memcore's
       ~/.claude/commands/session-recharge.md to session-recharge.md.off
 
     Repoint ~/bin/claude-memory
@@ -70,14 +70,14 @@ fn the_plan_is_shown_and_a_dry_run_writes_nothing() {
       project_review calls a model, and stays off until `claude-memory config set project_review.enabled true`.
       cc-simple-memory's memory, decisions and archives are used where they are.
       What went to /tmp/claude/extract-learnings.log now goes to ~/.claude/memcore/memcore.log.
-      Session memory goes on from the LastLine of 1 file.
+      Session notes continue from the LastLine of 1 file.
       ~/.claude/session-memories/9d04e6aa-15c3-4b7f-8e21-6f0b3a9c5d72.md holds an error text or no memory. It is ignored, and so is its LastLine.
       What went to ~/.claude/session-memories/debug.log now goes to ~/.claude/memcore/memcore.log.
       The journals in ~/shop/.memsearch/memory are read where they are. New ones go to ~/.claude/memcore/journal.
       ~/shop/.memsearch/PROJECT.md is read where it is.
       ~/shop/.memsearch/USER.md is read where it is.
       The journals in ~/.memsearch/memory are read where they are. New ones go to ~/.claude/memcore/journal.
-      To go on searching by meaning, run `claude-memory setup --semantic`.
+      To keep searching by meaning, run `claude-memory setup --semantic`.
 
     This was a dry run: nothing was changed.
     "#);

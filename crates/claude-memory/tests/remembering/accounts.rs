@@ -51,7 +51,7 @@ fn no_worker_or_command_sends_a_job_on_another_account() {
         assert!(home.cli(&["flush"]).ok().contains("another account"), "{name}");
         home.cli(&["extract"]);
         home.cli(&["recharge", &session]);
-        assert!(home.call_count() == 0 && home.cli(&["stats"]).ok().contains("its provider variables"));
+        assert!(home.call_count() == 0 && home.cli(&["stats"]).ok().contains("its environment variables"));
 
         home.set(name, value);
         home.session().start();

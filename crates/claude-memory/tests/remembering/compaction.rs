@@ -201,11 +201,11 @@ fn recharge_with_no_model_shows_the_rest_and_says_why() {
     ### How Claude's last reply ended
     - Understood. I have read what you wrote, checked it against the code as it stands, and will keep to it from here on. Nothing else needs to change for now, so tell me what you would like to do next.
     === END SESSION MEMORY ===
-    The session's notes were not refreshed: the model call was not logged in (Not logged in · Please run /login). Run /login in Claude Code, or check your API key.
+    The session's notes were not refreshed: the model call was not logged in (Not logged in · Please run /login). Run `claude auth login`, or check your API key.
     ");
     assert_snapshot!(home.cli(&["recharge", "../x"]), @r#"
     --- stderr
-    error: invalid value '../x' for '[SESSION]': "../x" is not a session id. Give the UUID that /status shows in Claude Code.
+    error: invalid value '../x' for '[SESSION]': "../x" is not a session id. `claude-memory sessions` lists the ids.
 
     For more information, try '--help'.
     --- exit 1

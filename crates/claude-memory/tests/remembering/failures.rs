@@ -69,7 +69,7 @@ fn a_failing_span_backs_off_whatever_is_said_then_is_set_aside_and_blocks_nothin
     home.settle();
     assert!(home.memory_md().contains(ENTRY));
     assert_eq!(stats(&home)["queue"][0]["set_aside"], true);
-    assert!(home.session().start().notice().contains("set aside"));
+    assert!(home.session().start().notice().contains("stopped retrying"));
 
     home.during_call(Task::Learn, "");
     home.cli(&["flush"]).ok();

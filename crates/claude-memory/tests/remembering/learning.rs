@@ -274,7 +274,7 @@ fn a_dry_run_prints_the_exact_prompt_and_calls_nothing() {
     assert_snapshot!(home.cli(&["extract", "--dry-run"]), @"
     Session: 00000001-0000-4000-8000-000000000000
     New text: 0 characters of prose, 0 user messages
-    Verdict: skip: it has no text that is not learnt from yet
+    Verdict: skip: it has nothing new to learn from
     ");
 }
 

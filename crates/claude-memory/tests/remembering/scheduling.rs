@@ -45,7 +45,7 @@ fn a_killed_session_is_learnt_from_once_it_is_idle() {
 fn a_short_session_is_skipped() {
     let home = Home::new();
     home.session().user("Thanks.").claude("You are welcome.").end();
-    assert_snapshot!(home.cli(&["flush"]), @"Nothing is pending.");
+    assert_snapshot!(home.cli(&["flush"]), @"No jobs are waiting.");
     assert_eq!(home.call_count(), 0);
 }
 
@@ -56,7 +56,7 @@ fn calls_stop_at_the_daily_cap_but_for_session_memory_and_go_on_tomorrow() {
         home.configure(&format!("[spend]\n{cap}\n"));
         let sessions: Vec<_> = (0..6).map(|_| home.hold_session(RULE)).collect();
         assert_eq!(home.call_count(), 4);
-        assert!(home.cli(&["stats"]).ok().contains("is reached"));
+        assert!(home.cli(&["stats"]).ok().contains("reserved for session notes"));
         sessions[0].pre_compact();
         home.cli(&["flush"]).ok();
         assert_eq!((home.calls(Task::Notes).len(), home.call_count()), (1, 5));
@@ -90,12 +90,17 @@ fn stats_show_both_load_limits_the_queue_and_the_spend() {
     home.hold_session(RULE);
     assert_snapshot!(home.cli(&["stats"]), @"
     Project      ~/shop
-    Memory       2 of 200 lines, 47 of 25000 characters; 1 entry, 0 pinned
+    Searchable   1 session
+    Rules        none yet. `claude-memory rules suggest` proposes some.
+    Notes given  none in the last 30 days
+    Spend today  $0.01 of $2.00, 1 of 60 calls
+
+    Memory       1 entry, 0 pinned; about 12 tokens in every session
+                 2 of 200 lines, 47 of 25000 characters that Claude Code loads
                  ~/.claude/projects/-HOME-shop/memory/MEMORY.md
-    Global       0 lines, 0 characters; 0 entries, 0 pinned
+    Global       no entries yet
                  ~/.claude/rules/global-memory.md
     Queue        empty
-    Spend today  $0.01 of $2.00, 1 of 60 calls
     ");
 }
 

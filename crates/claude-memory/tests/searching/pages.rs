@@ -17,7 +17,7 @@ fn one_session_does_not_fill_the_page_unless_it_alone_has_hits() {
         assert_eq!(found[0]["session_title"], "Export timeout 0");
         assert!(found[9]["session_title"].as_str().unwrap().starts_with("Add an invoice footer"));
     }
-    assert!(home.cli(&["search", "export"]).ok().contains("1 hit gave way to other sessions"));
+    assert!(home.cli(&["search", "export"]).ok().contains("Left out 1 more hit from these sessions"));
     assert_eq!(hits(&home, &["timeout"]).len(), 10);
 }
 

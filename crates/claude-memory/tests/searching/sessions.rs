@@ -57,7 +57,7 @@ fn each_has_its_title_dates_branch_files_and_the_command_that_resumes_it() {
             "resume": null,
         })
     );
-    assert!(home.cli(&["sessions", "--limit", "1"]).ok().contains("There are older ones"));
+    assert!(home.cli(&["sessions", "--limit", "1"]).ok().contains("There are older sessions"));
     assert_eq!(home.cli(&["sessions", "--limit", "2", "--json"]).json()["more"], false);
     assert_eq!(listed(&home, "title", &["--branch", "refunds"]), [REFUNDS]);
 }

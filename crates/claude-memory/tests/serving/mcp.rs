@@ -150,8 +150,8 @@ fn bad_arguments_get_a_tool_error_and_nothing_can_be_purged_or_unpinned() {
     error: query is empty. Give some words to look for.
     error: failed to deserialize parameters: invalid value: integer `-1`, expected usize
     error: since must be a date such as 2026-03-04, or yesterday, last-week or last-3-months.
-    error: nothing has the id "../x". `claude-memory search` and `claude-memory sessions` list ids.
-    error: text is over 4000 characters. Save the gist, in a sentence or two.
+    error: nothing has the id "../x". The `search` tool lists ids.
+    error: text is over 4000 characters. Shorten it to a sentence or two.
     error: kind must be one of feedback, fact, solution, architecture, project, decision.
     error: failed to deserialize parameters: unknown field `purge`, expected `id`
     error: entry 0270637 is pinned. Only the user can remove it.
@@ -247,5 +247,7 @@ fn an_agent_searches_by_meaning_and_is_told_of_a_similar_entry() {
     There are more hits: narrow the query or raise the limit.
     ");
     std::fs::remove_dir_all(home.models()).unwrap();
-    assert!(host.call("search", json!({"query": "test suite"})).contains("Note: only words were compared"));
+    assert!(
+        host.call("search", json!({"query": "test suite"})).contains("Note: this search used words only")
+    );
 }

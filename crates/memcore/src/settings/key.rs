@@ -3,7 +3,7 @@
 use toml::Value;
 
 use super::connection::{GitUrl, Secret};
-use super::schema::{Access, KEYS, Key, Settings};
+use super::schema::{Access, DESCRIPTIONS, KEYS, Key, Settings};
 use super::value::{Setting, number};
 use crate::redact;
 use crate::text::shorten;
@@ -30,6 +30,10 @@ impl Key {
             similar.max_by(|one, other| rate(one).total_cmp(&rate(other)))
         };
         closest(|name| name).or_else(|| closest(|name| name.rsplit('.').next().unwrap_or(name)))
+    }
+
+    pub fn description(&self) -> &'static str {
+        KEYS.iter().zip(DESCRIPTIONS).find(|(key, _)| key.name == self.name).map_or("", |(_, text)| text)
     }
 
     pub fn value_in(&self, settings: &Settings) -> Option<Value> {

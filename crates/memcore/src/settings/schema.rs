@@ -23,7 +23,6 @@ pub enum Access {
 pub struct Key {
     /// Such as `spend.usd_per_day`.
     pub name: &'static str,
-    pub description: &'static str,
     pub access: Access,
     /// For a number: the least and the most.
     pub range: Option<(f64, f64)>,
@@ -44,10 +43,9 @@ pub struct ModelTask {
 
 /// Makes the `Key` for the field of `Settings` at this path.
 macro_rules! key {
-    ($name:expr, $description:literal, $access:ident $($path:ident).+: $type:ty $(, $least:literal..=$most:literal)?) => {
+    ($name:expr, $access:ident $($path:ident).+: $type:ty $(, $least:literal..=$most:literal)?) => {
         Key {
             name: $name,
-            description: $description.trim_ascii(),
             access: Access::$access,
             range: [$(Some(($least as f64, $most as f64)),)? None][0],
             expected: <$type>::EXPECTED,
@@ -92,14 +90,28 @@ macro_rules! schema {
         pub const TABLES: &[(&str, &str)] = &[$((stringify!($table), $about.trim_ascii()),)*];
 
         pub static KEYS: &[Key] = &[
-            key!("preset", "A set of values for the ranking weights, the minimum score, the decay rate and the git weight", Tuning preset: Preset),
+            key!("preset", Tuning preset: Preset),
             $($(
-                key!(concat!(stringify!($table), ".", stringify!($key)), $description, $access $table.$key: $type $(, $least..=$most)?),
+                key!(concat!(stringify!($table), ".", stringify!($key)), $access $table.$key: $type $(, $least..=$most)?),
                 $(
-                    key!(concat!(stringify!($table), ".provider"), "Who runs the model", UserGuarded $table.$task.provider: Provider),
-                    key!(concat!(stringify!($table), ".model"), "The model", UserGuarded $table.$task.model: String),
-                    key!(concat!(stringify!($table), ".prompt_file"), "A file to use instead of the built-in prompt", User $table.$task.prompt_file: FullPath),
-                    key!(concat!(stringify!($table), ".timeout_seconds"), "For one call", User $table.$task.timeout_seconds: u32, 1..=3_600),
+                    key!(concat!(stringify!($table), ".provider"), UserGuarded $table.$task.provider: Provider),
+                    key!(concat!(stringify!($table), ".model"), UserGuarded $table.$task.model: String),
+                    key!(concat!(stringify!($table), ".prompt_file"), User $table.$task.prompt_file: FullPath),
+                    key!(concat!(stringify!($table), ".timeout_seconds"), User $table.$task.timeout_seconds: u32, 1..=3_600),
+                )?
+            )*)*
+        ];
+
+        /// In the order of `KEYS`. It is apart from them so that the hooks, which never show one, do not link it.
+        pub(super) static DESCRIPTIONS: &[&str] = &[
+            "A ready-made set of values for the ranking weights, the minimum score, the decay rate and the git weight",
+            $($(
+                $description.trim_ascii(),
+                $(
+                    "The provider that runs the model. `client` is Claude Code, with your login",
+                    concat!("The model for this task, such as `", $model, "`"),
+                    "A file to use instead of the built-in prompt",
+                    "The time limit for one model call",
                 )?
             )*)*
         ];
@@ -109,229 +121,229 @@ macro_rules! schema {
 schema! {
     /// The brief that a session starts with.
     session_start: SessionStart {
-        /// Off, a session is told nothing
+        /// Give Claude a brief when a session starts
         Tuning enabled: bool = true;
-        /// The whole brief. Past the client's cap of about 2,400 it is clamped, with a notice
+        /// The size limit of the brief. Claude Code takes about 2,400 at most, so a higher value is lowered, with a notice
         Tuning max_tokens: usize = 750, 0..=1_000_000;
-        /// Ranked memories
+        /// The most memories in the brief
         Tuning max_memories: usize = 8, 0..=1_000;
-        /// Journal files, newest first
+        /// How many of the newest journal files the brief reads
         Tuning max_files: usize = 2, 0..=1_000;
-        /// The newest lines of each journal file
+        /// How many of the newest lines it reads from each journal file
         Tuning max_lines_per_file: usize = 40, 0..=10_000;
-        /// One memory or journal line; a longer one is shortened
+        /// A memory or journal line that is longer than this is shortened
         Tuning max_item_chars: usize = 400, 40..=5_000;
-        /// Keep some of the places for recent memories
+        /// Reserve some of `max_memories` for recent memories
         Tuning recent_first: bool = true;
-        /// The share of the places that is kept for them
+        /// The share that is reserved for them
         Tuning recent_ratio: f64 = 0.6, 0..=1;
-        /// What counts as recent
+        /// The period that counts as recent
         Tuning recent_window: Window = Window(30);
-        /// What counts as recent when too little does
+        /// The period that counts as recent if `recent_window` has too few memories
         Tuning fallback_window: Window = Window(90);
-        /// The share of words from which two items are one. A negation or another number keeps them apart
+        /// Two items are duplicates if they share more of their words than this, unless a negation or a number differs
         Tuning duplicate_similarity: f64 = 0.75, 0.3..=1;
-        /// The age at which files in `codemaps/` are called stale
+        /// The brief warns of files in `codemaps/` that are older than this
         Tuning codemap_days: u32 = 7, 1..=100_000;
     }
 
     /// How the brief scores a memory.
     ranking: Ranking {
-        /// Weight of being new
+        /// The weight of how new a memory is
         Tuning time_decay: f64 = 0.40, 0..=1;
-        /// Weight of tags that match the project
+        /// The weight of tags that match the project
         Tuning tag_relevance: f64 = 0.25, 0..=1;
-        /// Weight of project and engineering keywords in the text
+        /// The weight of project and engineering keywords in the text
         Tuning content_relevance: f64 = 0.15, 0..=1;
-        /// Weight of a text that is long, varied and gives reasons
+        /// The weight of quality. A text scores well if it is long, varied and gives reasons
         Tuning content_quality: f64 = 0.20, 0..=1;
-        /// Weight of matching the branch name and where the last session left off
+        /// The weight of matching the branch's name and where the last session left off
         Tuning conversation_relevance: f64 = 0.25, 0..=1;
-        /// Decay per day; at 0.05 newness halves in two weeks
+        /// How fast a memory ages, per day. At 0.05, its score for being new halves in two weeks
         Tuning time_decay_rate: f64 = 0.05, 0..=1;
-        /// A memory with less is left out
+        /// A memory with a lower score is left out
         Tuning min_score: f64 = 0.4, 0..=1;
-        /// Quality under this is low
+        /// A memory whose quality is under this counts as low quality
         Tuning low_quality_below: f64 = 0.2, 0..=1;
-        /// Multiplies the score when quality is low
+        /// Multiplies the score of a low-quality memory
         Tuning low_quality_factor: f64 = 0.5, 0..=1;
-        /// Multiplies the score of an entry that names a file which has left the repository
+        /// Multiplies the score of an entry that names a file which is no longer in the repository
         Tuning stale_factor: f64 = 0.5, 0..=1;
-        /// Type bonus of a decision
+        /// Added to the score of a decision
         Tuning decision_bonus: f64 = 0.3, -1..=1;
-        /// Type bonus of a note on architecture
+        /// Added to the score of an entry about architecture
         Tuning architecture_bonus: f64 = 0.3, -1..=1;
-        /// Type bonus of feedback (an insight)
+        /// Added to the score of feedback, or of an `insight`
         Tuning feedback_bonus: f64 = 0.2, -1..=1;
-        /// Type bonus of a fact (a reference)
+        /// Added to the score of a fact, or of a `reference`
         Tuning fact_bonus: f64 = 0.2, -1..=1;
-        /// Type bonus of a solution (a bug fix)
+        /// Added to the score of a solution, or of a bug fix
         Tuning solution_bonus: f64 = 0.15, -1..=1;
-        /// Type bonus of a project (a feature)
+        /// Added to the score of an active project, or of a `feature`
         Tuning project_bonus: f64 = 0.1, -1..=1;
-        /// Type bonus of a topic file of type `session`
+        /// Added to the score of a topic file of type `session`
         Tuning session_bonus: f64 = 0.15, -1..=1;
-        /// Type bonus of a topic file of type `note` or `todo`
+        /// Added to the score of a topic file of type `note` or `todo`
         Tuning note_bonus: f64 = 0.05, -1..=1;
-        /// Type bonus of a topic file of type `temporary`
+        /// Added to the score of a topic file of type `temporary`
         Tuning temporary_bonus: f64 = -0.1, -1..=1;
-        /// The first step of the recency bonus
+        /// A memory up to this many days old gets `newest_bonus`
         Tuning newest_days: u32 = 7, 0..=10_000;
-        /// The bonus up to that age
+        /// Added to the score of a memory within `newest_days`
         Tuning newest_bonus: f64 = 0.15, 0..=1;
-        /// The second step
+        /// An older memory, up to this many days old, gets `newer_bonus`
         Tuning newer_days: u32 = 14, 0..=10_000;
-        /// The bonus up to that age
+        /// Added to the score of a memory within `newer_days`
         Tuning newer_bonus: f64 = 0.10, 0..=1;
-        /// The third step
+        /// A still older memory, up to this many days old, gets `new_bonus`
         Tuning new_days: u32 = 30, 0..=10_000;
-        /// The bonus up to that age
+        /// Added to the score of a memory within `new_days`
         Tuning new_bonus: f64 = 0.05, 0..=1;
     }
 
-    /// Favours memories about what the repository has been busy with.
+    /// How recent commits affect the brief.
     git: Git {
-        /// Off, git plays no part in the brief
+        /// Use recent commits to rank the brief
         Tuning enabled: bool = true;
-        /// Multiplies the score of a memory that matches
+        /// Multiplies the score of a memory that matches recent commits
         Tuning weight: f64 = 1.8, 0..=10;
-        /// How many memories may get that
+        /// The most memories that get this boost
         Tuning max_memories: usize = 3, 0..=1_000;
-        /// How far back commits count
+        /// Only commits from this many days are read
         Tuning days: u32 = 14, 1..=10_000;
-        /// How many commits count
+        /// The most commits that are read
         Tuning max_commits: usize = 20, 1..=1_000;
         /// Also use the newest part of the changelog
         Tuning changelog: bool = true;
     }
 
-    /// Habits that earn a line in the brief.
+    /// How memcore finds what you ask for again and again.
     preferences: Preferences {
-        /// Off, sessions are not scanned for them, and the learning model is shown no earlier words
+        /// Look for what repeats across sessions. If this is off, the learning model is not shown your earlier messages
         Tuning enabled: bool = true;
-        /// The sessions that must have used a skill or agent, or confirmed a piece of feedback
+        /// A skill, an agent or a piece of feedback is a preference once it has come up in this many sessions
         Tuning min_sessions: usize = 3, 1..=1_000;
-        /// The newest sessions that are scanned; 0 is all
+        /// How many of the newest sessions are scanned. 0 means all
         Tuning max_sessions: usize = 25, 0..=1_000_000;
-        /// Extracted text that is scanned in each; 0 is all
+        /// How much text is scanned in each session. 0 means all
         Tuning max_bytes_per_session: usize = 1 << 20, 0..=4_000_000_000u64;
     }
 
-    /// What is added to a prompt or a failed tool call.
+    /// The notes that are added to a prompt or a failed tool call.
     recall: Recall {
-        /// Off, nothing is recalled
+        /// Add notes from earlier work to a prompt that they help with
         Tuning enabled: bool = true;
-        /// Recall the fix for an error that was met before
+        /// When a tool call fails with an error that was seen before, give Claude the fix
         Tuning on_failure: bool = true;
         /// Show you one line when a note is added
         Tuning notify: bool = true;
-        /// Hits for one prompt
+        /// The most notes for one prompt
         Tuning max_hits: usize = 3, 0..=10;
-        /// All that one prompt gets
+        /// The size limit of all notes for one prompt
         Tuning max_tokens: usize = 300, 0..=2_400;
-        /// The share of a prompt that a hit must cover. Higher is quieter
+        /// The share of a prompt's words that a note must match. A higher value gives fewer notes
         Tuning min_coverage: f64 = 0.5, 0..=1;
     }
 
     /// Search by meaning, with models that run on this machine.
     semantic: Semantic {
-        /// `claude-memory setup --semantic` fetches the models and sets this
+        /// Search by meaning as well as by words. `claude-memory setup --semantic` downloads the models and turns this on
         User enabled: bool = false;
-        /// The first is for English, and the second for 50 languages. Run `setup --semantic` after a change
+        /// The first model is for English, and the second for 50 languages. Run `setup --semantic` after a change
         User model: EmbeddingModel = EmbeddingModel::English;
-        /// How long recall waits for the models before it goes by words; 0 keeps them out of recall
+        /// How long recall waits for the models before it uses words alone. With 0, recall never uses them
         User recall_milliseconds: u32 = 500, 0..=8_000;
     }
 
     /// Rules that hold a tool call until Claude has read them.
     rules: Rules {
-        /// Off, no rule and no lesson acts
+        /// Let rules and lessons hold tool calls
         User enabled: bool = true;
         /// Hold a call that keeps failing, and give Claude what worked instead
         Tuning lessons: bool = true;
     }
 
-    /// What carries a session across a compaction.
+    /// What Claude gets back after a compaction.
     session_memory: SessionMemory {
-        /// Off, no model writes notes; the user's own words still come back
+        /// Have a model write session notes. If this is off, Claude still gets your own messages back after a compaction
         Guarded enabled: bool = true;
         task { model: "haiku", timeout_seconds: 90 }
-        /// All that comes back after a compaction; the client's cap holds too
+        /// The size limit of what Claude gets back after a compaction. Claude Code's limit of about 2,400 applies too
         Tuning max_tokens: usize = 2_000, 300..=1_000_000;
     }
 
     /// Learning entries from conversations.
     learning: Learning {
-        /// Off, no model reads a session for entries. What is said meanwhile is not learnt from later, unless you say it again
+        /// Have a model learn entries from your sessions. What you say while this is off is not learnt later, unless you say it again
         Guarded enabled: bool = true;
         /// What the model proposes waits until you accept it with `claude-memory review`
         UserGuarded review: bool = false;
         /// Also learn from `claude -p` and SDK sessions
         Guarded unattended: bool = true;
         task { model: "sonnet", timeout_seconds: 180 }
-        /// A session that has been quiet this long is learnt from
+        /// Learn from a session once it has been idle for this long
         User idle_seconds: u32 = 600, 0..=604_800;
-        /// So is one with this much new prose
+        /// Also learn from a session once it has this much new text
         User after_bytes: usize = 30_000, 1..=100_000_000;
-        /// Less prose than this is not worth a call
+        /// Make no model call for less new text than this
         User min_chars: usize = 200, 0..=1_000_000;
-        /// The most conversation in one call
+        /// The most conversation text in one model call
         User chunk_bytes: usize = 80_000, 1_000..=2_000_000;
-        /// The most that the model sees of one paste
+        /// The model sees at most this much of one pasted text
         User max_paste_chars: usize = 8_000, 0..=1_000_000;
-        /// The most that it sees of one memory file
+        /// The model sees at most this much of one memory file
         User max_memory_chars: usize = 60_000, 0..=1_000_000;
-        /// A longer entry goes to a topic file
+        /// An entry that is longer than this goes into a topic file
         Tuning max_entry_chars: usize = 300, 100..=10_000;
-        /// Entries that one call may add
+        /// The most entries that one model call may add
         User max_additions: usize = 20, 0..=1_000;
-        /// Entries that one call may remove
+        /// The most entries that one model call may remove
         User max_removals: usize = 5, 0..=1_000;
     }
 
-    /// Shortening Claude's side of a long span before learning from it.
+    /// Shortening Claude's replies in a long conversation before learning from it.
     condense: Condense {
-        /// Off, a long span is learnt from whole
+        /// Have a cheaper model shorten Claude's replies first. If this is off, the learning model reads them whole
         Guarded enabled: bool = true;
         task { model: "haiku", timeout_seconds: 90 }
-        /// A span is long with more user messages than this
+        /// Condense only if the new text has more user messages than this, and is over `over_bytes`
         User over_messages: usize = 20, 0..=100_000;
-        /// and more prose than this
+        /// Condense only if the new text is larger than this, and is over `over_messages`
         User over_bytes: usize = 30_000, 0..=100_000_000;
     }
 
-    /// Keeping memory files small.
+    /// Clean-up, which keeps memory files small.
     gc: Gc {
-        /// Off, only `claude-memory gc` cleans up
+        /// Clean up in the background. If this is off, only `claude-memory gc` cleans up
         Guarded automatic: bool = true;
-        /// Off, a clean-up does only what needs no model
+        /// Let a model merge and reword entries. If this is off, a clean-up does only what needs no model
         Guarded use_model: bool = true;
         task { model: "opus", timeout_seconds: 240 }
-        /// How often the sizes below are checked
+        /// Check the three `due` sizes after this many learning calls
         User every_extractions: u32 = 10, 1..=10_000;
-        /// A clean-up is due then if MEMORY.md has more lines
+        /// At that check, clean up if MEMORY.md has more lines than this
         Tuning due_lines: usize = 150, 0..=1_000_000;
-        /// or more characters
+        /// At that check, clean up if MEMORY.md has more characters than this
         Tuning due_chars: usize = 18_000, 0..=100_000_000;
-        /// or if global memory has more lines
+        /// At that check, clean up if global memory has more lines than this
         User global_due_lines: usize = 80, 0..=1_000_000;
-        /// It is due at a session's end if MEMORY.md has more lines
+        /// When a session ends, clean up if MEMORY.md has more lines than this
         Tuning session_end_lines: usize = 180, 10..=1_000_000;
-        /// or more characters
+        /// When a session ends, clean up if MEMORY.md has more characters than this
         Tuning session_end_chars: usize = 22_000, 1_000..=100_000_000;
-        /// What a clean-up aims at, in lines
+        /// A clean-up tries to shrink MEMORY.md to this many lines
         Tuning target_lines: usize = 150, 10..=1_000_000;
-        /// and in characters
+        /// A clean-up tries to shrink MEMORY.md to this many characters
         Tuning target_chars: usize = 18_000, 1_000..=100_000_000;
-        /// The aim for global memory
+        /// A clean-up tries to shrink global memory to this many lines
         User global_target_lines: usize = 50, 10..=1_000_000;
-        /// The share of entries that a run may remove beyond reaching its aim
+        /// The percentage of entries that a clean-up may remove on top of those needed to reach its target
         User spare_percent: usize = 10, 0..=100;
     }
 
     /// PROJECT.md: where the project stands.
     project_review: ProjectReview {
-        /// On, it runs after a session, if its input has changed
+        /// Update PROJECT.md after a session, if there is anything new
         Guarded enabled: bool = false;
         task { model: "sonnet", timeout_seconds: 180 }
         /// The least time between two runs in one project
@@ -340,7 +352,7 @@ schema! {
 
     /// USER.md: how you like to work in the project.
     user_profile: UserProfile {
-        /// On, it runs after a session, if its input has changed
+        /// Update USER.md after a session, if there is anything new
         Guarded enabled: bool = false;
         task { model: "sonnet", timeout_seconds: 180 }
         /// The least time between two runs in one project
@@ -349,150 +361,150 @@ schema! {
 
     /// Skill candidates, from procedures that keep coming up.
     skills: Skills {
-        /// On, it runs after a session, if its input has changed
+        /// Look for skill candidates after a session, if there is anything new
         Guarded enabled: bool = false;
         task { model: "sonnet", timeout_seconds: 180 }
         /// The least time between two runs in one project
         User min_interval_hours: u32 = 24, 1..=10_000;
-        /// The sessions in which a procedure must have been seen
+        /// A procedure becomes a candidate once it has been seen in this many sessions
         User min_sessions: usize = 3, 2..=100;
-        /// The newest sessions that are looked at
+        /// How many of the newest sessions are read
         User max_sessions: usize = 25, 2..=1_000;
-        /// New candidates from one call
+        /// The most new candidates from one model call
         User max_candidates: usize = 3, 1..=100;
     }
 
-    /// Bounds on the project review, the user profile and skill candidates.
+    /// Limits for the project review, the user profile and skill candidates.
     maintenance: Maintenance {
-        /// The newest journal files that the model sees
+        /// How many of the newest journal files the model sees
         User max_journal_files: usize = 12, 1..=1_000;
-        /// The most that it sees of them, of memory and of commands together
+        /// The most text that the model sees, from journals, memory and commands together
         User max_input_chars: usize = 80_000, 1_000..=2_000_000;
-        /// Lines in PROJECT.md or USER.md
+        /// The most lines in PROJECT.md or USER.md
         User max_items: usize = 60, 1..=10_000;
-        /// Lines that one call may remove
+        /// The most lines that one model call may remove
         User max_removals: usize = 10, 0..=10_000;
     }
 
     /// The Anthropic API, for tasks whose provider is `anthropic`.
     anthropic: Anthropic {
-        /// Where calls go
+        /// The API's address
         UserGuarded base_url: Address = Address("https://api.anthropic.com".into());
-        /// Unset, it is `ANTHROPIC_API_KEY` at the default address, and none at any other
+        /// The API key. If unset, `ANTHROPIC_API_KEY` is used, but only for the default address
         User api_key: Option<Secret> = None;
         /// A private CA's certificates, as PEM, to trust instead of the system's
         User ca_file: Option<FullPath> = None;
-        /// For one answer
+        /// The size limit of one answer
         User max_output_tokens: u32 = 8_192, 1..=1_000_000;
-        /// The price that the caps count with. Unset, Anthropic's list price, or $5 for a model that memcore does not know
+        /// The input price that the spending caps use. If unset, it is Anthropic's list price, or $5 for a model that memcore does not know
         UserGuarded usd_per_million_input: Option<f64> = None, 0..=10_000;
-        /// The same for output. Unset, five times that
+        /// The output price. If unset, it is five times the input price
         UserGuarded usd_per_million_output: Option<f64> = None, 0..=10_000;
     }
 
     /// An OpenAI-compatible server, for tasks whose provider is `openai`.
     openai: OpenAi {
-        /// Where calls go
+        /// The API's address
         UserGuarded base_url: Address = Address("https://api.openai.com/v1".into());
-        /// Unset, it is `OPENAI_API_KEY` at the default address, and none at any other
+        /// The API key. If unset, `OPENAI_API_KEY` is used, but only for the default address
         User api_key: Option<Secret> = None;
         /// A private CA's certificates, as PEM, to trust instead of the system's
         User ca_file: Option<FullPath> = None;
-        /// For one answer
+        /// The size limit of one answer
         User max_output_tokens: u32 = 8_192, 1..=1_000_000;
-        /// The price that the caps count with. Unset, $0 on loopback and $5 elsewhere
+        /// The input price that the spending caps use. If unset, it is $0 for a server on this machine, and $5 for any other
         UserGuarded usd_per_million_input: Option<f64> = None, 0..=10_000;
-        /// The same for output. Unset, five times that
+        /// The output price. If unset, it is five times the input price
         UserGuarded usd_per_million_output: Option<f64> = None, 0..=10_000;
     }
 
     /// A team's MCP Memory Service.
     service: Service {
-        /// On, the project's memories are pulled into a local copy
+        /// Pull the project's memories from the service into a local copy
         Guarded enabled: bool = false;
-        /// On, new project entries are sent, and withdrawn when they are forgotten or superseded
+        /// Send new project entries to the service, and withdraw them when they are forgotten or replaced
         Guarded push: bool = false;
-        /// How to reach it
+        /// How memcore connects to the service
         UserGuarded protocol: Protocol = Protocol::Auto;
-        /// What `auto` tries first
+        /// The protocol that `auto` tries first
         User preferred_protocol: Transport = Transport::Http;
-        /// Whether `auto` then tries the other
+        /// Let `auto` try the other protocol if the first one fails
         User fallback: bool = true;
-        /// For `http`
+        /// The service's address, for `http`
         UserGuarded endpoint: Address = Address("http://127.0.0.1:8000".into());
-        /// For `http`
+        /// The service's API key, for `http`
         User api_key: Option<Secret> = None;
         /// A private CA's certificates, as PEM, to trust instead of the system's
         User ca_file: Option<FullPath> = None;
-        /// For `mcp`: starts the server on standard input and output, such as `memory server`
+        /// The command that starts the server, for `mcp`, such as `memory server`
         User server_command: Option<CommandLine> = None;
-        /// Where that runs. Unset, in memcore's folder
+        /// The folder in which that command runs. If unset, it is memcore's folder
         User working_dir: Option<FullPath> = None;
-        /// For the HTTP health check
+        /// The time limit for the HTTP health check
         User health_timeout_ms: u32 = 3_000, 1..=600_000;
-        /// For connecting, or for the server command to answer
+        /// The time limit for connecting, or for the server command's first answer
         User connection_timeout_ms: u32 = 2_000, 1..=600_000;
-        /// For one request or tool call
+        /// The time limit for one request or tool call
         User tool_call_timeout_ms: u32 = 3_000, 1..=600_000;
-        /// The least time between two pulls by the worker
+        /// The least time between two automatic pulls
         User pull_minutes: u32 = 15, 0..=100_000;
-        /// The newest memories that are pulled. Key decisions and git matches come on top
+        /// How many of the newest memories are pulled. Key decisions and memories that match recent commits are pulled as well
         User max_memories: usize = 500, 1..=20_000;
-        /// A longer pulled memory is shortened
+        /// A pulled memory that is longer than this is shortened
         User max_pull_chars: usize = 20_000, 100..=1_000_000;
-        /// A longer entry is sent shortened. Some backends split a text over 800, which then cannot be withdrawn
+        /// An entry that is longer than this is sent shortened. Some services split a text over 800 characters, and it then cannot be withdrawn
         User max_push_chars: usize = 800, 100..=100_000;
-        /// One HTTP reply, or all that the server command prints
+        /// The size limit of one HTTP reply, or of all that the server command prints
         User max_reply_megabytes: u32 = 32, 1..=1_024;
     }
 
-    /// Keeping several machines in step through a git repository.
+    /// Syncing your machines through a git repository.
     sync: GitSync {
-        /// A private repository that you can push to. Unset, nothing is synced
+        /// A private repository that you can push to. If unset, nothing is synced
         User git_url: Option<GitUrl> = None;
-        /// On, redacted conversations are synced too
+        /// Also sync the stored conversations, which are redacted
         Guarded history: bool = false;
     }
 
-    /// Caps on model calls. On a subscription, dollars are the client's estimate at API prices.
+    /// Caps on model calls. On a subscription, dollars are Claude Code's estimate at API prices.
     spend: Spend {
-        /// For one call
+        /// The most that one model call may cost
         Guarded usd_per_call: f64 = 1.0, 0..=1_000;
-        /// For one local day
+        /// The most that model calls may cost in a day. The day ends at local midnight
         Guarded usd_per_day: f64 = 2.0, 0..=10_000;
-        /// For one local day; 0 switches all calls off
+        /// The most model calls in a day. 0 turns all calls off
         Guarded calls_per_day: u32 = 60, 0..=100_000;
     }
 
-    /// What follows a failed call.
+    /// Retries after a failed model call.
     retry: Retry {
-        /// Each further wait is four times as long
+        /// The wait before the first retry. Each later wait is four times as long
         User first_wait_seconds: u32 = 120, 1..=86_400;
-        /// After this many the job is set aside until `flush`
+        /// After this many failures, a job waits until you run `claude-memory flush`
         User attempts: u32 = 5, 1..=100;
     }
 
-    /// What is kept out of memory and history.
+    /// What memcore must not store or send.
     privacy: Privacy {
-        /// Off, nothing is stored or sent. In a project's file it excludes that project
+        /// Store and learn from sessions. If a project's file turns this off, that project is excluded
         Guarded capture: bool = true;
-        /// Folders whose projects are excluded
+        /// Store and send nothing from the projects in these folders
         UserGuarded excluded_projects: Vec<String> = Vec::new();
-        /// On, a session whose own account cannot be used is read on another of yours, and `flush` runs every account's jobs
+        /// If a session's own account cannot be used, learn from it on another of your accounts. `flush` then runs the jobs of every account
         User any_account: bool = false;
     }
 
-    /// The conversation text that is kept for search and recall.
+    /// The stored conversations, which search and recall use, and the change log.
     history: History {
-        /// Off, a session's text is deleted once it has been learnt from
+        /// Store conversations, so that they can be searched. If this is off, a session's text is deleted once it has been learnt from
         UserGuarded enabled: bool = true;
-        /// Other agents whose sessions are taken in too. `claude-memory setup --agent NAME` adds one
+        /// The other agents whose sessions are read too. `claude-memory setup --agent NAME` adds one
         User agents: Vec<OtherAgent> = Vec::new();
-        /// The age limit; 0 is none. Unset, it is Claude Code's `cleanupPeriodDays` if you have set that, and otherwise none
+        /// Delete conversations that are older than this. 0 keeps them all. If unset, it is Claude Code's `cleanupPeriodDays` if you have set that, and otherwise 0
         UserGuarded keep_days: Option<u32> = None, 0..=1_000_000;
-        /// The size of `state.db` past which the oldest sessions go
+        /// When `state.db` is larger than this, the oldest conversations are deleted
         UserGuarded max_megabytes: u32 = 2_048, 1..=10_000_000;
-        /// The changes to memory that can be listed and undone
+        /// How many changes to memory `history` keeps, so that they can be undone
         User max_changes: u32 = 10_000, 1..=100_000_000;
     }
 }

@@ -62,7 +62,8 @@ pub struct Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let effect = if self.stops_capture { " Nothing is captured until that is fixed." } else { "" };
+        let effect =
+            if self.stops_capture { " No session is stored or learnt from until that is fixed." } else { "" };
         write!(formatter, "{}{effect}", self.message)
     }
 }

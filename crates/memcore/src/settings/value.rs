@@ -72,7 +72,7 @@ impl Setting for Vec<String> {
 }
 
 impl Setting for Vec<OtherAgent> {
-    const EXPECTED: &'static str = "a list out of codex and gemini";
+    const EXPECTED: &'static str = "a list of agents (codex, gemini)";
 
     fn from_value(value: &Value) -> Option<Self> {
         value.as_array()?.iter().map(OtherAgent::from_value).collect()

@@ -41,7 +41,7 @@ fn respond(hook: &Hook) -> Response {
         || !layout.search_index().exists()
         || !spool::is_empty(layout);
     // Before the worker wakes, since a notice that it leaves now is for the next session.
-    let notice = notices(hook, &settings).join("\n");
+    let notice = memcore::runnable(&notices(hook, &settings).join("\n"), &hook.environment);
     hook.mark(if cause == Some(StartCause::Resumed) { Event::Resumed } else { Event::Started });
 
     let room = MAX_INJECTED_UNITS.saturating_sub(text::json_len(&notice));

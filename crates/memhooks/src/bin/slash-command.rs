@@ -80,10 +80,13 @@ fn run(hook: &Hook, arguments: &[&str], input: String, deadline: Duration) -> St
         Ok(Err(error)) => {
             format!("Not done: claude-memory cannot be started ({error}). Install memcore again.")
         }
-        Err(_) => format!(
-            "Not confirmed: memcore was still busy after {} seconds. It may yet finish; `claude-memory history` \
+        Err(_) => memcore::runnable(
+            &format!(
+                "Not confirmed: memcore was still busy after {} seconds. It may yet finish; `claude-memory history` \
              lists each change to memory.",
-            deadline.as_secs()
+                deadline.as_secs()
+            ),
+            &hook.environment,
         ),
     }
 }

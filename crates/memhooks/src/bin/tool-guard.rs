@@ -21,8 +21,8 @@ fn respond(hook: &Hook) -> Response {
         _ => return Response::Nothing,
     };
     problems.iter().for_each(|problem| hook.log(problem));
-    injected::count(layout, environment.now(), Occasion::Recall, &reason);
-    let notice = notices.join("\n");
+    injected::count(layout, environment.now(), Occasion::Hold, &reason);
+    let notice = memcore::runnable(&notices.join("\n"), environment);
     match hook.event {
         _ if reason.is_empty() => Response::Notice(notice),
         HookEvent::ToolCalled(_) => Response::HoldCall { reason, notice },

@@ -37,13 +37,12 @@ fn check_one(report: &mut Report, status: &Status, home: &Path, environment: &En
         report.problem(name, format!("{place} runs {}, which is gone", gone.display()), fix);
     } else if !is_on {
         if *is_installed {
-            report
-                .ok(name, format!("off: history.agents lacks {name}, so no session of {title} is taken in"));
+            report.ok(name, format!("off: history.agents lacks {name}, so no session of {title} is read"));
         }
     } else if !is_installed {
         report.warning(
             name,
-            format!("sessions of {title} are taken in, but {place} lacks our {what}"),
+            format!("memcore reads the sessions of {title}, but has no {what} in {place}"),
             set_up,
         );
     } else if let Some((cause, fix)) =
@@ -51,7 +50,7 @@ fn check_one(report: &mut Report, status: &Status, home: &Path, environment: &En
     {
         report.warning(name, cause, fix);
     } else {
-        report.ok(name, format!("sessions of {title} are taken in, and {place} has our {what}"));
+        report.ok(name, format!("memcore reads the sessions of {title}, and has its {what} in {place}"));
     }
 }
 
@@ -79,8 +78,8 @@ fn why_hooks_wait(file: &Path, home: &Path) -> Option<(String, &'static str)> {
     };
     let waiting = codex::handlers(file).ok()?.iter().filter(|handler| !runs(handler)).count();
     let cause = format!(
-        "Codex skips {} of ours that you have not trusted or have switched off",
-        text::count(waiting, "hook")
+        "Codex skips {} that you have not trusted or have turned off",
+        text::count(waiting, "memcore hook")
     );
     (waiting > 0).then_some((cause, "Start Codex, and trust them in /hooks."))
 }

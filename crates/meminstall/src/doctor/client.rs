@@ -50,7 +50,7 @@ fn flags(report: &mut Report, client: &Client) {
         let detail = "no --safe-mode, so model calls switch off hooks, CLAUDE.md and memory one by one";
         report.warning("client flags", detail, UPDATE);
     } else {
-        report.ok("client flags", "all that model calls need");
+        report.ok("client flags", "Claude Code has every flag that model calls need");
     }
 }
 
@@ -63,7 +63,8 @@ fn billing(report: &mut Report, login: &Login, environment: &Environment) {
         let fix = format!("{log_in} Until then, `claude-memory flush` in this shell does the waiting work.");
         report.problem("login", detail, fix);
     } else if !login.logged_in {
-        let detail = format!("there is none that hooks can inherit ({token} is not), so nothing is learnt");
+        let detail =
+            format!("hooks have no login to use, so nothing is learnt ({token} is not passed to them)");
         report.problem("login", detail, log_in);
     } else if has(token) && !has("ANTHROPIC_API_KEY") {
         let detail = format!("sessions from this shell use {token}, which hooks do not inherit");
@@ -73,7 +74,7 @@ fn billing(report: &mut Report, login: &Login, environment: &Environment) {
             ("third_party", _) => format!("are billed by your cloud provider ({})", login.api_provider),
             _ if has("ANTHROPIC_AUTH_TOKEN") => "are billed to ANTHROPIC_AUTH_TOKEN".into(),
             (_, Some(source)) => {
-                format!("are billed by the token to the API key from {source}, not to a subscription")
+                format!("are billed per token to the API key from {source}, not to a subscription")
             }
             ("claude.ai", None) => "count against your subscription's limits".into(),
             (method, None) => format!("are billed to your login ({method})"),

@@ -47,7 +47,9 @@ struct ScratchHome {
 
 pub fn check(report: &mut Report, root: &Path, data: &Path, environment: &Environment) {
     match try_all(root, data, environment) {
-        Err(error) => report.problem("hooks", error, format!("Unless it is being built: {FIX}")),
+        Err(error) => {
+            report.problem("hooks", error, format!("If memcore is still being built, wait for that. {FIX}"))
+        }
         Ok((runs, faults)) if faults.is_empty() => {
             report.ok("hooks", format!("ran {} in a scratch home", text::count(runs, "hook")));
         }
@@ -72,7 +74,10 @@ fn try_all(
     let version = version.map_err(|cause| format!("the plugin cannot run: {cause}"))?;
     let (mut runs, mut faults) = (0, Vec::new());
     if version.split_whitespace().last() != Some(env!("CARGO_PKG_VERSION")) {
-        faults.push(format!("the plugin has {}, unlike this command", text::one_line(&version)));
+        faults.push(format!(
+            "the plugin has {}, which is not the version of this command",
+            text::one_line(&version)
+        ));
     }
 
     let path = root.join("hooks/hooks.json");
@@ -137,7 +142,7 @@ impl ScratchHome {
         let logged = fs_err::read_to_string(self.layout.log()).unwrap_or_default();
         match files::name_of(program).trim_end_matches(".exe") {
             _ if !logged.is_empty() => Err(text::short_line(&logged, MAX_CAUSE_CHARS)),
-            "session-start" if !output.contains("additionalContext") => Err("it gave Claude nothing".into()),
+            "session-start" if !output.contains("additionalContext") => Err("it printed no brief".into()),
             "recharge-inject" if !output.contains(WORDS) => {
                 Err("it did not give back the user's words".into())
             }
@@ -146,7 +151,7 @@ impl ScratchHome {
                 Err("it did not hold a call".into())
             }
             "extract-learnings" | "capture-learnings" if spool::is_empty(&self.layout) => {
-                Err("it left nothing for the worker".into())
+                Err("it did not queue the session".into())
             }
             _ => Ok(()),
         }

@@ -42,7 +42,7 @@ fn ignored(report: &mut Report, IgnoredFolder { file, reason }: IgnoredFolder) {
         }
         WhyIgnored::Untrusted => (
             "you have not trusted this folder, though `claude -p` would use it",
-            "If you trust the repository, start `claude` here once and say so.",
+            "If you trust the repository, start `claude` here and accept its trust prompt.",
         ),
         WhyIgnored::Invalid => {
             ("Claude Code ignores such a value", "Give a full path, or a folder under ~/.")

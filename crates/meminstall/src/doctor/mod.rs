@@ -17,9 +17,9 @@ use memapi::Memory;
 
 use crate::client::Client;
 use report::Report;
-pub use report::{Finding, Level};
+pub use report::{Finding, Level, without_home};
 
-/// Runs every check. It calls no model, and the findings are safe to paste into a bug report.
+/// Runs every check. It calls no model, and the findings have no secrets.
 pub fn run(memory: &Memory) -> Vec<Finding> {
     let mut report = Report::default();
     report.ok("memcore", format!("{} on {OS} {ARCH}", env!("CARGO_PKG_VERSION")));
@@ -33,5 +33,5 @@ pub fn run(memory: &Memory) -> Vec<Finding> {
     state::check(&mut report, memory);
     semantic::check(&mut report, &memory.layout);
     remote::check(&mut report, memory);
-    report.redacted(&memory.environment)
+    report.redacted()
 }

@@ -63,7 +63,7 @@ fn registration(report: &mut Report, plugins: &[Plugin]) {
     } else if let Some(Plugin { id, .. }) = plugins.first() {
         report.problem("plugin", "it is disabled", format!("Run `claude plugin enable {id}`."));
     } else {
-        let fix = "Run `/plugin install memcore@memcore` in Claude Code, or install.sh.";
+        let fix = "Install it in one of the ways that memcore's README describes.";
         report.warning("plugin", "not installed, so it runs only with --plugin-dir", fix);
     }
 }

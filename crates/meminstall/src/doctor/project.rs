@@ -43,7 +43,7 @@ fn settings(report: &mut Report, Memory { layout, environment, project, .. }: &M
     if let Ok(Source::Remembered(record)) = Key::named("privacy.capture").map(|key| settings.source_of(key)) {
         let detail =
             "this project is excluded, as it was in a folder that is gone, so nothing from it is stored";
-        report.warning("config", detail, format!("To let it in, delete {}.", record.display()));
+        report.warning("config", detail, format!("To include it again, delete {}.", record.display()));
     } else if settings.excludes(project, environment) {
         report.warning("config", "this project is excluded, so nothing from it is stored", see("privacy"));
     } else if !settings.learning.enabled {

@@ -42,9 +42,11 @@ fn sync(report: &mut Report, memory: &Memory) {
     let last =
         status.synced_at.map(|time| format!("last synced {}", text::age(time, memory.environment.now())));
     match status.error {
-        Some(error) => {
-            report.problem("sync", format!("the last sync failed: {error}"), "Then run `claude-memory sync`.")
-        }
+        Some(error) => report.problem(
+            "sync",
+            format!("the last sync failed: {error}"),
+            "Fix that, then run `claude-memory sync`.",
+        ),
         None => report
             .ok("sync", format!("{} answers; {}", status.url, last.as_deref().unwrap_or("not synced yet"))),
     }

@@ -60,21 +60,24 @@ impl Report {
         None
     }
 
-    /// Returns the findings without secrets, and without the home folder, which names the user.
-    pub fn redacted(mut self, environment: &Environment) -> Vec<Finding> {
-        let home = environment.home().filter(|home| home.parent().is_some());
-        let spellings =
-            |home: PathBuf| [memcore::files::real_path(&home).ok(), Some(home.components().collect())];
-        let homes: Vec<PathBuf> = home.into_iter().flat_map(spellings).flatten().collect();
+    /// Returns the findings without secrets.
+    pub fn redacted(mut self) -> Vec<Finding> {
         for words in self.0.iter_mut().flat_map(|one| one.fix.iter_mut().chain([&mut one.detail])) {
-            for home in &homes {
-                *words = words
-                    .replace(&*home.to_string_lossy(), "~")
-                    .replace(&memcore::files::slashed(home), "~")
-                    .replace(&encode_path(home), "-HOME");
-            }
             *words = text::one_line(&redact(words));
         }
         self.0
     }
+}
+
+/// Hides the home folder, which names the user, in each of its spellings.
+pub fn without_home(words: &str, environment: &Environment) -> String {
+    let home = environment.home().filter(|home| home.parent().is_some());
+    let spellings =
+        |home: PathBuf| [memcore::files::real_path(&home).ok(), Some(home.components().collect())];
+    home.into_iter().flat_map(spellings).flatten().fold(words.to_owned(), |words, home| {
+        words
+            .replace(&*home.to_string_lossy(), "~")
+            .replace(&memcore::files::slashed(&home), "~")
+            .replace(&encode_path(&home), "-HOME")
+    })
 }

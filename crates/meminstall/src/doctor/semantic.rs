@@ -19,7 +19,7 @@ pub fn check(report: &mut Report, layout: &Layout) {
         };
         return report.ok(
             "meaning",
-            format!("search is by words. `claude-memory setup --semantic` adds meaning{size}"),
+            format!("search uses words only. `claude-memory setup --semantic` adds search by meaning{size}"),
         );
     }
     if let Some(fault) = fault {

@@ -24,7 +24,7 @@ const NETWORK_FILE_SYSTEMS: &str = "9p afpfs afs beegfs ceph ceph-fuse cifs davf
 
 pub fn check(report: &mut Report, memory: &Memory) {
     if let Some(damage) = db::database_damage(&memory.layout) {
-        let fix = "Run `claude-memory flush`, which sets it aside and saves all that can be read. Memory files are not affected.";
+        let fix = "Run `claude-memory flush`, which keeps a copy of it and recovers everything that can be read. Memory files are not affected.";
         report.problem("state", format!("state.db is damaged ({damage})"), fix);
     } else {
         let checked = database(report, memory);
@@ -39,7 +39,7 @@ fn database(report: &mut Report, memory: &Memory) -> Result<()> {
     collisions(report, context, &memory.project)?;
     if let Some(old) = memory.moved_from()? {
         let detail = format!(
-            "this project was in {}, which is gone, and its memory has stayed behind",
+            "this project was in {}, which is gone, and its memory is still stored under that name",
             old.root.display()
         );
         report.warning("moved", detail, "Run `claude-memory relink`.");
@@ -49,11 +49,11 @@ fn database(report: &mut Report, memory: &Memory) -> Result<()> {
     spend(report, &stats);
     accounts(report, &stats);
     if let held @ 1.. = held::waiting(&memory.layout)?.len() {
-        let detail = format!("{} from before the build not yet taken in", count(held, "event"));
+        let detail = format!("{} from before memcore was ready, not processed yet", count(held, "event"));
         report.warning("queue", detail, "Run `claude-memory setup`.");
     }
     let access = if context.is_read_only() { ", but read-only here, as in the Bash sandbox" } else { "" };
-    report.ok("state", format!("state.db is sound{access}"));
+    report.ok("state", format!("state.db is healthy{access}"));
     Ok(())
 }
 
@@ -75,7 +75,8 @@ fn collisions(report: &mut Report, context: &Context, project: &Project) -> Resu
     if others.is_empty() {
         report.ok("collisions", "no other project has this memory folder");
     } else {
-        let detail = format!("this memory folder is also that of {}", Vec::from_iter(others).join(", "));
+        let detail =
+            format!("this project shares its memory folder with {}", Vec::from_iter(others).join(", "));
         let fix =
             "Rename one of them, or give each its own autoMemoryDirectory in .claude/settings.local.json.";
         report.warning("collisions", detail, fix);

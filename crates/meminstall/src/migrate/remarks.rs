@@ -29,7 +29,7 @@ pub fn plan(plan: &mut Plan, memory @ Memory { layout, environment, .. }: &Memor
     }
     memsearch(plan, memory);
     if plan.tools.contains(&Tool::Memsearch) && !own_settings(layout).semantic.enabled {
-        plan.note("To go on searching by meaning, run `claude-memory setup --semantic`.");
+        plan.note("To keep searching by meaning, run `claude-memory setup --semantic`.");
     }
     for database in SERVICE_DATABASES.map(|path| environment.expand_home(path)) {
         if database.exists() {
@@ -46,7 +46,7 @@ fn session_notes(plan: &mut Plan, layout: &Layout) {
     let (good, bad): (Vec<_>, Vec<_>) = files.into_iter().partition(has_notes);
     if !good.is_empty() {
         plan.note(format!(
-            "Session memory goes on from the LastLine of {}.",
+            "Session notes continue from the LastLine of {}.",
             text::count(good.len(), "file")
         ));
     }

@@ -59,7 +59,7 @@ fn swap(layout: &Layout, now: Time) -> Result<()> {
         let mut names = (1..).map(|number| database.with_extension(format!("damaged-{time}-{number}.db")));
         let kept = names.find(|name| !name.exists()).unwrap_or_default();
         let message = format!(
-            "memcore's state.db was damaged and is kept as {}. What could be read of it was carried over. \
+            "memcore's state.db was damaged and is kept as {}. Everything that could be read was copied to a new one. \
              Your memory files are not affected.",
             kept.display()
         );

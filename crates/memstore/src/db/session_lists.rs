@@ -118,6 +118,13 @@ impl Store {
         self.all(sql, [project.key()], read_session)
     }
 
+    /// Counts the project's sessions that have turns which are not forgotten.
+    pub fn searchable_sessions(&self, project: &Project) -> Result<usize> {
+        let sql = "SELECT count(*) FROM sessions WHERE project_key = ? AND EXISTS
+                   (SELECT 1 FROM turns WHERE session = sessions.id AND id NOT IN (SELECT id FROM forgotten_turns))";
+        self.value(sql, [project.key()])
+    }
+
     pub fn sessions_with_text(&self) -> Result<usize> {
         self.value(&format!("SELECT count(*) FROM sessions WHERE {HAS_TURNS}"), [])
     }

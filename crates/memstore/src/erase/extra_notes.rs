@@ -33,7 +33,7 @@ pub(super) fn refuse_distilled(context: &Context, project: &Project, id: &str) -
         |source: &&NoteSource| source.read(&mut Vec::new()).iter().any(|part| part.id() == id.trim());
     distilled.find(has_it).map_or(Ok(()), |source| {
         Err(Error::Refused(format!(
-            "{id} is no entry, but part of {}. Delete its lines there, or for a skill candidate run `claude-memory skills dismiss NAME`.",
+            "{id} is not an entry, but part of {}. Delete its lines there, or for a skill candidate run `claude-memory skills dismiss NAME`.",
             source.path.display()
         )))
     })

@@ -123,7 +123,7 @@ impl Change<'_> {
             let copies = self.copies(scope, &key, None)?;
             if copies.is_empty() && self.summary.lines.is_empty() {
                 return Err(Error::Refused(format!(
-                    "entry {id} has already left memory. To erase its text too, add --purge."
+                    "entry {id} was already removed. To erase its text too, add --purge."
                 )));
             }
             return Ok(vec![(scope, copies)]);

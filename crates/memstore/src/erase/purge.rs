@@ -80,7 +80,7 @@ pub fn purge(
         change.draft_purge(target)?;
     if shown.is_some_and(|shown| !shown.covers(&plan)) {
         return Err(Error::Refused(
-            "more has been said or written since the question, so nothing was erased. Run the command again to see it."
+            "more matching text has appeared since you were asked, so nothing was erased. Run the command again to see it."
                 .into(),
         ));
     }

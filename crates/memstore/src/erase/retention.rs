@@ -41,7 +41,7 @@ pub fn enforce(context: &Context) -> Result<Vec<String>> {
         store.scrub()?;
     }
     if crowded_out > 0 && store.set_property(None, &TOLD_OF_CAP, true)? {
-        let message = "memcore's history has reached history.max_megabytes, so the oldest conversations now make room. Memory is not affected.";
+        let message = "memcore's stored conversations have reached history.max_megabytes, so the oldest ones are now deleted. Memory is not affected.";
         Subject::general("history-cap").post(&context.layout, message)?;
     }
 

@@ -78,7 +78,7 @@ impl Import {
         let store = &context.store;
         if self.transcripts_read > 0 && store.used_bytes()? >= self.limits.max_bytes {
             let left = text::count(self.found.transcripts.drain(..).count(), "older transcript");
-            self.warnings.push(format!("history.max_megabytes is reached: {left} not taken in"));
+            self.warnings.push(format!("history.max_megabytes is reached: {left} not stored"));
         }
         let (mut batch, mut bytes) = (Vec::new(), 0);
         while let Some(transcript) =
@@ -127,10 +127,10 @@ impl Import {
         // Only its first record tells the project of a Codex session, and that may be still to come.
         if transcript.agent == Agent::Codex && known.is_none() && header.is_none() {
             self.skipped.insert(folder.to_owned());
-            self.warnings
-                .extend((transcript.bytes > 0).then(|| {
-                    format!("{} was not taken in: its first record cannot be read", path.display())
-                }));
+            self.warnings.extend(
+                (transcript.bytes > 0)
+                    .then(|| format!("{} was not stored: its first record cannot be read", path.display())),
+            );
             return Ok(None);
         }
         let started_in = header.as_ref().map(|header| &header.cwd);

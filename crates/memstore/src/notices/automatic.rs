@@ -37,7 +37,8 @@ pub(super) fn message(changes: &[StoredChange]) -> Option<String> {
     let synced = changes.iter().filter(|change| change.summary.actor == Actor::Sync);
     let arrived: usize = synced.map(|change| change.summary.lines.len()).sum();
     parts.extend(
-        (arrived > 0).then(|| format!("took in {} from your other machines", text::count(arrived, "change"))),
+        (arrived > 0)
+            .then(|| format!("received {} from your other machines", text::count(arrived, "change"))),
     );
     (!parts.is_empty()).then(|| format!("memcore {}. See `claude-memory history`.", parts.join(", ")))
 }

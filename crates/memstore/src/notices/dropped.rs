@@ -62,6 +62,6 @@ fn describe(Line { verb, id, text, .. }: &Line, had_pin: bool) -> String {
     }
     let entry = if had_pin { "The pinned entry" } else { "The entry" };
     format!(
-        "{entry} \"{example}\" is gone: `claude-memory restore {id}` brings it back, and `claude-memory forget {id}` lets it go."
+        "{entry} \"{example}\" is gone: `claude-memory restore {id}` brings it back, and `claude-memory forget {id}` confirms that it should go."
     )
 }

@@ -161,7 +161,7 @@ impl Run<'_> {
             return Ok(Ok(Proposal::default()));
         }
         if !settings.gc.use_model || settings.excludes(project, &context.environment) {
-            return Ok(Err("it is switched off for this project.".into()));
+            return Ok(Err("it is turned off for this project.".into()));
         }
         if let Some(pause) = self.caller.active_pause(Task::CleanUp)?.filter(|_| self.job.is_some()) {
             return Ok(Err(format!("calls are paused: {}", pause.reason)));

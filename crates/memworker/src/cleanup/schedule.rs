@@ -48,13 +48,12 @@ pub(crate) fn queue_if_over(
     let Some(file) = context.store.memory_file(&path)? else { return Ok(false) };
     if file.predates_us && file.cleaned.is_empty() && !file.announced {
         let message = format!(
-            "memcore will tidy your {} memory ({} lines, {} characters) after this session. Pins stay and what \
-             leaves is archived. Preview it with `claude-memory gc --dry-run`, or switch it off with \
-             `automatic = false` under [gc] in {}.",
+            "memcore will clean up your {} memory ({} lines, {} characters) after this session. Pinned entries stay, and whatever \
+             is removed is archived. Preview it with `claude-memory gc --dry-run`, or turn it off with \
+             `claude-memory config set gc.automatic false`.",
             scope.name(),
             size.lines,
             size.chars,
-            layout.settings().display(),
         );
         announcement.post(layout, &message)?;
         context.store.set_announced(&path)?;
@@ -87,7 +86,7 @@ mod tests {
         assert_eq!([cleans_up(), cleans_up(), cleans_up()], [false; 3]);
         let notices = memcore::notice::take(&context.layout, &session.project);
         assert!(
-            matches!(&notices[..], [notice] if notice.starts_with("memcore will tidy your project memory"))
+            matches!(&notices[..], [notice] if notice.starts_with("memcore will clean up your project memory"))
         );
         assert_eq!([cleans_up(), cleans_up(), cleans_up()], [true, false, true]);
     }

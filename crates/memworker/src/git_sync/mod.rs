@@ -117,7 +117,7 @@ fn fetch_and_push(context: &Context, url: &GitUrl, project: &Project, synced: &m
 /// Logs the outcome, and tells the user of each kind of trouble once.
 fn announce(context: &Context, last: &SyncStatus, Synced { status, arrived }: &Synced) -> Result<()> {
     let counts = format!(
-        "{} taken in, {} sent",
+        "{} received, {} sent",
         text::count(arrived.len(), "change"),
         text::count(status.sent, "file")
     );

@@ -77,7 +77,7 @@ pub fn maintain(
 /// Runs one task if it is due, and returns a line for the log.
 pub(crate) fn run(caller: &Caller, task: MaintenanceTask, force: bool) -> Result<String> {
     let Caller { context, project, settings, .. } = *caller;
-    let Some(interval) = interval(task, settings) else { return Ok("skipped: it is switched off".into()) };
+    let Some(interval) = interval(task, settings) else { return Ok("skipped: it is turned off".into()) };
     if !force && ran_recently(context, project, task, interval)? {
         return Ok(format!("skipped: it has run in the last {} hours", interval.num_hours()));
     }

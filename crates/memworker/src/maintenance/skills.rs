@@ -75,8 +75,9 @@ pub(super) fn propose(caller: &Caller, shown: &Input) -> Result<String> {
     let refused = operation::count_refusals(context, project, &refusals)?;
     if !summary.lines.is_empty() {
         let count = text::count(summary.lines.len(), "new skill candidate");
-        let message =
-            format!("memcore has {count} for you to review, with /memory-to-skill. Nothing is installed.");
+        let message = format!(
+            "memcore has {count} for you to review with `claude-memory skills`. Nothing is installed yet."
+        );
         memcore::notice::Subject::of_project("skills", project).post(&context.layout, &message)?;
     }
     Ok(summary.tally() + &refused)

@@ -156,7 +156,8 @@ fn record_failure(context: &Context, job: &Job, error: &Error) -> Result<()> {
     let attempts = least.max(job.attempts + 1);
     context.store.record_failure(job.id, attempts, &error.to_string(), context.now())?;
     if allowed == Some(attempts) {
-        let message = format!("memcore set aside {job}: {error} `claude-memory flush` tries it again.");
+        let message =
+            format!("memcore stopped retrying {job}: {error} `claude-memory flush` tries it again.");
         context.log(&message);
         SET_ASIDE.post(&context.layout, &message)?;
     }

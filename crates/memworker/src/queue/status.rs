@@ -97,11 +97,11 @@ impl fmt::Display for JobStatus {
         match self {
             Self::Ready => write!(formatter, "ready"),
             Self::NoAccount(obstacle) => write!(formatter, "waiting, since {obstacle}"),
-            Self::BackingOff(until) => write!(formatter, "failed, and is tried again at {}", clock(until)),
+            Self::BackingOff(until) => write!(formatter, "failed; next try at {}", clock(until)),
             Self::Behind => write!(formatter, "waiting for an earlier part of its session"),
             Self::Paused(until) => write!(formatter, "paused until {}", clock(until)),
             Self::Capped(cap) => write!(formatter, "waiting, since {cap}"),
-            Self::SetAside => write!(formatter, "set aside after repeated failures; `flush` tries it again"),
+            Self::SetAside => write!(formatter, "failed too often; `claude-memory flush` tries it again"),
             Self::BrokenSettings => write!(formatter, "waiting for a settings file to be fixed"),
         }
     }

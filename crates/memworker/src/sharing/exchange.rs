@@ -37,7 +37,7 @@ pub(super) fn run(context: &Context, project: &Project, settings: &Settings) -> 
         ..SharingStatus::default()
     };
     if settings.service.push && !has_remote {
-        let note = "this project has no git remote by which others would know it, so nothing is pushed.";
+        let note = "this project has no git remote to identify it to your team, so nothing is pushed.";
         status.notes.push(note.into());
     }
     let mut exchange = Exchange { context, project, settings, identity, status };
@@ -73,8 +73,9 @@ fn announce(context: &Context, project: &Project, last: &SharingStatus, now: &Sh
     match error {
         None => UNREACHABLE.withdraw(&context.layout)?,
         Some(error) if last.error.is_none() => {
-            let message =
-                format!("memcore keeps its last copy of the team's memories, and pushes wait: {error}");
+            let message = format!(
+                "memcore could not use the team's service, so it uses its local copy and sends your changes later: {error}"
+            );
             UNREACHABLE.post(&context.layout, &message)?;
         }
         Some(_) => {}

@@ -43,7 +43,7 @@ pub struct Route {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Obstacle {
     /// A process with other variables can use it.
-    #[error("the session ran on another account, chosen by its provider variables or settings")]
+    #[error("the session ran on another account, which its environment variables or settings chose")]
     OtherAccount,
     #[error("the session's login, such as CLAUDE_CODE_OAUTH_TOKEN, is not passed to hooks")]
     Withheld,

@@ -35,14 +35,9 @@ pub fn mention_once(layout: &Layout, project: &Project, environment: &Environmen
             && platform::private_file_options().write(true).create_new(true).open(folder.join(name)).is_ok()
     });
     let names: Vec<&str> = tools_in(&found).into_iter().map(Tool::name).collect();
-    // While the old link stands, the bare name runs cc-simple-memory.
-    let program = match environment.text("CLAUDE_PLUGIN_ROOT") {
-        Some(root) if !old_links(layout, environment).is_empty() => format!("\"{root}/bin/claude-memory\""),
-        _ => "claude-memory".into(),
-    };
     (!names.is_empty()).then(|| {
         format!(
-            "memcore replaces {}, which you still have switched on. `{program} migrate` shows a plan to \
+            "memcore replaces {}, which you still have turned on. `claude-memory migrate` shows a plan to \
              take over, and deletes nothing.",
             names.join(", ")
         )

@@ -68,8 +68,9 @@ pub fn update(context: &Context, coverage: Coverage) -> Result<(Reader, Vec<Stri
     }
     let _index = context.lock(LockKind::Index)?;
     if let Err(error) = overlay::ensure_writable(context) {
-        let warning =
-            format!("the latest changes were not searched, for want of a temporary folder: {error}");
+        let warning = format!(
+            "the latest changes were not searched, because no temporary folder could be made: {error}"
+        );
         return Ok((Plan::new(context, coverage)?.reader.ok_or(error)?, vec![warning]));
     }
     let folder = index_folder(context);
