@@ -64,7 +64,7 @@ def test_a_rule_given_in_claude_code_reaches_codex(box, codex):
 def test_a_decision_made_in_codex_is_found_from_claude_code(box, codex):
     learns(box, CHOICE, kind="decision", text=DECISION, evidence=CHOICE)
     box.run("claude-memory", "setup", "--agent", "codex")
-    assert "Codex skips 11 hooks" in box.run("claude-memory", "doctor")
+    assert "Codex skips 11 memcore hooks" in box.run("claude-memory", "doctor")
     patch = "*** Begin Patch\n*** Add File: db/invoices.sql\n+create table invoices\n*** End Patch"
     codex.api.replies = [custom("apply_patch", patch), say(LONG_REPLY)]
     with CodexTerminal(box) as terminal:

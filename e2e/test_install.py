@@ -34,7 +34,7 @@ def test_installing_again_keeps_one_plugin_and_the_users_settings(empty):
     ours = [(plugin["id"], plugin["enabled"]) for plugin in plugins if "memcore" in plugin["id"]]
     assert ours == [("memcore@memcore", True)]
     assert own.items() <= json.loads((empty.config / "settings.json").read_text()).items()
-    assert "0 of 200 lines" in empty.run("claude-memory", "stats")
+    assert "no entries yet" in empty.run("claude-memory", "stats")
     empty.ask("hello")
     assert strings(empty.api.chat[0]).count("Keep this project's memory up") == 1
 

@@ -42,7 +42,7 @@ def test_flags_choose_the_folder(box):
     assert agreed_folder(box) == "local"
     assert agreed_folder(box, "--settings", json.dumps({KEY: "~/inline"})) == "inline"
     assert agreed_folder(box, "--settings=flag.json") == "file"
-    assert "the last session here used ~/file" in box.run("claude-memory", "doctor")
+    assert "the last session here used ~/file" in box.run("claude-memory", "doctor", "--share")
     assert agreed_folder(box, "--setting-sources", "user").startswith(".claude/projects/")
 
 

@@ -38,7 +38,7 @@ pub fn undo(app: &App, change: Option<i64>) -> Result<()> {
     let undone = app.memory()?.undo(change)?;
     let mut lines = vec![undone.headline()];
     lines.extend(undone.summary.lines.iter().map(change_line));
-    lines.extend(undone.warnings().iter().map(|line| caution(line)));
+    lines.extend(undone.warnings().iter().map(caution));
     app.print(&undone, lines)
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::app::App;
 use crate::diff;
-use crate::output::{FAINT, WARNING, change_lines, confirm, paint, printable};
+use crate::output::{caution, change_lines, confirm, hint, printable};
 
 #[derive(Serialize)]
 struct Report {
@@ -23,7 +23,7 @@ pub fn run(app: &App, id: &str, to: Option<&Path>, yes: bool) -> Result<()> {
     let to = to.map(|to| from_working_directory(to, memory.project.checkout()));
     let plan = memory.promote(id, to.as_deref(), true)?;
     let diff = diff::unified(&plan.file, &plan.texts.0, &plan.texts.1);
-    let warnings = plan.warnings.iter().map(|warning| paint(WARNING, warning));
+    let warnings = plan.warnings.iter().map(caution);
     let mut preview = diff.lines().map(diff::colour).chain(warnings);
     if !yes || !app.prints_json() {
         preview.try_for_each(|line| app.tell(&line))?;
@@ -37,7 +37,7 @@ pub fn run(app: &App, id: &str, to: Option<&Path>, yes: bool) -> Result<()> {
     let change = promoted.summary.change.unwrap_or_default();
     let share = if promoted.shared { " Commit the file to share it." } else { "" };
     lines.push(printable(format!("It is now in {}.{share}", promoted.file.display())));
-    lines.push(paint(FAINT, format!("`claude-memory undo {change}` moves it back.")));
+    lines.push(hint(format!("`claude-memory undo {change}` moves it back.")));
     app.print(Report { promoted, diff }, lines)
 }
 

@@ -9,7 +9,7 @@ use memcore::text::{count, one_line};
 
 use crate::app::App;
 use crate::cli::{Proposals, ReviewAction};
-use crate::output::{FAINT, STRONG, change_lines, local_time, paint, printable, read_answer};
+use crate::output::{FAINT, STRONG, change_lines, local_time, paint, printable, read_answer, runnable};
 
 pub fn run(app: &App, action: Option<ReviewAction>) -> Result<()> {
     let memory = app.memory()?;
@@ -35,17 +35,17 @@ fn list(app: &App, memory: &Memory) -> Result<()> {
     let mut lines = Vec::from_iter(
         review.proposals.iter().flat_map(|one| describe(one).into_iter().chain([String::new()])),
     );
-    lines.push(match review.proposals.len() {
+    lines.push(runnable(match review.proposals.len() {
         0 if review.enabled => "Nothing waits for review.".into(),
         0 => "Nothing waits, because review is off and what is learnt goes straight into memory.\n\
-              To see each entry first, run: claude-memory config set learning.review true"
+              To see each entry first, run `claude-memory config set learning.review true`."
             .into(),
         waiting => format!(
             "{} to review. Run `claude-memory review accept ID` or `claude-memory review reject ID`.\n\
              Both take --all, and `accept ID --text TEXT` rewords the entry first.",
             count(waiting, "proposal")
         ),
-    });
+    }));
     app.print(&review, lines)
 }
 

@@ -56,7 +56,7 @@ fn list(app: &App, memory: &Memory) -> Result<()> {
     lines.extend(rules.files.iter().map(|path| paint(FAINT, format!("Triggers: {}", path.display()))));
     let off = "Rules are off here, because rules.enabled is false or the project is excluded.";
     lines.extend((!rules.enabled).then(|| caution(off)));
-    lines.extend(rules.warnings.iter().map(|warning| caution(warning)));
+    lines.extend(rules.warnings.iter().map(caution));
     app.print(&rules, lines)
 }
 
@@ -135,6 +135,6 @@ fn suggest(app: &App, memory: &Memory, yes: bool) -> Result<()> {
         0 => runnable("Nothing to suggest. `claude-memory rules set ID` gives any entry a trigger."),
         all => format!("Accepted {accepted} of {}.", count(all, "suggestion")),
     };
-    let warnings = found.warnings.iter().map(|warning| caution(warning));
+    let warnings = found.warnings.iter().map(caution);
     app.print(&found, warnings.chain([closing]))
 }

@@ -32,6 +32,7 @@ fn results_errors_and_notices_have_the_path_and_stored_text_stays_as_it_is() {
         "stats",
         "rules",
         "rules suggest",
+        "review",
         "config",
         "search cents",
         "sessions",

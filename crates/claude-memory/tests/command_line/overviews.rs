@@ -55,6 +55,7 @@ fn config_list_leads_with_what_was_changed_and_its_json_is_whole() {
 
     # Main settings, at their defaults
     learning.enabled = true          # Have a model learn entries from your sessions
+    learning.review = false          # Make each learnt entry wait until you accept it
     learning.model = "sonnet"        # The model for this task, such as `sonnet`
     session_start.max_tokens = 750   # The size limit of the brief
     recall.enabled = true            # Add notes from earlier work to a prompt that they help with

@@ -276,7 +276,7 @@ schema! {
     learning: Learning {
         /// Have a model learn entries from your sessions. What you say while this is off is not learnt later, unless you say it again
         Guarded enabled: bool = true;
-        /// What the model proposes waits until you accept it with `claude-memory review`
+        /// Make each learnt entry wait until you accept it. `claude-memory review` lists them
         UserGuarded review: bool = false;
         /// Also learn from `claude -p` and SDK sessions
         Guarded unattended: bool = true;
