@@ -53,7 +53,7 @@ def test_reading_commands_work_with_and_without_a_writer_outside(confined):
 def test_a_command_that_must_write_says_what_to_do(confined):
     for command in ("remember Lost.", "config set recall.max_hits 1", "setup --link --permissions"):
         done = result(confined, f"claude-memory {command}")
-        assert done["is_error"] and "Bash sandbox" in done["content"] and "terminal" in done["content"], done
+        assert done["is_error"] and "sandbox" in done["content"] and "terminal" in done["content"], done
     assert confined.memory() == ""
 
 

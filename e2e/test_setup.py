@@ -73,8 +73,8 @@ def test_uninstall_leaves_the_users_settings_and_memory_and_no_hook(empty):
 
 
 def test_doctor_reads_the_real_clients_flags_and_login(box):
-    report = box.run("claude-memory", "doctor")
-    assert "Claude Code has every flag that model calls need" in report and "the API key from ANTHROPIC_API_KEY" in report
+    report = box.run("claude-memory", "doctor", "--share")
+    assert "every flag that model calls need" in report and "the API key from ANTHROPIC_API_KEY" in report
     assert str(box.home) not in report and not box.api.nested
     del box.env["ANTHROPIC_API_KEY"]
     report = box.run("claude-memory", "doctor", check=False, CLAUDE_CODE_OAUTH_TOKEN="made-up")

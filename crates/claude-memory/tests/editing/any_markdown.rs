@@ -97,7 +97,7 @@ fn a_new_entry_is_loaded_in_an_overfull_file_and_pushes_out_no_pin() {
         assert!(home.cli(&["remember", "Use pnpm."]).ok().contains("longer than Claude Code loads"));
         assert!(loaded(&home).contains("- Use pnpm.\n"));
         assert_eq!(loaded(&home).contains('📌'), rest.contains('📌'));
-        assert!(home.cli(&["show"]).ok().contains("Claude does not see what follows"));
+        assert!(home.cli(&["show"]).ok().contains("Claude does not see the entries below"));
     }
 }
 
