@@ -30,7 +30,10 @@ pub enum GitError {
     #[error(
         "git {command} failed: {cause} Check sync.git_url, and that you can push there without typing a password."
     )]
-    Failed { command: &'static str, cause: String },
+    Remote { command: &'static str, cause: String },
+    /// The command works only on our own copy. Git does not always say that the disk is full.
+    #[error("git {command} failed: {cause} Check the disk's free space and the folder's permissions.")]
+    Local { command: &'static str, cause: String },
     #[error("{0}. Check the disk's free space and the folder's permissions.")]
     Io(#[from] std::io::Error),
 }

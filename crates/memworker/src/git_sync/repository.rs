@@ -174,8 +174,10 @@ impl Repository {
         git.current_dir("/").args(SETTINGS.iter().flat_map(|setting| ["-c", setting])).envs(NO_PROMPTS);
         INHERITED.iter().fold(&mut git, |git, name| git.env_remove(name));
         git.args([OsStr::new("--git-dir"), self.folder.as_os_str()]).arg(command).args(arguments);
-        let failed =
-            |cause: &str| GitError::Failed { command, cause: text::short_line(&redact(cause), CAUSE_CHARS) };
+        let failed = |cause: &str| match text::short_line(&redact(cause), CAUSE_CHARS) {
+            cause if arguments.contains(&self.url) => GitError::Remote { command, cause },
+            cause => GitError::Local { command, cause },
+        };
         match program::run(&mut git, input.as_bytes(), &self.scratch, timeout) {
             Ok(ended) if ended.succeeded => Ok(ended.output),
             Ok(ended) => Err(failed(&format!("{}.", ended.errors.trim().trim_end_matches('.')))),
