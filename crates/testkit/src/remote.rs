@@ -1,6 +1,6 @@
 //! Provides a git repository to sync through.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -13,6 +13,8 @@ impl Default for Remote {
     fn default() -> Self {
         let remote = Self(Home::new());
         remote.0.git(&["init", "-q", "--bare", "--template=", remote.url().as_str()]);
+        // Otherwise each push leaves a git behind, which writes to the repository at some later time.
+        remote.git(&["config", "receive.autogc", "false"]);
         remote
     }
 }
@@ -90,7 +92,7 @@ impl Remote {
 impl Home {
     /// Returns the content of every object in a bare repository, also of those that no commit leads to.
     #[track_caller]
-    pub fn git_objects(&self, repository: impl AsRef<std::path::Path>) -> String {
+    pub fn git_objects(&self, repository: impl AsRef<Path>) -> String {
         let mut git = self.git_command();
         git.arg("--git-dir").arg(repository.as_ref()).args(["cat-file", "--batch-all-objects", "--batch"]);
         self.run(&mut git, b"").ok()

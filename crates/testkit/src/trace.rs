@@ -26,12 +26,21 @@ pub enum Action {
     Socket,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Syscall {
     /// The file name of the program that makes the call.
     pub program: String,
+    number: libc::c_long,
     pub action: Action,
     pub path: PathBuf,
+}
+
+impl Syscall {
+    /// Tells whether it would create a file that is there already. That needs the right to write, but no room.
+    pub fn only_opens(&self) -> bool {
+        let creates = |call: &(_, _, Operand)| call.0 == self.number && matches!(call.2, Operand::Created(_));
+        CALLS.iter().any(creates) && self.path.exists()
+    }
 }
 
 /// What the test does with a system call.
@@ -186,5 +195,5 @@ fn describe(request: &libc::seccomp_notif) -> Option<Syscall> {
         *bytes = descriptor.metadata().ok()?.len().saturating_sub(from).min(arguments[2]);
     }
     let program = process.join("exe").read_link().ok()?.file_name()?.to_str()?.to_owned();
-    Some(Syscall { program, action, path })
+    Some(Syscall { program, number, action, path })
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use rustix::io::Errno;
 use testkit::trace::{Action, Syscall, Verdict, trace};
-use testkit::{Home, Output, copy_folder, files_in};
+use testkit::{Home, Output, Remote, copy_folder, files_in};
 
 use crate::scenes::{self, Outcome, Scene, Step, assert_is_in_order, assert_nothing_is_lost};
 use crate::support::seed;
@@ -58,6 +58,18 @@ fn what_kills_leave_in_a_folder_goes_with_the_next_write_there() {
     }
     home.cli(&["remember", "New."]).ok();
     assert_eq!(files_in(&home.memory), [home.memory_md_path()]);
+}
+
+#[test]
+fn git_that_cannot_write_our_copy_is_not_blamed_on_the_repository() {
+    let remote = Remote::new();
+    let home = remote.machine("");
+    let is_full = |call: Syscall| match call.program == "git" && call.path.ends_with("sync/config.lock") {
+        true => Verdict::Fail(Errno::NOSPC),
+        false => Verdict::Allow,
+    };
+    let message = trace(|| home.cli(&["sync"]), is_full).failure();
+    assert!(message.contains("free space") && !message.contains("sync.git_url"), "{message}");
 }
 
 /// Returns how many points to try in all. The short form tries this many in each scene.
@@ -142,7 +154,11 @@ impl Stage {
             .iter()
             .zip(&groups)
             .for_each(|(part, group)| assert!(!group.is_empty(), "{name} writes no {part}"));
-        groups.iter_mut().for_each(|group| random.shuffle(group));
+        for group in &mut groups {
+            random.shuffle(group);
+            // A fault in the middle of a run of like calls does much the same as one at its start.
+            group.sort_by_key(|&(_, point)| point > 0 && calls[point] == calls[point - 1]);
+        }
         random.shuffle(&mut groups[..writes.len()]);
         take_turns(groups)
     }
@@ -163,7 +179,9 @@ impl Stage {
                 assert_eq!(output.code.is_none(), point < calls.len(), "{output}");
                 self.step.sync.iter().for_each(|(remote, _)| remote.unlock());
             } else if output.code != Some(0) {
-                assert!(output.failure().contains("space"), "{output}");
+                // Git does not always pass the cause on from its children, or from the repository.
+                let causes = ["space", "git fetch failed", "git push failed", "git ls-remote failed"];
+                assert!(causes.iter().any(|cause| output.failure().contains(cause)), "{output}");
             }
             assert_nothing_is_lost(home);
             // By then a job that failed is due again.
@@ -188,8 +206,8 @@ impl Stage {
         folders.iter().for_each(|(folder, start)| copy_folder(start, folder));
         home.shift_clock(0);
         let judge = |call: Syscall| {
-            let changes =
-                call.action == Action::Write || call.action == Action::Remove && fault == Fault::Kill;
+            let changes = call.action == Action::Write && !call.only_opens()
+                || call.action == Action::Remove && fault == Fault::Kill;
             let is_ours = call.program == self.step.program || call.program.starts_with("git");
             if !changes || !is_ours || !folders.iter().any(|(folder, _)| call.path.starts_with(folder)) {
                 return Verdict::Allow;

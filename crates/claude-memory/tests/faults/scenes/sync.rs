@@ -60,6 +60,7 @@ fn add_news(home: &Home, other: &Home) {
 
 fn syncing(home: &Home, remote: Remote, other: Home) -> Step {
     other.cli(&["sync"]).ok();
+    other.settle();
     Step { sync: Some((remote, other)), ..command(home, &["sync"]) }
 }
 
