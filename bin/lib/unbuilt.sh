@@ -19,12 +19,12 @@ It then starts by itself, and catches up on the sessions that ran meanwhile."
     if [ -n "$missing" ]; then
         state=tools
         message="memcore is off, because building it needs:$missing
-It builds by itself once that is there, and catches up. /memory-setup tries the download again now, and a later session
-does so by itself. The other ways to install are in $root/docs/install.md"
+Once you have installed that, memcore builds itself and catches up. To try the download again now, type /memory-setup
+in Claude Code. A later session tries it too. The other ways to install are in $root/docs/install.md"
     elif [ -e "$build/failed" ]; then
         state=failed
         message="memcore is off, because its build failed: see $build/build.log
-If Rust is too old, run 'rustup update'. /memory-setup tries again now, and a later session does so by itself."
+If Rust is too old, run 'rustup update'. To try again now, type /memory-setup in Claude Code. A later session tries too."
     else
         state=building
         message="memcore $version is being built in the background, which takes a few minutes. $(progress)
@@ -41,7 +41,7 @@ is_downloading() {
 # Reads the last state of cargo's progress bar, such as `Building [==>  ] 12/345: serde`.
 progress() {
     steps=$(tr '\r' '\n' <"$build/build.log" | sed -n 's|^ *Building \[.*\] *\([0-9][0-9]*\)/\([0-9]*\).*|\1 of \2|p' | tail -n 1)
-    if [ -n "$steps" ]; then echo "It has done $steps steps."; else echo "/memory-setup says how far it is."; fi
+    if [ -n "$steps" ]; then echo "It has done $steps steps."; else echo "/memory-setup in Claude Code shows its progress."; fi
 } 2>/dev/null
 
 # A build that cannot succeed costs minutes each time: wait an hour, and after that a day.

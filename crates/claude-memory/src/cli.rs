@@ -395,6 +395,8 @@ pub struct Remember {
 
 #[derive(Subcommand)]
 pub enum ReviewAction {
+    /// List the proposals, without asking about each
+    List,
     /// Add proposals to memory
     Accept {
         #[command(flatten)]

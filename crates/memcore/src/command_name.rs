@@ -24,12 +24,12 @@ fn program_off_path(environment: &Environment) -> Option<PathBuf> {
         None => files::real_path(std::env::current_exe().ok()?).ok()?.parent()?.parent()?.to_owned(),
     };
     let name = platform::program_file("claude-memory");
-    let program = files::real_path(root).ok()?.join("bin").join(&name);
-    let real = files::real_path(&program).ok()?;
+    let bin = files::real_path(root).ok()?.join("bin");
+    let real = files::real_path(bin.join(&name)).ok()?;
     // Not `program::on_path`, whose library is too large for the hooks.
     let path = environment.path("PATH").unwrap_or_default();
     let found = std::env::split_paths(&path).find_map(|folder| files::real_path(folder.join(&name)).ok());
-    (found != Some(real)).then_some(program)
+    (found != Some(real)).then(|| bin.join("claude-memory"))
 }
 
 /// Writes a program's path as the first word of a command line.

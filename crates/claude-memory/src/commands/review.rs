@@ -14,7 +14,8 @@ use crate::output::{FAINT, STRONG, change_lines, local_time, paint, printable, r
 pub fn run(app: &App, action: Option<ReviewAction>) -> Result<()> {
     let memory = app.memory()?;
     match action {
-        None => list(app, &memory),
+        None => list(app, &memory, true),
+        Some(ReviewAction::List) => list(app, &memory, false),
         Some(ReviewAction::Accept { which, text }) => {
             app.print_change(memory.accept(selection(&which), text.as_deref())?)
         }
@@ -26,10 +27,10 @@ fn selection(Proposals { ids, all }: &Proposals) -> Selection<'_> {
     if *all { Selection::All } else { Selection::Ids(ids) }
 }
 
-fn list(app: &App, memory: &Memory) -> Result<()> {
+fn list(app: &App, memory: &Memory, may_ask: bool) -> Result<()> {
     let review = memory.proposals()?;
     let is_watched = stdin().is_terminal() && std::io::stdout().is_terminal() && stderr().is_terminal();
-    if is_watched && !app.prints_json() && !review.proposals.is_empty() {
+    if may_ask && is_watched && !app.prints_json() && !review.proposals.is_empty() {
         return go_through(app, memory);
     }
     let mut lines = Vec::from_iter(

@@ -34,6 +34,7 @@ pub const EXAMPLES: &[(&str, &str)] = &[
     ("rules test --before 'gh pr create' --unless-has --draft", "See what a trigger would have held"),
     ("rules suggest", "Turn what memory and CLAUDE.md say into rules"),
     ("review", "See each proposal, with the words that it was learnt from"),
+    ("review list", "See them all, and decide later"),
     ("review accept 4be19c2 9d01f7a", "Add two proposals to memory"),
     ("review accept 4be19c2 --text \"Use pnpm 9.\"", "Reword one first"),
     ("review reject --all", "Reject every proposal"),

@@ -6,6 +6,7 @@ mod completions;
 mod exit_codes;
 mod overviews;
 mod reference;
+mod skill_settings;
 mod suggestions;
 mod terminal;
 

@@ -6,9 +6,13 @@ use testkit::Home;
 fn list_and_status_do_what_people_expect() {
     let home = Home::new();
     home.cli(&["remember", "Use pnpm.", "--before", "npm install"]).ok();
-    for (guess, command) in
-        [("list", "show"), ("list global", "show global"), ("status", "stats"), ("rules list", "rules")]
-    {
+    for (guess, command) in [
+        ("list", "show"),
+        ("list global", "show global"),
+        ("status", "stats"),
+        ("rules list", "rules"),
+        ("review list", "review"),
+    ] {
         let [guessed, meant] = [guess, command].map(|line| home.cli(&Vec::from_iter(line.split(' '))).ok());
         assert_eq!(guessed, meant);
     }
