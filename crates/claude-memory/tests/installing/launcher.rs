@@ -224,8 +224,8 @@ fn with_no_cargo_a_person_is_told_once_and_it_builds_when_cargo_comes() {
     No release was looked for, because this copy of memcore has no git remote on a server.
     memcore is off, because building it needs:
       - cargo (Rust): get it from https://rustup.rs
-    It builds by itself once that is there, and catches up. /memory-setup tries the download again now, and a later session
-    does so by itself. The other ways to install are in ~/a "quoted" plugin/docs/install.md
+    Once you have installed that, memcore builds itself and catches up. To try the download again now, type /memory-setup
+    in Claude Code. A later session tries it too. The other ways to install are in ~/a "quoted" plugin/docs/install.md
     "#);
     assert_eq!(plugin.hold_session("We always use pnpm."), "");
 
@@ -242,7 +242,7 @@ fn a_failed_build_is_told_once_and_tried_again_after_an_hour_a_day_or_setup() {
     assert_snapshot!(plugin.start_and_settle(), @"
     No release was looked for, because this copy of memcore has no git remote on a server.
     memcore is off, because its build failed: see ~/.claude/plugins/data/memcore-memcore/builds/VERSION/build.log
-    If Rust is too old, run 'rustup update'. /memory-setup tries again now, and a later session does so by itself.
+    If Rust is too old, run 'rustup update'. To try again now, type /memory-setup in Claude Code. A later session tries too.
     ");
     assert!(read(plugin.data.join(format!("builds/{VERSION}/build.log"))).contains("rustc is too old"));
     for (hours, builds) in [(0, 1), (2, 2), (2, 2), (25, 3)] {
