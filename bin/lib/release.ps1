@@ -49,7 +49,7 @@ function Get-ReleaseAddress([string]$Checkout) {
         # One letter before the colon is a drive.
         '^(?:[^/]*@)?([^/:\\]{2,}):(?!//)/?(.*)' { return "https://$($Matches[1])/$($Matches[2])/releases/download" }
     }
-    throw 'No release was looked for, because this copy of memcore has no git remote on a server.'
+    throw 'No release can be downloaded, because this copy of memcore has no git remote on a server.'
 }
 
 # Windows comes with curl. Unlike Invoke-WebRequest in Windows PowerShell, it can give up on a stalled download.

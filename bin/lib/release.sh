@@ -67,7 +67,7 @@ find_releases() {
     clone=${marketplace%/cache/*}/marketplaces/${marketplace##*/}
     origin=$({ git_in "$1" ls-remote --get-url || git_in "$clone" ls-remote --get-url; } | web_address)
     [ -n "$origin" ] ||
-        refuse "No release was looked for, because this copy of memcore has no git remote on a server." || return
+        refuse "No release can be downloaded, because this copy of memcore has no git remote on a server." || return
     releases=$origin/releases/download
 }
 

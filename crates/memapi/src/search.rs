@@ -48,6 +48,9 @@ pub struct Results {
     /// Another spelling of a query whose words no hit has. It does find something.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suggestion: Option<String>,
+    /// The words of the query that nothing has, when the hits are only for its other words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown_words: Vec<String>,
     /// What could not be searched.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -114,8 +117,8 @@ impl Memory {
             Models::load(context, &context.readable_settings(project).semantic, &search.text, search.rerank)
         };
         let models = has_meaning.then(load).unwrap_or_default();
-        let ((Page { mut hits, more, passed_over }, suggestion), mut warnings) =
-            self.read_index(search.all_projects, |reader| {
+        let ((Page { mut hits, more, passed_over }, suggestion, unknown_words), mut warnings) = self
+            .read_index(search.all_projects, |reader| {
                 let by_words = Finder { reader, filter: &filter, exact: search.exact, now, meaning: None };
                 let meaning = models.meaning(context, reader, &search.text)?;
                 let meaning = meaning.as_ref().map(|meaning| (meaning, &models));
@@ -127,11 +130,20 @@ impl Memory {
                         Some(text) if !by_words.find(&text, 1)?.hits.is_empty() => Some(text),
                         _ => None,
                     };
-                Ok((page, suggestion))
+                let mut unknown = if lacks_words || search.exact {
+                    Vec::new()
+                } else {
+                    reader.unknown_words(&search.text, &query)?
+                };
+                // A word may also be found as the start or a part of another.
+                unknown.retain(|word| {
+                    page.hits.iter().all(|hit| !hit.text.to_lowercase().contains(&word.to_lowercase()))
+                });
+                Ok((page, suggestion, unknown))
             })?;
         warnings.extend(models.warning);
         describe_sessions(context, &mut hits)?;
-        Ok(Results { hits, more, passed_over, suggestion, warnings })
+        Ok(Results { hits, more, passed_over, suggestion, unknown_words, warnings })
     }
 
     /// Runs `read` on the search index once that is up to date. Also returns the warnings.

@@ -28,6 +28,7 @@ pub struct Stats {
     pub recent: Recent,
     pub memory: Vec<FileStats>,
     pub rules: Vec<RuleView>,
+    pub proposals_waiting: usize,
     pub queue: Vec<QueuedJob>,
     /// Sessions with new text that is not due yet.
     pub sessions_waiting: usize,
@@ -170,6 +171,9 @@ impl Memory {
             recent,
             memory: files.into_iter().flatten().collect(),
             rules: rules.rules,
+            // A memory file that cannot be read has its own warning.
+            proposals_waiting: memstore::edit::Waiting::list(context, project)
+                .map_or(0, |waiting| waiting.len()),
             queue: queued.collect(),
             sessions_waiting,
             spend: Spend { today: usage.all, usd_per_day, calls_per_day, cap_reached },

@@ -31,8 +31,8 @@ pub(crate) struct QueryTerm {
     /// The kind of word, or `None` for a date.
     pub shape: Option<Shape>,
     /// Set for words that name a date, which an item may match by its time alone.
-    names_date: bool,
-    is_generic: bool,
+    pub names_date: bool,
+    pub is_generic: bool,
     /// Set for the whole of an identifier, and for a code such as `ECONNRESET` or `4417`.
     is_name: bool,
     pub is_in_phrase: bool,

@@ -1,4 +1,4 @@
-//! Suggests another spelling for a query.
+//! Suggests another spelling for a query, and names the words of one that nothing has.
 //!
 //! The index's terms are stems, and some are another project's or belong to deleted items. So a term is only a
 //! lead: the word that is suggested is read from an item that the search may return.
@@ -11,7 +11,7 @@ use tantivy::{DocSet, TERMINATED};
 
 use crate::error::damaged;
 use crate::terms::{Analyser, Shape, fold};
-use crate::{Filter, Reader, Result};
+use crate::{Filter, Query, Reader, Result};
 
 /// Almost any shorter word is one typo away from another.
 const MIN_WORD_CHARS: usize = 4;
@@ -45,6 +45,29 @@ impl Reader {
             }
         }
         Ok((at > 0).then(|| respelled + &text[at..]))
+    }
+
+    /// Lists the words of a query that no item has. Dates and words that fit any subject are left out.
+    pub fn unknown_words(&self, text: &str, query: &Query) -> Result<Vec<String>> {
+        let mut unknown = Vec::new();
+        for term in query.terms.iter().filter(|term| !term.names_date && !term.is_generic) {
+            let mut is_known = false;
+            for segment in &self.segments {
+                let postings = self.guard.check(segment.postings_in(segment.fields.words, &term.text))?;
+                is_known |= postings.doc() != TERMINATED;
+            }
+            unknown.extend((!is_known).then_some(term.text.as_str()));
+        }
+        let mut words = Vec::new();
+        Analyser::default().for_each_term(text, |term| {
+            let written = text[term.span].to_owned();
+            let is_word = term.shape == Shape::Word && written.chars().count() >= MIN_WORD_CHARS;
+            if is_word && unknown.contains(&term.text) && words.len() < MAX_WORDS && !words.contains(&written)
+            {
+                words.push(written);
+            }
+        });
+        Ok(words)
     }
 
     /// Returns `None` if the word itself is known, or nothing is near it. The more common of two words wins.

@@ -61,7 +61,7 @@ pub fn why(app: &App, id: &str) -> Result<()> {
         Actor::CleanUp => "reworded by a clean-up",
         Actor::Maintenance => "written by maintenance",
         Actor::Import | Actor::Sync => "imported",
-        Actor::User => "added with `remember`",
+        Actor::User => "written by you",
         Actor::OtherWriter => "written to the file by Claude or by hand",
     };
     let since = record.since.map_or("before memcore first saw it".into(), local_time);

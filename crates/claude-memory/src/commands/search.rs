@@ -6,7 +6,7 @@ use memcore::{Time, text};
 
 use crate::app::App;
 use crate::cli::Search;
-use crate::output::{FAINT, MATCH, STRONG, hint, local_time, paint, printable, warn};
+use crate::output::{FAINT, MATCH, STRONG, WARNING, hint, local_time, paint, printable, warn};
 
 pub fn run(app: &App, Search { query, all, limit, exact, rerank, since, kind }: Search) -> Result<()> {
     let search =
@@ -40,5 +40,12 @@ pub fn lines(results: &Results, all_projects: bool, now: Time) -> Vec<String> {
     };
     lines.push(hint(format!("\n{more}`claude-memory expand ID` shows a hit in full.")));
     lines.extend(suggestion);
+    if !results.unknown_words.is_empty() {
+        let words = results.unknown_words.join("\" or \"");
+        lines.push(paint(
+            WARNING,
+            format!("Nothing mentions \"{words}\", so these hits are for the other words."),
+        ));
+    }
     lines
 }

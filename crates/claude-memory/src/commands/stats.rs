@@ -31,6 +31,10 @@ pub fn stats(app: &App) -> Result<()> {
     lines.extend(spend_rows(&stats));
     lines.push(String::new());
     lines.extend(stats.memory.iter().flat_map(file_rows));
+    if stats.proposals_waiting > 0 {
+        let waiting = count(stats.proposals_waiting, "proposal");
+        lines.push(row("Review", caution(format!("{waiting} waiting. Run `claude-memory review`."))));
+    }
     lines.extend(queue_rows(&stats));
     lines.extend(stats.service.iter().flat_map(service_rows));
     if !stats.refused_operations.is_empty() {
@@ -78,7 +82,7 @@ fn given_rows(Recent { days, briefs, recalls, compactions, tokens, .. }: &Recent
         (compactions, "after a compaction"),
     ];
     let given: Vec<String> = (occasions.iter().filter(|(times, _)| **times > 0))
-        .map(|(times, occasion)| format!("{} {occasion}", count(**times as usize, "time")))
+        .map(|(times, occasion)| format!("{times} {occasion}"))
         .collect();
     if given.is_empty() {
         return vec![row("Notes given", format!("none in the last {days} days"))];

@@ -53,17 +53,17 @@ fn each_bound_limits_what_is_read_and_says_so_only_when_it_bites() {
     let scan = |settings: &str| {
         home.configure(&format!("[preferences]\n{settings}\n"));
         let output = home.cli(&["preferences", "--json"]);
-        let is_told = |text: String| text.contains("preference scan");
+        let is_told = |text: String| text.contains("count of skills");
         assert!(!is_told(home.cli(&["stats"]).ok()));
         format!("{} {}", output.json()["bytes_read"], output.stderr).trim().to_owned()
     };
     assert!(scan("") == "150000" && !home.log().contains("preference"));
-    assert_snapshot!(scan("max_sessions = 2"), @"30000 claude-memory: the preference scan skipped 3 older sessions (preferences.max_sessions = 2)");
-    assert_snapshot!(scan("max_bytes_per_session = 20000"), @"88000 claude-memory: the preference scan truncated 3 sessions (preferences.max_bytes_per_session = 20000)");
-    assert_eq!(home.log().matches("preference scan").count(), 2);
+    assert_snapshot!(scan("max_sessions = 2"), @"30000 claude-memory: the count of skills and agents leaves out 3 older sessions (preferences.max_sessions = 2)");
+    assert_snapshot!(scan("max_bytes_per_session = 20000"), @"88000 claude-memory: the count of skills and agents reads only part of 3 sessions (preferences.max_bytes_per_session = 20000)");
+    assert_eq!(home.log().matches("count of skills").count(), 2);
     home.session().claude("One more.");
     assert!(scan("max_bytes_per_session = 20000\nmax_sessions = 5").contains("skipped 1 older"));
     home.session().claude("And another.");
     assert!(scan("max_bytes_per_session = 20000\nmax_sessions = 5").contains("skipped 2 older"));
-    assert_eq!(home.log().matches("preference scan").count(), 3);
+    assert_eq!(home.log().matches("count of skills").count(), 3);
 }

@@ -35,7 +35,7 @@ fn stats_counts_what_was_done_and_an_ordinary_limit_is_no_warning() {
     home.cli(&["forget", "--session", &sessions[0]]).ok();
     let stats = home.cli(&["stats", "--json"]).json();
     assert_eq!((&stats["searchable_sessions"], &stats["recent"]["briefs"]), (&2.into(), &3.into()));
-    assert!(home.cli(&["stats"]).ok().contains("Notes given  3 times at a session's start\n"));
+    assert!(home.cli(&["stats"]).ok().contains("Notes given  3 at a session's start\n"));
     assert_eq!(stats["warnings"], serde_json::json!([]));
     assert!(home.cli(&["preferences"]).stderr.contains("preferences.max_sessions = 1"));
 

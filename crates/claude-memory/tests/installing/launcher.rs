@@ -158,7 +158,7 @@ fn one_build_is_announced_once_and_then_learns_from_the_sessions_held_meanwhile(
     memcore VERSION is getting ready in the background: seconds if its release can be downloaded, or else a build of a few minutes.
     It then starts by itself, and catches up on the sessions that ran meanwhile.
     ");
-    assert_snapshot!(plugin.hold_session("We always use pnpm.").replace(VERSION, "VERSION"), @r#"{"systemMessage":"No release was looked for, because this copy of memcore has no git remote on a server.\nmemcore VERSION is being built in the background, which takes a few minutes. It has done 12 of 345 steps.\nIt then starts by itself, and catches up on the sessions that ran meanwhile."}"#);
+    assert_snapshot!(plugin.hold_session("We always use pnpm.").replace(VERSION, "VERSION"), @r#"{"systemMessage":"No release can be downloaded, because this copy of memcore has no git remote on a server.\nmemcore VERSION is being built in the background, which takes a few minutes. It has done 12 of 345 steps.\nIt then starts by itself, and catches up on the sessions that ran meanwhile."}"#);
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", 1);
     assert_eq!(plugin.hold_session("The merger is confidential."), "");
     home.set("CLAUDE_SKIP_SESSION_LEARNINGS", "");
@@ -221,7 +221,7 @@ fn with_no_cargo_a_person_is_told_once_and_it_builds_when_cargo_comes() {
     assert_eq!(plugin.start_and_settle(), "");
     plugin.home.set("CLAUDE_CODE_SESSION_ATTENDED", 1);
     assert_snapshot!(plugin.start_and_settle(), @r#"
-    No release was looked for, because this copy of memcore has no git remote on a server.
+    No release can be downloaded, because this copy of memcore has no git remote on a server.
     memcore is off, because building it needs:
       - cargo (Rust): get it from https://rustup.rs
     Once you have installed that, memcore builds itself and catches up. To try the download again now, type /memory-setup
@@ -240,7 +240,7 @@ fn a_failed_build_is_told_once_and_tried_again_after_an_hour_a_day_or_setup() {
     write(plugin.home.root.join("broken"), "");
     plugin.start_and_settle();
     assert_snapshot!(plugin.start_and_settle(), @"
-    No release was looked for, because this copy of memcore has no git remote on a server.
+    No release can be downloaded, because this copy of memcore has no git remote on a server.
     memcore is off, because its build failed: see ~/.claude/plugins/data/memcore-memcore/builds/VERSION/build.log
     If Rust is too old, run 'rustup update'. To try again now, type /memory-setup in Claude Code. A later session tries too.
     ");

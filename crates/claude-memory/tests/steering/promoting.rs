@@ -129,6 +129,16 @@ fn agents_md_stays_imported_when_the_first_of_two_entries_moves_back() {
     assert_eq!(read(home.project.join("CLAUDE.md")), "@AGENTS.md\n\n## Key Facts\n- Amounts are in cents.\n");
 }
 
+#[cfg(unix)]
+#[test]
+fn a_new_file_can_be_read_by_all_who_can_read_its_folder() {
+    use std::os::unix::fs::PermissionsExt;
+    let (home, id) = home_with(&[RULE]);
+    std::fs::set_permissions(&home.project, PermissionsExt::from_mode(0o750)).unwrap();
+    home.cli(&["promote", &id, "--yes"]).ok();
+    assert_eq!(home.project.join("CLAUDE.md").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
 #[test]
 fn a_long_entry_arrives_whole_and_once() {
     let long = (1..60).map(|step| format!("step{step}")).collect::<Vec<_>>().join(" ");

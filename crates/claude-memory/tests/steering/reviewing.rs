@@ -22,6 +22,7 @@ fn a_proposal_does_nothing_until_it_is_accepted() {
     assert!(!home.cli(&["search", "--kind", "memory", "pnpm"]).to_string().contains(RULE));
     let listed = home.cli(&["review"]).ok().replace(&session[..8], "SESSION");
     insta::with_settings!({filters => vec![(r"\d{4}-\d\d-\d\d \d\d:\d\d", "TIME")]}, { insta::assert_snapshot!(listed) });
+    assert!(home.cli(&["status"]).ok().contains("1 proposal waiting"));
     let start = home.session().start();
     assert!(start.shown_to_user().contains("1 proposed change") && !start.context().contains(RULE));
 

@@ -6,7 +6,7 @@ mod standalone;
 use std::path::{Path, PathBuf};
 
 use memcore::memory::{Document, Entry, Scope, without_imports_outside_code};
-use memcore::{files, redact_markdown};
+use memcore::{files, platform, redact_markdown};
 use memstore::db::{Actor, Summary};
 use memstore::edit::{Change, Found};
 use memworker::Depth;
@@ -57,11 +57,22 @@ impl Memory {
             let texts = (draft.original_text().to_owned(), draft.text().to_owned());
             let summary = match dry_run {
                 true => change.summary,
-                false => change.commit().inspect(|summary| changes.add(project, summary))?,
+                false => commit(change, &to).inspect(|summary| changes.add(project, summary))?,
             };
             Ok(Promoted { summary, shared: to.is_shared(), file: to.file, texts, warnings })
         })
     }
+}
+
+/// Our own new files and folders are private, but those of a team are like any other in the checkout.
+fn commit(change: Change, to: &Destination) -> Result<Summary> {
+    let Some(folder) = to.file.parent().filter(|_| to.is_shared() && !to.file.exists()) else {
+        return Ok(change.commit()?);
+    };
+    fs_err::create_dir_all(folder)?;
+    let (context, summary) = (change.context, change.commit()?);
+    platform::share_like_folder(&to.file, folder).unwrap_or_else(|error| context.log(error));
+    Ok(summary)
 }
 
 /// Drafts the entry into the file, and returns the warnings.

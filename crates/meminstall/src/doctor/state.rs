@@ -127,9 +127,7 @@ fn index(report: &mut Report, layout: &Layout) {
     let verify = |reader: Reader| reader.verify().map(|()| reader.item_count());
     match Reader::open(&layout.search_index()).and_then(|reader| reader.map(verify).transpose()) {
         Ok(Some(items)) => report.ok("index", count(items as usize, "item")),
-        Ok(None) => {
-            report.warning("index", "not built yet", "Start a session, or run `claude-memory index`.")
-        }
+        Ok(None) => report.ok("index", "not built yet; your next session builds it"),
         Err(Damaged(cause) | Unwritable(cause)) => {
             let fix = "`claude-memory index --rebuild` builds it again.";
             report.problem("index", format!("the search index cannot be used ({cause})"), fix);

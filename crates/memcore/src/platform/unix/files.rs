@@ -51,6 +51,14 @@ pub fn make_private(file: &Path) -> io::Result<()> {
     fs_err::set_permissions(file, PermissionsExt::from_mode(0o600))
 }
 
+/// Lets all who may read or write a folder do the same with this file in it.
+pub fn share_like_folder(file: &Path, folder: &Path) -> io::Result<()> {
+    fs_err::set_permissions(
+        file,
+        PermissionsExt::from_mode(fs_err::metadata(folder)?.permissions().mode() & 0o666),
+    )
+}
+
 pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder)
 }

@@ -79,6 +79,11 @@ pub fn make_private(_file: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// A new file has its folder's permissions already.
+pub fn share_like_folder(_file: &Path, _folder: &Path) -> io::Result<()> {
+    Ok(())
+}
+
 pub(crate) fn create_private_folder(folder: &Path) -> io::Result<()> {
     std::fs::create_dir_all(folder)
 }

@@ -77,14 +77,14 @@ pub fn scan(context: &Context, project: &Project, settings: &Settings) -> Result
     (found.skills, found.agents) = (frequent(used(true), settings), frequent(used(false), settings));
     if found.sessions_skipped > 0 {
         let count = text::count(found.sessions_skipped, "older session");
-        found
-            .limits
-            .push(format!("the preference scan skipped {count} (preferences.max_sessions = {max_sessions})"));
+        found.limits.push(format!(
+            "the count of skills and agents leaves out {count} (preferences.max_sessions = {max_sessions})"
+        ));
     }
     if found.sessions_truncated > 0 {
         let count = text::count(found.sessions_truncated, "session");
         let limit = format!("preferences.max_bytes_per_session = {max_bytes}");
-        found.limits.push(format!("the preference scan truncated {count} ({limit})"));
+        found.limits.push(format!("the count of skills and agents reads only part of {count} ({limit})"));
     }
     Ok(found)
 }
