@@ -22,6 +22,8 @@ const ENDING_CHARS: usize = 6;
 const MAX_WORDS: usize = 6;
 const MAX_LEADS: usize = 30;
 const MAX_ITEMS: usize = 10;
+/// A longer query is a description, which finds the right thing without some of its words.
+const MAX_TERMS_TO_NAME_ONE: usize = 3;
 
 impl Reader {
     /// Returns the text with each unknown word replaced by the nearest known one, or `None` if that changes nothing.
@@ -47,10 +49,11 @@ impl Reader {
         Ok((at > 0).then(|| respelled + &text[at..]))
     }
 
-    /// Lists the words of a query that no item has. Dates and words that fit any subject are left out.
+    /// Lists the words of a short query that no item has. Dates and words that fit any subject are left out.
     pub fn unknown_words(&self, text: &str, query: &Query) -> Result<Vec<String>> {
         let mut unknown = Vec::new();
-        for term in query.terms.iter().filter(|term| !term.names_date && !term.is_generic) {
+        let terms = Vec::from_iter(query.terms.iter().filter(|term| !term.names_date && !term.is_generic));
+        for term in terms.iter().filter(|_| terms.len() <= MAX_TERMS_TO_NAME_ONE) {
             let mut is_known = false;
             for segment in &self.segments {
                 let postings = self.guard.check(segment.postings_in(segment.fields.words, &term.text))?;

@@ -8,7 +8,7 @@ import { keyOfOtherProject } from "./projects.js";
 import { around } from "./turns.js";
 
 /** @typedef {{id: string, source: string, project: string, timestamp: string, undated: boolean, is_entry: boolean, session_title: string | null, agent: string | null, pieces: [string, boolean][]}} Hit */
-/** @typedef {{hits: Hit[], more: boolean, suggestion: string | null, warnings: string[]}} Results */
+/** @typedef {{hits: Hit[], more: boolean, suggestion: string | null, unknown_words: string[], warnings: string[]}} Results */
 
 const PAUSE_MILLISECONDS = 80;
 const FIELDS = ["q", "kind", "since", "all", "exact"];
@@ -79,7 +79,7 @@ async function hits() {
       'Try an identifier, an error, a "quoted phrase", or words with a date such as last week.',
     );
   /** @type {Results} */
-  const { hits, more, suggestion, warnings } = await get(
+  const { hits, more, suggestion, unknown_words, warnings } = await get(
     "search",
     Object.fromEntries(FIELDS.filter(field).map((name) => [name, field(name)])),
   );
@@ -90,6 +90,8 @@ async function hits() {
     "div",
     {},
     warnings.map(problem),
+    unknown_words.length > 0 &&
+      hint(`Nothing mentions “${unknown_words.join("” or “")}”, so these hits are for the other words.`),
     spelling,
     hits.length === 0
       ? empty("Nothing found.", "Try other words, or loosen the filters.")

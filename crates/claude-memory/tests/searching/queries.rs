@@ -231,7 +231,12 @@ fn a_word_that_nothing_has_is_named_when_the_other_words_find_something() {
     let unknown = |query| home.cli(&["search", "--json", query]).json()["unknown_words"].clone();
     assert_eq!(unknown("why did we drop Redis yesterday"), serde_json::json!(["Redis"]));
     assert!(home.cli(&["search", "drop Redis"]).ok().contains("Nothing mentions \"Redis\""));
-    for query in ["why did we drop the exports last week", "export config", "Redis"] {
+    for query in [
+        "why did we drop the exports last week",
+        "export config",
+        "Redis",
+        "why we dropped that wretched nightly export from the configuration",
+    ] {
         assert!(unknown(query).is_null(), "{query}");
     }
 }

@@ -10,9 +10,8 @@ const MESSAGES_AROUND: usize = 3;
 pub(super) fn search(memory: &Memory, search: &Search) -> Result<Value> {
     let results = memory.search(search).map_err(without_option_name)?;
     let hits: Value = results.hits.iter().map(describe_hit).collect();
-    Ok(
-        json!({"hits": hits, "more": results.more, "suggestion": results.suggestion, "warnings": results.warnings}),
-    )
+    Ok(json!({"hits": hits, "more": results.more, "suggestion": results.suggestion,
+            "unknown_words": results.unknown_words, "warnings": results.warnings}))
 }
 
 pub(super) fn expand(memory: &Memory, id: &str) -> Result<Value> {

@@ -73,7 +73,9 @@ struct Finder {
 
 impl Finder {
     fn visit(&mut self, record: &Record, line: u64) {
-        if record.is_sidechain == Some(true) || record.forked_from.is_some() {
+        // Other records, such as the client's log of a request, repeat these.
+        let is_message = matches!(record.kind, "user" | "assistant" | "attachment");
+        if !is_message || record.is_sidechain == Some(true) || record.forked_from.is_some() {
             return;
         }
         let mut texts = Vec::new();
@@ -163,5 +165,12 @@ mod tests {
             [format!("Hook error: {HOLD_OPENING}"), format!("Exit code 1\n{HOLD_OPENING}")].map(result),
             [1, 0]
         );
+    }
+
+    #[test]
+    fn a_hold_does_not_count_again_in_the_log_of_a_request() {
+        let block = json!({"type": "tool_result", "is_error": true, "content": format!("Hook error: {HOLD_OPENING}")});
+        let count = |kind| found(&json!({"type": kind, "message": {"content": [block]}})).len();
+        assert_eq!(["user", "api-request-blob"].map(count), [1, 0]);
     }
 }
