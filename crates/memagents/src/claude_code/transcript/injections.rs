@@ -74,7 +74,7 @@ struct Finder {
 impl Finder {
     fn visit(&mut self, record: &Record, line: u64) {
         // Other records, such as the client's log of a request, repeat these.
-        let is_message = matches!(record.kind, "user" | "assistant" | "attachment");
+        let is_message = matches!(&*record.kind, "user" | "assistant" | "attachment");
         if !is_message || record.is_sidechain == Some(true) || record.forked_from.is_some() {
             return;
         }
