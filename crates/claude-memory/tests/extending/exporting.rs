@@ -65,6 +65,10 @@ fn an_export_carries_pins_ages_provenance_and_tombstones_and_a_repeat_changes_no
       added     16f1bb8  [Locks](locks.md) — exports hang - only on Mondays
       added     10353b3  Answer briefly. (global)
     1 item here already. `claude-memory undo` reverses this.
+    --- stderr
+    This import also changes your global memory, which applies in all of your projects:
+      added     10353b3  Answer briefly. (global)
+    To leave global memory as it is, import with --no-global.
     =====
     ## Key Facts
     - Mine alone.

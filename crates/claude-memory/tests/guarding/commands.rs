@@ -61,6 +61,7 @@ fn rules_and_stats_say_how_often_each_was_followed() {
       },
       "origin": "user",
       "state": "on",
+      "promoted": false,
       "held": 1,
       "followed": 1,
       "overridden": 0
