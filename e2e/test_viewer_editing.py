@@ -49,6 +49,11 @@ def test_an_entry_is_added_by_keyboard_and_the_form_is_ready_for_the_next(shop, 
     expect(field).to_be_empty()
     assert "- 📌 Queue exports in Postgres." in shop.memory_md.read_text().split("## Decisions")[1]
 
+    says(page, "Added")
+    page.keyboard.press("Control+z")
+    says(page, "Undid")
+    assert "Queue exports" not in shop.memory_md.read_text()
+
 
 def test_an_entry_of_several_lines_and_a_topic_file_are_edited_and_show_as_diffs(shop, page):
     index = "- [Deploy](deploy.md) — the steps:\n  1. Build\n  2. Push\n"
@@ -149,3 +154,44 @@ def test_undoing_an_addition_that_was_edited_since_says_so_and_lists_no_removal(
     expect(addition).to_be_focused()
     expect(page.locator("main")).not_to_contain_text("removed")
     assert shop.memory_md.read_text() == edited
+
+
+def test_an_entry_that_was_deleted_during_an_edit_can_be_restored_and_saved(shop, page):
+    open_with(shop, page, "- Use pnpm.\n- Staging is on 8443.\n")
+    entry(page, "Staging").click()
+    field = edit(page, "Staging is on 9443.")
+    shop.memory_md.write_text("- Use pnpm.\n")
+    field.press("Control+Enter")
+    says(page, "Restore it, then save again.")
+    button(page, "Restore").click()
+    says(page, "Restored")
+    button(page, "Save").click()
+    says(page, "Edited")
+    assert "9443" in shop.memory_md.read_text() and "8443" not in shop.memory_md.read_text()
+
+
+def test_opening_an_entry_that_was_changed_by_hand_brings_the_list_up_to_date(shop, page):
+    open_with(shop, page, "- Staging listens on port 5000 behind the proxy.\n")
+    shop.memory_md.write_text(shop.memory_md.read_text().replace("5000", "7000"))
+    entry(page, "5000").click()
+    button(page, "Close").click()
+    expect(entry(page, "7000")).to_be_focused()
+
+
+def test_a_long_topic_file_is_edited_from_its_top_and_takes_no_keys_while_it_is_saved(shop, page):
+    open_with(shop, page, "- [Deploy](deploy.md) — the steps\n")
+    shop.memory_md.with_name("deploy.md").write_text("A step.\n\n" * 200)
+    entry(page, "Deploy").click()
+    button(page, "Edit the file").click()
+    field = page.get_by_label("The topic file's text")
+    expect(field).to_be_in_viewport(ratio=0.99)
+
+    held = []
+    page.route("**/api/change", lambda route: held.append(route))
+    page.keyboard.type("First. ")
+    with page.expect_request("**/api/change"):
+        page.keyboard.press("Control+Enter")
+    expect(field).not_to_be_editable()
+    page.evaluate("fetch('/api/usage' + location.search).then(() => null)")
+    held[0].fulfill(status=400, body="The disk is full.")
+    expect(field).to_be_editable()

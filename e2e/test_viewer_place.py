@@ -148,3 +148,45 @@ def test_a_double_click_acts_once_whether_the_answer_is_slow_or_quick(shop, page
     page.mouse.up(click_count=2)
     page.evaluate("fetch('/api/usage' + location.search).then(() => null)")
     assert len(held) == 1 and "📌" in shop.memory_md.read_text()
+
+
+def test_a_second_click_that_lands_beside_any_control_leaves_the_focus(shop, page):
+    open_with(shop, page, "- Staging is on 8443.\n")
+    entry(page, "Staging").click()
+    button(page, "Edit").click()
+    page.get_by_text("Ctrl+Enter saves").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    expect(page.get_by_label("The entry's text")).to_be_focused()
+
+    page.get_by_role("heading", name="Where it came from").dblclick(position={"x": 10, "y": 8})
+    assert page.evaluate("getSelection().toString()").strip().lower() == "where"
+
+
+def test_what_was_unfolded_stays_open_behind_an_entry_and_the_bars_undo_gives_the_focus_back(shop, page):
+    open_with(shop, page, LONG_LIST)
+    entry(page, "Note 140 ").click()
+    button(page, "Archive").click()
+    page.locator("#status").get_by_role("button", name="Undo").click()
+    says(page, "Undid")
+    expect(entry(page, "Note 141 ")).to_be_focused()
+
+    entry(page, "Note 141 ").click()
+    button(page, "Archive").click()
+    says(page, "Archived")
+    page.get_by_role("heading", name="Archive").click()
+    entry(page, "Note 141 ").click()
+    button(page, "Close").click()
+    expect(entry(page, "Note 141 ")).to_be_focused()
+    expect(entry(page, "Note 141 ")).to_be_in_viewport()
+
+
+def test_typed_text_can_still_be_copied_when_the_server_no_longer_answers(shop, page):
+    open_with(shop, page, "- Staging is on 8443.\n")
+    page.get_by_label("New entry").fill("Half a thought")
+    entry(page, "Staging").click()
+    edit(page, "Staging is on 9443.")
+    page.evaluate("() => { window.fetch = () => Promise.reject(new TypeError()) }")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("alert")).to_contain_text("The viewer has stopped.")
+    expect(page.locator("main pre")).to_have_text(["Staging is on 9443.", "Half a thought"])

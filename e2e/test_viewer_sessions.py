@@ -27,6 +27,8 @@ def test_a_session_is_on_each_of_its_days_is_found_by_date_and_is_read_whole(sho
     titles.first.click()
     expect(page.locator(".turn")).to_have_count(302)
     expect(page.locator("h3:focus + .turn")).to_contain_text("Step 0.")
+    page.reload()
+    expect(page.locator("h3:focus + .turn")).to_contain_text("Step 0.")
     page.go_back()
 
     day = datetime.now(ZoneInfo(shop.env["TZ"])).date() - timedelta(days=4)

@@ -39,6 +39,12 @@ export function addForm(project) {
   }
   const adding = button("Add", add, { id: "add", class: "primary", title: "Ctrl+Enter" });
   submitsWith(text, adding);
+  // The focus stays here after an addition. Until the user types again, the field has nothing of its own to undo.
+  text.addEventListener("keydown", (event) => {
+    if (event.key !== "z" || !(event.ctrlKey || event.metaKey) || kept(key)) return;
+    event.preventDefault();
+    byId("undo-last")?.click();
+  });
   const options = h("div", { class: "actions" }, adding, scope, kind, h("label", {}, pinned, "Pin it"));
   return h("div", { class: "add", input: () => keep(key, typed()) }, text, options, outcome);
 }

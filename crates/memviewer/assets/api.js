@@ -2,6 +2,7 @@
 
 import { button, byId, capitalised } from "./dom.js";
 import { NO_ENTRY, amend, shownProject } from "./place.js";
+import { restoreFocus } from "./position.js";
 
 /** @typedef {{action: string} & Record<string, unknown>} Request */
 /** @typedef {{change?: number | null, lines?: {verb: string, id: string}[], messages?: string[]}} Outcome */
@@ -12,7 +13,7 @@ const token = new URLSearchParams(location.search).get("token") ?? "";
 const DONE = { forgot: "Forgotten.", confirmed: "Memory has that already." };
 
 /** @type {() => Promise<unknown>} */
-let redraw = () => Promise.resolve();
+export let redraw = () => Promise.resolve();
 
 /** Says what draws the page again after a change. @param {typeof redraw} draw */
 export const afterChanges = (draw) => (redraw = draw);
@@ -34,7 +35,7 @@ export class Refusal extends Error {
 async function send(path, options) {
   const headers = { "x-memcore-token": token, "content-type": "application/json" };
   const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
-    throw new Error("The viewer has stopped. Run claude-memory ui again.");
+    throw new Error("The viewer has stopped. Copy any text that you have not saved, then run claude-memory ui again.");
   });
   if (response.ok) return response.json();
   const isJson = response.headers.get("content-type") === "application/json";
@@ -74,7 +75,9 @@ export const undo = (project, number) =>
 
 /** @param {string} message */
 export function tell(message) {
+  const hadFocus = byId("status").contains(document.activeElement);
   byId("status").replaceChildren(message);
+  if (hadFocus) restoreFocus();
 }
 
 /** @param {Error} error */

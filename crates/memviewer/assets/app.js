@@ -2,7 +2,8 @@
 
 import { afterChanges } from "./api.js";
 import { briefView } from "./brief.js";
-import { badge, byId, h, problem } from "./dom.js";
+import { badge, byId, h } from "./dom.js";
+import { failure } from "./editor.js";
 import { drawEntry } from "./entry.js";
 import "./guards.js";
 import { historyView } from "./history.js";
@@ -71,7 +72,7 @@ async function drawView(isNewPage) {
     if (isNewPage) focusStart(page());
   }
   [main.ariaBusy, shownDrafts] = ["true", drafts()];
-  const content = await (views.get(name) ?? memoryView)(showEarly).catch(problem);
+  const content = await (views.get(name) ?? memoryView)(showEarly).catch(failure);
   if (!isLatest()) return;
   const wasShownEarly = content.isConnected;
   show(content);
@@ -142,6 +143,7 @@ addEventListener("address-amended", () => {
   shownPage = page();
   linkTabs();
 });
+addEventListener("list-outdated", () => drawView(false));
 prefersDark.addEventListener("change", () => useTheme(sessionStorage.getItem("theme")));
 addEventListener("pagehide", () => leave(shownPage));
 addEventListener("keydown", shortcut);

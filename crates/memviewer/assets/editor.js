@@ -2,7 +2,7 @@
 
 import { Refusal } from "./api.js";
 import { button, h, hint, problem, submitsWith } from "./dom.js";
-import { keep, kept } from "./storage.js";
+import { keep, kept, keysStartingWith } from "./storage.js";
 
 /** @typedef {{id: string, text: string}} Version */
 /** @typedef {{base: Version, text: string}} Draft `base` is the version that the user began with. */
@@ -28,7 +28,12 @@ export function editor({ name, key, label, version, shown, save, context, labels
     h("div", {}, context, h("div", { class: "actions" }, own, after));
 
   function read() {
-    const start = () => write({ base: version, text: version.text }).focus();
+    function start() {
+      const field = write({ base: version, text: version.text });
+      field.focus();
+      // The button was below a long text, and the caret is at its top.
+      field.scrollIntoView({ block: "nearest" });
+    }
     const edit = button(labels.edit ?? "Edit", start, { id: `${name}-edit` });
     whole.replaceChildren(shown, actions(...before, edit));
     return edit;
@@ -45,6 +50,8 @@ export function editor({ name, key, label, version, shown, save, context, labels
       store();
     });
     async function submit() {
+      // The answer closes the field, and would take along what was typed meanwhile.
+      field.readOnly = true;
       try {
         await save(draft, () => keep(key, null));
       } catch (error) {
@@ -53,6 +60,8 @@ export function editor({ name, key, label, version, shown, save, context, labels
         // Having seen the other version, the user may save over it.
         if (isConflict && error.now) draft.base = error.now;
         store();
+      } finally {
+        field.readOnly = false;
       }
     }
     function discard() {
@@ -74,6 +83,13 @@ export function editor({ name, key, label, version, shown, save, context, labels
   if (draft) write(draft);
   else read();
   return whole;
+}
+
+/** Stands in for a page that cannot be drawn. A new run of the viewer has no drafts, so they are shown to be copied. @param {unknown} error */
+export function failure(error) {
+  const texts = ["draft ", "proposal ", "addition "].flatMap(keysStartingWith).map((key) => kept(key).text);
+  const unsaved = texts.filter(Boolean).map((text) => h("pre", {}, text));
+  return h("div", {}, problem(error), unsaved.length > 0 && [h("h3", {}, "Not saved yet"), ...unsaved]);
 }
 
 /** @type {(theirs: string | undefined, yours: string) => HTMLElement} */

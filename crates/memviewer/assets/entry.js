@@ -1,9 +1,9 @@
 // The dialog of one entry: its text and topic file, the words that it came from, and its changes.
 
-import { change, get, undo } from "./api.js";
+import { Refusal, change, get, redraw, tell, undo } from "./api.js";
 import { diff } from "./diff.js";
 import { age, badge, button, byId, capitalised, count, h, hint, problem } from "./dom.js";
-import { editor } from "./editor.js";
+import { editor, failure } from "./editor.js";
 import { actors } from "./history.js";
 import { formatted } from "./markdown.js";
 import { NO_ENTRY, address, amend, field, shownProject } from "./place.js";
@@ -30,7 +30,7 @@ const withoutPin = (/** @type {string} */ text) => text.replace(/^📌\s*/u, "")
 export async function drawEntry() {
   const [id, drawing] = [field("entry"), ++drawings];
   if (!id) return close();
-  const body = await details(id, field("of") || shownProject()).catch(problem);
+  const body = await details(id, field("of") || shownProject()).catch(failure);
   if (drawing !== drawings) return;
   const focused = document.activeElement?.id ?? "";
   const closing = button("Close", leaveEntry, { id: "entry-close", class: "quiet" });
@@ -56,6 +56,15 @@ function leaveEntry() {
   location.hash = address(NO_ENTRY);
 }
 
+// A link to an entry was made when its page was drawn. The folds that were opened since must stay open behind the dialog.
+byId("view").addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest('a[href^="#"]');
+  if (!link) return;
+  const to = new URLSearchParams(link.getAttribute("href")?.slice(1));
+  if (to.has("entry"))
+    link.setAttribute("href", address({ entry: to.get("entry"), copy: to.get("copy"), of: to.get("of") }));
+});
+
 dialog.addEventListener("keydown", (event) => {
   if (event.key !== "Escape" || event.isComposing) return;
   event.preventDefault();
@@ -73,6 +82,8 @@ async function details(id, project) {
   const found = await get("entry", { id, project });
   const { entry, copies, changes } = found;
   const live = copies[Number(field("copy") || 1) - 1] ?? copies.at(0);
+  // The file was changed by something else, and the list behind the dialog still has the old text.
+  if (!live && document.querySelector(`[id^="row-${CSS.escape(id)}-"]`)) dispatchEvent(new Event("list-outdated"));
   const stale = live?.stale_paths.join(", ");
   return h(
     "div",
@@ -136,7 +147,12 @@ function ownText({ entry, markdown }, live, project) {
         keep(draftKey(project, entry.id, "topic"), null);
         if (field("entry")) amend({ entry: next, copy: null });
       }
-      return change(project, request, { then });
+      return change(project, request, { then }).catch(async (error) => {
+        const isRemoved = error instanceof Refusal && error.status === 409 && !error.now;
+        if (!isRemoved) throw error;
+        await redraw();
+        tell("This entry is no longer in the file, so nothing was saved. Restore it, then save again.");
+      });
     },
     after: live
       ? [

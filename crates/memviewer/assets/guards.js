@@ -8,12 +8,16 @@ function swallow(event) {
   event.stopPropagation();
 }
 
-// The second click may land on another control, which the first has brought there.
+let beganOnControl = false;
+
+// The second click may land on something that the first has brought there. It would press that, or take the focus.
 for (const name of /** @type {const} */ (["mousedown", "click"])) {
   addEventListener(
     name,
     (event) => {
-      if (event.detail > 1 && event.target instanceof Element && event.target.closest(CONTROLS)) swallow(event);
+      const isOnControl = event.target instanceof Element && event.target.closest(CONTROLS) !== null;
+      if (event.detail <= 1) beganOnControl = isOnControl;
+      else if (isOnControl || beganOnControl) swallow(event);
     },
     { capture: true },
   );

@@ -108,6 +108,7 @@ async function transcript({ session, turns, injected }) {
     if (name !== field("at")) return element;
     element.classList.add("own");
     element.toggleAttribute("data-start");
+    element.id = `at-${name}`;
     element.tabIndex = -1;
     return element;
   }
