@@ -52,7 +52,7 @@ def test_an_entry_is_added_by_keyboard_and_the_form_is_ready_for_the_next(shop, 
     says(page, "Added")
     page.keyboard.press("Control+z")
     says(page, "Undid")
-    assert "Queue exports" not in shop.memory_md.read_text()
+    expect(entry(page, "Queue exports")).to_have_count(0)
 
 
 def test_an_entry_of_several_lines_and_a_topic_file_are_edited_and_show_as_diffs(shop, page):
@@ -149,7 +149,7 @@ def test_undoing_an_addition_that_was_edited_since_says_so_and_lists_no_removal(
     addition = page.locator("#change-1")
     addition.get_by_role("button", name="Undo").click()
     says(page, "Nothing of change 1 was left to undo.")
-    says(page, "left as it now is: - Staging listens on port 5000")
+    says(page, "changed or removed later: - Staging listens on port 5000")
     expect(addition).to_contain_text("undone")
     expect(addition).to_be_focused()
     expect(page.locator("main")).not_to_contain_text("removed")
@@ -195,3 +195,19 @@ def test_a_long_topic_file_is_edited_from_its_top_and_takes_no_keys_while_it_is_
     page.evaluate("fetch('/api/usage' + location.search).then(() => null)")
     held[0].fulfill(status=400, body="The disk is full.")
     expect(field).to_be_editable()
+
+
+def test_a_refusal_below_a_long_text_comes_into_view_and_ends_the_last_good_news(shop, page):
+    open_with(shop, page, "- [Deploy](deploy.md) — the steps\n")
+    topic = shop.memory_md.with_name("deploy.md")
+    topic.write_text("A step.\n" * 100)
+    entry(page, "Deploy").click()
+    button(page, "Pin").click()
+    says(page, "Pinned")
+    button(page, "Edit the file").click()
+    page.keyboard.type("First. ")
+    topic.write_text("Another step.\n" * 100)
+    page.get_by_label("The topic file's text").evaluate("field => field.scrollIntoView(false)")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("alert")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator("#status")).to_be_empty()

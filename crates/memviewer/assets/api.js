@@ -55,7 +55,13 @@ export const get = (route, parameters = {}) =>
  */
 export async function change(project, request, { done, then } = {}) {
   /** @type {Outcome} */
-  const outcome = await send("change", { method: "POST", body: JSON.stringify({ ...request, project }) });
+  const outcome = await send("change", { method: "POST", body: JSON.stringify({ ...request, project }) }).catch(
+    (error) => {
+      // The bar still tells of an earlier change, which would read as the outcome of this one.
+      tell("");
+      throw error;
+    },
+  );
   then?.(outcome);
   await redraw();
   const verb = outcome.lines?.[0]?.verb;

@@ -57,6 +57,7 @@ export function editor({ name, key, label, version, shown, save, context, labels
       } catch (error) {
         const isConflict = error instanceof Refusal && error.status === 409;
         outcome.replaceChildren(problem(error), isConflict ? bothVersions(error.now?.text, draft.text) : "");
+        outcome.firstElementChild?.scrollIntoView({ block: "center" });
         // Having seen the other version, the user may save over it.
         if (isConflict && error.now) draft.base = error.now;
         store();
