@@ -43,8 +43,8 @@ class GitServer:
         if self.fault == "refuse" or path not in self.files:
             request.send_error(503 if self.fault == "refuse" else 404)
         elif not query:
-            # GitHub redirects too.
-            request.wfile.write(f"HTTP/1.0 302 Found\r\nLocation: {path}?stored\r\n\r\n".encode())
+            # GitHub redirects too. Unless it is told, wget reuses the connection that is about to close.
+            request.wfile.write(f"HTTP/1.0 302 Found\r\nConnection: close\r\nLocation: {path}?stored\r\n\r\n".encode())
         else:
             request.wfile.write(f"HTTP/1.0 200 OK\r\nContent-Length: {len(self.files[path])}\r\n\r\n".encode())
             if self.fault == "stall":

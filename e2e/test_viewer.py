@@ -81,3 +81,9 @@ def test_stored_markup_is_text_and_what_lies_past_the_limits_is_marked(shop, pag
     page.get_by_role("searchbox").fill("onerror")
     expect(page.locator(".hits")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
+
+
+def test_the_memories_that_compete_for_the_brief_are_formatted(shop, page):
+    open_with(shop, page, "".join(f"- Note {number}.\n" for number in range(200)) + "- Run `make lint` **first**.\n")
+    show(page, "Brief")
+    expect(page.locator("td code")).to_have_text("make lint")

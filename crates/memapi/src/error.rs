@@ -16,7 +16,7 @@ pub enum Error {
     InvalidTime { option: &'static str, text: String },
     /// An edit was based on a text that is out of date. `now` is `None` if the entry is gone.
     #[error(
-        "this entry has changed since you opened it, so nothing was saved. Compare the two versions, and save again to keep yours."
+        "this text has changed since you opened it, so nothing was saved. Compare the two versions, and save again to keep yours."
     )]
     EntryChanged { now: Option<CurrentEntry> },
     /// A file, the database, a model or the team's service has failed.

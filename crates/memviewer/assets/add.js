@@ -1,7 +1,7 @@
 // The form that adds an entry.
 
 import { change } from "./api.js";
-import { button, byId, h, problem, select, submitsWith } from "./dom.js";
+import { button, byId, h, hint, problem, select, submitsWith } from "./dom.js";
 import { keep, kept } from "./storage.js";
 
 const SCOPES = { project: "For this project", global: "For all projects" };
@@ -24,6 +24,10 @@ export function addForm(project) {
   const kind = select({ id: "add-kind", "aria-label": "Kind of entry" }, KINDS, draft.kind);
   const pinned = h("input", { id: "add-pinned", type: "checkbox", checked: draft.pinned });
   const outcome = h("div");
+  const joining = hint("An entry is one line, so these lines will be joined.");
+  const showJoining = () => (joining.hidden = !text.value.trim().includes("\n"));
+  showJoining();
+  text.addEventListener("input", showJoining);
   const typed = () => ({ text: text.value, scope: scope.value, kind: kind.value, pinned: pinned.checked });
 
   function add() {
@@ -46,5 +50,5 @@ export function addForm(project) {
     byId("undo-last")?.click();
   });
   const options = h("div", { class: "actions" }, adding, scope, kind, h("label", {}, pinned, "Pin it"));
-  return h("div", { class: "add", input: () => keep(key, typed()) }, text, options, outcome);
+  return h("div", { class: "add", input: () => keep(key, typed()) }, text, joining, options, outcome);
 }

@@ -3,11 +3,11 @@
 import { get } from "./api.js";
 import { badge, capitalised, card, empty, h, hint, problem, table } from "./dom.js";
 import { fold } from "./fold.js";
+import { formatted } from "./markdown.js";
 
-/** @typedef {{text: string, file: string, included: boolean, reason: string, score: number} & Record<keyof typeof PARTS, number | null>} Judged */
+/** @typedef {{text: string, markdown?: import("./markdown.js").Markdown, file: string, included: boolean, reason: string, score: number} & Record<keyof typeof PARTS, number | null>} Judged */
 /** @typedef {{section: string, text: string, left_out: string | null}} Item */
 
-const ROWS_SHOWN = 100;
 const PARTS = {
   time_decay: ["Freshness", "Falls as a memory gets older. Pins and your own corrections stay at 1."],
   tag_relevance: ["Tags fit", "How well its tags match this project's name, language and tools."],
@@ -23,7 +23,7 @@ const NAMES = /** @type {(keyof typeof PARTS)[]} */ (Object.keys(PARTS));
 export async function briefView() {
   /** @type {{text: string, tokens: number, max_tokens: number, items: Item[], memories: Judged[], warnings: string[]}} */
   const brief = await get("brief");
-  const memories = brief.memories.slice(0, ROWS_SHOWN);
+  const memories = brief.memories.filter((memory) => memory.markdown);
   const unlisted = brief.memories.length - memories.length;
   const cut = brief.items.filter((item) => item.left_out && item.section !== "memory");
   return h(
@@ -58,7 +58,7 @@ const cutLine = ({ text, left_out }) =>
   h("div", {}, h("p", { class: "text" }, text), hint(`Left out, because ${left_out}.`));
 
 /** @param {Judged} memory */
-function verdictRow({ text, file, included, reason, score }) {
+function verdictRow({ markdown = [], file, included, reason, score }) {
   const verdict = h(
     "p",
     { class: "about faint" },
@@ -66,7 +66,7 @@ function verdictRow({ text, file, included, reason, score }) {
     `${capitalised(reason)}.`,
     h("span", { class: "path" }, file || "MEMORY.md"),
   );
-  return h("tr", {}, h("td", {}, h("p", { class: "text" }, text), verdict), h("td", {}, score.toFixed(2)));
+  return h("tr", {}, h("td", {}, formatted(markdown), verdict), h("td", {}, score.toFixed(2)));
 }
 
 /** @param {Judged[]} memories */

@@ -1,6 +1,7 @@
-//! Describes entries, their changes and their rules for the page.
+//! Describes entries, their changes, their rules and their place in the brief for the page.
 
 use memapi::{EntryView, Error, HistoryItem, Memory, Result, RuleView, Step};
+use membrief::Host;
 use memcore::memory::{LOAD_LIMIT, PIN, Scope};
 use serde_json::{Value, json};
 
@@ -9,6 +10,8 @@ use crate::markdown::{self, Node};
 
 const CHANGES: usize = 200;
 const ARCHIVED_ENTRIES: usize = 200;
+/// The page lists only the memories that come with their Markdown.
+const BRIEF_ROWS: usize = 100;
 
 pub(super) fn list(memory: &Memory) -> Result<Value> {
     let (live, mut archives) = (memory.show(&Scope::ALL, false)?, memory.show(&Scope::ALL, true)?);
@@ -56,6 +59,14 @@ pub(super) fn rules(memory: &Memory) -> Result<Value> {
     let rules = memory.rules()?;
     let described = rules.rules.iter().map(|rule: &RuleView| with_markdown(json!(rule), &rule.text));
     Ok(json!({"enabled": rules.enabled, "rules": Value::from_iter(described), "warnings": rules.warnings}))
+}
+
+pub(super) fn brief(memory: &Memory) -> Result<Value> {
+    let mut brief = json!(memory.brief(Host::ClaudeCode)?);
+    for judged in brief["memories"].as_array_mut().into_iter().flatten().take(BRIEF_ROWS) {
+        judged["markdown"] = json!(formatted(judged["text"].as_str().unwrap_or_default()));
+    }
+    Ok(brief)
 }
 
 fn described(entries: &[EntryView]) -> Value {

@@ -10,7 +10,6 @@ use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use memapi::{Kind, Memory, Search};
-use membrief::Host;
 use memcore::memory::LOAD_LIMIT;
 use serde::Deserialize;
 use serde_json::json;
@@ -58,7 +57,7 @@ pub(crate) async fn get(
                 let days = memory.active_days(query.until.as_deref(), SESSIONS_PER_PAGE);
                 reply(days.map_err(conversations::without_option_name)?)
             }
-            "brief" => reply(memory.brief(Host::ClaudeCode)?),
+            "brief" => reply(entries::brief(memory)?),
             "usage" => reply(memory.usage(DAYS_CHARTED)?),
             _ => StatusCode::NOT_FOUND.into_response(),
         })
