@@ -1,4 +1,4 @@
-"""Review, promote and import at a real terminal, and what the real client then loads."""
+"""Review, promote, import and search at a real terminal, and what the real client then loads."""
 
 import os
 import pty
@@ -84,3 +84,11 @@ def test_an_import_asks_before_it_changes_global_memory(box):
     for typed, is_taken in (["n"], False), (["y"], True):
         assert PNPM in at_terminal(box, "import", str(export), "--restore", typed=typed)
         assert CENTS in box.memory() and (rules.exists() and PNPM in rules.read_text()) == is_taken
+
+
+def test_a_search_names_a_word_that_nothing_has_but_only_at_a_terminal(box):
+    box.run("claude-memory", "remember", "We dropped the nightly export from the configuration.")
+    assert 'has the word "Redis"' in at_terminal(box, "search", "why did we drop Redis yesterday", typed=[])
+    assert "Redis" not in box.run("claude-memory", "search", "why did we drop Redis")
+    for query in ("why did we drop the exports last week", "Redis", "drop that wretched nightly export configuration"):
+        assert "has the word" not in at_terminal(box, "search", query, typed=[]), query

@@ -49,7 +49,7 @@ pub struct Results {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub suggestion: Option<String>,
     /// The words of the query that nothing has, when the hits are only for its other words.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip)]
     pub unknown_words: Vec<String>,
     /// What could not be searched.
     #[serde(skip_serializing_if = "Vec::is_empty")]

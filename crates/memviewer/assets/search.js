@@ -91,7 +91,7 @@ async function hits() {
     {},
     warnings.map(problem),
     unknown_words.length > 0 &&
-      hint(`Nothing mentions “${unknown_words.join("” or “")}”, so these hits are for the other words.`),
+      hint(`No stored text has the word “${unknown_words.join("” or “")}”, so these hits are for the other words.`),
     spelling,
     hits.length === 0
       ? empty("Nothing found.", "Try other words, or loosen the filters.")

@@ -1,19 +1,27 @@
 //! Runs `search`.
 
+use std::io::{IsTerminal, stdout};
+
 use anyhow::Result;
 use memapi::Results;
 use memcore::{Time, text};
 
 use crate::app::App;
 use crate::cli::Search;
-use crate::output::{FAINT, MATCH, STRONG, WARNING, hint, local_time, paint, printable, warn};
+use crate::output::{FAINT, MATCH, STRONG, hint, local_time, paint, printable, warn};
 
 pub fn run(app: &App, Search { query, all, limit, exact, rerank, since, kind }: Search) -> Result<()> {
     let search =
         memapi::Search { text: query.join(" "), all_projects: all, limit, exact, rerank, since, kinds: kind };
     let results = app.memory()?.search(&search)?;
     results.warnings.iter().for_each(warn);
-    app.print(&results, lines(&results, all, app.environment.now()))
+    app.print(&results, lines(&results, all, app.environment.now()))?;
+    // A script that looks for the word in the output would take this for a hit.
+    if !results.unknown_words.is_empty() && stdout().is_terminal() {
+        let words = results.unknown_words.join("\" or \"");
+        warn(format!("no stored text has the word \"{words}\", so these hits are for the other words."));
+    }
+    Ok(())
 }
 
 pub fn lines(results: &Results, all_projects: bool, now: Time) -> Vec<String> {
@@ -40,12 +48,5 @@ pub fn lines(results: &Results, all_projects: bool, now: Time) -> Vec<String> {
     };
     lines.push(hint(format!("\n{more}`claude-memory expand ID` shows a hit in full.")));
     lines.extend(suggestion);
-    if !results.unknown_words.is_empty() {
-        let words = results.unknown_words.join("\" or \"");
-        lines.push(paint(
-            WARNING,
-            format!("Nothing mentions \"{words}\", so these hits are for the other words."),
-        ));
-    }
     lines
 }

@@ -223,20 +223,3 @@ fn a_description_in_a_block_scalar_is_searched_and_briefed() {
     let brief = home.session().start().context();
     assert!(brief.contains("Never feed the walrus after midnight.") && !brief.contains(">-"), "{brief}");
 }
-
-#[test]
-fn a_word_that_nothing_has_is_named_when_the_other_words_find_something() {
-    let home = Home::new();
-    home.write_memory_md("- We dropped the nightly export.\n- The configuration is in TOML.\n");
-    let unknown = |query| home.cli(&["search", "--json", query]).json()["unknown_words"].clone();
-    assert_eq!(unknown("why did we drop Redis yesterday"), serde_json::json!(["Redis"]));
-    assert!(home.cli(&["search", "drop Redis"]).ok().contains("Nothing mentions \"Redis\""));
-    for query in [
-        "why did we drop the exports last week",
-        "export config",
-        "Redis",
-        "why we dropped that wretched nightly export from the configuration",
-    ] {
-        assert!(unknown(query).is_null(), "{query}");
-    }
-}
