@@ -62,7 +62,7 @@ def test_the_release_is_installed_and_the_client_runs_its_hooks(empty, server, p
     (plugin / "bin/claude-memory").symlink_to("claude-memory.exe")
     empty.api.replies = [tool("Skill", {"skill": "memcore:memory-system"})]
     empty.ask("What do you remember?", "--allowedTools", "Skill")
-    assert INSTRUCTION in strings(empty.api.chat[0]) and "0 of 200 lines" in strings(empty.api.chat[-1])
+    assert INSTRUCTION in strings(empty.api.chat[0]) and "Spend today" in strings(empty.api.chat[-1])
 
 
 def test_a_bundle_is_a_plugin_and_its_installer_checks_it(empty, plugin, bundle):
