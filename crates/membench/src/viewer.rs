@@ -50,7 +50,7 @@ fn medians(first_line: &str, corpus: &Corpus) -> Result<Vec<String>> {
         milliseconds.sort_unstable();
         Ok(format!("{route} {} ms", milliseconds[milliseconds.len() / 2]))
     };
-    ["projects", "memory", "search", "sessions", "history", "brief", "usage"]
+    ["projects", "memory", "search", "days", "rules", "review", "history", "brief", "usage"]
         .into_iter()
         .map(median)
         .collect()
