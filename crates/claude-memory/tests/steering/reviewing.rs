@@ -133,6 +133,15 @@ fn undoing_a_rejection_puts_the_proposal_back() {
 }
 
 #[test]
+fn undoing_what_was_learnt_does_not_bring_back_a_rejected_proposal() {
+    let home = reviewing_home();
+    (0..2).for_each(|_| drop(learn(&home, WORDS, json!([add_rule()]))));
+    home.cli(&["review", "reject", "--all"]).ok();
+    home.cli(&["undo", "2"]).ok();
+    assert!(proposals(&home).is_empty());
+}
+
+#[test]
 fn one_unknown_id_changes_nothing() {
     let home = reviewing_home();
     learn(&home, WORDS, json!([add_rule()]));

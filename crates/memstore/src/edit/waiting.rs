@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use memcore::memory::{Document, Entry, entry_key, topic};
 
 use super::rule_file;
-use crate::db::{Action, Line, Proposal, Record, Verb};
+use crate::db::{Action, Line, Proposal, Record, UserChoice, Verb};
 
 /// A proposal, with the entries that it would act on as they are now.
 #[derive(Clone, Debug)]
@@ -43,6 +43,9 @@ impl Waiting {
         let is_known = document.entries().iter().any(|entry| entry_key(topic::summary(&entry.text)) == key);
         let is_pinned =
             document.entries().iter().any(|pin| pin.pinned && entries.iter().any(|own| own.key == pin.key));
+        // An undo can put back a proposal whose twin from a later session was rejected.
+        let is_rejected =
+            records.get(&key).is_some_and(|record| record.user_choice == Some(UserChoice::Rejected));
         let said_at = |record: &Record| Some(record.origin.as_ref()?.said_at);
         let is_newer = |entry: &Entry| {
             !proposal.targets.contains(&entry.key)
@@ -50,7 +53,7 @@ impl Waiting {
                     > proposal.origin.as_ref().map(|origin| origin.said_at)
         };
         let action = match proposal.action {
-            _ if is_pinned => None,
+            _ if is_pinned || is_rejected => None,
             Action::Replace if entries.iter().any(is_newer) => None,
             Action::Add | Action::Replace if entries.is_empty() => (!is_known).then_some(Action::Add),
             Action::Replace if entries[0].key == key && proposal.detail.is_empty() => None,

@@ -98,6 +98,19 @@ impl Eraser {
             || texts.any(|text| self.finds(text, self.closeness_of(Some(session))))
     }
 
+    /// Takes the proposals that must go out of a stored change, with their lines and rejections. Returns whether it had any.
+    fn drop_proposals(&self, summary: &mut Summary, writes: &mut WriteSet) -> bool {
+        let is_covered = |change: &mut ProposalChange| {
+            change.before.iter().chain(&change.after).any(|one| self.covers(one))
+        };
+        let ids = Vec::from_iter(writes.proposals.extract_if(.., is_covered).map(|change| change.id));
+        let is_about_queue = |verb| matches!(verb, Verb::Proposed | Verb::Rejected | Verb::Reverted);
+        summary.lines.retain(|line| !is_about_queue(line.verb) || !ids.contains(&line.id));
+        let was_live = |own: &RecordChange| own.live_before().or(own.live_after()).is_some();
+        writes.records.retain(|own| was_live(own) || !ids.contains(&own.scope.id(&own.key)));
+        !ids.is_empty()
+    }
+
     pub fn add_key(&mut self, key: &str) {
         self.keys.insert(key.to_owned());
     }
@@ -299,24 +312,9 @@ impl Change<'_> {
             }
             for mut stored in store.changes(project, 0)? {
                 let mut writes = store.write_set(stored.id)?;
-                let is_covered = |change: &mut ProposalChange| {
-                    change.before.iter().chain(&change.after).any(|one| eraser.covers(one))
-                };
-                let dropped =
-                    Vec::from_iter(writes.proposals.extract_if(.., is_covered).map(|change| change.id));
-                if !dropped.is_empty() {
-                    let is_about_queue =
-                        |verb| matches!(verb, Verb::Proposed | Verb::Rejected | Verb::Reverted);
-                    stored
-                        .summary
-                        .lines
-                        .retain(|line| !is_about_queue(line.verb) || !dropped.contains(&line.id));
+                let had_proposals = eraser.drop_proposals(&mut stored.summary, &mut writes);
+                if had_proposals {
                     store.set_summary(stored.id, &stored.summary)?;
-                    let was_never_live =
-                        |own: &RecordChange| own.live_before().or(own.live_after()).is_none();
-                    writes
-                        .records
-                        .retain(|own| !was_never_live(own) || !dropped.contains(&own.scope.id(&own.key)));
                 }
                 let closeness = match stored.summary.actor {
                     Actor::Maintenance => Closeness::Source,
@@ -334,7 +332,7 @@ impl Change<'_> {
                     file.edits.retain(|edit| !has_trigger(edit));
                 }
                 writes.records.retain(|record| !eraser.has_key(&record.key));
-                let shrank = size(&writes) < before || !dropped.is_empty();
+                let shrank = size(&writes) < before || had_proposals;
                 if let Some(writes) = eraser.erase_value(&writes, closeness).or(shrank.then_some(writes)) {
                     store.save_write_set(stored.id, &writes)?;
                 }
