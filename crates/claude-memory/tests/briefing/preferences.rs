@@ -64,6 +64,6 @@ fn each_bound_limits_what_is_read_and_says_so_only_when_it_bites() {
     home.session().claude("One more.");
     assert!(scan("max_bytes_per_session = 20000\nmax_sessions = 5").contains("leaves out 1 older"));
     home.session().claude("And another.");
-    assert!(scan("max_bytes_per_session = 20000\nmax_sessions = 5").contains("skipped 2 older"));
+    assert!(scan("max_bytes_per_session = 20000\nmax_sessions = 5").contains("leaves out 2 older"));
     assert_eq!(home.log().matches("count of skills").count(), 3);
 }
