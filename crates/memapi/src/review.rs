@@ -4,7 +4,7 @@ use memcore::memory::{Category, Scope, entry_line};
 use memcore::{SessionId, Time, redact, text};
 use memrules::file::Setting;
 use memstore::db::{Action, Origin, Proposal, Summary};
-use memstore::edit::{Change, MIN_ID_CHARS, Waiting};
+use memstore::edit::{Change, Waiting, id_matcher};
 use memworker::Depth;
 use serde::Serialize;
 
@@ -69,9 +69,10 @@ impl Memory {
                 "a new text can be given to only one proposal. Name just its id.".into(),
             ));
         }
+        let (context, project) = self.open_to_write()?;
+        let max_chars = context.readable_settings(project).learning.max_entry_chars;
         self.decide(selection, |change, mut waiting| {
             text.iter().try_for_each(|text| reword(&mut waiting.proposal, text))?;
-            let max_chars = change.context.readable_settings(change.project).learning.max_entry_chars;
             Ok(memworker::learn::carry_out(change, waiting, max_chars)?)
         })
     }
@@ -103,9 +104,8 @@ impl Memory {
 }
 
 fn whole_id(ids: &[String], given: &str) -> Result<String> {
-    let wanted = given.trim().trim_matches(['[', ']']).to_ascii_lowercase();
-    let found =
-        Vec::from_iter(ids.iter().filter(|id| wanted.len() >= MIN_ID_CHARS && id.starts_with(&wanted)));
+    let is_named = id_matcher(given);
+    let found = Vec::from_iter(ids.iter().filter(|id| is_named(id)));
     let (given, next) = (text::short_line(given, 40), "`claude-memory review` lists what waits.");
     match found[..] {
         [id] => Ok(id.clone()),

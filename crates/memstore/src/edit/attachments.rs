@@ -12,11 +12,16 @@ impl Change<'_> {
     /// Moves what belongs to an entry between two folders: its logged decision, and its topic files
     /// unless MEMORY.md still links to them from where they are.
     pub fn move_attachments(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
+        self.move_topics(entry_text, from, to)?;
+        self.move_decision(entry_text, from, to)
+    }
+
+    pub(super) fn move_topics(&mut self, entry_text: &str, from: &Path, to: &Path) -> Result<()> {
         for path in self.unshared_topics(entry_text, from)? {
             let place = to.join(path.strip_prefix(from).unwrap_or(&path));
             self.move_file(&path, &place)?;
         }
-        self.move_decision(entry_text, from, to)
+        Ok(())
     }
 
     /// Moves an entry's logged decision between the logs of two folders.

@@ -124,8 +124,10 @@ impl<'a> Change<'a> {
     }
 
     pub(super) fn as_it_stands(&mut self, proposal: &Proposal) -> Result<Option<Waiting>> {
-        let records = self.records(proposal.scope)?.clone();
-        Ok(Waiting::of(proposal, self.document(proposal.scope)?, &records))
+        let scope = proposal.scope;
+        let path = self.memory_file(scope)?.path().to_owned();
+        let opened = self.drafts.get(&path).zip(self.records.get(&scope));
+        Ok(opened.and_then(|(file, records)| Waiting::of(proposal, file.document(), &records.current)))
     }
 
     fn proposal_changes(&self) -> Vec<ProposalChange> {

@@ -11,7 +11,7 @@ use super::snapshot::Snapshot;
 use crate::db::Record;
 use crate::{Context, Error, Result};
 
-pub const MIN_ID_CHARS: usize = 4;
+const MIN_ID_CHARS: usize = 4;
 
 pub struct Found {
     pub scope: Scope,
@@ -66,6 +66,12 @@ fn archived(scope: Scope, archive: &Document) -> Vec<Found> {
     archive.entries().iter().map(found).collect()
 }
 
+/// Returns a test for whether an id is one that the user has typed. Its start will do, in any case or in brackets.
+pub fn id_matcher(typed: &str) -> impl Fn(&str) -> bool {
+    let start = typed.trim().trim_matches(['[', ']']).to_ascii_lowercase();
+    move |id| start.len() >= MIN_ID_CHARS && id.starts_with(&start)
+}
+
 /// `entries` lists what a scope has in its records, or in its archive.
 fn find(
     context: &Context,
@@ -73,13 +79,13 @@ fn find(
     id: &str,
     mut entries: impl FnMut(Scope, bool) -> Result<Vec<Found>>,
 ) -> Result<Found> {
-    let wanted = id.trim().trim_matches(['[', ']']).to_ascii_lowercase();
+    let is_named = id_matcher(id);
     let (mut found, mut unreadable) = (Vec::new(), None);
     // The ids of version 0.1.0 come last, since one may be today's id of another entry.
     for (as_released, in_archive) in [(false, false), (false, true), (true, false), (true, true)] {
         let is_wanted = |entry: &Found| {
             let key = if as_released { caseless_key(&entry.key) } else { &entry.key };
-            wanted.len() >= MIN_ID_CHARS && entry.scope.id(key).starts_with(&wanted)
+            is_named(&entry.scope.id(key))
         };
         for scope in Scope::ALL {
             match entries(scope, in_archive) {
@@ -93,8 +99,7 @@ fn find(
             return if is_only { Ok(last) } else { Err(Error::AmbiguousId(id.to_owned())) };
         }
     }
-    let is_proposal = |own: &String| wanted.len() >= MIN_ID_CHARS && own.starts_with(&wanted);
-    if let Some(id) = context.store.proposals(project)?.into_keys().find(is_proposal) {
+    if let Some(id) = context.store.proposals(project)?.into_keys().find(|own| is_named(own)) {
         return Err(Error::Refused(format!(
             "{id} is not in memory yet, but waits for review. Run `claude-memory review accept {id}` or `claude-memory review reject {id}` first."
         )));

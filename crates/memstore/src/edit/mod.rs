@@ -21,7 +21,7 @@ pub use change::Change;
 pub use commit::recover;
 pub use copies::WhichCopy;
 pub use entries::NewEntry;
-pub use find::{Found, MIN_ID_CHARS};
+pub use find::{Found, id_matcher};
 pub(crate) use pins::without_pin;
 pub use snapshot::{Snapshot, record_outside_edits};
 pub use triggers::Triggers;

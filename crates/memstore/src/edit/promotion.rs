@@ -13,10 +13,13 @@ impl Change<'_> {
         let (Some(entry), now) = (copies.first(), self.summary.at) else { return Ok(()) };
         self.copy_to_archive(scope, copies)?;
         self.memory_file(scope)?.remove(copies);
-        let (memory, forgotten) = (&self.project.memory, self.context.layout.forgotten(self.project));
-        // Their text has gone along, and the brief would otherwise repeat it.
-        for path in self.unshared_topics(&entry.text, memory)?.iter().filter(|_| scope == Scope::Project) {
-            self.move_file(path, &forgotten.join(path.strip_prefix(memory).unwrap_or(path)))?;
+        if scope == Scope::Project {
+            // Their text has gone along, and the brief would otherwise repeat it.
+            self.move_topics(
+                &entry.text,
+                &self.project.memory,
+                &self.context.layout.forgotten(self.project),
+            )?;
         }
         if let Some(record) = self.records(scope)?.get_mut(&entry.key) {
             let reason = format!("you moved it to {}", memcore::redact(file));
